@@ -1,0 +1,49 @@
+"""nnbench: does this optimizer really train a better network?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "1.0.0"
+
+if TYPE_CHECKING:
+    from pydantic import Field
+
+    from nnbench.api import Results, run
+    from nnbench.errors import UserError
+    from nnbench.estimators import NetworkClassifier, NetworkRegressor
+    from nnbench.model import Model, load_model
+    from nnbench.optimizers.base import Optimizer
+    from nnbench.task.task import Task
+
+__all__ = [
+    "Field",
+    "Model",
+    "NetworkClassifier",
+    "NetworkRegressor",
+    "Optimizer",
+    "Results",
+    "Task",
+    "UserError",
+    "load_model",
+    "run",
+]
+
+# Imported on first use, so that `nnbench --help` and the workers load only what they need.
+_HOMES = {
+    "Field": "pydantic",
+    "Model": "nnbench.model",
+    "NetworkClassifier": "nnbench.estimators",
+    "NetworkRegressor": "nnbench.estimators",
+    "Optimizer": "nnbench.optimizers.base",
+    "Results": "nnbench.api",
+    "Task": "nnbench.task.task",
+    "UserError": "nnbench.errors",
+    "load_model": "nnbench.model",
+    "run": "nnbench.api",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'nnbench' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

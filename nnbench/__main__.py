@@ -1,0 +1,4 @@
+from nnbench.cli import main
+
+if __name__ == "__main__":
+    main()

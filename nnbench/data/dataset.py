@@ -1,0 +1,74 @@
+"""Rows in the user's own units and labels, before anything is learnt from them."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from nnbench import files
+from nnbench.network.layout import Floats, Indices
+
+Kind = Literal["regression", "classification"]
+
+
+@dataclass(frozen=True)
+class Column:
+    """Numbers or, with `labels`, indices into them. NaN is a missing value."""
+
+    name: str
+    values: Floats
+    labels: tuple[str, ...] | None = None
+    position: int = 0  # in its table, from 1; finds the column in a file without a header
+
+    @classmethod
+    def of_labels(cls, name: str, cells: list[str | None], position: int = 0) -> "Column":
+        labels = sorted({cell for cell in cells if cell is not None}, key=_label_order)
+        index: dict[str | None, float] = {label: code for code, label in enumerate(labels)} | {None: np.nan}
+        return cls(name, np.array([index[cell] for cell in cells], dtype=float), tuple(labels), position)
+
+    def cells(self) -> list[str | None]:
+        assert self.labels is not None
+        return [None if code != code else self.labels[int(code)] for code in self.values.tolist()]
+
+
+def _label_order(label: str) -> tuple[float, str, str]:
+    """Numbers by value, then words; letter case must not change the order of a network's inputs."""
+    return (float(label) if label.removeprefix("-").replace(".", "", 1).isdecimal() else np.inf, label.casefold(), label)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    inputs: tuple[Column, ...]
+    targets: tuple[Column, ...]
+    fixed_test: int = 0  # this many rows at the end are the test rows of every run
+    whole: bool = False  # a function to be fitted: all other rows train, whatever the split
+    table_width: int = 0  # the columns of its file, used or not
+    row_numbers: Indices | None = None  # where the rows stand in that file
+
+    @property
+    def rows(self) -> int:
+        return len(self.targets[0].values)
+
+    @property
+    def kind(self) -> Kind:
+        return "regression" if self.targets[0].labels is None else "classification"
+
+    @property
+    def input_width(self) -> int:
+        """The most inputs that a network can have after one-hot coding."""
+        return sum(len(column.labels or "1") for column in self.inputs)
+
+    @property
+    def output_width(self) -> int:
+        return sum(len(column.labels or "1") for column in self.targets)
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the contents alone: the same numbers under other column names are the same data."""
+        contents = hashlib.sha256()
+        for column in (*self.inputs, *self.targets):
+            contents.update(np.where(np.isnan(column.values), np.nan, column.values + 0.0).tobytes())
+        labels = [column.labels for column in (*self.inputs, *self.targets)]
+        return files.digest([contents.hexdigest(), labels, len(self.targets), self.fixed_test, self.whole])

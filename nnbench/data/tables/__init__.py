@@ -1,0 +1,1 @@
+"""From a file as users save it to named columns: file → grid → table → data set."""

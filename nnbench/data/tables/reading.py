@@ -1,0 +1,46 @@
+"""What cannot be known from a file itself."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from nnbench.options import Options, as_list
+
+Names = Annotated[list[str], BeforeValidator(as_list)]
+
+CELL_RANGE = re.compile(r"\$?([A-Z]{1,3})\$?([1-9]\d{0,8})?:\$?([A-Z]{1,3})\$?([1-9]\d{0,8})?")
+
+
+class Reading(Options):
+    sheet: str | None = Field(None, description="name or number from 1; needed if several sheets hold tables")
+    cells: str | None = Field(None, description="the part to read, header included, as in B2:F41")
+    header: bool | Annotated[int, Field(ge=0)] | None = Field(
+        None, description="true, false, or the number of the header's (last) row; found if empty"
+    )
+    transpose: bool | None = Field(None, description="true if each sample is a column")
+    encoding: str | None = Field(None, description="if not UTF-8, UTF-16, GBK or Windows-1252")
+    separator: str | None = Field(None, description="one character, `tab` or `blank`; found if empty")
+    decimal: Literal[".", ","] | None = Field(None, description="the decimal mark; found if empty")
+    variables: Names | None = Field(None, description="the variables of a .mat file, joined side by side")
+
+    @field_validator("header", mode="before")
+    @classmethod
+    def _read_row_number(cls, header: Any) -> Any:
+        return int(header) if isinstance(header, str) and header.isdecimal() else header
+
+    @field_validator("cells")
+    @classmethod
+    def _check_range(cls, cells: str | None) -> str | None:
+        if cells and not CELL_RANGE.fullmatch(cells.upper()):
+            raise ValueError("should be a range such as B2:F41 or B:F")
+        return cells and cells.upper()
+
+    @field_validator("separator")
+    @classmethod
+    def _read_separator(cls, separator: str | None) -> str | None:
+        if separator is not None:
+            separator = {"tab": "\t", "\\t": "\t", "blank": " ", "space": " "}.get(separator.lower(), separator)
+            if len(separator) != 1 or separator in '"\r\n':
+                raise ValueError("should be one character, `tab` or `blank`")
+        return separator

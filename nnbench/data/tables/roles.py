@@ -1,0 +1,74 @@
+"""What a column is, and whether it should be an input when the user has not said."""
+
+import re
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from nnbench.data.tables import words
+from nnbench.data.tables.table import Table
+from nnbench.network.layout import Floats
+
+Content = Literal["numbers", "labels", "dates", "empty"]
+
+_MOST_CATEGORIES = 100
+_MOST_NUMERIC_CLASSES = 20
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|no|nr|idx|index|key)\.?$|^(#|id[\W_].*|row|run|sample|case|serial|number|num|unnamed: ?0)$"
+    r"|(sample|serial|code|case|row|record|run|patient|subject)[\W_]?(number|num|code|id|no|#)$)"
+    r"|[a-z](ID|Id)$|编号|序号|[学工样批单卡证]号|代码|编码"
+)
+_DATE_NAME = re.compile(r"(^|[\W_])(date|datum|datetime|timestamp)($|[\W_])|日期", re.IGNORECASE)
+
+
+def content(table: Table, k: int) -> Content:
+    grid = table.grid
+    numbers, written = int(grid.is_number[:, k].sum()), grid.codes[grid.is_word[:, k], k]
+    if numbers >= len(written):
+        if numbers:
+            return "numbers"
+        return "labels" if table.labels(k).labels else "empty"  # such as + and -
+    sample = [words.is_date(grid.texts[code]) for code in written[:50]]
+    return "dates" if sum(sample) > len(sample) / 2 else "labels"
+
+
+def reason_to_leave_out(table: Table, k: int) -> str | None:
+    kind, filled = content(table, k), table.grid.is_filled[:, k]
+    if kind in ("empty", "dates"):
+        return kind
+    if filled.mean() < 0.5:
+        return "mostly empty"
+    if kind == "labels":
+        distinct = len(table.labels(k).labels or ())
+        return "free text or ids" if distinct > min(_MOST_CATEGORIES, max(3, filled.sum() / 2)) else None
+    values = table.grid.numbers[table.grid.is_number[:, k], k]
+    if len(values) < 4 or (values[:100] % 1).any() or (values % 1).any():
+        return None
+    return _reason_for_whole_numbers(values, table.names[k], first=k == 0, named=table.has_header)
+
+
+def _reason_for_whole_numbers(values: Floats, name: str, *, first: bool, named: bool) -> str | None:
+    distinct = len(pd.unique(values)) / len(values)
+    if distinct < 0.5:
+        return None
+    steps = np.diff(values)
+    consecutive = max((steps == 1).mean(), (steps == -1).mean()) >= 0.8
+    shuffled = distinct == 1 and len(values) >= 10 and values.min() in (0, 1) and values.max() <= 1.2 * len(values)
+    if consecutive or (shuffled and first):
+        return "row numbers"
+    in_calendar = (19000101 <= values.min() <= values.max() <= 21001231) and (values % 10000 <= 1231).all()
+    if in_calendar or _DATE_NAME.search(name):
+        return "dates"
+    # NO is also nitric oxide, whose values repeat.
+    if named and _ID_NAME.search(name) and distinct > 0.9 and (first or name != "NO"):
+        return "ids"
+    if first and not named and len(values) >= 30 and distinct > 0.8 and np.median(values) >= 10_000:
+        return "ids"
+    return None
+
+
+def may_be_classes(values: Floats) -> bool:
+    """A few whole numbers, each seen again and again, could as well be labels as amounts."""
+    distinct = pd.unique(values)
+    return len(distinct) <= min(_MOST_NUMERIC_CLASSES, max(2, len(values) / 3)) and not (distinct % 1).any()

@@ -1,0 +1,111 @@
+"""Reading text, writing files whole or not at all, and names that every system accepts."""
+
+import errno
+import hashlib
+import json
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import from_json
+
+from nnbench.errors import UserError
+from nnbench.limits import Limit
+
+FORMAT = 1  # of studies, records and models
+
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
+_RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
+
+
+def resolve(folder: Path, name: str) -> Path:
+    """Backslashes separate folders on every system, so that a config written on Windows runs anywhere."""
+    if "\0" in name:
+        raise UserError(f"{name!r} is no file name. Check it.")
+    return folder / name.replace("\\", "/")
+
+
+def read_bytes(path: Path, limit: Limit | None = None) -> bytes:
+    try:
+        if limit:
+            limit.check(path.stat().st_size)
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise UserError("there is no such file. Check the name and the folder.") from None
+    except OSError as error:
+        raise UserError(f"cannot be read ({error.strerror}). Name a file that you may open.") from None
+
+
+def decode(raw: bytes, encoding: str | None = None) -> str:
+    import chardet
+
+    # Digits and separators say nothing about the encoding, and would drown the few words that do.
+    words = raw.translate(None, b"0123456789.,;+- \t\r\n")
+    encoding = encoding or chardet.detect(words, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
+    try:
+        return raw.decode(encoding or "utf-8").removeprefix("\ufeff")
+    except (UnicodeError, LookupError):
+        raise UserError(
+            f"is not text in {encoding or 'a known encoding'}. Save it as UTF-8, or give a table's `encoding`."
+        ) from None
+
+
+def read_stored(path: Path) -> dict[str, Any] | None:
+    """One of nnbench's own JSON files, or None if it is cut short or is something else."""
+    raw = read_bytes(path)
+    try:
+        content = from_json(raw)
+    except ValueError:
+        return None
+    if not isinstance(content, dict) or not isinstance(content.get("format"), int):
+        return None
+    if content["format"] > FORMAT:
+        raise UserError(
+            f"has format {content['format']}; this nnbench reads up to {FORMAT}. Upgrade nnbench."
+        )
+    return content
+
+
+def write(path: Path, content: str | bytes) -> None:
+    """Write beside the file and rename, so that no reader and no crash meets half a file."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(content.encode("utf-8") if isinstance(content, str) else content)
+        partial.replace(path)
+    except BaseException as error:
+        with suppress(OSError):
+            partial.unlink()
+        if isinstance(error, OSError):
+            raise cannot_write(path, error) from None
+        raise
+
+
+def cannot_write(path: Path, error: OSError) -> UserError:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        mend = "Free some space"
+    elif isinstance(error, PermissionError) and path.is_file():
+        mend = "If it is open in Excel or a viewer, close it"
+    else:
+        mend = "Choose a folder that you may write to"
+    return UserError(f"cannot write {path} ({error.strerror}). {mend}, then repeat the command.")
+
+
+def digest(content: object) -> str:
+    """A short fingerprint of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:20]
+
+
+def safe_names(labels: list[str]) -> dict[str, str]:
+    """A part of a file name for each label; distinct also where the disk ignores letter case."""
+    names: dict[str, str] = {}
+    taken: set[str] = set()
+    for label in dict.fromkeys(labels):
+        name = re.sub(r"[^\w-]+", "_", label).strip("_-")[:32]
+        if not name or name.casefold() in taken or _RESERVED_ON_WINDOWS.fullmatch(name):
+            name = f"{name}_{digest(label)[:6]}"
+        names[label] = name
+        taken.add(name.casefold())
+    return names

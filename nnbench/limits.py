@@ -1,0 +1,33 @@
+"""Sizes past which input is refused, before the memory is taken."""
+
+from dataclasses import dataclass
+
+from nnbench.errors import UserError
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    what: str
+    mend: str
+
+    def check(self, amount: int) -> None:
+        if amount > self.most:
+            raise UserError(f"{amount:,} {self.what} is past the limit of {self.most:,}. {self.mend}")
+
+
+CONFIG_BYTES = Limit(1_000_000, "bytes in a config", "Is this a data file? A config names its data.")
+CONFIG_VALUES = Limit(100_000, "values in a config with its aliases expanded", "Use fewer aliases.")
+CONFIG_DEPTH = Limit(20, "levels of nesting in a config", "Does an alias refer to itself?")
+TABLE_BYTES = Limit(2_000_000_000, "bytes in a table (unpacked)", "Keep fewer rows or columns.")
+TABLE_CELLS = Limit(50_000_000, "cells in a table", "Keep fewer rows or columns; clear stray far-off cells.")
+ENCODED_CELLS = Limit(100_000_000, "cells after one-hot coding", "Ignore the columns with most categories.")
+CLASSES = Limit(1_000, "classes", "Is the target a number or free text?")
+WEIGHTS = Limit(1_000_000, "weights in a network", "Use fewer hidden units or inputs.")
+POPULATION = Limit(100_000, "individuals in a population", "Use a smaller population.")
+POPULATION_WEIGHTS = Limit(50_000_000, "population × weights", "Use a smaller population or network.")
+MATRIX_WEIGHTS = Limit(
+    5_000, "weights for lm, prune or full-covariance cmaes", "Use lbfgs, or a smaller network."
+)
+SWEEP_POINTS = Limit(1_000, "settings in a sweep", "Sweep fewer keys or values.")
+RUNS = Limit(200_000, "runs in a study", "Use fewer seeds or a smaller sweep.")

@@ -1,0 +1,1 @@
+"""The network: weight layout, starting weights, forward pass, derivatives and the compiled kernel."""

@@ -1,0 +1,52 @@
+"""Back-propagation."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pydantic import Field
+
+from nnbench.errors import UserError
+from nnbench.optimizers.base import Optimizer
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from nnbench.task.task import Task
+
+
+class BackPropagation(Optimizer):
+    """Batch gradient descent with momentum and an adaptive rate, as MATLAB's traingdx.
+
+    Rumelhart, Hinton and Williams 1986; the adaptive rate is Vogl et al. 1988. With `momentum: 0` and
+    `adaptive: false` it is plain gradient descent. The gradient is that of the mean squared error.
+    """
+
+    name = "bp"
+    aliases = ("bp-momentum",)
+
+    learning_rate: float = Field(0.01, gt=0, description="the rate of the first step")
+    momentum: float = Field(0.9, ge=0, lt=1, description="share of the last step that carries over")
+    adaptive: bool = Field(True, description="adapt the rate and reject bad steps")
+    increase: float = Field(1.05, ge=1, description="factor on the rate when the error falls")
+    decrease: float = Field(0.7, gt=0, lt=1, description="factor on the rate when a step is rejected")
+    max_growth: float = Field(0.04, ge=0, description="a step that raises the error by more is rejected")
+
+    def train(self, task: Task, rng: Generator) -> None:
+        weights, rate = task.initial(1)[0], self.learning_rate
+        loss, gradient = task.gradient(weights)
+        step = -rate * gradient
+        for _ in task.steps():
+            step = self.momentum * step - (1 - self.momentum) * rate * gradient
+            trial = weights + step
+            trial_loss, trial_gradient = task.gradient(trial)
+            if self.adaptive and trial_loss > loss * (1 + self.max_growth):
+                rate *= self.decrease
+                step = -rate * gradient
+                continue
+            if trial_loss == np.inf:
+                raise UserError("gradient descent diverged. Lower `learning_rate`, or set `adaptive: true`.")
+            if self.adaptive and trial_loss < loss:
+                rate *= self.increase
+            weights, loss, gradient = trial, trial_loss, trial_gradient

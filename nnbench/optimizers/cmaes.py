@@ -1,0 +1,61 @@
+"""CMA-ES."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from pydantic import Field
+
+from nnbench import limits
+from nnbench.optimizers.base import Optimizer
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from nnbench.task.task import Task
+
+
+_MOST_FOR_FULL = 100  # above this, decomposing the matrix in every generation takes most of the time
+
+
+class CovarianceMatrixAdaptation(Optimizer):
+    """The covariance matrix adaptation evolution strategy, from the `cmaes` library.
+
+    Hansen and Ostermeier 2001; the diagonal form is Ros and Hansen 2008. The first mean is the run's
+    starting network. If the config sets bounds, samples are clipped to them for scoring.
+    """
+
+    name = "cmaes"
+    aliases = ("cma-es",)
+
+    sigma: float = Field(0.3, gt=0, description="first step size")
+    population: int | None = Field(
+        None, ge=4, description="samples in a generation; 4 + 3 ln(weights) if empty"
+    )
+    covariance: Literal["auto", "full", "diagonal"] = Field(
+        "auto", description=f"auto is full up to {_MOST_FOR_FULL} weights"
+    )
+
+    def check_size(self, dim: int) -> None:
+        super().check_size(dim)
+        if self.covariance == "full":
+            limits.MATRIX_WEIGHTS.check(dim)
+
+    def train(self, task: Task, rng: Generator) -> None:
+        from cmaes import CMA, SepCMA
+
+        full = self.covariance == "full" or (self.covariance == "auto" and task.dim <= _MOST_FOR_FULL)
+        mean = task.initial(1)[0]
+        task.loss(mean)
+        if task.dim < 2:  # a network without hidden units; the library needs two dimensions
+            return
+        strategy = (CMA if full else SepCMA)(
+            mean, self.sigma, seed=int(rng.integers(2**32)), population_size=self.population
+        )
+        for _ in task.steps():
+            samples = np.array([strategy.ask() for _ in range(strategy.population_size)])
+            loss = task.loss(samples.clip(*task.bounds) if task.bounded else samples)
+            strategy.tell(list(zip(samples, loss, strict=True)))
+            if strategy.should_stop():
+                return

@@ -1,0 +1,54 @@
+"""Differential evolution."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pydantic import Field
+
+from nnbench.optimizers.base import Optimizer
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from nnbench.network.layout import Indices
+    from nnbench.task.task import Task
+
+
+class DifferentialEvolution(Optimizer):
+    """Differential evolution, DE/rand/1/bin.
+
+    Storn and Price 1997. Trial vectors are clipped to the bounds.
+    """
+
+    name = "de"
+
+    population: int = Field(25, ge=4, description="individuals in a generation")
+    scale: float = Field(0.5, gt=0, le=2, description="F: factor on the difference")
+    crossover_rate: float = Field(0.9, ge=0, le=1, description="CR: chance that a gene comes from the mutant")
+
+    def train(self, task: Task, rng: Generator) -> None:
+        population = task.initial(self.population)
+        loss = task.loss(population)
+        rows = np.arange(self.population)
+        for _ in task.steps():
+            base, plus, minus = population[three_others(self.population, rng)]
+            mutant = base + self.scale * (plus - minus)
+            crossed = rng.random(population.shape) < self.crossover_rate
+            crossed[rows, rng.integers(task.dim, size=self.population)] = True
+            trial = np.where(crossed, mutant, population).clip(*task.bounds)
+            trial_loss = task.loss(trial)
+            better = trial_loss <= loss
+            population[better], loss[better] = trial[better], trial_loss[better]
+
+
+def three_others(count: int, rng: Generator) -> Indices:
+    """(3, count): for each individual, three others that differ from it and from each other."""
+    taken = np.arange(count)[None]
+    for _ in range(3):
+        pick = rng.integers(count - len(taken), size=count)
+        for skipped in np.sort(taken, axis=0):
+            pick += pick >= skipped
+        taken = np.vstack([taken, pick])
+    return taken[1:]

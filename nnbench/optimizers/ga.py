@@ -1,0 +1,30 @@
+"""The genetic algorithm."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from nnbench.optimizers.evolution import Breeding, keep_elite, roulette
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from nnbench.task.task import Task
+
+
+class GeneticAlgorithm(Breeding):
+    """A real-coded genetic algorithm with the operators that GA-BP studies usually take.
+
+    Michalewicz 1996: roulette selection on 1/loss, arithmetic crossover, non-uniform mutation, one elite.
+    """
+
+    name = "ga"
+
+    def train(self, task: Task, rng: Generator) -> None:
+        population = task.initial(self.population)
+        loss = task.loss(population)
+        for progress in task.steps():
+            children = self.offspring(population[roulette(loss, rng)], progress, task.bounds, rng)
+            child_loss = task.loss(children)
+            keep_elite(population, loss, children, child_loss)
+            population, loss = children, child_loss

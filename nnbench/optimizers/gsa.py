@@ -1,0 +1,44 @@
+"""Genetic simulated annealing."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from pydantic import Field
+
+from nnbench.optimizers.evolution import Annealing, Breeding, keep_elite, roulette, tolerated_rise
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from nnbench.task.task import Task
+
+
+class GeneticAnnealing(Annealing, Breeding):
+    """A genetic algorithm whose children must pass an annealing test; `gsa-bp` is the paper's method.
+
+    Lü and Wang 2011. The paper names no operators: these are roulette selection, arithmetic crossover,
+    non-uniform mutation and one elite. Its eq. 4 is greedy although it sets a temperature; both are
+    options. Departure: the next stage starts from the individual of least squared, not absolute, error.
+    """
+
+    name = "gsa"
+
+    acceptance: Literal["metropolis", "greedy"] = Field("metropolis", description="may a worse child pass?")
+
+    def train(self, task: Task, rng: Generator) -> None:
+        population = task.initial(self.population)
+        error = task.absolute_error(population)  # eq. 3
+        temperature = self.temperature * error.min() if self.acceptance == "metropolis" else 0.0
+        for progress in task.steps():
+            chosen = roulette(error, rng)
+            parents, parent_error = population[chosen], error[chosen]
+            children = self.offspring(parents, progress, task.bounds, rng)
+            child_error = task.absolute_error(children)
+            accepted = child_error < parent_error + tolerated_rise(temperature, len(children), rng)  # eq. 4
+            survivors = np.where(accepted[:, None], children, parents)
+            survivor_error = np.where(accepted, child_error, parent_error)
+            keep_elite(population, error, survivors, survivor_error)
+            population, error = survivors, survivor_error
+            temperature *= self.cooling

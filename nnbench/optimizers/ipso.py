@@ -1,0 +1,85 @@
+"""The improved PSO, which also picks the hidden units."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from pydantic import Field
+
+from nnbench.optimizers.swarm import SwarmOptimizer
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from nnbench.network.layout import Floats, Mask
+    from nnbench.task.task import Task
+
+
+class ImprovedSwarm(SwarmOptimizer):
+    """A swarm whose particles also carry a control gene for each hidden unit, steered by ant trails.
+
+    Ning, Zhang and Tian 2008. Departures: eq. 2 prints the old velocity in the move, and eq. 5 gives each
+    particle its own trails, while the abstract says that they are shared; both readings are options.
+    Eq. 4 is garbled in the text and read as v ← −rand·v.
+    """
+
+    name = "ipso"
+    aliases = ("improved-pso",)
+
+    inertia_start: float = Field(0.9, ge=0, description="inertia of the first step")
+    inertia_end: float = Field(0.2, ge=0, description="inertia that the decay tends to")
+    inertia_decay: float = Field(2.0, ge=0, description="c of eq. 3; 0 keeps the inertia constant")
+    mutation_interval: int = Field(10, ge=1, description="steps between mutations of the worst particle")
+    mutation_rate: float = Field(0.3, ge=0, le=1, description="chance that a dimension mutates")
+    control_genes: bool = Field(True, description="false trains all units, and saves the flips")
+    pheromone: Literal["shared", "own"] = Field("shared", description="trails for the swarm or each particle")
+    persistence: float = Field(0.5, ge=0, le=1, description="ρ of eq. 5: share of a trail that remains")
+    deposit: float = Field(1.0, gt=0, description="Q of eq. 5")
+    judge_flips: Literal["after-move", "before-move"] = Field(
+        "after-move", description="at which weights the genes are updated"
+    )
+
+    def train(self, task: Task, rng: Generator) -> None:
+        genes = np.tile(task.mask, (self.particles, 1))
+        if self.control_genes:
+            drawn = 1 if task.continues else 0  # the network of the stage before keeps its units
+            genes[drawn:] = rng.random(genes[drawn:].shape) < 0.5
+        trails = np.ones((2, 1 if self.pheromone == "shared" else self.particles, task.hidden))
+        swarm = self.launch(task, rng, genes)
+        loss = swarm.personal_loss.copy()
+        for step, progress in enumerate(task.steps(), start=1):
+            if self.control_genes and self.judge_flips == "before-move":
+                genes = self.update_genes(genes, trails, loss, task.flip_losses(swarm.position, genes), rng)
+            self.fly(swarm, self.inertia(progress), task, rng)
+            if self.control_genes and self.judge_flips == "after-move":
+                loss = task.loss(swarm.position, genes)
+                genes = self.update_genes(genes, trails, loss, task.flip_losses(swarm.position, genes), rng)
+            loss = task.loss(swarm.position, genes)
+            swarm.remember(loss)
+            if step % self.mutation_interval == 0:
+                self.mutate(swarm.velocity[loss.argmax()], rng)
+
+    def inertia(self, progress: float) -> float:
+        """Eq. 3."""
+        return self.inertia_end + (self.inertia_start - self.inertia_end) * np.exp(
+            -self.inertia_decay * progress
+        )
+
+    def mutate(self, velocity: Floats, rng: Generator) -> None:
+        """Eq. 4, in place on the worst particle's velocity (dim,)."""
+        chosen = rng.random(len(velocity)) < self.mutation_rate
+        velocity *= np.where(chosen, -rng.random(len(velocity)), 1.0)
+
+    def update_genes(
+        self, genes: Mask, trails: Floats, loss: Floats, flipped: Floats, rng: Generator
+    ) -> Mask:
+        """Eqs. 5 to 8. `trails` (2, 1 or particles, units), for gene values 0 and 1, is updated in place."""
+        # The clip keeps 1/fit finite and above zero for perfect and for overflowing networks.
+        heuristic, flipped_heuristic = 1 / loss.clip(1e-100, 1e100)[:, None], 1 / flipped.clip(1e-100, 1e100)
+        laid = self.deposit * heuristic * np.stack([~genes, genes])
+        trails *= self.persistence
+        trails += laid.sum(axis=1, keepdims=True) if self.pheromone == "shared" else laid
+        stay = np.where(genes, trails[1], trails[0]) * heuristic
+        flip = np.where(genes, trails[0], trails[1]) * flipped_heuristic
+        return genes ^ (rng.random(genes.shape) > stay / (stay + flip))

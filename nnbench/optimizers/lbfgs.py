@@ -1,0 +1,48 @@
+"""Limited-memory BFGS."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from nnbench.optimizers.base import Optimizer
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from nnbench.task.task import Task
+
+
+class LimitedMemoryBfgs(Optimizer):
+    """SciPy's L-BFGS-B, without bounds.
+
+    Byrd, Lu, Nocedal and Zhu 1995. SciPy's own limits are lifted, so that the budget ends the run.
+    """
+
+    name = "lbfgs"
+    aliases = ("l-bfgs",)
+
+    memory: int = Field(10, ge=1, le=1000, description="past steps that shape the curvature")
+    tolerance: float = Field(1e-10, ge=0, description="training ends when no slope is steeper")
+
+    def train(self, task: Task, rng: Generator) -> None:
+        from scipy.optimize import minimize
+
+        weights, steps = task.initial(1)[0], task.steps()
+        next(steps)
+        options = {
+            "maxcor": self.memory,
+            "gtol": self.tolerance,
+            "ftol": 0,
+            "maxiter": 2**62,
+            "maxfun": 2**62,
+        }
+        minimize(
+            task.gradient,
+            weights,
+            jac=True,
+            method="L-BFGS-B",
+            callback=lambda _: next(steps),
+            options=options,
+        )

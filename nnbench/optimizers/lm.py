@@ -1,0 +1,61 @@
+"""Levenberg-Marquardt."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pydantic import Field
+
+from nnbench import limits
+from nnbench.network.least_squares import solve
+from nnbench.optimizers.base import Optimizer
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from nnbench.network.layout import Floats, Mask
+    from nnbench.task.task import Task
+
+
+_LEAST_MU = 1e-20  # at zero, no factor could raise it again
+
+
+class LevenbergMarquardt(Optimizer):
+    """Levenberg-Marquardt with the defaults of MATLAB's trainlm, which most "BP" in the literature is.
+
+    Hagan and Menhaj 1994. An iteration raises μ until a step lowers the error.
+    """
+
+    name = "lm"
+
+    mu: float = Field(0.001, gt=0, description="first damping")
+    mu_decrease: float = Field(0.1, gt=0, lt=1, description="factor on μ after a step that lowers the error")
+    mu_increase: float = Field(10.0, ge=1.1, description="factor on μ after a step that does not")
+    mu_max: float = Field(1e10, gt=0, description="training ends when μ is above it")
+
+    def check_size(self, dim: int) -> None:
+        limits.MATRIX_WEIGHTS.check(dim)
+
+    def train(self, task: Task, rng: Generator) -> None:
+        weights = task.initial(1)[0]
+        descent = self.descend(task, weights, task.mask, task.loss(weights))
+        for _ in zip(task.steps(), descent, strict=False):
+            pass
+
+    def descend(self, task: Task, weights: Floats, mask: Mask, loss: float) -> Iterator[tuple[Floats, float]]:
+        """The weights and loss after each step, until no step helps."""
+        mu, identity = self.mu, np.eye(task.dim)
+        while True:
+            curvature, slope = task.normal_equations(weights, mask)
+            while True:
+                trial = weights - solve(curvature + mu * identity, slope)
+                trial_loss = task.loss(trial, mask)
+                if trial_loss < loss:
+                    break
+                mu *= self.mu_increase
+                if mu > self.mu_max:
+                    return
+            weights, loss, mu = trial, trial_loss, max(mu * self.mu_decrease, _LEAST_MU)
+            yield weights, loss

@@ -1,0 +1,98 @@
+"""Pruning to the smallest network that is good enough."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pydantic import Field
+
+from nnbench import limits
+from nnbench.optimizers.base import Optimizer
+from nnbench.optimizers.lm import LevenbergMarquardt
+from nnbench.task.keeper import Candidate
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from nnbench.task.task import Task
+
+
+class Prune(Optimizer):
+    """Drop hidden units one at a time, refitting and retraining; the run keeps the smallest good network.
+
+    The unit whose loss is least after a least-squares refit of the output layer goes first, and `lm`
+    retrains the rest. With a target, this goes on while the target holds. Without one, every size down
+    to one unit a layer gets a part of the budget, and the run keeps the smallest whose validation error
+    is close to the best.
+    """
+
+    name = "prune"
+
+    tries: int = Field(5, ge=1, description="with a target: units to try before a size is given up")
+    epochs: int = Field(100, ge=1, description="most LM steps for each smaller network")
+    tolerance: float = Field(
+        0.05, ge=0, description="without a target: how far above the best error is close"
+    )
+
+    def check_size(self, dim: int) -> None:
+        limits.MATRIX_WEIGHTS.check(dim)
+
+    def train(self, task: Task, rng: Generator) -> None:
+        weights, steps = task.initial(1)[0], task.steps()
+        current = Candidate(weights, task.mask, task.loss(weights))
+        if task.target is None:
+            self.visit_every_size(task, steps, current)
+        else:
+            self.shrink_within_target(task, steps, current, task.target)
+
+    def shrink_within_target(
+        self, task: Task, steps: Iterator[float], current: Candidate, target: float
+    ) -> None:
+        current = self.retrain(task, steps, current, epochs=np.inf, target=target)
+        while current.loss <= target:
+            for smaller in removals(task, current)[: self.tries]:
+                current = self.retrain(task, steps, smaller, self.epochs, target=target)
+                if current.loss <= target:
+                    break
+            else:
+                return
+
+    def visit_every_size(self, task: Task, steps: Iterator[float], current: Candidate) -> None:
+        # Larger networks cost more, so the budget is shared out in proportion to the square of the size.
+        costs = np.arange(current.mask.sum(), len(task.layers) - 1, -1) ** 2.0
+        if task.continues:
+            costs[:1] = 0  # the stage before has trained the first size
+        for size, until in enumerate(costs.cumsum() / max(costs.sum(), 1)):
+            if size:
+                current = removals(task, current)[0]
+            if until:
+                current = self.retrain(task, steps, current, self.epochs, until=until)
+
+    def retrain(
+        self,
+        task: Task,
+        steps: Iterator[float],
+        network: Candidate,
+        epochs: float,
+        target: float = 0.0,
+        until: float = 1.0,
+    ) -> Candidate:
+        weights, mask, loss = network
+        descent = LevenbergMarquardt.parse({}).descend(task, weights, mask, loss)
+        while loss > target and epochs > 0 and next(steps) < until and (step := next(descent, None)):
+            (weights, loss), epochs = step, epochs - 1
+        return Candidate(weights, mask, loss)
+
+
+def removals(task: Task, network: Candidate) -> list[Candidate]:
+    """The network without each unit in turn, refitted, best first. A layer keeps its last unit."""
+    layer = np.repeat(np.arange(len(task.layers)), task.layers)
+    active_in_layer = np.bincount(layer, network.mask, len(task.layers))
+    smaller = []
+    for unit in np.flatnonzero(network.mask & (active_in_layer[layer] > 1)):
+        mask = network.mask & (np.arange(task.hidden) != unit)
+        weights = task.refit(network.weights, mask)
+        smaller.append(Candidate(weights, mask, task.loss(weights, mask)))
+    return sorted(smaller, key=lambda candidate: candidate.loss)

@@ -1,0 +1,84 @@
+"""Optimizers by name: the built-in ones, and those that installed packages register."""
+
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+
+from nnbench.errors import UserError, suggest
+from nnbench.optimizers.adam import Adam
+from nnbench.optimizers.base import Optimizer
+from nnbench.optimizers.bp import BackPropagation
+from nnbench.optimizers.cmaes import CovarianceMatrixAdaptation
+from nnbench.optimizers.de import DifferentialEvolution
+from nnbench.optimizers.ga import GeneticAlgorithm
+from nnbench.optimizers.gsa import GeneticAnnealing
+from nnbench.optimizers.gwo import GreyWolf
+from nnbench.optimizers.ipso import ImprovedSwarm
+from nnbench.optimizers.lbfgs import LimitedMemoryBfgs
+from nnbench.optimizers.lm import LevenbergMarquardt
+from nnbench.optimizers.prune import Prune
+from nnbench.optimizers.pso import ParticleSwarm
+from nnbench.optimizers.random import RandomSearch
+from nnbench.optimizers.rprop import Rprop
+from nnbench.optimizers.sa import SimulatedAnnealing
+from nnbench.optimizers.ssa import Sparrow
+from nnbench.optimizers.woa import Whale
+
+ENTRY_POINT_GROUP = "nnbench.optimizers"
+
+BUILT_IN: tuple[type[Optimizer], ...] = (
+    BackPropagation,
+    LevenbergMarquardt,
+    LimitedMemoryBfgs,
+    Rprop,
+    Adam,
+    ParticleSwarm,
+    ImprovedSwarm,
+    GeneticAnnealing,
+    GeneticAlgorithm,
+    SimulatedAnnealing,
+    DifferentialEvolution,
+    CovarianceMatrixAdaptation,
+    GreyWolf,
+    Whale,
+    Sparrow,
+    RandomSearch,
+    Prune,
+)
+BY_NAME = {name: kind for kind in BUILT_IN for name in (kind.name, *kind.aliases)}
+
+
+@cache
+def installed() -> dict[str, EntryPoint]:
+    """A package cannot take a built-in name: a baseline must be what the docs say it is."""
+    return {e.name.lower(): e for e in entry_points(group=ENTRY_POINT_GROUP) if e.name.lower() not in BY_NAME}
+
+
+def find(name: str) -> type[Optimizer]:
+    if name in BY_NAME:
+        return BY_NAME[name]
+    if name not in installed():
+        raise UserError(f"no installed package offers the optimizer '{name}'. Install it here too.")
+    try:
+        kind = installed()[name].load()
+    except Exception as error:
+        raise UserError(f"the package of '{name}' fails to load: {error!r}. Mend or reinstall it.") from None
+    if not (isinstance(kind, type) and issubclass(kind, Optimizer)):
+        raise UserError(f"the entry point '{name}' must name a class derived from nnbench.Optimizer.")
+    return kind
+
+
+def split_chain(text: str, also_known: tuple[str, ...] = ()) -> list[str]:
+    """The stages in a name such as `GSA-BP`. Names may hold hyphens, so the longest match comes first."""
+    name = text.strip().lower()
+    if name in BY_NAME:
+        return [name]
+    known = [*BY_NAME, *also_known, *installed()]
+    words, stages = name.split("-"), []
+    while words:
+        length = next((n for n in range(min(len(words), 8), 0, -1) if "-".join(words[:n]) in known), 0)
+        if not length:
+            where = f" in '{text}'" if words[0] != name else ""
+            raise UserError(f"unknown algorithm '{words[0]}'{where}. {suggest(words[0], known)}")
+        stages.append("-".join(words[:length]))
+        words = words[length:]
+    return stages

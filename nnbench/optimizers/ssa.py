@@ -1,0 +1,80 @@
+"""The sparrow search algorithm."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pydantic import Field
+
+from nnbench.optimizers.base import Optimizer
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from nnbench.network.layout import Floats, Indices
+    from nnbench.task.task import Task
+
+
+class Sparrow(Optimizer):
+    """Sparrow search: producers explore, scroungers follow the best of them, and sentinels flee.
+
+    Xue and Shen 2020, eqs. 3 to 5. A sparrow moves from its best place so far, and keeps a new place only
+    if it is better. Departure: eq. 3 needs the number of iterations, which a budget of evaluations does not
+    give; it is estimated from the share of the budget that the first iteration took.
+    """
+
+    name = "ssa"
+
+    population: int = Field(25, ge=2, description="sparrows in the flock")
+    producers: float = Field(0.2, gt=0, lt=1, description="share of the flock that explores")
+    sentinels: float = Field(0.1, gt=0, le=1, description="share of the flock that senses danger")
+    safety: float = Field(0.8, ge=0, le=1, description="ST: producers flee when the alarm value is above it")
+
+    def train(self, task: Task, rng: Generator) -> None:
+        flock = task.initial(self.population)
+        loss = task.loss(flock)
+        split = min(max(1, round(self.producers * self.population)), self.population - 1)
+        rank = np.arange(1, self.population + 1)[:, None]
+        one_step = 1 / 100  # 1/iter_max, until the second iteration shows it
+        for step, progress in enumerate(task.steps()):
+            if step == 0:
+                first = progress
+            elif step == 1:
+                one_step = progress - first
+            order = loss.argsort(kind="stable")
+            flock, loss = flock[order], loss[order]
+
+            led = self.produce(flock[:split], rank[:split], one_step, rng).clip(*task.bounds)
+            led_loss = task.loss(led)
+            following = self.scrounge(flock[split:], rank[split:], led[led_loss.argmin()], rng).clip(
+                *task.bounds
+            )
+            moved, moved_loss = np.vstack([led, following]), np.append(led_loss, task.loss(following))
+
+            alert = rng.permutation(self.population)[: max(1, round(self.sentinels * self.population))]
+            moved[alert] = self.flee(flock, loss, alert, rng).clip(*task.bounds)
+            moved_loss[alert] = task.loss(moved[alert])
+
+            better = moved_loss < loss
+            flock[better], loss[better] = moved[better], moved_loss[better]
+
+    def produce(self, places: Floats, rank: Indices, one_step: float, rng: Generator) -> Floats:
+        """Eq. 3."""
+        if rng.random() < self.safety:
+            return places * np.exp(-rank * one_step / (1 - rng.random(rank.shape)))
+        return places + rng.standard_normal(rank.shape)
+
+    def scrounge(self, places: Floats, rank: Indices, leader: Floats, rng: Generator) -> Floats:
+        """Eq. 4. The last place is the worst; A⁺ of a row of ±1 is its transpose over its length."""
+        starving = rng.standard_normal(rank.shape) * np.exp((places[-1] - places) / rank**2)
+        signs = np.where(rng.random(places.shape) < 0.5, -1.0, 1.0)
+        fed = leader + (np.abs(places - leader) * signs).mean(axis=1, keepdims=True)
+        return np.where(rank > self.population / 2, starving, fed)
+
+    def flee(self, flock: Floats, loss: Floats, alert: Indices, rng: Generator) -> Floats:
+        """Eq. 5, on a flock sorted from best to worst."""
+        places, own = flock[alert], loss[alert, None]
+        inwards = flock[0] + rng.standard_normal(places.shape) * np.abs(places - flock[0])
+        away = places + rng.uniform(-1, 1, own.shape) * np.abs(places - flock[-1]) / (own - loss[-1] + 1e-50)
+        return np.where(own > loss[0], inwards, away)

@@ -1,0 +1,17 @@
+"""One stage of an algorithm."""
+
+from dataclasses import dataclass
+
+from nnbench.optimizers.base import Optimizer
+
+PATIENCE = 50  # iterations without gain after which `restarts: true` gives a start up
+
+Restarts = bool | int
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    optimizer: Optimizer
+    share: float = 1.0
+    restarts: Restarts = False

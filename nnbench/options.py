@@ -1,0 +1,72 @@
+"""The base of everything that a config sets: validated, frozen, with errors in plain words."""
+
+import re
+from typing import Any, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from nnbench.errors import UnknownKeyError, UserError, suggest
+
+_SCIENTIFIC_WHOLE = re.compile(r"\d{1,9}(\.\d{0,9})?[eE]\+?\d{1,2}")
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_scientific_counts(cls, given: Any) -> Any:
+        """`1e4` is a fine way to write a count, which pydantic would refuse."""
+        if not isinstance(given, dict):
+            return given
+        counts = {name for name, field in cls.model_fields.items() if _holds_int(field.annotation)}
+        return {
+            key: float(value) if key in counts and _SCIENTIFIC_WHOLE.fullmatch(str(value)) else value
+            for key, value in given.items()
+        }
+
+    @classmethod
+    def parse(cls, given: object, place: str = "") -> Self:
+        """Validate `given`, which stands under the key `place` in a config."""
+        prefix = f"{place}." if place else ""
+        if not isinstance(given, dict):
+            example = next(iter(cls.model_fields))
+            raise UserError(f"{place} is {given}, but should hold keys and values, as in {{{example}: ...}}.")
+        for key in given:
+            if key not in cls.model_fields:
+                raise UnknownKeyError(f"unknown key '{prefix}{key}'. {suggest(str(key), cls.model_fields)}")
+        try:
+            return cls.model_validate(given)
+        except ValidationError as invalid:
+            raise UserError(_explain(invalid, given, place)) from None
+
+
+def _holds_int(annotation: Any) -> bool:
+    return annotation is int or int in get_args(annotation)
+
+
+def _explain(invalid: ValidationError, given: dict[str, Any], place: str) -> str:
+    errors = invalid.errors()
+    key = errors[0]["loc"][:1]
+    reasons = dict.fromkeys(
+        re.sub(
+            r"^(Value error, |Input |\w+ (?=should))|, (unable to|got a).*| after validation.*", "", e["msg"]
+        )
+        for e in errors
+        if e["loc"][:1] == key
+    )
+    name = ".".join(filter(None, [place, *map(str, key)]))
+    if errors[0]["type"] == "missing" and len(errors[0]["loc"]) == 1:
+        return f"{name} is missing. Give it a value."
+    if not key:
+        return f"{name}: {' or '.join(reasons)}.".removeprefix(": ")
+    value = given.get(str(key[0]))
+    shown = "empty" if value is None else str(value).replace("'", "")[:60]
+    return f"{name} is {shown}, but {' or '.join(reasons)}."
+
+
+def as_list(value: Any) -> Any:
+    """Where a list is wanted, one item may stand without brackets."""
+    return value if value is None or isinstance(value, list | tuple) else [value]

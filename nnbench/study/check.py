@@ -1,0 +1,111 @@
+"""Holding an optimizer to the contract, in a worker process so that an endless loop can be stopped."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from nnbench.optimizers.plugin import Plugin, describe
+from nnbench.study.algorithms import AlgorithmReader, StageSpec
+from nnbench.study.schema import NetworkOptions
+from nnbench.study.workers import Lost, Workers
+from nnbench.task.budget import Budget
+
+if TYPE_CHECKING:
+    from nnbench.study.training import Trained
+
+SECONDS = 30  # for a check that takes the built-in optimizers under one
+_SEEDS = range(5)
+
+
+@dataclass(frozen=True)
+class Finding:
+    optimizer: str
+    check: str
+    fault: str | None
+
+
+def check(target: str, seconds: float = SECONDS) -> Iterator[Finding]:
+    """`target` is a Python file, all of whose optimizers are checked, or an algorithm's name."""
+    reader = AlgorithmReader(Path())
+    entries: list[object] = [target]
+    if target.lower().endswith(".py"):
+        entries = [{"file": target, "name": name} for name in Plugin.read(Path(target)).optimizers()]
+    for algorithm in [reader.read(entry) for entry in entries]:
+        with Workers(1, partial, run_check, algorithm.stages, reader.plugins) as worker:
+            list(worker.map(["warm up"]))  # compiling the kernel is not the optimizer's time
+            for name in CHECKS:
+                try:
+                    [(_, fault)] = worker.map([name], timeout=seconds)
+                except TimeoutError:
+                    yield Finding(algorithm.label, "ends", f"it still ran after {seconds:g} s. Loop over task.steps().")
+                    break
+                yield Finding(algorithm.label, name, str(fault) if isinstance(fault, Lost) else fault)
+
+
+def run_check(stages: tuple[StageSpec, ...], plugins: dict[str, Plugin], name: str) -> str | None:
+    """What is wrong, or None."""
+    if name not in CHECKS:
+        stages, name = AlgorithmReader(Path()).read("ipso-bp").stages, "ends"
+    try:
+        return CHECKS[name](_Trial(stages, plugins))
+    except (Exception, SystemExit) as error:
+        return describe(error, [plugin.file for plugin in plugins.values()])
+
+
+@dataclass(frozen=True)
+class _Trial:
+    stages: tuple[StageSpec, ...]
+    plugins: dict[str, Plugin]
+
+    def __call__(self, seed: int, hidden: tuple[int, ...] = (3,), outputs: int = 1, **budget: int) -> "Trained":
+        from nnbench.study.training import train
+
+        inputs = np.random.default_rng(0).uniform(-1, 1, (40, 2))
+        targets = np.sin(2 * inputs[:, :outputs]) * 0.7 + 0.3 * inputs[:, ::-1][:, :outputs]
+        stages = [stage.build(self.plugins) for stage in self.stages]
+        network, limit = NetworkOptions.parse({"hidden": hidden}), Budget.parse(budget or {"evaluations": 3000})
+        return train(stages, False, network, limit, (inputs, targets), None, seed)
+
+
+def _ends(trial: _Trial) -> None:
+    """The task fails an optimizer that would never end. One that takes no steps needs a budget of evaluations."""
+    if trial(0).ledger.iterations:
+        trial(0, iterations=5)
+
+
+def _repeats(trial: _Trial) -> str | None:
+    first, again = trial(1), trial(1)
+    if first.keeper.curve == again.keeper.curve and np.array_equal(first.weights, again.weights):
+        return None
+    return "one seed gave two results. Draw every random number from `rng`."
+
+
+def _varies(trial: _Trial) -> str | None:
+    if len({trial(seed).loss for seed in _SEEDS}) > 1:
+        return None
+    return "all seeds gave one result. Start from task.initial, and seed nothing yourself."
+
+
+def _improves(trial: _Trial) -> str | None:
+    improved = sum(trained.keeper.lowest < trained.keeper.curve[0][2] for trained in map(trial, _SEEDS))
+    if improved > len(_SEEDS) / 2:
+        return None
+    return f"it beat its start in only {improved} of {len(_SEEDS)} runs. Is a sign wrong? A lower loss is better."
+
+
+def _other_networks(trial: _Trial) -> None:
+    trial(0, hidden=(1,), evaluations=300)
+    trial(0, hidden=(4, 3), outputs=2, evaluations=300)
+
+
+CHECKS: dict[str, Callable[[_Trial], str | None]] = {
+    "ends": _ends,
+    "repeats under a seed": _repeats,
+    "differs between seeds": _varies,
+    "improves": _improves,
+    "trains other networks": _other_networks,
+}

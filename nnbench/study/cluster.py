@@ -1,0 +1,99 @@
+"""Jobs on a Dask cluster. Workers need no shared disk: supplies go out once, and records come back."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from itertools import islice
+from typing import Any
+from uuid import uuid4
+
+from nnbench.errors import UserError
+from nnbench.study.backends import Backend, Say, make_runner, one_thread
+from nnbench.study.setting import Job, Supplies, engine_version
+from nnbench.study.workers import Lost
+
+try:
+    import distributed
+except ImportError:
+    raise UserError('--scheduler needs Dask. In the nnbench folder, run: pip install ".[cluster]"') from None
+
+_CONNECT_SECONDS = 5
+_IN_FLIGHT = 5_000  # enough for a large cluster; more would only fill the scheduler's memory
+
+_one_at_a_time = threading.Lock()  # runs set process-wide state, and gain nothing from threads
+
+
+class _SuppliesPlugin(distributed.WorkerPlugin):
+    """The scheduler gives a plugin to every worker, also to those that join later."""
+
+    def __init__(self, supplies: Supplies) -> None:
+        self.supplies = supplies
+        self.runner: Any = None
+
+
+@contextmanager
+def on_cluster(supplies: Supplies, address: str, say: Say) -> Iterator[Backend]:
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, RuntimeError):
+        raise UserError(
+            f"no Dask scheduler answers at {address}. Check the address (tcp://host:8786), and that it runs."
+        ) from None
+    name = f"nnbench-{uuid4().hex}"
+    try:
+        if not client.nthreads():
+            say("the cluster has no workers yet; waiting for them")
+        try:
+            client.register_plugin(_SuppliesPlugin(supplies), name=name)
+        except Exception as error:
+            raise UserError(f"the cluster cannot take this study ({error!r}). Install this nnbench on all of it.") from None
+        yield lambda jobs: _map(client, name, jobs)
+    finally:
+        with suppress(Exception):  # the scheduler may be gone
+            if client.status == "running":
+                client.unregister_worker_plugin(name)
+            client.close(timeout=_CONNECT_SECONDS)
+
+
+def _map(client: Any, name: str, jobs: list[Job]) -> Iterator[tuple[Job, str | Lost]]:
+    waiting, running = iter(jobs), {}
+    finished = distributed.as_completed(loop=client.loop)
+
+    def submit(count: int) -> None:
+        for job in islice(waiting, count):
+            future = client.submit(_execute, name, engine_version(), _Opaque(job), key=f"{name}-{job.key}")
+            running[future.key] = job
+            finished.add(future)
+
+    try:
+        submit(_IN_FLIGHT)
+        for future in finished:
+            job = running.pop(future.key)
+            try:
+                yield job, future.result()
+            except distributed.KilledWorker:
+                yield job, Lost("it killed several of the cluster's workers")
+            future.release()
+            submit(1)
+    except (CancelledError, OSError, distributed.client.ClosedClientError):
+        raise UserError("the scheduler is gone. Finished runs are kept; repeat the command to go on.") from None
+
+
+class _Opaque:
+    """Dask would take a dataclass apart and look for futures in it."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+
+def _execute(name: str, engine: str, wrapped: _Opaque) -> str:
+    if engine != engine_version():
+        raise UserError("a worker of the cluster has another version of nnbench. Install the same one everywhere.")
+    plugin: Any = distributed.get_worker().plugins[name]
+    with _one_at_a_time:
+        plugin.runner = plugin.runner or make_runner(plugin.supplies)
+        with one_thread():
+            return plugin.runner(wrapped.job)

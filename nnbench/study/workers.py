@@ -1,0 +1,143 @@
+"""Worker processes on this machine. Each has its own pool, so that a death is pinned on one piece of work."""
+
+import os
+import signal
+import threading
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+
+_function: Callable[[Any], Any]  # in a worker: what it applies to each item
+
+
+class Lost(Exception):
+    """In place of the result of an item on which a worker died twice, or ran out of time."""
+
+
+@dataclass
+class _Lane:
+    pool: Any
+    pending: deque[tuple[Future[Any], Any, int]] = field(default_factory=deque)  # future, item, deaths so far
+
+
+class Workers:
+    """Applies `make(*arguments)`, which is built once in each worker, to items."""
+
+    def __init__(self, count: int, make: Callable[..., Callable[[Any], Any]], *arguments: Any) -> None:
+        self._count, self._recipe = count, (make, arguments)
+        self._lanes: list[_Lane] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for lane in self._lanes:
+            lane.pool.shutdown(kill_workers=True)
+
+    def map(self, items: Iterable[Any], timeout: float | None = None) -> Iterator[tuple[Any, Any]]:
+        """Each item with its result, as they finish. Raises TimeoutError if none finishes in `timeout` seconds."""
+        from loky import BrokenProcessPool
+
+        queue = deque((item, 0) for item in items)
+        while len(self._lanes) < min(self._count, len(queue)):
+            self._lanes.append(self._start())
+        last_news = time.monotonic()
+        while queue or any(lane.pending for lane in self._lanes):
+            self._hand_out(queue)
+            # A short wait, because on Windows Ctrl-C does not interrupt one.
+            wait([lane.pending[0][0] for lane in self._lanes if lane.pending], 0.5, FIRST_COMPLETED)
+            for index, lane in enumerate(self._lanes):
+                while lane.pending and lane.pending[0][0].done():
+                    future, item, deaths = lane.pending.popleft()
+                    last_news = time.monotonic()
+                    if not isinstance(future.exception(), BrokenProcessPool):
+                        yield item, future.result()
+                        continue
+                    queue.extendleft((waiting, count) for _, waiting, count in lane.pending)
+                    lane.pending.clear()
+                    lane.pool.shutdown(kill_workers=True)
+                    self._lanes[index] = self._start()
+                    if deaths:
+                        yield item, Lost("its worker process died twice (out of memory, or a crash in the optimizer)")
+                    else:
+                        queue.appendleft((item, 1))
+            if timeout and time.monotonic() - last_news > timeout:
+                raise TimeoutError
+
+    def _hand_out(self, queue: deque[tuple[Any, int]]) -> None:
+        """A second item waits at each worker, so that it never idles; but not near the end, for balance."""
+        from loky import BrokenProcessPool
+
+        for depth in (1, 2):
+            for lane in self._lanes:
+                if len(lane.pending) < depth and len(queue) > (depth - 1) * len(self._lanes):
+                    item, deaths = queue.popleft()
+                    try:
+                        future = lane.pool.submit(_apply, item)
+                    except BrokenProcessPool as error:
+                        future = Future()
+                        future.set_exception(error)
+                    lane.pending.append((future, item, deaths))
+
+    def _start(self) -> _Lane:
+        from loky import ProcessPoolExecutor
+
+        # loky restarts a worker whose memory has grown; the initializer then sets it up again.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
+        with _interrupts_held():
+            pool = ProcessPoolExecutor(1, initializer=_set_up, initargs=(os.getpid(), *self._recipe), env=ONE_THREAD)
+            pool.submit(int)  # starts the process
+        return _Lane(pool)
+
+
+def all_cores() -> int:
+    from loky import cpu_count
+
+    return int(cpu_count())
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A child inherits the held signal, so that Ctrl-C while it starts prints no traceback."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    from loky.backend.resource_tracker import ensure_running
+
+    ensure_running()  # starting it releases the signal
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _set_up(driver: int, make: Callable[..., Callable[[Any], Any]], arguments: tuple[Any, ...]) -> None:
+    global _function
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the driver decides what Ctrl-C does
+    threading.Thread(target=_exit_with, args=(driver,), daemon=True).start()
+    _function = make(*arguments)
+
+
+def _exit_with(driver: int) -> None:
+    """A driver that is killed cannot stop its workers, so they watch it."""
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(driver)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.3)
+    os._exit(1)
+
+
+def _apply(item: Any) -> Any:
+    return _function(item)

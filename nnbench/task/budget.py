@@ -1,0 +1,100 @@
+"""The budget of a run, and the ledger that spends it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from math import floor, inf
+from typing import Any
+
+from pydantic import Field, model_validator
+
+from nnbench.options import Options
+
+DEFAULT_EVALUATIONS = 10_000
+
+
+class Budget(Options):
+    """The first limit that is reached ends the run."""
+
+    iterations: int | None = Field(None, ge=1, le=10**12, description="steps, generations or epochs")
+    evaluations: int | None = Field(
+        None, ge=1, le=10**12, description=f"cost; {DEFAULT_EVALUATIONS:,} if there is no limit on iterations"
+    )
+    target: float | None = Field(None, gt=0, description="the training loss that is good enough")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _make_finite(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("iterations") is None and given.get("evaluations") is None:
+            return {**given, "evaluations": DEFAULT_EVALUATIONS}
+        return given
+
+    def __str__(self) -> str:
+        limits = [
+            f"{count:,} {name}" for name in ("iterations", "evaluations") if (count := getattr(self, name))
+        ]
+        return " or ".join(limits + ([f"target {self.target:g}"] if self.target else []))
+
+
+class Finished(BaseException):
+    """Ends an optimizer. Not an Exception, so that `except Exception` in its code cannot swallow it."""
+
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Cost:
+    iterations: float
+    evaluations: float
+
+
+class Ledger:
+    """Counts what is spent. A stage or a fresh start spends within a window of the run's budget."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.iterations = self.evaluations = 0
+        self._start = Cost(0, 0)
+        self._end = Cost(budget.iterations or inf, budget.evaluations or inf)
+
+    @contextmanager
+    def window(self, until: float) -> Iterator[None]:
+        """Spend from now until the given share of the enclosing window is gone."""
+        start, end = self._start, self._end
+
+        def cut(first: float, last: float) -> float:
+            return last if last == inf else floor(first + (last - first) * until + 1e-6)
+
+        self._start = Cost(self.iterations, self.evaluations)
+        self._end = Cost(cut(start.iterations, end.iterations), cut(start.evaluations, end.evaluations))
+        try:
+            yield
+        finally:
+            self._start, self._end = start, end
+
+    @property
+    def limits_evaluations(self) -> bool:
+        return self._end.evaluations < inf
+
+    def exhausted(self) -> str | None:
+        if self.evaluations >= self._end.evaluations:
+            return "evaluations"
+        return "iterations" if self.iterations >= self._end.iterations else None
+
+    def progress(self) -> float:
+        """The share of the window that is spent. The window must not be exhausted."""
+        start, end = self._start, self._end
+        return max(
+            (self.iterations - start.iterations) / (end.iterations - start.iterations),
+            (self.evaluations - start.evaluations) / (end.evaluations - start.evaluations),
+        )
+
+    def buy(self, count: int, price: int) -> int:
+        """Pay for as many of `count` items as still fit, and say how many; for none, finish."""
+        left = self._end.evaluations - self.evaluations
+        if count * price > left:
+            count = int(left // price)
+            if count < 1:
+                raise Finished("evaluations")
+        self.evaluations += count * price
+        return count

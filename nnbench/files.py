@@ -43,7 +43,9 @@ def decode(raw: bytes, encoding: str | None = None) -> str:
 
     # Digits and separators say nothing about the encoding, and would drown the few words that do.
     words = raw.translate(None, b"0123456789.,;+- \t\r\n")
-    encoding = encoding or chardet.detect(words, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
+    encoding = (
+        encoding or chardet.detect(words, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
+    )
     try:
         return raw.decode(encoding or "utf-8").removeprefix("\ufeff")
     except (UnicodeError, LookupError):

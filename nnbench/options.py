@@ -1,7 +1,8 @@
 """The base of everything that a config sets: validated, frozen, with errors in plain words."""
 
+import json
 import re
-from typing import Any, Self, get_args
+from typing import Any, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
@@ -70,3 +71,22 @@ def _explain(invalid: ValidationError, given: dict[str, Any], place: str) -> str
 def as_list(value: Any) -> Any:
     """Where a list is wanted, one item may stand without brackets."""
     return value if value is None or isinstance(value, list | tuple) else [value]
+
+
+def option_rows(kind: type[BaseModel]) -> list[tuple[str, str, str]]:
+    """Each option's name, default as YAML, and meaning with its choices."""
+    rows = []
+    for name, field in kind.model_fields.items():
+        default = (
+            "required" if field.is_required() else as_typed(field.get_default(call_default_factory=True))
+        )
+        kinds = [field.annotation, *get_args(field.annotation)]
+        choices = [str(choice) for each in kinds if get_origin(each) is Literal for choice in get_args(each)]
+        meaning = (field.description or "") + (f" ({' or '.join(choices)})" if 1 < len(choices) < 5 else "")
+        rows.append((name, default, meaning))
+    return rows
+
+
+def as_typed(value: object) -> str:
+    """A value as one would type it in a config."""
+    return json.dumps(value, ensure_ascii=False, default=str).replace('"', "")

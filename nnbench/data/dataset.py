@@ -35,7 +35,11 @@ class Column:
 
 def _label_order(label: str) -> tuple[float, str, str]:
     """Numbers by value, then words; letter case must not change the order of a network's inputs."""
-    return (float(label) if label.removeprefix("-").replace(".", "", 1).isdecimal() else np.inf, label.casefold(), label)
+    return (
+        float(label) if label.removeprefix("-").replace(".", "", 1).isdecimal() else np.inf,
+        label.casefold(),
+        label,
+    )
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,9 @@ def regression_scores(truth: Floats, predicted: Floats, names: Sequence[str]) ->
         }
     scores = {score: values.mean() for score, values in each.items()} | {"rmse": np.sqrt(squared.mean())}
     if len(names) > 1:
-        scores |= {f"{score}[{name}]": values[k] for k, name in enumerate(names) for score, values in each.items()}
+        scores |= {
+            f"{score}[{name}]": values[k] for k, name in enumerate(names) for score, values in each.items()
+        }
     return {score: float(value) for score, value in scores.items() if np.isfinite(value)}
 
 

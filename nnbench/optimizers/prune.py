@@ -32,6 +32,7 @@ class Prune(Optimizer):
 
     tries: int = Field(5, ge=1, description="with a target: units to try before a size is given up")
     epochs: int = Field(100, ge=1, description="most LM steps for each smaller network")
+    margin: float = Field(0.01, gt=0, le=1, description="with a target: retrain towards this share of it")
     tolerance: float = Field(
         0.05, ge=0, description="without a target: how far above the best error is close"
     )
@@ -50,10 +51,12 @@ class Prune(Optimizer):
     def shrink_within_target(
         self, task: Task, steps: Iterator[float], current: Candidate, target: float
     ) -> None:
-        current = self.retrain(task, steps, current, epochs=np.inf, target=target)
+        current = self.retrain(task, steps, current, epochs=np.inf, enough=target)
+        # A network that only just meets the target has its units badly placed for losing one.
+        current = self.retrain(task, steps, current, self.epochs, enough=self.margin * target)
         while current.loss <= target:
             for smaller in removals(task, current)[: self.tries]:
-                current = self.retrain(task, steps, smaller, self.epochs, target=target)
+                current = self.retrain(task, steps, smaller, self.epochs, enough=self.margin * target)
                 if current.loss <= target:
                     break
             else:
@@ -76,12 +79,12 @@ class Prune(Optimizer):
         steps: Iterator[float],
         network: Candidate,
         epochs: float,
-        target: float = 0.0,
+        enough: float = 0.0,
         until: float = 1.0,
     ) -> Candidate:
         weights, mask, loss = network
         descent = LevenbergMarquardt.parse({}).descend(task, weights, mask, loss)
-        while loss > target and epochs > 0 and next(steps) < until and (step := next(descent, None)):
+        while loss > enough and epochs > 0 and next(steps) < until and (step := next(descent, None)):
             (weights, loss), epochs = step, epochs - 1
         return Candidate(weights, mask, loss)
 

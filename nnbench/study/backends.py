@@ -10,7 +10,9 @@ Backend = Callable[[list[Job]], Iterator[tuple[Job, str | Lost]]]
 Say = Callable[[str], None]
 
 
-def open_backend(supplies: Supplies, jobs: int | None, scheduler: str | None, say: Say) -> AbstractContextManager[Backend]:
+def open_backend(
+    supplies: Supplies, jobs: int | None, scheduler: str | None, say: Say
+) -> AbstractContextManager[Backend]:
     if scheduler:
         from nnbench.study.cluster import on_cluster
 

@@ -17,7 +17,9 @@ from nnbench.study.yaml_text import parse_yaml
 Raw = dict[str, Any]
 
 _PLURALS = {"dataset": "datasets", "algorithm": "algorithms"}
-_EXAMPLE = "A config needs at least the lines `dataset: iris` and `algorithm: lm`; `nnbench init` writes examples."
+_EXAMPLE = (
+    "A config needs at least the lines `dataset: iris` and `algorithm: lm`; `nnbench init` writes examples."
+)
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,10 @@ def resolve(raw: Raw, reader: AlgorithmReader) -> Config:
     keys = ConfigKeys.parse(raw)
     datasets = [read_entry(entry) for entry in keys.datasets]
     algorithms = [reader.read(entry) for entry in keys.algorithms]
-    for what, labels in (("data sets", [d.label for d in datasets]), ("algorithms", [a.label for a in algorithms])):
+    for what, labels in (
+        ("data sets", [d.label for d in datasets]),
+        ("algorithms", [a.label for a in algorithms]),
+    ):
         if repeated := [label for k, label in enumerate(labels) if label in labels[:k]]:
             raise UserError(f"two {what} are called '{repeated[0]}'. Give each its own `label`.")
     return Config(keys, datasets, algorithms)
@@ -87,7 +92,9 @@ def changed(raw: Raw, dotted: str, value: Any, reader: AlgorithmReader) -> Raw:
             entries[k] = _with_path(entries[k], rest.removeprefix(f"{label}."), value)
             return {**raw, section: entries}
     if rest == dotted:
-        raise UserError(f"unknown key '{head}' in '{dotted}'. {suggest(head, [*_PLURALS, *ConfigKeys.model_fields, *labels])}")
+        raise UserError(
+            f"unknown key '{head}' in '{dotted}'. {suggest(head, [*_PLURALS, *ConfigKeys.model_fields, *labels])}"
+        )
     refusals = []
     for k, entry in enumerate(raw[section]):
         try:

@@ -30,12 +30,20 @@ def missing_jobs(plan: Plan, store: Store, say: Say) -> list[Job]:
     return sorted(missing, key=lambda job: (job.seed, job.setting.data))
 
 
-def execute(plan: Plan, store: Store, jobs: int | None, scheduler: str | None, say: Say, advance: Advance) -> int:
+def execute(
+    plan: Plan, store: Store, jobs: int | None, scheduler: str | None, say: Say, advance: Advance
+) -> int:
     """Returns how many runs were trained. The store must be locked."""
     store.check_owner(plan.config_path)
     missing = missing_jobs(plan, store, say)
     cells = [cell for cell, _ in plan.cells]
-    index = Index(config=store.way_to(plan.config_path), cells=cells, score=plan.score, sweep=plan.sweep, source=plan.source)
+    index = Index(
+        config=store.way_to(plan.config_path),
+        cells=cells,
+        score=plan.score,
+        sweep=plan.sweep,
+        source=plan.source,
+    )
     files.write(store.index_path, index.model_dump_json())
     if not missing:
         return 0
@@ -44,7 +52,9 @@ def execute(plan: Plan, store: Store, jobs: int | None, scheduler: str | None, s
     def keep(job: Job, result: str | Lost) -> None:
         nonlocal done
         if isinstance(result, Lost):
-            result = Record(key=job.key, seed=job.seed, status="failed", stop="error", error=str(result)).model_dump_json()
+            result = Record(
+                key=job.key, seed=job.seed, status="failed", stop="error", error=str(result)
+            ).model_dump_json()
         files.write(store.record_path(job.key), result)
         done += 1
         advance(done, len(missing))

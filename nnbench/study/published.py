@@ -16,7 +16,9 @@ class Figures(Options):
     median: float | None = Field(None, description="of the study's score")
     variance: float | None = Field(None, ge=0, description="of the study's score")
     steps: float | None = Field(None, gt=0, description="iterations to the target; against our median")
-    r: float | None = Field(None, ge=-1, le=1, description="correlation on the training rows; against our median")
+    r: float | None = Field(
+        None, ge=-1, le=1, description="correlation on the training rows; against our median"
+    )
 
 
 def attach(block: dict[str, Any], cells: list[Cell]) -> str | None:
@@ -29,12 +31,19 @@ def attach(block: dict[str, Any], cells: list[Cell]) -> str | None:
         nested = {cells[0].dataset: nested}
     for dataset, algorithms in nested.items():
         if dataset not in by_dataset or not isinstance(algorithms, dict):
-            raise UserError(f"published: '{dataset}' must be a data set with its algorithms. {suggest(dataset, by_dataset)}")
+            raise UserError(
+                f"published: '{dataset}' must be a data set with its algorithms. {suggest(dataset, by_dataset)}"
+            )
         for label, given in algorithms.items():
             if label not in by_dataset[dataset]:
-                raise UserError(f"published: no algorithm is called '{label}'. {suggest(label, by_dataset[dataset])}")
+                raise UserError(
+                    f"published: no algorithm is called '{label}'. {suggest(label, by_dataset[dataset])}"
+                )
             cell = by_dataset[dataset][label]
-            cell.published = Figures.parse(given, f"published.{label}").model_dump(exclude_none=True)
+            Figures.parse(given, f"published.{label}")
+            cell.published = {
+                name: str(figure).strip() for name, figure in given.items() if figure is not None
+            }
             if "steps" in cell.published and not cell.spec["budget"]["target"]:
                 raise UserError(f"published.{label}.steps needs a target. Add one to `budget`.")
             if "r" in cell.published and cell.spec["data"]["task"] != "regression":

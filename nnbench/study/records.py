@@ -26,6 +26,7 @@ class Outcome(_Stored):
     status: Literal["ok", "failed"]
     stop: str
     error: str | None = None
+    inputs: int = 0  # of the network, after one-hot coding
     layers: list[int] = []
     iterations: int = 0
     evaluations: int = 0
@@ -58,7 +59,7 @@ class Cell(_Stored):
     borrowed_from: str | None = None
     family: tuple[str, str]  # the two labels without what a sweep added
     point: dict[str, str] = {}  # the swept values that have an effect on it
-    published: dict[str, float] = {}
+    published: dict[str, str] = {}  # as typed: the digits say how finely a figure was rounded
 
 
 class Index(_Stored):

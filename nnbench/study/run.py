@@ -42,7 +42,11 @@ class Runner:
         try:
             result = self._run(job, data)
         except (Exception, SystemExit) as error:
-            result = {"status": "failed", "stop": "error", "error": describe(error, [p.file for p in plugins.values()])}
+            result = {
+                "status": "failed",
+                "stop": "error",
+                "error": describe(error, [p.file for p in plugins.values()]),
+            }
         spec = job.setting.described(data)
         return Record(key=job.key, seed=job.seed, spec=spec, versions=_versions(), **result).model_dump_json()
 
@@ -57,7 +61,9 @@ class Runner:
         with _seeded_globals(job.seed if any(stage.source for stage in setting.stages) else None):
             stages = [stage.build(self._supplies.plugins) for stage in setting.stages]
             rows, validation = problem.encoded["train"], problem.encoded.get("validation")
-            trained = train(stages, setting.restarts, setting.network, setting.budget, rows, validation, job.seed)
+            trained = train(
+                stages, setting.restarts, setting.network, setting.budget, rows, validation, job.seed
+            )
         seconds = time.perf_counter() - started
         with np.errstate(all="ignore"):
             return {"status": "ok", "seconds": seconds, **_account(trained), **problem.assess(trained)}
@@ -69,12 +75,15 @@ def _account(trained: Trained) -> dict[str, Any]:
     by_size = keeper.by_size if isinstance(keeper, SmallestKeeper) else {}
     return {
         "stop": trained.stop,
+        "inputs": trained.network.inputs,
         "layers": list(trained.network.hidden),
         "iterations": trained.ledger.iterations,
         "evaluations": trained.ledger.evaluations,
         "reached": keeper.reached,
         "handovers": trained.handovers,
-        "sizes": sorted((size, scored.error) for size, scored in by_size.items() if np.isfinite(scored.error)),
+        "sizes": sorted(
+            (size, scored.error) for size, scored in by_size.items() if np.isfinite(scored.error)
+        ),
         "curve": Curve(iteration=iteration, evaluations=evaluations, loss=loss),
     }
 
@@ -84,8 +93,12 @@ class _Problem:
 
     def __init__(self, data: Dataset, job: Job) -> None:
         self.data = data
-        self.rows = {part: rows for part, rows in job.setting.split.rows(data, job.seed)._asdict().items() if len(rows)}
-        self.encoding = encoding = Encoding.fit(data.inputs, data.targets, self.rows["train"], job.setting.scale)
+        self.rows = {
+            part: rows for part, rows in job.setting.split.rows(data, job.seed)._asdict().items() if len(rows)
+        }
+        self.encoding = encoding = Encoding.fit(
+            data.inputs, data.targets, self.rows["train"], job.setting.scale
+        )
         self.encoded = {
             part: (encoding.encode_inputs(data.inputs, rows), encoding.encode_targets(data.targets, rows))
             for part, rows in self.rows.items()
@@ -93,11 +106,17 @@ class _Problem:
         self.shown = "test" if "test" in self.rows else "train"
 
     def assess(self, trained: Trained) -> dict[str, Any]:
-        outputs = {part: predict(trained.network, trained.weights, rows[0]) for part, rows in self.encoded.items()}
-        scores = {name: value for part in outputs for name, value in self._scores(part, outputs[part]).items()}
+        outputs = {
+            part: predict(trained.network, trained.weights, rows[0]) for part, rows in self.encoded.items()
+        }
+        scores = {
+            name: value for part in outputs for name, value in self._scores(part, outputs[part]).items()
+        }
         del scores["train_loss"]
         network = trained.network
-        model = Model(self.encoding, network.hidden, network.activation, trained.weights.tolist(), self.data.table_width)
+        model = Model(
+            self.encoding, network.hidden, network.activation, trained.weights.tolist(), self.data.table_width
+        )
         return {
             "rows": {part: len(rows) for part, rows in self.rows.items()},
             "scores": {"loss": trained.loss, **scores},
@@ -113,7 +132,9 @@ class _Problem:
         new = np.vstack([self.encoded[part][0] for part in parts])
         outputs = {
             "constant": baselines.constant_outputs(targets, len(new)),
-            "linear": baselines.linear_outputs(inputs, targets, new, classes=self.encoding.classes is not None),
+            "linear": baselines.linear_outputs(
+                inputs, targets, new, classes=self.encoding.classes is not None
+            ),
         }
         found: dict[str, Scores] = {name: {} for name in outputs}
         for name, scores in found.items():
@@ -140,22 +161,33 @@ class _Problem:
         assert self.encoding.classes
         labels = self.data.targets[0].labels or ()
         code_of_output = np.array([labels.index(label) for label in self.encoding.classes.labels])
-        return confusion_matrix(self._truth(part)[:, 0].astype(int), code_of_output[outputs.argmax(axis=1)], len(labels))
+        return confusion_matrix(
+            self._truth(part)[:, 0].astype(int), code_of_output[outputs.argmax(axis=1)], len(labels)
+        )
 
     def _sample(self, outputs: Floats) -> dict[str, Any]:
         if labels := self.data.targets[0].labels:
             if len(labels) > _MOST_CLASSES_DRAWN:
                 return {}
-            return {"part": self.shown, "labels": labels, "confusion": self._confusion(self.shown, outputs).tolist()}
+            return {
+                "part": self.shown,
+                "labels": labels,
+                "confusion": self._confusion(self.shown, outputs).tolist(),
+            }
         some = _some(len(outputs))
         sample = {
             "part": self.shown,
             "target": self._truth(self.shown)[some].T.tolist(),
             "output": self.encoding.decode_numbers(outputs[some]).T.tolist(),
         }
-        if len(self.data.inputs) == len(self.data.targets) == 1 and isinstance(self.encoding.inputs[0], Numeric):
+        if len(self.data.inputs) == len(self.data.targets) == 1 and isinstance(
+            self.encoding.inputs[0], Numeric
+        ):
             rows = self.rows["train"][_some(len(self.rows["train"]))]
-            sample |= {"x": self.data.inputs[0].values[rows].tolist(), "y": self.data.targets[0].values[rows].tolist()}
+            sample |= {
+                "x": self.data.inputs[0].values[rows].tolist(),
+                "y": self.data.targets[0].values[rows].tolist(),
+            }
         return sample
 
 

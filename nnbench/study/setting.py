@@ -10,20 +10,29 @@ from nnbench import files
 from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Scale
 from nnbench.data.split import Split
-from nnbench.optimizers.stage import Restarts
 from nnbench.optimizers.plugin import Plugin
+from nnbench.optimizers.stage import Restarts
 from nnbench.study.algorithms import StageSpec
 from nnbench.study.schema import NetworkOptions
 from nnbench.task.budget import Budget
 
-_ENGINE_FILES = ("network/*.py", "task/*.py", "optimizers/*.py", "data/*.py", "study/training.py", "study/run.py")
+_ENGINE_FILES = (
+    "network/*.py",
+    "task/*.py",
+    "optimizers/*.py",
+    "data/*.py",
+    "study/training.py",
+    "study/run.py",
+)
 
 
 @cache
 def engine_version() -> str:
     """A digest of the code that trains and scores. Unlike a number, nobody can forget to raise it."""
     package = Path(nnbench.__file__).parent
-    sources = [path.read_text(encoding="utf-8") for pattern in _ENGINE_FILES for path in package.glob(pattern)]
+    sources = [
+        path.read_text(encoding="utf-8") for pattern in _ENGINE_FILES for path in package.glob(pattern)
+    ]
     return files.digest(sorted(sources))
 
 
@@ -60,7 +69,9 @@ class Setting:
             "scale": list(self.scale),
             "split": self.split.resolved(data),
             "moving_test": self.split.moves_test_rows(data),
-            "network": self.network.model_dump(mode="json", exclude={"hidden"} if self.structure_from else None),
+            "network": self.network.model_dump(
+                mode="json", exclude={"hidden"} if self.structure_from else None
+            ),
             "structure_from": self.structure_from,
             "budget": self.budget.model_dump(),
             "stages": [asdict(stage) for stage in self.stages],

@@ -1,13 +1,12 @@
 """A `sweep:` block as a grid of configs."""
 
-import json
 from dataclasses import dataclass
 from itertools import product
 from math import prod
-from typing import Any
 
 from nnbench import limits
 from nnbench.errors import UserError, within
+from nnbench.options import as_typed
 from nnbench.study.algorithms import AlgorithmReader
 from nnbench.study.config import Config, Raw, changed, resolve, section_of
 
@@ -35,8 +34,10 @@ def expand(raw: Raw, reader: AlgorithmReader) -> Grid:
     with within("sweep"):
         for key, values in sweep.items():
             if "." not in key or section_of(key) not in (*_PROBLEM_SECTIONS, "algorithms", "network"):
-                raise UserError(f"'{key}' cannot be swept. Use a dotted key such as network.hidden or pso.particles.")
-            if not isinstance(values, list) or not values or len(set(map(_shown, values))) < len(values):
+                raise UserError(
+                    f"'{key}' cannot be swept. Use a dotted key such as network.hidden or pso.particles."
+                )
+            if not isinstance(values, list) or not values or len(set(map(as_typed, values))) < len(values):
                 raise UserError(f"'{key}' needs a list of different values, as in [5, 10].")
         limits.SWEEP_POINTS.check(prod(map(len, sweep.values())))
         configs = []
@@ -44,9 +45,5 @@ def expand(raw: Raw, reader: AlgorithmReader) -> Grid:
             variant = raw
             for key, value in zip(sweep, values, strict=True):
                 variant = changed(variant, key, value, reader)
-            configs.append((dict(zip(sweep, map(_shown, values), strict=True)), resolve(variant, reader)))
-    return Grid({key: [_shown(value) for value in values] for key, values in sweep.items()}, configs)
-
-
-def _shown(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False).replace('"', "")
+            configs.append((dict(zip(sweep, map(as_typed, values), strict=True)), resolve(variant, reader)))
+    return Grid({key: [as_typed(value) for value in values] for key, values in sweep.items()}, configs)

@@ -8,8 +8,8 @@ from nnbench.errors import UserError
 from nnbench.network.evaluator import Evaluator
 from nnbench.network.layout import Floats, Network
 from nnbench.optimizers.chain import Chain
-from nnbench.optimizers.stage import Restarts, Stage
 from nnbench.optimizers.prune import Prune
+from nnbench.optimizers.stage import Restarts, Stage
 from nnbench.study.schema import NetworkOptions
 from nnbench.task.budget import Budget, Ledger
 from nnbench.task.keeper import Keeper, SmallestKeeper

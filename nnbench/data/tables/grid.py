@@ -79,7 +79,9 @@ class Grid:
         """Text that is neither a number nor one of the ways to write a missing number."""
         found = self.is_filled & ~self.is_number
         codes, which = np.unique(self.codes[found], return_inverse=True)
-        found[found] = np.array([not words.is_missing_number(self.texts[code]) for code in codes], dtype=bool)[which]
+        found[found] = np.array(
+            [not words.is_missing_number(self.texts[code]) for code in codes], dtype=bool
+        )[which]
         return found
 
     def text(self, row: int, column: int) -> str:
@@ -97,7 +99,9 @@ class Grid:
     def rows(self, which: Any) -> "Grid":
         if isinstance(which, np.ndarray) and which.dtype == bool and which.all():
             return self
-        return replace(self, numbers=self.numbers[which], codes=self.codes[which], row_numbers=self.row_numbers[which])
+        return replace(
+            self, numbers=self.numbers[which], codes=self.codes[which], row_numbers=self.row_numbers[which]
+        )
 
     def columns(self, which: Any) -> "Grid":
         return self.transpose().rows(which).transpose()

@@ -30,7 +30,9 @@ def find_table(grid: Grid, header: bool | int | None, expected: Sequence[str]) -
     body, notes = _without_footer(grid.rows(slice(start, None)))
     if not body.shape[0]:
         raise UserError("has no data rows below its header. Check the file, or set `header`.")
-    header_rows = [] if header is not None and not header else _header_rows(top, start, body, forced=bool(header))
+    header_rows = (
+        [] if header is not None and not header else _header_rows(top, start, body, forced=bool(header))
+    )
     used = body.is_filled.any(axis=0)
     if header_rows:
         used |= top.is_filled[header_rows[-1]]
@@ -51,7 +53,9 @@ def looks_transposed(grid: Grid, expected: Sequence[str]) -> bool:
     if len(named) < len(names) or len(rows) < 2:
         return False
     # In an upright table with an id column, the names stand side by side in the header.
-    return len(named) > 1 or bool(named[0] != rows[0] or grid.is_number[named[0]].sum() > grid.is_word[named[0]].sum())
+    return len(named) > 1 or bool(
+        named[0] != rows[0] or grid.is_number[named[0]].sum() > grid.is_word[named[0]].sum()
+    )
 
 
 def _first_data_row(top: Grid, header: bool | int | None, names: set[str]) -> int:
@@ -71,12 +75,22 @@ def _first_data_row(top: Grid, header: bool | int | None, names: set[str]) -> in
     like_data = (numbers >= strays) & ((numbers > 0) | (filled > 1))
     start = int((like_data & full & (numbers > 0)).argmax())
     # A row with a word among its numbers is still data, unless it is too short to be more than a remark.
-    while start and like_data[start - 1] and (full[start - 1] or not strays[start - 1] or not like_data[: start - 1].all()):
+    while (
+        start
+        and like_data[start - 1]
+        and (full[start - 1] or not strays[start - 1] or not like_data[: start - 1].all())
+    ):
         start -= 1
     if header is not False and header != 0 and not full[:start].any():
         cells = {words.fold(top.text(start, k)) for k in np.flatnonzero(top.is_word[start])}
-        counts_columns = top.shape[1] > 2 and (top.numbers[start, 1:] - np.arange(top.shape[1] - 1) == 1).all()
-        if header or cells & names or (counts_columns and top.numbers[start, 0] == 0 and _stands_out(top, start)):
+        counts_columns = (
+            top.shape[1] > 2 and (top.numbers[start, 1:] - np.arange(top.shape[1] - 1) == 1).all()
+        )
+        if (
+            header
+            or cells & names
+            or (counts_columns and top.numbers[start, 0] == 0 and _stands_out(top, start))
+        ):
             return start + 1
     return start
 
@@ -110,13 +124,20 @@ def _without_footer(body: Grid) -> tuple[Grid, tuple[str, ...]]:
         filled = np.flatnonzero(body.is_filled[end - 1])
         first = filled[0]
         text = body.text(end - 1, first)
-        if not body.is_word[end - 1, first] or (body.codes[: end - 1, first] == body.codes[end - 1, first]).any():
+        if (
+            not body.is_word[end - 1, first]
+            or (body.codes[: end - 1, first] == body.codes[end - 1, first]).any()
+        ):
             break
         lone = len(filled) == 1 and body.is_filled[0].sum() > 1
-        remark = lone or (not body.is_number[end - 1].any() and body.is_number[0, first] and body.separator == " ")
+        remark = lone or (
+            not body.is_number[end - 1].any() and body.is_number[0, first] and body.separator == " "
+        )
         if not (remark or _TOTAL.fullmatch(words.fold(text))):
             break
-        notes.append(f"row {body.row_numbers[end - 1]} ('{text[:30]}') is a total or a remark, and is left out")
+        notes.append(
+            f"row {body.row_numbers[end - 1]} ('{text[:30]}') is a total or a remark, and is left out"
+        )
         end -= 1
     return body.rows(slice(end)), tuple(reversed(notes))
 
@@ -158,7 +179,10 @@ def _name_columns(body: Grid, lines: list[list[str]], expected: set[str], notes:
                 groups[label].append(k)
     repeats = Counter(main)
     joined = [" ".join(part) for part in parts]
-    names = [cell if cell and repeats[cell] == 1 and len(groups.get(cell, "1")) == 1 else joined[k] for k, cell in enumerate(main)]
+    names = [
+        cell if cell and repeats[cell] == 1 and len(groups.get(cell, "1")) == 1 else joined[k]
+        for k, cell in enumerate(main)
+    ]
     aliases = [(name, k) for k in range(width) for name in (*parts[k], joined[k]) if name]
     return Table(body, _made_distinct(names), aliases, dict(groups), notes=notes)
 
@@ -167,7 +191,9 @@ def _made_distinct(names: list[str]) -> list[str]:
     totals, seen, distinct = Counter(names), Counter[str](), []
     for k, name in enumerate(names):
         seen[name] += 1
-        candidate = name if name and totals[name] == 1 else f"{name} {seen[name]}" if name else f"column {k + 1}"
+        candidate = (
+            name if name and totals[name] == 1 else f"{name} {seen[name]}" if name else f"column {k + 1}"
+        )
         while candidate != name and candidate in totals:
             candidate += "'"
         distinct.append(candidate)

@@ -43,7 +43,9 @@ def load_table(source: TableSource, folder: Path, *, guess_task: bool = False) -
 
 def _load(table: Table, source: TableSource, guess_task: bool) -> Loaded:
     if not source.target:
-        raise UserError(f"name the column to predict as `target` (--target). The columns are {table.listing()}.")
+        raise UserError(
+            f"name the column to predict as `target` (--target). The columns are {table.listing()}."
+        )
     targets, ignored = table.find(source.target), table.find(source.ignore or [])
     chosen, categorical = table.find(source.inputs or []), table.find(source.categorical or [])
     for first, second, what in (
@@ -61,7 +63,11 @@ def _load(table: Table, source: TableSource, guess_task: bool) -> Loaded:
     others = [k for k in range(len(table.names)) if k not in targets]
     left_out = {k: "ignored" for k in others if k in ignored or (chosen and k not in chosen)}
     if not chosen:
-        reasons = {k: roles.reason_to_leave_out(table, k) for k in others if k not in left_out and k not in categorical}
+        reasons = {
+            k: roles.reason_to_leave_out(table, k)
+            for k in others
+            if k not in left_out and k not in categorical
+        }
         if len(left_out) + 1 == len(others) and list(reasons.values()) == ["row numbers"]:
             notes.append(f"'{table.names[min(reasons)]}' looks like row numbers, but is the only input")
         elif unfit := {k: reason for k, reason in reasons.items() if reason}:
@@ -90,7 +96,9 @@ def _task(table: Table, targets: list[int], given: Kind | None, guess: bool) -> 
     contents = [roles.content(table, k) for k in targets]
     for k, content in zip(targets, contents, strict=True):
         if content in ("empty", "dates"):
-            raise UserError(f"the target '{table.names[k]}' holds no numbers or classes. Name another column.")
+            raise UserError(
+                f"the target '{table.names[k]}' holds no numbers or classes. Name another column."
+            )
     if len(targets) > 1 and (given == "classification" or "labels" in contents):
         raise UserError("several targets must all be numbers. Make one data set for each column of classes.")
     if given or len(targets) > 1 or contents == ["labels"]:
@@ -143,7 +151,9 @@ def _input(table: Table, k: int, categorical: bool, source: TableSource) -> Colu
     if categorical or content == "labels":
         return _labels(table, k, source)
     if content == "dates":
-        raise UserError(f"the input '{table.names[k]}' holds dates. Leave it out, or add a column of numbers for it.")
+        raise UserError(
+            f"the input '{table.names[k]}' holds dates. Leave it out, or add a column of numbers for it."
+        )
     return table.numbers(k, " If the column holds labels, list it under `categorical`.")
 
 
@@ -164,7 +174,11 @@ def _labels(table: Table, k: int, source: TableSource) -> Column:
 
 def _describe(role: str, column: Column, noun: str) -> str:
     missing = int(np.isnan(column.values).sum())
-    text = "number" if column.labels is None else f"{len(column.labels)} {noun} ({listing(column.labels, most=6)})"
+    text = (
+        "number"
+        if column.labels is None
+        else f"{len(column.labels)} {noun} ({listing(column.labels, most=6)})"
+    )
     return f"{role}: {text}" + (f", {missing} missing" if missing else "")
 
 
@@ -187,4 +201,6 @@ def _with_test_rows(loaded: Loaded, path: Path, source: TableSource) -> Loaded:
     columns = tuple(extended(column, k) for column, k in zip(known, places, strict=True))
     split = len(data.inputs)
     data = replace(data, inputs=columns[:split], targets=columns[split:], fixed_test=table.grid.shape[0])
-    return replace(loaded, data=data, notes=loaded.notes + [f"test rows: {note}" for note in (*table.notes, *notes)])
+    return replace(
+        loaded, data=data, notes=loaded.notes + [f"test rows: {note}" for note in (*table.notes, *notes)]
+    )

@@ -16,7 +16,9 @@ from nnbench.errors import UserError
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # instruments also write plain text as .xls
 
 
-def read_table(path: Path, reading: Reading, expected: Sequence[str] = (), *, verbatim: bool = False) -> Table:
+def read_table(
+    path: Path, reading: Reading, expected: Sequence[str] = (), *, verbatim: bool = False
+) -> Table:
     """`expected` holds the column names that the caller will ask for."""
     raw = files.read_bytes(path, limits.TABLE_BYTES)
     if path.suffix.lower() == ".mat":

@@ -40,7 +40,9 @@ class Reading(Options):
     @classmethod
     def _read_separator(cls, separator: str | None) -> str | None:
         if separator is not None:
-            separator = {"tab": "\t", "\\t": "\t", "blank": " ", "space": " "}.get(separator.lower(), separator)
+            separator = {"tab": "\t", "\\t": "\t", "blank": " ", "space": " "}.get(
+                separator.lower(), separator
+            )
             if len(separator) != 1 or separator in '"\r\n':
                 raise ValueError("should be one character, `tab` or `blank`")
         return separator

@@ -54,7 +54,9 @@ def _reason_for_whole_numbers(values: Floats, name: str, *, first: bool, named: 
         return None
     steps = np.diff(values)
     consecutive = max((steps == 1).mean(), (steps == -1).mean()) >= 0.8
-    shuffled = distinct == 1 and len(values) >= 10 and values.min() in (0, 1) and values.max() <= 1.2 * len(values)
+    shuffled = (
+        distinct == 1 and len(values) >= 10 and values.min() in (0, 1) and values.max() <= 1.2 * len(values)
+    )
     if consecutive or (shuffled and first):
         return "row numbers"
     in_calendar = (19000101 <= values.min() <= values.max() <= 21001231) and (values % 10000 <= 1231).all()

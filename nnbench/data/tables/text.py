@@ -66,7 +66,9 @@ def _records(lines: Iterable[str], separator: str, *, strict: bool = True) -> It
             limits.TABLE_CELLS.check(cells)
             yield record
     except csv.Error as error:
-        raise UserError(f"line {last_line + 1} cannot be read ({error}). Check its quotation marks.") from None
+        raise UserError(
+            f"line {last_line + 1} cannot be read ({error}). Check its quotation marks."
+        ) from None
 
 
 def _find_separator(lines: list[str]) -> str:

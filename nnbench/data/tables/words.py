@@ -8,10 +8,14 @@ from math import nan
 MISSING = frozenset({"?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A"})
 
 # These can be labels ("none", "-", "Na"), so they are missing values only among numbers.
-_MISSING_NUMBER = re.compile(r"[-–—/\\.?]+|na|n[./]a\.?|nan|null|none|missing|#[\w/]+[!?]?|无|缺失|空", re.IGNORECASE)
+_MISSING_NUMBER = re.compile(
+    r"[-–—/\\.?]+|na|n[./]a\.?|nan|null|none|missing|#[\w/]+[!?]?|无|缺失|空", re.IGNORECASE
+)
 
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
-_DRESSED = re.compile(r"([+-]?)[$€£¥]? ?([+-]?)([\d.,][\d.,' ]*?)(?:[eEdD]([+-]?\d{1,3}))? ?(%?)[$€£¥]?", re.ASCII)
+_DRESSED = re.compile(
+    r"([+-]?)[$€£¥]? ?([+-]?)([\d.,][\d.,' ]*?)(?:[eEdD]([+-]?\d{1,3}))? ?(%?)[$€£¥]?", re.ASCII
+)
 _DIGITS = {
     ".": re.compile(r"(\d+|[1-9]\d{0,2}([,' ]\d{3})+)(\.\d*)?|\.\d+"),
     ",": re.compile(r"(\d+|[1-9]\d{0,2}([.' ]\d{3})+)(,\d+)?|,\d+"),

@@ -1,0 +1,1 @@
+"""Records to DataFrames and sentences: summary, significance, time to target, audit."""

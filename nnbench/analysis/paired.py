@@ -1,0 +1,74 @@
+"""Tests of paired differences. A negative difference favours the first of the two."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnbench.network.layout import Floats
+
+ALPHA = 0.05
+
+_MOST_WALSH = 2_000  # above this many pairs, an even sample of them gives the interval
+
+
+@dataclass(frozen=True)
+class PairedTest:
+    p: float
+    direction: float  # its sign says who is ahead
+    difference: float
+    low: float = np.nan
+    high: float = np.nan
+
+
+def signed_ranks(differences: Floats) -> tuple[float, float]:
+    """R+ and R−, with the ranks of zeros split between them (Demšar 2006)."""
+    from scipy.stats import rankdata
+
+    ranks = rankdata(np.abs(differences))
+    zeros = ranks[differences == 0].sum() / 2
+    return ranks[differences > 0].sum() + zeros, ranks[differences < 0].sum() + zeros
+
+
+def wilcoxon(differences: Floats) -> PairedTest:
+    """Signed ranks, with the Hodges-Lehmann difference and its interval."""
+    from scipy import stats
+
+    if not differences.any():
+        return PairedTest(1.0, 0.0, 0.0, 0.0, 0.0)
+    p = float(stats.wilcoxon(differences, zero_method="zsplit").pvalue) if len(differences) > 1 else 1.0
+    plus, minus = signed_ranks(differences)
+    some = np.sort(differences)[:: -(-len(differences) // _MOST_WALSH)]
+    n = len(some)
+    walsh = np.sort(np.add.outer(some, some)[np.triu_indices(n)] / 2)
+    cut = int(n * (n + 1) / 4 - 0.5 + stats.norm.ppf(ALPHA / 2) * np.sqrt(n * (n + 1) * (2 * n + 1) / 24))
+    interval = (walsh[max(cut, 0)], walsh[-1 - max(cut, 0)]) if n >= 6 else (np.nan, np.nan)
+    return PairedTest(p, plus - minus, float(np.median(walsh)), *interval)
+
+
+def corrected_t(differences: Floats, test_share: float) -> PairedTest:
+    """Nadeau and Bengio 2003. `test_share` is test rows over training rows."""
+    from scipy import stats
+
+    n, mean = len(differences), float(differences.mean())
+    if n < 2:
+        return PairedTest(1.0, mean, mean)
+    if np.ptp(differences) <= 1e-9 * abs(mean):
+        # Without variance t is not defined; all that the runs show is that their signs agree.
+        return PairedTest(2.0 ** (1 - n) if mean else 1.0, mean, mean)
+    error = np.sqrt((1 / n + test_share) * differences.var(ddof=1))
+    reach = stats.t.ppf(1 - ALPHA / 2, n - 1) * error
+    return PairedTest(float(2 * stats.t.sf(abs(mean) / error, n - 1)), mean, mean, mean - reach, mean + reach)
+
+
+def holm(p: Floats) -> Floats:
+    order = np.argsort(p, kind="stable")
+    adjusted = np.empty(len(p))
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1.0)
+    return adjusted
+
+
+def a12(first: Floats, second: Floats) -> float:
+    """Vargha and Delaney 2000: the chance that a value of the first exceeds one of the second; ties count half."""
+    ordered = np.sort(second)
+    below = ordered.searchsorted(first, "left") + ordered.searchsorted(first, "right")
+    return float(below.mean() / 2 / len(second))

@@ -1,0 +1,130 @@
+"""A stored study in memory: problems, each with its algorithms' runs."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from nnbench.analysis.measures import Measure
+from nnbench.errors import UserError, plural
+from nnbench.network.layout import Floats
+from nnbench.study.records import Cell, Outcome, Record
+from nnbench.study.store import DamagedError, Store
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One algorithm's runs on one problem, in order of seed."""
+
+    label: str
+    cell: Cell
+    runs: list[Outcome]
+    stores: dict[str, Store]  # where each run's whole record is
+
+    @cached_property
+    def ok(self) -> list[Outcome]:
+        return [run for run in self.runs if run.status == "ok"]
+
+    @property
+    def failed(self) -> int:
+        return len(self.runs) - len(self.ok)
+
+    @property
+    def target(self) -> float | None:
+        return self.cell.spec["budget"]["target"]
+
+    @property
+    def stages(self) -> list[str]:
+        return [stage["name"] for stage in self.cell.spec["stages"]]
+
+    def values(self, score: str) -> Floats:
+        """Of the runs that have this score."""
+        return np.array([run.scores[score] for run in self.ok if score in run.scores])
+
+    def record(self, run: Outcome) -> Record:
+        return self.stores[run.key].record(run.key)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A data set under one split: what shares a table."""
+
+    label: str
+    entries: list[Entry]
+    chosen_score: str | None = None
+
+    @property
+    def spec(self) -> dict[str, Any]:
+        return self.entries[0].cell.spec
+
+    @property
+    def task(self) -> str:
+        return self.spec["data"]["task"]
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return next((entry.ok[0].rows for entry in self.entries if entry.ok), {})
+
+    @cached_property
+    def measure(self) -> Measure:
+        if self.chosen_score:
+            return Measure(self.chosen_score)
+        if self.spec["data"]["whole"] or "test" not in self.rows:
+            return Measure("loss")
+        if self.task == "classification":
+            return Measure("test_accuracy")
+        # One RMSE over several targets would be ruled by the one with the largest unit.
+        return Measure("test_rmse" if len(self.spec["data"]["targets"]) == 1 else "test_loss")
+
+    @property
+    def resampled(self) -> bool:
+        """Do the seeds differ in their split, so that their scores overlap and are not independent?"""
+        held_out_at_random = self.spec["split"].get("shuffle") and self.spec["split"].get("validation")
+        return (
+            self.spec["moving_test"]
+            and "test" in self.rows
+            or bool(self.measure.name == "loss" and held_out_at_random)
+        )
+
+    def baseline(self, name: str, score: str) -> Floats:
+        """The constant or linear predictor's score on each seed's split."""
+        by_seed = {run.seed: run.baselines.get(name, {}) for entry in self.entries for run in entry.ok}
+        return np.array([scores[score] for _, scores in sorted(by_seed.items()) if score in scores])
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    problems: list[Problem]
+    sweep: dict[str, list[str]] = field(default_factory=dict)
+    source: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def entries(self) -> list[tuple[Problem, Entry]]:
+        return [(problem, entry) for problem in self.problems for entry in problem.entries]
+
+
+def load_study(store: Store) -> Study:
+    index = store.index()
+    if index is None:
+        raise UserError(f"{store.folder} holds no stored runs. Name a folder that `nnbench run` wrote.")
+    name, notes, absent = store.folder.resolve().name, [], 0
+    problems: dict[str, list[Entry]] = {}
+    for cell in index.cells:
+        runs = []
+        for _, key in sorted(cell.runs.items()):
+            try:
+                outcome = store.outcome(key)
+            except DamagedError as damage:
+                notes.append(f"{damage}, and is left out")
+                outcome = None
+            runs += [outcome] if outcome else []
+        absent += len(cell.runs) - len(runs)
+        if runs:
+            entry = Entry(cell.algorithm, cell, runs, {run.key: store for run in runs})
+            problems.setdefault(cell.dataset, []).append(entry)
+    if absent:
+        notes.append(f"{name} lacks {plural(absent, 'run')}; run its config again to finish it")
+    found = [Problem(label, entries, index.score) for label, entries in problems.items()]
+    return Study(name, found, index.sweep, index.source, notes)

@@ -1,0 +1,48 @@
+"""Time to target."""
+
+import numpy as np
+import pandas as pd
+
+from nnbench.analysis.stored import Entry, Study
+from nnbench.network.layout import Floats
+
+COLUMNS = [
+    "dataset",
+    "algorithm",
+    "target",
+    "runs",
+    "reached",
+    "success_rate",
+    "median_steps",
+    "median_evaluations",
+    "ert",
+]
+STEPS, EVALUATIONS = 0, 1
+
+
+def times_to_target(entry: Entry, unit: int) -> Floats:
+    """For each run; infinite for one that missed the target or failed."""
+    return np.array([run.reached[unit] if run.reached else np.inf for run in entry.runs])
+
+
+def expected_running_time(entry: Entry) -> float:
+    """COCO's ERT: the evaluations of all runs, up to the target or their end, over the number of successes."""
+    whole_budget = entry.cell.spec["budget"]["evaluations"] or max(run.evaluations for run in entry.runs)
+    spent = [run.reached[1] if run.reached else run.evaluations for run in entry.ok] + [
+        whole_budget
+    ] * entry.failed
+    successes = sum(run.reached is not None for run in entry.runs)
+    return sum(spent) / successes if successes else np.inf
+
+
+def target_frame(study: Study) -> pd.DataFrame:
+    """Medians are over all runs, so they are infinite unless more than half reach the target."""
+    rows = []
+    for problem, entry in study.entries():
+        if entry.target:
+            steps, evaluations = times_to_target(entry, STEPS), times_to_target(entry, EVALUATIONS)
+            reached = int(np.isfinite(steps).sum())
+            success = (entry.target, len(steps), reached, reached / len(steps))
+            cost = (np.median(steps), np.median(evaluations), expected_running_time(entry))
+            rows.append((problem.label, entry.label, *success, *cost))
+    return pd.DataFrame(rows, columns=COLUMNS)

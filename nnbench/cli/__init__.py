@@ -1,0 +1,189 @@
+"""The command line. The rest is imported inside each command, so that `--help` is instant."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import nnbench
+from nnbench.errors import UserError
+
+app = typer.Typer(
+    help="Does this optimizer really train a better network? Start with: nnbench init",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Figures = Annotated[bool, Option(help="Draw the figures.")]
+Columns = list[str] | None
+Sheet = Annotated[str | None, Option(help="The sheet's name, or its number from 1.")]
+Cells = Annotated[str | None, Option(help="The part to read, as in B2:F41.")]
+Header = Annotated[str | None, Option(help="true, false, or the header's row number.")]
+Transpose = Annotated[bool | None, Option("--transpose/--no-transpose", help="Each sample is a column.")]
+Encoding = Annotated[str | None, Option(help="If not UTF-8, UTF-16, GBK or Windows-1252.")]
+Separator = Annotated[str | None, Option(help="One character, tab or blank.")]
+Decimal = Annotated[str | None, Option(help="The decimal mark: . or ,")]
+Variables = Annotated[
+    Columns, Option("--variables", "--variable", help="A variable of a .mat file; repeat for several.")
+]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"nnbench {nnbench.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def run(
+    configs: Annotated[list[Path], Argument(help="YAML configs.", metavar="CONFIG...")],
+    out: Annotated[Path, Option(help="Where each config's folder goes.")] = Path("results"),
+    seeds: Annotated[int | None, Option(min=1, help="In place of the config's seeds.")] = None,
+    jobs: Annotated[int | None, Option(min=1, help="Worker processes. [default: all cores]")] = None,
+    changes: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="As in network.hidden=5.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show how the data is read and what would run.")
+    ] = False,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    figures: Figures = True,
+) -> None:
+    """Run what is missing of each config, print the tables and write the report."""
+    from nnbench.cli import studies
+
+    plans = studies.plan_all(configs, changes or [], seeds, out)
+    if dry_run:
+        studies.describe(plans, out)
+    elif not studies.run_all(plans, out, jobs, scheduler, figures):
+        raise typer.Exit(1)
+
+
+@app.command()
+def compare(
+    folders: Annotated[
+        list[Path] | None, Argument(help="Studies, or folders of them. [default: results]")
+    ] = None,
+    out: Annotated[Path, Option(help="Where the folder `comparison` goes.")] = Path("results"),
+    figures: Figures = True,
+) -> None:
+    """Put stored results side by side. Trains nothing."""
+    from nnbench.cli import studies
+
+    studies.compare(folders or [out if any(out.glob("*/study.json")) else Path("results")], out, figures)
+
+
+@app.command()
+def init(
+    context: typer.Context,
+    table: Annotated[Path | None, Argument(help="Your data: CSV, text, xlsx, xls or mat.")] = None,
+    target: Annotated[
+        Columns, Option(help="The column to predict, by name or position; repeat for several.")
+    ] = None,
+    inputs: Annotated[Columns, Option(help="An input column; repeat for several.")] = None,
+    ignore: Annotated[Columns, Option(help="A column to leave out.")] = None,
+    categorical: Annotated[Columns, Option(help="An input whose numbers are labels.")] = None,
+    task: Annotated[str | None, Option(help="regression or classification.")] = None,
+    letter_case: Annotated[str | None, Option(help="ignore or keep: are the labels Yes and yes one?")] = None,
+    sheet: Sheet = None,
+    cells: Cells = None,
+    header: Header = None,
+    transpose: Transpose = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    decimal: Decimal = None,
+    variables: Variables = None,
+) -> None:
+    """Write the example configs into configs/, or a starter config for your table. Overwrites nothing."""
+    from nnbench.cli import starters
+
+    options = _given(context, "table")
+    if table:
+        starters.write_starter(table, options)
+    elif options:
+        raise UserError("these options need a table, as in: nnbench init yield.xlsx --target yield")
+    else:
+        starters.write_examples()
+
+
+@app.command()
+def predict(
+    context: typer.Context,
+    model: Annotated[Path, Argument(help="A file from a study's models folder.")],
+    table: Annotated[Path, Argument(help="The rows to predict for.")],
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A .csv or .xlsx file. [default: standard output]")
+    ] = None,
+    sheet: Sheet = None,
+    cells: Cells = None,
+    header: Header = None,
+    transpose: Transpose = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    decimal: Decimal = None,
+    variables: Variables = None,
+) -> None:
+    """Write a table's rows again, with a model's predictions in the last columns."""
+    from nnbench.cli.predictions import write_predictions
+
+    write_predictions(model, table, output, _given(context, "model", "table", "output"))
+
+
+@app.command("list")
+def list_(
+    schema: Annotated[bool, Option("--schema", help="Print the JSON Schema of a config.")] = False,
+) -> None:
+    """Show the algorithms with their options, and the built-in data sets."""
+    from nnbench.cli import catalogue
+
+    catalogue.show_schema() if schema else catalogue.show_catalogue()
+
+
+@app.command()
+def check(
+    optimizer: Annotated[str, Argument(metavar="FILE.py", help="Your optimizer, or a built-in one's name.")],
+) -> None:
+    """Test that an optimizer ends, repeats under a seed, and improves."""
+    from nnbench.cli import catalogue
+
+    if not catalogue.show_checks(optimizer):
+        raise typer.Exit(1)
+
+
+def _given(context: typer.Context, *others: str) -> dict[str, Any]:
+    """The table options that were typed; they have the names of the config's keys."""
+    typed = {
+        key: value
+        for key, value in context.params.items()
+        if key not in others and value not in (None, (), [])
+    }
+    return {key: list(value) if isinstance(value, tuple) else value for key, value in typed.items()}
+
+
+def main() -> None:
+    # Read when NumPy loads. Its threads would only compete with the worker processes.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="nnbench")
+    except UserError as error:
+        from nnbench.cli.terminal import say
+
+        say(str(error), "error")
+        sys.exit(2)

@@ -1,0 +1,61 @@
+"""The command `predict`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from nnbench import files
+from nnbench.cli.terminal import say
+from nnbench.data.tables.table import Table
+from nnbench.errors import UserError, plural
+from nnbench.model import load_model
+from nnbench.report import escape, spreadsheets
+
+_EXCEL_DIGITS = 15  # a longer number is an id, whose last digits Excel would turn to zeros
+
+
+def write_predictions(model: Path, source: Path, output: Path | None, reading: dict[str, Any]) -> None:
+    if (
+        output
+        and output.exists()
+        and any(path.exists() and output.samefile(path) for path in (model, source))
+    ):
+        raise UserError(f"{output} is an input of this command. Give -o another file.")
+    if output and output.suffix.lower() in (".xls", ".mat", ".json"):
+        raise UserError(f"predictions cannot be written as {output.suffix}. Use .csv or .xlsx.")
+    table, predictions, notes = load_model(model).predict_file(source, reading)
+    as_workbook = output is not None and output.suffix.lower() == ".xlsx"
+    frame = _cells(table, as_numbers=as_workbook)
+    for name, column in predictions.items():
+        title = f"predicted {name}"
+        while title in frame:
+            title += "'"
+        frame = pd.concat([frame, column.rename(title)], axis=1)
+    for note in notes:
+        say(note)
+    if output:
+        files.write(
+            output,
+            spreadsheets.workbook({"predictions": frame}) if as_workbook else spreadsheets.csv_file(frame),
+        )
+        say(f"Wrote {plural(len(frame), 'row')} to {output}.", "")
+    elif sys.stdout.isatty():
+        print("\n".join(map(escape.one_line, spreadsheets.csv_text(frame).splitlines())))
+    else:  # a file or a pipe gets UTF-8, whatever the terminal can show
+        sys.stdout.buffer.write(spreadsheets.csv_text(frame).encode("utf-8"))
+
+
+def _cells(table: Table, *, as_numbers: bool) -> pd.DataFrame:
+    """The user's own cells, as they were written."""
+    grid = table.grid
+
+    def cell(row: int, k: int) -> str | float:
+        text = grid.text(row, k)
+        is_id = text.isdecimal() and (len(text) > _EXCEL_DIGITS or (text[0] == "0" and len(text) > 1))
+        return float(grid.numbers[row, k]) if as_numbers and grid.is_number[row, k] and not is_id else text
+
+    return pd.DataFrame(
+        {name: [cell(row, k) for row in range(grid.shape[0])] for k, name in enumerate(table.names)}
+    )

@@ -1,0 +1,160 @@
+"""The command `init`: the example configs, or a starter config for a user's table."""
+
+import os
+from math import sqrt
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import yaml
+
+import nnbench
+from nnbench import files
+from nnbench.cli import terminal
+from nnbench.errors import UserError, listing, plural
+from nnbench.report.escape import one_line
+
+if TYPE_CHECKING:
+    from nnbench.data.dataset import Column, Dataset
+    from nnbench.data.tables.load import Loaded
+
+FOLDER = Path("configs")
+SCHEMA = "nnbench.schema.json"
+_SCHEMA_LINE = f"# yaml-language-server: $schema={SCHEMA}"
+
+
+def shipped_folder() -> Path:
+    """Inside the package when it is installed from a wheel, and beside it in a checkout."""
+    package = Path(nnbench.__file__).parent
+    return package / "configs" if (package / "configs").is_dir() else package.parent / "configs"
+
+
+def write_examples() -> None:
+    shipped = sorted([*shipped_folder().glob("*.yaml"), shipped_folder() / SCHEMA])
+    kept = [path.name for path in shipped if not _copy(path)]
+    if kept:
+        terminal.say(f"already there, and left as they are: {listing(kept)}")
+    terminal.say(
+        f"Wrote {plural(len(shipped) - len(kept), 'file')} into {FOLDER}. Next: nnbench run {FOLDER / 'ipso.yaml'}",
+        "",
+    )
+
+
+def _copy(path: Path) -> bool:
+    if (FOLDER / path.name).exists():
+        return False
+    files.write(FOLDER / path.name, path.read_bytes())
+    return True
+
+
+def write_starter(table: Path, options: dict[str, Any]) -> None:
+    from nnbench.data.tables.load import load_table
+    from nnbench.data.tables.source import TableSource
+
+    config = FOLDER / f"{table.stem}.yaml"
+    if config.exists():
+        raise UserError(f"{config} exists, and init overwrites nothing. Edit it, or delete it first.")
+    loaded = load_table(TableSource.parse({"file": str(table), **options}), Path(), guess_task=True)
+    data = loaded.data
+    terminal.show_roles(f"{table}: {plural(data.rows, 'row')}, {data.kind}", loaded.roles)
+    for note in loaded.notes:
+        terminal.say(note)
+    if (
+        data.kind == "classification"
+        and "task" not in options
+        and all(label.lstrip("-").isdecimal() for label in data.targets[0].labels or ())
+    ):
+        terminal.say(
+            "the target's numbers are taken for classes; if they are amounts, set `task: regression`"
+        )
+    files.write(config, _starter(table, options, loaded))
+    _copy(shipped_folder() / SCHEMA)
+    quoted = f'"{config}"' if " " in str(config) else config
+    terminal.say(f"Wrote {config}. Check it, then: nnbench run {quoted}", "")
+
+
+def _starter(table: Path, options: dict[str, Any], loaded: "Loaded") -> str:
+    data = loaded.data
+    try:
+        file = Path(os.path.relpath(table.resolve(), FOLDER.resolve())).as_posix()
+    except ValueError:  # on another drive
+        file = table.resolve().as_posix()
+    entry = {"file": file} | {key: value for key, value in options.items() if key != "ignore"}
+    entry |= {"transpose": True} if loaded.transposed else {}
+    entry |= {
+        "target": _references(data.targets, loaded),
+        "task": data.kind,
+        "inputs": _references(data.inputs, loaded),
+    }
+    roles = [
+        f"#   {one_line(name)}: {one_line(role)}"
+        for name, role in loaded.roles
+        if len(loaded.roles) <= 40 or role != "input: number"
+    ]
+    block = "".join(
+        yaml.safe_dump(
+            {key: value},
+            allow_unicode=True,
+            default_flow_style=None if isinstance(value, list) else False,
+            width=100,
+        )
+        for key, value in entry.items()
+    )
+    lines = [
+        _SCHEMA_LINE,
+        f"# {one_line(table.name)} was read as {plural(data.rows, 'row')} with these columns. Correct what is wrong below.",
+        *roles,
+        "dataset:",
+        *(f"  {line}" for line in block.splitlines()),
+        "",
+        "# For a time series add `shuffle: false`, so that the network is tested on later rows than it learnt from.",
+        f"split: {_split(data)}",
+        "",
+        *_study(data),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _references(columns: "tuple[Column, ...]", loaded: "Loaded") -> list[str]:
+    """Names; a whole variable of a .mat file goes by its own."""
+    names = {column.position - 1: column.name for column in columns}
+    for variable, members in loaded.variables.items():
+        if set(members) <= names.keys():
+            names |= dict.fromkeys(members, variable)
+    return list(dict.fromkeys(names.values()))
+
+
+def _split(data: "Dataset") -> str:
+    from nnbench.data.split import Split, for_few_rows
+
+    try:
+        Split.parse({}).check(data)
+    except UserError:
+        return f"{for_few_rows(data)}  # too few rows to hold out 15% twice"
+    return "{test: 0.15, validation: 0.15}"
+
+
+def _study(data: "Dataset") -> list[str]:
+    from nnbench.network.layout import Network
+    from nnbench.task import prices
+
+    # The literature's rule of thumb, but not many more weights than rows.
+    hidden = round(sqrt(data.input_width + data.output_width)) + 3
+    hidden = max(
+        2 if data.rows < 20 else 3, min(hidden, 12, data.rows // (data.input_width + data.output_width))
+    )
+    network = Network(data.input_width, (hidden,), data.output_width)
+    large = data.rows * network.dim > 3_000_000
+    evaluations = 3_000 if large else 10_000
+    strong = "lm" if 30 * prices.normal_equations(network, data.rows) <= evaluations else "lbfgs"
+    return [
+        "algorithms:",
+        f"  - {strong}  # a strong baseline",
+        "  - {name: bp, restarts: true}  # multi-start BP: the control that a hybrid must beat",
+        "  - pso-bp",
+        "  - ga-bp",
+        "  - gsa-bp",
+        "",
+        f"network: {{hidden: {hidden}}}",
+        f"budget: {{evaluations: {evaluations}}}  # the same cost for every algorithm",
+        f"seeds: {10 if large else 30}",
+    ]

@@ -1,0 +1,119 @@
+"""Printing. Results go to standard output; progress and notes to standard error."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as Grid
+from rich.text import Text
+
+from nnbench.report.escape import one_line
+
+if TYPE_CHECKING:
+    from nnbench.report.tables import Table
+    from nnbench.study.execute import Advance
+
+# Labels such as [red] and :smile: are text.
+out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+_PLAIN_SIGNS = str.maketrans({"†": "+", "²": "2", "±": "+-", "×": "x", "−": "-"})
+
+
+def text(words: str, style: str = "") -> Text:
+    """What the terminal cannot encode is escaped here, so that columns are measured as they are printed."""
+    words = one_line(words)
+    if not out.encoding.startswith("utf"):
+        words = words.translate(_PLAIN_SIGNS).encode(out.encoding, "backslashreplace").decode(out.encoding)
+    return Text(words, style)
+
+
+def say(message: str, kind: str = "note") -> None:
+    err.print(text(f"{kind}: {message}" if kind else message, "red" if kind == "error" else ""))
+
+
+def show_lines(heading: str, lines: Iterable[str]) -> None:
+    out.print(text(heading, "bold"))
+    for line in lines:
+        out.print(text(f"- {line}"))
+    out.print()
+
+
+def show_grid(
+    title: str, header: list[str], rows: list[list[str]], labels: int, bold: Iterable[tuple[int, int]] = ()
+) -> None:
+    """At its full width: a number must never be cut short to fit."""
+    grid = Grid(
+        box=box.SIMPLE_HEAD if out.encoding.startswith("utf") else None,
+        show_edge=False,
+        pad_edge=False,
+        padding=(0, 1, 0, 0),
+    )
+    for k, name in enumerate(header):
+        grid.add_column(text(name), justify="left" if k < labels else "right", no_wrap=True)
+    for r, row in enumerate(rows):
+        grid.add_row(*(text(cell, "bold" if (r, k) in bold else "") for k, cell in enumerate(row)))
+    out.print(text(title, "bold"))
+    Console(width=10_000).print(grid)
+
+
+def show_table(table: Table) -> None:
+    show_grid(table.title, table.header, table.rows, table.labels, table.bold)
+    if table.note:
+        out.print(text(table.note, "dim"))
+    out.print()
+
+
+def show_roles(title: str, roles: list[tuple[str, str]]) -> None:
+    """Runs of more than a few columns with one role take one line."""
+    from itertools import groupby
+
+    rows = []
+    for role, group in groupby(enumerate(roles, start=1), key=lambda item: item[1][1]):
+        columns = [(str(position), name) for position, (name, _) in group]
+        if len(columns) > 12:
+            columns = [(f"{columns[0][0]}-{columns[-1][0]}", f"{columns[0][1]} ... {columns[-1][1]}")]
+        rows += [[position, name, role] for position, name in columns]
+    show_grid(title, ["position", "column", "role"], rows, labels=3)
+
+
+@contextmanager
+def progress_bar(name: str) -> Iterator[Advance]:
+    if not err.is_terminal:
+        yield _progress_lines(name)
+        return
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+    )
+    with Progress(
+        *columns, TextColumn("left"), console=err, transient=True, refresh_per_second=4, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(text(name).plain, visible=False)
+        yield lambda done, total: bar.update(task, completed=done, total=total, visible=done < total)
+
+
+def _progress_lines(name: str) -> Advance:
+    """For a log file: a line every half minute."""
+    from time import monotonic
+
+    started = last = monotonic()
+
+    def advance(done: int, total: int) -> None:
+        nonlocal last
+        if done and monotonic() - last > 30:
+            last = monotonic()
+            say(
+                f"{name}: {done} of {total} runs, about {(last - started) * (total / done - 1):.0f} s left",
+                "",
+            )
+
+    return advance

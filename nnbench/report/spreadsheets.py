@@ -1,0 +1,59 @@
+"""DataFrames as CSV and as a workbook, safe to open in Excel."""
+
+import io
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+
+from nnbench.errors import UserError
+from nnbench.report import escape
+
+_EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_576, 16_384
+
+
+def csv_text(frame: pd.DataFrame) -> str:
+    safe = frame.copy(deep=False)
+    for k, (_, column) in enumerate(frame.items()):
+        if not pd.api.types.is_numeric_dtype(column):
+            safe.isetitem(
+                k, column.map(lambda cell: escape.spreadsheet(cell) if isinstance(cell, str) else cell)
+            )
+    return safe.to_csv(
+        index=False, lineterminator="\n", header=[escape.spreadsheet(name) for name in frame.columns]
+    )
+
+
+def csv_file(frame: pd.DataFrame) -> bytes:
+    """Excel takes a file without a byte-order mark for the system's code page, and would garble Chinese."""
+    text = csv_text(frame)
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
+def workbook(sheets: dict[str, pd.DataFrame]) -> bytes:
+    from xlsxwriter import Workbook
+
+    buffer = io.BytesIO()
+    with Workbook(buffer, {"in_memory": True}) as book:
+        book.set_properties({"created": datetime(2000, 1, 1)})  # equal results then give equal bytes
+        bold = book.add_format({"bold": True})
+        for name, frame in sheets.items():
+            if len(frame) >= _EXCEL_ROWS or frame.shape[1] > _EXCEL_COLUMNS:
+                raise UserError(f"the table '{name}' is too large for an Excel sheet. Use CSV.")
+            sheet = book.add_worksheet(name)
+            sheet.freeze_panes(1, 0)
+            for k, (title, column) in enumerate(frame.items()):
+                cells = column.tolist()
+                longest = max(
+                    len(cell.encode()) for cell in (str(title), *cells[:200]) if isinstance(cell, str)
+                )
+                sheet.set_column(k, k, min(max(longest + 2, 12), 150))
+                sheet.write_string(0, k, str(title), bold)
+                for row, cell in enumerate(cells, start=1):
+                    if isinstance(cell, bool):
+                        sheet.write_boolean(row, k, cell)
+                    elif isinstance(cell, int | float) and np.isfinite(cell):
+                        sheet.write_number(row, k, cell)
+                    elif not pd.isna(cell) and cell != "":
+                        sheet.write_string(row, k, str(cell))
+    return buffer.getvalue()

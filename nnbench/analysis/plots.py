@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -207,6 +208,8 @@ def _sweeps(study: Study) -> Iterator[Plot]:
         measure = members[0][0].measure
         panels = {}
         for key, values in study.sweep.items():
+            with suppress(ValueError):
+                values = sorted(values, key=float)
             lines: dict[str, dict[str, list[Any]]] = defaultdict(lambda: {"x": [], "quartiles": [[], [], []]})
             for problem, entry in members:
                 point = entry.cell.point
@@ -220,6 +223,9 @@ def _sweeps(study: Study) -> Iterator[Plot]:
                         line["quartiles"], _quartiles(entry.values(measure.name)), strict=True
                     ):
                         series.append(quartile)
+            for line in lines.values():
+                order = np.argsort(line["x"])
+                line |= {name: np.array(series)[..., order].tolist() for name, series in line.items()}
             if lines:
                 panels[key] = {"values": values, "lines": dict(lines)}
         if panels:

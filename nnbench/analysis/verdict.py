@@ -13,6 +13,7 @@ from nnbench.analysis.stored import Entry, Problem
 from nnbench.errors import listing, plural
 
 _MOST_PAIRS_SPELT_OUT = 3
+_MOST_OTHER_WINS = 10
 
 
 def p_value(p: float) -> str:
@@ -117,8 +118,12 @@ def _around_the_leader(problem: Problem, pairs: pd.DataFrame, *, swept: bool) ->
             "Its narrowest win: " + _pair(problem, min(won.itertuples(), key=lambda p: abs(p.difference)))
         )
     others = pairs.drop(own.index)
-    if decided := int((others["winner"] != "").sum()):
-        sentences.append(f"Of the other {len(others)} pairs, {decided} differ; see significance.csv.")
+    decided = others[others["winner"] != ""]
+    if len(decided) > _MOST_OTHER_WINS:
+        sentences.append(f"Of the other {len(others)} pairs, {len(decided)} differ; see significance.csv.")
+        return sentences
+    for winner, wins in decided.groupby("winner", sort=False):
+        sentences.append(f"{winner} is better than {listing(wins['first'].where(wins['first'] != winner, wins['second']))}.")
     return sentences
 
 

@@ -19,7 +19,7 @@ def _rows_of_lines(labels: list[str]) -> tuple[Figure, Iterator[tuple[Any, list[
     size = -(-len(labels) // rows)
     groups = [labels[start : start + size] for start in range(0, len(labels), size)]
     figure = Figure((style.WIDTH, 2.7 if rows == 1 else 2.3 * len(groups)), layout="constrained")
-    return figure, zip(figure.subplots(len(groups), 2, squeeze=False, sharey=True), groups, strict=True)
+    return figure, zip(figure.subplots(len(groups), 2, squeeze=False, sharey="row"), groups, strict=True)
 
 
 def _cost_axis(axes: Axes, unit: int, ends: list[float]) -> None:
@@ -32,8 +32,8 @@ def _cost_axis(axes: Axes, unit: int, ends: list[float]) -> None:
 
 def convergence(lines: dict[str, list[dict[str, Any]]], targets: list[float]) -> Figure:
     figure, rows = _rows_of_lines(list(lines))
-    losses = [value for pair in lines.values() for line in pair for value in line["quartiles"][1]] + targets
     for pair, labels in rows:
+        losses = [value for label in labels for value in lines[label][1]["quartiles"][1]] + targets
         for unit, axes in enumerate(pair):
             _cost_axis(axes, unit, [lines[label][unit]["x"][-1] for label in labels])
             style.use_log(axes.yaxis, min(losses), max(losses))

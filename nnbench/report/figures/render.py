@@ -39,6 +39,6 @@ def render(kind: str, data: dict[str, Any]) -> Rendered:
         figure.set_dpi(DPI)
         figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
         figure.set_layout_engine(None)  # laid out once; else each save would draw twice
-        figure.savefig(png, format="png", metadata={"Software": None}, pil_kwargs={"compress_level": 3})
+        figure.savefig(png, format="png", dpi=DPI, metadata={"Software": None}, pil_kwargs={"compress_level": 3})
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
     return Rendered(png.getvalue(), pdf.getvalue(), legible)

@@ -1,0 +1,52 @@
+"""Timing whole processes, and the tables that the benchmarks train on."""
+
+import os
+import subprocess
+import sys
+import time
+
+import numpy as np
+
+NNBENCH = [sys.executable, "-m", "nnbench"]
+_ONE_THREAD = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "XLA_FLAGS": "--xla_cpu_multi_thread_eigen=false intra_op_parallelism_threads=1",
+}
+
+
+def timed(command, folder, one_core=False):
+    """Seconds and standard output."""
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    pin = one_core and hasattr(os, "sched_setaffinity")
+    started = time.perf_counter()
+    done = subprocess.run(
+        [str(word) for word in command],
+        cwd=folder,
+        env=environment | (_ONE_THREAD if one_core else {}),
+        preexec_fn=(lambda: os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})) if pin else None,
+        capture_output=True,
+        encoding="utf-8",
+    )
+    if done.returncode:
+        sys.exit(f"{command} failed:\n{done.stderr}")
+    return time.perf_counter() - started, done.stdout
+
+
+def write_table(path, rows, inputs):
+    """The paper's function for one input; else a noisy smooth function of several."""
+    if inputs == 1:
+        x = np.linspace(0, 0.1, rows)[:, None]
+        y = np.sin(10 * np.pi * x[:, 0]) + np.sin(20 * np.pi * x[:, 0])
+    else:
+        rng = np.random.default_rng(0)
+        x = rng.uniform(-1, 1, (rows, inputs))
+        y = np.sin(x @ rng.normal(size=inputs) * 2 / inputs**0.5) + x[:, 0] * x[:, 1] + rng.normal(0, 0.1, rows)
+    header = ",".join([*(f"x{k + 1}" for k in range(inputs)), "y"])
+    np.savetxt(path, np.column_stack([x, y]), "%.8g", ",", header=header, comments="")
+
+
+def print_table(header, rows):
+    for line in (header, ["---"] * len(header), *rows):
+        print(f"| {' | '.join(line)} |", flush=True)
+    print()

@@ -1,5 +1,6 @@
 """The command line. The rest is imported inside each command, so that `--help` is instant."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -178,6 +179,7 @@ def _given(context: typer.Context, *others: str) -> dict[str, Any]:
 def main() -> None:
     # Read when NumPy loads. Its threads would only compete with the worker processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # else a fifth of the time for imports goes into collecting no garbage
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
@@ -187,3 +189,5 @@ def main() -> None:
 
         say(str(error), "error")
         sys.exit(2)
+    finally:
+        gc.freeze()  # nor is there any point in collecting on the way out

@@ -1,6 +1,7 @@
 """Scores in the data's own units. A score that is not defined for these rows is left out."""
 
 from collections.abc import Sequence
+from math import isfinite, nan, sqrt
 
 import numpy as np
 
@@ -11,28 +12,28 @@ Scores = dict[str, float]
 
 def regression_scores(truth: Floats, predicted: Floats, names: Sequence[str]) -> Scores:
     """From (rows, targets). With several targets, `rmse[name]` is one target's and `rmse` is over all."""
-    error = predicted - truth
-    squared = (error**2).mean(axis=0)
-    with np.errstate(all="ignore"):
-        varies = np.ptp(truth, axis=0) > 0
-        centred = (truth - truth.mean(axis=0)) * (predicted - predicted.mean(axis=0))
-        each = {
-            "rmse": np.sqrt(squared),
-            "mae": np.abs(error).mean(axis=0),
-            "r2": np.where(varies, 1 - squared / truth.var(axis=0), np.nan),
-            "mape": np.abs(error / truth).mean(axis=0),
-            "r": np.where(
-                varies & (np.ptp(predicted, axis=0) > 0),
-                centred.mean(axis=0) / (truth.std(axis=0) * predicted.std(axis=0)),
-                np.nan,
-            ),
-        }
-    scores = {score: values.mean() for score, values in each.items()} | {"rmse": np.sqrt(squared.mean())}
+    each = [_of_one_target(truth[:, k], predicted[:, k]) for k in range(len(names))]
+    scores = {score: sum(own[score] for own in each) / len(each) for score in each[0]}
     if len(names) > 1:
-        scores |= {
-            f"{score}[{name}]": values[k] for k, name in enumerate(names) for score, values in each.items()
-        }
-    return {score: float(value) for score, value in scores.items() if np.isfinite(value)}
+        scores["rmse"] = sqrt(sum(own["rmse"] * own["rmse"] for own in each) / len(each))
+        scores |= {f"{score}[{name}]": value for name, own in zip(names, each, strict=True) for score, value in own.items()}
+    return {score: float(value) for score, value in scores.items() if isfinite(value)}
+
+
+def _of_one_target(truth: Floats, predicted: Floats) -> Scores:
+    rows, error = len(truth), np.abs(predicted - truth)
+    # Taking the first value off first leaves exact zeros where all values are equal.
+    true_spread, predicted_spread = truth - truth[0], predicted - predicted[0]
+    true_spread -= true_spread.sum() / rows
+    predicted_spread -= predicted_spread.sum() / rows
+    squared, total, explained = error @ error, true_spread @ true_spread, predicted_spread @ predicted_spread
+    return {
+        "rmse": sqrt(squared / rows),
+        "mae": error.sum() / rows,
+        "r2": 1 - squared / total if total else nan,
+        "mape": (error / np.abs(truth)).sum() / rows if truth.all() else nan,
+        "r": true_spread @ predicted_spread / sqrt(total) / sqrt(explained) if total and explained else nan,
+    }
 
 
 def confusion_matrix(truth: Indices, predicted: Indices, classes: int) -> Indices:

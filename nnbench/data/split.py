@@ -51,6 +51,10 @@ class Split(Options):
     def moves_test_rows(self, data: Dataset) -> bool:
         return not (data.whole or data.fixed_test) and (self.shuffle or self.folds is not None)
 
+    def depends_on_seed(self, data: Dataset) -> bool:
+        held_out = self.validation or (self.test and not data.fixed_test)
+        return not data.whole and bool(self.folds or (self.shuffle and held_out))
+
     def rows(self, data: Dataset, seed: int) -> Rows:
         count = data.rows - data.fixed_test
         rest, test = np.arange(count), np.arange(count, data.rows)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from nnbench.network import kernel
+from nnbench.network.lane_forward import ACTIVATIONS
 from nnbench.network.lanes import WIDTH
 from nnbench.network.layout import Floats, Mask, Network
 
@@ -14,25 +15,25 @@ class Evaluator:
         self.network, self.inputs, self.targets = network, inputs, targets
         self._arguments = (
             np.array(network.sizes, dtype=np.intp),
-            kernel.ACTIVATIONS.index(network.activation),
+            ACTIVATIONS.index(network.activation),
             _pack(inputs, targets),
             targets.size,
             _aligned_lines(sum(network.sizes)),
         )
 
-    def losses(self, population: Floats, masks: Mask) -> Floats:
-        """(2, count) from (count, dim) and (count or 1, units): mean squared and summed absolute errors."""
+    def losses(self, population: Floats, masks: Mask) -> tuple[Floats, int, float]:
+        """From (count, dim) and (count or 1, units); see `kernel.losses`."""
         return kernel.losses(population, masks, *self._arguments)
 
     def loss(self, weights: Floats, mask: Mask) -> float:
-        return float(self.losses(weights[None], mask[None])[0, 0])
+        return self.losses(weights[None], mask[None])[2]
 
     def flip_losses(self, population: Floats, masks: Mask) -> Floats:
         """(count, units). Only the last hidden layer has a closed form; earlier units take a forward pass."""
         last = kernel.last_layer_flips(population, masks, *self._arguments)
         units = np.arange(self.network.units)
         earlier = [
-            self.losses(population, masks ^ (units == unit))[0] for unit in units[: -last.shape[1] or None]
+            self.losses(population, masks ^ (units == unit))[0][0] for unit in units[: -last.shape[1] or None]
         ]
         return np.column_stack([*earlier, last]) if earlier else last
 

@@ -1,8 +1,8 @@
-"""Sixteen floats as one value inside Numba code, which LLVM maps to the processor's vector registers.
+"""A line of sixteen floats, or several lines, as one value in Numba code; LLVM maps it to vector registers.
 
 Spelling the vectors out, and not hoping that LLVM finds them, lets the kernel keep sums in registers and
 needs no fast-math flag: NaN and infinity behave as in NumPy, and sums are taken in one fixed order.
-`+ - * /` work on lanes and mix with plain floats.
+`+ - * /` work on lanes and mix with plain floats. No index is checked, and none may be negative.
 """
 
 import operator
@@ -16,67 +16,85 @@ from numba.extending import intrinsic, models, overload, register_model
 
 WIDTH = 16
 
-_FLOATS = ir.VectorType(ir.DoubleType(), WIDTH)
-_INTEGERS = ir.VectorType(ir.IntType(64), WIDTH)
-
 
 class _Lanes(types.Type):
-    pass
+    def __init__(self, width: int) -> None:
+        super().__init__(f"lanes{width}")
+        self.width = width
 
 
-_lanes = _Lanes("lanes")
+def _vector(width: int) -> Any:
+    return ir.VectorType(ir.DoubleType(), width)
 
 
 @register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _FLOATS)
+    def __init__(self, manager: Any, lanes: _Lanes) -> None:
+        super().__init__(manager, lanes, _vector(lanes.width))
 
 
-def _widen(builder: Any, value: Any) -> Any:
-    if value.type == _FLOATS:
+def _widen(builder: Any, value: Any, width: int) -> Any:
+    if isinstance(value.type, ir.VectorType):
         return value
-    first = builder.insert_element(ir.Constant(_FLOATS, None), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), None))
+    first = builder.insert_element(ir.Constant(_vector(width), None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(ir.IntType(32), width), None))
 
 
 def _lanewise(emit: Callable[..., Any], *operands: Any) -> Any:
     """Numba's signature and code for an operation whose operands are lanes or floats."""
+    result = next((kind for kind in operands if isinstance(kind, _Lanes)), _Lanes(WIDTH))
 
     def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return emit(builder, *(_widen(builder, value) for value in values))
+        return emit(builder, *(_widen(builder, value, result.width) for value in values))
 
-    return _lanes(*(kind if kind == _lanes else types.float64 for kind in operands)), codegen
+    return result(*(result if isinstance(kind, _Lanes) else types.float64 for kind in operands)), codegen
 
 
 def _call(builder: Any, name: str, *values: Any) -> Any:
-    kind = ir.FunctionType(_FLOATS, [_FLOATS] * len(values))
-    return builder.call(
-        cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f64"), values
-    )
+    vector = values[0].type
+    kind = ir.FunctionType(vector, [vector] * len(values))
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{vector.count}f64"), values)
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, values: Any, step: int) -> Any:
     array = context.make_array(signature.args[0])(context, builder, values[0])
-    return builder.gep(builder.bitcast(array.data, _FLOATS.as_pointer()), [values[1]])
+    return builder.gep(array.data, [builder.mul(values[1], values[1].type(step))])
+
+
+def _loader(lines: int) -> Any:
+    @intrinsic
+    def load(typing: Any, array: Any, line: Any) -> Any:
+        def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            address = _address(context, builder, signature, values, WIDTH)
+            return builder.load(builder.bitcast(address, _vector(lines * WIDTH).as_pointer()), align=8)
+
+        return _Lanes(lines * WIDTH)(array, types.intp), codegen
+
+    return load
+
+
+# From a contiguous array (lines, WIDTH).
+load, load_two, load_four = _loader(1), _loader(2), _loader(4)
 
 
 @intrinsic
-def load(typing: Any, array: Any, row: Any) -> Any:
-    """One row of a contiguous array (rows, WIDTH)."""
+def store(typing: Any, array: Any, line: Any, value: Any) -> Any:
+    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = _address(context, builder, signature, values, WIDTH)
+        builder.store(values[2], builder.bitcast(address, values[2].type.as_pointer()), align=8)
+
+    return types.void(array, types.intp, value), codegen
+
+
+@intrinsic
+def item(typing: Any, array: Any, index: Any) -> Any:
+    """`array.flat[index]` of a contiguous array, without the work that negative indices cost."""
 
     def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values), align=8)
+        address = _address(context, builder, signature, values, 1)
+        return context.unpack_value(builder, array.dtype, address)
 
-    return _lanes(array, types.intp), codegen
-
-
-@intrinsic
-def store(typing: Any, array: Any, row: Any, value: Any) -> Any:
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, signature, values), align=8)
-
-    return types.void(array, types.intp, _lanes), codegen
+    return array.dtype(array, types.intp), codegen
 
 
 @intrinsic
@@ -97,10 +115,11 @@ def absolute(typing: Any, value: Any) -> Any:
 @intrinsic
 def if_greater(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     """A comparison with NaN takes `otherwise`."""
-    return _lanewise(
-        lambda builder, x, y, yes, no: builder.select(builder.fcmp_ordered(">", x, y), yes, no),
-        *(a, b, then, otherwise),
-    )
+
+    def emit(builder: Any, x: Any, y: Any, yes: Any, no: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", x, y), yes, no)
+
+    return _lanewise(emit, a, b, then, otherwise)
 
 
 @intrinsic
@@ -108,8 +127,9 @@ def low_bits_as_exponent(typing: Any, value: Any) -> Any:
     """The float whose exponent field holds the lowest bits of `value`."""
 
     def emit(builder: Any, x: Any) -> Any:
-        shifted = builder.shl(builder.bitcast(x, _INTEGERS), ir.Constant(_INTEGERS, [52] * WIDTH))
-        return builder.bitcast(shifted, _FLOATS)
+        integers = ir.VectorType(ir.IntType(64), x.type.count)
+        shifted = builder.shl(builder.bitcast(x, integers), ir.Constant(integers, [52] * x.type.count))
+        return builder.bitcast(shifted, x.type)
 
     return _lanewise(emit, value)
 
@@ -119,7 +139,7 @@ def _define(symbol: Callable[..., Any], instruction: str) -> None:
     def apply(typing: Any, a: Any, b: Any) -> Any:
         return _lanewise(lambda builder, x, y: getattr(builder, instruction)(x, y), a, b)
 
-    overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if _lanes in (a, b) else None)
+    overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if _Lanes in (type(a), type(b)) else None)
 
 
 _define(operator.add, "fadd")

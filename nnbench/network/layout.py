@@ -53,6 +53,8 @@ class Network:
 
     def keeping(self, mask: Mask) -> tuple["Network", Indices]:
         """The network of the active units alone, and where its weights stand in this one's vector."""
+        if mask.all():
+            return self, np.arange(self.dim)
         active = [np.ones(self.inputs, bool), *self.layer_masks(mask), np.ones(self.outputs, bool)]
         positions = [
             layer[units][:, np.append(sources, True)].ravel()

@@ -51,7 +51,7 @@ class ImprovedSwarm(SwarmOptimizer):
         for step, progress in enumerate(task.steps(), start=1):
             if self.control_genes and self.judge_flips == "before-move":
                 genes = self.update_genes(genes, trails, loss, task.flip_losses(swarm.position, genes), rng)
-            self.fly(swarm, self.inertia(progress), task, rng)
+            self.fly(swarm, self.inertia(progress), task)
             if self.control_genes and self.judge_flips == "after-move":
                 loss = task.loss(swarm.position, genes)
                 genes = self.update_genes(genes, trails, loss, task.flip_losses(swarm.position, genes), rng)

@@ -29,5 +29,5 @@ class ParticleSwarm(SwarmOptimizer):
     def train(self, task: Task, rng: Generator) -> None:
         swarm = self.launch(task, rng)
         for _ in task.steps():
-            self.fly(swarm, self.inertia, task, rng)
+            self.fly(swarm, self.inertia, task)
             swarm.remember(task.loss(swarm.position))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -16,17 +17,24 @@ if TYPE_CHECKING:
     from nnbench.task.task import Task
 
 
-class Swarm:
-    """Positions, velocities and personal bests, each (particles, dim)."""
+_DRAWN_AT_ONCE = 20_000  # random numbers; a small swarm would spend more on the calls than on the draws
 
-    def __init__(self, position: Floats, velocity: Floats, loss: Floats) -> None:
-        self.position, self.velocity = position, velocity
-        self.personal_best, self.personal_loss = position.copy(), loss.copy()
+
+class Swarm:
+    """Arrays of shape (particles, dim). Each row of `global_best` is the best of all personal bests."""
+
+    def __init__(self, position: Floats, velocity: Floats, loss: Floats, pulls: Iterator[Floats]) -> None:
+        self.position, self.velocity, self.pulls = position, velocity, pulls
+        self.personal_best, self.personal_loss = position.copy(), np.full(len(position), np.inf)
+        self.global_best, self.global_loss = position.copy(), np.inf
+        self.remember(loss)
 
     def remember(self, loss: Floats) -> None:
-        improved = loss < self.personal_loss
-        np.copyto(self.personal_best, self.position, where=improved[:, None])
+        np.copyto(self.personal_best, self.position, where=(loss < self.personal_loss)[:, None])
         np.minimum(self.personal_loss, loss, out=self.personal_loss)
+        best = loss.argmin()
+        if loss[best] < self.global_loss:
+            self.global_best[:], self.global_loss = self.position[best], loss[best]
 
 
 class SwarmOptimizer(Optimizer):
@@ -40,19 +48,27 @@ class SwarmOptimizer(Optimizer):
     def launch(self, task: Task, rng: Generator, masks: Mask | None = None) -> Swarm:
         position = task.initial(self.particles)
         velocity = rng.uniform(*sorted(self.initial_velocity), size=position.shape)  # type: ignore[call-overload]
-        return Swarm(position, velocity, task.loss(position, masks))
+        return Swarm(position, velocity, task.loss(position, masks), self.pulls(position.shape, rng))
 
-    def fly(self, swarm: Swarm, inertia: float, task: Task, rng: Generator) -> None:
-        """Eq. 2 of Ning et al. 2008, with r1 and r2 drawn for each dimension."""
-        position = swarm.position
-        global_best = swarm.personal_best[swarm.personal_loss.argmin()]
-        r = rng.random((2, *position.shape))
-        velocity = (
-            inertia * swarm.velocity
-            + self.c1 * r[0] * (swarm.personal_best - position)
-            + self.c2 * r[1] * (global_best - position)
-        ).clip(-self.velocity_limit, self.velocity_limit)
-        position += velocity if self.move_by == "new" else swarm.velocity
-        swarm.velocity = velocity
+    def pulls(self, shape: tuple[int, ...], rng: Generator) -> Iterator[Floats]:
+        """c1·r1 and c2·r2 in turn, without end; r1 and r2 are drawn for each particle and dimension."""
+        steps = max(1, _DRAWN_AT_ONCE // (2 * shape[0] * shape[1]))
+        while True:
+            drawn = rng.random((steps, 2, *shape))
+            drawn[:, 0] *= self.c1
+            drawn[:, 1] *= self.c2
+            yield from drawn.reshape(-1, *shape)
+
+    def fly(self, swarm: Swarm, inertia: float, task: Task) -> None:
+        """Eq. 2 of Ning et al. 2008: v ← ω·v + c1·r1·(pbest − x) + c2·r2·(gbest − x), and x ← x + v."""
+        position, velocity = swarm.position, swarm.velocity
+        move = velocity if self.move_by == "new" else velocity.copy()
+        velocity *= inertia
+        for best in (swarm.personal_best, swarm.global_best):
+            pull = next(swarm.pulls)
+            pull *= best - position
+            velocity += pull
+        velocity.clip(-self.velocity_limit, self.velocity_limit, out=velocity)
+        position += move
         if task.bounded:
             position.clip(*task.bounds, out=position)

@@ -52,7 +52,7 @@ class Runner:
 
     def _run(self, job: Job, data: Dataset) -> dict[str, Any]:
         setting = job.setting
-        identity = (setting.data, setting.split, setting.scale, None if data.whole else job.seed)
+        identity = (setting.data, setting.split, setting.scale, job.seed if setting.split.depends_on_seed(data) else None)
         if self._last is None or self._last[0] != identity:
             self._last = None  # free the old rows before the new ones are made
             self._last = identity, _Problem(data, job)

@@ -1,6 +1,6 @@
 """All that decides a run's result but its seed, and the key that follows from it."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -74,7 +74,7 @@ class Setting:
             ),
             "structure_from": self.structure_from,
             "budget": self.budget.model_dump(),
-            "stages": [asdict(stage) for stage in self.stages],
+            "stages": [vars(stage) for stage in self.stages],
             "restarts": self.restarts,
         }
 

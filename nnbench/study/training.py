@@ -50,7 +50,8 @@ def train(
         keeper = Keeper(ledger, budget.target, validate)
     start_rng = np.random.default_rng([seed, _START_STREAM])
     training = Training(Evaluator(network, *rows), ledger, keeper, options.init, start_rng, options.bounds)
-    chain = Chain(stages, restarts, training, np.random.default_rng([seed, _OPTIMIZER_STREAM]))
+    # SFC64 is the fastest of NumPy's generators, and drawing is a third of a swarm's own work.
+    chain = Chain(stages, restarts, training, np.random.Generator(np.random.SFC64([seed, _OPTIMIZER_STREAM])))
     with np.errstate(all="ignore"):  # overflow is an ordinary event in a search, and gives the worst loss
         stop = chain.run()
     keeper.checkpoint(milestone=True)

@@ -1,5 +1,6 @@
 """Worker processes on this machine. Each has its own pool, so that a death is pinned on one piece of work."""
 
+import gc
 import os
 import signal
 import threading
@@ -132,6 +133,7 @@ def _set_up(driver: int, make: Callable[..., Callable[[Any], Any]], arguments: t
     global _function
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the driver decides what Ctrl-C does
     threading.Thread(target=_exit_with, args=(driver,), daemon=True).start()
+    gc.set_threshold(100_000)  # makes the imports faster
     _function = make(*arguments)
 
 

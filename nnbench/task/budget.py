@@ -82,12 +82,13 @@ class Ledger:
         return "iterations" if self.iterations >= self._end.iterations else None
 
     def progress(self) -> float:
-        """The share of the window that is spent. The window must not be exhausted."""
+        """The share of the window that is spent; if it is all of it, finish."""
         start, end = self._start, self._end
-        return max(
-            (self.iterations - start.iterations) / (end.iterations - start.iterations),
-            (self.evaluations - start.evaluations) / (end.evaluations - start.evaluations),
-        )
+        if reason := self.exhausted():
+            raise Finished(reason)
+        by_iterations = (self.iterations - start.iterations) / (end.iterations - start.iterations)
+        by_evaluations = (self.evaluations - start.evaluations) / (end.evaluations - start.evaluations)
+        return by_iterations if by_iterations > by_evaluations else by_evaluations
 
     def buy(self, count: int, price: int) -> int:
         """Pay for as many of `count` items as still fit, and say how many; for none, finish."""

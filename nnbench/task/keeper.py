@@ -48,10 +48,12 @@ class Keeper:
         self._scored: Candidate | None = None
         self._at_target: Candidate | None = None
 
-    def offer(self, population: Floats, masks: Mask, losses: Floats) -> None:
+    def wants(self, loss: float) -> bool:
+        return self.best is None or loss < self.best.loss
+
+    def offer(self, population: Floats, masks: Mask, losses: Floats, best_row: int) -> None:
         """(count, dim), (count or 1, units) and (count,)."""
-        row = losses.argmin()
-        self.offer_one(population[row], masks[row % len(masks)], losses[row])
+        self.offer_one(population[best_row], masks[best_row % len(masks)], losses[best_row])
 
     def offer_one(self, weights: Floats, mask: Mask, loss: float) -> None:
         if self.best is None or loss < self.best.loss:
@@ -64,15 +66,14 @@ class Keeper:
     def checkpoint(self, *, milestone: bool = False) -> None:
         """After an iteration: score the best network, and extend the curve. A milestone is never thinned out."""
         self._score_news()
-        if self.lowest == inf:
-            return
         iteration, evaluations = self._ledger.iterations, self._ledger.evaluations
         if self.curve:
-            last = self.curve[-1]
-            far = iteration > last[0] * _CURVE_GROWTH or evaluations > last[1] * _CURVE_GROWTH
-            if not (far or milestone) or (iteration, evaluations) == last[:2]:
+            last_iteration, last_evaluations, _ = self.curve[-1]
+            growth = 1 if milestone else _CURVE_GROWTH
+            if iteration <= last_iteration * growth and evaluations <= last_evaluations * growth:
                 return
-        self.curve.append((iteration, evaluations, self.lowest))
+        if self.lowest < inf:
+            self.curve.append((iteration, evaluations, self.lowest))
 
     def kept(self) -> Scored | None:
         """The run's result: the network that met the target, else the one that scored best."""
@@ -106,7 +107,10 @@ class SmallestKeeper(Keeper):
         self._lowest_by_size: dict[int, Candidate] = {}
         self._unscored: set[int] = set()
 
-    def offer(self, population: Floats, masks: Mask, losses: Floats) -> None:
+    def wants(self, loss: float) -> bool:
+        return True  # it may be the best of its size
+
+    def offer(self, population: Floats, masks: Mask, losses: Floats, best_row: int) -> None:
         for row in np.argsort(losses, kind="stable"):
             self.offer_one(population[row], masks[row % len(masks)], losses[row])
 

@@ -53,6 +53,7 @@ class Task:
         self._bounds = training.bounds or default_bounds(self._network, training.start)
         self._patience = patience
         self._stepping = False
+        self._at_target = self._inherited is not None and self._inherited.loss <= self._enough
         self._requests = 0  # in this iteration
 
     @property
@@ -120,15 +121,15 @@ class Task:
         to_beat = np.inf
         while True:
             keeper.checkpoint()
-            if reason := ledger.exhausted():
-                raise Finished(reason)
+            if self._at_target:
+                raise Finished("target")
+            progress = ledger.progress()
             if self._patience and keeper.best:
                 stalled += 1
                 if keeper.best.loss < to_beat:
                     stalled, to_beat = 0, keeper.best.loss * (1 - _LEAST_GAIN)
                 if stalled >= self._patience:
                     raise Finished("stalled")
-            progress = ledger.progress()
             ledger.iterations += 1
             self._requests = 0
             yield progress
@@ -153,7 +154,7 @@ class Task:
             active = active.repeat(len(population), axis=0)
         paid = self._buy(len(population), prices.FLIP * self.hidden)
         losses = self._evaluator.flip_losses(population[:paid], active[:paid])
-        if losses.size and (self._keeper.best is None or losses.min() < self._keeper.best.loss):
+        if losses.size and self._keeper.wants(losses.min()):
             row, unit = np.unravel_index(losses.argmin(), losses.shape)
             flipped = active[row] ^ (np.arange(self.hidden) == unit)
             self._keeper.offer_one(population[row], flipped, self._evaluator.loss(population[row], flipped))
@@ -173,10 +174,10 @@ class Task:
         """JᵀJ (dim, dim) and Jᵀe (dim,) of one network; e is output minus target. Inactive units give zeros."""
         limits.MATRIX_WEIGHTS.check(self.dim)
         vector, active = self._checked_one(weights, mask)
-        network, live = (self._network, None) if active.all() else self._network.keeping(active)
+        network, live = self._network.keeping(active)
         rows = self._evaluator.inputs, self._evaluator.targets
         self._buy(1, prices.normal_equations(network, len(rows[0])))
-        if live is None:
+        if network is self._network:
             return least_squares.normal_equations(network, vector, *rows)
         curvature, slope = np.zeros((self.dim, self.dim)), np.zeros(self.dim)
         curvature[np.ix_(live, live)], slope[live] = least_squares.normal_equations(
@@ -197,15 +198,17 @@ class Task:
     def _errors(self, weights: ArrayLike, masks: ArrayLike | None, kind: int) -> Any:
         weights = np.asarray(weights)
         population, active = self._checked(weights, masks)
-        paid = self._buy(len(population), prices.LOSS)
-        errors = self._evaluator.losses(population[:paid], active)
-        if paid:
-            self._keeper.offer(population, active, errors[0])
-        self._settle(paid < len(population))
-        return float(errors[kind, 0]) if weights.ndim == 1 else errors[kind]
+        count = len(population)
+        paid = self._buy(count, prices.LOSS)
+        errors, row, least = self._evaluator.losses(population if paid == count else population[:paid], active)
+        if paid and self._keeper.wants(least):
+            self._keeper.offer(population, active, errors[0], row)
+        self._settle(paid < count)
+        return errors[kind] if weights.ndim == 2 else float(errors[kind, 0])
 
     def _buy(self, count: int, price: int) -> int:
-        self._end_at_target()
+        if self._at_target:  # the optimizer has swallowed the first exception
+            raise Finished("target")
         self._requests += 1
         if self._requests > _ENDLESS and not self._ledger.limits_evaluations:
             raise UserError(
@@ -217,13 +220,11 @@ class Task:
     def _settle(self, cut_short: bool) -> None:
         if not self._stepping:
             self._keeper.checkpoint()
-        self._end_at_target()
+        if (best := self._keeper.best) and best.loss <= self._enough:
+            self._at_target = True
+            raise Finished("target")
         if cut_short:
             raise Finished("evaluations")
-
-    def _end_at_target(self) -> None:
-        if self._keeper.best and self._keeper.best.loss <= self._enough:
-            raise Finished("target")
 
     def _checked(self, weights: ArrayLike, masks: ArrayLike | None) -> tuple[Floats, Mask]:
         """Arrays of the one type and shape that the kernel takes; it checks nothing itself."""

@@ -14,7 +14,12 @@ HERE = Path(__file__).resolve().parent
 REPEATS = 3  # each figure is the best of these
 
 # Each peer gets its own environment: mealpy pins an old NumPy.
-REQUIREMENTS = {"mealpy": "mealpy==3.0.3", "pyswarms": "pyswarms==1.3.0", "evosax": "evosax==0.3.2", "sklearn": "scikit-learn==1.9.1"}
+REQUIREMENTS = {
+    "mealpy": "mealpy==3.0.3",
+    "pyswarms": "pyswarms==1.3.0",
+    "evosax": "evosax==0.3.2",
+    "sklearn": "scikit-learn==1.9.1",
+}
 SWARM = {"name": "pso", "inertia": 0.729, "c1": 1.494, "c2": 1.494}
 SWARM_PEERS = ("mealpy", "pyswarms", "evosax")
 JOBS = {  # rows, inputs, hidden units, seeds, algorithm, peers
@@ -59,18 +64,40 @@ def measure(job, folder):
         "network": {"hidden": hidden, **({"init": [0, 1]} if algorithm is SWARM else {})},
         "budget": {"iterations": 200},
     }
+    if job == "reference":  # the same points as the peers read
+        config["dataset"] = {"name": "two-sines", "points": rows}
+        del config["split"]
     (folder / "job.yaml").write_text(json.dumps(config), encoding="utf-8")
     unit = "evaluations" if algorithm is SWARM else "iterations"
     ours, _ = best_of([[sys.executable, HERE / "warm.py", "job.yaml", unit]] * REPEATS, folder)
     seconds = min(whole_process(folder, "--no-figures") for _ in range(REPEATS))
     with_figures = min(whole_process(folder) for _ in range(REPEATS))
-    lines = [[job, "nnbench", f"{ours['rate']:,.0f}", "", f"{seconds:.1f} ({with_figures:.1f})", "", f"{ours['loss']:.2g}"]]
+    lines = [
+        [
+            job,
+            "nnbench",
+            f"{ours['rate']:,.0f}",
+            "",
+            f"{seconds:.1f} ({with_figures:.1f})",
+            "",
+            f"{ours['loss']:.2g}",
+        ]
+    ]
     for peer in peers:
         command = [peer_python(peer), HERE / "peers" / f"with_{peer}.py", "data.csv", hidden, seeds]
         repeats = 1 if peer == "mealpy" and job != "reference" else REPEATS  # it is far behind, and slow to repeat
         theirs, their_seconds = best_of([command] * repeats + [[*command, "vmap"]] * (peer == "evosax"), folder)
         warm = [f"{theirs['rate']:,.0f}", f"{ours['rate'] / theirs['rate']:.1f}×"]
-        lines.append(["", peer, *warm, f"{their_seconds:.1f}", f"{their_seconds / seconds:.1f}×", f"{theirs['loss']:.2g}"])
+        lines.append(
+            [
+                "",
+                peer,
+                *warm,
+                f"{their_seconds:.1f}",
+                f"{their_seconds / seconds:.1f}×",
+                f"{theirs['loss']:.2g}",
+            ]
+        )
     return lines + [["", "kernel alone", f"{ours['kernel']:,.0f}", "", "", "", ""]] * (algorithm is SWARM)
 
 

@@ -14,7 +14,9 @@ from nnbench.data.tables.load import load_table
 from nnbench.data.tables.source import TableSource
 
 ROOT = Path(__file__).resolve().parent.parent
-PEAK = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+PEAK = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def fresh_run(folder, config, *options, prefix=()):
@@ -27,7 +29,12 @@ def fresh_run(folder, config, *options, prefix=()):
 
 def swarm(file, seeds, steps, particles=25):
     algorithm = {"name": "pso", "particles": particles}
-    return {"dataset": {"file": file, "target": "y"}, "algorithm": algorithm, "seeds": seeds, "budget": {"iterations": steps}}
+    return {
+        "dataset": {"file": file, "target": "y"},
+        "algorithm": algorithm,
+        "seeds": seeds,
+        "budget": {"iterations": steps},
+    }
 
 
 def start_up(folder):
@@ -47,9 +54,17 @@ def two_cores(folder):
 
 def growth(folder):
     write_table(folder / "longer.csv", 20_000, 8)
-    jobs = [("medium.csv", 10, 500), ("longer.csv", 10, 500), ("medium.csv", 100, 500), ("medium.csv", 10, 5_000)]
+    jobs = [
+        ("medium.csv", 10, 500),
+        ("longer.csv", 10, 500),
+        ("medium.csv", 100, 500),
+        ("medium.csv", 10, 5_000),
+    ]
     base, *larger = (fresh_run(folder, swarm(*job), "--jobs", 1, "--no-figures")[0] for job in jobs)
-    yield "time for ten times the rows, seeds, steps", ", ".join(f"{seconds / base:.1f}×" for seconds in larger)
+    yield (
+        "time for ten times the rows, seeds, steps",
+        ", ".join(f"{seconds / base:.1f}×" for seconds in larger),
+    )
 
 
 def large_table(folder):
@@ -59,21 +74,37 @@ def large_table(folder):
         return min((started := time.perf_counter(), read(), time.perf_counter() - started)[2] for _ in range(3))
 
     ours = best(lambda: load_table(TableSource.parse({"file": "large.csv", "target": "y"}), folder))
-    yield "reading 200,000 × 21 cells of CSV", f"{ours:.2f} s; `pandas.read_csv` {best(lambda: pd.read_csv(folder / 'large.csv')):.2f} s"
+    yield (
+        "reading 200,000 × 21 cells of CSV",
+        f"{ours:.2f} s; `pandas.read_csv` {best(lambda: pd.read_csv(folder / 'large.csv')):.2f} s",
+    )
     if sys.platform == "linux":
         for seeds in (2, 20):
             _, output = fresh_run(folder, swarm("large.csv", seeds, 3, 100), prefix=[sys.executable, "-c", PEAK])
-            yield f"largest process on that table, 100 particles, {seeds} seeds", f"{int(output.split()[-1]) / 1024:.0f} MB"
+            yield (
+                f"largest process on that table, 100 particles, {seeds} seeds",
+                f"{int(output.split()[-1]) / 1024:.0f} MB",
+            )
 
 
 def many_runs(folder):
     algorithms = [{"name": "pso", "label": f"pso-{k}", "particles": k + 2} for k in range(10)]
-    config = {"dataset": "two-sines", "algorithms": algorithms, "seeds": 1000, "network": {"hidden": 5}, "budget": {"iterations": 200}}
+    config = {
+        "dataset": "two-sines",
+        "algorithms": algorithms,
+        "seeds": 1000,
+        "network": {"hidden": 5},
+        "budget": {"iterations": 200},
+    }
     fresh_run(folder, config, "--no-figures")
     yield "`nnbench compare` on 10,000 stored runs", f"{timed([*NNBENCH, 'compare'], folder)[0]:.1f} s"
 
 
 if __name__ == "__main__":
-    parts = [part for part in (start_up, two_cores, growth, large_table, many_runs) if part.__name__ in sys.argv or not sys.argv[1:]]
+    parts = [
+        part
+        for part in (start_up, two_cores, growth, large_table, many_runs)
+        if part.__name__ in sys.argv or not sys.argv[1:]
+    ]
     with tempfile.TemporaryDirectory() as scratch:
         print_table(["what", "measured"], [list(line) for part in parts for line in part(Path(scratch))])

@@ -115,9 +115,7 @@ def compare(places: Sequence[Path], folder: Path, figures: bool, say: Say) -> An
         candidates = [Store(path) for path in ([place, *sorted(place.iterdir())] if place.is_dir() else [])]
         found = [store for store in candidates if store.index_path.is_file()]
         if not found:
-            raise UserError(
-                f"{place} holds no stored runs. Run a config first, as in `nnbench run configs/ipso.yaml`."
-            )
+            raise UserError(f"{place} holds no stored runs. Run a config first, as in `nnbench run configs/ipso.yaml`.")
         stores |= {store.folder.resolve(): store for store in found}
     study = merge([load_study(store) for store in stores.values()])
     if not study.problems:

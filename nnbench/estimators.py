@@ -68,9 +68,7 @@ class _NetworkEstimator(BaseEstimator):
         reader = AlgorithmReader(Path())
         algorithm = reader.read(self.optimizer)
         if algorithm.keys.network or algorithm.keys.budget or algorithm.keys.structure_from:
-            raise UserError(
-                "give the network and the budget as the estimator's parameters, not in `optimizer`."
-            )
+            raise UserError("give the network and the budget as the estimator's parameters, not in `optimizer`.")
         stages = [stage.build(reader.plugins) for stage in algorithm.stages]
         network = NetworkOptions.parse({name: getattr(self, name) for name in NetworkOptions.model_fields})
         budget = Budget.parse({name: getattr(self, name) for name in Budget.model_fields})
@@ -85,8 +83,7 @@ class _NetworkEstimator(BaseEstimator):
         parts = [rows.train, rows.validation] if len(rows.validation) > 1 else [np.arange(data.rows)]
         encoding = Encoding.fit(data.inputs, targets, parts[0])
         encoded = [
-            (encoding.encode_inputs(data.inputs, part), encoding.encode_targets(targets, part))
-            for part in parts
+            (encoding.encode_inputs(data.inputs, part), encoding.encode_targets(targets, part)) for part in parts
         ]
         with one_thread():
             validation = encoded[1] if len(encoded) > 1 else None

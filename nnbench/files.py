@@ -2,10 +2,12 @@
 
 import errno
 import hashlib
+import io
 import json
 import os
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -38,17 +40,16 @@ def read_bytes(path: Path, limit: Limit | None = None) -> bytes:
         raise UserError(f"cannot be read ({error.strerror}). Name a file that you may open.") from None
 
 
-def decode(raw: bytes, encoding: str | None = None) -> str:
+@contextmanager
+def open_text(raw: bytes, encoding: str | None = None) -> Iterator[io.TextIOWrapper]:
     import chardet
 
     # Digits and separators say nothing about the encoding, and would drown the few words that do.
     words = raw.translate(None, b"0123456789.,;+- \t\r\n")
-    encoding = (
-        encoding or chardet.detect(words, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
-    )
+    encoding = encoding or chardet.detect(words, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
     try:
-        return raw.decode(encoding or "utf-8").removeprefix("\ufeff")
-    except (UnicodeError, LookupError):
+        yield io.TextIOWrapper(io.BytesIO(raw), encoding or "utf-8", newline="")
+    except UnicodeError:
         raise UserError(
             f"is not text in {encoding or 'a known encoding'}. Save it as UTF-8, or give a table's `encoding`."
         ) from None
@@ -64,9 +65,7 @@ def read_stored(path: Path) -> dict[str, Any] | None:
     if not isinstance(content, dict) or not isinstance(content.get("format"), int):
         return None
     if content["format"] > FORMAT:
-        raise UserError(
-            f"has format {content['format']}; this nnbench reads up to {FORMAT}. Upgrade nnbench."
-        )
+        raise UserError(f"has format {content['format']}; this nnbench reads up to {FORMAT}. Upgrade nnbench.")
     return content
 
 

@@ -26,8 +26,6 @@ CLASSES = Limit(1_000, "classes", "Is the target a number or free text?")
 WEIGHTS = Limit(1_000_000, "weights in a network", "Use fewer hidden units or inputs.")
 POPULATION = Limit(100_000, "individuals in a population", "Use a smaller population.")
 POPULATION_WEIGHTS = Limit(50_000_000, "population × weights", "Use a smaller population or network.")
-MATRIX_WEIGHTS = Limit(
-    5_000, "weights for lm, prune or full-covariance cmaes", "Use lbfgs, or a smaller network."
-)
+MATRIX_WEIGHTS = Limit(5_000, "weights for lm, prune or full-covariance cmaes", "Use lbfgs, or a smaller network.")
 SWEEP_POINTS = Limit(1_000, "settings in a sweep", "Sweep fewer keys or values.")
 RUNS = Limit(200_000, "runs in a study", "Use fewer seeds or a smaller sweep.")

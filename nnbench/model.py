@@ -48,9 +48,7 @@ class Model:
 
     @property
     def network(self) -> Network:
-        widths = [
-            sum(v.width for v in variables) for variables in (self.encoding.inputs, self.encoding.targets)
-        ]
+        widths = [sum(v.width for v in variables) for variables in (self.encoding.inputs, self.encoding.targets)]
         return Network(widths[0], self.hidden, widths[1], self.activation)
 
     def outputs(self, columns: Sequence[Column]) -> Floats:
@@ -93,16 +91,10 @@ class Model:
         places, by_position = locate(table, self.encoding.inputs, self.encoding.targets, self.table_width)
         notes = [*table.notes]
         if by_position:
-            notes.append(
-                f"the columns have no names to match, and were taken in the order {listing(self.inputs, 8)}"
-            )
+            notes.append(f"the columns have no names to match, and were taken in the order {listing(self.inputs, 8)}")
         columns = []
         for variable, k in zip(self.encoding.inputs, places, strict=True):
-            column = (
-                table.numbers(k)
-                if isinstance(variable, Numeric)
-                else respelt(table.labels(k), variable.labels)
-            )
+            column = table.numbers(k) if isinstance(variable, Numeric) else respelt(table.labels(k), variable.labels)
             columns.append(column)
             for doubtful, what in _doubts(variable, column):
                 if doubtful.any():
@@ -110,9 +102,7 @@ class Model:
                     notes.append(f"'{variable.name}' {what} in {plural(int(doubtful.sum()), 'row')}: {rows}")
         outputs = self.outputs(columns)
         if classes := self.encoding.classes:
-            return pd.DataFrame(
-                {classes.name: np.array(classes.labels, dtype=object)[outputs.argmax(axis=1)]}
-            ), notes
+            return pd.DataFrame({classes.name: np.array(classes.labels, dtype=object)[outputs.argmax(axis=1)]}), notes
         return pd.DataFrame(self.encoding.decode_numbers(outputs), columns=self.targets), notes
 
     def to_dict(self) -> dict[str, Any]:
@@ -126,9 +116,7 @@ class Model:
             raise UserError("is not an nnbench model. Take a file from a study's models folder.") from None
         whole = model.inputs and model.targets and model.hidden and min(model.hidden) >= 0
         if not whole or len(model.weights) != model.network.dim or not np.isfinite(model.weights).all():
-            raise UserError(
-                "is damaged: its weights do not fit its network. Run the study again to rewrite it."
-            )
+            raise UserError("is damaged: its weights do not fit its network. Run the study again to rewrite it.")
         return model
 
     def to_json(self) -> str:

@@ -52,9 +52,7 @@ def _explain(invalid: ValidationError, given: dict[str, Any], place: str) -> str
     errors = invalid.errors()
     key = errors[0]["loc"][:1]
     reasons = dict.fromkeys(
-        re.sub(
-            r"^(Value error, |Input |\w+ (?=should))|, (unable to|got a).*| after validation.*", "", e["msg"]
-        )
+        re.sub(r"^(Value error, |Input |\w+ (?=should))|, (unable to|got a).*| after validation.*", "", e["msg"])
         for e in errors
         if e["loc"][:1] == key
     )
@@ -77,9 +75,7 @@ def option_rows(kind: type[BaseModel]) -> list[tuple[str, str, str]]:
     """Each option's name, default as YAML, and meaning with its choices."""
     rows = []
     for name, field in kind.model_fields.items():
-        default = (
-            "required" if field.is_required() else as_typed(field.get_default(call_default_factory=True))
-        )
+        default = "required" if field.is_required() else as_typed(field.get_default(call_default_factory=True))
         kinds = [field.annotation, *get_args(field.annotation)]
         choices = [str(choice) for each in kinds if get_origin(each) is Literal for choice in get_args(each)]
         meaning = (field.description or "") + (f" ({' or '.join(choices)})" if 1 < len(choices) < 5 else "")

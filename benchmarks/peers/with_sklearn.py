@@ -8,7 +8,13 @@ warnings.simplefilter("ignore")  # that it has not converged
 
 def run(seed):
     network = MLPRegressor(
-        hidden_layer_sizes=(hidden,), activation="tanh", solver="lbfgs", alpha=0, tol=0, max_iter=STEPS, random_state=seed
+        hidden_layer_sizes=(hidden,),
+        activation="tanh",
+        solver="lbfgs",
+        alpha=0,
+        tol=0,
+        max_iter=STEPS,
+        random_state=seed,
     ).fit(x, y)
     return network.n_iter_, 2 * network.loss_
 

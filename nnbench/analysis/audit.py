@@ -27,8 +27,7 @@ def audit(study: Study, tests: int) -> list[str]:
             ):
                 places[finding].append(problem.label)
     return [
-        text if len(where) == len(study.problems) else f"{text} ({listing(where, 6)})"
-        for text, where in places.items()
+        text if len(where) == len(study.problems) else f"{text} ({listing(where, 6)})" for text, where in places.items()
     ]
 
 
@@ -37,10 +36,7 @@ def _names(entries: list[Entry]) -> str:
 
 
 def _fairness(entries: list[Entry]) -> Iterator[str]:
-    budgets = {
-        (entry.cell.spec["budget"]["iterations"], entry.cell.spec["budget"]["evaluations"])
-        for entry in entries
-    }
+    budgets = {(entry.cell.spec["budget"]["iterations"], entry.cell.spec["budget"]["evaluations"]) for entry in entries}
     spent = {entry.label: median([run.evaluations for run in entry.ok]) for entry in entries}
     dearest = max(spent, key=spent.__getitem__)
     cheaper = [label for label in spent if spent[dearest] > 1.1 * spent[label]]
@@ -48,15 +44,14 @@ def _fairness(entries: list[Entry]) -> Iterator[str]:
         ratios = listing(
             (f"{_times(spent[dearest] / spent[label])} times those of {label}" for label in cheaper), most=4
         )
-        yield f"Unequal cost: {dearest} spent {spent[dearest]:,.0f} evaluations, {ratios}. Give all one budget of evaluations."
+        cost = f"{dearest} spent {spent[dearest]:,.0f} evaluations, {ratios}"
+        yield f"Unequal cost: {cost}. Give all one budget of evaluations."
     if borrowers := [entry for entry in entries if entry.cell.borrowed_from]:
         lenders = listing(dict.fromkeys(entry.cell.borrowed_from for entry in borrowers))
         yield f"Borrowed structure: {_names(borrowers)} used the size that {lenders} found, and paid nothing for it."
     networks = [entry.cell.spec["network"] for entry in entries]
     aspects = {"hidden": "size", "activation": "activation", "init": "start", "bounds": "bounds"}
-    if differing := [
-        word for key, word in aspects.items() if len({str(n[key]) for n in networks if key in n}) > 1
-    ]:
+    if differing := [word for key, word in aspects.items() if len({str(n[key]) for n in networks if key in n}) > 1]:
         yield f"Unlike networks: they differ in {' and '.join(differing)}, so a difference need not be the optimizer's."
     cut_short = [
         e

@@ -44,9 +44,7 @@ def runs_frame(study: Study) -> pd.DataFrame:
             rows.append({**row, "stop": run.stop, **result, "error": run.error, "run": run.key})
     frame = pd.DataFrame(rows)
     tasks = {problem.task for problem in study.problems}
-    first = _RUN_COLUMNS + [
-        score for task, scores in SHOWN_SCORES.items() if task in tasks for score in scores
-    ]
+    first = _RUN_COLUMNS + [score for task, scores in SHOWN_SCORES.items() if task in tasks for score in scores]
     last = ["error", "run"]
     frame = frame.reindex(columns=first + [name for name in frame if name not in first + last] + last)
     return frame.astype(dict.fromkeys(("hidden", "iterations", "evaluations"), "Int64"))
@@ -67,11 +65,9 @@ def curves_frame(study: Study) -> pd.DataFrame:
 
 def statistic(name: str, sign: int) -> Callable[..., Any]:
     """`sign` is −1 where a higher score is better. The variance is the sample's, as MATLAB's `var`."""
-    extremes = (np.min, np.max)[::sign]
-    functions: dict[str, Callable[..., Any]] = {"best": extremes[0], "worst": extremes[1], "mean": np.mean}
-    return (functions | {"median": np.median, "variance": lambda x, axis=-1: np.var(x, axis=axis, ddof=1)})[
-        name
-    ]
+    best, worst = (np.min, np.max)[::sign]
+    functions: dict[str, Any] = {"best": best, "worst": worst, "mean": np.mean, "median": np.median}
+    return functions.get(name) or (lambda values, axis=-1: np.var(values, axis=axis, ddof=1))
 
 
 def summary_frame(study: Study) -> pd.DataFrame:
@@ -85,8 +81,7 @@ def summary_frame(study: Study) -> pd.DataFrame:
         }
         row |= {"runs": len(entry.runs), "failed": entry.failed}
         row |= {
-            name: statistic(name, sign)(values) if len(values) > (name == "variance") else np.nan
-            for name in STATISTICS
+            name: statistic(name, sign)(values) if len(values) > (name == "variance") else np.nan for name in STATISTICS
         }
         row["hidden"] = median([sum(run.layers) for run in entry.ok])
         row["iterations"] = median([run.iterations for run in entry.ok])
@@ -102,15 +97,11 @@ def scores_frame(study: Study) -> pd.DataFrame:
         seeds = len({run.seed for entry in problem.entries for run in entry.ok})
         for score in score_names(problem):
             found = [(entry.label, False, entry.values(score), len(entry.ok)) for entry in problem.entries]
-            found += [
-                (title, True, problem.baseline(name, score), seeds) for name, title in PREDICTORS.items()
-            ]
+            found += [(title, True, problem.baseline(name, score), seeds) for name, title in PREDICTORS.items()]
             for label, predictor, values, expected in found:
                 if len(values) == expected > 0:
                     spread = values.std(ddof=1) if len(values) > 1 else np.nan
-                    rows.append(
-                        (problem.label, label, predictor, score, values.mean(), spread, np.median(values))
-                    )
+                    rows.append((problem.label, label, predictor, score, values.mean(), spread, np.median(values)))
     return pd.DataFrame(rows, columns=["dataset", "algorithm", "predictor", "score", "mean", "sd", "median"])
 
 

@@ -53,6 +53,4 @@ def figure(value: float | None, digits: int = 4) -> str:
 
 def count(value: float | None) -> str:
     """A median of whole numbers."""
-    return (
-        figure(value) if value is None or isnan(value) or isinf(value) else f"{value:,.1f}".removesuffix(".0")
-    )
+    return figure(value) if value is None or isnan(value) or isinf(value) else f"{value:,.1f}".removesuffix(".0")

@@ -44,15 +44,11 @@ def merge(studies: list[Study]) -> Study:
         by_label[group[0].problem.label].append(group)
     problems = []
     for label, alike in by_label.items():
-        differing = [
-            what for what in alike[0][0].conditions if len({g[0].conditions[what] for g in alike}) > 1
-        ]
+        differing = [what for what in alike[0][0].conditions if len({g[0].conditions[what] for g in alike}) > 1]
         names = [", ".join([label, *(group[0].conditions[what] for what in differing)]) for group in alike]
         problems += [_problem(name, group) for name, group in zip(names, alike, strict=True)]
         if differing:
-            tables = "; ".join(
-                f"{name} ({_studies(group)})" for name, group in zip(names, alike, strict=True)
-            )
+            tables = "; ".join(f"{name} ({_studies(group)})" for name, group in zip(names, alike, strict=True))
             notes.append(f"kept apart, as they differ in {' and '.join(differing)}: {tables}")
     if len(by_label) > 1:
         notes.append(f"each data set or split has its own table: {listing(by_label)}")
@@ -75,9 +71,7 @@ def _problem(label: str, group: list[_Found]) -> Problem:
         while name in entries:
             name += "'"
         # The same run in two studies counts once; where it failed in one of them, the other's counts.
-        runs = sorted(
-            ((run, found.entry) for found in same for run in found.entry.runs), key=lambda p: p[0].status
-        )
+        runs = sorted(((run, found.entry) for found in same for run in found.entry.runs), key=lambda p: p[0].status)
         by_seed = {run.seed: (run, entry.stores[run.key]) for run, entry in runs}
         entries[name] = replace(
             first.entry,

@@ -67,11 +67,13 @@ def _data(problem: Problem) -> str:
         if "validation" in rows
         else "least training error"
     )
+    # Without the mend that follows a note's semicolon.
+    notes = "".join(f"{note[0].upper()}{note[1:].partition('; to use')[0]}. " for note in cell.notes)
     return (
         f"{problem.label}: {cell.origin}, {plural(data['rows'], 'row')}, {plural(data['inputs'], 'input')}, "
-        f"{problem.task} of {listing(data['targets'])}. {''.join(f'{note[0].upper()}{note[1:]}. ' for note in cell.notes)}"
-        f"The split was {sizes} rows, {how}. Inputs (labels one-hot) and numeric targets were scaled to {spec['scale']} "
-        "from the training rows, whose median or commonest label filled any missing input. "
+        f"{problem.task} of {listing(data['targets'])}. {notes}"
+        f"The split was {sizes} rows, {how}. Inputs (labels one-hot) and numeric targets were scaled "
+        f"to {spec['scale']} from the training rows, whose median or commonest label filled any missing input. "
         f"A run kept the network that met the target, if one was set, else the one of {kept}."
     )
 
@@ -92,9 +94,7 @@ def _setup(entry: Entry) -> str:
     if "hidden" in network:
         size = f"{' + '.join(map(str, network['hidden']))} {network['activation']} hidden units"
     else:
-        size = (
-            f"as many {network['activation']} hidden units as {entry.cell.borrowed_from} kept for that seed"
-        )
+        size = f"as many {network['activation']} hidden units as {entry.cell.borrowed_from} kept for that seed"
     start = "Nguyen-Widrow" if network["init"] == "nguyen-widrow" else f"uniform in {network['init']}"
     return (
         f"{size} and a linear output layer; starting weights {start}; {_bounds(entry)}; a budget of "
@@ -117,8 +117,7 @@ def _algorithm(entry: Entry) -> str:
     for stage in spec["stages"]:
         options = (
             ", ".join(
-                f"{key} {'automatic' if value is None else as_typed(value)}"
-                for key, value in stage["options"].items()
+                f"{key} {'automatic' if value is None else as_typed(value)}" for key, value in stage["options"].items()
             )
             or "no options"
         )

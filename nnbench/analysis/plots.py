@@ -41,9 +41,7 @@ def plots(study: Study, ranking: Ranking | None) -> list[Plot]:
             "closer than Nemenyi's critical difference (CD) at 5%."
         )
         data = {"labels": list(ranking.frame["algorithm"]), "ranks": list(ranking.frame["mean_rank"])}
-        found.append(
-            Plot("critical-difference", None, caption, {**data, "critical": ranking.test.critical_difference})
-        )
+        found.append(Plot("critical-difference", None, caption, {**data, "critical": ranking.test.critical_difference}))
     return found
 
 
@@ -74,9 +72,7 @@ def _of_problem(problem: Problem) -> Iterator[Plot]:
         }
         runs = [run for entry in aiming for run in entry.ok]
         ends = [max(run.iterations for run in runs), max(run.evaluations for run in runs)]
-        yield Plot(
-            "target", label, "The share of runs that have reached the target.", {"times": times, "ends": ends}
-        )
+        yield Plot("target", label, "The share of runs that have reached the target.", {"times": times, "ends": ends})
     if pruning := [entry for entry in entries if any(run.sizes for run in entry.ok)]:
         title = Measure(sweep.criterion(problem)).title
         target = pruning[0].target if "validation" not in problem.rows else None
@@ -95,9 +91,7 @@ def _at_most(problem: Problem, most: int) -> tuple[list[Entry], str]:
         return entries, ""
     typical = typical_losses(problem)
     best = sorted((entry.label for entry in entries), key=typical.__getitem__)[:most]
-    return [
-        entry for entry in entries if entry.label in best
-    ], f", for the {most} best of {len(entries)} algorithms"
+    return [entry for entry in entries if entry.label in best], f", for the {most} best of {len(entries)} algorithms"
 
 
 def _quartiles(values: Floats) -> list[Any]:
@@ -110,9 +104,7 @@ def _convergence(entries: list[Entry]) -> dict[str, Any]:
         for unit, axis in enumerate(("iteration", "evaluations"), start=1):
             positions = [np.array(getattr(run.curve, axis)) for run in entry.ok]
             first, last = max(at[0] for at in positions), max(at[-1] for at in positions)
-            spaced = np.concatenate(
-                [np.linspace(first, last, 100), np.geomspace(max(first, 1), max(last, 1), 60)]
-            )
+            spaced = np.concatenate([np.linspace(first, last, 100), np.geomspace(max(first, 1), max(last, 1), 60)])
             x = np.unique(spaced.round().clip(first, last))
             losses = [
                 np.array(run.curve.loss)[at.searchsorted(x, "right") - 1]
@@ -156,17 +148,13 @@ def _of_median_runs(problem: Problem) -> Iterator[Plot]:
     said = f"The median run by {problem.measure.title}{which}"
     if "confusion" in sample:
         panels = {title: record.sample["confusion"] for title, record in records.items()}
-        yield Plot(
-            "confusion", label, f"{said}: counts of {rows}.", {"panels": panels, "labels": sample["labels"]}
-        )
+        yield Plot("confusion", label, f"{said}: counts of {rows}.", {"panels": panels, "labels": sample["labels"]})
         return
     targets = problem.spec["data"]["targets"]
     if "x" in sample:
         fits = {title: _fit(record) for title, record in records.items()}
         names = [Model.from_dict(next(iter(records.values())).model).inputs[0], targets[0]]
-        yield Plot(
-            "fit", label, f"{said}: its curve over the training samples.", {"panels": fits, "names": names}
-        )
+        yield Plot("fit", label, f"{said}: its curve over the training samples.", {"panels": fits, "names": names})
     scatters = [
         {
             "title": title,
@@ -179,9 +167,7 @@ def _of_median_runs(problem: Problem) -> Iterator[Plot]:
         for title, record in records.items()
     ]
     some = "" if len(sample["target"][0]) >= problem.rows[part] else " (a sample of them; R is over all)"
-    yield Plot(
-        "regression", label, f"{said}: output against target on the {rows}{some}.", {"panels": scatters}
-    )
+    yield Plot("regression", label, f"{said}: output against target on the {rows}{some}.", {"panels": scatters})
 
 
 def _median_run(problem: Problem, entry: Entry) -> Record:
@@ -213,15 +199,11 @@ def _sweeps(study: Study) -> Iterator[Plot]:
             lines: dict[str, dict[str, list[Any]]] = defaultdict(lambda: {"x": [], "quartiles": [[], [], []]})
             for problem, entry in members:
                 point = entry.cell.point
-                at_first = all(
-                    value == study.sweep[other][0] for other, value in point.items() if other != key
-                )
+                at_first = all(value == study.sweep[other][0] for other, value in point.items() if other != key)
                 if key in point and at_first and problem.measure == measure:
                     line = lines[entry.cell.family[1]]
                     line["x"].append(values.index(point[key]))
-                    for series, quartile in zip(
-                        line["quartiles"], _quartiles(entry.values(measure.name)), strict=True
-                    ):
+                    for series, quartile in zip(line["quartiles"], _quartiles(entry.values(measure.name)), strict=True):
                         series.append(quartile)
             for line in lines.values():
                 order = np.argsort(line["x"])
@@ -229,5 +211,7 @@ def _sweeps(study: Study) -> Iterator[Plot]:
             if lines:
                 panels[key] = {"values": values, "lines": dict(lines)}
         if panels:
-            caption = f"The {measure.title} against each swept key, the others at their first value: median and quartiles."
+            caption = (
+                f"The {measure.title} against each swept key, the others at their first value: median and quartiles."
+            )
             yield Plot("sweep", dataset, caption, {"panels": panels, "title": measure.title})

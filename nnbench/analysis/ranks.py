@@ -79,8 +79,7 @@ def typical_losses(problem: Problem) -> dict[str, float]:
     enough = max(targets) if problem.measure.name == "loss" else -np.inf
     losses = losses_by_seed(problem)
     return {
-        label: float(f"{max(float(centre(list(values.values()))), enough):.9e}")
-        for label, values in losses.items()
+        label: float(f"{max(float(centre(list(values.values()))), enough):.9e}") for label, values in losses.items()
     }
 
 

@@ -35,9 +35,7 @@ def losses_by_seed(problem: Problem) -> dict[str, BySeed]:
     name, sign = problem.measure.name, problem.measure.sign
     worst = max((sign * value for entry in problem.entries for value in entry.values(name)), default=0.0)
     return {
-        entry.label: {
-            run.seed: sign * run.scores[name] if name in run.scores else worst for run in entry.runs
-        }
+        entry.label: {run.seed: sign * run.scores[name] if name in run.scores else worst for run in entry.runs}
         for entry in problem.entries
     }
 
@@ -69,9 +67,7 @@ def _paired(first: BySeed, second: BySeed) -> tuple[Floats, Floats]:
     return np.array([first[seed] for seed in seeds]), np.array([second[seed] for seed in seeds])
 
 
-def _row(
-    problem: Problem, first: Entry, second: Entry, a: Floats, b: Floats, score: str, sign: int
-) -> dict[str, Any]:
+def _row(problem: Problem, first: Entry, second: Entry, a: Floats, b: Floats, score: str, sign: int) -> dict[str, Any]:
     name, test = _test_for(problem)
     row = {
         "dataset": problem.label,

@@ -81,10 +81,8 @@ class Problem:
     def resampled(self) -> bool:
         """Do the seeds differ in their split, so that their scores overlap and are not independent?"""
         held_out_at_random = self.spec["split"].get("shuffle") and self.spec["split"].get("validation")
-        return (
-            self.spec["moving_test"]
-            and "test" in self.rows
-            or bool(self.measure.name == "loss" and held_out_at_random)
+        return (self.spec["moving_test"] and "test" in self.rows) or bool(
+            self.measure.name == "loss" and held_out_at_random
         )
 
     def baseline(self, name: str, score: str) -> Floats:

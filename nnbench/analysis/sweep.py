@@ -40,13 +40,10 @@ def choices(study: Study) -> list[Choice]:
                 for run in (run for entry in entries for run in entry.ok):
                     by_seed[run.seed].append(run.scores)
                 picked = [
-                    min(runs, key=lambda scores: scores.get(criterion(problem), np.inf))
-                    for runs in by_seed.values()
+                    min(runs, key=lambda scores: scores.get(criterion(problem), np.inf)) for runs in by_seed.values()
                 ]
                 honest = float(np.mean([scores.get(problem.measure.name, np.nan) for scores in picked]))
-                found.append(
-                    Choice(problem, family, min(entries, key=lambda e: mean_criterion(problem, e)), honest)
-                )
+                found.append(Choice(problem, family, min(entries, key=lambda e: mean_criterion(problem, e)), honest))
     return found
 
 

@@ -103,8 +103,7 @@ def _around_the_leader(problem: Problem, pairs: pd.DataFrame, *, swept: bool) ->
     own = pairs[(pairs["first"] == best.label) | (pairs["second"] == best.label)]
     rivals = own["first"].where(own["first"] != best.label, own["second"])
     sentences = [
-        " ".join(f"{best.label} has the best {why} {_typical_title(problem)}:".split())
-        + f" {_typical(problem, best)}."
+        " ".join(f"{best.label} has the best {why} {_typical_title(problem)}:".split()) + f" {_typical(problem, best)}."
     ]
     for which, opening in (
         (own["winner"] == best.label, "It is better than"),
@@ -114,29 +113,26 @@ def _around_the_leader(problem: Problem, pairs: pd.DataFrame, *, swept: bool) ->
         if which.any():
             sentences[0] += f" {opening} {listing(rivals[which], most=25)}."
     if len(won := own[own["winner"] == best.label]):
-        sentences.append(
-            "Its narrowest win: " + _pair(problem, min(won.itertuples(), key=lambda p: abs(p.difference)))
-        )
+        sentences.append("Its narrowest win: " + _pair(problem, min(won.itertuples(), key=lambda p: abs(p.difference))))
     others = pairs.drop(own.index)
     decided = others[others["winner"] != ""]
     if len(decided) > _MOST_OTHER_WINS:
         sentences.append(f"Of the other {len(others)} pairs, {len(decided)} differ; see significance.csv.")
         return sentences
     for winner, wins in decided.groupby("winner", sort=False):
-        sentences.append(f"{winner} is better than {listing(wins['first'].where(wins['first'] != winner, wins['second']))}.")
+        sentences.append(
+            f"{winner} is better than {listing(wins['first'].where(wins['first'] != winner, wins['second']))}."
+        )
     return sentences
 
 
 def _to_target(speed: pd.DataFrame, target: pd.DataFrame) -> list[str]:
     if target.empty:
         return []
-    reached = listing(
-        (f"{row.algorithm} in {row.reached} of {row.runs} runs" for row in target.itertuples()), most=8
-    )
+    reached = listing((f"{row.algorithm} in {row.reached} of {row.runs} runs" for row in target.itertuples()), most=8)
     sentences = [f"The target is reached by {reached}."]
     cost = {
-        row.algorithm: count(round(row.ert)) if np.isfinite(row.ert) else "no success"
-        for row in target.itertuples()
+        row.algorithm: count(round(row.ert)) if np.isfinite(row.ert) else "no success" for row in target.itertuples()
     }
     for pair in speed.itertuples() if len(speed) <= _MOST_PAIRS_SPELT_OUT else []:
         first, second = (pair.second, pair.first) if pair.winner == pair.second else (pair.first, pair.second)
@@ -153,7 +149,9 @@ def _to_target(speed: pd.DataFrame, target: pd.DataFrame) -> list[str]:
 
 def _chosen(choice: sweep.Choice) -> str:
     criterion = sweep.criterion(choice.problem)
-    sentence = f"Of the settings of {choice.family}, {choice.entry.label} has the least mean {Measure(criterion).title}."
+    sentence = (
+        f"Of the settings of {choice.family}, {choice.entry.label} has the least mean {Measure(criterion).title}."
+    )
     if choice.problem.measure.name == "loss":
         return sentence
     return (

@@ -56,12 +56,8 @@ def run(
     out: Annotated[Path, Option(help="Where each config's folder goes.")] = Path("results"),
     seeds: Annotated[int | None, Option(min=1, help="In place of the config's seeds.")] = None,
     jobs: Annotated[int | None, Option(min=1, help="Worker processes. [default: all cores]")] = None,
-    changes: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="As in network.hidden=5.")
-    ] = None,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Show how the data is read and what would run.")
-    ] = False,
+    changes: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="As in network.hidden=5.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show how the data is read and what would run.")] = False,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     figures: Figures = True,
 ) -> None:
@@ -77,9 +73,7 @@ def run(
 
 @app.command()
 def compare(
-    folders: Annotated[
-        list[Path] | None, Argument(help="Studies, or folders of them. [default: results]")
-    ] = None,
+    folders: Annotated[list[Path] | None, Argument(help="Studies, or folders of them. [default: results]")] = None,
     out: Annotated[Path, Option(help="Where the folder `comparison` goes.")] = Path("results"),
     figures: Figures = True,
 ) -> None:
@@ -93,9 +87,7 @@ def compare(
 def init(
     context: typer.Context,
     table: Annotated[Path | None, Argument(help="Your data: CSV, text, xlsx, xls or mat.")] = None,
-    target: Annotated[
-        Columns, Option(help="The column to predict, by name or position; repeat for several.")
-    ] = None,
+    target: Annotated[Columns, Option(help="The column to predict, by name or position; repeat for several.")] = None,
     inputs: Annotated[Columns, Option(help="An input column; repeat for several.")] = None,
     ignore: Annotated[Columns, Option(help="A column to leave out.")] = None,
     categorical: Annotated[Columns, Option(help="An input whose numbers are labels.")] = None,
@@ -168,11 +160,7 @@ def check(
 
 def _given(context: typer.Context, *others: str) -> dict[str, Any]:
     """The table options that were typed; they have the names of the config's keys."""
-    typed = {
-        key: value
-        for key, value in context.params.items()
-        if key not in others and value not in (None, (), [])
-    }
+    typed = {key: value for key, value in context.params.items() if key not in others and value not in (None, (), [])}
     return {key: list(value) if isinstance(value, tuple) else value for key, value in typed.items()}
 
 

@@ -17,11 +17,7 @@ _EXCEL_DIGITS = 15  # a longer number is an id, whose last digits Excel would tu
 
 
 def write_predictions(model: Path, source: Path, output: Path | None, reading: dict[str, Any]) -> None:
-    if (
-        output
-        and output.exists()
-        and any(path.exists() and output.samefile(path) for path in (model, source))
-    ):
+    if output and output.exists() and any(path.exists() and output.samefile(path) for path in (model, source)):
         raise UserError(f"{output} is an input of this command. Give -o another file.")
     if output and output.suffix.lower() in (".xls", ".mat", ".json"):
         raise UserError(f"predictions cannot be written as {output.suffix}. Use .csv or .xlsx.")
@@ -56,6 +52,4 @@ def _cells(table: Table, *, as_numbers: bool) -> pd.DataFrame:
         is_id = text.isdecimal() and (len(text) > _EXCEL_DIGITS or (text[0] == "0" and len(text) > 1))
         return float(grid.numbers[row, k]) if as_numbers and grid.is_number[row, k] and not is_id else text
 
-    return pd.DataFrame(
-        {name: [cell(row, k) for row in range(grid.shape[0])] for k, name in enumerate(table.names)}
-    )
+    return pd.DataFrame({name: [cell(row, k) for row in range(grid.shape[0])] for k, name in enumerate(table.names)})

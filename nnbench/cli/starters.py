@@ -63,9 +63,7 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
         and "task" not in options
         and all(label.lstrip("-").isdecimal() for label in data.targets[0].labels or ())
     ):
-        terminal.say(
-            "the target's numbers are taken for classes; if they are amounts, set `task: regression`"
-        )
+        terminal.say("the target's numbers are taken for classes; if they are amounts, set `task: regression`")
     files.write(config, _starter(table, options, loaded))
     _copy(shipped_folder() / SCHEMA)
     quoted = f'"{config}"' if " " in str(config) else config
@@ -101,12 +99,12 @@ def _starter(table: Path, options: dict[str, Any], loaded: "Loaded") -> str:
     )
     lines = [
         _SCHEMA_LINE,
-        f"# {one_line(table.name)} was read as {plural(data.rows, 'row')} with these columns. Correct what is wrong below.",
+        f"# {one_line(table.name)} was read as {plural(data.rows, 'row')}. Correct below what is wrong.",
         *roles,
         "dataset:",
         *(f"  {line}" for line in block.splitlines()),
         "",
-        "# For a time series add `shuffle: false`, so that the network is tested on later rows than it learnt from.",
+        "# For a time series add `shuffle: false`, which tests on later rows than the network learnt from.",
         f"split: {_split(data)}",
         "",
         *_study(data),
@@ -139,9 +137,7 @@ def _study(data: "Dataset") -> list[str]:
 
     # The literature's rule of thumb, but not many more weights than rows.
     hidden = round(sqrt(data.input_width + data.output_width)) + 3
-    hidden = max(
-        2 if data.rows < 20 else 3, min(hidden, 12, data.rows // (data.input_width + data.output_width))
-    )
+    hidden = max(2 if data.rows < 20 else 3, min(hidden, 12, data.rows // (data.input_width + data.output_width)))
     network = Network(data.input_width, (hidden,), data.output_width)
     large = data.rows * network.dim > 3_000_000
     evaluations = 3_000 if large else 10_000

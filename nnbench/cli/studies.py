@@ -33,9 +33,7 @@ def plan_all(configs: list[Path], changes: list[str], seeds: int | None, out: Pa
     for path in {config.resolve(): config for config in configs}.values():
         plan = make_plan(path, overrides)
         if (other := plans.setdefault(plan.name.casefold(), plan)) is not plan:
-            raise UserError(
-                f"{other.config_path} and {path} would share the folder {out / plan.name}. Rename one."
-            )
+            raise UserError(f"{other.config_path} and {path} would share the folder {out / plan.name}. Rename one.")
         Store(out / plan.name).check_owner(path)
     return list(plans.values())
 
@@ -53,17 +51,14 @@ def describe(plans: list[Plan], out: Path) -> None:
             terminal.show_roles(title, data.roles or roles)
             sizes = f"{len(rows.train)} training, {len(rows.validation)} validation and {len(rows.test)} test rows"
             algorithms = [
-                f"{cell.algorithm}: {plural(len(cell.runs), 'seed')}, {setting.budget}"
-                for cell, setting in own
+                f"{cell.algorithm}: {plural(len(cell.runs), 'seed')}, {setting.budget}" for cell, setting in own
             ]
             terminal.out.print()
             terminal.show_lines(sizes, algorithms)
         for note in plan.notes:
             say(note)
         missing = len(missing_jobs(plan, Store(out / plan.name), say))
-        terminal.out.print(
-            terminal.text(f"{plan.name}: would train {missing} of {plural(_runs(plan), 'run')}.")
-        )
+        terminal.out.print(terminal.text(f"{plan.name}: would train {missing} of {plural(_runs(plan), 'run')}."))
 
 
 def run_all(plans: list[Plan], out: Path, jobs: int | None, scheduler: str | None, figures: bool) -> bool:
@@ -81,9 +76,7 @@ def run_all(plans: list[Plan], out: Path, jobs: int | None, scheduler: str | Non
             raise
         _show(analysis)
         failures = analysis.runs[analysis.runs["status"] != "ok"]
-        for (dataset, algorithm, error), runs in failures.groupby(
-            ["dataset", "algorithm", "error"], sort=False
-        ):
+        for (dataset, algorithm, error), runs in failures.groupby(["dataset", "algorithm", "error"], sort=False):
             say(f"{algorithm} failed on {dataset} (seed {listing(runs['seed'], most=5)}): {error}", "error")
         say(
             f"{plan.name}: trained {trained} of {plural(_runs(plan), 'run')}. Report: {folder / 'report.html'}",

@@ -21,11 +21,7 @@ def linear_outputs(inputs: Floats, targets: Floats, new_inputs: Floats, *, class
         from sklearn.linear_model import LogisticRegression
 
         with warnings.catch_warnings(action="ignore"):
-            return (
-                LogisticRegression(C=10, max_iter=300)
-                .fit(inputs, targets.argmax(axis=1))
-                .predict_proba(new_inputs)
-            )
+            return LogisticRegression(C=10, max_iter=300).fit(inputs, targets.argmax(axis=1)).predict_proba(new_inputs)
     if len(inputs) < _ROWS_PER_INPUT * inputs.shape[1]:
         from sklearn.linear_model import RidgeCV
 

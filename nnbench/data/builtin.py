@@ -61,14 +61,11 @@ class _FromScikitLearn(BuiltIn):
 
         bunch = getattr(datasets, f"load_{self.name.replace('-', '_')}")()
         inputs = tuple(
-            Column(str(name), values)
-            for name, values in zip(bunch.feature_names, bunch.data.T.copy(), strict=True)
+            Column(str(name), values) for name, values in zip(bunch.feature_names, bunch.data.T.copy(), strict=True)
         )
         if "target_names" not in bunch:
             return Dataset(inputs, (Column("target", bunch.target.astype(float)),))
-        return Dataset(
-            inputs, (Column.of_labels("class", [str(bunch.target_names[k]) for k in bunch.target]),)
-        )
+        return Dataset(inputs, (Column.of_labels("class", [str(bunch.target_names[k]) for k in bunch.target]),))
 
 
 class Iris(_FromScikitLearn):

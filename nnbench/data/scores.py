@@ -16,7 +16,9 @@ def regression_scores(truth: Floats, predicted: Floats, names: Sequence[str]) ->
     scores = {score: sum(own[score] for own in each) / len(each) for score in each[0]}
     if len(names) > 1:
         scores["rmse"] = sqrt(sum(own["rmse"] * own["rmse"] for own in each) / len(each))
-        scores |= {f"{score}[{name}]": value for name, own in zip(names, each, strict=True) for score, value in own.items()}
+        scores |= {
+            f"{score}[{name}]": value for name, own in zip(names, each, strict=True) for score, value in own.items()
+        }
     return {score: float(value) for score, value in scores.items() if isfinite(value)}
 
 

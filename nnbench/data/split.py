@@ -22,9 +22,7 @@ class Rows(NamedTuple):
 
 class Split(Options):
     test: float = Field(0.15, ge=0, lt=1, description="share of the rows that only scores the result")
-    validation: float = Field(
-        0.15, ge=0, lt=1, description="share of the rows that picks the network to keep"
-    )
+    validation: float = Field(0.15, ge=0, lt=1, description="share of the rows that picks the network to keep")
     folds: int | None = Field(None, ge=2, description="k-fold in place of `test`: each k seeds are one round")
     shuffle: bool = Field(True, description="false keeps file order: training, validation, then test rows")
 
@@ -78,9 +76,7 @@ class Split(Options):
         if self.folds and data.fixed_test:
             raise UserError("`test_file` and `split.folds` both choose the test rows. Keep one.")
         if self.folds and self.folds > count:
-            raise UserError(
-                f"{self.folds} folds need more than {count} rows. Use `split: {{folds: {count}}}`."
-            )
+            raise UserError(f"{self.folds} folds need more than {count} rows. Use `split: {{folds: {count}}}`.")
         train, validation, test = self.rows(data, 0)
         few_test = self.test and not self.folds and not data.fixed_test and len(test) < 2
         if len(train) < 2 or few_test or (self.validation and len(validation) < 2):
@@ -103,9 +99,7 @@ class Split(Options):
         dealt = np.lexsort((rng.random(len(classes)), first_row[which]))
         return dealt.argsort() % self.folds
 
-    def _hold_out(
-        self, rows: Indices, count: int, classes: Floats, rng: Generator
-    ) -> tuple[Indices, Indices]:
+    def _hold_out(self, rows: Indices, count: int, classes: Floats, rng: Generator) -> tuple[Indices, Indices]:
         """The rows that stay and `count` that go: from each class in proportion, but never its last row."""
         if not self.shuffle:
             stay = max(len(rows) - count, 0)

@@ -32,9 +32,7 @@ class Evaluator:
         """(count, units). Only the last hidden layer has a closed form; earlier units take a forward pass."""
         last = kernel.last_layer_flips(population, masks, *self._arguments)
         units = np.arange(self.network.units)
-        earlier = [
-            self.losses(population, masks ^ (units == unit))[0][0] for unit in units[: -last.shape[1] or None]
-        ]
+        earlier = [self.losses(population, masks ^ (units == unit))[0][0] for unit in units[: -last.shape[1] or None]]
         return np.column_stack([*earlier, last]) if earlier else last
 
     def gradient(self, weights: Floats, mask: Mask) -> tuple[float, Floats]:

@@ -32,9 +32,7 @@ def initial_weights(network: Network, start: Start, count: int, rng: Generator) 
 def default_bounds(network: Network, start: Start) -> tuple[float, float]:
     """±5, or wider if the start needs it."""
     if start == "nguyen-widrow":
-        reach = [
-            _nguyen_widrow_length(network, *layer) for layer in pairwise(network.sizes[:-1]) if all(layer)
-        ]
+        reach = [_nguyen_widrow_length(network, *layer) for layer in pairwise(network.sizes[:-1]) if all(layer)]
     else:
         reach = [abs(end) for end in start]
     bound = max([_USUAL_BOUND, *reach])

@@ -138,7 +138,11 @@ def _sum_flips(
                     rest = multiply_add(signal, item(population, own + unit), rest)
                 earlier = spread(0.0)
                 for unit in range(units):
-                    present, toggled, weight = load(work, source + unit), spread(0.0), item(population, own + unit)
+                    present, toggled, weight = (
+                        load(work, source + unit),
+                        spread(0.0),
+                        item(population, own + unit),
+                    )
                     if not item(masks, gene + unit):
                         present, toggled = toggled, present
                     error = multiply_add(toggled, weight, earlier) + load(later, unit)

@@ -27,7 +27,12 @@ _HALF_LN2 = 0.34657359027997264
 _ROUNDER = 1.5 * 2.0**52 + 1022  # adding it leaves a whole number k in the low bits, as the exponent of 2^(k−1)
 
 # These functions allocate nothing, so they can do without reference counts, which would cost more than they do.
-_INLINED: dict[str, Any] = {"error_model": "numpy", "forceinline": True, "_nrt": False, "no_cpython_wrapper": True}
+_INLINED: dict[str, Any] = {
+    "error_model": "numpy",
+    "forceinline": True,
+    "_nrt": False,
+    "no_cpython_wrapper": True,
+}
 inlined: Any = njit(**_INLINED)
 
 
@@ -104,7 +109,14 @@ def _weigh(weights: Floats, at: int, work: Floats, source: int, fan_in: int, uni
 
 @inlined
 def forward(
-    weights: Floats, at: int, masks: Mask, mask_at: int, sizes: Indices, activation: int, work: Floats, layers: int
+    weights: Floats,
+    at: int,
+    masks: Mask,
+    mask_at: int,
+    sizes: Indices,
+    activation: int,
+    work: Floats,
+    layers: int,
 ) -> None:
     """Fill `work` through the first `layers` layers, the last of which is left unmasked.
 

@@ -58,9 +58,7 @@ class Network:
         active = [np.ones(self.inputs, bool), *self.layer_masks(mask), np.ones(self.outputs, bool)]
         positions = [
             layer[units][:, np.append(sources, True)].ravel()
-            for layer, (sources, units) in zip(
-                self.layers(np.arange(self.dim)), pairwise(active), strict=True
-            )
+            for layer, (sources, units) in zip(self.layers(np.arange(self.dim)), pairwise(active), strict=True)
         ]
         hidden = tuple(int(units.sum()) for units in active[1:-1])
         return Network(self.inputs, hidden, self.outputs, self.activation), np.concatenate(positions)

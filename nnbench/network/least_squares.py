@@ -8,9 +8,7 @@ from nnbench.network.layout import Activation, Floats, Network
 _RIDGE = 1e-10  # keeps the refit solvable when two units do the same thing
 
 
-def normal_equations(
-    network: Network, weights: Floats, inputs: Floats, targets: Floats
-) -> tuple[Floats, Floats]:
+def normal_equations(network: Network, weights: Floats, inputs: Floats, targets: Floats) -> tuple[Floats, Floats]:
     """JᵀJ (dim, dim) and Jᵀe (dim,), where e is output minus target and J its Jacobian."""
     curvature, slope = np.zeros((network.dim, network.dim)), np.zeros(network.dim)
     layers = network.layers(weights)
@@ -26,9 +24,7 @@ def normal_equations(
                 np.einsum("ru,ri->rui", sensitivity, passed[depth], out=parts[depth][..., :-1])
                 parts[depth][..., -1] = sensitivity
                 if depth:
-                    sensitivity = (
-                        sensitivity @ layers[depth][:, :-1] * _slope(network.activation, passed[depth])
-                    )
+                    sensitivity = sensitivity @ layers[depth][:, :-1] * _slope(network.activation, passed[depth])
             curvature += jacobian.T @ jacobian
             slope += errors[:, output] @ jacobian
     return curvature, slope

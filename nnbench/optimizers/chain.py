@@ -26,9 +26,7 @@ class Chain:
 
     def run(self) -> str:
         """Train, and say what ended the run."""
-        return self._with_restarts(
-            self._run_stages, self.restarts, ends_at_target=not self._prunes(self.stages)
-        )
+        return self._with_restarts(self._run_stages, self.restarts, ends_at_target=not self._prunes(self.stages))
 
     def _run_stages(self, patience: int | None) -> str:
         ledger, keeper = self.training.ledger, self.training.keeper
@@ -51,9 +49,7 @@ class Chain:
 
     def _run_stage(self, stage: Stage, ends_at_target: bool, patience: int | None) -> str:
         # Pruning raises the loss on purpose, so it cannot stall.
-        task = Task(
-            self.training, ends_at_target=ends_at_target, patience=None if self._prunes([stage]) else patience
-        )
+        task = Task(self.training, ends_at_target=ends_at_target, patience=None if self._prunes([stage]) else patience)
         try:
             stage.optimizer.model_copy(deep=True).train(task, self.rng)
         except Finished as finished:
@@ -61,9 +57,7 @@ class Chain:
         finally:
             self.training.keeper.checkpoint()
         best = self.training.keeper.best
-        return (
-            "target" if ends_at_target and best and best.loss <= self.training.keeper.target else "converged"
-        )
+        return "target" if ends_at_target and best and best.loss <= self.training.keeper.target else "converged"
 
     def _with_restarts(
         self,

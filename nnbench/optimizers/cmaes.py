@@ -30,9 +30,7 @@ class CovarianceMatrixAdaptation(Optimizer):
     aliases = ("cma-es",)
 
     sigma: float = Field(0.3, gt=0, description="first step size")
-    population: int | None = Field(
-        None, ge=4, description="samples in a generation; 4 + 3 ln(weights) if empty"
-    )
+    population: int | None = Field(None, ge=4, description="samples in a generation; 4 + 3 ln(weights) if empty")
     covariance: Literal["auto", "full", "diagonal"] = Field(
         "auto", description=f"auto is full up to {_MOST_FOR_FULL} weights"
     )

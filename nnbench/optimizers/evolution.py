@@ -16,9 +16,7 @@ if TYPE_CHECKING:
 
 
 class Mutating(Optimizer):
-    mutation_shrink: float = Field(
-        2.0, ge=0, description="b of the non-uniform mutation: how fast it narrows"
-    )
+    mutation_shrink: float = Field(2.0, ge=0, description="b of the non-uniform mutation: how fast it narrows")
 
     def mutated(self, genes: Floats, progress: float, bounds: tuple[float, float], rng: Generator) -> Floats:
         """Michalewicz's non-uniform mutation: towards either bound, by a share that shrinks with t/T."""
@@ -32,9 +30,7 @@ class Breeding(Mutating):
     crossover_rate: float = Field(0.8, ge=0, le=1, description="chance that a pair is crossed")
     mutation_rate: float = Field(0.05, ge=0, le=1, description="chance that a gene mutates")
 
-    def offspring(
-        self, parents: Floats, progress: float, bounds: tuple[float, float], rng: Generator
-    ) -> Floats:
+    def offspring(self, parents: Floats, progress: float, bounds: tuple[float, float], rng: Generator) -> Floats:
         """Arithmetic crossover of neighbours, then mutation. Child i takes the place of parent i."""
         children, pairs = parents.copy(), len(parents) // 2
         crossed, blend = rng.random((2, pairs, 1))

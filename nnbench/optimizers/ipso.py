@@ -62,18 +62,14 @@ class ImprovedSwarm(SwarmOptimizer):
 
     def inertia(self, progress: float) -> float:
         """Eq. 3."""
-        return self.inertia_end + (self.inertia_start - self.inertia_end) * np.exp(
-            -self.inertia_decay * progress
-        )
+        return self.inertia_end + (self.inertia_start - self.inertia_end) * np.exp(-self.inertia_decay * progress)
 
     def mutate(self, velocity: Floats, rng: Generator) -> None:
         """Eq. 4, in place on the worst particle's velocity (dim,)."""
         chosen = rng.random(len(velocity)) < self.mutation_rate
         velocity *= np.where(chosen, -rng.random(len(velocity)), 1.0)
 
-    def update_genes(
-        self, genes: Mask, trails: Floats, loss: Floats, flipped: Floats, rng: Generator
-    ) -> Mask:
+    def update_genes(self, genes: Mask, trails: Floats, loss: Floats, flipped: Floats, rng: Generator) -> Mask:
         """Eqs. 5 to 8. `trails` (2, 1 or particles, units), for gene values 0 and 1, is updated in place."""
         # The clip keeps 1/fit finite and above zero for perfect and for overflowing networks.
         heuristic, flipped_heuristic = 1 / loss.clip(1e-100, 1e100)[:, None], 1 / flipped.clip(1e-100, 1e100)

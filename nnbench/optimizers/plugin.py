@@ -54,13 +54,9 @@ class Plugin:
         except (Exception, SystemExit) as error:
             raise UserError(describe(error, [self.file])) from None
         if not found:
-            raise UserError(
-                f"{self.file} defines no class derived from nnbench.Optimizer with a `train` method."
-            )
+            raise UserError(f"{self.file} defines no class derived from nnbench.Optimizer with a `train` method.")
         if taken := found.keys() & BY_NAME.keys():
-            raise UserError(
-                f"{self.file}: '{min(taken)}' is a built-in algorithm. Give yours another `name`."
-            )
+            raise UserError(f"{self.file}: '{min(taken)}' is a built-in algorithm. Give yours another `name`.")
         return found
 
 

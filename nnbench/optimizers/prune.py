@@ -33,9 +33,7 @@ class Prune(Optimizer):
     tries: int = Field(5, ge=1, description="with a target: units to try before a size is given up")
     epochs: int = Field(100, ge=1, description="most LM steps for each smaller network")
     margin: float = Field(0.01, gt=0, le=1, description="with a target: retrain towards this share of it")
-    tolerance: float = Field(
-        0.05, ge=0, description="without a target: how far above the best error is close"
-    )
+    tolerance: float = Field(0.05, ge=0, description="without a target: how far above the best error is close")
 
     def check_size(self, dim: int) -> None:
         limits.MATRIX_WEIGHTS.check(dim)
@@ -48,9 +46,7 @@ class Prune(Optimizer):
         else:
             self.shrink_within_target(task, steps, current, task.target)
 
-    def shrink_within_target(
-        self, task: Task, steps: Iterator[float], current: Candidate, target: float
-    ) -> None:
+    def shrink_within_target(self, task: Task, steps: Iterator[float], current: Candidate, target: float) -> None:
         current = self.retrain(task, steps, current, epochs=np.inf, enough=target)
         # A network that only just meets the target has its units badly placed for losing one.
         current = self.retrain(task, steps, current, self.epochs, enough=self.margin * target)

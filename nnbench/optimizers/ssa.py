@@ -47,9 +47,7 @@ class Sparrow(Optimizer):
 
             led = self.produce(flock[:split], rank[:split], one_step, rng).clip(*task.bounds)
             led_loss = task.loss(led)
-            following = self.scrounge(flock[split:], rank[split:], led[led_loss.argmin()], rng).clip(
-                *task.bounds
-            )
+            following = self.scrounge(flock[split:], rank[split:], led[led_loss.argmin()], rng).clip(*task.bounds)
             moved, moved_loss = np.vstack([led, following]), np.append(led_loss, task.loss(following))
 
             alert = rng.permutation(self.population)[: max(1, round(self.sentinels * self.population))]

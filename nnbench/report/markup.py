@@ -46,12 +46,8 @@ def latex_tables(tables: list[Table]) -> str:
 def _latex_table(table: Table) -> str:
     rows = []
     for r, row in enumerate(table.rows):
-        cells = [
-            escape.latex(cell) if k < table.labels else _latex_number(cell) for k, cell in enumerate(row)
-        ]
-        cells = [
-            rf"\textbf{{\boldmath {cell}}}" if (r, k) in table.bold else cell for k, cell in enumerate(cells)
-        ]
+        cells = [escape.latex(cell) if k < table.labels else _latex_number(cell) for k, cell in enumerate(row)]
+        cells = [rf"\textbf{{\boldmath {cell}}}" if (r, k) in table.bold else cell for k, cell in enumerate(cells)]
         rows.append(" & ".join(cells) + r" \\")
     lines = [
         r"\begin{table}[htbp]",

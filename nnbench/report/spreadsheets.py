@@ -16,12 +16,8 @@ def csv_text(frame: pd.DataFrame) -> str:
     safe = frame.copy(deep=False)
     for k, (_, column) in enumerate(frame.items()):
         if not pd.api.types.is_numeric_dtype(column):
-            safe.isetitem(
-                k, column.map(lambda cell: escape.spreadsheet(cell) if isinstance(cell, str) else cell)
-            )
-    return safe.to_csv(
-        index=False, lineterminator="\n", header=[escape.spreadsheet(name) for name in frame.columns]
-    )
+            safe.isetitem(k, column.map(lambda cell: escape.spreadsheet(cell) if isinstance(cell, str) else cell))
+    return safe.to_csv(index=False, lineterminator="\n", header=[escape.spreadsheet(name) for name in frame.columns])
 
 
 def csv_file(frame: pd.DataFrame) -> bytes:
@@ -44,9 +40,7 @@ def workbook(sheets: dict[str, pd.DataFrame]) -> bytes:
             sheet.freeze_panes(1, 0)
             for k, (title, column) in enumerate(frame.items()):
                 cells = column.tolist()
-                longest = max(
-                    len(cell.encode()) for cell in (str(title), *cells[:200]) if isinstance(cell, str)
-                )
+                longest = max(len(cell.encode()) for cell in (str(title), *cells[:200]) if isinstance(cell, str))
                 sheet.set_column(k, k, min(max(longest + 2, 12), 150))
                 sheet.write_string(0, k, str(title), bold)
                 for row, cell in enumerate(cells, start=1):

@@ -37,11 +37,7 @@ def main_tables(analysis: Analysis) -> list[Table]:
 def pair_tables(analysis: Analysis) -> Iterator[Table]:
     for frame in (analysis.significance, analysis.speed):
         for dataset, pairs in frame.groupby("dataset", sort=False):
-            what = (
-                "evaluations to the target"
-                if frame is analysis.speed
-                else Measure(pairs["score"].iloc[0]).title
-            )
+            what = "evaluations to the target" if frame is analysis.speed else Measure(pairs["score"].iloc[0]).title
             rows = [
                 [pair.first, pair.second, pair.winner or "no evidence"]
                 + [
@@ -52,7 +48,7 @@ def pair_tables(analysis: Analysis) -> Iterator[Table]:
             ]
             header = ["first", "second", "better", "p", "p (Holm)", "A12", "difference", "95% from", "to"]
             width = 6 if frame is analysis.speed else len(header)
-            note = "A12 is the chance that a run of the first beats a run of the second. A difference is first minus second."
+            note = "A12 is the chance that a run of the first beats one of the second. Differences: first − second."
             title = f"{dataset}: pairs by {what} ({pairs['test'].iloc[0]})"
             yield Table(title, header[:width], [row[:width] for row in rows], labels=3, note=note)
 
@@ -69,15 +65,12 @@ def _summary(analysis: Analysis, problem: Problem) -> Table:
     lowest = {name: name == "variance" or not problem.measure.higher_is_better for name in STATISTICS}
     records = {name: figure(whole[name].min() if lowest[name] else whole[name].max()) for name in STATISTICS}
     failures = bool(summary["failed"].any())
-    rows, bold = [], set()
+    rows: list[list[str]] = []
+    bold = set()
     for entry, row in zip(problem.entries, summary.itertuples(), strict=True):
         cells = [figure(getattr(row, name)) for name in STATISTICS]
         if len(summary) > 1 and not row.failed:
-            bold |= {
-                (len(rows), k + 1)
-                for k, name in enumerate(STATISTICS)
-                if cells[k] and cells[k] == records[name]
-            }
+            bold |= {(len(rows), k + 1) for k, name in enumerate(STATISTICS) if cells[k] and cells[k] == records[name]}
         cost = [
             count(row.hidden),
             count(round(row.evaluations, 0)),
@@ -91,9 +84,7 @@ def _summary(analysis: Analysis, problem: Problem) -> Table:
     notes = ["Units and evaluations are medians."]
     notes += [f"{WORSE} Significantly worse than {best}."] * bool(worse)
     notes += ["Figures are of the runs that did not fail."] * failures
-    notes += [f"Published: {analysis.study.source}."] * bool(
-        analysis.study.source and len(rows) > len(summary)
-    )
+    notes += [f"Published: {analysis.study.source}."] * bool(analysis.study.source and len(rows) > len(summary))
     header = ["algorithm", *STATISTICS, "units", "evaluations", *["failed"] * failures]
     return Table(
         f"{problem.label}: {problem.measure.title}, {runs} runs",
@@ -116,15 +107,11 @@ def _scores(analysis: Analysis, problem: Problem) -> Iterator[Table]:
             rows.append([str(label), *(_score(name, means.get(name)) for name in shown)])
         if shown:
             title = f"{problem.label}: mean scores" + f" for {target}" * (len(targets) > 1)
-            yield Table(
-                title, ["algorithm", *(Measure(name.partition("[")[0]).title for name in shown)], rows
-            )
+            yield Table(title, ["algorithm", *(Measure(name.partition("[")[0]).title for name in shown)], rows)
 
 
 def _score(name: str, value: float | None) -> str:
-    return (
-        f"{figure(100 * value, 3)}%" if name.startswith("test_mape") and value is not None else figure(value)
-    )
+    return f"{figure(100 * value, 3)}%" if name.startswith("test_mape") and value is not None else figure(value)
 
 
 def _target(analysis: Analysis, problem: Problem) -> Iterator[Table]:
@@ -147,9 +134,7 @@ def _claims(analysis: Analysis, problem: Problem) -> Iterator[Table]:
     ]
     if rows:
         header = ["algorithm", "figure", "ours is", "published", "ours", "95% from", "to"]
-        yield Table(
-            f"{problem.label}: published figures against a bootstrap interval of ours", header, rows, labels=3
-        )
+        yield Table(f"{problem.label}: published figures against a bootstrap interval of ours", header, rows, labels=3)
 
 
 def _ranks(analysis: Analysis) -> Iterator[Table]:

@@ -21,9 +21,7 @@ def write_report(analysis: Analysis, outputs: Outputs, *, figures: bool, jobs: i
     outputs.write("summary.tex", markup.latex_tables(tables))
     outputs.write("verdict.md", markup.markdown_verdict(analysis))
     sections = [*analysis.verdict, ("Audit", analysis.audit), ("Methods", paragraphs)]
-    words = pd.DataFrame(
-        [(heading, line) for heading, lines in sections for line in lines], columns=["about", "text"]
-    )
+    words = pd.DataFrame([(heading, line) for heading, lines in sections for line in lines], columns=["about", "text"])
     outputs.write("results.xlsx", spreadsheets.workbook(frames | {"verdict": words}))
     drawn = write_figures(plots(analysis.study, analysis.ranking), outputs, jobs, say) if figures else []
     outputs.write("report.html", page(analysis, tables, list(pair_tables(analysis)), drawn, paragraphs))

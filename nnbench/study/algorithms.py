@@ -26,10 +26,7 @@ class StageSpec:
     source: str | None  # the digest of a user's or a package's code
 
     def build(self, plugins: dict[str, Plugin]) -> Stage:
-        if self.source in plugins:
-            kind = plugins[self.source].optimizers()[self.name]
-        else:
-            kind = registry.find(self.name)
+        kind = plugins[self.source].optimizers()[self.name] if self.source in plugins else registry.find(self.name)
         return Stage(self.name, kind.parse(self.options), self.share, self.restarts)
 
 
@@ -69,19 +66,11 @@ class AlgorithmReader:
         elif keys.name or keys.file:
             raise UserError("give `chain` or `name`, not both. To name a chain, use `label`.")
         else:
-            drafts = _with_options(
-                [d for stage in keys.chain for d in self._stage(stage)], options, AlgorithmKeys
-            )
-        label = (
-            (keys.label or "").strip()
-            or (keys.name or "").strip()
-            or "-".join(draft.name for draft in drafts)
-        )
+            drafts = _with_options([d for stage in keys.chain for d in self._stage(stage)], options, AlgorithmKeys)
+        label = (keys.label or "").strip() or (keys.name or "").strip() or "-".join(draft.name for draft in drafts)
         with within(f"algorithm '{label}'"):
             stages = tuple(
-                StageSpec(
-                    d.name, d.kind.parse(d.options).model_dump(mode="json"), share, d.restarts, d.source
-                )
+                StageSpec(d.name, d.kind.parse(d.options).model_dump(mode="json"), share, d.restarts, d.source)
                 for d, share in zip(drafts, _shares([draft.share for draft in drafts]), strict=True)
             )
         return Algorithm(label, stages, keys)
@@ -102,9 +91,7 @@ class AlgorithmReader:
         elif len(in_file) == 1:
             names = in_file
         elif in_file:
-            raise UserError(
-                f"{keys.file} defines several optimizers: {listing(in_file)}. Choose one with `name`."
-            )
+            raise UserError(f"{keys.file} defines several optimizers: {listing(in_file)}. Choose one with `name`.")
         else:
             raise UserError(
                 f"an algorithm needs a `name`, a `file` or a `chain`; this one has {listing(options) or 'none'}."
@@ -137,9 +124,7 @@ def _with_options(drafts: list[_Draft], options: dict[str, Any], general: type[S
     for key in options:
         if key not in known:
             name = "-".join(draft.name for draft in drafts)
-            raise UnknownKeyError(
-                f"'{name}' has no option '{key}'. {suggest(key, [*known, *general.model_fields])}"
-            )
+            raise UnknownKeyError(f"'{name}' has no option '{key}'. {suggest(key, [*known, *general.model_fields])}")
     for draft in drafts:
         draft.options.update({key: value for key, value in options.items() if key in draft.kind.model_fields})
     return drafts
@@ -149,7 +134,5 @@ def _shares(given: list[float | None]) -> list[float]:
     """Stages without a share divide what is left equally."""
     left, unnamed = 1 - sum(share or 0 for share in given), given.count(None)
     if left < 1e-9 if unnamed else abs(left) > 1e-9:
-        raise UserError(
-            f"the shares add up to {1 - left:g}. Make them add up to 1, leaving some for every stage."
-        )
+        raise UserError(f"the shares add up to {1 - left:g}. Make them add up to 1, leaving some for every stage.")
     return [round(share or left / unnamed, 12) for share in given]

@@ -41,9 +41,7 @@ def check(target: str, seconds: float = SECONDS) -> Iterator[Finding]:
                 try:
                     [(_, fault)] = worker.map([name], timeout=seconds)
                 except TimeoutError:
-                    yield Finding(
-                        algorithm.label, "ends", f"it still ran after {seconds:g} s. Loop over task.steps()."
-                    )
+                    yield Finding(algorithm.label, "ends", f"it still ran after {seconds:g} s. Loop over task.steps().")
                     break
                 yield Finding(algorithm.label, name, str(fault) if isinstance(fault, Lost) else fault)
 
@@ -63,9 +61,7 @@ class _Trial:
     stages: tuple[StageSpec, ...]
     plugins: dict[str, Plugin]
 
-    def __call__(
-        self, seed: int, hidden: tuple[int, ...] = (3,), outputs: int = 1, **budget: int
-    ) -> "Trained":
+    def __call__(self, seed: int, hidden: tuple[int, ...] = (3,), outputs: int = 1, **budget: int) -> "Trained":
         from nnbench.study.training import train
 
         inputs = np.random.default_rng(0).uniform(-1, 1, (40, 2))

@@ -81,9 +81,7 @@ def _map(client: Any, name: str, jobs: list[Job]) -> Iterator[tuple[Job, str | L
             future.release()
             submit(1)
     except (CancelledError, OSError, distributed.client.ClosedClientError):
-        raise UserError(
-            "the scheduler is gone. Finished runs are kept; repeat the command to go on."
-        ) from None
+        raise UserError("the scheduler is gone. Finished runs are kept; repeat the command to go on.") from None
 
 
 class _Opaque:
@@ -95,9 +93,7 @@ class _Opaque:
 
 def _execute(name: str, engine: str, wrapped: _Opaque) -> str:
     if engine != engine_version():
-        raise UserError(
-            "a worker of the cluster has another version of nnbench. Install the same one everywhere."
-        )
+        raise UserError("a worker of the cluster has another version of nnbench. Install the same one everywhere.")
     plugin: Any = distributed.get_worker().plugins[name]
     with _one_at_a_time:
         plugin.runner = plugin.runner or make_runner(plugin.supplies)

@@ -17,9 +17,7 @@ from nnbench.study.yaml_text import parse_yaml
 Raw = dict[str, Any]
 
 _PLURALS = {"dataset": "datasets", "algorithm": "algorithms"}
-_EXAMPLE = (
-    "A config needs at least the lines `dataset: iris` and `algorithm: lm`; `nnbench init` writes examples."
-)
+_EXAMPLE = "A config needs at least the lines `dataset: iris` and `algorithm: lm`; `nnbench init` writes examples."
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,8 @@ class Config:
 def read_config(path: Path) -> Any:
     if not path.exists():
         raise UserError("there is no such config. Check the name, or write the examples with `nnbench init`.")
-    return parse_yaml(files.decode(files.read_bytes(path, limits.CONFIG_BYTES)))
+    with files.open_text(files.read_bytes(path, limits.CONFIG_BYTES)) as text:
+        return parse_yaml(text.read())
 
 
 def normalised(given: Any) -> Raw:

@@ -42,19 +42,13 @@ def read_entry(entry: Any) -> DataEntry:
     name = (keys.name or "").strip()
     if "file" in options:
         table = _parse(TableSource, options, f"data set '{options['file']}'")
-        return DataEntry(
-            (keys.label or "").strip() or name or files.resolve(Path(), table.file).stem, table, keys
-        )
+        return DataEntry((keys.label or "").strip() or name or files.resolve(Path(), table.file).stem, table, keys)
     if not name:
         raise UserError("a data set needs a `name` (see `nnbench list`) or a `file`.")
     kind = BUILT_IN.get(name.lower().replace("_", "-"))
     if kind is None:
-        raise UserError(
-            f"unknown data set '{name}'. {suggest(name, BUILT_IN)} For a table, write {{file: ...}}."
-        )
-    return DataEntry(
-        (keys.label or "").strip() or kind.name, _parse(kind, options, f"data set '{name}'"), keys
-    )
+        raise UserError(f"unknown data set '{name}'. {suggest(name, BUILT_IN)} For a table, write {{file: ...}}.")
+    return DataEntry((keys.label or "").strip() or kind.name, _parse(kind, options, f"data set '{name}'"), keys)
 
 
 def _parse(kind: type[Options], options: dict[str, Any], place: str) -> Any:
@@ -80,12 +74,8 @@ class DataLoader:
     def _read(self, source: BuiltIn | TableSource) -> Data:
         if isinstance(source, BuiltIn):
             options = ", ".join(f"{key} {value}" for key, value in source)
-            return Data(
-                source.load(), f"the built-in set {source.name}" + (f" ({options})" if options else "")
-            )
+            return Data(source.load(), f"the built-in set {source.name}" + (f" ({options})" if options else ""))
         from nnbench.data.tables.load import load_table
 
         loaded = load_table(source, self._folder)
-        return Data(
-            loaded.data, f"the file {files.resolve(Path(), source.file).name}", loaded.roles, loaded.notes
-        )
+        return Data(loaded.data, f"the file {files.resolve(Path(), source.file).name}", loaded.roles, loaded.notes)

@@ -30,9 +30,7 @@ def missing_jobs(plan: Plan, store: Store, say: Say) -> list[Job]:
     return sorted(missing, key=lambda job: (job.seed, job.setting.data))
 
 
-def execute(
-    plan: Plan, store: Store, jobs: int | None, scheduler: str | None, say: Say, advance: Advance
-) -> int:
+def execute(plan: Plan, store: Store, jobs: int | None, scheduler: str | None, say: Say, advance: Advance) -> int:
     """Returns how many runs were trained. The store must be locked."""
     store.check_owner(plan.config_path)
     missing = missing_jobs(plan, store, say)

@@ -15,15 +15,13 @@ Schema = dict[str, Any]
 
 # An editor's YAML reader may take 1e4 for text, and a column's position for a number.
 _NUMBER_AS_TEXT = {"type": "string", "pattern": r"^[-+]?[\d.]+([eE][-+]?\d+|%)$"}
-_SECTIONS = {"network": NetworkOptions, "budget": Budget, "split": Split}
+_SECTIONS: dict[str, type[Options]] = {"network": NetworkOptions, "budget": Budget, "split": Split}
 
 
 def schema_text() -> str:
     optimizers = {name: _properties(kind) for name, kind in registry.BY_NAME.items()}
     any_option = {
-        key: {"description": option["description"]}
-        for own in optimizers.values()
-        for key, option in own.items()
+        key: {"description": option["description"]} for own in optimizers.values() for key, option in own.items()
     }
     algorithm_name = {"type": "string", "examples": [*optimizers, "gsa-bp", "pso-bp", "ga-bp", "lm-prune"]}
     dataset_name = {"type": "string", "examples": list(builtin.BUILT_IN)}
@@ -43,14 +41,10 @@ def schema_text() -> str:
             }
             for kind in registry.BUILT_IN
         ]
-        return {
-            "anyOf": [algorithm_name, {"type": "object", "properties": any_option | general, "allOf": rules}]
-        }
+        return {"anyOf": [algorithm_name, {"type": "object", "properties": any_option | general, "allOf": rules}]}
 
-    sources = [TableSource, *builtin.BUILT_IN.values(), DatasetKeys]
-    dataset = {key: option for kind in sources for key, option in _properties(kind).items()} | {
-        "name": dataset_name
-    }
+    sources: list[type[Options]] = [TableSource, *builtin.BUILT_IN.values(), DatasetKeys]
+    dataset = {key: option for kind in sources for key, option in _properties(kind).items()} | {"name": dataset_name}
     top = _properties(ConfigKeys)
     for singular in ("dataset", "algorithm"):
         top[singular] = top[f"{singular}s"] = _one_or_many({"$ref": f"#/$defs/{singular}"})

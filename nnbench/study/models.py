@@ -15,9 +15,7 @@ def best_models(plan: Plan, store: Store, outcomes: dict[str, Outcome]) -> dict[
     algorithms = files.safe_names([cell.algorithm for cell, _ in plan.cells])
     models = {}
     for cell, setting in plan.cells:
-        runs = [
-            outcomes[key] for key in cell.runs.values() if key in outcomes and outcomes[key].status == "ok"
-        ]
+        runs = [outcomes[key] for key in cell.runs.values() if key in outcomes and outcomes[key].status == "ok"]
         if not runs:
             continue
         criterion = "validation_loss" if "validation" in runs[0].rows else "loss"

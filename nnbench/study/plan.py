@@ -61,9 +61,7 @@ def make_plan(config: Path | Mapping[str, Any], overrides: Mapping[str, Any], na
         grid = expand(raw, reader)
         first = grid.configs[0][1]
         limits.RUNS.check(first.keys.seeds * len(first.datasets) * len(first.algorithms) * len(grid.configs))
-        drafts = [
-            draft for point, variant in grid.configs for draft in _drafts(variant, point, loader, reader)
-        ]
+        drafts = [draft for point, variant in grid.configs for draft in _drafts(variant, point, loader, reader)]
         seeds = range(first.keys.first_seed, first.keys.first_seed + first.keys.seeds)
         cells, data = _label(drafts, grid, seeds)
         source = published.attach(first.keys.published or {}, [cell for cell, _ in cells])
@@ -113,9 +111,7 @@ def _drafts(config: Config, point: Point, loader: DataLoader, reader: AlgorithmR
         yield from (drafts[algorithm.label] for algorithm in config.algorithms)
 
 
-def _network_and_budget(
-    config: Config, entry: DataEntry, algorithm: Algorithm
-) -> tuple[NetworkOptions, Budget]:
+def _network_and_budget(config: Config, entry: DataEntry, algorithm: Algorithm) -> tuple[NetworkOptions, Budget]:
     """A data set's own keys go over the config's, and an algorithm's over both."""
     network: dict[str, Any] = {}
     budget: dict[str, Any] = {}
@@ -136,9 +132,7 @@ def _lenders_first(algorithms: list[Algorithm]) -> list[Algorithm]:
         if lender not in labels:
             raise UserError(f"structure_from: no algorithm is called '{lender}'. {suggest(lender, labels)}")
         if labels[lender].keys.structure_from:
-            raise UserError(
-                f"structure_from: '{lender}' borrows a structure itself. Name the one that finds it."
-            )
+            raise UserError(f"structure_from: '{lender}' borrows a structure itself. Name the one that finds it.")
         if "hidden" in (algorithm.keys.network or {}):
             raise UserError(f"'{algorithm.label}' has both `structure_from` and `network.hidden`. Keep one.")
     return sorted(algorithms, key=lambda algorithm: algorithm.keys.structure_from is not None)
@@ -165,9 +159,7 @@ def _check_score(score: str | None, data: Dataset, split: Split) -> None:
         raise UserError("test_r2 is not defined on one test row. Use test_rmse.")
 
 
-def _label(
-    drafts: list[_Draft], grid: Grid, seeds: range
-) -> tuple[list[tuple[Cell, Setting]], dict[str, Data]]:
+def _label(drafts: list[_Draft], grid: Grid, seeds: range) -> tuple[list[tuple[Cell, Setting]], dict[str, Data]]:
     """A sweep adds to a label only the keys that change that entry's runs; the repeats fall together."""
     effective = _effective_keys(drafts, grid)
     cells: dict[tuple[str, str], tuple[Cell, Setting]] = {}
@@ -194,9 +186,7 @@ def _label(
             cells[dataset, algorithm] = cell, draft.setting
     tables = list(data)
     families = list(dict.fromkeys(draft.family[1] for draft in drafts))
-    order = sorted(
-        cells.values(), key=lambda pair: (tables.index(pair[0].dataset), families.index(pair[0].family[1]))
-    )
+    order = sorted(cells.values(), key=lambda pair: (tables.index(pair[0].dataset), families.index(pair[0].family[1])))
     return order, data
 
 

@@ -16,9 +16,7 @@ class Figures(Options):
     median: float | None = Field(None, description="of the study's score")
     variance: float | None = Field(None, ge=0, description="of the study's score")
     steps: float | None = Field(None, gt=0, description="iterations to the target; against our median")
-    r: float | None = Field(
-        None, ge=-1, le=1, description="correlation on the training rows; against our median"
-    )
+    r: float | None = Field(None, ge=-1, le=1, description="correlation on the training rows; against our median")
 
 
 def attach(block: dict[str, Any], cells: list[Cell]) -> str | None:
@@ -36,14 +34,10 @@ def attach(block: dict[str, Any], cells: list[Cell]) -> str | None:
             )
         for label, given in algorithms.items():
             if label not in by_dataset[dataset]:
-                raise UserError(
-                    f"published: no algorithm is called '{label}'. {suggest(label, by_dataset[dataset])}"
-                )
+                raise UserError(f"published: no algorithm is called '{label}'. {suggest(label, by_dataset[dataset])}")
             cell = by_dataset[dataset][label]
             Figures.parse(given, f"published.{label}")
-            cell.published = {
-                name: str(figure).strip() for name, figure in given.items() if figure is not None
-            }
+            cell.published = {name: str(figure).strip() for name, figure in given.items() if figure is not None}
             if "steps" in cell.published and not cell.spec["budget"]["target"]:
                 raise UserError(f"published.{label}.steps needs a target. Add one to `budget`.")
             if "r" in cell.published and cell.spec["data"]["task"] != "regression":

@@ -52,7 +52,12 @@ class Runner:
 
     def _run(self, job: Job, data: Dataset) -> dict[str, Any]:
         setting = job.setting
-        identity = (setting.data, setting.split, setting.scale, job.seed if setting.split.depends_on_seed(data) else None)
+        identity = (
+            setting.data,
+            setting.split,
+            setting.scale,
+            job.seed if setting.split.depends_on_seed(data) else None,
+        )
         if self._last is None or self._last[0] != identity:
             self._last = None  # free the old rows before the new ones are made
             self._last = identity, _Problem(data, job)
@@ -61,9 +66,7 @@ class Runner:
         with _seeded_globals(job.seed if any(stage.source for stage in setting.stages) else None):
             stages = [stage.build(self._supplies.plugins) for stage in setting.stages]
             rows, validation = problem.encoded["train"], problem.encoded.get("validation")
-            trained = train(
-                stages, setting.restarts, setting.network, setting.budget, rows, validation, job.seed
-            )
+            trained = train(stages, setting.restarts, setting.network, setting.budget, rows, validation, job.seed)
         seconds = time.perf_counter() - started
         with np.errstate(all="ignore"):
             return {"status": "ok", "seconds": seconds, **_account(trained), **problem.assess(trained)}
@@ -81,9 +84,7 @@ def _account(trained: Trained) -> dict[str, Any]:
         "evaluations": trained.ledger.evaluations,
         "reached": keeper.reached,
         "handovers": trained.handovers,
-        "sizes": sorted(
-            (size, scored.error) for size, scored in by_size.items() if np.isfinite(scored.error)
-        ),
+        "sizes": sorted((size, scored.error) for size, scored in by_size.items() if np.isfinite(scored.error)),
         "curve": Curve(iteration=iteration, evaluations=evaluations, loss=loss),
     }
 
@@ -93,12 +94,8 @@ class _Problem:
 
     def __init__(self, data: Dataset, job: Job) -> None:
         self.data = data
-        self.rows = {
-            part: rows for part, rows in job.setting.split.rows(data, job.seed)._asdict().items() if len(rows)
-        }
-        self.encoding = encoding = Encoding.fit(
-            data.inputs, data.targets, self.rows["train"], job.setting.scale
-        )
+        self.rows = {part: rows for part, rows in job.setting.split.rows(data, job.seed)._asdict().items() if len(rows)}
+        self.encoding = encoding = Encoding.fit(data.inputs, data.targets, self.rows["train"], job.setting.scale)
         self.encoded = {
             part: (encoding.encode_inputs(data.inputs, rows), encoding.encode_targets(data.targets, rows))
             for part, rows in self.rows.items()
@@ -106,12 +103,8 @@ class _Problem:
         self.shown = "test" if "test" in self.rows else "train"
 
     def assess(self, trained: Trained) -> dict[str, Any]:
-        outputs = {
-            part: predict(trained.network, trained.weights, rows[0]) for part, rows in self.encoded.items()
-        }
-        scores = {
-            name: value for part in outputs for name, value in self._scores(part, outputs[part]).items()
-        }
+        outputs = {part: predict(trained.network, trained.weights, rows[0]) for part, rows in self.encoded.items()}
+        scores = {name: value for part in outputs for name, value in self._scores(part, outputs[part]).items()}
         del scores["train_loss"]
         network = trained.network
         model = Model(
@@ -132,9 +125,7 @@ class _Problem:
         new = np.vstack([self.encoded[part][0] for part in parts])
         outputs = {
             "constant": baselines.constant_outputs(targets, len(new)),
-            "linear": baselines.linear_outputs(
-                inputs, targets, new, classes=self.encoding.classes is not None
-            ),
+            "linear": baselines.linear_outputs(inputs, targets, new, classes=self.encoding.classes is not None),
         }
         found: dict[str, Scores] = {name: {} for name in outputs}
         for name, scores in found.items():
@@ -180,9 +171,7 @@ class _Problem:
             "target": self._truth(self.shown)[some].T.tolist(),
             "output": self.encoding.decode_numbers(outputs[some]).T.tolist(),
         }
-        if len(self.data.inputs) == len(self.data.targets) == 1 and isinstance(
-            self.encoding.inputs[0], Numeric
-        ):
+        if len(self.data.inputs) == len(self.data.targets) == 1 and isinstance(self.encoding.inputs[0], Numeric):
             rows = self.rows["train"][_some(len(self.rows["train"]))]
             sample |= {
                 "x": self.data.inputs[0].values[rows].tolist(),

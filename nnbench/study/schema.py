@@ -27,9 +27,7 @@ def _lower_case(given: Any) -> Any:
 
 
 Range = Annotated[tuple[float, float], BeforeValidator(_pair), AfterValidator(_ascending)]
-Score = Literal[
-    "loss", "test_loss", "test_rmse", "test_mae", "test_mape", "test_r2", "test_accuracy", "test_f1"
-]
+Score = Literal["loss", "test_loss", "test_rmse", "test_mae", "test_mape", "test_r2", "test_accuracy", "test_f1"]
 Section = dict[str, Any] | None
 
 
@@ -37,15 +35,11 @@ class NetworkOptions(Options):
     hidden: Annotated[tuple[Annotated[int, Field(ge=1)], ...], BeforeValidator(as_list)] = Field(
         (10,), min_length=1, max_length=100, description="units of the hidden layer, or of each: [8, 4]"
     )
-    activation: Annotated[Activation, BeforeValidator(_lower_case)] = Field(
-        "tanh", description="of hidden units"
-    )
+    activation: Annotated[Activation, BeforeValidator(_lower_case)] = Field("tanh", description="of hidden units")
     init: Annotated[Literal["nguyen-widrow"], BeforeValidator(_lower_case)] | Range = Field(
         "nguyen-widrow", description="or [low, high] for uniform starting weights"
     )
-    bounds: Range | None = Field(
-        None, description="the box of population methods; ±5 or as wide as the start"
-    )
+    bounds: Range | None = Field(None, description="the box of population methods; ±5 or as wide as the start")
 
 
 class _Entry(Options):
@@ -62,9 +56,7 @@ class DatasetKeys(_Entry):
 
 class StageKeys(Options):
     name: str | None = Field(None, description="an algorithm, or several joined by hyphens")
-    file: str | None = Field(
-        None, description="a Python file with your own optimizer; relative to the config"
-    )
+    file: str | None = Field(None, description="a Python file with your own optimizer; relative to the config")
     share: float | None = Field(None, gt=0, le=1, description="in a chain: this stage's part of the budget")
     restarts: bool | Annotated[int, Field(ge=0, le=100_000)] = Field(
         False,
@@ -78,31 +70,21 @@ class StageKeys(Options):
 
 
 class AlgorithmKeys(_Entry, StageKeys):
-    chain: list[Any] | None = Field(
-        None, min_length=1, max_length=20, description="stages, each a name or an entry"
-    )
-    structure_from: str | None = Field(
-        None, description="use the hidden units that this algorithm kept, seed by seed"
-    )
+    chain: list[Any] | None = Field(None, min_length=1, max_length=20, description="stages, each a name or an entry")
+    structure_from: str | None = Field(None, description="use the hidden units that this algorithm kept, seed by seed")
 
 
 class ConfigKeys(Options):
     datasets: Annotated[list[Any], BeforeValidator(as_list)] = Field(min_length=1, description="or `dataset`")
-    algorithms: Annotated[list[Any], BeforeValidator(as_list)] = Field(
-        min_length=1, description="or `algorithm`"
-    )
+    algorithms: Annotated[list[Any], BeforeValidator(as_list)] = Field(min_length=1, description="or `algorithm`")
     seeds: int = Field(30, ge=1, description="repeats")
     first_seed: int = Field(0, ge=0, le=10**9, description="where the seeds start")
     network: Section = Field(None, description="the network to train")
     budget: Section = Field(None, description="what a run may spend")
     split: Section = Field(None, description="how a table's rows are divided")
-    score: Score | None = Field(
-        None, description="what tables and verdicts judge by; see the statistics page"
-    )
+    score: Score | None = Field(None, description="what tables and verdicts judge by; see the statistics page")
     sweep: Section = Field(None, description="dotted keys, each with a list of values")
-    published: Section = Field(
-        None, description="a paper's figures for each algorithm, to be judged against ours"
-    )
+    published: Section = Field(None, description="a paper's figures for each algorithm, to be judged against ours")
 
 
 def divide(entry: Any, keys: type[Options], what: str) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -110,8 +92,6 @@ def divide(entry: Any, keys: type[Options], what: str) -> tuple[dict[str, Any], 
     if isinstance(entry, str):
         entry = {"name": entry}
     if not isinstance(entry, dict):
-        raise UserError(
-            f"{what} must be a name, or keys and values as in {{name: ...}}, not {entry or 'empty'}."
-        )
+        raise UserError(f"{what} must be a name, or keys and values as in {{name: ...}}, not {entry or 'empty'}.")
     general = {key: value for key, value in entry.items() if key in keys.model_fields}
     return general, {key: value for key, value in entry.items() if key not in general}

@@ -30,9 +30,7 @@ _ENGINE_FILES = (
 def engine_version() -> str:
     """A digest of the code that trains and scores. Unlike a number, nobody can forget to raise it."""
     package = Path(nnbench.__file__).parent
-    sources = [
-        path.read_text(encoding="utf-8") for pattern in _ENGINE_FILES for path in package.glob(pattern)
-    ]
+    sources = [path.read_text(encoding="utf-8") for pattern in _ENGINE_FILES for path in package.glob(pattern)]
     return files.digest(sorted(sources))
 
 
@@ -69,9 +67,7 @@ class Setting:
             "scale": list(self.scale),
             "split": self.split.resolved(data),
             "moving_test": self.split.moves_test_rows(data),
-            "network": self.network.model_dump(
-                mode="json", exclude={"hidden"} if self.structure_from else None
-            ),
+            "network": self.network.model_dump(mode="json", exclude={"hidden"} if self.structure_from else None),
             "structure_from": self.structure_from,
             "budget": self.budget.model_dump(),
             "stages": [vars(stage) for stage in self.stages],

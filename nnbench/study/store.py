@@ -76,9 +76,7 @@ class Store:
             self.folder.mkdir(parents=True, exist_ok=True)
             lock.acquire()
         except Timeout:
-            raise UserError(
-                f"another nnbench is writing to {self.folder}. Wait for it, or use --out."
-            ) from None
+            raise UserError(f"another nnbench is writing to {self.folder}. Wait for it, or use --out.") from None
         except OSError as error:
             raise files.cannot_write(self.folder, error) from None
         try:

@@ -34,9 +34,7 @@ def expand(raw: Raw, reader: AlgorithmReader) -> Grid:
     with within("sweep"):
         for key, values in sweep.items():
             if "." not in key or section_of(key) not in (*_PROBLEM_SECTIONS, "algorithms", "network"):
-                raise UserError(
-                    f"'{key}' cannot be swept. Use a dotted key such as network.hidden or pso.particles."
-                )
+                raise UserError(f"'{key}' cannot be swept. Use a dotted key such as network.hidden or pso.particles.")
             if not isinstance(values, list) or not values or len(set(map(as_typed, values))) < len(values):
                 raise UserError(f"'{key}' needs a list of different values, as in [5, 10].")
         limits.SWEEP_POINTS.check(prod(map(len, sweep.values())))

@@ -70,9 +70,7 @@ class Workers:
                     if deaths:
                         yield (
                             item,
-                            Lost(
-                                "its worker process died twice (out of memory, or a crash in the optimizer)"
-                            ),
+                            Lost("its worker process died twice (out of memory, or a crash in the optimizer)"),
                         )
                     else:
                         queue.appendleft((item, 1))
@@ -100,9 +98,7 @@ class Workers:
         # loky restarts a worker whose memory has grown; the initializer then sets it up again.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
         with _interrupts_held():
-            pool = ProcessPoolExecutor(
-                1, initializer=_set_up, initargs=(os.getpid(), *self._recipe), env=ONE_THREAD
-            )
+            pool = ProcessPoolExecutor(1, initializer=_set_up, initargs=(os.getpid(), *self._recipe), env=ONE_THREAD)
             pool.submit(int)  # starts the process
         return _Lane(pool)
 

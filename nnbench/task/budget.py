@@ -30,9 +30,7 @@ class Budget(Options):
         return given
 
     def __str__(self) -> str:
-        limits = [
-            f"{count:,} {name}" for name in ("iterations", "evaluations") if (count := getattr(self, name))
-        ]
+        limits = [f"{count:,} {name}" for name in ("iterations", "evaluations") if (count := getattr(self, name))]
         return " or ".join(limits + ([f"target {self.target:g}"] if self.target else []))
 
 

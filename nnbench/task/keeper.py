@@ -35,9 +35,7 @@ class Scored(NamedTuple):
 
 
 class Keeper:
-    def __init__(
-        self, ledger: Ledger, target: float | None, validate: Callable[[Floats, Mask], float] | None
-    ) -> None:
+    def __init__(self, ledger: Ledger, target: float | None, validate: Callable[[Floats, Mask], float] | None) -> None:
         self.target = target or -inf
         self.best: Candidate | None = None  # of the present start
         self.lowest = inf  # of all starts

@@ -41,9 +41,7 @@ class Task:
     active unit. Without a mask, the units that the stage before kept are active.
     """
 
-    def __init__(
-        self, training: Training, *, ends_at_target: bool = True, patience: int | None = None
-    ) -> None:
+    def __init__(self, training: Training, *, ends_at_target: bool = True, patience: int | None = None) -> None:
         self._training = training
         self._evaluator, self._ledger, self._keeper = training.evaluator, training.ledger, training.keeper
         self._network = training.evaluator.network
@@ -135,9 +133,7 @@ class Task:
             yield progress
             idle = 0 if self._requests else idle + 1
             if idle > _ENDLESS:
-                raise UserError(
-                    "the optimizer takes steps but evaluates nothing. Call task.loss in its loop."
-                )
+                raise UserError("the optimizer takes steps but evaluates nothing. Call task.loss in its loop.")
 
     def loss(self, weights: ArrayLike, masks: ArrayLike | None = None) -> Any:
         """The mean squared error of each row; a float for one vector. Not finite counts as infinity."""
@@ -180,9 +176,7 @@ class Task:
         if network is self._network:
             return least_squares.normal_equations(network, vector, *rows)
         curvature, slope = np.zeros((self.dim, self.dim)), np.zeros(self.dim)
-        curvature[np.ix_(live, live)], slope[live] = least_squares.normal_equations(
-            network, vector[live], *rows
-        )
+        curvature[np.ix_(live, live)], slope[live] = least_squares.normal_equations(network, vector[live], *rows)
         return curvature, slope
 
     def refit(self, weights: ArrayLike, mask: ArrayLike | None = None) -> Floats:

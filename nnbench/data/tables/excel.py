@@ -26,9 +26,7 @@ def read_excel(raw: bytes, reading: Reading) -> Grid:
     except (UserError, KeyboardInterrupt):
         raise
     except BaseException as error:  # on a damaged file the Rust reader can panic, which is no Exception
-        raise UserError(
-            f"cannot be read as a workbook ({error}). Open it in Excel and save it again."
-        ) from None
+        raise UserError(f"cannot be read as a workbook ({error}). Open it in Excel and save it again.") from None
     _fill_merged_rows(rows, sheet)
     return Grid.of_rows(rows, reading.decimal)
 
@@ -69,9 +67,7 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
     if not filled:
         raise UserError("has only empty sheets. Check that it is the right file.")
     if len(filled) > 1:
-        raise UserError(
-            f"has tables on several sheets: {listing(s.name for s in filled)}. Choose one with `sheet`."
-        )
+        raise UserError(f"has tables on several sheets: {listing(s.name for s in filled)}. Choose one with `sheet`.")
     return filled[0]
 
 

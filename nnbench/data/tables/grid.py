@@ -39,7 +39,7 @@ class Grid:
     def of_columns(cls, columns: Sequence[Sequence[NDArray]], decimal: str | None = None) -> "Grid":
         """Each column comes in parts, one below the other: arrays of numbers, or of any objects."""
         shape = (sum(map(len, columns[0])) if columns else 0, len(columns))
-        numbers, codes = np.full(shape, nan, order="F"), np.zeros(shape, np.int32, order="F")
+        numbers, codes = np.empty(shape, order="F"), np.zeros(shape, np.int32, order="F")
         index = {"": 0}
         written = []
         for position, parts in enumerate(columns):
@@ -51,6 +51,7 @@ class Grid:
                     numbers[place] = part
                     continue
                 is_number = np.array([type(cell) in (float, int) for cell in part.tolist()], dtype=bool)
+                numbers[place] = nan
                 numbers[place][is_number] = part[is_number]
                 which, distinct = pd.factorize(part[~is_number])
                 lookup = [index.setdefault(_as_text(cell), len(index)) for cell in distinct]
@@ -79,9 +80,7 @@ class Grid:
         """Text that is neither a number nor one of the ways to write a missing number."""
         found = self.is_filled & ~self.is_number
         codes, which = np.unique(self.codes[found], return_inverse=True)
-        found[found] = np.array(
-            [not words.is_missing_number(self.texts[code]) for code in codes], dtype=bool
-        )[which]
+        found[found] = np.array([not words.is_missing_number(self.texts[code]) for code in codes], dtype=bool)[which]
         return found
 
     def text(self, row: int, column: int) -> str:
@@ -99,9 +98,7 @@ class Grid:
     def rows(self, which: Any) -> "Grid":
         if isinstance(which, np.ndarray) and which.dtype == bool and which.all():
             return self
-        return replace(
-            self, numbers=self.numbers[which], codes=self.codes[which], row_numbers=self.row_numbers[which]
-        )
+        return replace(self, numbers=self.numbers[which], codes=self.codes[which], row_numbers=self.row_numbers[which])
 
     def columns(self, which: Any) -> "Grid":
         return self.transpose().rows(which).transpose()

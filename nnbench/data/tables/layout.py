@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ _TOP = 200  # rows in which to look for the start of the data
 _MOST_HEADER_ROWS = 3
 _TOTAL = re.compile(
     r"((grand|sub)?total|sum|summe|gesamt|mean|average|avg|median|std|stdev|sd|min|max|minimum|maximum"
-    r"|合计|总计|小计|总和|平均|平均值|均值|标准差|方差|最大值|最小值)s?[:.]?"
+    r"|合计|总计|小计|总和|平均|平均值|均值|标准差|方差|最大值|最小值)s?:?"
 )
 
 
@@ -30,9 +31,7 @@ def find_table(grid: Grid, header: bool | int | None, expected: Sequence[str]) -
     body, notes = _without_footer(grid.rows(slice(start, None)))
     if not body.shape[0]:
         raise UserError("has no data rows below its header. Check the file, or set `header`.")
-    header_rows = (
-        [] if header is not None and not header else _header_rows(top, start, body, forced=bool(header))
-    )
+    header_rows = [] if header is not None and not header else _header_rows(top, start, body, forced=bool(header))
     used = body.is_filled.any(axis=0)
     if header_rows:
         used |= top.is_filled[header_rows[-1]]
@@ -48,14 +47,12 @@ def looks_transposed(grid: Grid, expected: Sequence[str]) -> bool:
     if not names or not grid.is_filled.any():
         return False
     first = int(grid.is_filled.any(axis=0).argmax())
-    rows = np.flatnonzero(grid.is_word[:20_000, first])
+    rows = np.flatnonzero(grid.is_word[:20_000, first]).tolist()
     named = [row for row in rows if words.fold(grid.text(row, first)) in names]
     if len(named) < len(names) or len(rows) < 2:
         return False
     # In an upright table with an id column, the names stand side by side in the header.
-    return len(named) > 1 or bool(
-        named[0] != rows[0] or grid.is_number[named[0]].sum() > grid.is_word[named[0]].sum()
-    )
+    return len(named) > 1 or bool(named[0] != rows[0] or grid.is_number[named[0]].sum() > grid.is_word[named[0]].sum())
 
 
 def _first_data_row(top: Grid, header: bool | int | None, names: set[str]) -> int:
@@ -82,15 +79,9 @@ def _first_data_row(top: Grid, header: bool | int | None, names: set[str]) -> in
     ):
         start -= 1
     if header is not False and header != 0 and not full[:start].any():
-        cells = {words.fold(top.text(start, k)) for k in np.flatnonzero(top.is_word[start])}
-        counts_columns = (
-            top.shape[1] > 2 and (top.numbers[start, 1:] - np.arange(top.shape[1] - 1) == 1).all()
-        )
-        if (
-            header
-            or cells & names
-            or (counts_columns and top.numbers[start, 0] == 0 and _stands_out(top, start))
-        ):
+        cells = {words.fold(top.text(start, k)) for k in np.flatnonzero(top.is_word[start]).tolist()}
+        counts_columns = top.shape[1] > 2 and (top.numbers[start, 1:] - np.arange(top.shape[1] - 1) == 1).all()
+        if header or cells & names or (counts_columns and top.numbers[start, 0] == 0 and _stands_out(top, start)):
             return start + 1
     return start
 
@@ -119,30 +110,24 @@ def _header_rows(top: Grid, start: int, body: Grid, *, forced: bool) -> list[int
 
 
 def _without_footer(body: Grid) -> tuple[Grid, tuple[str, ...]]:
-    end, notes = body.shape[0], []
+    end = body.shape[0]
+    notes: list[str] = []
     while end > 1 and len(notes) < 20:
         filled = np.flatnonzero(body.is_filled[end - 1])
         first = filled[0]
         text = body.text(end - 1, first)
-        if (
-            not body.is_word[end - 1, first]
-            or (body.codes[: end - 1, first] == body.codes[end - 1, first]).any()
-        ):
+        if not body.is_word[end - 1, first] or (body.codes[: end - 1, first] == body.codes[end - 1, first]).any():
             break
         lone = len(filled) == 1 and body.is_filled[0].sum() > 1
-        remark = lone or (
-            not body.is_number[end - 1].any() and body.is_number[0, first] and body.separator == " "
-        )
+        remark = lone or (not body.is_number[end - 1].any() and body.is_number[0, first] and body.separator == " ")
         if not (remark or _TOTAL.fullmatch(words.fold(text))):
             break
-        notes.append(
-            f"row {body.row_numbers[end - 1]} ('{text[:30]}') is a total or a remark, and is left out"
-        )
+        notes.append(f"row {body.row_numbers[end - 1]} ('{text[:30]}') is a total or a remark, and is left out")
         end -= 1
     return body.rows(slice(end)), tuple(reversed(notes))
 
 
-def _check_row_lengths(body: Grid, named: np.ndarray) -> None:
+def _check_row_lengths(body: Grid, named: Any) -> None:
     """In a text file, a separator too many or too few moves values into the wrong column."""
     if body.separator is None or body.transposed:
         return
@@ -191,9 +176,7 @@ def _made_distinct(names: list[str]) -> list[str]:
     totals, seen, distinct = Counter(names), Counter[str](), []
     for k, name in enumerate(names):
         seen[name] += 1
-        candidate = (
-            name if name and totals[name] == 1 else f"{name} {seen[name]}" if name else f"column {k + 1}"
-        )
+        candidate = name if name and totals[name] == 1 else f"{name} {seen[name]}" if name else f"column {k + 1}"
         while candidate != name and candidate in totals:
             candidate += "'"
         distinct.append(candidate)

@@ -43,9 +43,7 @@ def load_table(source: TableSource, folder: Path, *, guess_task: bool = False) -
 
 def _load(table: Table, source: TableSource, guess_task: bool) -> Loaded:
     if not source.target:
-        raise UserError(
-            f"name the column to predict as `target` (--target). The columns are {table.listing()}."
-        )
+        raise UserError(f"name the column to predict as `target` (--target). The columns are {table.listing()}.")
     targets, ignored = table.find(source.target), table.find(source.ignore or [])
     chosen, categorical = table.find(source.inputs or []), table.find(source.categorical or [])
     for first, second, what in (
@@ -63,11 +61,7 @@ def _load(table: Table, source: TableSource, guess_task: bool) -> Loaded:
     others = [k for k in range(len(table.names)) if k not in targets]
     left_out = {k: "ignored" for k in others if k in ignored or (chosen and k not in chosen)}
     if not chosen:
-        reasons = {
-            k: roles.reason_to_leave_out(table, k)
-            for k in others
-            if k not in left_out and k not in categorical
-        }
+        reasons = {k: roles.reason_to_leave_out(table, k) for k in others if k not in left_out and k not in categorical}
         if len(left_out) + 1 == len(others) and list(reasons.values()) == ["row numbers"]:
             notes.append(f"'{table.names[min(reasons)]}' looks like row numbers, but is the only input")
         elif unfit := {k: reason for k, reason in reasons.items() if reason}:
@@ -96,9 +90,7 @@ def _task(table: Table, targets: list[int], given: Kind | None, guess: bool) -> 
     contents = [roles.content(table, k) for k in targets]
     for k, content in zip(targets, contents, strict=True):
         if content in ("empty", "dates"):
-            raise UserError(
-                f"the target '{table.names[k]}' holds no numbers or classes. Name another column."
-            )
+            raise UserError(f"the target '{table.names[k]}' holds no numbers or classes. Name another column.")
     if len(targets) > 1 and (given == "classification" or "labels" in contents):
         raise UserError("several targets must all be numbers. Make one data set for each column of classes.")
     if given or len(targets) > 1 or contents == ["labels"]:
@@ -120,7 +112,7 @@ def _without_unanswered_rows(table: Table, targets: list[int], kind: Kind) -> tu
     if kind == "classification" and roles.content(table, targets[0]) == "labels":
         answered = ~np.isnan(table.labels(targets[0]).values)
     else:
-        answered = (table.grid.is_number[:, targets] | table.grid.is_word[:, targets]).all(axis=1)
+        answered = np.asarray((table.grid.is_number[:, targets] | table.grid.is_word[:, targets]).all(axis=1))
     if not answered.any():
         raise UserError("no row has all its targets. Name other columns as `target`.")
     missing = int((~answered).sum())
@@ -151,34 +143,29 @@ def _input(table: Table, k: int, categorical: bool, source: TableSource) -> Colu
     if categorical or content == "labels":
         return _labels(table, k, source)
     if content == "dates":
-        raise UserError(
-            f"the input '{table.names[k]}' holds dates. Leave it out, or add a column of numbers for it."
-        )
+        raise UserError(f"the input '{table.names[k]}' holds dates. Leave it out, or add a column of numbers for it.")
     return table.numbers(k, " If the column holds labels, list it under `categorical`.")
 
 
 def _labels(table: Table, k: int, source: TableSource) -> Column:
+    """Each label in its commonest spelling. Letter case may mean something (AA, Aa), so it is not guessed."""
     column = table.labels(k)
+    key = words.plain if source.letter_case == "keep" else words.fold
     commonest: dict[str, str] = {}
-    if source.letter_case == "keep":
-        return column
     for label, _ in Counter(filter(None, column.cells())).most_common():
-        first = commonest.setdefault(words.fold(label), label)
-        if first != label and source.letter_case is None:
+        first = commonest.setdefault(key(label), label)
+        if source.letter_case is None and words.plain(first) != words.plain(label):
             raise UserError(
                 f"'{column.name}' holds both '{first}' and '{label}'. If they are one label, set "
                 "`letter_case: ignore`; if they are two, `letter_case: keep`."
             )
-    return respelt(column, list(commonest.values()))
+    spelling = {label: commonest[key(label)] for label in column.labels or ()}
+    return Column.of_labels(column.name, [cell and spelling[cell] for cell in column.cells()], column.position)
 
 
 def _describe(role: str, column: Column, noun: str) -> str:
     missing = int(np.isnan(column.values).sum())
-    text = (
-        "number"
-        if column.labels is None
-        else f"{len(column.labels)} {noun} ({listing(column.labels, most=6)})"
-    )
+    text = "number" if column.labels is None else f"{len(column.labels)} {noun} ({listing(column.labels, most=6)})"
     return f"{role}: {text}" + (f", {missing} missing" if missing else "")
 
 
@@ -201,6 +188,4 @@ def _with_test_rows(loaded: Loaded, path: Path, source: TableSource) -> Loaded:
     columns = tuple(extended(column, k) for column, k in zip(known, places, strict=True))
     split = len(data.inputs)
     data = replace(data, inputs=columns[:split], targets=columns[split:], fixed_test=table.grid.shape[0])
-    return replace(
-        loaded, data=data, notes=loaded.notes + [f"test rows: {note}" for note in (*table.notes, *notes)]
-    )
+    return replace(loaded, data=data, notes=loaded.notes + [f"test rows: {note}" for note in (*table.notes, *notes)])

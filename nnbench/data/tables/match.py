@@ -18,9 +18,7 @@ class Known(Protocol):
     def position(self) -> int: ...
 
 
-def locate(
-    table: Table, wanted: Sequence[Known], optional: Sequence[Known], width: int
-) -> tuple[list[int], bool]:
+def locate(table: Table, wanted: Sequence[Known], optional: Sequence[Known], width: int) -> tuple[list[int], bool]:
     """Each wanted column's index, and whether it went by position. The first table had `width` columns."""
     first_had_names = any(known.name != f"column {known.position}" for known in wanted)
     found = [table.named(known.name) for known in wanted]
@@ -29,9 +27,7 @@ def locate(
             raise UserError(f"lacks the columns {listing(absent)}. It has {listing(table.names)}.")
         for known, matches in zip(wanted, found, strict=True):
             if len(matches) > 1 or found.count(matches) > 1:
-                raise UserError(
-                    f"it is unclear which column is '{known.name}'. Give each column its own name."
-                )
+                raise UserError(f"it is unclear which column is '{known.name}'. Give each column its own name.")
         return [matches[0] for matches in found], False
     positions = [known.position or k + 1 for k, known in enumerate(wanted)]
     dropped = {known.position for known in optional}
@@ -53,9 +49,5 @@ def respelt(column: Column, labels: Sequence[str]) -> Column:
     spellings = defaultdict(list)
     for label in labels:
         spellings[words.fold(label)].append(label)
-    known = {
-        label: same[0] for label in column.labels or () if len(same := spellings[words.fold(label)]) == 1
-    }
-    return Column.of_labels(
-        column.name, [cell and known.get(cell, cell) for cell in column.cells()], column.position
-    )
+    known = {label: same[0] for label in column.labels or () if len(same := spellings[words.fold(label)]) == 1}
+    return Column.of_labels(column.name, [cell and known.get(cell, cell) for cell in column.cells()], column.position)

@@ -26,7 +26,8 @@ def read_matlab(raw: bytes, reading: Reading, expected: Sequence[str]) -> Table:
     with _reading_errors():
         loaded = loadmat(io.BytesIO(raw), variable_names=names)
     matrices = _orient({name: _matrix(name, loaded[name]) for name in names}, reading.transpose)
-    columns, titles, groups = [], [], {}
+    titles: list[str] = []
+    columns, groups = [], {}
     for name, matrix in matrices.items():
         width = matrix.shape[1]
         groups[name] = list(range(len(titles), len(titles) + width))
@@ -40,14 +41,10 @@ def _reading_errors() -> Iterator[None]:
     try:
         yield
     except Exception as error:  # SciPy has no one exception for a file that it cannot read
-        raise UserError(
-            f"cannot be read as a .mat file ({error}). In MATLAB, save it with the option -v7."
-        ) from None
+        raise UserError(f"cannot be read as a .mat file ({error}). In MATLAB, save it with the option -v7.") from None
 
 
-def _choose(
-    shapes: dict[str, tuple[int, ...]], variables: list[str] | None, expected: Sequence[str]
-) -> list[str]:
+def _choose(shapes: dict[str, tuple[int, ...]], variables: list[str] | None, expected: Sequence[str]) -> list[str]:
     contents = listing(f"{name} ({'×'.join(map(str, shape))})" for name, shape in shapes.items())
     if variables:
         if absent := [name for name in variables if name not in shapes]:
@@ -64,9 +61,7 @@ def _choose(
         partners = [name for name in arrays if name in named or max(shapes[named[0]]) in shapes[name]]
         if len(partners) == 2:
             return partners
-    raise UserError(
-        f"holds {contents or 'nothing'}. Say which to read with `variables`, and name the `target`."
-    )
+    raise UserError(f"holds {contents or 'nothing'}. Say which to read with `variables`, and name the `target`.")
 
 
 def _matrix(name: str, value: Any) -> NDArray:
@@ -78,9 +73,7 @@ def _matrix(name: str, value: Any) -> NDArray:
         if value.dtype.kind == "O" and all(np.size(cell) <= 1 for cell in value.flat):
             cells = [np.asarray(cell).item() if np.size(cell) else "" for cell in value.flat]
             return np.array(cells, dtype=object).reshape(value.shape)
-    raise UserError(
-        f"the variable '{name}' is not a plain matrix. In MATLAB, save it as one (table2array, full)."
-    )
+    raise UserError(f"the variable '{name}' is not a plain matrix. In MATLAB, save it as one (table2array, full).")
 
 
 def _orient(matrices: dict[str, NDArray], transpose: bool | None) -> dict[str, NDArray]:
@@ -90,18 +83,12 @@ def _orient(matrices: dict[str, NDArray], transpose: bool | None) -> dict[str, N
     shapes = [matrix.shape for matrix in matrices.values()]
     shared = set.intersection(*map(set, shapes)) - {1}
     if not shared:
-        sizes = listing(
-            f"{name} is {rows}×{columns}" for name, (rows, columns) in zip(matrices, shapes, strict=True)
-        )
-        raise UserError(
-            f"the variables differ in their number of samples: {sizes}. Choose others with `variables`."
-        )
+        sizes = listing(f"{name} is {rows}×{columns}" for name, (rows, columns) in zip(matrices, shapes, strict=True))
+        raise UserError(f"the variables differ in their number of samples: {sizes}. Choose others with `variables`.")
     samples = max(shared) if transpose is None or len(shared) == 1 else shapes[0][int(transpose)]
     # A square matrix lies the way that the others do.
     in_columns = any(rows != samples for rows, _ in shapes) if transpose is None else transpose
     return {
-        name: matrix.T
-        if matrix.shape[0] != samples or (in_columns and matrix.shape[1] == samples)
-        else matrix
+        name: matrix.T if matrix.shape[0] != samples or (in_columns and matrix.shape[1] == samples) else matrix
         for name, matrix in matrices.items()
     }

@@ -16,9 +16,7 @@ from nnbench.errors import UserError
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # instruments also write plain text as .xls
 
 
-def read_table(
-    path: Path, reading: Reading, expected: Sequence[str] = (), *, verbatim: bool = False
-) -> Table:
+def read_table(path: Path, reading: Reading, expected: Sequence[str] = (), *, verbatim: bool = False) -> Table:
     """`expected` holds the column names that the caller will ask for."""
     raw = files.read_bytes(path, limits.TABLE_BYTES)
     if path.suffix.lower() == ".mat":
@@ -33,7 +31,7 @@ def read_table(
         grid = read_excel(raw, reading)
     else:
         _refuse_unused(reading, "a text file", set(Reading.model_fields) - {"sheet", "variables"})
-        grid = read_text(raw, reading, verbatim=verbatim)
+        grid = read_text(path, raw, reading, verbatim=verbatim)
     if reading.cells:
         grid = grid.crop(reading.cells)
     if looks_transposed(grid, expected) if reading.transpose is None else reading.transpose:

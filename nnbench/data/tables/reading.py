@@ -36,13 +36,20 @@ class Reading(Options):
             raise ValueError("should be a range such as B2:F41 or B:F")
         return cells and cells.upper()
 
+    @field_validator("encoding")
+    @classmethod
+    def _check_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            "a".encode(encoding or "ascii")
+        except (LookupError, ValueError):
+            raise ValueError("should be an encoding's name, such as gbk, big5 or cp1251") from None
+        return encoding
+
     @field_validator("separator")
     @classmethod
     def _read_separator(cls, separator: str | None) -> str | None:
         if separator is not None:
-            separator = {"tab": "\t", "\\t": "\t", "blank": " ", "space": " "}.get(
-                separator.lower(), separator
-            )
+            separator = {"tab": "\t", "\\t": "\t", "blank": " ", "space": " "}.get(separator.lower(), separator)
             if len(separator) != 1 or separator in '"\r\n':
                 raise ValueError("should be one character, `tab` or `blank`")
         return separator

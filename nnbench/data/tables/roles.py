@@ -42,8 +42,11 @@ def reason_to_leave_out(table: Table, k: int) -> str | None:
     if kind == "labels":
         distinct = len(table.labels(k).labels or ())
         return "free text or ids" if distinct > min(_MOST_CATEGORIES, max(3, filled.sum() / 2)) else None
-    values = table.grid.numbers[table.grid.is_number[:, k], k]
-    if len(values) < 4 or (values[:100] % 1).any() or (values % 1).any():
+    values = table.grid.numbers[:, k]
+    if any((np.floor(some) < some).any() for some in (values[:100], values)):  # the first rows settle most columns
+        return None
+    values = values[table.grid.is_number[:, k]]
+    if len(values) < 4 or np.isinf(values).any():
         return None
     return _reason_for_whole_numbers(values, table.names[k], first=k == 0, named=table.has_header)
 
@@ -54,9 +57,7 @@ def _reason_for_whole_numbers(values: Floats, name: str, *, first: bool, named: 
         return None
     steps = np.diff(values)
     consecutive = max((steps == 1).mean(), (steps == -1).mean()) >= 0.8
-    shuffled = (
-        distinct == 1 and len(values) >= 10 and values.min() in (0, 1) and values.max() <= 1.2 * len(values)
-    )
+    shuffled = distinct == 1 and len(values) >= 10 and values.min() in (0, 1) and values.max() <= 1.2 * len(values)
     if consecutive or (shuffled and first):
         return "row numbers"
     in_calendar = (19000101 <= values.min() <= values.max() <= 21001231) and (values % 10000 <= 1231).all()

@@ -13,9 +13,7 @@ class TableSource(Reading):
     target: Names | None = Field(None, description="the column or columns to predict; never guessed")
     inputs: Names | None = Field(None, description="if empty, all others but ids, dates and free text")
     ignore: Names | None = Field(None, description="columns to leave out")
-    categorical: Names | None = Field(
-        None, description="inputs whose numbers are labels, to be one-hot coded"
-    )
+    categorical: Names | None = Field(None, description="inputs whose numbers are labels, to be one-hot coded")
     task: Kind | None = Field(None, description="needed where the target's numbers may be classes")
     letter_case: Literal["ignore", "keep"] | None = Field(None, description="are the labels Yes and yes one?")
     test_file: str | None = Field(None, description="a second table that holds the test rows")

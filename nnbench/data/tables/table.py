@@ -53,9 +53,7 @@ class Table:
     def find(self, references: Sequence[str]) -> list[int]:
         """Columns by name, group, position from 1, range of positions (2-5) or letter (`column E`)."""
         found, positions = [], []
-        by_letter = {
-            f"column{letters(number).lower()}": k for k, number in enumerate(self.grid.column_numbers)
-        }
+        by_letter = {f"column{letters(number).lower()}": k for k, number in enumerate(self.grid.column_numbers)}
         for reference in references:
             if reference in self.groups and reference not in self.names:
                 found += self.groups[reference]
@@ -85,11 +83,7 @@ class Table:
     def _at(self, positions: list[int]) -> list[int]:
         """Users count with or without the empty columns; where that matters, they must say which."""
         countings = [range(1, len(self.names) + 1), self.grid.column_numbers.tolist()]
-        readings = [
-            [counting.index(p) for p in positions]
-            for counting in countings
-            if set(positions) <= set(counting)
-        ]
+        readings = [[counting.index(p) for p in positions] for counting in countings if set(positions) <= set(counting)]
         if not readings:
             raise UserError(
                 f"has no column {max(positions) if min(positions) else 0}. Its columns are {self.listing()}."

@@ -1,13 +1,13 @@
 """Delimited text to a grid."""
 
 import csv
-import io
 import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
+from pathlib import Path
 
 import pandas as pd
 from numpy.typing import NDArray
@@ -20,39 +20,27 @@ from nnbench.errors import UserError
 
 _SEPARATORS = "\t;,|，"
 _BLANK = " "
-_TOP_ROWS = 500  # these hold all titles and headers; the rest can go to pandas' fast reader
-_LINE = re.compile(r"[^\r\n]*(\r\n?|\n)|[^\r\n]+")
+_TOP_LINES = 500  # these hold all titles and headers; the rest can go to pandas' fast reader
 _TWO_NUMBERS = re.compile(r"[-+.\d]\S*\s+[-+.\d]*\d(\s|$)")
 
 
-def read_text(raw: bytes, reading: Reading, *, verbatim: bool) -> Grid:
+def read_text(path: Path, raw: bytes, reading: Reading, *, verbatim: bool) -> Grid:
     """With `verbatim`, every cell also keeps its spelling, which is slower."""
-    text = files.decode(raw, reading.encoding)
-    separator = reading.separator or _find_separator([line[0] for line in islice(_LINE.finditer(text), 100)])
-    lines = _Lines(text)
-    records = _records(lines, separator)
-    top = list(islice(records, _TOP_ROWS))
-    width = max(map(len, top), default=0)
-    rest = text[lines.end :].encode()
-    marks = words.decimal_marks({cell.strip() for row in top for cell in row}) if rest else set()
-    decimal = reading.decimal or ("," if marks == {","} else ".")
-    if rest and not verbatim and len(marks) < 2 and (bulk := _read_bulk(rest, separator, decimal, width)):
-        grid = Grid.of_columns(list(zip(columns_of(top), bulk, strict=True)), reading.decimal)
-    else:
-        grid = Grid.of_rows([*top, *records], reading.decimal)
-    return replace(grid, separator=separator)
-
-
-class _Lines:
-    """The lines of a text, and how far they have been read."""
-
-    def __init__(self, text: str) -> None:
-        self._text, self.end = text, 0
-
-    def __iter__(self) -> Iterator[str]:
-        for line in _LINE.finditer(self._text):
-            self.end = line.end()
-            yield line[0]
+    with files.open_text(raw, reading.encoding) as text:
+        lines = list(islice(text, _TOP_LINES))
+        separator = reading.separator or _find_separator(lines[:100])
+        # A quoted line break would make lines and rows differ.
+        if len(lines) == _TOP_LINES and not verbatim and not any(line.count('"') % 2 for line in lines):
+            top = list(_records(lines, separator))
+            width = max(map(len, top))
+            limits.TABLE_CELLS.check((raw.count(b"\n") or raw.count(b"\r")) * width)
+            marks = words.decimal_marks({cell.strip() for row in top for cell in row})
+            decimal = reading.decimal or ("," if marks == {","} else ".")
+            if len(marks) < 2 and (bulk := _read_bulk(path, text.encoding, separator, decimal, width)):
+                grid = Grid.of_columns(list(zip(columns_of(top), bulk, strict=True)), reading.decimal)
+                return replace(grid, separator=separator)
+        rows = list(_records(chain(lines, text), separator))
+    return replace(Grid.of_rows(rows, reading.decimal), separator=separator)
 
 
 def _records(lines: Iterable[str], separator: str, *, strict: bool = True) -> Iterator[list[str]]:
@@ -66,9 +54,7 @@ def _records(lines: Iterable[str], separator: str, *, strict: bool = True) -> It
             limits.TABLE_CELLS.check(cells)
             yield record
     except csv.Error as error:
-        raise UserError(
-            f"line {last_line + 1} cannot be read ({error}). Check its quotation marks."
-        ) from None
+        raise UserError(f"line {last_line + 1} cannot be read ({error}). Check its quotation marks.") from None
 
 
 def _find_separator(lines: list[str]) -> str:
@@ -97,7 +83,7 @@ def _find_separator(lines: list[str]) -> str:
     return _BLANK if _BLANK in cut and runs and numeric_share(_BLANK) > numeric_share(best) else best
 
 
-def _read_bulk(rest: bytes, separator: str, decimal: str, width: int) -> list[NDArray] | None:
+def _read_bulk(path: Path, encoding: str, separator: str, decimal: str, width: int) -> list[NDArray] | None:
     """The columns of regular lines; None leaves anything irregular to the reader that can name the line."""
     if separator == decimal or not separator.isascii() or not width:
         return None
@@ -105,7 +91,10 @@ def _read_bulk(rest: bytes, separator: str, decimal: str, width: int) -> list[ND
         with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # mixed columns are read cell by cell
             frame = pd.read_csv(
-                io.BytesIO(rest),
+                path,
+                encoding=encoding,
+                compression=None,
+                skiprows=_TOP_LINES,
                 sep=r"\s+" if separator == _BLANK else separator,
                 decimal=decimal,
                 names=range(width),
@@ -114,9 +103,7 @@ def _read_bulk(rest: bytes, separator: str, decimal: str, width: int) -> list[ND
                 skipinitialspace=True,
                 keep_default_na=False,
                 na_values=[""],
-                nrows=limits.TABLE_CELLS.most // width + 1,
             )
     except (ValueError, pd.errors.ParserWarning):
         return None
-    limits.TABLE_CELLS.check(frame.size)
     return [column.to_numpy() for _, column in frame.items()]

@@ -8,14 +8,10 @@ from math import nan
 MISSING = frozenset({"?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A"})
 
 # These can be labels ("none", "-", "Na"), so they are missing values only among numbers.
-_MISSING_NUMBER = re.compile(
-    r"[-–—/\\.?]+|na|n[./]a\.?|nan|null|none|missing|#[\w/]+[!?]?|无|缺失|空", re.IGNORECASE
-)
+_MISSING_NUMBER = re.compile(r"[-–—/\\.?]+|na|n[./]a\.?|nan|null|none|missing|#[\w/]+[!?]?|无|缺失|空", re.IGNORECASE)
 
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
-_DRESSED = re.compile(
-    r"([+-]?)[$€£¥]? ?([+-]?)([\d.,][\d.,' ]*?)(?:[eEdD]([+-]?\d{1,3}))? ?(%?)[$€£¥]?", re.ASCII
-)
+_DRESSED = re.compile(r"([+-]?)[$€£¥]? ?([+-]?)([\d.,][\d.,' ]*?)(?:[eEdD]([+-]?\d{1,3}))? ?(%?)[$€£¥]?", re.ASCII)
 _DIGITS = {
     ".": re.compile(r"(\d+|[1-9]\d{0,2}([,' ]\d{3})+)(\.\d*)?|\.\d+"),
     ",": re.compile(r"(\d+|[1-9]\d{0,2}([.' ]\d{3})+)(,\d+)?|,\d+"),
@@ -70,6 +66,11 @@ def spell(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
+def plain(name: str) -> str:
+    """Equal for names that differ only in blanks, character width, composed accents or a final full stop."""
+    return "".join(unicodedata.normalize("NFKC", name).split()).rstrip(".。") or name
+
+
 def fold(name: str) -> str:
-    """Equal for names that differ only in letter case, blanks or character width."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    """Likewise, and also in letter case."""
+    return plain(name).casefold()

@@ -41,24 +41,19 @@ def write_figures(plots: list[Plot], outputs: Outputs, jobs: int | None, say: Sa
     datasets = files.safe_names([plot.dataset for plot in plots if plot.dataset])
     code = sorted(path.read_text(encoding="utf-8") for path in Path(__file__).parent.glob("*.py"))
     names = [
-        f"figures/{p.kind}" + (f".{datasets[p.dataset]}" if p.dataset and len(datasets) > 1 else "")
-        for p in plots
+        f"figures/{p.kind}" + (f".{datasets[p.dataset]}" if p.dataset and len(datasets) > 1 else "") for p in plots
     ]
     fingerprints = [files.digest([code, plot.kind, plot.data]) for plot in plots]
     pngs, stale = {}, []
     for k, name in enumerate(names):
-        if outputs.is_current(f"{name}.png", fingerprints[k]) and outputs.is_current(
-            f"{name}.pdf", fingerprints[k]
-        ):
+        if outputs.is_current(f"{name}.png", fingerprints[k]) and outputs.is_current(f"{name}.pdf", fingerprints[k]):
             pngs[k] = files.read_bytes(outputs.folder / f"{name}.png")
         else:
             stale.append((k, plots[k].kind, plots[k].data))
     legible = True
     count = (jobs or all_cores()) if len(stale) >= _WORTH_WORKERS else 1
     with Workers(count, _renderer) as workers:
-        for (k, _, _), result in (
-            workers.map(stale) if count > 1 else ((item, _renderer()(item)) for item in stale)
-        ):
+        for (k, _, _), result in workers.map(stale) if count > 1 else ((item, _renderer()(item)) for item in stale):
             if isinstance(result, Lost):
                 raise UserError(f"{names[k]} could not be drawn: {result}. Repeat the command with --jobs 1.")
             # Boxes in place of letters must not pass for up to date once a font is installed.

@@ -75,9 +75,7 @@ def critical_difference(labels: list[str], ranks: list[float], critical: float) 
         axes.text(edge, depth, text, ha="right" if left else "left", va="center")
     for level, (i, j) in enumerate(cliques):
         pad = 0.008 * count
-        axes.plot(
-            [ranks[i] - pad, ranks[j] + pad], [0.4 + 0.35 * level] * 2, color=style.COLOURS[1], linewidth=2.5
-        )
+        axes.plot([ranks[i] - pad, ranks[j] + pad], [0.4 + 0.35 * level] * 2, color=style.COLOURS[1], linewidth=2.5)
     axes.set(
         xlim=(0.9, count + 0.1),
         ylim=(top + half * pitch, 0),

@@ -35,7 +35,7 @@ def families_for(text: str) -> tuple[list[str], bool]:
 
 
 def _lacking(family: str, symbols: set[str]) -> set[str]:
-    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties([family])))
+    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties(family=[family])))
     return {symbol for symbol in symbols if not font.get_char_index(ord(symbol))}
 
 

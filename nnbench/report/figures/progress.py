@@ -93,9 +93,7 @@ def target(times: dict[str, list[list[float]]], ends: list[float]) -> Figure:
 
 def size(lines: dict[str, dict[str, Any]], title: str, target: float | None) -> Figure:
     figure, (axes,) = style.panels(1, 2.7, panel_width=5.0)
-    handles = [
-        style.banded_line(axes, line["x"], line["quartiles"], k) for k, line in enumerate(lines.values())
-    ]
+    handles = [style.banded_line(axes, line["x"], line["quartiles"], k) for k, line in enumerate(lines.values())]
     style.log_if_wide(
         axes.yaxis,
         [value for line in lines.values() for value in line["quartiles"][1]] + [target] * bool(target),

@@ -33,7 +33,7 @@ def render(kind: str, data: dict[str, Any]) -> Rendered:
     # Journals want TrueType fonts in a PDF, but Matplotlib cannot embed every Chinese font that way.
     own = {"font.family": families, "pdf.fonttype": 42 if len(families) == 1 else 3}
     png, pdf = io.BytesIO(), io.BytesIO()
-    defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
+    defaults: Any = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
     with matplotlib.rc_context(defaults | style.SETTINGS | own), warnings.catch_warnings(action="ignore"):
         figure = _DRAWERS[kind](**data)
         figure.set_dpi(DPI)

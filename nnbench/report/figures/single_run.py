@@ -11,9 +11,7 @@ from nnbench.report.figures import style
 def fit(panels: dict[str, dict[str, Any]], names: list[str]) -> Figure:
     figure, grid = style.panels(len(panels), 2.6, sharey=True)
     for axes, (title, panel) in zip(grid, panels.items(), strict=True):
-        handles = axes.plot(
-            *panel["samples"], "o", markersize=3, fillstyle="none", markeredgewidth=0.6, color="black"
-        )
+        handles = axes.plot(*panel["samples"], "o", markersize=3, fillstyle="none", markeredgewidth=0.6, color="black")
         handles += axes.plot(*panel["curve"], color=style.COLOURS[1])
         axes.set(title=style.wrapped(title), xlabel=style.wrapped(names[0]))
         axes.locator_params(nbins=5)
@@ -29,9 +27,7 @@ def regression(panels: list[dict[str, Any]]) -> Figure:
         target, output = np.array(panel["target"], float), np.array(panel["output"], float)
         ends = [np.nanmin([target, output]), np.nanmax([target, output])]
         axes.plot(ends, ends, color="#777777", linewidth=0.8, linestyle="--")
-        axes.plot(
-            target, output, "o", markersize=3, fillstyle="none", markeredgewidth=0.7, color=style.COLOURS[0]
-        )
+        axes.plot(target, output, "o", markersize=3, fillstyle="none", markeredgewidth=0.7, color=style.COLOURS[0])
         correlation = "R is not defined" if panel["r"] is None else f"R = {panel['r']:.4f}"
         axes.text(0.04, 0.97, correlation, transform=axes.transAxes, va="top")
         name = panel["name"]
@@ -47,14 +43,10 @@ def regression(panels: list[dict[str, Any]]) -> Figure:
 def confusion(panels: dict[str, list[list[int]]], labels: list[str]) -> Figure:
     many = len(labels) > 6
     side = 2.5 if not many else 3.4 if len(labels) <= 12 else 6.5
-    figure, grid = style.panels(
-        len(panels), side, across=int(style.WIDTH // (side - 0.2)), panel_width=side + 0.5
-    )
+    figure, grid = style.panels(len(panels), side, across=int(style.WIDTH // (side - 0.2)), panel_width=side + 0.5)
     names = [style.wrapped(label, 14) for label in labels]
-    slanted = (
-        {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-        if sum(len(n.encode()) for n in names) > 20
-        else {}
+    slanted: dict[str, Any] = (
+        {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if sum(len(n.encode()) for n in names) > 20 else {}
     )
     for axes, (title, rows) in zip(grid, panels.items(), strict=True):
         counts = np.array(rows)

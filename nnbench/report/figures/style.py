@@ -43,9 +43,7 @@ def line_style(index: int) -> dict[str, Any]:
 
 
 def wrapped(label: str, width: int = 28) -> str:
-    lines = [
-        textwrap.fill(one_line(line), width, max_lines=4, placeholder="…") for line in label.split("\n")[:3]
-    ]
+    lines = [textwrap.fill(one_line(line), width, max_lines=4, placeholder="…") for line in label.split("\n")[:3]]
     return "\n".join(lines)
 
 
@@ -61,9 +59,7 @@ def panels(
     return figure, axes[:count]
 
 
-def banded_line(
-    axes: Axes, x: Sequence[float], quartiles: Sequence[Sequence[float]], index: int, every: Any = 1
-) -> Any:
+def banded_line(axes: Axes, x: Any, quartiles: Any, index: int, every: Any = 1) -> Any:
     style = line_style(index)
     axes.fill_between(x, quartiles[0], quartiles[2], color=style["color"], alpha=0.13, linewidth=0)
     axes.grid(True)
@@ -72,9 +68,7 @@ def banded_line(
 
 def legend(axes: Axes, handles: Sequence[Any], labels: Sequence[str]) -> None:
     """Beside the panel, where it hides no line."""
-    made = axes.legend(
-        handles, ["-"] * len(handles), loc="upper left", bbox_to_anchor=(1.0, 1.0), borderaxespad=0.4
-    )
+    made = axes.legend(handles, ["-"] * len(handles), loc="upper left", bbox_to_anchor=(1.0, 1.0), borderaxespad=0.4)
     for text, label in zip(made.get_texts(), labels, strict=True):
         text.set_text(wrapped(label, 22))  # set afterwards, as Matplotlib hides labels that start with _
 

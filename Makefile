@@ -1,0 +1,51 @@
+# Every target makes the virtual environment .venv on first use. The README has the commands for Windows.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: reproduce test lint docs bench test-wheel test-oldest lock
+
+reproduce: .venv/has-nnbench
+	$(BIN)/nnbench run $(addprefix configs/,$(addsuffix .yaml,ipso pso bp ning2008-table1 ning2008-fig3 \
+		ning2008-equal-cost ning2008-sensitivity ning2008-ablation gsa-bp beyond field))
+	$(BIN)/nnbench compare results/bp results/pso results/ipso
+
+test: .venv/has-tools
+	$(BIN)/pytest --quiet --numprocesses 2
+
+lint: .venv/has-tools
+	$(BIN)/ruff check . .ci/*.py
+	$(BIN)/ruff format --check . .ci/*.py
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Rewrites the docs' generated tables from the code and from results/.
+docs: .venv/has-nnbench
+	$(BIN)/python docs/generate.py
+
+bench: .venv/has-nnbench
+	$(BIN)/python benchmarks/against_peers.py
+	$(BIN)/python benchmarks/scaling.py
+
+test-wheel: .venv/has-tools
+	$(BIN)/python .ci/check_install.py
+
+test-oldest: .venv/has-tools
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/oldest
+	$(BIN)/uv pip install --quiet --python build/oldest --resolution lowest-direct --editable ".[dev]"
+	NUMBA_CACHE_DIR=$(CURDIR)/build/oldest/cache build/oldest/bin/pytest --quiet --numprocesses 2
+
+lock: .venv/has-tools
+	$(BIN)/uv pip compile --quiet --upgrade --universal --extra dev --no-header --no-annotate pyproject.toml \
+		--output-file constraints.txt
+
+.venv/pyvenv.cfg:
+	$(PYTHON) -m venv .venv
+
+.venv/has-nnbench: .venv/pyvenv.cfg pyproject.toml constraints.txt
+	$(INSTALL) .
+	touch $@
+
+.venv/has-tools: .venv/has-nnbench
+	$(INSTALL) ".[dev]"
+	touch $@

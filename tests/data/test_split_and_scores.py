@@ -1,0 +1,109 @@
+import numpy as np
+import pytest
+from sklearn import metrics
+from sklearn.linear_model import LinearRegression
+
+from nnbench import UserError
+from nnbench.data.baselines import linear_outputs
+from nnbench.data.builtin import BUILT_IN
+from nnbench.data.dataset import Column, Dataset
+from nnbench.data.encoding import Encoding
+from nnbench.data.scores import class_scores, confusion_matrix, regression_scores
+from nnbench.data.split import Split
+
+
+def classes(*counts):
+    labels = [str(label) for label, count in enumerate(counts) for _ in range(count)]
+    return Dataset((Column("x", np.zeros(len(labels))),), (Column.of_labels("y", labels),))
+
+
+def numbers(rows):
+    return Dataset((Column("x", np.zeros(rows)),), (Column("y", np.arange(rows, dtype=float)),))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_split_is_a_stratified_partition_that_trains_on_every_class(seed):
+    data = classes(120, 60, 17, 2, 1)
+    rows, labels = Split().rows(data, seed), data.targets[0].values.astype(int)
+    assert sorted(np.concatenate(rows)) == list(range(200))
+    assert [len(part) for part in rows] == [140, 30, 30]
+    assert set(labels[rows.train]) == {0, 1, 2, 3, 4}
+    assert np.abs(np.bincount(labels[rows.test])[:3] - [18, 9, 2.55]).max() <= 1.5
+    assert set(rows.test) != set(Split().rows(data, seed + 1).test)
+
+
+def test_file_order():
+    rows = Split(test=0.25, validation="25%", shuffle=False).rows(numbers(768), 3)
+    assert [(part[0], part[-1]) for part in rows] == [(0, 383), (384, 575), (576, 767)]
+
+
+def test_each_round_of_folds_tests_every_row_once():
+    rounds = [[Split(folds=4).rows(classes(30, 12), seed).test for seed in seeds] for seeds in (range(4), range(4, 8))]
+    assert all(sorted(np.concatenate(tests)) == list(range(42)) for tests in rounds)
+    assert all((test >= 30).sum() == 3 for test in rounds[0])
+    assert set(rounds[0][0]) != set(rounds[1][0])
+
+
+def test_splits_that_cannot_work_name_one_that_can():
+    with pytest.raises(UserError, match="folds: 5, validation: 0"):
+        Split().check(numbers(8))
+    Split(folds=5, validation=0).check(numbers(8))
+    with pytest.raises(UserError, match="shuffle: true"):
+        Split(shuffle=False).check(classes(70, 10, 20))
+
+
+def test_encoding_learns_from_the_training_rows_alone():
+    amount = Column("amount", np.array([0, 10, 2, np.nan, 1e9]))
+    colour = Column.of_labels("colour", ["red", "blue", "red", None, "green"])
+    encoding = Encoding.fit([amount, colour], [amount], np.arange(3))
+    expected = [[-1, -1, 1], [1, 1, -1], [-0.6, -1, 1], [-0.6, -1, 1], [2e8 - 1, -1, -1]]
+    assert encoding.encode_inputs([amount, colour], np.arange(5)) == pytest.approx(np.array(expected))
+    assert encoding.decode_numbers(np.array([[0.0]])) == 5
+
+
+def test_scores_agree_with_scikit_learn():
+    rng = np.random.default_rng(0)
+    truth = rng.normal(size=(30, 2)) * [1, 100]
+    predicted = truth + rng.normal(size=(30, 2))
+    scores = regression_scores(truth, predicted, ["a", "b"])
+    assert scores["rmse"] == pytest.approx(metrics.mean_squared_error(truth, predicted) ** 0.5)
+    assert scores["r[a]"] == pytest.approx(np.corrcoef(truth[:, 0], predicted[:, 0])[0, 1])
+    for name, theirs in {
+        "mae": metrics.mean_absolute_error,
+        "r2": metrics.r2_score,
+        "mape": metrics.mean_absolute_percentage_error,
+    }.items():
+        assert (scores[name], scores[f"{name}[b]"]) == pytest.approx(
+            (theirs(truth, predicted), theirs(truth[:, 1], predicted[:, 1]))
+        )
+    true, said = rng.integers(0, 3, 40), rng.integers(1, 4, 40)
+    assert class_scores(confusion_matrix(true, said, 6)) == pytest.approx(
+        {"accuracy": metrics.accuracy_score(true, said), "f1": metrics.f1_score(true, said, average="macro")}
+    )
+
+
+def test_scores_that_are_not_defined_are_left_out():
+    assert regression_scores(np.zeros((3, 1)), np.ones((3, 1)), ["y"]) == {"rmse": 1, "mae": 1}
+    assert "r2" not in regression_scores(np.full((3, 1), 0.1), np.ones((3, 1)), ["y"])
+
+
+def test_the_linear_predictor_is_least_squares():
+    x, y, new = (np.random.default_rng(k).normal(size=(50, 3)) for k in range(3))
+    assert linear_outputs(x, y, new, classes=False) == pytest.approx(LinearRegression().fit(x, y).predict(new))
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"),
+    {"two-sines": (101, 1, 1), "xor": (4, 2, 2), "parity": (16, 4, 2), "iris": (150, 4, 3), "wine": (178, 13, 3),
+     "breast-cancer": (569, 30, 2), "diabetes": (442, 10, 1), "digits": (1797, 64, 10)}.items(),
+)  # fmt: skip
+def test_built_in_sets(name, shape):
+    data = BUILT_IN[name]().load()
+    assert (data.rows, data.input_width, data.output_width) == shape
+
+
+def test_two_sines_is_tested_between_its_samples():
+    data = BUILT_IN["two-sines"](span=0.1, points=3).load()
+    rows = Split().rows(data, 0)
+    assert data.inputs[0].values[rows.test] == pytest.approx([0.025, 0.075])
+    assert data.targets[0].values[rows.train] == pytest.approx([0, 1, 0])

@@ -1,0 +1,145 @@
+import contextlib
+import io
+import json
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+
+import nnbench
+from nnbench.analysis.stored import Entry, Problem, Study
+from nnbench.cli import main
+from nnbench.study.algorithms import AlgorithmReader
+from nnbench.study.records import Cell, Outcome
+from nnbench.study.schema import NetworkOptions
+from nnbench.study.training import train
+from nnbench.task.budget import Budget
+
+ROOT = Path(__file__).resolve().parent.parent
+COMMAND = [sys.executable, "-m", "nnbench"]
+QUICK = ("--jobs", "1", "--no-figures")
+SMALL = {
+    "dataset": "two-sines",
+    "algorithms": ["pso", "bp"],
+    "seeds": 3,
+    "network": {"hidden": 3},
+    "budget": {"iterations": 5},
+}
+
+
+@dataclass
+class Finished:
+    code: int
+    out: str
+    err: str
+
+
+def cli(*arguments):
+    """The command line, in this process."""
+    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
+    with (
+        patch.object(sys, "argv", ["nnbench", *map(str, arguments)]),
+        patch("nnbench.cli.gc"),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+    ):
+        try:
+            main()
+        except SystemExit as leaving:
+            code = leaving.code
+    return Finished(code, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
+
+
+def command(*arguments, **options):
+    """The command line, in a process of its own."""
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=120, **options
+    )
+    return Finished(done.returncode, done.stdout, done.stderr)
+
+
+def write(name, content):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    text = json.dumps(content, ensure_ascii=False) if isinstance(content, dict) else content
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path
+
+
+def study(config=SMALL, **options):
+    return nnbench.run(config, **{"jobs": 1, "figures": False, **options})
+
+
+def stored_runs(folder):
+    return pd.read_csv(Path(folder) / "runs.csv").drop(columns="seconds")
+
+
+def records(folder):
+    return list(Path(folder).glob("runs/*.json"))
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+
+
+def toy_rows(rows=30, inputs=2, outputs=1, seed=0):
+    x = np.random.default_rng(seed).uniform(-1, 1, (rows, inputs))
+    return x, np.column_stack([np.sin(2 * x[:, 0] + k) * 0.7 + 0.3 * x[:, -1] for k in range(outputs)])
+
+
+def trained(algorithm, budget, network=None, rows=None, validation=None, seed=0):
+    """One training of a config entry, or of an Optimizer instance."""
+    if isinstance(algorithm, nnbench.Optimizer):
+        from nnbench.optimizers.stage import Stage
+
+        stages, restarts = [Stage("own", algorithm)], False
+    else:
+        read = AlgorithmReader(Path()).read(algorithm)
+        stages, restarts = [stage.build({}) for stage in read.stages], read.keys.restarts
+    options = NetworkOptions.parse({"hidden": 3, **(network or {})})
+    return train(stages, restarts, options, Budget.parse(budget), rows or toy_rows(), validation, seed)
+
+
+def made_up_problem(scores, score="test_rmse", resampled=False, label="data", target=None, rows=(70, 15, 15)):
+    """From each algorithm's scores by seed; None is a failed run."""
+    spec = {
+        "data": {"task": "regression", "whole": False, "targets": ["y"], "contents": label},
+        "split": {},
+        "moving_test": resampled,
+        "budget": {"iterations": None, "evaluations": 1000, "target": target},
+        "network": {},
+        "stages": [{"name": "lm"}],
+    }
+    sizes = dict(zip(("train", "validation", "test"), rows, strict=True))
+    entries = []
+    for name, values in scores.items():
+        runs = [
+            Outcome(key=str(seed), seed=seed, status="failed", stop="error")
+            if value is None
+            else Outcome(
+                key=str(seed),
+                seed=seed,
+                status="ok",
+                stop="",
+                scores={score: value},
+                rows=sizes,
+                evaluations=1000,
+            )
+            for seed, value in enumerate(values)
+        ]
+        entries.append(
+            Entry(name, Cell(dataset=label, algorithm=name, spec=spec, runs={}, family=(label, name)), runs, {})
+        )
+    return Problem(label, entries, score)
+
+
+def made_up_study(*arguments, **options):
+    return Study("made-up", [made_up_problem(*arguments, **options)])

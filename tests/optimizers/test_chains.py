@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+from nnbench.optimizers.registry import split_chain
+from tests.helpers import study, toy_rows, trained
+
+
+@pytest.mark.parametrize(
+    ("name", "stages"),
+    [
+        ("GSA-BP", ["gsa", "bp"]),
+        ("bp-momentum", ["bp-momentum"]),
+        ("improved-pso-bp-momentum", ["improved-pso", "bp-momentum"]),
+    ],
+)
+def test_whole_names_come_first(name, stages):
+    assert split_chain(name) == stages
+
+
+def test_stages_share_the_budget():
+    assert trained("pso-bp", {"evaluations": 1000}).handovers == [("bp", 19, 500)]
+    assert trained({"chain": [{"name": "gsa", "share": 0.3}, "bp"]}, {"iterations": 100}).handovers[0][:2] == ("bp", 30)
+
+
+def test_unspent_budget_goes_to_the_next_stage():
+    result = trained({"chain": [{"name": "lbfgs", "tolerance": 0.1}, "pso"]}, {"evaluations": 1000})
+    assert result.handovers[0][2] < 100
+    assert result.ledger.evaluations == 1000
+
+
+def test_weights_and_mask_are_passed_on():
+    alone = trained("ipso", {"iterations": 10}, {"hidden": 12})
+    chained = trained({"chain": ["ipso", {"name": "bp", "learning_rate": 1e-12}]}, {"iterations": 20}, {"hidden": 12})
+    assert chained.network == alone.network
+    assert alone.network.units < 12
+    assert chained.weights == pytest.approx(alone.weights)
+
+
+def test_restarts_escape_poor_minima():
+    config = {"dataset": "xor", "network": {"hidden": 2}, "seeds": 20, "budget": {"evaluations": 4000}}
+    algorithms = [
+        "rprop",
+        {"name": "rprop", "label": "again", "restarts": True},
+        {"name": "rprop", "label": "cut", "restarts": 7},
+    ]
+    worst = study({**config, "algorithms": algorithms}).summary.set_index("algorithm")["worst"]
+    assert worst["rprop"] > 0.05 > max(worst["again"], worst["cut"])
+
+
+def test_prune_goes_on_past_the_target_and_keeps_the_smallest_network_that_meets_it():
+    config = {"dataset": "two-sines", "algorithm": "lm-prune", "network": {"hidden": 12}, "seeds": 4}
+    runs = study({**config, "budget": {"evaluations": 100_000, "target": 0.001}}).runs
+    assert (runs["loss"] <= 0.001).all()
+    assert (runs["hidden"] <= 3).all()
+
+
+@pytest.mark.parametrize("hidden", [8, [4, 4]])
+def test_prune_without_a_target_keeps_the_smallest_that_validates_close_to_the_best(hidden):
+    (x, y), noise = toy_rows(120), np.random.default_rng(0).normal(0, 0.1, (120, 1))
+    result = trained(
+        "lm-prune",
+        {"evaluations": 20_000},
+        {"hidden": hidden},
+        (x[:80], (y + noise)[:80]),
+        (x[80:], (y + noise)[80:]),
+    )
+    errors = {size: scored.error for size, scored in result.keeper.by_size.items()}
+    assert sorted(errors) == list(range(np.size(hidden), 9))
+    assert (
+        result.network.units == min(size for size, error in errors.items() if error <= 1.05 * min(errors.values())) < 8
+    )

@@ -1,0 +1,220 @@
+"""Update rules against steps worked by hand, on the loss Σw² with scripted random numbers."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from nnbench.optimizers import evolution
+from nnbench.optimizers.de import three_others
+from nnbench.optimizers.registry import BY_NAME
+
+
+class Scripted:
+    """Each call to `random` is filled with the next value, and with the last one from then on."""
+
+    def __init__(self, *values):
+        self.values = list(values)
+
+    def random(self, size=None):
+        value = self.values.pop(0) if len(self.values) > 1 else self.values[0]
+        return value if size is None else np.broadcast_to(value, size).astype(float)
+
+    def uniform(self, low, high, size):
+        return low + (high - low) * self.random(size)
+
+    def standard_normal(self, size):
+        return np.full(size, 2.0)
+
+    def integers(self, high, size):
+        return np.zeros(size, int)
+
+    def permutation(self, count):
+        return np.arange(count)
+
+
+class Bowl:
+    bounds, bounded, continues, hidden, mask = (-10.0, 10.0), False, False, 1, np.ones(1, bool)
+
+    def __init__(self, start, progress):
+        self.start, self.progress, self.asked = np.array(start, float), progress, []
+        self.dim = self.start.shape[1]
+
+    def initial(self, count):
+        return self.start[:count].copy()
+
+    def steps(self):
+        return iter(self.progress)
+
+    def loss(self, weights, masks=None):
+        self.asked.append(np.array(weights))
+        return (np.array(weights) ** 2).sum(axis=-1)
+
+    def absolute_error(self, weights):
+        self.asked.append(np.array(weights))
+        return np.abs(weights).sum(axis=-1)
+
+    def gradient(self, weights):
+        return self.loss(weights), 2 * weights
+
+    def normal_equations(self, weights, mask):
+        return np.eye(self.dim), weights
+
+    @property
+    def best(self):
+        seen = np.vstack(self.asked)
+        return SimpleNamespace(weights=seen[(seen**2).sum(axis=1).argmin()])
+
+
+def asked(name, start, progress, rng=None, **options):
+    """The weights of each request, flattened."""
+    task = Bowl(start, progress)
+    BY_NAME[name].parse(options).train(task, rng)
+    return [weights.ravel().tolist() for weights in task.asked]
+
+
+def test_bp_accepts_and_speeds_up():
+    # d = −0.2; d = 0.9·(−0.2) + 0.1·0.1·(−2) = −0.2; rate 0.105; d = −0.18 + 0.1·0.105·(−1.6) = −0.1968
+    assert np.ravel(asked("bp", [[1]], [0, 0], learning_rate=0.1)) == approx([1, 0.8, 0.6032])
+
+
+def test_bp_rejects_a_step_that_raises_the_error_by_more_than_4_percent():
+    # 1 − 2.4 = −1.4 is rejected; rate 0.84 and d = −1.68, again from 1
+    assert np.ravel(asked("bp", [[1]], [0, 0], learning_rate=1.2)) == approx([1, -1.4, -0.68])
+    # −1.01 is 2% worse: accepted, rate unchanged; d = 0.9·(−2.01) + 0.1·1.005·2.02
+    assert np.ravel(asked("bp", [[1]], [0, 0], learning_rate=1.005)) == approx([1, -1.01, -2.61599])
+
+
+def test_plain_gradient_descent():
+    assert np.ravel(asked("bp", [[1]], [0, 0], learning_rate=0.1, momentum=0, adaptive=False)) == approx([1, 0.8, 0.64])
+
+
+def test_pso():
+    # v = 0.9·0.5 + 2.05·0.5·(gbest − x): 0.45 and −1.6. Then the first is pulled back to 1 by both bests.
+    steps = asked("pso", [[1], [3]], [0, 0], Scripted(0.5), particles=2, velocity_limit=10, c1=1)
+    assert steps[1] == approx([1.45, 1.4])
+    assert steps[2] == approx([1.45 + 0.405 - 0.5 * 0.45 - 1.025 * 0.45, 1.4 - 1.44 - 1.025 * 0.4])
+    assert asked("pso", [[1], [3]], [0], Scripted(0.5), particles=2)[1] == approx([1.45, 2.5])
+    assert asked("pso", [[1], [3]], [0], Scripted(0.5), particles=2, move_by="old")[1] == approx([1.5, 3.5])
+
+
+def test_ipso_inertia_and_mutation_of_the_worst():
+    ipso = BY_NAME["ipso"].parse({})
+    assert [ipso.inertia(0), ipso.inertia(0.5)] == approx([0.9, 0.2 + 0.7 / np.e])
+    # Without pulls: v = 0.9·0.25 for both; the worst's becomes −0.25·v; then ω = 0.2 + 0.7/e.
+    options = {"particles": 2, "c1": 0, "c2": 0, "control_genes": False, "mutation_interval": 1}
+    steps, inertia = asked("ipso", [[1], [3]], [0, 0.5], Scripted(0.25), **options), 0.2 + 0.7 / np.e
+    assert steps[2] == approx([1.225 + inertia * 0.225, 3.225 - inertia * 0.05625])
+
+
+@pytest.mark.parametrize(
+    ("pheromone", "trails", "stay"),
+    [
+        # Fits 0.5 and 0.25 lay 2 and 4 on trails that have decayed to 0.5.
+        ("shared", [[[4.5, 0.5]], [[2.5, 6.5]]], [[5 / 9.5, 13 / 15], [18 / 43, 26 / 26.25]]),
+        (
+            "own",
+            [[[0.5, 0.5], [4.5, 0.5]], [[2.5, 2.5], [0.5, 4.5]]],
+            [[5 / 5.5, 5 / 7], [18 / 23, 18 / 18.25]],
+        ),
+    ],
+)
+def test_ipso_trails_and_gene_update(pheromone, trails, stay):
+    ipso, genes = BY_NAME["ipso"].parse({"pheromone": pheromone}), np.array([[True, True], [False, True]])
+    for nudge, expected in ((-1e-9, genes), (1e-9, ~genes)):
+        laid = np.ones(np.shape(trails))
+        draws = Scripted(np.array(stay) + nudge)
+        assert (
+            ipso.update_genes(genes, laid, np.array([0.5, 0.25]), np.array([[1, 0.25], [0.1, 2]]), draws) == expected
+        ).all()
+        assert laid == approx(np.array(trails))
+
+
+def test_an_ipso_step_costs_22_pso_steps():
+    from tests.helpers import trained
+
+    ipso, pso = (trained(name, {"iterations": 3}, {"hidden": 20}).ledger.evaluations - 25 for name in ("ipso", "pso"))
+    assert (ipso, pso) == (3 * 550, 3 * 25)
+
+
+def test_roulette_and_metropolis_have_the_right_sign():
+    rng = np.random.default_rng(0)
+    assert (evolution.roulette(np.tile([0.1, 10], 5000), rng) % 2 == 0).mean() == approx(100 / 101, abs=0.005)
+    assert (evolution.tolerated_rise(2.0, 100_000, rng) > 1.0).mean() == approx(np.exp(-0.5), abs=0.005)
+
+
+def test_crossover_and_non_uniform_mutation():
+    ga = BY_NAME["ga"].parse({})
+    children = ga.offspring(np.array([[1.0], [3.0], [7.0]]), 0, (-10, 10), Scripted(0.25))
+    assert children.ravel() == approx([1.5, 2.5, 7])
+    # At t/T = 0.5 the share is 1 − 0.0625^0.25 = 0.5 of the way to a bound.
+    assert ga.mutated(np.array([2.0, 2.0]), 0.5, (-10, 10), Scripted([[0.1, 0.9], [0.0625, 0.0625]])) == approx([-4, 6])
+
+
+@pytest.mark.parametrize(("acceptance", "survivors"), [("greedy", [1, 2.5]), ("metropolis", [1.5, 1])])
+def test_gsa_generation(acceptance, survivors):
+    # The wheel has 3/4 for the first. Children 1.5 and 2.5: the first is worse than its parent by 0.5, which passes
+    # at T = 1 with a draw of 0.5 (0.5 < ln 2); the elite then takes the worst place. The second generation shows them.
+    second_draws = [0.1, 0.99], 0.9, 0.9, 0.9, 0.5
+    rng = Scripted([0.1, 0.9], 0.25, 0.9, 0.9, 0.5, *second_draws)
+    steps = asked("gsa", [[1], [3]], [0, 0], rng, population=2, temperature=1, acceptance=acceptance)
+    assert steps[1] == approx([1.5, 2.5])
+    assert steps[2] == approx(survivors)
+
+
+def test_sa_moves_on_from_a_worse_network_only_while_it_is_hot():
+    draws = [[0.9], [0.75]], 0.5, [[0.9], [1.0]], 0.5  # a quarter of the way to 10, then no move
+    assert np.ravel(asked("sa", [[2]], [0, 0], Scripted(*draws), temperature=5)) == approx([2, 4, 4])  # 12 < 20·ln 2
+    assert np.ravel(asked("sa", [[2]], [0, 0], Scripted(*draws), temperature=4)) == approx([2, 4, 2])
+
+
+def test_de():
+    # Each takes the first three others: the first gets 2 + 0.5·(4 − 8) = 0.
+    assert asked("de", [[1], [2], [4], [8]], [0], Scripted(0.5), population=4)[1] == approx([0, -1, -2, 0])
+    others = three_others(4, np.random.default_rng(0))
+    assert all(sorted([k, *others[:, k]]) == [0, 1, 2, 3] for k in range(4))
+
+
+def test_gwo():
+    # a = 1, A = 0.5, C = 1.5; leaders 1, 2, 4. The wolf at 8: D = 6.5, 5, 2, so (7 − 0.5·13.5) / 3.
+    assert asked("gwo", [[1], [2], [4], [8]], [0.5], Scripted(0.75), population=4)[1][3] == approx(0.25 / 3)
+
+
+@pytest.mark.parametrize(
+    ("draws", "progress", "expected"),
+    [
+        ([0.75, 0.75, 0.1, 0], 0.5, 1 - 0.5 * abs(1.5 * 1 - 4)),  # |A| < 1: around the best
+        ([1.0, 0.75, 0.1, 0], 0.0, 3 - 2.0 * abs(1.5 * 3 - 4)),  # |A| ≥ 1: around the first whale
+        ([0.75, 0.75, 0.9, 0.75], 0.5, 3 * np.exp(0.5) * -1 + 1),  # the spiral, l = 0.5
+    ],
+)
+def test_woa(draws, progress, expected):
+    rng = Scripted(np.reshape(draws, (4, 1, 1)))
+    assert asked("woa", [[3], [1], [4]], [progress], rng, population=3)[1][2] == approx(expected)
+
+
+def test_ssa():
+    start = [[1], [2], [3], [4]]
+    _, producers, scroungers, sentinels = asked(
+        "ssa", start, [0], Scripted(0.5), population=4, producers=0.25, sentinels=0.5
+    )
+    leader = np.exp(-1 / (0.5 * 100))
+    assert producers == approx([leader])
+    assert scroungers == approx([leader + (2 - leader), 2 * np.exp(1 / 9), 2])
+    assert sentinels == approx([1, 1 + 2 * 1])  # the best moves by K = 0; the other flees towards it
+    assert asked("ssa", start, [0], Scripted(0.9), population=4, producers=0.25)[1] == approx([3])  # alarm: x + Q
+
+
+def test_rprop():
+    assert np.ravel(asked("rprop", [[0.1]], [0, 0, 0])) == approx([0.1, 0.03, 0.03 - 0.084, -0.054 + 0.042])
+
+
+def test_adam():
+    mean, square = 0.9 * 0.2 + 0.1 * 1.98, 0.999 * 0.004 + 0.001 * 1.98**2
+    second = 0.99 - 0.01 * (mean / 0.19) / np.sqrt(square / (1 - 0.999**2))
+    assert np.ravel(asked("adam", [[1]], [0, 0])) == approx([1, 0.99, second])
+
+
+def test_lm():
+    assert np.ravel(asked("lm", [[1]], [0, 0], mu=1)) == approx([1, 0.5, 0.5 - 0.5 / 1.1])

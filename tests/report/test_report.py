@@ -1,0 +1,217 @@
+import html
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from markdown_it import MarkdownIt
+
+from nnbench.analysis.measures import figure
+from nnbench.analysis.plots import plots
+from nnbench.analysis.stored import load_study
+from nnbench.files import safe_names
+from nnbench.report import escape
+from nnbench.report.figures import fonts
+from nnbench.study.store import Store
+from tests.helpers import SMALL, cli, study, write
+
+LABELS = ["<b>x</b>", "=1+1", "a_b & 50%", "$x^$", "[red]", "a|b", "../x", "产率", "_\\{#~", "*\x1b[2J"]
+SHOWN = [escape.one_line(label) for label in LABELS]
+BROWSER = next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome", "chrome", "msedge"])),
+    None,
+)
+
+
+def needs(program):
+    """CI installs these programs, so there a missing one is a failure."""
+    return pytest.mark.skipif(not program and not os.environ.get("CI"), reason="the program is not installed")
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("awkward")
+    write(folder / "t.csv", "$a^$,<i>y\n" + "".join(f"{k * 0.37 % 1},{LABELS[k % 4]}\n" for k in range(40)))
+    config = {
+        "dataset": {"file": "t.csv", "target": "<i>y", "label": "../<u>$d^$"},
+        "algorithms": [{"name": "pso", "label": label, "particles": k + 2} for k, label in enumerate(LABELS)],
+        "seeds": 2,
+        "budget": {"iterations": 3},
+    }
+    done = cli("run", write(folder / "c.yaml", config), "--out", folder / "results", "--jobs", 1)
+    assert done.code == 0, done.err
+    return folder / "results" / "c", done
+
+
+def test_labels_stay_text_in_the_terminal(awkward):
+    assert all(label in awkward[1].out for label in SHOWN)
+    assert "\x1b" not in awkward[1].out
+
+
+def test_labels_stay_text_in_file_names(awkward):
+    names = [path.name for path in awkward[0].glob("models/*")]
+    assert len(names) == len(LABELS)
+    assert all(re.fullmatch(r"[\w-]+\.[\w-]+\.json", name) for name in names)
+    assert [path.name for path in awkward[0].parent.iterdir()] == ["c"]
+    assert len({name.casefold() for name in safe_names(["a", "A", "a?", "?", "!"]).values()}) == 5
+    assert safe_names(["con"]) != {"con": "con"}
+
+
+def test_labels_stay_text_in_spreadsheets(awkward):
+    sheet = openpyxl.load_workbook(awkward[0] / "results.xlsx")["summary"]
+    assert [(cell.value, cell.data_type) for cell in sheet["B"][1:-1]] == [(label, "s") for label in LABELS[:-1]]
+    assert (awkward[0] / "summary.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    summary = pd.read_csv(awkward[0] / "summary.csv")
+    assert list(summary["algorithm"]) == [LABELS[0], "'=1+1", *LABELS[2:]]
+    assert [cell.value for cell in sheet["H"][1:]] == pytest.approx(list(summary["mean"]))
+    assert [escape.spreadsheet(cell) for cell in ("-1.5", "+", "-a", "@x")] == ["-1.5", "+", "'-a", "'@x"]
+
+
+def test_labels_stay_text_in_markdown(awkward):
+    rendered = MarkdownIt("commonmark").enable("table").render((awkward[0] / "summary.md").read_text(encoding="utf-8"))
+    cells = {html.unescape(cell) for cell in re.findall(r"<td>([^<]*)</td>", rendered)}
+    assert set(SHOWN) <= cells
+
+
+@needs(BROWSER)
+@pytest.mark.parametrize("width", [1200, 375])
+def test_the_page_in_a_real_browser(awkward, width):
+    probe = """<iframe src="report.html" style="width:%dpx" onload="const d = this.contentDocument;
+      document.body.textContent = JSON.stringify([d.documentElement.scrollWidth <= d.documentElement.clientWidth,
+      d.querySelectorAll('b, i, u, script').length, [...d.images].filter(i => i.naturalWidth > 0).length,
+      d.querySelector('h2').textContent, d.querySelector('td').textContent])"></iframe>"""
+    shutil.copy(awkward[0] / "report.html", "report.html")
+    flags = [
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-background-networking",
+    ]
+    flags += [
+        "--disable-component-update",
+        "--disable-sync",
+        "--allow-file-access-from-files",
+        f"--user-data-dir={Path('profile').resolve()}",
+    ]
+    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    page = write("probe.html", probe % width).resolve().as_uri()
+    dom = subprocess.run(
+        [BROWSER, *flags, "--dump-dom", page], capture_output=True, encoding="utf-8", timeout=60
+    ).stdout
+    assert '[true,0,3,"Verdict","<b>x</b>"]' in html.unescape(dom)
+    assert not re.search(r'(src|href)="(?!data:|#)', Path("report.html").read_text(encoding="utf-8"))
+
+
+@needs(shutil.which("pdflatex"))
+def test_the_latex_compiles(awkward):
+    write("summary.tex", (awkward[0] / "summary.tex").read_text(encoding="utf-8").replace("产率", "y"))
+    study(
+        {
+            **SMALL,
+            "budget": {"iterations": 30, "target": 1e-5},
+            "seeds": 8,
+            "published": {"bp": {"mean": "1e-4", "steps": 3}},
+        }
+    )
+    write(
+        "paper.tex",
+        r"\documentclass{article}\usepackage{booktabs,lmodern}\begin{document}\input{summary}\input{results/study/summary}\end{document}",
+    )
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "paper.tex"], capture_output=True, stdin=subprocess.DEVNULL, timeout=60
+    )
+    assert done.returncode == 0, done.stdout[-800:]
+    assert r"\textbf" in Path("results/study/summary.tex").read_text(encoding="utf-8")
+
+
+def test_every_kind_of_figure_is_drawn_once_and_again_only_when_it_changes():
+    config = {
+        "dataset": ["two-sines", "xor"],
+        "algorithms": ["ipso-bp", "lm-prune"],
+        "seeds": 2,
+        "budget": {"iterations": 9, "target": 0.01},
+        "sweep": {"ipso-bp.particles": [3, 4]},
+    }
+    folder = study(config, figures=True).folder
+    kinds = {
+        "convergence",
+        "boxplot",
+        "target",
+        "size",
+        "fit",
+        "regression",
+        "confusion",
+        "sweep",
+        "critical-difference",
+    }
+    assert {path.name.split(".")[0] for path in folder.glob("figures/*.png")} == kinds
+    assert {path.stem for path in folder.glob("figures/*.pdf")} == {path.stem for path in folder.glob("figures/*.png")}
+    mine = write(folder / "figures" / "mine.png", "the user's own")
+    (folder / "figures" / "size.xor.png").unlink()
+    stamps = {path: path.stat().st_mtime_ns for path in folder.glob("figures/*")}
+    study(config, figures=True)
+    assert {path.name for path in folder.glob("figures/*") if stamps.get(path) != path.stat().st_mtime_ns} == {
+        "size.xor.png"
+    }
+    study(config)
+    assert list(folder.glob("figures/*")) == [mine]
+
+
+def test_figures_show_the_median_and_the_median_run():
+    results = study({**SMALL, "algorithms": ["pso"], "seeds": 5})
+    found = {plot.kind: plot.data for plot in plots(load_study(Store(results.folder)), None)}
+    assert found["convergence"]["lines"]["pso"][0]["quartiles"][1] == list(
+        results.curves.groupby("iteration")["loss"].median()
+    )
+    middle = results.runs.sort_values("loss").iloc[2]
+    panel = found["regression"]["panels"][0]
+    assert f"median run (seed {middle['seed']})" in panel["title"]
+    assert panel["r"] == pytest.approx(np.corrcoef(panel["target"], panel["output"])[0, 1])
+
+
+def test_the_summary_agrees_with_the_runs():
+    results = study({**SMALL, "dataset": "iris", "seeds": 5})
+    expected = results.runs.groupby("algorithm", sort=False)["test_accuracy"].agg(
+        ["max", "min", "mean", "var", "median"]
+    )
+    assert results.summary[["best", "worst", "mean", "variance", "median"]].to_numpy() == pytest.approx(
+        expected.to_numpy()
+    )
+
+
+def test_without_a_chinese_font_one_note_says_what_to_install(monkeypatch):
+    monkeypatch.setattr(fonts, "_installed_cjk", list)
+    done = cli(
+        "run",
+        write("c.yaml", {**SMALL, "dataset": "xor", "algorithms": [{"name": "bp", "label": "产率"}]}),
+        "--jobs",
+        1,
+    )
+    assert done.err.count("Noto Sans CJK") == 1
+
+
+@needs(fonts._installed_cjk())
+def test_an_installed_chinese_font_is_used():
+    families, legible = fonts.families_for("产率 −1")
+    assert (len(families), legible) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [
+        (0.00432649, "0.004326"),
+        (1.2132e-4, "1.213e-4"),
+        (12345.6, "12,346"),
+        (999.96, "1000"),
+        (1.0, "1.000"),
+        (-2e12, "-2.000e12"),
+    ],
+)
+def test_numbers_have_four_significant_digits(value, shown):
+    assert figure(value) == shown

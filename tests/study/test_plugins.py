@@ -1,0 +1,96 @@
+from pathlib import Path
+
+import pytest
+
+from nnbench.optimizers import registry
+from nnbench.study.check import check
+from tests.helpers import QUICK, SMALL, cli, stored_runs, study, write
+
+PLUGIN = """\
+import numpy as np
+from nnbench import Field, Optimizer
+
+class Climb(Optimizer):
+    name = "climb"
+    step: float = Field(0.1, gt=0)
+
+    def train(self, task, rng):
+        task.loss(task.initial(1))
+        for _ in task.steps():
+            self.noise = rng.normal(size=(5, task.dim))
+            task.loss(task.best.weights + self.step * self.noise)
+"""
+CONFIG = {**SMALL, "algorithms": ["bp", {"file": "mine.py", "step": 0.2}, "climb-lm"]}
+
+
+def test_a_plugin_runs_in_workers_and_chains_and_editing_it_reruns_its_runs_alone():
+    write("mine.py", PLUGIN)
+    first = study(CONFIG, jobs=2).runs
+    assert list(first["algorithm"].unique()) == ["bp", "climb", "climb-lm"]
+    assert set(first["status"]) == {"ok"}
+    write("mine.py", PLUGIN.replace("(5,", "(6,"))
+    assert study(CONFIG).trained == 6
+
+
+def test_an_exception_fails_its_runs_alone_and_shows_the_users_line():
+    write("mine.py", PLUGIN.replace("self.step *", "self.stpe *"))
+    done = cli("run", write("c.yaml", CONFIG), *QUICK)
+    assert done.code == 1
+    assert "mine.py, line 12: `task.loss(task.best.weights + self.stpe * self.noise)`: AttributeError" in done.err
+    assert list(stored_runs("results/c")["status"]) == ["ok"] * 3 + ["failed"] * 6
+    assert "climb failed in 3 of 3 runs" in done.out
+
+
+def test_a_plugin_that_draws_from_the_global_generator_still_repeats():
+    write("mine.py", PLUGIN.replace("rng.normal", "np.random.normal"))
+    assert list(study(CONFIG, out="a").runs["loss"]) == list(study(CONFIG, out="b").runs["loss"])
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("def broken(:\n", "line 1"),
+        ("import helper\n", "line 1"),
+        ("x = 1\n", "defines no class"),
+        (PLUGIN.replace('"climb"', '"pso"'), "built-in"),
+    ],
+)
+def test_a_file_that_does_not_load_is_a_users_error(source, message):
+    write("mine.py", source)
+    done = cli("run", write("c.yaml", CONFIG))
+    assert done.code == 2
+    assert message in done.err
+
+
+def test_check_passes_a_sound_optimizer_and_names_each_fault():
+    unseeded = (
+        PLUGIN.replace("Climb", "B")
+        .replace("climb", "unseeded")
+        .replace("rng.normal", "np.random.default_rng().normal")
+    )
+    idle = PLUGIN.replace("Climb", "C").replace("climb", "idle").replace("self.step *", "0 *")
+    done = cli("check", write("mine.py", PLUGIN + unseeded + idle))
+    assert done.code == 1
+    assert [line.partition(": FAILED")[0] for line in done.out.splitlines() if "FAILED" in line] == [
+        "unseeded: repeats under a seed",
+        "idle: improves",
+    ]
+
+
+def test_check_stops_an_endless_loop():
+    write("mine.py", PLUGIN + "    def train(self, task, rng):\n        while True: pass\n")
+    assert [(finding.check, "still ran" in finding.fault) for finding in check("mine.py", seconds=1)] == [
+        ("ends", True)
+    ]
+
+
+def test_a_package_registers_an_optimizer(monkeypatch):
+    write("site/climbing.py", PLUGIN)
+    write("site/climbing-1.0.dist-info/METADATA", "Name: climbing\nVersion: 1.0\n")
+    write("site/climbing-1.0.dist-info/entry_points.txt", "[nnbench.optimizers]\nhill-climb = climbing:Climb\n")
+    monkeypatch.syspath_prepend(Path("site").resolve())
+    registry.installed.cache_clear()
+    try:
+        assert set(study({**SMALL, "algorithms": ["hill-climb-bp"]}).runs["status"]) == {"ok"}
+    finally:
+        registry.installed.cache_clear()

@@ -29,6 +29,14 @@ def resolve(folder: Path, name: str) -> Path:
     return folder / name.replace("\\", "/")
 
 
+def way_between(folder: Path, file: Path) -> str:
+    """A relative path, which still holds when a project is moved as a whole."""
+    try:
+        return Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix()
+    except ValueError:  # on another drive
+        return file.resolve().as_posix()
+
+
 def read_bytes(path: Path, limit: Limit | None = None) -> bytes:
     try:
         if limit:

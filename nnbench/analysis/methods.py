@@ -95,7 +95,11 @@ def _setup(entry: Entry) -> str:
         size = f"{' + '.join(map(str, network['hidden']))} {network['activation']} hidden units"
     else:
         size = f"as many {network['activation']} hidden units as {entry.cell.borrowed_from} kept for that seed"
-    start = "Nguyen-Widrow" if network["init"] == "nguyen-widrow" else f"uniform in {network['init']}"
+    start = (
+        "Nguyen-Widrow (output layer within ±1/√units)"
+        if network["init"] == "nguyen-widrow"
+        else f"uniform in {network['init']}"
+    )
     return (
         f"{size} and a linear output layer; starting weights {start}; {_bounds(entry)}; a budget of "
         f"{Budget.parse(spec['budget'])}; {plural(len(seeds), 'seed')} from {seeds[0]} to {seeds[-1]}"

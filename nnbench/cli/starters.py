@@ -1,6 +1,5 @@
 """The command `init`: the example configs, or a starter config for a user's table."""
 
-import os
 from math import sqrt
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -72,10 +71,7 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
 
 def _starter(table: Path, options: dict[str, Any], loaded: "Loaded") -> str:
     data = loaded.data
-    try:
-        file = Path(os.path.relpath(table.resolve(), FOLDER.resolve())).as_posix()
-    except ValueError:  # on another drive
-        file = table.resolve().as_posix()
+    file = table.as_posix() if table.is_absolute() else files.way_between(FOLDER, table)
     entry = {"file": file} | {key: value for key, value in options.items() if key != "ignore"}
     entry |= {"transpose": True} if loaded.transposed else {}
     entry |= {

@@ -18,7 +18,10 @@ def initial_weights(network: Network, start: Start, count: int, rng: Generator) 
     if start != "nguyen-widrow":
         return rng.uniform(start[0], start[1], (count, network.dim))
     weights = rng.uniform(-1.0, 1.0, (count, network.dim))
-    for layer in network.layers(weights)[:-1]:
+    *hidden_layers, output_layer = network.layers(weights)
+    # Else the first outputs grow with the layer's width, and early stopping keeps much of that noise.
+    output_layer /= max(network.hidden[-1], 1) ** 0.5
+    for layer in hidden_layers:
         units, fan_in = layer.shape[1], layer.shape[2] - 1
         if units and fan_in:
             length = _nguyen_widrow_length(network, fan_in, units)

@@ -19,13 +19,16 @@ if TYPE_CHECKING:
     from nnbench.task.task import Task
 
 
+_STUCK = 0.9  # a round of training that leaves this share of the loss has found a poor minimum
+
+
 class Prune(Optimizer):
     """Drop hidden units one at a time, refitting and retraining; the run keeps the smallest good network.
 
     The unit whose loss is least after a least-squares refit of the output layer goes first, and `lm`
-    retrains the rest. With a target, this goes on while the target holds. Without one, every size down
-    to one unit a layer gets a part of the budget, and the run keeps the smallest whose validation error
-    is close to the best.
+    retrains the rest. With a target, this goes on while the target holds; a network that is stuck above
+    it is first replaced by fresh starts. Without one, every size down to one unit a layer gets a part of
+    the budget, and the run keeps the smallest whose validation error is close to the best.
     """
 
     name = "prune"
@@ -47,7 +50,12 @@ class Prune(Optimizer):
             self.shrink_within_target(task, steps, current, task.target)
 
     def shrink_within_target(self, task: Task, steps: Iterator[float], current: Candidate, target: float) -> None:
-        current = self.retrain(task, steps, current, epochs=np.inf, enough=target)
+        while current.loss > target:
+            trained = self.retrain(task, steps, current, self.epochs, enough=target)
+            if trained.loss > max(target, _STUCK * current.loss):
+                weights = task.initial(2)[1]  # the first is the network that is stuck
+                trained = Candidate(weights, task.mask, task.loss(weights))
+            current = trained
         # A network that only just meets the target has its units badly placed for losing one.
         current = self.retrain(task, steps, current, self.epochs, enough=self.margin * target)
         while current.loss <= target:
@@ -74,7 +82,7 @@ class Prune(Optimizer):
         task: Task,
         steps: Iterator[float],
         network: Candidate,
-        epochs: float,
+        epochs: int,
         enough: float = 0.0,
         until: float = 1.0,
     ) -> Candidate:

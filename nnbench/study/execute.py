@@ -36,7 +36,7 @@ def execute(plan: Plan, store: Store, jobs: int | None, scheduler: str | None, s
     missing = missing_jobs(plan, store, say)
     cells = [cell for cell, _ in plan.cells]
     index = Index(
-        config=store.way_to(plan.config_path),
+        config=files.way_between(store.folder, plan.config_path) if plan.config_path else "",
         cells=cells,
         score=plan.score,
         sweep=plan.sweep,

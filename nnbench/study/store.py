@@ -1,6 +1,5 @@
 """A study's folder: its index, its records, and the lock that keeps two processes apart."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -48,15 +47,6 @@ class Store:
         if record is None:
             raise DamagedError(f"{self.record_path(key)} is gone. Run its config again.")
         return record
-
-    def way_to(self, config: Path | None) -> str:
-        """A config's path from this folder, which still holds when the project is moved as a whole."""
-        if config is None:
-            return ""
-        try:
-            return Path(os.path.relpath(config.resolve(), self.folder.resolve())).as_posix()
-        except ValueError:  # on another drive
-            return config.resolve().as_posix()
 
     def check_owner(self, config: Path | None) -> None:
         """Two configs with one stem would overwrite each other's tables."""

@@ -54,6 +54,12 @@ def test_prune_goes_on_past_the_target_and_keeps_the_smallest_network_that_meets
     assert (runs["hidden"] <= 3).all()
 
 
+def test_prune_starts_afresh_from_a_network_that_is_stuck_above_the_target():
+    config = {"dataset": "xor", "algorithms": ["lm", "lm-prune"], "network": {"hidden": 2}, "seeds": 30}
+    worst = study({**config, "budget": {"target": 0.001}}).summary["worst"]
+    assert worst[0] > 0.05 and worst[1] <= 0.001
+
+
 @pytest.mark.parametrize("hidden", [8, [4, 4]])
 def test_prune_without_a_target_keeps_the_smallest_that_validates_close_to_the_best(hidden):
     (x, y), noise = toy_rows(120), np.random.default_rng(0).normal(0, 0.1, (120, 1))

@@ -1,0 +1,134 @@
+"""Fills the docs' generated blocks from the code and from results/. With --check, only says what is out of date."""
+
+import inspect
+import re
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from nnbench import limits
+from nnbench.analysis.measures import count, figure
+from nnbench.data import builtin
+from nnbench.data.split import Split
+from nnbench.data.tables.source import TableSource
+from nnbench.optimizers.registry import BUILT_IN
+from nnbench.options import option_rows
+from nnbench.study import schema
+from nnbench.study.json_schema import schema_text
+from nnbench.study.published import Figures
+from nnbench.task.budget import Budget
+
+ROOT = Path(__file__).resolve().parent.parent
+BLOCK = re.compile(r"(<!-- (code|results): (\w+) ?(.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
+KEYS = {kind.__name__: kind for kind in (Split, TableSource, Figures, Budget)} | vars(schema)
+
+
+def table(header, rows):
+    return "".join(f"| {' | '.join(line)} |\n" for line in (header, ["---"] * len(header), *rows))
+
+
+def options(kind):
+    rows = [(f"`{key}`", "" if default == "null" else default, meaning) for key, default, meaning in option_rows(kind)]
+    return table(["key", "default", "meaning"], rows) if rows else ""
+
+
+def keys(name):
+    return options(KEYS[name])
+
+
+def algorithms():
+    sections = []
+    for kind in BUILT_IN:
+        text = "\n\n".join(" ".join(paragraph.split()) for paragraph in inspect.getdoc(kind).split("\n\n"))
+        also = f" Also called {', '.join(f'`{alias}`' for alias in kind.aliases)}." * bool(kind.aliases)
+        sections.append(f"### {kind.name}\n\n{text}{also}\n\n{options(kind)}")
+    return "\n".join(sections)
+
+
+def datasets():
+    rows = [
+        (f"`{name}`", inspect.getdoc(kind), "; ".join(f"`{k}: {d}`, {m}" for k, d, m in option_rows(kind)))
+        for name, kind in builtin.BUILT_IN.items()
+    ]
+    return table(["name", "what it is", "options"], rows)
+
+
+def size_limits():
+    found = [limit for limit in vars(limits).values() if isinstance(limit, limits.Limit)]
+    return table(["what", "at most"], [(limit.what, f"{limit.most:,}") for limit in found])
+
+
+def stored(study, name):
+    return pd.read_csv(ROOT / "results" / study / f"{name}.csv", dtype={"published": str})
+
+
+def summary(study, *columns):
+    frame = stored(study, "summary")
+    labels = ["dataset"] * (frame["dataset"].nunique() > 1) + ["algorithm"]
+    rows = []
+    for _, row in frame.iterrows():
+        cells = [count(row[c]) if c in ("hidden", "evaluations") else figure(row[c], 3) for c in columns]
+        rows.append([*row[labels], *cells])
+        if "published_mean" in row:
+            rows.append(
+                ["*the paper*", *(f"*{row[k]:.3g}*" if (k := f"published_{c}") in row else "" for c in columns)]
+            )
+    return table([*labels, *(column.replace("hidden", "units") for column in columns)], rows)
+
+
+def medians(study):
+    wide = stored(study, "summary").pivot_table("median", "algorithm", "dataset", sort=False)
+    rows = [[label, *(figure(value, 2) for value in row)] for label, row in wide.iterrows()]
+    return table(["median MSE", *wide.columns], rows)
+
+
+def claims(study):
+    rows = []
+    for row in stored(study, "claims").itertuples():
+        ours, low, high = (count(x) if row.figure == "steps" else figure(x) for x in (row.ours, row.low, row.high))
+        rows.append([row.algorithm, row.figure, row.published, ours, f"{low} to {high}", row.verdict])
+    return table(["algorithm", "figure", "published", "ours", "95% interval", "ours is"], rows)
+
+
+def pairs(study):
+    frame = stored(study, "significance").fillna({"winner": "no evidence"})
+    rows = [[row.first, row.second, row.winner, figure(row.p_holm, 2)] for row in frame.itertuples()]
+    return table(["first", "second", "better", "p (Holm)"], rows)
+
+
+def target(study):
+    rows = [
+        [row.algorithm, f"{row.reached} of {row.runs}", count(row.median_steps), count(round(row.ert, 0))]
+        for row in stored(study, "target").itertuples()
+    ]
+    return table(["algorithm", "runs that reach the target", "median steps", "expected evaluations (ERT)"], rows)
+
+
+def ranks(study):
+    frame = stored(study, "ranks")
+    rows = [[r.algorithm, f"{r.mean_rank:.1f}", f"{r.wins} / {r.ties} / {r.losses}"] for r in frame.itertuples()]
+    return table(["algorithm", "mean rank", "wins / ties / losses"], rows)
+
+
+def current(kinds=("code", "results")):
+    """Each generated file with the content that it should have."""
+
+    def fill(block):
+        return block[1] + globals()[block[3]](*block[4].split()) + block[5] if block[2] in kinds else block[0]
+
+    pages = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    contents = {page: BLOCK.sub(fill, page.read_text(encoding="utf-8")) for page in pages}
+    return contents | {ROOT / "configs" / "nnbench.schema.json": schema_text()}
+
+
+def outdated(kinds=("code", "results")):
+    return {path: text for path, text in current(kinds).items() if path.read_text(encoding="utf-8") != text}
+
+
+if __name__ == "__main__":
+    stale = outdated()
+    if stale and "--check" in sys.argv:
+        sys.exit(f"Out of date: {', '.join(path.name for path in stale)}. Run `make docs`.")
+    for path, text in stale.items():
+        path.write_text(text, encoding="utf-8", newline="\n")

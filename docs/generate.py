@@ -20,7 +20,7 @@ from nnbench.study.published import Figures
 from nnbench.task.budget import Budget
 
 ROOT = Path(__file__).resolve().parent.parent
-BLOCK = re.compile(r"(<!-- (code|results): (\w+) ?(.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
+BLOCK = re.compile(r"(<!-- (code|results): (\w+)([^>]*)-->\n).*?(<!-- end -->)", re.DOTALL)
 KEYS = {kind.__name__: kind for kind in (Split, TableSource, Figures, Budget)} | vars(schema)
 
 

@@ -56,7 +56,7 @@ def test_prune_goes_on_past_the_target_and_keeps_the_smallest_network_that_meets
 
 def test_prune_starts_afresh_from_a_network_that_is_stuck_above_the_target():
     config = {"dataset": "xor", "algorithms": ["lm", "lm-prune"], "network": {"hidden": 2}, "seeds": 30}
-    worst = study({**config, "budget": {"target": 0.001}}).summary["worst"]
+    worst = study({**config, "budget": {"evaluations": 50_000, "target": 0.001}}).summary["worst"]
     assert worst[0] > 0.05 and worst[1] <= 0.001
 
 

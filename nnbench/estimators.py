@@ -1,11 +1,13 @@
 """nnbench's networks and optimizers as scikit-learn estimators."""
 
+import warnings
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -14,9 +16,10 @@ from nnbench import limits
 from nnbench.data.dataset import Column, Dataset
 from nnbench.data.encoding import Encoding
 from nnbench.data.split import Split
-from nnbench.errors import UserError
+from nnbench.errors import UserError, listing
 from nnbench.model import Model
 from nnbench.network.layout import Floats, Network
+from nnbench.optimizers.registry import strong_baseline
 from nnbench.study.algorithms import AlgorithmReader
 from nnbench.study.backends import one_thread
 from nnbench.study.schema import NetworkOptions
@@ -29,14 +32,15 @@ _CHECKS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 class _NetworkEstimator(BaseEstimator):
     """The parameters are a config's keys. Scaling and filling in missing inputs are part of the model.
 
-    optimizer: a name such as "pso-bp", or an algorithm entry as a dict.
+    optimizer: a name such as "pso-bp", or an algorithm entry as a dict. "auto" is lm, or lbfgs where lm's steps
+        are too dear for the budget.
     validation: the share of rows that picks the network to keep; none if that is under two rows.
     After `fit`: `model_` (a Model, which can be saved), `loss_`, `n_iter_` and `evaluations_`.
     """
 
     def __init__(
         self,
-        optimizer: str | dict[str, Any] = "lm",
+        optimizer: str | dict[str, Any] = "auto",
         *,
         hidden: int | tuple[int, ...] = 10,
         activation: str = "tanh",
@@ -65,18 +69,19 @@ class _NetworkEstimator(BaseEstimator):
         return tags
 
     def _fit(self, X: Floats, targets: tuple[Column, ...]) -> Self:
-        reader = AlgorithmReader(Path())
-        algorithm = reader.read(self.optimizer)
-        if algorithm.keys.network or algorithm.keys.budget or algorithm.keys.structure_from:
-            raise UserError("give the network and the budget as the estimator's parameters, not in `optimizer`.")
-        stages = [stage.build(reader.plugins) for stage in algorithm.stages]
         network = NetworkOptions.parse({name: getattr(self, name) for name in NetworkOptions.model_fields})
         budget = Budget.parse({name: getattr(self, name) for name in Budget.model_fields})
         data = Dataset(self._columns(X), targets)
-        dim = Network(data.input_width, network.hidden, data.output_width).dim
-        limits.WEIGHTS.check(dim)
+        shape = Network(data.input_width, network.hidden, data.output_width)
+        limits.WEIGHTS.check(shape.dim)
+        reader = AlgorithmReader(Path())
+        automatic = strong_baseline(shape, data.rows, budget.evaluations)
+        algorithm = reader.read(automatic if self.optimizer == "auto" else self.optimizer)
+        if algorithm.keys.network or algorithm.keys.budget or algorithm.keys.structure_from:
+            raise UserError("give the network and the budget as the estimator's parameters, not in `optimizer`.")
+        stages = [stage.build(reader.plugins) for stage in algorithm.stages]
         for stage in stages:
-            stage.optimizer.check_size(dim)
+            stage.optimizer.check_size(shape.dim)
 
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         rows = Split.parse({"test": 0, "validation": self.validation}).rows(data, seed)
@@ -88,6 +93,9 @@ class _NetworkEstimator(BaseEstimator):
         with one_thread():
             validation = encoded[1] if len(encoded) > 1 else None
             trained = train(stages, algorithm.keys.restarts, network, budget, encoded[0], validation, seed)
+        if trained.starved:
+            message = f"the budget paid for hardly any steps of {listing(trained.starved)}. Raise `evaluations`."
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
         self.model_ = Model(encoding, trained.network.hidden, network.activation, trained.weights.tolist())
         self.loss_, self.n_iter_, self.evaluations_ = (
             trained.loss,

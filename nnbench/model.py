@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 
     from nnbench.data.tables.table import Table
 
-_FAR = 0.25  # a value more than this share of the training range outside it is worth a note
-
 
 @dataclass(frozen=True)
 class Model:
@@ -68,7 +66,9 @@ class Model:
         if isinstance(table, str | PathLike):
             _, predictions, notes = self.predict_file(Path(table), reading)
         else:
-            frame = pd.DataFrame(table)
+            values = table.values() if isinstance(table, dict) else table
+            one_row = len(self.inputs) > 1 and not isinstance(table, pd.DataFrame) and all(map(np.isscalar, values))
+            frame = pd.DataFrame([table] if one_row else table)
             predictions, notes = self.predict_table(table_of_frame(frame))
             predictions.index = frame.index
         for note in notes:
@@ -76,11 +76,11 @@ class Model:
         return predictions
 
     def predict_file(self, path: Path, reading: dict[str, Any]) -> tuple[Table, pd.DataFrame, list[str]]:
-        from nnbench.data.tables.read import read_table
+        from nnbench.data.tables.new_rows import read_new_rows
         from nnbench.data.tables.reading import Reading
 
         with within(path):
-            table = read_table(path, Reading.parse(reading), self.inputs, verbatim=True)
+            table = read_new_rows(path, Reading.parse(reading), self.encoding, self.table_width)
             return table, *self.predict_table(table)
 
     def predict_table(self, table: Table) -> tuple[pd.DataFrame, list[str]]:
@@ -144,6 +144,5 @@ def _doubts(variable: Variable, column: Column) -> list[tuple[Any, str]]:
         unseen = listing(sorted(set(column.labels or ()) - set(variable.labels)), most=5)
         codes = variable.codes(column, np.arange(len(column.values)))
         return [missing, (codes < 0, f"has a label that training never saw ({unseen})")]
-    margin = _FAR * (variable.high - variable.low)
-    far = (column.values < variable.low - margin) | (column.values > variable.high + margin)
+    far = variable.is_far(column.values)
     return [missing, (far, f"is far outside the training range {variable.low:g} to {variable.high:g}")]

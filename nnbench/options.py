@@ -85,4 +85,6 @@ def option_rows(kind: type[BaseModel]) -> list[tuple[str, str, str]]:
 
 def as_typed(value: object) -> str:
     """A value as one would type it in a config."""
+    if isinstance(value, float) and abs(value) >= 1e6 and float(short := f"{value:g}") == value:
+        return short.replace("e+0", "e").replace("e+", "e")
     return json.dumps(value, ensure_ascii=False, default=str).replace('"', "")

@@ -111,7 +111,7 @@ def trained(algorithm, budget, network=None, rows=None, validation=None, seed=0)
 def made_up_problem(scores, score="test_rmse", resampled=False, label="data", target=None, rows=(70, 15, 15)):
     """From each algorithm's scores by seed; None is a failed run."""
     spec = {
-        "data": {"task": "regression", "whole": False, "targets": ["y"], "contents": label},
+        "data": {"task": "regression", "whole": False, "targets": ["y"], "answers": label},
         "split": {},
         "moving_test": resampled,
         "budget": {"iterations": None, "evaluations": 1000, "target": target},

@@ -1,5 +1,7 @@
 import numpy as np
-from sklearn.datasets import load_iris
+import pytest
+from sklearn.datasets import load_digits, load_iris
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -30,3 +32,10 @@ def test_a_fitted_model_can_be_saved():
     regressor.model_.save("model.json")
     assert regressor.score(x, y) > 0.99
     np.testing.assert_allclose(load_model("model.json").predict(x), regressor.predict(x))
+
+
+def test_the_default_trains_wide_tables_and_a_starved_optimizer_warns():
+    x, y = load_digits(n_class=4, return_X_y=True)
+    assert NetworkClassifier(evaluations=600, random_state=0).fit(x, y).score(x, y) > 0.95
+    with pytest.warns(ConvergenceWarning, match="hardly any steps of lm"):
+        NetworkClassifier("lm", evaluations=600, random_state=0).fit(x, y)

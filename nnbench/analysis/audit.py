@@ -3,16 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-import numpy as np
-
 from nnbench.analysis.frames import median
 from nnbench.analysis.paired import ALPHA
 from nnbench.analysis.stored import Entry, Problem, Study
 from nnbench.errors import listing, plural
+from nnbench.optimizers.stage import FEW_STEPS
 
 _STRONG = ("lm", "lbfgs", "rprop")
 _FEW_SEEDS = 10
-_FEW_STEPS = 5
 
 
 def audit(study: Study, tests: int) -> list[str]:
@@ -53,13 +51,15 @@ def _fairness(entries: list[Entry]) -> Iterator[str]:
     aspects = {"hidden": "size", "activation": "activation", "init": "start", "bounds": "bounds"}
     if differing := [word for key, word in aspects.items() if len({str(n[key]) for n in networks if key in n}) > 1]:
         yield f"Unlike networks: they differ in {' and '.join(differing)}, so a difference need not be the optimizer's."
-    cut_short = [
-        e
-        for e in entries
-        if median([run.iterations if run.stop == "evaluations" else np.inf for run in e.ok]) < _FEW_STEPS
+    starved = [
+        entry.label if len(entry.stages) == 1 else f"{' and '.join(entry.starved)} in {entry.label}"
+        for entry in entries
+        if entry.starved
     ]
-    if starved := [entry for entry in cut_short if any(run.iterations for run in entry.ok)]:
-        yield f"Starved: the budget paid for fewer than {_FEW_STEPS} steps of {_names(starved)}. Raise it."
+    if starved:
+        yield f"Starved: the budget paid for fewer than {FEW_STEPS} steps of {listing(starved, most=8)}. Raise it."
+    if len({str(run.versions) for entry in entries for run in entry.ok}) > 1:
+        yield "Mixed software: the runs were made with different library versions. Run them anew into another --out."
 
 
 def _times(ratio: float) -> str:
@@ -71,11 +71,14 @@ def _evidence(problem: Problem, entries: list[Entry], tests: int) -> Iterator[st
         yield "Training scores only: the verdict is about fitting the training rows, not about new data."
     elif not problem.resampled:
         yield "One test set: the verdict holds for these test rows; others might give another."
-    seeds = min(len(entry.runs) for entry in entries)
+    yield from (f"Doubtful data: {doubt}." for doubt in entries[0].cell.doubts)
+    seeds = len(set.intersection(*({run.seed for run in entry.runs} for entry in entries)))
+    if seeds < max(len(entry.runs) for entry in entries):
+        yield f"Unlike seeds: a pair is tested on the seeds that both have, and all have {seeds} in common."
     if tests and not problem.resampled and tests * 2.0 ** (1 - seeds) >= ALPHA:
         yield f"Too few seeds: with {plural(seeds, 'seed')} no difference can be significant. Use 30."
     elif seeds < _FEW_SEEDS:
-        yield f"Too few seeds: {plural(seeds, 'seed')} say little. Use 30."
+        yield f"Too few seeds: little can be said from {plural(seeds, 'seed')}. Use 30."
     if (folds := problem.spec["split"].get("folds")) and seeds % folds:
         yield f"Unfinished folds: rows are tested unequally often. Make the seeds a multiple of {folds}."
     if not any(entry.stages[0] in _STRONG for entry in entries):

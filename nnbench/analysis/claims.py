@@ -38,8 +38,9 @@ def _judge(problem: Problem, entry: Entry, name: str, published: str) -> tuple[f
     if len(values) < FEWEST_RUNS:
         return np.nan, np.nan, np.nan, "too few runs"
     ours, low, high = (np.inf if x >= _NEVER / 2 else x for x in interval(values, name, sign))
-    # 0.999 stands for anything that rounds to it.
-    figure, slack = float(published), 0.5 * 10.0 ** int(Decimal(published).as_tuple().exponent)
+    # 0.999 stands for anything that rounds to it; a bare 0 or 1 is a perfect score.
+    figure, last_digit = float(published), 10.0 ** int(Decimal(published).as_tuple().exponent)
+    slack = 0.0 if published in ("0", "1") else last_digit / 2
     if low - slack <= figure <= high + slack:
         return ours, low, high, "consistent"
     return ours, low, high, "better" if better * ours < better * figure else "worse"

@@ -1,6 +1,7 @@
 """The descriptive tables: runs, curves, the summary, and all scores beside the simple predictors."""
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,14 @@ import pandas as pd
 
 from nnbench.analysis.stored import Problem, Study
 from nnbench.network.layout import Floats
+from nnbench.study.records import Outcome
 
 STATISTICS = ("best", "worst", "mean", "variance", "median")
 SHOWN_SCORES = {
     "regression": ("train_rmse", "test_rmse", "test_mae", "test_r2", "test_mape"),
     "classification": ("train_accuracy", "test_accuracy", "test_f1"),
 }
+POOLED = "test_pooled_rmse"
 PREDICTORS = {"constant": "constant predictor", "linear": "linear predictor"}
 
 _RUN_COLUMNS = [
@@ -94,21 +97,38 @@ def scores_frame(study: Study) -> pd.DataFrame:
     """A row for each score of each algorithm and predictor. A score that some run lacks has no mean."""
     rows = []
     for problem in study.problems:
-        seeds = len({run.seed for entry in problem.entries for run in entry.ok})
-        for score in score_names(problem):
-            found = [(entry.label, False, entry.values(score), len(entry.ok)) for entry in problem.entries]
-            found += [(title, True, problem.baseline(name, score), seeds) for name, title in PREDICTORS.items()]
-            for label, predictor, values, expected in found:
-                if len(values) == expected > 0:
-                    spread = values.std(ddof=1) if len(values) > 1 else np.nan
-                    rows.append((problem.label, label, predictor, score, values.mean(), spread, np.median(values)))
+        splits = [run for _, run in sorted({run.seed: run for entry in problem.entries for run in entry.ok}.items())]
+        sources = [(entry.label, False, entry.ok, [run.scores for run in entry.ok]) for entry in problem.entries]
+        sources += [
+            (title, True, splits, [run.baselines.get(name, {}) for run in splits]) for name, title in PREDICTORS.items()
+        ]
+        for score, (label, predictor, runs, scores) in product(score_names(problem), sources):
+            if len(values := _score_values(runs, scores, score)):
+                spread = values.std(ddof=1) if len(values) > 1 else np.nan
+                rows.append((problem.label, label, predictor, score, values.mean(), spread, np.median(values)))
     return pd.DataFrame(rows, columns=["dataset", "algorithm", "predictor", "score", "mean", "sd", "median"])
+
+
+def _score_values(runs: list[Outcome], scores: list[dict[str, float]], name: str) -> Floats:
+    """One value a run, or one over all the folds' test rows. None if some run lacks the score."""
+    own = name.replace(POOLED, "test_rmse", 1) if name.startswith(POOLED) else name
+    values = np.array([each[own] for each in scores] if all(own in each for each in scores) else [])
+    if own == name or not len(values):
+        return values
+    return np.sqrt([np.average(values**2, weights=[run.rows["test"] for run in runs])])
+
+
+def shown_scores(problem: Problem) -> list[str]:
+    scores = list(SHOWN_SCORES[problem.task])
+    if problem.task == "regression" and problem.spec["split"].get("folds"):
+        scores.insert(2, POOLED)
+    return [score for score in scores if not (problem.single_test_rows and score == "test_rmse")]
 
 
 def score_names(problem: Problem) -> list[str]:
     targets = problem.spec["data"]["targets"]
     suffixes = ["", *(f"[{name}]" for name in targets)] if len(targets) > 1 else [""]
-    return [score + suffix for suffix in suffixes for score in SHOWN_SCORES[problem.task]]
+    return [score + suffix for suffix in suffixes for score in shown_scores(problem)]
 
 
 def median(values: Floats | list[Any]) -> float:

@@ -6,6 +6,7 @@ from math import isinf, isnan
 _TITLES = {
     "loss": "MSE",
     "rmse": "RMSE",
+    "pooled_rmse": "RMSE, pooled",
     "mae": "MAE",
     "mape": "MAPE",
     "r2": "R²",

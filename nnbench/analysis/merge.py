@@ -20,11 +20,16 @@ class _Found:
     def conditions(self) -> dict[str, str]:
         spec = self.entry.cell.spec
         return {
-            "data": f"data {spec['data']['contents'][:8]}",
+            "data": spec["data"]["contents"],
             "scaling": f"scaled to {spec['scale']}",
             "split": ", ".join(f"{key} {str(value).lower()}" for key, value in spec["split"].items()),
             "budget": str(Budget.parse(spec["budget"])),
         }
+
+    @property
+    def recipe(self) -> str:
+        """The algorithm alone, which stays the same from one data set to the next."""
+        return files.digest([self.entry.cell.spec["stages"], self.entry.cell.spec["restarts"]])
 
     @property
     def method(self) -> str:
@@ -34,10 +39,8 @@ class _Found:
 
 def merge(studies: list[Study]) -> Study:
     groups: dict[str, list[_Found]] = defaultdict(list)
-    for study in studies:
-        for problem, entry in study.entries():
-            found = _Found(study.name, problem, entry)
-            groups[files.digest([entry.cell.spec["data"]["contents"], found.conditions])].append(found)
+    for found in _told_apart([_Found(study.name, *pair) for study in studies for pair in study.entries()]):
+        groups[files.digest([found.entry.cell.spec["data"]["contents"], found.conditions])].append(found)
     notes = [note for study in studies for note in study.notes]
     by_label: dict[str, list[list[_Found]]] = defaultdict(list)
     for group in groups.values():
@@ -45,7 +48,8 @@ def merge(studies: list[Study]) -> Study:
     problems = []
     for label, alike in by_label.items():
         differing = [what for what in alike[0][0].conditions if len({g[0].conditions[what] for g in alike}) > 1]
-        names = [", ".join([label, *(group[0].conditions[what] for what in differing)]) for group in alike]
+        names = [_title(label, group, differing) for group in alike]
+        names = [name + "'" * names[:k].count(name) for k, name in enumerate(names)]
         problems += [_problem(name, group) for name, group in zip(names, alike, strict=True)]
         if differing:
             tables = "; ".join(f"{name} ({_studies(group)})" for name, group in zip(names, alike, strict=True))
@@ -53,6 +57,24 @@ def merge(studies: list[Study]) -> Study:
     if len(by_label) > 1:
         notes.append(f"each data set or split has its own table: {listing(by_label)}")
     return Study("comparison", problems, notes=notes)
+
+
+def _told_apart(everything: list[_Found]) -> list[_Found]:
+    """One label must mean one algorithm on every data set, or the ranks would mix two."""
+    origins: dict[str, dict[str, str]] = defaultdict(dict)
+    for found in everything:
+        origins[found.entry.label].setdefault(found.recipe, found.study)
+    return [
+        replace(found, entry=replace(found.entry, label=f"{found.entry.label} ({studies[found.recipe]})"))
+        if len(studies := origins[found.entry.label]) > 1
+        else found
+        for found in everything
+    ]
+
+
+def _title(label: str, group: list[_Found], differing: list[str]) -> str:
+    parts = [f"as in {group[0].study}" if what == "data" else group[0].conditions[what] for what in differing]
+    return ", ".join([label, *parts])
 
 
 def _studies(group: list[_Found]) -> str:

@@ -10,7 +10,7 @@ from nnbench.network.layout import Network
 from nnbench.optimizers.stage import PATIENCE
 from nnbench.options import as_typed
 from nnbench.task import prices
-from nnbench.task.budget import Budget
+from nnbench.task.budget import LEAST_GAIN, Budget
 
 _TESTS = {
     False: "Where only the start differs between seeds, algorithms were compared by Wilcoxon's signed-rank test "
@@ -18,6 +18,10 @@ _TESTS = {
     True: "Where seeds use overlapping splits of one table, algorithms were compared by the corrected resampled "
     "t-test (Nadeau and Bengio 2003).",
 }
+_FAILURES = (
+    " Scores were compared on the seeds where both runs succeeded, and failures by the exact sign test, each at half "
+    "the level; a winner with more failures also had to pass the sign test with each failure as a lost seed."
+)
 
 
 def methods(study: Study) -> list[str]:
@@ -33,8 +37,8 @@ def methods(study: Study) -> list[str]:
         paragraphs.append(
             " ".join(_TESTS[design] for design in designs)
             + " Tests are two-sided at 5%, with Holm's correction over all pairs and data sets; intervals are "
-            "for one pair, uncorrected. The effect size is Vargha and Delaney's A12. A failed run counts as the "
-            "worst score in its table, and training errors below the target count as equal."
+            "for one pair, uncorrected. The effect size is Vargha and Delaney's A12. Training errors below the "
+            "target count as equal." + _FAILURES * any(entry.failed for _, entry in study.entries())
         )
     versions = {
         (name, number): None
@@ -67,10 +71,11 @@ def _data(problem: Problem) -> str:
         if "validation" in rows
         else "least training error"
     )
+    names = f" ({listing(data['input_names'])})" if len(data["input_names"]) == data["inputs"] else ""
     # Without the mend that follows a note's semicolon.
     notes = "".join(f"{note[0].upper()}{note[1:].partition('; to use')[0]}. " for note in cell.notes)
     return (
-        f"{problem.label}: {cell.origin}, {plural(data['rows'], 'row')}, {plural(data['inputs'], 'input')}, "
+        f"{problem.label}: {cell.origin}, {plural(data['rows'], 'row')}, {plural(data['inputs'], 'input')}{names}, "
         f"{problem.task} of {listing(data['targets'])}. {notes}"
         f"The split was {sizes} rows, {how}. Inputs (labels one-hot) and numeric targets were scaled "
         f"to {spec['scale']} from the training rows, whose median or commonest label filled any missing input. "
@@ -133,5 +138,9 @@ def _algorithm(entry: Entry) -> str:
 
 def _restarts(restarts: bool | int) -> str:
     if restarts is True:
-        return f", started afresh whenever it ended or gained less than 1% in {PATIENCE} iterations"
-    return f", started afresh after each of {restarts + 1} equal parts of the budget" if restarts else ""
+        return f", started afresh whenever it ended or gained less than {LEAST_GAIN:.0%} in {PATIENCE} iterations"
+    return (
+        f", started afresh after each of {restarts + 1} equal parts of the budget, and whenever it ended in the last"
+        if restarts
+        else ""
+    )

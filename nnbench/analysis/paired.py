@@ -1,6 +1,6 @@
 """Tests of paired differences. A negative difference favours the first of the two."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from nnbench.network.layout import Floats
 
 ALPHA = 0.05
 
+_MOST_ENUMERATED = 13  # as in SciPy, whose general permutation test takes far longer
 _MOST_WALSH = 2_000  # above this many pairs, an even sample of them gives the interval
 
 
@@ -18,6 +19,7 @@ class PairedTest:
     difference: float
     low: float = np.nan
     high: float = np.nan
+    by_failures: bool = False
 
 
 def signed_ranks(differences: Floats) -> tuple[float, float]:
@@ -35,8 +37,13 @@ def wilcoxon(differences: Floats) -> PairedTest:
 
     if not differences.any():
         return PairedTest(1.0, 0.0, 0.0, 0.0, 0.0)
-    p = float(stats.wilcoxon(differences, zero_method="zsplit").pvalue) if len(differences) > 1 else 1.0
     plus, minus = signed_ranks(differences)
+    if len(differences) <= _MOST_ENUMERATED:
+        ranks = stats.rankdata(np.abs(differences))[differences != 0]
+        signs = (np.arange(2 ** len(ranks))[:, None] >> np.arange(len(ranks))) % 2 * 2 - 1
+        p = float((np.abs(signs @ ranks) >= abs(plus - minus)).mean())
+    else:
+        p = float(stats.wilcoxon(differences, zero_method="zsplit").pvalue)
     some = np.sort(differences)[:: -(-len(differences) // _MOST_WALSH)]
     n = len(some)
     walsh = np.sort(np.add.outer(some, some)[np.triu_indices(n)] / 2)
@@ -58,6 +65,31 @@ def corrected_t(differences: Floats, test_share: float) -> PairedTest:
     error = np.sqrt((1 / n + test_share) * differences.var(ddof=1))
     reach = stats.t.ppf(1 - ALPHA / 2, n - 1) * error
     return PairedTest(float(2 * stats.t.sf(abs(mean) / error, n - 1)), mean, mean, mean - reach, mean + reach)
+
+
+def sign_test(wins: int, losses: int) -> float:
+    from scipy.stats import binom
+
+    return min(1.0, 2 * float(binom.cdf(min(wins, losses), wins + losses, 0.5)))
+
+
+def with_failures(scored: PairedTest, differences: Floats, first_alone: int, second_alone: int) -> PairedTest:
+    """`scored` is of the seeds on which both succeeded; the counts are of the seeds on which just one failed.
+
+    Scores or failures may show a difference, each at half the level. With a failure as a lost seed, whoever wins
+    by failures must be ahead on most seeds, and whoever wins despite them must be significantly so.
+    """
+    if first_alone == second_alone:
+        return scored
+    won, lost = int((differences < 0).sum()) + second_alone, int((differences > 0).sum()) + first_alone
+    ahead, steadier = np.sign(lost - won), np.sign(first_alone - second_alone)
+    by_score = scored.p
+    if np.sign(scored.direction) != steadier:
+        by_score = max(by_score, sign_test(won, lost)) if ahead == -steadier else 1.0
+    by_failures = sign_test(first_alone, second_alone) if ahead == steadier else 1.0
+    if by_failures < by_score:
+        return replace(scored, p=min(1.0, 2 * by_failures), direction=float(steadier), by_failures=True)
+    return replace(scored, p=min(1.0, 2 * by_score))
 
 
 def holm(p: Floats) -> Floats:

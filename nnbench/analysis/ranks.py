@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from nnbench.analysis.paired import ALPHA
-from nnbench.analysis.significance import losses_by_seed
+from nnbench.analysis import sweep
+from nnbench.analysis.paired import ALPHA, sign_test
+from nnbench.analysis.significance import ZERO_LOSS
 from nnbench.analysis.stored import Entry, Problem, Study
 from nnbench.network.layout import Floats
 
@@ -38,18 +39,18 @@ def friedman(losses: Floats) -> Friedman:
         statistic, p = 0.0, 1.0
     elif algorithms == 2:
         wins, decided = int((ranks[:, 0] == 1).sum()), int((ranks[:, 0] != 1.5).sum())
-        statistic, p = (2 * wins - decided) ** 2 / decided, stats.binomtest(wins, decided).pvalue
+        statistic, p = (2 * wins - decided) ** 2 / decided, sign_test(wins, decided - wins)
     else:
         statistic, p = stats.friedmanchisquare(*losses.T)
     return Friedman(ranks.mean(axis=0), float(statistic), float(p), critical)
 
 
 def rank(study: Study, significance: pd.DataFrame) -> Ranking | None:
-    """Over distinct data, since one table under two budgets is not two pieces of evidence."""
+    """Over distinct data, since one table under two budgets or with other inputs is not two pieces of evidence."""
     distinct: dict[str, Problem] = {}
     for problem in sorted(study.problems, key=lambda problem: -len(problem.entries)):
         if len(problem.entries) > 1:
-            distinct.setdefault(problem.spec["data"]["contents"], problem)
+            distinct.setdefault(problem.spec["data"]["answers"], problem)
     problems = list(distinct.values())
     if len(problems) < 2:
         return None
@@ -73,18 +74,23 @@ def rank(study: Study, significance: pd.DataFrame) -> Ranking | None:
 
 
 def typical_losses(problem: Problem) -> dict[str, float]:
-    """The mean where the t-test compares means, else the median. Runs that meet their target tie."""
+    """The mean where the t-test compares means, else the median. A failed run counts as its algorithm's worst."""
     centre = np.mean if problem.resampled else np.median
-    targets = [entry.target or 0.0 for entry in problem.entries]
-    enough = max(targets) if problem.measure.name == "loss" else -np.inf
-    losses = losses_by_seed(problem)
-    return {
-        label: float(f"{max(float(centre(list(values.values()))), enough):.9e}") for label, values in losses.items()
-    }
+    # Runs that meet a target tie only if it stops them all.
+    enough = min(entry.target or ZERO_LOSS for entry in problem.entries) if problem.measure.name == "loss" else -np.inf
+    typical = {}
+    for entry in problem.entries:
+        losses = np.array(list(problem.losses(entry).values()))
+        scored = losses[np.isfinite(losses)]
+        value = float(centre(losses.clip(max=scored.max()))) if len(scored) > len(losses) / 2 else np.inf
+        typical[entry.label] = float(f"{max(value, enough):.9e}")
+    return typical
 
 
 def leader(problem: Problem) -> Entry:
     """The entry that the others are set against. The mean decides among those whose medians tie."""
+    if sweep.chosen_on_validation(problem):
+        return min(problem.entries, key=lambda entry: (not entry.ok, sweep.mean_criterion(problem, entry), entry.label))
     typical, sign = typical_losses(problem), problem.measure.sign
 
     def order(entry: Entry) -> tuple[bool, float, float, str]:

@@ -1,6 +1,6 @@
 """Every pair of algorithms on every problem, tested as its design demands."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
@@ -9,16 +9,15 @@ import pandas as pd
 
 from nnbench.analysis import paired
 from nnbench.analysis.stored import Entry, Problem, Study
-from nnbench.network.layout import Floats
+from nnbench.network.layout import Floats, Indices
 
 COLUMNS = ["dataset", "first", "second", "test", "p", "p_holm", "effect", "winner"]
-COLUMNS += ["score", "difference", "low", "high", "pairs", "failed_first", "failed_second"]
+COLUMNS += ["score", "difference", "low", "high", "pairs", "won", "tied", "lost"]
+COLUMNS += ["failed_first", "failed_second", "by_failures"]
 TO_TARGET = "evaluations_to_target"
+ZERO_LOSS = 1e-20
 
 _ROUNDING = 1e-9  # two methods at one minimum differ by about this share, which is no difference
-_ZERO_LOSS = 1e-20
-
-BySeed = dict[int, float]
 
 
 def significance_frames(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -30,73 +29,69 @@ def significance_frames(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
     return frame[~speed].reset_index(drop=True), frame[speed].reset_index(drop=True)
 
 
-def losses_by_seed(problem: Problem) -> dict[str, BySeed]:
-    """Each entry's scores, signed so that lower is better. A failed run gets the worst score in the table."""
-    name, sign = problem.measure.name, problem.measure.sign
-    worst = max((sign * value for entry in problem.entries for value in entry.values(name)), default=0.0)
-    return {
-        entry.label: {run.seed: sign * run.scores[name] if name in run.scores else worst for run in entry.runs}
-        for entry in problem.entries
-    }
-
-
 def _pairs(problem: Problem) -> Iterator[dict[str, Any]]:
-    losses, measure = losses_by_seed(problem), problem.measure
+    measure = problem.measure
+    losses = {entry.label: problem.losses(entry) for entry in problem.entries}
     for first, second in combinations(problem.entries, 2):
-        a, b = _paired(losses[first.label], losses[second.label])
+        seeds = sorted(losses[first.label].keys() & losses[second.label].keys())
+        pair = {"dataset": problem.label, "first": first.label, "second": second.label, "pairs": len(seeds)}
+        pair |= {"failed_first": first.failed, "failed_second": second.failed}
+        a, b = (np.array([losses[entry.label][seed] for seed in seeds]) for entry in (first, second))
         if measure.name == "loss":
             # Training stops at the target, so how far below it a run lands is chance.
-            enough = max(first.target or _ZERO_LOSS, second.target or _ZERO_LOSS)
+            enough = max(first.target or ZERO_LOSS, second.target or ZERO_LOSS)
             a, b = a.clip(min=enough), b.clip(min=enough)
-        yield _row(problem, first, second, a, b, measure.name, measure.sign)
+        yield _row(problem, pair, np.array(seeds), a, b, measure.sign) | {"score": measure.name}
         if first.target and first.target == second.target:
-            a, b = _paired(*(_cost_to_target(entry, (first, second)) for entry in (first, second)))
-            yield _row(problem, first, second, a, b, TO_TARGET, 1) | dict.fromkeys(
-                ("difference", "low", "high"), np.nan
-            )
+            a, b = _costs_to_target((first, second), seeds)
+            no_size = dict.fromkeys(("difference", "low", "high"), np.nan)
+            yield _row(problem, pair, np.array(seeds), a, b, 1) | {"score": TO_TARGET} | no_size
 
 
-def _cost_to_target(entry: Entry, both: tuple[Entry, Entry]) -> BySeed:
+def _costs_to_target(both: tuple[Entry, Entry], seeds: list[int]) -> Iterator[Floats]:
     """In logarithms, so that differences are ratios. A miss ranks behind every success."""
-    miss = 10 * max([1, *(run.evaluations for each in both for run in each.runs)])
-    return {run.seed: float(np.log(run.reached[1] if run.reached else miss)) for run in entry.runs}
+    miss = 10 * max([1, *(run.evaluations for entry in both for run in entry.runs)])
+    for entry in both:
+        costs = {run.seed: run.reached[1] if run.reached else miss for run in entry.runs}
+        yield np.log([costs[seed] for seed in seeds])
 
 
-def _paired(first: BySeed, second: BySeed) -> tuple[Floats, Floats]:
-    seeds = sorted(first.keys() & second.keys())
-    return np.array([first[seed] for seed in seeds]), np.array([second[seed] for seed in seeds])
-
-
-def _row(problem: Problem, first: Entry, second: Entry, a: Floats, b: Floats, score: str, sign: int) -> dict[str, Any]:
-    name, test = _test_for(problem)
-    row = {
-        "dataset": problem.label,
-        "first": first.label,
-        "second": second.label,
-        "test": name,
-        "score": score,
-    }
-    counts = {"pairs": len(a), "failed_first": first.failed, "failed_second": second.failed}
-    if not len(a):
-        return {**row, **counts, "p": 1.0, "winner": ""}
-    differences = np.where(np.abs(a - b) <= _ROUNDING * np.maximum(np.abs(a), np.abs(b)), 0.0, a - b)
-    # 3/23 − 2/23 and 5/23 − 4/23 must tie, whatever their last bits.
-    result = test(np.array([float(f"{difference:.11e}") for difference in differences]))
+def _row(problem: Problem, pair: dict[str, Any], seeds: Indices, a: Floats, b: Floats, sign: int) -> dict[str, Any]:
+    """`a` and `b` hold a loss for each seed; infinity for a failed run."""
+    both = np.isfinite(a) & np.isfinite(b)
+    differences = _differences(a[both], b[both])
+    first_alone, second_alone = int((a > b)[~both].sum()), int((a < b)[~both].sum())
+    result = paired.with_failures(_test(problem, seeds[both], differences), differences, first_alone, second_alone)
     low, high = (sign * result.low + 0.0, sign * result.high + 0.0)[::sign]
-    return {
-        **row,
-        **counts,
+    won, lost = int((differences < 0).sum()) + second_alone, int((differences > 0).sum()) + first_alone
+    return pair | {
+        "test": "corrected-t" if problem.resampled else "wilcoxon",
         "p": result.p,
-        "effect": paired.a12(b, a),
-        "winner": first.label if result.direction < 0 else second.label,
+        "effect": paired.a12(b, a) if len(seeds) else np.nan,
+        "winner": pair["first" if result.direction < 0 else "second"],
         "difference": sign * result.difference + 0.0,
         "low": low,
         "high": high,
+        "won": won,
+        "tied": len(seeds) - won - lost,
+        "lost": lost,
+        "by_failures": result.by_failures,
     }
 
 
-def _test_for(problem: Problem) -> tuple[str, Callable[[Floats], paired.PairedTest]]:
-    if not problem.resampled or not problem.rows:
-        return "wilcoxon", paired.wilcoxon
-    share = (problem.rows.get("test") or problem.rows["validation"]) / problem.rows["train"]
-    return "corrected-t", lambda differences: paired.corrected_t(differences, share)
+def _differences(a: Floats, b: Floats) -> Floats:
+    differences = np.where(np.abs(a - b) <= _ROUNDING * np.maximum(np.abs(a), np.abs(b)), 0.0, a - b)
+    # 3/23 − 2/23 and 5/23 − 4/23 must tie, whatever their last bits.
+    return np.array([float(f"{difference:.11e}") for difference in differences])
+
+
+def _test(problem: Problem, seeds: Indices, differences: Floats) -> paired.PairedTest:
+    if not len(differences):
+        return paired.PairedTest(1.0, 0.0, np.nan)
+    if not problem.resampled:
+        return paired.wilcoxon(differences)
+    split, rows = problem.spec["split"], problem.rows
+    if split.get("folds") and not split["shuffle"]:  # further rounds only repeat the same folds
+        differences = pd.Series(differences).groupby(seeds % split["folds"]).mean().to_numpy()
+    held_out = rows["test"] if problem.spec["moving_test"] and "test" in rows else rows["validation"]
+    return paired.corrected_t(differences, held_out / rows["train"])

@@ -1,5 +1,6 @@
 """A stored study in memory: problems, each with its algorithms' runs."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -38,6 +39,12 @@ class Entry:
     def stages(self) -> list[str]:
         return [stage["name"] for stage in self.cell.spec["stages"]]
 
+    @property
+    def starved(self) -> list[str]:
+        """The stages that had hardly any steps in most runs."""
+        counts = Counter(stage for run in self.ok for stage in set(run.starved))
+        return sorted(stage for stage, runs in counts.items() if runs > len(self.ok) / 2)
+
     def values(self, score: str) -> Floats:
         """Of the runs that have this score."""
         return np.array([run.scores[score] for run in self.ok if score in run.scores])
@@ -74,8 +81,15 @@ class Problem:
             return Measure("loss")
         if self.task == "classification":
             return Measure("test_accuracy")
-        # One RMSE over several targets would be ruled by the one with the largest unit.
-        return Measure("test_rmse" if len(self.spec["data"]["targets"]) == 1 else "test_loss")
+        if len(self.spec["data"]["targets"]) > 1:  # one RMSE would be ruled by the target with the largest unit
+            return Measure("test_loss")
+        return Measure("test_mae" if self.single_test_rows else "test_rmse")
+
+    @property
+    def single_test_rows(self) -> bool:
+        """As in leave-one-out, where the mean of the runs' RMSE would be the MAE under another name."""
+        folds = self.spec["split"].get("folds")
+        return bool(folds) and self.spec["data"]["rows"] < 2 * folds
 
     @property
     def resampled(self) -> bool:
@@ -84,6 +98,11 @@ class Problem:
         return (self.spec["moving_test"] and "test" in self.rows) or bool(
             self.measure.name == "loss" and held_out_at_random
         )
+
+    def losses(self, entry: Entry) -> dict[int, float]:
+        """By seed: the score, signed so that lower is better; infinity for a run that has none."""
+        name, sign = self.measure.name, self.measure.sign
+        return {run.seed: sign * run.scores[name] if name in run.scores else np.inf for run in entry.runs}
 
     def baseline(self, name: str, score: str) -> Floats:
         """The constant or linear predictor's score on each seed's split."""

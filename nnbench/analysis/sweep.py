@@ -28,23 +28,30 @@ def mean_criterion(problem: Problem, entry: Entry) -> float:
     return float(values.mean()) if len(values) == len(entry.runs) else np.inf
 
 
+def chosen_on_validation(problem: Problem) -> bool:
+    """Among a sweep's settings, the best test score would be a choice made on test rows."""
+    return "validation" in problem.rows and bool(_families(problem))
+
+
+def _families(problem: Problem) -> dict[str, list[Entry]]:
+    """The settings of each algorithm that a sweep has varied."""
+    families: dict[str, list[Entry]] = defaultdict(list)
+    for entry in problem.entries:
+        families[entry.cell.family[1]] += [entry] if entry.ok and entry.cell.point else []
+    return {name: entries for name, entries in families.items() if len({str(e.cell.point) for e in entries}) > 1}
+
+
 def choices(study: Study) -> list[Choice]:
-    found = []
-    for problem in study.problems if study.sweep else []:
-        families: dict[str, list[Entry]] = defaultdict(list)
-        for entry in problem.entries:
-            families[entry.cell.family[1]] += [entry] if entry.ok else []
-        for family, entries in families.items():
-            if len(entries) > 1:
-                by_seed = defaultdict(list)
-                for run in (run for entry in entries for run in entry.ok):
-                    by_seed[run.seed].append(run.scores)
-                picked = [
-                    min(runs, key=lambda scores: scores.get(criterion(problem), np.inf)) for runs in by_seed.values()
-                ]
-                honest = float(np.mean([scores.get(problem.measure.name, np.nan) for scores in picked]))
-                found.append(Choice(problem, family, min(entries, key=lambda e: mean_criterion(problem, e)), honest))
-    return found
+    return [_choose(problem, *family) for problem in study.problems for family in _families(problem).items()]
+
+
+def _choose(problem: Problem, family: str, entries: list[Entry]) -> Choice:
+    by_seed = defaultdict(list)
+    for run in (run for entry in entries for run in entry.ok):
+        by_seed[run.seed].append(run.scores)
+    picked = [min(runs, key=lambda scores: scores.get(criterion(problem), np.inf)) for runs in by_seed.values()]
+    honest = float(np.mean([scores.get(problem.measure.name, np.nan) for scores in picked]))
+    return Choice(problem, family, min(entries, key=lambda entry: mean_criterion(problem, entry)), honest)
 
 
 def sweep_frame(study: Study, chosen: list[Choice]) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """What the tests say, in sentences."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -40,24 +41,21 @@ def on_problem(
     elif len(pairs) <= _MOST_PAIRS_SPELT_OUT:
         sentences += [_pair(problem, pair) for pair in pairs.itertuples()]
     else:
-        sentences += _around_the_leader(problem, pairs, swept=bool(choices))
+        sentences += _around_the_leader(problem, pairs)
     sentences += _to_target(speed, target)
-    for entry in problem.entries:
-        if entry.failed:
-            sentences.append(
-                f"{entry.label} failed in {entry.failed} of {len(entry.runs)} runs, which count as the worst."
-            )
-    return sentences
+    return [*sentences, *_sizes(problem), *_setbacks(problem)]
 
 
 def across_problems(ranking: Ranking) -> list[str]:
     frame, test = ranking.frame, ranking.test
     best, name = frame.iloc[0], "Friedman's test" if len(frame) > 2 else "sign test"
-    opening = f"Over {len(ranking.datasets)} data sets, {best.algorithm} has the best mean rank, {best.mean_rank:.2f}"
+    level = frame.loc[frame["mean_rank"] == best.mean_rank, "algorithm"]
+    has = f"{listing(level)} {'has' if len(level) == 1 else 'share'}"
+    opening = f"Over {len(ranking.datasets)} data sets, {has} the best mean rank, {best.mean_rank:.2f}"
     behind = frame.loc[frame["mean_rank"] - best.mean_rank > test.critical_difference, "algorithm"]
     if test.p >= ALPHA:
         return [f"{opening}, but there is no evidence of a difference in rank ({name}, {p_value(test.p)})."]
-    ahead = f"it is ahead of {listing(behind)}" if len(behind) else "no single pair is that far apart"
+    ahead = f"that is ahead of {listing(behind)}" if len(behind) else "no single pair is that far apart"
     return [
         f"{opening}. The ranks differ ({name}, {p_value(test.p)}); by Nemenyi's critical difference of "
         f"{test.critical_difference:.2f}, {ahead}."
@@ -78,6 +76,9 @@ def _pair(problem: Problem, pair: Any) -> str:
     first, second = (pair.second, pair.first) if pair.winner == pair.second else (pair.first, pair.second)
     if not pair.pairs:
         return f"{first} and {second} share no seed, so they cannot be compared."
+    if pair.winner and pair.by_failures:
+        failed = f"{entries[first].failed} failed runs against {entries[second].failed}"
+        return f"{first} is better than {second}, as it fails less often: {failed} ({p_value(pair.p_holm)})."
     # Runs can differ in their tails alone; medians that tie or point the other way would only confuse.
     typical = typical_losses(problem)
     by_mean = bool(pair.winner) and typical[first] >= typical[second]
@@ -85,6 +86,11 @@ def _pair(problem: Problem, pair: Any) -> str:
     scores = f"{_typical_title(problem, by_mean)} {both[0]} against {both[1]}"
     if not pair.winner:
         return f"No evidence of a difference between {first} and {second}: {scores} ({p_value(pair.p_holm)})."
+    if pair.tied > pair.pairs / 3 and not problem.resampled:  # the median difference may well be zero
+        seeds = "wins on {} seeds, ties on {} and loses on {}".format(
+            *(pair.won, pair.tied, pair.lost)[:: 1 if pair.winner == pair.first else -1]
+        )
+        return f"{first} is better than {second}: {scores}; it {seeds} ({p_value(pair.p_holm)})."
     gain = problem.measure.sign * (1 if pair.winner == pair.second else -1)
     low, high = sorted((gain * pair.low + 0.0, gain * pair.high + 0.0))
     interval = "" if np.isnan(low) else f"95% interval {figure(low, 2)} to {figure(high, 2)}, "
@@ -92,19 +98,23 @@ def _pair(problem: Problem, pair: Any) -> str:
     return f"{first} is better than {second}: {scores}; seed by seed, by {by} ({interval}{p_value(pair.p_holm)})."
 
 
-def _around_the_leader(problem: Problem, pairs: pd.DataFrame, *, swept: bool) -> list[str]:
-    if swept and "validation" in problem.rows:
-        best, why = (
-            min(problem.entries, key=lambda e: sweep.mean_criterion(problem, e)),
-            "validation error, with a",
-        )
-    else:
-        best, why = leader(problem), ""
+def _lead(problem: Problem, best: Entry) -> str:
+    title, value = _typical_title(problem), _typical(problem, best)
+    if sweep.chosen_on_validation(problem):
+        return f"{best.label} has the best validation error, with a {title} of {value}."
+    typical = typical_losses(problem)
+    level = [label for label in typical if typical[label] == typical[best.label] and label != best.label]
+    if not level:
+        return f"{best.label} has the best {title}: {value}."
+    value = "within the target" if typical[best.label] == best.target else value
+    return f"{best.label} shares the best {title}, {value}, with {listing(level, most=8)}."
+
+
+def _around_the_leader(problem: Problem, pairs: pd.DataFrame) -> list[str]:
+    best = leader(problem)
     own = pairs[(pairs["first"] == best.label) | (pairs["second"] == best.label)]
     rivals = own["first"].where(own["first"] != best.label, own["second"])
-    sentences = [
-        " ".join(f"{best.label} has the best {why} {_typical_title(problem)}:".split()) + f" {_typical(problem, best)}."
-    ]
+    sentences = [_lead(problem, best)]
     for which, opening in (
         (own["winner"] == best.label, "It is better than"),
         (own["winner"] == rivals, "It is worse than"),
@@ -112,7 +122,7 @@ def _around_the_leader(problem: Problem, pairs: pd.DataFrame, *, swept: bool) ->
     ):
         if which.any():
             sentences[0] += f" {opening} {listing(rivals[which], most=25)}."
-    if len(won := own[own["winner"] == best.label]):
+    if len(won := own[(own["winner"] == best.label) & ~own["by_failures"]]):
         sentences.append("Its narrowest win: " + _pair(problem, min(won.itertuples(), key=lambda p: abs(p.difference))))
     others = pairs.drop(own.index)
     decided = others[others["winner"] != ""]
@@ -145,6 +155,26 @@ def _to_target(speed: pd.DataFrame, target: pd.DataFrame) -> list[str]:
             f"{claim}: expected evaluations {cost[first]} against {cost[second]} ({p_value(pair.p_holm)})."
         )
     return sentences
+
+
+def _sizes(problem: Problem) -> list[str]:
+    """Where an algorithm picks the size, that is half of its result."""
+    kept = {entry.label: [sum(run.layers) for run in entry.ok] for entry in problem.entries if entry.ok}
+    given = {entry.label: sum(entry.cell.spec["network"].get("hidden", [])) for entry in problem.entries}
+    picked = [
+        f"{label} keeps {count(float(np.median(units)))} of {given[label]}"
+        for label, units in kept.items()
+        if min(units) < given[label]
+    ]
+    return [f"Hidden units, in the median: {listing(picked, most=8)}."] if picked else []
+
+
+def _setbacks(problem: Problem) -> Iterator[str]:
+    for entry in problem.entries:
+        if entry.failed:
+            yield f"{entry.label} failed in {entry.failed} of {len(entry.runs)} runs; a failure loses its seed."
+    if starved := [entry.label for entry in problem.entries if entry.starved]:
+        yield f"The budget starved {listing(starved, most=8)}: those scores say little about the method."
 
 
 def _chosen(choice: sweep.Choice) -> str:

@@ -1,5 +1,6 @@
 """The command `predict`."""
 
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,8 @@ from nnbench.errors import UserError, plural
 from nnbench.model import load_model
 from nnbench.report import escape, spreadsheets
 
-_EXCEL_DIGITS = 15  # a longer number is an id, whose last digits Excel would turn to zeros
+# As numbers, ids would lose their leading zeros, their digits past the fifteenth, or their letter.
+_ID = re.compile(r"0\d+|\d{16,}|\d+[DE]\d+", re.IGNORECASE)
 
 
 def write_predictions(model: Path, source: Path, output: Path | None, reading: dict[str, Any]) -> None:
@@ -49,7 +51,7 @@ def _cells(table: Table, *, as_numbers: bool) -> pd.DataFrame:
 
     def cell(row: int, k: int) -> str | float:
         text = grid.text(row, k)
-        is_id = text.isdecimal() and (len(text) > _EXCEL_DIGITS or (text[0] == "0" and len(text) > 1))
+        is_id = _ID.fullmatch(text)
         return float(grid.numbers[row, k]) if as_numbers and grid.is_number[row, k] and not is_id else text
 
     return pd.DataFrame({name: [cell(row, k) for row in range(grid.shape[0])] for k, name in enumerate(table.names)})

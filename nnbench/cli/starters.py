@@ -55,7 +55,7 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
     loaded = load_table(TableSource.parse({"file": str(table), **options}), Path(), guess_task=True)
     data = loaded.data
     terminal.show_roles(f"{table}: {plural(data.rows, 'row')}, {data.kind}", loaded.roles)
-    for note in loaded.notes:
+    for note in (*loaded.notes, *loaded.doubts):
         terminal.say(note)
     if (
         data.kind == "classification"
@@ -129,7 +129,7 @@ def _split(data: "Dataset") -> str:
 
 def _study(data: "Dataset") -> list[str]:
     from nnbench.network.layout import Network
-    from nnbench.task import prices
+    from nnbench.optimizers.registry import strong_baseline
 
     # The literature's rule of thumb, but not many more weights than rows.
     hidden = round(sqrt(data.input_width + data.output_width)) + 3
@@ -137,11 +137,10 @@ def _study(data: "Dataset") -> list[str]:
     network = Network(data.input_width, (hidden,), data.output_width)
     large = data.rows * network.dim > 3_000_000
     evaluations = 3_000 if large else 10_000
-    strong = "lm" if 30 * prices.normal_equations(network, data.rows) <= evaluations else "lbfgs"
     return [
         "algorithms:",
-        f"  - {strong}  # a strong baseline",
-        "  - {name: bp, restarts: true}  # multi-start BP: the control that a hybrid must beat",
+        f"  - {strong_baseline(network, data.rows, evaluations)}  # a strong baseline",
+        "  - {name: bp, label: multistart-bp, restarts: true}  # the control that a hybrid must beat",
         "  - pso-bp",
         "  - ga-bp",
         "  - gsa-bp",

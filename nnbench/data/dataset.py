@@ -71,8 +71,15 @@ class Dataset:
     @cached_property
     def digest(self) -> str:
         """Of the contents alone: the same numbers under other column names are the same data."""
-        contents = hashlib.sha256()
-        for column in (*self.inputs, *self.targets):
-            contents.update(np.where(np.isnan(column.values), np.nan, column.values + 0.0).tobytes())
-        labels = [column.labels for column in (*self.inputs, *self.targets)]
-        return files.digest([contents.hexdigest(), labels, len(self.targets), self.fixed_test, self.whole])
+        return files.digest([_digest(self.inputs), self.target_digest, self.fixed_test, self.whole])
+
+    @cached_property
+    def target_digest(self) -> str:
+        return _digest(self.targets)
+
+
+def _digest(columns: tuple[Column, ...]) -> str:
+    contents = hashlib.sha256()
+    for column in columns:
+        contents.update(np.where(np.isnan(column.values), np.nan, column.values + 0.0).tobytes())
+    return files.digest([contents.hexdigest(), [column.labels for column in columns]])

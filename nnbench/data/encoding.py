@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnbench.data.dataset import Column
-from nnbench.network.layout import Floats, Indices
+from nnbench.network.layout import Floats, Indices, Mask
 
 Scale = tuple[float, float]
 DEFAULT_SCALE: Scale = (-1.0, 1.0)
+
+_FAR = 0.25  # a value more than this share of the training range outside it is worth a note
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class Numeric:
         if self.high == self.low:  # nothing was learnt about other values, so they must have no effect
             return np.full_like(values, (scale[0] + scale[1]) / 2)
         return (values - self.low) / (self.high - self.low) * (scale[1] - scale[0]) + scale[0]
+
+    def is_far(self, values: Floats) -> Mask:
+        margin = _FAR * (self.high - self.low)
+        return (values < self.low - margin) | (values > self.high + margin)
 
     def decode(self, outputs: Floats, scale: Scale) -> Floats:
         return (outputs - scale[0]) / (scale[1] - scale[0]) * (self.high - self.low) + self.low

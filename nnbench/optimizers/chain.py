@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate, count
 
 from numpy.random import Generator
 
+from nnbench.network.layout import Mask
 from nnbench.optimizers.prune import Prune
-from nnbench.optimizers.stage import PATIENCE, Restarts, Stage
+from nnbench.optimizers.stage import FEW_STEPS, PATIENCE, Restarts, Stage
 from nnbench.task.budget import Finished
 from nnbench.task.task import Task, Training
 
@@ -23,6 +23,12 @@ class Chain:
     training: Training
     rng: Generator
     handovers: list[tuple[str, int, int]] = field(default_factory=list)  # stage, iteration, evaluations
+    _fed: dict[int, bool] = field(default_factory=dict)  # has some start of this stage had enough steps?
+
+    @property
+    def starved(self) -> list[str]:
+        """The stages that the budget of evaluations cut off after hardly any steps."""
+        return [self.stages[index].name for index, fed in self._fed.items() if not fed]
 
     def run(self) -> str:
         """Train, and say what ended the run."""
@@ -38,7 +44,7 @@ class Chain:
             # Before a pruning stage the target ends only the stage; from there on it ends nothing.
             ends_at_target = not self._prunes(self.stages[: index + 1])
             with ledger.window(until if index < len(self.stages) - 1 else 1.0):
-                attempt = partial(self._run_stage, stage, ends_at_target)
+                attempt = partial(self._run_stage, index, keeper.best.mask if keeper.best else None, ends_at_target)
                 reason = self._with_restarts(attempt, stage.restarts, ends_at_target, patience)
             keeper.checkpoint(milestone=len(self.handovers) == index < len(self.stages) - 1)
             if reason == "target" and not self._prunes(self.stages):
@@ -47,17 +53,26 @@ class Chain:
                 keeper.best = smallest.candidate
         return reason
 
-    def _run_stage(self, stage: Stage, ends_at_target: bool, patience: int | None) -> str:
+    def _run_stage(self, index: int, mask: Mask | None, ends_at_target: bool, patience: int | None) -> str:
+        stage, ledger = self.stages[index], self.training.ledger
+        iterations, purchases = ledger.iterations, ledger.purchases
         # Pruning raises the loss on purpose, so it cannot stall.
-        task = Task(self.training, ends_at_target=ends_at_target, patience=None if self._prunes([stage]) else patience)
+        patience = None if self._prunes([stage]) else patience
+        reason = self._train(stage, Task(self.training, mask, ends_at_target=ends_at_target, patience=patience))
+        steps = ledger.iterations - iterations or ledger.purchases - purchases  # an optimizer need not take steps
+        self._fed[index] = self._fed.get(index) or reason != "evaluations" or steps >= FEW_STEPS
+        best = self.training.keeper.best
+        met = ends_at_target and best and best.loss <= self.training.keeper.target
+        return reason or ("target" if met else "converged")
+
+    def _train(self, stage: Stage, task: Task) -> str | None:
         try:
             stage.optimizer.model_copy(deep=True).train(task, self.rng)
         except Finished as finished:
             return finished.reason
         finally:
             self.training.keeper.checkpoint()
-        best = self.training.keeper.best
-        return "target" if ends_at_target and best and best.loss <= self.training.keeper.target else "converged"
+        return None
 
     def _with_restarts(
         self,
@@ -73,7 +88,7 @@ class Chain:
         best = None
         for start in count(1):
             spent = ledger.evaluations
-            with nullcontext() if restarts is True else ledger.window(min(1.0, start / (restarts + 1))):
+            with ledger.window(1.0 if restarts is True else min(1.0, start / (restarts + 1))):
                 reason = attempt(PATIENCE if restarts is True else patience)
             if keeper.best and (best is None or keeper.best.loss < best.loss):
                 best = keeper.best

@@ -24,7 +24,7 @@ class LimitedMemoryBfgs(Optimizer):
     aliases = ("l-bfgs",)
 
     memory: int = Field(10, ge=1, le=1000, description="past steps that shape the curvature")
-    tolerance: float = Field(1e-10, ge=0, description="training ends when no slope is steeper")
+    gradient_tolerance: float = Field(1e-10, ge=0, description="training ends when no slope is steeper")
 
     def train(self, task: Task, rng: Generator) -> None:
         from scipy.optimize import minimize
@@ -33,7 +33,7 @@ class LimitedMemoryBfgs(Optimizer):
         next(steps)
         options = {
             "maxcor": self.memory,
-            "gtol": self.tolerance,
+            "gtol": self.gradient_tolerance,
             "ftol": 0,
             "maxiter": 2**62,
             "maxfun": 2**62,

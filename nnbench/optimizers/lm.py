@@ -29,6 +29,7 @@ class LevenbergMarquardt(Optimizer):
     """
 
     name = "lm"
+    aliases = ("trainlm",)
 
     mu: float = Field(0.001, gt=0, description="first damping")
     mu_decrease: float = Field(0.1, gt=0, lt=1, description="factor on μ after a step that lowers the error")

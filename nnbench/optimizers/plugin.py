@@ -12,6 +12,7 @@ from types import ModuleType
 from nnbench import files
 from nnbench.errors import UserError, within
 from nnbench.optimizers.base import Optimizer
+from nnbench.optimizers.imports import imported_digests
 from nnbench.optimizers.registry import BY_NAME
 
 
@@ -19,19 +20,21 @@ from nnbench.optimizers.registry import BY_NAME
 class Plugin:
     file: str
     source: str
+    imported: tuple[str, ...]  # digests of the user's own modules
 
     @classmethod
     def read(cls, path: Path) -> "Plugin":
         with within(path):
             raw = files.read_bytes(path)
             try:
-                return cls(path.name, decode_source(raw))
+                source = decode_source(raw)
             except (SyntaxError, UnicodeError):
                 raise UserError("is not Python source in UTF-8. Save it as UTF-8.") from None
+        return cls(path.name, source, tuple(imported_digests(source)))
 
     @property
     def digest(self) -> str:
-        return files.digest(self.source)
+        return files.digest([self.source, self.imported])
 
     def optimizers(self) -> dict[str, type[Optimizer]]:
         """Run the file afresh, so that no run sees what another left in its globals."""
@@ -64,6 +67,8 @@ def describe(error: BaseException, user_files: list[str]) -> str:
     """The error in one line, after the last line of the user's own code that it passed through."""
     text = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
     text = text.partition("\n")[0]
+    if text.endswith("is read-only"):
+        text += ". Change a copy, as in task.best.weights.copy()."
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in user_files]
     if not frames:
         return text

@@ -3,7 +3,9 @@
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
+from nnbench import limits
 from nnbench.errors import UserError, suggest
+from nnbench.network.layout import Network
 from nnbench.optimizers.adam import Adam
 from nnbench.optimizers.base import Optimizer
 from nnbench.optimizers.bp import BackPropagation
@@ -22,6 +24,7 @@ from nnbench.optimizers.rprop import Rprop
 from nnbench.optimizers.sa import SimulatedAnnealing
 from nnbench.optimizers.ssa import Sparrow
 from nnbench.optimizers.woa import Whale
+from nnbench.task import prices
 
 ENTRY_POINT_GROUP = "nnbench.optimizers"
 
@@ -82,3 +85,9 @@ def split_chain(text: str, also_known: tuple[str, ...] = ()) -> list[str]:
         stages.append("-".join(words[:length]))
         words = words[length:]
     return stages
+
+
+def strong_baseline(network: Network, rows: int, evaluations: int | None) -> str:
+    """Levenberg-Marquardt where the budget pays for a good many of its steps, else L-BFGS."""
+    affordable = evaluations is None or 30 * prices.normal_equations(network, rows) <= evaluations
+    return "lm" if affordable and network.dim <= limits.MATRIX_WEIGHTS.most else "lbfgs"

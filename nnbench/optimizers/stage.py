@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from nnbench.optimizers.base import Optimizer
 
 PATIENCE = 50  # iterations without gain after which `restarts: true` gives a start up
+FEW_STEPS = 5  # a stage whose evaluations pay for fewer is starved
 
 Restarts = bool | int
 

@@ -1,9 +1,16 @@
 """Keeping users' text as text in each output."""
 
 import re
+from unicodedata import normalize
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _FORMULA = re.compile(r"\s*[=@]|\s*[+-](?![\d.,]*(e[+-]?\d+)?%?$)", re.IGNORECASE)
+_SIGNS = "pm geq leq approx neq times cdot rightarrow infty"
+_GREEK = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu mu nu xi pi rho sigma tau upsilon varphi "
+    "chi psi omega"
+)
+_CAPITALS = "Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
 _LATEX = {
     **{symbol: "\\" + symbol for symbol in "&%$#_{}"},
     **{symbol: "{" + symbol + "}" for symbol in "[]*"},  # these would extend the \\ before them
@@ -15,9 +22,16 @@ _LATEX = {
     "|": r"\textbar{}",
     "`": r"\textasciigrave{}",
     '"': r"\texttt{\char34}",
-    "²": r"\textsuperscript{2}",
-    "±": r"$\pm$",
     "†": r"\dag{}",
+    # The text fonts lack these: pdfLaTeX would stop, and XeLaTeX leave them out.
+    **{symbol: f"$\\{name}$" for symbol, name in zip("±≥≤≈≠×·→∞", _SIGNS.split(), strict=True)},
+    **{symbol: f"$\\{name}$" for symbol, name in zip("αβγδεζηθικλμµνξπρστυφχψω", _GREEK.split(), strict=True)},
+    **{symbol: f"$\\{name}$" for symbol, name in zip("ΓΔΘΛΞΠΣΦΨΩ", _CAPITALS.split(), strict=True)},
+    **{symbol: rf"\textsuperscript{{{digit}}}" for digit, symbol in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
+    **{symbol: rf"\textsubscript{{{digit}}}" for digit, symbol in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    **{symbol: normalize("NFKC", symbol) for symbol in "ⅠⅡⅢⅣⅤⅥⅦⅧⅨⅩⅪⅫ℃"},
+    "⁻": r"$^-$",
+    "−": "$-$",
 }
 
 

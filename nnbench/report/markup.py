@@ -1,7 +1,5 @@
 """Tables and verdicts as Markdown and LaTeX."""
 
-import re
-
 from nnbench.analysis.results import Analysis
 from nnbench.report import escape
 from nnbench.report.tables import Table
@@ -66,6 +64,5 @@ def _latex_table(table: Table) -> str:
 
 
 def _latex_number(cell: str) -> str:
-    if match := re.fullmatch(r"(-?[\d.]+)[eE]([+-]?\d+)", cell):
-        return rf"${match[1]}{{\times}}10^{{{int(match[2])}}}$"
+    """As 1.5e−4: with powers of ten, a summary would be wider than the page."""
     return escape.latex(cell).replace("inf", r"$\infty$").replace("-", "$-$")

@@ -32,7 +32,7 @@ def workbook(sheets: dict[str, pd.DataFrame]) -> bytes:
     buffer = io.BytesIO()
     with Workbook(buffer, {"in_memory": True}) as book:
         book.set_properties({"created": datetime(2000, 1, 1)})  # equal results then give equal bytes
-        bold = book.add_format({"bold": True})
+        left, right = (book.add_format({"bold": True, "align": side}) for side in ("left", "right"))
         for name, frame in sheets.items():
             if len(frame) >= _EXCEL_ROWS or frame.shape[1] > _EXCEL_COLUMNS:
                 raise UserError(f"the table '{name}' is too large for an Excel sheet. Use CSV.")
@@ -42,7 +42,7 @@ def workbook(sheets: dict[str, pd.DataFrame]) -> bytes:
                 cells = column.tolist()
                 longest = max(len(cell.encode()) for cell in (str(title), *cells[:200]) if isinstance(cell, str))
                 sheet.set_column(k, k, min(max(longest + 2, 12), 150))
-                sheet.write_string(0, k, str(title), bold)
+                sheet.write_string(0, k, str(title), right if pd.api.types.is_numeric_dtype(column) else left)
                 for row, cell in enumerate(cells, start=1):
                     if isinstance(cell, bool):
                         sheet.write_boolean(row, k, cell)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from nnbench.analysis.frames import SHOWN_SCORES, STATISTICS, score_names
+from nnbench.analysis.frames import STATISTICS, score_names, shown_scores
 from nnbench.analysis.measures import Measure, count, figure
 from nnbench.analysis.ranks import leader
 from nnbench.analysis.results import Analysis
@@ -39,7 +39,11 @@ def pair_tables(analysis: Analysis) -> Iterator[Table]:
         for dataset, pairs in frame.groupby("dataset", sort=False):
             what = "evaluations to the target" if frame is analysis.speed else Measure(pairs["score"].iloc[0]).title
             rows = [
-                [pair.first, pair.second, pair.winner or "no evidence"]
+                [
+                    pair.first,
+                    pair.second,
+                    pair.winner + " (fails less)" * pair.by_failures if pair.winner else "no evidence",
+                ]
                 + [
                     figure(value, 3)
                     for value in (pair.p, pair.p_holm, pair.effect, pair.difference, pair.low, pair.high)
@@ -97,7 +101,7 @@ def _summary(analysis: Analysis, problem: Problem) -> Table:
 
 def _scores(analysis: Analysis, problem: Problem) -> Iterator[Table]:
     """One table, or one for each of several targets."""
-    scores, names, size = _of(analysis.scores, problem), score_names(problem), len(SHOWN_SCORES[problem.task])
+    scores, names, size = _of(analysis.scores, problem), score_names(problem), len(shown_scores(problem))
     targets = problem.spec["data"]["targets"]
     for target, start in zip(targets, range(size if len(targets) > 1 else 0, len(names), size), strict=True):
         shown = [name for name in names[start : start + size] if name in set(scores["score"])]

@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from nnbench import files
 from nnbench.errors import UnknownKeyError, UserError, listing, suggest, within
 from nnbench.optimizers import registry
 from nnbench.optimizers.base import Optimizer
+from nnbench.optimizers.imports import imported_digests
 from nnbench.optimizers.plugin import Plugin
 from nnbench.optimizers.stage import Restarts, Stage
 from nnbench.study.schema import AlgorithmKeys, StageKeys, divide
@@ -60,7 +61,7 @@ class AlgorithmReader:
         general, options = divide(entry, AlgorithmKeys, "an algorithm")
         keys = AlgorithmKeys.parse(general)
         if keys.share is not None:
-            raise UserError("`share` belongs to a stage, as in {chain: [{name: gsa, share: 0.3}, bp]}.")
+            raise UserError("`share` belongs to a stage, as in {name: gsa-bp, gsa: {share: 0.3}}.")
         if keys.chain is None:
             drafts = self._drafts(keys, options, AlgorithmKeys)
         elif keys.name or keys.file:
@@ -80,7 +81,7 @@ class AlgorithmReader:
         keys = StageKeys.parse(general)
         drafts = self._drafts(keys, options, StageKeys)
         share = keys.share and keys.share / len(drafts)
-        return [_Draft(d.name, d.kind, d.source, d.options, share, keys.restarts) for d in drafts]
+        return [replace(d, share=d.share or share, restarts=d.restarts or keys.restarts) for d in drafts]
 
     def _drafts(self, keys: StageKeys, options: dict[str, Any], general: type[StageKeys]) -> list[_Draft]:
         in_file = self._load(keys.file) if keys.file else []
@@ -104,8 +105,8 @@ class AlgorithmReader:
         kind = registry.find(name)
         if kind in registry.BUILT_IN:
             return _Draft(kind.name, kind, None, {})
-        package = registry.installed()[name].dist
-        source = files.digest([package and package.version, inspect.getsource(sys.modules[kind.__module__])])
+        package, code = registry.installed()[name].dist, inspect.getsource(sys.modules[kind.__module__])
+        source = files.digest([package and package.version, code, imported_digests(f"import {kind.__module__}")])
         return _Draft(name, kind, source, {})
 
     def _load(self, file: str) -> list[str]:
@@ -119,15 +120,34 @@ class AlgorithmReader:
 
 
 def _with_options(drafts: list[_Draft], options: dict[str, Any], general: type[StageKeys]) -> list[_Draft]:
-    """An option given for a whole chain goes to each stage that has it."""
+    """An option for a whole chain goes to each stage that has it; options under a stage's name go to that stage."""
+    stages = [draft.name for draft in drafts]
+    by_stage = {key: value for key, value in options.items() if key in stages and isinstance(value, dict)}
+    shared = {key: value for key, value in options.items() if key not in by_stage}
     known = [option for draft in drafts for option in draft.kind.model_fields]
-    for key in options:
+    for key in shared:
         if key not in known:
-            name = "-".join(draft.name for draft in drafts)
-            raise UnknownKeyError(f"'{name}' has no option '{key}'. {suggest(key, [*known, *general.model_fields])}")
-    for draft in drafts:
-        draft.options.update({key: value for key, value in options.items() if key in draft.kind.model_fields})
-    return drafts
+            valid = [*known, *general.model_fields]
+            raise UnknownKeyError(f"'{'-'.join(stages)}' has no option '{key}'. {suggest(key, valid)}")
+    return [_with_own(_with_shared(draft, shared), by_stage.get(draft.name, {})) for draft in drafts]
+
+
+def _with_shared(draft: _Draft, shared: dict[str, Any]) -> _Draft:
+    taken = {key: value for key, value in shared.items() if key in draft.kind.model_fields}
+    if twice := taken.keys() & draft.options.keys():
+        key = min(twice)
+        raise UserError(
+            f"'{key}' is given for the whole chain and for its stage {draft.name}. Keep one; in a dotted key, "
+            f"name the stage, as in algorithm.{draft.name}.{key}."
+        )
+    return replace(draft, options=draft.options | taken)
+
+
+def _with_own(draft: _Draft, own: dict[str, Any]) -> _Draft:
+    general = {key: own[key] for key in ("share", "restarts") if key in own}
+    keys = StageKeys.parse(general, draft.name)
+    options = draft.options | {key: value for key, value in own.items() if key not in general}
+    return replace(draft, options=options, **{key: getattr(keys, key) for key in general})
 
 
 def _shares(given: list[float | None]) -> list[float]:

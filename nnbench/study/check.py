@@ -1,5 +1,7 @@
 """Holding an optimizer to the contract, in a worker process so that an endless loop can be stopped."""
 
+import pickle
+import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -44,6 +46,8 @@ def check(target: str, seconds: float = SECONDS) -> Iterator[Finding]:
                     yield Finding(algorithm.label, "ends", f"it still ran after {seconds:g} s. Loop over task.steps().")
                     break
                 yield Finding(algorithm.label, name, str(fault) if isinstance(fault, Lost) else fault)
+                if fault and name == "ends":  # the other checks would only repeat it
+                    break
 
 
 def run_check(stages: tuple[StageSpec, ...], plugins: dict[str, Plugin], name: str) -> str | None:
@@ -81,10 +85,18 @@ def _ends(trial: _Trial) -> None:
 
 
 def _repeats(trial: _Trial) -> str | None:
+    np.random.random(), random.random()  # noqa: NPY002 - leaves a state that no reseeding arrives at
+    states = _global_states()
     first, again = trial(1), trial(1)
-    if first.keeper.curve == again.keeper.curve and np.array_equal(first.weights, again.weights):
-        return None
-    return "one seed gave two results. Draw every random number from `rng`."
+    if first.keeper.curve != again.keeper.curve or not np.array_equal(first.weights, again.weights):
+        return "one seed gave two results. Draw every random number from `rng`."
+    if _global_states() != states:
+        return "it seeds a global generator, so all runs draw the same numbers. Draw them from `rng`."
+    return None
+
+
+def _global_states() -> bytes:
+    return pickle.dumps((np.random.get_state(), random.getstate()))  # noqa: NPY002
 
 
 def _varies(trial: _Trial) -> str | None:

@@ -32,10 +32,12 @@ class Data:
     origin: str
     roles: list[tuple[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    newest_first: str | None = None  # a column of dates that runs backwards
 
 
 def read_entry(entry: Any) -> DataEntry:
-    if isinstance(entry, str) and entry.lower().endswith(_TABLE_SUFFIXES):
+    if isinstance(entry, str | Path) and str(entry).lower().endswith(_TABLE_SUFFIXES):
         entry = {"file": entry}
     general, options = divide(entry, DatasetKeys, "a data set")
     keys = DatasetKeys.parse(general)
@@ -78,4 +80,5 @@ class DataLoader:
         from nnbench.data.tables.load import load_table
 
         loaded = load_table(source, self._folder)
-        return Data(loaded.data, f"the file {files.resolve(Path(), source.file).name}", loaded.roles, loaded.notes)
+        origin = f"the file {files.resolve(Path(), source.file).name}"
+        return Data(loaded.data, origin, loaded.roles, loaded.notes, loaded.doubts, loaded.newest_first)

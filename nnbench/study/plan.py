@@ -12,8 +12,9 @@ from nnbench.errors import UserError, suggest, within
 from nnbench.network.layout import Network
 from nnbench.study import published
 from nnbench.study.algorithms import Algorithm, AlgorithmReader
-from nnbench.study.config import Config, changed, normalised, read_config
+from nnbench.study.config import Config, normalised, read_config
 from nnbench.study.datasets import Data, DataEntry, DataLoader
+from nnbench.study.overrides import unreached
 from nnbench.study.records import Cell
 from nnbench.study.schema import NetworkOptions
 from nnbench.study.setting import Setting, Supplies, data_key, run_key
@@ -55,18 +56,16 @@ def make_plan(config: Path | Mapping[str, Any], overrides: Mapping[str, Any], na
             raise UserError(f"'{name}' cannot name a results folder. Rename the config.")
         folder = path.parent if path else Path()
         reader, loader = AlgorithmReader(folder), DataLoader(folder)
-        raw = normalised(read_config(path) if path else config)
-        for key, value in overrides.items():
-            raw = changed(raw, key, value, reader)
-        grid = expand(raw, reader)
+        grid = expand(normalised(read_config(path) if path else config), overrides, reader)
         first = grid.configs[0][1]
         limits.RUNS.check(first.keys.seeds * len(first.datasets) * len(first.algorithms) * len(grid.configs))
         drafts = [draft for point, variant in grid.configs for draft in _drafts(variant, point, loader, reader)]
         seeds = range(first.keys.first_seed, first.keys.first_seed + first.keys.seeds)
         cells, data = _label(drafts, grid, seeds)
-        source = published.attach(first.keys.published or {}, [cell for cell, _ in cells])
+        source = published.attach(first.keys.published or {}, [cell for cell, _ in cells], first.keys.score)
     supplies = Supplies({draft.setting.data: draft.data.dataset for draft in drafts}, reader.plugins)
-    notes = list(dict.fromkeys(f"{draft.family[0]}: {note}" for draft in drafts for note in draft.data.notes))
+    notes = list(dict.fromkeys(f"{d.family[0]}: {note}" for d in drafts for note in (*d.data.notes, *d.data.doubts)))
+    notes += unreached(overrides, first)
     if first.keys.split and all(draft.data.dataset.whole for draft in drafts):
         notes.append("`split` has no effect: these functions are trained on all their samples")
     return Plan(name, path, cells, data, supplies, first.keys.score, grid.values, source, notes)
@@ -79,6 +78,11 @@ def _drafts(config: Config, point: Point, loader: DataLoader, reader: AlgorithmR
         data = loader.load(entry.source)
         with within(f"data set '{entry.label}'"):
             split.check(data.dataset)
+            if data.newest_first and not (split.shuffle or split.folds):
+                raise UserError(
+                    f"'{data.newest_first}' runs from the newest row to the oldest, so `shuffle: false` would test "
+                    "on the past. Sort the table from oldest to newest."
+                )
             _check_score(config.keys.score, data.dataset, split)
         drafts: dict[str, _Draft] = {}
         for algorithm in _lenders_first(config.algorithms):
@@ -155,8 +159,8 @@ def _check_score(score: str | None, data: Dataset, split: Split) -> None:
         raise UserError(f"{score} is not a score of {data.kind}. Remove `score`, or use test_loss.")
     if score == "test_mape" and any((target.values == 0).any() for target in data.targets):
         raise UserError("test_mape is not defined where a target is 0. Use test_mae.")
-    if score == "test_r2" and (len(test) < 2 or (split.folds and data.rows < 2 * split.folds)):
-        raise UserError("test_r2 is not defined on one test row. Use test_rmse.")
+    if score in ("test_r2", "test_rmse") and (len(test) < 2 or (split.folds and data.rows < 2 * split.folds)):
+        raise UserError(f"{score} has no meaning on one test row. Use test_mae.")
 
 
 def _label(drafts: list[_Draft], grid: Grid, seeds: range) -> tuple[list[tuple[Cell, Setting]], dict[str, Data]]:
@@ -179,6 +183,7 @@ def _label(drafts: list[_Draft], grid: Grid, seeds: range) -> tuple[list[tuple[C
                 runs={seed: run_key(draft.digest, seed) for seed in seeds},
                 origin=draft.data.origin,
                 notes=draft.data.notes,
+                doubts=draft.data.doubts,
                 borrowed_from=draft.borrowed_from,
                 family=draft.family,
                 point=point,

@@ -19,7 +19,7 @@ class Figures(Options):
     r: float | None = Field(None, ge=-1, le=1, description="correlation on the training rows; against our median")
 
 
-def attach(block: dict[str, Any], cells: list[Cell]) -> str | None:
+def attach(block: dict[str, Any], cells: list[Cell], score: str | None) -> str | None:
     """Give each cell its figures, and return the source. With several data sets, they are the first level."""
     by_dataset: dict[str, dict[str, Cell]] = {}
     for cell in cells:
@@ -38,8 +38,20 @@ def attach(block: dict[str, Any], cells: list[Cell]) -> str | None:
             cell = by_dataset[dataset][label]
             Figures.parse(given, f"published.{label}")
             cell.published = {name: str(figure).strip() for name, figure in given.items() if figure is not None}
+            _check_fractions(cell, score)
             if "steps" in cell.published and not cell.spec["budget"]["target"]:
                 raise UserError(f"published.{label}.steps needs a target. Add one to `budget`.")
             if "r" in cell.published and cell.spec["data"]["task"] != "regression":
                 raise UserError(f"published.{label}.r needs a numeric target. Remove it.")
     return str(block["source"]) if block.get("source") else None
+
+
+def _check_fractions(cell: Cell, score: str | None) -> None:
+    data = cell.spec["data"]
+    by_accuracy = score is None and data["task"] == "classification" and not data["whole"]
+    if by_accuracy or score in ("test_accuracy", "test_f1", "test_r2", "test_mape"):
+        for name, figure in cell.published.items():
+            if name != "steps" and float(figure) > 1:
+                raise UserError(
+                    f"published.{cell.algorithm}.{name} is {figure}, but this score is a fraction. Write 0.95 for 95%."
+                )

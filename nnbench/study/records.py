@@ -36,6 +36,7 @@ class Outcome(_Stored):
     baselines: dict[str, dict[str, float]] = {}
     reached: tuple[int, int] | None = None  # iteration and evaluations at the target
     handovers: list[tuple[str, int, int]] = []  # stage, iteration, evaluations
+    starved: list[str] = []  # stages that the budget cut off after hardly any steps
     sizes: list[tuple[int, float]] = []  # units and error, of a run that prunes
     curve: Curve = Curve()
     versions: dict[str, str] = {}
@@ -56,6 +57,7 @@ class Cell(_Stored):
     runs: dict[int, str]  # seed to key
     origin: str = ""
     notes: list[str] = []
+    doubts: list[str] = []  # about the data, for the audit
     borrowed_from: str | None = None
     family: tuple[str, str]  # the two labels without what a sweep added
     point: dict[str, str] = {}  # the swept values that have an effect on it

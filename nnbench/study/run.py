@@ -84,6 +84,7 @@ def _account(trained: Trained) -> dict[str, Any]:
         "evaluations": trained.ledger.evaluations,
         "reached": keeper.reached,
         "handovers": trained.handovers,
+        "starved": trained.starved,
         "sizes": sorted((size, scored.error) for size, scored in by_size.items() if np.isfinite(scored.error)),
         "curve": Curve(iteration=iteration, evaluations=evaluations, loss=loss),
     }

@@ -1,5 +1,7 @@
 """The keys of a config. Those of algorithms and data sets stand with the algorithms and data sets."""
 
+import re
+from pathlib import PurePath
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
@@ -26,16 +28,30 @@ def _lower_case(given: Any) -> Any:
     return given.lower() if isinstance(given, str) else given
 
 
+def _activation(given: Any) -> Any:
+    """MATLAB's names are welcome too."""
+    names = {"tansig": "tanh", "logsig": "logistic", "sigmoid": "logistic", "poslin": "relu"}
+    return names.get(given.lower(), given.lower()) if isinstance(given, str) else given
+
+
+def _layers(given: Any) -> Any:
+    if isinstance(given, str) and re.fullmatch(r"\d+([,， ]+\d+)+", given):
+        raise ValueError("should be one number, or a list in brackets such as [8, 4]")
+    return as_list(given)
+
+
 Range = Annotated[tuple[float, float], BeforeValidator(_pair), AfterValidator(_ascending)]
 Score = Literal["loss", "test_loss", "test_rmse", "test_mae", "test_mape", "test_r2", "test_accuracy", "test_f1"]
 Section = dict[str, Any] | None
 
 
 class NetworkOptions(Options):
-    hidden: Annotated[tuple[Annotated[int, Field(ge=1)], ...], BeforeValidator(as_list)] = Field(
+    hidden: Annotated[tuple[Annotated[int, Field(ge=1)], ...], BeforeValidator(_layers)] = Field(
         (10,), min_length=1, max_length=100, description="units of the hidden layer, or of each: [8, 4]"
     )
-    activation: Annotated[Activation, BeforeValidator(_lower_case)] = Field("tanh", description="of hidden units")
+    activation: Annotated[Activation, BeforeValidator(_activation)] = Field(
+        "tanh", description="of hidden units; MATLAB's names work too"
+    )
     init: Annotated[Literal["nguyen-widrow"], BeforeValidator(_lower_case)] | Range = Field(
         "nguyen-widrow", description="or [low, high] for uniform starting weights"
     )
@@ -92,6 +108,8 @@ def divide(entry: Any, keys: type[Options], what: str) -> tuple[dict[str, Any], 
     if isinstance(entry, str):
         entry = {"name": entry}
     if not isinstance(entry, dict):
-        raise UserError(f"{what} must be a name, or keys and values as in {{name: ...}}, not {entry or 'empty'}.")
+        shown = (entry or "empty") if isinstance(entry, list | None) else f"a {type(entry).__name__}"
+        raise UserError(f"{what} must be a name, or keys and values as in {{name: ...}} or {{file: ...}}, not {shown}.")
+    entry = {key: str(value) if isinstance(value, PurePath) else value for key, value in entry.items()}
     general = {key: value for key, value in entry.items() if key in keys.model_fields}
     return general, {key: value for key, value in entry.items() if key not in general}

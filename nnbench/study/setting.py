@@ -16,6 +16,7 @@ from nnbench.study.algorithms import StageSpec
 from nnbench.study.schema import NetworkOptions
 from nnbench.task.budget import Budget
 
+_MOST_NAMES = 30
 _ENGINE_FILES = (
     "network/*.py",
     "task/*.py",
@@ -60,7 +61,9 @@ class Setting:
                 "task": data.kind,
                 "rows": data.rows,
                 "inputs": len(data.inputs),
+                "input_names": [column.name for column in data.inputs[:_MOST_NAMES]],
                 "targets": [column.name for column in data.targets],
+                "answers": data.target_digest,
                 "whole": data.whole,
                 "fixed_test": data.fixed_test,
             },

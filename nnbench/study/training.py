@@ -29,6 +29,7 @@ class Trained:
     ledger: Ledger
     keeper: Keeper
     handovers: list[tuple[str, int, int]]
+    starved: list[str]
 
 
 def train(
@@ -68,4 +69,4 @@ def train(
     active, live = network.keeping(mask)
     if not np.isfinite(weights[live]).all():
         raise UserError("the best network has infinite weights. Use smaller steps, or set `network.bounds`.")
-    return Trained(active, weights[live], loss, stop, ledger, keeper, chain.handovers)
+    return Trained(active, weights[live], loss, stop, ledger, keeper, chain.handovers, chain.starved)

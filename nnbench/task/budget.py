@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 from nnbench.options import Options
 
 DEFAULT_EVALUATIONS = 10_000
+LEAST_GAIN = 0.01  # a start that gains less than this share for long has stalled
 
 
 class Budget(Options):
@@ -51,7 +52,7 @@ class Ledger:
     """Counts what is spent. A stage or a fresh start spends within a window of the run's budget."""
 
     def __init__(self, budget: Budget) -> None:
-        self.iterations = self.evaluations = 0
+        self.iterations = self.evaluations = self.purchases = 0
         self._start = Cost(0, 0)
         self._end = Cost(budget.iterations or inf, budget.evaluations or inf)
 
@@ -96,4 +97,5 @@ class Ledger:
             if count < 1:
                 raise Finished("evaluations")
         self.evaluations += count * price
+        self.purchases += 1
         return count

@@ -15,11 +15,10 @@ from nnbench.network.evaluator import Evaluator
 from nnbench.network.initial import Start, default_bounds, initial_weights
 from nnbench.network.layout import Floats, Mask
 from nnbench.task import prices
-from nnbench.task.budget import Finished, Ledger
+from nnbench.task.budget import LEAST_GAIN, Finished, Ledger
 from nnbench.task.keeper import Candidate, Keeper
 
 _ENDLESS = 100_000  # this many requests without a step, or steps without a request, would never end
-_LEAST_GAIN = 0.01  # a start that gains less than this share in `patience` iterations has stalled
 
 
 @dataclass(frozen=True)
@@ -41,12 +40,14 @@ class Task:
     active unit. Without a mask, the units that the stage before kept are active.
     """
 
-    def __init__(self, training: Training, *, ends_at_target: bool = True, patience: int | None = None) -> None:
+    def __init__(
+        self, training: Training, mask: Mask | None = None, *, ends_at_target: bool = True, patience: int | None = None
+    ) -> None:
         self._training = training
         self._evaluator, self._ledger, self._keeper = training.evaluator, training.ledger, training.keeper
         self._network = training.evaluator.network
         self._inherited = training.keeper.best
-        self._mask = (self._inherited.mask.copy() if self._inherited else np.ones(self.hidden, bool))[None]
+        self._mask = (np.ones(self.hidden, bool) if mask is None else mask.copy())[None]
         self._enough = training.keeper.target if ends_at_target else -np.inf
         self._bounds = training.bounds or default_bounds(self._network, training.start)
         self._patience = patience
@@ -125,7 +126,7 @@ class Task:
             if self._patience and keeper.best:
                 stalled += 1
                 if keeper.best.loss < to_beat:
-                    stalled, to_beat = 0, keeper.best.loss * (1 - _LEAST_GAIN)
+                    stalled, to_beat = 0, keeper.best.loss * (1 - LEAST_GAIN)
                 if stalled >= self._patience:
                     raise Finished("stalled")
             ledger.iterations += 1
@@ -209,7 +210,12 @@ class Task:
                 "the optimizer takes no task.steps(), so a budget of iterations cannot end it. "
                 "Loop over task.steps(), or give the budget in evaluations."
             )
-        return self._ledger.buy(count, price)
+        try:
+            return self._ledger.buy(count, price)
+        except Finished:
+            if self._stepping and self._requests == 1:  # a step that could pay for nothing was not taken
+                self._ledger.iterations -= 1
+            raise
 
     def _settle(self, cut_short: bool) -> None:
         if not self._stepping:

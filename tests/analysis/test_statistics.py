@@ -8,12 +8,12 @@ from scipy import stats
 
 from nnbench.analysis import paired
 from nnbench.analysis.claims import claims_frame
-from nnbench.analysis.ranks import friedman, rank
+from nnbench.analysis.ranks import friedman, rank, typical_losses
 from nnbench.analysis.results import analyse
 from nnbench.analysis.significance import significance_frames
 from nnbench.analysis.stored import Study
 from nnbench.analysis.target import target_frame
-from tests.helpers import SMALL, made_up_problem, made_up_study, study
+from tests.helpers import made_up_problem, made_up_study
 
 # AUC of four variants of C4.5 on 14 data sets: Demšar 2006, Table 6. He ranks the two 0.975 of row 13 apart.
 AUC = np.array([
@@ -134,9 +134,58 @@ def test_no_difference_or_too_few_runs_is_no_evidence(scores, resampled):
 def test_failed_runs_count_against_their_algorithm():
     steady = np.linspace(1, 2, 30)
     found = analyse(made_up_study({"lucky": [0.5] * 6 + [None] * 24, "steady": steady[::-1]}))
-    assert found.significance["winner"][0] != "lucky"
+    assert found.significance["winner"][0] == "steady"
+    assert "steady is better than lucky, as it fails less often: 0 failed runs against 24" in found.verdict[0][1][0]
     assert (found.significance["pairs"][0], found.summary["failed"][0]) == (30, 24)
-    assert "lucky failed in 24 of 30 runs, which count as the worst." in found.verdict[0][1]
+    assert "lucky failed in 24 of 30 runs; a failure loses its seed." in found.verdict[0][1]
+
+
+@pytest.mark.parametrize("resampled", [False, True])
+def test_one_failure_or_a_third_algorithm_does_not_hide_a_clear_difference(resampled):
+    rng = np.random.default_rng(0)
+    good, poor = rng.normal(1, 0.05, 30).tolist(), rng.normal(2, 0.05, 30).tolist()
+    scores = {"good": [None, *good[1:]], "poor": poor}
+    alone, beside = (pairs(scores | more, resampled=resampled).iloc[0] for more in ({}, {"wild": [1e6] * 30}))
+    assert (alone["winner"], alone["won"], alone["lost"]) == ("good", 29, 1)
+    assert alone["p"] == beside["p"]
+    assert alone["difference"] == approx(-1, abs=0.05)
+
+
+@pytest.mark.parametrize("resampled", [False, True])
+def test_equally_unreliable_methods_seldom_have_a_winner(resampled):
+    rng = np.random.default_rng(0)
+
+    def problem():
+        scores = {name: np.where(rng.random(30) < 0.3, None, rng.lognormal(size=30)) for name in "ab"}
+        return made_up_problem(scores, resampled=resampled)
+
+    assert np.mean([named_winner([problem()]) for _ in range(300)]) <= 0.06
+
+
+def test_wilcoxon_on_few_pairs_with_ties_agrees_with_scipy():
+    for differences in np.random.default_rng(0).integers(-2, 5, (8, 7)).astype(float):
+        assert paired.wilcoxon(differences).p == approx(stats.wilcoxon(differences, zero_method="zsplit").pvalue)
+
+
+def test_folds_in_file_order_count_once_however_many_rounds_repeat_them():
+    gaps = np.array([0.1, 0.3, -0.1, 0.2, 0.0])
+    problem = made_up_problem({"a": 1 + np.tile(gaps, 6), "b": np.ones(30)}, resampled=True, rows=(80, 0, 20))
+    problem.spec["split"] = {"folds": 5, "shuffle": False}
+    assert significance_frames(Study("s", [problem]))[0]["p"][0] == approx(paired.corrected_t(gaps, 0.25).p)
+
+
+def test_one_algorithms_target_does_not_level_the_others():
+    problem = made_up_problem({"a": [1e-4] * 9, "b": [1e-9] * 9, "c": [0.05] * 9, "d": [0] * 4 + [None] * 5}, "loss")
+    problem.entries[2].cell.spec = problem.spec | {"budget": {"target": 0.1}}
+    assert typical_losses(problem) == {"a": 1e-4, "b": 1e-9, "c": 0.05, "d": np.inf}
+
+
+def test_ties_are_called_ties():
+    same = np.linspace(1, 2, 30)
+    found = analyse(made_up_study({"a": same, "b": same, "c": 2 * same, "d": 3 * same}))
+    assert found.verdict[0][1][0].startswith("a shares the best median test RMSE, 1.50, with b.")
+    found = analyse(made_up_study({"a": [2.0] * 14 + [1.0] * 16, "b": [1.0] * 30}))
+    assert "it wins on 14 seeds, ties on 16 and loses on 0" in found.verdict[0][1][0]
 
 
 def test_landing_further_below_the_target_is_no_win():
@@ -180,71 +229,10 @@ def test_time_to_target_by_hand():
             ["worse", "consistent", "better"],
         ),
         ("test_rmse", {"mean": "2", "best": "0.99"}, ["consistent", "consistent"]),
+        ("test_rmse", {"mean": "1"}, ["worse"]),
     ],
 )
 def test_claims(score, published, verdicts):
     problem = made_up_problem({"a": np.linspace(1, 2, 30)}, score)
     problem.entries[0].cell.published = published
     assert list(claims_frame(Study("s", [replace(problem)]))["verdict"]) == verdicts
-
-
-def test_the_audit_finds_what_is_there_and_nothing_else():
-    unfair = {
-        **SMALL,
-        "algorithms": ["ipso", {"name": "pso", "structure_from": "ipso"}],
-        "network": {"hidden": 20},
-        "budget": {"iterations": 200},
-    }
-    found = study(unfair).audit
-    assert [line.partition(":")[0] for line in found] == [
-        "Unequal cost",
-        "Borrowed structure",
-        "Training scores only",
-        "Too few seeds",
-        "No strong baseline",
-    ]
-    assert "22 times" in found[0]
-    fair = {
-        "dataset": "two-sines",
-        "algorithms": ["lbfgs", "bp"],
-        "seeds": 10,
-        "budget": {"evaluations": 600},
-        "score": "test_rmse",
-    }
-    assert [line.partition(":")[0] for line in study(fair).audit] == ["One test set"]
-    overfit = {
-        "dataset": "diabetes",
-        "algorithm": "lbfgs",
-        "seeds": 10,
-        "split": {"validation": 0},
-        "budget": {"evaluations": 900},
-    }
-    assert [line[:11] for line in study(overfit).audit] == ["Overfitting", "No gain ove"]
-
-
-def test_a_sweep_chooses_on_validation_rows_seed_by_seed():
-    config = {
-        "dataset": "diabetes",
-        "algorithm": "bp",
-        "seeds": 6,
-        "budget": {"iterations": 40},
-        "sweep": {"network.hidden": [1, 2, 4]},
-    }
-    results = study(config)
-    chosen = results.runs.groupby("algorithm")["validation_loss"].mean().idxmin()
-    honest = results.runs.loc[results.runs.groupby("seed")["validation_loss"].idxmin(), "test_rmse"].mean()
-    assert f"{chosen} has the least mean validation MSE" in results.verdict[0]
-    assert f"{honest:.1f}" in results.verdict[0]
-
-
-@pytest.mark.parametrize(
-    ("dataset", "split", "test"),
-    [
-        ("two-sines", {}, "wilcoxon"),
-        ("diabetes", {}, "corrected-t"),
-        ("diabetes", {"folds": 3}, "corrected-t"),
-        ("diabetes", {"shuffle": False}, "wilcoxon"),
-    ],
-)
-def test_the_test_fits_the_design(dataset, split, test):
-    assert list(study({**SMALL, "dataset": dataset, "split": split}).significance["test"]) == [test]

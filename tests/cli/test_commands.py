@@ -11,7 +11,7 @@ from scipy.io import savemat
 
 import nnbench
 from nnbench.optimizers.registry import BUILT_IN
-from tests.helpers import QUICK, ROOT, cli, write
+from tests.helpers import QUICK, ROOT, cli, study, write
 
 EXAMPLE = pd.read_csv(ROOT / "examples" / "yield.csv")
 SHORT = ("--seeds", 2, "--set", "budget.evaluations=600", *QUICK)
@@ -142,3 +142,44 @@ def test_a_wide_mat_file():
     )
     assert list(new) == pytest.approx(list(whole[:6]))
     assert "lbfgs" in Path("configs/octane.yaml").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("samples", [1, 3, 4, 5, 9])
+@pytest.mark.parametrize("in_columns", [False, True])
+def test_predict_finds_which_way_a_matrix_lies(samples, in_columns):
+    x = np.random.default_rng(0).uniform(1, 2, (30, 3)) * [1, 10, 100]
+    savemat("t.mat", {"P": x.T, "T": x.sum(axis=1)[None]})
+    config = {"dataset": {"file": "t.mat", "target": "T"}, "algorithm": "lm", "network": {"hidden": 2}, "seeds": 1}
+    model = study({**config, "budget": {"iterations": 30}}).folder / "models" / "t.lm.json"
+    savemat("new.mat", {"P_new": x[:samples].T if in_columns else x[:samples]})
+    assert list(predictions(model, "new.mat")[0]["predicted T"]) == pytest.approx(x[:samples].sum(axis=1), rel=0.05)
+
+
+def test_predict_refuses_nameless_columns_that_have_shifted(model):
+    done = cli("predict", model, write("new.csv", "33,6.0,60,甲,70.5\n31,6.5,48,乙,68.1\n"))
+    assert done.code == 2
+    assert "does not look like '温度'" in done.err
+
+
+def test_predict_takes_a_units_row_and_keeps_ids_that_look_like_numbers(model):
+    write("new.csv", "批次,温度,pH,时间,菌种\n,℃,,h,\n1E5,33,6.0,60,甲\n007,31,6.5,48,乙\n")
+    assert cli("predict", model, "new.csv", "-o", "out.xlsx").code == 0
+    assert list(pd.read_excel("out.xlsx", dtype=object)["批次"]) == ["1E5", "007"]
+
+
+def test_a_model_takes_one_row_as_a_list_or_a_series(model):
+    loaded, row = nnbench.load_model(model), EXAMPLE.iloc[0]
+    expected = loaded.predict(EXAMPLE[:1]).iloc[0, 0]
+    assert loaded.predict(row).iloc[0, 0] == expected
+    with pytest.warns(UserWarning, match="in the order"):
+        assert loaded.predict(list(row[loaded.inputs])).iloc[0, 0] == expected
+
+
+@pytest.mark.parametrize("spelling", ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y", "%Y年%m月%d日", "%Y%m%d"])
+def test_a_time_series_that_runs_backwards_is_refused(spelling):
+    dated = EXAMPLE.assign(日期=pd.date_range("2020-11-1", periods=len(EXAMPLE)).strftime(spelling))
+    config = write("c.yaml", "dataset: {file: t.csv, target: 产率}\nalgorithm: lm\nsplit: {shuffle: false}")
+    dated.to_csv("t.csv", index=False)
+    assert cli("run", config, "--dry-run").code == 0
+    dated[::-1].to_csv("t.csv", index=False)
+    assert "oldest to newest" in cli("run", config, "--dry-run").err

@@ -1,67 +1,17 @@
 import io
 import zipfile
-from pathlib import Path
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
-import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.io import savemat
 
 from nnbench import UserError
 from nnbench.data.tables import words
-from nnbench.data.tables.load import load_table
-from nnbench.data.tables.source import TableSource
 from tests.helpers import study, write
+from tests.tables import NAMES, ROWS, TABLE, VALUES, load, mat, matrix, text, with_cell, xls, xlsx
 
-VALUES = np.random.default_rng(0).uniform(-5, 20, (24, 4)).round(3)
-NAMES = ["温度", "压力", "流量", "产率"]
-ROWS = VALUES.tolist()
-
-
-def load(file, target="产率", **options):
-    return load_table(TableSource.parse({"file": str(file), "target": target, **options}), Path())
-
-
-def matrix(loaded):
-    return np.column_stack([column.values for column in (*loaded.data.inputs, *loaded.data.targets)])
-
-
-def text(rows, separator=",", end="\n"):
-    return "".join(separator.join(map(str, row)) + end for row in rows)
-
-
-def xlsx(rows, merge=(), **other_sheets):
-    book = openpyxl.Workbook()
-    for name, content in {"Sheet": rows, **other_sheets}.items():
-        sheet = book[name] if name in book else book.create_sheet(name)
-        for row in content:
-            sheet.append(row)
-    for cells in merge:
-        book["Sheet"].merge_cells(cells)
-    book.save(buffer := io.BytesIO())
-    return buffer.getvalue()
-
-
-def xls(rows):
-    book = xlwt.Workbook()
-    sheet = book.add_sheet("data")
-    for r, row in enumerate(rows):
-        for k, cell in enumerate(row):
-            sheet.write(r, k, cell)
-    book.save(buffer := io.BytesIO())
-    return buffer.getvalue()
-
-
-def mat(**variables):
-    savemat(buffer := io.BytesIO(), variables)
-    return buffer.getvalue()
-
-
-TABLE = [NAMES, *ROWS]
 WESTERN = text([["Größe", "NO", "Débit", "Qualität"], *ROWS, [""] * 4], ";", "\r\n").replace(".", ",")
 WAYS = {
     "plain.csv": (text(TABLE), {}),
@@ -179,12 +129,6 @@ def test_numbers_as_people_write_them(word, mark, value):
     np.testing.assert_equal(words.number(word, mark), value)
 
 
-def with_cell(row, column, cell, table=TABLE):
-    rows = [list(line) for line in table]
-    rows[row][column] = cell
-    return rows
-
-
 LONG = [NAMES, *ROWS * 30]
 
 
@@ -217,6 +161,13 @@ LONG = [NAMES, *ROWS * 30]
             {},
             "letter_case",
         ),
+        (text(with_cell(5, 1, "78.5%")), {}, "cell B6 .* among numbers without %"),
+        (text(with_cell(5, 1, -9999)), {}, "cell B6 .* a code for no value"),
+        (text(with_cell(5, 1, "<0.01")), {}, "detection limit"),
+        (text([NAMES, *([f"{row[0]}℃", *row[1:]] for row in ROWS)]), {}, "cell A2 .* unit in the header"),
+        (text([NAMES, *(["" if k % 3 else row[0], *row[1:]] for k, row in enumerate(ROWS))]), {}, "every 3 rows"),
+        (text(VALUES.T.tolist()), {"target": 4}, "If each column is a sample"),
+        (text(TABLE), {"test_file": "table.csv"}, "24 of the 24 test rows are also training rows"),
         (text([NAMES]), {}, "no data rows"),
         ("", {}, "is empty"),
         (xlsx(TABLE, Other=TABLE), {}, "Sheet, Other"),
@@ -247,10 +198,10 @@ def test_roles():
     )
     loaded = load(write("t.csv", frame.to_csv(index=False)), "y", categorical="plant")
     assert dict(loaded.roles) == {
-        "n": "left out: row numbers",
+        "n": "left out: counts in ones, like row numbers",
         "编号": "left out: ids",
-        "day": "left out: dates",
-        "stamp": "left out: dates",
+        "day": "left out: dates or times",
+        "stamp": "left out: dates or times",
         "name": "left out: free text or ids",
         "NO": "input: number",
         "wind": "input: 3 categories (none, north, south), 10 missing",
@@ -260,6 +211,15 @@ def test_roles():
     }
     assert "1 row without a target left out" in loaded.notes
     assert [column.name for column in load("t.csv", "y", inputs=["n", 6]).data.inputs] == ["n", "NO"]
+
+
+@pytest.mark.parametrize(
+    ("name", "role"),
+    [("温度", "input"), ("time (h)", "input"), ("年份", "left out: dates"), ("试验", "left out: counts")],
+)
+def test_whole_numbers_in_a_row_are_an_input_if_their_name_is_that_of_an_amount(name, role):
+    rows = [[name, *NAMES[1:]], *([20 + k, *row[1:]] for k, row in enumerate(ROWS))]
+    assert load(write("t.csv", text(rows))).roles[0][1].startswith(role)
 
 
 def test_long_ids_in_a_first_column_without_a_header_are_left_out():
@@ -282,9 +242,18 @@ def test_a_label_merged_over_rows_holds_for_each():
 
 def test_a_test_file_is_matched_by_name():
     write("test.xlsx", xlsx([row[::-1] for row in TABLE[:6]]))
-    loaded = load(write("train.csv", text(TABLE)), test_file="test.xlsx")
+    loaded = load(write("train.csv", text([NAMES, *ROWS[5:]])), test_file="test.xlsx")
     assert loaded.data.fixed_test == 5
-    assert (matrix(loaded)[24:] == VALUES[:5]).all()
+    assert (matrix(loaded)[19:] == VALUES[:5]).all()
+
+
+def test_test_variables_stand_for_the_inputs_and_the_target_in_any_order_in_the_file():
+    train, test = VALUES[:19].T, VALUES[19:].T
+    file = write("t.mat", mat(T_train=train[3:], P_train=train[:3], P_test=test[:3], T_test=test[3:]))
+    options = {"target": "T_train", "inputs": "P_train"}
+    assert (matrix(load(file, **options, test_variables=["P_test", "T_test"])) == VALUES).all()
+    with pytest.raises(UserError, match="in this order"):
+        load(file, **options, test_variables=["T_test", "P_test"])
 
 
 def test_a_far_off_cell_is_refused_before_the_sheet_is_unpacked():

@@ -1,7 +1,15 @@
+from typing import ClassVar
+
 import numpy as np
 import pytest
 
+from nnbench import Optimizer
+from nnbench.optimizers.ipso import ImprovedSwarm
 from nnbench.optimizers.registry import split_chain
+from nnbench.optimizers.stage import Stage
+from nnbench.study.schema import NetworkOptions
+from nnbench.study.training import train
+from nnbench.task.budget import Budget
 from tests.helpers import study, toy_rows, trained
 
 
@@ -23,7 +31,7 @@ def test_stages_share_the_budget():
 
 
 def test_unspent_budget_goes_to_the_next_stage():
-    result = trained({"chain": [{"name": "lbfgs", "tolerance": 0.1}, "pso"]}, {"evaluations": 1000})
+    result = trained({"chain": [{"name": "lbfgs", "gradient_tolerance": 0.1}, "pso"]}, {"evaluations": 1000})
     assert result.handovers[0][2] < 100
     assert result.ledger.evaluations == 1000
 
@@ -75,3 +83,42 @@ def test_prune_without_a_target_keeps_the_smallest_that_validates_close_to_the_b
     assert (
         result.network.units == min(size for size, error in errors.items() if error <= 1.05 * min(errors.values())) < 8
     )
+
+
+class Recorder(Optimizer):
+    """Gains nothing, so it stalls."""
+
+    seen: ClassVar[list] = []
+
+    def train(self, task, rng):
+        weights, steps = task.initial(1), []
+        self.seen.append((task.mask.sum(), steps))
+        for progress in task.steps():
+            task.loss(weights)
+            steps.append(progress)
+
+
+def recorded(stages, restarts, budget):
+    Recorder.seen.clear()
+    train(stages, restarts, NetworkOptions.parse({"hidden": 12}), Budget.parse(budget), toy_rows(), None, 0)
+    return Recorder.seen
+
+
+def test_every_stage_of_a_restarted_chain_gets_its_share_of_what_is_left():
+    starts = recorded([Stage("first", Recorder(), 0.2), Stage("second", Recorder(), 0.8)], True, {"evaluations": 500})
+    assert len(starts) > 6
+    assert all(steps for _, steps in starts[:6])
+
+
+def test_a_restarted_stage_keeps_the_units_that_it_inherited():
+    stages = [Stage("ipso", ImprovedSwarm(), 0.5), Stage("second", Recorder(), 0.5, restarts=3)]
+    units = [units for units, _ in recorded(stages, False, {"iterations": 40})]
+    assert units == [units[0]] * 4
+    assert units[0] < 12
+
+
+def test_a_stage_whose_steps_are_too_dear_is_starved_and_counts_no_step():
+    result = trained("pso-lm", {"evaluations": 400}, {"hidden": 40})
+    assert result.starved == ["lm"]
+    assert result.ledger.iterations == result.handovers[0][1]
+    assert trained("pso-lm", {"evaluations": 400}).starved == []

@@ -70,10 +70,11 @@ SPECIAL_VALUES = {
     "mu_increase": 3,
     "increase": 1.5,
     "max_step": 0.1,
-    "tolerance": 1e-2,
+    "gradient_tolerance": 1e-2,
     "epsilon": 1e-2,
     "sentinels": 0.5,
     "tries": 1,
+    "tolerance": 1e6,
     "epochs": 2,
 }
 
@@ -91,7 +92,7 @@ def test_every_option_changes_the_run(kind, option):
     budget, network = {"evaluations": 6000}, {}
     if kind.name == "prune":
         network = {"hidden": 6}
-        budget, value = (budget, 1e6) if option == "tolerance" else ({"evaluations": 20_000, "target": 1e-4}, value)
+        budget = budget if option == "tolerance" else {"evaluations": 20_000, "target": 1e-4}
     first, second = (trained(entry, budget, network) for entry in (kind.name, {"name": kind.name, option: value}))
     assert (first.keeper.curve, first.loss) != (second.keeper.curve, second.loss)
 

@@ -110,7 +110,11 @@ def test_the_page_in_a_real_browser(awkward, width):
 
 @needs(shutil.which("pdflatex"))
 def test_the_latex_compiles(awkward):
-    write("summary.tex", (awkward[0] / "summary.tex").read_text(encoding="utf-8").replace("产率", "y"))
+    write(
+        "summary.tex",
+        (awkward[0] / "summary.tex").read_text(encoding="utf-8").replace("产率", "y")
+        + escape.latex("μg α≥Ⅱ ℃ CO₂ m⁻³"),
+    )
     study(
         {
             **SMALL,

@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import jsonschema
+import pandas as pd
 import pytest
 import yaml
 from hypothesis import given, settings
@@ -28,7 +29,11 @@ def specs(config, **overrides):
         (BASE + "network: {hiden: 3}", ["network.hiden", "'hidden'"]),
         (BASE + "network: {hidden: -3}", ["network.hidden is -3", "greater than or equal to 1"]),
         (BASE + "network: {init: [1, 0]}", ["network.init", "low below high"]),
-        (BASE + "network: {activation: sigmoid}", ["'logistic'"]),
+        (BASE + "network: {activation: swish}", ["'logistic'"]),
+        (BASE + "network:\n  hidden: 8,4", ["[8, 4]"]),
+        (BASE + "sweep: {algorithm.name: [pso, bp]}", ["List them"]),
+        ("dataset: xor\nalgorithm: {chain: [{name: pso, c1: 1}, bp], c1: 2}", ["whole chain", "algorithm.pso.c1"]),
+        ("dataset: iris\nalgorithm: bp\npublished: {bp: {mean: 96.5}}", ["0.95 for 95%"]),
         (BASE + "network: 5", ["network is 5"]),
         (BASE + "budget: {evaluations: 1.5}", ["budget.evaluations", "integer"]),
         (BASE + "budget: {target: .nan}", ["budget.target"]),
@@ -117,6 +122,38 @@ def test_dotted_keys():
     pso, bp = found.values()
     assert (pso["stages"][0]["options"]["c1"], bp["stages"][0]["options"]["momentum"]) == (1, 0)
     assert (pso["network"]["hidden"], bp["network"]["hidden"], bp["data"]["rows"]) == ([7], [3], 17)
+
+
+def test_a_stage_can_be_set_and_swept_by_its_name():
+    entry = {"name": "ga-gsa", "population": 8, "gsa": {"population": 6}}
+    found = specs({"dataset": "xor", "algorithm": entry, "sweep": {"ga-gsa.ga.share": [0.2, 0.7]}})
+    stages = [[(stage["share"], stage["options"]["population"]) for stage in spec["stages"]] for spec in found.values()]
+    assert stages == [[(0.2, 8), (0.8, 6)], [(0.7, 8), (0.3, 6)]]
+
+
+def test_an_override_is_never_silently_undone():
+    swept = {**SMALL, "sweep": {"pso.particles": [5, 9]}}
+    pso, _ = specs(swept, **{"pso.particles": "7"}).values()
+    assert pso["stages"][0]["options"]["particles"] == 7
+    with pytest.raises(UserError, match="undo"):
+        specs(swept, **{"algorithm.particles": "7"})
+    own = {**SMALL, "algorithms": ["pso", {"name": "bp", "network": {"hidden": 2}}]}
+    first, second = make_plan(own, {"network.hidden": 9, "budget.evaluations": 500}).notes
+    assert "does not change bp" in first
+    assert "budget.iterations=null" in second
+    assert make_plan(SMALL, {"budget.evaluations": 500, "budget.iterations": None}).notes == []
+
+
+def test_matlabs_names():
+    [spec] = specs({"dataset": "xor", "algorithm": "ga-trainlm", "network": {"activation": "logsig"}}).values()
+    assert (spec["stages"][1]["name"], spec["network"]["activation"]) == ("lm", "logistic")
+
+
+def test_a_dict_config_takes_a_path_but_no_data_frame():
+    table = ROOT / "examples" / "yield.csv"
+    assert make_plan({"dataset": {"file": table, "target": "产率"}, "algorithm": "lm"}, {}).cells
+    with pytest.raises(UserError, match="not a DataFrame"):
+        make_plan({"dataset": pd.read_csv(table), "algorithm": "lm"}, {})
 
 
 def test_a_sweep_multiplies_only_what_its_keys_change():

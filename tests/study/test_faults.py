@@ -261,5 +261,6 @@ def test_the_kernel_is_cached_elsewhere_if_the_package_cannot_be_written():
         "XDG_CACHE_HOME": str(home),
         "LOCALAPPDATA": str(home),
     }
+    environment.pop("NUMBA_CACHE_DIR", None)
     assert command("run", write("c.yaml", {**SMALL, "algorithms": ["pso"]}), *QUICK, env=environment).code == 0
     assert list(home.rglob("kernel.losses*.nbc"))

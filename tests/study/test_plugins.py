@@ -32,6 +32,16 @@ def test_a_plugin_runs_in_workers_and_chains_and_editing_it_reruns_its_runs_alon
     assert study(CONFIG).trained == 6
 
 
+def test_editing_a_module_of_ones_own_that_a_plugin_imports_reruns_it(monkeypatch):
+    write("own/climb_settings.py", "import climb_constants\n")
+    write("own/climb_constants.py", "STEP = 1\n")
+    write("mine.py", "import climb_settings\n" + PLUGIN)
+    monkeypatch.syspath_prepend(Path("own").resolve())
+    assert (study(CONFIG).trained, study(CONFIG).trained) == (9, 0)
+    write("own/climb_constants.py", "STEP = 2\n")
+    assert study(CONFIG).trained == 6
+
+
 def test_an_exception_fails_its_runs_alone_and_shows_the_users_line():
     write("mine.py", PLUGIN.replace("self.step *", "self.stpe *"))
     done = cli("run", write("c.yaml", CONFIG), *QUICK)
@@ -69,11 +79,18 @@ def test_check_passes_a_sound_optimizer_and_names_each_fault():
         .replace("rng.normal", "np.random.default_rng().normal")
     )
     idle = PLUGIN.replace("Climb", "C").replace("climb", "idle").replace("self.step *", "0 *")
-    done = cli("check", write("mine.py", PLUGIN + unseeded + idle))
+    seeding = (
+        PLUGIN.replace("Climb", "D").replace("climb", "seeding").replace("rng.", "np.random.seed(0) or np.random.")
+    )
+    writing = PLUGIN.replace("Climb", "E").replace("climb", "writing").replace("self.noise =", "task.best.weights[:] =")
+    done = cli("check", write("mine.py", PLUGIN + unseeded + idle + seeding + writing))
+    assert "task.best.weights.copy()" in done.out
     assert done.code == 1
     assert [line.partition(": FAILED")[0] for line in done.out.splitlines() if "FAILED" in line] == [
         "unseeded: repeats under a seed",
         "idle: improves",
+        "seeding: repeats under a seed",
+        "writing: ends",
     ]
 
 

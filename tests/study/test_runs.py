@@ -111,9 +111,7 @@ def test_dry_run_shows_the_reading_and_writes_nothing():
     write("t.csv", EXAMPLE.to_csv(index=False))
     done = cli("run", write("c.yaml", ON_TABLE), "--dry-run", "--set", "seeds=4")
     assert [
-        word
-        for word in ("120 rows", "regression", "left out: row numbers", "84 training", "8 of 8")
-        if word not in done.out
+        word for word in ("120 rows", "regression", "like row numbers", "84 training", "8 of 8") if word not in done.out
     ] == []
     assert not Path("results").exists()
 
@@ -143,6 +141,6 @@ def test_compare_counts_a_run_once_and_keeps_apart_what_differs():
         ("two-sines, 5 iterations", "bp (a)", 3),
         ("two-sines, 5 iterations", "bp (b)", 4),
         ("two-sines, 9 iterations", "pso", 3),
-        ("two-sines, 9 iterations", "bp", 3),
+        ("two-sines, 9 iterations", "bp (a)", 3),
     ]
     assert "differ in budget" in done.err

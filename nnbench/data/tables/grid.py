@@ -83,6 +83,10 @@ class Grid:
         found[found] = np.array([not words.is_missing_number(self.texts[code]) for code in codes], dtype=bool)[which]
         return found
 
+    @cached_property
+    def percent_codes(self) -> Indices:
+        return np.flatnonzero([text.endswith(("%", "％")) for text in self.texts])
+
     def text(self, row: int, column: int) -> str:
         """A cell as it was written, as far as the file's format keeps that."""
         if self.codes[row, column] or not self.is_number[row, column]:

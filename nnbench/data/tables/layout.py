@@ -1,6 +1,5 @@
-"""Finding the table in a grid: titles above it, header rows, data rows, and totals or remarks below."""
+"""Finding the table in a grid: titles above it, header rows and data rows."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -9,15 +8,12 @@ import numpy as np
 
 from nnbench.data.tables import words
 from nnbench.data.tables.grid import Grid
+from nnbench.data.tables.summaries import without_summaries
 from nnbench.data.tables.table import Table
 from nnbench.errors import UserError
 
 _TOP = 200  # rows in which to look for the start of the data
 _MOST_HEADER_ROWS = 3
-_TOTAL = re.compile(
-    r"((grand|sub)?total|sum|summe|gesamt|mean|average|avg|median|std|stdev|sd|min|max|minimum|maximum"
-    r"|合计|总计|小计|总和|平均|平均值|均值|标准差|方差|最大值|最小值)s?:?"
-)
 
 
 def find_table(grid: Grid, header: bool | int | None, expected: Sequence[str]) -> Table:
@@ -28,9 +24,10 @@ def find_table(grid: Grid, header: bool | int | None, expected: Sequence[str]) -
     names = {words.fold(name) for name in expected if not name.isdecimal()}
     top = grid.rows(slice(_TOP))
     start = _first_data_row(top, header, names)
-    body, notes = _without_footer(grid.rows(slice(start, None)))
+    body = grid.rows(slice(start, None))
     if not body.shape[0]:
         raise UserError("has no data rows below its header. Check the file, or set `header`.")
+    body, notes = without_summaries(body, top.rows(slice(start)))
     header_rows = [] if header is not None and not header else _header_rows(top, start, body, forced=bool(header))
     used = body.is_filled.any(axis=0)
     if header_rows:
@@ -107,24 +104,6 @@ def _header_rows(top: Grid, start: int, body: Grid, *, forced: bool) -> list[int
             break
         rows.insert(0, row)
     return rows
-
-
-def _without_footer(body: Grid) -> tuple[Grid, tuple[str, ...]]:
-    end = body.shape[0]
-    notes: list[str] = []
-    while end > 1 and len(notes) < 20:
-        filled = np.flatnonzero(body.is_filled[end - 1])
-        first = filled[0]
-        text = body.text(end - 1, first)
-        if not body.is_word[end - 1, first] or (body.codes[: end - 1, first] == body.codes[end - 1, first]).any():
-            break
-        lone = len(filled) == 1 and body.is_filled[0].sum() > 1
-        remark = lone or (not body.is_number[end - 1].any() and body.is_number[0, first] and body.separator == " ")
-        if not (remark or _TOTAL.fullmatch(words.fold(text))):
-            break
-        notes.append(f"row {body.row_numbers[end - 1]} ('{text[:30]}') is a total or a remark, and is left out")
-        end -= 1
-    return body.rows(slice(end)), tuple(reversed(notes))
 
 
 def _check_row_lengths(body: Grid, named: Any) -> None:

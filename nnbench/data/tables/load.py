@@ -1,7 +1,7 @@
 """From a table and the user's choice of columns to a data set, with an account of how it was read."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +9,16 @@ import numpy as np
 from nnbench import files, limits
 from nnbench.data.dataset import Column, Dataset, Kind
 from nnbench.data.tables import roles, words
+from nnbench.data.tables.dates import runs_backwards
+from nnbench.data.tables.doubts import doubts
 from nnbench.data.tables.match import locate, respelt
 from nnbench.data.tables.read import read_table
+from nnbench.data.tables.slips import written_once_a_group
 from nnbench.data.tables.source import TableSource
 from nnbench.data.tables.table import Table
 from nnbench.errors import UserError, listing, plural, within
+
+_GROUP_COLUMNS = 4  # labels of groups stand this far left
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,8 @@ class Loaded:
     has_header: bool
     transposed: bool
     variables: dict[str, list[int]]  # of a .mat file, with their columns
+    newest_first: str | None  # a column of dates that runs backwards
+    doubts: list[str] = field(default_factory=list)
 
 
 def load_table(source: TableSource, folder: Path, *, guess_task: bool = False) -> Loaded:
@@ -33,17 +40,19 @@ def load_table(source: TableSource, folder: Path, *, guess_task: bool = False) -
         named = [*(source.target or []), *(source.inputs or [])]
         table = read_table(path, source, named if path.suffix.lower() == ".mat" else source.target or [])
         loaded = _load(table, source, guess_task)
-    if source.test_file or source.test_sheet:
+    if source.test_file or source.test_sheet or source.test_variables:
         path = files.resolve(folder, source.test_file or source.file)
         with within(path):
             loaded = _with_test_rows(loaded, path, source)
     limits.ENCODED_CELLS.check(loaded.data.rows * (loaded.data.input_width + loaded.data.output_width))
-    return loaded
+    with within(path):
+        return replace(loaded, doubts=doubts(loaded.data))
 
 
 def _load(table: Table, source: TableSource, guess_task: bool) -> Loaded:
     if not source.target:
         raise UserError(f"name the column to predict as `target` (--target). The columns are {table.listing()}.")
+    _refuse_unclear_layout(table, source)
     targets, ignored = table.find(source.target), table.find(source.ignore or [])
     chosen, categorical = table.find(source.inputs or []), table.find(source.categorical or [])
     for first, second, what in (
@@ -54,6 +63,12 @@ def _load(table: Table, source: TableSource, guess_task: bool) -> Loaded:
         if both := set(first) & set(second):
             raise UserError(f"'{table.names[min(both)]}' is both {what}. List it once.")
 
+    for k in chosen or set(range(len(table.names))) - {*targets, *ignored}:
+        if (size := written_once_a_group(table.grid, k)) and (chosen or k < _GROUP_COLUMNS):
+            raise UserError(
+                f"'{table.names[k]}' has a value only in the first of every {size} rows. If it holds for the others "
+                "too, fill it in there; else `ignore` the column."
+            )
     kind = _task(table, targets, source.task, guess_task)
     table, notes = _without_unanswered_rows(table, targets, kind)
     target_columns = tuple(_target(table, k, kind, source) for k in targets)
@@ -62,7 +77,7 @@ def _load(table: Table, source: TableSource, guess_task: bool) -> Loaded:
     left_out = {k: "ignored" for k in others if k in ignored or (chosen and k not in chosen)}
     if not chosen:
         reasons = {k: roles.reason_to_leave_out(table, k) for k in others if k not in left_out and k not in categorical}
-        if len(left_out) + 1 == len(others) and list(reasons.values()) == ["row numbers"]:
+        if len(left_out) + 1 == len(others) and list(reasons.values()) == [roles.ROW_NUMBERS]:
             notes.append(f"'{table.names[min(reasons)]}' looks like row numbers, but is the only input")
         elif unfit := {k: reason for k, reason in reasons.items() if reason}:
             left_out |= {k: f"left out: {reason}" for k, reason in unfit.items()}
@@ -83,7 +98,22 @@ def _load(table: Table, source: TableSource, guess_task: bool) -> Loaded:
         table.has_header,
         table.grid.transposed,
         {} if table.has_header else table.groups,
+        _newest_first(table, others),
     )
+
+
+def _newest_first(table: Table, columns: list[int]) -> str | None:
+    dated = (k for k in columns if roles.holds_dates(table, k))
+    return next((table.names[k] for k in dated if runs_backwards(table.grid, k)), None)
+
+
+def _refuse_unclear_layout(table: Table, source: TableSource) -> None:
+    rows, columns = table.grid.shape
+    if columns > max(2 * rows, 20) and source.transpose is None and not (table.has_header or len(table.groups) > 1):
+        raise UserError(
+            f"has {plural(rows, 'row')} of {columns} columns, and no names. If each column is a sample, set "
+            "`transpose: true` (--transpose); else `transpose: false` (--no-transpose)."
+        )
 
 
 def _task(table: Table, targets: list[int], given: Kind | None, guess: bool) -> Kind:
@@ -175,7 +205,11 @@ def _with_test_rows(loaded: Loaded, path: Path, source: TableSource) -> Loaded:
     same_format = path.suffix.lower() == Path(source.file).suffix.lower()
     unset = ["cells"] if same_format else ["cells", "encoding", "separator", "decimal", "variables", "header"]
     reading = source.model_copy(update={**dict.fromkeys(unset), "sheet": source.test_sheet})
+    if source.test_variables:
+        reading = reading.model_copy(update={"variables": source.test_variables})
     table = read_table(path, reading, [column.name for column in known])
+    if source.test_variables:
+        table = _under_training_names(table, loaded)
     places, _ = locate(table, known, [], data.table_width)
     table, notes = _without_unanswered_rows(table, places[len(data.inputs) :], data.kind)
 
@@ -189,3 +223,13 @@ def _with_test_rows(loaded: Loaded, path: Path, source: TableSource) -> Loaded:
     split = len(data.inputs)
     data = replace(data, inputs=columns[:split], targets=columns[split:], fixed_test=table.grid.shape[0])
     return replace(loaded, data=data, notes=loaded.notes + [f"test rows: {note}" for note in (*table.notes, *notes)])
+
+
+def _under_training_names(table: Table, loaded: Loaded) -> Table:
+    """The test variables stand for those of the inputs and then the target, whatever their order in the file."""
+    targets = {column.position - 1 for column in loaded.data.targets}
+    variables = sorted(loaded.variables.items(), key=lambda variable: bool(targets & set(variable[1])))
+    if [len(columns) for _, columns in variables] != [len(columns) for columns in table.groups.values()]:
+        wanted = listing(f"{name} ({plural(len(columns), 'column')})" for name, columns in variables)
+        raise UserError(f"`test_variables` must match {wanted}, in this order.")
+    return replace(table, names=[loaded.roles[k][0] for _, columns in variables for k in columns])

@@ -20,6 +20,13 @@ _ID_NAME = re.compile(
     r"|[a-z](ID|Id)$|编号|序号|[学工样批单卡证]号|代码|编码"
 )
 _DATE_NAME = re.compile(r"(^|[\W_])(date|datum|datetime|timestamp)($|[\W_])|日期", re.IGNORECASE)
+_YEAR_NAME = re.compile(r"(^|[\W_])(year|yr|jahr)($|[\W_])|^年[份度]?$", re.IGNORECASE)
+_AMOUNT_NAME = re.compile(
+    r"[(（\[/].|(^|[\W_])(time|temp|temperature|days?|hours?|age|depth|dose|speed|ph)($|[\W_])|时间|天数|[温浓深速]度|龄",
+    re.IGNORECASE,
+)
+
+DATES, ROW_NUMBERS = "dates or times", "counts in ones, like row numbers"
 
 
 def content(table: Table, k: int) -> Content:
@@ -33,15 +40,25 @@ def content(table: Table, k: int) -> Content:
     return "dates" if sum(sample) > len(sample) / 2 else "labels"
 
 
+def holds_dates(table: Table, k: int) -> bool:
+    name = table.names[k]
+    return bool(_DATE_NAME.search(name) or _YEAR_NAME.search(name)) or content(table, k) == "dates"
+
+
 def reason_to_leave_out(table: Table, k: int) -> str | None:
     kind, filled = content(table, k), table.grid.is_filled[:, k]
     if kind in ("empty", "dates"):
-        return kind
+        return DATES if kind == "dates" else kind
     if filled.mean() < 0.5:
         return "mostly empty"
     if kind == "labels":
         distinct = len(table.labels(k).labels or ())
-        return "free text or ids" if distinct > min(_MOST_CATEGORIES, max(3, filled.sum() / 2)) else None
+        if distinct <= min(_MOST_CATEGORIES, max(3, filled.sum() / 2)):
+            return None
+        rows = np.flatnonzero(table.grid.is_word[:, k])[:50].tolist()
+        if all(words.has_unit(table.grid.text(row, k)) for row in rows):
+            raise table.fault(rows[0], k, ". Write the numbers alone and the unit in the header, or `ignore` it.")
+        return "free text or ids"
     values = table.grid.numbers[:, k]
     if any((np.floor(some) < some).any() for some in (values[:100], values)):  # the first rows settle most columns
         return None
@@ -58,11 +75,13 @@ def _reason_for_whole_numbers(values: Floats, name: str, *, first: bool, named: 
     steps = np.diff(values)
     consecutive = max((steps == 1).mean(), (steps == -1).mean()) >= 0.8
     shuffled = distinct == 1 and len(values) >= 10 and values.min() in (0, 1) and values.max() <= 1.2 * len(values)
-    if consecutive or (shuffled and first):
-        return "row numbers"
+    if _YEAR_NAME.search(name) and consecutive:
+        return DATES
+    if (consecutive or (shuffled and first)) and (_ID_NAME.search(name) or not _AMOUNT_NAME.search(name)):
+        return ROW_NUMBERS
     in_calendar = (19000101 <= values.min() <= values.max() <= 21001231) and (values % 10000 <= 1231).all()
     if in_calendar or _DATE_NAME.search(name):
-        return "dates"
+        return DATES
     # NO is also nitric oxide, whose values repeat.
     if named and _ID_NAME.search(name) and distinct > 0.9 and (first or name != "NO"):
         return "ids"

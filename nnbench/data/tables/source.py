@@ -18,3 +18,4 @@ class TableSource(Reading):
     letter_case: Literal["ignore", "keep"] | None = Field(None, description="are the labels Yes and yes one?")
     test_file: str | None = Field(None, description="a second table that holds the test rows")
     test_sheet: str | None = Field(None, description="its sheet; alone, another sheet of `file`")
+    test_variables: Names | None = Field(None, description="of a .mat file: the test inputs, then the test target")

@@ -11,10 +11,12 @@ import numpy as np
 from nnbench.data.dataset import Column
 from nnbench.data.tables import words
 from nnbench.data.tables.grid import Grid, letters
+from nnbench.data.tables.slips import slip_among_numbers
 from nnbench.errors import UserError, listing, suggest
 from nnbench.network.layout import Mask
 
 _POSITIONS = re.compile(r"(\d{1,9})(?: ?(?:-|:|\.\.) ?(\d{1,9}))?")
+_CORRECT = "Correct or empty the cell."
 _LARGEST = 1e100  # squares and sums of such values still fit a float
 
 
@@ -108,13 +110,19 @@ class Table:
         wrong = grid.is_word[:, k] | (np.abs(values) > _LARGEST) | unclear
         if wrong.any():
             row = int(wrong.argmax())
-            where = f"{grid.address(row, k)} in '{self.names[k]}' holds '{grid.text(row, k)[:40]}'"
             if grid.codes[row, k] in grid.unclear:
-                raise UserError(f"{where}, which may be decimals or thousands. Set `decimal` to '.' or ','.")
+                raise self.fault(row, k, ", which may be decimals or thousands. Set `decimal` to '.' or ','.")
             if row == 0 and not self.has_header:
                 mend = " If that row holds the names, set `header: true`."
-            raise UserError(f"{where} among numbers. Correct or empty the cell.{mend}")
+            raise self.fault(row, k, f" among numbers. {words.mend_for(grid.text(row, k)) or _CORRECT + mend}")
+        if slip := slip_among_numbers(grid, k):
+            raise self.fault(slip[0], k, slip[1])
         return Column(self.names[k], np.ascontiguousarray(values), position=k + 1)
+
+    def fault(self, row: int, k: int, what: str) -> UserError:
+        return UserError(
+            f"{self.grid.address(row, k)} in '{self.names[k]}' holds '{self.grid.text(row, k)[:40]}'{what}"
+        )
 
     def labels(self, k: int) -> Column:
         """A column of labels. 2 and 2.0 are one label."""

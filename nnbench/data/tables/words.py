@@ -24,6 +24,12 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 
+_WITH_UNIT = re.compile(
+    r"[-+]?\d+([.,]\d+)? ?(°[CF]?|[mμnkc]?[gmLl]|[kMG]?Pa|[mk]?[VW]|Hz|mol|ppm|rpm|r|min|h|s|d"
+    r"|度|元|万元|天|小时|分钟|秒|克|千克|公斤|吨|米|岁)[23]?(/\w{1,4})?"
+)
+_BELOW_LIMIT = re.compile(r"[<≤＜].*\d|未检出|未检测到|n\.?d\.?|bdl|<?lo[dq]|痕量|trace", re.IGNORECASE)
+
 
 def number(word: str, decimal: str) -> float:
     """The value of `1.5e3`, `1 234,5`, `12%`, `(7)` or `¥40`; NaN if the word is no number under that mark."""
@@ -59,6 +65,17 @@ def is_missing_number(word: str) -> bool:
 
 def is_date(word: str) -> bool:
     return bool(_DATE.match(word))
+
+
+def has_unit(word: str) -> bool:
+    return bool(_WITH_UNIT.fullmatch(unicodedata.normalize("NFKC", word)))
+
+
+def mend_for(word: str) -> str | None:
+    """For a word among numbers that should not simply be deleted."""
+    if _BELOW_LIMIT.fullmatch(word):
+        return "If it means below the detection limit, write a number for it, such as half that limit."
+    return "Write the number alone, and the unit in the header." if has_unit(word) else None
 
 
 def spell(value: float) -> str:

@@ -53,7 +53,7 @@ def sweep(panels: dict[str, dict[str, Any]], title: str) -> Figure:
             range(len(panel["values"]))[::every],
             [style.wrapped(value, 14) for value in panel["values"][::every]],
         )
-        axes.set(xlabel=style.wrapped(key, 36), ylabel=title)
+        axes.set(xlabel=style.wrapped(key, 36), ylabel=f"{title}\n(median, quartiles)")
         style.legend(axes, handles, list(lines))
     return figure
 

@@ -115,9 +115,13 @@ def _interrupts_held() -> Iterator[None]:
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
-    from loky.backend.resource_tracker import ensure_running
+    import multiprocessing.resource_tracker
 
-    ensure_running()  # starting it releases the signal
+    import loky.backend.resource_tracker
+
+    # loky needs both, and starting either would release the signal.
+    multiprocessing.resource_tracker.ensure_running()
+    loky.backend.resource_tracker.ensure_running()
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield

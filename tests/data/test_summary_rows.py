@@ -26,6 +26,7 @@ WAYS = {
     "a bare sum": [*NUMBERED, ["", *SUM]],
     "a bare mean": [*NUMBERED, ["", *MEAN]],
     "numbered columns": [["", "(1)", "(2)", "(3)", "(4)"], *NUMBERED],
+    "no units": [["", "-", "-", "/", "-"], *NUMBERED],
     "the header again": [*NUMBERED[:9], HEADER, *NUMBERED[9:]],
 }
 

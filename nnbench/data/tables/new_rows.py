@@ -38,10 +38,13 @@ def read_new_rows(path: Path, reading: Reading, encoding: Encoding, width: int) 
 
 def _checked(table: Table, encoding: Encoding, width: int) -> Table:
     places, _ = locate(table, encoding.inputs, encoding.targets, width)
-    for variable, k in zip(encoding.inputs, places, strict=True):
-        if isinstance(variable, Numeric) and variable.is_far(table.numbers(k).values).mean() >= 0.5:
-            raise UserError(
-                f"has no header, and its column {k + 1} does not look like '{variable.name}' ({variable.low:g} to "
-                f"{variable.high:g}). Lay it out like the training table; if it is, say so with --no-transpose."
-            )
+    grid = table.grid
+    numeric = [(v, k) for v, k in zip(encoding.inputs, places, strict=True) if isinstance(v, Numeric)]
+    misfits = [(v, k) for v, k in numeric if (v.is_far(grid.numbers[:, k]) | grid.is_word[:, k]).mean() >= 0.5]
+    if len(misfits) > len(numeric) // 10:  # among many inputs, a few drift by chance
+        variable, k = misfits[0]
+        raise UserError(
+            f"has no header, and its column {k + 1} does not look like '{variable.name}' ({variable.low:g} to "
+            f"{variable.high:g}). Lay it out like the training table; if it is, say so with --no-transpose."
+        )
     return table

@@ -26,7 +26,7 @@ def without_summaries(body: Grid, header: Grid) -> tuple[Grid, tuple[str, ...]]:
     notes = []
     for what, find in (
         ("a repeat of the header", partial(_repeats, header)),
-        ("the columns' numbers", _column_numbers),
+        ("a part of the header", _header_tail),
         ("a total, a statistic or a remark", _labelled),
         ("the sum or mean of the other rows", _computed),
     ):
@@ -46,9 +46,10 @@ def _repeats(header: Grid, body: Grid) -> Mask:
     return found
 
 
-def _column_numbers(body: Grid) -> Mask:
-    """Yearbooks number their columns (1), (2), (3), which would read as negative amounts."""
+def _header_tail(body: Grid) -> Mask:
+    """Dashes for no unit; or a yearbook's column numbers (1), (2), (3), which would read as negative amounts."""
     found = np.zeros(body.shape[0], bool)
+    found[0] = not (body.is_number[0] | body.is_word[0]).any() and body.is_number[1:2].any()
     columns = np.flatnonzero(body.is_number[0]).tolist()
     counts_down = len(columns) > 1 and (body.numbers[0, columns] == -1 - np.arange(len(columns))).all()
     # Excel itself turns a typed (1) into −1.

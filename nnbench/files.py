@@ -19,6 +19,7 @@ from nnbench.limits import Limit
 FORMAT = 1  # of studies, records and models
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
+_EXAMINED_BYTES = 4_000_000  # all of a large table would take longer than reading it
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
@@ -52,9 +53,9 @@ def read_bytes(path: Path, limit: Limit | None = None) -> bytes:
 def open_text(raw: bytes, encoding: str | None = None) -> Iterator[io.TextIOWrapper]:
     import chardet
 
-    # Digits and separators say nothing about the encoding, and would drown the few words that do.
-    words = raw.translate(None, b"0123456789.,;+- \t\r\n")
-    encoding = encoding or chardet.detect(words, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
+    # Runs of numbers would drown the few words, and make Größe Chinese.
+    words = re.sub(rb"[-+\d\s.,;e]{8,}", b" ", raw[:_EXAMINED_BYTES])
+    encoding = encoding or chardet.detect(words, include_encodings=_ENCODINGS, max_bytes=_EXAMINED_BYTES)["encoding"]
     try:
         yield io.TextIOWrapper(io.BytesIO(raw), encoding or "utf-8", newline="")
     except UnicodeError:

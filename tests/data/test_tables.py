@@ -22,6 +22,7 @@ WAYS = {
         {"encoding": "big5", "target": "產率"},
     ),
     "unicode.txt": (text(TABLE, "\t", "\r\n").encode("utf-16"), {}),
+    "limits.txt": (text([["上限", "下限", "浓度", "产率"], *ROWS], "\t").encode("utf-16"), {}),
     "old-mac.csv": (text(TABLE, end="\r"), {}),
     "western.csv": (WESTERN.encode("cp1252"), {"target": "qualität"}),
     "quoted.csv": (text([[f'"{cell}\n"' for cell in row] for row in TABLE]), {}),

@@ -6,6 +6,7 @@
 from typing import Any
 
 from numba import njit
+from numba.core.codegen import get_host_cpu_features
 
 from nnbench.network.lanes import (
     if_greater,
@@ -22,6 +23,8 @@ from nnbench.network.layout import Floats, Indices, Mask
 
 ACTIVATIONS = ("tanh", "logistic", "relu")
 _TANH, _LOGISTIC = 0, 1
+
+_MANY_REGISTERS = "+avx512f" in get_host_cpu_features()
 
 _HALF_LN2 = 0.34657359027997264
 _ROUNDER = 1.5 * 2.0**52 + 1022  # adding it leaves a whole number k in the low bits, as the exponent of 2^(k−1)
@@ -82,9 +85,34 @@ def _activate(work: Floats, line: int, end: int, activation: int) -> None:
 
 
 @inlined
+def _weigh_five(weights: Floats, at: int, work: Floats, source: int, fan_in: int, line: int) -> None:
+    step = fan_in + 1
+    a = spread(item(weights, at + fan_in))
+    b = spread(item(weights, at + step + fan_in))
+    c = spread(item(weights, at + 2 * step + fan_in))
+    d = spread(item(weights, at + 3 * step + fan_in))
+    e = spread(item(weights, at + 4 * step + fan_in))
+    for i in range(fan_in):
+        signal = load(work, source + i)
+        a = multiply_add(signal, item(weights, at + i), a)
+        b = multiply_add(signal, item(weights, at + step + i), b)
+        c = multiply_add(signal, item(weights, at + 2 * step + i), c)
+        d = multiply_add(signal, item(weights, at + 3 * step + i), d)
+        e = multiply_add(signal, item(weights, at + 4 * step + i), e)
+    store(work, line, a)
+    store(work, line + 1, b)
+    store(work, line + 2, c)
+    store(work, line + 3, d)
+    store(work, line + 4, e)
+
+
+@inlined
 def _weigh(weights: Floats, at: int, work: Floats, source: int, fan_in: int, units: int) -> None:
-    """Three units at a time, so that each loaded input feeds three sums; then the units left over."""
+    """As many units at a time as the registers hold, so that each loaded input feeds several sums."""
     stride, line, end = fan_in + 1, source + fan_in, source + fan_in + units
+    while _MANY_REGISTERS and line + 5 <= end:
+        _weigh_five(weights, at, work, source, fan_in, line)
+        line, at = line + 5, at + 5 * stride
     while line + 3 <= end:
         second, third = at + stride, at + 2 * stride
         a = spread(item(weights, at + fan_in))

@@ -48,17 +48,17 @@ def start_up(folder):
 
 def two_cores(folder):
     write_table(folder / "medium.csv", 2_000, 8)
-    one, two = (fresh_run(folder, swarm("medium.csv", 60, 2_000), "--jobs", jobs)[0] for jobs in (1, 2))
+    one, two = (fresh_run(folder, swarm("medium.csv", 150, 2_000), "--jobs", jobs)[0] for jobs in (1, 2))
     yield "a long study on one core and on two", f"{one:.0f} s and {two:.0f} s: {one / two:.2f}×"
 
 
 def growth(folder):
     write_table(folder / "longer.csv", 20_000, 8)
     jobs = [
-        ("medium.csv", 10, 500),
-        ("longer.csv", 10, 500),
-        ("medium.csv", 100, 500),
-        ("medium.csv", 10, 5_000),
+        ("medium.csv", 10, 2_000),
+        ("longer.csv", 10, 2_000),
+        ("medium.csv", 100, 2_000),
+        ("medium.csv", 10, 20_000),
     ]
     base, *larger = (fresh_run(folder, swarm(*job), "--jobs", 1, "--no-figures")[0] for job in jobs)
     yield (

@@ -42,6 +42,8 @@ def on_problem(
         sentences += [_pair(problem, pair) for pair in pairs.itertuples()]
     else:
         sentences += _around_the_leader(problem, pairs)
+    if len(pairs) and len(target) and problem.measure.name == "loss":
+        sentences.append("Training errors below the target count as equal, since training may stop there.")
     sentences += _to_target(speed, target)
     return [*sentences, *_sizes(problem), *_setbacks(problem)]
 

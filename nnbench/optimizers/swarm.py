@@ -25,12 +25,14 @@ class Swarm:
 
     def __init__(self, position: Floats, velocity: Floats, loss: Floats, pulls: Iterator[Floats]) -> None:
         self.position, self.velocity, self.pulls = position, velocity, pulls
-        self.personal_best, self.personal_loss = position.copy(), np.full(len(position), np.inf)
-        self.global_best, self.global_loss = position.copy(), np.inf
+        self.bests = np.stack([position, position])
+        self.personal_best, self.global_best = self.bests
+        self.personal_loss, self.global_loss = np.full(len(position), np.inf), np.inf
         self.remember(loss)
 
     def remember(self, loss: Floats) -> None:
-        np.copyto(self.personal_best, self.position, where=(loss < self.personal_loss)[:, None])
+        improved = (loss < self.personal_loss).nonzero()[0]
+        self.personal_best[improved] = self.position.take(improved, axis=0)
         np.minimum(self.personal_loss, loss, out=self.personal_loss)
         best = loss.argmin()
         if loss[best] < self.global_loss:
@@ -51,23 +53,25 @@ class SwarmOptimizer(Optimizer):
         return Swarm(position, velocity, task.loss(position, masks), self.pulls(position.shape, rng))
 
     def pulls(self, shape: tuple[int, ...], rng: Generator) -> Iterator[Floats]:
-        """c1·r1 and c2·r2 in turn, without end; r1 and r2 are drawn for each particle and dimension."""
+        """(2, particles, dim) for each step: c1·r1 and c2·r2, with r1 and r2 uniform in [0, 1)."""
         steps = max(1, _DRAWN_AT_ONCE // (2 * shape[0] * shape[1]))
         while True:
-            drawn = rng.random((steps, 2, *shape))
-            drawn[:, 0] *= self.c1
-            drawn[:, 1] *= self.c2
-            yield from drawn.reshape(-1, *shape)
+            # Drawing is the dearest part of a flight, so each 64 random bits make two numbers.
+            drawn = rng.bit_generator.random_raw(steps * shape[0] * shape[1]).view(np.uint32)
+            pulls = drawn.astype(float).reshape(2, steps, *shape)
+            pulls[0] *= self.c1 / 2**32
+            pulls[1] *= self.c2 / 2**32
+            yield from pulls.swapaxes(0, 1)
 
     def fly(self, swarm: Swarm, inertia: float, task: Task) -> None:
         """Eq. 2 of Ning et al. 2008: v ← ω·v + c1·r1·(pbest − x) + c2·r2·(gbest − x), and x ← x + v."""
         position, velocity = swarm.position, swarm.velocity
         move = velocity if self.move_by == "new" else velocity.copy()
+        pulls = swarm.bests - position
+        pulls *= next(swarm.pulls)
         velocity *= inertia
-        for best in (swarm.personal_best, swarm.global_best):
-            pull = next(swarm.pulls)
-            pull *= best - position
-            velocity += pull
+        velocity += pulls[0]
+        velocity += pulls[1]
         velocity.clip(-self.velocity_limit, self.velocity_limit, out=velocity)
         position += move
         if task.bounded:

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from pytest import approx
+from scipy import stats
 
 from nnbench.optimizers import evolution
 from nnbench.optimizers.de import three_others
@@ -20,6 +21,13 @@ class Scripted:
     def random(self, size=None):
         value = self.values.pop(0) if len(self.values) > 1 else self.values[0]
         return value if size is None else np.broadcast_to(value, size).astype(float)
+
+    @property
+    def bit_generator(self):
+        return self
+
+    def random_raw(self, size):
+        return (self.random(2 * size) * 2**32).astype(np.uint32).view(np.uint64)
 
     def uniform(self, low, high, size):
         return low + (high - low) * self.random(size)
@@ -97,6 +105,13 @@ def test_pso():
     assert steps[2] == approx([1.45 + 0.405 - 0.5 * 0.45 - 1.025 * 0.45, 1.4 - 1.44 - 1.025 * 0.4])
     assert asked("pso", [[1], [3]], [0], Scripted(0.5), particles=2)[1] == approx([1.45, 2.5])
     assert asked("pso", [[1], [3]], [0], Scripted(0.5), particles=2, move_by="old")[1] == approx([1.5, 3.5])
+
+
+def test_a_swarms_pulls_are_uniform_and_independent():
+    pulls = BY_NAME["pso"].parse({"c1": 1, "c2": 3}).pulls((5, 7), np.random.Generator(np.random.SFC64(0)))
+    own, shared = np.array([next(pulls) for _ in range(600)]).swapaxes(0, 1).reshape(2, -1)
+    assert min(stats.kstest(r, "uniform").pvalue for r in (own, shared / 3)) > 0.001
+    assert np.corrcoef([own[1:], own[:-1], shared[1:]]) == approx(np.eye(3), abs=0.03)
 
 
 def test_ipso_inertia_and_mutation_of_the_worst():

@@ -216,11 +216,12 @@ def test_roles():
 
 @pytest.mark.parametrize(
     ("name", "role"),
-    [("温度", "input"), ("time (h)", "input"), ("年份", "left out: dates"), ("试验", "left out: counts")],
+    [("温度", "input"), ("time (h)", "input"), ("年份", "left out: years"), ("试验", "left out: counts")],
 )
 def test_whole_numbers_in_a_row_are_an_input_if_their_name_is_that_of_an_amount(name, role):
     rows = [[name, *NAMES[1:]], *([20 + k, *row[1:]] for k, row in enumerate(ROWS))]
     assert load(write("t.csv", text(rows))).roles[0][1].startswith(role)
+    assert load(write("t.csv", text([row[::3] for row in rows]))).roles[0][1] == "input: number"
 
 
 def test_long_ids_in_a_first_column_without_a_header_are_left_out():

@@ -26,7 +26,7 @@ _AMOUNT_NAME = re.compile(
     re.IGNORECASE,
 )
 
-DATES, ROW_NUMBERS = "dates or times", "counts in ones, like row numbers"
+DATES, YEARS, ROW_NUMBERS = "dates or times", "years", "counts in ones, like row numbers"
 
 
 def content(table: Table, k: int) -> Content:
@@ -76,7 +76,7 @@ def _reason_for_whole_numbers(values: Floats, name: str, *, first: bool, named: 
     consecutive = max((steps == 1).mean(), (steps == -1).mean()) >= 0.8
     shuffled = distinct == 1 and len(values) >= 10 and values.min() in (0, 1) and values.max() <= 1.2 * len(values)
     if _YEAR_NAME.search(name) and consecutive:
-        return DATES
+        return YEARS
     if (consecutive or (shuffled and first)) and (_ID_NAME.search(name) or not _AMOUNT_NAME.search(name)):
         return ROW_NUMBERS
     in_calendar = (19000101 <= values.min() <= values.max() <= 21001231) and (values % 10000 <= 1231).all()

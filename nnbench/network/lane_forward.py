@@ -73,15 +73,16 @@ def slope(output: Any, activation: int) -> Any:
 
 @inlined
 def _activate(work: Floats, line: int, end: int, activation: int) -> None:
-    """Several lines at once: tanh is one long chain of operations, and the processor needs others to fill the waits."""
-    while line + 4 <= end:
+    """As many lines at a time as the registers hold: tanh is one long chain of operations; others fill the waits."""
+    while _MANY_REGISTERS and line + 4 <= end:
         store(work, line, _activated(load_four(work, line), activation))
         line += 4
-    if line + 2 <= end:
+    if _MANY_REGISTERS and line + 2 <= end:
         store(work, line, _activated(load_two(work, line), activation))
         line += 2
-    if line < end:
+    while line < end:
         store(work, line, _activated(load(work, line), activation))
+        line += 1
 
 
 @inlined

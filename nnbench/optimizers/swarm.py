@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from nnbench.network.layout import Floats, Mask
     from nnbench.task.task import Task
 
+    Pulls = Iterator[tuple[Floats, Floats]]
 
 _DRAWN_AT_ONCE = 20_000  # random numbers; a small swarm would spend more on the calls than on the draws
 
@@ -23,16 +24,14 @@ _DRAWN_AT_ONCE = 20_000  # random numbers; a small swarm would spend more on the
 class Swarm:
     """Arrays of shape (particles, dim). Each row of `global_best` is the best of all personal bests."""
 
-    def __init__(self, position: Floats, velocity: Floats, loss: Floats, pulls: Iterator[Floats]) -> None:
+    def __init__(self, position: Floats, velocity: Floats, loss: Floats, pulls: Pulls) -> None:
         self.position, self.velocity, self.pulls = position, velocity, pulls
-        self.bests = np.stack([position, position])
-        self.personal_best, self.global_best = self.bests
+        self.personal_best, self.global_best = position.copy(), position.copy()
         self.personal_loss, self.global_loss = np.full(len(position), np.inf), np.inf
         self.remember(loss)
 
     def remember(self, loss: Floats) -> None:
-        improved = (loss < self.personal_loss).nonzero()[0]
-        self.personal_best[improved] = self.position.take(improved, axis=0)
+        np.copyto(self.personal_best, self.position, where=(loss < self.personal_loss)[:, None])
         np.minimum(self.personal_loss, loss, out=self.personal_loss)
         best = loss.argmin()
         if loss[best] < self.global_loss:
@@ -52,26 +51,27 @@ class SwarmOptimizer(Optimizer):
         velocity = rng.uniform(*sorted(self.initial_velocity), size=position.shape)  # type: ignore[call-overload]
         return Swarm(position, velocity, task.loss(position, masks), self.pulls(position.shape, rng))
 
-    def pulls(self, shape: tuple[int, ...], rng: Generator) -> Iterator[Floats]:
-        """(2, particles, dim) for each step: c1·r1 and c2·r2, with r1 and r2 uniform in [0, 1)."""
+    def pulls(self, shape: tuple[int, ...], rng: Generator) -> Pulls:
+        """For each step c1·r1 and c2·r2, both (particles, dim), with r1 and r2 uniform in [0, 1)."""
         steps = max(1, _DRAWN_AT_ONCE // (2 * shape[0] * shape[1]))
         while True:
             # Drawing is the dearest part of a flight, so each 64 random bits make two numbers.
             drawn = rng.bit_generator.random_raw(steps * shape[0] * shape[1]).view(np.uint32)
-            pulls = drawn.astype(float).reshape(2, steps, *shape)
-            pulls[0] *= self.c1 / 2**32
-            pulls[1] *= self.c2 / 2**32
-            yield from pulls.swapaxes(0, 1)
+            own, shared = drawn.astype(float).reshape(2, steps, *shape)
+            own *= self.c1 / 2**32
+            shared *= self.c2 / 2**32
+            yield from zip(own, shared, strict=True)
 
     def fly(self, swarm: Swarm, inertia: float, task: Task) -> None:
         """Eq. 2 of Ning et al. 2008: v ← ω·v + c1·r1·(pbest − x) + c2·r2·(gbest − x), and x ← x + v."""
         position, velocity = swarm.position, swarm.velocity
         move = velocity if self.move_by == "new" else velocity.copy()
-        pulls = swarm.bests - position
-        pulls *= next(swarm.pulls)
+        own, shared = next(swarm.pulls)
+        own *= swarm.personal_best - position
+        shared *= swarm.global_best - position
         velocity *= inertia
-        velocity += pulls[0]
-        velocity += pulls[1]
+        velocity += own
+        velocity += shared
         velocity.clip(-self.velocity_limit, self.velocity_limit, out=velocity)
         position += move
         if task.bounded:

@@ -164,7 +164,7 @@ def test_predict_refuses_nameless_columns_that_have_shifted(model):
 def test_predict_takes_a_units_row_and_keeps_ids_that_look_like_numbers(model):
     write("new.csv", "批次,温度,pH,时间,菌种\n,℃,,h,\n1E5,33,6.0,60,甲\n007,31,6.5,48,乙\n")
     assert cli("predict", model, "new.csv", "-o", "out.xlsx").code == 0
-    assert list(pd.read_excel("out.xlsx", dtype=object)["批次"]) == ["1E5", "007"]
+    assert list(pd.read_excel("out.xlsx", dtype=object, engine="openpyxl")["批次"]) == ["1E5", "007"]
 
 
 def test_a_model_takes_one_row_as_a_list_or_a_series(model):

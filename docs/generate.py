@@ -9,15 +9,15 @@ import pandas as pd
 
 from nnbench import limits
 from nnbench.analysis.measures import count, figure
+from nnbench.config import schema
+from nnbench.config.json_schema import schema_text
+from nnbench.config.published import Figures
 from nnbench.data import builtin
 from nnbench.data.split import Split
 from nnbench.data.tables.source import TableSource
 from nnbench.optimizers.registry import BUILT_IN
 from nnbench.options import option_rows
-from nnbench.study import schema
-from nnbench.study.json_schema import schema_text
-from nnbench.study.published import Figures
-from nnbench.task.budget import Budget
+from nnbench.search.budget import Budget
 
 ROOT = Path(__file__).resolve().parent.parent
 BLOCK = re.compile(r"(<!-- (code|results): (\w+)([^>]*)-->\n).*?(<!-- end -->)", re.DOTALL)

@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from nnbench.api import Results, run
     from nnbench.errors import UserError
     from nnbench.estimators import NetworkClassifier, NetworkRegressor
-    from nnbench.model import Model, load_model
-    from nnbench.optimizers.base import Optimizer
-    from nnbench.task.task import Task
+    from nnbench.models.model import Model, load_model
+    from nnbench.search.optimizer import Optimizer
+    from nnbench.search.task import Task
 
 __all__ = [
     "Field",
@@ -31,14 +31,14 @@ __all__ = [
 # Imported on first use, so that `nnbench --help` and the workers load only what they need.
 _HOMES = {
     "Field": "pydantic",
-    "Model": "nnbench.model",
+    "Model": "nnbench.models.model",
     "NetworkClassifier": "nnbench.estimators",
     "NetworkRegressor": "nnbench.estimators",
-    "Optimizer": "nnbench.optimizers.base",
+    "Optimizer": "nnbench.search.optimizer",
     "Results": "nnbench.api",
-    "Task": "nnbench.task.task",
+    "Task": "nnbench.search.task",
     "UserError": "nnbench.errors",
-    "load_model": "nnbench.model",
+    "load_model": "nnbench.models.model",
     "run": "nnbench.api",
 }
 

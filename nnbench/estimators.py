@@ -13,18 +13,19 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from nnbench import limits
+from nnbench.arrays import Floats
+from nnbench.config.algorithms import AlgorithmReader
+from nnbench.config.schema import NetworkOptions
 from nnbench.data.dataset import Column, Dataset
 from nnbench.data.encoding import Encoding
 from nnbench.data.split import Split
 from nnbench.errors import UserError, listing
-from nnbench.model import Model
-from nnbench.network.layout import Floats, Network
+from nnbench.models.model import Model
+from nnbench.models.network.layout import Network
 from nnbench.optimizers.registry import strong_baseline
-from nnbench.study.algorithms import AlgorithmReader
+from nnbench.search.budget import Budget
 from nnbench.study.backends import one_thread
-from nnbench.study.schema import NetworkOptions
 from nnbench.study.training import train
-from nnbench.task.budget import Budget
 
 _CHECKS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 

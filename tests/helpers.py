@@ -14,11 +14,11 @@ import pandas as pd
 import nnbench
 from nnbench.analysis.stored import Entry, Problem, Study
 from nnbench.cli import main
-from nnbench.study.algorithms import AlgorithmReader
+from nnbench.config.algorithms import AlgorithmReader
+from nnbench.config.schema import NetworkOptions
+from nnbench.search.budget import Budget
 from nnbench.study.records import Cell, Outcome
-from nnbench.study.schema import NetworkOptions
 from nnbench.study.training import train
-from nnbench.task.budget import Budget
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = [sys.executable, "-m", "nnbench"]
@@ -98,7 +98,7 @@ def toy_rows(rows=30, inputs=2, outputs=1, seed=0):
 def trained(algorithm, budget, network=None, rows=None, validation=None, seed=0):
     """One training of a config entry, or of an Optimizer instance."""
     if isinstance(algorithm, nnbench.Optimizer):
-        from nnbench.optimizers.stage import Stage
+        from nnbench.search.stage import Stage
 
         stages, restarts = [Stage("own", algorithm)], False
     else:

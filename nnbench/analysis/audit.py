@@ -7,7 +7,7 @@ from nnbench.analysis.frames import median
 from nnbench.analysis.paired import ALPHA
 from nnbench.analysis.stored import Entry, Problem, Study
 from nnbench.errors import listing, plural
-from nnbench.optimizers.stage import FEW_STEPS
+from nnbench.search.stage import FEW_STEPS
 
 _STRONG = ("lm", "lbfgs", "rprop")
 _FEW_SEEDS = 10

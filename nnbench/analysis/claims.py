@@ -9,7 +9,7 @@ from nnbench.analysis.frames import statistic
 from nnbench.analysis.paired import ALPHA
 from nnbench.analysis.stored import Entry, Problem, Study
 from nnbench.analysis.target import STEPS, times_to_target
-from nnbench.network.layout import Floats
+from nnbench.arrays import Floats
 
 COLUMNS = ["dataset", "algorithm", "figure", "published", "ours", "low", "high", "verdict"]
 

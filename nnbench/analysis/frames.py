@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from nnbench.analysis.stored import Problem, Study
-from nnbench.network.layout import Floats
+from nnbench.arrays import Floats
 from nnbench.study.records import Outcome
 
 STATISTICS = ("best", "worst", "mean", "variance", "median")

@@ -7,7 +7,7 @@ from typing import Any
 from nnbench import files
 from nnbench.analysis.stored import Entry, Problem, Study
 from nnbench.errors import listing
-from nnbench.task.budget import Budget
+from nnbench.search.budget import Budget
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from collections import defaultdict
 from nnbench.analysis.stored import Entry, Problem, Study
 from nnbench.data import baselines
 from nnbench.errors import listing, plural
-from nnbench.network.initial import default_bounds
-from nnbench.network.layout import Network
-from nnbench.optimizers.stage import PATIENCE
+from nnbench.models.network.initial import default_bounds
+from nnbench.models.network.layout import Network
 from nnbench.options import as_typed
-from nnbench.task import prices
-from nnbench.task.budget import LEAST_GAIN, Budget
+from nnbench.search import prices
+from nnbench.search.budget import LEAST_GAIN, Budget
+from nnbench.search.stage import PATIENCE
 
 _TESTS = {
     False: "Where only the start differs between seeds, algorithms were compared by Wilcoxon's signed-rank test "

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nnbench.network.layout import Floats
+from nnbench.arrays import Floats
 
 ALPHA = 0.05
 

@@ -14,9 +14,9 @@ from nnbench.analysis.measures import Measure
 from nnbench.analysis.ranks import Ranking, typical_losses
 from nnbench.analysis.stored import Entry, Problem, Study
 from nnbench.analysis.target import EVALUATIONS, STEPS, times_to_target
+from nnbench.arrays import Floats
 from nnbench.data.dataset import Column
-from nnbench.model import Model
-from nnbench.network.layout import Floats
+from nnbench.models.model import Model
 from nnbench.study.records import Record
 
 _MOST_PANELS = 6  # of figures of one run

@@ -9,7 +9,7 @@ from nnbench.analysis import sweep
 from nnbench.analysis.paired import ALPHA, sign_test
 from nnbench.analysis.significance import ZERO_LOSS
 from nnbench.analysis.stored import Entry, Problem, Study
-from nnbench.network.layout import Floats
+from nnbench.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from nnbench.analysis import paired
 from nnbench.analysis.stored import Entry, Problem, Study
-from nnbench.network.layout import Floats, Indices
+from nnbench.arrays import Floats, Indices
 
 COLUMNS = ["dataset", "first", "second", "test", "p", "p_holm", "effect", "winner"]
 COLUMNS += ["score", "difference", "low", "high", "pairs", "won", "tied", "lost"]

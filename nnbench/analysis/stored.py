@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from nnbench.analysis.measures import Measure
+from nnbench.arrays import Floats
 from nnbench.errors import UserError, plural
-from nnbench.network.layout import Floats
 from nnbench.study.records import Cell, Outcome, Record
 from nnbench.study.store import DamagedError, Store
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from nnbench.analysis.stored import Entry, Study
-from nnbench.network.layout import Floats
+from nnbench.arrays import Floats
 
 COLUMNS = [
     "dataset",

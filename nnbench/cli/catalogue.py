@@ -3,12 +3,12 @@
 import inspect
 
 from nnbench.cli import terminal
+from nnbench.config.json_schema import schema_text
 from nnbench.data import builtin
 from nnbench.errors import UserError
 from nnbench.optimizers import registry
 from nnbench.options import Options, option_rows
 from nnbench.study.check import check
-from nnbench.study.json_schema import schema_text
 
 
 def show_catalogue() -> None:

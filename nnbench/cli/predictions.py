@@ -9,9 +9,10 @@ import pandas as pd
 
 from nnbench import files
 from nnbench.cli.terminal import say
+from nnbench.data.tables.new_rows import read_new_rows
 from nnbench.data.tables.table import Table
 from nnbench.errors import UserError, plural
-from nnbench.model import load_model
+from nnbench.models.model import load_model
 from nnbench.report import escape, spreadsheets
 
 # As numbers, ids would lose their leading zeros, their digits past the fifteenth, or their letter.
@@ -23,7 +24,9 @@ def write_predictions(model: Path, source: Path, output: Path | None, reading: d
         raise UserError(f"{output} is an input of this command. Give -o another file.")
     if output and output.suffix.lower() in (".xls", ".mat", ".json"):
         raise UserError(f"predictions cannot be written as {output.suffix}. Use .csv or .xlsx.")
-    table, predictions, notes = load_model(model).predict_file(source, reading)
+    loaded = load_model(model)
+    rows = read_new_rows(source, reading, loaded.encoding, loaded.layout)
+    table, predictions, notes = rows.table, loaded.answers(rows.columns), rows.notes
     as_workbook = output is not None and output.suffix.lower() == ".xlsx"
     frame = _cells(table, as_numbers=as_workbook)
     for name, column in predictions.items():

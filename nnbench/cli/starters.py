@@ -11,6 +11,7 @@ from nnbench import files
 from nnbench.cli import terminal
 from nnbench.errors import UserError, listing, plural
 from nnbench.report.escape import one_line
+from nnbench.report.wording import Words
 
 if TYPE_CHECKING:
     from nnbench.data.dataset import Column, Dataset
@@ -55,8 +56,8 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
     loaded = load_table(TableSource.parse({"file": str(table), **options}), Path(), guess_task=True)
     data = loaded.data
     terminal.show_roles(f"{table}: {plural(data.rows, 'row')}, {data.kind}", loaded.roles)
-    for note in (*loaded.notes, *loaded.doubts):
-        terminal.say(note)
+    for note in loaded.notes:
+        terminal.say(Words().note(note))
     if (
         data.kind == "classification"
         and "task" not in options
@@ -128,7 +129,7 @@ def _split(data: "Dataset") -> str:
 
 
 def _study(data: "Dataset") -> list[str]:
-    from nnbench.network.layout import Network
+    from nnbench.models.network.layout import Network
     from nnbench.optimizers.registry import strong_baseline
 
     # The literature's rule of thumb, but not many more weights than rows.

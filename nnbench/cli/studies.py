@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from nnbench import api
 from nnbench.cli import terminal
 from nnbench.cli.terminal import say
+from nnbench.config.yaml_text import parse_yaml
 from nnbench.errors import UserError, listing, plural, within
 from nnbench.study.execute import missing_jobs
 from nnbench.study.plan import Plan, make_plan
 from nnbench.study.store import Store
-from nnbench.study.yaml_text import parse_yaml
 
 if TYPE_CHECKING:
     from nnbench.analysis.results import Analysis

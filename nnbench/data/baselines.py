@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from nnbench.network.layout import Floats
+from nnbench.arrays import Floats
 
 _ROWS_PER_INPUT = 5  # with fewer, plain least squares overfits and would be too easy to beat
 

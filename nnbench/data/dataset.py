@@ -1,14 +1,15 @@
 """Rows in the user's own units and labels, before anything is learnt from them."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from nnbench import files
-from nnbench.network.layout import Floats, Indices
+from nnbench.arrays import Floats, Indices
+from nnbench.data.tables.reading import Layout
 
 Kind = Literal["regression", "classification"]
 
@@ -48,8 +49,10 @@ class Dataset:
     targets: tuple[Column, ...]
     fixed_test: int = 0  # this many rows at the end are the test rows of every run
     whole: bool = False  # a function to be fitted: all other rows train, whatever the split
-    table_width: int = 0  # the columns of its file, used or not
-    row_numbers: Indices | None = None  # where the rows stand in that file
+    layout: Layout = field(default_factory=Layout)
+    row_numbers: Indices | None = None  # where the rows stand in their file
+    group: Column | None = None  # labels of subjects, whose rows must stay together
+    time: Column | None = None  # each row's date, in seconds since 1970
 
     @property
     def rows(self) -> int:

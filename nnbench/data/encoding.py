@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nnbench.arrays import Floats, Indices, Mask
 from nnbench.data.dataset import Column
-from nnbench.network.layout import Floats, Indices, Mask
 
 Scale = tuple[float, float]
 DEFAULT_SCALE: Scale = (-1.0, 1.0)

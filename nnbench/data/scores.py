@@ -5,7 +5,7 @@ from math import isfinite, nan, sqrt
 
 import numpy as np
 
-from nnbench.network.layout import Floats, Indices
+from nnbench.arrays import Floats, Indices
 
 Scores = dict[str, float]
 

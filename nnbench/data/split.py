@@ -6,9 +6,9 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field, field_validator, model_validator
 
+from nnbench.arrays import Floats, Indices
 from nnbench.data.dataset import Dataset
 from nnbench.errors import UserError, listing, plural
-from nnbench.network.layout import Floats, Indices
 from nnbench.options import Options
 
 _SPLIT_STREAM = 0  # the start and the optimizer draw from streams 1 and 2

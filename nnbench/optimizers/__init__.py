@@ -1,1 +1,1 @@
-"""One file for each algorithm, chains of them, and look-up by name. An optimizer sees only the task."""
+"""The algorithms, a file each, and their look-up by name. An optimizer sees only the task."""

@@ -8,12 +8,12 @@ import numpy as np
 from pydantic import Field
 
 from nnbench.errors import UserError
-from nnbench.optimizers.base import Optimizer
+from nnbench.search.optimizer import Optimizer
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from nnbench.task.task import Task
+    from nnbench.search.task import Task
 
 
 class BackPropagation(Optimizer):

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from nnbench.optimizers.base import Optimizer
+from nnbench.search.optimizer import Optimizer
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from nnbench.network.layout import Indices
-    from nnbench.task.task import Task
+    from nnbench.arrays import Indices
+    from nnbench.search.task import Task
 
 
 class DifferentialEvolution(Optimizer):

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from nnbench.optimizers.base import Optimizer
+from nnbench.search.optimizer import Optimizer
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from nnbench.network.layout import Floats, Indices
+    from nnbench.arrays import Floats, Indices
 
 
 class Mutating(Optimizer):

@@ -9,7 +9,7 @@ from nnbench.optimizers.evolution import Breeding, keep_elite, roulette
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from nnbench.task.task import Task
+    from nnbench.search.task import Task
 
 
 class GeneticAlgorithm(Breeding):

@@ -12,7 +12,7 @@ from nnbench.optimizers.evolution import Annealing, Breeding, keep_elite, roulet
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from nnbench.task.task import Task
+    from nnbench.search.task import Task
 
 
 class GeneticAnnealing(Annealing, Breeding):

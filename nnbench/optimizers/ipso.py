@@ -12,8 +12,8 @@ from nnbench.optimizers.swarm import SwarmOptimizer
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from nnbench.network.layout import Floats, Mask
-    from nnbench.task.task import Task
+    from nnbench.arrays import Floats, Mask
+    from nnbench.search.task import Task
 
 
 class ImprovedSwarm(SwarmOptimizer):

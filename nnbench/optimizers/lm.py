@@ -9,14 +9,14 @@ import numpy as np
 from pydantic import Field
 
 from nnbench import limits
-from nnbench.network.least_squares import solve
-from nnbench.optimizers.base import Optimizer
+from nnbench.models.network.least_squares import solve
+from nnbench.search.optimizer import Optimizer
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from nnbench.network.layout import Floats, Mask
-    from nnbench.task.task import Task
+    from nnbench.arrays import Floats, Mask
+    from nnbench.search.task import Task
 
 
 _LEAST_MU = 1e-20  # at zero, no factor could raise it again

@@ -9,14 +9,14 @@ import numpy as np
 from pydantic import Field
 
 from nnbench import limits
-from nnbench.optimizers.base import Optimizer
 from nnbench.optimizers.lm import LevenbergMarquardt
-from nnbench.task.keeper import Candidate
+from nnbench.search.keeper import Candidate
+from nnbench.search.optimizer import Optimizer
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from nnbench.task.task import Task
+    from nnbench.search.task import Task
 
 
 _STUCK = 0.9  # a round of training that leaves this share of the loss has found a poor minimum

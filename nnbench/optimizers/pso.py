@@ -11,7 +11,7 @@ from nnbench.optimizers.swarm import SwarmOptimizer
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from nnbench.task.task import Task
+    from nnbench.search.task import Task
 
 
 class ParticleSwarm(SwarmOptimizer):

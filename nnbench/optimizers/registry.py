@@ -5,9 +5,8 @@ from importlib.metadata import EntryPoint, entry_points
 
 from nnbench import limits
 from nnbench.errors import UserError, suggest
-from nnbench.network.layout import Network
+from nnbench.models.network.layout import Network
 from nnbench.optimizers.adam import Adam
-from nnbench.optimizers.base import Optimizer
 from nnbench.optimizers.bp import BackPropagation
 from nnbench.optimizers.cmaes import CovarianceMatrixAdaptation
 from nnbench.optimizers.de import DifferentialEvolution
@@ -24,7 +23,8 @@ from nnbench.optimizers.rprop import Rprop
 from nnbench.optimizers.sa import SimulatedAnnealing
 from nnbench.optimizers.ssa import Sparrow
 from nnbench.optimizers.woa import Whale
-from nnbench.task import prices
+from nnbench.search import prices
+from nnbench.search.optimizer import Optimizer
 
 ENTRY_POINT_GROUP = "nnbench.optimizers"
 

@@ -11,7 +11,7 @@ from nnbench.optimizers.evolution import Annealing, Mutating, tolerated_rise
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from nnbench.task.task import Task
+    from nnbench.search.task import Task
 
 
 class SimulatedAnnealing(Annealing, Mutating):

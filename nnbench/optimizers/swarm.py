@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from pydantic import Field
 
-from nnbench.optimizers.base import Optimizer
+from nnbench.search.optimizer import Optimizer
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from nnbench.network.layout import Floats, Mask
-    from nnbench.task.task import Task
+    from nnbench.arrays import Floats, Mask
+    from nnbench.search.task import Task
 
     Pulls = Iterator[tuple[Floats, Floats]]
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from nnbench.optimizers.base import Optimizer
+from nnbench.search.optimizer import Optimizer
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from nnbench.task.task import Task
+    from nnbench.search.task import Task
 
 
 class Whale(Optimizer):

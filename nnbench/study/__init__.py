@@ -1,1 +1,1 @@
-"""From a config to stored records: schema, plan, one run, the back ends that execute runs, and the store."""
+"""From a resolved config to stored records: the plan, one run, the back ends and the store."""

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nnbench.optimizers.plugin import Plugin, describe
-from nnbench.study.algorithms import AlgorithmReader, StageSpec
-from nnbench.study.schema import NetworkOptions
+from nnbench.config.algorithms import AlgorithmReader, StageSpec
+from nnbench.config.schema import NetworkOptions
+from nnbench.plugins.source import Plugin, describe
+from nnbench.search.budget import Budget
 from nnbench.study.workers import Lost, Workers
-from nnbench.task.budget import Budget
 
 if TYPE_CHECKING:
     from nnbench.study.training import Trained

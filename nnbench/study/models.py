@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from nnbench import files
-from nnbench.model import Model
+from nnbench.models.model import Model
 from nnbench.study.plan import Plan
 from nnbench.study.records import Outcome
 from nnbench.study.store import Store

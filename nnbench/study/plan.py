@@ -6,20 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from nnbench import files, limits
+from nnbench.config import published
+from nnbench.config.algorithms import Algorithm, AlgorithmReader
+from nnbench.config.config import Config, normalised, read_config
+from nnbench.config.datasets import Data, DataEntry, DataLoader
+from nnbench.config.overrides import unreached
+from nnbench.config.schema import NetworkOptions
+from nnbench.config.sweep import Grid, Point, expand
 from nnbench.data.dataset import Dataset
 from nnbench.data.split import Split
 from nnbench.errors import UserError, suggest, within
-from nnbench.network.layout import Network
-from nnbench.study import published
-from nnbench.study.algorithms import Algorithm, AlgorithmReader
-from nnbench.study.config import Config, normalised, read_config
-from nnbench.study.datasets import Data, DataEntry, DataLoader
-from nnbench.study.overrides import unreached
+from nnbench.models.network.layout import Network
+from nnbench.search.budget import Budget
 from nnbench.study.records import Cell
-from nnbench.study.schema import NetworkOptions
 from nnbench.study.setting import Setting, Supplies, data_key, run_key
-from nnbench.study.sweep import Grid, Point, expand
-from nnbench.task.budget import Budget
 
 _RESERVED_NAME = "comparison"
 

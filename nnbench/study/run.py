@@ -12,18 +12,18 @@ from typing import Any
 import numpy as np
 
 import nnbench
+from nnbench.arrays import Floats, Indices
 from nnbench.data import baselines
 from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Encoding, Numeric
 from nnbench.data.scores import Scores, class_scores, confusion_matrix, regression_scores
-from nnbench.model import Model
-from nnbench.network.forward import predict
-from nnbench.network.layout import Floats, Indices
-from nnbench.optimizers.plugin import describe
+from nnbench.models.model import Model
+from nnbench.models.network.forward import predict
+from nnbench.plugins.source import describe
+from nnbench.search.keeper import SmallestKeeper
 from nnbench.study.records import Curve, Record
 from nnbench.study.setting import Job, Supplies
 from nnbench.study.training import Trained, train
-from nnbench.task.keeper import SmallestKeeper
 
 _SAMPLE_ROWS = 300  # kept in a record for the figures of one run
 _MOST_CLASSES_DRAWN = 30
@@ -109,7 +109,7 @@ class _Problem:
         del scores["train_loss"]
         network = trained.network
         model = Model(
-            self.encoding, network.hidden, network.activation, trained.weights.tolist(), self.data.table_width
+            self.encoding, network.hidden, network.activation, trained.weights.tolist(), self.data.layout.width
         )
         return {
             "rows": {part: len(rows) for part, rows in self.rows.items()},

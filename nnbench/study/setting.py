@@ -7,19 +7,19 @@ from typing import Any
 
 import nnbench
 from nnbench import files
+from nnbench.config.algorithms import StageSpec
+from nnbench.config.schema import NetworkOptions
 from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Scale
 from nnbench.data.split import Split
-from nnbench.optimizers.plugin import Plugin
-from nnbench.optimizers.stage import Restarts
-from nnbench.study.algorithms import StageSpec
-from nnbench.study.schema import NetworkOptions
-from nnbench.task.budget import Budget
+from nnbench.plugins.source import Plugin
+from nnbench.search.budget import Budget
+from nnbench.search.stage import Restarts
 
 _MOST_NAMES = 30
 _ENGINE_FILES = (
-    "network/*.py",
-    "task/*.py",
+    "models/network/*.py",
+    "search/*.py",
     "optimizers/*.py",
     "data/*.py",
     "study/training.py",
@@ -38,7 +38,7 @@ def engine_version() -> str:
 def data_key(data: Dataset) -> str:
     """Contents and columns: a stored model must find its columns again."""
     columns = [(column.name, column.position) for column in (*data.inputs, *data.targets)]
-    return files.digest([data.digest, columns, data.table_width])
+    return files.digest([data.digest, columns, data.layout.width])
 
 
 @dataclass(frozen=True)

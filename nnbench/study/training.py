@@ -4,16 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nnbench.arrays import Floats
+from nnbench.config.schema import NetworkOptions
 from nnbench.errors import UserError
-from nnbench.network.evaluator import Evaluator
-from nnbench.network.layout import Floats, Network
-from nnbench.optimizers.chain import Chain
+from nnbench.models.network.evaluator import Evaluator
+from nnbench.models.network.layout import Network
 from nnbench.optimizers.prune import Prune
-from nnbench.optimizers.stage import Restarts, Stage
-from nnbench.study.schema import NetworkOptions
-from nnbench.task.budget import Budget, Ledger
-from nnbench.task.keeper import Keeper, SmallestKeeper
-from nnbench.task.task import Training
+from nnbench.search.budget import Budget, Ledger
+from nnbench.search.chain import Chain
+from nnbench.search.keeper import Keeper, SmallestKeeper
+from nnbench.search.stage import Restarts, Stage
+from nnbench.search.task import Training
 
 _START_STREAM, _OPTIMIZER_STREAM = 1, 2  # the split draws from stream 0
 

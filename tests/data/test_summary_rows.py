@@ -36,7 +36,7 @@ WAYS = {
 def test_rows_that_are_no_samples_are_left_out_and_named(way, save):
     loaded = load(write("t.csv", save([HEADER, *WAYS[way]])), inputs=NAMES[:3])
     np.testing.assert_array_equal(matrix(loaded), VALUES)
-    assert loaded.notes[0].startswith("left out as")
+    assert loaded.notes[0].names[0].startswith("left out as")
 
 
 @pytest.mark.parametrize(

@@ -168,7 +168,6 @@ LONG = [NAMES, *ROWS * 30]
         (text([NAMES, *([f"{row[0]}℃", *row[1:]] for row in ROWS)]), {}, "cell A2 .* unit in the header"),
         (text([NAMES, *(["" if k % 3 else row[0], *row[1:]] for k, row in enumerate(ROWS))]), {}, "every 3 rows"),
         (text(VALUES.T.tolist()), {"target": 4}, "If each column is a sample"),
-        (text(TABLE), {"test_file": "table.csv"}, "24 of the 24 test rows are also training rows"),
         (text([NAMES]), {}, "no data rows"),
         ("", {}, "is empty"),
         (xlsx(TABLE, Other=TABLE), {}, "Sheet, Other"),
@@ -210,7 +209,7 @@ def test_roles():
         "plant": "input: 2 categories (1, 2)",
         "y": "target: number",
     }
-    assert "1 row without a target left out" in loaded.notes
+    assert "1 row without a target left out" in [note.names[0] for note in loaded.notes]
     assert [column.name for column in load("t.csv", "y", inputs=["n", 6]).data.inputs] == ["n", "NO"]
 
 

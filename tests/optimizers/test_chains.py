@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from nnbench import Optimizer
+from nnbench.config.schema import NetworkOptions
 from nnbench.optimizers.ipso import ImprovedSwarm
 from nnbench.optimizers.registry import split_chain
-from nnbench.optimizers.stage import Stage
-from nnbench.study.schema import NetworkOptions
+from nnbench.search.budget import Budget
+from nnbench.search.stage import Stage
 from nnbench.study.training import train
-from nnbench.task.budget import Budget
 from tests.helpers import study, toy_rows, trained
 
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nnbench import UserError
-from nnbench.study.json_schema import schema_text
+from nnbench.config.json_schema import schema_text
 from nnbench.study.plan import make_plan
 from tests.helpers import QUICK, ROOT, SMALL, cli, write
 

@@ -251,7 +251,7 @@ def test_the_kernel_is_cached_elsewhere_if_the_package_cannot_be_written():
         Path(nnbench.__file__).parent, "site/nnbench", ignore=shutil.ignore_patterns("__pycache__")
     )
     write(
-        Path(package, "network", "__pycache__"),
+        Path(package, "models", "network", "__pycache__"),
         "a file, which stops even an administrator from making the folder",
     )
     home = Path("home").resolve()

@@ -12,10 +12,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from nnbench import limits
+from nnbench.arrays import Floats, Indices, Mask
 from nnbench.data.tables import words
 from nnbench.data.tables.reading import CELL_RANGE
 from nnbench.errors import UserError
-from nnbench.network.layout import Floats, Indices, Mask
 
 _INVISIBLE = " \t\r\n\u00a0\u3000\u200b\u200e\u200f\ufeff\x1a\x00"
 

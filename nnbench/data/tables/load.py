@@ -1,17 +1,18 @@
 """From a table and the user's choice of columns to a data set, with an account of how it was read."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from nnbench import files, limits
 from nnbench.data.dataset import Dataset
+from nnbench.data.notes import Note
 from nnbench.data.tables import roles
 from nnbench.data.tables.columns import describe, input_column, target_column, task_of, without_unanswered_rows
 from nnbench.data.tables.dates import runs_backwards
-from nnbench.data.tables.doubts import doubts
 from nnbench.data.tables.read import read_table
+from nnbench.data.tables.reading import Layout
 from nnbench.data.tables.second_table import with_test_rows
 from nnbench.data.tables.slips import written_once_a_group
 from nnbench.data.tables.source import TableSource
@@ -25,16 +26,20 @@ _GROUP_COLUMNS = 4  # labels of groups stand this far left
 class Loaded:
     data: Dataset
     roles: list[tuple[str, str]]  # every column's name, and what became of it
-    notes: list[str]
+    notes: list[Note]
     has_header: bool
     transposed: bool
     variables: dict[str, list[int]]  # of a .mat file, with their columns
     newest_first: str | None  # a column of dates that runs backwards
-    doubts: list[str] = field(default_factory=list)
 
 
-def load_table(source: TableSource, folder: Path, *, guess_task: bool = False) -> Loaded:
-    """With `guess_task`, numbers that may be classes are taken for classes, for the user to correct."""
+def load_table(
+    source: TableSource, folder: Path, *, guess_task: bool = False, group: str | bool | None = None
+) -> Loaded:
+    """With `guess_task`, numbers that may be classes are taken for classes, for the user to correct.
+
+    `group` names the column of subjects; False says that there is none.
+    """
     path = files.resolve(folder, source.file)
     with within(path):
         named = [*(source.target or []), *(source.inputs or [])]
@@ -44,10 +49,9 @@ def load_table(source: TableSource, folder: Path, *, guess_task: bool = False) -
         path = files.resolve(folder, source.test_file or source.file)
         with within(path):
             data, notes = with_test_rows(loaded.data, table, path, source)
-        loaded = replace(loaded, data=data, notes=loaded.notes + notes)
+        loaded = replace(loaded, data=data, notes=loaded.notes + [Note("text", (note,)) for note in notes])
     limits.ENCODED_CELLS.check(loaded.data.rows * (loaded.data.input_width + loaded.data.output_width))
-    with within(path):
-        return replace(loaded, doubts=doubts(loaded.data))
+    return loaded
 
 
 def _load(table: Table, source: TableSource, guess_task: bool) -> Loaded:
@@ -90,9 +94,9 @@ def _load(table: Table, source: TableSource, guess_task: bool) -> Loaded:
     role = left_out | {c.position - 1: describe("input", c, "categories") for c in inputs}
     role |= {c.position - 1: describe("target", c, "classes") for c in target_columns}
     return Loaded(
-        Dataset(inputs, target_columns, table_width=len(table.names), row_numbers=table.grid.row_numbers),
+        Dataset(inputs, target_columns, layout=Layout(len(table.names)), row_numbers=table.grid.row_numbers),
         [(name, role[k]) for k, name in enumerate(table.names)],
-        [*table.notes, *notes],
+        [Note("text", (note,)) for note in (*table.notes, *notes)],
         table.has_header,
         table.grid.transposed,
         {} if table.has_header else table.groups,

@@ -1,6 +1,7 @@
 """What cannot be known from a file itself."""
 
 import re
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
@@ -10,6 +11,13 @@ from nnbench.options import Options, as_list
 Names = Annotated[list[str], BeforeValidator(as_list)]
 
 CELL_RANGE = re.compile(r"\$?([A-Z]{1,3})\$?([1-9]\d{0,8})?:\$?([A-Z]{1,3})\$?([1-9]\d{0,8})?")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How a training table was read. A model stores it, to read new rows alike."""
+
+    width: int = 0  # the columns of the table, used or not
 
 
 class Reading(Options):

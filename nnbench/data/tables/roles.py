@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from nnbench.arrays import Floats
 from nnbench.data.tables import words
 from nnbench.data.tables.table import Table
-from nnbench.network.layout import Floats
 
 Content = Literal["numbers", "labels", "dates", "empty"]
 

@@ -25,7 +25,7 @@ def with_test_rows(data: Dataset, first: Table, path: Path, source: TableSource)
     table = read_table(path, reading, [column.name for column in known])
     if source.test_variables:
         table = _under_training_names(table, first, data)
-    places, _ = locate(table, known, [], data.table_width)
+    places, _ = locate(table, known, [], data.layout.width)
     table, notes = without_unanswered_rows(table, places[len(data.inputs) :], data.kind)
 
     def extended(column: Column, k: int) -> Column:

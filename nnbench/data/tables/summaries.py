@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
+from nnbench.arrays import Floats, Mask
 from nnbench.data.tables import words
 from nnbench.data.tables.grid import Grid
 from nnbench.errors import listing
-from nnbench.network.layout import Floats, Mask
 
 _LABEL_COLUMNS = 3  # a row's label stands this far left
 _SURELY = re.compile(

@@ -8,12 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
+from nnbench.arrays import Mask
 from nnbench.data.dataset import Column
 from nnbench.data.tables import words
 from nnbench.data.tables.grid import Grid, letters
 from nnbench.data.tables.slips import slip_among_numbers
 from nnbench.errors import UserError, listing, suggest
-from nnbench.network.layout import Mask
 
 _POSITIONS = re.compile(r"(\d{1,9})(?: ?(?:-|:|\.\.) ?(\d{1,9}))?")
 _CORRECT = "Correct or empty the cell."

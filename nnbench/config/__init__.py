@@ -1,0 +1,1 @@
+"""YAML, its schema, entries, overrides and sweeps, resolved once into frozen specifications."""

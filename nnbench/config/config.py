@@ -1,0 +1,113 @@
+"""A config as typed, checked and resolved; and changing it by dotted keys, for `--set` and sweeps."""
+
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nnbench import files, limits
+from nnbench.config.algorithms import Algorithm, AlgorithmReader
+from nnbench.config.datasets import DataEntry, read_entry
+from nnbench.config.schema import ConfigKeys
+from nnbench.config.yaml_text import parse_yaml
+from nnbench.errors import UnknownKeyError, UserError, suggest
+from nnbench.options import as_list
+
+Raw = dict[str, Any]
+
+_PLURALS = {"dataset": "datasets", "algorithm": "algorithms"}
+_EXAMPLE = "A config needs at least the lines `dataset: iris` and `algorithm: lm`; `nnbench init` writes examples."
+
+
+@dataclass(frozen=True)
+class Config:
+    keys: ConfigKeys
+    datasets: list[DataEntry]
+    algorithms: list[Algorithm]
+
+
+def read_config(path: Path) -> Any:
+    if not path.exists():
+        raise UserError("there is no such config. Check the name, or write the examples with `nnbench init`.")
+    with files.open_text(files.read_bytes(path, limits.CONFIG_BYTES)) as text:
+        return parse_yaml(text.read())
+
+
+def normalised(given: Any) -> Raw:
+    """With `datasets` and `algorithms` as lists, under these names."""
+    if not given:
+        raise UserError(f"is empty. {_EXAMPLE}")
+    if not isinstance(given, Mapping):
+        raise UserError(f"does not hold keys and values. {_EXAMPLE}")
+    valid = [*_PLURALS, *ConfigKeys.model_fields]
+    for key in given:
+        if key not in valid:
+            raise UserError(f"unknown key '{key}'. {suggest(str(key), valid)}")
+    raw = deepcopy(dict(given))
+    for singular, plural in _PLURALS.items():
+        if singular in raw and plural in raw:
+            raise UserError(f"has both `{singular}` and `{plural}`. Keep one.")
+        raw[plural] = as_list(raw.pop(singular, raw.get(plural)))
+        if not raw[plural]:
+            raise UserError(f"names no {singular}. {_EXAMPLE}")
+        raw[plural] = list(raw[plural])
+    return raw
+
+
+def resolve(raw: Raw, reader: AlgorithmReader) -> Config:
+    keys = ConfigKeys.parse(raw)
+    datasets = [read_entry(entry) for entry in keys.datasets]
+    algorithms = [reader.read(entry) for entry in keys.algorithms]
+    for what, labels in (
+        ("data sets", [d.label for d in datasets]),
+        ("algorithms", [a.label for a in algorithms]),
+    ):
+        if repeated := [label for k, label in enumerate(labels) if label in labels[:k]]:
+            raise UserError(f"two {what} are called '{repeated[0]}'. Give each its own `label`.")
+    return Config(keys, datasets, algorithms)
+
+
+def section_of(dotted: str) -> str:
+    head = dotted.partition(".")[0]
+    return _PLURALS.get(head, head if head in ConfigKeys.model_fields else "algorithms")
+
+
+def changed(raw: Raw, dotted: str, value: Any, reader: AlgorithmReader) -> Raw:
+    """`network.hidden`; `pso.particles` for one label; `algorithm.particles` or `dataset.span` for all that have it."""
+    head, _, rest = dotted.partition(".")
+    section = section_of(dotted)
+    if section not in _PLURALS.values():
+        return _with_path(raw, dotted, value)
+    if _PLURALS.get(head, head) != section:
+        rest = dotted
+    elif not rest:
+        return {**raw, section: list(as_list(value) or [])}
+    read: Callable[[Any], Any] = read_entry if section == "datasets" else reader.read
+    entries = list(raw[section])
+    labels = [read(entry).label for entry in entries]
+    for k, label in sorted(enumerate(labels), key=lambda pair: -len(pair[1])):
+        if rest.startswith(f"{label}."):
+            entries[k] = _with_path(entries[k], rest.removeprefix(f"{label}."), value)
+            return {**raw, section: entries}
+    if rest == dotted:
+        raise UserError(
+            f"unknown key '{head}' in '{dotted}'. {suggest(head, [*_PLURALS, *ConfigKeys.model_fields, *labels])}"
+        )
+    refusals = []
+    for k, entry in enumerate(raw[section]):
+        try:
+            read(candidate := _with_path(entry, rest, value))
+            entries[k] = candidate
+        except UnknownKeyError as refusal:
+            refusals.append(refusal)
+    if len(refusals) == len(entries):
+        raise refusals[0]
+    return {**raw, section: entries}
+
+
+def _with_path(holder: Any, dotted: str, value: Any) -> Raw:
+    holder = {"name": holder} if isinstance(holder, str) else holder if isinstance(holder, dict) else {}
+    key, dot, rest = dotted.partition(".")
+    limits.CONFIG_DEPTH.check(dotted.count("."))
+    return {**holder, key: _with_path(holder.get(key), rest, value) if dot else value}

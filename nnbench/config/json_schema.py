@@ -1,0 +1,93 @@
+"""A JSON Schema of the config, made from the same classes that check it."""
+
+import json
+from typing import Any
+
+from nnbench.config.schema import AlgorithmKeys, ConfigKeys, DatasetKeys, NetworkOptions, StageKeys
+from nnbench.data import builtin
+from nnbench.data.split import Split
+from nnbench.data.tables.source import TableSource
+from nnbench.optimizers import registry
+from nnbench.options import Options
+from nnbench.search.budget import Budget
+
+Schema = dict[str, Any]
+
+# An editor's YAML reader may take 1e4 for text, and a column's position for a number.
+_NUMBER_AS_TEXT = {"type": "string", "pattern": r"^[-+]?[\d.]+([eE][-+]?\d+|%)$"}
+_SECTIONS: dict[str, type[Options]] = {"network": NetworkOptions, "budget": Budget, "split": Split}
+
+
+def schema_text() -> str:
+    optimizers = {name: _properties(kind) for name, kind in registry.BY_NAME.items()}
+    any_option = {
+        key: {"description": option["description"]} for own in optimizers.values() for key, option in own.items()
+    }
+    algorithm_name = {"type": "string", "examples": [*optimizers, "gsa-bp", "pso-bp", "ga-bp", "lm-prune"]}
+    dataset_name = {"type": "string", "examples": list(builtin.BUILT_IN)}
+
+    def algorithm(keys: type[Options]) -> Schema:
+        general = _properties(keys) | {"name": algorithm_name}
+        if "chain" in general:
+            general["chain"] = {"type": "array", "items": {"$ref": "#/$defs/stage"}}
+        # Plug-ins and chains bring options of their own; a single built-in algorithm takes only its own.
+        rules = [
+            {
+                "if": {"properties": {"name": {"enum": [kind.name, *kind.aliases]}}, "required": ["name"]},
+                "then": {
+                    "properties": optimizers[kind.name],
+                    "propertyNames": {"enum": [*general, *optimizers[kind.name]]},
+                },
+            }
+            for kind in registry.BUILT_IN
+        ]
+        return {"anyOf": [algorithm_name, {"type": "object", "properties": any_option | general, "allOf": rules}]}
+
+    sources: list[type[Options]] = [TableSource, *builtin.BUILT_IN.values(), DatasetKeys]
+    dataset = {key: option for kind in sources for key, option in _properties(kind).items()} | {"name": dataset_name}
+    top = _properties(ConfigKeys)
+    for singular in ("dataset", "algorithm"):
+        top[singular] = top[f"{singular}s"] = _one_or_many({"$ref": f"#/$defs/{singular}"})
+    definitions = {name: _closed(_properties(kind)) for name, kind in _SECTIONS.items()}
+    definitions |= {"algorithm": algorithm(AlgorithmKeys), "stage": algorithm(StageKeys)}
+    definitions["dataset"] = {"anyOf": [dataset_name, _closed(dataset)]}
+    schema = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "nnbench config",
+        **_closed(top),
+    }
+    return json.dumps(schema | {"$defs": definitions}, indent=1) + "\n"
+
+
+def _closed(properties: Schema) -> Schema:
+    return {"type": "object", "properties": properties, "additionalProperties": False}
+
+
+def _one_or_many(item: Schema) -> Schema:
+    return {"anyOf": [item, {"type": "array", "items": item}]}
+
+
+def _properties(kind: type[Options]) -> Schema:
+    properties = {}
+    for name, option in kind.model_json_schema()["properties"].items():
+        notes = {key: option.pop(key) for key in ("description", "default") if key in option}
+        option.pop("title", None)
+        if name in _SECTIONS:
+            properties[name] = {"$ref": f"#/$defs/{name}", **notes}
+        else:
+            properties[name] = {
+                "anyOf": [form for each in option.get("anyOf", [option]) for form in _as_typed(each)],
+                **notes,
+            }
+    return properties
+
+
+def _as_typed(option: Schema) -> list[Schema]:
+    """The forms that nnbench accepts for one type."""
+    if option.get("type") in ("integer", "number"):
+        return [option, _NUMBER_AS_TEXT]
+    if option == {"type": "string"}:
+        return [{"type": ["string", "number"]}]
+    if "items" in option:
+        return _one_or_many({"anyOf": _as_typed(option["items"])})["anyOf"]
+    return [option]

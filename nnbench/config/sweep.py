@@ -1,0 +1,58 @@
+"""A `sweep:` block as a grid of configs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+from typing import Any
+
+from nnbench import limits
+from nnbench.config.algorithms import AlgorithmReader
+from nnbench.config.config import Config, Raw, changed, resolve, section_of
+from nnbench.errors import UserError, within
+from nnbench.options import as_typed
+
+# Keys of these sections make another problem, with a table of its own; the others, another algorithm.
+_PROBLEM_SECTIONS = ("datasets", "split", "budget")
+
+Point = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Grid:
+    values: dict[str, list[str]]  # each key's values, as they are shown
+    configs: list[tuple[Point, Config]]
+
+    def problem_part(self, point: Point) -> Point:
+        return {key: value for key, value in point.items() if section_of(key) in _PROBLEM_SECTIONS}
+
+    def label(self, base: str, point: Point) -> str:
+        settings = ", ".join(f"{key.rpartition('.')[2]}={value}" for key, value in point.items())
+        return f"{base} [{settings}]" if settings else base
+
+
+def expand(raw: Raw, overrides: Mapping[str, Any], reader: AlgorithmReader) -> Grid:
+    """An override of a swept key takes the place of its values."""
+    for key, value in overrides.items():
+        raw = changed(raw, key, value, reader)
+    base = resolve(raw, reader)
+    sweep = {key: values for key, values in (base.keys.sweep or {}).items() if key not in overrides}
+    with within("sweep"):
+        for key, values in sweep.items():
+            if "." not in key or section_of(key) not in (*_PROBLEM_SECTIONS, "algorithms", "network"):
+                raise UserError(f"'{key}' cannot be swept. Use a dotted key such as network.hidden or pso.particles.")
+            if key.rpartition(".")[2] in ("name", "label", "file", "chain"):
+                raise UserError(f"'{key}' makes other entries. List them under `datasets` or `algorithms`.")
+            if not isinstance(values, list) or not values or len(set(map(as_typed, values))) < len(values):
+                raise UserError(f"'{key}' needs a list of different values, as in [5, 10].")
+        limits.SWEEP_POINTS.check(prod(map(len, sweep.values())))
+        configs = []
+        for values in product(*sweep.values()):
+            variant = raw
+            for key, value in zip(sweep, values, strict=True):
+                variant = changed(variant, key, value, reader)
+            for key, value in overrides.items() if sweep else []:
+                if changed(raw, key, value, reader) == raw and changed(variant, key, value, reader) != variant:
+                    raise UserError(f"it would undo the setting of {key}. Set the swept key itself.")
+            configs.append((dict(zip(sweep, map(as_typed, values), strict=True)), resolve(variant, reader)))
+    return Grid({key: [as_typed(value) for value in values] for key, values in sweep.items()}, configs)

@@ -1,0 +1,1 @@
+"""What predicts: the network and its kernel, committees, reference models, and export."""

@@ -1,0 +1,1 @@
+"""What is minimised: a network's training error, or a benchmark function."""

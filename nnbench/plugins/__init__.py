@@ -1,0 +1,1 @@
+"""Users' own files, and adapters for other libraries."""

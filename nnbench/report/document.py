@@ -1,0 +1,85 @@
+"""What a report says, as plain text that knows no format. The writers lay it out, and number its tables and figures.
+
+No text here holds markup: a writer escapes all of it.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True)
+class Points:
+    """A list with bullets."""
+
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Span:
+    """A heading over neighbouring columns, such as "training" over "RMSE" and "MAE"."""
+
+    text: str
+    columns: int
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    labels: int = 1  # this many columns on the left hold words; the others hold numbers
+    bold: Collection[tuple[int, int]] = frozenset()  # (row, column) in `rows`, from 0
+    note: str = ""
+    spans: Sequence[Span] = ()  # a row above the header, which covers the columns after the labels
+    footer: Sequence[Sequence[str]] = ()  # rows under a rule, such as the counts of +/=/−
+
+    def __post_init__(self) -> None:
+        if any(len(row) != len(self.header) for row in (*self.rows, *self.footer)):
+            raise ValueError(f"{self.caption}: each row must have as many cells as the header")
+        if self.spans and self.labels + sum(span.columns for span in self.spans) != len(self.header):
+            raise ValueError(f"{self.caption}: the spans must cover the columns after the labels")
+
+
+@dataclass(frozen=True)
+class Figure:
+    caption: str
+    png: bytes
+    width_mm: float  # as printed
+
+
+@dataclass(frozen=True)
+class References:
+    """Numbered from 1, in this order; the text cites them as [1]."""
+
+    entries: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    blocks: Sequence["Block"]  # a section among them is a subsection
+    folded: bool = False  # details, which the page shows on a click
+    answer: bool = False  # the page sets it off, above the contents
+
+
+Block = Paragraph | Points | Table | Figure | References | Section
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    language: str
+    sections: Sequence[Section]
+
+
+def walk(blocks: Sequence[Block], depth: int = 1) -> Iterator[tuple[Block, int]]:
+    """Every block in reading order, with its depth. A section comes before what it holds."""
+    for block in blocks:
+        yield block, depth
+        if isinstance(block, Section):
+            yield from walk(block.blocks, depth + 1)

@@ -3,7 +3,7 @@
 import re
 from unicodedata import normalize
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _FORMULA = re.compile(r"\s*[=@]|\s*[+-](?![\d.,]*(e[+-]?\d+)?%?$)", re.IGNORECASE)
 _SIGNS = "pm geq leq approx neq times cdot rightarrow infty"
 _GREEK = (
@@ -36,12 +36,17 @@ _LATEX = {
 
 
 def one_line(text: str) -> str:
-    """Without the characters that steer a terminal or break a row."""
+    """Without the characters that steer a terminal, break a row or are forbidden in XML."""
     return _CONTROL.sub(" ", text)
 
 
 def markdown(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&$#~])", r"\\\1", one_line(text))
+
+
+def markdown_line(text: str) -> str:
+    """At the start of a line, indentation would also open a block of code, and "-" or "1." a list."""
+    return re.sub(r"^(\d+(?=[.)](?: |$))|(?=[-+]))", r"\1\\", markdown(text).strip())
 
 
 def latex(text: str) -> str:

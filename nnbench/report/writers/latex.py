@@ -1,0 +1,130 @@
+"""LaTeX to input into a paper. It may use booktabs and no other package, so figures are left out, and a table
+that is too wide or too long for a page is cut here.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from math import ceil
+
+from nnbench.report import escape
+from nnbench.report.document import Block, Paragraph, Points, References, Section, Table, walk
+from nnbench.report.wording import Words
+from nnbench.report.writers.layout import Part, fit, text_width
+
+_PREAMBLE = (
+    "% Put \\usepackage{booktabs} in the preamble and \\input this file.\n"
+    "% For Chinese labels add \\usepackage{ctex} and compile with XeLaTeX."
+)
+_HEADINGS = ("section", "subsection", "subsubsection", "paragraph")
+# The page of the article class, in the footnote size.
+_GAP = 0.7
+_ROOM = 40.5 + _GAP  # the outer columns have no outer padding
+_LINES = 42
+_WAITING_FLOATS = 16  # LaTeX stops when too many wait for a page: 18 in old releases
+_MINUS = re.compile(r"(?:(?<![\w-])|(?<=\d[eE]))-(?=\d|inf\b)")
+
+
+def latex(blocks: Sequence[Block], language: str) -> str:
+    pieces, floats = [_PREAMBLE], 0
+    for block, depth in walk(blocks):
+        match block:
+            case Section():
+                pieces.append(rf"\{_HEADINGS[min(depth, len(_HEADINGS)) - 1]}*{{{escape.latex(block.heading)}}}")
+            case Paragraph():
+                pieces.append(escape.latex(block.text))
+            case Points(items) if items:
+                pieces.append(_environment("itemize", [rf"\item {escape.latex(item)}" for item in items]))
+            case References(entries) if entries:
+                lines = [rf"\item[{{[{n}]}}] {escape.latex(entry)}" for n, entry in enumerate(entries, start=1)]
+                pieces.append(_environment("itemize", lines))
+            case Table():
+                for piece in _floats(block, Words(language)):
+                    if floats and floats % _WAITING_FLOATS == 0:
+                        pieces.append(r"\clearpage")
+                    pieces.append(piece)
+                    floats += 1
+    return "\n\n".join(pieces) + "\n"
+
+
+def _environment(name: str, lines: list[str], options: str = "") -> str:
+    return "\n".join([rf"\begin{{{name}}}{options}", *lines, rf"\end{{{name}}}"])
+
+
+def _floats(table: Table, words: Words) -> Iterator[str]:
+    grids = [_tabular(part, rows) for part in fit(table, _ROOM, _GAP) for rows in _pages(part)]
+    for n, grid in enumerate(grids):
+        caption = rf"\caption{{{escape.latex(table.caption)}}}"
+        if n:
+            caption = rf"\tablename~\thetable{{}}{words('document.continued')}\par"
+        lines = [r"\centering", caption, r"\smallskip\footnotesize\setlength{\tabcolsep}{3pt}", grid]
+        if table.note and n == len(grids) - 1:
+            lines.append(rf"\par\smallskip {escape.latex(table.note)}")
+        yield _environment("table", lines, "[htbp]")
+
+
+def _pages(part: Part) -> Iterator[range]:
+    """The rows of each page. The footer's rows count on from the body's."""
+    rows = [*part.table.rows, *part.table.footer]
+    heights = [max(_lines(cell, width) for cell, width in zip(row, part.widths, strict=True)) for row in rows]
+    even = sum(heights) / max(1, ceil(sum(heights) / _LINES))
+    start = used = 0
+    for r, height in enumerate(heights):
+        if used >= even or (used and used + height > _LINES):
+            yield range(start, r)
+            start, used = r, 0
+        used += height
+    yield range(start, len(rows))
+
+
+def _lines(text: str, width: float) -> int:
+    """Lines that wrap are not filled to their end."""
+    return 1 if text_width(text) <= width else ceil(1.3 * text_width(text) / width)
+
+
+def _tabular(part: Part, shown: range) -> str:
+    table, rows = part.table, [*part.table.rows, *part.table.footer]
+    sides = "l" * table.labels + "r" * (len(table.header) - table.labels)
+    header = [_cell(name, width, side, "b") for name, width, side in zip(table.header, part.widths, sides, strict=True)]
+    lines = [r"\toprule", *_spans(part), _row(header), r"\midrule"]
+    for r in shown:
+        if r == len(table.rows) and r != shown.start:
+            lines.append(r"\midrule")
+        cells = []
+        for k, text in enumerate(rows[r]):
+            bold = (r, k) in table.bold
+            cell = _cell(text if k < table.labels else _signs(text), part.widths[k], sides[k], "t", bold)
+            cells.append(rf"\textbf{{\boldmath {cell}}}" if bold else cell)
+        lines.append(_row(cells))
+    return _environment("tabular", [*lines, r"\bottomrule"], f"{{@{{}}{sides}@{{}}}}")
+
+
+def _spans(part: Part) -> list[str]:
+    cells, rules, start = [""] * part.table.labels, "", part.table.labels
+    for span in part.table.spans:
+        end = start + span.columns
+        width = sum(part.widths[start:end]) + _GAP * (span.columns - 1)
+        cells.append(rf"\multicolumn{{{span.columns}}}{{c}}{{{_cell(span.text, width, 'c', 'b')}}}")
+        rules += rf"\cmidrule(lr){{{start + 1}-{end}}}" * bool(span.text)
+        start = end
+    return [_row(cells) + rules] if part.table.spans else []
+
+
+def _row(cells: list[str]) -> str:
+    # The braces keep a rule from reading a "(" that starts the next row as its option.
+    return "{}" * cells[0].startswith("(") + " & ".join(cells) + r" \\"
+
+
+def _signs(number: str) -> str:
+    """As 1.5e−4: with powers of ten, a summary would be wider than the page."""
+    return re.sub(r"\binf\b", "∞", _MINUS.sub("−", number))
+
+
+def _cell(text: str, width: float, side: str, anchor: str, bold: bool = False) -> str:
+    if text_width(text, bold) <= width:
+        return escape.latex(text)
+    words = [
+        r"\allowbreak{}".join(map(escape.latex, word)) if text_width(word, bold) > width else escape.latex(word)
+        for word in text.split()
+    ]
+    align = {"l": r"\raggedright", "c": r"\centering", "r": r"\raggedleft"}[side]
+    return rf"\parbox[{anchor}]{{{width:.1f}em}}{{{align}\strut {' '.join(words)}\strut}}"

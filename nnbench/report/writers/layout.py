@@ -1,0 +1,145 @@
+"""What the writers share: numbered captions, and tables cut to the width of a page.
+
+Widths are in em, and are estimates for a serif font that err on the wide side.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import groupby
+from unicodedata import east_asian_width
+
+from nnbench.report.document import Figure, Span, Table
+from nnbench.report.wording import Words
+
+_LETTERS = {" .,:;!'|ijl[]": 0.32, "()frst†²": 0.4, "0123456789/acegoz": 0.5, "mw%": 0.84, "MW@…—": 1.05}
+_BOLD = 1.15
+_LABEL_ROOM = 10.0  # a label column is squeezed to this width before a table is cut
+
+
+@dataclass
+class Captions:
+    """Numbers tables and figures in the order in which they are asked for."""
+
+    words: Words
+    counts: Counter[str] = field(default_factory=Counter)
+
+    def number(self, block: Table | Figure) -> tuple[str, int]:
+        name = self.words("document.table" if isinstance(block, Table) else "document.figure")
+        self.counts[name] += 1
+        return name, self.counts[name]
+
+    def text(self, block: Table | Figure) -> str:
+        name, number = self.number(block)
+        return f"{name} {number}{self.words('document.after_number')}{block.caption}"
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some columns of a table. A cell that is wider than its column has to wrap."""
+
+    table: Table
+    widths: list[float]
+
+
+def flat_header(table: Table) -> list[str]:
+    """For formats that have one header row: "training RMSE"."""
+    above = [""] * len(table.header)
+    if table.spans:
+        above[table.labels :] = [span.text for span in table.spans for _ in range(span.columns)]
+    return [f"{span} {name}" if span else name for span, name in zip(above, table.header, strict=True)]
+
+
+def text_width(text: str, bold: bool = False) -> float:
+    return sum(map(_letter_width, text)) * (_BOLD if bold else 1)
+
+
+def fit(table: Table, room: float, gap: float) -> list[Part]:
+    """Parts no wider than `room`, each with the label columns. Every column takes its width and a `gap`."""
+    widths = _widths(table, room, gap)
+    labels = list(range(table.labels))
+    left = room - sum(widths[k] + gap for k in labels)
+    costs = [width + gap for width in widths]
+    groups = []
+    for columns in _columns_by_span(table):
+        whole = sum(costs[k] for k in columns) <= left
+        groups += [columns] if whole else [[k] for k in columns]
+    # As few parts as possible, and then as even as possible, so that no column is left alone in the last.
+    packings = [_pack(groups, costs, left * share / 20) for share in range(10, 21)]
+    return [
+        Part(_select(table, labels + columns), [widths[k] for k in labels + columns])
+        for columns in min(packings, key=len)
+    ]
+
+
+@cache
+def _letter_width(letter: str) -> float:
+    if east_asian_width(letter) in "WF":
+        return 1.0
+    usual = 0.56 if letter.islower() else 0.78
+    return next((width for letters, width in _LETTERS.items() if letter in letters), usual)
+
+
+def _widths(table: Table, room: float, gap: float) -> list[float]:
+    """Where room is short, headers wrap first and then labels. A number wraps only if it fills a page alone."""
+    rows = [*table.rows, *table.footer]
+    cells = [
+        max([1.0, *(text_width(row[k], (r, k) in table.bold) for r, row in enumerate(rows))])
+        for k in range(len(table.header))
+    ]
+    natural = [max(width, text_width(name)) for width, name in zip(cells, table.header, strict=True)]
+    if sum(natural) + gap * len(natural) <= room:
+        return natural
+    tight = [
+        max([width, *(min(text_width(word), _LABEL_ROOM) for word in name.split())])
+        for width, name in zip(cells, table.header, strict=True)
+    ]
+    labels, numbers = tight[: table.labels], tight[table.labels :]
+    spare = room - sum(numbers) - gap * len(tight)
+    labels = _squeeze(labels, max(spare, min(_LABEL_ROOM * len(labels), 0.6 * room)))
+    left = room - sum(labels) - gap * (len(labels) + 1)
+    return labels + [min(width, left) for width in numbers]
+
+
+def _squeeze(widths: list[float], room: float) -> list[float]:
+    """The widest columns give way."""
+    for narrower, width in enumerate(sorted(widths)):
+        share = room / (len(widths) - narrower)
+        if width > share:
+            return [min(width, share) for width in widths]
+        room -= width
+    return widths
+
+
+def _columns_by_span(table: Table) -> list[list[int]]:
+    groups, start = [], table.labels
+    for size in [span.columns for span in table.spans] or [1] * (len(table.header) - table.labels):
+        groups.append(list(range(start, start + size)))
+        start += size
+    return groups
+
+
+def _pack(groups: list[list[int]], costs: list[float], room: float) -> list[list[int]]:
+    parts: list[list[int]] = [[]]
+    for group in groups:
+        if parts[-1] and sum(costs[k] for k in parts[-1] + group) > room + 1e-9:
+            parts.append([])
+        parts[-1] += group
+    return parts
+
+
+def _select(table: Table, columns: list[int]) -> Table:
+    def cells(row: Sequence[str]) -> list[str]:
+        return [row[k] for k in columns]
+
+    owners = [s for s, span in enumerate(table.spans) for _ in range(span.columns)]
+    kept = [owners[k - table.labels] for k in columns[table.labels :]] if owners else []
+    return replace(
+        table,
+        header=cells(table.header),
+        rows=[cells(row) for row in table.rows],
+        footer=[cells(row) for row in table.footer],
+        bold={(r, columns.index(k)) for r, k in table.bold if k in columns},
+        spans=[Span(table.spans[s].text, len(list(run))) for s, run in groupby(kept)],
+    )

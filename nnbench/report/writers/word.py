@@ -1,0 +1,108 @@
+"""A Word file that users go on editing: real styles, captions that renumber themselves, and tables of text."""
+
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+from docx.document import Document as WordFile
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.shared import Emu, Mm
+from docx.text.paragraph import Paragraph as WordParagraph
+
+from nnbench.report.document import Document, Figure, Paragraph, Points, References, Section, Table, walk
+from nnbench.report.escape import one_line
+from nnbench.report.wording import Words
+from nnbench.report.writers.layout import Captions
+from nnbench.report.writers.word_styles import HEADING_POINTS, TEXT_WIDTH_MM, manuscript
+from nnbench.report.writers.word_tables import grids
+
+_TALLEST_FIGURE = Mm(215)  # leaves room on its page for the caption
+
+
+def word(document: Document) -> bytes:
+    captions = Captions(Words(document.language))
+    file = manuscript(one_line(document.title), captions.words("document.tag"))
+    _field(file.sections[0].footer.paragraphs[0], "PAGE", 1)
+    _paragraph(file, "Title", document.title)
+    for block, depth in walk(document.sections):
+        match block:
+            case Section():
+                _paragraph(file, f"Heading{min(depth, len(HEADING_POINTS))}", block.heading)
+            case Paragraph():
+                _paragraph(file, "BodyText", block.text)
+            case Points():
+                for item in block.items:
+                    _paragraph(file, "ListBullet", item)
+            case References():
+                for number, entry in enumerate(block.entries, start=1):
+                    _paragraph(file, "Bibliography").add_run(f"[{number}]\t{one_line(entry)}")
+            case Table():
+                _table(file, block, captions)
+            case Figure():
+                _figure(file, block, captions)
+    return _without_clock(file)
+
+
+def _paragraph(file: WordFile, style_id: str, text: str = "") -> WordParagraph:
+    paragraph = file.add_paragraph(one_line(text))
+    paragraph._p.style = style_id  # by name, python-docx would search all styles for each paragraph
+    return paragraph
+
+
+def _field(paragraph: WordParagraph, instruction: str, value: int) -> None:
+    """With its present value, so that the file is right before Word updates anything."""
+
+    def mark(kind: str) -> None:
+        paragraph.add_run().element.append(OxmlElement("w:fldChar", {qn("w:fldCharType"): kind}))
+
+    code = OxmlElement("w:instrText", {qn("xml:space"): "preserve"})
+    code.text = f" {instruction} "
+    mark("begin")
+    paragraph.add_run().element.append(code)
+    mark("separate")
+    paragraph.add_run(str(value))
+    mark("end")
+
+
+def _caption(file: WordFile, block: Table | Figure, captions: Captions) -> tuple[WordParagraph, str, int]:
+    """Also gives the bookmark of its number, and the number."""
+    name, number = captions.number(block)
+    serial = str(captions.counts.total())
+    bookmark = f"_Ref{serial:0>9}"
+    paragraph = _paragraph(file, "Caption", f"{name} ")
+    paragraph._p.append(OxmlElement("w:bookmarkStart", {qn("w:id"): serial, qn("w:name"): bookmark}))
+    _field(paragraph, rf"SEQ {name} \* ARABIC", number)
+    paragraph._p.append(OxmlElement("w:bookmarkEnd", {qn("w:id"): serial}))
+    paragraph.add_run(captions.words("document.after_number") + one_line(block.caption))
+    return paragraph, bookmark, number
+
+
+def _table(file: WordFile, table: Table, captions: Captions) -> None:
+    caption, bookmark, number = _caption(file, table, captions)
+    for n, grid in enumerate(grids(table)):
+        if n:
+            caption = _paragraph(file, "Caption", captions.words("document.table") + " ")
+            _field(caption, f"REF {bookmark}", number)
+            caption.add_run(captions.words("document.continued"))
+        caption.paragraph_format.keep_with_next = True
+        caption._p.addnext(grid)
+    _paragraph(file, "TableNote", table.note)  # also when empty: a Word table has no space of its own below it
+
+
+def _figure(file: WordFile, figure: Figure, captions: Captions) -> None:
+    run = _paragraph(file, "Figure").add_run()
+    picture = run.add_picture(BytesIO(figure.png), width=Mm(min(figure.width_mm, TEXT_WIDTH_MM)))
+    if picture.height > _TALLEST_FIGURE:
+        picture.width, picture.height = Emu(picture.width * _TALLEST_FIGURE // picture.height), _TALLEST_FIGURE
+    picture._inline.docPr.set("descr", one_line(figure.caption))
+    _caption(file, figure, captions)
+
+
+def _without_clock(file: WordFile) -> bytes:
+    """Equal documents give equal bytes, so an unchanged report is not written again."""
+    saved, packed = BytesIO(), BytesIO()
+    file.save(saved)
+    with ZipFile(saved) as source, ZipFile(packed, "w") as target:
+        for name in source.namelist():
+            target.writestr(ZipInfo(name), source.read(name), ZIP_STORED if name.endswith(".png") else ZIP_DEFLATED)
+    return packed.getvalue()

@@ -1,0 +1,80 @@
+"""An empty Word document with the page and the styles of a manuscript. Users restyle a report by changing these."""
+
+import docx
+from docx.document import Document as WordFile
+from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.oxml.ns import qn
+from docx.shared import Mm, Pt, RGBColor
+from docx.styles.style import ParagraphStyle
+
+TEXT_WIDTH_MM = 160
+TABLE_POINTS = 9
+HEADING_POINTS = (14, 12, 10.5, 10.5)
+_LATIN, _SONG, _HEI = "Times New Roman", "宋体", "黑体"
+
+
+def manuscript(title: str, tag: str) -> WordFile:
+    """`tag` names the language, as en-US or zh-CN."""
+    file = docx.Document()
+    page = file.sections[0]
+    page.page_width, page.page_height = Mm(210), Mm(297)
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm((210 - TEXT_WIDTH_MM) / 2)
+    _set_fonts_and_languages(file)
+    _set_styles(file, indented=tag.startswith("zh"))
+    _describe(file, title, tag)
+    return file
+
+
+def _set_fonts_and_languages(file: WordFile) -> None:
+    """Word picks both by a character's script, so Chinese labels in an English report get theirs too."""
+    for fonts in file.styles.element.xpath("//w:rFonts"):
+        fonts.attrib.clear()  # the theme's fonts would overrule named ones
+        fonts.attrib.update({qn("w:ascii"): _LATIN, qn("w:hAnsi"): _LATIN, qn("w:cs"): _LATIN, qn("w:eastAsia"): _SONG})
+    for language in [*file.styles.element.xpath("//w:lang"), *file.settings.element.xpath("w:themeFontLang")]:
+        language.attrib.update({qn("w:val"): "en-US", qn("w:eastAsia"): "zh-CN"})
+
+
+def _set_styles(file: WordFile, indented: bool) -> None:
+    def style(name: str, points: float, before: float, after: float, centred: bool = False) -> ParagraphStyle:
+        if name not in file.styles:
+            file.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = file.styles["Normal"]
+        found = file.styles[name]
+        for ornament in found.element.xpath("w:pPr/w:pBdr | w:pPr/w:contextualSpacing | w:rPr/w:spacing"):
+            ornament.getparent().remove(ornament)
+        found.font.size, found.font.color.rgb = Pt(points), RGBColor(0, 0, 0)
+        found.font.bold = found.font.italic = False
+        shape = found.paragraph_format
+        shape.space_before, shape.space_after, shape.line_spacing = Pt(before), Pt(after), 1.0
+        shape.alignment = WD_ALIGN_PARAGRAPH.CENTER if centred else None
+        return found
+
+    style("Normal", 10.5, 0, 0).paragraph_format.widow_control = True
+    body = style("Body Text", 10.5, 3, 6).paragraph_format
+    body.line_spacing, body.first_line_indent = 1.2, Pt(21 if indented else 0)
+    style("List Bullet", 10.5, 0, 3).paragraph_format.line_spacing = 1.2
+    headings = [style("Title", 18, 0, 12, centred=True)]
+    headings += [style(f"Heading {level}", size, 14, 6) for level, size in enumerate(HEADING_POINTS, start=1)]
+    for heading in headings:
+        heading.font.bold = True
+        heading.element.rPr.get_or_add_rFonts().set(qn("w:eastAsia"), _HEI)
+    style("Caption", 10, 10, 4, centred=True).paragraph_format.keep_together = True
+    style("Figure", 10.5, 10, 0, centred=True).paragraph_format.keep_with_next = True
+    style("Table Text", TABLE_POINTS, 1.5, 1.5)
+    style("Table Note", TABLE_POINTS, 3, 8)
+    style("Footer", 9, 0, 0, centred=True)
+    reference = style("Bibliography", 10, 0, 3).paragraph_format
+    reference.left_indent, reference.first_line_indent = Mm(8), Mm(-8)
+
+
+def _describe(file: WordFile, title: str, tag: str) -> None:
+    """In place of what python-docx's template says of itself: its author, dates, picture and version of Word."""
+    properties = file.core_properties
+    del file.part.package.part_related_by(RELATIONSHIP_TYPE.CORE_PROPERTIES).element[:]
+    properties.title, properties.language = title[:255], tag
+    relations = file.part.package.rels
+    for key in [key for key, relation in relations.items() if relation.reltype == RELATIONSHIP_TYPE.THUMBNAIL]:
+        del relations[key]
+    for mode in file.settings.element.xpath("w:compat/w:compatSetting[@w:name='compatibilityMode']"):
+        mode.set(qn("w:val"), "15")

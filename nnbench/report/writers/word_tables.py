@@ -1,0 +1,97 @@
+"""Three-line tables for Word. They are written as XML, since python-docx walks the whole table to reach a cell."""
+
+from collections.abc import Iterator, Sequence
+from xml.sax.saxutils import escape
+
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.oxml.xmlchemy import BaseOxmlElement
+from docx.shared import Mm
+
+from nnbench.report.document import Table
+from nnbench.report.escape import one_line
+from nnbench.report.writers.layout import Part, fit
+from nnbench.report.writers.word_styles import TABLE_POINTS, TEXT_WIDTH_MM
+
+_EM = 20 * TABLE_POINTS  # Word measures in twentieths of a point
+_ROOM = Mm(TEXT_WIDTH_MM).twips / _EM
+_GAP = 1.0
+_PADDING = round(0.4 * _EM)  # less than half the gap, in case a width was guessed too low
+_THICK, _THIN = 12, 6  # eighths of a point
+_ON_ONE_PAGE = 20  # rows; a longer table may break, but not next to its first or last rows
+
+
+def grids(table: Table) -> Iterator[BaseOxmlElement]:
+    """One, or several if the table is wider than the page."""
+    parts = fit(table, _ROOM, _GAP)
+    for part in parts:
+        yield parse_xml(_grid(part, noted=bool(table.note) and part is parts[-1]))
+
+
+def _grid(part: Part, noted: bool) -> str:
+    table = part.table
+    stretch = min(_ROOM / sum(width + _GAP for width in part.widths), 2)
+    widths = [int((width + _GAP) * stretch * _EM) for width in part.widths]
+    sides = ["left"] * table.labels + ["right"] * (len(widths) - table.labels)
+    header = [
+        _cell(name, width, side, _rule("bottom", _THIN), anchor="bottom")
+        for name, width, side in zip(table.header, widths, sides, strict=True)
+    ]
+    lines = [_row(_spans(table, widths), repeated=True)] if table.spans else []
+    lines.append(_row(header, repeated=True))
+    rows = [*table.rows, *table.footer]
+    for r, row in enumerate(rows):
+        near_an_end = r < 2 or r >= len(table.rows) - 2
+        keep = noted if r == len(rows) - 1 else near_an_end or len(rows) <= _ON_ONE_PAGE
+        rule = _rule("top", _THIN) if r == len(table.rows) else ""
+        cells = [
+            _cell(text, widths[k], sides[k], rule, bold=(r, k) in table.bold, keep=keep) for k, text in enumerate(row)
+        ]
+        lines.append(_row(cells))
+    columns = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
+    padding = "".join(f'<w:{side} w:w="{_PADDING}" w:type="dxa"/>' for side in ("left", "right"))
+    return (
+        f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/><w:jc w:val="center"/>'
+        f"<w:tblBorders>{_rule('top', _THICK)}{_rule('bottom', _THICK)}</w:tblBorders>"
+        f'<w:tblLayout w:type="fixed"/><w:tblCellMar>{padding}</w:tblCellMar></w:tblPr>'
+        f"<w:tblGrid>{columns}</w:tblGrid>{''.join(lines)}</w:tbl>"
+    )
+
+
+def _spans(table: Table, widths: list[int]) -> list[str]:
+    cells, start = [_cell("", width, "left", "") for width in widths[: table.labels]], table.labels
+    for span in table.spans:
+        width, rule = sum(widths[start : start + span.columns]), _rule("bottom", _THIN) * bool(span.text)
+        cells.append(_cell(span.text, width, "center", rule, columns=span.columns, anchor="bottom"))
+        start += span.columns
+    return cells
+
+
+def _rule(side: str, weight: int) -> str:
+    return f'<w:{side} w:val="single" w:sz="{weight}" w:space="0" w:color="000000"/>'
+
+
+def _row(cells: Sequence[str], repeated: bool = False) -> str:
+    return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * repeated}</w:trPr>{''.join(cells)}</w:tr>"
+
+
+def _cell(
+    text: str,
+    width: int,
+    side: str,
+    rule: str,
+    *,
+    columns: int = 1,
+    anchor: str = "center",
+    bold: bool = False,
+    keep: bool = True,
+) -> str:
+    """Word refuses a file whose properties are out of the schema's order."""
+    merged = f'<w:gridSpan w:val="{columns}"/>' * (columns > 1)
+    borders = f"<w:tcBorders>{rule}</w:tcBorders>" * bool(rule)
+    return (
+        f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{merged}{borders}<w:vAlign w:val="{anchor}"/></w:tcPr>'
+        f'<w:p><w:pPr><w:pStyle w:val="TableText"/>{"<w:keepNext/>" * keep}<w:jc w:val="{side}"/></w:pPr>'
+        f'<w:r>{"<w:rPr><w:b/></w:rPr>" * bold}<w:t xml:space="preserve">{escape(one_line(text))}</w:t></w:r>'
+        "</w:p></w:tc>"
+    )

@@ -1,0 +1,51 @@
+"""A function to minimise over a box, and the one rule for constraints."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnbench.arrays import Floats
+
+Formula = Callable[[Floats], Floats]
+
+INFEASIBLE = 1e20  # every feasible design has a value below this, and no other design has
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    """A population has the shape (count, dimensions), and all of its points lie in the box."""
+
+    low: Floats
+    high: Floats
+    minimum: float | None
+    formula: Formula  # population -> (count,)
+    constraints: Formula | None = None  # population -> (count, constraints); one is met where it is at most 0
+    noisy: bool = False
+
+    def values(self, population: Floats, rng: np.random.Generator) -> Floats:
+        """What is minimised, (count,). A design that breaks a constraint is judged by its violation alone."""
+        values = self.costs(population)
+        if self.noisy:
+            values = values + rng.random(len(population))
+        violations = self.violations(population)
+        if violations is None:
+            return values
+        with np.errstate(over="ignore"):
+            return np.where(violations > 0, INFEASIBLE * (1 + violations), values)
+
+    def costs(self, population: Floats) -> Floats:
+        """The plain values, without noise or penalty, (count,). An undefined value is infinite."""
+        return _evaluate(self.formula, population)
+
+    def violations(self, population: Floats) -> Floats | None:
+        """The sum of the amounts by which constraints are broken, (count,). It is 0 for a feasible design."""
+        if self.constraints is None:
+            return None
+        return np.maximum(_evaluate(self.constraints, population), 0).sum(axis=1)
+
+
+def _evaluate(formula: Formula, population: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        results = formula(population)
+    return np.where(np.isnan(results), np.inf, results)

@@ -111,7 +111,9 @@ def _grid(table: Table) -> Markup:
     head = [row("th", table.header)]
     if table.spans:
         above = [_tag("th", "", "label")] * table.labels
-        above += [_tag("th", span.text, "span" * bool(span.text), colspan=span.columns) for span in table.spans]
+        above += [
+            _tag("th", _tag("span", span.text), "span" * bool(span.text), colspan=span.columns) for span in table.spans
+        ]
         head.insert(0, _tag("tr", Markup().join(above)))
     groups = {
         "thead": head,

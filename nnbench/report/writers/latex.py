@@ -4,12 +4,13 @@ that is too wide or too long for a page is cut here.
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import ceil
 
 from nnbench.report import escape
 from nnbench.report.document import Block, Paragraph, Points, References, Section, Table, walk
 from nnbench.report.wording import Words
-from nnbench.report.writers.layout import Part, fit, text_width
+from nnbench.report.writers.layout import Page, Part, fit
 
 _PREAMBLE = (
     "% Put \\usepackage{booktabs} in the preamble and \\input this file.\n"
@@ -17,9 +18,9 @@ _PREAMBLE = (
 )
 _HEADINGS = ("section", "subsection", "subsubsection", "paragraph")
 # The page of the article class, in the footnote size.
-_GAP = 0.7
-_ROOM = 40.5 + _GAP  # the outer columns have no outer padding
-_LINES = 42
+_PAGE = Page(room=40.5 + 0.6, gap=0.6, bold=1.15)  # the outer columns have no outer padding
+_WIDEST_GAP = 1.4
+_LINES = 44
 _WAITING_FLOATS = 16  # LaTeX stops when too many wait for a page: 18 in old releases
 _MINUS = re.compile(r"(?:(?<![\w-])|(?<=\d[eE]))-(?=\d|inf\b)")
 
@@ -51,12 +52,12 @@ def _environment(name: str, lines: list[str], options: str = "") -> str:
 
 
 def _floats(table: Table, words: Words) -> Iterator[str]:
-    grids = [_tabular(part, rows) for part in fit(table, _ROOM, _GAP) for rows in _pages(part)]
+    grids = [_tabular(part, rows) for part in fit(_with_signs(table), _PAGE) for rows in _pages(part)]
     for n, grid in enumerate(grids):
         caption = rf"\caption{{{escape.latex(table.caption)}}}"
         if n:
             caption = rf"\tablename~\thetable{{}}{words('document.continued')}\par"
-        lines = [r"\centering", caption, r"\smallskip\footnotesize\setlength{\tabcolsep}{3pt}", grid]
+        lines = [r"\centering", caption, r"\smallskip\footnotesize", grid]
         if table.note and n == len(grids) - 1:
             lines.append(rf"\par\smallskip {escape.latex(table.note)}")
         yield _environment("table", lines, "[htbp]")
@@ -65,11 +66,12 @@ def _floats(table: Table, words: Words) -> Iterator[str]:
 def _pages(part: Part) -> Iterator[range]:
     """The rows of each page. The footer's rows count on from the body's."""
     rows = [*part.table.rows, *part.table.footer]
-    heights = [max(_lines(cell, width) for cell, width in zip(row, part.widths, strict=True)) for row in rows]
-    even = sum(heights) / max(1, ceil(sum(heights) / _LINES))
+    header, *heights = (max(map(_lines, row, part.widths)) for row in [part.table.header, *rows])
+    room = max(1, _LINES - header)
+    even = sum(heights) / max(1, ceil(sum(heights) / room))
     start = used = 0
     for r, height in enumerate(heights):
-        if used >= even or (used and used + height > _LINES):
+        if used >= even or (used and used + height > room):
             yield range(start, r)
             start, used = r, 0
         used += height
@@ -78,7 +80,7 @@ def _pages(part: Part) -> Iterator[range]:
 
 def _lines(text: str, width: float) -> int:
     """Lines that wrap are not filled to their end."""
-    return 1 if text_width(text) <= width else ceil(1.3 * text_width(text) / width)
+    return 1 if _PAGE.width(text) <= width else ceil(1.3 * _PAGE.width(text) / width)
 
 
 def _tabular(part: Part, shown: range) -> str:
@@ -92,17 +94,19 @@ def _tabular(part: Part, shown: range) -> str:
         cells = []
         for k, text in enumerate(rows[r]):
             bold = (r, k) in table.bold
-            cell = _cell(text if k < table.labels else _signs(text), part.widths[k], sides[k], "t", bold)
+            cell = _cell(text, part.widths[k], sides[k], "t", bold)
             cells.append(rf"\textbf{{\boldmath {cell}}}" if bold else cell)
         lines.append(_row(cells))
-    return _environment("tabular", [*lines, r"\bottomrule"], f"{{@{{}}{sides}@{{}}}}")
+    gap = min(_WIDEST_GAP, (_PAGE.room - _PAGE.gap - sum(part.widths)) / max(1, len(sides) - 1))
+    padding = rf"\setlength{{\tabcolsep}}{{{gap / 2:.3f}em}}"
+    return padding + "\n" + _environment("tabular", [*lines, r"\bottomrule"], f"{{@{{}}{sides}@{{}}}}")
 
 
 def _spans(part: Part) -> list[str]:
     cells, rules, start = [""] * part.table.labels, "", part.table.labels
     for span in part.table.spans:
         end = start + span.columns
-        width = sum(part.widths[start:end]) + _GAP * (span.columns - 1)
+        width = sum(part.widths[start:end]) + _PAGE.gap * (span.columns - 1)
         cells.append(rf"\multicolumn{{{span.columns}}}{{c}}{{{_cell(span.text, width, 'c', 'b')}}}")
         rules += rf"\cmidrule(lr){{{start + 1}-{end}}}" * bool(span.text)
         start = end
@@ -114,16 +118,21 @@ def _row(cells: list[str]) -> str:
     return "{}" * cells[0].startswith("(") + " & ".join(cells) + r" \\"
 
 
-def _signs(number: str) -> str:
+def _with_signs(table: Table) -> Table:
     """As 1.5e−4: with powers of ten, a summary would be wider than the page."""
-    return re.sub(r"\binf\b", "∞", _MINUS.sub("−", number))
+
+    def signed(row: Sequence[str]) -> list[str]:
+        numbers = [re.sub(r"\binf\b", "∞", _MINUS.sub("−", cell)) for cell in row[table.labels :]]
+        return [*row[: table.labels], *numbers]
+
+    return replace(table, rows=[signed(row) for row in table.rows], footer=[signed(row) for row in table.footer])
 
 
 def _cell(text: str, width: float, side: str, anchor: str, bold: bool = False) -> str:
-    if text_width(text, bold) <= width:
+    if _PAGE.width(text, bold) <= width:
         return escape.latex(text)
     words = [
-        r"\allowbreak{}".join(map(escape.latex, word)) if text_width(word, bold) > width else escape.latex(word)
+        r"\allowbreak{}".join(map(escape.latex, word)) if _PAGE.width(word, bold) > width else escape.latex(word)
         for word in text.split()
     ]
     align = {"l": r"\raggedright", "c": r"\centering", "r": r"\raggedleft"}[side]

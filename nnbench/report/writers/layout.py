@@ -13,9 +13,18 @@ from unicodedata import east_asian_width
 from nnbench.report.document import Figure, Span, Table
 from nnbench.report.wording import Words
 
-_LETTERS = {" .,:;!'|ijl[]": 0.32, "()frst†²": 0.4, "0123456789/acegoz": 0.5, "mw%": 0.84, "MW@…—": 1.05}
-_BOLD = 1.15
-_LABEL_ROOM = 10.0  # a label column is squeezed to this width before a table is cut
+_LETTERS = {
+    ".,:;!'|ijl[]": 0.28,
+    " f": 0.33,
+    "()rst²": 0.4,
+    "cez†": 0.45,
+    "0123456789/ago": 0.5,
+    "mw%": 0.84,
+    "MW@…—∞": 1.05,
+}
+_HEADER_LINES = 3
+_NARROW_LABEL = 5.0  # labels are squeezed to this width if that keeps a table whole
+_WIDE_LABEL = 10.0  # and to this one if it has to be cut anyway
 
 
 @dataclass
@@ -36,6 +45,16 @@ class Captions:
 
 
 @dataclass(frozen=True)
+class Page:
+    room: float  # every column takes its width and a gap of it
+    gap: float
+    bold: float  # how many times wider bold digits are
+
+    def width(self, text: str, bold: bool = False) -> float:
+        return sum(map(_letter_width, text)) * (self.bold if bold else 1)
+
+
+@dataclass(frozen=True)
 class Part:
     """Some columns of a table. A cell that is wider than its column has to wrap."""
 
@@ -51,16 +70,12 @@ def flat_header(table: Table) -> list[str]:
     return [f"{span} {name}" if span else name for span, name in zip(above, table.header, strict=True)]
 
 
-def text_width(text: str, bold: bool = False) -> float:
-    return sum(map(_letter_width, text)) * (_BOLD if bold else 1)
-
-
-def fit(table: Table, room: float, gap: float) -> list[Part]:
-    """Parts no wider than `room`, each with the label columns. Every column takes its width and a `gap`."""
-    widths = _widths(table, room, gap)
+def fit(table: Table, page: Page) -> list[Part]:
+    """Parts no wider than the page, each with the label columns."""
+    widths = _widths(table, page)
     labels = list(range(table.labels))
-    left = room - sum(widths[k] + gap for k in labels)
-    costs = [width + gap for width in widths]
+    costs = [width + page.gap for width in widths]
+    left = page.room - sum(costs[: table.labels])
     groups = []
     for columns in _columns_by_span(table):
         whole = sum(costs[k] for k in columns) <= left
@@ -81,23 +96,25 @@ def _letter_width(letter: str) -> float:
     return next((width for letters, width in _LETTERS.items() if letter in letters), usual)
 
 
-def _widths(table: Table, room: float, gap: float) -> list[float]:
+def _widths(table: Table, page: Page) -> list[float]:
     """Where room is short, headers wrap first and then labels. A number wraps only if it fills a page alone."""
-    rows = [*table.rows, *table.footer]
+    rows, room, gap = [*table.rows, *table.footer], page.room, page.gap
     cells = [
-        max([1.0, *(text_width(row[k], (r, k) in table.bold) for r, row in enumerate(rows))])
+        max([1.0, *(page.width(row[k], (r, k) in table.bold) for r, row in enumerate(rows))])
         for k in range(len(table.header))
     ]
-    natural = [max(width, text_width(name)) for width, name in zip(cells, table.header, strict=True)]
+    natural = [max(width, page.width(name)) for width, name in zip(cells, table.header, strict=True)]
     if sum(natural) + gap * len(natural) <= room:
         return natural
     tight = [
-        max([width, *(min(text_width(word), _LABEL_ROOM) for word in name.split())])
+        max(width, min(_WIDE_LABEL, max([page.width(name) / _HEADER_LINES, *map(page.width, name.split())])))
         for width, name in zip(cells, table.header, strict=True)
     ]
     labels, numbers = tight[: table.labels], tight[table.labels :]
     spare = room - sum(numbers) - gap * len(tight)
-    labels = _squeeze(labels, max(spare, min(_LABEL_ROOM * len(labels), 0.6 * room)))
+    if spare < min(sum(labels), _NARROW_LABEL * len(labels)):
+        spare = min(_WIDE_LABEL * len(labels), 0.6 * room)
+    labels = _squeeze(labels, spare)
     left = room - sum(labels) - gap * (len(labels) + 1)
     return labels + [min(width, left) for width in numbers]
 

@@ -10,12 +10,11 @@ from docx.shared import Mm
 
 from nnbench.report.document import Table
 from nnbench.report.escape import one_line
-from nnbench.report.writers.layout import Part, fit
+from nnbench.report.writers.layout import Page, Part, fit
 from nnbench.report.writers.word_styles import TABLE_POINTS, TEXT_WIDTH_MM
 
 _EM = 20 * TABLE_POINTS  # Word measures in twentieths of a point
-_ROOM = Mm(TEXT_WIDTH_MM).twips / _EM
-_GAP = 1.0
+_PAGE = Page(room=Mm(TEXT_WIDTH_MM).twips / _EM, gap=1.0, bold=1.0)
 _PADDING = round(0.4 * _EM)  # less than half the gap, in case a width was guessed too low
 _THICK, _THIN = 12, 6  # eighths of a point
 _ON_ONE_PAGE = 20  # rows; a longer table may break, but not next to its first or last rows
@@ -23,15 +22,15 @@ _ON_ONE_PAGE = 20  # rows; a longer table may break, but not next to its first o
 
 def grids(table: Table) -> Iterator[BaseOxmlElement]:
     """One, or several if the table is wider than the page."""
-    parts = fit(table, _ROOM, _GAP)
+    parts = fit(table, _PAGE)
     for part in parts:
         yield parse_xml(_grid(part, noted=bool(table.note) and part is parts[-1]))
 
 
 def _grid(part: Part, noted: bool) -> str:
     table = part.table
-    stretch = min(_ROOM / sum(width + _GAP for width in part.widths), 2)
-    widths = [int((width + _GAP) * stretch * _EM) for width in part.widths]
+    stretch = min(_PAGE.room / sum(width + _PAGE.gap for width in part.widths), 2)
+    widths = [int((width + _PAGE.gap) * stretch * _EM) for width in part.widths]
     sides = ["left"] * table.labels + ["right"] * (len(widths) - table.labels)
     header = [
         _cell(name, width, side, _rule("bottom", _THIN), anchor="bottom")
@@ -61,8 +60,8 @@ def _grid(part: Part, noted: bool) -> str:
 def _spans(table: Table, widths: list[int]) -> list[str]:
     cells, start = [_cell("", width, "left", "") for width in widths[: table.labels]], table.labels
     for span in table.spans:
-        width, rule = sum(widths[start : start + span.columns]), _rule("bottom", _THIN) * bool(span.text)
-        cells.append(_cell(span.text, width, "center", rule, columns=span.columns, anchor="bottom"))
+        width = sum(widths[start : start + span.columns])
+        cells.append(_cell(span.text, width, "center", "", columns=span.columns, underlined=bool(span.text)))
         start += span.columns
     return cells
 
@@ -85,13 +84,15 @@ def _cell(
     anchor: str = "center",
     bold: bool = False,
     keep: bool = True,
+    underlined: bool = False,
 ) -> str:
     """Word refuses a file whose properties are out of the schema's order."""
     merged = f'<w:gridSpan w:val="{columns}"/>' * (columns > 1)
     borders = f"<w:tcBorders>{rule}</w:tcBorders>" * bool(rule)
+    line = f"<w:pBdr>{_rule('bottom', _THIN)}</w:pBdr>" * underlined  # unlike a cell's, it stops short of the next
     return (
         f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{merged}{borders}<w:vAlign w:val="{anchor}"/></w:tcPr>'
-        f'<w:p><w:pPr><w:pStyle w:val="TableText"/>{"<w:keepNext/>" * keep}<w:jc w:val="{side}"/></w:pPr>'
+        f'<w:p><w:pPr><w:pStyle w:val="TableText"/>{"<w:keepNext/>" * keep}{line}<w:jc w:val="{side}"/></w:pPr>'
         f'<w:r>{"<w:rPr><w:b/></w:rPr>" * bold}<w:t xml:space="preserve">{escape(one_line(text))}</w:t></w:r>'
         "</w:p></w:tc>"
     )

@@ -11,10 +11,9 @@ import numpy as np
 from nnbench.arrays import Floats
 from nnbench.errors import UserError
 from nnbench.objectives.functions.function import Formula, Function
-from nnbench.objectives.functions.spec import FunctionSpec
+from nnbench.objectives.functions.spec import ROUNDING, FunctionSpec
 
 USUAL_DIMENSIONS = 30
-_ROUNDING = 1e-12  # beside a minimum that is not 0, a smaller relative error says nothing about the point
 
 
 def sphere(x: Floats) -> Floats:
@@ -220,7 +219,7 @@ def describe(number: int, dimensions: int | None) -> FunctionSpec:
         number=number,
         dimensions=dimensions,
         minimum=minimum,
-        tolerance=_ROUNDING * abs(minimum),
+        tolerance=ROUNDING * abs(minimum),
         low=function.low,
         high=function.high,
     )

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from nnbench import files
 from nnbench.errors import UserError, listing, suggest
-from nnbench.objectives.functions import classic
+from nnbench.objectives.functions import classic, competitions, engineering, own
 from nnbench.objectives.functions.function import Function
 from nnbench.objectives.functions.spec import DIMENSIONS, FunctionSpec, UnavailableError
 from nnbench.options import Options, as_list
@@ -26,6 +27,12 @@ class Suite:
 
 SUITES = {
     "classic": Suite(classic.NAMES, classic.describe, classic.build),
+    **{
+        name: Suite(competitions.cec_names(name), partial(competitions.describe_cec, name), competitions.build_cec)
+        for name in competitions.CEC_MINIMA
+    },
+    "bbob": Suite(competitions.BBOB_NAMES, competitions.describe_bbob, competitions.build_bbob),
+    "engineering": Suite(engineering.NAMES, engineering.describe, engineering.build),
 }
 
 
@@ -69,6 +76,9 @@ def read_functions(
     if keys.suite is not None:
         prefix = f"{keys.label}-" if keys.label else ""
         labelled = [(prefix + spec.name, spec) for spec in _read_suite(keys.suite, keys, note)]
+    elif keys.file is not None:
+        spec = own.read(files.resolve(folder, keys.file), keys.dimensions)
+        labelled = [(keys.label or spec.name, spec)]
     else:
         spec = _read_name(str(keys.name), keys)
         if keys.dimensions not in (None, spec.dimensions):
@@ -77,8 +87,12 @@ def read_functions(
     return [each for label, spec in labelled for each in _with_twin(label, spec, keys.shift)]
 
 
-@lru_cache(maxsize=64)
 def build(spec: FunctionSpec) -> Function:
+    return own.build(spec) if spec.suite == own.SUITE else _build_once(spec)
+
+
+@lru_cache(maxsize=64)
+def _build_once(spec: FunctionSpec) -> Function:
     return SUITES[spec.suite].build(spec)
 
 

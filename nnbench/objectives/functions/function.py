@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnbench.arrays import Floats
+from nnbench.errors import UserError
 
 Formula = Callable[[Floats], Floats]
 
@@ -31,6 +32,8 @@ class Function:
         violations = self.violations(population)
         if violations is None:
             return values
+        if ((violations == 0) & (values >= INFEASIBLE) & np.isfinite(values)).any():
+            raise UserError(f"a feasible design must cost less than {INFEASIBLE:g}. Scale the function down.")
         with np.errstate(over="ignore"):
             return np.where(violations > 0, INFEASIBLE * (1 + violations), values)
 

@@ -8,7 +8,9 @@ import openpyxl
 import xlwt
 from scipy.io import savemat
 
+from nnbench.data.encoding import Encoding
 from nnbench.data.tables.load import load_table
+from nnbench.data.tables.new_rows import read_new_rows
 from nnbench.data.tables.source import TableSource
 
 VALUES = np.random.default_rng(0).uniform(-5, 20, (24, 4)).round(3)
@@ -17,8 +19,16 @@ ROWS = VALUES.tolist()
 TABLE = [NAMES, *ROWS]
 
 
-def load(file, target="产率", **options):
-    return load_table(TableSource.parse({"file": str(file), "target": target, **options}), Path())
+def load(file, target="产率", *, group=None, series=False, frame=None, **options):
+    source = TableSource.parse({"file": str(file), "target": target, **options})
+    return load_table(source, Path(), group=group, series=series, frame=frame)
+
+
+def new_rows(loaded, source, **options):
+    """`source` as a model of that table would read it."""
+    data = loaded.data
+    encoding = Encoding.fit(data.inputs or data.targets, data.targets, np.arange(data.rows))
+    return read_new_rows(source, options, encoding, data.layout)
 
 
 def matrix(loaded):

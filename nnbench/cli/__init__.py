@@ -33,6 +33,11 @@ Decimal = Annotated[str | None, Option(help="The decimal mark: . or ,")]
 Variables = Annotated[
     Columns, Option("--variables", "--variable", help="A variable of a .mat file; repeat for several.")
 ]
+RowNames = Annotated[
+    bool | None, Option("--row-names/--no-row-names", help="The header has no cell for the first column, as in R.")
+]
+Missing = Annotated[Columns, Option(help="A word or number that means no value; repeat for several. '' for none.")]
+DateOrder = Annotated[str | None, Option(help="dmy, mdy or ymd: the order of day, month and year.")]
 
 
 def _print_version(wanted: bool) -> None:
@@ -93,6 +98,11 @@ def init(
     categorical: Annotated[Columns, Option(help="An input whose numbers are labels.")] = None,
     task: Annotated[str | None, Option(help="regression or classification.")] = None,
     letter_case: Annotated[str | None, Option(help="ignore or keep: are the labels Yes and yes one?")] = None,
+    time: Annotated[Columns, Option(help="The column of dates; repeat for its parts. false for none.")] = None,
+    group: Annotated[
+        str | None, Option(help="The column of subjects, whose rows stay together. false for none.")
+    ] = None,
+    totals: Annotated[str | None, Option(help="drop or keep: rows that look like totals.")] = None,
     sheet: Sheet = None,
     cells: Cells = None,
     header: Header = None,
@@ -101,6 +111,9 @@ def init(
     separator: Separator = None,
     decimal: Decimal = None,
     variables: Variables = None,
+    row_names: RowNames = None,
+    missing: Missing = None,
+    date_order: DateOrder = None,
 ) -> None:
     """Write the example configs into configs/, or a starter config for your table. Overwrites nothing."""
     from nnbench.cli import starters
@@ -130,6 +143,9 @@ def predict(
     separator: Separator = None,
     decimal: Decimal = None,
     variables: Variables = None,
+    row_names: RowNames = None,
+    missing: Missing = None,
+    date_order: DateOrder = None,
 ) -> None:
     """Write a table's rows again, with a model's predictions in the last columns."""
     from nnbench.cli.predictions import write_predictions

@@ -5,10 +5,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from nnbench import files
 from nnbench.cli.terminal import say
+from nnbench.data.tables.cells import spell
 from nnbench.data.tables.new_rows import read_new_rows
 from nnbench.data.tables.table import Table
 from nnbench.errors import UserError, plural
@@ -51,10 +53,11 @@ def write_predictions(model: Path, source: Path, output: Path | None, reading: d
 def _cells(table: Table, *, as_numbers: bool) -> pd.DataFrame:
     """The user's own cells, as they were written."""
     grid = table.grid
-
-    def cell(row: int, k: int) -> str | float:
-        text = grid.text(row, k)
-        is_id = _ID.fullmatch(text)
-        return float(grid.numbers[row, k]) if as_numbers and grid.is_number[row, k] and not is_id else text
-
-    return pd.DataFrame({name: [cell(row, k) for row in range(grid.shape[0])] for k, name in enumerate(table.names)})
+    cells = np.array(grid.texts, dtype=object)[grid.codes]
+    bare = grid.is_number & (grid.codes == 0)
+    if as_numbers:
+        numbers = grid.is_number & ~grid.matching(_ID.fullmatch, grid.is_number)
+        cells[numbers] = grid.numbers[numbers]
+    else:
+        cells[bare] = [spell(value) for value in grid.numbers[bare].tolist()]
+    return pd.DataFrame(cells, columns=table.names, dtype=object)

@@ -1,5 +1,6 @@
 """The command `init`: the example configs, or a starter config for a user's table."""
 
+import json
 from math import sqrt
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ from nnbench.report.escape import one_line
 from nnbench.report.wording import Words
 
 if TYPE_CHECKING:
-    from nnbench.data.dataset import Column, Dataset
+    from nnbench.data.dataset import Dataset
     from nnbench.data.tables.load import Loaded
 
 FOLDER = Path("configs")
@@ -53,9 +54,17 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
     config = FOLDER / f"{table.stem}.yaml"
     if config.exists():
         raise UserError(f"{config} exists, and init overwrites nothing. Edit it, or delete it first.")
-    loaded = load_table(TableSource.parse({"file": str(table), **options}), Path(), guess_task=True)
+    group = options.pop("group", None)
+    group = False if str(group).lower() == "false" else group
+    source = TableSource.parse({"file": str(table), **options})
+    loaded = load_table(source, Path(), guess_task=True, group=group)
     data = loaded.data
     terminal.show_roles(f"{table}: {plural(data.rows, 'row')}, {data.kind}", loaded.roles)
+    given = source.model_dump(exclude_unset=True, exclude={"file", "ignore"})
+    guessed = {key: value for key, value in loaded.keys.items() if key not in (*given, "inputs")}
+    terminal.say(
+        "read with " + "; ".join(f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in guessed.items())
+    )
     for note in loaded.notes:
         terminal.say(Words().note(note))
     if (
@@ -64,22 +73,16 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
         and all(label.lstrip("-").isdecimal() for label in data.targets[0].labels or ())
     ):
         terminal.say("the target's numbers are taken for classes; if they are amounts, set `task: regression`")
-    files.write(config, _starter(table, options, loaded))
+    files.write(config, _starter(table, given | loaded.keys, loaded, group))
     _copy(shipped_folder() / SCHEMA)
     quoted = f'"{config}"' if " " in str(config) else config
     terminal.say(f"Wrote {config}. Check it, then: nnbench run {quoted}", "")
 
 
-def _starter(table: Path, options: dict[str, Any], loaded: "Loaded") -> str:
+def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", group: str | bool | None) -> str:
     data = loaded.data
     file = table.as_posix() if table.is_absolute() else files.way_between(FOLDER, table)
-    entry = {"file": file} | {key: value for key, value in options.items() if key != "ignore"}
-    entry |= {"transpose": True} if loaded.transposed else {}
-    entry |= {
-        "target": _references(data.targets, loaded),
-        "task": data.kind,
-        "inputs": _references(data.inputs, loaded),
-    }
+    entry = {"file": file} | keys
     roles = [
         f"#   {one_line(name)}: {one_line(role)}"
         for name, role in loaded.roles
@@ -102,30 +105,34 @@ def _starter(table: Path, options: dict[str, Any], loaded: "Loaded") -> str:
         *(f"  {line}" for line in block.splitlines()),
         "",
         "# For a time series add `shuffle: false`, which tests on later rows than the network learnt from.",
-        f"split: {_split(data)}",
+        f"split: {_split(data, group)}",
         "",
         *_study(data),
     ]
     return "\n".join(lines) + "\n"
 
 
-def _references(columns: "tuple[Column, ...]", loaded: "Loaded") -> list[str]:
-    """Names; a whole variable of a .mat file goes by its own."""
-    names = {column.position - 1: column.name for column in columns}
-    for variable, members in loaded.variables.items():
-        if set(members) <= names.keys():
-            names |= dict.fromkeys(members, variable)
-    return list(dict.fromkeys(names.values()))
+def _is_truth_table(data: "Dataset") -> bool:
+    """Every combination of two-valued inputs once, with a class: there are no other rows to generalise to."""
+    if data.kind != "classification" or data.rows != 2 ** len(data.inputs):
+        return False
+    columns = [column.values.tolist() for column in data.inputs]
+    return all(len(set(values)) == 2 for values in columns) and len(set(zip(*columns, strict=True))) == data.rows
 
 
-def _split(data: "Dataset") -> str:
+def _split(data: "Dataset", group: str | bool | None) -> str:
     from nnbench.data.split import Split, for_few_rows
 
+    if _is_truth_table(data):
+        return "{test: 0, validation: 0}  # a truth table: all rows train"
     try:
         Split.parse({}).check(data)
     except UserError:
         return f"{for_few_rows(data)}  # too few rows to hold out 15% twice"
-    return "{test: 0.15, validation: 0.15}"
+    group = data.group.name if data.group else group
+    return "{test: 0.15, validation: 0.15" + (
+        "}" if group is None else f", group: {json.dumps(group, ensure_ascii=False)}}}"
+    )
 
 
 def _study(data: "Dataset") -> list[str]:

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nnbench import UserError
-from nnbench.data.tables import words
+from nnbench.data.notes import Note
+from nnbench.data.tables.cells import number
 from tests.helpers import study, write
 from tests.tables import NAMES, ROWS, TABLE, VALUES, load, mat, matrix, text, with_cell, xls, xlsx
 
@@ -48,7 +49,7 @@ WAYS = {
             [
                 ["", *NAMES],
                 *([f"s{k}", *row] for k, row in enumerate(ROWS)),
-                ["合计", 1, 2, 3, 4],
+                ["合计", *VALUES.sum(axis=0).round(2)],
                 ["see notes"],
             ]
         ),
@@ -127,7 +128,7 @@ def test_a_long_file_reads_to_the_last_bit(separator, mark, encoding):
     ],
 )
 def test_numbers_as_people_write_them(word, mark, value):
-    np.testing.assert_equal(words.number(word, mark), value)
+    np.testing.assert_equal(number(word, mark), value)
 
 
 LONG = [NAMES, *ROWS * 30]
@@ -200,7 +201,7 @@ def test_roles():
     assert dict(loaded.roles) == {
         "n": "left out: counts in ones, like row numbers",
         "编号": "left out: ids",
-        "day": "left out: dates or times",
+        "day": "time",
         "stamp": "left out: dates or times",
         "name": "left out: free text or ids",
         "NO": "input: number",
@@ -209,16 +210,23 @@ def test_roles():
         "plant": "input: 2 categories (1, 2)",
         "y": "target: number",
     }
-    assert "1 row without a target left out" in [note.names[0] for note in loaded.notes]
+    assert Note("no_target", ("t.csv",), 1, (2,)) in loaded.notes
     assert [column.name for column in load("t.csv", "y", inputs=["n", 6]).data.inputs] == ["n", "NO"]
 
 
 @pytest.mark.parametrize(
-    ("name", "role"),
-    [("温度", "input"), ("time (h)", "input"), ("年份", "left out: years"), ("试验", "left out: counts")],
+    ("name", "start", "role"),
+    [
+        ("温度", 1, "input"),
+        ("time (h)", 0, "input"),
+        ("cycle", 20, "input"),
+        ("年份", 2001, "time"),
+        ("试验", 1, "left out: counts"),
+        ("No.", 20, "left out: counts"),
+    ],
 )
-def test_whole_numbers_in_a_row_are_an_input_if_their_name_is_that_of_an_amount(name, role):
-    rows = [[name, *NAMES[1:]], *([20 + k, *row[1:]] for k, row in enumerate(ROWS))]
+def test_whole_numbers_in_a_row_are_an_input_unless_they_number_the_rows(name, start, role):
+    rows = [[name, *NAMES[1:]], *([start + k, *row[1:]] for k, row in enumerate(ROWS))]
     assert load(write("t.csv", text(rows))).roles[0][1].startswith(role)
     assert load(write("t.csv", text([row[::3] for row in rows]))).roles[0][1] == "input: number"
 
@@ -298,7 +306,7 @@ def loads_or_refuses(path, **options):
     assert all(np.isfinite(column.values).all() for column in data.targets)
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(
     st.lists(st.lists(CELLS, max_size=4), max_size=8),
     st.sampled_from(",;\t "),

@@ -1,1 +1,5 @@
-"""From a file as users save it to named columns: file → grid → table → data set."""
+"""From a file as users save it to a data set: file → grid of cells → table with names → columns with roles.
+
+A row or value is dropped or changed only on evidence in the file. Where two readings are plausible the reader stops
+and names the key that settles it, and every guess has a key that overrules it.
+"""

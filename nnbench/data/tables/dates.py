@@ -1,22 +1,226 @@
-"""Which way a column of dates runs."""
+"""The time of each row, from one column of dates or from several that hold its parts."""
 
 import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from nnbench.data.tables.grid import Grid
+from nnbench.arrays import Floats
+from nnbench.data.dataset import Column
+from nnbench.data.tables.cells import fold
+from nnbench.data.tables.table import Table
 
-_SAMPLE = 200
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DATE = re.compile(
+    r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|[12]\d{3}([-/m]\d\d?|[- ]?q[1-4])$|\d{1,2}([-/.])\d{1,2}\2\d{2,4}|\d{4} ?年"
+    r"|\d\d?[-/](19|20)\d\d$|q[1-4][- ]\d{4}$|\d{8}[ T]\d|\d{1,2} ?月 ?\d|\d{1,2}:\d\d(?!\d)"
+    rf"|(\d{{1,2}}|\d{{4}})\.?[- /]{_MONTH}([- ,/]|$)|([a-z]+,? )?{_MONTH}[- ]\d",
+    re.IGNORECASE,
+)
+_CLOCK = re.compile(
+    r"[ T]?(上午|下午)? ?(?<!\d)(\d\d?)[:时点](\d\d?)?[:分]?(\d\d?(?:\.\d+)?)?秒? ?([ap]m)?"
+    r" ?(?:z|utc|([-+]\d\d):?(\d\d)?)?$",
+    re.IGNORECASE,
+)
+_WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(星期|周).|(?<=\d)(st|nd|rd|th)\b")
+_QUARTER = re.compile(r"(\d{4})\W*(?:q|年第?)([1-4一二三四])(?:季度?)?(?<![年][1-4])$|q([1-4])\W*(\d{4})$")
+
+# For the parts of a date joined by blanks. The first list needs no order to be known.
+_FORMATS = ["%Y %m %d", "%Y %m", "%m %Y", "%Y", "%Y %b %d", "%Y %b", "%d %b %Y", "%b %d %Y", "%b %Y", "%d %b %y"]
+_ORDERS = {"dmy": ["%d %m %Y", "%d %m %y"], "mdy": ["%m %d %Y", "%m %d %y"], "ymd": ["%y %m %d"]}
+
+DATE_NAME = re.compile(r"(^|[\W_])(date|datum|datetime|timestamp)($|[\W_])|日期", re.IGNORECASE)
+_PERIOD_NAME = re.compile(r"time|month|period|yearmonth|ym|时间|年月|月份")
+_PART_NAMES = ["year|yr|jahr|年[份度]?", "month|mon?|monat|月份?", "day|dy|tag|日", "hour|hr|时|小时", "minute|分钟?"]
+_NOT_OF_THE_ROW = re.compile(r"birth|dob|geburt|出生|生日", re.IGNORECASE)
+_DAY = 86_400
+_EXCEL_1970 = 25_569  # the day's serial number
 
 
-def runs_backwards(grid: Grid, k: int) -> bool:
-    """3/4/2024 can be read in two ways; it runs backwards if one of them does and neither runs forwards."""
-    rows = np.flatnonzero(grid.is_filled[:, k])
-    dates = [
-        [int(part) for part in re.findall(r"\d{1,18}", grid.text(row, k))] for row in rows[:: len(rows) // _SAMPLE + 1]
-    ]
-    readings = [dates]
-    if all(len(date) > 2 and date[0] <= 31 for date in dates):
-        readings = [[[date[2], date[month], date[1 - month], *date[3:]] for date in dates] for month in (0, 1)]
-    backwards = any(reading == sorted(reading, reverse=True) for reading in readings)
-    return backwards and not any(reading == sorted(reading) for reading in readings)
+@dataclass(frozen=True)
+class Time:
+    column: Column
+    places: list[int]  # the columns that make it
+    order: str | None  # of day, month and year, if it was given or the cells prove it
+
+
+def looks_like_date(word: str) -> bool:
+    """Also a time of day, or a date without its year."""
+    return bool(_DATE.match(word))
+
+
+def holds_dates(table: Table, k: int) -> bool:
+    grid = table.grid
+    codes = grid.codes[grid.is_word[:, k], k]
+    if len(codes) <= grid.is_number[:, k].sum():
+        return False
+    return bool(np.mean([looks_like_date(grid.texts[code]) for code in codes[:: len(codes) // 50 + 1]]) > 0.5)
+
+
+def find_time(table: Table, free: Sequence[int], order: str | None, *, strict: bool) -> Time | None:
+    """The first of the `free` columns, or set of them, that is mostly dates."""
+    for places in _candidates(table, free):
+        if time := _read(table, places, order, strict=strict):
+            return time
+    return None
+
+
+def read_time(table: Table, places: list[int], order: str | None, *, strict: bool) -> Time:
+    """With `strict`, every row must have a date, and day and month must be beyond doubt."""
+    if time := _read(table, places, order, strict=strict):
+        return time
+    mend = "Write dates as 2024-01-31. To take the rows in file order, set `time: false`."
+    raise table.fault(0, places[0], f", and the column does not hold dates. {mend}")
+
+
+def _candidates(table: Table, free: Sequence[int]) -> Iterator[list[int]]:
+    grid = table.grid
+    free = [k for k in free if not _NOT_OF_THE_ROW.search(table.names[k])]
+    names = {k: re.sub(r"\(.*", "", fold(table.names[k])) for k in free}
+    year, month, day, hour, minute = ([k for k in free if re.fullmatch(part, names[k])][:1] for part in _PART_NAMES)
+    worded = np.asarray(grid.is_word[:200].any(axis=0))
+    written = [k for k in free if worded[k] and holds_dates(table, k)]
+    clocks = [k for k in written if _CLOCK.match(grid.text(int(grid.is_word[:, k].argmax()), k))]
+    hour = [k for k in hour if not (grid.numbers[:, k] > 24).any()]
+    clock = clocks[:1] or (hour and hour + minute)
+    numbered = [k for k in free if DATE_NAME.search(table.names[k]) or _PERIOD_NAME.fullmatch(names[k])]
+    first_row = np.nan_to_num(grid.numbers[0])
+    numbered += [k for k in free if 19000101 <= first_row[k] <= 21001231 and is_calendar(grid.numbers[:, k])]
+    for k in written + numbered:
+        if k not in clocks and k not in month * bool(year and k not in written):
+            yield [k, *clock]
+    if year:
+        yield year + month + (month and day) + (month and day and clock)
+        yield year
+    if free and free[0] == 0 and are_years(grid.numbers[:, 0]):
+        yield [0]
+
+
+def is_calendar(values: Floats) -> bool:
+    """Whole numbers such as 20240131."""
+    values = values[~np.isnan(values)]
+    inside = len(values) and 19000101 <= values.min() <= values.max() <= 21001231
+    return bool(inside and ((values % 10000 <= 1231) & (values % 100 <= 31) & (values % 1 == 0)).all())
+
+
+def are_years(values: Floats) -> bool:
+    inside = len(values) > 3 and 1700 <= values.min() <= values.max() <= 2100
+    return bool(inside and values[0] % 1 == 0 and (np.abs(np.diff(values)) == 1).mean() >= 0.8)
+
+
+def _read(table: Table, places: list[int], order: str | None, *, strict: bool) -> Time | None:
+    name, k = table.names[places[0]], places[0]
+    cells, rest = table.grid.written(k), places[1:]
+    numbers = table.grid.numbers[:, k]
+    given = numbers[np.isfinite(numbers)]
+    counted = None
+    if len(given) > len(numbers) / 2:
+        low, high = given.min(), given.max()
+        if DATE_NAME.search(name) and 10_000 < low <= high < 80_000:
+            counted = np.round((numbers - _EXCEL_1970) * _DAY)
+        elif 1e8 < low <= high < 4.2e12 and (high < 4.2e9 or low > 3e11):  # Unix time, in seconds or thousandths
+            counted = numbers / (1000 if low > 3e11 else 1)
+        elif not (1700 <= low <= high < 2201 or 170001 <= low <= high <= 220012 or 17000101 <= low <= high < 2.3e7):
+            return None
+        elif _PERIOD_NAME.fullmatch(fold(name)) and high < 2201 and not (given % 1).any() and not are_years(given):
+            return None  # a duration
+    if rest and all(re.fullmatch(r"\d{4}(年|\.0)?|", cell) for cell in set(cells)):
+        parts = [cells, *(table.grid.written(part) for part in rest[:2])]
+        joined = (
+            " ".join(cell.removesuffix(".0") for cell in row) if all(row) else "" for row in zip(*parts, strict=True)
+        )
+        cells, rest = list(joined), rest[2:]
+    days, clock = _split_off_clock(cells)
+    if rest and not clock.any():
+        clock = _clock_of(table, rest)
+    elif rest:
+        places = places[: -len(rest)]
+    readings = {None: counted} if counted is not None else _readings(days, order)
+    if not readings:
+        return None
+    (order, seconds), *others = readings.items()
+    for _, other in others:
+        if strict or not np.array_equal(np.argsort(seconds, kind="stable"), np.argsort(other, kind="stable")):
+            choices = " or ".join(f"`date_order: {each}`" for each in readings)
+            row = int((np.nan_to_num(seconds) != np.nan_to_num(other)).argmax())
+            raise table.fault(row, k, f", and no date shows which part is the day and which the month. Set {choices}.")
+    seconds = seconds + clock
+    if strict and (unread := np.isnan(seconds)).any():
+        row = int(unread.argmax())
+        place = places[-1] if np.isnan(clock[row]) else k
+        raise table.fault(row, place, ", so the row has no date that can be read. Correct it, or set `time: false`.")
+    return Time(Column(name, seconds, position=k + 1), places, None if others else order)
+
+
+def _split_off_clock(cells: list[str]) -> tuple[list[str], Floats]:
+    """Each cell's day, and the seconds into it. Time zones count from that of the first cell."""
+    days, seconds, zone = [], [], None
+    for cell in cells:
+        match = _CLOCK.search(cell, max(len(cell) - 26, 0)) if ":" in cell or not cell.isascii() else None
+        days.append(cell[: match.start()] if match else cell)
+        if not match:
+            seconds.append(0.0)
+            continue
+        before, hour, minute, second, after, zone_hours, zone_minutes = match.groups("")
+        half = (before or after).lower()
+        hours = int(hour) % 12 + 12 * (half in ("pm", "下午")) if half else int(hour)
+        offset = zone_hours and int(zone_hours) * 3600 + int(zone_hours[0] + (zone_minutes or "0")) * 60
+        zone = (offset or 0) if zone is None else zone
+        total = hours * 3600 + int(minute or 0) * 60 + float(second or 0)
+        seconds.append(total - int(offset or 0) + int(zone) if total <= _DAY else np.nan)
+    return days, np.array(seconds)
+
+
+def _clock_of(table: Table, places: list[int]) -> Floats:
+    """From a column of times of day, or from columns of hours, minutes and seconds."""
+    if not table.grid.is_word[:, places[0]].any():
+        return table.grid.numbers[:, places[:3]] @ np.array([3600.0, 60, 1])[: len(places)]
+    cells = table.grid.written(places[0])
+    rest, seconds = _split_off_clock(cells)
+    return np.where([bool(cell) and not other for cell, other in zip(cells, rest, strict=True)], seconds, np.nan)
+
+
+def _readings(days: list[str], order: str | None) -> dict[str | None, Floats]:
+    """The start of each row's day, under each order of day, month and year that reads as many rows as any."""
+    which, distinct = pd.factorize(np.array(days, dtype=object))
+    parts = pd.Series([_parts(day) for day in distinct], dtype=object)
+    # Jan-20 is a month of 2020 if the month changes from row to row, and else a day without its year.
+    by_month = np.mean(parts.str[:3] != parts.str[:3].shift()) > 0.9
+    sure = _parse(parts, _FORMATS + ["%b %y"] * bool(by_month))
+    readings = {each: np.fmin(sure, _parse(parts, _ORDERS[each])) for each in ([order] if order else _ORDERS)}
+    counts = {each: int(np.isfinite(seconds[which]).sum()) for each, seconds in readings.items()}
+    most = max(counts.values())
+    if most <= sum(map(bool, days)) / 2:
+        return {}
+    if most == np.isfinite(sure[which]).sum():
+        return {order: sure[which]}
+    best = {each: seconds for each, seconds in readings.items() if counts[each] == most}
+    spans = {each: np.nanmax(seconds) - np.nanmin(seconds) for each, seconds in best.items()}
+    # A short year seldom comes first; that is plausible only if it brings the dates closer together.
+    if len(best) > 1 and "ymd" in best and spans.pop("ymd") >= min(spans.values()):
+        del best["ymd"]
+    unlike = {seconds.tobytes(): each for each, seconds in reversed(best.items())}
+    return {each: seconds[which] for each, seconds in best.items() if each in unlike.values()}
+
+
+def _parts(day: str) -> str:
+    day = _WEEKDAY.sub("", unicodedata.normalize("NFKC", day).lower()).strip()
+    if quarter := _QUARTER.match(day):
+        return f"{quarter[1] or quarter[4]} {'1234一二三四'.index(quarter[2] or quarter[3]) % 4 * 3 + 1}"
+    if packed := re.fullmatch(r"(\d{4})(\d\d)(\d\d)?(\.0)?", day):
+        return " ".join(filter(None, packed.groups()[:3]))
+    return " ".join(
+        word if word.isdigit() else word[:3] for word in re.findall(r"\d+|[a-z]{2,}", day.removesuffix(".0"))
+    )
+
+
+def _parse(parts: pd.Series, formats: list[str]) -> Floats:
+    seconds = np.full(len(parts), np.nan)
+    for each in formats:
+        if (open_ := np.isnan(seconds)).any():
+            stamps = pd.to_datetime(parts[open_], format=each, errors="coerce").to_numpy("datetime64[s]")
+            seconds[open_] = (stamps - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    return seconds

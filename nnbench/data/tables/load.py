@@ -1,25 +1,28 @@
 """From a table and the user's choice of columns to a data set, with an account of how it was read."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from nnbench import files, limits
-from nnbench.data.dataset import Dataset
+from nnbench.arrays import Mask
+from nnbench.data.dataset import Column, Dataset
 from nnbench.data.notes import Note
-from nnbench.data.tables import roles
-from nnbench.data.tables.columns import describe, input_column, target_column, task_of, without_unanswered_rows
-from nnbench.data.tables.dates import runs_backwards
-from nnbench.data.tables.read import read_table
+from nnbench.data.tables import dates, roles
+from nnbench.data.tables.new_rows import has_names_of, like_training, locate
 from nnbench.data.tables.reading import Layout
-from nnbench.data.tables.second_table import with_test_rows
-from nnbench.data.tables.slips import written_once_a_group
 from nnbench.data.tables.source import TableSource
-from nnbench.data.tables.table import Table
+from nnbench.data.tables.structure import Wanted, read_table, refuse_keys, table_of_frame
+from nnbench.data.tables.table import Table, about_rows
 from nnbench.errors import UserError, listing, plural, within
 
 _GROUP_COLUMNS = 4  # labels of groups stand this far left
+_FILE_KEYS = ("encoding", "separator", "decimal", "variables", "header", "row_names")
 
 
 @dataclass(frozen=True)
@@ -27,101 +30,262 @@ class Loaded:
     data: Dataset
     roles: list[tuple[str, str]]  # every column's name, and what became of it
     notes: list[Note]
-    has_header: bool
-    transposed: bool
-    variables: dict[str, list[int]]  # of a .mat file, with their columns
-    newest_first: str | None  # a column of dates that runs backwards
+    keys: dict[str, Any]  # of a config that reads the table this way without a guess
+
+    @property
+    def newest_first(self) -> str | None:
+        """The column of dates, if it runs backwards."""
+        time = self.data.time
+        steps = np.diff(time.values[: self.data.rows - self.data.fixed_test]) if time else np.zeros(0)
+        return time.name if time and (steps < 0).any() and not (steps > 0).any() else None
 
 
 def load_table(
-    source: TableSource, folder: Path, *, guess_task: bool = False, group: str | bool | None = None
+    source: TableSource,
+    folder: Path,
+    *,
+    guess_task: bool = False,
+    group: str | bool | None = None,
+    series: bool = False,
+    frame: pd.DataFrame | None = None,
 ) -> Loaded:
     """With `guess_task`, numbers that may be classes are taken for classes, for the user to correct.
 
-    `group` names the column of subjects; False says that there is none.
+    `group` names the column of subjects; False says that there is none. A `series` keeps its rows without a target,
+    needs no inputs, and must have a sure date in every row if it has dates. With a `frame`, the file is only a name.
     """
     path = files.resolve(folder, source.file)
-    with within(path):
-        named = [*(source.target or []), *(source.inputs or [])]
-        table = read_table(path, source, named if path.suffix.lower() == ".mat" else source.target or [])
-        loaded = _load(table, source, guess_task)
+    with within(path if frame is None else source.file):
+        if frame is None:
+            names = [*(source.target or []), *((source.inputs or []) if path.suffix.lower() == ".mat" else [])]
+            table = read_table(path, source, Wanted(names, complete=bool(source.inputs), totals=source.totals))
+            _refuse_unclear_layout(table, source)
+        else:
+            refuse_keys(source, "a DataFrame", "sheet", "cells", "transpose", *set(_FILE_KEYS) - {"decimal"})
+            if not source.test_file:
+                refuse_keys(source, "a DataFrame", "test_sheet", "test_variables")
+            table = table_of_frame(frame, source)
+        loaded = _load(table, source, guess_task, group, series)
     if source.test_file or source.test_sheet or source.test_variables:
         path = files.resolve(folder, source.test_file or source.file)
         with within(path):
-            data, notes = with_test_rows(loaded.data, table, path, source)
-        loaded = replace(loaded, data=data, notes=loaded.notes + [Note("text", (note,)) for note in notes])
+            loaded = _with_test_rows(loaded, table, path, source)
     limits.ENCODED_CELLS.check(loaded.data.rows * (loaded.data.input_width + loaded.data.output_width))
     return loaded
 
 
-def _load(table: Table, source: TableSource, guess_task: bool) -> Loaded:
-    if not source.target:
-        raise UserError(f"name the column to predict as `target` (--target). The columns are {table.listing()}.")
-    _refuse_unclear_layout(table, source)
-    targets, ignored = table.find(source.target), table.find(source.ignore or [])
-    chosen, categorical = table.find(source.inputs or []), table.find(source.categorical or [])
-    for first, second, what in (
-        (targets, chosen, "a target and an input"),
-        (targets, ignored, "a target and ignored"),
-        (chosen, ignored, "an input and ignored"),
-    ):
-        if both := set(first) & set(second):
-            raise UserError(f"'{table.names[min(both)]}' is both {what}. List it once.")
-
-    _refuse_unfilled_groups(
-        table, chosen or [k for k in range(len(table.names))[:_GROUP_COLUMNS] if k not in targets + ignored]
-    )
-    kind = task_of(table, targets, source.task, guess_task)
-    table, notes = without_unanswered_rows(table, targets, kind)
-    target_columns = tuple(target_column(table, k, kind, source) for k in targets)
-
-    others = [k for k in range(len(table.names)) if k not in targets]
-    left_out = {k: "ignored" for k in others if k in ignored or (chosen and k not in chosen)}
-    if not chosen:
-        reasons = {k: roles.reason_to_leave_out(table, k) for k in others if k not in left_out and k not in categorical}
-        if len(left_out) + 1 == len(others) and set(reasons.values()) & {roles.ROW_NUMBERS, roles.YEARS}:
-            notes.append(f"'{table.names[min(reasons)]}' counts in ones, but is the only input")
-        elif unfit := {k: reason for k, reason in reasons.items() if reason}:
-            left_out |= {k: f"left out: {reason}" for k, reason in unfit.items()}
-            names = listing((f"'{table.names[k]}' ({reason})" for k, reason in unfit.items()), most=10)
-            notes.append(f"not used as inputs: {names}; to use one, list the columns under `inputs`")
-    inputs = tuple(input_column(table, k, k in categorical, source) for k in others if k not in left_out)
-    if not inputs:
-        raise UserError(f"no column is left as an input. List them under `inputs`, from {table.listing()}.")
-    if gaps := sum(int(np.isnan(column.values).sum()) for column in inputs):
-        notes.append(f"{plural(gaps, 'missing input value')} filled in from the training rows")
-
-    role = left_out | {c.position - 1: describe("input", c, "categories") for c in inputs}
-    role |= {c.position - 1: describe("target", c, "classes") for c in target_columns}
-    return Loaded(
-        Dataset(inputs, target_columns, layout=Layout(len(table.names)), row_numbers=table.grid.row_numbers),
-        [(name, role[k]) for k, name in enumerate(table.names)],
-        [Note("text", (note,)) for note in (*table.notes, *notes)],
-        table.has_header,
-        table.grid.transposed,
-        {} if table.has_header else table.groups,
-        _newest_first(table, others),
-    )
-
-
-def _newest_first(table: Table, columns: list[int]) -> str | None:
-    dated = (k for k in columns if roles.holds_dates(table, k))
-    return next((table.names[k] for k in dated if runs_backwards(table.grid, k)), None)
-
-
 def _refuse_unclear_layout(table: Table, source: TableSource) -> None:
     rows, columns = table.grid.shape
-    if columns > max(2 * rows, 20) and source.transpose is None and not (table.has_header or len(table.groups) > 1):
+    if columns > max(2 * rows, 20) and source.transpose is None and not (table.has_header or len(table.spans) > 1):
         raise UserError(
             f"has {plural(rows, 'row')} of {columns} columns, and no names. If each column is a sample, set "
             "`transpose: true` (--transpose); else `transpose: false` (--no-transpose)."
         )
 
 
-def _refuse_unfilled_groups(table: Table, columns: list[int]) -> None:
-    for k in columns:
-        if size := written_once_a_group(table.grid, k):
-            raise UserError(
-                f"'{table.names[k]}' has a value only in the first of every {size} rows. If it holds for the others "
-                "too, fill it in there; else `ignore` the column."
-            )
+def _named_columns(table: Table, source: TableSource) -> list[list[int]]:
+    if not source.target:
+        raise UserError(f"name the column to predict as `target` (--target). The columns are {table.listing()}.")
+    keys = (source.target, source.inputs, source.ignore, source.categorical, source.time)
+    targets, chosen, ignored, _, timed = found = [table.find(names or []) for names in keys]
+    for first, second, what in (
+        (targets, chosen, "a target and an input"),
+        (targets, ignored, "a target and ignored"),
+        (targets, timed, "a target and the time"),
+        (chosen, ignored, "an input and ignored"),
+    ):
+        if both := set(first) & set(second):
+            raise UserError(f"'{table.names[min(both)]}' is both {what}. List it once.")
+    return found
+
+
+def _load(whole: Table, source: TableSource, guess_task: bool, group: str | bool | None, series: bool) -> Loaded:
+    targets, chosen, ignored, categorical, timed = _named_columns(whole, source)
+    others = sorted(set(range(len(whole.names))) - set(targets))
+    roles.refuse_unfilled_groups(whole, chosen or [k for k in others if k < _GROUP_COLUMNS and k not in ignored])
+    if series and source.task == "classification":
+        raise UserError("a forecast needs a target of numbers. Remove `task: classification`.")
+    kind = roles.task_of(whole, targets, "regression" if series else source.task, guess_task)
+    kept = roles.answered(whole, targets, kind) | series
+    table, notes = whole.rows(kept), _notes_on_rows(whole, kept, source.file)
+    if kind == "regression":
+        outputs = tuple(table.numbers(k) for k in targets)
+    else:
+        outputs = (roles.classes(table, targets, [table.names[k] for k in targets], source.letter_case),)
+    for column in outputs:
+        if np.nanmin(column.values) == np.nanmax(column.values):
+            raise UserError(f"the target '{column.name}' is the same in every row. Name another column.")
+
+    time = None
+    if timed:
+        time = dates.read_time(table, timed, source.date_order, strict=series)
+    elif source.time is None:
+        time = dates.find_time(table, [k for k in others if k not in categorical], source.date_order, strict=series)
+    timed = time.places if time else []
+    subjects = _subjects(table, group, others)
+
+    reasons = {}
+    if not chosen:
+        free = sorted(set(others) - {*ignored, *categorical, subjects})
+        reasons = {k: roles.reason_to_leave_out(table, k, int((~kept).sum())) for k in free}
+        # Columns of years, months and days are ordinary inputs, except in a forecast.
+        whole_dates = [k for k in timed[:1] if not _holds_years(table, k)]
+        reasons |= {k: "dates" for k in (timed if series else whole_dates) if k in reasons}
+        if not series and len(free) == 1 and not categorical and reasons[free[0]] in ("row_numbers", "years"):
+            notes.append(Note("only_input", (table.names[free[0]],)))
+            reasons[free[0]] = None
+        chosen = [k for k, reason in reasons.items() if not reason] + sorted({*categorical} - {*ignored, *targets})
+    inputs = tuple(roles.input_column(table, k, k in categorical, source.letter_case) for k in sorted(chosen))
+    if not inputs and not series:
+        raise UserError(
+            f"no column is left as an input. List them under `inputs`, from {table.listing()}; or, to forecast the "
+            "target from its own past, set `lags` (--lags)."
+        )
+
+    found, marks = table.grid.found, table.grid.marks
+    layout = Layout(
+        width=len(table.names),
+        targets=tuple(k + 1 for k in targets),
+        units=tuple((table.names[k], table.units[k]) for k in sorted(chosen + targets) if k in table.units),
+        separator=found.get("separator"),
+        decimal=min(marks) if len(marks) == 1 else None,
+        transposed=bool(found.get("transpose")),
+        missing=table.missing,
+        time=tuple((table.names[k], k + 1) for k in timed),
+        date_order=time.order if time else None,
+        series=series,
+        totals=source.totals,
+    )
+    labels = None if subjects is None else roles.group_column(table, subjects, source.letter_case)
+    data = Dataset(
+        inputs,
+        outputs,
+        layout=layout,
+        row_numbers=table.grid.row_numbers,
+        group=labels,
+        time=time.column if time else None,
+    )
+    role = dict.fromkeys(others, "ignored") | {k: f"left out: {roles.REASONS[r]}" for k, r in reasons.items() if r}
+    role |= dict.fromkeys(timed, "time") | (
+        {labels.position - 1: roles.describe("group", labels, "subjects")} if labels else {}
+    )
+    role |= {column.position - 1: roles.describe("input", column, "categories") for column in inputs}
+    role |= {k: roles.describe("target", outputs[n % len(outputs)], "classes") for n, k in enumerate(targets)}
+    keys = {key: value for key, value in found.items() if value is not None}
+    keys |= {"target": _references(table, targets), "task": kind}
+    keys |= {"inputs": _references(table, sorted(chosen))} if chosen else {}
+    keys |= {"time": [table.names[k] for k in timed]} if timed else {}
+    keys |= {"date_order": layout.date_order} if layout.date_order else {}
+    notes += _notes_on_columns(table, data, reasons)
+    return Loaded(data, [(name, role[k]) for k, name in enumerate(table.names)], notes, keys)
+
+
+def _holds_years(table: Table, k: int) -> bool:
+    values = table.grid.numbers[table.grid.is_number[:, k], k]
+    return bool(len(values) and values.max() < 2201 and not (values % 1).any())
+
+
+def _subjects(table: Table, group: str | bool | None, others: list[int]) -> int | None:
+    if not isinstance(group, str):
+        return None if group is False else roles.find_group(table, others)
+    found = table.find([group])
+    if len(found) > 1 or found[0] not in others:
+        raise UserError(f"`group` is {group}, but must name one column that is not the target.")
+    return found[0]
+
+
+def _references(table: Table, columns: list[int]) -> list[str]:
+    """Names; a whole variable of a .mat file goes by its own."""
+    names = {k: table.names[k] for k in columns}
+    for variable, members in () if table.has_header else table.spans.items():
+        if set(members) <= names.keys():
+            names |= dict.fromkeys(members, variable)
+    return list(dict.fromkeys(names.values()))
+
+
+def _notes_on_rows(table: Table, kept: Mask, file: str) -> list[Note]:
+    notes = [*table.notes] + ([] if kept.all() else [about_rows("no_target", table.grid.row_numbers[~kept])])
+    return [replace(note, names=(files.resolve(Path(), file).name,)) for note in notes]
+
+
+def _notes_on_columns(table: Table, data: Dataset, reasons: dict[int, str | None]) -> Iterator[Note]:
+    names: dict[str, list[str]] = defaultdict(list)
+    for k, reason in reasons.items():
+        if reason:
+            names[f"left_out_{reason}"].append(table.names[k])
+    gaps = {}
+    for column in data.inputs:
+        if count := int(np.isnan(column.values).sum()):
+            gaps[column.name] = count
+        if (low := np.fmin.reduce(column.values)) == np.fmax.reduce(column.values):
+            zeros = table.grid.workbook and column.labels is None and low == 0
+            names["uncalculated" if zeros else "constant"].append(column.name)
+        if table.missing is None and "NA" in (column.labels or ()):
+            names["na_is_label"].append(column.name)
+        if roles.is_named_like_subjects(column.name):
+            names["id_is_input"].append(column.name)
+    yield from (Note(kind, tuple(each), len(each)) for kind, each in names.items())
+    if len(data.layout.targets) > len(data.targets):
+        yield Note("one_hot", data.targets[0].labels or (), len(data.layout.targets))
+    if data.group:
+        yield Note("group", (data.group.name,), len(data.group.labels or ()))
+    if data.time and (undated := np.isnan(data.time.values)).any():
+        yield about_rows("no_date", table.grid.row_numbers[undated], data.time.name)
+    if gaps and not data.layout.series:
+        yield Note("filled", tuple(gaps), sum(gaps.values()))
+
+
+def _with_test_rows(loaded: Loaded, first: Table, path: Path, source: TableSource) -> Loaded:
+    """Rows from another file, sheet or set of variables come last."""
+    data, layout = loaded.data, loaded.data.layout
+    targets = [(first.names[position - 1], position) for position in layout.targets]
+    known = [*((column.name, column.position) for column in data.inputs), *targets]
+    unset = _FILE_KEYS if path.suffix.lower() != Path(source.file).suffix.lower() else ("header",) * first.has_header
+    changes = dict.fromkeys(("cells", *unset)) | {"sheet": source.test_sheet}
+    reading = source.model_copy(
+        update=changes | ({"variables": source.test_variables} if source.test_variables else {})
+    )
+    table = read_table(path, reading, Wanted([name for name, _ in known], True, True, totals=source.totals))
+    table = like_training(_under_training_names(table, first, layout) if source.test_variables else table, layout)
+    places = locate(table, known, layout)
+    outputs = places[len(data.inputs) :]
+    kept = roles.answered(table, outputs, data.kind) | layout.series
+    name = path.name + (f" ({source.test_sheet})" if source.test_sheet else "")
+    table, notes = table.rows(kept), _notes_on_rows(table, kept, name)
+
+    def extended(column: Column, k: int) -> Column:
+        if column.labels is None:
+            return replace(column, values=np.append(column.values, table.numbers(k).values))
+        if k in outputs and len(outputs) > 1:
+            more = roles.classes(table, outputs, [name for name, _ in targets], None)
+        else:
+            more = table.labels(k, None if source.letter_case == "keep" else column.labels)
+        return Column.of_labels(column.name, column.cells() + more.cells(), column.position)
+
+    def present(wanted: list[tuple[str, int]]) -> list[int]:
+        if has_names_of(table, wanted):
+            return locate(table, wanted, layout) if all(table.named(name) for name, _ in wanted) else []
+        return [position - 1 for _, position in wanted] if len(table.names) == layout.width else []
+
+    rows, group, time = table.grid.shape[0], data.group, data.time
+    if group:
+        column = present([(group.name, group.position)])
+        more = roles.group_column(table, column[0], source.letter_case).cells() if column else ["(test table)"] * rows
+        group = Column.of_labels(group.name, [*group.cells(), *more], group.position)
+    if time:
+        timed = locate(table, layout.time, layout) if layout.series else present(list(layout.time))
+        later = timed and dates.read_time(table, timed, layout.date_order, strict=layout.series)
+        time = replace(time, values=np.append(time.values, later.column.values if later else np.full(rows, np.nan)))
+    columns = tuple(extended(column, k) for column, k in zip((*data.inputs, *data.targets), places, strict=False))
+    split = len(data.inputs)
+    data = replace(data, inputs=columns[:split], targets=columns[split:], fixed_test=rows, group=group, time=time)
+    return replace(loaded, data=data, notes=loaded.notes + notes)
+
+
+def _under_training_names(table: Table, first: Table, layout: Layout) -> Table:
+    """The test variables stand for those of the inputs and then the target, whatever their order in the file."""
+    variables = sorted(first.spans.items(), key=lambda variable: any(k + 1 in layout.targets for k in variable[1]))
+    if [len(columns) for _, columns in variables] != [len(columns) for columns in table.spans.values()]:
+        wanted = listing(f"{name} ({plural(len(columns), 'column')})" for name, columns in variables)
+        raise UserError(f"`test_variables` must match {wanted}, in this order.")
+    return replace(table, names=[first.names[k] for _, columns in variables for k in columns])

@@ -1,4 +1,4 @@
-"""What cannot be known from a file itself."""
+"""The keys that say how a file is read, and what a model remembers of that."""
 
 import re
 from dataclasses import dataclass
@@ -18,6 +18,16 @@ class Layout:
     """How a training table was read. A model stores it, to read new rows alike."""
 
     width: int = 0  # the columns of the table, used or not
+    targets: tuple[int, ...] = ()  # their positions, from 1
+    units: tuple[tuple[str, str], ...] = ()  # a column's name, and what the header has below it
+    separator: str | None = None
+    decimal: str | None = None
+    transposed: bool | None = None
+    missing: tuple[str, ...] | None = None
+    time: tuple[tuple[str, int], ...] = ()  # the name and position of each column that makes the time
+    date_order: str | None = None
+    series: bool = False
+    totals: str | None = None
 
 
 class Reading(Options):
@@ -31,11 +41,20 @@ class Reading(Options):
     separator: str | None = Field(None, description="one character, `tab` or `blank`; found if empty")
     decimal: Literal[".", ","] | None = Field(None, description="the decimal mark; found if empty")
     variables: Names | None = Field(None, description="the variables of a .mat file, joined side by side")
+    row_names: bool | None = Field(None, description="true if the header has no cell for the first column, as in R")
+    missing: Names | None = Field(None, description="the words or numbers that mean no value; [] if there are none")
+    date_order: Literal["dmy", "mdy", "ymd"] | None = Field(None, description="the order of day, month and year")
 
     @field_validator("header", mode="before")
     @classmethod
     def _read_row_number(cls, header: Any) -> Any:
         return int(header) if isinstance(header, str) and header.isdecimal() else header
+
+    @field_validator("missing")
+    @classmethod
+    def _read_no_words(cls, missing: list[str] | None) -> list[str] | None:
+        """On the command line, an empty word stands for the empty list."""
+        return missing and [word.strip() for word in missing if word.strip()]
 
     @field_validator("cells")
     @classmethod

@@ -1,109 +1,129 @@
-"""Delimited text to a grid."""
+"""Delimited text to a grid. pandas is the one parser; this file only tells it the separator and the width."""
 
-import csv
+import io
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
-from pathlib import Path
+from functools import partial
+from typing import Any
 
+import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from nnbench import files, limits
-from nnbench.data.tables import words
-from nnbench.data.tables.grid import Grid, columns_of
+from nnbench.data.tables.cells import Grid, any_number, decimal_marks
 from nnbench.data.tables.reading import Reading
 from nnbench.errors import UserError
 
 _SEPARATORS = "\t;,|，"
 _BLANK = " "
-_TOP_LINES = 500  # these hold all titles and headers; the rest can go to pandas' fast reader
+_TOP_ROWS = 300  # these hold all titles and headers, and come as text; below them plain numbers come as numbers
+_QUOTED = "\x01"  # stands for a quoted cell while cells are counted
 _TWO_NUMBERS = re.compile(r"[-+.\d]\S*\s+[-+.\d]*\d(\s|$)")
+_OTHER_FORMATS = {
+    r"\A\s*<(!doctype|html|table|\?xml|meta|head|body)": "a web page or XML, not a table of cells. Open it in Excel "
+    "and save it as .xlsx",
+    r"^@relation\s": "an ARFF file. Open it in Weka and save it as CSV",
+}
 
 
-def read_text(path: Path, raw: bytes, reading: Reading, *, verbatim: bool) -> Grid:
-    """With `verbatim`, every cell also keeps its spelling, which is slower."""
-    with files.open_text(raw, reading.encoding) as text:
-        lines = list(islice(text, _TOP_LINES))
-        separator = reading.separator or _find_separator(lines[:100])
-        # A quoted line break would make lines and rows differ.
-        if len(lines) == _TOP_LINES and not verbatim and not any(line.count('"') % 2 for line in lines):
-            top = list(_records(lines, separator))
-            width = max(map(len, top))
-            limits.TABLE_CELLS.check((raw.count(b"\n") or raw.count(b"\r")) * width)
-            marks = words.decimal_marks({cell.strip() for row in top for cell in row})
-            decimal = reading.decimal or ("," if marks == {","} else ".")
-            if len(marks) < 2 and (bulk := _read_bulk(path, text.encoding, separator, decimal, width)):
-                grid = Grid.of_columns(list(zip(columns_of(top), bulk, strict=True)), reading.decimal)
-                return replace(grid, separator=separator)
-        rows = list(_records(chain(lines, text), separator))
-    return replace(Grid.of_rows(rows, reading.decimal), separator=separator)
+def read_text(raw: bytes, reading: Reading, *, verbatim: bool) -> Grid:
+    """With `verbatim` every cell comes as text, which is slower."""
+    with files.open_text(raw, reading.encoding) as stream:
+        text, encoding = stream.read().removeprefix("\ufeff"), stream.encoding.lower()
+    for pattern, what in _OTHER_FORMATS.items():
+        if re.search(pattern, text[:100_000], re.IGNORECASE | re.MULTILINE):
+            raise UserError(f"is {what}.")
+    if not text or text.isspace():
+        raise UserError("is empty. Check that it is the right file.")
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    separator = reading.separator or _find_separator(text)
+    lengths = np.array(_line_lengths(text, separator))
+    limits.TABLE_CELLS.check(len(lengths) * int(lengths.max()))
+    found = {"separator": {"\t": "tab", _BLANK: "blank"}.get(separator, separator)}
+    found |= {} if encoding.startswith("utf") or raw.isascii() else {"encoding": encoding}
+    if not separator.isascii():  # the parser takes one byte
+        text, separator = text.replace(separator, "\x1f"), "\x1f"
+    parse = partial(_parse, text.encode(errors="replace"), separator, int(lengths.max()))
+    top = parse(dtype=object, low_memory=False, nrows=None if verbatim else _TOP_ROWS).to_numpy()
+    if verbatim or len(lengths) <= _TOP_ROWS or len(top) < _TOP_ROWS:
+        return replace(Grid.of_cells(top, reading.decimal), found=found, line_lengths=lengths)
+    # Unless the top proves one decimal mark, every cell with a mark must come as text, to be judged with the rest.
+    marks = {reading.decimal} if reading.decimal else decimal_marks({cell.strip() for cell in top.flat})
+    mark = min(marks) if len(marks) == 1 and separator not in marks else "\x02"
+    rest = parse(skip=_TOP_ROWS, decimal=mark, na_values=[""])
+    blocks = [(np.s_[:_TOP_ROWS], top), *((np.s_[_TOP_ROWS:, k], rest[k].to_numpy()) for k in rest)]
+    grid = Grid.of_blocks((_TOP_ROWS + len(rest), top.shape[1]), blocks, reading.decimal)
+    return replace(grid, found=found, line_lengths=lengths, reread=lambda k: parse(dtype={k: object})[k].to_numpy())
 
 
-def _records(lines: Iterable[str], separator: str, *, strict: bool = True) -> Iterator[list[str]]:
-    if separator == _BLANK:
-        lines = (line.replace("\t", " ").strip() for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-    cells = last_line = 0
-    try:
-        for record in reader:
-            cells, last_line = cells + len(record), reader.line_num
-            limits.TABLE_CELLS.check(cells)
-            yield record
-    except csv.Error as error:
-        raise UserError(f"line {last_line + 1} cannot be read ({error}). Check its quotation marks.") from None
-
-
-def _find_separator(lines: list[str]) -> str:
-    """Of the separators that cut most lines alike, the one that leaves the largest share of numbers."""
-
-    def regular_cells(separator: str) -> list[str]:
-        rows = [row for row in _records(lines, separator, strict=False) if any(row)]
-        rows = rows[len(rows) // 3 :]  # titles come first
-        if not rows:
-            return []
-        width, alike = Counter(map(len, rows)).most_common(1)[0]
-        enough = width > 1 and alike > len(rows) / 2
-        return [cell.strip() for row in rows if len(row) == width for cell in row][:2000] if enough else []
-
-    def numeric_share(separator: str) -> float:
-        readable = [any((x := words.number(cell, mark)) == x for mark in ".,") for cell in cut[separator]]
-        return sum(readable) / len(readable)
-
-    cut = {separator: cells for separator in _SEPARATORS + _BLANK if (cells := regular_cells(separator))}
-    explicit = [separator for separator in cut if separator != _BLANK]
-    if not explicit:
-        return _BLANK if cut else max(",;\t", key="".join(lines).count)
-    best = max(explicit, key=numeric_share)
-    # Blanks win only where the other separator leaves runs of numbers in one cell.
-    runs = any(_TWO_NUMBERS.match(cell) for cell in cut[best])
-    return _BLANK if _BLANK in cut and runs and numeric_share(_BLANK) > numeric_share(best) else best
-
-
-def _read_bulk(path: Path, encoding: str, separator: str, decimal: str, width: int) -> list[NDArray] | None:
-    """The columns of regular lines; None leaves anything irregular to the reader that can name the line."""
-    if separator == decimal or not separator.isascii() or not width:
-        return None
+def _parse(content: bytes, separator: str, width: int, skip: int = 0, **options: Any) -> pd.DataFrame:
+    first_line = separator.join(map(str, range(width))).encode() + b"\n"  # gives short rows their full width
     try:
         with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # mixed columns are read cell by cell
-            frame = pd.read_csv(
-                path,
-                encoding=encoding,
-                compression=None,
-                skiprows=_TOP_LINES,
+            reader = pd.read_csv(
+                io.BytesIO(first_line + content),
                 sep=r"\s+" if separator == _BLANK else separator,
-                decimal=decimal,
+                header=0,
                 names=range(width),
                 index_col=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,
                 keep_default_na=False,
-                na_values=[""],
+                iterator=True,
+                **options,
             )
-    except (ValueError, pd.errors.ParserWarning):
-        return None
-    return [column.to_numpy() for _, column in frame.items()]
+            if skip:
+                reader.read(skip)
+            return reader.read(options.get("nrows"))
+    except (ValueError, StopIteration, pd.errors.ParserWarning) as error:
+        raise UserError(f"cannot be read ({str(error).strip()}). Check its quotation marks and `separator`.") from None
+
+
+def _opening_quote(separator: str) -> str:
+    edge = r" \t\n" if separator == _BLANK else re.escape(separator) + r"\n"
+    return rf'"(?:(?<![^{edge}]")|(?<=[{edge}] "))'
+
+
+def _without_quoted(text: str, separator: str) -> str:
+    return re.sub(_opening_quote(separator) + r'[^"]*+(?:""[^"]*+)*+"', _QUOTED, text) if '"' in text else text
+
+
+def _line_lengths(text: str, separator: str) -> list[int]:
+    """The cells in each row. A quotation mark that is left open would swallow rows, so it is refused."""
+    if '"' in text:
+        text = _without_quoted(text, separator)
+        for pattern in (_opening_quote(separator), rf"{_QUOTED}[^\s{re.escape(separator)}]"):
+            if stray := re.search(pattern, text):
+                line = text.count("\n", 0, stray.start()) + 1
+                raise UserError(f"line {line} cannot be read. Check its quotation marks.")
+    lines = text.split("\n")
+    if not lines[-1]:
+        lines.pop()
+    return [len(line.split()) or 1 if separator == _BLANK else line.count(separator) + 1 for line in lines]
+
+
+def _find_separator(text: str) -> str:
+    """Of the separators that cut most lines alike, the one that leaves the largest share of numbers."""
+    top = re.match(r"(.*\n?){100}", text)[0]  # type: ignore[index]
+
+    def regular_cells(separator: str) -> list[str]:
+        lines = [line for line in _without_quoted(top, separator).split("\n") if line.strip(separator + " \t")]
+        rows = [line.split(None if separator == _BLANK else separator) for line in lines[len(lines) // 3 :]]
+        width, alike = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
+        enough = width > 1 and alike > len(rows) / 2
+        return [cell.strip() for row in rows if len(row) == width for cell in row[:100]][:2000] if enough else []
+
+    def numeric_share(separator: str) -> float:
+        return float(np.mean([cell == _QUOTED or not np.isnan(any_number(cell)) for cell in cut[separator]]))
+
+    cut = {separator: cells for separator in _SEPARATORS + _BLANK if (cells := regular_cells(separator))}
+    explicit = [separator for separator in cut if separator != _BLANK]
+    if not explicit:
+        return _BLANK if cut else max(",;\t", key=top.count)
+    best = max(explicit, key=numeric_share)
+    # Blanks win only where the other separator leaves runs of numbers in one cell.
+    runs = any(_TWO_NUMBERS.match(cell) for cell in cut[best])
+    return _BLANK if _BLANK in cut and runs and numeric_share(_BLANK) > numeric_share(best) else best

@@ -1,0 +1,176 @@
+"""The cells of a workbook's sheet, and of a MATLAB file's variables."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from nnbench import limits
+from nnbench.data.tables.cells import Grid, column_number, fold
+from nnbench.data.tables.reading import Reading
+from nnbench.data.tables.table import Table
+from nnbench.errors import UserError, listing, suggest
+
+_SAVE_AS_TABLE = "To use a table T, run writetable(T, 'data.xlsx') in MATLAB, and read that file"
+_CELL_WITH_CONTENT = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
+
+
+def read_workbook(raw: bytes, reading: Reading) -> Grid:
+    try:
+        if zipfile.is_zipfile(io.BytesIO(raw)) and raw.startswith(b"PK"):
+            _check_unpacked_size(raw)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+        sheet = _choose_sheet(book, reading.sheet)
+        rows = sheet.to_python(skip_empty_area=False)
+    except (UserError, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # on a damaged file the Rust reader can panic, which is no Exception
+        raise UserError(f"cannot be read as a workbook ({error}). Open it in Excel and save it again.") from None
+    _fill_merged_rows(rows, sheet)
+    grid = Grid.of_cells(np.array(rows, dtype=object, ndmin=2), reading.decimal)
+    return replace(grid, found={"sheet": sheet.name} if len(book.sheet_names) > 1 else {}, workbook=True)
+
+
+def _check_unpacked_size(raw: bytes) -> None:
+    """The reader allocates the whole rectangle up to the farthest cell, whatever size the sheet declares."""
+    with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+        limits.TABLE_BYTES.check(sum(member.file_size for member in archive.infolist()))
+        for member in archive.infolist():
+            rows = columns = 0
+            with archive.open(member) as stream:
+                overlap = b""
+                while chunk := stream.read(1 << 22):
+                    if cells := _CELL_WITH_CONTENT.findall(overlap + chunk):
+                        across, down = map(set, zip(*cells, strict=True))
+                        columns = max(columns, *(column_number(name.decode()) for name in across))
+                        rows = max(rows, *map(int, down))
+                        limits.TABLE_CELLS.check(rows * columns)
+                    overlap = chunk[-200:]
+
+
+def _choose_sheet(book: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
+    names = book.sheet_names
+    if wanted is not None:
+        matches = [name for name in names if fold(name) == fold(wanted)]
+        if not matches and wanted.isdecimal():
+            matches = names[int(wanted) - 1 : int(wanted)]
+        if not matches:
+            raise UserError(f"has no sheet '{wanted}'. {suggest(wanted, names)}")
+        return book.get_sheet_by_name(matches[0], load_merged_cells=True)
+    visible = [
+        book.get_sheet_by_name(sheet.name, load_merged_cells=True)
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+    ]
+    filled = [sheet for sheet in visible if sheet.height > 1 and sheet.width > 1]
+    filled = filled or [sheet for sheet in visible if sheet.height]
+    if not filled:
+        raise UserError("has only empty sheets. Check that it is the right file.")
+    if len(filled) > 1:
+        raise UserError(f"has tables on several sheets: {listing(s.name for s in filled)}. Choose one with `sheet`.")
+    return filled[0]
+
+
+def _fill_merged_rows(rows: list[list[Any]], sheet: CalamineSheet) -> None:
+    """A value merged down over several rows holds for each of them."""
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+        for row in rows[top + 1 : bottom + 1]:
+            if left < len(row):
+                row[left] = rows[top][left]
+
+
+def read_matlab(raw: bytes, reading: Reading, expected: Sequence[str]) -> Table:
+    """Variables side by side. `expected` may name them, or their columns as `X(3)`."""
+    from scipy.io import loadmat
+
+    shapes = _choose_variables(raw, reading.variables, expected)
+    limits.TABLE_CELLS.check(sum(map(prod, shapes.values())))
+    with _matlab_errors():
+        loaded = loadmat(io.BytesIO(raw), variable_names=list(shapes))
+    stored = {name: _matrix(name, loaded[name]) for name in shapes}
+    matrices = _orient(stored, reading.transpose)
+    names: list[str] = []
+    spans = {}
+    for name, matrix in matrices.items():
+        width = matrix.shape[1]
+        spans[name] = list(range(len(names), len(names) + width))
+        names += [name] if width == 1 else [f"{name}({k + 1})" for k in range(width)]
+    found = {"variables": list(shapes), "transpose": all(matrices[name] is not stored[name] for name in shapes) or None}
+    grid = replace(Grid.of_cells(np.hstack(list(matrices.values()))), found=found)
+    return Table(grid, names, spans=spans, has_header=False)
+
+
+@contextmanager
+def _matlab_errors() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # SciPy has no one exception for a file that it cannot read
+        raise UserError(f"cannot be read as a .mat file ({error}). In MATLAB, save it with the option -v7.") from None
+
+
+def _choose_variables(raw: bytes, variables: list[str] | None, expected: Sequence[str]) -> dict[str, tuple[int, ...]]:
+    from scipy.io.matlab import matfile_version, varmats_from_mat, whosmat
+
+    with _matlab_errors():
+        file = io.BytesIO(raw)
+        parts = varmats_from_mat(file) if matfile_version(file)[0] == 1 else [("", file)]
+        # SciPy calls every MATLAB object None, and cannot list a file that holds one.
+        plain = [part for name, part in parts if name != "None"]
+        shapes = {name: shape for part in plain for name, shape, _ in whosmat(part) if not name.startswith("__")}
+    contents = listing(f"{name} ({'×'.join(map(str, shape))})" for name, shape in shapes.items()) or "no matrix"
+    if len(plain) < len(parts):
+        contents += f", and a table, string or other object that only MATLAB can read. {_SAVE_AS_TABLE}"
+    if variables:
+        if absent := [name for name in variables if name not in shapes]:
+            raise UserError(f"has no variable '{absent[0]}'. It holds {contents}.")
+        return {name: shapes[name] for name in variables}
+    arrays = {name: shape for name, shape in shapes.items() if prod(shape) > 1}
+    wanted = {name.partition("(")[0] for name in expected}
+    named = {name: shape for name, shape in arrays.items() if name in wanted}
+    if len(arrays) == 1 and (named or len(plain) == len(parts) or all(name[:1].isdecimal() for name in wanted)):
+        return arrays
+    if len(named) > 1 or (named and len(expected) > 1):
+        return named
+    if named:  # the target alone: the inputs are known if just one other variable has as many samples
+        partners = {name: shape for name, shape in arrays.items() if max(*named.values()) in shape}
+        if len(partners) == 2:
+            return partners
+    raise UserError(f"holds {contents}. Say which variables to read with `variables`, and name the `target`.")
+
+
+def _matrix(name: str, value: Any) -> NDArray:
+    if isinstance(value, np.ndarray) and value.size and value.ndim <= 2:
+        if value.dtype.kind in "fiub":
+            return value.astype(float)
+        if value.dtype.kind == "U":
+            return value.astype(object).reshape(-1, 1)
+        if value.dtype.kind == "O" and all(np.size(cell) <= 1 for cell in value.flat):
+            cells = [np.asarray(cell).item() if np.size(cell) else "" for cell in value.flat]
+            return np.array(cells, dtype=object).reshape(value.shape)
+    raise UserError(f"the variable '{name}' is not a plain matrix. Save it as one (full, cell2mat).")
+
+
+def _orient(matrices: dict[str, NDArray], transpose: bool | None) -> dict[str, NDArray]:
+    """Samples go in rows. Of several variables, the samples are the length that all of them share."""
+    if len(matrices) == 1:
+        return {name: matrix.T if transpose else matrix for name, matrix in matrices.items()}
+    shapes = [matrix.shape for matrix in matrices.values()]
+    shared = set.intersection(*map(set, shapes)) - {1}
+    if not shared:
+        sizes = listing(f"{name} is {rows}×{columns}" for name, (rows, columns) in zip(matrices, shapes, strict=True))
+        raise UserError(f"the variables differ in their number of samples: {sizes}. Choose others with `variables`.")
+    samples = max(shared) if transpose is None or len(shared) == 1 else shapes[0][int(transpose)]
+    # A square matrix lies the way that the others do.
+    in_columns = any(rows != samples for rows, _ in shapes) if transpose is None else transpose
+    return {
+        name: matrix.T if matrix.shape[0] != samples or (in_columns and matrix.shape[1] == samples) else matrix
+        for name, matrix in matrices.items()
+    }

@@ -15,13 +15,14 @@ from nnbench.config.published import Figures
 from nnbench.data import builtin
 from nnbench.data.split import Split
 from nnbench.data.tables.source import TableSource
+from nnbench.models.network.options import NetworkOptions
 from nnbench.optimizers.registry import BUILT_IN
 from nnbench.options import option_rows
 from nnbench.search.budget import Budget
 
 ROOT = Path(__file__).resolve().parent.parent
 BLOCK = re.compile(r"(<!-- (code|results): (\w+)([^>]*)-->\n).*?(<!-- end -->)", re.DOTALL)
-KEYS = {kind.__name__: kind for kind in (Split, TableSource, Figures, Budget)} | vars(schema)
+KEYS = {kind.__name__: kind for kind in (Split, TableSource, Figures, Budget, NetworkOptions)} | vars(schema)
 
 
 def table(header, rows):

@@ -4,16 +4,23 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nnbench.errors import UserError
-from nnbench.study.backends import Say
+from nnbench import files
+from nnbench.errors import Say, UserError
+from nnbench.outputs import Outputs
+from nnbench.report.names import report_names
+from nnbench.report.wording import Words
+from nnbench.study import handover
 from nnbench.study.execute import Advance, execute
 from nnbench.study.plan import Plan, make_plan
-from nnbench.study.store import Store
+from nnbench.study.records import Index
+from nnbench.study.run import Runner
+from nnbench.study.store import DamagedError, Store
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,6 +41,22 @@ class Results:
     verdict: list[str]
     audit: list[str]
     trained: int  # runs that were not stored yet
+    _plan: Plan = field(repr=False)
+
+    def predictions(self, seed: int, algorithm: str | None = None, dataset: str | None = None) -> pd.DataFrame:
+        """Each row's part, true value and prediction under one seed, as in predictions.csv."""
+        from nnbench.analysis.predictions import predictions_frame
+
+        cells = [
+            cell
+            for cell in self._plan.cells
+            if algorithm in (None, cell.algorithm) and dataset in (None, cell.dataset) and not cell.spec.function
+        ]
+        store, runner = Store(self.folder), Runner(self._plan.supplies)
+        finished = handover.finished_runs(store, cells)
+        if not (cells := [cell for cell in cells if cell.runs.get(seed) in finished]):
+            raise UserError("no finished run on a table has this seed, algorithm and data set. See `runs`.")
+        return predictions_frame([(cell, seed, handover.predictions(runner, store, cell, seed)) for cell in cells])
 
 
 def run(
@@ -56,10 +79,10 @@ def run(
     changes = {**(overrides or {}), **({} if seeds is None else {"seeds": seeds})}
     plan = make_plan(config if isinstance(config, Mapping) else Path(config), changes, name)
     say = logging.getLogger("nnbench").warning
-    for note in plan.notes:
+    for note in notes_on(plan):
         say(note)
     folder = Path(out) / plan.name
-    found, trained = run_plan(plan, folder, jobs, scheduler, figures, say, lambda done, total: None)
+    found, trained, _ = run_plan(plan, folder, jobs, scheduler, figures, say, lambda done, total: None)
     verdict = [f"{heading}: {line}" for heading, lines in found.verdict for line in lines]
     return Results(
         folder,
@@ -71,7 +94,21 @@ def run(
         verdict,
         found.audit,
         trained,
+        plan,
     )
+
+
+def notes_on(plan: Plan) -> list[str]:
+    """How the data was read and split, what is doubtful about it, and what in the config has no effect."""
+    notes = dict.fromkeys((cell.family[0], note) for cell in plan.cells for note in (*cell.notes, *cell.doubts))
+    return [*(f"{dataset}: {Words().note(note)}" for dataset, note in notes), *plan.warnings]
+
+
+def check_folder(plan: Plan, folder: Path) -> None:
+    """Refuse a folder that holds another config's results, or a file of the user's under a name of the report's."""
+    Store(folder).check_owner(plan.config_path)
+    names = report_names({cell.dataset: 0 for cell in plan.cells}, plan.presentation.figures.format)
+    Outputs(folder, print).check([*names, *handover.model_names(plan).values()])
 
 
 def run_plan(
@@ -82,24 +119,50 @@ def run_plan(
     figures: bool,
     say: Say,
     advance: Advance,
-) -> tuple[Analysis, int]:
-    store = Store(folder)
+) -> tuple[Analysis, int, bool]:
+    """The analysis, how many runs were trained, and whether the report was written."""
+    check_folder(plan, folder)
+    store, index = Store(folder), plan.index(folder)
     with store.locked():
+        # The last good study stands until this one is finished.
+        if not (good := _good_cells(store, _stored_index(store))):
+            files.write(store.index_path, index.model_dump_json())
         trained = execute(plan, store, jobs, scheduler, say, advance)
         # Imported only now: the first runs should not wait for pandas.
         from nnbench.analysis.results import analyse
         from nnbench.analysis.stored import load_study
-        from nnbench.report.outputs import Outputs
         from nnbench.report.write import write_report
-        from nnbench.study.models import best_models
 
-        analysis, outputs = analyse(load_study(store)), Outputs(folder)
-        outcomes = {run.key: run for _, entry in analysis.study.entries() for run in entry.runs}
-        for file_name, model in best_models(plan, store, outcomes).items():
-            outputs.write(file_name, model)
+        now_good = _good_cells(store, index)
+        if len(now_good) < len(index.cells) and good - now_good:
+            say(f"an algorithm failed in every run, so {folder} keeps the last good study, its report and its models")
+            return analyse(load_study(store, index)), trained, False
+        models, best = handover.hand_over(plan, store, say)
+        index = index.model_copy(update={"best": best})
+        files.write(store.index_path, index.model_dump_json())
+        analysis, outputs = analyse(load_study(store, index)), Outputs(folder, say)
+        for name, model in models.items():
+            outputs.write(name, model.to_json())
         write_report(analysis, outputs, figures=figures, jobs=jobs, say=say)
-        outputs.finish()
-    return analysis, trained
+        _finish(outputs)
+    return analysis, trained, True
+
+
+def _stored_index(store: Store) -> Index | None:
+    with suppress(DamagedError):
+        return store.index()
+    return None
+
+
+def _good_cells(store: Store, index: Index | None) -> set[tuple[str, str]]:
+    """Those with a finished run."""
+    cells = index.cells if index else []
+    return {(cell.dataset, cell.algorithm) for cell in cells if any(map(store.succeeded, cell.runs.values()))}
+
+
+def _finish(outputs: Outputs) -> None:
+    outputs.clear_others()
+    outputs.finish(" All runs are stored, and will not be trained again.")
 
 
 def compare(places: Sequence[Path], folder: Path, figures: bool, say: Say) -> Analysis:
@@ -107,7 +170,6 @@ def compare(places: Sequence[Path], folder: Path, figures: bool, say: Say) -> An
     from nnbench.analysis.merge import merge
     from nnbench.analysis.results import analyse
     from nnbench.analysis.stored import load_study
-    from nnbench.report.outputs import Outputs
     from nnbench.report.write import write_report
 
     stores: dict[Path, Store] = {}
@@ -120,9 +182,10 @@ def compare(places: Sequence[Path], folder: Path, figures: bool, say: Say) -> An
     study = merge([load_study(store) for store in stores.values()])
     if not study.problems:
         raise UserError("no run has finished in these folders. Run their configs again.")
+    outputs = Outputs(folder, say)
+    outputs.check(report_names([problem.label for problem in study.problems], ("png", "pdf")))
     analysis = analyse(study)
     with Store(folder).locked():
-        outputs = Outputs(folder)
         write_report(analysis, outputs, figures=figures, jobs=None, say=say)
-        outputs.finish()
+        _finish(outputs)
     return analysis

@@ -1,8 +1,10 @@
 """The error that a user can mend, and the phrases that its messages share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+
+Say = Callable[[str], None]  # tells the user a note
 
 
 class UserError(ValueError):

@@ -12,20 +12,20 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from nnbench import limits
 from nnbench.arrays import Floats
-from nnbench.config.algorithms import AlgorithmReader
-from nnbench.config.schema import NetworkOptions
+from nnbench.config.algorithms import AlgorithmReader, build
+from nnbench.config.cells import table_spec
 from nnbench.data.dataset import Column, Dataset
-from nnbench.data.encoding import Encoding
+from nnbench.data.encoding import Preparing
 from nnbench.data.split import Split
 from nnbench.errors import UserError, listing
 from nnbench.models.model import Model
 from nnbench.models.network.layout import Network
+from nnbench.models.network.options import NetworkOptions
 from nnbench.optimizers.registry import strong_baseline
 from nnbench.search.budget import Budget
-from nnbench.study.backends import one_thread
-from nnbench.study.training import train
+from nnbench.study.run import one_thread
+from nnbench.study.training import PreparedRows
 
 _CHECKS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
@@ -71,38 +71,29 @@ class _NetworkEstimator(BaseEstimator):
 
     def _fit(self, X: Floats, targets: tuple[Column, ...]) -> Self:
         network = NetworkOptions.parse({name: getattr(self, name) for name in NetworkOptions.model_fields})
-        budget = Budget.parse({name: getattr(self, name) for name in Budget.model_fields})
-        data = Dataset(self._columns(X), targets)
+        budget = Budget.parse({name: getattr(self, name) for name in ("iterations", "evaluations", "target")})
+        data, reader = Dataset(self._columns(X), targets), AlgorithmReader(Path())
         shape = Network(data.input_width, network.hidden, data.output_width)
-        limits.WEIGHTS.check(shape.dim)
-        reader = AlgorithmReader(Path())
-        automatic = strong_baseline(shape, data.rows, budget.evaluations)
-        algorithm = reader.read(automatic if self.optimizer == "auto" else self.optimizer)
-        if algorithm.keys.network or algorithm.keys.budget or algorithm.keys.structure_from:
-            raise UserError("give the network and the budget as the estimator's parameters, not in `optimizer`.")
-        stages = [stage.build(reader.plugins) for stage in algorithm.stages]
-        for stage in stages:
-            stage.optimizer.check_size(shape.dim)
-
-        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        rows = Split.parse({"test": 0, "validation": self.validation}).rows(data, seed)
-        parts = [rows.train, rows.validation] if len(rows.validation) > 1 else [np.arange(data.rows)]
-        encoding = Encoding.fit(data.inputs, targets, parts[0])
-        encoded = [
-            (encoding.encode_inputs(data.inputs, part), encoding.encode_targets(targets, part)) for part in parts
-        ]
-        with one_thread():
-            validation = encoded[1] if len(encoded) > 1 else None
-            trained = train(stages, algorithm.keys.restarts, network, budget, encoded[0], validation, seed)
-        if trained.starved:
-            message = f"the budget paid for hardly any steps of {listing(trained.starved)}. Raise `evaluations`."
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
-        self.model_ = Model(encoding, trained.network.hidden, network.activation, trained.weights.tolist())
-        self.loss_, self.n_iter_, self.evaluations_ = (
-            trained.loss,
-            trained.ledger.iterations,
-            trained.ledger.evaluations,
+        algorithm = reader.read(
+            strong_baseline(shape, data.rows, budget.evaluations) if self.optimizer == "auto" else self.optimizer
         )
+        if algorithm.keys.network or algorithm.keys.budget or algorithm.keys.structure_from or algorithm.reference:
+            raise UserError("`optimizer` takes an optimizer alone. Give the network and the budget as parameters.")
+        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        split = Split.parse({"test": 0, "validation": self.validation}).resolved(data)
+        if len(split.rows(data, seed).validation) < 2:
+            split = split.model_copy(update={"validation": 0})
+        spec = table_spec(
+            data, algorithm, reader, preparing=Preparing.parse({}), split=split, network=network, budget=budget
+        )
+        stages = [build(stage, reader.plugins) for stage in spec.stages]
+        with one_thread():
+            predictor, found = PreparedRows(data, spec, seed).train_network(spec, stages, seed)
+        if found.starved:
+            message = f"the budget paid for hardly any steps of {listing(found.starved)}. Raise `evaluations`."
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        self.model_ = Model((predictor,))
+        self.loss_, self.n_iter_, self.evaluations_ = found.error, found.iterations, found.evaluations
         return self
 
     def _columns(self, X: Floats) -> tuple[Column, ...]:
@@ -111,7 +102,7 @@ class _NetworkEstimator(BaseEstimator):
 
     def _outputs(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        return self.model_.outputs(self._columns(validate_data(self, X, reset=False, **_CHECKS)))
+        return self.model_.estimates(self._columns(validate_data(self, X, reset=False, **_CHECKS)))
 
 
 class NetworkRegressor(RegressorMixin, _NetworkEstimator):
@@ -129,8 +120,7 @@ class NetworkRegressor(RegressorMixin, _NetworkEstimator):
         return self._fit(inputs, tuple(Column(f"target {k + 1}", values) for k, values in enumerate(columns)))
 
     def predict(self, X: ArrayLike) -> Floats:
-        outputs = self._outputs(X)
-        predicted = self.model_.encoding.decode_numbers(outputs)
+        predicted = self._outputs(X)
         return predicted[:, 0] if self._one_target else predicted
 
 

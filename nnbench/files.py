@@ -6,6 +6,7 @@ import io
 import json
 import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,10 +17,10 @@ from pydantic_core import from_json
 from nnbench.errors import UserError
 from nnbench.limits import Limit
 
-FORMAT = 1  # of studies, records and models
+FORMAT = 2  # of studies, records and models
+PARTIAL = ".*.nnbench-part"  # the names of files that are being written
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
-_EXAMINED_BYTES = 4_000_000  # all of a large table would take longer than reading it
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
@@ -53,9 +54,7 @@ def read_bytes(path: Path, limit: Limit | None = None) -> bytes:
 def open_text(raw: bytes, encoding: str | None = None) -> Iterator[io.TextIOWrapper]:
     import chardet
 
-    # Runs of numbers would drown the few words, and make Größe Chinese.
-    words = re.sub(rb"[-+\d\s.,;e]{8,}", b" ", raw[:_EXAMINED_BYTES])
-    encoding = encoding or chardet.detect(words, include_encodings=_ENCODINGS, max_bytes=_EXAMINED_BYTES)["encoding"]
+    encoding = encoding or chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
     try:
         yield io.TextIOWrapper(io.BytesIO(raw), encoding or "utf-8", newline="")
     except UnicodeError:
@@ -80,7 +79,7 @@ def read_stored(path: Path) -> dict[str, Any] | None:
 
 def write(path: Path, content: str | bytes) -> None:
     """Write beside the file and rename, so that no reader and no crash meets half a file."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    partial = path.parent / PARTIAL.replace("*", f"{path.name}.{os.getpid()}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         partial.write_bytes(content.encode("utf-8") if isinstance(content, str) else content)
@@ -112,8 +111,9 @@ def safe_names(labels: list[str]) -> dict[str, str]:
     """A part of a file name for each label; distinct also where the disk ignores letter case."""
     names: dict[str, str] = {}
     taken: set[str] = set()
+    encoding = sys.getfilesystemencoding()  # under an ASCII locale, the system can spell no other letter
     for label in dict.fromkeys(labels):
-        name = re.sub(r"[^\w-]+", "_", label).strip("_-")[:32]
+        name = re.sub(r"[^\w-]+", "_", label.encode(encoding, "replace").decode(encoding)).strip("_-")[:32]
         if not name or name.casefold() in taken or _RESERVED_ON_WINDOWS.fullmatch(name):
             name = f"{name}_{digest(label)[:6]}"
         names[label] = name

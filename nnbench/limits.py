@@ -27,5 +27,7 @@ WEIGHTS = Limit(1_000_000, "weights in a network", "Use fewer hidden units or in
 POPULATION = Limit(100_000, "individuals in a population", "Use a smaller population.")
 POPULATION_WEIGHTS = Limit(50_000_000, "population × weights", "Use a smaller population or network.")
 MATRIX_WEIGHTS = Limit(5_000, "weights for lm, prune or full-covariance cmaes", "Use lbfgs, or a smaller network.")
+DIMENSIONS = Limit(10_000, "dimensions of a function", "Use fewer dimensions.")
+SOURCE_BYTES = Limit(1_000_000, "bytes in a function's file", "Is this a data file?")
 SWEEP_POINTS = Limit(1_000, "settings in a sweep", "Sweep fewer keys or values.")
 RUNS = Limit(200_000, "runs in a study", "Use fewer seeds or a smaller sweep.")

@@ -2,9 +2,9 @@
 
 import json
 import re
-from typing import Any, Literal, Self, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from nnbench.errors import UnknownKeyError, UserError, suggest
 
@@ -50,6 +50,8 @@ def _holds_int(annotation: Any) -> bool:
 
 def _explain(invalid: ValidationError, given: dict[str, Any], place: str) -> str:
     errors = invalid.errors()
+    if isinstance(inner := errors[0].get("ctx", {}).get("error"), UserError):
+        return str(inner)
     key = errors[0]["loc"][:1]
     reasons = dict.fromkeys(
         re.sub(r"^(Value error, |Input |\w+ (?=should))|, (unable to|got a).*| after validation.*", "", e["msg"])
@@ -69,6 +71,21 @@ def _explain(invalid: ValidationError, given: dict[str, Any], place: str) -> str
 def as_list(value: Any) -> Any:
     """Where a list is wanted, one item may stand without brackets."""
     return value if value is None or isinstance(value, list | tuple) else [value]
+
+
+def _ascending(ends: tuple[float, float]) -> tuple[float, float]:
+    if not -1e100 <= ends[0] < ends[1] <= 1e100:
+        raise ValueError("should be [low, high] with low below high")
+    return ends
+
+
+def _pair(given: Any) -> Any:
+    if not isinstance(given, list | tuple) or len(given) != 2:
+        raise ValueError("should be [low, high]")
+    return given
+
+
+Range = Annotated[tuple[float, float], BeforeValidator(_pair), AfterValidator(_ascending)]
 
 
 def option_rows(kind: type[BaseModel]) -> list[tuple[str, str, str]]:

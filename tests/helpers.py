@@ -6,6 +6,7 @@ import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
@@ -14,11 +15,15 @@ import pandas as pd
 import nnbench
 from nnbench.analysis.stored import Entry, Problem, Study
 from nnbench.cli import main
-from nnbench.config.algorithms import AlgorithmReader
-from nnbench.config.schema import NetworkOptions
+from nnbench.config.algorithms import AlgorithmReader, build
+from nnbench.config.spec import Cell, DataSpec, Origin, Spec, StageSpec
+from nnbench.data.encoding import Preparing
+from nnbench.data.split import Split
+from nnbench.models.network.options import NetworkOptions
+from nnbench.objectives.network import NetworkObjective
 from nnbench.search.budget import Budget
-from nnbench.study.records import Cell, Outcome
-from nnbench.study.training import train
+from nnbench.search.chain import Stage, minimise
+from nnbench.study.records import Outcome
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = [sys.executable, "-m", "nnbench"]
@@ -96,28 +101,29 @@ def toy_rows(rows=30, inputs=2, outputs=1, seed=0):
 
 
 def trained(algorithm, budget, network=None, rows=None, validation=None, seed=0):
-    """One training of a config entry, or of an Optimizer instance."""
+    """One training of a config entry, or of an Optimizer instance: what was found, with its `network` and `weights`."""
     if isinstance(algorithm, nnbench.Optimizer):
-        from nnbench.search.stage import Stage
-
         stages, restarts = [Stage("own", algorithm)], False
     else:
         read = AlgorithmReader(Path()).read(algorithm)
-        stages, restarts = [stage.build({}) for stage in read.stages], read.keys.restarts
-    options = NetworkOptions.parse({"hidden": 3, **(network or {})})
-    return train(stages, restarts, options, Budget.parse(budget), rows or toy_rows(), validation, seed)
+        stages, restarts = [build(stage, {}) for stage in read.stages], read.keys.restarts
+    objective = NetworkObjective(NetworkOptions.parse({"hidden": 3, **(network or {})}), rows or toy_rows(), validation)
+    found = minimise(objective, stages, Budget.parse(budget), seed, restarts)
+    active, live = objective.network.keeping(found.point.mask)
+    return SimpleNamespace(**vars(found), network=active, weights=found.point.weights[live], loss=found.error)
 
 
 def made_up_problem(scores, score="test_rmse", resampled=False, label="data", target=None, rows=(70, 15, 15)):
     """From each algorithm's scores by seed; None is a failed run."""
-    spec = {
-        "data": {"task": "regression", "whole": False, "targets": ["y"], "answers": label},
-        "split": {},
-        "moving_test": resampled,
-        "budget": {"iterations": None, "evaluations": 1000, "target": target},
-        "network": {},
-        "stages": [{"name": "lm"}],
-    }
+    spec = Spec(
+        engine=1,
+        data=DataSpec(key=label, contents=label, answers=label, task="regression", targets=("y",)),
+        preparing=Preparing(),
+        split=Split(shuffle=resampled),
+        network=NetworkOptions(),
+        budget=Budget(evaluations=1000, target=target),
+        stages=(StageSpec(name="lm"),),
+    )
     sizes = dict(zip(("train", "validation", "test"), rows, strict=True))
     entries = []
     for name, values in scores.items():
@@ -136,7 +142,19 @@ def made_up_problem(scores, score="test_rmse", resampled=False, label="data", ta
             for seed, value in enumerate(values)
         ]
         entries.append(
-            Entry(name, Cell(dataset=label, algorithm=name, spec=spec, runs={}, family=(label, name)), runs, {})
+            Entry(
+                name,
+                Cell(
+                    dataset=label,
+                    algorithm=name,
+                    spec=spec,
+                    runs={},
+                    origin=Origin(kind="file", name=label),
+                    family=(label, name),
+                ),
+                runs,
+                {},
+            )
         )
     return Problem(label, entries, score)
 

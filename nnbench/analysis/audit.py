@@ -7,7 +7,8 @@ from nnbench.analysis.frames import median
 from nnbench.analysis.paired import ALPHA
 from nnbench.analysis.stored import Entry, Problem, Study
 from nnbench.errors import listing, plural
-from nnbench.search.stage import FEW_STEPS
+from nnbench.report.wording import Words
+from nnbench.search.chain import FEW_STEPS
 
 _STRONG = ("lm", "lbfgs", "rprop")
 _FEW_SEEDS = 10
@@ -34,7 +35,7 @@ def _names(entries: list[Entry]) -> str:
 
 
 def _fairness(entries: list[Entry]) -> Iterator[str]:
-    budgets = {(entry.cell.spec["budget"]["iterations"], entry.cell.spec["budget"]["evaluations"]) for entry in entries}
+    budgets = {(entry.cell.spec.budget.iterations, entry.cell.spec.budget.evaluations) for entry in entries}
     spent = {entry.label: median([run.evaluations for run in entry.ok]) for entry in entries}
     dearest = max(spent, key=spent.__getitem__)
     cheaper = [label for label in spent if spent[dearest] > 1.1 * spent[label]]
@@ -47,7 +48,10 @@ def _fairness(entries: list[Entry]) -> Iterator[str]:
     if borrowers := [entry for entry in entries if entry.cell.borrowed_from]:
         lenders = listing(dict.fromkeys(entry.cell.borrowed_from for entry in borrowers))
         yield f"Borrowed structure: {_names(borrowers)} used the size that {lenders} found, and paid nothing for it."
-    networks = [entry.cell.spec["network"] for entry in entries]
+    networks = [
+        entry.cell.spec.network.model_dump(exclude={"hidden"} if entry.cell.borrowed_from else None)
+        for entry in entries
+    ]
     aspects = {"hidden": "size", "activation": "activation", "init": "start", "bounds": "bounds"}
     if differing := [word for key, word in aspects.items() if len({str(n[key]) for n in networks if key in n}) > 1]:
         yield f"Unlike networks: they differ in {' and '.join(differing)}, so a difference need not be the optimizer's."
@@ -71,7 +75,7 @@ def _evidence(problem: Problem, entries: list[Entry], tests: int) -> Iterator[st
         yield "Training scores only: the verdict is about fitting the training rows, not about new data."
     elif not problem.resampled:
         yield "One test set: the verdict holds for these test rows; others might give another."
-    yield from (f"Doubtful data: {doubt}." for doubt in entries[0].cell.doubts)
+    yield from (f"Doubtful data: {Words().note(doubt)}" for doubt in entries[0].cell.doubts)
     seeds = len(set.intersection(*({run.seed for run in entry.runs} for entry in entries)))
     if seeds < max(len(entry.runs) for entry in entries):
         yield f"Unlike seeds: a pair is tested on the seeds that both have, and all have {seeds} in common."
@@ -79,9 +83,9 @@ def _evidence(problem: Problem, entries: list[Entry], tests: int) -> Iterator[st
         yield f"Too few seeds: with {plural(seeds, 'seed')} no difference can be significant. Use 30."
     elif seeds < _FEW_SEEDS:
         yield f"Too few seeds: little can be said from {plural(seeds, 'seed')}. Use 30."
-    if (folds := problem.spec["split"].get("folds")) and seeds % folds:
+    if (folds := problem.spec.split.folds) and seeds % folds:
         yield f"Unfinished folds: rows are tested unequally often. Make the seeds a multiple of {folds}."
-    if not any(entry.stages[0] in _STRONG for entry in entries):
+    if not any(entry.stages[0] in _STRONG for entry in entries if entry.stages):
         yield "No strong baseline: add lm, lbfgs or rprop, with `restarts: true`."
 
 

@@ -22,7 +22,7 @@ def claims_frame(study: Study) -> pd.DataFrame:
     rows = [
         (problem.label, entry.label, name, text, *_judge(problem, entry, name, text))
         for problem, entry in study.entries()
-        for name, text in entry.cell.published.items()
+        for name, text in entry.published.items()
     ]
     return pd.DataFrame(rows, columns=COLUMNS)
 

@@ -89,7 +89,7 @@ def summary_frame(study: Study) -> pd.DataFrame:
         row["hidden"] = median([sum(run.layers) for run in entry.ok])
         row["iterations"] = median([run.iterations for run in entry.ok])
         row["evaluations"] = median([run.evaluations for run in entry.ok])
-        rows.append(row | {f"published_{name}": float(text) for name, text in entry.cell.published.items()})
+        rows.append(row | {f"published_{name}": float(text) for name, text in entry.published.items()})
     return pd.DataFrame(rows)
 
 
@@ -120,13 +120,13 @@ def _score_values(runs: list[Outcome], scores: list[dict[str, float]], name: str
 
 def shown_scores(problem: Problem) -> list[str]:
     scores = list(SHOWN_SCORES[problem.task])
-    if problem.task == "regression" and problem.spec["split"].get("folds"):
+    if problem.task == "regression" and problem.spec.split.folds:
         scores.insert(2, POOLED)
     return [score for score in scores if not (problem.single_test_rows and score == "test_rmse")]
 
 
 def score_names(problem: Problem) -> list[str]:
-    targets = problem.spec["data"]["targets"]
+    targets = problem.spec.data.targets
     suffixes = ["", *(f"[{name}]" for name in targets)] if len(targets) > 1 else [""]
     return [score + suffix for suffix in suffixes for score in shown_scores(problem)]
 

@@ -21,7 +21,7 @@ class Measure:
 
     @property
     def higher_is_better(self) -> bool:
-        return self.name.partition("_")[2] in ("r2", "accuracy", "f1")
+        return self.name.partition("_")[2] in ("r2", "accuracy", "balanced_accuracy", "f1", "auc")
 
     @property
     def sign(self) -> int:

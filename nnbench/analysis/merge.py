@@ -2,12 +2,10 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
-from typing import Any
 
 from nnbench import files
 from nnbench.analysis.stored import Entry, Problem, Study
 from nnbench.errors import listing
-from nnbench.search.budget import Budget
 
 
 @dataclass(frozen=True)
@@ -20,27 +18,26 @@ class _Found:
     def conditions(self) -> dict[str, str]:
         spec = self.entry.cell.spec
         return {
-            "data": spec["data"]["contents"],
-            "scaling": f"scaled to {spec['scale']}",
-            "split": ", ".join(f"{key} {str(value).lower()}" for key, value in spec["split"].items()),
-            "budget": str(Budget.parse(spec["budget"])),
+            "data": spec.data.contents,
+            "scaling": f"scaled to {list(spec.preparing.scale)}",
+            "split": ", ".join(f"{key} {str(value).lower()}" for key, value in spec.split if value),
+            "budget": str(spec.budget),
         }
 
     @property
     def recipe(self) -> str:
         """The algorithm alone, which stays the same from one data set to the next."""
-        return files.digest([self.entry.cell.spec["stages"], self.entry.cell.spec["restarts"]])
+        return self.entry.cell.spec.model_dump_json(include={"stages", "restarts", "reference"})
 
     @property
     def method(self) -> str:
-        spec: dict[str, Any] = self.entry.cell.spec
-        return files.digest({key: value for key, value in spec.items() if key != "data"})
+        return self.entry.cell.spec.model_dump_json(exclude={"data"})
 
 
 def merge(studies: list[Study]) -> Study:
     groups: dict[str, list[_Found]] = defaultdict(list)
     for found in _told_apart([_Found(study.name, *pair) for study in studies for pair in study.entries()]):
-        groups[files.digest([found.entry.cell.spec["data"]["contents"], found.conditions])].append(found)
+        groups[files.digest([found.entry.cell.spec.data.contents, found.conditions])].append(found)
     notes = [note for study in studies for note in study.notes]
     by_label: dict[str, list[list[_Found]]] = defaultdict(list)
     for group in groups.values():
@@ -98,7 +95,7 @@ def _problem(label: str, group: list[_Found]) -> Problem:
         entries[name] = replace(
             first.entry,
             label=name,
-            cell=first.entry.cell.model_copy(update={"published": {}}),
+            cell=first.entry.cell.model_copy(update={"published": ()}),
             runs=[by_seed[seed][0] for seed in sorted(by_seed)],
             stores={run.key: store for run, store in by_seed.values()},
         )

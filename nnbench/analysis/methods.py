@@ -3,14 +3,13 @@
 from collections import defaultdict
 
 from nnbench.analysis.stored import Entry, Problem, Study
-from nnbench.data import baselines
 from nnbench.errors import listing, plural
 from nnbench.models.network.initial import default_bounds
 from nnbench.models.network.layout import Network
 from nnbench.options import as_typed
-from nnbench.search import prices
-from nnbench.search.budget import LEAST_GAIN, Budget
-from nnbench.search.stage import PATIENCE
+from nnbench.report.wording import Words
+from nnbench.search.budget import LEAST_GAIN
+from nnbench.search.chain import PATIENCE
 
 _TESTS = {
     False: "Where only the start differs between seeds, algorithms were compared by Wilcoxon's signed-rank test "
@@ -27,11 +26,10 @@ _FAILURES = (
 def methods(study: Study) -> list[str]:
     paragraphs = [" ".join([_data(problem), *_setups(problem)]) for problem in study.problems]
     paragraphs += dict.fromkeys(_algorithm(entry) for _, entry in study.entries())
-    tasks = sorted({problem.task for problem in study.problems})
     paragraphs.append(
-        f"The loss was the mean squared error on the scaled targets; classes were one-hot. {prices.IN_WORDS} "
+        "The loss was the mean squared error on the scaled targets; classes were one-hot. "
+        "One evaluation is one forward pass over the training rows. "
         "Each seed fixes the split and the starting weights for all algorithms, so runs are paired. "
-        f"The constant and the linear predictor were {'; or '.join(baselines.IN_WORDS[task] for task in tasks)}."
     )
     if designs := sorted({problem.resampled for problem in study.problems if len(problem.entries) > 1}):
         paragraphs.append(
@@ -54,7 +52,7 @@ def methods(study: Study) -> list[str]:
 
 def _data(problem: Problem) -> str:
     spec, rows, cell = problem.spec, problem.rows, problem.entries[0].cell
-    data, split = spec["data"], spec["split"]
+    data, split = spec.data.model_dump(), spec.split.model_dump()
     words = {"train": "training", "validation": "validation", "test": "test"}
     sizes = ", ".join(f"{rows[part]:,} {word}" for part, word in words.items() if part in rows)
     if data["whole"]:
@@ -73,12 +71,14 @@ def _data(problem: Problem) -> str:
     )
     names = f" ({listing(data['input_names'])})" if len(data["input_names"]) == data["inputs"] else ""
     # Without the mend that follows a note's semicolon.
-    notes = "".join(f"{note[0].upper()}{note[1:].partition('; to use')[0]}. " for note in cell.notes)
+    notes = "".join(f"{note[0].upper()}{note[1:].partition('; to use')[0]}. " for note in map(Words().note, cell.notes))
     return (
-        f"{problem.label}: {cell.origin}, {plural(data['rows'], 'row')}, {plural(data['inputs'], 'input')}{names}, "
+        f"{problem.label}: {cell.origin.name}, {plural(data['rows'], 'row')}, {plural(data['inputs'], 'input')}{names}"
+        ", "
         f"{problem.task} of {listing(data['targets'])}. {notes}"
         f"The split was {sizes} rows, {how}. Inputs (labels one-hot) and numeric targets were scaled "
-        f"to {spec['scale']} from the training rows, whose median or commonest label filled any missing input. "
+        f"to {list(spec.preparing.scale)} from the training rows, "
+        "whose median or commonest label filled any missing input. "
         f"A run kept the network that met the target, if one was set, else the one of {kept}."
     )
 
@@ -95,8 +95,8 @@ def _setups(problem: Problem) -> list[str]:
 
 def _setup(entry: Entry) -> str:
     spec = entry.cell.spec
-    network, seeds = spec["network"], [run.seed for run in entry.runs]
-    if "hidden" in network:
+    network, seeds = spec.network.model_dump(mode="json"), [run.seed for run in entry.runs]
+    if not entry.cell.borrowed_from:
         size = f"{' + '.join(map(str, network['hidden']))} {network['activation']} hidden units"
     else:
         size = f"as many {network['activation']} hidden units as {entry.cell.borrowed_from} kept for that seed"
@@ -107,12 +107,12 @@ def _setup(entry: Entry) -> str:
     )
     return (
         f"{size} and a linear output layer; starting weights {start}; {_bounds(entry)}; a budget of "
-        f"{Budget.parse(spec['budget'])}; {plural(len(seeds), 'seed')} from {seeds[0]} to {seeds[-1]}"
+        f"{spec.budget}; {plural(len(seeds), 'seed')} from {seeds[0]} to {seeds[-1]}"
     )
 
 
 def _bounds(entry: Entry) -> str:
-    network = entry.cell.spec["network"]
+    network = entry.cell.spec.network.model_dump(mode="json")
     if network["bounds"]:
         return f"population methods kept within {network['bounds']}"
     if "hidden" not in network or not entry.ok:
@@ -123,17 +123,17 @@ def _bounds(entry: Entry) -> str:
 
 def _algorithm(entry: Entry) -> str:
     spec, parts = entry.cell.spec, []
-    for stage in spec["stages"]:
+    for stage in map(vars, spec.stages):
         options = (
             ", ".join(
                 f"{key} {'automatic' if value is None else as_typed(value)}" for key, value in stage["options"].items()
             )
             or "no options"
         )
-        share = f" for {100 * stage['share']:.3g}% of the budget" if len(spec["stages"]) > 1 else ""
+        share = f" for {100 * stage['share']:.3g}% of the budget" if len(spec.stages) > 1 else ""
         source = f", from the source with digest {stage['source']}" if stage["source"] else ""
         parts.append(f"{stage['name']} ({options}){source}{share}{_restarts(stage['restarts'])}")
-    return f"{entry.label}: {', then '.join(parts)}{_restarts(spec['restarts'])}."
+    return f"{entry.label}: {', then '.join(parts)}{_restarts(spec.restarts)}."
 
 
 def _restarts(restarts: bool | int) -> str:

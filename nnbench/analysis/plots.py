@@ -17,7 +17,7 @@ from nnbench.analysis.target import EVALUATIONS, STEPS, times_to_target
 from nnbench.arrays import Floats
 from nnbench.data.dataset import Column
 from nnbench.models.model import Model
-from nnbench.study.records import Record
+from nnbench.study.records import Predictions, Record
 
 _MOST_PANELS = 6  # of figures of one run
 _MOST_LINES = 30
@@ -82,7 +82,7 @@ def _of_problem(problem: Problem) -> Iterator[Plot]:
             f"Least {title} at each size: median and quartiles of the runs that visited it.",
             {"lines": {entry.label: _sizes(entry) for entry in pruning}, "title": title, "target": target},
         )
-    yield from _of_median_runs(problem)
+    yield from _of_shown_runs(problem)
 
 
 def _at_most(problem: Problem, most: int) -> tuple[list[Entry], str]:
@@ -133,56 +133,56 @@ def _sizes(entry: Entry) -> dict[str, Any]:
     }
 
 
-def _of_median_runs(problem: Problem) -> Iterator[Plot]:
+def _of_shown_runs(problem: Problem) -> Iterator[Plot]:
     entries, which = _at_most(problem, _MOST_PANELS)
-    records = {
-        f"{entry.label}\nmedian run (seed {record.seed})": record
+    shown = {
+        f"{entry.label}\nseed {run.seed}": (entry.record(run), kept)
         for entry in entries
-        for record in [_median_run(problem, entry)]
+        for run in entry.ok[:1]
+        if (kept := entry.stores[run.key].predictions(run.key))
     }
-    sample = next(iter(records.values())).sample
-    if not sample:
+    if not shown:
         return
-    part, label = sample["part"], problem.label
-    rows = "test rows" if part == "test" else "training rows"
-    said = f"The median run by {problem.measure.title}{which}"
-    if "confusion" in sample:
-        panels = {title: record.sample["confusion"] for title, record in records.items()}
-        yield Plot("confusion", label, f"{said}: counts of {rows}.", {"panels": panels, "labels": sample["labels"]})
+    first, label = next(iter(shown.values()))[1], problem.label
+    part = 2 if "test" in problem.rows else 0
+    said, rows = f"The first seed{which}", "test rows" if part else "training rows"
+    if first.labels is not None:
+        size = len(first.labels)
+        panels = {
+            title: np.bincount((p.true * size + p.predicted)[p.part == part, 0].astype(int), minlength=size**2)
+            .reshape(size, size)
+            .tolist()
+            for title, (_, p) in shown.items()
+        }
+        yield Plot(
+            "confusion", label, f"{said}: counts of {rows}.", {"panels": panels, "labels": first.labels.tolist()}
+        )
         return
-    targets = problem.spec["data"]["targets"]
-    if "x" in sample:
-        fits = {title: _fit(record) for title, record in records.items()}
-        names = [Model.from_dict(next(iter(records.values())).model).inputs[0], targets[0]]
+    targets = problem.spec.data.targets
+    if first.x is not None:
+        fits = {title: _fit(*run) for title, run in shown.items() if run[0].model}
+        names = [problem.spec.data.input_names[0], targets[0]]
         yield Plot("fit", label, f"{said}: its curve over the training samples.", {"panels": fits, "names": names})
     scatters = [
         {
             "title": title,
             "name": name,
-            "target": record.sample["target"][k],
-            "output": record.sample["output"][k],
-            "r": record.scores.get(f"{part}_r" + (f"[{name}]" if len(targets) > 1 else "")),
+            "target": p.true[p.part == part, k][:300].tolist(),
+            "output": p.predicted[p.part == part, k][:300].tolist(),
+            "r": record.scores.get(("test_r" if part else "train_r") + (f"[{name}]" if len(targets) > 1 else "")),
         }
         for k, name in enumerate(targets[:4])
-        for title, record in records.items()
+        for title, (record, p) in shown.items()
     ]
-    some = "" if len(sample["target"][0]) >= problem.rows[part] else " (a sample of them; R is over all)"
-    yield Plot("regression", label, f"{said}: output against target on the {rows}{some}.", {"panels": scatters})
+    yield Plot("regression", label, f"{said}: output against target on the {rows}.", {"panels": scatters})
 
 
-def _median_run(problem: Problem, entry: Entry) -> Record:
-    """Of two middle runs, the worse."""
-    name, sign = problem.measure.name, problem.measure.sign
-    runs = sorted((run for run in entry.ok if name in run.scores), key=lambda run: sign * run.scores[name])
-    return entry.record(runs[len(runs) // 2])
-
-
-def _fit(record: Record) -> dict[str, Any]:
-    model = Model.from_dict(record.model)
-    known = [(x, y) for x, y in zip(record.sample["x"], record.sample["y"], strict=True) if x is not None]
-    x = np.linspace(min(known, default=(0,))[0], max(known, default=(1,))[0], 400)
-    y = model.encoding.decode_numbers(model.outputs([Column("", x)]))[:, 0]
-    return {"samples": [[x for x, _ in known], [y for _, y in known]], "curve": [x.tolist(), y.tolist()]}
+def _fit(record: Record, rows: Predictions) -> dict[str, Any]:
+    assert rows.x is not None
+    known = (rows.part == 0) & np.isfinite(rows.x)
+    x = np.linspace(rows.x[known].min(), rows.x[known].max(), 400)
+    y = Model.from_dict(record.model).estimates([Column("", x)])[:, 0]
+    return {"samples": [rows.x[known].tolist(), rows.true[known, 0].tolist()], "curve": [x.tolist(), y.tolist()]}
 
 
 def _sweeps(study: Study) -> Iterator[Plot]:

@@ -50,7 +50,7 @@ def rank(study: Study, significance: pd.DataFrame) -> Ranking | None:
     distinct: dict[str, Problem] = {}
     for problem in sorted(study.problems, key=lambda problem: -len(problem.entries)):
         if len(problem.entries) > 1:
-            distinct.setdefault(problem.spec["data"]["answers"], problem)
+            distinct.setdefault(problem.spec.data.answers, problem)
     problems = list(distinct.values())
     if len(problems) < 2:
         return None

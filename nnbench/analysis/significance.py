@@ -90,8 +90,8 @@ def _test(problem: Problem, seeds: Indices, differences: Floats) -> paired.Paire
         return paired.PairedTest(1.0, 0.0, np.nan)
     if not problem.resampled:
         return paired.wilcoxon(differences)
-    split, rows = problem.spec["split"], problem.rows
-    if split.get("folds") and not split["shuffle"]:  # further rounds only repeat the same folds
-        differences = pd.Series(differences).groupby(seeds % split["folds"]).mean().to_numpy()
-    held_out = rows["test"] if problem.spec["moving_test"] and "test" in rows else rows["validation"]
+    split, rows = problem.spec.split, problem.rows
+    if split.folds and not split.shuffle:  # further rounds only repeat the same folds
+        differences = pd.Series(differences).groupby(seeds % split.folds).mean().to_numpy()
+    held_out = rows["test"] if problem.spec.split.moves_test_rows and "test" in rows else rows["validation"]
     return paired.corrected_t(differences, held_out / rows["train"])

@@ -3,14 +3,14 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from nnbench.analysis.measures import Measure
 from nnbench.arrays import Floats
+from nnbench.config.spec import Cell, Spec
 from nnbench.errors import UserError, plural
-from nnbench.study.records import Cell, Outcome, Record
+from nnbench.study.records import Index, Outcome, Record
 from nnbench.study.store import DamagedError, Store
 
 
@@ -33,11 +33,11 @@ class Entry:
 
     @property
     def target(self) -> float | None:
-        return self.cell.spec["budget"]["target"]
+        return self.cell.spec.budget.target
 
     @property
     def stages(self) -> list[str]:
-        return [stage["name"] for stage in self.cell.spec["stages"]]
+        return [stage.name for stage in self.cell.spec.stages]
 
     @property
     def starved(self) -> list[str]:
@@ -48,6 +48,10 @@ class Entry:
     def values(self, score: str) -> Floats:
         """Of the runs that have this score."""
         return np.array([run.scores[score] for run in self.ok if score in run.scores])
+
+    @property
+    def published(self) -> dict[str, str]:
+        return {"r" if claim.score == "train_r" else claim.figure: claim.text for claim in self.cell.published}
 
     def record(self, run: Outcome) -> Record:
         return self.stores[run.key].record(run.key)
@@ -62,12 +66,12 @@ class Problem:
     chosen_score: str | None = None
 
     @property
-    def spec(self) -> dict[str, Any]:
+    def spec(self) -> Spec:
         return self.entries[0].cell.spec
 
     @property
     def task(self) -> str:
-        return self.spec["data"]["task"]
+        return self.spec.data.task
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -75,27 +79,18 @@ class Problem:
 
     @cached_property
     def measure(self) -> Measure:
-        if self.chosen_score:
-            return Measure(self.chosen_score)
-        if self.spec["data"]["whole"] or "test" not in self.rows:
-            return Measure("loss")
-        if self.task == "classification":
-            return Measure("test_accuracy")
-        if len(self.spec["data"]["targets"]) > 1:  # one RMSE would be ruled by the target with the largest unit
-            return Measure("test_loss")
-        return Measure("test_mae" if self.single_test_rows else "test_rmse")
+        return Measure(self.chosen_score or self.spec.default_score.key)
 
     @property
     def single_test_rows(self) -> bool:
         """As in leave-one-out, where the mean of the runs' RMSE would be the MAE under another name."""
-        folds = self.spec["split"].get("folds")
-        return bool(folds) and self.spec["data"]["rows"] < 2 * folds
+        return self.spec.single_test_rows
 
     @property
     def resampled(self) -> bool:
         """Do the seeds differ in their split, so that their scores overlap and are not independent?"""
-        held_out_at_random = self.spec["split"].get("shuffle") and self.spec["split"].get("validation")
-        return (self.spec["moving_test"] and "test" in self.rows) or bool(
+        held_out_at_random = self.spec.split.shuffle and self.spec.split.validation
+        return (self.spec.split.moves_test_rows and "test" in self.rows) or bool(
             self.measure.name == "loss" and held_out_at_random
         )
 
@@ -122,8 +117,8 @@ class Study:
         return [(problem, entry) for problem in self.problems for entry in problem.entries]
 
 
-def load_study(store: Store) -> Study:
-    index = store.index()
+def load_study(store: Store, index: Index | None = None) -> Study:
+    index = index or store.index()
     if index is None:
         raise UserError(f"{store.folder} holds no stored runs. Name a folder that `nnbench run` wrote.")
     name, notes, absent = store.folder.resolve().name, [], 0
@@ -143,5 +138,5 @@ def load_study(store: Store) -> Study:
             problems.setdefault(cell.dataset, []).append(entry)
     if absent:
         notes.append(f"{name} lacks {plural(absent, 'run')}; run its config again to finish it")
-    found = [Problem(label, entries, index.score) for label, entries in problems.items()]
+    found = [Problem(label, entries, index.judging.score) for label, entries in problems.items()]
     return Study(name, found, index.sweep, index.source, notes)

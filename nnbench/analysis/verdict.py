@@ -162,7 +162,7 @@ def _to_target(speed: pd.DataFrame, target: pd.DataFrame) -> list[str]:
 def _sizes(problem: Problem) -> list[str]:
     """Where an algorithm picks the size, that is half of its result."""
     kept = {entry.label: [sum(run.layers) for run in entry.ok] for entry in problem.entries if entry.ok}
-    given = {entry.label: sum(entry.cell.spec["network"].get("hidden", [])) for entry in problem.entries}
+    given = {entry.label: sum(entry.cell.spec.network.hidden) for entry in problem.entries}
     picked = [
         f"{label} keeps {count(float(np.median(units)))} of {given[label]}"
         for label, units in kept.items()

@@ -5,9 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nnbench import api
+from nnbench import api, interrupts
 from nnbench.cli import terminal
 from nnbench.cli.terminal import say
+from nnbench.config.spec import Cell
 from nnbench.config.yaml_text import parse_yaml
 from nnbench.errors import UserError, listing, plural, within
 from nnbench.study.execute import missing_jobs
@@ -34,7 +35,7 @@ def plan_all(configs: list[Path], changes: list[str], seeds: int | None, out: Pa
         plan = make_plan(path, overrides)
         if (other := plans.setdefault(plan.name.casefold(), plan)) is not plan:
             raise UserError(f"{other.config_path} and {path} would share the folder {out / plan.name}. Rename one.")
-        Store(out / plan.name).check_owner(path)
+        api.check_folder(plan, out / plan.name)
     return list(plans.values())
 
 
@@ -42,23 +43,30 @@ def describe(plans: list[Plan], out: Path) -> None:
     for plan in plans:
         for label, data in plan.data.items():
             dataset = data.dataset
-            own = [(cell, setting) for cell, setting in plan.cells if cell.dataset == label]
-            rows = own[0][1].split.rows(dataset, min(own[0][0].runs))
-            title = f"{label}: {data.origin}, {plural(dataset.rows, 'row')}, {dataset.kind}"
+            own = [cell for cell in plan.cells if cell.dataset == label]
+            if not own:
+                continue
+            rows = own[0].spec.split.rows(dataset, min(own[0].runs))
+            title = f"{label}: {data.origin.name}, {plural(dataset.rows, 'row')}, {dataset.kind}"
             roles = [(column.name, "input") for column in dataset.inputs] + [
                 (c.name, "target") for c in dataset.targets
             ]
             terminal.show_roles(title, data.roles or roles)
             sizes = f"{len(rows.train)} training, {len(rows.validation)} validation and {len(rows.test)} test rows"
-            algorithms = [
-                f"{cell.algorithm}: {plural(len(cell.runs), 'seed')}, {setting.budget}" for cell, setting in own
-            ]
             terminal.out.print()
-            terminal.show_lines(sizes, algorithms)
-        for note in plan.notes:
+            terminal.show_lines(sizes, map(_work, own))
+        if on_functions := [cell for cell in plan.cells if cell.spec.function]:
+            functions = dict.fromkeys(cell.dataset for cell in on_functions)
+            terminal.show_lines(f"Functions: {listing(functions, 100)}", dict.fromkeys(map(_work, on_functions)))
+        for note in api.notes_on(plan):
             say(note)
         missing = len(missing_jobs(plan, Store(out / plan.name), say))
         terminal.out.print(terminal.text(f"{plan.name}: would train {missing} of {plural(_runs(plan), 'run')}."))
+
+
+def _work(cell: Cell) -> str:
+    budget = cell.spec.budget if cell.spec.stages else "outside the budget"
+    return f"{cell.algorithm}: {plural(len(cell.runs), 'seed')}, {budget}"
 
 
 def run_all(plans: list[Plan], out: Path, jobs: int | None, scheduler: str | None, figures: bool) -> bool:
@@ -66,24 +74,27 @@ def run_all(plans: list[Plan], out: Path, jobs: int | None, scheduler: str | Non
     succeeded = True
     for plan in plans:
         folder = out / plan.name
-        for note in plan.notes:
+        for note in api.notes_on(plan):
             say(note)
         try:
-            with terminal.progress_bar(plan.name) as advance:
-                analysis, trained = api.run_plan(plan, folder, jobs, scheduler, figures, say, advance)
+            with terminal.progress_bar(plan.name) as advance, interrupts.exit_if_swallowed(_say_interrupted):
+                analysis, trained, written = api.run_plan(plan, folder, jobs, scheduler, figures, say, advance)
         except KeyboardInterrupt:
-            say("Every finished run is kept. Repeat the command to go on.", "interrupted")
+            _say_interrupted()
             raise
         _show(analysis)
         failures = analysis.runs[analysis.runs["status"] != "ok"]
         for (dataset, algorithm, error), runs in failures.groupby(["dataset", "algorithm", "error"], sort=False):
             say(f"{algorithm} failed on {dataset} (seed {listing(runs['seed'], most=5)}): {error}", "error")
-        say(
-            f"{plan.name}: trained {trained} of {plural(_runs(plan), 'run')}. Report: {folder / 'report.html'}",
-            "",
-        )
+        report = f" Report: {folder / 'report.html'}" * written
+        say(f"{plan.name}: trained {trained} of {plural(_runs(plan), 'run')}.{report}", "")
         succeeded &= failures.empty
     return succeeded
+
+
+def _say_interrupted() -> None:
+    terminal.err.show_cursor()
+    say("Every finished run is kept. Repeat the command to go on.", "interrupted")
 
 
 def compare(places: list[Path], out: Path, figures: bool) -> None:
@@ -93,7 +104,7 @@ def compare(places: list[Path], out: Path, figures: bool) -> None:
 
 
 def _runs(plan: Plan) -> int:
-    return len({key for cell, _ in plan.cells for key in cell.runs.values()})
+    return len({key for cell in plan.cells for key in cell.runs.values()})
 
 
 def _show(analysis: Analysis) -> None:

@@ -1,34 +1,27 @@
 """A config's algorithm entries, resolved to stages with every option filled in."""
 
-import inspect
-import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from nnbench import files
-from nnbench.config.schema import AlgorithmKeys, StageKeys, divide
+from nnbench.config.schema import AlgorithmKeys, StageKeys, StepKeys, divide
+from nnbench.config.spec import StageSpec
 from nnbench.errors import UnknownKeyError, UserError, listing, suggest, within
+from nnbench.models.references import REFERENCES
 from nnbench.optimizers import registry
-from nnbench.plugins.imports import imported_digests
+from nnbench.plugins.digests import source_digest
 from nnbench.plugins.source import Plugin
+from nnbench.search.chain import Restarts, Stage
 from nnbench.search.optimizer import Optimizer
-from nnbench.search.stage import Restarts, Stage
+
+_INNER_ITERATIONS = 10
 
 
-@dataclass(frozen=True)
-class StageSpec:
-    """A stage as plain data, which can be hashed, stored and sent to a worker."""
-
-    name: str
-    options: dict[str, Any]
-    share: float
-    restarts: Restarts
-    source: str | None  # the digest of a user's or a package's code
-
-    def build(self, plugins: dict[str, Plugin]) -> Stage:
-        kind = plugins[self.source].optimizers()[self.name] if self.source in plugins else registry.find(self.name)
-        return Stage(self.name, kind.parse(self.options), self.share, self.restarts)
+def build(stage: StageSpec, plugins: dict[str, Plugin]) -> Stage:
+    kind = plugins[stage.source].optimizers()[stage.name] if stage.source in plugins else registry.find(stage.name)
+    inside = build(stage.inside, plugins) if stage.inside else None
+    return Stage(stage.name, kind.parse(stage.options), stage.share, stage.restarts, stage.iterations, inside)
 
 
 @dataclass(frozen=True)
@@ -36,16 +29,21 @@ class Algorithm:
     label: str
     stages: tuple[StageSpec, ...]
     keys: AlgorithmKeys
+    reference: str | None = None
 
 
 @dataclass(frozen=True)
 class _Draft:
     name: str
     kind: type[Optimizer]
-    source: str | None
+    source: str
     options: dict[str, Any]
     share: float | None = None
     restarts: Restarts = False
+
+    @property
+    def keys(self) -> list[str]:
+        return [*self.kind.model_fields, *StepKeys.model_fields]
 
 
 class AlgorithmReader:
@@ -53,7 +51,7 @@ class AlgorithmReader:
 
     def __init__(self, folder: Path) -> None:
         self.plugins: dict[str, Plugin] = {}
-        self._folder = folder
+        self.folder = folder
         self._files: dict[str, tuple[Plugin, dict[str, type[Optimizer]]]] = {}
         self._named: dict[str, tuple[type[Optimizer], str]] = {}
 
@@ -62,6 +60,10 @@ class AlgorithmReader:
         keys = AlgorithmKeys.parse(general)
         if keys.share is not None:
             raise UserError("`share` belongs to a stage, as in {name: gsa-bp, gsa: {share: 0.3}}.")
+        if not keys.file and (name := (keys.name or "").strip().lower()) in REFERENCES.keys() - self._named.keys():
+            if unused := [*options, *(keys.model_fields_set - {"name", "label", "only_on"})]:
+                raise UnknownKeyError(f"'{name}' is a reference model, which has no option '{min(unused)}'. Remove it.")
+            return Algorithm((keys.label or keys.name or "").strip(), (), keys, name)
         if keys.chain is None:
             drafts = self._drafts(keys, options, AlgorithmKeys)
         elif keys.name or keys.file:
@@ -70,11 +72,41 @@ class AlgorithmReader:
             drafts = _with_options([d for stage in keys.chain for d in self._stage(stage)], options, AlgorithmKeys)
         label = (keys.label or "").strip() or (keys.name or "").strip() or "-".join(draft.name for draft in drafts)
         with within(f"algorithm '{label}'"):
-            stages = tuple(
-                StageSpec(d.name, d.kind.parse(d.options).model_dump(mode="json"), share, d.restarts, d.source)
-                for d, share in zip(drafts, _shares([draft.share for draft in drafts]), strict=True)
-            )
+            stages = tuple(map(self._resolved, drafts, _shares([draft.share for draft in drafts])))
         return Algorithm(label, stages, keys)
+
+    def _resolved(self, draft: _Draft, share: float) -> StageSpec:
+        """An optimizer's own option goes before a stage's key of the same name."""
+        own = {
+            key: value
+            for key, value in draft.options.items()
+            if key in draft.kind.model_fields or key not in StepKeys.model_fields
+        }
+        keys = StepKeys.parse({key: value for key, value in draft.options.items() if key not in own})
+        if keys.iterations and draft.share:
+            raise UserError(f"{draft.name} has both `iterations` and `share`. Keep one.")
+        inside = None
+        if keys.inside is not None:
+            inner, *more = self._stage(keys.inside)
+            inside = self._resolved(inner, 1.0)
+            if more or inside.inside or inside.restarts:
+                raise UserError("`inside` takes one algorithm with its options, as in {name: lm, iterations: 5}.")
+            if {"gradient", "normal_equations"} & set(draft.kind.needs):
+                raise UserError(
+                    f"{draft.name} scores no candidates, so it cannot have `inside`. Give that to the stage that "
+                    "searches, as in {name: pso-lm, pso: {inside: lm}}."
+                )
+            inside = inside.model_copy(update={"iterations": inside.iterations or _INNER_ITERATIONS})
+        return StageSpec(
+            name=draft.name,
+            options=draft.kind.parse(own).model_dump(mode="json"),
+            share=share,
+            restarts=draft.restarts,
+            iterations=keys.iterations,
+            inside=inside,
+            source=draft.source,
+            built_in=draft.kind in registry.BUILT_IN,
+        )
 
     def _stage(self, entry: Any) -> list[_Draft]:
         general, options = divide(entry, StageKeys, "a stage")
@@ -86,7 +118,7 @@ class AlgorithmReader:
     def _drafts(self, keys: StageKeys, options: dict[str, Any], general: type[StageKeys]) -> list[_Draft]:
         in_file = self._load(keys.file) if keys.file else []
         if keys.name:
-            names = registry.split_chain(keys.name, tuple(self._named))
+            names = registry.split_chain(keys.name, tuple(self._named), tuple(REFERENCES))
             if in_file and not set(in_file) & set(names):
                 raise UserError(f"{keys.file} defines {listing(in_file)}, not '{keys.name}'. Correct `name`.")
         elif len(in_file) == 1:
@@ -103,15 +135,11 @@ class AlgorithmReader:
         if name in self._named:
             return _Draft(name, *self._named[name], {})
         kind = registry.find(name)
-        if kind in registry.BUILT_IN:
-            return _Draft(kind.name, kind, None, {})
-        package, code = registry.installed()[name].dist, inspect.getsource(sys.modules[kind.__module__])
-        source = files.digest([package and package.version, code, imported_digests(f"import {kind.__module__}")])
-        return _Draft(name, kind, source, {})
+        return _Draft(kind.name if kind in registry.BUILT_IN else name, kind, source_digest(name, kind), {})
 
     def _load(self, file: str) -> list[str]:
         if file not in self._files:
-            plugin = Plugin.read(files.resolve(self._folder, file))
+            plugin = Plugin.read(files.resolve(self.folder, file))
             self._files[file] = plugin, plugin.optimizers()
         plugin, kinds = self._files[file]
         self.plugins[plugin.digest] = plugin
@@ -124,7 +152,7 @@ def _with_options(drafts: list[_Draft], options: dict[str, Any], general: type[S
     stages = [draft.name for draft in drafts]
     by_stage = {key: value for key, value in options.items() if key in stages and isinstance(value, dict)}
     shared = {key: value for key, value in options.items() if key not in by_stage}
-    known = [option for draft in drafts for option in draft.kind.model_fields]
+    known = [option for draft in drafts for option in draft.keys]
     for key in shared:
         if key not in known:
             valid = [*known, *general.model_fields]
@@ -133,7 +161,7 @@ def _with_options(drafts: list[_Draft], options: dict[str, Any], general: type[S
 
 
 def _with_shared(draft: _Draft, shared: dict[str, Any]) -> _Draft:
-    taken = {key: value for key, value in shared.items() if key in draft.kind.model_fields}
+    taken = {key: value for key, value in shared.items() if key in draft.keys}
     if twice := taken.keys() & draft.options.keys():
         key = min(twice)
         raise UserError(

@@ -1,22 +1,23 @@
 """A config as typed, checked and resolved; and changing it by dotted keys, for `--set` and sweeps."""
 
-from collections.abc import Callable, Mapping
-from copy import deepcopy
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from nnbench import files, limits
 from nnbench.config.algorithms import Algorithm, AlgorithmReader
-from nnbench.config.datasets import DataEntry, read_entry
+from nnbench.config.datasets import DataEntry, FunctionEntry, read_entry, read_function_entry
 from nnbench.config.schema import ConfigKeys
 from nnbench.config.yaml_text import parse_yaml
-from nnbench.errors import UnknownKeyError, UserError, suggest
+from nnbench.errors import UnknownKeyError, UserError, listing, suggest
 from nnbench.options import as_list
 
 Raw = dict[str, Any]
 
-_PLURALS = {"dataset": "datasets", "algorithm": "algorithms"}
+LIMITS = {"iterations", "evaluations"}
+
+_PLURALS = {"dataset": "datasets", "function": "functions", "algorithm": "algorithms"}
 _EXAMPLE = "A config needs at least the lines `dataset: iris` and `algorithm: lm`; `nnbench init` writes examples."
 
 
@@ -24,6 +25,7 @@ _EXAMPLE = "A config needs at least the lines `dataset: iris` and `algorithm: lm
 class Config:
     keys: ConfigKeys
     datasets: list[DataEntry]
+    functions: list[FunctionEntry]
     algorithms: list[Algorithm]
 
 
@@ -44,28 +46,30 @@ def normalised(given: Any) -> Raw:
     for key in given:
         if key not in valid:
             raise UserError(f"unknown key '{key}'. {suggest(str(key), valid)}")
-    raw = deepcopy(dict(given))
+    raw = dict(given)
     for singular, plural in _PLURALS.items():
         if singular in raw and plural in raw:
             raise UserError(f"has both `{singular}` and `{plural}`. Keep one.")
-        raw[plural] = as_list(raw.pop(singular, raw.get(plural)))
-        if not raw[plural]:
+        entries = as_list(raw.pop(singular, raw.get(plural)))
+        raw[plural] = [] if entries is None else list(entries)
+    for singular, entries in (("dataset", raw["datasets"] + raw["functions"]), ("algorithm", raw["algorithms"])):
+        if not entries:
             raise UserError(f"names no {singular}. {_EXAMPLE}")
-        raw[plural] = list(raw[plural])
     return raw
 
 
 def resolve(raw: Raw, reader: AlgorithmReader) -> Config:
     keys = ConfigKeys.parse(raw)
     datasets = [read_entry(entry) for entry in keys.datasets]
+    functions = [found for entry in keys.functions for found in read_function_entry(entry, reader.folder)]
     algorithms = [reader.read(entry) for entry in keys.algorithms]
     for what, labels in (
-        ("data sets", [d.label for d in datasets]),
+        ("data sets or functions", [d.label for d in datasets] + [f.label for f in functions]),
         ("algorithms", [a.label for a in algorithms]),
     ):
         if repeated := [label for k, label in enumerate(labels) if label in labels[:k]]:
             raise UserError(f"two {what} are called '{repeated[0]}'. Give each its own `label`.")
-    return Config(keys, datasets, algorithms)
+    return Config(keys, datasets, functions, algorithms)
 
 
 def section_of(dotted: str) -> str:
@@ -83,7 +87,14 @@ def changed(raw: Raw, dotted: str, value: Any, reader: AlgorithmReader) -> Raw:
         rest = dotted
     elif not rest:
         return {**raw, section: list(as_list(value) or [])}
-    read: Callable[[Any], Any] = read_entry if section == "datasets" else reader.read
+    readers: dict[str, Callable[[Any], Any]] = {
+        "datasets": read_entry,
+        "functions": lambda entry: read_function_entry(entry, reader.folder)[0],
+        "algorithms": reader.read,
+    }
+    read = readers[section]
+    if not raw[section]:
+        raise UserError(f"'{dotted}' changes nothing, as the config has no {section}. Remove it.")
     entries = list(raw[section])
     labels = [read(entry).label for entry in entries]
     for k, label in sorted(enumerate(labels), key=lambda pair: -len(pair[1])):
@@ -104,6 +115,26 @@ def changed(raw: Raw, dotted: str, value: Any, reader: AlgorithmReader) -> Raw:
     if len(refusals) == len(entries):
         raise refusals[0]
     return {**raw, section: entries}
+
+
+def unreached(overrides: Mapping[str, Any], config: Config) -> Iterator[str]:
+    """What `--set` leaves as it was, though the user may expect otherwise."""
+    entries = [(entry.label, entry.keys) for entry in config.datasets] + [(a.label, a.keys) for a in config.algorithms]
+    for dotted in overrides:
+        section, _, key = dotted.partition(".")
+        if section not in ("network", "budget", "split"):
+            continue
+        rivals = LIMITS if key in LIMITS else {key}
+        own = [
+            label
+            for label, keys in entries
+            if (given := getattr(keys, section, None)) and (section == "split" or not key or rivals & given.keys())
+        ]
+        if own:
+            yield f"setting {dotted} does not change {listing(own)}, for which the config sets it apart"
+        for other in rivals - {key}:
+            if overrides[dotted] and (config.keys.budget or {}).get(other) and f"budget.{other}" not in overrides:
+                yield f"the config's budget.{other} also ends a run; lift it with --set budget.{other}=null"
 
 
 def _with_path(holder: Any, dotted: str, value: Any) -> Raw:

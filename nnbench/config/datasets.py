@@ -1,4 +1,4 @@
-"""A config's data set entries, and loading each source once."""
+"""A config's entries for data sets and functions, and loading each source once."""
 
 from __future__ import annotations
 
@@ -7,11 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from nnbench import files
-from nnbench.config.schema import DatasetKeys, divide
+from nnbench.config.schema import DatasetKeys, ProblemKeys, divide
+from nnbench.config.spec import Origin
 from nnbench.data.builtin import BUILT_IN, BuiltIn
 from nnbench.data.dataset import Dataset
+from nnbench.data.notes import Note
 from nnbench.data.tables.source import TableSource
 from nnbench.errors import UnknownKeyError, UserError, suggest, within
+from nnbench.objectives.functions.entries import FunctionSpec, read_functions
 from nnbench.options import Options
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xls", ".mat")
@@ -22,6 +25,15 @@ class DataEntry:
     label: str
     source: BuiltIn | TableSource
     keys: DatasetKeys
+    frame: Any = None  # a DataFrame, in place of the source's file
+
+
+@dataclass(frozen=True)
+class FunctionEntry:
+    label: str
+    function: FunctionSpec
+    budget: dict[str, Any] | None
+    warnings: list[str]  # what its suite lacks
 
 
 @dataclass(frozen=True)
@@ -29,22 +41,34 @@ class Data:
     """A loaded data set, with what the user should know about it."""
 
     dataset: Dataset
-    origin: str
+    origin: Origin
     roles: list[tuple[str, str]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
-    newest_first: str | None = None  # a column of dates that runs backwards
+    notes: list[Note] = field(default_factory=list)
+
+
+def read_function_entry(entry: Any, folder: Path) -> list[FunctionEntry]:
+    """A suite gives several."""
+    general, own = divide(entry, ProblemKeys, "a function")
+    budget = ProblemKeys.parse(general).budget
+    left_out: list[str] = []
+    found = read_functions(entry if isinstance(entry, str) else own, folder, left_out.append)
+    return [FunctionEntry(label, function, budget, left_out) for label, function in found]
 
 
 def read_entry(entry: Any) -> DataEntry:
     if isinstance(entry, str | Path) and str(entry).lower().endswith(_TABLE_SUFFIXES):
         entry = {"file": entry}
     general, options = divide(entry, DatasetKeys, "a data set")
+    frames = [key for key in ("frame", "file") if hasattr(options.get(key), "columns")]
+    frame = options.pop(frames[0]) if frames else None
+    options |= {"file": "data"} if frames else {}
     keys = DatasetKeys.parse(general)
     name = (keys.name or "").strip()
     if "file" in options:
         table = _parse(TableSource, options, f"data set '{options['file']}'")
-        return DataEntry((keys.label or "").strip() or name or files.resolve(Path(), table.file).stem, table, keys)
+        return DataEntry(
+            (keys.label or "").strip() or name or files.resolve(Path(), table.file).stem, table, keys, frame
+        )
     if not name:
         raise UserError("a data set needs a `name` (see `nnbench list`) or a `file`.")
     kind = BUILT_IN.get(name.lower().replace("_", "-"))
@@ -68,20 +92,20 @@ class DataLoader:
         self._folder = folder
         self._loaded: dict[str, Data] = {}
 
-    def load(self, source: BuiltIn | TableSource) -> Data:
-        if repr(source) not in self._loaded:
-            self._loaded[repr(source)] = self._read(source)
-        return self._loaded[repr(source)]
+    def load(self, entry: DataEntry, group: str | bool | None) -> Data:
+        identity = repr((entry.source, id(entry.frame), group))
+        if identity not in self._loaded:
+            self._loaded[identity] = self._read(entry, group)
+        return self._loaded[identity]
 
-    def _read(self, source: BuiltIn | TableSource) -> Data:
+    def _read(self, entry: DataEntry, group: str | bool | None) -> Data:
+        source = entry.source
         if isinstance(source, BuiltIn):
-            options = ", ".join(f"{key} {value}" for key, value in source)
-            return Data(source.load(), f"the built-in set {source.name}" + (f" ({options})" if options else ""))
-        from nnbench.data.doubts import doubts
+            if group:
+                raise UserError(f"'{entry.label}' has no column '{group}'. Move `split` into the table's own entry.")
+            return Data(source.load(), Origin(kind="built-in", name=source.name, options=source.model_dump()))
         from nnbench.data.tables.load import load_table
 
-        loaded = load_table(source, self._folder)
-        origin = f"the file {files.resolve(Path(), source.file).name}"
-        with within(source.file):
-            notes = [note.names[0] for note in loaded.notes]
-            return Data(loaded.data, origin, loaded.roles, notes, doubts(loaded.data), loaded.newest_first)
+        loaded = load_table(source, self._folder, group=group, frame=entry.frame)
+        origin = Origin(kind="file" if entry.frame is None else "frame", name=files.resolve(Path(), source.file).name)
+        return Data(loaded.data, origin, loaded.roles, loaded.notes)

@@ -3,10 +3,13 @@
 import json
 from typing import Any
 
-from nnbench.config.schema import AlgorithmKeys, ConfigKeys, DatasetKeys, NetworkOptions, StageKeys
+from nnbench.config.schema import AlgorithmKeys, ConfigKeys, DatasetKeys, FigureStyle, ProblemKeys, StageKeys, StepKeys
 from nnbench.data import builtin
 from nnbench.data.split import Split
 from nnbench.data.tables.source import TableSource
+from nnbench.models.network.options import NetworkOptions
+from nnbench.models.references import REFERENCES
+from nnbench.objectives.functions.entries import FunctionKeys
 from nnbench.optimizers import registry
 from nnbench.options import Options
 from nnbench.search.budget import Budget
@@ -15,7 +18,12 @@ Schema = dict[str, Any]
 
 # An editor's YAML reader may take 1e4 for text, and a column's position for a number.
 _NUMBER_AS_TEXT = {"type": "string", "pattern": r"^[-+]?[\d.]+([eE][-+]?\d+|%)$"}
-_SECTIONS: dict[str, type[Options]] = {"network": NetworkOptions, "budget": Budget, "split": Split}
+_SECTIONS: dict[str, type[Options]] = {
+    "network": NetworkOptions,
+    "budget": Budget,
+    "split": Split,
+    "figures": FigureStyle,
+}
 
 
 def schema_text() -> str:
@@ -23,11 +31,11 @@ def schema_text() -> str:
     any_option = {
         key: {"description": option["description"]} for own in optimizers.values() for key, option in own.items()
     }
-    algorithm_name = {"type": "string", "examples": [*optimizers, "gsa-bp", "pso-bp", "ga-bp", "lm-prune"]}
+    algorithm_name = {"type": "string", "examples": [*optimizers, *REFERENCES, "gsa-bp", "pso-bp", "ga-bp", "lm-prune"]}
     dataset_name = {"type": "string", "examples": list(builtin.BUILT_IN)}
 
     def algorithm(keys: type[Options]) -> Schema:
-        general = _properties(keys) | {"name": algorithm_name}
+        general = _properties(keys) | _properties(StepKeys) | {"name": algorithm_name}
         if "chain" in general:
             general["chain"] = {"type": "array", "items": {"$ref": "#/$defs/stage"}}
         # Plug-ins and chains bring options of their own; a single built-in algorithm takes only its own.
@@ -46,11 +54,14 @@ def schema_text() -> str:
     sources: list[type[Options]] = [TableSource, *builtin.BUILT_IN.values(), DatasetKeys]
     dataset = {key: option for kind in sources for key, option in _properties(kind).items()} | {"name": dataset_name}
     top = _properties(ConfigKeys)
-    for singular in ("dataset", "algorithm"):
+    for singular in ("dataset", "function", "algorithm"):
         top[singular] = top[f"{singular}s"] = _one_or_many({"$ref": f"#/$defs/{singular}"})
     definitions = {name: _closed(_properties(kind)) for name, kind in _SECTIONS.items()}
     definitions |= {"algorithm": algorithm(AlgorithmKeys), "stage": algorithm(StageKeys)}
     definitions["dataset"] = {"anyOf": [dataset_name, _closed(dataset)]}
+    definitions["function"] = {
+        "anyOf": [{"type": "string"}, _closed(_properties(FunctionKeys) | _properties(ProblemKeys))]
+    }
     schema = {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "nnbench config",

@@ -1,32 +1,37 @@
 """A `published:` block: a paper's figures for the config's algorithms."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import Field
 
+from nnbench.config.spec import Cell, Claim
+from nnbench.data.scores import SCORES, TRAINING_LOSS, Score
 from nnbench.errors import UserError, suggest
 from nnbench.options import Options
-from nnbench.study.records import Cell
 
 
 class Figures(Options):
-    best: float | None = Field(None, description="of the study's score")
-    worst: float | None = Field(None, description="of the study's score")
-    mean: float | None = Field(None, description="of the study's score")
-    median: float | None = Field(None, description="of the study's score")
-    variance: float | None = Field(None, ge=0, description="of the study's score")
+    best: float | None = Field(None, description="of the runs' scores")
+    worst: float | None = Field(None, description="of the runs' scores")
+    mean: float | None = Field(None, description="of the runs' scores")
+    median: float | None = Field(None, description="of the runs' scores")
+    variance: float | None = Field(None, ge=0, description="of the runs' scores")
+    sd: float | None = Field(None, ge=0, description="their standard deviation")
+    run: float | None = Field(None, description="the score of the one run that the paper shows")
     steps: float | None = Field(None, gt=0, description="iterations to the target; against our median")
     r: float | None = Field(None, ge=-1, le=1, description="correlation on the training rows; against our median")
 
 
-def attach(block: dict[str, Any], cells: list[Cell], score: str | None) -> str | None:
-    """Give each cell its figures, and return the source. With several data sets, they are the first level."""
+def with_claims(block: dict[str, Any], cells: list[Cell], score: Score | None) -> list[Cell]:
+    """With several data sets, they are the block's first level."""
     by_dataset: dict[str, dict[str, Cell]] = {}
     for cell in cells:
         by_dataset.setdefault(cell.dataset, {})[cell.algorithm] = cell
     nested = {key: value for key, value in block.items() if key != "source"}
     if len(by_dataset) == 1 and not nested.keys() <= by_dataset.keys():
         nested = {cells[0].dataset: nested}
+    claims = {}
     for dataset, algorithms in nested.items():
         if dataset not in by_dataset or not isinstance(algorithms, dict):
             raise UserError(
@@ -35,23 +40,35 @@ def attach(block: dict[str, Any], cells: list[Cell], score: str | None) -> str |
         for label, given in algorithms.items():
             if label not in by_dataset[dataset]:
                 raise UserError(f"published: no algorithm is called '{label}'. {suggest(label, by_dataset[dataset])}")
-            cell = by_dataset[dataset][label]
-            Figures.parse(given, f"published.{label}")
-            cell.published = {name: str(figure).strip() for name, figure in given.items() if figure is not None}
-            _check_fractions(cell, score)
-            if "steps" in cell.published and not cell.spec["budget"]["target"]:
-                raise UserError(f"published.{label}.steps needs a target. Add one to `budget`.")
-            if "r" in cell.published and cell.spec["data"]["task"] != "regression":
-                raise UserError(f"published.{label}.r needs a numeric target. Remove it.")
-    return str(block["source"]) if block.get("source") else None
+            claims[dataset, label] = tuple(_claims(given, f"published.{label}"))
+            for claim in claims[dataset, label]:
+                _check(claim, by_dataset[dataset][label], score)
+    return [cell.model_copy(update={"published": claims.get((cell.dataset, cell.algorithm), ())}) for cell in cells]
 
 
-def _check_fractions(cell: Cell, score: str | None) -> None:
-    data = cell.spec["data"]
-    by_accuracy = score is None and data["task"] == "classification" and not data["whole"]
-    if by_accuracy or score in ("test_accuracy", "test_f1", "test_r2", "test_mape"):
-        for name, figure in cell.published.items():
-            if name != "steps" and float(figure) > 1:
-                raise UserError(
-                    f"published.{cell.algorithm}.{name} is {figure}, but this score is a fraction. Write 0.95 for 95%."
-                )
+def _claims(given: Any, place: str, score: str | None = None) -> Iterator[Claim]:
+    """Figures stand directly for the study's score, or under the name of another; a bare number there is one run's."""
+    others = {key: given[key] for key in given if key in SCORES} if isinstance(given, dict) and not score else {}
+    own = {key: value for key, value in given.items() if key not in others} if others else given
+    Figures.parse(own, place)
+    for figure, value in own.items():
+        if value is not None:
+            of, statistic = ("train_r", "median") if figure == "r" else (score, figure)
+            yield Claim(score=of, figure=statistic, text=str(value).strip())
+    for key, figures in others.items():
+        yield from _claims(figures if isinstance(figures, dict) else {"run": figures}, f"{place}.{key}", key)
+
+
+def _check(claim: Claim, cell: Cell, chosen: Score | None) -> None:
+    place, spec = f"published.{cell.algorithm}", cell.spec
+    if claim.figure == "steps":
+        if not spec.budget.target:
+            raise UserError(f"{place}.steps needs a target. Add one to `budget`.")
+        return
+    score = SCORES[claim.score] if claim.score else TRAINING_LOSS if spec.function else chosen or spec.default_score
+    if score.measure.task not in (None, spec.data.task):
+        raise UserError(f"{place}: {score.key} is not a score of {spec.data.task}. Remove it.")
+    if score.part == "test" and not spec.has_test_rows:
+        raise UserError(f"{place}: there are no test rows to give {score.key}. Remove it.")
+    if score.measure.fraction and float(claim.text) > 1:
+        raise UserError(f"{place}.{claim.figure} is {claim.text}, but this score is a fraction. Write 0.95 for 95%.")

@@ -1,73 +1,35 @@
 """The keys of a config. Those of algorithms and data sets stand with the algorithms and data sets."""
 
-import re
 from pathlib import PurePath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
-from nnbench.data.encoding import DEFAULT_SCALE
-from nnbench.errors import UserError
-from nnbench.models.network.layout import Activation
+from nnbench.data.encoding import Preparing
+from nnbench.data.scores import JUDGES
+from nnbench.errors import UserError, listing
 from nnbench.options import Options, as_list
 
-
-def _ascending(ends: tuple[float, float]) -> tuple[float, float]:
-    if not -1e100 <= ends[0] < ends[1] <= 1e100:
-        raise ValueError("should be [low, high] with low below high")
-    return ends
-
-
-def _pair(given: Any) -> Any:
-    if not isinstance(given, list | tuple) or len(given) != 2:
-        raise ValueError("should be [low, high]")
-    return given
-
-
-def _lower_case(given: Any) -> Any:
-    return given.lower() if isinstance(given, str) else given
-
-
-def _activation(given: Any) -> Any:
-    """MATLAB's names are welcome too."""
-    names = {"tansig": "tanh", "logsig": "logistic", "sigmoid": "logistic", "poslin": "relu"}
-    return names.get(given.lower(), given.lower()) if isinstance(given, str) else given
-
-
-def _layers(given: Any) -> Any:
-    if isinstance(given, str) and re.fullmatch(r"\d+([,， ]+\d+)+", given):
-        raise ValueError("should be one number, or a list in brackets such as [8, 4]")
-    return as_list(given)
-
-
-Range = Annotated[tuple[float, float], BeforeValidator(_pair), AfterValidator(_ascending)]
-Score = Literal["loss", "test_loss", "test_rmse", "test_mae", "test_mape", "test_r2", "test_accuracy", "test_f1"]
 Section = dict[str, Any] | None
+Part = TypeVar("Part", bound=Options)
 
 
-class NetworkOptions(Options):
-    hidden: Annotated[tuple[Annotated[int, Field(ge=1)], ...], BeforeValidator(_layers)] = Field(
-        (10,), min_length=1, max_length=100, description="units of the hidden layer, or of each: [8, 4]"
-    )
-    activation: Annotated[Activation, BeforeValidator(_activation)] = Field(
-        "tanh", description="of hidden units; MATLAB's names work too"
-    )
-    init: Annotated[Literal["nguyen-widrow"], BeforeValidator(_lower_case)] | Range = Field(
-        "nguyen-widrow", description="or [low, high] for uniform starting weights"
-    )
-    bounds: Range | None = Field(None, description="the box of population methods; ±5 or as wide as the start")
+def _formats(given: Any) -> Any:
+    return ["tiff" if str(name).lower() == "tif" else str(name).lower() for name in as_list(given) or []]
 
 
-class _Entry(Options):
-    label: str | None = Field(None, max_length=200, description="its name in tables and figures")
-    network: Section = Field(None, description="changes to `network` for this entry")
+class ProblemKeys(Options):
     budget: Section = Field(None, description="changes to `budget` for this entry")
 
 
-class DatasetKeys(_Entry):
+class _Entry(ProblemKeys):
+    label: str | None = Field(None, max_length=200, description="its name in tables and figures")
+    network: Section = Field(None, description="changes to `network` for this entry")
+
+
+class DatasetKeys(Preparing, _Entry):
     name: str | None = Field(None, description="a built-in data set; or give `file`")
     split: Section = Field(None, description="in place of `split` for this data set")
-    scale: Range = Field(DEFAULT_SCALE, description="the range that inputs and numeric targets are scaled to")
 
 
 class StageKeys(Options):
@@ -85,22 +47,80 @@ class StageKeys(Options):
         return int(restarts) if isinstance(restarts, str) and restarts.isdecimal() else restarts
 
 
+class StepKeys(Options):
+    """A stage takes these like options of its own."""
+
+    iterations: int | None = Field(None, ge=1, le=10**12, description="this stage's steps, in place of a share")
+    inside: Any = Field(None, description="an algorithm that trains each candidate before it is scored")
+
+
 class AlgorithmKeys(_Entry, StageKeys):
     chain: list[Any] | None = Field(None, min_length=1, max_length=20, description="stages, each a name or an entry")
+    only_on: Literal["datasets", "functions"] | None = Field(None, description="in a study that has both")
     structure_from: str | None = Field(None, description="use the hidden units that this algorithm kept, seed by seed")
 
 
-class ConfigKeys(Options):
-    datasets: Annotated[list[Any], BeforeValidator(as_list)] = Field(min_length=1, description="or `dataset`")
+class Judging(Options):
+    score: str | None = Field(None, description="what tables and verdicts judge by; see the statistics page")
+    proposed: str | None = Field(None, description="test this algorithm against each other one, and not all pairs")
+    margin: float = Field(0.02, gt=0, lt=1, description="a difference below this share of the score does not matter")
+
+    @field_validator("score")
+    @classmethod
+    def _check_score(cls, score: str | None) -> str | None:
+        if score is not None and score not in JUDGES:
+            raise ValueError(f"should be one of {listing(JUDGES)}")
+        return score
+
+
+class FigureStyle(Options):
+    width: float = Field(16.0, ge=6, le=40, description="of the widest figures, in centimetres; 8.5 is one column")
+    font: str | None = Field(None, description="an installed font, such as Times New Roman")
+    font_size: float = Field(8.0, ge=5, le=16, description="in points")
+    dpi: int = Field(300, ge=72, le=1200, description="of PNG and TIFF files")
+    format: Annotated[tuple[Literal["png", "pdf", "svg", "tiff"], ...], BeforeValidator(_formats)] = Field(
+        ("png", "pdf"), min_length=1, description="one or several of png, pdf, svg and tiff"
+    )
+
+
+class Presentation(Options):
+    """Changing these trains nothing."""
+
+    language: Annotated[Literal["en", "zh"], BeforeValidator(lambda given: str(given).lower()[:2])] = Field(
+        "en", description="of the report, its tables and its figures"
+    )
+    names: Literal["upper"] | dict[str, str] = Field(
+        {}, description="how reports show labels: `upper` for PSO-BP, or a name for each label"
+    )
+    figures: FigureStyle = Field(default_factory=lambda: FigureStyle.parse({}), description="size, font and format")
+
+    @field_validator("figures", mode="before")
+    @classmethod
+    def _read_style(cls, style: Any) -> Any:
+        return style if isinstance(style, FigureStyle) else FigureStyle.parse(style or {}, "figures")
+
+
+class _Study(Options):
+    datasets: Annotated[list[Any], BeforeValidator(as_list)] = Field([], description="or `dataset`")
+    functions: Annotated[list[Any], BeforeValidator(as_list)] = Field(
+        [], description="or `function`; beside or in place of data sets"
+    )
     algorithms: Annotated[list[Any], BeforeValidator(as_list)] = Field(min_length=1, description="or `algorithm`")
     seeds: int = Field(30, ge=1, description="repeats")
     first_seed: int = Field(0, ge=0, le=10**9, description="where the seeds start")
     network: Section = Field(None, description="the network to train")
     budget: Section = Field(None, description="what a run may spend")
     split: Section = Field(None, description="how a table's rows are divided")
-    score: Score | None = Field(None, description="what tables and verdicts judge by; see the statistics page")
     sweep: Section = Field(None, description="dotted keys, each with a list of values")
     published: Section = Field(None, description="a paper's figures for each algorithm, to be judged against ours")
+
+
+class ConfigKeys(Presentation, Judging, _Study):
+    pass
+
+
+def part_of(keys: Options, kind: type[Part]) -> Part:
+    return kind.model_validate({name: getattr(keys, name) for name in kind.model_fields})
 
 
 def divide(entry: Any, keys: type[Options], what: str) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -108,6 +128,8 @@ def divide(entry: Any, keys: type[Options], what: str) -> tuple[dict[str, Any], 
     if isinstance(entry, str):
         entry = {"name": entry}
     if not isinstance(entry, dict):
+        if hasattr(entry, "columns"):
+            raise UserError("a DataFrame needs its target, as in {'frame': frame, 'target': 'y'}.")
         shown = (entry or "empty") if isinstance(entry, list | None) else f"a {type(entry).__name__}"
         raise UserError(f"{what} must be a name, or keys and values as in {{name: ...}} or {{file: ...}}, not {shown}.")
     entry = {key: str(value) if isinstance(value, PurePath) else value for key, value in entry.items()}

@@ -13,13 +13,13 @@ from nnbench.errors import UserError, within
 from nnbench.options import as_typed
 
 # Keys of these sections make another problem, with a table of its own; the others, another algorithm.
-_PROBLEM_SECTIONS = ("datasets", "split", "budget")
+_PROBLEM_SECTIONS = ("datasets", "functions", "split", "budget")
 
 Point = dict[str, str]
 
 
 @dataclass(frozen=True)
-class Grid:
+class Sweep:
     values: dict[str, list[str]]  # each key's values, as they are shown
     configs: list[tuple[Point, Config]]
 
@@ -31,7 +31,7 @@ class Grid:
         return f"{base} [{settings}]" if settings else base
 
 
-def expand(raw: Raw, overrides: Mapping[str, Any], reader: AlgorithmReader) -> Grid:
+def expand(raw: Raw, overrides: Mapping[str, Any], reader: AlgorithmReader) -> Sweep:
     """An override of a swept key takes the place of its values."""
     for key, value in overrides.items():
         raw = changed(raw, key, value, reader)
@@ -55,4 +55,4 @@ def expand(raw: Raw, overrides: Mapping[str, Any], reader: AlgorithmReader) -> G
                 if changed(raw, key, value, reader) == raw and changed(variant, key, value, reader) != variant:
                     raise UserError(f"it would undo the setting of {key}. Set the swept key itself.")
             configs.append((dict(zip(sweep, map(as_typed, values), strict=True)), resolve(variant, reader)))
-    return Grid({key: [as_typed(value) for value in values] for key, values in sweep.items()}, configs)
+    return Sweep({key: [as_typed(value) for value in values] for key, values in sweep.items()}, configs)

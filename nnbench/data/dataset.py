@@ -25,7 +25,7 @@ class Column:
 
     @classmethod
     def of_labels(cls, name: str, cells: list[str | None], position: int = 0) -> "Column":
-        labels = sorted({cell for cell in cells if cell is not None}, key=_label_order)
+        labels = sorted({cell for cell in cells if cell is not None}, key=label_order)
         index: dict[str | None, float] = {label: code for code, label in enumerate(labels)} | {None: np.nan}
         return cls(name, np.array([index[cell] for cell in cells], dtype=float), tuple(labels), position)
 
@@ -34,13 +34,23 @@ class Column:
         return [None if code != code else self.labels[int(code)] for code in self.values.tolist()]
 
 
-def _label_order(label: str) -> tuple[float, str, str]:
+def label_order(label: str) -> tuple[float, str, str]:
     """Numbers by value, then words; letter case must not change the order of a network's inputs."""
     return (
         float(label) if label.removeprefix("-").replace(".", "", 1).isdecimal() else np.inf,
         label.casefold(),
         label,
     )
+
+
+@dataclass(frozen=True)
+class Series:
+    """How a series was cut into rows. Each row is one origin, and its targets are the values after it."""
+
+    target: str
+    lags: tuple[int, ...]  # 1 is the value at the origin
+    horizon: int = 1
+    season: int | None = None  # its length in steps
 
 
 @dataclass(frozen=True)
@@ -53,6 +63,7 @@ class Dataset:
     row_numbers: Indices | None = None  # where the rows stand in their file
     group: Column | None = None  # labels of subjects, whose rows must stay together
     time: Column | None = None  # each row's date, in seconds since 1970
+    series: Series | None = None
 
     @property
     def rows(self) -> int:
@@ -71,10 +82,19 @@ class Dataset:
     def output_width(self) -> int:
         return sum(len(column.labels or "1") for column in self.targets)
 
+    def truth(self, rows: Indices) -> Floats:
+        """(rows, targets)."""
+        return np.column_stack([column.values[rows] for column in self.targets])
+
     @cached_property
     def digest(self) -> str:
         """Of the contents alone: the same numbers under other column names are the same data."""
         return files.digest([_digest(self.inputs), self.target_digest, self.fixed_test, self.whole])
+
+    @cached_property
+    def order_digest(self) -> str:
+        """Of what a split may go by."""
+        return _digest(tuple(column for column in (self.group, self.time) if column))
 
     @cached_property
     def target_digest(self) -> str:

@@ -3,19 +3,36 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
+from nnbench.arrays import Floats, Indices
 from nnbench.data.dataset import Dataset
-from nnbench.errors import UserError, listing, plural
+from nnbench.data.encoding import Encoding, Preparing
+from nnbench.data.notes import Note
+from nnbench.data.split import Split, is_series
+from nnbench.errors import UserError, plural
 
 _SAMPLE = 5_000  # rows that settle a correlation
+_MOST_WORK = 3e8  # multiply-adds in the search for near copies
+_NEAR = 0.1
+_MOST_ROWS_NAMED = 8
 
 
-def doubts(data: Dataset) -> list[str]:
-    return [*_repeated_rows(data), *_leaks(data), *_test_rows_out_of_range(data), *_classes_as_targets(data)]
+def doubts(data: Dataset, split: Split) -> list[Note]:
+    """Of a table from a user, under a resolved split."""
+    if data.row_numbers is None:
+        return []
+    found = [*_test_rows_out_of_range(data)]
+    if split.shuffle and split.moves_test_rows and not split.group and is_series(data):
+        found.append(Note("shuffled_series"))
+    if not data.series:
+        repeats = list(_repeated_rows(data))
+        found += [*repeats, *_leaks(data), *_shared_subjects(data), *([] if repeats else _near_copies(data, split))]
+    return found
 
 
-def _repeated_rows(data: Dataset) -> Iterator[str]:
+def _repeated_rows(data: Dataset) -> Iterator[Note]:
+    import pandas as pd
+
     keys = np.zeros(data.rows, np.uint64)
     for column in (*data.inputs, *data.targets):
         keys = keys * np.uint64(1_000_003) + pd.util.hash_array(column.values + 0.0)
@@ -23,7 +40,7 @@ def _repeated_rows(data: Dataset) -> Iterator[str]:
     repeats = len(own) - len(pd.unique(own))
     if not data.fixed_test:
         if repeats > len(own) / 20:
-            yield f"{repeats:,} of {plural(len(own), 'row')} repeat another, so some test rows are also trained on"
+            yield Note("repeated_rows", count=repeats, values=(len(own),))
     elif seen := int(np.isin(test, own).sum()):
         # Where rows repeat anyway, as with a few coarse inputs, fresh test rows would too.
         if seen > len(test) / 2 and repeats <= len(own) / 20:
@@ -31,32 +48,62 @@ def _repeated_rows(data: Dataset) -> Iterator[str]:
                 f"{seen:,} of the {plural(len(test), 'test row')} are also training rows. Take them out of the "
                 "training table."
             )
-        yield f"the training table also holds {seen:,} of the {plural(len(test), 'test row')}"
+        yield Note("test_rows_trained_on", count=seen, values=(len(test),))
 
 
-def _leaks(data: Dataset) -> Iterator[str]:
+def _shared_subjects(data: Dataset) -> Iterator[Note]:
+    if data.group and data.fixed_test:
+        own, test = np.split(data.group.values, [-data.fixed_test])
+        if shared := len(np.intersect1d(own, test)):
+            yield Note("shared_subjects", (data.group.name,), shared)
+
+
+def _near_copies(data: Dataset, split: Split) -> Iterator[Note]:
+    """Test rows far nearer to a training row than to their other neighbours, and than chance would put them."""
+    train, _, test = split.rows(data, 0)
+    if len(train) < 20 or not len(test) or sum(column.labels is None for column in data.inputs) < 2:
+        return
+    test = test[:: -(-len(test) // int(np.clip(_MOST_WORK / len(train) / max(data.input_width, 100), 10, 200)))]
+    encoding = Encoding.fit(data.inputs, data.targets, train, Preparing.parse({}))
+    known, new = (encoding.encode_inputs(data.inputs, rows) for rows in (train, test))
+    spread = known.std(axis=0) + 1e-12
+    known, new = known / spread, new / spread
+    nearest, crowd = _distances(new, known, min(len(train) // 4, 50))
+    by_chance = np.median(_distances(np.random.default_rng(0).permuted(known[: 2 * len(new)], axis=0), known, 1)[0])
+    copies = (nearest < _NEAR * crowd) & (nearest < _NEAR * by_chance)
+    if copies.sum() >= max(2, 0.1 * len(test)):
+        yield Note("near_copies", count=int(copies.sum()), rows=_named(data, test[copies]), values=(len(test),))
+
+
+def _distances(new: Floats, known: Floats, rank: int) -> Floats:
+    """(2, new rows): to the nearest known row, and to the one of that rank."""
+    squares = (known**2).sum(axis=1) - 2 * new @ known.T + (new**2).sum(axis=1)[:, None]
+    return np.sqrt(np.maximum([squares.min(axis=1), np.partition(squares, rank, axis=1)[:, rank]], 0))
+
+
+def _named(data: Dataset, rows: Indices) -> tuple[int, ...]:
+    assert data.row_numbers is not None
+    return tuple(data.row_numbers[rows[:_MOST_ROWS_NAMED]].tolist())
+
+
+def _leaks(data: Dataset) -> Iterator[Note]:
     if len(data.inputs) < 2 or data.rows < 10:
         return
+    import pandas as pd
+
     some = slice(None, None, -(-data.rows // _SAMPLE))
     inputs = pd.DataFrame({column.name: column.values[some] for column in data.inputs if column.labels is None})
     for target in data.targets:
         with np.errstate(all="ignore"):
             r = inputs.dropna(axis=1, thresh=10).corrwith(pd.Series(target.values[some])).abs()
-        if copies := [f"'{name}'" for name in r.index[r > 0.999]]:
-            yield f"the target '{target.name}' is almost a copy of the input {listing(copies, 3)} (|r| > 0.999)"
+        if copies := list(r.index[r > 0.999][:3]):
+            yield Note("target_copied", (target.name, *copies))
 
 
-def _test_rows_out_of_range(data: Dataset) -> Iterator[str]:
+def _test_rows_out_of_range(data: Dataset) -> Iterator[Note]:
     for column in (*data.inputs, *data.targets) if data.fixed_test else ():
         own, test = np.split(column.values, [-data.fixed_test])
         if column.labels is None and np.isfinite(own).any():
-            low, high = np.nanmin(own), np.nanmax(own)
+            low, high = float(np.nanmin(own)), float(np.nanmax(own))
             if far := int(((test < 2 * low - high) | (test > 2 * high - low)).sum()):
-                rows = plural(far, "test row")
-                yield f"'{column.name}' is far outside the training range {low:g} to {high:g} in {rows}"
-
-
-def _classes_as_targets(data: Dataset) -> Iterator[str]:
-    targets = np.column_stack([column.values for column in data.targets])
-    if len(data.targets) > 1 and np.isin(targets, (0, 1)).all() and (targets.sum(axis=1) == 1).all():
-        yield "the targets are one-hot classes, scored as amounts; one column of labels (vec2ind) would give accuracy"
+                yield Note("out_of_range", (column.name,), far, values=(low, high))

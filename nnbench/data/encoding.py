@@ -1,17 +1,23 @@
 """From the user's units and labels to the network's numbers and back. Fitted on training rows alone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from nnbench.arrays import Floats, Indices, Mask
-from nnbench.data.dataset import Column
+from nnbench.data.dataset import Column, label_order
+from nnbench.options import Options, Range
 
 Scale = tuple[float, float]
-DEFAULT_SCALE: Scale = (-1.0, 1.0)
 
 _FAR = 0.25  # a value more than this share of the training range outside it is worth a note
+
+
+class Preparing(Options):
+    scale: Range = Field((-1.0, 1.0), description="the range that inputs and numeric targets are scaled to")
 
 
 @dataclass(frozen=True)
@@ -82,17 +88,30 @@ def fit_variable(column: Column, rows: Indices) -> Variable:
 class Encoding:
     inputs: tuple[Variable, ...]
     targets: tuple[Variable, ...]
-    scale: Scale = DEFAULT_SCALE
+    scale: Scale = (-1.0, 1.0)
 
     @classmethod
     def fit(
-        cls, inputs: Sequence[Column], targets: Sequence[Column], rows: Indices, scale: Scale = DEFAULT_SCALE
+        cls, inputs: Sequence[Column], targets: Sequence[Column], rows: Indices, preparing: Preparing
     ) -> "Encoding":
         return cls(
             tuple(fit_variable(column, rows) for column in inputs),
             tuple(fit_variable(column, rows) for column in targets),
-            scale,
+            preparing.scale,
         )
+
+    @classmethod
+    def joined(cls, encodings: Sequence["Encoding"]) -> "Encoding":
+        """Describes the columns of a committee; each member still encodes them in its own way."""
+        inputs, targets = (
+            tuple(map(_joined, zip(*(getattr(each, side) for each in encodings), strict=True)))
+            for side in ("inputs", "targets")
+        )
+        return cls(inputs, targets, encodings[0].scale)
+
+    @property
+    def columns(self) -> list[tuple[type, str]]:
+        return [(type(variable), variable.name) for variable in (*self.inputs, *self.targets)]
 
     @property
     def classes(self) -> Categorical | None:
@@ -106,9 +125,33 @@ class Encoding:
         """Classes are one-hot in 0 and 1; numbers are scaled like the inputs."""
         return _encode(self.targets, columns, rows, (0.0, 1.0) if self.classes else self.scale)
 
-    def decode_numbers(self, outputs: Floats) -> Floats:
-        targets = [target for target in self.targets if isinstance(target, Numeric)]
-        return np.column_stack([target.decode(outputs[:, k], self.scale) for k, target in enumerate(targets)])
+    def decode(self, outputs: Floats, labels: Sequence[str] | None = None) -> Floats:
+        """Numbers in the user's units; or for each of `labels` a probability, which is 0 if training never saw it."""
+        if not self.classes:
+            targets = [target for target in self.targets if isinstance(target, Numeric)]
+            return np.column_stack([target.decode(outputs[:, k], self.scale) for k, target in enumerate(targets)])
+        place = {label: k for k, label in enumerate(labels or self.classes.labels)}
+        probabilities = np.zeros((len(outputs), len(place)))
+        probabilities[:, [place[label] for label in self.classes.labels]] = _nearest_probabilities(outputs)
+        return probabilities
+
+    def wrongly_negative(self, estimates: Floats) -> int:
+        """How many estimates are below zero, of targets that never were in training."""
+        never = [isinstance(target, Numeric) and target.low >= 0 for target in self.targets]
+        return int((estimates[:, never] < 0).sum()) if any(never) else 0
+
+
+def _nearest_probabilities(outputs: Floats) -> Floats:
+    """Outputs trained by squared error can leave [0, 1]. This projection keeps their order, and true probabilities."""
+    falling = -np.sort(-outputs, axis=1)
+    excess = ((falling.cumsum(axis=1) - 1) / np.arange(1, outputs.shape[1] + 1)).max(axis=1, keepdims=True)
+    return np.maximum(outputs - excess, 0.0)
+
+
+def _joined(same: Sequence[Any]) -> Variable:
+    if isinstance(same[0], Numeric):
+        return replace(same[0], low=min(each.low for each in same), high=max(each.high for each in same))
+    return replace(same[0], labels=tuple(sorted({label for each in same for label in each.labels}, key=label_order)))
 
 
 def _encode(variables: Sequence[Variable], columns: Sequence[Column], rows: Indices, scale: Scale) -> Floats:

@@ -1,53 +1,162 @@
-"""Scores in the data's own units. A score that is not defined for these rows is left out."""
+"""Scores in the data's own units, and each block of rows' share in them.
 
-from collections.abc import Sequence
-from math import isfinite, nan, sqrt
+Every score is a formula of sums over the rows. That gives the shares too, and takes a small part of the time of
+scikit-learn's metrics, which would cost more than a short run. The tests hold the two equal.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from nnbench.arrays import Floats, Indices
 
-Scores = dict[str, float]
+Part = Literal["train", "validation", "test"]
+PARTS: tuple[Part, ...] = ("train", "validation", "test")
+MOST_CLASSES_SCORED = 30  # one by one
+
+_NUDGE = 1e-6
 
 
-def regression_scores(truth: Floats, predicted: Floats, names: Sequence[str]) -> Scores:
-    """From (rows, targets). With several targets, `rmse[name]` is one target's and `rmse` is over all."""
-    each = [_of_one_target(truth[:, k], predicted[:, k]) for k in range(len(names))]
-    scores = {score: sum(own[score] for own in each) / len(each) for score in each[0]}
-    if len(names) > 1:
-        scores["rmse"] = sqrt(sum(own["rmse"] * own["rmse"] for own in each) / len(each))
-        scores |= {
-            f"{score}[{name}]": value for name, own in zip(names, each, strict=True) for score, value in own.items()
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    higher_is_better: bool = False
+    task: str | None = "regression"  # None: any
+    fraction: bool = False  # papers print it in percent
+
+
+LOSS = Measure("loss", task=None)  # the network's own, on the scaled targets; for a function, f less its minimum
+RMSE, MSE, MAE, MASE, BIAS = map(Measure, ("rmse", "mse", "mae", "mase", "bias"))
+MAPE = Measure("mape", fraction=True)
+R2, R = (Measure(name, higher_is_better=True, fraction=True) for name in ("r2", "r"))
+ACCURACY, BALANCED_ACCURACY, F1, AUC, PRECISION, RECALL = (
+    Measure(name, True, "classification", True)
+    for name in ("accuracy", "balanced_accuracy", "f1", "auc", "precision", "recall")
+)
+VALUE, VIOLATION = Measure("value", task="function"), Measure("violation", task="function")
+
+
+@dataclass(frozen=True)
+class Score:
+    part: Part
+    measure: Measure
+    of: str | None = None  # one target or class; else over all
+
+    @property
+    def key(self) -> str:
+        """Its name in configs, records and CSV files."""
+        bare = self.part == "train" and self.measure in (LOSS, VALUE, VIOLATION)
+        return ("" if bare else f"{self.part}_") + self.measure.name + ("" if self.of is None else f"[{self.of}]")
+
+    @property
+    def sign(self) -> int:
+        """Times this, lower is better."""
+        return -1 if self.measure.higher_is_better else 1
+
+
+TRAINING_LOSS, VALIDATION_LOSS, FUNCTION_VALUE = Score("train", LOSS), Score("validation", LOSS), Score("train", VALUE)
+_RANKING = (LOSS, RMSE, MSE, MAE, MAPE, MASE, R2, ACCURACY, BALANCED_ACCURACY, F1, AUC)
+JUDGES = {score.key: score for score in (TRAINING_LOSS, *(Score("test", measure) for measure in _RANKING))}
+SCORES = {
+    score.key: score for score in (FUNCTION_VALUE, *(Score(part, m) for part in PARTS for m in (*_RANKING, R, BIAS)))
+}
+
+Values = dict[tuple[Measure, str | None], Floats]
+
+
+@dataclass(frozen=True)
+class Tally:
+    """`terms` is (terms, rows), and `formula` turns their sums (terms, ...) into scores (...)."""
+
+    terms: Floats
+    formula: Callable[[Floats], Values]
+
+    def scores(self, part: Part) -> dict[str, float]:
+        """A score that is not defined for these rows is left out."""
+        with np.errstate(all="ignore"):
+            found = self.formula(self.terms.sum(axis=1))
+        return {Score(part, *what).key: float(value) for what, value in found.items() if np.isfinite(value)}
+
+    def shares(self, blocks: Indices) -> dict[str, Floats]:
+        """For each test score that can judge a study: how it moves with the weight of each block's rows.
+
+        This is the infinitesimal jackknife. `blocks` numbers each row's block from 0.
+        """
+        sums = self.terms.sum(axis=1, keepdims=True)
+        nudges = _NUDGE * np.array([np.bincount(blocks, term) for term in self.terms])
+        with np.errstate(all="ignore"):
+            more, less = self.formula(sums + nudges), self.formula(sums - nudges)
+            found = {Score("test", *what).key: (more[what] - less[what]) / (2 * _NUDGE) for what in more}
+        return {key: share for key, share in found.items() if key in JUDGES and np.isfinite(share).all()}
+
+
+def mean_tally(measure: Measure, of_rows: Floats) -> Tally:
+    return Tally(np.array([np.ones(len(of_rows)), of_rows]), lambda sums: {(measure, None): sums[1] / sums[0]})
+
+
+def number_tally(truth: Floats, predicted: Floats, names: Sequence[str], naive_error: float | None = None) -> Tally:
+    """From (rows, targets). `naive_error` is the MAE that the MASE counts in."""
+    truth, predicted = truth.T, predicted.T
+    with np.errstate(all="ignore"):
+        error = predicted - truth
+        # Taking the first value off leaves exact zeros where all values are equal, and keeps the digits of the others.
+        true, said = truth - truth[:, :1], predicted - predicted[:, :1]
+        terms = [np.ones_like(error), error, error**2, abs(error), abs(error / truth)]
+        terms += [true, true**2, said, said**2, true * said]
+
+    def formula(sums: Floats) -> Values:
+        rows, *totals = sums.reshape(len(terms), len(names), *sums.shape[1:])
+        bias, mse, mae, mape, y, yy, p, pp, yp = (total / rows for total in totals)
+        each = {MSE: mse, MAE: mae, MAPE: mape, BIAS: bias, R2: 1 - mse / (yy - y * y)}
+        each[R] = (yp - y * p) / np.sqrt(yy - y * y) / np.sqrt(pp - p * p)
+        if naive_error:
+            each[MASE] = mae / naive_error
+        found: Values = {(measure, None): value.sum(axis=0) / len(names) for measure, value in each.items()}
+        found[RMSE, None] = np.sqrt(found[MSE, None])
+        for measure, value in (each | {RMSE: np.sqrt(mse)}).items() if len(names) > 1 else ():
+            found |= {(measure, name): value[k] for k, name in enumerate(names)}
+        return found
+
+    return Tally(np.concatenate(terms), formula)
+
+
+def class_tallies(truth: Indices, probabilities: Floats, labels: Sequence[str]) -> list[Tally]:
+    """Averages are over the classes that occur; for F1, also over those that are only predicted."""
+    classes = np.arange(len(labels))[:, None]
+    true, said = truth == classes, probabilities.argmax(axis=1) == classes
+
+    def formula(sums: Floats) -> Values:
+        hits, rows, calls = sums.reshape(3, len(labels), *sums.shape[1:])
+        recall, f1 = hits / rows, 2 * hits / (rows + calls)
+        found: Values = {
+            (ACCURACY, None): hits.sum(axis=0) / rows.sum(axis=0),
+            (BALANCED_ACCURACY, None): _mean_of_defined(recall),
+            (F1, None): _mean_of_defined(f1),
         }
-    return {score: float(value) for score, value in scores.items() if isfinite(value)}
+        # A class that occurs but is never predicted has precision 0, as in scikit-learn.
+        precision = np.where(calls > 0, hits / calls, 0 * recall)
+        for k, label in enumerate(labels if len(labels) <= MOST_CLASSES_SCORED else ()):
+            found |= {(PRECISION, label): precision[k], (RECALL, label): recall[k], (F1, label): f1[k]}
+        return found
+
+    counts = Tally(np.concatenate([true & said, true, said]), formula)
+    present = [k for k in range(len(labels)) if 0 < true[k].sum() < len(truth)]
+    if not present or len(labels) > MOST_CLASSES_SCORED:
+        return [counts]
+    return [counts, mean_tally(AUC, np.mean([_auc_terms(true[k], probabilities[:, k]) for k in present], axis=0))]
 
 
-def _of_one_target(truth: Floats, predicted: Floats) -> Scores:
-    rows, error = len(truth), np.abs(predicted - truth)
-    # Taking the first value off first leaves exact zeros where all values are equal.
-    true_spread, predicted_spread = truth - truth[0], predicted - predicted[0]
-    true_spread -= true_spread.sum() / rows
-    predicted_spread -= predicted_spread.sum() / rows
-    squared, total, explained = error @ error, true_spread @ true_spread, predicted_spread @ predicted_spread
-    return {
-        "rmse": sqrt(squared / rows),
-        "mae": error.sum() / rows,
-        "r2": 1 - squared / total if total else nan,
-        "mape": (error / np.abs(truth)).sum() / rows if truth.all() else nan,
-        "r": true_spread @ predicted_spread / sqrt(total) / sqrt(explained) if total and explained else nan,
-    }
+def _mean_of_defined(values: Floats) -> Floats:
+    return np.nansum(values, axis=0) / np.isfinite(values).sum(axis=0)
 
 
-def confusion_matrix(truth: Indices, predicted: Indices, classes: int) -> Indices:
-    """(true class, predicted class)."""
-    return np.bincount(truth * classes + predicted, minlength=classes**2).reshape(classes, classes)
-
-
-def class_scores(confusion: Indices) -> Scores:
-    """Accuracy, and F1 averaged over the classes that occur or are predicted."""
-    hits, mentions = confusion.diagonal(), confusion.sum(axis=0) + confusion.sum(axis=1)
-    occurring = mentions > 0
-    return {
-        "accuracy": float(hits.sum() / confusion.sum()),
-        "f1": float((2 * hits[occurring] / mentions[occurring]).mean()),
-    }
+def _auc_terms(positive: np.ndarray, confidence: Floats) -> Floats:
+    """A number for each row whose mean is the AUC, and whose distance from it is the row's influence (DeLong 1988)."""
+    placement = np.empty(len(positive))
+    for side, sign in ((positive, 1), (~positive, -1)):
+        own, others = sign * confidence[side], np.sort(sign * confidence[~side])
+        placement[side] = (others.searchsorted(own, "left") + others.searchsorted(own, "right")) / (2 * len(others))
+    auc = placement[positive].mean()
+    return auc + (placement - auc) / np.where(positive, positive.mean(), 1 - positive.mean())

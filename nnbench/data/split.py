@@ -1,6 +1,7 @@
 """Which rows train, validate and test. Only the seed and the data decide, never the algorithm."""
 
-from typing import Any, NamedTuple, Self
+from math import ceil
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.random import Generator
@@ -11,7 +12,12 @@ from nnbench.data.dataset import Dataset
 from nnbench.errors import UserError, listing, plural
 from nnbench.options import Options
 
+MOST_BLOCKS = 128
+
 _SPLIT_STREAM = 0  # the start and the optimizer draw from streams 1 and 2
+_ALIKE = 0.3  # neighbours in time that correlate more are a series
+
+Amount = Annotated[float, Field(ge=0, le=1e9)]
 
 
 class Rows(NamedTuple):
@@ -21,75 +27,142 @@ class Rows(NamedTuple):
 
 
 class Split(Options):
-    test: float = Field(0.15, ge=0, lt=1, description="share of the rows that only scores the result")
-    validation: float = Field(0.15, ge=0, lt=1, description="share of the rows that picks the network to keep")
+    test: Amount = Field(0.15, description="share or number of the rows that only score the result")
+    validation: Amount = Field(0.15, description="share or number of the rows that pick the network to keep")
     folds: int | None = Field(None, ge=2, description="k-fold in place of `test`: each k seeds are one round")
-    shuffle: bool = Field(True, description="false keeps file order: training, validation, then test rows")
+    shuffle: bool | None = Field(None, description="false keeps the order: training, validation, then test rows")
+    by_time: bool | None = Field(None, description="true tests on the latest dates; found from the data if empty")
+    group: Literal[False] | str | None = Field(
+        None, description="a column whose rows of one label stay together, or false; an id that repeats if empty"
+    )
 
     @field_validator("test", "validation", mode="before")
     @classmethod
     def _read_percent(cls, share: Any) -> Any:
-        return float(share[:-1]) / 100 if isinstance(share, str) and share.endswith("%") else share
+        if isinstance(share, str) and share.endswith("%") and (share := float(share[:-1]) / 100) >= 1:
+            raise ValueError("should be below 100%")
+        return share
+
+    @field_validator("test", "validation")
+    @classmethod
+    def _check_count(cls, amount: float) -> float:
+        if amount > 1 and amount % 1:
+            raise ValueError("should be a share below 1, or a whole number of rows")
+        return amount
+
+    @field_validator("group", mode="before")
+    @classmethod
+    def _read_false(cls, group: Any) -> Any:
+        return False if str(group).lower() == "false" else group
 
     @model_validator(mode="after")
     def _leave_training_rows(self) -> Self:
-        if self.folds and "test" in self.model_fields_set:
+        if self.folds and self.test and "test" in self.model_fields_set:
             raise ValueError("give `test` or `folds`, not both")
-        if (1 / self.folds if self.folds else self.test) + self.validation >= 1:
+        if (1 / self.folds if self.folds else self.test % 1) + self.validation % 1 >= 1:
             raise ValueError("test and validation leave no training rows; lower them")
+        if self.by_time and (self.shuffle or self.group):
+            raise ValueError("`by_time` goes with neither `shuffle: true` nor `group`; keep one")
         return self
 
-    def resolved(self, data: Dataset) -> dict[str, Any]:
-        """The options that have an effect on this data set."""
+    def resolved(self, data: Dataset) -> "Split":
+        """With what was left open settled, and what has no effect on this data set cleared."""
         if data.whole:
-            return {}
-        unused = {"test", "folds"} if data.fixed_test else {"test"} if self.folds else {"folds"}
-        return self.model_dump(exclude=unused)
+            return Split(test=0, validation=0, shuffle=False, by_time=False)
+        if self.folds and data.fixed_test:
+            raise UserError("`test_file` and `split.folds` both choose the test rows. Keep one.")
+        if data.series and (self.shuffle or self.group or self.by_time is False):
+            raise UserError("a forecast is tested on later rows. Remove `shuffle`, `group` and `by_time` from `split`.")
+        if self.by_time and data.time is None and not data.series:
+            raise UserError("`by_time` needs a column of dates. Name it as the data set's `time`.")
+        grouped = data.group is not None and not self.by_time and not data.series
+        by_time = self.by_time
+        if by_time is None:
+            in_order = self.shuffle is False and _dates_run_one_way(data)
+            by_time = bool(data.series) or (not (self.shuffle or grouped) and (in_order or is_series(data)))
+        return self.model_copy(
+            update={
+                "test": 0.0 if self.folds or data.fixed_test else self.test,
+                "shuffle": not by_time and self.shuffle is not False,
+                "by_time": by_time,
+                "group": data.group.name if data.group and grouped else None,
+            }
+        )
 
-    def moves_test_rows(self, data: Dataset) -> bool:
-        return not (data.whole or data.fixed_test) and (self.shuffle or self.folds is not None)
+    @property
+    def moves_test_rows(self) -> bool:
+        return bool(self.folds or (self.shuffle and self.test))
 
-    def depends_on_seed(self, data: Dataset) -> bool:
-        held_out = self.validation or (self.test and not data.fixed_test)
-        return not data.whole and bool(self.folds or (self.shuffle and held_out))
+    @property
+    def depends_on_seed(self) -> bool:
+        return bool(self.folds or (self.shuffle and (self.test or self.validation)))
 
     def rows(self, data: Dataset, seed: int) -> Rows:
-        count = data.rows - data.fixed_test
-        rest, test = np.arange(count), np.arange(count, data.rows)
+        if self.by_time is None or self.shuffle is None:
+            return self.resolved(data).rows(data, seed)
+        own, fixed = np.split(np.arange(data.rows), [data.rows - data.fixed_test])
+        classes = data.targets[0].values[own] if data.kind == "classification" else np.zeros(len(own))
+        if self.by_time:
+            parts = self._in_time(data, len(own), seed)
+        elif self.group:
+            unit_of_row, first_rows = _units(data, len(own))
+            units = self._divide(classes[first_rows], len(own), seed)
+            parts = Rows(*(own[np.isin(unit_of_row, part)] for part in units))
+        else:
+            parts = self._divide(classes, len(own), seed)
+        return parts._replace(test=fixed) if data.fixed_test else parts
+
+    def blocks(self, data: Dataset) -> Indices:
+        """Each row's block, for the luck of the table. Rows that belong together share one."""
+        if self.group:
+            return _units(data, data.rows)[0] % MOST_BLOCKS
+        if self.shuffle or (data.fixed_test and not self.by_time):
+            return np.arange(data.rows) % MOST_BLOCKS
+        tested = max(len(self.rows(data, 0).test) * (self.folds or 1), 1)
+        stretch = max(round(tested**0.4), ceil(tested / MOST_BLOCKS), 2 * _overlap(data) + 1)
+        place = _chronological(data, data.rows).argsort() if self.by_time else np.arange(data.rows)
+        return (data.rows - 1 - place) // stretch
+
+    def check(self, data: Dataset) -> None:
+        """Refuse a split whose scores would mean nothing, and name one that works."""
+        if self.by_time is None or self.shuffle is None:
+            return self.resolved(data).check(data)
         if data.whole:
-            return Rows(rest, rest[:0], test)
-        classes = data.targets[0].values if data.kind == "classification" else np.zeros(data.rows)
+            return
+        count = data.rows - data.fixed_test
+        units = len(_units(data, count)[1]) if self.group else count
+        what = plural(units, "group") + f" of '{self.group}'" if self.group else plural(count, "row")
+        mend = f"Use `split: {for_few_rows(data, self)}`" + (", or `group: false`." if self.group else ".")
+        if self.folds and self.folds > units // (2 if self.by_time else 1):
+            raise UserError(f"{what} are too few for {self.folds} folds. {mend}")
+        train, validation, test = self.rows(data, 0)
+        held_out = ((self.test, test), (self.validation, validation))
+        if len(train) < 2 or any(amount and len(rows) < (1 if amount == 1 else 2) for amount, rows in held_out):
+            raise UserError(
+                f"{what} are too few for this split: {len(train)} would train, {len(validation)} "
+                f"validate and {len(test)} test. {mend}"
+            )
+        if (labels := data.targets[0].labels) and not self.shuffle:
+            classes = data.targets[0].values
+            unseen = ~np.isin(classes[test], classes[train])
+            if len(set(classes[train])) < 2 or unseen.sum() > max(1, len(test) / 5):
+                names = listing(labels[int(code)] for code in np.setdiff1d(classes, classes[train]))
+                order = "the order of the dates" if self.by_time else "file order"
+                raise UserError(f"in {order} no training row has the class {names}. Use `shuffle: true`.")
+
+    def _divide(self, classes: Floats, rows: int, seed: int) -> Rows:
+        """Of units, which are rows or groups; `classes` has one for each."""
+        rest = np.arange(len(classes))
         rng = np.random.default_rng([seed, _SPLIT_STREAM])
         if self.folds:
             repeat, fold = divmod(seed, self.folds)
             in_fold = self._folds(classes, np.random.default_rng([repeat, _SPLIT_STREAM, self.folds])) == fold
             rest, test = rest[~in_fold], rest[in_fold]
-        elif not data.fixed_test:
-            rest, test = self._hold_out(rest, _share(self.test, count), classes, rng)
-        return Rows(*self._hold_out(rest, _share(self.validation, count), classes, rng), test)
-
-    def check(self, data: Dataset) -> None:
-        """Refuse a split whose scores would mean nothing, and name one that works."""
-        if data.whole:
-            return
-        count = data.rows - data.fixed_test
-        if self.folds and data.fixed_test:
-            raise UserError("`test_file` and `split.folds` both choose the test rows. Keep one.")
-        if self.folds and self.folds > count:
-            raise UserError(f"{self.folds} folds need more than {count} rows. Use `split: {{folds: {count}}}`.")
-        train, validation, test = self.rows(data, 0)
-        few_test = self.test and not self.folds and not data.fixed_test and len(test) < 2
-        if len(train) < 2 or few_test or (self.validation and len(validation) < 2):
-            raise UserError(
-                f"{plural(count, 'row')} are too few for this split: {len(train)} would train, {len(validation)} "
-                f"validate and {len(test)} test. Use `split: {for_few_rows(data)}`."
-            )
-        if labels := data.targets[0].labels:
-            classes = data.targets[0].values
-            unseen = ~np.isin(classes[test], classes[train])
-            if not self.shuffle and (len(set(classes[train])) < 2 or unseen.sum() > max(1, len(test) / 5)):
-                names = listing(labels[int(code)] for code in np.setdiff1d(classes, classes[train]))
-                raise UserError(f"in file order no training row has the class {names}. Use `shuffle: true`.")
+        elif self.test:
+            rest, test = self._hold_out(rest, _count(self.test, rows, len(classes)), classes, rng)
+        else:
+            test = rest[:0]
+        return Rows(*self._hold_out(rest, _count(self.validation, rows, len(classes)), classes, rng), test)
 
     def _folds(self, classes: Floats, rng: Generator) -> Indices:
         assert self.folds
@@ -113,13 +186,77 @@ class Split(Options):
         going = turn.argsort(kind="stable")[: min(count, int(np.isfinite(turn).sum()))]
         return np.sort(np.delete(rows, going)), np.sort(rows[going])
 
+    def _in_time(self, data: Dataset, count: int, seed: int) -> Rows:
+        """Folds are a rolling origin: the later half is tested stretch by stretch, each from all rows before it."""
+        order = _chronological(data, count)
+        times = data.time.values[order] if data.time else order
+        end, start = count, count - _count(self.test, count, count)
+        if self.folds:
+            edges = count // 2 + np.arange(self.folds + 1) * (count - count // 2) // self.folds
+            start, end = edges[seed % self.folds :][:2]
+        validating = start - _count(self.validation, count, start if self.folds and self.validation < 1 else count)
+        # Rows of one date stay together.
+        first, second, last = (
+            times.searchsorted(times[max(k, 0)]) if k < count else k for k in (validating, start, end)
+        )
+        # The last rows of a part are dropped where their targets reach past the first origin of the next.
+        before = [max(k - _overlap(data), 0) if k < count else k for k in (first, second)]
+        return Rows(order[: before[0]], order[first : before[1]], order[second:last])
 
-def for_few_rows(data: Dataset) -> str:
-    """A split, in YAML, that works where the default leaves too few rows."""
+
+def for_few_rows(data: Dataset, split: Split | None = None) -> str:
+    """A split, in YAML, that works where the given or the default one leaves too few rows."""
+    split = split or Split.parse({}).resolved(data)
+    units = len(_units(data, data.rows)[1]) if split.group else data.rows
     if data.fixed_test:
         return "{validation: 0}"
-    return f"{{folds: {min(data.rows, 5)}, validation: 0}}" if data.rows > 2 else "{test: 0, validation: 0}"
+    if split.by_time and units > 3:
+        return "{test: 2, validation: 0}"
+    return f"{{folds: {min(units, 5)}, validation: 0}}" if units > 2 else "{test: 0, validation: 0}"
 
 
-def _share(share: float, rows: int) -> int:
-    return int(share * rows + 0.5)
+def is_series(data: Dataset) -> bool:
+    """Are the targets of neighbours in time much more alike than those of any two rows?"""
+    count = data.rows - data.fixed_test
+    if data.time is None or count < 8 or len(np.unique(data.time.values)) < 8:
+        return False
+    order = _chronological(data, count)
+    return any(
+        _likeness(target.values[order], target.labels) > max(_ALIKE, 2.5 / count**0.5) for target in data.targets
+    )
+
+
+def _likeness(values: Floats, labels: tuple[str, ...] | None) -> float:
+    """Of each value with the next: Cohen's kappa for classes, else the correlation of the ranks."""
+    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    if len(counts) < 2:
+        return 0.0
+    if labels:
+        chance = ((counts / len(values)) ** 2).sum()
+        return float(((codes[1:] == codes[:-1]).mean() - chance) / (1 - chance))
+    ranks = (counts.cumsum() - counts / 2)[codes] - len(values) / 2
+    return float(ranks[1:] @ ranks[:-1] / (ranks @ ranks))
+
+
+def _dates_run_one_way(data: Dataset) -> bool:
+    steps = np.diff(data.time.values[: data.rows - data.fixed_test]) if data.time else np.zeros(1)
+    return bool((steps > 0).any() != (steps < 0).any())
+
+
+def _chronological(data: Dataset, count: int) -> Indices:
+    return data.time.values[:count].argsort(kind="stable") if data.time else np.arange(count)
+
+
+def _overlap(data: Dataset) -> int:
+    return data.series.horizon - 1 if data.series else 0
+
+
+def _units(data: Dataset, count: int) -> tuple[Indices, Indices]:
+    """Of the first rows: each one's group, numbered in order of appearance, and each group's first row."""
+    assert data.group
+    _, first_rows, codes = np.unique(data.group.values[:count], return_index=True, return_inverse=True)
+    return first_rows.argsort().argsort()[codes], np.sort(first_rows)
+
+
+def _count(amount: float, rows: int, units: int) -> int:
+    return int((amount / rows if amount >= 1 else amount) * units + 0.5)

@@ -1,4 +1,4 @@
-"""A trained network with its preprocessing: predict, save, load."""
+"""A stored model: one trained network or a committee of them, with all that prepares their rows."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import json
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,8 +20,7 @@ from nnbench.data.dataset import Column
 from nnbench.data.encoding import Encoding
 from nnbench.data.tables.reading import Layout
 from nnbench.errors import UserError, within
-from nnbench.models.network.forward import predict
-from nnbench.models.network.layout import Activation, Network
+from nnbench.models.predictor import NetworkPredictor
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,12 +28,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Model:
-    encoding: Encoding
-    hidden: tuple[int, ...]
-    activation: Activation
-    weights: list[float] = field(repr=False)
-    table_width: int = 0
+    members: tuple[NetworkPredictor, ...] = field(repr=False)
+    layout: Layout = field(default_factory=Layout)
     origin: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def encoding(self) -> Encoding:
+        """Its columns, with the ranges and labels that any member has seen."""
+        return Encoding.joined([member.encoding for member in self.members])
 
     @property
     def inputs(self) -> list[str]:
@@ -44,15 +45,11 @@ class Model:
     def targets(self) -> list[str]:
         return [variable.name for variable in self.encoding.targets]
 
-    @property
-    def network(self) -> Network:
-        widths = [sum(v.width for v in variables) for variables in (self.encoding.inputs, self.encoding.targets)]
-        return Network(widths[0], self.hidden, widths[1], self.activation)
-
-    def outputs(self, columns: Sequence[Column]) -> Floats:
-        """The network's raw outputs (rows, outputs) for one column of each input."""
-        inputs = self.encoding.encode_inputs(columns, np.arange(len(columns[0].values)))
-        return predict(self.network, np.array(self.weights), inputs)
+    def estimates(self, columns: Sequence[Column]) -> Floats:
+        """The members' mean, from a column for each input: (rows, targets), or probabilities (rows, classes)."""
+        rows, classes = np.arange(len(columns[0].values)), self.encoding.classes
+        total = sum(member.estimates(columns, rows, classes.labels if classes else None) for member in self.members)
+        return np.asarray(total) / len(self.members)
 
     def predict(self, table: Any, **reading: Any) -> pd.DataFrame:
         """A column for each target, from a DataFrame, an array, or a file with the options for reading it.
@@ -69,26 +66,25 @@ class Model:
     def answers(self, columns: Sequence[Column]) -> pd.DataFrame:
         import pandas as pd
 
-        outputs = self.outputs(columns)
+        estimates = self.estimates(columns)
         if classes := self.encoding.classes:
-            return pd.DataFrame({classes.name: np.array(classes.labels, dtype=object)[outputs.argmax(axis=1)]})
-        return pd.DataFrame(self.encoding.decode_numbers(outputs), columns=self.targets)
-
-    @property
-    def layout(self) -> Layout:
-        return Layout(self.table_width)
+            return pd.DataFrame({classes.name: np.array(classes.labels, dtype=object)[estimates.argmax(axis=1)]})
+        return pd.DataFrame(estimates, columns=self.targets)
 
     def to_dict(self) -> dict[str, Any]:
-        return _adapter().dump_python(self, mode="json")
+        """A single network's keys stand at the top, where a reader looks for them."""
+        content = _adapter().dump_python(self, mode="json")
+        return content.pop("members")[0] | content if len(self.members) == 1 else content
 
     @classmethod
-    def from_dict(cls, content: object) -> Model:
+    def from_dict(cls, content: Any) -> Model:
         try:
-            model = _adapter().validate_python(content)
-        except ValidationError:
+            # Format 1 kept only the width of a table's layout.
+            defaults = {"members": [content], "layout": {"width": content.get("table_width", 0)}}
+            model = _adapter().validate_python(defaults | content)
+        except (ValidationError, AttributeError):
             raise UserError("is not an nnbench model. Take a file from a study's models folder.") from None
-        whole = model.inputs and model.targets and model.hidden and min(model.hidden) >= 0
-        if not whole or len(model.weights) != model.network.dim or not np.isfinite(model.weights).all():
+        if not model.members or not all(member.is_whole(model.members[0]) for member in model.members):
             raise UserError("is damaged: its weights do not fit its network. Run the study again to rewrite it.")
         return model
 

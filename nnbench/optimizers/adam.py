@@ -22,6 +22,7 @@ class Adam(Optimizer):
     """
 
     name = "adam"
+    needs = ("gradient",)
 
     learning_rate: float = Field(0.01, gt=0, description="size of a step")
     beta1: float = Field(0.9, ge=0, lt=1, description="memory of the gradient's mean")

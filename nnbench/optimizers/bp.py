@@ -25,6 +25,7 @@ class BackPropagation(Optimizer):
 
     name = "bp"
     aliases = ("bp-momentum", "traingdx")
+    needs = ("gradient",)
 
     learning_rate: float = Field(0.01, gt=0, description="the rate of the first step")
     momentum: float = Field(0.9, ge=0, lt=1, description="share of the last step that carries over")

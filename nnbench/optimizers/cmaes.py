@@ -35,6 +35,9 @@ class CovarianceMatrixAdaptation(Optimizer):
         "auto", description=f"auto is full up to {_MOST_FOR_FULL} weights"
     )
 
+    def points_held(self) -> int:
+        return self.population or 1
+
     def check_size(self, dim: int) -> None:
         super().check_size(dim)
         if self.covariance == "full":

@@ -28,6 +28,9 @@ class DifferentialEvolution(Optimizer):
     scale: float = Field(0.5, gt=0, le=2, description="F: factor on the difference")
     crossover_rate: float = Field(0.9, ge=0, le=1, description="CR: chance that a gene comes from the mutant")
 
+    def points_held(self) -> int:
+        return self.population
+
     def train(self, task: Task, rng: Generator) -> None:
         population = task.initial(self.population)
         loss = task.loss(population)

@@ -30,6 +30,9 @@ class Breeding(Mutating):
     crossover_rate: float = Field(0.8, ge=0, le=1, description="chance that a pair is crossed")
     mutation_rate: float = Field(0.05, ge=0, le=1, description="chance that a gene mutates")
 
+    def points_held(self) -> int:
+        return self.population
+
     def offspring(self, parents: Floats, progress: float, bounds: tuple[float, float], rng: Generator) -> Floats:
         """Arithmetic crossover of neighbours, then mutation. Child i takes the place of parent i."""
         children, pairs = parents.copy(), len(parents) // 2

@@ -27,6 +27,9 @@ class GreyWolf(Optimizer):
     population: int = Field(25, ge=3, description="wolves in the pack")
     reach: float = Field(2.0, gt=0, description="first value of a, which falls linearly to 0")
 
+    def points_held(self) -> int:
+        return self.population
+
     def train(self, task: Task, rng: Generator) -> None:
         wolves = task.initial(self.population)
         loss = task.loss(wolves)

@@ -22,6 +22,7 @@ class LimitedMemoryBfgs(Optimizer):
 
     name = "lbfgs"
     aliases = ("l-bfgs",)
+    needs = ("gradient",)
 
     memory: int = Field(10, ge=1, le=1000, description="past steps that shape the curvature")
     gradient_tolerance: float = Field(1e-10, ge=0, description="training ends when no slope is steeper")

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from nnbench import limits
 from nnbench.models.network.least_squares import solve
 from nnbench.search.optimizer import Optimizer
 
@@ -30,14 +29,12 @@ class LevenbergMarquardt(Optimizer):
 
     name = "lm"
     aliases = ("trainlm",)
+    needs = ("normal_equations",)
 
     mu: float = Field(0.001, gt=0, description="first damping")
     mu_decrease: float = Field(0.1, gt=0, lt=1, description="factor on μ after a step that lowers the error")
     mu_increase: float = Field(10.0, ge=1.1, description="factor on μ after a step that does not")
     mu_max: float = Field(1e10, gt=0, description="training ends when μ is above it")
-
-    def check_size(self, dim: int) -> None:
-        limits.MATRIX_WEIGHTS.check(dim)
 
     def train(self, task: Task, rng: Generator) -> None:
         weights = task.initial(1)[0]

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from nnbench import limits
+from nnbench.objectives.base import Candidate
 from nnbench.optimizers.lm import LevenbergMarquardt
-from nnbench.search.keeper import Candidate
 from nnbench.search.optimizer import Optimizer
 
 if TYPE_CHECKING:
@@ -32,14 +31,15 @@ class Prune(Optimizer):
     """
 
     name = "prune"
+    needs = ("normal_equations", "units")
 
     tries: int = Field(5, ge=1, description="with a target: units to try before a size is given up")
     epochs: int = Field(100, ge=1, description="most LM steps for each smaller network")
     margin: float = Field(0.01, gt=0, le=1, description="with a target: retrain towards this share of it")
     tolerance: float = Field(0.05, ge=0, description="without a target: how far above the best error is close")
 
-    def check_size(self, dim: int) -> None:
-        limits.MATRIX_WEIGHTS.check(dim)
+    def pruning_tolerance(self) -> float:
+        return self.tolerance
 
     def train(self, task: Task, rng: Generator) -> None:
         weights, steps = task.initial(1)[0], task.steps()

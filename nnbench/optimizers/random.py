@@ -21,6 +21,9 @@ class RandomSearch(Optimizer):
 
     batch: int = Field(25, ge=1, description="networks drawn in each iteration")
 
+    def points_held(self) -> int:
+        return self.batch
+
     def train(self, task: Task, rng: Generator) -> None:
         for _ in task.steps():
             task.loss(rng.uniform(*task.bounds, (self.batch, task.dim)))

@@ -6,6 +6,7 @@ from importlib.metadata import EntryPoint, entry_points
 from nnbench import limits
 from nnbench.errors import UserError, suggest
 from nnbench.models.network.layout import Network
+from nnbench.objectives.network import normal_equations_price
 from nnbench.optimizers.adam import Adam
 from nnbench.optimizers.bp import BackPropagation
 from nnbench.optimizers.cmaes import CovarianceMatrixAdaptation
@@ -23,7 +24,6 @@ from nnbench.optimizers.rprop import Rprop
 from nnbench.optimizers.sa import SimulatedAnnealing
 from nnbench.optimizers.ssa import Sparrow
 from nnbench.optimizers.woa import Whale
-from nnbench.search import prices
 from nnbench.search.optimizer import Optimizer
 
 ENTRY_POINT_GROUP = "nnbench.optimizers"
@@ -70,7 +70,7 @@ def find(name: str) -> type[Optimizer]:
     return kind
 
 
-def split_chain(text: str, also_known: tuple[str, ...] = ()) -> list[str]:
+def split_chain(text: str, also_known: tuple[str, ...] = (), unchained: tuple[str, ...] = ()) -> list[str]:
     """The stages in a name such as `GSA-BP`. Names may hold hyphens, so the longest match comes first."""
     name = text.strip().lower()
     if name in BY_NAME:
@@ -81,7 +81,9 @@ def split_chain(text: str, also_known: tuple[str, ...] = ()) -> list[str]:
         length = next((n for n in range(min(len(words), 8), 0, -1) if "-".join(words[:n]) in known), 0)
         if not length:
             where = f" in '{text}'" if words[0] != name else ""
-            raise UserError(f"unknown algorithm '{words[0]}'{where}. {suggest(words[0], known)}")
+            raise UserError(
+                f"unknown algorithm '{words[0]}'{where}. {suggest(words[0], known if where else [*known, *unchained])}"
+            )
         stages.append("-".join(words[:length]))
         words = words[length:]
     return stages
@@ -89,5 +91,5 @@ def split_chain(text: str, also_known: tuple[str, ...] = ()) -> list[str]:
 
 def strong_baseline(network: Network, rows: int, evaluations: int | None) -> str:
     """Levenberg-Marquardt where the budget pays for a good many of its steps, else L-BFGS."""
-    affordable = evaluations is None or 30 * prices.normal_equations(network, rows) <= evaluations
+    affordable = evaluations is None or 30 * normal_equations_price(network, rows) <= evaluations
     return "lm" if affordable and network.dim <= limits.MATRIX_WEIGHTS.most else "lbfgs"

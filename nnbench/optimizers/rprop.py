@@ -24,6 +24,7 @@ class Rprop(Optimizer):
 
     name = "rprop"
     aliases = ("trainrp",)
+    needs = ("gradient",)
 
     first_step: float = Field(0.07, gt=0, description="every weight's first step")
     increase: float = Field(1.2, gt=1, description="factor on a step while the sign holds")

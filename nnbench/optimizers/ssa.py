@@ -31,6 +31,9 @@ class Sparrow(Optimizer):
     sentinels: float = Field(0.1, gt=0, le=1, description="share of the flock that senses danger")
     safety: float = Field(0.8, ge=0, le=1, description="ST: producers flee when the alarm value is above it")
 
+    def points_held(self) -> int:
+        return self.population
+
     def train(self, task: Task, rng: Generator) -> None:
         flock = task.initial(self.population)
         loss = task.loss(flock)

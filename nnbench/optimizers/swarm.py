@@ -46,6 +46,9 @@ class SwarmOptimizer(Optimizer):
     initial_velocity: tuple[float, float] = Field((0.0, 1.0), description="range of the first velocities")
     move_by: Literal["new", "old"] = Field("new", description="which velocity moves the particle")
 
+    def points_held(self) -> int:
+        return self.particles
+
     def launch(self, task: Task, rng: Generator, masks: Mask | None = None) -> Swarm:
         position = task.initial(self.particles)
         velocity = rng.uniform(*sorted(self.initial_velocity), size=position.shape)  # type: ignore[call-overload]

@@ -28,6 +28,9 @@ class Whale(Optimizer):
     reach: float = Field(2.0, gt=0, description="first value of a, which falls linearly to 0")
     spiral: float = Field(1.0, ge=0, description="b: shape of the logarithmic spiral")
 
+    def points_held(self) -> int:
+        return self.population
+
     def train(self, task: Task, rng: Generator) -> None:
         whales = task.initial(self.population)
         task.loss(whales)

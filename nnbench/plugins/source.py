@@ -4,6 +4,7 @@ import inspect
 import linecache
 import sys
 import traceback
+from contextlib import chdir
 from dataclasses import dataclass
 from importlib.util import decode_source
 from pathlib import Path
@@ -12,7 +13,7 @@ from types import ModuleType
 from nnbench import files
 from nnbench.errors import UserError, within
 from nnbench.optimizers.registry import BY_NAME
-from nnbench.plugins.imports import imported_digests
+from nnbench.plugins.digests import imported_digests
 from nnbench.search.optimizer import Optimizer
 
 
@@ -43,7 +44,8 @@ class Plugin:
         sys.modules[module.__name__] = module  # pydantic and dataclasses look a class's module up
         linecache.cache[self.file] = (len(self.source), None, self.source.splitlines(True), self.file)
         try:
-            exec(compile(self.source, self.file, "exec"), module.__dict__)
+            with chdir(Path.cwd()):  # back again afterwards, wherever the file has gone
+                exec(compile(self.source, self.file, "exec"), module.__dict__)
             found = {
                 (kind.__dict__.get("name") or kind.__name__).lower(): kind
                 for kind in vars(module).values()

@@ -81,8 +81,8 @@ def _summary(analysis: Analysis, problem: Problem) -> Table:
             *([f"{row.failed}/{row.runs}"] * failures),
         ]
         rows.append([entry.label + f" {WORSE}" * (entry.label in worse), *cells, *cost])
-        if entry.cell.published.keys() & set(STATISTICS):
-            published = [entry.cell.published.get(name, "") for name in STATISTICS]
+        if entry.published.keys() & set(STATISTICS):
+            published = [entry.published.get(name, "") for name in STATISTICS]
             rows.append([f"{entry.label} (published)", *published, *[""] * len(cost)])
     runs = " to ".join(map(str, sorted({summary["runs"].min(), summary["runs"].max()})))
     notes = ["Units and evaluations are medians."]
@@ -102,7 +102,7 @@ def _summary(analysis: Analysis, problem: Problem) -> Table:
 def _scores(analysis: Analysis, problem: Problem) -> Iterator[Table]:
     """One table, or one for each of several targets."""
     scores, names, size = _of(analysis.scores, problem), score_names(problem), len(shown_scores(problem))
-    targets = problem.spec["data"]["targets"]
+    targets = problem.spec.data.targets
     for target, start in zip(targets, range(size if len(targets) > 1 else 0, len(names), size), strict=True):
         shown = [name for name in names[start : start + size] if name in set(scores["score"])]
         rows = []

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from math import floor, inf
-from typing import Any
+from math import ceil, floor, inf
+from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
@@ -21,7 +21,8 @@ class Budget(Options):
     evaluations: int | None = Field(
         None, ge=1, le=10**12, description=f"cost; {DEFAULT_EVALUATIONS:,} if there is no limit on iterations"
     )
-    target: float | None = Field(None, gt=0, description="the training loss that is good enough")
+    target: float | None = Field(None, gt=0, description="the training error that is good enough")
+    flips: Literal["arithmetic", "calls"] = Field("calls", description="how trying each hidden unit is charged")
 
     @model_validator(mode="before")
     @classmethod
@@ -51,29 +52,29 @@ class Cost:
 class Ledger:
     """Counts what is spent. A stage or a fresh start spends within a window of the run's budget."""
 
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, iterations: int | None, evaluations: float | None) -> None:
         self.iterations = self.evaluations = self.purchases = 0
         self._start = Cost(0, 0)
-        self._end = Cost(budget.iterations or inf, budget.evaluations or inf)
+        self._end = Cost(iterations or inf, inf if evaluations is None else evaluations)
 
     @contextmanager
-    def window(self, until: float) -> Iterator[None]:
-        """Spend from now until the given share of the enclosing window is gone."""
+    def window(self, until: float, iterations: int | None = None) -> Iterator[None]:
+        """Spend from now until the given share of the enclosing window is gone, or that many iterations."""
         start, end = self._start, self._end
 
         def cut(first: float, last: float) -> float:
             return last if last == inf else floor(first + (last - first) * until + 1e-6)
 
         self._start = Cost(self.iterations, self.evaluations)
-        self._end = Cost(cut(start.iterations, end.iterations), cut(start.evaluations, end.evaluations))
+        last_iteration = min(cut(start.iterations, end.iterations), self.iterations + (iterations or inf))
+        self._end = Cost(last_iteration, cut(start.evaluations, end.evaluations))
         try:
             yield
         finally:
             self._start, self._end = start, end
 
-    @property
-    def limits_evaluations(self) -> bool:
-        return self._end.evaluations < inf
+    def left(self) -> Cost:
+        return Cost(max(self._end.iterations - self.iterations, 0), max(self._end.evaluations - self.evaluations, 0))
 
     def exhausted(self) -> str | None:
         if self.evaluations >= self._end.evaluations:
@@ -89,13 +90,13 @@ class Ledger:
         by_evaluations = (self.evaluations - start.evaluations) / (end.evaluations - start.evaluations)
         return by_iterations if by_iterations > by_evaluations else by_evaluations
 
-    def buy(self, count: int, price: int) -> int:
+    def buy(self, count: int, price: float) -> int:
         """Pay for as many of `count` items as still fit, and say how many; for none, finish."""
         left = self._end.evaluations - self.evaluations
         if count * price > left:
             count = int(left // price)
             if count < 1:
                 raise Finished("evaluations")
-        self.evaluations += count * price
+        self.evaluations += ceil(count * price)
         self.purchases += 1
         return count

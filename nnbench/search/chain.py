@@ -2,79 +2,143 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate, count
 
-from numpy.random import Generator
+import numpy as np
 
 from nnbench.arrays import Mask
-from nnbench.optimizers.prune import Prune
-from nnbench.search.budget import Finished
-from nnbench.search.stage import FEW_STEPS, PATIENCE, Restarts, Stage
-from nnbench.search.task import Task, Training
+from nnbench.errors import UserError
+from nnbench.objectives.base import Candidate, Objective
+from nnbench.search.best import BestOfEachSize, BestSoFar
+from nnbench.search.budget import Budget, Ledger
+from nnbench.search.optimizer import Optimizer
+from nnbench.search.task import NestedTask, Search, Task
+
+PATIENCE = 50  # iterations without gain after which `restarts: true` gives a start up
+FEW_STEPS = 5  # a stage whose evaluations pay for fewer is starved
+
+_START_STREAM, _OPTIMIZER_STREAM = 1, 2  # the split draws from stream 0
+
+Restarts = bool | int
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    optimizer: Optimizer
+    share: float = 1.0
+    restarts: Restarts = False
+    iterations: int | None = None  # its own limit, in place of its share
+    inside: Stage | None = None  # trains each candidate before it is scored
+
+
+@dataclass(frozen=True)
+class Found:
+    """A run's result, and the way to it."""
+
+    point: Candidate
+    error: float  # what the target is set against
+    stop: str
+    iterations: int
+    evaluations: int
+    reached: tuple[int, int] | None  # iteration and evaluations at the target
+    curve: list[tuple[int, int, float]]
+    handovers: list[tuple[str, int, int]]  # stage, iteration, evaluations
+    starved: list[str]  # the stages that the budget of evaluations cut off after hardly any steps
+    sizes: list[tuple[int, float]]  # units and validation error, of a run that prunes
+    own_start: bool  # the first stage did not ask for the run's starting points
+    facts: dict[str, float]
+
+
+def minimise(
+    objective: Objective, stages: Sequence[Stage], budget: Budget, seed: int, restarts: Restarts = False
+) -> Found:
+    ledger = Ledger(budget.iterations, budget.evaluations)
+    pruning = [tolerance for stage in stages if (tolerance := stage.optimizer.pruning_tolerance()) is not None]
+    memory = (
+        BestOfEachSize(objective, ledger, budget.target, pruning[-1])
+        if pruning
+        else BestSoFar(objective, ledger, budget.target)
+    )
+    # SFC64 is the fastest of NumPy's generators, and drawing is a third of a swarm's own work.
+    rng = np.random.Generator(np.random.SFC64([seed, _OPTIMIZER_STREAM]))
+    search = Search(objective, ledger, memory, np.random.default_rng([seed, _START_STREAM]), rng)
+    chain = _Chain(stages, search)
+    with np.errstate(all="ignore"):  # overflow is an ordinary event in a search, and gives the worst loss
+        stop = chain.with_restarts(chain.run_stages, restarts, ends_at_target=not pruning)
+    memory.checkpoint(milestone=True)
+    kept = memory.kept()
+    if kept is None and ledger.evaluations:
+        raise UserError("no point had a finite loss. Use smaller starting weights, bounds or steps.")
+    if kept is None:
+        raise UserError(
+            "the optimizer returned without evaluating anything. Call task.loss in `train`."
+            if stop == "converged"
+            else "the budget does not pay for one request. Raise it."
+        )
+    return Found(
+        kept.candidate,
+        objective.error(kept.candidate),
+        stop,
+        ledger.iterations,
+        ledger.evaluations,
+        memory.reached,
+        memory.curve,
+        chain.handovers,
+        [stages[index].name for index, fed in chain.fed.items() if not fed],
+        sorted((size, scored.error) for size, scored in memory.by_size.items() if np.isfinite(scored.error)),
+        chain.own_start,
+        search.facts,
+    )
 
 
 @dataclass
-class Chain:
-    stages: list[Stage]
-    restarts: Restarts
-    training: Training
-    rng: Generator
-    handovers: list[tuple[str, int, int]] = field(default_factory=list)  # stage, iteration, evaluations
-    _fed: dict[int, bool] = field(default_factory=dict)  # has some start of this stage had enough steps?
+class _Chain:
+    stages: Sequence[Stage]
+    search: Search
+    handovers: list[tuple[str, int, int]] = field(default_factory=list)
+    fed: dict[int, bool] = field(default_factory=dict)  # has some start of this stage had enough steps?
+    own_start: bool = True
 
-    @property
-    def starved(self) -> list[str]:
-        """The stages that the budget of evaluations cut off after hardly any steps."""
-        return [self.stages[index].name for index, fed in self._fed.items() if not fed]
-
-    def run(self) -> str:
-        """Train, and say what ended the run."""
-        return self._with_restarts(self._run_stages, self.restarts, ends_at_target=not self._prunes(self.stages))
-
-    def _run_stages(self, patience: int | None) -> str:
-        ledger, keeper = self.training.ledger, self.training.keeper
+    def run_stages(self, patience: int | None) -> str:
+        ledger, memory = self.search.ledger, self.search.memory
         reason = ""
         for index, until in enumerate(accumulate(stage.share for stage in self.stages)):
             stage = self.stages[index]
             if index and len(self.handovers) < index:
                 self.handovers.append((stage.name, ledger.iterations, ledger.evaluations))
             # Before a pruning stage the target ends only the stage; from there on it ends nothing.
-            ends_at_target = not self._prunes(self.stages[: index + 1])
-            with ledger.window(until if index < len(self.stages) - 1 else 1.0):
-                attempt = partial(self._run_stage, index, keeper.best.mask if keeper.best else None, ends_at_target)
-                reason = self._with_restarts(attempt, stage.restarts, ends_at_target, patience)
-            keeper.checkpoint(milestone=len(self.handovers) == index < len(self.stages) - 1)
-            if reason == "target" and not self._prunes(self.stages):
+            ends_at_target = not _prunes(self.stages[: index + 1])
+            with ledger.window(1.0 if stage.iterations or index == len(self.stages) - 1 else until, stage.iterations):
+                attempt = partial(self._run_stage, index, memory.best.mask if memory.best else None, ends_at_target)
+                reason = self.with_restarts(attempt, stage.restarts, ends_at_target, patience)
+            memory.checkpoint(milestone=len(self.handovers) == index < len(self.stages) - 1)
+            if reason == "target" and not _prunes(self.stages):
                 break
-            if self._prunes([stage]) and (smallest := keeper.kept()):
-                keeper.best = smallest.candidate
+            if _prunes([stage]) and (smallest := memory.kept()):
+                memory.best = smallest.candidate
         return reason
 
     def _run_stage(self, index: int, mask: Mask | None, ends_at_target: bool, patience: int | None) -> str:
-        stage, ledger = self.stages[index], self.training.ledger
+        stage, ledger, memory = self.stages[index], self.search.ledger, self.search.memory
         iterations, purchases = ledger.iterations, ledger.purchases
         # Pruning raises the loss on purpose, so it cannot stall.
-        patience = None if self._prunes([stage]) else patience
-        reason = self._train(stage, Task(self.training, mask, ends_at_target=ends_at_target, patience=patience))
+        conditions = self.search, mask, ends_at_target, None if _prunes([stage]) else patience
+        task = (
+            NestedTask(stage.inside.optimizer, stage.inside.iterations, *conditions)
+            if stage.inside
+            else Task(*conditions)
+        )
+        reason = task._run(stage.optimizer)
+        self.own_start &= bool(index) or not task._gave_starts
         steps = ledger.iterations - iterations or ledger.purchases - purchases  # an optimizer need not take steps
-        self._fed[index] = self._fed.get(index) or reason != "evaluations" or steps >= FEW_STEPS
-        best = self.training.keeper.best
-        met = ends_at_target and best and best.loss <= self.training.keeper.target
-        return reason or ("target" if met else "converged")
+        self.fed[index] = self.fed.get(index) or reason != "evaluations" or steps >= FEW_STEPS
+        return reason or ("target" if ends_at_target and memory.meets_target(memory.best) else "converged")
 
-    def _train(self, stage: Stage, task: Task) -> str | None:
-        try:
-            stage.optimizer.model_copy(deep=True).train(task, self.rng)
-        except Finished as finished:
-            return finished.reason
-        finally:
-            self.training.keeper.checkpoint()
-        return None
-
-    def _with_restarts(
+    def with_restarts(
         self,
         attempt: Callable[[int | None], str],
         restarts: Restarts,
@@ -84,24 +148,24 @@ class Chain:
         """`true` starts afresh when a start stalls; a number n cuts the budget into n + 1 equal parts."""
         if not restarts:
             return attempt(patience)
-        ledger, keeper = self.training.ledger, self.training.keeper
+        ledger, memory = self.search.ledger, self.search.memory
         best = None
         for start in count(1):
             spent = ledger.evaluations
             with ledger.window(1.0 if restarts is True else min(1.0, start / (restarts + 1))):
                 reason = attempt(PATIENCE if restarts is True else patience)
-            if keeper.best and (best is None or keeper.best.loss < best.loss):
-                best = keeper.best
+            if memory.best and (best is None or memory.best.loss < best.loss):
+                best = memory.best
             last_part = restarts is True or start > restarts
             if reason == "target" and ends_at_target:
                 break
             if ledger.exhausted() or (last_part and (reason == "evaluations" or ledger.evaluations == spent)):
                 reason = ledger.exhausted() or reason
                 break
-            keeper.best = None
-        keeper.best = best
+            memory.best = None
+        memory.best = best
         return reason
 
-    @staticmethod
-    def _prunes(stages: list[Stage]) -> bool:
-        return any(isinstance(stage.optimizer, Prune) for stage in stages)
+
+def _prunes(stages: Sequence[Stage]) -> bool:
+    return any(stage.optimizer.pruning_tolerance() is not None for stage in stages)

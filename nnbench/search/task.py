@@ -1,7 +1,7 @@
 """The optimizer's view of a run."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,64 +11,65 @@ from numpy.typing import ArrayLike
 from nnbench import limits
 from nnbench.arrays import Floats, Mask
 from nnbench.errors import UserError
-from nnbench.models.network import least_squares
-from nnbench.models.network.evaluator import Evaluator
-from nnbench.models.network.initial import Start, default_bounds, initial_weights
-from nnbench.search import prices
+from nnbench.objectives.base import Candidate, Objective
+from nnbench.search.best import BestSoFar
 from nnbench.search.budget import LEAST_GAIN, Finished, Ledger
-from nnbench.search.keeper import Candidate, Keeper
+from nnbench.search.optimizer import Optimizer
 
 _ENDLESS = 100_000  # this many requests without a step, or steps without a request, would never end
 
 
 @dataclass(frozen=True)
-class Training:
+class Search:
     """What the stages of one run share."""
 
-    evaluator: Evaluator
+    objective: Objective
     ledger: Ledger
-    keeper: Keeper
-    start: Start
+    memory: BestSoFar
     start_rng: Generator
-    bounds: tuple[float, float] | None
+    rng: Generator
+    facts: dict[str, float] = field(default_factory=dict)
 
 
 class Task:
-    """One stage's access to the training rows. Any request may end the stage, by an exception.
+    """One stage's access to the objective. Any request may end the stage, by an exception.
 
     Weights are (count, dim) or one vector (dim,); masks are (count, hidden) or (hidden,), True for an
     active unit. Without a mask, the units that the stage before kept are active.
     """
 
     def __init__(
-        self, training: Training, mask: Mask | None = None, *, ends_at_target: bool = True, patience: int | None = None
+        self,
+        search: Search,
+        mask: Mask | None = None,
+        ends_at_target: bool = True,
+        patience: int | None = None,
+        first: Floats | None = None,
     ) -> None:
-        self._training = training
-        self._evaluator, self._ledger, self._keeper = training.evaluator, training.ledger, training.keeper
-        self._network = training.evaluator.network
-        self._inherited = training.keeper.best
+        self._search = search
+        self._objective, self._ledger, self._memory = search.objective, search.ledger, search.memory
+        self._first = search.memory.best.weights if search.memory.best else first
         self._mask = (np.ones(self.hidden, bool) if mask is None else mask.copy())[None]
-        self._enough = training.keeper.target if ends_at_target else -np.inf
-        self._bounds = training.bounds or default_bounds(self._network, training.start)
+        self._ends_at_target = ends_at_target and search.memory.target is not None
+        self._at_target = self._ends_at_target and search.memory.meets_target(search.memory.best)
         self._patience = patience
-        self._stepping = False
-        self._at_target = self._inherited is not None and self._inherited.loss <= self._enough
+        self._stepping = self._gave_starts = False
         self._requests = 0  # in this iteration
 
     @property
     def dim(self) -> int:
-        """The number of weights, biases included."""
-        return self._network.dim
+        """The number of weights, biases included; or a function's dimensions."""
+        return self._objective.dim
 
     @property
     def hidden(self) -> int:
-        """The number of hidden units in all layers: the length of a mask."""
-        return self._network.units
+        """The number of hidden units in all layers: the length of a mask. A function has none."""
+        return sum(self._objective.layers)
 
     @property
     def layers(self) -> tuple[int, ...]:
         """The units of each hidden layer."""
-        return self._network.hidden
+        return self._objective.layers
 
     @property
     def mask(self) -> Mask:
@@ -76,57 +77,71 @@ class Task:
         return self._mask[0].copy()
 
     @property
-    def continues(self) -> bool:
-        """Whether an earlier stage has handed a network on."""
-        return self._inherited is not None
+    def residuals(self) -> int:
+        """Training rows times outputs."""
+        return self._objective.residuals
 
     @property
-    def bounds(self) -> tuple[float, float]:
-        """The lowest and highest weight, for methods that need a box."""
-        return self._bounds
+    def continues(self) -> bool:
+        """Whether an earlier stage has handed a point on."""
+        return self._first is not None
+
+    @property
+    def bounds(self) -> tuple[Any, Any]:
+        """The box as low and high: floats if all dimensions share them, else arrays (dim,)."""
+        return self._objective.bounds
 
     @property
     def bounded(self) -> bool:
-        """Whether the config sets the box; population methods that need none then keep to it too."""
-        return self._training.bounds is not None
+        """Whether the box is part of the problem; population methods that need none then keep to it too."""
+        return self._objective.bounded
 
     @property
     def target(self) -> float | None:
-        """The training loss that is good enough, if the budget names one."""
-        return self._keeper.target if self._keeper.target > 0 else None
+        """The loss that is good enough, if the budget names one."""
+        return None if self._memory.target is None else self._objective.minimum + self._memory.target
+
+    @property
+    def evaluations_left(self) -> float:
+        """Of this stage; infinity if only iterations are limited."""
+        return self._ledger.left().evaluations
+
+    @property
+    def iterations_left(self) -> float:
+        """Of this stage; infinity if only evaluations are limited."""
+        return self._ledger.left().iterations
 
     @property
     def best(self) -> Candidate:
-        """The `weights`, `mask` and `loss` of the best network so far, by training loss."""
-        if self._keeper.best is None:
-            raise UserError("task.best was read before any network was evaluated. Call task.loss first.")
-        return self._keeper.best
+        """The `weights`, `mask` and `loss` of the best point so far."""
+        if self._memory.best is None:
+            raise UserError("task.best was read before anything was evaluated. Call task.loss first.")
+        return self._memory.best
 
     def initial(self, count: int) -> Floats:
-        """(count, dim) starting weights. In a later stage the first row is the best network so far."""
+        """(count, dim) starting points. In a later stage the first row is the best so far."""
         limits.POPULATION_WEIGHTS.check(count * self.dim)
-        weights = initial_weights(self._network, self._training.start, count, self._training.start_rng)
-        if self.bounded:
-            weights = weights.clip(*self.bounds)
-        if self._inherited:
-            weights[0] = self._inherited.weights
+        self._gave_starts = True
+        weights = self._objective.starts(count, self._search.start_rng)
+        if self._first is not None:
+            weights[0] = self._first
         return weights
 
     def steps(self) -> Iterator[float]:
         """One item an iteration: the share of the budget spent, which stands for t/T."""
-        ledger, keeper = self._ledger, self._keeper
+        ledger, memory = self._ledger, self._memory
         self._stepping = True
         idle = stalled = 0
         to_beat = np.inf
         while True:
-            keeper.checkpoint()
+            memory.checkpoint()
             if self._at_target:
                 raise Finished("target")
             progress = ledger.progress()
-            if self._patience and keeper.best:
+            if self._patience and memory.best:
                 stalled += 1
-                if keeper.best.loss < to_beat:
-                    stalled, to_beat = 0, keeper.best.loss * (1 - LEAST_GAIN)
+                if (above := memory.best.loss - self._objective.minimum) < to_beat:
+                    stalled, to_beat = 0, above * (1 - np.copysign(LEAST_GAIN, above))
                 if stalled >= self._patience:
                     raise Finished("stalled")
             ledger.iterations += 1
@@ -137,11 +152,11 @@ class Task:
                 raise UserError("the optimizer takes steps but evaluates nothing. Call task.loss in its loop.")
 
     def loss(self, weights: ArrayLike, masks: ArrayLike | None = None) -> Any:
-        """The mean squared error of each row; a float for one vector. Not finite counts as infinity."""
+        """The loss of each row; a float for one vector. Not finite counts as infinity."""
         return self._errors(weights, masks, 0)
 
     def absolute_error(self, weights: ArrayLike, masks: ArrayLike | None = None) -> Any:
-        """The sum of absolute errors, likewise."""
+        """A network's sum of absolute errors, likewise; a function's value."""
         return self._errors(weights, masks, 1)
 
     def flip_losses(self, weights: ArrayLike, masks: ArrayLike | None = None) -> Floats:
@@ -149,21 +164,20 @@ class Task:
         population, active = self._checked(weights, masks)
         if len(active) != len(population):
             active = active.repeat(len(population), axis=0)
-        paid = self._buy(len(population), prices.FLIP * self.hidden)
-        losses = self._evaluator.flip_losses(population[:paid], active[:paid])
-        if losses.size and self._keeper.wants(losses.min()):
+        paid = self._buy(len(population), self._objective.price("flips", self._mask[0]))
+        losses = self._objective.flip_losses(population[:paid], active[:paid])
+        if losses.size and self._memory.wants(losses.min()):
             row, unit = np.unravel_index(losses.argmin(), losses.shape)
-            flipped = active[row] ^ (np.arange(self.hidden) == unit)
-            self._keeper.offer_one(population[row], flipped, self._evaluator.loss(population[row], flipped))
+            self._memory.offer_one(*self._scored(population[row], active[row] ^ (np.arange(self.hidden) == unit)))
         self._settle(paid < len(population))
         return losses[0] if np.ndim(weights) == 1 else losses
 
     def gradient(self, weights: ArrayLike, mask: ArrayLike | None = None) -> tuple[float, Floats]:
         """The loss of one network, and its gradient (dim,)."""
         vector, active = self._checked_one(weights, mask)
-        self._buy(1, prices.GRADIENT)
-        loss, gradient = self._evaluator.gradient(vector, active)
-        self._keeper.offer_one(vector, active, loss)
+        self._buy(1, self._objective.price("gradient", active))
+        loss, gradient = self._objective.gradient(vector, active)
+        self._memory.offer_one(vector, active, loss)
         self._settle(False)
         return loss, gradient
 
@@ -171,41 +185,51 @@ class Task:
         """JᵀJ (dim, dim) and Jᵀe (dim,) of one network; e is output minus target. Inactive units give zeros."""
         limits.MATRIX_WEIGHTS.check(self.dim)
         vector, active = self._checked_one(weights, mask)
-        network, live = self._network.keeping(active)
-        rows = self._evaluator.inputs, self._evaluator.targets
-        self._buy(1, prices.normal_equations(network, len(rows[0])))
-        if network is self._network:
-            return least_squares.normal_equations(network, vector, *rows)
-        curvature, slope = np.zeros((self.dim, self.dim)), np.zeros(self.dim)
-        curvature[np.ix_(live, live)], slope[live] = least_squares.normal_equations(network, vector[live], *rows)
-        return curvature, slope
+        self._buy(1, self._objective.price("normal_equations", active))
+        return self._objective.normal_equations(vector, active)
 
     def refit(self, weights: ArrayLike, mask: ArrayLike | None = None) -> Floats:
         """One network's weights with the output layer set by least squares."""
         vector, active = self._checked_one(weights, mask)
-        network, live = self._network.keeping(active)
-        rows = self._evaluator.inputs, self._evaluator.targets
-        self._buy(1, prices.refit(network, len(rows[0])))
-        refitted = vector.copy()
-        refitted[live] = least_squares.refit_output_layer(network, vector[live], *rows)
-        return refitted
+        self._buy(1, self._objective.price("refit", active))
+        return self._objective.refit(vector, active)
+
+    def choose(self, weights: ArrayLike, loss: float, **facts: float) -> None:
+        """Make an evaluated point the stage's result, though others have a lower loss. `facts` go into the record."""
+        self._memory.chosen = Candidate.copy_of(*self._checked_one(weights, None), loss)
+        self._search.facts.update(facts)
+
+    def _run(self, optimizer: Optimizer) -> str | None:
+        """Why the task ended the optimizer; None if that returned."""
+        try:
+            optimizer.model_copy(deep=True).train(self, self._search.rng)
+        except Finished as finished:
+            return finished.reason
+        finally:
+            self._memory.end_stage()
+        return None
+
+    def _scored(self, weights: Floats, mask: Mask) -> Candidate:
+        return Candidate(weights, mask, self._objective.losses(weights[None], mask[None])[2])
 
     def _errors(self, weights: ArrayLike, masks: ArrayLike | None, kind: int) -> Any:
         weights = np.asarray(weights)
         population, active = self._checked(weights, masks)
         count = len(population)
-        paid = self._buy(count, prices.LOSS)
-        errors, row, least = self._evaluator.losses(population if paid == count else population[:paid], active)
-        if paid and self._keeper.wants(least):
-            self._keeper.offer(population, active, errors[0], row)
+        if not count:
+            return np.empty(0)
+        paid = self._buy(count, 1)
+        errors, row, least = self._objective.losses(population if paid == count else population[:paid], active)
+        if self._memory.wants(least):
+            self._memory.offer(population, active, errors[0], row)
         self._settle(paid < count)
         return errors[kind] if weights.ndim == 2 else float(errors[kind, 0])
 
-    def _buy(self, count: int, price: int) -> int:
+    def _buy(self, count: int, price: float) -> int:
         if self._at_target:  # the optimizer has swallowed the first exception
             raise Finished("target")
         self._requests += 1
-        if self._requests > _ENDLESS and not self._ledger.limits_evaluations:
+        if self._requests > _ENDLESS and self.evaluations_left == np.inf:
             raise UserError(
                 "the optimizer takes no task.steps(), so a budget of iterations cannot end it. "
                 "Loop over task.steps(), or give the budget in evaluations."
@@ -219,16 +243,16 @@ class Task:
 
     def _settle(self, cut_short: bool) -> None:
         if not self._stepping:
-            self._keeper.checkpoint()
-        if (best := self._keeper.best) and best.loss <= self._enough:
+            self._memory.checkpoint()
+        if self._ends_at_target and self._memory.meets_target(self._memory.best):
             self._at_target = True
             raise Finished("target")
         if cut_short:
             raise Finished("evaluations")
 
     def _checked(self, weights: ArrayLike, masks: ArrayLike | None) -> tuple[Floats, Mask]:
-        """Arrays of the one type and shape that the kernel takes; it checks nothing itself."""
-        population = _rows(weights, float, self._network.dim, "weights")
+        """Arrays of the one type and shape that objectives take; they check nothing themselves."""
+        population = _rows(weights, float, self._objective.dim, "weights")
         if masks is None:
             return population, self._mask
         active = _rows(masks, bool, self.hidden, "masks")
@@ -241,6 +265,35 @@ class Task:
         if len(population) != 1:
             raise ValueError(f"expected one weight vector of shape ({self.dim},), got {population.shape}")
         return population[0], active[0]
+
+
+class NestedTask(Task):
+    """A task whose loss is that of each candidate after an inner optimizer has trained a copy of it.
+
+    The run pays for the inner evaluations and keeps the trained points. The outer optimizer's own points do not move.
+    """
+
+    def __init__(self, inner: Optimizer, iterations: int | None, *conditions: Any) -> None:
+        super().__init__(*conditions)
+        self._inner, self._inner_iterations = inner, iterations
+
+    def _errors(self, weights: ArrayLike, masks: ArrayLike | None, kind: int) -> Any:
+        population, active = self._checked(weights, masks)
+        errors = []
+        for row, start in enumerate(population):
+            trained = self._trained(start, active[row % len(active)])
+            errors.append(super()._errors(trained.weights, trained.mask, kind) if kind else trained.loss)
+        return np.array(errors) if np.ndim(weights) == 2 else errors[0]
+
+    def _trained(self, start: Floats, mask: Mask) -> Candidate:
+        ledger = Ledger(self._inner_iterations, self.evaluations_left)
+        memory = BestSoFar(self._objective, ledger, self._memory.target if self._ends_at_target else None)
+        reason = Task(replace(self._search, ledger=ledger, memory=memory), mask, first=start)._run(self._inner)
+        self._buy(1, ledger.evaluations)
+        if memory.best:
+            self._memory.offer_one(*memory.best)
+        self._settle(reason == "evaluations")
+        return memory.best or Candidate(start, mask, np.inf)
 
 
 def _rows(given: ArrayLike, kind: type, width: int, what: str) -> Any:

@@ -6,18 +6,18 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nnbench.config.algorithms import AlgorithmReader, StageSpec
-from nnbench.config.schema import NetworkOptions
+from nnbench.config.algorithms import AlgorithmReader, build
+from nnbench.config.spec import StageSpec
+from nnbench.errors import UserError
+from nnbench.models.network.options import NetworkOptions
+from nnbench.objectives.network import NetworkObjective
 from nnbench.plugins.source import Plugin, describe
 from nnbench.search.budget import Budget
-from nnbench.study.workers import Lost, Workers
-
-if TYPE_CHECKING:
-    from nnbench.study.training import Trained
+from nnbench.search.chain import Found, minimise
+from nnbench.workers import Lost, Workers
 
 SECONDS = 30  # for a check that takes the built-in optimizers under one
 _SEEDS = range(5)
@@ -37,6 +37,8 @@ def check(target: str, seconds: float = SECONDS) -> Iterator[Finding]:
     if target.lower().endswith(".py"):
         entries = [{"file": target, "name": name} for name in Plugin.read(Path(target)).optimizers()]
     for algorithm in [reader.read(entry) for entry in entries]:
+        if algorithm.reference:
+            raise UserError(f"'{target}' is a reference model, not an optimizer.")
         with Workers(1, partial, run_check, algorithm.stages, reader.plugins) as worker:
             list(worker.map(["warm up"]))  # compiling the kernel is not the optimizer's time
             for name in CHECKS:
@@ -65,22 +67,17 @@ class _Trial:
     stages: tuple[StageSpec, ...]
     plugins: dict[str, Plugin]
 
-    def __call__(self, seed: int, hidden: tuple[int, ...] = (3,), outputs: int = 1, **budget: int) -> "Trained":
-        from nnbench.study.training import train
-
+    def __call__(self, seed: int, hidden: tuple[int, ...] = (3,), outputs: int = 1, **budget: int) -> Found:
         inputs = np.random.default_rng(0).uniform(-1, 1, (40, 2))
         targets = np.sin(2 * inputs[:, :outputs]) * 0.7 + 0.3 * inputs[:, ::-1][:, :outputs]
-        stages = [stage.build(self.plugins) for stage in self.stages]
-        network, limit = (
-            NetworkOptions.parse({"hidden": hidden}),
-            Budget.parse(budget or {"evaluations": 3000}),
-        )
-        return train(stages, False, network, limit, (inputs, targets), None, seed)
+        stages = [build(stage, self.plugins) for stage in self.stages]
+        objective = NetworkObjective(NetworkOptions.parse({"hidden": hidden}), (inputs, targets))
+        return minimise(objective, stages, Budget.parse(budget or {"evaluations": 3000}), seed)
 
 
 def _ends(trial: _Trial) -> None:
     """The task fails an optimizer that would never end. One that takes no steps needs a budget of evaluations."""
-    if trial(0).ledger.iterations:
+    if trial(0).iterations:
         trial(0, iterations=5)
 
 
@@ -88,7 +85,7 @@ def _repeats(trial: _Trial) -> str | None:
     np.random.random(), random.random()  # noqa: NPY002 - leaves a state that no reseeding arrives at
     states = _global_states()
     first, again = trial(1), trial(1)
-    if first.keeper.curve != again.keeper.curve or not np.array_equal(first.weights, again.weights):
+    if first.curve != again.curve or not np.array_equal(first.point.weights, again.point.weights):
         return "one seed gave two results. Draw every random number from `rng`."
     if _global_states() != states:
         return "it seeds a global generator, so all runs draw the same numbers. Draw them from `rng`."
@@ -100,13 +97,13 @@ def _global_states() -> bytes:
 
 
 def _varies(trial: _Trial) -> str | None:
-    if len({trial(seed).loss for seed in _SEEDS}) > 1:
+    if len({trial(seed).error for seed in _SEEDS}) > 1:
         return None
     return "all seeds gave one result. Start from task.initial, and seed nothing yourself."
 
 
 def _improves(trial: _Trial) -> str | None:
-    improved = sum(trained.keeper.lowest < trained.keeper.curve[0][2] for trained in map(trial, _SEEDS))
+    improved = sum(found.curve[-1][2] < found.curve[0][2] for found in map(trial, _SEEDS))
     if improved > len(_SEEDS) / 2:
         return None
     return f"it beat its start in only {improved} of {len(_SEEDS)} runs. Is a sign wrong? A lower loss is better."

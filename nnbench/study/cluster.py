@@ -1,18 +1,22 @@
 """Jobs on a Dask cluster. Workers need no shared disk: supplies go out once, and records come back."""
 
 import logging
+import multiprocessing
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any
 from uuid import uuid4
 
-from nnbench.errors import UserError
-from nnbench.study.backends import Backend, Say, make_runner, one_thread
-from nnbench.study.setting import Job, Supplies, engine_version
-from nnbench.study.workers import Lost
+from nnbench.config import spec
+from nnbench.errors import Say, UserError
+from nnbench.optimizers import registry
+from nnbench.plugins.digests import source_digest
+from nnbench.study.plan import Job, Supplies
+from nnbench.study.run import Runner
+from nnbench.workers import Lost, Workers
 
 try:
     import distributed
@@ -22,19 +26,33 @@ except ImportError:
 _CONNECT_SECONDS = 5
 _IN_FLIGHT = 5_000  # enough for a large cluster; more would only fill the scheduler's memory
 
-_one_at_a_time = threading.Lock()  # runs set process-wide state, and gain nothing from threads
-
 
 class _SuppliesPlugin(distributed.WorkerPlugin):
-    """The scheduler gives a plugin to every worker, also to those that join later."""
+    """The scheduler gives a plugin to every worker, also to those that join later.
+
+    Runs go to a process of the worker's own, since a run in one of its threads could not be stopped.
+    """
 
     def __init__(self, supplies: Supplies) -> None:
         self.supplies = supplies
-        self.runner: Any = None
+
+    def setup(self, worker: Any) -> None:
+        multiprocessing.current_process().daemon = False  # else it may start no process
+        self._process, self._turn = Workers(1, Runner, self.supplies), threading.Lock()
+
+    def teardown(self, worker: Any) -> None:
+        self._process.close()
+
+    def run(self, job: Job) -> str | Lost:
+        with self._turn:
+            [(_, result)] = self._process.map([job])
+        return result
 
 
 @contextmanager
-def on_cluster(supplies: Supplies, address: str, say: Say) -> Iterator[Backend]:
+def on_cluster(
+    supplies: Supplies, address: str, say: Say
+) -> Iterator[Callable[[list[Job]], Iterator[tuple[Job, str | Lost]]]]:
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -66,7 +84,7 @@ def _map(client: Any, name: str, jobs: list[Job]) -> Iterator[tuple[Job, str | L
 
     def submit(count: int) -> None:
         for job in islice(waiting, count):
-            future = client.submit(_execute, name, engine_version(), _Opaque(job), key=f"{name}-{job.key}")
+            future = client.submit(_execute, name, _Opaque(job), key=f"{name}-{job.key}")
             running[future.key] = job
             finished.add(future)
 
@@ -91,11 +109,14 @@ class _Opaque:
         self.job = job
 
 
-def _execute(name: str, engine: str, wrapped: _Opaque) -> str:
-    if engine != engine_version():
-        raise UserError("a worker of the cluster has another version of nnbench. Install the same one everywhere.")
+def _execute(name: str, wrapped: _Opaque) -> str | Lost:
+    check_code(wrapped.job)
     plugin: Any = distributed.get_worker().plugins[name]
-    with _one_at_a_time:
-        plugin.runner = plugin.runner or make_runner(plugin.supplies)
-        with one_thread():
-            return plugin.runner(wrapped.job)
+    return plugin.run(wrapped.job)
+
+
+def check_code(job: Job) -> None:
+    """A record must come from the code that its key names."""
+    stages = [each for stage in job.spec.stages for each in (stage, stage.inside) if each and each.built_in]
+    if job.spec.engine != spec.ENGINE or any(s.source != source_digest(s.name, registry.find(s.name)) for s in stages):
+        raise UserError("a worker of the cluster has another version of nnbench. Install the same one everywhere.")

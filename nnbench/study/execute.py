@@ -1,24 +1,25 @@
-"""Running what a plan still lacks, and storing each record as it comes."""
+"""Running what a plan still lacks, here, in workers or on a cluster, and storing each record as it comes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
-from nnbench import files
-from nnbench.study.backends import Say, open_backend
-from nnbench.study.plan import Plan
-from nnbench.study.records import Index, Outcome, Record
-from nnbench.study.setting import Job, run_key
+from nnbench import files, interrupts
+from nnbench.errors import Say
+from nnbench.study.plan import Job, Plan, Supplies
+from nnbench.study.records import Record
+from nnbench.study.run import Runner, one_thread
 from nnbench.study.store import DamagedError, Store
-from nnbench.study.workers import Lost
+from nnbench.workers import Lost, Workers, all_cores
 
 Advance = Callable[[int, int], None]  # runs done, and runs to do in all
+Backend = Callable[[list[Job]], Iterator[tuple[Job, str | Lost]]]  # gives each job's record as JSON, in any order
 
 
 def missing_jobs(plan: Plan, store: Store, say: Say) -> list[Job]:
     """A failed run is tried again: its cause may have been the machine."""
-    jobs = {key: Job(key, setting, seed) for cell, setting in plan.cells for seed, key in cell.runs.items()}
     missing = []
-    for job in jobs.values():
+    for job in plan.jobs:
         try:
             outcome = store.outcome(job.key)
         except DamagedError as damage:
@@ -26,23 +27,12 @@ def missing_jobs(plan: Plan, store: Store, say: Say) -> list[Job]:
             outcome = None
         if outcome is None or outcome.status != "ok":
             missing.append(job)
-    # Seed by seed: an interrupted study still has pairs, the time left is honest, and workers reuse a split.
-    return sorted(missing, key=lambda job: (job.seed, job.setting.data))
+    return missing
 
 
 def execute(plan: Plan, store: Store, jobs: int | None, scheduler: str | None, say: Say, advance: Advance) -> int:
     """Returns how many runs were trained. The store must be locked."""
-    store.check_owner(plan.config_path)
     missing = missing_jobs(plan, store, say)
-    cells = [cell for cell, _ in plan.cells]
-    index = Index(
-        config=files.way_between(store.folder, plan.config_path) if plan.config_path else "",
-        cells=cells,
-        score=plan.score,
-        sweep=plan.sweep,
-        source=plan.source,
-    )
-    files.write(store.index_path, index.model_dump_json())
     if not missing:
         return 0
     done = 0
@@ -50,25 +40,41 @@ def execute(plan: Plan, store: Store, jobs: int | None, scheduler: str | None, s
     def keep(job: Job, result: str | Lost) -> None:
         nonlocal done
         if isinstance(result, Lost):
-            result = Record(
-                key=job.key, seed=job.seed, status="failed", stop="error", error=str(result)
-            ).model_dump_json()
+            failure = Record(key=job.key, seed=job.seed, status="failed", stop="error", error=str(result))
+            result = failure.model_dump_json()
         files.write(store.record_path(job.key), result)
         done += 1
         advance(done, len(missing))
 
     advance(0, len(missing))
-    with open_backend(plan.supplies, jobs, scheduler, say) as backend:
-        for job, result in backend([job for job in missing if not job.setting.structure_from]):
+    lenders = {cell.spec.digest: cell for cell in plan.cells}
+    with _backend(plan.supplies, jobs, scheduler, say) as backend:
+        for job, result in backend([job for job in missing if not job.spec.structure_from]):
             keep(job, result)
         borrowers = []
         for job in missing:
-            if job.setting.structure_from:
-                lender: Outcome | None = store.outcome(run_key(job.setting.structure_from, job.seed))
+            if job.spec.structure_from:
+                lender = store.outcome(lenders[job.spec.structure_from].runs[job.seed])
                 if lender and lender.status == "ok":
-                    borrowers.append(replace(job, setting=job.setting.with_layers(lender.layers)))
+                    borrowers.append(replace(job, layers=tuple(lender.layers)))
                 else:
                     keep(job, Lost("the run whose structure it takes has failed"))
         for job, result in backend(borrowers):
             keep(job, result)
     return done
+
+
+@contextmanager
+def _backend(supplies: Supplies, jobs: int | None, scheduler: str | None, say: Say) -> Iterator[Backend]:
+    if scheduler:
+        from nnbench.study.cluster import on_cluster
+
+        with on_cluster(supplies, scheduler, say) as backend:
+            yield backend
+    elif (count := jobs or all_cores()) > 1:
+        with Workers(count, Runner, supplies) as workers:
+            yield workers.map
+    else:
+        runner = Runner(supplies)
+        with one_thread(), interrupts.remembered():
+            yield lambda waiting: ((job, runner(job)) for job in waiting)

@@ -1,17 +1,20 @@
 """A study's folder: its index, its records, and the lock that keeps two processes apart."""
 
-from collections.abc import Iterator
+import io
+import zipfile
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 from filelock import FileLock, Timeout
-from pydantic import ValidationError
 
 from nnbench import files
 from nnbench.errors import UserError, within
-from nnbench.study.records import Index, Outcome, Record
+from nnbench.study import migration
+from nnbench.study.records import Index, Outcome, Predictions, Record
 
 _Kind = TypeVar("_Kind", Index, Outcome, Record)
 
@@ -34,43 +37,66 @@ class Store:
         return self.folder / "runs" / f"{key}.json"
 
     def index(self) -> Index | None:
-        return _read(self.index_path, Index)
+        return _read(self.index_path, Index, migration.index)
 
     def outcome(self, key: str) -> Outcome | None:
-        outcome = _read(self.record_path(key), Outcome)
+        outcome = _read(self.record_path(key), Outcome, migration.record)
         if outcome and (outcome.key != key or (outcome.status == "ok" and "loss" not in outcome.scores)):
             raise DamagedError(f"{self.record_path(key)} is damaged")
         return outcome
 
+    def succeeded(self, key: str) -> Outcome | None:
+        with suppress(DamagedError):
+            if (outcome := self.outcome(key)) and outcome.status == "ok":
+                return outcome
+        return None
+
     def record(self, key: str) -> Record:
-        record = _read(self.record_path(key), Record)
+        record = _read(self.record_path(key), Record, migration.record)
         if record is None:
             raise DamagedError(f"{self.record_path(key)} is gone. Run its config again.")
         return record
 
+    def predictions(self, key: str) -> Predictions | None:
+        """Kept only for the runs that a report has shown, since they grow with the rows."""
+        with suppress(OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile):
+            return Predictions(**np.load(io.BytesIO(self._predictions_path(key).read_bytes())))
+        return migration.predictions(files.read_stored(self.record_path(key)) or {})
+
+    def keep_predictions(self, key: str, predictions: Predictions) -> None:
+        np.savez(buffer := io.BytesIO(), **{name: kept for name, kept in vars(predictions).items() if kept is not None})
+        files.write(self._predictions_path(key), buffer.getvalue())
+
+    def _predictions_path(self, key: str) -> Path:
+        return self.folder / "rows" / self.record_path(key).with_suffix(".npz").name
+
     def check_owner(self, config: Path | None) -> None:
         """Two configs with one stem would overwrite each other's tables."""
-        with suppress(DamagedError):
+        try:
             index = self.index()
-            owner = (self.folder / index.config).resolve() if index and index.config else None
-            if owner and owner.is_file() and not (config and owner.samefile(config)):
-                raise UserError(
-                    f"{self.folder} holds the results of another config, {owner}. Rename one of the two, or use --out."
-                )
+        except DamagedError:
+            if not any(self.folder.glob("runs/*.json")):
+                raise UserError(f"{self.index_path} is not nnbench's. Move it away, or use --out.") from None
+            return
+        owner = (self.folder / index.config).resolve() if index and index.config else None
+        if owner and owner.is_file() and not (config and owner.samefile(config)):
+            raise UserError(
+                f"{self.folder} holds the results of another config, {owner}. Rename one of the two, or use --out."
+            )
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         """The system releases the lock when its process dies, so none is ever stale."""
-        lock = FileLock(self.folder / ".lock", blocking=False)
+        lock = FileLock(self.folder / ".nnbench" / ".lock", blocking=False)
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
+            (self.folder / ".nnbench").mkdir(parents=True, exist_ok=True)
             lock.acquire()
         except Timeout:
             raise UserError(f"another nnbench is writing to {self.folder}. Wait for it, or use --out.") from None
         except OSError as error:
             raise files.cannot_write(self.folder, error) from None
         try:
-            for leftover in (*self.folder.glob(".*.part"), *self.folder.glob("*/.*.part")):
+            for leftover in (*self.folder.glob(files.PARTIAL), *self.folder.glob(f"*/{files.PARTIAL}")):
                 with suppress(OSError):
                     leftover.unlink()
             yield
@@ -78,13 +104,16 @@ class Store:
             lock.release()
 
 
-def _read(path: Path, kind: type[_Kind]) -> _Kind | None:
+def _read(path: Path, kind: type[_Kind], from_format_1: Callable[[migration.Stored], migration.Stored]) -> _Kind | None:
     if not path.exists():
         return None
     with within(path):
-        with suppress(ValidationError):
+        with suppress(ValueError):
             stored = kind.model_validate_json(files.read_bytes(path))
             if stored.format == files.FORMAT:
                 return stored
-        files.read_stored(path)  # refuses a newer format, which must not be taken for damage and overwritten
+        old = files.read_stored(path)  # refuses a newer format, which must not be taken for damage and overwritten
+    with suppress(ValueError, LookupError, TypeError, AttributeError):
+        if old and old["format"] == 1:
+            return kind.model_validate(from_format_1(old))
     raise DamagedError(f"{path} is damaged")

@@ -1,73 +1,120 @@
-"""Training one network on encoded rows."""
+"""Preparing a table's rows, training on them and scoring the result: one path for studies and for the estimators."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
-from nnbench.arrays import Floats
-from nnbench.config.schema import NetworkOptions
+from nnbench.arrays import Floats, Indices
+from nnbench.config.spec import Spec
+from nnbench.data import scores
+from nnbench.data.dataset import Dataset
+from nnbench.data.encoding import Encoding
+from nnbench.data.scores import PARTS, Part, Tally
 from nnbench.errors import UserError
-from nnbench.models.network.evaluator import Evaluator
-from nnbench.models.network.layout import Network
-from nnbench.optimizers.prune import Prune
-from nnbench.search.budget import Budget, Ledger
-from nnbench.search.chain import Chain
-from nnbench.search.keeper import Keeper, SmallestKeeper
-from nnbench.search.stage import Restarts, Stage
-from nnbench.search.task import Training
+from nnbench.models.predictor import NetworkPredictor, Predictor
+from nnbench.models.references import BASELINES, REFERENCES
+from nnbench.objectives.network import NetworkObjective
+from nnbench.search.chain import Found, Stage, minimise
+from nnbench.study.records import Predictions, Shares
 
-_START_STREAM, _OPTIMIZER_STREAM = 1, 2  # the split draws from stream 0
-
-Rows = tuple[Floats, Floats]  # inputs and targets
+_BASELINE_PARTS: tuple[Part, ...] = ("train", "test")
 
 
-@dataclass(frozen=True)
-class Trained:
-    network: Network  # of the active units alone
-    weights: Floats
-    loss: float
-    stop: str
-    ledger: Ledger
-    keeper: Keeper
-    handovers: list[tuple[str, int, int]]
-    starved: list[str]
+class PreparedRows:
+    """A data set under one seed's split, encoded from the training rows alone."""
 
+    def __init__(self, data: Dataset, spec: Spec, seed: int) -> None:
+        self.data, self._split = data, spec.split
+        parts = zip(PARTS, spec.split.rows(data, seed), strict=True)
+        self.rows: dict[Part, Indices] = {part: rows for part, rows in parts if len(rows)}
+        self.encoding = Encoding.fit(data.inputs, data.targets, self.rows["train"], spec.preparing)
+        self.encoded = {
+            part: (self.encoding.encode_inputs(data.inputs, rows), self.encoding.encode_targets(data.targets, rows))
+            for part, rows in self.rows.items()
+        }
 
-def train(
-    stages: list[Stage],
-    restarts: Restarts,
-    options: NetworkOptions,
-    budget: Budget,
-    rows: Rows,
-    validation: Rows | None,
-    seed: int,
-) -> Trained:
-    network = Network(rows[0].shape[1], options.hidden, rows[1].shape[1], options.activation)
-    ledger = Ledger(budget)
-    validate = Evaluator(network, *validation).loss if validation and len(validation[0]) else None
-    pruning = [stage.optimizer for stage in stages if isinstance(stage.optimizer, Prune)]
-    if pruning:
-        keeper: Keeper = SmallestKeeper(ledger, budget.target, validate, pruning[-1].tolerance)
-    else:
-        keeper = Keeper(ledger, budget.target, validate)
-    start_rng = np.random.default_rng([seed, _START_STREAM])
-    training = Training(Evaluator(network, *rows), ledger, keeper, options.init, start_rng, options.bounds)
-    # SFC64 is the fastest of NumPy's generators, and drawing is a third of a swarm's own work.
-    chain = Chain(stages, restarts, training, np.random.Generator(np.random.SFC64([seed, _OPTIMIZER_STREAM])))
-    with np.errstate(all="ignore"):  # overflow is an ordinary event in a search, and gives the worst loss
-        stop = chain.run()
-    keeper.checkpoint(milestone=True)
-    kept = keeper.kept()
-    if kept is None and ledger.evaluations:
-        raise UserError("no network had a finite loss. Use smaller starting weights, bounds or steps.")
-    if kept is None:
-        raise UserError(
-            "the optimizer returned without evaluating a network. Call task.loss in `train`."
-            if stop == "converged"
-            else "the budget does not pay for one request. Raise it."
+    def train_network(
+        self, spec: Spec, stages: Sequence[Stage], seed: int, layers: tuple[int, ...] | None = None
+    ) -> tuple[NetworkPredictor, Found]:
+        options = spec.network.model_copy(update={"hidden": layers}) if layers else spec.network
+        objective = NetworkObjective(options, self.encoded["train"], self.encoded.get("validation"))
+        found = minimise(objective, stages, spec.budget, seed, spec.restarts)
+        active, live = objective.network.keeping(found.point.mask)
+        weights = found.point.weights[live]
+        if not np.isfinite(weights).all():
+            raise UserError("the best network has infinite weights. Use smaller steps, or set `network.bounds`.")
+        return NetworkPredictor(self.encoding, active.hidden, active.activation, weights.tolist()), found
+
+    def fit_reference(self, name: str, seed: int) -> tuple[Predictor, dict[str, float]]:
+        return REFERENCES[name].fit(self.encoding, self.encoded["train"], self.encoded.get("validation"), seed)
+
+    def assess(
+        self, predictor: Predictor, parts: Sequence[Part] = PARTS
+    ) -> tuple[dict[str, float], Shares | None, int]:
+        """Its scores, their shares on the test rows, and how many held-out predictions are wrongly negative."""
+        found: dict[str, float] = {}
+        shares, negative = None, 0
+        for part in (part for part in parts if part in self.rows):
+            outputs = predictor.outputs(self.encoded[part][0])
+            estimates = self._decoded(outputs)
+            tallies = self._tallies(part, outputs, estimates)
+            for tally in tallies:
+                found |= tally.scores(part)
+            if part == "test" and parts == PARTS:
+                shares = self._shares(tallies)
+            if part != "train":
+                negative += self.encoding.wrongly_negative(estimates)
+        return found, shares, negative
+
+    def predictions(self, predictor: Predictor) -> Predictions:
+        data, labels = self.data, self.data.targets[0].labels
+        rows = np.concatenate(list(self.rows.values()))
+        parts = np.repeat([PARTS.index(part) for part in self.rows], [len(each) for each in self.rows.values()])
+        estimates = np.vstack([self._decoded(predictor.outputs(inputs)) for inputs, _ in self.encoded.values()])
+        order = np.lexsort((rows, data.time.values[rows])) if data.time and self._split.by_time else rows.argsort()
+        rows, parts, estimates = rows[order], parts[order], estimates[order]
+        single = len(data.inputs) == 1 and data.inputs[0].labels is None and not data.series
+        return Predictions(
+            rows + 1 if data.row_numbers is None else data.row_numbers[rows],
+            parts,
+            data.truth(rows),
+            estimates.argmax(axis=1)[:, None].astype(float) if labels else estimates,
+            np.array(labels) if labels else None,
+            estimates if labels else None,
+            data.inputs[0].values[rows] if single else None,
+            data.time.values[rows] if data.time and self._split.by_time else None,
         )
-    weights, mask, loss = kept.candidate
-    active, live = network.keeping(mask)
-    if not np.isfinite(weights[live]).all():
-        raise UserError("the best network has infinite weights. Use smaller steps, or set `network.bounds`.")
-    return Trained(active, weights[live], loss, stop, ledger, keeper, chain.handovers, chain.starved)
+
+    @cached_property
+    def baselines(self) -> dict[str, dict[str, float]]:
+        """The scores of the constant and the linear predictor."""
+        return {
+            name: self.assess(baseline.fit(self.encoding, self.encoded["train"], None, 0)[0], _BASELINE_PARTS)[0]
+            for name, baseline in BASELINES.items()
+        }
+
+    def _decoded(self, outputs: Floats) -> Floats:
+        """Over all the data's classes: one that no training row has can only be missed."""
+        return self.encoding.decode(outputs, self.data.targets[0].labels)
+
+    def _tallies(self, part: Part, outputs: Floats, estimates: Floats) -> list[Tally]:
+        loss = scores.mean_tally(scores.LOSS, ((outputs - self.encoded[part][1]) ** 2).mean(axis=1))
+        return [loss, *tallies(self.data, self.rows[part], estimates)]
+
+    def _shares(self, tallies: list[Tally]) -> Shares:
+        blocks, which, sizes = self._test_blocks
+        shares = {key: values for tally in tallies for key, values in tally.shares(which).items()}
+        # Four digits say all that a variance needs, in a quarter of the space.
+        short = {key: [float(f"{value:.4g}") for value in values.tolist()] for key, values in shares.items()}
+        return Shares(blocks=blocks.tolist(), rows=sizes.tolist(), of_score=short)
+
+    @cached_property
+    def _test_blocks(self) -> tuple[Indices, Indices, Indices]:
+        return np.unique(self._split.blocks(self.data)[self.rows["test"]], return_inverse=True, return_counts=True)
+
+
+def tallies(data: Dataset, rows: Indices, estimates: Floats) -> list[Tally]:
+    if labels := data.targets[0].labels:
+        return scores.class_tallies(data.targets[0].values[rows].astype(int), estimates, labels)
+    return [scores.number_tally(data.truth(rows), estimates, [column.name for column in data.targets])]

@@ -13,6 +13,9 @@ from nnbench.analysis.results import analyse
 from nnbench.analysis.significance import significance_frames
 from nnbench.analysis.stored import Study
 from nnbench.analysis.target import target_frame
+from nnbench.config.spec import Claim
+from nnbench.data.split import Split
+from nnbench.search.budget import Budget
 from tests.helpers import made_up_problem, made_up_study
 
 # AUC of four variants of C4.5 on 14 data sets: Demšar 2006, Table 6. He ranks the two 0.975 of row 13 apart.
@@ -170,13 +173,13 @@ def test_wilcoxon_on_few_pairs_with_ties_agrees_with_scipy():
 def test_folds_in_file_order_count_once_however_many_rounds_repeat_them():
     gaps = np.array([0.1, 0.3, -0.1, 0.2, 0.0])
     problem = made_up_problem({"a": 1 + np.tile(gaps, 6), "b": np.ones(30)}, resampled=True, rows=(80, 0, 20))
-    problem.spec["split"] = {"folds": 5, "shuffle": False}
+    problem.entries[0].cell.__dict__["spec"] = problem.spec.model_copy(update={"split": Split(folds=5, shuffle=False)})
     assert significance_frames(Study("s", [problem]))[0]["p"][0] == approx(paired.corrected_t(gaps, 0.25).p)
 
 
 def test_one_algorithms_target_does_not_level_the_others():
     problem = made_up_problem({"a": [1e-4] * 9, "b": [1e-9] * 9, "c": [0.05] * 9, "d": [0] * 4 + [None] * 5}, "loss")
-    problem.entries[2].cell.spec = problem.spec | {"budget": {"target": 0.1}}
+    problem.entries[2].cell.__dict__["spec"] = problem.spec.model_copy(update={"budget": Budget(target=0.1)})
     assert typical_losses(problem) == {"a": 1e-4, "b": 1e-9, "c": 0.05, "d": np.inf}
 
 
@@ -205,7 +208,7 @@ def test_wins_ties_and_losses():
 def test_time_to_target_by_hand():
     problem = made_up_problem({"a": [0.1, 0.1, 0.1, 9.0, None]}, "loss", target=0.5)
     for run, reached in zip(problem.entries[0].runs, [(1, 100), (2, 200), (6, 600)], strict=False):
-        run.reached = reached
+        run.__dict__["reached"] = reached
     row = target_frame(Study("s", [problem])).iloc[0]
     assert row[["success_rate", "median_steps", "median_evaluations", "ert"]].tolist() == [
         0.6,
@@ -234,5 +237,5 @@ def test_time_to_target_by_hand():
 )
 def test_claims(score, published, verdicts):
     problem = made_up_problem({"a": np.linspace(1, 2, 30)}, score)
-    problem.entries[0].cell.published = published
+    problem.entries[0].cell.__dict__["published"] = [Claim(score=None, figure=k, text=v) for k, v in published.items()]
     assert list(claims_frame(Study("s", [replace(problem)]))["verdict"]) == verdicts

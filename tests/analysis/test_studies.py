@@ -95,7 +95,7 @@ def test_doubts_about_the_data_are_in_the_audit():
     found = study({**SMALL, "dataset": {"file": write("t.csv", text([NAMES, *rows, *rows])), "target": "产率"}}).audit
     repeats, leak = (line for line in found if line.startswith("Doubtful data"))
     assert "24 of 48 rows repeat" in repeats
-    assert "copy of the input '流量'" in leak
+    assert "copy of the input 流量" in leak
 
 
 def test_ranks_never_join_two_algorithms_under_one_label_nor_count_one_table_twice():

@@ -4,12 +4,12 @@ from sklearn import metrics
 from sklearn.linear_model import LinearRegression
 
 from nnbench import UserError
-from nnbench.data.baselines import linear_outputs
 from nnbench.data.builtin import BUILT_IN
 from nnbench.data.dataset import Column, Dataset
-from nnbench.data.encoding import Encoding
-from nnbench.data.scores import class_scores, confusion_matrix, regression_scores
+from nnbench.data.encoding import Encoding, Preparing
+from nnbench.data.scores import class_tallies, number_tally
 from nnbench.data.split import Split
+from nnbench.models.references import REFERENCES
 
 
 def classes(*counts):
@@ -55,41 +55,93 @@ def test_splits_that_cannot_work_name_one_that_can():
 def test_encoding_learns_from_the_training_rows_alone():
     amount = Column("amount", np.array([0, 10, 2, np.nan, 1e9]))
     colour = Column.of_labels("colour", ["red", "blue", "red", None, "green"])
-    encoding = Encoding.fit([amount, colour], [amount], np.arange(3))
+    encoding = Encoding.fit([amount, colour], [amount], np.arange(3), Preparing())
     expected = [[-1, -1, 1], [1, 1, -1], [-0.6, -1, 1], [-0.6, -1, 1], [2e8 - 1, -1, -1]]
     assert encoding.encode_inputs([amount, colour], np.arange(5)) == pytest.approx(np.array(expected))
-    assert encoding.decode_numbers(np.array([[0.0]])) == 5
+    assert encoding.decode(np.array([[0.0]])) == 5
 
 
-def test_scores_agree_with_scikit_learn():
+def number_scores(truth, predicted, names):
+    return number_tally(truth, predicted, names).scores("test")
+
+
+def class_scores(true, probabilities, labels="abcde"):
+    return {
+        key: value
+        for tally in class_tallies(true, probabilities, labels)
+        for key, value in tally.scores("test").items()
+    }
+
+
+def test_scores_of_numbers_agree_with_scikit_learn():
     rng = np.random.default_rng(0)
-    truth = rng.normal(size=(30, 2)) * [1, 100]
+    truth = rng.normal(size=(30, 2)) * [1, 100] + 1e6
     predicted = truth + rng.normal(size=(30, 2))
-    scores = regression_scores(truth, predicted, ["a", "b"])
-    assert scores["rmse"] == pytest.approx(metrics.mean_squared_error(truth, predicted) ** 0.5)
-    assert scores["r[a]"] == pytest.approx(np.corrcoef(truth[:, 0], predicted[:, 0])[0, 1])
+    scores = number_scores(truth, predicted, ["a", "b"])
+    assert scores["test_rmse"] == pytest.approx(metrics.mean_squared_error(truth, predicted) ** 0.5)
+    assert scores["test_r[a]"] == pytest.approx(np.corrcoef(truth[:, 0], predicted[:, 0])[0, 1])
+    assert scores["test_bias[a]"] == pytest.approx((predicted - truth)[:, 0].mean())
     for name, theirs in {
+        "mse": metrics.mean_squared_error,
         "mae": metrics.mean_absolute_error,
         "r2": metrics.r2_score,
         "mape": metrics.mean_absolute_percentage_error,
     }.items():
-        assert (scores[name], scores[f"{name}[b]"]) == pytest.approx(
+        assert (scores[f"test_{name}"], scores[f"test_{name}[b]"]) == pytest.approx(
             (theirs(truth, predicted), theirs(truth[:, 1], predicted[:, 1]))
         )
-    true, said = rng.integers(0, 3, 40), rng.integers(1, 4, 40)
-    assert class_scores(confusion_matrix(true, said, 6)) == pytest.approx(
-        {"accuracy": metrics.accuracy_score(true, said), "f1": metrics.f1_score(true, said, average="macro")}
-    )
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_scores_of_classes_agree_with_scikit_learn():
+    rng = np.random.default_rng(0)
+    true, probabilities = rng.integers(0, 3, 40), rng.integers(1, 5, (40, 5)) * np.array([0.1, 1, 1, 1, 0])
+    scores, said = class_scores(true, probabilities), probabilities.argmax(axis=1)
+    expected = {
+        "test_accuracy": metrics.accuracy_score(true, said),
+        "test_balanced_accuracy": metrics.balanced_accuracy_score(true, said),
+        "test_f1": metrics.f1_score(true, said, average="macro"),
+        "test_auc": np.mean([metrics.roc_auc_score(true == k, probabilities[:, k]) for k in range(3)]),
+    }
+    for name, values in zip(
+        ("precision", "recall", "f1"), metrics.precision_recall_fscore_support(true, said), strict=False
+    ):
+        expected |= {f"test_{name}[{label}]": value for label, value in zip("abc", values, strict=False)}
+    assert {key: scores[key] for key in expected} == pytest.approx(expected)
 
 
 def test_scores_that_are_not_defined_are_left_out():
-    assert regression_scores(np.zeros((3, 1)), np.ones((3, 1)), ["y"]) == {"rmse": 1, "mae": 1}
-    assert "r2" not in regression_scores(np.full((3, 1), 0.1), np.ones((3, 1)), ["y"])
+    assert set(number_scores(np.zeros((3, 1)), np.ones((3, 1)), ["y"])) == {
+        "test_rmse",
+        "test_mse",
+        "test_mae",
+        "test_bias",
+    }
+    assert "test_r2" not in number_scores(np.full((3, 1), 0.1), np.ones((3, 1)), ["y"])
+
+
+def test_a_blocks_share_is_what_the_score_loses_without_it():
+    rng = np.random.default_rng(0)
+    truth, true = rng.uniform(1, 3, size=(4000, 1)), rng.integers(0, 3, 4000)
+    predicted, probabilities = truth + rng.normal(size=(4000, 1)), rng.random((4000, 5)) + np.eye(5)[true] * 0.3
+    blocks = np.arange(4000) % 100
+
+    def tallies(rows):
+        return [
+            number_tally(truth[rows], predicted[rows], ["y"]),
+            *class_tallies(true[rows], probabilities[rows], "abcde"),
+        ]
+
+    for whole, without in zip(tallies(blocks >= 0), tallies(blocks != 7), strict=True):
+        for key, shares in whole.shares(blocks).items():
+            jackknife = 0.99 * (whole.scores("test")[key] - without.scores("test")[key])
+            assert shares[7] == pytest.approx(jackknife, abs=0.03 * shares.std()), key
 
 
 def test_the_linear_predictor_is_least_squares():
     x, y, new = (np.random.default_rng(k).normal(size=(50, 3)) for k in range(3))
-    assert linear_outputs(x, y, new, classes=False) == pytest.approx(LinearRegression().fit(x, y).predict(new))
+    fitted = REFERENCES["linear"].trainer((x, y), None, False, 0)[0]
+    assert fitted(new) == pytest.approx(LinearRegression().fit(x, y).predict(new))
 
 
 @pytest.mark.parametrize(

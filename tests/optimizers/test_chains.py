@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from nnbench import Optimizer
-from nnbench.config.schema import NetworkOptions
+from nnbench.models.network.options import NetworkOptions
+from nnbench.objectives.network import NetworkObjective
 from nnbench.optimizers.ipso import ImprovedSwarm
 from nnbench.optimizers.registry import split_chain
 from nnbench.search.budget import Budget
-from nnbench.search.stage import Stage
-from nnbench.study.training import train
+from nnbench.search.chain import Stage, minimise
 from tests.helpers import study, toy_rows, trained
 
 
@@ -33,7 +33,7 @@ def test_stages_share_the_budget():
 def test_unspent_budget_goes_to_the_next_stage():
     result = trained({"chain": [{"name": "lbfgs", "gradient_tolerance": 0.1}, "pso"]}, {"evaluations": 1000})
     assert result.handovers[0][2] < 100
-    assert result.ledger.evaluations == 1000
+    assert result.evaluations == 1000
 
 
 def test_weights_and_mask_are_passed_on():
@@ -78,7 +78,7 @@ def test_prune_without_a_target_keeps_the_smallest_that_validates_close_to_the_b
         (x[:80], (y + noise)[:80]),
         (x[80:], (y + noise)[80:]),
     )
-    errors = {size: scored.error for size, scored in result.keeper.by_size.items()}
+    errors = dict(result.sizes)
     assert sorted(errors) == list(range(np.size(hidden), 9))
     assert (
         result.network.units == min(size for size, error in errors.items() if error <= 1.05 * min(errors.values())) < 8
@@ -100,7 +100,7 @@ class Recorder(Optimizer):
 
 def recorded(stages, restarts, budget):
     Recorder.seen.clear()
-    train(stages, restarts, NetworkOptions.parse({"hidden": 12}), Budget.parse(budget), toy_rows(), None, 0)
+    minimise(NetworkObjective(NetworkOptions(hidden=12), toy_rows()), stages, Budget.parse(budget), 0, restarts)
     return Recorder.seen
 
 
@@ -120,5 +120,5 @@ def test_a_restarted_stage_keeps_the_units_that_it_inherited():
 def test_a_stage_whose_steps_are_too_dear_is_starved_and_counts_no_step():
     result = trained("pso-lm", {"evaluations": 400}, {"hidden": 40})
     assert result.starved == ["lm"]
-    assert result.ledger.iterations == result.handovers[0][1]
+    assert result.iterations == result.handovers[0][1]
     assert trained("pso-lm", {"evaluations": 400}).starved == []

@@ -22,12 +22,12 @@ POPULATION_METHODS = ["pso", "ipso", "gsa", "ga", "sa", "de", "cmaes", "gwo", "w
 def test_budget_holds_and_the_stored_weights_give_the_reported_loss(name, restarts):
     x, y = rows = toy_rows(outputs=2)
     result = trained({"name": name, "restarts": restarts}, {"evaluations": 1001}, rows=rows)
-    curve = np.array(result.keeper.curve)
-    assert (900 if restarts else 0) < result.ledger.evaluations <= 1001
+    curve = np.array(result.curve)
+    assert (900 if restarts else 0) < result.evaluations <= 1001
     assert ((predict(result.network, result.weights, x) - y) ** 2).mean() == pytest.approx(result.loss, rel=1e-9)
     assert (np.diff(curve, axis=0) * [1, 1, -1] >= 0).all()
     assert curve[-1, 2] == result.loss or "prune" in name
-    assert trained({"name": name, "restarts": restarts}, {"iterations": 7}).ledger.iterations <= 7
+    assert trained({"name": name, "restarts": restarts}, {"iterations": 7}).iterations <= 7
 
 
 @pytest.mark.parametrize("name", WITH_CHAINS)
@@ -35,7 +35,7 @@ def test_budget_holds_and_the_stored_weights_give_the_reported_loss(name, restar
 def test_a_run_that_reaches_its_target_keeps_a_network_that_meets_it(name, validation):
     result = trained(name, {"evaluations": 20_000, "target": 0.2}, {"bounds": [-2, 2]}, validation=validation)
     assert result.loss <= 0.2
-    assert result.keeper.reached
+    assert result.reached
     assert result.stop == "target" or "prune" in name
 
 
@@ -94,7 +94,7 @@ def test_every_option_changes_the_run(kind, option):
         network = {"hidden": 6}
         budget = budget if option == "tolerance" else {"evaluations": 20_000, "target": 1e-4}
     first, second = (trained(entry, budget, network) for entry in (kind.name, {"name": kind.name, option: value}))
-    assert (first.keeper.curve, first.loss) != (second.keeper.curve, second.loss)
+    assert (first.curve, first.loss) != (second.curve, second.loss)
 
 
 @pytest.mark.parametrize("name", POPULATION_METHODS)

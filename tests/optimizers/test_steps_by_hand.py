@@ -149,7 +149,7 @@ def test_ipso_trails_and_gene_update(pheromone, trails, stay):
 def test_an_ipso_step_costs_22_pso_steps():
     from tests.helpers import trained
 
-    ipso, pso = (trained(name, {"iterations": 3}, {"hidden": 20}).ledger.evaluations - 25 for name in ("ipso", "pso"))
+    ipso, pso = (trained(name, {"iterations": 3}, {"hidden": 20}).evaluations - 25 for name in ("ipso", "pso"))
     assert (ipso, pso) == (3 * 550, 3 * 25)
 
 

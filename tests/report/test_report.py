@@ -164,18 +164,19 @@ def test_every_kind_of_figure_is_drawn_once_and_again_only_when_it_changes():
         "size.xor.png"
     }
     study(config)
+    assert set(folder.glob("figures/*")) == {*stamps, folder / "figures" / "size.xor.png"}
+    study(config | {"dataset": "iris"})
     assert list(folder.glob("figures/*")) == [mine]
 
 
-def test_figures_show_the_median_and_the_median_run():
+def test_figures_show_the_median_and_the_first_seed():
     results = study({**SMALL, "algorithms": ["pso"], "seeds": 5})
     found = {plot.kind: plot.data for plot in plots(load_study(Store(results.folder)), None)}
     assert found["convergence"]["lines"]["pso"][0]["quartiles"][1] == list(
         results.curves.groupby("iteration")["loss"].median()
     )
-    middle = results.runs.sort_values("loss").iloc[2]
     panel = found["regression"]["panels"][0]
-    assert f"median run (seed {middle['seed']})" in panel["title"]
+    assert "seed 0" in panel["title"]
     assert panel["r"] == pytest.approx(np.corrcoef(panel["target"], panel["output"])[0, 1])
 
 

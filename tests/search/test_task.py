@@ -34,7 +34,7 @@ def test_prices(request_, price):
         task.loss(weights[0])
         request_(task, weights)
 
-    assert running(search, {}).ledger.evaluations == 1 + price
+    assert running(search, {}).evaluations == 1 + price
 
 
 def test_the_part_of_a_batch_that_fits_is_evaluated_and_except_cannot_swallow_the_end():
@@ -44,7 +44,7 @@ def test_the_part_of_a_batch_that_fits_is_evaluated_and_except_cannot_swallow_th
                 task.loss(task.initial(30))
 
     result = running(search, {"evaluations": 1000})
-    assert (result.ledger.evaluations, result.stop) == (1000, "evaluations")
+    assert (result.evaluations, result.stop) == (1000, "evaluations")
 
 
 def test_steps_give_the_share_of_whichever_limit_is_nearer():
@@ -76,8 +76,8 @@ def test_scipy_works_unchanged():
         lambda task, rng: differential_evolution(task.loss, [task.bounds] * task.dim, rng=rng),
         {"evaluations": 900},
     )
-    assert result.ledger.evaluations == 900
-    assert len(result.keeper.curve) > 5
+    assert result.evaluations == 900
+    assert len(result.curve) > 5
 
 
 def test_validation_rows_pick_the_network_at_no_cost():
@@ -85,13 +85,13 @@ def test_validation_rows_pick_the_network_at_no_cost():
     noisy, validation = (x, y + np.random.default_rng(1).normal(0, 0.3, y.shape)), toy_rows(40, seed=2)
     plain, stopped = (trained("lm", {"iterations": 40}, {"hidden": 8}, noisy, rows) for rows in (None, validation))
     errors = [((predict(r.network, r.weights, validation[0]) - validation[1]) ** 2).mean() for r in (plain, stopped)]
-    assert stopped.keeper.curve == plain.keeper.curve
+    assert stopped.curve == plain.curve
     assert stopped.loss > plain.loss
     assert errors[1] < errors[0]
 
 
 def test_a_long_curve_is_thinned():
-    curve = trained("bp", {"iterations": 20_000}).keeper.curve
+    curve = trained("bp", {"iterations": 20_000}).curve
     assert len(curve) < 400
     assert (curve[0][0], curve[-1][0]) == (0, 20_000)
 

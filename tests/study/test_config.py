@@ -19,7 +19,7 @@ SHIPPED = sorted((ROOT / "configs").glob("*.yaml"))
 
 def specs(config, **overrides):
     plan = make_plan(write("c.yaml", config), overrides)
-    return {(cell.dataset, cell.algorithm): cell.spec for cell, _ in plan.cells}
+    return {(cell.dataset, cell.algorithm): cell.spec.model_dump(mode="json") for cell in plan.cells}
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_a_config_means_what_it_says(path, encoding):
     config = f"# 产率实验\ndataset:\n  file: {path}\n  target: NO\n  inputs: [温度]\n"
     config += "algorithm: BPSO\nbudget: {evaluations: 1e4, target: 1e-3}\n"
     spec = specs(config.replace("\n", "\r\n").encode(encoding))["table", "BPSO"]
-    assert spec["budget"] == {"iterations": None, "evaluations": 10_000, "target": 0.001}
+    assert spec["budget"] == {"iterations": None, "evaluations": 10_000, "target": 0.001, "flips": "calls"}
     assert (spec["data"]["targets"], spec["stages"][0]["name"]) == (["NO"], "pso")
 
 
@@ -106,7 +106,7 @@ def test_an_entrys_own_limit_replaces_the_configs():
             ],
         }
     )
-    assert [tuple(spec["budget"].values()) for spec in found.values()] == [(None, 9, None), (5, None, 1)]
+    assert [tuple(spec["budget"].values())[:3] for spec in found.values()] == [(None, 9, None), (5, None, 1)]
 
 
 def test_dotted_keys():
@@ -138,10 +138,10 @@ def test_an_override_is_never_silently_undone():
     with pytest.raises(UserError, match="undo"):
         specs(swept, **{"algorithm.particles": "7"})
     own = {**SMALL, "algorithms": ["pso", {"name": "bp", "network": {"hidden": 2}}]}
-    first, second = make_plan(own, {"network.hidden": 9, "budget.evaluations": 500}).notes
+    first, second = make_plan(own, {"network.hidden": 9, "budget.evaluations": 500}).warnings
     assert "does not change bp" in first
     assert "budget.iterations=null" in second
-    assert make_plan(SMALL, {"budget.evaluations": 500, "budget.iterations": None}).notes == []
+    assert make_plan(SMALL, {"budget.evaluations": 500, "budget.iterations": None}).warnings == []
 
 
 def test_matlabs_names():
@@ -149,10 +149,15 @@ def test_matlabs_names():
     assert (spec["stages"][1]["name"], spec["network"]["activation"]) == ("lm", "logistic")
 
 
-def test_a_dict_config_takes_a_path_but_no_data_frame():
+def test_a_dict_config_takes_a_path_or_a_data_frame():
     table = ROOT / "examples" / "yield.csv"
     assert make_plan({"dataset": {"file": table, "target": "产率"}, "algorithm": "lm"}, {}).cells
-    with pytest.raises(UserError, match="not a DataFrame"):
+    plans = [
+        make_plan({"dataset": {key: given, "target": "产率"}, "algorithm": "lm"}, {})
+        for key, given in (("file", table), ("frame", pd.read_csv(table)))
+    ]
+    assert plans[0].cells[0].spec.data.contents == plans[1].cells[0].spec.data.contents
+    with pytest.raises(UserError, match="needs its target"):
         make_plan({"dataset": pd.read_csv(table), "algorithm": "lm"}, {})
 
 
@@ -164,7 +169,7 @@ def test_a_sweep_multiplies_only_what_its_keys_change():
 
 @pytest.mark.parametrize("config", SHIPPED, ids=lambda path: path.stem)
 def test_shipped_configs_plan_and_fit_the_schema(config):
-    assert all(len(cell.runs) == 30 for cell, _ in make_plan(config, {}).cells)
+    assert all(len(cell.runs) == 30 for cell in make_plan(config, {}).cells)
     jsonschema.validate(yaml.safe_load(config.read_bytes()), json.loads(schema_text()))
 
 

@@ -217,7 +217,7 @@ def test_two_configs_with_one_stem_do_not_share_a_folder():
 @pytest.mark.parametrize("pattern", ["runs/*.json", "study.json", "models/*.json"])
 def test_a_newer_format_is_refused_and_left_as_it_is(pattern):
     path = next(study(write("c.yaml", SMALL)).folder.glob(pattern))
-    newer = json.dumps({"format": 2, "all": "different"})
+    newer = json.dumps({"format": 3, "all": "different"})
     write(path, newer)
     commands = (
         [("predict", path, write("new.csv", "x\n0.1\n"))]

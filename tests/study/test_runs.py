@@ -33,7 +33,7 @@ def test_only_what_is_missing_is_trained():
     assert study({**config, "algorithms": ["bp", {"name": "BPSO", "label": "renamed", "c1": 2.05}]}).trained == 30
     changed = study({**config, "budget": {"iterations": 6}})
     assert (changed.trained, len(changed.runs), len(records(changed.folder))) == (30, 30, 92)
-    assert [path.name for path in changed.folder.glob("models/*")] == ["two-sines.pso.json"]
+    assert [path.name for path in changed.folder.glob("models/*.[!b]*.json")] == ["two-sines.pso.json"]
 
 
 def test_a_run_does_not_depend_on_what_else_is_in_the_config():
@@ -76,7 +76,7 @@ def test_a_changed_test_cell_changes_no_trained_weight(column, value):
         write("t.csv", table.to_csv(index=False))
         results = study({**ON_TABLE, "seeds": 1})
         assert results.trained == 2  # an edited file is new data
-        weights.append([load_model(path).weights for path in sorted(results.folder.glob("models/*"))])
+        weights.append([load_model(path).members for path in sorted(results.folder.glob("models/t.[lp]*"))])
     assert weights[0] == weights[1]
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nnbench.arrays import Floats, Mask
-from nnbench.models.network import kernel
+from nnbench.models.network import kernel, least_squares
 from nnbench.models.network.lane_forward import ACTIVATIONS
 from nnbench.models.network.lanes import WIDTH
 from nnbench.models.network.layout import Network
@@ -38,6 +38,21 @@ class Evaluator:
 
     def gradient(self, weights: Floats, mask: Mask) -> tuple[float, Floats]:
         return kernel.gradient(weights, mask, *self._arguments)
+
+    def normal_equations(self, weights: Floats, mask: Mask) -> tuple[Floats, Floats]:
+        network, live = self.network.keeping(mask)
+        if network is self.network:
+            return least_squares.normal_equations(network, weights, self.inputs, self.targets)
+        curvature, slope = np.zeros((len(weights), len(weights))), np.zeros(len(weights))
+        active = least_squares.normal_equations(network, weights[live], self.inputs, self.targets)
+        curvature[np.ix_(live, live)], slope[live] = active
+        return curvature, slope
+
+    def refit(self, weights: Floats, mask: Mask) -> Floats:
+        network, live = self.network.keeping(mask)
+        refitted = weights.copy()
+        refitted[live] = least_squares.refit_output_layer(network, weights[live], self.inputs, self.targets)
+        return refitted
 
 
 def _pack(inputs: Floats, targets: Floats) -> Floats:

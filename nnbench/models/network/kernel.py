@@ -6,17 +6,23 @@ real rows and 0 for padding.
 """
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numba import njit
 
+from nnbench import files
 from nnbench.arrays import Floats, Indices, Mask
 from nnbench.models.network.lane_forward import forward, inlined, slope
 from nnbench.models.network.lanes import WIDTH, absolute, item, load, multiply_add, spread, store
 
+_SOURCES = files.digest([path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))])
+
 
 def _compiled(function: Callable[..., Any]) -> Any:
+    # Numba's cache notices edits to this file alone. It goes by the function's name, so that carries the others.
+    function.__qualname__ += f"_{_SOURCES}"
     try:
         # Numba caches beside this file or, if that is read-only, in the user's cache folder.
         return njit(error_model="numpy", cache=True)(function)

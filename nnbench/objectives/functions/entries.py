@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from nnbench import files
+from nnbench import files, limits
 from nnbench.errors import UserError, listing, suggest
 from nnbench.objectives.functions import classic, competitions, engineering, own
 from nnbench.objectives.functions.function import Function
-from nnbench.objectives.functions.spec import DIMENSIONS, FunctionSpec, UnavailableError
+from nnbench.objectives.functions.spec import FunctionSpec, UnavailableError
 from nnbench.options import Options, as_list
 
 __all__ = ["SUITES", "FunctionKeys", "FunctionSpec", "build", "read_functions"]
@@ -72,7 +72,7 @@ def read_functions(
     if isinstance(entry, str):
         entry = {"file" if entry.lower().endswith(".py") else "suite" if entry.lower() in SUITES else "name": entry}
     keys = FunctionKeys.parse(entry, "functions")
-    DIMENSIONS.check(keys.dimensions or 0)
+    limits.DIMENSIONS.check(keys.dimensions or 0)
     if keys.suite is not None:
         prefix = f"{keys.label}-" if keys.label else ""
         labelled = [(prefix + spec.name, spec) for spec in _read_suite(keys.suite, keys, note)]

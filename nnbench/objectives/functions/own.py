@@ -12,16 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from nnbench import files
+from nnbench import files, limits
 from nnbench.arrays import Floats
 from nnbench.errors import UserError, within
-from nnbench.limits import Limit
 from nnbench.objectives.functions.function import Function
-from nnbench.objectives.functions.spec import DIMENSIONS, ROUNDING, FunctionSpec
+from nnbench.objectives.functions.spec import ROUNDING, FunctionSpec
 from nnbench.options import Options
 
 SUITE = "file"
-_SOURCE_BYTES = Limit(1_000_000, "bytes in a function's file", "Is this a data file?")
 _BOUNDS = "Write bounds = (-5, 5) for all variables, or bounds = [(0, 1), (10, 20)] with a (low, high) for each."
 
 
@@ -52,7 +50,7 @@ class _OwnFunction(Function):
 def read(path: Path, dimensions: int | None) -> FunctionSpec:
     """`dimensions` is the config's. The function is tried once, so that a fault shows early."""
     with within(path):
-        raw = files.read_bytes(path, _SOURCE_BYTES)
+        raw = files.read_bytes(path, limits.SOURCE_BYTES)
         try:
             source = decode_source(raw)
         except (SyntaxError, UnicodeError):
@@ -107,7 +105,7 @@ def _read_box(bounds: Any, dimensions: int | None) -> tuple[tuple[float, ...], t
     dimensions = len(pairs) if dimensions is None else dimensions
     if dimensions < 1 or len(pairs) not in (1, dimensions):
         raise UserError(f"`dimensions` is {dimensions}, but `bounds` is for {len(pairs)}. Make them agree.")
-    DIMENSIONS.check(dimensions)
+    limits.DIMENSIONS.check(dimensions)
     return tuple(low.tolist()), tuple(high.tolist()), dimensions
 
 

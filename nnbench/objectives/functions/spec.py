@@ -5,9 +5,7 @@ from pydantic import BaseModel, ConfigDict
 
 from nnbench.arrays import Floats
 from nnbench.errors import UserError
-from nnbench.limits import Limit
 
-DIMENSIONS = Limit(10_000, "dimensions of a function", "Use fewer dimensions.")
 ROUNDING = 1e-12  # beside a minimum that is not 0, a smaller relative error says nothing about the point
 
 

@@ -6,10 +6,9 @@ from pathlib import Path
 
 from nnbench import files
 from nnbench.analysis.plots import Plot
-from nnbench.errors import UserError
-from nnbench.report.outputs import Outputs
-from nnbench.study.backends import Say
-from nnbench.study.workers import Lost, Workers, all_cores
+from nnbench.errors import Say, UserError
+from nnbench.outputs import Outputs
+from nnbench.workers import Lost, Workers, all_cores
 
 DPI = 200
 _WORTH_WORKERS = 12  # figures; for fewer, starting workers costs more than it saves
@@ -37,7 +36,8 @@ class Drawn:
         return int.from_bytes(self.png[16:20]) * 125 // DPI
 
 
-def write_figures(plots: list[Plot], outputs: Outputs, jobs: int | None, say: Say) -> list[Drawn]:
+def write_figures(plots: list[Plot], outputs: Outputs, jobs: int | None, say: Say, *, draw: bool) -> list[Drawn]:
+    """Without `draw`, the figures that are still true are kept."""
     datasets = files.safe_names([plot.dataset for plot in plots if plot.dataset])
     code = sorted(path.read_text(encoding="utf-8") for path in Path(__file__).parent.glob("*.py"))
     names = [
@@ -46,9 +46,11 @@ def write_figures(plots: list[Plot], outputs: Outputs, jobs: int | None, say: Sa
     fingerprints = [files.digest([code, plot.kind, plot.data]) for plot in plots]
     pngs, stale = {}, []
     for k, name in enumerate(names):
-        if outputs.is_current(f"{name}.png", fingerprints[k]) and outputs.is_current(f"{name}.pdf", fingerprints[k]):
+        if outputs.keep_if_current(f"{name}.png", fingerprints[k]) & outputs.keep_if_current(
+            f"{name}.pdf", fingerprints[k]
+        ):
             pngs[k] = files.read_bytes(outputs.folder / f"{name}.png")
-        else:
+        elif draw:
             stale.append((k, plots[k].kind, plots[k].data))
     legible = True
     count = (jobs or all_cores()) if len(stale) >= _WORTH_WORKERS else 1
@@ -63,7 +65,7 @@ def write_figures(plots: list[Plot], outputs: Outputs, jobs: int | None, say: Sa
             pngs[k], legible = result.png, legible and result.legible
     if not legible:
         say(_NO_FONT)
-    return [Drawn(plot, pngs[k]) for k, plot in enumerate(plots)]
+    return [Drawn(plot, pngs[k]) for k, plot in enumerate(plots) if k in pngs]
 
 
 def _renderer() -> Callable[[tuple[int, str, dict]], Rendered]:

@@ -1,13 +1,42 @@
-"""The user's own modules that an optimizer imports. Editing one of them must rerun it too."""
+"""Digests of an optimizer's code, so that editing it trains its runs anew, and no others."""
 
 import ast
+import inspect
 import site
+import sys
 import sysconfig
 from contextlib import suppress
+from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
 from nnbench import files
+from nnbench.optimizers import registry
+from nnbench.search.optimizer import Optimizer
+
+_OWN_PACKAGE = "nnbench.optimizers."
+
+
+@cache
+def source_digest(name: str, kind: type[Optimizer]) -> str:
+    """Of a built-in optimizer, or of one that a package installs."""
+    if kind in registry.BUILT_IN:
+        return files.digest(sorted(_code_of(kind.__module__).values()))
+    package, code = registry.installed()[name].dist, inspect.getsource(sys.modules[kind.__module__])
+    return files.digest([package and package.version, code, imported_digests(f"import {kind.__module__}")])
+
+
+def _code_of(module: str) -> dict[str, str]:
+    """A module's code without comments and docstrings, and that of the optimizers' modules that it imports."""
+    tree = ast.parse(inspect.getsource(import_module(module)))
+    code: dict[str, str] = {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            node.value = ast.Constant(None)
+        elif isinstance(node, ast.ImportFrom) and node.module and node.module.startswith(_OWN_PACKAGE):
+            code |= _code_of(node.module)
+    return code | {module: ast.unparse(tree)}
 
 
 def imported_digests(source: str | bytes) -> list[str]:

@@ -1,50 +1,39 @@
-"""What a run remembers: its best networks and its learning curve."""
+"""What a run remembers: its best points and its learning curve."""
 
-from collections.abc import Callable
 from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
 from nnbench.arrays import Floats, Mask
+from nnbench.objectives.base import Candidate, Objective
 from nnbench.search.budget import Ledger
 
 _CURVE_GROWTH = 1.02  # a point for every 2% more iterations or evaluations keeps long curves short
 
 
-class Candidate(NamedTuple):
-    """A network that was evaluated: read-only copies of its weights and mask, and its training loss."""
-
-    weights: Floats
-    mask: Mask
-    loss: float
-
-    @classmethod
-    def copy_of(cls, weights: Floats, mask: Mask, loss: float) -> "Candidate":
-        weights, mask = weights.copy(), mask.copy()
-        weights.setflags(write=False)
-        mask.setflags(write=False)
-        return cls(weights, mask, float(loss))
-
-
 class Scored(NamedTuple):
-    """A candidate with its loss on the validation rows or, if there are none, on the training rows."""
-
     candidate: Candidate
-    error: float
+    error: float  # on the validation rows, if there are any
 
 
-class Keeper:
-    def __init__(self, ledger: Ledger, target: float | None, validate: Callable[[Floats, Mask], float] | None) -> None:
-        self.target = target or -inf
+class BestSoFar:
+    def __init__(self, objective: Objective, ledger: Ledger, target: float | None) -> None:
+        self.target = target
         self.best: Candidate | None = None  # of the present start
         self.lowest = inf  # of all starts
         self.reached: tuple[int, int] | None = None  # iteration and evaluations at the target
         self.curve: list[tuple[int, int, float]] = []
-        self._ledger, self._validate = ledger, validate
+        self.by_size: dict[int, Scored] = {}  # filled by a run that prunes
+        self.chosen: Candidate | None = None  # by the optimizer itself, in the present stage
+        self._objective, self._ledger = objective, ledger
         self._kept: Scored | None = None
+        self._kept_by_choice = False
         self._scored: Candidate | None = None
         self._at_target: Candidate | None = None
+
+    def meets_target(self, candidate: Candidate | None) -> bool:
+        return self.target is not None and candidate is not None and self._objective.error(candidate) <= self.target
 
     def wants(self, loss: float) -> bool:
         return self.best is None or loss < self.best.loss
@@ -57,12 +46,12 @@ class Keeper:
         if self.best is None or loss < self.best.loss:
             self.best = Candidate.copy_of(weights, mask, loss)
             self.lowest = min(self.lowest, self.best.loss)
-            if loss <= self.target and self.reached is None:
+            if self.reached is None and self.meets_target(self.best):
                 self.reached = (self._ledger.iterations, self._ledger.evaluations)
                 self._at_target = self.best
 
     def checkpoint(self, *, milestone: bool = False) -> None:
-        """After an iteration: score the best network, and extend the curve. A milestone is never thinned out."""
+        """After an iteration: score the best point, and extend the curve. A milestone is never thinned out."""
         self._score_news()
         iteration, evaluations = self._ledger.iterations, self._ledger.evaluations
         if self.curve:
@@ -71,36 +60,38 @@ class Keeper:
             if iteration <= last_iteration * growth and evaluations <= last_evaluations * growth:
                 return
         if self.lowest < inf:
-            self.curve.append((iteration, evaluations, self.lowest))
+            self.curve.append((iteration, evaluations, self.lowest - self._objective.minimum))
+
+    def end_stage(self) -> None:
+        """An optimizer's own choice displaces all earlier points, except a better choice of an earlier start."""
+        self.checkpoint()
+        if self.chosen:
+            scored = self._score(self.chosen)
+            if not (self._kept and self._kept_by_choice and self._kept.error <= scored.error):
+                self._kept, self._kept_by_choice = scored, True
+            self.best = self._scored = self.chosen
+            self.chosen = None
 
     def kept(self) -> Scored | None:
-        """The run's result: the network that met the target, else the one that scored best."""
+        """The run's result: the point that met the target, else the one that scored best."""
         return self._score(self._at_target) if self._at_target else self._kept
 
     def _score_news(self) -> None:
-        if self.best is not self._scored and self.best is not None and self.best.loss < inf:
+        if self.best is not self._scored and self.best is not None and self.best.loss < inf and not self.chosen:
             self._scored = self.best
             scored = self._score(self.best)
             if self._kept is None or scored.error < self._kept.error:
-                self._kept = scored
+                self._kept, self._kept_by_choice = scored, False
 
     def _score(self, candidate: Candidate) -> Scored:
-        error = self._validate(candidate.weights, candidate.mask) if self._validate else candidate.loss
-        return Scored(candidate, error)
+        return Scored(candidate, self._objective.validation_error(candidate))
 
 
-class SmallestKeeper(Keeper):
+class BestOfEachSize(BestSoFar):
     """For a run that prunes: remembers the best network of each size, and keeps the smallest good one."""
 
-    def __init__(
-        self,
-        ledger: Ledger,
-        target: float | None,
-        validate: Callable[[Floats, Mask], float] | None,
-        tolerance: float,
-    ) -> None:
-        super().__init__(ledger, target, validate)
-        self.by_size: dict[int, Scored] = {}
+    def __init__(self, objective: Objective, ledger: Ledger, target: float | None, tolerance: float) -> None:
+        super().__init__(objective, ledger, target)
         self._tolerance = tolerance
         self._lowest_by_size: dict[int, Candidate] = {}
         self._unscored: set[int] = set()
@@ -122,7 +113,7 @@ class SmallestKeeper(Keeper):
     def kept(self) -> Scored | None:
         if not self.by_size:
             return None
-        if meeting := [size for size, found in self._lowest_by_size.items() if found.loss <= self.target]:
+        if meeting := [size for size, found in self._lowest_by_size.items() if self.meets_target(found)]:
             return self._score(self._lowest_by_size[min(meeting)])
         close = (1 + self._tolerance) * min(scored.error for scored in self.by_size.values())
         return self.by_size[min(size for size, scored in self.by_size.items() if scored.error <= close)]

@@ -25,7 +25,7 @@ class Lost(Exception):
 
 
 @dataclass
-class _Lane:
+class _Worker:
     pool: Any
     pending: deque[tuple[Future[Any], Any, int]] = field(default_factory=deque)  # future, item, deaths so far
 
@@ -35,38 +35,44 @@ class Workers:
 
     def __init__(self, count: int, make: Callable[..., Callable[[Any], Any]], *arguments: Any) -> None:
         self._count, self._recipe = count, (make, arguments)
-        self._lanes: list[_Lane] = []
+        self._workers: list[_Worker] = []
+        self._closed = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for lane in self._lanes:
-            lane.pool.shutdown(kill_workers=True)
+        self.close()
+
+    def close(self) -> None:
+        """Also from another thread, whose `map` then ends with an error."""
+        self._closed = True
+        for worker in self._workers:
+            worker.pool.shutdown(kill_workers=True)
 
     def map(self, items: Iterable[Any], timeout: float | None = None) -> Iterator[tuple[Any, Any]]:
         """Each item with its result, as they finish. Raises TimeoutError if none finishes in `timeout` seconds."""
         from loky import BrokenProcessPool
 
         queue = deque((item, 0) for item in items)
-        while len(self._lanes) < min(self._count, len(queue)):
-            self._lanes.append(self._start())
+        while len(self._workers) < min(self._count, len(queue)):
+            self._workers.append(self._start())
         last_news = time.monotonic()
-        while queue or any(lane.pending for lane in self._lanes):
+        while queue or any(worker.pending for worker in self._workers):
             self._hand_out(queue)
             # A short wait, because on Windows Ctrl-C does not interrupt one.
-            wait([lane.pending[0][0] for lane in self._lanes if lane.pending], 0.5, FIRST_COMPLETED)
-            for index, lane in enumerate(self._lanes):
-                while lane.pending and lane.pending[0][0].done():
-                    future, item, deaths = lane.pending.popleft()
+            wait([worker.pending[0][0] for worker in self._workers if worker.pending], 0.5, FIRST_COMPLETED)
+            for index, worker in enumerate(self._workers):
+                while worker.pending and worker.pending[0][0].done():
+                    future, item, deaths = worker.pending.popleft()
                     last_news = time.monotonic()
                     if not isinstance(future.exception(), BrokenProcessPool):
                         yield item, future.result()
                         continue
-                    queue.extendleft((waiting, count) for _, waiting, count in lane.pending)
-                    lane.pending.clear()
-                    lane.pool.shutdown(kill_workers=True)
-                    self._lanes[index] = self._start()
+                    queue.extendleft((waiting, count) for _, waiting, count in worker.pending)
+                    worker.pending.clear()
+                    worker.pool.shutdown(kill_workers=True)
+                    self._workers[index] = self._start()
                     if deaths:
                         yield (
                             item,
@@ -82,25 +88,27 @@ class Workers:
         from loky import BrokenProcessPool
 
         for depth in (1, 2):
-            for lane in self._lanes:
-                if len(lane.pending) < depth and len(queue) > (depth - 1) * len(self._lanes):
+            for worker in self._workers:
+                if len(worker.pending) < depth and len(queue) > (depth - 1) * len(self._workers):
                     item, deaths = queue.popleft()
                     try:
-                        future = lane.pool.submit(_apply, item)
+                        future = worker.pool.submit(_apply, item)
                     except BrokenProcessPool as error:
                         future = Future()
                         future.set_exception(error)
-                    lane.pending.append((future, item, deaths))
+                    worker.pending.append((future, item, deaths))
 
-    def _start(self) -> _Lane:
+    def _start(self) -> _Worker:
         from loky import ProcessPoolExecutor
 
+        if self._closed:
+            raise Lost("the workers were closed")
         # loky restarts a worker whose memory has grown; the initializer then sets it up again.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
         with _interrupts_held():
             pool = ProcessPoolExecutor(1, initializer=_set_up, initargs=(os.getpid(), *self._recipe), env=ONE_THREAD)
             pool.submit(int)  # starts the process
-        return _Lane(pool)
+        return _Worker(pool)
 
 
 def all_cores() -> int:

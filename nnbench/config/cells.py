@@ -1,0 +1,220 @@
+"""From a resolved config to its cells: each algorithm on each problem. What cannot work is refused here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from nnbench import files, limits
+from nnbench.config.algorithms import Algorithm, AlgorithmReader, build
+from nnbench.config.config import LIMITS, Config
+from nnbench.config.datasets import Data, DataEntry, DataLoader, FunctionEntry
+from nnbench.config.schema import part_of
+from nnbench.config.spec import ENGINE, Cell, DataSpec, Origin, Spec
+from nnbench.config.sweep import Point, Sweep
+from nnbench.data import scores
+from nnbench.data.dataset import Dataset
+from nnbench.data.doubts import doubts
+from nnbench.data.encoding import Preparing
+from nnbench.data.notes import Note
+from nnbench.data.split import Split
+from nnbench.errors import UserError, suggest, within
+from nnbench.models.network.layout import Network
+from nnbench.models.network.options import NetworkOptions
+from nnbench.models.references import REFERENCES
+from nnbench.search.budget import Budget
+
+
+@dataclass(frozen=True)
+class _Unlabelled:
+    """A cell before the sweep has added to its labels."""
+
+    cell: Cell
+    point: Point
+    data: Data | None
+
+
+def make_cells(sweep: Sweep, reader: AlgorithmReader, seeds: range) -> tuple[list[Cell], dict[str, Data]]:
+    """Also each table's data, by its label."""
+    loader, found = DataLoader(reader.folder), []
+    for point, config in sweep.configs:
+        for function in config.functions:
+            found += [_Unlabelled(cell, point, None) for cell in _on_function(config, function, reader)]
+        for entry in config.datasets:
+            split = Split.parse(entry.keys.split or config.keys.split or {}, "split")
+            for algorithm in config.algorithms:  # a slip in these must not wait for a long table
+                _network_and_budget(config, entry.keys.network, entry.keys.budget, algorithm)
+            data = loader.load(entry, split.group)
+            found += [_Unlabelled(cell, point, data) for cell in _on_table(config, entry, data, split, reader)]
+    if not found:
+        raise UserError("`only_on` leaves no run. Remove it.")
+    return _labelled(found, sweep, seeds)
+
+
+def table_spec(data: Dataset, algorithm: Algorithm, reader: AlgorithmReader, **parts: Any) -> Spec:
+    """`parts` are its preparing, resolved split, network and budget."""
+    if algorithm.reference:
+        REFERENCES[algorithm.reference].check(data)
+        parts["network"] = NetworkOptions.parse({})
+    spec = _spec(algorithm, data=parts.pop("described", None) or DataSpec.of(data), **parts)
+    dim = Network(data.input_width, spec.network.hidden, data.output_width).dim
+    limits.WEIGHTS.check(dim * bool(spec.stages))
+    for optimizer in _optimizers(spec, reader):
+        optimizer.check_size(dim)
+    return spec
+
+
+def _spec(algorithm: Algorithm, **parts: Any) -> Spec:
+    return Spec(
+        engine=ENGINE, stages=algorithm.stages, restarts=algorithm.keys.restarts, reference=algorithm.reference, **parts
+    )
+
+
+def _optimizers(spec: Spec, reader: AlgorithmReader) -> Iterator[Any]:
+    for stage in (build(stage, reader.plugins) for stage in spec.stages):
+        yield from (each.optimizer for each in (stage, stage.inside) if each)
+
+
+def _on_table(config: Config, entry: DataEntry, data: Data, given: Split, reader: AlgorithmReader) -> Iterator[Cell]:
+    dataset, described = data.dataset, DataSpec.of(data.dataset)
+    with within(f"data set '{entry.label}'"):
+        split = given.resolved(dataset)
+        split.check(dataset)
+        found = doubts(dataset, split)
+    notes = [*data.notes, *[Note("by_time")] * bool(split.by_time and not (given.by_time or dataset.series))]
+    specs: dict[str, Spec] = {}
+    algorithms = [algorithm for algorithm in config.algorithms if algorithm.keys.only_on != "functions"]
+    for algorithm in _lenders_first(algorithms):
+        network, budget = _network_and_budget(config, entry.keys.network, entry.keys.budget, algorithm)
+        if lender := specs.get(algorithm.keys.structure_from or ""):
+            network = network.model_copy(update={"hidden": lender.network.hidden})
+        with within(f"'{algorithm.label}' on '{entry.label}'"):
+            specs[algorithm.label] = table_spec(
+                dataset,
+                algorithm,
+                reader,
+                described=described,
+                preparing=part_of(entry.keys, Preparing),
+                split=split,
+                network=network,
+                budget=budget,
+                structure_from=lender and lender.digest,
+            )
+    for algorithm in algorithms:
+        with within(f"data set '{entry.label}'"):
+            _check_score(config.keys.score, dataset, specs[algorithm.label])
+        yield _cell(entry.label, algorithm, specs[algorithm.label], origin=data.origin, notes=notes, doubts=found)
+
+
+def _on_function(config: Config, entry: FunctionEntry, reader: AlgorithmReader) -> Iterator[Cell]:
+    key = files.digest(entry.function.model_dump(mode="json"))
+    parts = {
+        "data": DataSpec(key=key, contents=key, answers=key, task="function", whole=True),
+        "function": entry.function,
+        "preparing": Preparing.parse({}),
+        "split": Split(test=0, validation=0, shuffle=False, by_time=False),
+        "network": NetworkOptions.parse({}),
+    }
+    for algorithm in (each for each in config.algorithms if each.keys.only_on != "datasets"):
+        spec = _spec(algorithm, budget=_network_and_budget(config, None, entry.budget, algorithm)[1], **parts)
+        optimizers = list(_optimizers(spec, reader))
+        if algorithm.reference or algorithm.keys.structure_from or any(each.needs for each in optimizers):
+            raise UserError(
+                f"'{algorithm.label}' needs a network or a table, so it cannot run on the function '{entry.label}'. "
+                "Remove it, or give it `only_on: datasets`."
+            )
+        with within(f"'{algorithm.label}' on '{entry.label}'"):
+            for optimizer in optimizers:
+                optimizer.check_size(entry.function.dimensions)
+        yield _cell(entry.label, algorithm, spec, origin=Origin(kind="function", name=entry.function.name))
+
+
+def _cell(label: str, algorithm: Algorithm, spec: Spec, **about: Any) -> Cell:
+    labels = {"dataset": label, "algorithm": algorithm.label, "family": (label, algorithm.label)}
+    return Cell(spec=spec, runs={}, borrowed_from=algorithm.keys.structure_from, **labels, **about)
+
+
+def _network_and_budget(
+    config: Config, own_network: dict[str, Any] | None, own_budget: dict[str, Any] | None, algorithm: Algorithm
+) -> tuple[NetworkOptions, Budget]:
+    """A problem's own keys go over the config's, and an algorithm's over both."""
+    network: dict[str, Any] = {}
+    budget: dict[str, Any] = {}
+    levels = [(config.keys.network, config.keys.budget), (own_network, own_budget)]
+    for more_network, more_budget in (*levels, (algorithm.keys.network, algorithm.keys.budget)):
+        network |= more_network or {}
+        if LIMITS & (more_budget or {}).keys():  # a new limit replaces both old ones
+            budget = {key: value for key, value in budget.items() if key not in LIMITS}
+        budget |= more_budget or {}
+        parsed = NetworkOptions.parse(network, "network"), Budget.parse(budget, "budget")
+    counts = [stage.iterations or 0 for stage in algorithm.stages]
+    if counts and all(counts) and not any(budget.get(limit) for limit in LIMITS):
+        return parsed[0], Budget.parse(budget | {"iterations": sum(counts)})
+    return parsed
+
+
+def _lenders_first(algorithms: list[Algorithm]) -> list[Algorithm]:
+    labels = {algorithm.label: algorithm for algorithm in algorithms if algorithm.stages}
+    for algorithm in algorithms:
+        if (lender := algorithm.keys.structure_from) is None:
+            continue
+        if lender not in labels:
+            raise UserError(f"structure_from: no algorithm is called '{lender}'. {suggest(lender, labels)}")
+        if labels[lender].keys.structure_from:
+            raise UserError(f"structure_from: '{lender}' borrows a structure itself. Name the one that finds it.")
+        if "hidden" in (algorithm.keys.network or {}):
+            raise UserError(f"'{algorithm.label}' has both `structure_from` and `network.hidden`. Keep one.")
+    return sorted(algorithms, key=lambda algorithm: algorithm.keys.structure_from is not None)
+
+
+def _check_score(key: str | None, data: Dataset, spec: Spec) -> None:
+    if key is None or (score := scores.JUDGES[key]) == scores.TRAINING_LOSS:
+        return
+    if not spec.has_test_rows:
+        raise UserError(f"there are no test rows to give {key}. Use `score: loss`.")
+    if score.measure.task not in (None, data.kind) or (score.measure == scores.MASE and not data.series):
+        raise UserError(f"{key} is not a score of {data.kind}. Remove `score`, or use test_loss.")
+    if score.measure == scores.MAPE and any((target.values == 0).any() for target in data.targets):
+        raise UserError("test_mape is not defined where a target is 0. Use test_mae.")
+    if score.measure in (scores.R2, scores.RMSE, scores.AUC) and spec.single_test_rows:
+        raise UserError(f"{key} has no meaning on one test row. Remove `score`.")
+
+
+def _labelled(found: list[_Unlabelled], sweep: Sweep, seeds: range) -> tuple[list[Cell], dict[str, Data]]:
+    """A sweep adds to a label only the keys that change that entry's runs; the repeats fall together."""
+    effective = _effective_keys(found, sweep)
+    cells: dict[tuple[str, str], Cell] = {}
+    data: dict[str, Data | None] = {}
+    for each in found:
+        family = each.cell.family
+        point = {key: value for key, value in each.point.items() if key in effective[family]}
+        problem = sweep.problem_part(point)
+        dataset = sweep.label(family[0], problem)
+        algorithm = sweep.label(family[1], {k: v for k, v in point.items() if k not in problem})
+        data[dataset] = each.data
+        if (dataset, algorithm) not in cells:
+            runs = {seed: each.cell.spec.run_key(seed) for seed in seeds}
+            labels = {"dataset": dataset, "algorithm": algorithm, "point": point, "runs": runs}
+            cells[dataset, algorithm] = each.cell.model_copy(update=labels)
+    tables, families = list(data), list(dict.fromkeys(each.cell.family[1] for each in found))
+    order = sorted(cells.values(), key=lambda cell: (tables.index(cell.dataset), families.index(cell.family[1])))
+    return order, {label: loaded for label, loaded in data.items() if loaded}
+
+
+def _effective_keys(found: list[_Unlabelled], sweep: Sweep) -> dict[tuple[str, str], set[str]]:
+    effective: dict[tuple[str, str], set[str]] = {each.cell.family: set() for each in found}
+    for key, values in sweep.values.items():
+        seen: dict[tuple[object, ...], str] = {}
+        for each in found:
+            own, digest = each.cell.family, each.cell.spec.digest
+            others = (own, *(value for other, value in each.point.items() if other != key))
+            if seen.setdefault(others, digest) != digest:
+                # A key that makes another problem does so for every algorithm on it.
+                whole_table = bool(sweep.problem_part({key: ""}))
+                for family in effective:
+                    if family == own or (whole_table and family[0] == own[0]):
+                        effective[family].add(key)
+        if len(values) > 1 and not any(key in keys for keys in effective.values()):
+            raise UserError(
+                f"sweep: '{key}' changes no run, as the entries set it themselves or do not use it. Remove it."
+            )
+    return effective

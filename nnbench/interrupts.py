@@ -1,0 +1,63 @@
+"""Ctrl-C must end a study, whatever the code that it lands in makes of it."""
+
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_GRACE_SECONDS = 2.0
+
+_asked = threading.Event()
+_swallowed: list[Callable[[], None]] = []  # what to do if a run goes on regardless
+
+
+@contextmanager
+def remembered() -> Iterator[None]:
+    """Whatever ends the block after a Ctrl-C becomes a KeyboardInterrupt again."""
+    if (
+        threading.current_thread() is not threading.main_thread()
+        or signal.getsignal(signal.SIGINT) is not signal.default_int_handler
+    ):
+        yield
+        return
+    timers = [threading.Timer(_GRACE_SECONDS, action) for action in _swallowed]
+
+    def interrupt(*_: object) -> None:
+        if not _asked.is_set():
+            _asked.set()
+            for timer in timers:
+                timer.start()
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        for timer in timers:
+            timer.cancel()
+        try:
+            raise_if_asked()
+        finally:
+            _asked.clear()
+
+
+def raise_if_asked() -> None:
+    if _asked.is_set():
+        raise KeyboardInterrupt
+
+
+@contextmanager
+def exit_if_swallowed(last_words: Callable[[], None]) -> Iterator[None]:
+    """For the command line. A loop under a bare `except:` ends only with its process; every record is whole by then."""
+
+    def leave() -> None:
+        last_words()
+        os._exit(130)
+
+    _swallowed.append(leave)
+    try:
+        yield
+    finally:
+        _swallowed.remove(leave)

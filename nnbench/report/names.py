@@ -1,0 +1,26 @@
+"""The names that a report's files can have. They are checked before any run, so this module imports little."""
+
+from collections.abc import Iterable
+
+from nnbench import files
+
+TABLES = (
+    "summary",
+    "scores",
+    "significance",
+    "runs",
+    "curves",
+    "target",
+    "significance_target",
+    "claims",
+    "sweep",
+    "ranks",
+)
+DOCUMENTS = ("summary.md", "summary.tex", "verdict.md", "results.xlsx", "report.html")
+FIGURES = ("convergence", "boxplot", "fit", "regression", "confusion", "target", "size", "sweep", "critical-difference")
+
+
+def report_names(datasets: Iterable[str], formats: Iterable[str]) -> list[str]:
+    places = ["", *(f".{name}" for name in files.safe_names(list(datasets)).values())]
+    figures = [f"figures/{kind}{place}.{suffix}" for suffix in formats for kind in FIGURES for place in places]
+    return [*(f"{name}.csv" for name in TABLES), *DOCUMENTS, *figures]

@@ -1,0 +1,77 @@
+"""What a finished study hands to its user besides scores: models, and the predictions for each row."""
+
+from dataclasses import replace
+
+from nnbench import files
+from nnbench.config.spec import Cell
+from nnbench.data.scores import TRAINING_LOSS, VALIDATION_LOSS
+from nnbench.errors import Say
+from nnbench.models.model import Model
+from nnbench.study.plan import Job, Plan
+from nnbench.study.records import BestModel, Outcome, Predictions
+from nnbench.study.run import Runner, one_thread
+from nnbench.study.store import Store
+
+Finished = dict[str, Outcome]  # the runs that succeeded, by key
+
+
+def finished_runs(store: Store, cells: list[Cell]) -> Finished:
+    return {key: outcome for cell in cells for key in cell.runs.values() if (outcome := store.succeeded(key))}
+
+
+def hand_over(plan: Plan, store: Store, say: Say) -> tuple[dict[str, Model], dict[str, BestModel]]:
+    """The models by file name, and the account of each data set's best one."""
+    cells, names = [cell for cell in plan.cells if not cell.spec.function], model_names(plan)
+    finished = finished_runs(store, cells)
+    _keep_shown_predictions(plan, store, finished)
+    models = {}
+    for cell in cells:
+        if cell.spec.stages and (runs := [finished[key] for key in cell.runs.values() if key in finished]):
+            models[names[cell.dataset, cell.algorithm]] = _single_model(plan, store, cell, runs)
+    return models, {}
+
+
+def model_names(plan: Plan) -> dict[tuple[str, str | None], str]:
+    """By data set and algorithm; None stands for the best model."""
+    cells = [cell for cell in plan.cells if cell.spec.stages and not cell.spec.function]
+    datasets = files.safe_names([cell.dataset for cell in cells])
+    algorithms = files.safe_names(["best", *(cell.algorithm + "'" * (cell.algorithm == "best") for cell in cells)])
+    names: dict[tuple[str, str | None], str] = {}
+    for cell in cells:
+        own = algorithms[cell.algorithm + "'" * (cell.algorithm == "best")]
+        names[cell.dataset, cell.algorithm] = f"models/{datasets[cell.dataset]}.{own}.json"
+        names[cell.dataset, None] = f"models/{datasets[cell.dataset]}.best.json"
+    return names
+
+
+def _single_model(plan: Plan, store: Store, cell: Cell, runs: list[Outcome]) -> Model:
+    """The run that did best on validation rows, else on training rows; never on test rows."""
+    criterion = VALIDATION_LOSS if "validation" in runs[0].rows else TRAINING_LOSS
+    best = min(runs, key=lambda run: run.scores.get(criterion.key, float("inf")))
+    origin = {"dataset": cell.dataset, "algorithm": cell.algorithm, "seed": best.seed, "run": best.key}
+    origin |= {"chosen_by": criterion.key, "scores": best.scores}
+    data = plan.data[cell.dataset].dataset
+    if data.row_numbers is not None and not data.fixed_test:
+        origin["test_rows"] = data.row_numbers[cell.spec.split.rows(data, best.seed).test].tolist()
+    return replace(Model.from_dict(store.record(best.key).model), origin=origin)
+
+
+def predictions(runner: Runner, store: Store, cell: Cell, seed: int) -> Predictions:
+    """Of a finished run. A reference model is not stored, so it is fitted again."""
+    rows = runner.prepared(Job(cell.runs[seed], cell.spec, seed))
+    with one_thread():
+        if cell.spec.reference:
+            return rows.predictions(rows.fit_reference(cell.spec.reference, seed)[0])
+        return rows.predictions(Model.from_dict(store.record(cell.runs[seed]).model).members[0])
+
+
+def _keep_shown_predictions(plan: Plan, store: Store, finished: Finished) -> None:
+    """Of the first seed on which every algorithm with a result has one: a rule that favours none of them."""
+    runner = Runner(plan.supplies)
+    for dataset in plan.data:
+        cells = [cell for cell in plan.cells if cell.dataset == dataset and finished.keys() & cell.runs.values()]
+        succeeded = {seed: [cell for cell in cells if cell.runs[seed] in finished] for seed in plan.cells[0].runs}
+        seed = max(succeeded, key=lambda seed: len(succeeded[seed]))
+        for cell in succeeded[seed]:
+            if store.predictions(cell.runs[seed]) is None:
+                store.keep_predictions(cell.runs[seed], predictions(runner, store, cell, seed))

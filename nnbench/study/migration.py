@@ -1,0 +1,65 @@
+"""Format 1, as release 1.0.0 stored it, in today's forms. The stored files themselves stay as they are."""
+
+from typing import Any
+
+import numpy as np
+
+from nnbench.data.scores import PARTS
+from nnbench.study.records import Predictions
+
+Stored = dict[str, Any]
+
+
+def index(old: Stored) -> Stored:
+    cells = [_cell(cell) for cell in old["cells"]]
+    return old | {"cells": cells, "judging": {"score": old.get("score")}, "presentation": {}}
+
+
+def record(old: Stored) -> Stored:
+    return old | {"spec": _spec(old["spec"]) if old.get("spec") else None}
+
+
+def predictions(old: Stored) -> Predictions | None:
+    """A record kept some of one part's rows, or its confusion matrix; and for one input, some training samples."""
+    if not (sample := old.get("sample")):
+        return None
+    part = PARTS.index(sample["part"])
+    if "confusion" in sample:
+        counts = np.array(sample["confusion"])
+        pairs = np.argwhere(counts).repeat(counts[counts > 0], axis=0).astype(float)
+        rows = np.zeros(len(pairs), int)
+        return Predictions(rows, rows + part, pairs[:, :1], pairs[:, 1:], np.array(sample["labels"]))
+    true, predicted = np.array(sample["target"], float).T, np.array(sample["output"], float).T
+    parts, x = np.full(len(true), part), np.array(sample["x"], float) if "x" in sample else None
+    if x is not None and part:
+        parts, x = np.append(np.zeros(len(x), int), parts), np.append(x, np.full(len(true), np.nan))
+        true = np.append(sample["y"], true)[:, None]
+        predicted = np.append(np.full(len(sample["y"]), np.nan), predicted)[:, None]
+    return Predictions(np.zeros_like(parts), parts, true, predicted, x=x)
+
+
+def _cell(old: Stored) -> Stored:
+    claims = [
+        {"score": "train_r", "figure": "median", "text": text}
+        if figure == "r"
+        else {"score": None, "figure": figure, "text": text}
+        for figure, text in old["published"].items()
+    ]
+    return old | {
+        "spec": _spec(old["spec"]),
+        "origin": {"kind": "text", "name": old["origin"]},
+        "published": claims,
+        **{key: [{"kind": "text", "names": [text]} for text in old[key]] for key in ("notes", "doubts")},
+    }
+
+
+def _spec(old: Stored) -> Stored:
+    return old | {
+        "preparing": {"scale": old["scale"]},
+        "split": {"test": 0, "validation": 0, "shuffle": False, "by_time": False} | old["split"],
+        "budget": old["budget"] | {"flips": "calls"},
+        "stages": [
+            stage | {"name": "basic-pso" if stage["name"] == "pso" else stage["name"], "built_in": not stage["source"]}
+            for stage in old["stages"]
+        ],
+    }

@@ -8,13 +8,15 @@ import numpy as np
 
 from nnbench.analysis.measures import Measure
 from nnbench.arrays import Floats
+from nnbench.config.schema import Judging, Presentation
 from nnbench.config.spec import Cell, Spec
+from nnbench.data.scores import JUDGES, Score
 from nnbench.errors import UserError, plural
-from nnbench.study.records import Index, Outcome, Record
+from nnbench.study.records import BestModel, Index, Outcome, Predictions, Record
 from nnbench.study.store import DamagedError, Store
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     """One algorithm's runs on one problem, in order of seed."""
 
@@ -64,6 +66,7 @@ class Problem:
     label: str
     entries: list[Entry]
     chosen_score: str | None = None
+    best: BestModel | None = None
 
     @property
     def spec(self) -> Spec:
@@ -78,8 +81,27 @@ class Problem:
         return next((entry.ok[0].rows for entry in self.entries if entry.ok), {})
 
     @cached_property
+    def score(self) -> Score:
+        """What it is judged by."""
+        return JUDGES[self.chosen_score] if self.chosen_score and not self.spec.function else self.spec.default_score
+
+    @cached_property
+    def shown(self) -> tuple[int, dict[str, Predictions]] | None:
+        """The first seed on which most algorithms have predictions, and those by label. The rule favours none."""
+        best: tuple[int, dict[str, Predictions]] | None = None
+        runs = {entry.label: {run.seed: run.key for run in entry.ok} for entry in self.entries if entry.ok}
+        for seed in sorted({seed for own in runs.values() for seed in own} if not self.spec.function else ()):
+            keys = {entry: runs[entry.label].get(seed) for entry in self.entries if entry.ok}
+            found = {e.label: rows for e, key in keys.items() if key and (rows := e.stores[key].predictions(key))}
+            if len(found) > (len(best[1]) if best else 0):
+                best = seed, found
+            if len(found) == len(runs):
+                break
+        return best
+
+    @cached_property
     def measure(self) -> Measure:
-        return Measure(self.chosen_score or self.spec.default_score.key)
+        return Measure(self.score.key)
 
     @property
     def single_test_rows(self) -> bool:
@@ -112,6 +134,8 @@ class Study:
     sweep: dict[str, list[str]] = field(default_factory=dict)
     source: str | None = None
     notes: list[str] = field(default_factory=list)
+    judging: Judging = field(default_factory=lambda: Judging.parse({}))
+    presentation: Presentation = field(default_factory=lambda: Presentation.parse({}))
 
     def entries(self) -> list[tuple[Problem, Entry]]:
         return [(problem, entry) for problem in self.problems for entry in problem.entries]
@@ -138,5 +162,5 @@ def load_study(store: Store, index: Index | None = None) -> Study:
             problems.setdefault(cell.dataset, []).append(entry)
     if absent:
         notes.append(f"{name} lacks {plural(absent, 'run')}; run its config again to finish it")
-    found = [Problem(label, entries, index.judging.score) for label, entries in problems.items()]
-    return Study(name, found, index.sweep, index.source, notes)
+    found = [Problem(label, entries, index.judging.score, index.best.get(label)) for label, entries in problems.items()]
+    return Study(name, found, index.sweep, index.source, notes, index.judging, index.presentation)

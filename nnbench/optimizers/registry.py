@@ -1,51 +1,25 @@
 """Optimizers by name: the built-in ones, and those that installed packages register."""
 
 from functools import cache
+from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
+from pkgutil import iter_modules
 
-from nnbench import limits
+from nnbench import limits, optimizers
 from nnbench.errors import UserError, suggest
 from nnbench.models.network.layout import Network
 from nnbench.objectives.network import normal_equations_price
-from nnbench.optimizers.adam import Adam
-from nnbench.optimizers.bp import BackPropagation
-from nnbench.optimizers.cmaes import CovarianceMatrixAdaptation
-from nnbench.optimizers.de import DifferentialEvolution
-from nnbench.optimizers.ga import GeneticAlgorithm
-from nnbench.optimizers.gsa import GeneticAnnealing
-from nnbench.optimizers.gwo import GreyWolf
-from nnbench.optimizers.ipso import ImprovedSwarm
-from nnbench.optimizers.lbfgs import LimitedMemoryBfgs
-from nnbench.optimizers.lm import LevenbergMarquardt
-from nnbench.optimizers.prune import Prune
-from nnbench.optimizers.pso import ParticleSwarm
-from nnbench.optimizers.random import RandomSearch
-from nnbench.optimizers.rprop import Rprop
-from nnbench.optimizers.sa import SimulatedAnnealing
-from nnbench.optimizers.ssa import Sparrow
-from nnbench.optimizers.woa import Whale
 from nnbench.search.optimizer import Optimizer
 
 ENTRY_POINT_GROUP = "nnbench.optimizers"
 
-BUILT_IN: tuple[type[Optimizer], ...] = (
-    BackPropagation,
-    LevenbergMarquardt,
-    LimitedMemoryBfgs,
-    Rprop,
-    Adam,
-    ParticleSwarm,
-    ImprovedSwarm,
-    GeneticAnnealing,
-    GeneticAlgorithm,
-    SimulatedAnnealing,
-    DifferentialEvolution,
-    CovarianceMatrixAdaptation,
-    GreyWolf,
-    Whale,
-    Sparrow,
-    RandomSearch,
-    Prune,
+BUILT_IN: tuple[type[Optimizer], ...] = tuple(
+    kind
+    for found in iter_modules(optimizers.__path__)
+    if found.name != "registry"
+    for module in [import_module(f"{optimizers.__name__}.{found.name}")]
+    for kind in vars(module).values()
+    if isinstance(kind, type) and issubclass(kind, Optimizer) and kind.__module__ == module.__name__ and kind.name
 )
 BY_NAME = {name: kind for kind in BUILT_IN for name in (kind.name, *kind.aliases)}
 

@@ -1,6 +1,7 @@
 """All the words of a report. A language's catalogue is a folder of TOML files, whose entries are Jinja templates."""
 
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,16 +10,29 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined, Template
 
 from nnbench.data.notes import Note
+from nnbench.data.scores import Score
 from nnbench.errors import listing, plural
 
 
 @dataclass(frozen=True)
 class Words:
     language: str = "en"
+    names: str | Mapping[str, str] = ""  # the config's key of that name
 
     def __call__(self, key: str, /, **facts: Any) -> str:
         """The entry `table.name` of the catalogue, filled in."""
         return _template(self.language, key).render(facts)
+
+    def label(self, label: str) -> str:
+        """An algorithm's label as reports show it."""
+        if isinstance(self.names, str):
+            return label.upper() if self.names == "upper" else label
+        return self.names.get(label, label)
+
+    def score(self, score: Score) -> str:
+        """Such as "test RMSE"."""
+        measure = self(f"measure.{score.measure.name}")
+        return self("score.title", part=self(f"part.{score.part}"), measure=measure, of=score.of)
 
     def note(self, note: Note) -> str:
         return self(f"note.{note.kind}", **vars(note))

@@ -8,7 +8,7 @@ from nnbench.analysis.results import Analysis
 from nnbench.errors import Say
 from nnbench.outputs import Outputs
 from nnbench.report import markup, spreadsheets
-from nnbench.report.figures import write_figures
+from nnbench.report.figures.writing import write_figures
 from nnbench.report.page import page
 from nnbench.report.tables import main_tables, pair_tables
 

@@ -10,7 +10,8 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from nnbench.report.figures import DPI, Rendered, comparison, fonts, progress, single_run, style
+from nnbench.report.figures import comparison, fonts, progress, single_run, style
+from nnbench.report.figures.writing import DPI, Rendered
 
 _DRAWERS: dict[str, Callable[..., Figure]] = {
     "convergence": progress.convergence,

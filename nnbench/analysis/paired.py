@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nnbench.arrays import Floats
+from nnbench.arrays import Floats, Indices
 
 ALPHA = 0.05
 
+_TRAINING_TOO = 2  # each row is also a training row; the factor rests on simulation, not on a proof
 _MOST_ENUMERATED = 13  # as in SciPy, whose general permutation test takes far longer
 _MOST_WALSH = 2_000  # above this many pairs, an even sample of them gives the interval
 
@@ -20,6 +21,8 @@ class PairedTest:
     low: float = np.nan
     high: float = np.nan
     by_failures: bool = False
+    seed_variance: float = np.nan  # the part of the difference's variance that more seeds would remove
+    row_variance: float = 0.0  # and the part that only more rows would
 
 
 def signed_ranks(differences: Floats) -> tuple[float, float]:
@@ -54,17 +57,40 @@ def wilcoxon(differences: Floats) -> PairedTest:
 
 def corrected_t(differences: Floats, test_share: float) -> PairedTest:
     """Nadeau and Bengio 2003. `test_share` is test rows over training rows."""
-    from scipy import stats
+    scatter = _scatter(differences)
+    return _student(differences, scatter / len(differences), test_share * scatter, len(differences))
 
-    n, mean = len(differences), float(differences.mean())
-    if n < 2:
+
+def crossed(differences: Floats, run: Indices, block: Indices, rows: Indices, shares: Floats) -> PairedTest:
+    """A t-test that keeps the luck of the search apart from the luck of the table (after Owen 2007).
+
+    `differences` has a value for each seed. The others have one for each block of each seed's test rows: the index
+    of the seed, the block's number, its rows, and its share of that seed's difference, centred within the seed.
+    """
+    seeds = len(differences)
+    # A run with one test block has no scatter within it: its whole distance from the mean is that block's.
+    between = rows / np.bincount(run, rows)[run] * (differences - differences.mean())[run]
+    of_blocks = np.bincount(np.unique(block, return_inverse=True)[1], shares + between) / seeds
+    blocks = len(of_blocks)
+    row_variance = _TRAINING_TOO * float(of_blocks @ of_blocks) * blocks / max(blocks - 1, 1)
+    return _student(differences, _scatter(differences) / seeds, row_variance, min(seeds, blocks))
+
+
+def _scatter(differences: Floats) -> float:
+    return float(differences.var(ddof=1)) if len(differences) > 1 else 0.0
+
+
+def _student(differences: Floats, seed_variance: float, row_variance: float, units: int) -> PairedTest:
+    from scipy.special import stdtr, stdtrit
+
+    mean, error = float(differences.mean()), np.sqrt(seed_variance + row_variance)
+    if units < 2:
         return PairedTest(1.0, mean, mean)
-    if np.ptp(differences) <= 1e-9 * abs(mean):
+    if error <= 1e-9 * abs(mean):
         # Without variance t is not defined; all that the runs show is that their signs agree.
-        return PairedTest(2.0 ** (1 - n) if mean else 1.0, mean, mean)
-    error = np.sqrt((1 / n + test_share) * differences.var(ddof=1))
-    reach = stats.t.ppf(1 - ALPHA / 2, n - 1) * error
-    return PairedTest(float(2 * stats.t.sf(abs(mean) / error, n - 1)), mean, mean, mean - reach, mean + reach)
+        return PairedTest(2.0 ** (1 - units), mean, mean) if mean else PairedTest(1.0, 0.0, 0.0, 0.0, 0.0)
+    p, reach = float(2 * stdtr(units - 1, -abs(mean) / error)), stdtrit(units - 1, 1 - ALPHA / 2) * error
+    return PairedTest(p, mean, mean, mean - reach, mean + reach, False, seed_variance, row_variance)
 
 
 def sign_test(wins: int, losses: int) -> float:

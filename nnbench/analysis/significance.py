@@ -41,7 +41,7 @@ def _pairs(problem: Problem) -> Iterator[dict[str, Any]]:
             # Training stops at the target, so how far below it a run lands is chance.
             enough = max(first.target or ZERO_LOSS, second.target or ZERO_LOSS)
             a, b = a.clip(min=enough), b.clip(min=enough)
-        yield _row(problem, pair, np.array(seeds), a, b, measure.sign) | {"score": measure.name}
+        yield _row(problem, pair | {"scored": True}, np.array(seeds), a, b, measure.sign) | {"score": measure.name}
         if first.target and first.target == second.target:
             a, b = _costs_to_target((first, second), seeds)
             no_size = dict.fromkeys(("difference", "low", "high"), np.nan)
@@ -61,11 +61,13 @@ def _row(problem: Problem, pair: dict[str, Any], seeds: Indices, a: Floats, b: F
     both = np.isfinite(a) & np.isfinite(b)
     differences = _differences(a[both], b[both])
     first_alone, second_alone = int((a > b)[~both].sum()), int((a < b)[~both].sum())
-    result = paired.with_failures(_test(problem, seeds[both], differences), differences, first_alone, second_alone)
+    shared = _shares(problem, pair, seeds[both]) if pair.pop("scored", False) else None
+    scored = paired.crossed(differences, *shared) if shared else _test(problem, seeds[both], differences)
+    result = paired.with_failures(scored, differences, first_alone, second_alone)
     low, high = (sign * result.low + 0.0, sign * result.high + 0.0)[::sign]
     won, lost = int((differences < 0).sum()) + second_alone, int((differences > 0).sum()) + first_alone
     return pair | {
-        "test": "corrected-t" if problem.resampled else "wilcoxon",
+        "test": "crossed" if shared else "corrected-t" if problem.resampled else "wilcoxon",
         "p": result.p,
         "effect": paired.a12(b, a) if len(seeds) else np.nan,
         "winner": pair["first" if result.direction < 0 else "second"],
@@ -77,6 +79,19 @@ def _row(problem: Problem, pair: dict[str, Any], seeds: Indices, a: Floats, b: F
         "lost": lost,
         "by_failures": result.by_failures,
     }
+
+
+def _shares(problem: Problem, pair: dict[str, Any], seeds: Indices) -> tuple[Indices, Indices, Indices, Floats] | None:
+    """What the crossed test takes beside the differences; None unless every run has it."""
+    key, runs = problem.score.key, {entry.label: {run.seed: run for run in entry.runs} for entry in problem.entries}
+    parts = []
+    for k, seed in enumerate(seeds):
+        a, b = runs[pair["first"]][seed].shares, runs[pair["second"]][seed].shares
+        if not (a and b and key in a.of_score and key in b.of_score and a.blocks == b.blocks):
+            return None
+        gaps = problem.score.sign * np.subtract(a.of_score[key], b.of_score[key])
+        parts.append((np.full(len(gaps), k), a.blocks, a.rows, gaps))
+    return tuple(map(np.concatenate, zip(*parts, strict=True))) or None  # type: ignore[return-value]
 
 
 def _differences(a: Floats, b: Floats) -> Floats:

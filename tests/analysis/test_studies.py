@@ -63,9 +63,9 @@ def test_a_sweep_chooses_on_validation_rows_seed_by_seed():
     ("dataset", "split", "test"),
     [
         ("two-sines", {}, "wilcoxon"),
-        ("diabetes", {}, "corrected-t"),
-        ("diabetes", {"folds": 3}, "corrected-t"),
-        ("diabetes", {"shuffle": False}, "wilcoxon"),
+        ("diabetes", {}, "crossed"),
+        ("diabetes", {"folds": 3}, "crossed"),
+        ("diabetes", {"shuffle": False}, "crossed"),
     ],
 )
 def test_the_test_fits_the_design(dataset, split, test):

@@ -8,7 +8,7 @@ import openpyxl
 import xlwt
 from scipy.io import savemat
 
-from nnbench.data.encoding import Encoding
+from nnbench.data.encoding import Encoding, Preparing
 from nnbench.data.tables.load import load_table
 from nnbench.data.tables.new_rows import read_new_rows
 from nnbench.data.tables.source import TableSource
@@ -27,7 +27,7 @@ def load(file, target="产率", *, group=None, series=False, frame=None, **optio
 def new_rows(loaded, source, **options):
     """`source` as a model of that table would read it."""
     data = loaded.data
-    encoding = Encoding.fit(data.inputs or data.targets, data.targets, np.arange(data.rows))
+    encoding = Encoding.fit(data.inputs or data.targets, data.targets, np.arange(data.rows), Preparing())
     return read_new_rows(source, options, encoding, data.layout)
 
 

@@ -105,11 +105,15 @@ def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", group: str | b
         *(f"  {line}" for line in block.splitlines()),
         "",
         "# For a time series add `shuffle: false`, which tests on later rows than the network learnt from.",
-        f"split: {_split(data, group)}",
+        f"split: {_with_group(_split(data), data.group.name if data.group else group)}",
         "",
         *_study(data),
     ]
     return "\n".join(lines) + "\n"
+
+
+def _with_group(split: str, group: str | bool | None) -> str:
+    return split if group is None else split.replace("}", f", group: {json.dumps(group, ensure_ascii=False)}}}", 1)
 
 
 def _is_truth_table(data: "Dataset") -> bool:
@@ -120,7 +124,7 @@ def _is_truth_table(data: "Dataset") -> bool:
     return all(len(set(values)) == 2 for values in columns) and len(set(zip(*columns, strict=True))) == data.rows
 
 
-def _split(data: "Dataset", group: str | bool | None) -> str:
+def _split(data: "Dataset") -> str:
     from nnbench.data.split import Split, for_few_rows
 
     if _is_truth_table(data):
@@ -129,10 +133,7 @@ def _split(data: "Dataset", group: str | bool | None) -> str:
         Split.parse({}).check(data)
     except UserError:
         return f"{for_few_rows(data)}  # too few rows to hold out 15% twice"
-    group = data.group.name if data.group else group
-    return "{test: 0.15, validation: 0.15" + (
-        "}" if group is None else f", group: {json.dumps(group, ensure_ascii=False)}}}"
-    )
+    return "{test: 0.15, validation: 0.15}"
 
 
 def _study(data: "Dataset") -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from scipy.io import savemat
 
 import nnbench
@@ -64,6 +65,31 @@ def test_init_overwrites_nothing(model):
 def test_init_without_a_target_lists_the_columns():
     done = cli("init", shutil.copy(ROOT / "examples/yield.csv", "."))
     assert (done.code, "6 产率" in done.err, Path("configs").exists()) == (2, True, False)
+
+
+def test_init_prints_each_guess_and_writes_it_into_the_config():
+    rows = EXAMPLE.head(30).drop(columns="编号").assign(日期=pd.date_range("2020-1-1", periods=30).strftime("%d.%m.%Y"))
+    rows.insert(0, "patient", [f"P{k // 3}" for k in range(30)])
+    total = pd.DataFrame([{"patient": "合计", **rows.select_dtypes("number").sum()}])
+    write("t.csv", ("记录\n" + pd.concat([rows, total]).to_csv(sep=";", decimal=",", index=False)).encode("gbk"))
+    done = cli("init", "t.csv", "--target", "产率")
+    config = yaml.safe_load(Path("configs/t.yaml").read_text(encoding="utf-8"))
+    guesses = {"separator": ";", "decimal": ",", "header": 2, "encoding": "gb18030", "totals": "drop"}
+    guesses |= {"time": ["日期"], "date_order": "dmy"}
+    assert guesses.items() <= config["dataset"].items()
+    assert all(f"{key}:" in done.err + done.out for key in guesses)
+    assert (config["split"]["group"], config["dataset"]["inputs"]) == ("patient", ["温度", "pH", "时间", "菌种"])
+
+
+def test_a_truth_table_trains_on_all_its_rows():
+    write("xor.csv", "p,q,out\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
+    model = model_for("xor.csv", "--target", "out").replace("gsa-bp", "lm")
+    assert list(predictions(model, "xor.csv")[0]["predicted out"]) == [0, 1, 1, 0]
+
+
+def test_predict_answers_rows_that_look_like_statistics(model):
+    write("new.csv", "case,温度,pH,时间,菌种\nMin,28,5,30,甲\nMean,33,6,50,甲\nMax,38,7,70,甲\n")
+    assert list(predictions(model, "new.csv")[0]["case"]) == ["Min", "Mean", "Max"]
 
 
 def test_predict_keeps_every_row_and_says_what_is_doubtful(model):
@@ -175,11 +201,8 @@ def test_a_model_takes_one_row_as_a_list_or_a_series(model):
         assert loaded.predict(list(row[loaded.inputs])).iloc[0, 0] == expected
 
 
-@pytest.mark.parametrize("spelling", ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y", "%Y年%m月%d日", "%Y%m%d"])
-def test_a_time_series_that_runs_backwards_is_refused(spelling):
-    dated = EXAMPLE.assign(日期=pd.date_range("2020-11-1", periods=len(EXAMPLE)).strftime(spelling))
-    config = write("c.yaml", "dataset: {file: t.csv, target: 产率}\nalgorithm: lm\nsplit: {shuffle: false}")
-    dated.to_csv("t.csv", index=False)
-    assert cli("run", config, "--dry-run").code == 0
-    dated[::-1].to_csv("t.csv", index=False)
-    assert "oldest to newest" in cli("run", config, "--dry-run").err
+def test_a_stored_model_remembers_the_units_of_its_table():
+    rows = EXAMPLE.to_csv(index=False).split("\n", 1)
+    model = model_for(write("t.csv", "\n,℃,,h,,g\n".join(rows)), "--target", "产率")
+    done = cli("predict", model, write("new.csv", "温度,pH,时间,菌种\n℃,,min,\n30,6,50,甲\n"))
+    assert (done.code, "'时间' in min" in done.err) == (2, True)

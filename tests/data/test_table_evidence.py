@@ -87,6 +87,11 @@ def test_a_column_of_0_and_1_for_each_class():
     assert data.targets[0].cells() == list("abc" * 8 + "ab")
 
 
+def test_a_late_letter_settles_the_encoding():
+    rows = [["city", "x", "y"], *(["Bern" + " " * 5000, k % 7 / 2, k / 2] for k in range(1000)), ["Zürich", 1, 2]]
+    assert load(write("t.csv", text(rows)), "y").data.inputs[0].labels == ("Bern", "Zürich")
+
+
 def test_a_late_decimal_comma_holds_for_the_whole_file():
     rows = beside(["7.672", "3.136"], WHOLE * 30)
     assert set(first(rows)) == {7.672, 3.136}
@@ -117,6 +122,11 @@ def test_row_names_as_r_writes_them(separator):
     with pytest.raises(UserError, match="`row_names: true`"):
         load(file)
     assert (matrix(load(file, row_names=True)) == VALUES).all()
+
+
+def test_details_above_the_names_are_no_samples():
+    rows = [["Station", 12], ["Operator", "Li"], [], *(row[2:] for row in TABLE)]
+    assert (matrix(load(write("t.csv", text(rows)))) == VALUES[:, 2:]).all()
 
 
 def test_a_header_of_numbers():

@@ -50,6 +50,7 @@ def test_dates_in_the_usual_spellings(stamps, spelling):
         (HOURS, {"date": HOURS.strftime("%Y%m%d"), "hour": HOURS.hour}),
         (MONTHS, {"月": MONTHS.month, "年": MONTHS.year}),
         (MONTHS, {"year": MONTHS.year, "month": MONTHS.strftime("%B")}),
+        (MONTHS, {"年份": MONTHS.strftime("%Y年"), "月份": MONTHS.strftime("%m月")}),
         (YEARS, {"年份": YEARS.year}),
         (QUARTERS, {"period": QUARTERS.to_period("Q").astype(str)}),
         (QUARTERS, {"季度": [f"{day.year}年第{day.quarter}季度" for day in QUARTERS]}),

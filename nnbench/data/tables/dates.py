@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -90,7 +91,7 @@ def _candidates(table: Table, free: Sequence[int]) -> Iterator[list[int]]:
     first_row = np.nan_to_num(grid.numbers[0])
     numbered += [k for k in free if 19000101 <= first_row[k] <= 21001231 and is_calendar(grid.numbers[:, k])]
     for k in written + numbered:
-        if k not in clocks and k not in month * bool(year and k not in written):
+        if k not in clocks and not (year and month and k in year + month * (k not in written)):
             yield [k, *clock]
     if year:
         yield year + month + (month and day) + (month and day and clock)
@@ -157,21 +158,22 @@ def _read(table: Table, places: list[int], order: str | None, *, strict: bool) -
 
 def _split_off_clock(cells: list[str]) -> tuple[list[str], Floats]:
     """Each cell's day, and the seconds into it. Time zones count from that of the first cell."""
-    days, seconds, zone = [], [], None
-    for cell in cells:
-        match = _CLOCK.search(cell, max(len(cell) - 26, 0)) if ":" in cell or not cell.isascii() else None
-        days.append(cell[: match.start()] if match else cell)
-        if not match:
-            seconds.append(0.0)
-            continue
-        before, hour, minute, second, after, zone_hours, zone_minutes = match.groups("")
-        half = (before or after).lower()
-        hours = int(hour) % 12 + 12 * (half in ("pm", "下午")) if half else int(hour)
-        offset = zone_hours and int(zone_hours) * 3600 + int(zone_hours[0] + (zone_minutes or "0")) * 60
-        zone = (offset or 0) if zone is None else zone
-        total = hours * 3600 + int(minute or 0) * 60 + float(second or 0)
-        seconds.append(total - int(offset or 0) + int(zone) if total <= _DAY else np.nan)
-    return days, np.array(seconds)
+    read = cache(_clock)  # the ends of the cells repeat, though the cells do not
+    clocks = [read(cell[max(cell.find(":") - 6, 0) :]) for cell in cells]
+    seconds, zones = np.array([clock[1:] for clock in clocks]).T
+    return [cell[: len(cell) - clock[0]] for cell, clock in zip(cells, clocks, strict=True)], seconds - zones + zones[0]
+
+
+def _clock(text: str) -> tuple[int, float, int]:
+    """The length of the time of day that ends the text, its seconds, and those of its time zone."""
+    if not (match := _CLOCK.search(text)):
+        return 0, 0, 0
+    before, hour, minute, second, after, zone_hours, zone_minutes = match.groups("")
+    half = (before or after).lower()
+    hours = int(hour) % 12 + 12 * (half in ("pm", "下午")) if half else int(hour)
+    seconds = hours * 3600 + int(minute or 0) * 60 + float(second or 0)
+    zone = int(zone_hours or 0) * 3600 + int(zone_hours[:1] + (zone_minutes or "0")) * 60
+    return len(match[0]), seconds if seconds <= _DAY else np.nan, zone
 
 
 def _clock_of(table: Table, places: list[int]) -> Floats:

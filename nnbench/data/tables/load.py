@@ -32,13 +32,6 @@ class Loaded:
     notes: list[Note]
     keys: dict[str, Any]  # of a config that reads the table this way without a guess
 
-    @property
-    def newest_first(self) -> str | None:
-        """The column of dates, if it runs backwards."""
-        time = self.data.time
-        steps = np.diff(time.values[: self.data.rows - self.data.fixed_test]) if time else np.zeros(0)
-        return time.name if time and (steps < 0).any() and not (steps > 0).any() else None
-
 
 def load_table(
     source: TableSource,
@@ -177,6 +170,10 @@ def _load(whole: Table, source: TableSource, guess_task: bool, group: str | bool
     keys |= {"time": [table.names[k] for k in timed]} if timed else {}
     keys |= {"date_order": layout.date_order} if layout.date_order else {}
     notes += _notes_on_columns(table, data, reasons)
+    if any(note.kind == "na_is_label" for note in notes) and not any(
+        np.isnan(c.values).any() for c in inputs if c.labels
+    ):
+        keys["missing"] = []
     return Loaded(data, [(name, role[k]) for k, name in enumerate(table.names)], notes, keys)
 
 

@@ -159,7 +159,8 @@ def _first_data_row(top: Grid, header: bool | int | None, names: set[str]) -> in
     bulk = slice(top.shape[0] // 2, None)
     numeric = top.is_number[bulk].sum(axis=0) >= np.maximum(top.is_word[bulk].sum(axis=0), 1)
     filled = top.is_filled.sum(axis=1)
-    full = filled >= 0.8 * np.median(filled[bulk]) - (top.found.get("separator") == "blank" and top.shape[1] > 2)
+    wide = filled >= 0.8 * np.median(filled[bulk])
+    full = wide | (filled == top.shape[1] - 1) & (filled > 1) & (top.found.get("separator") == "blank")  # as in R
 
     def holds_names(row: int) -> bool:
         cells = {fold(top.text(row, k)) for k in np.flatnonzero(top.is_filled[row]).tolist()}
@@ -172,8 +173,15 @@ def _first_data_row(top: Grid, header: bool | int | None, names: set[str]) -> in
         return start + int(unique or holds_names(start) if header is None else header)
     numbers, strays = top.is_number[:, numeric].sum(axis=1), top.is_word[:, numeric].sum(axis=1)
     like_data = (numbers >= strays) & ((numbers > 0) | (filled > 1))
-    start = int((like_data & (filled >= 0.8 * np.median(filled[bulk])) & (numbers > 0)).argmax())
-    named = next((row for row in range(start) if full[row] and holds_names(row)), None)
+    whole_samples = like_data & wide & (numbers > 0)
+    start = int(whole_samples.argmax())
+    # Details such as "Station, 12" can look like samples, but they stand above the names.
+    heads = [row for row in range(top.shape[0]) if row < start or (row < 30 and not numbers[row])]
+    named = next((row for row in heads if full[row] and holds_names(row)), None)
+    if named and named > start and not holds_names(start) and whole_samples[named:].any():
+        start = named + int(whole_samples[named:].argmax())
+    elif named is not None and named >= start:
+        named = None
     worded = np.flatnonzero(full & (numbers == 0)).min(initial=start) if named is None else named
     samples = top.codes[start:][numbers[start:] > 0]
 
@@ -192,7 +200,7 @@ def _first_data_row(top: Grid, header: bool | int | None, names: set[str]) -> in
     if header is not None and not header:
         return 0 if full[:start].all() else start
     if full[:start].any():
-        unclear = numbers[start - 1] and not full[: start - 1].any() and not holds_names(start - 1)
+        unclear = numbers[start - 1] and wide[start - 1] and not full[: start - 1].any() and not holds_names(start - 1)
         row = start - 1
     elif header or holds_names(start) or _is_numbered_by_pandas(top, start):
         return start + 1
@@ -257,8 +265,9 @@ def _has_row_names(head: Grid, body: Grid, given: bool | None) -> bool:
     counts = (body.numbers[:, 0] == np.arange(body.shape[0]) + 1).all()
     if counts and body.shape[0] > 2 and not fold(head.text(0, 0)).endswith(("id", "no", "号", "index")):
         return True
-    if width == 2 and head.found.get("separator") == "blank" and body.is_number.all():
-        return False  # a title of one word
+    first = body.written(0)
+    if head.found["separator"] == "blank" and (len(set(first)) < len(first) or (body.numbers[:, 0] % 1 > 0).any()):
+        return False  # a title, since these are no names
     raise UserError(
         f"row {head.row_numbers[0]} has one cell fewer than the rows below it. If the first column holds row names, "
         "as R writes them, set `row_names: true`. Else set `row_names: false`, or check `separator`."
@@ -313,7 +322,11 @@ def _name_columns(body: Grid, lines: list[list[str]], expected: set[str]) -> Tab
     width = body.shape[1]
     if not lines:
         return Table(body, [f"column {k + 1}" for k in range(width)], has_header=False)
-    main = max(lines, key=lambda line: (len(set(line) - {""}), bool(expected & set(map(fold, line)))))
+    main = (
+        lines[0]
+        if len(lines) == 1
+        else max(lines, key=lambda line: (len(set(line) - {""}), bool(expected & set(map(fold, line)))))
+    )
     spans: dict[str, list[int]] = defaultdict(list)
     parts: list[list[str]] = [[] for _ in range(width)]
     for line in lines:
@@ -332,9 +345,10 @@ def _name_columns(body: Grid, lines: list[list[str]], expected: set[str]) -> Tab
         cell if cell and repeats[cell] == 1 and len(spans.get(cell, "1")) == 1 else joined[k]
         for k, cell in enumerate(main)
     ]
-    aliases = [(name, k) for k in range(width) for name in (*parts[k], joined[k]) if name]
+    distinct = _made_distinct(names)
+    aliases = [(name, k) for k in range(width) for name in (*parts[k], joined[k]) if name and name != distinct[k]]
     units = {k: cell for k, cell in enumerate(lines[-1]) if lines[-1] is not main and cell.strip("-–—/")}
-    return Table(body, _made_distinct(names), aliases, dict(spans), units)
+    return Table(body, distinct, aliases, dict(spans), units)
 
 
 def _made_distinct(names: list[str]) -> list[str]:

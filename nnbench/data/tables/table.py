@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -53,21 +53,23 @@ class Table:
 
     def named(self, name: str) -> list[int]:
         """The columns that go by this name, however it is spelt; the exact spelling wins."""
-        exact, folded = self._lookups
-        return exact.get(name) or folded.get(fold(name), [])
+        return self._exact.get(name) or self._folded.get(fold(name), [])
 
     @cached_property
-    def _lookups(self) -> list[dict[str, list[int]]]:
-        lookups = []
-        for key in (str, fold):
-            own: dict[str, list[int]] = defaultdict(list)
-            other: dict[str, list[int]] = defaultdict(list)
-            for k, name in enumerate(self.names):
-                own[key(name)].append(k)
-            for name, k in dict.fromkeys((key(name), k) for name, k in self.aliases):
-                other[name].append(k)
-            lookups.append({**other, **own})
-        return lookups
+    def _exact(self) -> dict[str, list[int]]:
+        return self._lookup(str)
+
+    @cached_property
+    def _folded(self) -> dict[str, list[int]]:
+        return self._lookup(fold)
+
+    def _lookup(self, key: Callable[[str], str]) -> dict[str, list[int]]:
+        own, other = defaultdict(list), defaultdict(list)
+        for k, name in enumerate(self.names):
+            own[key(name)].append(k)
+        for name, k in dict.fromkeys((key(name), k) for name, k in self.aliases):
+            other[name].append(k)
+        return {**other, **own}
 
     def find(self, references: Sequence[str]) -> list[int]:
         """Columns by name, spanning label, position from 1, range of positions (2-5) or letter (`column E`)."""
@@ -158,6 +160,10 @@ class Table:
                 mend = f"If it means 0, write 0; if it means no value, set `missing: ['{word}']`."
             elif row == 0 and not self.has_header:
                 mend = "Correct the cell. If that row holds the names, set `header: true`."
+            elif row == 0 and "header" in grid.found:
+                mend = (
+                    f"Correct the cell. If that row is a part of the header, set `header: {grid.row_numbers[0]}`.{mend}"
+                )
             else:
                 mend = f"Correct the cell or, if it means no value, list it under `missing`.{mend}"
             raise self.fault(row, k, f" among numbers. {mend}")

@@ -8,14 +8,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import chardet
 import numpy as np
 import pandas as pd
 
-from nnbench import files, limits
+from nnbench import limits
 from nnbench.data.tables.cells import Grid, any_number, decimal_marks
 from nnbench.data.tables.reading import Reading
 from nnbench.errors import UserError
 
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
 _SEPARATORS = "\t;,|，"
 _BLANK = " "
 _TOP_ROWS = 300  # these hold all titles and headers, and come as text; below them plain numbers come as numbers
@@ -30,8 +32,7 @@ _OTHER_FORMATS = {
 
 def read_text(raw: bytes, reading: Reading, *, verbatim: bool) -> Grid:
     """With `verbatim` every cell comes as text, which is slower."""
-    with files.open_text(raw, reading.encoding) as stream:
-        text, encoding = stream.read().removeprefix("\ufeff"), stream.encoding.lower()
+    text, encoding = _decode(raw, reading.encoding)
     for pattern, what in _OTHER_FORMATS.items():
         if re.search(pattern, text[:100_000], re.IGNORECASE | re.MULTILINE):
             raise UserError(f"is {what}.")
@@ -46,16 +47,27 @@ def read_text(raw: bytes, reading: Reading, *, verbatim: bool) -> Grid:
     if not separator.isascii():  # the parser takes one byte
         text, separator = text.replace(separator, "\x1f"), "\x1f"
     parse = partial(_parse, text.encode(errors="replace"), separator, int(lengths.max()))
-    top = parse(dtype=object, low_memory=False, nrows=None if verbatim else _TOP_ROWS).to_numpy()
+    top = parse(dtype=str, low_memory=False, nrows=None if verbatim else _TOP_ROWS).to_numpy(object)
     if verbatim or len(lengths) <= _TOP_ROWS or len(top) < _TOP_ROWS:
         return replace(Grid.of_cells(top, reading.decimal), found=found, line_lengths=lengths)
     # Unless the top proves one decimal mark, every cell with a mark must come as text, to be judged with the rest.
     marks = {reading.decimal} if reading.decimal else decimal_marks({cell.strip() for cell in top.flat})
     mark = min(marks) if len(marks) == 1 and separator not in marks else "\x02"
     rest = parse(skip=_TOP_ROWS, decimal=mark, na_values=[""])
-    blocks = [(np.s_[:_TOP_ROWS], top), *((np.s_[_TOP_ROWS:, k], rest[k].to_numpy()) for k in rest)]
+    blocks = [(np.s_[:_TOP_ROWS], top), *((np.s_[_TOP_ROWS:, k], rest[str(k)].to_numpy()) for k in range(top.shape[1]))]
     grid = Grid.of_blocks((_TOP_ROWS + len(rest), top.shape[1]), blocks, reading.decimal)
-    return replace(grid, found=found, line_lengths=lengths, reread=lambda k: parse(dtype={k: object})[k].to_numpy())
+    return replace(
+        grid, found=found, line_lengths=lengths, reread=lambda k: parse(dtype={str(k): object})[str(k)].to_numpy()
+    )
+
+
+def _decode(raw: bytes, encoding: str | None) -> tuple[str, str]:
+    words = raw.translate(None, b"0123456789")  # digits would drown the few words, and make Größe Chinese
+    encoding = encoding or chardet.detect(words, include_encodings=_ENCODINGS, max_bytes=len(words) + 1)["encoding"]
+    try:
+        return raw.decode(encoding or "utf-8").removeprefix("\ufeff"), (encoding or "utf-8").lower()
+    except UnicodeError:
+        raise UserError(f"is not text in {encoding or 'UTF-8'}. Save it as UTF-8, or give its `encoding`.") from None
 
 
 def _parse(content: bytes, separator: str, width: int, skip: int = 0, **options: Any) -> pd.DataFrame:
@@ -66,8 +78,6 @@ def _parse(content: bytes, separator: str, width: int, skip: int = 0, **options:
             reader = pd.read_csv(
                 io.BytesIO(first_line + content),
                 sep=r"\s+" if separator == _BLANK else separator,
-                header=0,
-                names=range(width),
                 index_col=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,

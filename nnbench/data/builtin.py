@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
+from nnbench.arrays import Floats
 from nnbench.data.dataset import Column, Dataset
 from nnbench.options import Options
 
@@ -55,6 +56,114 @@ class Xor(BuiltIn):
         return Parity.parse({"bits": 2}).load()
 
 
+class _FromFormula(BuiltIn):
+    """Inputs are uniform in their ranges."""
+
+    ranges: ClassVar[dict[str, tuple[float, float]]]
+
+    rows: int = Field(400, ge=10, le=2_000_000, description="samples")
+    noise: float = Field(0.05, ge=0, le=100, description="Gaussian, as a share of the target's standard deviation")
+    draw: int = Field(0, ge=0, description="another number gives another table")
+
+    @abstractmethod
+    def formula(self, inputs: Floats) -> Floats:
+        """From (inputs, rows)."""
+
+    def load(self) -> Dataset:
+        rng = np.random.default_rng(self.draw)
+        low, high = np.array(list(self.ranges.values())).T
+        inputs = rng.uniform(low, high, (self.rows, len(low))).T.copy()
+        exact = self.formula(inputs)
+        target = exact + self.noise * exact.std() * rng.standard_normal(self.rows)
+        return Dataset(tuple(map(Column, self.ranges, inputs)), (Column("y", _rounded(target)),))
+
+
+def _rounded(values: Floats) -> Floats:
+    """The last digits of NumPy's sines and powers depend on the processor."""
+    return values.astype(np.float32).astype(float)
+
+
+class Friedman(_FromFormula):
+    """Friedman 1991: 10 sin(πx₁x₂) + 20(x₃ − ½)² + 10x₄ + 5x₅, with five more inputs that have no effect."""
+
+    name = "friedman"
+    ranges: ClassVar = {f"x{k}": (0.0, 1.0) for k in range(1, 11)}
+
+    def formula(self, inputs: Floats) -> Floats:
+        a, b, c, d, e = inputs[:5]
+        return 10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e
+
+
+class Impedance(_FromFormula):
+    """Friedman's second function: the impedance of a series circuit, from 4 inputs."""
+
+    name = "impedance"
+    ranges: ClassVar = {
+        "resistance": (0, 100),
+        "frequency": (40 * np.pi, 560 * np.pi),
+        "inductance": (0, 1),
+        "capacitance": (1, 11),
+    }
+
+    def formula(self, inputs: Floats) -> Floats:
+        resistance, frequency, inductance, capacitance = inputs
+        return np.hypot(resistance, frequency * inductance - 1 / (frequency * capacitance))
+
+
+class Borehole(_FromFormula):
+    """The flow of water through a borehole (Harper and Gupta 1983), from 8 inputs."""
+
+    name = "borehole"
+    ranges: ClassVar = {
+        "radius": (0.05, 0.15),
+        "reach": (100, 50_000),
+        "upper transmissivity": (63_070, 115_600),
+        "upper head": (990, 1110),
+        "lower transmissivity": (63.1, 116),
+        "lower head": (700, 820),
+        "length": (1120, 1680),
+        "conductivity": (9855, 12_045),
+    }
+
+    def formula(self, inputs: Floats) -> Floats:
+        radius, reach, upper, upper_head, lower, lower_head, length, conductivity = inputs
+        spread = np.log(reach / radius)
+        resistance = 1 + 2 * length * upper / (spread * radius**2 * conductivity) + upper / lower
+        return 2 * np.pi * upper * (upper_head - lower_head) / (spread * resistance)
+
+
+class RobotArm(_FromFormula):
+    """How far the tip of a flat arm of three segments is from its shoulder (after An and Owen 2001), from 5 inputs."""
+
+    name = "robot-arm"
+    ranges: ClassVar = {
+        **{f"length {k}": (0.0, 1.0) for k in (1, 2, 3)},
+        **{f"angle {k}": (0.0, 2 * np.pi) for k in (2, 3)},
+    }
+
+    def formula(self, inputs: Floats) -> Floats:
+        first, second, third, elbow, wrist = inputs
+        return np.abs(first + second * np.exp(1j * elbow) + third * np.exp(1j * (elbow + wrist)))
+
+
+class TwoSpirals(BuiltIn):
+    """Two classes that wind around each other (after Lang and Witbrock 1988)."""
+
+    name = "two-spirals"
+
+    rows: int = Field(400, ge=10, le=2_000_000, description="samples")
+    noise: float = Field(0.1, ge=0, le=100, description="Gaussian, as a share of the gap between the spirals")
+    turns: float = Field(1.5, gt=0, le=100, description="of each spiral")
+    draw: int = Field(0, ge=0, description="another number gives another table")
+
+    def load(self) -> Dataset:
+        rng, spiral = np.random.default_rng(self.draw), np.arange(self.rows) % 2
+        angle = 2 * np.pi * self.turns * np.sqrt(rng.random(self.rows))  # evenly along the curve
+        points = (1 - 2 * spiral) * (0.5 + angle / np.pi) * np.array([np.cos(angle), np.sin(angle)])
+        x, y = _rounded(points + self.noise * rng.standard_normal(points.shape))
+        return Dataset((Column("x", x), Column("y", y)), (Column("spiral", spiral.astype(float), ("A", "B")),))
+
+
 class _FromScikitLearn(BuiltIn):
     def load(self) -> Dataset:
         from sklearn import datasets
@@ -99,5 +208,20 @@ class Digits(_FromScikitLearn):
 
 
 BUILT_IN: dict[str, type[BuiltIn]] = {
-    kind.name: kind for kind in (TwoSines, Xor, Parity, Iris, Wine, BreastCancer, Diabetes, Digits)
+    kind.name: kind
+    for kind in (
+        TwoSines,
+        Xor,
+        Parity,
+        Friedman,
+        Impedance,
+        Borehole,
+        RobotArm,
+        TwoSpirals,
+        Iris,
+        Wine,
+        BreastCancer,
+        Diabetes,
+        Digits,
+    )
 }

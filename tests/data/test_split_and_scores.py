@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
-from sklearn import metrics
-from sklearn.linear_model import LinearRegression
+from sklearn import datasets, metrics
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
 
 from nnbench import UserError
 from nnbench.data.builtin import BUILT_IN
@@ -159,3 +161,26 @@ def test_two_sines_is_tested_between_its_samples():
     rows = Split().rows(data, 0)
     assert data.inputs[0].values[rows.test] == pytest.approx([0.025, 0.075])
     assert data.targets[0].values[rows.train] == pytest.approx([0, 1, 0])
+
+
+def test_formulas_agree_with_scikit_learn_and_with_values_worked_by_hand():
+    for name, make in (("friedman", datasets.make_friedman1), ("impedance", datasets.make_friedman2)):
+        x, y = make(random_state=0)
+        assert BUILT_IN[name]().formula(x.T) == pytest.approx(y)
+    centre = np.array(list(BUILT_IN["borehole"].ranges.values())).mean(axis=1)
+    assert BUILT_IN["borehole"]().formula(centre) == pytest.approx(70.87, abs=0.01)
+    assert BUILT_IN["robot-arm"]().formula(np.array([0.5, 0.4, 0.2, np.pi / 2, np.pi / 2])) == pytest.approx(0.5)
+
+
+def test_noise_is_a_share_of_the_targets_spread():
+    exact, noisy = (BUILT_IN["friedman"](rows=5000, noise=noise).load().targets[0].values for noise in (0, 0.3))
+    assert (noisy - exact).std() / exact.std() == pytest.approx(0.3, rel=0.05)
+
+
+def test_two_spirals_need_more_than_a_line():
+    data = BUILT_IN["two-spirals"]().load()
+    x, y = np.column_stack([column.values for column in data.inputs]), data.targets[0].values
+    line, neighbours = (
+        cross_val_score(model, x, y).mean() for model in (LogisticRegression(), KNeighborsClassifier(1))
+    )
+    assert line < 0.75 < 0.98 < neighbours

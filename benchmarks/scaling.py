@@ -10,8 +10,8 @@ from pathlib import Path
 import pandas as pd
 from harness import NNBENCH, print_table, timed, write_table
 
-from nnbench.data.tables.load import load_table
-from nnbench.data.tables.source import TableSource
+from nnbench.data.tables.keys import TableSource
+from nnbench.data.tables.training_rows import load_table
 
 ROOT = Path(__file__).resolve().parent.parent
 PEAK = """import resource, subprocess, sys

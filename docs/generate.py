@@ -14,7 +14,7 @@ from nnbench.config.json_schema import schema_text
 from nnbench.config.published import Figures
 from nnbench.data import builtin
 from nnbench.data.split import Split
-from nnbench.data.tables.source import TableSource
+from nnbench.data.tables.keys import TableSource
 from nnbench.models.network.options import NetworkOptions
 from nnbench.optimizers.registry import BUILT_IN
 from nnbench.options import option_rows

@@ -16,7 +16,7 @@ from nnbench.report.wording import Words
 
 if TYPE_CHECKING:
     from nnbench.data.dataset import Dataset
-    from nnbench.data.tables.load import Loaded
+    from nnbench.data.tables.training_rows import Loaded
 
 FOLDER = Path("configs")
 SCHEMA = "nnbench.schema.json"
@@ -48,8 +48,8 @@ def _copy(path: Path) -> bool:
 
 
 def write_starter(table: Path, options: dict[str, Any]) -> None:
-    from nnbench.data.tables.load import load_table
-    from nnbench.data.tables.source import TableSource
+    from nnbench.data.tables.keys import TableSource
+    from nnbench.data.tables.training_rows import load_table
 
     config = FOLDER / f"{table.stem}.yaml"
     if config.exists():

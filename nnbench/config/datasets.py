@@ -12,7 +12,7 @@ from nnbench.config.spec import Origin
 from nnbench.data.builtin import BUILT_IN, BuiltIn
 from nnbench.data.dataset import Dataset
 from nnbench.data.notes import Note
-from nnbench.data.tables.source import TableSource
+from nnbench.data.tables.keys import TableSource
 from nnbench.errors import UnknownKeyError, UserError, suggest, within
 from nnbench.objectives.functions.entries import FunctionSpec, read_functions
 from nnbench.options import Options
@@ -104,7 +104,7 @@ class DataLoader:
             if group:
                 raise UserError(f"'{entry.label}' has no column '{group}'. Move `split` into the table's own entry.")
             return Data(source.load(), Origin(kind="built-in", name=source.name, options=source.model_dump()))
-        from nnbench.data.tables.load import load_table
+        from nnbench.data.tables.training_rows import load_table
 
         loaded = load_table(source, self._folder, group=group, frame=entry.frame)
         origin = Origin(kind="file" if entry.frame is None else "frame", name=files.resolve(Path(), source.file).name)

@@ -6,7 +6,7 @@ from typing import Any
 from nnbench.config.schema import AlgorithmKeys, ConfigKeys, DatasetKeys, FigureStyle, ProblemKeys, StageKeys, StepKeys
 from nnbench.data import builtin
 from nnbench.data.split import Split
-from nnbench.data.tables.source import TableSource
+from nnbench.data.tables.keys import TableSource
 from nnbench.models.network.options import NetworkOptions
 from nnbench.models.references import REFERENCES
 from nnbench.objectives.functions.entries import FunctionKeys

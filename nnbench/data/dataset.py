@@ -9,7 +9,7 @@ import numpy as np
 
 from nnbench import files
 from nnbench.arrays import Floats, Indices
-from nnbench.data.tables.reading import Layout
+from nnbench.data.tables.keys import Layout
 
 Kind = Literal["regression", "classification"]
 

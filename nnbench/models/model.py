@@ -18,7 +18,7 @@ from nnbench import files
 from nnbench.arrays import Floats
 from nnbench.data.dataset import Column
 from nnbench.data.encoding import Encoding
-from nnbench.data.tables.reading import Layout
+from nnbench.data.tables.keys import Layout
 from nnbench.errors import UserError, within
 from nnbench.models.predictor import NetworkPredictor
 

@@ -15,7 +15,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 
 from nnbench import limits
 from nnbench.data.tables.cells import Grid, column_number, fold
-from nnbench.data.tables.reading import Reading
+from nnbench.data.tables.keys import Reading
 from nnbench.data.tables.table import Table
 from nnbench.errors import UserError, listing, suggest
 

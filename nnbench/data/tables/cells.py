@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from nnbench import limits
 from nnbench.arrays import Floats, Indices, Mask
-from nnbench.data.tables.reading import CELL_RANGE
+from nnbench.data.tables.keys import CELL_RANGE
 from nnbench.errors import UserError
 
 _INVISIBLE = " \t\r\n\u00a0\u3000\u200b\u200e\u200f\ufeff\x1a\x00"

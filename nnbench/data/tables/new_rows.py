@@ -15,7 +15,7 @@ from nnbench.data.dataset import Column
 from nnbench.data.encoding import Categorical, Encoding, Numeric, Variable
 from nnbench.data.tables.cells import fold
 from nnbench.data.tables.dates import read_time
-from nnbench.data.tables.reading import Layout, Reading
+from nnbench.data.tables.keys import Layout, Reading
 from nnbench.data.tables.structure import Wanted, read_table, table_of_frame
 from nnbench.data.tables.table import Table
 from nnbench.errors import UserError, listing, plural, within

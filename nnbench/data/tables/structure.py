@@ -12,7 +12,7 @@ from nnbench import files, limits
 from nnbench.arrays import Mask
 from nnbench.data.notes import Note
 from nnbench.data.tables.cells import BELOW_LIMIT, Grid, any_number, fold, letters
-from nnbench.data.tables.reading import Reading
+from nnbench.data.tables.keys import Reading
 from nnbench.data.tables.table import Table, about_rows
 from nnbench.data.tables.text import read_text
 from nnbench.data.tables.totals import without_totals

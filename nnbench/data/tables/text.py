@@ -14,7 +14,7 @@ import pandas as pd
 
 from nnbench import limits
 from nnbench.data.tables.cells import Grid, any_number, decimal_marks
-from nnbench.data.tables.reading import Reading
+from nnbench.data.tables.keys import Reading
 from nnbench.errors import UserError
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]

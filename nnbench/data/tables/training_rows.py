@@ -14,9 +14,8 @@ from nnbench.arrays import Mask
 from nnbench.data.dataset import Column, Dataset
 from nnbench.data.notes import Note
 from nnbench.data.tables import dates, roles
+from nnbench.data.tables.keys import Layout, TableSource
 from nnbench.data.tables.new_rows import has_names_of, like_training, locate
-from nnbench.data.tables.reading import Layout
-from nnbench.data.tables.source import TableSource
 from nnbench.data.tables.structure import Wanted, read_table, refuse_keys, table_of_frame
 from nnbench.data.tables.table import Table, about_rows
 from nnbench.errors import UserError, listing, plural, within

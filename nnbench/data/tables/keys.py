@@ -1,4 +1,4 @@
-"""The keys that say how a file is read, and what a model remembers of that."""
+"""The keys that say how a table is read, and what a model remembers of that. Unlike the reader, quick to import."""
 
 import re
 from dataclasses import dataclass
@@ -80,3 +80,27 @@ class Reading(Options):
             if len(separator) != 1 or separator in '"\r\n':
                 raise ValueError("should be one character, `tab` or `blank`")
         return separator
+
+
+class TableSource(Reading):
+    file: str = Field(description="CSV, TSV, blank-separated text, xlsx, xls or mat; relative to the config")
+    target: Names | None = Field(None, description="the column or columns to predict; never guessed")
+    inputs: Names | None = Field(None, description="if empty, all others but ids, dates and free text")
+    ignore: Names | None = Field(None, description="columns to leave out")
+    categorical: Names | None = Field(None, description="inputs whose numbers are labels, to be one-hot coded")
+    task: Literal["regression", "classification"] | None = Field(
+        None, description="needed where the target's numbers may be classes"
+    )
+    letter_case: Literal["ignore", "keep"] | None = Field(None, description="are the labels Yes and yes one?")
+    time: Literal[False] | Names | None = Field(
+        None, description="the column or columns of the date, or false if the rows have none; found if empty"
+    )
+    totals: Literal["drop", "keep"] | None = Field(None, description="what to do with rows that look like totals")
+    test_file: str | None = Field(None, description="a second table that holds the test rows")
+    test_sheet: str | None = Field(None, description="its sheet; alone, another sheet of `file`")
+    test_variables: Names | None = Field(None, description="of a .mat file: the test inputs, then the test target")
+
+    @field_validator("time", mode="before")
+    @classmethod
+    def _read_false(cls, time: Any) -> Any:
+        return False if str(time).lower() in ("false", "['false']") else time

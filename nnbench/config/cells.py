@@ -52,15 +52,29 @@ def make_cells(sweep: Sweep, reader: AlgorithmReader, seeds: range) -> tuple[lis
 
 def table_spec(data: Dataset, algorithm: Algorithm, reader: AlgorithmReader, **parts: Any) -> Spec:
     """`parts` are its preparing, resolved split, network and budget."""
+    _check_loss(parts["network"], data)
     if algorithm.reference:
         REFERENCES[algorithm.reference].check(data)
-        parts["network"] = NetworkOptions.parse({})
+        parts["network"] = NetworkOptions.parse(parts["network"].model_dump(include={"loss", "class_weights"}))
     spec = _spec(algorithm, data=parts.pop("described", None) or DataSpec.of(data), **parts)
     dim = Network(data.input_width, spec.network.hidden, data.output_width).dim
     limits.WEIGHTS.check(dim * bool(spec.stages))
     for optimizer in _optimizers(spec, reader):
         optimizer.check_size(dim)
     return spec
+
+
+def _check_loss(network: NetworkOptions, data: Dataset) -> None:
+    labels = data.targets[0].labels
+    if not labels and (network.softmax or network.class_weights):
+        key = "loss: cross-entropy" if network.softmax else "class_weights"
+        raise UserError(
+            f"`network.{key}` is for classes, but the target is read as a number. "
+            "Remove it, or give the data set `task: classification`."
+        )
+    for label in network.class_weights if isinstance(network.class_weights, dict) else ():
+        if labels and label not in labels:
+            raise UserError(f"network.class_weights: there is no class '{label}'. {suggest(label, labels)}")
 
 
 def _spec(algorithm: Algorithm, **parts: Any) -> Spec:

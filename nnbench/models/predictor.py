@@ -9,7 +9,7 @@ import numpy as np
 from nnbench.arrays import Floats, Indices
 from nnbench.data.dataset import Column
 from nnbench.data.encoding import Encoding
-from nnbench.models.network.forward import predict
+from nnbench.models.network.forward import predict, softmax
 from nnbench.models.network.layout import Activation, Network
 
 
@@ -32,6 +32,7 @@ class NetworkPredictor(Predictor):
     hidden: tuple[int, ...]
     activation: Activation
     weights: list[float] = field(repr=False)
+    softmax: bool = False  # the outputs go through one, as after training on cross-entropy
 
     @property
     def network(self) -> Network:
@@ -39,7 +40,8 @@ class NetworkPredictor(Predictor):
         return Network(widths[0], self.hidden, widths[1], self.activation)
 
     def outputs(self, inputs: Floats) -> Floats:
-        return predict(self.network, np.array(self.weights), inputs)
+        outputs = predict(self.network, np.array(self.weights), inputs)
+        return softmax(outputs) if self.softmax else outputs
 
     def is_whole(self, fellow: "NetworkPredictor") -> bool:
         """Do the weights fit the network, and the columns those of another member of its committee?"""

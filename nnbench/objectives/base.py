@@ -5,11 +5,11 @@ from typing import Any, Literal, NamedTuple
 
 from numpy.random import Generator
 
-from nnbench.arrays import Floats, Mask
+from nnbench.arrays import Floats, Indices, Mask
 from nnbench.errors import UserError
 
 Ability = Literal["gradient", "normal_equations", "units"]
-Request = Literal["gradient", "normal_equations", "refit", "flips"]
+Request = Literal["gradient", "normal_equations", "refit", "flips", "inverse"]
 
 
 class Candidate(NamedTuple):
@@ -39,6 +39,8 @@ class Objective(ABC):
     layers: tuple[int, ...] = ()  # of hidden units, which a mask can switch off
     minimum: float = 0.0  # the loss from which errors are counted
     residuals: int = 0  # the number of errors that the loss is the mean of
+    noise: float | None = None  # the variance of one of them, if the loss itself fixes that
+    wiring: tuple[Indices, Indices]  # of a network: see `Network.wiring`
 
     @abstractmethod
     def starts(self, count: int, rng: Generator) -> Floats:

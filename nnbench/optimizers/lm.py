@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-import numpy as np
 from pydantic import Field
 
-from nnbench.models.network.least_squares import solve
 from nnbench.search.optimizer import Optimizer
 
 if TYPE_CHECKING:
@@ -44,11 +42,11 @@ class LevenbergMarquardt(Optimizer):
 
     def descend(self, task: Task, weights: Floats, mask: Mask, loss: float) -> Iterator[tuple[Floats, float]]:
         """The weights and loss after each step, until no step helps."""
-        mu, identity = self.mu, np.eye(task.dim)
+        mu = self.mu
         while True:
             curvature, slope = task.normal_equations(weights, mask)
             while True:
-                trial = weights - solve(curvature + mu * identity, slope)
+                trial = weights - task.solve(curvature, mu, slope)
                 trial_loss = task.loss(trial, mask)
                 if trial_loss < loss:
                     break

@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from nnbench import limits
-from nnbench.arrays import Floats, Mask
+from nnbench.arrays import Floats, Indices, Mask
 from nnbench.errors import UserError
 from nnbench.objectives.base import Candidate, Objective
 from nnbench.search.best import BestSoFar
 from nnbench.search.budget import LEAST_GAIN, Finished, Ledger
 from nnbench.search.optimizer import Optimizer
+
+if TYPE_CHECKING:
+    from nnbench.models.network.cholesky import Cholesky
 
 _ENDLESS = 100_000  # this many requests without a step, or steps without a request, would never end
 
@@ -78,8 +82,18 @@ class Task:
 
     @property
     def residuals(self) -> int:
-        """Training rows times outputs."""
+        """The number of terms that the loss is the mean of: training rows times outputs; rows for cross-entropy."""
         return self._objective.residuals
+
+    @property
+    def noise(self) -> float | None:
+        """The variance of a residual, if the loss fixes it: cross-entropy acts as squared errors of variance ½."""
+        return self._objective.noise
+
+    @property
+    def wiring(self) -> tuple[Indices, Indices]:
+        """For each weight its layer, from 0, and which input or unit of the layer below feeds it; −1 for a bias."""
+        return self._objective.wiring
 
     @property
     def continues(self) -> bool:
@@ -182,14 +196,26 @@ class Task:
         return loss, gradient
 
     def normal_equations(self, weights: ArrayLike, mask: ArrayLike | None = None) -> tuple[Floats, Floats]:
-        """JᵀJ (dim, dim) and Jᵀe (dim,) of one network; e is output minus target. Inactive units give zeros."""
+        """JᵀJ (dim, dim) and Jᵀe (dim,) of one network; e is output minus target. Inactive units give zeros.
+
+        For any loss, these are half the Gauss-Newton matrix and half the gradient of loss × residuals.
+        """
         limits.MATRIX_WEIGHTS.check(self.dim)
         vector, active = self._checked_one(weights, mask)
         self._buy(1, self._objective.price("normal_equations", active))
         return self._objective.normal_equations(vector, active)
 
+    def inverse_diagonal(self, curvature: ArrayLike, added: ArrayLike) -> Floats:
+        """The diagonal (dim,) of the inverse of JᵀJ + diag(added); NaN if that is not positive definite."""
+        self._buy(1, self._objective.price("inverse", self._mask[0]))
+        return self._factor(curvature, added).inverse_diagonal()
+
+    def solve(self, curvature: ArrayLike, added: ArrayLike, slope: ArrayLike) -> Floats:
+        """The x of (JᵀJ + diag(added))·x = slope, or NaN likewise. The price of the normal equations covers it."""
+        return self._factor(curvature, added).solve(self._checked_one(slope, None)[0])
+
     def refit(self, weights: ArrayLike, mask: ArrayLike | None = None) -> Floats:
-        """One network's weights with the output layer set by least squares."""
+        """One network's weights with the output layer set by least squares; for cross-entropy, by Newton steps."""
         vector, active = self._checked_one(weights, mask)
         self._buy(1, self._objective.price("refit", active))
         return self._objective.refit(vector, active)
@@ -208,6 +234,18 @@ class Task:
         finally:
             self._memory.end_stage()
         return None
+
+    def _factor(self, curvature: ArrayLike, added: ArrayLike) -> "Cholesky":
+        matrix = _rows(curvature, float, self.dim, "the matrix")
+        if len(matrix) != self.dim:
+            raise ValueError(f"the matrix must have shape ({self.dim}, {self.dim}), got {matrix.shape}")
+        return self._cholesky.factor(matrix, np.full(self.dim, added, float))
+
+    @cached_property
+    def _cholesky(self) -> "Cholesky":
+        from nnbench.models.network.cholesky import Cholesky  # loads Numba
+
+        return Cholesky(self.dim)
 
     def _scored(self, weights: Floats, mask: Mask) -> Candidate:
         return Candidate(weights, mask, self._objective.losses(weights[None], mask[None])[2])

@@ -12,6 +12,7 @@ from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Encoding
 from nnbench.data.scores import PARTS, Part, Tally
 from nnbench.errors import UserError
+from nnbench.models.network.loss import Loss
 from nnbench.models.predictor import NetworkPredictor, Predictor
 from nnbench.models.references import BASELINES, REFERENCES
 from nnbench.objectives.network import NetworkObjective
@@ -22,7 +23,7 @@ _BASELINE_PARTS: tuple[Part, ...] = ("train", "test")
 
 
 class PreparedRows:
-    """A data set under one seed's split, encoded from the training rows alone."""
+    """A data set under one seed's split, encoded from the training rows alone, and scored by the spec's loss."""
 
     def __init__(self, data: Dataset, spec: Spec, seed: int) -> None:
         self.data, self._split = data, spec.split
@@ -33,18 +34,24 @@ class PreparedRows:
             part: (self.encoding.encode_inputs(data.inputs, rows), self.encoding.encode_targets(data.targets, rows))
             for part, rows in self.rows.items()
         }
+        self._labels = self.encoding.classes.labels if self.encoding.classes else ()
+        self._loss = Loss.fit(spec.network, self.encoded["train"][1], self._labels)
 
     def train_network(
         self, spec: Spec, stages: Sequence[Stage], seed: int, layers: tuple[int, ...] | None = None
     ) -> tuple[NetworkPredictor, Found]:
         options = spec.network.model_copy(update={"hidden": layers}) if layers else spec.network
-        objective = NetworkObjective(options, self.encoded["train"], self.encoded.get("validation"))
+        objective = NetworkObjective(
+            options, self.encoded["train"], self.encoded.get("validation"), self.encoding.scale, self._labels
+        )
         found = minimise(objective, stages, spec.budget, seed, spec.restarts)
         active, live = objective.network.keeping(found.point.mask)
         weights = found.point.weights[live]
         if not np.isfinite(weights).all():
             raise UserError("the best network has infinite weights. Use smaller steps, or set `network.bounds`.")
-        return NetworkPredictor(self.encoding, active.hidden, active.activation, weights.tolist()), found
+        return NetworkPredictor(
+            self.encoding, active.hidden, active.activation, weights.tolist(), options.softmax
+        ), found
 
     def fit_reference(self, name: str, seed: int) -> tuple[Predictor, dict[str, float]]:
         return REFERENCES[name].fit(self.encoding, self.encoded["train"], self.encoded.get("validation"), seed)
@@ -99,7 +106,7 @@ class PreparedRows:
         return self.encoding.decode(outputs, self.data.targets[0].labels)
 
     def _tallies(self, part: Part, outputs: Floats, estimates: Floats) -> list[Tally]:
-        loss = scores.mean_tally(scores.LOSS, ((outputs - self.encoded[part][1]) ** 2).mean(axis=1))
+        loss = scores.mean_tally(scores.LOSS, self._loss.of_rows(outputs, self.encoded[part][1]))
         return [loss, *tallies(self.data, self.rows[part], estimates)]
 
     def _shares(self, tallies: list[Tally]) -> Shares:

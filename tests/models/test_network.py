@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
 
-from nnbench.models.network import least_squares
 from nnbench.models.network.evaluator import Evaluator
 from nnbench.models.network.forward import predict, signals
 from nnbench.models.network.initial import default_bounds, initial_weights
@@ -109,12 +108,11 @@ def test_dropping_inactive_units_keeps_the_outputs(case):
 
 
 @pytest.mark.parametrize("activation", ["tanh", "logistic", "relu"])
-def test_normal_equations_over_several_blocks_match_a_numerical_jacobian(activation, monkeypatch):
-    monkeypatch.setattr("nnbench.models.network.forward._BLOCK_CELLS", 1)
+def test_normal_equations_over_several_blocks_match_a_numerical_jacobian(activation):
     rng, network = np.random.default_rng(1), Network(2, (3, 2), 2, activation)
-    x, y, weights = rng.normal(size=(150, 2)), rng.normal(size=(150, 2)), rng.normal(size=network.dim)
+    x, y, weights = rng.normal(size=(300, 2)), rng.normal(size=(300, 2)), rng.normal(size=network.dim)
     jacobian = approx_fprime(weights, lambda w: (predict(network, w, x) - y).ravel())
-    curvature, slope = least_squares.normal_equations(network, weights, x, y)
+    curvature, slope = Evaluator(network, x, y).normal_equations(weights, np.ones(5, bool))
     assert curvature == pytest.approx(jacobian.T @ jacobian, rel=1e-4, abs=1e-4)
     assert slope == pytest.approx(jacobian.T @ (predict(network, weights, x) - y).ravel(), rel=1e-4, abs=1e-4)
 
@@ -123,7 +121,7 @@ def test_refit_is_least_squares():
     rng, network = np.random.default_rng(2), Network(2, (4,), 2)
     x, y, weights = rng.normal(size=(40, 2)), rng.normal(size=(40, 2)), rng.normal(size=network.dim)
     design = np.column_stack([signals(network, weights, x)[1], np.ones(40)])
-    refitted = least_squares.refit_output_layer(network, weights, x, y)
+    refitted = Evaluator(network, x, y).refit(weights, np.ones(4, bool), np.zeros(network.dim), 1)
     assert predict(network, refitted, x) == pytest.approx(design @ np.linalg.lstsq(design, y)[0], abs=1e-6)
 
 

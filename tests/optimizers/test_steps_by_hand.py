@@ -66,6 +66,9 @@ class Bowl:
     def gradient(self, weights):
         return self.loss(weights), 2 * weights
 
+    def solve(self, curvature, added, slope):
+        return np.linalg.solve(curvature + added * np.eye(self.dim), slope)
+
     def normal_equations(self, weights, mask):
         return np.eye(self.dim), weights
 

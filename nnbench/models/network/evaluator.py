@@ -3,73 +3,106 @@
 import numpy as np
 
 from nnbench.arrays import Floats, Mask
-from nnbench.models.network import kernel, least_squares
+from nnbench.models.network import curvature, kernel
+from nnbench.models.network.cholesky import Cholesky
 from nnbench.models.network.lane_forward import ACTIVATIONS
-from nnbench.models.network.lanes import WIDTH
+from nnbench.models.network.lanes import WIDTH, aligned_lines
 from nnbench.models.network.layout import Network
+
+_RIDGE = 1e-10  # keeps the refit solvable when two units do the same thing
 
 
 class Evaluator:
-    """The kernel checks no shapes: weights must be contiguous float64, and masks contiguous bool."""
+    """The loss is the mean squared error, or with `softmax` the mean cross-entropy. Row weights have a mean of 1.
 
-    def __init__(self, network: Network, inputs: Floats, targets: Floats) -> None:
-        self.network, self.inputs, self.targets = network, inputs, targets
-        self._arguments = (
-            np.array(network.sizes, dtype=np.intp),
-            ACTIVATIONS.index(network.activation),
-            _pack(inputs, targets),
-            targets.size,
-            _aligned_lines(sum(network.sizes)),
-        )
+    The kernel checks no shapes: weights must be contiguous float64, and masks contiguous bool.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        inputs: Floats,
+        targets: Floats,
+        softmax: bool = False,
+        row_weights: Floats | None = None,
+    ) -> None:
+        self.network, self.inputs, self.targets, self.softmax = network, inputs, targets, softmax
+        self.terms = len(targets) if softmax else targets.size  # that the loss is the mean of
+        self._table = _pack(inputs, targets, np.ones(len(inputs)) if row_weights is None else row_weights)
+        self._work = aligned_lines(sum(network.sizes))
+        self._arguments = self._arguments_for(network)
+        self._scratch: Floats | None = None
 
     def losses(self, population: Floats, masks: Mask) -> tuple[Floats, int, float]:
         """From (count, dim) and (count or 1, units); see `kernel.losses`."""
-        return kernel.losses(population, masks, *self._arguments)
+        return kernel.losses(population, masks, self.terms, *self._arguments)
 
     def loss(self, weights: Floats, mask: Mask) -> float:
         return self.losses(weights[None], mask[None])[2]
 
     def flip_losses(self, population: Floats, masks: Mask) -> Floats:
         """(count, units). Only the last hidden layer has a closed form; earlier units take a forward pass."""
-        last = kernel.last_layer_flips(population, masks, *self._arguments)
+        last = kernel.last_layer_flips(population, masks, self.terms, *self._arguments)
         units = np.arange(self.network.units)
         earlier = [self.losses(population, masks ^ (units == unit))[0][0] for unit in units[: -last.shape[1] or None]]
         return np.column_stack([*earlier, last]) if earlier else last
 
     def gradient(self, weights: Floats, mask: Mask) -> tuple[float, Floats]:
-        return kernel.gradient(weights, mask, *self._arguments)
+        return kernel.gradient(weights, mask, self.terms, *self._arguments)
 
     def normal_equations(self, weights: Floats, mask: Mask) -> tuple[Floats, Floats]:
+        """Half the Gauss-Newton matrix and half the gradient of the summed loss: JᵀJ and Jᵀe for squared errors."""
         network, live = self.network.keeping(mask)
+        slope = self.gradient(weights, mask)[1] * (self.terms / 2)
         if network is self.network:
-            return least_squares.normal_equations(network, weights, self.inputs, self.targets)
-        curvature, slope = np.zeros((len(weights), len(weights))), np.zeros(len(weights))
-        active = least_squares.normal_equations(network, weights[live], self.inputs, self.targets)
-        curvature[np.ix_(live, live)], slope[live] = active
-        return curvature, slope
+            return self._curvature(network, weights), slope
+        matrix = np.zeros((len(weights), len(weights)))
+        matrix[np.ix_(live, live)] = self._curvature(network, weights[live])
+        return matrix, slope
 
-    def refit(self, weights: Floats, mask: Mask) -> Floats:
+    def refit(self, weights: Floats, mask: Mask, decay: Floats, steps: int) -> Floats:
+        """The same hidden layers under an output layer set by Newton steps from zero; squared errors need one.
+
+        `decay` (dim,) is each weight's factor in the penalty.
+        """
         network, live = self.network.keeping(mask)
-        refitted = weights.copy()
-        refitted[live] = least_squares.refit_output_layer(network, weights[live], self.inputs, self.targets)
+        # Under squared errors the outputs share one matrix, and are solved apart.
+        together = network.outputs if self.softmax else 1
+        groups = network.layers(live)[-1].reshape(network.outputs // together, -1)
+        refitted, solver = weights.copy(), Cholesky(groups.shape[1])
+        refitted[groups] = 0.0
+        for _ in range(steps):
+            matrix = self._curvature(network, refitted[live], together)
+            solver.factor(matrix, decay[groups[0]] * self.terms + _RIDGE * len(self.inputs))
+            slope = (self.gradient(refitted, mask)[1] / 2 + decay * refitted) * self.terms
+            for group in groups:
+                refitted[group] -= solver.solve(slope[group])
         return refitted
 
+    def _curvature(self, network: Network, weights: Floats, only_outputs: int = 0) -> Floats:
+        if self._scratch is None:
+            self._scratch = aligned_lines(curvature.scratch_lines(self.network))
+        *pairs, places = curvature.plan(network, only_outputs)
+        everything = np.ones(network.units, bool)
+        sums = curvature.sums(weights, everything, *pairs, self._scratch, *self._arguments_for(network))
+        if self.softmax:
+            sums /= 2
+        return sums.take(places)
 
-def _pack(inputs: Floats, targets: Floats) -> Floats:
+    def _arguments_for(self, network: Network) -> tuple[object, ...]:
+        sizes, activation = np.array(network.sizes, dtype=np.intp), ACTIVATIONS.index(network.activation)
+        return sizes, activation, self.softmax, self._table, self._work[: sum(network.sizes)]
+
+
+def _pack(inputs: Floats, targets: Floats, row_weights: Floats) -> Floats:
     rows, stride = len(inputs), inputs.shape[1] + targets.shape[1] + 1
     groups = -(-rows // WIDTH)
-    table = _aligned_lines(groups * stride)
+    table = aligned_lines(groups * stride)
     # The padding repeats the last row, so it overflows only where a real row does.
-    order = np.minimum(np.arange(groups * WIDTH), rows - 1).reshape(groups, WIDTH)
+    places = np.arange(groups * WIDTH).reshape(groups, WIDTH)
+    order = np.minimum(places, rows - 1)
     lines = table.reshape(groups, stride, WIDTH)
     lines[:, : inputs.shape[1]] = inputs[order].transpose(0, 2, 1)
     lines[:, inputs.shape[1] : -1] = targets[order].transpose(0, 2, 1)
-    lines[:, -1] = np.arange(groups * WIDTH).reshape(groups, WIDTH) < rows
+    lines[:, -1] = row_weights[order] * (places < rows)
     return table
-
-
-def _aligned_lines(count: int) -> Floats:
-    """(count, WIDTH) starting on a cache line; a vector that straddles two is much slower to load."""
-    buffer = np.zeros(count * WIDTH + 8)
-    skip = -buffer.ctypes.data % 64 // 8
-    return buffer[skip : skip + count * WIDTH].reshape(count, WIDTH)

@@ -33,6 +33,11 @@ def predict(network: Network, weights: Floats, inputs: Floats) -> Floats:
     return outputs
 
 
+def softmax(outputs: Floats) -> Floats:
+    powers = np.exp(outputs - outputs.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
 def row_blocks(rows: int, cells_per_row: int) -> list[slice]:
     """Runs of rows few enough that what is computed for them takes a few megabytes."""
     size = max(64, _BLOCK_CELLS // cells_per_row)

@@ -5,11 +5,10 @@
 
 from typing import Any
 
-from numba import njit
-from numba.core.codegen import get_host_cpu_features
-
 from nnbench.arrays import Floats, Indices, Mask
+from nnbench.models.network.compiling import MANY_REGISTERS, inlined
 from nnbench.models.network.lanes import (
+    exponent_field,
     if_greater,
     item,
     load,
@@ -24,33 +23,46 @@ from nnbench.models.network.lanes import (
 ACTIVATIONS = ("tanh", "logistic", "relu")
 _TANH, _LOGISTIC = 0, 1
 
-_MANY_REGISTERS = "+avx512f" in get_host_cpu_features()
-
 _HALF_LN2 = 0.34657359027997264
 _ROUNDER = 1.5 * 2.0**52 + 1022  # adding it leaves a whole number k in the low bits, as the exponent of 2^(k−1)
 
-# These functions allocate nothing, so they can do without reference counts, which would cost more than they do.
-_INLINED: dict[str, Any] = {
-    "error_model": "numpy",
-    "forceinline": True,
-    "_nrt": False,
-    "no_cpython_wrapper": True,
-}
-inlined: Any = njit(**_INLINED)
-
 
 @inlined
-def _tanh(x: Any) -> Any:
-    """With x = k·ln2/2 + r, exp(2x) is 2^k times a Padé fraction in r: one division, no branch, error near 1e-16."""
-    x = if_greater(x, 20.0, 20.0, x)
-    x = if_greater(-20.0, x, -20.0, x)
+def _exp_of_twice(x: Any) -> Any:
+    """With x = k·ln2/2 + r, exp(2x) is 2^k times a Padé fraction in r: whole / (whole − 2·odd). Error near 1e-16."""
     rounded = multiply_add(x, 1.0 / _HALF_LN2, _ROUNDER)
     r = multiply_add(rounded - _ROUNDER, -_HALF_LN2, x)
     square = r * r
     odd = r * multiply_add(square + 105.0, square, 945.0)
     whole = odd + multiply_add(multiply_add(square, 15.0, 420.0), square, 945.0)
-    half_power = low_bits_as_exponent(rounded)
+    return low_bits_as_exponent(rounded), whole, odd
+
+
+@inlined
+def _tanh(x: Any) -> Any:
+    """One division and no branch."""
+    x = if_greater(x, 20.0, 20.0, x)
+    half_power, whole, odd = _exp_of_twice(if_greater(-20.0, x, -20.0, x))
     return multiply_add(half_power - 0.5, whole, odd) / multiply_add(half_power + 0.5, whole, odd * -1.0)
+
+
+@inlined
+def exp(x: Any) -> Any:
+    """For x ≤ 0. It stops falling at 1e-87, as products of smaller numbers would be subnormal, and slow."""
+    half_power, whole, odd = _exp_of_twice(if_greater(-200.0, x, -200.0, x) * 0.5)
+    return half_power * whole / multiply_add(whole, 0.5, odd * -1.0)
+
+
+@inlined
+def log(x: Any) -> Any:
+    """For x ≥ 1. With x = 2^k·m and m near 1, log m is a short series in s = (m − 1) / (m + 1)."""
+    k = exponent_field(x * 2.0**0.5) - 1023.0
+    m = x * low_bits_as_exponent(_ROUNDER + 1.0 - k)
+    s = (m - 1.0) / (m + 1.0)
+    series = spread(0.0)
+    for power in range(19, 0, -2):
+        series = multiply_add(series, s * s, 2.0 / power)
+    return multiply_add(k, 2.0 * _HALF_LN2, series * s)
 
 
 @inlined
@@ -74,10 +86,10 @@ def slope(output: Any, activation: int) -> Any:
 @inlined
 def _activate(work: Floats, line: int, end: int, activation: int) -> None:
     """As many lines at a time as the registers hold: tanh is one long chain of operations; others fill the waits."""
-    while _MANY_REGISTERS and line + 4 <= end:
+    while MANY_REGISTERS and line + 4 <= end:
         store(work, line, _activated(load_four(work, line), activation))
         line += 4
-    if _MANY_REGISTERS and line + 2 <= end:
+    if MANY_REGISTERS and line + 2 <= end:
         store(work, line, _activated(load_two(work, line), activation))
         line += 2
     while line < end:
@@ -111,7 +123,7 @@ def _weigh_five(weights: Floats, at: int, work: Floats, source: int, fan_in: int
 def _weigh(weights: Floats, at: int, work: Floats, source: int, fan_in: int, units: int) -> None:
     """As many units at a time as the registers hold, so that each loaded input feeds several sums."""
     stride, line, end = fan_in + 1, source + fan_in, source + fan_in + units
-    while _MANY_REGISTERS and line + 5 <= end:
+    while MANY_REGISTERS and line + 5 <= end:
         _weigh_five(weights, at, work, source, fan_in, line)
         line, at = line + 5, at + 5 * stride
     while line + 3 <= end:
@@ -134,6 +146,12 @@ def _weigh(weights: Floats, at: int, work: Floats, source: int, fan_in: int, uni
             a = multiply_add(load(work, source + i), item(weights, at + i), a)
         store(work, line, a)
         line, at = line + 1, at + stride
+
+
+@inlined
+def fetch_inputs(table: Floats, first: int, inputs: int, work: Floats) -> None:
+    for i in range(inputs):
+        store(work, i, load(table, first + i))
 
 
 @inlined

@@ -9,14 +9,24 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
+from nnbench.arrays import Floats
+
 WIDTH = 16
 
 intrinsic: Any = extending.intrinsic  # callers leave out the first argument, which its own type does not know
+
+
+def aligned_lines(count: int) -> Floats:
+    """(count, WIDTH) of zeros, starting on a cache line; a vector that straddles two is much slower to load."""
+    buffer = np.zeros(count * WIDTH + 8)
+    skip = -buffer.ctypes.data % 64 // 8
+    return buffer[skip : skip + count * WIDTH].reshape(count, WIDTH)
 
 
 class _Lanes(types.Type):
@@ -115,6 +125,25 @@ def absolute(typing: Any, value: Any) -> Any:
 
 
 @intrinsic
+def square_root(typing: Any, value: Any) -> Any:
+    return _lanewise(lambda builder, x: _call(builder, "sqrt", x), value)
+
+
+@intrinsic
+def sum_lanes(typing: Any, value: Any) -> Any:
+    """Adds one half to the other, until one float is left."""
+
+    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        (x,) = values
+        while half := x.type.count // 2:
+            places = (ir.Constant(ir.VectorType(ir.IntType(32), half), [*range(at, at + half)]) for at in (0, half))
+            x = builder.fadd(*(builder.shuffle_vector(x, x, each) for each in places))
+        return builder.extract_element(x, ir.IntType(32)(0))
+
+    return types.float64(value), codegen
+
+
+@intrinsic
 def if_greater(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     """A comparison with NaN takes `otherwise`."""
 
@@ -132,6 +161,18 @@ def low_bits_as_exponent(typing: Any, value: Any) -> Any:
         integers = ir.VectorType(ir.IntType(64), x.type.count)
         shifted = builder.shl(builder.bitcast(x, integers), ir.Constant(integers, [52] * x.type.count))
         return builder.bitcast(shifted, x.type)
+
+    return _lanewise(emit, value)
+
+
+@intrinsic
+def exponent_field(typing: Any, value: Any) -> Any:
+    """Of a positive float: 1023 + k, where 2^k is the largest power of two that is not above it."""
+
+    def emit(builder: Any, x: Any) -> Any:
+        integers = ir.VectorType(ir.IntType(64), x.type.count)
+        shifted = builder.lshr(builder.bitcast(x, integers), ir.Constant(integers, [52] * x.type.count))
+        return builder.sitofp(builder.trunc(shifted, ir.VectorType(ir.IntType(32), x.type.count)), x.type)
 
     return _lanewise(emit, value)
 

@@ -47,6 +47,14 @@ class Network:
             start = end
         return views
 
+    @cached_property
+    def wiring(self) -> tuple[Indices, Indices]:
+        """For each weight its layer, from 0, and which input or unit of the layer below feeds it; −1 for a bias."""
+        layer, source = np.empty((2, self.dim), np.intp)
+        for depth, (layers, sources) in enumerate(zip(self.layers(layer), self.layers(source), strict=True)):
+            layers[:], sources[:] = depth, [*range(self.sizes[depth]), -1]
+        return layer, source
+
     def layer_masks(self, mask: Mask) -> list[Mask]:
         return np.split(mask, np.cumsum(self.hidden[:-1], dtype=int))
 

@@ -19,6 +19,12 @@ def _activation(given: Any) -> Any:
     return names.get(given.lower(), given.lower()) if isinstance(given, str) else given
 
 
+def _loss(given: Any) -> Any:
+    """MATLAB's and scikit-learn's names are welcome too."""
+    names = {"crossentropy": "cross-entropy", "cross_entropy": "cross-entropy", "log_loss": "cross-entropy"}
+    return names.get(given.lower(), given.lower()) if isinstance(given, str) else given
+
+
 def _layers(given: Any) -> Any:
     if isinstance(given, str) and re.fullmatch(r"\d+([,， ]+\d+)+", given):
         raise ValueError("should be one number, or a list in brackets such as [8, 4]")
@@ -36,3 +42,14 @@ class NetworkOptions(Options):
         "nguyen-widrow", description="or [low, high] for uniform starting weights"
     )
     bounds: Range | None = Field(None, description="the box of population methods; ±5 or as wide as the start")
+    loss: Annotated[Literal["mse", "cross-entropy"], BeforeValidator(_loss)] = Field(
+        "mse", description="what training minimises; cross-entropy is for classes, and adds a softmax"
+    )
+    decay: float = Field(0.0, ge=0, description="training adds this times the sum of squared weights, biases aside")
+    class_weights: Literal["balanced"] | dict[str, Annotated[float, Field(ge=1e-9, le=1e9)]] | None = Field(
+        None, description="`balanced` lets each class count alike; or {label: weight}, with 1 for the others"
+    )
+
+    @property
+    def softmax(self) -> bool:
+        return self.loss == "cross-entropy"

@@ -1,0 +1,34 @@
+"""How loops are compiled and cached. Importing this loads Numba, which a driver of workers never needs."""
+
+from collections.abc import Callable
+from inspect import getfile
+from pathlib import Path
+from typing import Any
+
+from numba import config, njit
+from numba.core.codegen import get_host_cpu_features
+
+from nnbench import files
+
+# Only how much is done at a time depends on this, never the order of a sum.
+MANY_REGISTERS = "+avx512f" in (get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES)
+
+# These functions allocate nothing, so they can do without reference counts, which would cost more than they do.
+_INLINED: dict[str, Any] = {"error_model": "numpy", "forceinline": True, "_nrt": False, "no_cpython_wrapper": True}
+inlined: Any = njit(**_INLINED)
+
+_SHARED = [
+    Path(__file__).with_name(f"{name}.py").read_text(encoding="utf-8")
+    for name in ("compiling", "lanes", "lane_forward", "lane_loss")
+]
+
+
+def compiled(function: Callable[..., Any]) -> Any:
+    """For a function that inlines only those of its own file and of the shared files above."""
+    # Numba's cache notices edits to the function's file alone. It goes by the name, so that carries the others.
+    function.__qualname__ += "_" + files.digest([*_SHARED, Path(getfile(function)).read_text(encoding="utf-8")])
+    try:
+        # Numba caches beside the file or, if that is read-only, in the user's cache folder.
+        return njit(error_model="numpy", cache=True)(function)
+    except RuntimeError:  # neither can be written
+        return njit(error_model="numpy")(function)

@@ -6,7 +6,7 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 
 from nnbench.analysis.results import Analysis
-from nnbench.report.figures.writing import Drawn
+from nnbench.report.figures import Drawn
 from nnbench.report.tables import Table
 
 

@@ -3,14 +3,14 @@
 import pandas as pd
 
 from nnbench.analysis.methods import methods
-from nnbench.analysis.plots import plots
 from nnbench.analysis.results import Analysis
 from nnbench.errors import Say
 from nnbench.outputs import Outputs
 from nnbench.report import markup, spreadsheets
-from nnbench.report.figures.writing import write_figures
+from nnbench.report.figures import study_figures
 from nnbench.report.page import page
 from nnbench.report.tables import main_tables, pair_tables
+from nnbench.report.wording import Words
 
 
 def write_report(analysis: Analysis, outputs: Outputs, *, figures: bool, jobs: int | None, say: Say) -> None:
@@ -23,6 +23,6 @@ def write_report(analysis: Analysis, outputs: Outputs, *, figures: bool, jobs: i
     sections = [*analysis.verdict, ("Audit", analysis.audit), ("Methods", paragraphs)]
     words = pd.DataFrame([(heading, line) for heading, lines in sections for line in lines], columns=["about", "text"])
     outputs.write("results.xlsx", spreadsheets.workbook(frames | {"verdict": words}))
-    shown = plots(analysis.study, analysis.ranking) if figures or outputs.has_any("figures/*") else []
-    drawn = write_figures(shown, outputs, jobs, say, draw=figures)
+    wording = Words(analysis.study.presentation.language, analysis.study.presentation.names)
+    drawn = study_figures(analysis.study, analysis.ranking, wording, outputs, jobs=jobs, say=say, draw=figures)
     outputs.write("report.html", page(analysis, tables, list(pair_tables(analysis)), drawn, paragraphs))

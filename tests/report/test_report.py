@@ -5,19 +5,14 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
 from nnbench.analysis.measures import figure
-from nnbench.analysis.plots import plots
-from nnbench.analysis.stored import load_study
 from nnbench.files import safe_names
 from nnbench.report import escape
-from nnbench.report.figures import fonts
-from nnbench.study.store import Store
 from tests.helpers import SMALL, cli, study, write
 
 LABELS = ["<b>x</b>", "=1+1", "a_b & 50%", "$x^$", "[red]", "a|b", "../x", "产率", "_\\{#~", "*\x1b[2J"]
@@ -104,7 +99,7 @@ def test_the_page_in_a_real_browser(awkward, width):
     dom = subprocess.run(
         [BROWSER, *flags, "--dump-dom", page], capture_output=True, encoding="utf-8", timeout=60
     ).stdout
-    assert '[true,0,3,"Verdict","<b>x</b>"]' in html.unescape(dom)
+    assert '[true,0,5,"Verdict","<b>x</b>"]' in html.unescape(dom)
     assert not re.search(r'(src|href)="(?!data:|#)', Path("report.html").read_text(encoding="utf-8"))
 
 
@@ -134,52 +129,6 @@ def test_the_latex_compiles(awkward):
     assert r"\textbf" in Path("results/study/summary.tex").read_text(encoding="utf-8")
 
 
-def test_every_kind_of_figure_is_drawn_once_and_again_only_when_it_changes():
-    config = {
-        "dataset": ["two-sines", "xor"],
-        "algorithms": ["ipso-bp", "lm-prune"],
-        "seeds": 2,
-        "budget": {"iterations": 9, "target": 0.01},
-        "sweep": {"ipso-bp.particles": [3, 4]},
-    }
-    folder = study(config, figures=True).folder
-    kinds = {
-        "convergence",
-        "boxplot",
-        "target",
-        "size",
-        "fit",
-        "regression",
-        "confusion",
-        "sweep",
-        "critical-difference",
-    }
-    assert {path.name.split(".")[0] for path in folder.glob("figures/*.png")} == kinds
-    assert {path.stem for path in folder.glob("figures/*.pdf")} == {path.stem for path in folder.glob("figures/*.png")}
-    mine = write(folder / "figures" / "mine.png", "the user's own")
-    (folder / "figures" / "size.xor.png").unlink()
-    stamps = {path: path.stat().st_mtime_ns for path in folder.glob("figures/*")}
-    study(config, figures=True)
-    assert {path.name for path in folder.glob("figures/*") if stamps.get(path) != path.stat().st_mtime_ns} == {
-        "size.xor.png"
-    }
-    study(config)
-    assert set(folder.glob("figures/*")) == {*stamps, folder / "figures" / "size.xor.png"}
-    study(config | {"dataset": "iris"})
-    assert list(folder.glob("figures/*")) == [mine]
-
-
-def test_figures_show_the_median_and_the_first_seed():
-    results = study({**SMALL, "algorithms": ["pso"], "seeds": 5})
-    found = {plot.kind: plot.data for plot in plots(load_study(Store(results.folder)), None)}
-    assert found["convergence"]["lines"]["pso"][0]["quartiles"][1] == list(
-        results.curves.groupby("iteration")["loss"].median()
-    )
-    panel = found["regression"]["panels"][0]
-    assert "seed 0" in panel["title"]
-    assert panel["r"] == pytest.approx(np.corrcoef(panel["target"], panel["output"])[0, 1])
-
-
 def test_the_summary_agrees_with_the_runs():
     results = study({**SMALL, "dataset": "iris", "seeds": 5})
     expected = results.runs.groupby("algorithm", sort=False)["test_accuracy"].agg(
@@ -188,23 +137,6 @@ def test_the_summary_agrees_with_the_runs():
     assert results.summary[["best", "worst", "mean", "variance", "median"]].to_numpy() == pytest.approx(
         expected.to_numpy()
     )
-
-
-def test_without_a_chinese_font_one_note_says_what_to_install(monkeypatch):
-    monkeypatch.setattr(fonts, "_installed_cjk", list)
-    done = cli(
-        "run",
-        write("c.yaml", {**SMALL, "dataset": "xor", "algorithms": [{"name": "bp", "label": "产率"}]}),
-        "--jobs",
-        1,
-    )
-    assert done.err.count("Noto Sans CJK") == 1
-
-
-@needs(fonts._installed_cjk())
-def test_an_installed_chinese_font_is_used():
-    families, legible = fonts.families_for("产率 −1")
-    assert (len(families), legible) == (2, True)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ KINDS = (
     *("convergence", "boxplot", "target", "size", "sweep"),
     *("fit", "samples", "errors", "regression", "confusion", "roc", "precision-recall"),
     *("series", "horizon", "forecast", "importance", "response"),
-    *("function-convergence", "function-boxplot", "function-targets", "critical-difference"),
+    *("function-convergence", "function-boxplot", "function-targets", "function-sweep", "critical-difference"),
 )
 
 
@@ -41,7 +41,8 @@ def study_figures(
     if not draw and not outputs.has_any("figures/*"):
         return []
     from nnbench.analysis.plots import plots
+    from nnbench.report.figures.voice import Voice
     from nnbench.report.figures.writing import write_figures
 
-    drawn = write_figures(plots(study, ranking), outputs, jobs, say, draw=draw)
-    return [Drawn(d.plot.kind, d.plot.dataset, Figure(d.plot.caption, d.png, d.page_width / 5.6)) for d in drawn]
+    voice, style = Voice.of(study, words), study.presentation.figures
+    return write_figures(plots(study, ranking), voice, style, outputs, jobs, say, draw=draw)

@@ -1,89 +1,129 @@
-"""Figures that set final scores side by side."""
+"""Charts that set final scores side by side. Each function gives a chart and its caption."""
 
-from typing import Any
+from dataclasses import replace
+from math import ceil
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from nnbench.report.figures import style
+from nnbench.analysis.plots.common import Box
+from nnbench.analysis.plots.functions import OnFunction
+from nnbench.analysis.plots.scores import Boxes, Horizons, Ranks, Swept
+from nnbench.report.escape import one_line
+from nnbench.report.figures.chart import Area, Axis, Chart, Label, Line, Look, Mark, Panel
+from nnbench.report.figures.voice import EDGES, GUIDE, Voice, has_bands
+from nnbench.report.wording import catalogue
+
+_THIN, _MEDIAN = Look(width=0.6), Look(width=1.4)
+_MOST_DOTS = 100  # runs; of more, only the outliers are drawn
+_SECTIONS = ("network", "budget", "split", "dataset")
 
 
-def boxplot(values: dict[str, list[float]], title: str, linear: float | None) -> Figure:
-    names = [style.wrapped(label, 44) for label in values]
-    lines = max(name.count("\n") + 1 for name in names)
-    figure, (axes,) = style.panels(1, 0.9 + len(values) * (0.12 + 0.13 * lines), panel_width=6.0)
-    axes.boxplot(
-        list(values.values()),
-        orientation="horizontal",
-        tick_labels=names,
-        widths=0.6,
-        showfliers=False,
-        showcaps=False,
-        medianprops={"color": style.COLOURS[1], "linewidth": 2.0},
-        boxprops={"linewidth": 0.8},
-        whiskerprops={"linewidth": 0.8},
+def boxplot(numbers: Boxes, voice: Voice) -> tuple[Chart, str]:
+    every = max(len(box.values) for box in numbers.boxes.values()) <= _MOST_DOTS
+    marks: list[Mark] = []
+    for row, (label, box) in enumerate(numbers.boxes.items()):
+        marks += [replace(mark, x=mark.y, y=mark.x) for mark in _box(box, row, voice, label, every=every)]
+    keys = []
+    if numbers.linear is not None:
+        marks.append(Line((numbers.linear,) * 2, EDGES, GUIDE))
+        keys.append((voice("linear"), GUIDE))
+    panel = Panel(voice.axis(numbers.quantity), Axis(names=[voice.name(label) for label in numbers.boxes]), marks)
+    height = max(4, len(numbers.boxes) * (2.2 if len(numbers.boxes) <= 12 else 1.5))
+    caption = voice("boxplot", quantity=voice.quantity(numbers.quantity), every=every)
+    return Chart([panel], keys, widest=44, height=height), caption
+
+
+def function_boxplot(functions: list[OnFunction], voice: Voice) -> tuple[Chart, str]:
+    labels = list(dict.fromkeys(label for function in functions for label in function.curves))
+    panels, x = [], Axis(names=[voice.name(label) for label in labels])
+    for function in functions:
+        marks: list[Mark] = []
+        for label, box in function.boxes.items():
+            marks += _box(box, labels.index(label), voice, label, every=False)
+        for label, count in function.infeasible.items():
+            marks.append(Label(labels.index(label), np.inf, f"({count})", hang=0, size=0.8))
+        y = replace(voice.axis(function.quantity), headroom=bool(function.infeasible))
+        panels.append(Panel(x, y if function.boxes else replace(y, scale="none"), marks, one_line(function.label)))
+    losses, infeasible = {f.quantity.loss for f in functions}, any(function.infeasible for function in functions)
+    caption = voice("function_boxplot", losses=losses, infeasible=infeasible)
+    return Chart(panels, narrowest=max(14.5, 5 + 1.1 * len(labels)), aspect=0.72), caption
+
+
+def _box(box: Box, at: int, voice: Voice, label: str, *, every: bool) -> list[Line | Area]:
+    """Upright."""
+    (low, median, high), left, right, gap = box.quartiles, at - 0.32, at + 0.32, np.nan
+    x, y = [left, right, right, left, left], [low, low, high, high, low]
+    dots = box.values if every else box.outliers
+    scatter = 0.44 * (np.arange(len(dots)) * 0.618 + 0.5) % 0.44 - 0.22 if every else np.zeros(len(dots))
+    return [
+        Area(x, y, voice.looks[label].colour, 0.6 if voice.looks[label].filled and not every else 0.25),
+        Line([*x, gap, at, at, gap, at, at], [*y, gap, box.whiskers[0], low, gap, high, box.whiskers[1]], _THIN),
+        Line(at + scatter, dots, voice.marks_of(label, 0.65)),
+        Line((left, right), (median, median), _MEDIAN),
+    ]
+
+
+def horizon(numbers: Horizons, voice: Voice) -> tuple[Chart, str]:
+    few = all(len(line.x) <= 16 for line in numbers.lines.values())
+    panel = Panel(
+        Axis(voice("ahead"), "whole"), voice.axis(numbers.quantity), voice.spreads(numbers.lines, every_point=few)
     )
-    every = [value for runs in values.values() for value in runs]
-    heights = np.concatenate(
-        [row + np.linspace(-0.2, 0.2, len(runs)) for row, runs in enumerate(values.values(), start=1)]
-    )
-    axes.plot(every, heights, ".", markersize=3, markeredgewidth=0, color=style.COLOURS[0], alpha=0.7)
-    if linear is not None:
-        mark = axes.axvline(linear, color="#555555", linewidth=0.9, linestyle="--")
-        figure.legend([mark], ["linear predictor (median)"], loc="outside upper right")
-    style.log_if_wide(axes.xaxis, every)
-    axes.invert_yaxis()
-    axes.set_xlabel(title)
-    axes.grid(True, axis="x")
-    return figure
+    caption = voice("horizon", quantity=voice.quantity(numbers.quantity), bands=has_bands(numbers.lines))
+    return Chart([panel], voice.keys(numbers.lines)), caption
 
 
-def sweep(panels: dict[str, dict[str, Any]], title: str) -> Figure:
-    figure, grid = style.panels(len(panels), 2.4, across=2, panel_width=4.2)
-    families = list(dict.fromkeys(label for panel in panels.values() for label in panel["lines"]))
-    for axes, (key, panel) in zip(grid, panels.items(), strict=True):
-        lines = panel["lines"]
-        handles = [
-            style.banded_line(axes, line["x"], line["quartiles"], families.index(label))
-            for label, line in lines.items()
-        ]
-        style.log_if_wide(axes.yaxis, [value for line in lines.values() for value in line["quartiles"][1]])
-        every = -(-len(panel["values"]) // 8)
-        axes.set_xticks(
-            range(len(panel["values"]))[::every],
-            [style.wrapped(value, 14) for value in panel["values"][::every]],
+def sweep(swept: list[Swept], voice: Voice) -> tuple[Chart, str]:
+    several = len({one.dataset for one in swept}) > 1
+    panels = [
+        Panel(
+            Axis(_setting(one.key, voice), names=[one_line(value) for value in one.values]),
+            voice.axis(one.quantity, one.dataset),
+            voice.spreads(one.lines, every_point=True),
+            one_line(one.dataset) * several,
         )
-        axes.set(xlabel=style.wrapped(key, 36), ylabel=f"{title}\n(median, quartiles)")
-        style.legend(axes, handles, list(lines))
-    return figure
-
-
-def critical_difference(labels: list[str], ranks: list[float], critical: float) -> Figure:
-    """Demšar's diagram; `ranks` are in rising order."""
-    count, half = len(labels), -(-len(labels) // 2)
-    reach = [max(j for j in range(count) if ranks[j] - rank <= critical) for rank in ranks]
-    cliques = [(i, j) for i, j in enumerate(reach) if j > i and (i == 0 or j > reach[i - 1])]
-    top = 0.4 + 0.35 * len(cliques)
-    names = [style.wrapped(label, 40) for label in labels]
-    pitch = max(name.count("\n") + 1 for name in names)
-    figure, (axes,) = style.panels(1, 0.9 + 0.2 * (top + half * pitch), panel_width=style.WIDTH)
-    for k, (name, rank) in enumerate(zip(names, ranks, strict=True)):
-        left = k < half
-        edge, depth = (0.9 if left else count + 0.1), top + pitch * (k if left else count - 1 - k) + 0.4
-        axes.plot([rank, rank, edge], [0, depth, depth], color="black", linewidth=0.7, clip_on=False)
-        text = f"{name} ({rank:.2f}) " if left else f" ({rank:.2f}) {name}"
-        axes.text(edge, depth, text, ha="right" if left else "left", va="center")
-    for level, (i, j) in enumerate(cliques):
-        pad = 0.008 * count
-        axes.plot([ranks[i] - pad, ranks[j] + pad], [0.4 + 0.35 * level] * 2, color=style.COLOURS[1], linewidth=2.5)
-    axes.set(
-        xlim=(0.9, count + 0.1),
-        ylim=(top + half * pitch, 0),
-        yticks=[],
-        xticks=range(1, count + 1, -(-count // 20)),
+        for one in swept
+    ]
+    caption = voice(
+        "sweep",
+        quantity=voice.quantity(swept[0].quantity),
+        bands=all(has_bands(one.lines) for one in swept),
+        validated=swept[0].quantity.score.part == "validation",
+        others=len({one.key for one in swept}) > 1,
     )
-    axes.xaxis.tick_top()
-    axes.spines[:].set_visible(False)
-    axes.spines["top"].set_visible(True)
-    axes.set_title(f"mean rank; a bar joins those within CD = {critical:.2f}")
-    return figure
+    return Chart(panels, voice.keys(label for one in swept for label in one.lines)), caption
+
+
+def _setting(key: str, voice: Voice) -> str:
+    """A swept key in words. An option that the catalogue lacks, such as a plug-in's, keeps its name."""
+    *owners, name = key.split(".")
+    known = f"figure_setting.{name}" in catalogue(voice.words.language)
+    word = voice.words(f"figure_setting.{name}") if known else name.replace("_", " ").capitalize()
+    return voice("setting", word=word, owners=[voice.name(owner) for owner in owners if owner not in _SECTIONS])
+
+
+def critical_difference(numbers: Ranks, voice: Voice) -> tuple[Chart, str]:
+    """Demšar's diagram. Down the page, it counts in ems."""
+    count, names = len(numbers.mean_ranks), [voice.name(label) for label in numbers.mean_ranks]
+    half, length = ceil(count / 2), count - 1
+    pitch, top = 1.25 * min(4, ceil(max(map(len, names)) / 13)) + 0.4, 1.6 + 0.6 * len(numbers.groups)
+    ticks = range(1, count + 1, ceil(count / 10))
+    marks: list[Mark] = [
+        Line((1, count), (0, 0), _THIN),
+        Label((1 + count) / 2, 2.5, voice("rank", cd=numbers.critical_difference)),
+    ]
+    marks += [Line((tick, tick), (0, 0.35), _THIN) for tick in ticks]
+    marks += [Label(tick, 1.1, str(tick), size=0.9) for tick in ticks]
+    for k, (name, (label, rank)) in enumerate(zip(names, numbers.mean_ranks.items(), strict=True)):
+        left, look = k < half, voice.looks[label]
+        edge, depth = 1 - 0.24 * length if left else count + 0.24 * length, -top - pitch * min(k, count - 1 - k)
+        marks.append(Line((rank, rank, edge), (0, depth, depth), Look(look.colour, width=0.7 * look.width)))
+        marks.append(Line([rank], [0], voice.marks_of(label)))
+        marks.append(Label(edge + (-0.03 if left else 0.03) * length, depth, name, align=left, room=0.235))
+        marks.append(Label(edge, depth, f"{rank:.2f}", align=not left, hang=1, size=0.9))
+    for level, (first, last) in enumerate(numbers.groups):
+        ends = (first - 0.012 * length, last + 0.012 * length)
+        marks.append(Line(ends, (-0.7 - 0.6 * level,) * 2, Look(width=2.4)))
+    bottom = top + pitch * (half - 0.5)
+    x = Axis(scale="none", limits=(1 - 0.77 * length, count + 0.77 * length))
+    panel = Panel(x, Axis(scale="none", limits=(-bottom, 3)), marks)
+    return Chart([panel], widest=50, height=bottom + 3), voice("critical_difference", problems=numbers.problems)

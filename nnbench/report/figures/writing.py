@@ -1,74 +1,134 @@
-"""Figures as PNG and PDF. Matplotlib is imported only if one has to be drawn."""
+"""From a study's plots to its files. Only what has changed is drawn."""
 
-from collections.abc import Callable
+import hashlib
+import json
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from nnbench import files
-from nnbench.analysis.plots import Plot
+from nnbench.analysis.plots.common import Plot
+from nnbench.config.schema import FigureStyle
 from nnbench.errors import Say, UserError
 from nnbench.outputs import Outputs
+from nnbench.report.document import Figure
+from nnbench.report.figures import Drawn, comparison, model, predictions, progress
+from nnbench.report.figures.chart import POINTS_PER_CM, Chart
+from nnbench.report.figures.voice import Voice
 from nnbench.workers import Lost, Workers, all_cores
 
-DPI = 200
-_WORTH_WORKERS = 12  # figures; for fewer, starting workers costs more than it saves
-_NO_FONT = (
+CHARTS: dict[str, Callable[[Any, Voice], tuple[Chart, str]]] = {
+    "convergence": progress.convergence,
+    "boxplot": comparison.boxplot,
+    "target": progress.target,
+    "size": progress.size,
+    "sweep": comparison.sweep,
+    "fit": predictions.fit,
+    "samples": predictions.samples,
+    "errors": predictions.errors,
+    "regression": predictions.regression,
+    "confusion": predictions.confusion,
+    "roc": predictions.roc,
+    "precision-recall": predictions.precision_recall,
+    "series": predictions.series,
+    "horizon": comparison.horizon,
+    "forecast": model.forecast,
+    "importance": model.importance,
+    "response": model.response,
+    "function-convergence": progress.function_convergence,
+    "function-boxplot": comparison.function_boxplot,
+    "function-targets": progress.function_targets,
+    "function-sweep": comparison.sweep,
+    "critical-difference": comparison.critical_difference,
+}
+
+_WORTH_WORKERS = 30  # figures; for fewer, starting workers costs more than it saves
+_PAGE_HEIGHT = 21.5  # cm, for the rows of panels; a legend and a caption still fit on A4
+_NO_CHINESE_FONT = (
     "no installed font has some characters of your labels, so the figures show boxes. "
     "Install Noto Sans CJK (on Debian and Ubuntu: apt install fonts-noto-cjk) and repeat the command."
 )
 
 
 @dataclass(frozen=True)
-class Rendered:
-    png: bytes
-    pdf: bytes
-    legible: bool
-
-
-@dataclass(frozen=True)
-class Drawn:
+class Page:
     plot: Plot
-    png: bytes
-
-    @property
-    def page_width(self) -> int:
-        """In CSS pixels, at 125 to the inch. A PNG's width stands in bytes 16 to 19."""
-        return int.from_bytes(self.png[16:20]) * 125 // DPI
+    name: str  # without its suffix
+    chart: Chart
+    caption: str
 
 
-def write_figures(plots: list[Plot], outputs: Outputs, jobs: int | None, say: Say, *, draw: bool) -> list[Drawn]:
-    """Without `draw`, the figures that are still true are kept."""
-    datasets = files.safe_names([plot.dataset for plot in plots if plot.dataset])
-    code = sorted(path.read_text(encoding="utf-8") for path in Path(__file__).parent.glob("*.py"))
-    names = [
-        f"figures/{p.kind}" + (f".{datasets[p.dataset]}" if p.dataset and len(datasets) > 1 else "") for p in plots
-    ]
-    fingerprints = [files.digest([code, plot.kind, plot.data]) for plot in plots]
-    pngs, stale = {}, []
-    for k, name in enumerate(names):
-        if outputs.keep_if_current(f"{name}.png", fingerprints[k]) & outputs.keep_if_current(
-            f"{name}.pdf", fingerprints[k]
-        ):
-            pngs[k] = files.read_bytes(outputs.folder / f"{name}.png")
-        elif draw:
-            stale.append((k, plots[k].kind, plots[k].data))
-    legible = True
+def pages(plots: list[Plot], voice: Voice, style: FigureStyle) -> Iterator[Page]:
+    """A chart with more rows of panels than a page holds is cut into several."""
+    datasets, ems = files.safe_names([plot.dataset for plot in plots if plot.dataset]), POINTS_PER_CM / style.font_size
+    for plot in plots:
+        chart, caption = CHARTS[plot.kind](plot.numbers, voice)
+        name = f"figures/{plot.kind}" + (f".{datasets[plot.dataset]}" if plot.dataset and len(datasets) > 1 else "")
+        parts = chart.cut(style.width * ems, _PAGE_HEIGHT * ems)
+        for page, part in enumerate(parts, 1):
+            facts = {"text": caption, "dataset": plot.dataset, "among": plot.among, "page": page, "pages": len(parts)}
+            yield Page(plot, name + f".page{page}" * (page > 1), part, voice("caption", **facts))
+
+
+def write_figures(
+    plots: list[Plot], voice: Voice, style: FigureStyle, outputs: Outputs, jobs: int | None, say: Say, *, draw: bool
+) -> list[Drawn]:
+    wanted = {page.name: page for page in pages(plots, voice, style)}
+    sources = [Path(__file__).with_name("chart.py"), *sorted(Path(__file__).with_name("drawing").glob("*.py"))]
+    common = files.digest(
+        [[path.read_text(encoding="utf-8") for path in sources], style.model_dump(exclude={"format"})]
+    )
+    recipes = {name: files.digest([common, json.dumps(page.chart, default=_plain)]) for name, page in wanted.items()}
+    pngs: dict[str, bytes] = {}
+    stale: list[tuple[str, Chart, list[str]]] = []
+    for name, page in wanted.items():
+        suffixes: list[str] = ["png", *sorted({*style.format} - {"png"})]  # the page and Word need a PNG
+        lacking = [suffix for suffix in suffixes if not outputs.keep_if_current(f"{name}.{suffix}", recipes[name])]
+        if "png" not in lacking:
+            pngs[name] = files.read_bytes(outputs.folder / f"{name}.png")
+        if lacking and draw:
+            stale.append((name, page.chart, lacking))
+    notes: dict[str, None] = {}
+    for (name, *_), result in _rendered(stale, style, jobs) if stale else ():
+        if isinstance(result, Lost):
+            raise UserError(f"{name} could not be drawn: {result}. Repeat the command with --jobs 1.")
+        if not result.font_found:
+            notes[
+                f"the font {style.font!r} is not installed, so the figures use DejaVu Sans. Check `figures.font`."
+            ] = None
+        if not result.legible:
+            notes[_NO_CHINESE_FONT] = None
+        for suffix, content in result.files.items():
+            # A figure that lacked a font must not pass for up to date once that is installed.
+            outputs.write(f"{name}.{suffix}", content, recipes[name] if result.font_found and result.legible else "")
+        if "png" in result.files:
+            pngs[name] = result.files["png"]
+    for note in notes:
+        say(note)
+    return [_drawn(page, pngs[name], style) for name, page in wanted.items() if name in pngs]
+
+
+def _drawn(page: Page, png: bytes, style: FigureStyle) -> Drawn:
+    pixels = int.from_bytes(png[16:20])  # where a PNG states its width
+    return Drawn(page.plot.kind, page.plot.dataset, Figure(page.caption, png, round(25.4 * pixels / style.dpi, 1)))
+
+
+def _plain(part: Any) -> Any:
+    if isinstance(part, np.ndarray | np.generic):
+        return hashlib.sha256(part.astype(float).tobytes()).hexdigest()
+    return vars(part)
+
+
+def _rendered(stale: list[tuple[str, Chart, list[str]]], style: FigureStyle, jobs: int | None) -> Iterator[tuple]:
     count = (jobs or all_cores()) if len(stale) >= _WORTH_WORKERS else 1
-    with Workers(count, _renderer) as workers:
-        for (k, _, _), result in workers.map(stale) if count > 1 else ((item, _renderer()(item)) for item in stale):
-            if isinstance(result, Lost):
-                raise UserError(f"{names[k]} could not be drawn: {result}. Repeat the command with --jobs 1.")
-            # Boxes in place of letters must not pass for up to date once a font is installed.
-            fingerprint = fingerprints[k] if result.legible else ""
-            outputs.write(f"{names[k]}.png", result.png, fingerprint)
-            outputs.write(f"{names[k]}.pdf", result.pdf, fingerprint)
-            pngs[k], legible = result.png, legible and result.legible
-    if not legible:
-        say(_NO_FONT)
-    return [Drawn(plot, pngs[k]) for k, plot in enumerate(plots) if k in pngs]
+    with Workers(count, _renderer, style) as workers:
+        yield from workers.map(stale) if count > 1 else zip(stale, map(_renderer(style), stale), strict=True)
 
 
-def _renderer() -> Callable[[tuple[int, str, dict]], Rendered]:
-    from nnbench.report.figures.render import render
+def _renderer(style: FigureStyle) -> Callable[[tuple[str, Chart, list[str]]], Any]:
+    from nnbench.report.figures.drawing import render
 
-    return lambda item: render(item[1], item[2])
+    return lambda item: render(item[1], style, item[2])

@@ -1,0 +1,125 @@
+"""The fonts for a figure's text.
+
+Matplotlib embeds a font in a PDF soundly only if it has TrueType outlines, which Noto CJK and many others lack. So a
+figure is set in small TrueType copies that hold just its characters. They are also much quicker to embed.
+"""
+
+import re
+import string
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.cu2quPen import Cu2QuPen
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from matplotlib import font_manager, ft2font
+from matplotlib.path import Path as Outline
+
+BASE = "DejaVu Sans"  # comes with Matplotlib, so it is the same everywhere
+
+_CJK_SANS = (
+    *("Microsoft YaHei", "PingFang SC", "Hiragino Sans GB", "Noto Sans CJK SC", "Noto Sans SC", "Source Han Sans SC"),
+    *("WenQuanYi Micro Hei", "WenQuanYi Zen Hei", "SimHei", "Heiti TC", "Arial Unicode MS"),
+    "Noto Sans CJK JP",  # the name under which older Matplotlib lists the whole Noto collection
+    "Droid Sans Fallback",
+)
+_CJK_SERIF = ("SimSun", "Songti SC", "Noto Serif CJK SC", "Source Han Serif SC", "Noto Serif CJK JP")
+_SERIF = re.compile("times|roman|(?<!sans )serif|georgia|cambria|stix", re.IGNORECASE)
+_OF_LAYOUT = string.digits + string.ascii_lowercase + " .:-−×%()…"  # ticks, panel letters and cut names
+_UNITS = 1000  # to the em
+
+
+@dataclass(frozen=True)
+class Typeface:
+    families: list[str]
+    widths: dict[str, float]  # of each character, in ems
+    found: bool  # the font that was asked for
+    legible: bool
+
+
+@contextmanager
+def typeface(text: str, wanted: str | None) -> Iterator[Typeface]:
+    """Each character comes from the first font that has it: the wanted one, the base, or a Chinese one."""
+    first = installed(wanted) if wanted else BASE
+    lacking, shares = {symbol for symbol in text + _OF_LAYOUT if symbol != "\n"}, {}
+    for family in _candidates(first or BASE):
+        if own := sorted(symbol for symbol in lacking if _font(family).get_char_index(ord(symbol))):
+            shares[family] = own
+        if not (lacking := lacking - set(own)):
+            break
+    widths = {symbol: _glyph(family, symbol)[1] / _UNITS for family, own in shares.items() for symbol in own}
+    listed = font_manager.fontManager.ttflist
+    # Windows cannot delete a font that Matplotlib still holds open.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        # Matplotlib remembers fonts by their names, so no name may come twice.
+        paths = [Path(folder, f"{k}-{Path(folder).name}.ttf") for k in range(len(shares))]
+        for path, (family, own) in zip(paths, shares.items(), strict=True):
+            _copy(family, own).save(path)
+        entries = [font_manager.FontEntry(str(path), name=path.stem, size="scalable") for path in paths]
+        listed[:0] = entries
+        try:
+            yield Typeface([entry.name for entry in entries], widths, first is not None, not lacking)
+        finally:
+            del listed[: len(entries)]
+
+
+def _candidates(first: str) -> Iterator[str]:
+    yield from (first, BASE)
+    yield from filter(None, map(installed, _CJK_SERIF + _CJK_SANS if _SERIF.search(first) else _CJK_SANS + _CJK_SERIF))
+
+
+def installed(family: str) -> str | None:
+    """Its name as the system spells it."""
+    return _families().get(family.casefold())
+
+
+@cache
+def _families() -> dict[str, str]:
+    manager = font_manager.fontManager
+    # Matplotlib's list of fonts is cached, and lacks those installed since.
+    for path in sorted(set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}):
+        with suppress(OSError, RuntimeError, ValueError):
+            manager.addfont(path)
+    return {font.name.casefold(): font.name for font in manager.ttflist}
+
+
+@cache
+def _font(family: str) -> ft2font.FT2Font:
+    return font_manager.get_font(font_manager.findfont(font_manager.FontProperties(family=[family])))
+
+
+@cache
+def _glyph(family: str, symbol: str) -> tuple[Any, int]:
+    """Its TrueType outline, and its advance."""
+    font, glyph = _font(family), TTGlyphPen(None)
+    font.set_size(_UNITS, 72)
+    advance = font.load_char(ord(symbol), ft2font.LoadFlags.NO_HINTING).linearHoriAdvance / 2**16
+    pen = Cu2QuPen(glyph, max_err=1)
+    moves = {Outline.MOVETO: pen.moveTo, Outline.LINETO: pen.lineTo}
+    moves |= {Outline.CURVE3: pen.qCurveTo, Outline.CURVE4: pen.curveTo}
+    for points, code in Outline(*font.get_path()).iter_segments(simplify=False):
+        if code == Outline.CLOSEPOLY:
+            pen.closePath()
+        else:
+            moves[code](*map(tuple, points.reshape(-1, 2).tolist()))
+    return glyph.glyph(), round(advance)
+
+
+def _copy(family: str, symbols: list[str]) -> FontBuilder:
+    names = {symbol: f"u{ord(symbol):05X}" for symbol in symbols}
+    glyphs = {".notdef": (TTGlyphPen(None).glyph(), _UNITS)} | {names[s]: _glyph(family, s) for s in symbols}
+    copy = FontBuilder(_UNITS)
+    copy.updateHead(created=0, modified=0)
+    copy.setupGlyphOrder(list(glyphs))
+    copy.setupCharacterMap({ord(symbol): name for symbol, name in names.items()})
+    copy.setupGlyf({name: outline for name, (outline, _) in glyphs.items()})
+    copy.setupHorizontalMetrics({name: (advance, outline.xMin) for name, (outline, advance) in glyphs.items()})
+    copy.setupHorizontalHeader(ascent=900, descent=-250)
+    copy.setupNameTable({"familyName": family, "styleName": "Regular", "psName": _font(family).postscript_name})
+    copy.setupPost()
+    return copy

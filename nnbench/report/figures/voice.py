@@ -1,0 +1,97 @@
+"""How one study's figures speak and look: its words, and each algorithm's colour and mark."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from nnbench.analysis.plots.common import Quantity, Spread
+from nnbench.analysis.stored import Study
+from nnbench.arrays import Floats
+from nnbench.data.scores import ACCURACY, BALANCED_ACCURACY, MAPE
+from nnbench.report.escape import one_line
+from nnbench.report.figures.chart import Area, Axis, Key, Line, Look, Mark
+from nnbench.report.wording import Words
+
+GUIDE = Look("#555555", dashes=(5, 2.5), width=0.7)
+TRUTH = Look(width=0.7)
+EDGES = (-np.inf, np.inf)
+
+# Mostly Okabe and Ito's and Tol's. The three lengths share no factor, so colour and mark meet again only after 99
+# algorithms, and what is left in grey, mark and dashes, after 55.
+_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#882255", "#56B4E9", "#332288", "#999933", "#CC79A7", "#8C510A")
+_MARKERS = "os^Dvx<p+>d"
+_DASHES = ((), (4, 1.5), (5, 1.3, 1, 1.3), (1, 1.2), (8, 1.8))
+_PROPOSED = Look("#D7191C", "*", width=1.8, size=6.5, filled=True)
+_MOST_BANDS = 6
+
+
+def nth_look(index: int) -> Look:
+    rounds = index // (len(_COLOURS) * len(_MARKERS))
+    shade = bytes(round(level * 0.9**rounds) for level in bytes.fromhex(_COLOURS[index % len(_COLOURS)][1:]))
+    return Look(f"#{shade.hex()}", _MARKERS[index % len(_MARKERS)], _DASHES[index % len(_DASHES)])
+
+
+@dataclass(frozen=True)
+class Voice:
+    words: Words
+    looks: dict[str, Look]
+
+    @classmethod
+    def of(cls, study: Study, words: Words) -> "Voice":
+        entries = [entry for problem in study.problems for entry in problem.entries]
+        labels = dict.fromkeys([entry.cell.family[1] for entry in entries] + [entry.label for entry in entries])
+        proposed = study.judging.proposed
+        looks = {label: nth_look(k) for k, label in enumerate(label for label in labels if label != proposed)}
+        return cls(words, looks | ({proposed: _PROPOSED} if proposed else {}))
+
+    def __call__(self, key: str, /, **facts: Any) -> str:
+        return one_line(self.words(f"figure.{key}", **facts))
+
+    def name(self, label: str) -> str:
+        return one_line(self.words.label(label))
+
+    def quantity(self, quantity: Quantity) -> str:
+        if quantity.loss in ("error", "value"):
+            return self(quantity.loss)
+        if quantity.loss:
+            part = self.words(f"part.{quantity.score.part}")
+            return self.words("score.title", part=part, measure=self(quantity.loss), of=None)
+        return self.words.score(quantity.score)
+
+    def axis(self, quantity: Quantity, group: str | None = None) -> Axis:
+        title, measure = self.quantity(quantity), quantity.score.measure
+        scale: Any = "linear" if measure.higher_is_better else "auto"
+        return Axis(title[0].upper() + title[1:], scale, measure in (ACCURACY, BALANCED_ACCURACY, MAPE), group=group)
+
+    def keys(self, labels: Iterable[str]) -> list[Key]:
+        return [(self.name(label), self.looks[label]) for label in dict.fromkeys(labels)]
+
+    def marks_of(self, label: str, size: float = 1.0) -> Look:
+        look = self.looks[label]
+        return replace(look, width=0, size=look.size * size)
+
+    def lines(self, lines: dict[str, tuple[Any, Any]], *, every_point: bool = False) -> list[Mark]:
+        """The proposed algorithm lies on top. Lines that coincide have their marks at different places."""
+        made = [
+            Line(x, y, self.looks[label], None if every_point else (k + 0.5) / len(lines))
+            for k, (label, (x, y)) in enumerate(lines.items())
+        ]
+        return [*sorted(made, key=lambda line: line.look.width)]
+
+    def spreads(self, spreads: dict[str, Spread], *, every_point: bool = False) -> list[Mark]:
+        """Medians, on the bands between their quartiles if they are few."""
+        drawn = spreads.items() if has_bands(spreads) else ()
+        bands = [band(own.x, own.low, own.high, self.looks[label].colour) for label, own in drawn]
+        medians = {label: (own.x, own.median) for label, own in spreads.items()}
+        return [*bands, *self.lines(medians, every_point=every_point)]
+
+
+def has_bands(spreads: dict[str, Spread]) -> bool:
+    return len(spreads) <= _MOST_BANDS
+
+
+def band(x: Floats, low: Floats, high: Floats, colour: str) -> Area:
+    known = np.isfinite(low) & np.isfinite(high)
+    return Area(np.append(x[known], x[known][::-1]), np.append(low[known], high[known][::-1]), colour, 0.13)

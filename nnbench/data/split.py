@@ -1,6 +1,5 @@
 """Which rows train, validate and test. Only the seed and the data decide, never the algorithm."""
 
-from math import ceil
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -119,9 +118,13 @@ class Split(Options):
         if self.shuffle or (data.fixed_test and not self.by_time):
             return np.arange(data.rows) % MOST_BLOCKS
         tested = max(len(self.rows(data, 0).test) * (self.folds or 1), 1)
-        stretch = max(round(tested**0.4), ceil(tested / MOST_BLOCKS), 2 * _overlap(data) + 1)
-        place = _chronological(data, data.rows).argsort() if self.by_time else np.arange(data.rows)
-        return (data.rows - 1 - place) // stretch
+        order = _chronological(data, data.rows) if self.by_time else np.arange(data.rows)
+        # Where neighbours are alike, the rows tell as much as fewer independent ones. A forecast's lags take that up.
+        alike = 0 if data.series else max(0, *(_likeness(each.values[order], each.labels) for each in data.targets))
+        independent = tested * (1 - alike) / (1 + alike)
+        wanted = round(min(max(independent, tested**0.25, 2), tested**0.6))
+        stretches = max(min(wanted, MOST_BLOCKS, tested // (2 * _overlap(data) + 1)), 1)
+        return np.minimum((data.rows - 1 - order.argsort()) * stretches // tested, stretches - 1)
 
     def check(self, data: Dataset) -> None:
         """Refuse a split whose scores would mean nothing, and name one that works."""

@@ -99,7 +99,7 @@ def test_the_page_in_a_real_browser(awkward, width):
     dom = subprocess.run(
         [BROWSER, *flags, "--dump-dom", page], capture_output=True, encoding="utf-8", timeout=60
     ).stdout
-    assert '[true,0,5,"Verdict","<b>x</b>"]' in html.unescape(dom)
+    assert '[true,0,6,"Verdict","<b>x</b>"]' in html.unescape(dom)
     assert not re.search(r'(src|href)="(?!data:|#)', Path("report.html").read_text(encoding="utf-8"))
 
 

@@ -6,6 +6,7 @@ It uses Matplotlib's renderers, fonts and tick locators, but not its Axes: those
 import io
 import logging
 import warnings
+import zlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,7 +23,7 @@ from nnbench.report.figures.drawing.sheet import Sheet
 
 _SETTINGS = {"pdf.fonttype": 42, "svg.hashsalt": "nnbench", "text.hinting": "no_hinting", "path.snap": False}
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
-_PACKING: dict[str, dict[str, Any]] = {"png": {"compress_level": 2}, "tiff": {"compression": "tiff_lzw"}}
+_PACKING: dict[str, dict[str, Any]] = {"png": {"compress_type": zlib.Z_RLE}, "tiff": {"compression": "tiff_lzw"}}
 
 for _chatty in ("fontTools", "matplotlib.font_manager"):
     logging.getLogger(_chatty).setLevel(logging.ERROR)

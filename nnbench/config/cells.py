@@ -93,7 +93,9 @@ def _on_table(config: Config, entry: DataEntry, data: Data, given: Split, reader
     with within(f"data set '{entry.label}'"):
         split = given.resolved(dataset)
         split.check(dataset)
-        found = doubts(dataset, split)
+        preparing = part_of(entry.keys, Preparing)
+        preparing.check((*dataset.inputs, *dataset.targets))
+        found = doubts(dataset, split, preparing)
     notes = [*data.notes, *[Note("by_time")] * bool(split.by_time and not (given.by_time or dataset.series))]
     specs: dict[str, Spec] = {}
     algorithms = [algorithm for algorithm in config.algorithms if algorithm.keys.only_on != "functions"]
@@ -107,7 +109,7 @@ def _on_table(config: Config, entry: DataEntry, data: Data, given: Split, reader
                 algorithm,
                 reader,
                 described=described,
-                preparing=part_of(entry.keys, Preparing),
+                preparing=preparing,
                 split=split,
                 network=network,
                 budget=budget,

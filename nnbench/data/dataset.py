@@ -82,6 +82,11 @@ class Dataset:
     def output_width(self) -> int:
         return sum(len(column.labels or "1") for column in self.targets)
 
+    def numbers_of(self, rows: Indices) -> Indices:
+        """Where they stand in their file, from 1; else their places."""
+        known = np.zeros(0, int) if self.row_numbers is None else self.row_numbers
+        return np.append(known, np.arange(1, self.rows - len(known) + 1))[rows]
+
     def truth(self, rows: Indices) -> Floats:
         """(rows, targets)."""
         return np.column_stack([column.values[rows] for column in self.targets])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nnbench.arrays import Floats, Indices
+from nnbench.data import powers
 from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Encoding, Preparing
 from nnbench.data.notes import Note
@@ -14,10 +15,11 @@ from nnbench.errors import UserError, plural
 _SAMPLE = 5_000  # rows that settle a correlation
 _MOST_WORK = 3e8  # multiply-adds in the search for near copies
 _NEAR = 0.1
+_WILD = 3  # times the range of the middle nine tenths
 _MOST_ROWS_NAMED = 8
 
 
-def doubts(data: Dataset, split: Split) -> list[Note]:
+def doubts(data: Dataset, split: Split, preparing: Preparing) -> list[Note]:
     """Of a table from a user, under a resolved split."""
     if data.row_numbers is None:
         return []
@@ -25,9 +27,37 @@ def doubts(data: Dataset, split: Split) -> list[Note]:
     if split.shuffle and split.moves_test_rows and not split.group and is_series(data):
         found.append(Note("shuffled_series"))
     if not data.series:
+        found += _shapes(data, preparing)
         repeats = list(_repeated_rows(data))
         found += [*repeats, *_leaks(data), *_shared_subjects(data), *([] if repeats else _near_copies(data, split))]
     return found
+
+
+def _shapes(data: Dataset, preparing: Preparing) -> Iterator[Note]:
+    """Skew that a transform would take out, and values far from all others after any transform."""
+    skewed, wild = [], []
+    for column in (column for column in (*data.inputs, *data.targets) if column.labels is None):
+        known = np.flatnonzero(~np.isnan(column.values))
+        if len(known) < 20:
+            continue
+        values = column.values[known]
+        is_target = any(column is target for target in data.targets)
+        skew = (
+            powers.spans_decades(values)
+            if is_target
+            else powers.for_input(values[:: -(-len(known) // _SAMPLE)]) is not None
+        )
+        if skew and preparing.transform != "auto" and column.name not in tuple(preparing.transform):
+            skewed.append(column.name)
+        low, middle, high = np.quantile(values, [0.05, 0.5, 0.95])
+        if values.min() >= 0 and high - middle > 2 * (middle - low):  # in a long tail, large values are no surprise
+            values = np.log(values + powers.shift_for(values))
+            low, high = np.quantile(values, [0.05, 0.95])
+        if high > low and (far := (values > high + _WILD * (high - low)) | (values < low - _WILD * (high - low))).any():
+            wild.append(Note("wild_values", (column.name,), int(far.sum()), _named(data, known[far])))
+    yield from wild[:5]
+    if skewed := [name for name in skewed if name not in {note.names[0] for note in wild}]:
+        yield Note("skewed", tuple(skewed[:_MOST_ROWS_NAMED]), len(skewed))
 
 
 def _repeated_rows(data: Dataset) -> Iterator[Note]:
@@ -82,8 +112,7 @@ def _distances(new: Floats, known: Floats, rank: int) -> Floats:
 
 
 def _named(data: Dataset, rows: Indices) -> tuple[int, ...]:
-    assert data.row_numbers is not None
-    return tuple(data.row_numbers[rows[:_MOST_ROWS_NAMED]].tolist())
+    return tuple(data.numbers_of(rows[:_MOST_ROWS_NAMED]).tolist())
 
 
 def _leaks(data: Dataset) -> Iterator[Note]:

@@ -1,23 +1,45 @@
 """From the user's units and labels to the network's numbers and back. Fitted on training rows alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from nnbench.arrays import Floats, Indices, Mask
+from nnbench.data import powers
 from nnbench.data.dataset import Column, label_order
-from nnbench.options import Options, Range
+from nnbench.errors import UserError, suggest
+from nnbench.options import Options, Range, as_list
 
 Scale = tuple[float, float]
 
 _FAR = 0.25  # a value more than this share of the training range outside it is worth a note
+_REACH = 10.0
 
 
 class Preparing(Options):
-    scale: Range = Field((-1.0, 1.0), description="the range that inputs and numeric targets are scaled to")
+    scale: Literal["standard"] | Range = Field(
+        (-1.0, 1.0), description="the range that inputs and numeric targets are scaled to, or `standard` scores"
+    )
+    transform: Literal["none", "auto"] | tuple[str, ...] = Field(
+        "none", description="`auto` takes a log or root of skewed columns; or the names of columns to take the log of"
+    )
+
+    @field_validator("transform", mode="before")
+    @classmethod
+    def _read_names(cls, given: Any) -> Any:
+        word = {"true": "auto", "false": "none"}.get(str(given).lower(), str(given).lower())
+        return word if word in ("none", "auto") else as_list(given) or "none"
+
+    def check(self, columns: Sequence[Column]) -> None:
+        numbers = {column.name: column.values for column in columns if column.labels is None}
+        for name in () if isinstance(self.transform, str) else self.transform:
+            if name not in numbers:
+                raise UserError(f"transform: no column of numbers is called '{name}'. {suggest(name, numbers)}")
+            if (numbers[name] < 0).any():
+                raise UserError(f"transform: '{name}' has negative values, which have no log. Take it off the list.")
 
 
 @dataclass(frozen=True)
@@ -27,24 +49,46 @@ class Numeric:
     low: float
     high: float
     fill: float  # the median
+    power: float | None = None  # of the value plus `shift`; 0 stands for the logarithm
+    shift: float = 0.0
+    anchors: tuple[float, float] | None = None  # the transformed values that meet the scale's ends; else low and high
 
     @property
     def width(self) -> int:
         return 1
 
+    @property
+    def domain(self) -> tuple[float, float]:
+        """A transformed value plus its shift is held within these, so that no log fails and no result explodes."""
+        return (self.low + self.shift) / _REACH, (self.high + self.shift) * _REACH
+
+    def transformed(self, values: Floats) -> Floats:
+        if self.power is None:
+            return values
+        held = (values + self.shift).clip(*self.domain)
+        return held**self.power if self.power else np.log(held)
+
+    def restored(self, values: Floats) -> Floats:
+        if self.power is None:
+            return values
+        held = values.clip(*self.transformed(np.array([-np.inf, np.inf])))
+        return np.maximum((held ** (1 / self.power) if self.power else np.exp(held)) - self.shift, 0.0)
+
     def encode(self, column: Column, rows: Indices, scale: Scale) -> Floats:
         values = column.values[rows]
-        values = np.where(np.isnan(values), self.fill, values)[:, None]
-        if self.high == self.low:  # nothing was learnt about other values, so they must have no effect
+        values = self.transformed(np.where(np.isnan(values), self.fill, values))[:, None]
+        low, high = self.anchors or (self.low, self.high)
+        if high == low:  # nothing was learnt about other values, so they must have no effect
             return np.full_like(values, (scale[0] + scale[1]) / 2)
-        return (values - self.low) / (self.high - self.low) * (scale[1] - scale[0]) + scale[0]
+        return (values - low) / (high - low) * (scale[1] - scale[0]) + scale[0]
 
     def is_far(self, values: Floats) -> Mask:
         margin = _FAR * (self.high - self.low)
         return (values < self.low - margin) | (values > self.high + margin)
 
     def decode(self, outputs: Floats, scale: Scale) -> Floats:
-        return (outputs - scale[0]) / (scale[1] - scale[0]) * (self.high - self.low) + self.low
+        low, high = self.anchors or (self.low, self.high)
+        return self.restored((outputs - scale[0]) / (scale[1] - scale[0]) * (high - low) + low)
 
 
 @dataclass(frozen=True)
@@ -71,9 +115,11 @@ class Categorical:
 Variable = Numeric | Categorical
 
 
-def fit_variable(column: Column, rows: Indices) -> Variable:
-    values = column.values[rows]
-    values = np.sort(values[~np.isnan(values)])
+def fit_variable(
+    column: Column, rows: Indices, preparing: Preparing, find_power: Callable[[Floats], float | None]
+) -> Variable:
+    values = np.sort(column.values[rows])
+    values = values[~np.isnan(values)]
     if column.labels is not None:
         codes, counts = np.unique(values.astype(int), return_counts=True)
         labels = tuple(column.labels[code] for code in codes)
@@ -81,7 +127,20 @@ def fit_variable(column: Column, rows: Indices) -> Variable:
     if not len(values):
         return Numeric(column.name, column.position, 0.0, 0.0, 0.0)
     median = (values[len(values) // 2] + values[(len(values) - 1) // 2]) / 2
-    return Numeric(column.name, column.position, float(values[0]), float(values[-1]), float(median))
+    variable = Numeric(column.name, column.position, float(values[0]), float(values[-1]), float(median))
+    if values[0] == values[-1]:
+        return variable
+    if preparing.transform == "auto":
+        power = find_power(column.values[rows])
+    else:
+        power = 0.0 if preparing.transform != "none" and column.name in preparing.transform else None
+    if power is not None:
+        variable = replace(variable, power=power, shift=powers.shift_for(values))
+        values = variable.transformed(values)
+    if preparing.scale == "standard":
+        mean, spread = float(values.mean()), float(values.std())
+        return replace(variable, anchors=(mean - spread, mean + spread))
+    return variable if power is None else replace(variable, anchors=(float(values[0]), float(values[-1])))
 
 
 @dataclass(frozen=True)
@@ -94,11 +153,18 @@ class Encoding:
     def fit(
         cls, inputs: Sequence[Column], targets: Sequence[Column], rows: Indices, preparing: Preparing
     ) -> "Encoding":
-        return cls(
-            tuple(fit_variable(column, rows) for column in inputs),
-            tuple(fit_variable(column, rows) for column in targets),
-            preparing.scale,
-        )
+        scale = (-1.0, 1.0) if preparing.scale == "standard" else preparing.scale
+        fitted = tuple(fit_variable(column, rows, preparing, powers.for_input) for column in inputs)
+
+        def for_target(values: Floats) -> float | None:
+            some = slice(None, None, -(-len(rows) // powers.MOST_ROWS))
+            return (
+                powers.for_target(values[some], _encode(fitted, inputs, rows[some], scale))
+                if powers.spans_decades(values)
+                else None
+            )
+
+        return cls(fitted, tuple(fit_variable(column, rows, preparing, for_target) for column in targets), scale)
 
     @classmethod
     def joined(cls, encodings: Sequence["Encoding"]) -> "Encoding":
@@ -118,6 +184,10 @@ class Encoding:
         target = self.targets[0]
         return target if isinstance(target, Categorical) else None
 
+    @property
+    def numeric_targets(self) -> list[Numeric]:
+        return [target for target in self.targets if isinstance(target, Numeric)]
+
     def encode_inputs(self, columns: Sequence[Column], rows: Indices) -> Floats:
         return _encode(self.inputs, columns, rows, self.scale)
 
@@ -128,8 +198,7 @@ class Encoding:
     def decode(self, outputs: Floats, labels: Sequence[str] | None = None) -> Floats:
         """Numbers in the user's units; or for each of `labels` a probability, which is 0 if training never saw it."""
         if not self.classes:
-            targets = [target for target in self.targets if isinstance(target, Numeric)]
-            return np.column_stack([target.decode(outputs[:, k], self.scale) for k, target in enumerate(targets)])
+            return np.column_stack([t.decode(outputs[:, k], self.scale) for k, t in enumerate(self.numeric_targets)])
         place = {label: k for k, label in enumerate(labels or self.classes.labels)}
         probabilities = np.zeros((len(outputs), len(place)))
         probabilities[:, [place[label] for label in self.classes.labels]] = _nearest_probabilities(outputs)
@@ -150,7 +219,10 @@ def _nearest_probabilities(outputs: Floats) -> Floats:
 
 def _joined(same: Sequence[Any]) -> Variable:
     if isinstance(same[0], Numeric):
-        return replace(same[0], low=min(each.low for each in same), high=max(each.high for each in same))
+        usual = max(same, key=lambda one: sum(each.power == one.power for each in same))
+        # A transform holds only from its own lowest value on.
+        low = max(min(each.low for each in same), usual.domain[0] - usual.shift if usual.power is not None else -np.inf)
+        return replace(usual, low=low, high=max(each.high for each in same))
     return replace(same[0], labels=tuple(sorted({label for each in same for label in each.labels}, key=label_order)))
 
 

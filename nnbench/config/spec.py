@@ -91,7 +91,7 @@ class Spec(Frozen):
 
     @cached_property
     def digest(self) -> str:
-        return files.digest(self.model_dump(mode="json", exclude={"network", "budget"} if self.reference else None))
+        return files.digest(self.model_dump(mode="json", exclude={"budget"} if self.reference else None))
 
     def run_key(self, seed: int) -> str:
         return files.digest([self.digest, seed])

@@ -53,7 +53,8 @@ class Runner:
 
     def prepared(self, job: Job) -> PreparedRows:
         spec = job.spec
-        identity = spec.data.key, spec.split, spec.preparing, job.seed if spec.split.depends_on_seed else None
+        seed = job.seed if spec.split.depends_on_seed else None
+        identity = spec.data.key, spec.split, seed, spec.preparing, spec.network.loss, spec.network.class_weights
         if self._last is None or self._last[0] != identity:
             self._last = None  # free the old rows before the new ones are made
             self._last = identity, PreparedRows(self._supplies.datasets[spec.data.key], spec, job.seed)

@@ -54,7 +54,8 @@ class PreparedRows:
         ), found
 
     def fit_reference(self, name: str, seed: int) -> tuple[Predictor, dict[str, float]]:
-        return REFERENCES[name].fit(self.encoding, self.encoded["train"], self.encoded.get("validation"), seed)
+        rows, validation = self.encoded["train"], self.encoded.get("validation")
+        return REFERENCES[name].fit(self.encoding, rows, validation, seed, self._loss.class_weights)
 
     def assess(
         self, predictor: Predictor, parts: Sequence[Part] = PARTS
@@ -83,7 +84,7 @@ class PreparedRows:
         rows, parts, estimates = rows[order], parts[order], estimates[order]
         single = len(data.inputs) == 1 and data.inputs[0].labels is None and not data.series
         return Predictions(
-            rows + 1 if data.row_numbers is None else data.row_numbers[rows],
+            data.numbers_of(rows),
             parts,
             data.truth(rows),
             estimates.argmax(axis=1)[:, None].astype(float) if labels else estimates,
@@ -97,7 +98,10 @@ class PreparedRows:
     def baselines(self) -> dict[str, dict[str, float]]:
         """The scores of the constant and the linear predictor."""
         return {
-            name: self.assess(baseline.fit(self.encoding, self.encoded["train"], None, 0)[0], _BASELINE_PARTS)[0]
+            name: self.assess(
+                baseline.fit(self.encoding, self.encoded["train"], None, 0, self._loss.class_weights)[0],
+                _BASELINE_PARTS,
+            )[0]
             for name, baseline in BASELINES.items()
         }
 

@@ -123,11 +123,11 @@ class OutputFile:
     def __init__(self, path: Path, say: Say) -> None:
         if path.is_dir():
             raise UserError(f"{path} is a folder. Give -o the name of a file.")
-        self._name, self._outputs = path.name, Outputs(path.parent, say, "asked-for")
+        self.path, self._outputs = path, Outputs(path.parent, say, "asked-for")
         self._outputs.check([path.name], "Give -o another name, or delete that file first.")
 
     def write(self, content: str | bytes) -> None:
-        self._outputs.write(self._name, content)
+        self._outputs.write(self.path.name, content)
         self._outputs.finish()
 
 

@@ -135,6 +135,8 @@ def predict(
     output: Annotated[
         Path | None, Option("--output", "-o", help="A .csv or .xlsx file. [default: standard output]")
     ] = None,
+    interval: Annotated[float | None, Option(help="Add a prediction interval of this level, such as 0.9.")] = None,
+    probabilities: Annotated[bool, Option("--probabilities", help="Add each class's probability.")] = False,
     sheet: Sheet = None,
     cells: Cells = None,
     header: Header = None,
@@ -150,7 +152,8 @@ def predict(
     """Write a table's rows again, with a model's predictions in the last columns."""
     from nnbench.cli.predictions import write_predictions
 
-    write_predictions(model, table, output, _given(context, "model", "table", "output"))
+    reading = _given(context, "model", "table", "output", "interval", "probabilities")
+    write_predictions(model, table, output, interval, probabilities, reading)
 
 
 @app.command("list")

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from math import ceil, floor
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,7 +20,7 @@ from nnbench.arrays import Floats
 from nnbench.data.dataset import Column
 from nnbench.data.encoding import Encoding
 from nnbench.data.tables.keys import Layout
-from nnbench.errors import UserError, within
+from nnbench.errors import UserError, plural, within
 from nnbench.models.predictor import NetworkPredictor
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 class Model:
     members: tuple[NetworkPredictor, ...] = field(repr=False)
     layout: Layout = field(default_factory=Layout)
+    errors: tuple[tuple[float, ...], ...] = field(default=(), repr=False)  # see `bounds`
     origin: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
@@ -51,25 +53,71 @@ class Model:
         total = sum(member.estimates(columns, rows, classes.labels if classes else None) for member in self.members)
         return np.asarray(total) / len(self.members)
 
-    def predict(self, table: Any, **reading: Any) -> pd.DataFrame:
+    def bounds(self, estimates: Floats, level: float) -> tuple[Floats, Floats]:
+        """A conformal prediction interval around estimates (rows, targets).
+
+        `errors` has for each target the sorted sizes of its errors on held-out rows, after its transform.
+        """
+        if not 0 < level < 1:
+            raise UserError(f"the interval's level is {level:g}, but should be a share such as 0.9.")
+        if self.encoding.classes:
+            raise UserError("a model of classes has probabilities, not intervals. Ask for those.")
+        if not self.errors:
+            raise UserError("this model has no held-out errors to make an interval from. Use the study's best model.")
+        ends = []
+        for target, errors, values in zip(self.encoding.numeric_targets, self.errors, estimates.T, strict=True):
+            if (rank := ceil((len(errors) + 1) * level - 1e-9)) > len(errors):
+                most = floor(1000 * len(errors) / (len(errors) + 1)) / 1000
+                raise UserError(
+                    f"{len(errors)} held-out errors cannot give a level of {level:g}. Ask for {most} or less."
+                )
+            ends.append([target.restored(target.transformed(values) + side * errors[rank - 1]) for side in (-1, 1)])
+        low, high = np.transpose(ends, (1, 2, 0))
+        return low, high
+
+    def predict(
+        self, table: Any, *, interval: float | None = None, probabilities: bool = False, **reading: Any
+    ) -> pd.DataFrame:
         """A column for each target, from a DataFrame, an array, or a file with the options for reading it.
 
+        `interval`, such as 0.9, adds each target's `low` and `high`; `probabilities` adds a column for each class.
         What is missing, unseen or far outside the training range is told in warnings.
         """
         from nnbench.data.tables.new_rows import read_new_rows
 
         rows = read_new_rows(table, reading, self.encoding, self.layout)
-        for note in rows.notes:
+        answers, remarks = self.answers(rows.columns, interval, probabilities)
+        for note in (*rows.notes, *remarks):
             warnings.warn(note, stacklevel=2)
-        return self.answers(rows.columns).set_axis(rows.index)
+        return answers.set_axis(rows.index)
 
-    def answers(self, columns: Sequence[Column]) -> pd.DataFrame:
+    def predict_proba(self, table: Any, **reading: Any) -> pd.DataFrame:
+        """A column for each class, under its label."""
+        answers = self.predict(table, probabilities=True, **reading).iloc[:, 1:]
+        return answers.set_axis(self.encoding.classes.labels if self.encoding.classes else (), axis=1)
+
+    def answers(
+        self, columns: Sequence[Column], interval: float | None = None, probabilities: bool = False
+    ) -> tuple[pd.DataFrame, list[str]]:
+        """The targets come first. Also gives remarks on what cannot be right."""
         import pandas as pd
 
-        estimates = self.estimates(columns)
-        if classes := self.encoding.classes:
-            return pd.DataFrame({classes.name: np.array(classes.labels, dtype=object)[estimates.argmax(axis=1)]})
-        return pd.DataFrame(estimates, columns=self.targets)
+        estimates, classes = self.estimates(columns), self.encoding.classes
+        if probabilities and not classes:
+            raise UserError("a model of numbers has intervals, not probabilities. Ask for those.")
+        names, values = self.targets, list(estimates.T)
+        if interval is not None:
+            low, high = self.bounds(estimates, interval)
+            names = names + [f"{end} {name}" for name in names for end in ("low", "high")]
+            values += [ends[:, k] for k in range(estimates.shape[1]) for ends in (low, high)]
+        if classes:
+            names = names + [f"probability {label}" for label in classes.labels if probabilities]
+            values = [np.array(classes.labels, dtype=object)[estimates.argmax(axis=1)], *values][: len(names)]
+        negative = self.encoding.wrongly_negative(estimates)
+        remarks = [f"{plural(negative, 'prediction')} came out below zero, although no training target was"] * bool(
+            negative
+        )
+        return pd.DataFrame(dict(enumerate(values))).set_axis(names, axis=1), remarks
 
     def to_dict(self) -> dict[str, Any]:
         """A single network's keys stand at the top, where a reader looks for them."""

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from nnbench import files
 from nnbench.config.spec import Cell
-from nnbench.data.scores import TRAINING_LOSS, VALIDATION_LOSS
+from nnbench.data.scores import JUDGES, TRAINING_LOSS, VALIDATION_LOSS
 from nnbench.errors import Say
 from nnbench.models.model import Model
+from nnbench.study.committee import best_model
 from nnbench.study.plan import Job, Plan
 from nnbench.study.records import BestModel, Outcome, Predictions
 from nnbench.study.run import Runner, one_thread
@@ -28,7 +29,15 @@ def hand_over(plan: Plan, store: Store, say: Say) -> tuple[dict[str, Model], dic
     for cell in cells:
         if cell.spec.stages and (runs := [finished[key] for key in cell.runs.values() if key in finished]):
             models[names[cell.dataset, cell.algorithm]] = _single_model(plan, store, cell, runs)
-    return models, {}
+    best = {}
+    for dataset, data in plan.data.items():
+        own = [cell for cell in cells if cell.dataset == dataset and cell.spec.stages]
+        runs_of = {cell.algorithm: [finished[key] for key in cell.runs.values() if key in finished] for cell in own}
+        if any(runs_of.values()):
+            score = JUDGES.get(plan.judging.score or "") or own[0].spec.default_score
+            name = names[dataset, None]
+            models[name], best[dataset] = best_model(data.dataset, own, runs_of, score, store, name)
+    return models, best
 
 
 def model_names(plan: Plan) -> dict[tuple[str, str | None], str]:

@@ -1,0 +1,124 @@
+"""The model to use: one algorithm's networks of all seeds together, and how good they are on unseen rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nnbench.arrays import Floats, Indices
+from nnbench.config.spec import Cell
+from nnbench.data import scores
+from nnbench.data.dataset import Dataset
+from nnbench.data.scores import Score
+from nnbench.data.split import Rows
+from nnbench.models.model import Model
+from nnbench.models.predictor import NetworkPredictor
+from nnbench.study.influence import influences
+from nnbench.study.records import BestModel, Outcome
+from nnbench.study.store import Store
+from nnbench.study.training import tallies
+
+MOST_MEMBERS = 30
+STUCK = 3.0  # a run whose training loss is this many times the median is left out
+OPTIMISM = 1.25  # see _chosen
+
+_MOST_ERRORS = 999  # evenly spaced ones stand for more
+
+
+@dataclass(frozen=True)
+class _Member:
+    predictor: NetworkPredictor
+    rows: Rows
+
+
+def best_model(
+    data: Dataset, cells: Sequence[Cell], runs_of: dict[str, list[Outcome]], score: Score, store: Store, file: str
+) -> tuple[Model, BestModel]:
+    """Validation rows choose the algorithm, and training rows its members. Test rows only score the result."""
+    cell, criterion = _chosen([cell for cell in cells if runs_of[cell.algorithm]], runs_of, score)
+    runs = runs_of[cell.algorithm][:MOST_MEMBERS]
+    usual = np.median([run.scores["loss"] for run in runs])
+    runs = [run for run in runs if run.scores["loss"] <= STUCK * usual]
+    members = [
+        _Member(Model.from_dict(store.record(run.key).model).members[0], cell.spec.split.rows(data, run.seed))
+        for run in runs
+    ]
+    model = Model(tuple(member.predictor for member in members), data.layout)
+    tested, estimates = _held_out(data, members, [member.rows.test for member in members])
+    found: dict[str, float] = {}
+    for tally in tallies(data, tested, estimates) if len(tested) else ():
+        found |= tally.scores("test")
+    if data.kind == "regression":
+        # A test set that every seed shares must leave no trace in the model.
+        own = cell.spec.split.moves_test_rows
+        held_out = (
+            (tested, estimates) if own else _held_out(data, members, [member.rows.validation for member in members])
+        )
+        model = replace(model, errors=_errors(model, data, *held_out))
+    origin = {"dataset": cell.dataset, "algorithm": cell.algorithm, "seeds": [run.seed for run in runs]}
+    unseen = [(member.predictor, member.rows.test if len(tested) else member.rows.validation) for member in members]
+    influence_score, inputs = influences(data, model, unseen, score)
+    account = BestModel(
+        file=file,
+        algorithm=cell.algorithm,
+        members=len(members),
+        chosen_by="validation" if criterion.part == "validation" else "training",
+        rows=len(tested),
+        scores=found,
+        influence_score=influence_score,
+        influences=inputs,
+    )
+    return replace(model, origin=origin | {"chosen_by": criterion.key, "scores": found}), account
+
+
+def _chosen(cells: Sequence[Cell], runs_of: dict[str, list[Outcome]], score: Score) -> tuple[Cell, Score]:
+    """By the mean error on validation rows.
+
+    Most runs keep the network that did best on those very rows, which flatters them. A method that ends in `br`
+    does not, so another must beat it by the factor OPTIMISM. Without validation rows the closest fit is the most
+    overfitted, so `br` is taken if it is there.
+    """
+    first = runs_of[cells[0].algorithm][0]
+    part: scores.Part = "validation" if "validation" in first.rows else "train"
+    measure = score.measure if score.measure in (scores.ACCURACY, scores.BALANCED_ACCURACY) else None
+    criterion = Score(
+        part, measure or (scores.ACCURACY if cells[0].spec.data.task == "classification" else scores.RMSE)
+    )
+    if len(cells[0].spec.data.targets) > 1 and not cells[0].spec.data.series:
+        criterion = Score(part, scores.LOSS)
+
+    def error(cell: Cell) -> tuple[bool, float, float]:
+        runs = runs_of[cell.algorithm]
+        mean = float(np.mean([run.scores.get(criterion.key, criterion.sign * np.inf) for run in runs]))
+        unflattered = "effective_weights" in runs[0].facts
+        handicap = 1.0 if unflattered or cell.spec.data.whole else OPTIMISM if part == "validation" else np.inf
+        size = 1 - mean if criterion.measure.higher_is_better else mean
+        loss = float(np.median([run.scores.get(Score(part, scores.LOSS).key, np.inf) for run in runs]))
+        return (
+            len(runs) < len(cell.runs) / 2,
+            handicap * (size + 0.01 * criterion.measure.higher_is_better + 1e-300),
+            loss,
+        )
+
+    return min(cells, key=error), criterion
+
+
+def _held_out(data: Dataset, members: Sequence[_Member], rows_of: Sequence[Indices]) -> tuple[Indices, Floats]:
+    """The rows that some member was not trained on, each with the mean estimate of those members."""
+    totals, counts = np.zeros((data.rows, data.output_width)), np.zeros(data.rows)
+    for member, rows in zip(members, rows_of, strict=True):
+        if len(rows):
+            totals[rows] += member.predictor.estimates(data.inputs, rows, data.targets[0].labels)
+            counts[rows] += 1
+    rows = np.flatnonzero(counts)
+    return rows, totals[rows] / counts[rows, None]
+
+
+def _errors(model: Model, data: Dataset, rows: Indices, estimates: Floats) -> tuple[tuple[float, ...], ...]:
+    if not len(rows):
+        return ()
+    ranks = np.unique(np.ceil(np.arange(1, _MOST_ERRORS + 1) * len(rows) / (_MOST_ERRORS + 1)).astype(int) - 1)
+    return tuple(
+        tuple(np.sort(np.abs(target.transformed(true) - target.transformed(said)))[ranks].tolist())
+        for target, true, said in zip(model.encoding.numeric_targets, data.truth(rows).T, estimates.T, strict=True)
+    )

@@ -1,0 +1,146 @@
+"""The committee, its honest scores and intervals, the inputs that matter, and the reference models."""
+
+import io
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import make_classification
+
+from nnbench import UserError, load_model
+from nnbench.data.dataset import Column
+from nnbench.data.encoding import Encoding, Preparing
+from nnbench.models.references import REFERENCES
+from nnbench.study.store import Store
+from tests.helpers import cli, records, study, write
+
+BEST = "results/study/models/t.best.json"
+CONFIG = {
+    "dataset": {"file": "t.csv", "target": "y", "scale": "standard"},
+    "algorithms": ["random", "br"],
+    "network": {"hidden": 4},
+    "budget": {"iterations": 30},
+    "seeds": 12,
+}
+
+
+def table(rows, seed=0):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.uniform(-1, 1, (rows, 3)), columns=["useless", "strong", "weak"])
+    return frame.assign(y=2 * frame["strong"] ** 2 + 0.4 * frame["weak"] + rng.normal(0, 0.1, rows))
+
+
+def best_of(frame, **changes):
+    write("t.csv", frame.to_csv(index=False))
+    results = study(CONFIG | changes)
+    return load_model(BEST), Store(results.folder).index().best["t"]
+
+
+def test_the_best_model_is_the_mean_of_its_seeds_and_its_scores_and_intervals_hold_on_fresh_rows():
+    (model, account), fresh = best_of(table(300)), table(3000, seed=1)
+    answers = model.predict(fresh, interval=0.9)
+    stored = [json.loads(path.read_bytes()) for path in records("results/study")]
+    members = [type(model).from_dict(run["model"]) for run in stored if run["spec"]["stages"][0]["name"] == "br"]
+    assert (account.algorithm, account.members) == ("br", 12)
+    assert answers["y"].to_numpy() == pytest.approx(np.mean([member.predict(fresh)["y"] for member in members], axis=0))
+    assert account.scores["test_rmse"] == pytest.approx(((answers["y"] - fresh["y"]) ** 2).mean() ** 0.5, rel=0.12)
+    assert 0.87 < fresh["y"].between(answers["low y"], answers["high y"]).mean() < 0.95
+    with pytest.raises(UserError, match="or less"):
+        model.predict(fresh, interval=0.9999)
+
+
+def test_noise_gets_no_flattering_score():
+    _, account = best_of(table(60).assign(y=np.random.default_rng(2).normal(size=60)), algorithms=["lm"])
+    assert account.scores["test_r2"] < 0.05
+
+
+def test_the_inputs_that_matter_and_the_response_to_them():
+    strong, weak, useless = best_of(table(200))[1].influences
+    assert [each.name for each in (strong, weak, useless)] == ["strong", "weak", "useless"]
+    # Shuffling an input adds twice the variance of its term to the noise's.
+    assert strong.importance == pytest.approx((2 * 16 / 45 + 0.01) ** 0.5 - 0.1, rel=0.15)
+    assert abs(useless.importance) < 0.01
+    assert np.polyfit(strong.grid, np.ravel(strong.response), 2)[0] == pytest.approx(2, rel=0.1)
+
+
+def test_a_test_file_leaves_no_trace_in_the_model():
+    models = []
+    for offset in (0, 50):
+        write("test.csv", (table(20, seed=1) + offset).to_csv(index=False))
+        model, _ = best_of(table(100), dataset=CONFIG["dataset"] | {"test_file": "test.csv"}, seeds=3)
+        models.append((model.members, model.errors))
+    assert models[0] == models[1]
+
+
+def test_predict_gives_intervals_and_remarks_on_a_negative_amount():
+    frame = table(80).assign(y=lambda frame: 1.01 + frame["weak"])
+    best_of(frame, seeds=6)
+    done = cli("predict", BEST, write("new.csv", "useless,strong,weak\n0,0,-1.2\n"), "--interval", 0.8)
+    assert list(pd.read_csv(io.StringIO(done.out)))[-3:] == ["predicted y", "low y", "high y"]
+    assert "below zero" in done.err
+    assert cli("predict", BEST.replace("best", "br"), "new.csv", "--interval", 0.8).code == 2
+    assert cli("predict", BEST, "new.csv", "--probabilities").code == 2
+
+
+def test_a_rare_class_is_judged_by_balanced_accuracy_and_has_probabilities():
+    x, y = make_classification(600, 4, weights=[0.95], flip_y=0, class_sep=2, random_state=0)
+    frame = pd.DataFrame(x).add_prefix("x").assign(y=np.array(["no", "yes"])[y])
+    network = {"hidden": 3, "loss": "cross-entropy", "class_weights": "balanced"}
+    model, account = best_of(frame, network=network, seeds=5, algorithms=["br"])
+    assert set(pd.read_csv("results/study/summary.csv")["score"]) == {"test_balanced_accuracy"}
+    assert account.scores["test_recall[yes]"] > 0.7
+    probabilities = model.predict_proba(frame)
+    assert probabilities.sum(axis=1).to_numpy() == pytest.approx(1)
+    assert list(probabilities.idxmax(axis=1)) == list(model.predict(frame)["y"])
+    assert cli("predict", BEST, "t.csv", "--probabilities").out.startswith("x0,x1,x2,x3,y,predicted y,probability no,")
+
+
+@pytest.mark.parametrize("name", ["forest", "boosting", "svr", "gp"])
+def test_a_reference_model_fits_what_a_line_cannot_and_is_not_stored(name):
+    write("t.csv", table(100).to_csv(index=False))
+    datasets = [CONFIG["dataset"], {"name": "two-spirals", "rows": 150, "turns": 1}]
+    config = {"datasets": datasets, "algorithms": [name, "linear"], "seeds": 1}
+    results = study(config)
+    numbers, line, classes, _ = (row for _, row in results.runs.iterrows())
+    assert numbers["test_rmse"] < 0.5 * line["test_rmse"]
+    assert classes["test_accuracy"] > 0.85
+    assert not Path("results/study/models").exists()
+    rows = results.predictions(0, name, "t").query("part == 'test'")
+    assert ((rows["true"] - rows["predicted"]) ** 2).mean() ** 0.5 == pytest.approx(numbers["test_rmse"])
+    assert study(config | {"budget": {"iterations": 3}, "network": {"hidden": 2}}).trained == 0
+
+
+def test_a_reference_model_that_would_be_too_slow_is_refused():
+    rows = REFERENCES["gp"].most_rows.most + 1
+    with pytest.raises(UserError, match="rows for gp"):
+        study({"dataset": {"name": "friedman", "rows": rows}, "algorithm": "gp"})
+
+
+def test_transforms_and_standard_scores_are_learnt_from_the_training_rows():
+    rng = np.random.default_rng(0)
+    values = {"skewed": rng.lognormal(0, 2, 400), "zeros": rng.lognormal(0, 2, 400) * (np.arange(400) % 9 > 0)}
+    columns = [Column(name, each) for name, each in (values | {"plain": rng.normal(size=400)}).items()]
+    train, preparing = np.arange(300), Preparing(scale="standard", transform="auto")
+    encoding = Encoding.fit(columns, columns[:1], train, preparing)
+    logs = np.log(values["skewed"][train])
+    encoded = encoding.encode_inputs(columns, train)
+    assert encoded[:, 0] == pytest.approx((logs - logs.mean()) / logs.std())
+    assert (encoded.mean(axis=0), encoded.std(axis=0)) == (pytest.approx([0] * 3, abs=1e-9), pytest.approx([1] * 3))
+    assert [variable.power for variable in encoding.inputs] == [0, 0, None]
+    assert encoding.decode(encoding.encode_targets(columns[:1], train))[:, 0] == pytest.approx(values["skewed"][train])
+    wild = [Column("", np.array([-5.0, 0.0, 1e300]))] * 3
+    assert np.isfinite(encoding.encode_inputs(wild, np.arange(2))).all()
+    assert 0 <= encoding.decode(np.array([[-1e9], [1e9]])).min() < encoding.decode(np.array([[1e9]])).max() < np.inf
+
+
+def test_the_audit_names_skew_and_wild_values():
+    frame = table(200).assign(useless=np.random.default_rng(0).lognormal(0, 1.5, 200))
+    frame.loc[7, "weak"] = 55
+    write("t.csv", frame.to_csv(index=False))
+    for transform, kinds in (("none", ["wild_values", "skewed"]), ("useless", ["wild_values"])):
+        config = CONFIG | {"dataset": CONFIG["dataset"] | {"transform": transform}, "seeds": 1}
+        doubts = Store(study(config).folder).index().cells[0].doubts
+        assert [note.kind for note in doubts] == kinds
+        assert (doubts[0].names, doubts[0].rows) == (("weak",), (9,))

@@ -79,6 +79,11 @@ class Split(Options):
         if by_time is None:
             in_order = self.shuffle is False and _dates_run_one_way(data)
             by_time = bool(data.series) or (not (self.shuffle or grouped) and (in_order or is_series(data)))
+        if by_time and data.time and (undated := int(np.isnan(data.time.values[: data.rows - data.fixed_test]).sum())):
+            raise UserError(
+                f"the rows form a series, but '{data.time.name}' has no date in {plural(undated, 'row')}. Fill them "
+                "in; or set `split: {by_time: false, shuffle: false}` if the file is in the order of time."
+            )
         return self.model_copy(
             update={
                 "test": 0.0 if self.folds or data.fixed_test else self.test,

@@ -8,8 +8,8 @@ budget: {iterations: 200}
 
 algorithms:
   - ipso
-  # Without control genes all 20 units stay, and a step costs 25 evaluations in place of 550.
+  # Without control genes all 20 units stay, and a step scores each particle once and tries no flips.
   - {name: ipso, label: no-control-genes, control_genes: false}
   - {name: ipso, label: constant-inertia, inertia_decay: 0}
   - {name: ipso, label: no-mutation, mutation_rate: 0}
-  - {name: pso, label: none-of-them}
+  - {name: basic-pso, label: none-of-them}

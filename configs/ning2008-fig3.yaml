@@ -8,7 +8,7 @@ budget: {iterations: 2000, target: 0.001}
 
 algorithms:
   - {name: bp, structure_from: ipso}
-  - {name: pso, structure_from: ipso}
+  - {name: basic-pso, label: pso, structure_from: ipso}
   - ipso
 
 # The paper shows one run of each; we judge its figures against our median run.

@@ -9,7 +9,7 @@ budget: {iterations: 200}
 
 algorithms:
   - {name: bp, network: {hidden: 5}}
-  - {name: pso, network: {hidden: 5}}
+  - {name: basic-pso, label: pso, network: {hidden: 5}}
   - ipso
 
 sweep:

@@ -9,7 +9,7 @@ budget: {iterations: 200}
 algorithms:
   # As in the paper, the other two train the structure that IPSO found.
   - {name: bp, structure_from: ipso}
-  - {name: pso, structure_from: ipso}
+  - {name: basic-pso, label: pso, structure_from: ipso}
   - ipso
 
 published:

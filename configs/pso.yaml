@@ -3,7 +3,7 @@
 # ipso.yaml, pso.yaml and bp.yaml share their problem and budget, so `nnbench compare` joins them in one table.
 
 dataset: two-sines  # y = sin(10 pi x) + sin(20 pi x), 51 points on [0, 0.1]
-algorithm: pso  # `nnbench list` shows its options
+algorithm: {name: basic-pso, label: pso}  # `nnbench list` shows its options; `pso` is the usual, stronger swarm
 seeds: 30
 
 network:

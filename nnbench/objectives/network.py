@@ -80,7 +80,7 @@ class NetworkObjective(Objective):
         if request == "gradient":
             return GRADIENT_PRICE
         if request == "flips":
-            return self.network.units
+            return flips_price(self.network)
         network = self.network.keeping(mask)[0]
         if request == "refit":
             return refit_price(network, self._rows, self._options.softmax)
@@ -131,6 +131,15 @@ def normal_equations_price(network: Network, rows: int) -> int:
     jacobian = 1 + 2 * network.outputs
     product = network.outputs * (network.dim + 1) / 2
     return ceil(jacobian + product + network.dim**2 / (3 * rows))
+
+
+def flips_price(network: Network) -> float:
+    """A forward pass; then for each output and each unit of the last layer, two multiply-adds give its squared error.
+
+    A unit of an earlier layer takes a forward pass of its own.
+    """
+    last = network.hidden[-1]
+    return 1 + 2 * network.outputs * last / network.dim + network.units - last
 
 
 def inverse_price(network: Network, rows: int) -> int:

@@ -20,7 +20,7 @@ class BackPropagation(Optimizer):
     """Batch gradient descent with momentum and an adaptive rate, as MATLAB's traingdx.
 
     Rumelhart, Hinton and Williams 1986; the adaptive rate is Vogl et al. 1988. With `momentum: 0` and
-    `adaptive: false` it is plain gradient descent. The gradient is that of the mean squared error.
+    `adaptive: false` it is plain gradient descent. The gradient is that of the mean loss over the rows.
     """
 
     name = "bp"

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from math import exp
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from pydantic import Field
 
-from nnbench.optimizers.swarm import SwarmOptimizer
+from nnbench.optimizers.swarm import Swarm, SwarmOptimizer
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -21,7 +22,7 @@ class ImprovedSwarm(SwarmOptimizer):
 
     Ning, Zhang and Tian 2008. Departures: eq. 2 prints the old velocity in the move, and eq. 5 gives each
     particle its own trails, while the abstract says that they are shared; both readings are options.
-    Eq. 4 is garbled in the text and read as v ← −rand·v.
+    Eq. 4 is garbled in the text and read as v ← −rand·v. A function has no units, so there the swarm has no genes.
     """
 
     name = "ipso"
@@ -42,17 +43,18 @@ class ImprovedSwarm(SwarmOptimizer):
 
     def train(self, task: Task, rng: Generator) -> None:
         genes = np.tile(task.mask, (self.particles, 1))
-        if self.control_genes:
+        judge_flips = self.judge_flips if self.control_genes and task.hidden else None
+        if judge_flips:
             drawn = 1 if task.continues else 0  # the network of the stage before keeps its units
             genes[drawn:] = rng.random(genes[drawn:].shape) < 0.5
         trails = np.ones((2, 1 if self.pheromone == "shared" else self.particles, task.hidden))
-        swarm = self.launch(task, rng, genes)
+        swarm = Swarm(self, task, rng, genes)
         loss = swarm.personal_loss.copy()
         for step, progress in enumerate(task.steps(), start=1):
-            if self.control_genes and self.judge_flips == "before-move":
+            if judge_flips == "before-move":
                 genes = self.update_genes(genes, trails, loss, task.flip_losses(swarm.position, genes), rng)
-            self.fly(swarm, self.inertia(progress), task)
-            if self.control_genes and self.judge_flips == "after-move":
+            swarm.fly(self.inertia(progress))
+            if judge_flips == "after-move":
                 loss = task.loss(swarm.position, genes)
                 genes = self.update_genes(genes, trails, loss, task.flip_losses(swarm.position, genes), rng)
             loss = task.loss(swarm.position, genes)
@@ -62,7 +64,7 @@ class ImprovedSwarm(SwarmOptimizer):
 
     def inertia(self, progress: float) -> float:
         """Eq. 3."""
-        return self.inertia_end + (self.inertia_start - self.inertia_end) * np.exp(-self.inertia_decay * progress)
+        return self.inertia_end + (self.inertia_start - self.inertia_end) * exp(-self.inertia_decay * progress)
 
     def mutate(self, velocity: Floats, rng: Generator) -> None:
         """Eq. 4, in place on the worst particle's velocity (dim,)."""

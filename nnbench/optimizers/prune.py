@@ -50,18 +50,18 @@ class Prune(Optimizer):
             self.shrink_within_target(task, steps, current, task.target)
 
     def shrink_within_target(self, task: Task, steps: Iterator[float], current: Candidate, target: float) -> None:
-        while current.loss > target:
+        while task.without_decay(current) > target:
             trained = self.retrain(task, steps, current, self.epochs, enough=target)
-            if trained.loss > max(target, _STUCK * current.loss):
+            if task.without_decay(trained) > target and trained.loss > _STUCK * current.loss:
                 weights = task.initial(2)[1]  # the first is the network that is stuck
                 trained = Candidate(weights, task.mask, task.loss(weights))
             current = trained
         # A network that only just meets the target has its units badly placed for losing one.
         current = self.retrain(task, steps, current, self.epochs, enough=self.margin * target)
-        while current.loss <= target:
+        while task.without_decay(current) <= target:
             for smaller in removals(task, current)[: self.tries]:
                 current = self.retrain(task, steps, smaller, self.epochs, enough=self.margin * target)
-                if current.loss <= target:
+                if task.without_decay(current) <= target:
                     break
             else:
                 return
@@ -86,11 +86,12 @@ class Prune(Optimizer):
         enough: float = 0.0,
         until: float = 1.0,
     ) -> Candidate:
-        weights, mask, loss = network
-        descent = LevenbergMarquardt.parse({}).descend(task, weights, mask, loss)
-        while loss > enough and epochs > 0 and next(steps) < until and (step := next(descent, None)):
-            (weights, loss), epochs = step, epochs - 1
-        return Candidate(weights, mask, loss)
+        descent = LevenbergMarquardt.parse({}).descend(task, *network)
+        for _ in range(epochs):
+            if task.without_decay(network) <= enough or next(steps) >= until or not (step := next(descent, None)):
+                break
+            network = Candidate(step[0], network.mask, step[1])
+        return network
 
 
 def removals(task: Task, network: Candidate) -> list[Candidate]:

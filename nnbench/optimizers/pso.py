@@ -1,33 +1,67 @@
-"""Basic particle swarm optimization."""
+"""Particle swarm optimization with constant inertia."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
+import numpy as np
 from pydantic import Field
 
-from nnbench.optimizers.swarm import SwarmOptimizer
+from nnbench.optimizers.swarm import ON_FUNCTIONS, Swarm, SwarmOptimizer, compiled
 
 if TYPE_CHECKING:
     from numpy.random import Generator
+    from numpy.typing import NDArray
 
     from nnbench.search.task import Task
 
 
-class ParticleSwarm(SwarmOptimizer):
-    """Particle swarm with constant inertia: the "basic PSO" of Ning, Zhang and Tian 2008.
+class BasicSwarm(SwarmOptimizer):
+    """The "basic PSO" of Ning, Zhang and Tian 2008, for reproducing that paper. As a rival, use `pso`.
 
-    Kennedy and Eberhart 1995. The defaults are that study's where it gives them. For the usual
-    constricted swarm set `inertia: 0.729, c1: 1.494, c2: 1.494`.
+    Kennedy and Eberhart 1995. The defaults are that study's where it gives them. With them the swarm never settles,
+    and only the velocity limit holds it together.
     """
 
-    name = "pso"
-    aliases = ("bpso", "basic-pso")
+    name = "basic-pso"
+    aliases: ClassVar[tuple[str, ...]] = ("bpso",)
 
     inertia: float = Field(0.9, ge=0, description="share of the velocity that carries over")
 
     def train(self, task: Task, rng: Generator) -> None:
-        swarm = self.launch(task, rng)
+        swarm = Swarm(self, task, rng)
         for _ in task.steps():
-            self.fly(swarm, self.inertia, task)
+            swarm.fly(self.inertia)
             swarm.remember(task.loss(swarm.position))
+
+
+class ParticleSwarm(BasicSwarm):
+    """The usual constricted particle swarm, in which every particle follows the best of all.
+
+    Clerc and Kennedy 2002, written with an inertia as by Eberhart and Shi 2000. Where there are bounds, a particle
+    rebounds from them at half its speed, as in Standard PSO 2011; else the whole swarm can stick there.
+    """
+
+    name = "pso"
+    aliases = ()
+    at_wall = -0.5
+
+    inertia: float = Field(0.729, ge=0, description="share of the velocity that carries over")
+    c1: float = Field(1.494, ge=0, description="pull towards the particle's own best")
+    c2: float = Field(1.494, ge=0, description="pull towards the swarm's best")
+    velocity_limit: float = Field(1.0, gt=0, description=f"largest speed in each dimension; {ON_FUNCTIONS}")
+    initial_velocity: tuple[float, float] = Field((-0.1, 0.1), description="range of the first velocities, likewise")
+
+    def random_bits(self, count: int, rng: Generator) -> NDArray[np.uint64]:
+        return compiled(split_mix)(np.uint64(rng.bit_generator.random_raw()), count)
+
+
+def split_mix(state: np.uint64, count: int) -> NDArray[np.uint64]:
+    """SplitMix64 (Steele, Lea and Flood 2014). No draw waits for the one before, so several are made at once."""
+    bits = np.empty(count, np.uint64)
+    for k in range(count):
+        state += np.uint64(0x9E3779B97F4A7C15)
+        mixed = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+        mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+        bits[k] = mixed ^ (mixed >> np.uint64(31))
+    return bits

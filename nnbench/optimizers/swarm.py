@@ -1,9 +1,13 @@
-"""What basic and improved PSO share: the particles and their flight."""
+"""What the particle swarms share: the particles and their flight.
+
+The loops over particles and dimensions are compiled when a swarm first needs them.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -12,70 +16,112 @@ from nnbench.search.optimizer import Optimizer
 
 if TYPE_CHECKING:
     from numpy.random import Generator
+    from numpy.typing import NDArray
 
     from nnbench.arrays import Floats, Mask
     from nnbench.search.task import Task
 
-    Pulls = Iterator[tuple[Floats, Floats]]
+    Draws = NDArray[np.uint32]  # each stands for a number in [0, 1): itself over 2³²
 
 _DRAWN_AT_ONCE = 20_000  # random numbers; a small swarm would spend more on the calls than on the draws
+ON_FUNCTIONS = "on a function, in tenths of the box's width"
+
+
+@cache
+def compiled(loop: Callable[..., Any]) -> Any:
+    from nnbench.models.network import compiling  # loads Numba, which a driver of workers never needs
+
+    return compiling.compiled(loop)
+
+
+def _fly(
+    particles: Floats,
+    limits: Floats,
+    r1: Draws,
+    r2: Draws,
+    inertia: float,
+    c1: float,
+    c2: float,
+    by_new: bool,
+    at_wall: float,
+) -> None:
+    """Eq. 2 of Ning et al. 2008: v ← ω·v + c1·r1·(pbest − x) + c2·r2·(gbest − x), and x ← x + v."""
+    global_best, fastest, low, high = limits[0], limits[1], limits[2], limits[3]
+    c1, c2 = c1 / 2**32, c2 / 2**32
+    for i in range(len(r1)):
+        position, velocity, personal_best = particles[0, i], particles[1, i], particles[2, i]
+        for d in range(len(position)):
+            x, old = position[d], velocity[d]
+            new = inertia * old + c1 * r1[i, d] * (personal_best[d] - x) + c2 * r2[i, d] * (global_best[d] - x)
+            new = min(max(new, -fastest[d]), fastest[d])
+            x += new if by_new else old
+            position[d] = inside = min(max(x, low[d]), high[d])
+            velocity[d] = new if inside == x else at_wall * new
+
+
+def _remember(particles: Floats, limits: Floats, personal_loss: Floats, loss: Floats) -> None:
+    global_best, global_loss, leader = limits[0], np.inf, -1
+    for i in range(len(loss)):
+        global_loss = min(global_loss, personal_loss[i])
+    for i in range(len(loss)):
+        if loss[i] < personal_loss[i]:
+            position, personal_best, personal_loss[i] = particles[0, i], particles[2, i], loss[i]
+            for d in range(len(position)):
+                personal_best[d] = position[d]
+        if loss[i] < global_loss:
+            global_loss, leader = loss[i], i
+    if leader >= 0:
+        for d in range(len(global_best)):
+            global_best[d] = particles[0, leader, d]
 
 
 class Swarm:
-    """Arrays of shape (particles, dim). Each row of `global_best` is the best of all personal bests."""
+    """`position`, `velocity` and `personal_best` are (particles, dim), and `global_best` is (dim,)."""
 
-    def __init__(self, position: Floats, velocity: Floats, loss: Floats, pulls: Pulls) -> None:
-        self.position, self.velocity, self.pulls = position, velocity, pulls
-        self.personal_best, self.global_best = position.copy(), position.copy()
-        self.personal_loss, self.global_loss = np.full(len(position), np.inf), np.inf
-        self.remember(loss)
+    def __init__(self, options: SwarmOptimizer, task: Task, rng: Generator, masks: Mask | None = None) -> None:
+        start, (low, high) = task.initial(options.particles), task.bounds
+        unit = 1.0 if task.hidden else (high - low) / 10  # a network's usual box is ten wide
+        velocity = unit * rng.uniform(*sorted(options.initial_velocity), size=start.shape)  # type: ignore[call-overload]
+        box = (low, high) if task.bounded else (-np.inf, np.inf)
+        # Each array that a compiled loop is handed costs time, so they travel in two stacks.
+        self._particles = np.array([start, velocity, start])
+        self._limits = np.array(np.broadcast_arrays(start[0], unit * options.velocity_limit, *box))
+        self.position, self.velocity, self.personal_best = self._particles
+        self.global_best, self.personal_loss = self._limits[0], np.full(len(start), np.inf)
+        self._settings = options.c1, options.c2, options.move_by == "new", options.at_wall
+        self._draws = options.draws(start.shape, rng)
+        self._fly, self._remember = compiled(_fly), compiled(_remember)
+        self.remember(task.loss(self.position, masks))
+
+    def fly(self, inertia: float) -> None:
+        self._fly(self._particles, self._limits, *next(self._draws), inertia, *self._settings)
 
     def remember(self, loss: Floats) -> None:
-        np.copyto(self.personal_best, self.position, where=(loss < self.personal_loss)[:, None])
-        np.minimum(self.personal_loss, loss, out=self.personal_loss)
-        best = loss.argmin()
-        if loss[best] < self.global_loss:
-            self.global_best[:], self.global_loss = self.position[best], loss[best]
+        """Update the bests from the loss (particles,) of the present positions."""
+        self._remember(self._particles, self._limits, self.personal_loss, loss)
 
 
 class SwarmOptimizer(Optimizer):
+    """With the defaults of Ning, Zhang and Tian 2008."""
+
+    at_wall: ClassVar[float] = 1.0  # factor on a velocity that has met the side of the box
+
     particles: int = Field(25, ge=1, description="size of the swarm")
     c1: float = Field(2.05, ge=0, description="pull towards the particle's own best")
     c2: float = Field(2.05, ge=0, description="pull towards the swarm's best")
-    velocity_limit: float = Field(0.5, gt=0, description="largest speed in each dimension")
-    initial_velocity: tuple[float, float] = Field((0.0, 1.0), description="range of the first velocities")
+    velocity_limit: float = Field(0.5, gt=0, description=f"largest speed in each dimension; {ON_FUNCTIONS}")
+    initial_velocity: tuple[float, float] = Field((0.0, 1.0), description="range of the first velocities, likewise")
     move_by: Literal["new", "old"] = Field("new", description="which velocity moves the particle")
 
     def points_held(self) -> int:
         return self.particles
 
-    def launch(self, task: Task, rng: Generator, masks: Mask | None = None) -> Swarm:
-        position = task.initial(self.particles)
-        velocity = rng.uniform(*sorted(self.initial_velocity), size=position.shape)  # type: ignore[call-overload]
-        return Swarm(position, velocity, task.loss(position, masks), self.pulls(position.shape, rng))
-
-    def pulls(self, shape: tuple[int, ...], rng: Generator) -> Pulls:
-        """For each step c1·r1 and c2·r2, both (particles, dim), with r1 and r2 uniform in [0, 1)."""
+    def draws(self, shape: tuple[int, ...], rng: Generator) -> Iterator[tuple[Draws, Draws]]:
+        """For each step r1 and r2, both (particles, dim). Each 64 random bits make two numbers."""
         steps = max(1, _DRAWN_AT_ONCE // (2 * shape[0] * shape[1]))
         while True:
-            # Drawing is the dearest part of a flight, so each 64 random bits make two numbers.
-            drawn = rng.bit_generator.random_raw(steps * shape[0] * shape[1]).view(np.uint32)
-            own, shared = drawn.astype(float).reshape(2, steps, *shape)
-            own *= self.c1 / 2**32
-            shared *= self.c2 / 2**32
-            yield from zip(own, shared, strict=True)
+            r1, r2 = self.random_bits(steps * shape[0] * shape[1], rng).view(np.uint32).reshape(2, steps, *shape)
+            yield from zip(r1, r2, strict=True)
 
-    def fly(self, swarm: Swarm, inertia: float, task: Task) -> None:
-        """Eq. 2 of Ning et al. 2008: v ← ω·v + c1·r1·(pbest − x) + c2·r2·(gbest − x), and x ← x + v."""
-        position, velocity = swarm.position, swarm.velocity
-        move = velocity if self.move_by == "new" else velocity.copy()
-        own, shared = next(swarm.pulls)
-        own *= swarm.personal_best - position
-        shared *= swarm.global_best - position
-        velocity *= inertia
-        velocity += own
-        velocity += shared
-        velocity.clip(-self.velocity_limit, self.velocity_limit, out=velocity)
-        position += move
-        if task.bounded:
-            position.clip(*task.bounds, out=position)
+    def random_bits(self, count: int, rng: Generator) -> NDArray[np.uint64]:
+        return rng.bit_generator.random_raw(count)

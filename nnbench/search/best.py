@@ -1,5 +1,6 @@
 """What a run remembers: its best points and its learning curve."""
 
+from collections.abc import Mapping
 from math import inf
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ _CURVE_GROWTH = 1.02  # a point for every 2% more iterations or evaluations keep
 class Scored(NamedTuple):
     candidate: Candidate
     error: float  # on the validation rows, if there are any
+    facts: Mapping[str, float] = {}  # what the optimizer that chose it has told of it
 
 
 class BestSoFar:
@@ -25,7 +27,9 @@ class BestSoFar:
         self.reached: tuple[int, int] | None = None  # iteration and evaluations at the target
         self.curve: list[tuple[int, int, float]] = []
         self.by_size: dict[int, Scored] = {}  # filled by a run that prunes
-        self.chosen: Candidate | None = None  # by the optimizer itself, in the present stage
+        self.chosen: tuple[Candidate, Mapping[str, float]] | None = (
+            None  # by the optimizer itself, in the present stage
+        )
         self._objective, self._ledger = objective, ledger
         self._kept: Scored | None = None
         self._kept_by_choice = False
@@ -66,10 +70,10 @@ class BestSoFar:
         """An optimizer's own choice displaces all earlier points, except a better choice of an earlier start."""
         self.checkpoint()
         if self.chosen:
-            scored = self._score(self.chosen)
+            scored = self._score(self.chosen[0])._replace(facts=self.chosen[1])
             if not (self._kept and self._kept_by_choice and self._kept.error <= scored.error):
                 self._kept, self._kept_by_choice = scored, True
-            self.best = self._scored = self.chosen
+            self.best = self._scored = scored.candidate
             self.chosen = None
 
     def kept(self) -> Scored | None:
@@ -85,6 +89,16 @@ class BestSoFar:
 
     def _score(self, candidate: Candidate) -> Scored:
         return Scored(candidate, self._objective.validation_error(candidate))
+
+
+class BestInside(BestSoFar):
+    """For the training of one candidate inside another search: no curve, and no look at the validation rows."""
+
+    def checkpoint(self, *, milestone: bool = False) -> None:
+        pass
+
+    def _score(self, candidate: Candidate) -> Scored:
+        return Scored(candidate, candidate.loss)
 
 
 class BestOfEachSize(BestSoFar):

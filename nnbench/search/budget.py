@@ -22,7 +22,10 @@ class Budget(Options):
         None, ge=1, le=10**12, description=f"cost; {DEFAULT_EVALUATIONS:,} if there is no limit on iterations"
     )
     target: float | None = Field(None, gt=0, description="the training error that is good enough")
-    flips: Literal["arithmetic", "calls"] = Field("calls", description="how trying each hidden unit is charged")
+    flips: Literal["arithmetic", "calls"] = Field(
+        "arithmetic",
+        description="the price of toggling each hidden unit in turn: its operations, or one evaluation a unit",
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -65,7 +65,9 @@ def minimise(
     )
     # SFC64 is the fastest of NumPy's generators, and drawing is a third of a swarm's own work.
     rng = np.random.Generator(np.random.SFC64([seed, _OPTIMIZER_STREAM]))
-    search = Search(objective, ledger, memory, np.random.default_rng([seed, _START_STREAM]), rng)
+    search = Search(
+        objective, ledger, memory, np.random.default_rng([seed, _START_STREAM]), rng, budget.flips == "calls"
+    )
     chain = _Chain(stages, search)
     with np.errstate(all="ignore"):  # overflow is an ordinary event in a search, and gives the worst loss
         stop = chain.with_restarts(chain.run_stages, restarts, ends_at_target=not pruning)
@@ -91,7 +93,7 @@ def minimise(
         [stages[index].name for index, fed in chain.fed.items() if not fed],
         sorted((size, scored.error) for size, scored in memory.by_size.items() if np.isfinite(scored.error)),
         chain.own_start,
-        search.facts,
+        dict(kept.facts),
     )
 
 

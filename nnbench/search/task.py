@@ -1,7 +1,7 @@
 """The optimizer's view of a run."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from nnbench import limits
 from nnbench.arrays import Floats, Indices, Mask
 from nnbench.errors import UserError
 from nnbench.objectives.base import Candidate, Objective
-from nnbench.search.best import BestSoFar
+from nnbench.search.best import BestInside, BestSoFar
 from nnbench.search.budget import LEAST_GAIN, Finished, Ledger
 from nnbench.search.optimizer import Optimizer
 
@@ -32,7 +32,7 @@ class Search:
     memory: BestSoFar
     start_rng: Generator
     rng: Generator
-    facts: dict[str, float] = field(default_factory=dict)
+    flips_as_calls: bool = False
 
 
 class Task:
@@ -178,7 +178,8 @@ class Task:
         population, active = self._checked(weights, masks)
         if len(active) != len(population):
             active = active.repeat(len(population), axis=0)
-        paid = self._buy(len(population), self._objective.price("flips", self._mask[0]))
+        price = self._objective.price("flips", self._mask[0])
+        paid = self._buy(len(population), self.hidden if self._search.flips_as_calls else price)
         losses = self._objective.flip_losses(population[:paid], active[:paid])
         if losses.size and self._memory.wants(losses.min()):
             row, unit = np.unravel_index(losses.argmin(), losses.shape)
@@ -222,8 +223,11 @@ class Task:
 
     def choose(self, weights: ArrayLike, loss: float, **facts: float) -> None:
         """Make an evaluated point the stage's result, though others have a lower loss. `facts` go into the record."""
-        self._memory.chosen = Candidate.copy_of(*self._checked_one(weights, None), loss)
-        self._search.facts.update(facts)
+        self._memory.chosen = Candidate.copy_of(*self._checked_one(weights, None), loss), facts
+
+    def without_decay(self, candidate: Candidate) -> float:
+        """An evaluated point's loss less the penalty of weight decay: what `target` is set against."""
+        return self._objective.minimum + self._objective.error(candidate)
 
     def _run(self, optimizer: Optimizer) -> str | None:
         """Why the task ended the optimizer; None if that returned."""
@@ -325,7 +329,7 @@ class NestedTask(Task):
 
     def _trained(self, start: Floats, mask: Mask) -> Candidate:
         ledger = Ledger(self._inner_iterations, self.evaluations_left)
-        memory = BestSoFar(self._objective, ledger, self._memory.target if self._ends_at_target else None)
+        memory = BestInside(self._objective, ledger, self._memory.target if self._ends_at_target else None)
         reason = Task(replace(self._search, ledger=ledger, memory=memory), mask, first=start)._run(self._inner)
         self._buy(1, ledger.evaluations)
         if memory.best:

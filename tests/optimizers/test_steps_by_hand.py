@@ -9,7 +9,10 @@ from scipy import stats
 
 from nnbench.optimizers import evolution
 from nnbench.optimizers.de import three_others
+from nnbench.optimizers.pso import split_mix
 from nnbench.optimizers.registry import BY_NAME
+from nnbench.optimizers.swarm import compiled
+from tests.helpers import trained
 
 
 class Scripted:
@@ -101,19 +104,31 @@ def test_plain_gradient_descent():
     assert np.ravel(asked("bp", [[1]], [0, 0], learning_rate=0.1, momentum=0, adaptive=False)) == approx([1, 0.8, 0.64])
 
 
-def test_pso():
+def test_basic_pso():
     # v = 0.9·0.5 + 2.05·0.5·(gbest − x): 0.45 and −1.6. Then the first is pulled back to 1 by both bests.
-    steps = asked("pso", [[1], [3]], [0, 0], Scripted(0.5), particles=2, velocity_limit=10, c1=1)
+    steps = asked("basic-pso", [[1], [3]], [0, 0], Scripted(0.5), particles=2, velocity_limit=10, c1=1)
     assert steps[1] == approx([1.45, 1.4])
     assert steps[2] == approx([1.45 + 0.405 - 0.5 * 0.45 - 1.025 * 0.45, 1.4 - 1.44 - 1.025 * 0.4])
-    assert asked("pso", [[1], [3]], [0], Scripted(0.5), particles=2)[1] == approx([1.45, 2.5])
-    assert asked("pso", [[1], [3]], [0], Scripted(0.5), particles=2, move_by="old")[1] == approx([1.5, 3.5])
+    assert asked("basic-pso", [[1], [3]], [0], Scripted(0.5), particles=2)[1] == approx([1.45, 2.5])
+    assert asked("basic-pso", [[1], [3]], [0], Scripted(0.5), particles=2, move_by="old")[1] == approx([1.5, 3.5])
 
 
-def test_a_swarms_pulls_are_uniform_and_independent():
-    pulls = BY_NAME["pso"].parse({"c1": 1, "c2": 3}).pulls((5, 7), np.random.Generator(np.random.SFC64(0)))
-    own, shared = np.array([next(pulls) for _ in range(600)]).swapaxes(0, 1).reshape(2, -1)
-    assert min(stats.kstest(r, "uniform").pvalue for r in (own, shared / 3)) > 0.001
+def test_pso(monkeypatch):
+    # From rest, v = 1.494·0.5·(gbest − x) = −0.747. The second is then its own best, and 0.253 from the first.
+    monkeypatch.setattr(BY_NAME["pso"], "random_bits", BY_NAME["basic-pso"].random_bits)
+    steps = asked("pso", [[1], [2]], [0, 0], Scripted(0.5), particles=2)
+    assert steps[1:] == [approx([1, 1.253]), approx([1, 1.253 - 0.729 * 0.747 - 0.747 * 0.253])]
+
+
+def test_split_mix_gives_the_known_sequence():
+    assert compiled(split_mix)(np.uint64(0), 2).tolist() == [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4]
+
+
+@pytest.mark.parametrize("name", ["pso", "basic-pso"])
+def test_a_swarms_draws_are_uniform_and_independent(name):
+    draws = BY_NAME[name]().draws((5, 7), np.random.Generator(np.random.SFC64(0)))
+    own, shared = np.array([next(draws) for _ in range(600)]).swapaxes(0, 1).reshape(2, -1) / 2**32
+    assert min(stats.kstest(r, "uniform").pvalue for r in (own, shared)) > 0.001
     assert np.corrcoef([own[1:], own[:-1], shared[1:]]) == approx(np.eye(3), abs=0.03)
 
 
@@ -149,11 +164,9 @@ def test_ipso_trails_and_gene_update(pheromone, trails, stay):
         assert laid == approx(np.array(trails))
 
 
-def test_an_ipso_step_costs_22_pso_steps():
-    from tests.helpers import trained
-
-    ipso, pso = (trained(name, {"iterations": 3}, {"hidden": 20}).evaluations - 25 for name in ("ipso", "pso"))
-    assert (ipso, pso) == (3 * 550, 3 * 25)
+@pytest.mark.parametrize(("flips", "price"), [("calls", 25 * 22), ("arithmetic", 50 + 38)])  # 25·(1 + 40/81) = 37.3
+def test_an_ipso_step_scores_each_particle_twice_and_tries_its_flips(flips, price):
+    assert trained("ipso", {"iterations": 3, "flips": flips}, {"hidden": 20}).evaluations == 25 + 3 * price
 
 
 def test_roulette_and_metropolis_have_the_right_sign():

@@ -22,9 +22,10 @@ def running(function, budget, **options):
     [
         (lambda task, w: task.loss(w), 4),
         (lambda task, w: task.absolute_error(w), 4),
-        (lambda task, w: task.flip_losses(w), 4 * 3),
+        (lambda task, w: task.flip_losses(w), 6),  # 4·(1 + 2·3/13), rounded up
         (lambda task, w: task.gradient(w[0]), 3),
         (lambda task, w: task.normal_equations(w[0]), 12),  # 3 + 14/2 + 13²/90, rounded up
+        (lambda task, w: task.inverse_diagonal(np.eye(13), 1), 2),  # 13²/90, rounded up
         (lambda task, w: task.refit(w[0]), 3),  # 1 + (30·4·3.5 + 64/6) / (30·13), rounded up
     ],
 )
@@ -35,6 +36,34 @@ def test_prices(request_, price):
         request_(task, weights)
 
     assert running(search, {}).evaluations == 1 + price
+
+
+def test_flips_as_calls_cost_one_evaluation_a_unit():
+    assert running(lambda task, rng: task.flip_losses(task.initial(4)), {"flips": "calls"}).evaluations == 4 * 3
+
+
+def test_what_is_left_counts_down():
+    seen = []
+
+    def search(task, rng):
+        for _ in task.steps():
+            task.loss(task.initial(10))
+            seen.append((task.iterations_left, task.evaluations_left))
+
+    running(search, {"iterations": 2})
+    running(search, {"evaluations": 20})
+    assert seen == [(1, np.inf), (0, np.inf), (np.inf, 10), (np.inf, 0)]
+
+
+def test_a_chosen_point_is_the_result_with_its_facts():
+    def search(task, rng):
+        weights = task.initial(5)
+        losses = task.loss(weights)
+        task.choose(weights[losses.argmax()], losses.max(), worst=losses.max())
+
+    for validation in (None, toy_rows(5, seed=9)):
+        result = running(search, {}, validation=validation)
+        assert result.loss == result.facts["worst"] > result.curve[-1][2]
 
 
 def test_the_part_of_a_batch_that_fits_is_evaluated_and_except_cannot_swallow_the_end():

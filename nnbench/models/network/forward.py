@@ -21,9 +21,14 @@ def signals(network: Network, weights: Floats, inputs: Floats, mask: Mask | None
     *hidden_layers, output_layer = network.layers(weights)
     passed = [inputs]
     for depth, layer in enumerate(hidden_layers):
-        outputs = activate(network.activation, passed[-1] @ layer[:, :-1].T + layer[:, -1])
+        outputs = activate(network.activation, _weighed(passed[-1], layer))
         passed.append(outputs if mask is None else np.where(network.layer_masks(mask)[depth], outputs, 0.0))
-    return [*passed, passed[-1] @ output_layer[:, :-1].T + output_layer[:, -1]]
+    return [*passed, _weighed(passed[-1], output_layer)]
+
+
+def _weighed(inputs: Floats, layer: Floats) -> Floats:
+    # Not `@`: the order of BLAS's sums, and so the last digit of every score, depends on the processor.
+    return np.einsum("ri,ui->ru", inputs, layer[:, :-1]) + layer[:, -1]
 
 
 def predict(network: Network, weights: Floats, inputs: Floats) -> Floats:

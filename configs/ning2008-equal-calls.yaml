@@ -1,0 +1,15 @@
+# yaml-language-server: $schema=nnbench.schema.json
+# Table 1 at equal cost, where each flip counts as a call of the fitness function. A step of IPSO then takes
+# 550 evaluations, one of basic PSO 25 and one of BP 3; here each gets what IPSO spends in 200 steps.
+
+dataset: two-sines
+seeds: 30
+network: {hidden: 20, init: [0, 1]}
+budget: {evaluations: 110025, flips: calls}
+
+algorithms:
+  - {name: bp, structure_from: ipso}
+  - {name: basic-pso, label: pso, structure_from: ipso}
+  - ipso
+  # MATLAB's usual start, in place of the paper's.
+  - {name: bp, label: bp-nguyen-widrow, structure_from: ipso, network: {init: nguyen-widrow}}

@@ -182,6 +182,7 @@ def numbers_of(*problems, sweep=None):
 
 
 def pages_of(whole, ranking=None, language="en", style=COARSE):
+    whole = replace(whole, presentation=Presentation(figures=style))
     return list(pages(plots(whole, ranking), Voice.of(whole, Words(language)), style))
 
 
@@ -192,6 +193,14 @@ def drawn(whole, notes=None, *, draw=True, language="en", **style):
     figures = study_figures(whole, None, Words(language), outputs, jobs=1, say=say, draw=draw)
     outputs.clear_others()
     return figures
+
+
+def pixels_of(page, style):
+    return np.array(Image.open(io.BytesIO(render(page.chart, style, ["png"]).files["png"])).convert("L"))
+
+
+def has_clear_edge(pixels):
+    return min(pixels[[0, -1]].min(), pixels[:, [0, -1]].min()) > 200 > pixels.min()
 
 
 @pytest.fixture
@@ -205,10 +214,20 @@ def test_every_kind_is_drawn_within_its_width_with_a_clear_edge(language, width)
     found = {page.plot.kind: page for page in pages_of(*everything(), language, style)}
     assert set(found) == set(KINDS) == set(CHARTS)
     for kind, page in found.items():
-        pixels = np.array(Image.open(io.BytesIO(render(page.chart, style, ["png"]).files["png"])).convert("L"))
+        pixels = pixels_of(page, style)
         assert pixels.shape[1] <= round(width / 2.54 * 100), kind
-        assert min(pixels[[0, -1]].min(), pixels[:, [0, -1]].min()) > 200 > pixels.min(), kind
+        assert has_clear_edge(pixels), kind
         assert bool(re.search("[\u4e00-\u9fff]", page.caption)) == (language == "zh")
+
+
+@pytest.mark.parametrize("width", [8.5, 16])
+def test_long_names_stay_inside_the_figure(width):
+    names = ["PSO NETWORK.HIDDEN=10 PSO.PARTICLES=200", "W" * 200, "改进的麻雀搜索算法优化的神经网络"]
+    ranking, style = everything()[1], FigureStyle(width=width, dpi=100)
+    ranking.frame = pd.DataFrame({"algorithm": names, "mean_rank": [1, 2, 3]})
+    for page in pages_of(Study("s", [numbers_problem(names)]), ranking, style=style):
+        if page.plot.kind in ("critical-difference", "boxplot", "regression", "convergence"):
+            assert has_clear_edge(pixels_of(page, style)), page.name
 
 
 def test_a_real_study_shows_the_median_curve_and_the_scores_of_the_rows_drawn():
@@ -245,11 +264,13 @@ def test_of_two_classes_the_rarer_is_the_positive_one():
     assert [panel.positive for panel in numbers_of(classes_problem(["common", "rare"]))["roc"].panels] == ["rare"]
 
 
-def test_many_rows_give_few_points_and_keep_the_peaks():
+def test_many_rows_give_few_points_and_a_series_shows_where_its_test_begins():
     problems = [numbers_problem(count=100_000, horizon=1), classes_problem(count=100_000)]
     for page in pages_of(Study("s", problems)):
         assert max(np.size(mark.x) for panel in page.chart.panels for mark in panel.marks) < 2500, page.name
-    assert numbers_of(problems[0])["series"].panels[0].true[1].max() == problems[0].shown[1]["pso"].true.max()
+    course, rows = numbers_of(problems[0])["series"].panels[0], problems[0].shown[1]["pso"]
+    assert course.starts == {"test": rows.time[75_000]}
+    assert list(course.true[course.time >= course.starts["test"]]) == list(rows.true[75_000:75_450, 0])
 
 
 def test_a_study_of_format_1_is_drawn():

@@ -15,9 +15,9 @@ from nnbench.models.model import Model
 from nnbench.study.records import Outcome, Predictions
 
 _MOST_TARGETS = 4
-_MOST_SAMPLES = 150
+_MOST_SAMPLES = 100
 _MOST_DOTS = 500
-_STRETCHES = 500  # of a long series
+_MOST_TIMES = 600  # of a series; more would be a solid block of ink
 _CURVE_STEPS = 400  # along each axis of a ROC curve
 
 Shown = TypeVar("Shown")
@@ -71,10 +71,11 @@ class Course:
     algorithm: str
     target: str
     dated: bool
-    true: tuple[Floats, Floats]
-    predicted: tuple[Floats, Floats]
+    rows: int  # in the whole series
+    time: Floats
+    true: Floats
+    predicted: Floats
     starts: dict[Part, float]
-    thinned: bool
 
 
 @dataclass(frozen=True)
@@ -135,7 +136,7 @@ def _of_numbers(problem: Problem, runs: list[_Run], part: Part) -> dict[str, lis
 
 def _samples(run: _Run, column: int, name: str, part: Part) -> Samples:
     known = run.known(part)
-    number = evenly(np.arange(len(known)), _MOST_SAMPLES)
+    number = np.arange(min(len(known), _MOST_SAMPLES))  # in a row: every nth of a cycle would show a false one
     true, predicted = run.rows.true[known[number], column], run.rows.predicted[known[number], column]
     return Samples(run.entry.label, name, run.outcome.rows[part], number + 1, true, predicted)
 
@@ -163,18 +164,15 @@ def _fit(run: _Run) -> Fit:
 
 
 def _course(run: _Run, name: str) -> Course:
-    rows = run.rows
-    time = np.arange(1.0, len(rows.part) + 1) if rows.time is None else rows.time
-    starts = {part: float(time[rows.part == k][0]) for k, part in enumerate(PARTS) if k and k in rows.part}
-    true, predicted = _outline(time, rows.true[:, 0]), _outline(time, rows.predicted[:, 0])
-    return Course(run.entry.label, name, rows.time is not None, true, predicted, starts, len(true[0]) < len(time))
-
-
-def _outline(x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """The lowest and highest point of each short stretch: in print that looks like the whole, peaks included."""
-    stretches = np.array_split(np.arange(len(y)), min(len(y), _STRETCHES))
-    kept = np.unique([at[[y[at].argmin(), y[at].argmax()]] for at in stretches]) if len(y) > 2 * _STRETCHES else ...
-    return x[kept], y[kept]
+    """Of a long series, the stretch in which the test rows begin."""
+    rows, count = run.rows, len(run.rows.part)
+    time = np.arange(1.0, count + 1) if rows.time is None else rows.time
+    begins = {part: int((rows.part == k).argmax()) for k, part in enumerate(PARTS) if k and k in rows.part}
+    first = max(0, min(begins.get("test", count) - _MOST_TIMES // 4, count - _MOST_TIMES))
+    drawn = slice(first, first + _MOST_TIMES)
+    starts = {part: float(time[at]) for part, at in begins.items() if drawn.start <= at < drawn.stop}
+    lines = time[drawn], rows.true[drawn, 0], rows.predicted[drawn, 0]
+    return Course(run.entry.label, name, rows.time is not None, count, *lines, starts)
 
 
 def _of_classes(runs: list[_Run], part: Part) -> dict[str, list]:

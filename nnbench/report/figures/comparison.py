@@ -105,8 +105,11 @@ def critical_difference(numbers: Ranks, voice: Voice) -> tuple[Chart, str]:
     """Demšar's diagram. Down the page, it counts in ems."""
     count, names = len(numbers.mean_ranks), [voice.name(label) for label in numbers.mean_ranks]
     half, length = ceil(count / 2), count - 1
-    pitch, top = 1.25 * min(4, ceil(max(map(len, names)) / 13)) + 0.4, 1.6 + 0.6 * len(numbers.groups)
-    ticks = range(1, count + 1, ceil(count / 10))
+    # The axis takes the middle third. A letter is about 0.75 em wide at most, and a Chinese character has three bytes.
+    width, room = min(voice.width, 56), 0.24
+    lines = ceil(max(0.45 * len(name) + 0.3 * len(name.encode()) for name in names) / (room * width))
+    pitch, top = 1.25 * min(4, lines + (lines > 1)) + 0.4, 1.6 + 0.6 * len(numbers.groups)
+    ticks = range(1, count + 1, ceil(count * 4 / width))
     marks: list[Mark] = [
         Line((1, count), (0, 0), _THIN),
         Label((1 + count) / 2, 2.5, voice("rank", cd=numbers.critical_difference)),
@@ -118,12 +121,12 @@ def critical_difference(numbers: Ranks, voice: Voice) -> tuple[Chart, str]:
         edge, depth = 1 - 0.24 * length if left else count + 0.24 * length, -top - pitch * min(k, count - 1 - k)
         marks.append(Line((rank, rank, edge), (0, depth, depth), Look(look.colour, width=0.7 * look.width)))
         marks.append(Line([rank], [0], voice.marks_of(label)))
-        marks.append(Label(edge + (-0.03 if left else 0.03) * length, depth, name, align=left, room=0.235))
+        marks.append(Label(edge + (-0.03 if left else 0.03) * length, depth, name, align=left, room=room))
         marks.append(Label(edge, depth, f"{rank:.2f}", align=not left, hang=1, size=0.9))
     for level, (first, last) in enumerate(numbers.groups):
         ends = (first - 0.012 * length, last + 0.012 * length)
         marks.append(Line(ends, (-0.7 - 0.6 * level,) * 2, Look(width=2.4)))
     bottom = top + pitch * (half - 0.5)
-    x = Axis(scale="none", limits=(1 - 0.77 * length, count + 0.77 * length))
+    x = Axis(scale="none", limits=(1 - length, count + length))
     panel = Panel(x, Axis(scale="none", limits=(-bottom, 3)), marks)
-    return Chart([panel], widest=50, height=bottom + 3), voice("critical_difference", problems=numbers.problems)
+    return Chart([panel], widest=width, height=bottom + 3), voice("critical_difference", problems=numbers.problems)

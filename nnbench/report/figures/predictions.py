@@ -81,7 +81,7 @@ def series(shown: OfSplit[Course], voice: Voice) -> tuple[Chart, str]:
     panels, truth = [], Look(width=0.5)
     looks = {one.algorithm: replace(voice.looks[one.algorithm], width=1.3, dashes=()) for one in shown.panels}
     for one in shown.panels:
-        marks: list[Mark] = [Line(*one.predicted, looks[one.algorithm], 0.5), Line(*one.true, truth)]
+        marks: list[Mark] = [Line(one.time, one.predicted, looks[one.algorithm], 0.5), Line(one.time, one.true, truth)]
         marks += [Line((start, start), EDGES, _START[part]) for part, start in one.starts.items()]
         x = Axis(voice("date"), "date") if one.dated else Axis(voice("step"), "whole")
         panels.append(Panel(x, Axis(one_line(one.target), group="y"), marks, voice.name(one.algorithm)))
@@ -89,7 +89,7 @@ def series(shown: OfSplit[Course], voice: Voice) -> tuple[Chart, str]:
     keys += [(voice.name(label), look) for label, look in looks.items()]
     keys += [(voice(f"{part}_start"), _START[part]) for part in one.starts]
     chart = Chart(panels, keys, narrowest=50 if len(panels) <= 6 else 26, widest=60, height=8)
-    return chart, _caption("series", shown, voice, thinned=one.thinned)
+    return chart, _caption("series", shown, voice, drawn=len(one.time), all=one.rows)
 
 
 def confusion(shown: OfSplit[Confusion], voice: Voice) -> tuple[Chart, str]:

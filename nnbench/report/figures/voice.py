@@ -11,7 +11,7 @@ from nnbench.analysis.stored import Study
 from nnbench.arrays import Floats
 from nnbench.data.scores import ACCURACY, BALANCED_ACCURACY, MAPE
 from nnbench.report.escape import one_line
-from nnbench.report.figures.chart import Area, Axis, Key, Line, Look, Mark
+from nnbench.report.figures.chart import POINTS_PER_CM, Area, Axis, Key, Line, Look, Mark
 from nnbench.report.wording import Words
 
 GUIDE = Look("#555555", dashes=(5, 2.5), width=0.7)
@@ -37,6 +37,7 @@ def nth_look(index: int) -> Look:
 class Voice:
     words: Words
     looks: dict[str, Look]
+    width: float  # of the widest figures, in ems
 
     @classmethod
     def of(cls, study: Study, words: Words) -> "Voice":
@@ -44,7 +45,9 @@ class Voice:
         labels = dict.fromkeys([entry.cell.family[1] for entry in entries] + [entry.label for entry in entries])
         proposed = study.judging.proposed
         looks = {label: nth_look(k) for k, label in enumerate(label for label in labels if label != proposed)}
-        return cls(words, looks | ({proposed: _PROPOSED} if proposed else {}))
+        style = study.presentation.figures
+        width = style.width * POINTS_PER_CM / style.font_size
+        return cls(words, looks | ({proposed: _PROPOSED} if proposed else {}), width)
 
     def __call__(self, key: str, /, **facts: Any) -> str:
         return one_line(self.words(f"figure.{key}", **facts))

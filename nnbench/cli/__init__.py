@@ -103,6 +103,10 @@ def init(
         str | None, Option(help="The column of subjects, whose rows stay together. false for none.")
     ] = None,
     totals: Annotated[str | None, Option(help="drop or keep: rows that look like totals.")] = None,
+    lags: Annotated[
+        str | None, Option(help="Forecast from this many past values, or from some, as in 1,2,12; or auto.")
+    ] = None,
+    horizon: Annotated[int | None, Option(min=1, help="With --lags: the steps ahead to train and score.")] = None,
     sheet: Sheet = None,
     cells: Cells = None,
     header: Header = None,
@@ -154,6 +158,35 @@ def predict(
 
     reading = _given(context, "model", "table", "output", "interval", "probabilities")
     write_predictions(model, table, output, interval, probabilities, reading)
+
+
+@app.command()
+def forecast(
+    context: typer.Context,
+    model: Annotated[Path, Argument(help="A file from the models folder of a study with `lags`.")],
+    table: Annotated[Path, Argument(help="The series so far; then any inputs that are known ahead.")],
+    steps: Annotated[int | None, Option(min=1, help="How far ahead. [default: the model's horizon]")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A .csv or .xlsx file. [default: standard output]")
+    ] = None,
+    interval: Annotated[float | None, Option(help="The level of the band. [default: 0.9]")] = None,
+    sheet: Sheet = None,
+    cells: Cells = None,
+    header: Header = None,
+    transpose: Transpose = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    decimal: Decimal = None,
+    variables: Variables = None,
+    row_names: RowNames = None,
+    missing: Missing = None,
+    date_order: DateOrder = None,
+) -> None:
+    """Write the values that follow a series' last row, with their dates and a band."""
+    from nnbench.cli.forecasts import write_forecast
+
+    reading = _given(context, "model", "table", "steps", "output", "interval")
+    write_forecast(model, table, steps, output, interval, reading)
 
 
 @app.command("list")

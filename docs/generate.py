@@ -8,7 +8,6 @@ from pathlib import Path
 import pandas as pd
 
 from nnbench import limits
-from nnbench.analysis.measures import count, figure
 from nnbench.config import schema
 from nnbench.config.json_schema import schema_text
 from nnbench.config.published import Figures
@@ -18,6 +17,7 @@ from nnbench.data.tables.keys import TableSource
 from nnbench.models.network.options import NetworkOptions
 from nnbench.optimizers.registry import BUILT_IN
 from nnbench.options import option_rows
+from nnbench.report.numbers import count, figure
 from nnbench.search.budget import Budget
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -25,7 +25,7 @@ from nnbench.study.store import DamagedError, Store
 if TYPE_CHECKING:
     import pandas as pd
 
-    from nnbench.analysis.results import Analysis
+    from nnbench.report.chapter import Chapter
 
 
 @dataclass(frozen=True)
@@ -82,17 +82,19 @@ def run(
     for note in notes_on(plan):
         say(note)
     folder = Path(out) / plan.name
-    found, trained, _ = run_plan(plan, folder, jobs, scheduler, figures, say, lambda done, total: None)
-    verdict = [f"{heading}: {line}" for heading, lines in found.verdict for line in lines]
+    chapter, trained, _ = run_plan(plan, folder, jobs, scheduler, figures, say, lambda done, total: None)
+    from nnbench.analysis.frames import curves_frame
+
+    found = chapter.analysis
     return Results(
         folder,
         found.runs,
-        found.curves,
+        curves_frame(found.study),
         found.summary,
         found.scores,
         found.significance,
-        verdict,
-        found.audit,
+        [f"{heading}: {line}" for heading, lines in chapter.verdicts for line in lines],
+        chapter.audit,
         trained,
         plan,
     )
@@ -119,8 +121,8 @@ def run_plan(
     figures: bool,
     say: Say,
     advance: Advance,
-) -> tuple[Analysis, int, bool]:
-    """The analysis, how many runs were trained, and whether the report was written."""
+) -> tuple[Chapter, int, bool]:
+    """The report, how many runs were trained, and whether the report was written."""
     check_folder(plan, folder)
     store, index = Store(folder), plan.index(folder)
     with store.locked():
@@ -131,21 +133,22 @@ def run_plan(
         # Imported only now: the first runs should not wait for pandas.
         from nnbench.analysis.results import analyse
         from nnbench.analysis.stored import load_study
+        from nnbench.report.chapter import Chapter
         from nnbench.report.write import write_report
 
         now_good = _good_cells(store, index)
         if len(now_good) < len(index.cells) and good - now_good:
             say(f"an algorithm failed in every run, so {folder} keeps the last good study, its report and its models")
-            return analyse(load_study(store, index)), trained, False
+            return Chapter(analyse(load_study(store, index))), trained, False
         models, best = handover.hand_over(plan, store, say)
         index = index.model_copy(update={"best": best})
         files.write(store.index_path, index.model_dump_json())
-        analysis, outputs = analyse(load_study(store, index)), Outputs(folder, say)
+        chapter, outputs = Chapter(analyse(load_study(store, index))), Outputs(folder, say)
         for name, model in models.items():
             outputs.write(name, model.to_json())
-        write_report(analysis, outputs, figures=figures, jobs=jobs, say=say)
+        write_report(chapter, outputs, figures=figures, jobs=jobs, say=say)
         _finish(outputs)
-    return analysis, trained, True
+    return chapter, trained, True
 
 
 def _stored_index(store: Store) -> Index | None:
@@ -165,11 +168,12 @@ def _finish(outputs: Outputs) -> None:
     outputs.finish(" All runs are stored, and will not be trained again.")
 
 
-def compare(places: Sequence[Path], folder: Path, figures: bool, say: Say) -> Analysis:
+def compare(places: Sequence[Path], folder: Path, figures: bool, say: Say) -> Chapter:
     """Each place is a study's folder, or a folder of them."""
     from nnbench.analysis.merge import merge
     from nnbench.analysis.results import analyse
     from nnbench.analysis.stored import load_study
+    from nnbench.report.chapter import Chapter
     from nnbench.report.write import write_report
 
     stores: dict[Path, Store] = {}
@@ -183,9 +187,9 @@ def compare(places: Sequence[Path], folder: Path, figures: bool, say: Say) -> An
     if not study.problems:
         raise UserError("no run has finished in these folders. Run their configs again.")
     outputs = Outputs(folder, say)
-    outputs.check(report_names([problem.label for problem in study.problems], ("png", "pdf")))
-    analysis = analyse(study)
+    outputs.check(report_names([problem.label for problem in study.problems], study.presentation.figures.format))
+    chapter = Chapter(analyse(study))
     with Store(folder).locked():
-        write_report(analysis, outputs, figures=figures, jobs=None, say=say)
+        write_report(chapter, outputs, figures=figures, jobs=None, say=say)
         _finish(outputs)
-    return analysis
+    return chapter

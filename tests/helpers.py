@@ -13,17 +13,12 @@ import numpy as np
 import pandas as pd
 
 import nnbench
-from nnbench.analysis.stored import Entry, Problem, Study
 from nnbench.cli import main
 from nnbench.config.algorithms import AlgorithmReader, build
-from nnbench.config.spec import Cell, DataSpec, Origin, Spec, StageSpec
-from nnbench.data.encoding import Preparing
-from nnbench.data.split import Split
 from nnbench.models.network.options import NetworkOptions
 from nnbench.objectives.network import NetworkObjective
 from nnbench.search.budget import Budget
 from nnbench.search.chain import Stage, minimise
-from nnbench.study.records import Outcome
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = [sys.executable, "-m", "nnbench"]
@@ -111,53 +106,3 @@ def trained(algorithm, budget, network=None, rows=None, validation=None, seed=0)
     found = minimise(objective, stages, Budget.parse(budget), seed, restarts)
     active, live = objective.network.keeping(found.point.mask)
     return SimpleNamespace(**vars(found), network=active, weights=found.point.weights[live], loss=found.error)
-
-
-def made_up_problem(scores, score="test_rmse", resampled=False, label="data", target=None, rows=(70, 15, 15)):
-    """From each algorithm's scores by seed; None is a failed run."""
-    spec = Spec(
-        engine=1,
-        data=DataSpec(key=label, contents=label, answers=label, task="regression", targets=("y",)),
-        preparing=Preparing(),
-        split=Split(shuffle=resampled),
-        network=NetworkOptions(),
-        budget=Budget(evaluations=1000, target=target),
-        stages=(StageSpec(name="lm"),),
-    )
-    sizes = dict(zip(("train", "validation", "test"), rows, strict=True))
-    entries = []
-    for name, values in scores.items():
-        runs = [
-            Outcome(key=str(seed), seed=seed, status="failed", stop="error")
-            if value is None
-            else Outcome(
-                key=str(seed),
-                seed=seed,
-                status="ok",
-                stop="",
-                scores={score: value},
-                rows=sizes,
-                evaluations=1000,
-            )
-            for seed, value in enumerate(values)
-        ]
-        entries.append(
-            Entry(
-                name,
-                Cell(
-                    dataset=label,
-                    algorithm=name,
-                    spec=spec,
-                    runs={},
-                    origin=Origin(kind="file", name=label),
-                    family=(label, name),
-                ),
-                runs,
-                {},
-            )
-        )
-    return Problem(label, entries, score)
-
-
-def made_up_study(*arguments, **options):
-    return Study("made-up", [made_up_problem(*arguments, **options)])

@@ -1,107 +1,137 @@
 """What a referee would hold against the comparison."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from nnbench.analysis.frames import median
 from nnbench.analysis.paired import ALPHA
+from nnbench.analysis.significance import FEWEST_SEEDS, Pair
 from nnbench.analysis.stored import Entry, Problem, Study
-from nnbench.errors import listing, plural
-from nnbench.report.wording import Words
+from nnbench.data.notes import Note
+from nnbench.data.scores import TRAINING_LOSS, Score
 from nnbench.search.chain import FEW_STEPS
 
-_STRONG = ("lm", "lbfgs", "rprop")
+_STRONG_ON_NETWORKS = ("lm", "br", "lbfgs", "rprop")
+_STRONG_ON_FUNCTIONS = ("cmaes", "shade", "jso")  # parts of names, beside `de`
+_CONVERGING = (*_STRONG_ON_NETWORKS, "bp", "adam", "prune", "elm")  # these may rightly end before the budget does
+_ASPECTS = ("hidden", "activation", "init", "bounds", "loss", "decay", "class_weights")
 _FEW_SEEDS = 10
+_SPENT = 0.75  # of the budget
 
 
-def audit(study: Study, tests: int) -> list[str]:
-    """One line for each finding, with the data sets that it concerns if it does not concern all."""
-    places: dict[str, list[str]] = defaultdict(list)
-    for problem in study.problems:
-        if entries := [entry for entry in problem.entries if entry.ok]:
-            for finding in (
-                *_fairness(entries),
-                *_evidence(problem, entries, tests),
-                *_worth(problem, entries),
-            ):
-                places[finding].append(problem.label)
-    return [
-        text if len(where) == len(study.problems) else f"{text} ({listing(where, 6)})" for text, where in places.items()
-    ]
+@dataclass(frozen=True)
+class Concern:
+    kind: str  # its entry under `audit` in the catalogues
+    algorithms: dict[str, float] = field(default_factory=dict)  # each with its amount, where the kind has one
+    names: tuple[str, ...] = ()
+    count: int = 0
+    score: Score | None = None
+    doubt: Note | None = None
+    places: tuple[str, ...] = ()  # the problems that it concerns, unless it concerns all of their sort
 
 
-def _names(entries: list[Entry]) -> str:
-    return listing((entry.label for entry in entries), most=8)
+def audit(study: Study, pairs: list[Pair]) -> list[Concern]:
+    found: dict[object, Concern] = {}
+    for problems in (study.tables, study.functions):
+        for problem in problems:
+            for concern in _concerns(problem, [pair for pair in pairs if pair.dataset == problem.label]):
+                # Over many functions, one line for each kind is enough.
+                key = concern.kind if problem.spec.function else repr(concern)
+                known = found.setdefault(key, concern)
+                algorithms = concern.algorithms | known.algorithms
+                found[key] = replace(known, algorithms=algorithms, places=(*known.places, problem.label))
+    everywhere = [{problem.label for problem in sort} for sort in (study.problems, study.functions)]
+    return [replace(each, places=()) if set(each.places) in everywhere else each for each in found.values()]
 
 
-def _fairness(entries: list[Entry]) -> Iterator[str]:
+def _concerns(problem: Problem, pairs: list[Pair]) -> Iterator[Concern]:
+    entries = [entry for entry in problem.entries if entry.ok]
+    searches = [entry for entry in entries if entry.stages]
+    if searches:
+        yield from _cost(problem, searches)
+        yield from () if problem.spec.function else _networks(searches)
+    if entries:
+        yield from _evidence(problem, entries, pairs)
+        yield from _baseline(problem, searches)
+        yield from () if problem.spec.function else _worth(problem, entries, searches)
+
+
+def _about(kind: str, entries: Iterable[Entry], score: Score | None = None) -> Iterator[Concern]:
+    if labels := {entry.label: 0.0 for entry in entries}:
+        yield Concern(kind, labels, score=score)
+
+
+def _cost(problem: Problem, entries: list[Entry]) -> Iterator[Concern]:
     budgets = {(entry.cell.spec.budget.iterations, entry.cell.spec.budget.evaluations) for entry in entries}
     spent = {entry.label: median([run.evaluations for run in entry.ok]) for entry in entries}
     dearest = max(spent, key=spent.__getitem__)
-    cheaper = [label for label in spent if spent[dearest] > 1.1 * spent[label]]
+    cheaper = {label: spent[dearest] / own for label, own in spent.items() if spent[dearest] > 1.1 * own}
     if cheaper and (len(budgets) > 1 or min(budgets)[0]):
-        ratios = listing(
-            (f"{_times(spent[dearest] / spent[label])} times those of {label}" for label in cheaper), most=4
-        )
-        cost = f"{dearest} spent {spent[dearest]:,.0f} evaluations, {ratios}"
-        yield f"Unequal cost: {cost}. Give all one budget of evaluations."
-    if borrowers := [entry for entry in entries if entry.cell.borrowed_from]:
-        lenders = listing(dict.fromkeys(entry.cell.borrowed_from for entry in borrowers))
-        yield f"Borrowed structure: {_names(borrowers)} used the size that {lenders} found, and paid nothing for it."
-    networks = [
-        entry.cell.spec.network.model_dump(exclude={"hidden"} if entry.cell.borrowed_from else None)
-        for entry in entries
-    ]
-    aspects = {"hidden": "size", "activation": "activation", "init": "start", "bounds": "bounds"}
-    if differing := [word for key, word in aspects.items() if len({str(n[key]) for n in networks if key in n}) > 1]:
-        yield f"Unlike networks: they differ in {' and '.join(differing)}, so a difference need not be the optimizer's."
-    starved = [
-        entry.label if len(entry.stages) == 1 else f"{' and '.join(entry.starved)} in {entry.label}"
-        for entry in entries
-        if entry.starved
-    ]
-    if starved:
-        yield f"Starved: the budget paid for fewer than {FEW_STEPS} steps of {listing(starved, most=8)}. Raise it."
+        yield Concern("unequal_cost", cheaper, (dearest,), round(spent[dearest]))
+    unspent = {}
+    for entry in entries:
+        budget, last = entry.cell.spec.budget.evaluations, entry.cell.spec.stages[-1]
+        early = [run for run in entry.ok if run.stop not in ("target", "iterations")]
+        early = [run for run in early if run.scores.get("loss", np.inf) > problem.floor(entry)]
+        searching = last.name not in _CONVERGING and len(early) > len(entry.ok) / 2
+        if budget and searching and spent[entry.label] < _SPENT * budget:
+            unspent[entry.label] = spent[entry.label] / budget
+    if unspent:
+        yield Concern("unspent", unspent)
+    if starved := [entry for entry in entries if entry.starved]:
+        stages = tuple(dict.fromkeys(stage for entry in starved if len(entry.stages) > 1 for stage in entry.starved))
+        yield Concern("starved", {entry.label: 0.0 for entry in starved}, stages, FEW_STEPS)
+
+
+def _networks(entries: list[Entry]) -> Iterator[Concern]:
+    if borrowers := {entry.label: 0.0 for entry in entries if entry.cell.borrowed_from}:
+        yield Concern("borrowed", borrowers, tuple({e.cell.borrowed_from: 0 for e in entries if e.cell.borrowed_from}))
+    networks = [e.cell.spec.network.model_dump(exclude={"hidden"} if e.cell.borrowed_from else None) for e in entries]
+    differing = tuple(key for key in _ASPECTS if len({str(network[key]) for network in networks if key in network}) > 1)
+    if differing and len({entry.cell.family[1] for entry in entries}) > 1:
+        yield Concern("unlike_networks", names=differing)
+
+
+def _evidence(problem: Problem, entries: list[Entry], pairs: list[Pair]) -> Iterator[Concern]:
     if len({str(run.versions) for entry in entries for run in entry.ok}) > 1:
-        yield "Mixed software: the runs were made with different library versions. Run them anew into another --out."
-
-
-def _times(ratio: float) -> str:
-    return f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.1f}"
-
-
-def _evidence(problem: Problem, entries: list[Entry], tests: int) -> Iterator[str]:
-    if problem.measure.name == "loss":
-        yield "Training scores only: the verdict is about fitting the training rows, not about new data."
-    elif not problem.resampled:
-        yield "One test set: the verdict holds for these test rows; others might give another."
-    yield from (f"Doubtful data: {Words().note(doubt)}" for doubt in entries[0].cell.doubts)
+        yield Concern("mixed_software")
+    if problem.score == TRAINING_LOSS and not problem.spec.function:
+        yield Concern("training_only")
+    elif not problem.by_mean:
+        yield Concern("one_test_set")
+    yield from (Concern("doubtful_data", doubt=doubt) for doubt in entries[0].cell.doubts)
     seeds = len(set.intersection(*({run.seed for run in entry.runs} for entry in entries)))
     if seeds < max(len(entry.runs) for entry in entries):
-        yield f"Unlike seeds: a pair is tested on the seeds that both have, and all have {seeds} in common."
-    if tests and not problem.resampled and tests * 2.0 ** (1 - seeds) >= ALPHA:
-        yield f"Too few seeds: with {plural(seeds, 'seed')} no difference can be significant. Use 30."
+        yield Concern("unlike_seeds", count=seeds)
+    ranked = [pair.family for pair in pairs if pair.test == "wilcoxon"]
+    if (pairs and seeds < FEWEST_SEEDS) or max(ranked, default=0) * 2.0 ** (1 - seeds) >= ALPHA:
+        yield Concern("no_winner_possible", count=seeds)
     elif seeds < _FEW_SEEDS:
-        yield f"Too few seeds: little can be said from {plural(seeds, 'seed')}. Use 30."
+        yield Concern("few_seeds", count=seeds)
     if (folds := problem.spec.split.folds) and seeds % folds:
-        yield f"Unfinished folds: rows are tested unequally often. Make the seeds a multiple of {folds}."
-    if not any(entry.stages[0] in _STRONG for entry in entries if entry.stages):
-        yield "No strong baseline: add lm, lbfgs or rprop, with `restarts: true`."
+        yield Concern("unfinished_folds", count=folds)
 
 
-def _worth(problem: Problem, entries: list[Entry]) -> Iterator[str]:
-    if overfitted := [entry for entry in entries if _overfits(problem, entry)]:
-        yield f"Overfitting: the test rows fit much worse than the training rows for {_names(overfitted)}."
-    name, sign = problem.measure.name, problem.measure.sign
-    linear = problem.baseline("linear", name)
-    no_gain = [
-        e
-        for e in entries
-        if len(linear) and len(e.values(name)) and sign * e.values(name).mean() >= sign * linear.mean()
-    ]
-    if no_gain:
-        who = "any algorithm" if len(no_gain) == len(entries) > 1 else _names(no_gain)
-        yield f"No gain over the linear predictor, in mean {problem.measure.title}, for {who}."
+def _baseline(problem: Problem, entries: list[Entry]) -> Iterator[Concern]:
+    names = {entry.stages[0].lower().rpartition(":")[2] for entry in entries}
+    if not problem.spec.function:
+        yield from [Concern("weak_networks")] if names and names.isdisjoint(_STRONG_ON_NETWORKS) else []
+    elif "de" not in names and not any(part in name for name in names for part in _STRONG_ON_FUNCTIONS):
+        yield Concern("weak_functions")
+
+
+def _worth(problem: Problem, entries: list[Entry], networks: list[Entry]) -> Iterator[Concern]:
+    yield from _about("overfitting", (entry for entry in networks if _overfits(problem, entry)))
+    yield from _about("underfitting", (entry for entry in networks if _underfits(problem, entry)))
+    key, sign = problem.score.key, problem.score.sign
+    if len(linear := sign * problem.baseline("linear", key)):
+        scores = {entry: sign * entry.values(key) for entry in networks}
+        no_gain = (entry for entry, own in scores.items() if len(own) and own.mean() >= linear.mean())
+        yield from _about("no_gain", no_gain, problem.score)
+    if negative := {e.label: runs for e in entries if (runs := float(sum(run.negative > 0 for run in e.ok)))}:
+        yield Concern("negative", negative)
 
 
 def _overfits(problem: Problem, entry: Entry) -> bool:
@@ -109,3 +139,14 @@ def _overfits(problem: Problem, entry: Entry) -> bool:
         return median(entry.values("train_accuracy")) - median(entry.values("test_accuracy")) > 0.05
     test, train = median(entry.values("test_loss")), median(entry.values("loss"))
     return test > 2 * train and test - train > 0.02 * median(problem.baseline("constant", "loss"))
+
+
+def _underfits(problem: Problem, entry: Entry) -> bool:
+    """Does it fit its own training rows clearly worse than a model that is no network predicts new ones?"""
+    name = "accuracy" if problem.task == "classification" else "rmse"
+    rivals = [other.values(f"test_{name}") for other in problem.entries if not other.stages]
+    scores = np.array([median(own) for own in (*rivals, problem.baseline("linear", f"test_{name}"))])
+    own = median(entry.values(f"train_{name}"))
+    if problem.spec.single_test_rows or not problem.spec.split.shuffle:  # those test rows may just be easier
+        return False
+    return bool((own < scores - 0.05).any() if name == "accuracy" else (own > 1.2 * scores).any())

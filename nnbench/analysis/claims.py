@@ -1,63 +1,92 @@
-"""Published figures against a bootstrap interval of ours."""
+"""Published figures against our runs."""
 
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from math import comb
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from nnbench.analysis.frames import statistic
+from nnbench.analysis.frames import described, statistic
 from nnbench.analysis.paired import ALPHA
+from nnbench.analysis.significance import FEWEST_SEEDS
 from nnbench.analysis.stored import Entry, Problem, Study
 from nnbench.analysis.target import STEPS, times_to_target
 from nnbench.arrays import Floats
+from nnbench.config.spec import Claim
+from nnbench.data.scores import SCORES, Score
 
-COLUMNS = ["dataset", "algorithm", "figure", "published", "ours", "low", "high", "verdict"]
+COLUMNS = ["dataset", "algorithm", "figure", "published", "ours", "low", "high", "verdict", "score", "reached", "runs"]
 
-FEWEST_RUNS = 5
 _NEVER = 1e100  # stands for infinity while resampling
 
-
-def claims_frame(study: Study) -> pd.DataFrame:
-    """The verdict says how ours stands to the published figure: consistent, better or worse."""
-    rows = [
-        (problem.label, entry.label, name, text, *_judge(problem, entry, name, text))
-        for problem, entry in study.entries()
-        for name, text in entry.published.items()
-    ]
-    return pd.DataFrame(rows, columns=COLUMNS)
+Standing = Literal["consistent", "better", "worse", "too few runs"]
 
 
-def _judge(problem: Problem, entry: Entry, name: str, published: str) -> tuple[float, float, float, str]:
-    sign = problem.measure.sign
-    if name == "steps":
-        values, name, better = times_to_target(entry, STEPS).clip(max=_NEVER), "median", 1
-    elif name == "r":
-        values, name, better = entry.values("train_r"), "median", -1
-    else:
-        values, better = entry.values(problem.measure.name), 1 if name == "variance" else sign
-    if len(values) < FEWEST_RUNS:
-        return np.nan, np.nan, np.nan, "too few runs"
-    ours, low, high = (np.inf if x >= _NEVER / 2 else x for x in interval(values, name, sign))
+@dataclass(frozen=True)
+class Judged:
+    """How ours stands to one published figure."""
+
+    dataset: str
+    algorithm: str
+    figure: str
+    score: Score
+    published: str
+    runs: int
+    verdict: Standing = "too few runs"
+    ours: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+    reached: int | None = None  # for a figure of one run: how many of ours are at least as good
+
+
+def judge_claims(study: Study) -> list[Judged]:
+    return [_judge(problem, entry, claim) for problem, entry in study.entries() for claim in entry.cell.published]
+
+
+def claims_frame(claims: list[Judged]) -> pd.DataFrame:
+    rows = [vars(claim) | {"score": claim.score.key} for claim in claims]
+    for row in rows:
+        row["figure"] = "r" if (row["score"], row["figure"]) == ("train_r", "median") else row["figure"]
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"reached": "Int64"})
+
+
+def _judge(problem: Problem, entry: Entry, claim: Claim) -> Judged:
+    score, name = SCORES[claim.score] if claim.score else problem.reported, claim.figure
+    values = times_to_target(entry, STEPS).clip(max=_NEVER) if name == "steps" else entry.values(score.key)
+    judged = Judged(problem.label, entry.label, name, score, claim.text, len(values))
+    if len(values) < FEWEST_SEEDS:
+        return judged
     # 0.999 stands for anything that rounds to it; a bare 0 or 1 is a perfect score.
-    figure, last_digit = float(published), 10.0 ** int(Decimal(published).as_tuple().exponent)
-    slack = 0.0 if published in ("0", "1") else last_digit / 2
-    if low - slack <= figure <= high + slack:
-        return ours, low, high, "consistent"
-    return ours, low, high, "better" if better * ours < better * figure else "worse"
+    figure, last_digit = float(claim.text), 10.0 ** int(Decimal(claim.text).as_tuple().exponent)
+    slack = 0.0 if claim.text in ("0", "1") else last_digit / 2
+    if name in ("best", "worst", "run"):
+        gaps = score.sign * (values - figure)
+        better, worse = int((gaps < -slack).sum()), int((gaps > slack).sum())
+        ours = described(values, "median" if name == "run" else name, score.sign)
+        return replace(judged, verdict=_by_count(name, better, worse, len(gaps)), ours=ours, reached=len(gaps) - worse)
+    ours, low, high = (np.inf if x >= _NEVER / 2 else x for x in _interval(values, name.replace("steps", "median")))
+    sign = score.sign if name in ("mean", "median") else 1
+    beyond: Standing = "better" if sign * ours < sign * figure else "worse"
+    inside = low - slack <= figure <= high + slack
+    return replace(judged, verdict="consistent" if inside else beyond, ours=ours, low=low, high=high)
 
 
-def interval(values: Floats, name: str, sign: int) -> tuple[float, float, float]:
-    """A statistic with its percentile interval."""
-    from scipy.stats import bootstrap
+def _by_count(name: str, better: int, worse: int, runs: int) -> Standing:
+    """By how many of our runs are better and worse than it. The paper is taken to have had as many runs."""
 
-    function = statistic(name, sign)
-    resampled = bootstrap(
-        (np.sort(values),), function, method="percentile", batch=500, rng=np.random.default_rng(0)
-    ).bootstrap_distribution
-    ours = float(function(values))
+    def too_many(beyond: int) -> bool:
+        return comb(runs, beyond) / comb(2 * runs, beyond) < ALPHA / 2
+
+    if better == runs or (name == "best" and too_many(better)):
+        return "better"
+    return "worse" if worse == runs or (name == "worst" and too_many(worse)) else "consistent"
+
+
+def _interval(values: Floats, name: str) -> tuple[float, float, float]:
+    """A statistic with its bootstrap percentile interval."""
+    function, rng = statistic(name, 1), np.random.default_rng(0)
+    resampled = [function(rng.choice(np.sort(values), (500, len(values))), axis=1) for _ in range(20)]
     low, high = np.quantile(resampled, [ALPHA / 2, 1 - ALPHA / 2], method="nearest")
-    if name in ("best", "worst"):
-        # No resample passes our own extreme, though another study's would half of the time: mirror the interval.
-        inner = high if ours == values.min() else low
-        low, high = sorted((inner, ours**2 / inner if sign > 0 and values.min() > 0 else 2 * ours - inner))
-    return ours, float(low), float(high)
+    return float(function(values)), float(low), float(high)

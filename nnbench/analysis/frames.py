@@ -1,24 +1,29 @@
 """The descriptive tables: runs, curves, the summary, and all scores beside the simple predictors."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from nnbench.analysis.stored import Problem, Study
+from nnbench.analysis.stored import Entry, Problem, Study
 from nnbench.arrays import Floats
-from nnbench.study.records import Outcome
+from nnbench.data import scores as measures
+from nnbench.data.scores import Measure, Part, Score
 
 STATISTICS = ("best", "worst", "mean", "variance", "median")
-SHOWN_SCORES = {
+POOLED_RMSE = Measure("pooled_rmse")  # over all the folds' test rows together
+PREDICTORS = {"constant": "constant predictor", "linear": "linear predictor"}
+OF_CLASSES = (measures.PRECISION, measures.RECALL, measures.F1)
+SHOWN_PARTS: tuple[Part, ...] = ("train", "test")
+
+_FIRST_SCORES = {
+    "function": ("value",),
     "regression": ("train_rmse", "test_rmse", "test_mae", "test_r2", "test_mape"),
     "classification": ("train_accuracy", "test_accuracy", "test_f1"),
 }
-POOLED = "test_pooled_rmse"
-PREDICTORS = {"constant": "constant predictor", "linear": "linear predictor"}
-
 _RUN_COLUMNS = [
     "dataset",
     "algorithm",
@@ -38,16 +43,15 @@ def runs_frame(study: Study) -> pd.DataFrame:
     for problem, entry in study.entries():
         for run in entry.runs:
             row = {"dataset": problem.label, "algorithm": entry.label, "seed": run.seed, "status": run.status}
-            cost = {
-                "iterations": run.iterations,
-                "evaluations": run.evaluations,
-                "seconds": round(run.seconds, 6),
-            }
-            result = {"hidden": sum(run.layers), **cost, **run.scores} if run.status == "ok" else {}
+            result: dict[str, Any] = {}
+            if run.status == "ok":
+                result = {"hidden": sum(run.layers) if run.layers else None, "seconds": round(run.seconds, 6)}
+                result |= {"iterations": run.iterations, "evaluations": run.evaluations} if entry.stages else {}
+                result |= {"violation": broken} if (broken := run.scores.get("violation")) else run.scores
             rows.append({**row, "stop": run.stop, **result, "error": run.error, "run": run.key})
     frame = pd.DataFrame(rows)
     tasks = {problem.task for problem in study.problems}
-    first = _RUN_COLUMNS + [score for task, scores in SHOWN_SCORES.items() if task in tasks for score in scores]
+    first = _RUN_COLUMNS + [score for task, scores in _FIRST_SCORES.items() if task in tasks for score in scores]
     last = ["error", "run"]
     frame = frame.reindex(columns=first + [name for name in frame if name not in first + last] + last)
     return frame.astype(dict.fromkeys(("hidden", "iterations", "evaluations"), "Int64"))
@@ -69,28 +73,56 @@ def curves_frame(study: Study) -> pd.DataFrame:
 def statistic(name: str, sign: int) -> Callable[..., Any]:
     """`sign` is −1 where a higher score is better. The variance is the sample's, as MATLAB's `var`."""
     best, worst = (np.min, np.max)[::sign]
-    functions: dict[str, Any] = {"best": best, "worst": worst, "mean": np.mean, "median": np.median}
-    return functions.get(name) or (lambda values, axis=-1: np.var(values, axis=axis, ddof=1))
+    spreads = {"variance": partial(np.var, ddof=1), "sd": partial(np.std, ddof=1)}
+    functions: dict[str, Any] = {"best": best, "worst": worst, "mean": np.mean, "median": np.median, **spreads}
+    return functions[name]
+
+
+def described(values: Floats, name: str, sign: int = 1) -> float:
+    """A statistic, or NaN where there are too few values for it."""
+    return float(statistic(name, sign)(values)) if len(values) > (name in ("variance", "sd")) else np.nan
+
+
+def published(problem: Problem, entry: Entry) -> dict[str, str]:
+    """A paper's figures for the score that the summary shows."""
+    return {c.figure: c.text for c in entry.cell.published if c.score in (None, problem.reported.key)}
 
 
 def summary_frame(study: Study) -> pd.DataFrame:
     rows = []
-    for problem, entry in study.entries():
-        values, sign = entry.values(problem.measure.name), problem.measure.sign
-        row: dict[str, Any] = {
-            "dataset": problem.label,
-            "algorithm": entry.label,
-            "score": problem.measure.name,
-        }
-        row |= {"runs": len(entry.runs), "failed": entry.failed}
-        row |= {
-            name: statistic(name, sign)(values) if len(values) > (name == "variance") else np.nan for name in STATISTICS
-        }
-        row["hidden"] = median([sum(run.layers) for run in entry.ok])
-        row["iterations"] = median([run.iterations for run in entry.ok])
-        row["evaluations"] = median([run.evaluations for run in entry.ok])
-        rows.append(row | {f"published_{name}": float(text) for name, text in entry.published.items()})
+    for problem in study.problems:
+        for entry in problem.compared:
+            score, searched = problem.reported, entry.ok if entry.stages else []
+            values = entry.values(score.key)
+            row: dict[str, Any] = {"dataset": problem.label, "algorithm": entry.label, "score": score.key}
+            row |= {"runs": len(entry.runs), "failed": entry.failed}
+            row |= {name: described(values, name, score.sign) for name in STATISTICS}
+            row["hidden"] = median([sum(run.layers) for run in searched if run.layers])
+            row["iterations"] = median([run.iterations for run in searched])
+            row["evaluations"] = median([run.evaluations for run in searched])
+            row["sd"] = described(values, "sd")
+            row |= {"feasible": len(entry.scored)} if problem.spec.function else {}
+            row |= {f"published_{name}": float(text) for name, text in published(problem, entry).items()}
+            correlations = [float(claim.text) for claim in entry.cell.published if claim.score == "train_r"]
+            rows.append(row | ({"published_r": correlations[0]} if correlations else {}))
     return pd.DataFrame(rows)
+
+
+def shown_measures(problem: Problem) -> list[Measure]:
+    if problem.task == "classification":
+        return [measures.ACCURACY, measures.BALANCED_ACCURACY, measures.F1, measures.AUC]
+    pooled, scaled = [POOLED_RMSE] * bool(problem.spec.split.folds), [measures.MASE] * bool(problem.spec.data.series)
+    return [measures.RMSE, *pooled, measures.MSE, measures.MAE, *scaled, measures.MAPE, measures.R2, measures.BIAS]
+
+
+def _scores_of(problem: Problem) -> list[Score]:
+    data = problem.spec.data
+    if problem.spec.function:
+        return [measures.FUNCTION_VALUE, measures.TRAINING_LOSS]
+    targets = [None, *data.targets] if len(data.targets) > 1 and not data.classes else [None]
+    found = [Score(part, m, of) for of, part, m in product(targets, SHOWN_PARTS, shown_measures(problem))]
+    found += [Score("test", m, of) for of, m in product(data.classes, OF_CLASSES)]
+    return [s for s in found if not (problem.spec.single_test_rows and (s.part, s.measure) == ("test", measures.RMSE))]
 
 
 def scores_frame(study: Study) -> pd.DataFrame:
@@ -98,37 +130,21 @@ def scores_frame(study: Study) -> pd.DataFrame:
     rows = []
     for problem in study.problems:
         splits = [run for _, run in sorted({run.seed: run for entry in problem.entries for run in entry.ok}.items())]
-        sources = [(entry.label, False, entry.ok, [run.scores for run in entry.ok]) for entry in problem.entries]
+        sources = [(e.label, False, e.scored, [run.scores for run in e.scored]) for e in problem.compared]
         sources += [
             (title, True, splits, [run.baselines.get(name, {}) for run in splits]) for name, title in PREDICTORS.items()
         ]
-        for score, (label, predictor, runs, scores) in product(score_names(problem), sources):
-            if len(values := _score_values(runs, scores, score)):
-                spread = values.std(ddof=1) if len(values) > 1 else np.nan
-                rows.append((problem.label, label, predictor, score, values.mean(), spread, np.median(values)))
+        for score, (label, predictor, runs, scores) in product(_scores_of(problem), sources):
+            pooled = (score.part, score.measure) == ("test", POOLED_RMSE)
+            key = Score("test", measures.RMSE, score.of).key if pooled else score.key
+            values = np.array([each[key] for each in scores if key in each])
+            # A rare class is missing from some seeds' test rows, which says nothing about the algorithm.
+            if len(values) and (len(values) == len(runs) or score.of in problem.spec.data.classes):
+                if pooled:
+                    values = np.sqrt([np.average(values**2, weights=[run.rows["test"] for run in runs])])
+                figures = (described(values, name) for name in ("mean", "sd", "median"))
+                rows.append((problem.label, label, predictor, score.key, *figures))
     return pd.DataFrame(rows, columns=["dataset", "algorithm", "predictor", "score", "mean", "sd", "median"])
-
-
-def _score_values(runs: list[Outcome], scores: list[dict[str, float]], name: str) -> Floats:
-    """One value a run, or one over all the folds' test rows. None if some run lacks the score."""
-    own = name.replace(POOLED, "test_rmse", 1) if name.startswith(POOLED) else name
-    values = np.array([each[own] for each in scores] if all(own in each for each in scores) else [])
-    if own == name or not len(values):
-        return values
-    return np.sqrt([np.average(values**2, weights=[run.rows["test"] for run in runs])])
-
-
-def shown_scores(problem: Problem) -> list[str]:
-    scores = list(SHOWN_SCORES[problem.task])
-    if problem.task == "regression" and problem.spec.split.folds:
-        scores.insert(2, POOLED)
-    return [score for score in scores if not (problem.single_test_rows and score == "test_rmse")]
-
-
-def score_names(problem: Problem) -> list[str]:
-    targets = problem.spec.data.targets
-    suffixes = ["", *(f"[{name}]" for name in targets)] if len(targets) > 1 else [""]
-    return [score + suffix for suffix in suffixes for score in shown_scores(problem)]
 
 
 def median(values: Floats | list[Any]) -> float:

@@ -2,10 +2,20 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from functools import cached_property
+from math import isclose
+from typing import Any
 
-from nnbench import files
 from nnbench.analysis.stored import Entry, Problem, Study
-from nnbench.errors import listing
+from nnbench.config.schema import Part
+from nnbench.data.notes import Note
+from nnbench.options import as_typed
+
+_CODE: dict[str, Any] = {
+    "engine": True,
+    "structure_from": True,
+    "stages": {"__all__": {"source": True, "inside": {"source"}}},
+}
 
 
 @dataclass(frozen=True)
@@ -14,12 +24,12 @@ class _Found:
     problem: Problem
     entry: Entry
 
-    @property
+    @cached_property
     def conditions(self) -> dict[str, str]:
         spec = self.entry.cell.spec
         return {
             "data": spec.data.contents,
-            "scaling": f"scaled to {list(spec.preparing.scale)}",
+            "scaling": ", ".join(f"{key} {as_typed(value)}" for key, value in spec.preparing),
             "split": ", ".join(f"{key} {str(value).lower()}" for key, value in spec.split if value),
             "budget": str(spec.budget),
         }
@@ -36,8 +46,8 @@ class _Found:
 
 def merge(studies: list[Study]) -> Study:
     groups: dict[str, list[_Found]] = defaultdict(list)
-    for found in _told_apart([_Found(study.name, *pair) for study in studies for pair in study.entries()]):
-        groups[files.digest([found.entry.cell.spec.data.contents, found.conditions])].append(found)
+    for found in _told_apart(_same_results([_Found(s.name, *pair) for s in studies for pair in s.entries()])):
+        groups[str(found.conditions)].append(found)
     notes = [note for study in studies for note in study.notes]
     by_label: dict[str, list[list[_Found]]] = defaultdict(list)
     for group in groups.values():
@@ -49,11 +59,36 @@ def merge(studies: list[Study]) -> Study:
         names = [name + "'" * names[:k].count(name) for k, name in enumerate(names)]
         problems += [_problem(name, group) for name, group in zip(names, alike, strict=True)]
         if differing:
-            tables = "; ".join(f"{name} ({_studies(group)})" for name, group in zip(names, alike, strict=True))
-            notes.append(f"kept apart, as they differ in {' and '.join(differing)}: {tables}")
-    if len(by_label) > 1:
-        notes.append(f"each data set or split has its own table: {listing(by_label)}")
-    return Study("comparison", problems, notes=notes)
+            tables = (f"{name} ({', '.join(_studies(group))})" for name, group in zip(names, alike, strict=True))
+            notes.append(Note("kept_apart", (*differing, *tables), len(differing)))
+    judging, presentation = _agreed([s.judging for s in studies]), _agreed([s.presentation for s in studies])
+    return Study("comparison", problems, notes=notes, judging=judging, presentation=presentation)
+
+
+def _agreed(options: list[Part]) -> Part:
+    """The keys on which all studies agree; the others get their defaults."""
+    kept = {key: value for key, value in options[0] if all(getattr(other, key) == value for other in options)}
+    return type(options[0]).parse(kept)
+
+
+def _same_results(everything: list[_Found]) -> list[_Found]:
+    """Runs that differ only in the version of the code, and gave equal results, are one algorithm's."""
+    seen: dict[str, list[Entry]] = defaultdict(list)
+    joined = []
+    for found in everything:
+        entry = found.entry
+        earlier = seen[entry.cell.spec.data.contents + entry.cell.spec.model_dump_json(exclude=_CODE | {"data": True})]
+        if twin := next((other for other in earlier if _equal_runs(entry, other)), None):
+            entry = replace(entry, cell=entry.cell.model_copy(update={"spec": twin.cell.spec}))
+        earlier.append(entry)
+        joined.append(replace(found, entry=entry))
+    return joined
+
+
+def _equal_runs(first: Entry, second: Entry) -> bool:
+    losses = {run.seed: run.scores["loss"] for run in first.ok}
+    equal = [isclose(run.scores["loss"], losses[run.seed]) for run in second.ok if run.seed in losses]
+    return bool(equal) and all(equal)
 
 
 def _told_apart(everything: list[_Found]) -> list[_Found]:
@@ -74,8 +109,8 @@ def _title(label: str, group: list[_Found], differing: list[str]) -> str:
     return ", ".join([label, *parts])
 
 
-def _studies(group: list[_Found]) -> str:
-    return listing(dict.fromkeys(found.study for found in group))
+def _studies(group: list[_Found]) -> list[str]:
+    return list(dict.fromkeys(found.study for found in group))
 
 
 def _problem(label: str, group: list[_Found]) -> Problem:
@@ -90,12 +125,13 @@ def _problem(label: str, group: list[_Found]) -> Problem:
         while name in entries:
             name += "'"
         # The same run in two studies counts once; where it failed in one of them, the other's counts.
-        runs = sorted(((run, found.entry) for found in same for run in found.entry.runs), key=lambda p: p[0].status)
+        runs = [(run, found.entry) for found in same for run in found.entry.runs]
+        runs.sort(key=lambda pair: (pair[0].status, bool(pair[0].shares)))
         by_seed = {run.seed: (run, entry.stores[run.key]) for run, entry in runs}
         entries[name] = replace(
             first.entry,
             label=name,
-            cell=first.entry.cell.model_copy(update={"published": ()}),
+            cell=first.entry.cell.model_copy(update={"dataset": label, "algorithm": name, "published": ()}),
             runs=[by_seed[seed][0] for seed in sorted(by_seed)],
             stores={run.key: store for run, store in by_seed.values()},
         )

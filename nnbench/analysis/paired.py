@@ -9,7 +9,8 @@ from nnbench.arrays import Floats, Indices
 ALPHA = 0.05
 
 _TRAINING_TOO = 2  # each row is also a training row; the factor rests on simulation, not on a proof
-_MOST_ENUMERATED = 13  # as in SciPy, whose general permutation test takes far longer
+_REPEATS = 3  # a block must be tested about this often to tell its own part from the runs' noise
+_MOST_EXACT, _MOST_EXACT_WITH_TIES = 50, 13  # pairs; as in SciPy, whose exact tests take far longer
 _MOST_WALSH = 2_000  # above this many pairs, an even sample of them gives the interval
 
 
@@ -21,8 +22,9 @@ class PairedTest:
     low: float = np.nan
     high: float = np.nan
     by_failures: bool = False
-    seed_variance: float = np.nan  # the part of the difference's variance that more seeds would remove
-    row_variance: float = 0.0  # and the part that only more rows would
+    seed_variance: float = np.nan  # of the difference, from the scatter between seeds
+    row_variance: float = 0.0  # from which rows the table holds
+    lasting_variance: float = 0.0  # the part of that which no number of seeds would remove
 
 
 def signed_ranks(differences: Floats) -> tuple[float, float]:
@@ -36,23 +38,27 @@ def signed_ranks(differences: Floats) -> tuple[float, float]:
 
 def wilcoxon(differences: Floats) -> PairedTest:
     """Signed ranks, with the Hodges-Lehmann difference and its interval."""
-    from scipy import stats
+    from scipy import special, stats
 
     if not differences.any():
         return PairedTest(1.0, 0.0, 0.0, 0.0, 0.0)
     plus, minus = signed_ranks(differences)
-    if len(differences) <= _MOST_ENUMERATED:
-        ranks = stats.rankdata(np.abs(differences))[differences != 0]
-        signs = (np.arange(2 ** len(ranks))[:, None] >> np.arange(len(ranks))) % 2 * 2 - 1
-        p = float((np.abs(signs @ ranks) >= abs(plus - minus)).mean())
+    sizes = np.abs(differences)
+    untied = sizes.all() and len(np.unique(sizes)) == len(sizes)
+    if len(sizes) <= (_MOST_EXACT if untied else _MOST_EXACT_WITH_TIES):
+        chances = np.ones(1)  # of each sum of the positive ranks, in halves
+        for halves in (2 * stats.rankdata(sizes)[sizes > 0]).astype(int):
+            chances = (np.append(chances, np.zeros(halves)) + np.append(np.zeros(halves), chances)) / 2
+        p = min(1.0, float(chances[abs(2 * np.arange(len(chances)) - len(chances) + 1) >= 2 * abs(plus - minus)].sum()))
     else:
         p = float(stats.wilcoxon(differences, zero_method="zsplit").pvalue)
     some = np.sort(differences)[:: -(-len(differences) // _MOST_WALSH)]
     n = len(some)
     walsh = np.sort(np.add.outer(some, some)[np.triu_indices(n)] / 2)
-    cut = int(n * (n + 1) / 4 - 0.5 + stats.norm.ppf(ALPHA / 2) * np.sqrt(n * (n + 1) * (2 * n + 1) / 24))
+    cut = int(n * (n + 1) / 4 - 0.5 + special.ndtri(ALPHA / 2) * np.sqrt(n * (n + 1) * (2 * n + 1) / 24))
     interval = (walsh[max(cut, 0)], walsh[-1 - max(cut, 0)]) if n >= 6 else (np.nan, np.nan)
-    return PairedTest(p, plus - minus, float(np.median(walsh)), *interval)
+    variance = ((interval[1] - interval[0]) / (2 * special.ndtri(ALPHA / 2))) ** 2
+    return PairedTest(p, plus - minus, float(np.median(walsh)), interval[0], interval[1], seed_variance=variance)
 
 
 def corrected_t(differences: Floats, test_share: float) -> PairedTest:
@@ -70,10 +76,15 @@ def crossed(differences: Floats, run: Indices, block: Indices, rows: Indices, sh
     seeds = len(differences)
     # A run with one test block has no scatter within it: its whole distance from the mean is that block's.
     between = rows / np.bincount(run, rows)[run] * (differences - differences.mean())[run]
-    of_blocks = np.bincount(np.unique(block, return_inverse=True)[1], shares + between) / seeds
+    parts = (shares + between) / seeds
+    of_blocks = np.bincount(np.unique(block, return_inverse=True)[1], parts)
     blocks = len(of_blocks)
-    row_variance = _TRAINING_TOO * float(of_blocks @ of_blocks) * blocks / max(blocks - 1, 1)
-    return _student(differences, _scatter(differences) / seeds, row_variance, min(seeds, blocks))
+    factor, squares = _TRAINING_TOO * blocks / max(blocks - 1, 1), float(of_blocks @ of_blocks)
+    result = _student(differences, _scatter(differences) / seeds, factor * squares, min(seeds, blocks))
+    if len(parts) < _REPEATS * blocks:
+        return result
+    # What different runs agree on about a block stays; each run's own noise averages out.
+    return replace(result, lasting_variance=factor * max(squares - float(parts @ parts), 0.0))
 
 
 def _scatter(differences: Floats) -> float:
@@ -90,7 +101,7 @@ def _student(differences: Floats, seed_variance: float, row_variance: float, uni
         # Without variance t is not defined; all that the runs show is that their signs agree.
         return PairedTest(2.0 ** (1 - units), mean, mean) if mean else PairedTest(1.0, 0.0, 0.0, 0.0, 0.0)
     p, reach = float(2 * stdtr(units - 1, -abs(mean) / error)), stdtrit(units - 1, 1 - ALPHA / 2) * error
-    return PairedTest(p, mean, mean, mean - reach, mean + reach, False, seed_variance, row_variance)
+    return PairedTest(p, mean, mean, mean - reach, mean + reach, False, seed_variance, row_variance, row_variance)
 
 
 def sign_test(wins: int, losses: int) -> float:
@@ -116,6 +127,17 @@ def with_failures(scored: PairedTest, differences: Floats, first_alone: int, sec
     if by_failures < by_score:
         return replace(scored, p=min(1.0, 2 * by_failures), direction=float(steadier), by_failures=True)
     return replace(scored, p=min(1.0, 2 * by_score))
+
+
+def seeds_to_decide(result: PairedTest, seeds: int, margin: float, tests: int) -> float:
+    """About how many would give a winner, or an interval within the margin, four times in five. May be infinite."""
+    from scipy.special import ndtri
+
+    size, power = abs(result.difference), ndtri(0.8)
+    error = max(size / (power - ndtri(ALPHA / 2 / tests)), (margin - size) / (power - ndtri(ALPHA / 2)))
+    room = error**2 - result.lasting_variance
+    passing = result.seed_variance + result.row_variance - result.lasting_variance
+    return float(seeds * passing / room) if room > 0 else np.inf
 
 
 def holm(p: Floats) -> Floats:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from nnbench.analysis.stored import Problem, Study
+from nnbench.arrays import Indices
 from nnbench.config.spec import Cell
 from nnbench.data.scores import PARTS
 from nnbench.study.records import Predictions
@@ -23,3 +25,23 @@ def predictions_frame(runs: Sequence[tuple[Cell, int, Predictions]]) -> pd.DataF
             columns |= {"part": np.array(PARTS)[found.part], "true": true, "predicted": predicted}
             frames.append(pd.DataFrame(columns | ({"target": target} if len(targets) > 1 else {})))
     return pd.concat(frames, ignore_index=True)
+
+
+def shown_runs(study: Study) -> list[tuple[Cell, int, Predictions]]:
+    """Of each table's one split that the figures show."""
+    return [
+        (entry.cell, problem.shown[0], problem.shown[1][entry.label])
+        for problem, entry in study.entries()
+        if problem.shown
+        and entry.label in problem.shown[1]
+        and np.isfinite(problem.shown[1][entry.label].predicted).all()
+    ]
+
+
+def confusion(problem: Problem, found: Predictions) -> Indices:
+    """Counts of (true, predicted) classes, on the rows that judge the problem."""
+    assert found.labels is not None
+    rows = (found.part == PARTS.index(problem.score.part)) & np.isfinite(found.predicted[:, 0])
+    counts = np.zeros((len(found.labels),) * 2, int)
+    np.add.at(counts, (found.true[rows, 0].astype(int), found.predicted[rows, 0].astype(int)), 1)
+    return counts

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from nnbench.analysis import sweep
 from nnbench.analysis.paired import ALPHA, sign_test
-from nnbench.analysis.significance import ZERO_LOSS
-from nnbench.analysis.stored import Entry, Problem, Study
+from nnbench.analysis.significance import Pair, tally
+from nnbench.analysis.stored import Entry, Problem
 from nnbench.arrays import Floats
 
 
@@ -45,56 +44,61 @@ def friedman(losses: Floats) -> Friedman:
     return Friedman(ranks.mean(axis=0), float(statistic), float(p), critical)
 
 
-def rank(study: Study, significance: pd.DataFrame) -> Ranking | None:
-    """Over distinct data, since one table under two budgets or with other inputs is not two pieces of evidence."""
-    distinct: dict[str, Problem] = {}
-    for problem in sorted(study.problems, key=lambda problem: -len(problem.entries)):
+def rank(problems: list[Problem], pairs: list[Pair], shifted: bool = True) -> Ranking | None:
+    """Over distinct problems: one table under two budgets is one piece of evidence, as is a function with its twin.
+
+    `shifted` says which of those two counts.
+    """
+    distinct: dict[object, Problem] = {}
+    for problem in sorted(problems, key=lambda p: (-len(p.entries), is_shifted(p) != shifted)):
         if len(problem.entries) > 1:
-            distinct.setdefault(problem.spec.data.answers, problem)
-    problems = list(distinct.values())
-    if len(problems) < 2:
+            distinct.setdefault(original(problem), problem)
+    if len(distinct) < 2:
         return None
-    typical = [typical_losses(problem) for problem in problems]
-    labels = [label for label in typical[0] if all(label in losses for losses in typical)]
+    typical = [typical_losses(problem) for problem in distinct.values()]
+    leading = [{entry.label for entry in finalists(problem)} for problem in distinct.values()]
+    labels = [label for label in typical[0] if all(label in own for own in leading)]
     if len(labels) < 2:
         return None
     test = friedman(np.array([[losses[label] for label in labels] for losses in typical]))
-    datasets = [problem.label for problem in problems]
-    pairs = significance[
-        significance["dataset"].isin(datasets) & significance[["first", "second"]].isin(labels).all(axis=1)
-    ]
-    rows = []
-    for label, mean_rank in zip(labels, test.mean_ranks, strict=True):
-        winners = pairs.loc[(pairs["first"] == label) | (pairs["second"] == label), "winner"]
-        wins, ties = int((winners == label).sum()), int((winners == "").sum())
-        rows.append((label, mean_rank, wins, ties, len(winners) - wins - ties))
+    datasets = [problem.label for problem in distinct.values()]
+    pairs = [pair for pair in pairs if pair.dataset in datasets and {pair.first, pair.second} <= {*labels}]
+    rows = [(label, mean_rank, *tally(pairs, label)) for label, mean_rank in zip(labels, test.mean_ranks, strict=True)]
     frame = pd.DataFrame(rows, columns=["algorithm", "mean_rank", "wins", "ties", "losses"])
     frame = frame.assign(friedman=test.statistic, p=test.p, critical_difference=test.critical_difference)
     return Ranking(frame.sort_values(["mean_rank", "algorithm"], ignore_index=True), datasets, test)
 
 
+def is_shifted(problem: Problem) -> bool:
+    return bool(problem.spec.function and problem.spec.function.shifted)
+
+
+def original(problem: Problem) -> object:
+    """The same for a function and its twin, and for tables with the same targets."""
+    function = problem.spec.function
+    return (function.suite, function.name, function.dimensions) if function else problem.spec.data.answers
+
+
 def typical_losses(problem: Problem) -> dict[str, float]:
-    """The mean where the t-test compares means, else the median. A failed run counts as its algorithm's worst."""
-    centre = np.mean if problem.resampled else np.median
-    # Runs that meet a target tie only if it stops them all.
-    enough = min(entry.target or ZERO_LOSS for entry in problem.entries) if problem.measure.name == "loss" else -np.inf
+    """The mean or the median. A failed run counts as its algorithm's worst."""
+    centre = np.mean if problem.by_mean else np.median
+    enough = min(map(problem.floor, problem.entries))  # runs that meet a target tie only if it stops them all
     typical = {}
-    for entry in problem.entries:
-        losses = np.array(list(problem.losses(entry).values()))
+    for entry in problem.compared:
+        losses = np.array(list(problem.losses(entry).values())).clip(min=enough)
         scored = losses[np.isfinite(losses)]
         value = float(centre(losses.clip(max=scored.max()))) if len(scored) > len(losses) / 2 else np.inf
-        typical[entry.label] = float(f"{max(value, enough):.9e}")
+        typical[entry.label] = float(f"{value:.9e}")
     return typical
 
 
-def leader(problem: Problem) -> Entry:
-    """The entry that the others are set against. The mean decides among those whose medians tie."""
-    if sweep.chosen_on_validation(problem):
-        return min(problem.entries, key=lambda entry: (not entry.ok, sweep.mean_criterion(problem, entry), entry.label))
-    typical, sign = typical_losses(problem), problem.measure.sign
+def finalists(problem: Problem) -> list[Entry]:
+    """Best first. A tuned entry stands for its settings, since the best of those would be a choice on test rows."""
+    typical = typical_losses(problem)
 
     def order(entry: Entry) -> tuple[bool, float, float, str]:
-        values = sign * entry.values(problem.measure.name)
-        return not entry.ok, typical[entry.label], values.mean() if len(values) else np.inf, entry.label
+        values = problem.score.sign * entry.values(problem.score.key)
+        return not entry.scored, typical[entry.label], values.mean() if len(values) else np.inf, entry.label
 
-    return min(problem.entries, key=order)
+    settings = [entry for name in problem.tuned for entry in problem.families[name]]
+    return sorted((entry for entry in problem.compared if entry not in settings), key=order)

@@ -1,54 +1,109 @@
-"""Every pair of algorithms on every problem, tested as its design demands."""
+"""Pairs of algorithms on each problem, tested as its design demands."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from nnbench.analysis import paired
 from nnbench.analysis.stored import Entry, Problem, Study
+from nnbench.analysis.sweep import entry_named
 from nnbench.arrays import Floats, Indices
 
 COLUMNS = ["dataset", "first", "second", "test", "p", "p_holm", "effect", "winner"]
 COLUMNS += ["score", "difference", "low", "high", "pairs", "won", "tied", "lost"]
 COLUMNS += ["failed_first", "failed_second", "by_failures"]
 TO_TARGET = "evaluations_to_target"
-ZERO_LOSS = 1e-20
+FEWEST_SEEDS = 5
 
 _ROUNDING = 1e-9  # two methods at one minimum differ by about this share, which is no difference
 
-
-def significance_frames(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Of the score, and of the cost to reach the target. Holm's correction runs over all of both."""
-    frame = pd.DataFrame([row for problem in study.problems for row in _pairs(problem)], columns=COLUMNS)
-    frame["p_holm"] = paired.holm(frame["p"].to_numpy(float))
-    frame["winner"] = frame["winner"].where(frame["p_holm"] < paired.ALPHA, "")
-    speed = frame["score"] == TO_TARGET
-    return frame[~speed].reset_index(drop=True), frame[speed].reset_index(drop=True)
+Test = Literal["crossed", "corrected-t", "wilcoxon"]
 
 
-def _pairs(problem: Problem) -> Iterator[dict[str, Any]]:
-    measure = problem.measure
-    losses = {entry.label: problem.losses(entry) for entry in problem.entries}
-    for first, second in combinations(problem.entries, 2):
-        seeds = sorted(losses[first.label].keys() & losses[second.label].keys())
-        pair = {"dataset": problem.label, "first": first.label, "second": second.label, "pairs": len(seeds)}
-        pair |= {"failed_first": first.failed, "failed_second": second.failed}
-        a, b = (np.array([losses[entry.label][seed] for seed in seeds]) for entry in (first, second))
-        if measure.name == "loss":
-            # Training stops at the target, so how far below it a run lands is chance.
-            enough = max(first.target or ZERO_LOSS, second.target or ZERO_LOSS)
-            a, b = a.clip(min=enough), b.clip(min=enough)
-        yield _row(problem, pair | {"scored": True}, np.array(seeds), a, b, measure.sign) | {"score": measure.name}
-        if first.target and first.target == second.target:
-            a, b = _costs_to_target((first, second), seeds)
-            no_size = dict.fromkeys(("difference", "low", "high"), np.nan)
-            yield _row(problem, pair, np.array(seeds), a, b, 1) | {"score": TO_TARGET} | no_size
+@dataclass(frozen=True)
+class Pair:
+    """A row of significance.csv, with the test's own result, which is in losses."""
+
+    dataset: str
+    first: str
+    second: str
+    score: str
+    test: Test
+    result: paired.PairedTest
+    effect: float
+    difference: float  # first − second, in the score
+    low: float
+    high: float
+    pairs: int
+    won: int
+    tied: int
+    lost: int
+    failed_first: int
+    failed_second: int
+    p_holm: float = 1.0
+    family: int = 1  # the tests that are corrected together
+
+    @property
+    def p(self) -> float:
+        return self.result.p
+
+    @property
+    def by_failures(self) -> bool:
+        return self.result.by_failures
+
+    @property
+    def winner(self) -> str:
+        if self.p_holm >= paired.ALPHA or self.pairs < FEWEST_SEEDS:
+            return ""
+        return self.first if self.result.direction < 0 else self.second
+
+    def rival(self, label: str) -> str:
+        """Empty if the label is neither of the two."""
+        return {self.first: self.second, self.second: self.first}.get(label, "")
 
 
-def _costs_to_target(both: tuple[Entry, Entry], seeds: list[int]) -> Iterator[Floats]:
+def compare_pairs(study: Study) -> list[Pair]:
+    """Holm's correction runs over all tables together, and within each function."""
+    families: dict[str | None, list[Pair]] = defaultdict(list)
+    for problem in study.problems:
+        families[problem.label if problem.spec.function else None] += _pairs(problem, study.judging.proposed)
+    return [
+        replace(pair, p_holm=float(p), family=len(family))
+        for family in families.values()
+        for pair, p in zip(family, paired.holm(np.array([pair.p for pair in family])), strict=True)
+    ]
+
+
+def pairs_frame(pairs: Iterable[Pair]) -> pd.DataFrame:
+    return pd.DataFrame([[getattr(pair, name) for name in COLUMNS] for pair in pairs], columns=COLUMNS)
+
+
+def tally(pairs: Iterable[Pair], label: str) -> tuple[int, int, int]:
+    """Its significant wins, its undecided pairs, and its significant losses."""
+    winners = [pair.winner for pair in pairs if pair.rival(label)]
+    wins, ties = winners.count(label), winners.count("")
+    return wins, ties, len(winners) - wins - ties
+
+
+def _pairs(problem: Problem, proposed: str | None) -> Iterator[Pair]:
+    entries, focus = problem.compared, entry_named(problem, proposed)
+    losses = {entry: problem.losses(entry) for entry in entries}
+    for both in [(focus, other) for other in entries if other is not focus] if focus else combinations(entries, 2):
+        seeds = np.array(sorted(losses[both[0]].keys() & losses[both[1]].keys()), int)
+        enough = max(map(problem.floor, both))
+        a, b = (np.array([losses[entry][seed] for seed in seeds.tolist()]).clip(min=enough) for entry in both)
+        yield _pair(problem, both, seeds, a, b, problem.reported.key)
+        if both[0].target and both[0].target == both[1].target and both[0].stages and both[1].stages:
+            a, b = _costs_to_target(both, seeds)
+            yield replace(_pair(problem, both, seeds, a, b, TO_TARGET), difference=np.nan, low=np.nan, high=np.nan)
+
+
+def _costs_to_target(both: tuple[Entry, Entry], seeds: Indices) -> Iterator[Floats]:
     """In logarithms, so that differences are ratios. A miss ranks behind every success."""
     miss = 10 * max([1, *(run.evaluations for entry in both for run in entry.runs)])
     for entry in both:
@@ -56,42 +111,21 @@ def _costs_to_target(both: tuple[Entry, Entry], seeds: list[int]) -> Iterator[Fl
         yield np.log([costs[seed] for seed in seeds])
 
 
-def _row(problem: Problem, pair: dict[str, Any], seeds: Indices, a: Floats, b: Floats, sign: int) -> dict[str, Any]:
+def _pair(problem: Problem, both: tuple[Entry, Entry], seeds: Indices, a: Floats, b: Floats, score: str) -> Pair:
     """`a` and `b` hold a loss for each seed; infinity for a failed run."""
-    both = np.isfinite(a) & np.isfinite(b)
-    differences = _differences(a[both], b[both])
-    first_alone, second_alone = int((a > b)[~both].sum()), int((a < b)[~both].sum())
-    shared = _shares(problem, pair, seeds[both]) if pair.pop("scored", False) else None
-    scored = paired.crossed(differences, *shared) if shared else _test(problem, seeds[both], differences)
-    result = paired.with_failures(scored, differences, first_alone, second_alone)
-    low, high = (sign * result.low + 0.0, sign * result.high + 0.0)[::sign]
+    scored, sign = np.isfinite(a) & np.isfinite(b), problem.score.sign
+    differences = _differences(a[scored], b[scored])
+    first_alone, second_alone = int((a > b)[~scored].sum()), int((a < b)[~scored].sum())
+    shares = _shares(problem, both, seeds[scored]) if score != TO_TARGET else []
+    test, result = _test(problem, seeds[scored], differences, shares)
+    result = paired.with_failures(result, differences, first_alone, second_alone)
     won, lost = int((differences < 0).sum()) + second_alone, int((differences > 0).sum()) + first_alone
-    return pair | {
-        "test": "crossed" if shared else "corrected-t" if problem.resampled else "wilcoxon",
-        "p": result.p,
-        "effect": paired.a12(b, a) if len(seeds) else np.nan,
-        "winner": pair["first" if result.direction < 0 else "second"],
-        "difference": sign * result.difference + 0.0,
-        "low": low,
-        "high": high,
-        "won": won,
-        "tied": len(seeds) - won - lost,
-        "lost": lost,
-        "by_failures": result.by_failures,
-    }
-
-
-def _shares(problem: Problem, pair: dict[str, Any], seeds: Indices) -> tuple[Indices, Indices, Indices, Floats] | None:
-    """What the crossed test takes beside the differences; None unless every run has it."""
-    key, runs = problem.score.key, {entry.label: {run.seed: run for run in entry.runs} for entry in problem.entries}
-    parts = []
-    for k, seed in enumerate(seeds):
-        a, b = runs[pair["first"]][seed].shares, runs[pair["second"]][seed].shares
-        if not (a and b and key in a.of_score and key in b.of_score and a.blocks == b.blocks):
-            return None
-        gaps = problem.score.sign * np.subtract(a.of_score[key], b.of_score[key])
-        parts.append((np.full(len(gaps), k), a.blocks, a.rows, gaps))
-    return tuple(map(np.concatenate, zip(*parts, strict=True))) or None  # type: ignore[return-value]
+    low, high = (sign * result.low + 0.0, sign * result.high + 0.0)[::sign]
+    effect = paired.a12(b, a) if len(seeds) else np.nan
+    names = problem.label, both[0].label, both[1].label, score
+    counts = len(seeds), won, len(seeds) - won - lost, lost
+    failed = [len(entry.runs) - len(entry.scored) for entry in both]
+    return Pair(*names, test, result, effect, sign * result.difference + 0.0, low, high, *counts, failed[0], failed[1])
 
 
 def _differences(a: Floats, b: Floats) -> Floats:
@@ -100,13 +134,30 @@ def _differences(a: Floats, b: Floats) -> Floats:
     return np.array([float(f"{difference:.11e}") for difference in differences])
 
 
-def _test(problem: Problem, seeds: Indices, differences: Floats) -> paired.PairedTest:
+def _shares(problem: Problem, both: tuple[Entry, Entry], seeds: Indices) -> list[np.ndarray]:
+    """What the crossed test takes beside the differences; nothing unless every run has it."""
+    key, (first, second) = problem.score.key, ({run.seed: run.shares for run in entry.runs} for entry in both)
+    parts = []
+    for k, seed in enumerate(seeds.tolist()):
+        a, b = first[seed], second[seed]
+        if not (a and b and key in a.of_score and key in b.of_score and a.blocks == b.blocks):
+            return []
+        gaps = problem.score.sign * np.subtract(a.of_score[key], b.of_score[key])
+        parts.append((np.full(len(gaps), k), a.blocks, a.rows, gaps))
+    return [np.concatenate(each) for each in zip(*parts, strict=True)]
+
+
+def _test(
+    problem: Problem, seeds: Indices, differences: Floats, shares: list[np.ndarray]
+) -> tuple[Test, paired.PairedTest]:
+    if shares:
+        return "crossed", paired.crossed(differences, *shares)
     if not len(differences):
-        return paired.PairedTest(1.0, 0.0, np.nan)
+        return "wilcoxon", paired.PairedTest(1.0, 0.0, np.nan)
     if not problem.resampled:
-        return paired.wilcoxon(differences)
+        return "wilcoxon", paired.wilcoxon(differences)
     split, rows = problem.spec.split, problem.rows
     if split.folds and not split.shuffle:  # further rounds only repeat the same folds
         differences = pd.Series(differences).groupby(seeds % split.folds).mean().to_numpy()
-    held_out = rows["test"] if problem.spec.split.moves_test_rows and "test" in rows else rows["validation"]
-    return paired.corrected_t(differences, held_out / rows["train"])
+    held_out = rows["test"] if split.moves_test_rows and "test" in rows else rows["validation"]
+    return "corrected-t", paired.corrected_t(differences, held_out / rows["train"])

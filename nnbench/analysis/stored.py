@@ -1,19 +1,22 @@
 """A stored study in memory: problems, each with its algorithms' runs."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from nnbench.analysis.measures import Measure
 from nnbench.arrays import Floats
 from nnbench.config.schema import Judging, Presentation
 from nnbench.config.spec import Cell, Spec
-from nnbench.data.scores import JUDGES, Score
-from nnbench.errors import UserError, plural
+from nnbench.data.notes import Note
+from nnbench.data.scores import FUNCTION_VALUE, JUDGES, TRAINING_LOSS, VALIDATION_LOSS, Score
+from nnbench.errors import UserError
 from nnbench.study.records import BestModel, Index, Outcome, Predictions, Record
 from nnbench.study.store import DamagedError, Store
+
+TUNED = " [tuned]"
+ZERO_LOSS = 1e-20
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,11 @@ class Entry:
     @cached_property
     def ok(self) -> list[Outcome]:
         return [run for run in self.runs if run.status == "ok"]
+
+    @cached_property
+    def scored(self) -> list[Outcome]:
+        """Without the runs that found no feasible design, whose value is only a penalty."""
+        return [run for run in self.ok if not run.scores.get("violation")]
 
     @property
     def failed(self) -> int:
@@ -49,11 +57,7 @@ class Entry:
 
     def values(self, score: str) -> Floats:
         """Of the runs that have this score."""
-        return np.array([run.scores[score] for run in self.ok if score in run.scores])
-
-    @property
-    def published(self) -> dict[str, str]:
-        return {"r" if claim.score == "train_r" else claim.figure: claim.text for claim in self.cell.published}
+        return np.array([run.scores[score] for run in self.scored if score in run.scores])
 
     def record(self, run: Outcome) -> Record:
         return self.stores[run.key].record(run.key)
@@ -85,6 +89,40 @@ class Problem:
         """What it is judged by."""
         return JUDGES[self.chosen_score] if self.chosen_score and not self.spec.function else self.spec.default_score
 
+    @property
+    def reported(self) -> Score:
+        """What its summary shows: papers print a function's value, not its distance from the minimum."""
+        return FUNCTION_VALUE if self.spec.function else self.score
+
+    @property
+    def criterion(self) -> Score:
+        """What chooses among a sweep's settings."""
+        return VALIDATION_LOSS if "validation" in self.rows else TRAINING_LOSS
+
+    @cached_property
+    def families(self) -> dict[str, list[Entry]]:
+        """The settings of each algorithm that a sweep has varied."""
+        found: dict[str, list[Entry]] = defaultdict(list)
+        for entry in self.entries:
+            found[entry.cell.family[1]] += [entry] if entry.ok and entry.cell.point else []
+        return {name: entries for name, entries in found.items() if len({str(e.cell.point) for e in entries}) > 1}
+
+    @cached_property
+    def tuned(self) -> dict[str, Entry]:
+        """For each family: the run that each seed's own criterion picks. One choice for all had seen every test row."""
+        found = {}
+        for name, entries in self.families.items() if self.score.part == "test" else ():
+            runs = [run for entry in entries for run in entry.runs]
+            runs.sort(key=lambda run: (run.seed, run.scores.get(self.criterion.key, np.inf)))
+            picked = [run for k, run in enumerate(runs) if not k or run.seed != runs[k - 1].seed]
+            cell = entries[0].cell.model_copy(update={"algorithm": name + TUNED, "point": {}, "published": ()})
+            found[name] = Entry(name + TUNED, cell, picked, {k: v for e in entries for k, v in e.stores.items()})
+        return found
+
+    @property
+    def compared(self) -> list[Entry]:
+        return [*self.entries, *self.tuned.values()]
+
     @cached_property
     def shown(self) -> tuple[int, dict[str, Predictions]] | None:
         """The first seed on which most algorithms have predictions, and those by label. The rule favours none."""
@@ -99,27 +137,33 @@ class Problem:
                 break
         return best
 
-    @cached_property
-    def measure(self) -> Measure:
-        return Measure(self.score.key)
-
-    @property
-    def single_test_rows(self) -> bool:
-        """As in leave-one-out, where the mean of the runs' RMSE would be the MAE under another name."""
-        return self.spec.single_test_rows
-
     @property
     def resampled(self) -> bool:
         """Do the seeds differ in their split, so that their scores overlap and are not independent?"""
         held_out_at_random = self.spec.split.shuffle and self.spec.split.validation
         return (self.spec.split.moves_test_rows and "test" in self.rows) or bool(
-            self.measure.name == "loss" and held_out_at_random
+            self.score == TRAINING_LOSS and held_out_at_random
         )
+
+    @cached_property
+    def by_mean(self) -> bool:
+        """Is the mean an algorithm's typical score? Else it is the median, to suit Wilcoxon's test."""
+        crossed = self.score.part == "test" and all(run.shares for entry in self.entries for run in entry.ok)
+        return bool(self.spec.function or self.resampled or crossed)
 
     def losses(self, entry: Entry) -> dict[int, float]:
         """By seed: the score, signed so that lower is better; infinity for a run that has none."""
-        name, sign = self.measure.name, self.measure.sign
-        return {run.seed: sign * run.scores[name] if name in run.scores else np.inf for run in entry.runs}
+        key, sign = self.score.key, self.score.sign
+        found = {run.seed: sign * run.scores[key] for run in entry.scored if key in run.scores}
+        return {run.seed: found.get(run.seed, np.inf) for run in entry.runs}
+
+    def floor(self, entry: Entry) -> float:
+        """Losses below it tie. A search stops at its target, so how far below it a run lands is chance."""
+        if self.score != TRAINING_LOSS:
+            return -np.inf
+        if function := self.spec.function:
+            return entry.target or (-np.inf if function.minimum is None else function.tolerance)
+        return entry.target or ZERO_LOSS
 
     def baseline(self, name: str, score: str) -> Floats:
         """The constant or linear predictor's score on each seed's split."""
@@ -133,9 +177,17 @@ class Study:
     problems: list[Problem]
     sweep: dict[str, list[str]] = field(default_factory=dict)
     source: str | None = None
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     judging: Judging = field(default_factory=lambda: Judging.parse({}))
     presentation: Presentation = field(default_factory=lambda: Presentation.parse({}))
+
+    @property
+    def tables(self) -> list[Problem]:
+        return [problem for problem in self.problems if not problem.spec.function]
+
+    @property
+    def functions(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.spec.function]
 
     def entries(self) -> list[tuple[Problem, Entry]]:
         return [(problem, entry) for problem in self.problems for entry in problem.entries]
@@ -152,8 +204,8 @@ def load_study(store: Store, index: Index | None = None) -> Study:
         for _, key in sorted(cell.runs.items()):
             try:
                 outcome = store.outcome(key)
-            except DamagedError as damage:
-                notes.append(f"{damage}, and is left out")
+            except DamagedError:
+                notes.append(Note("damaged", (str(store.record_path(key)),)))
                 outcome = None
             runs += [outcome] if outcome else []
         absent += len(cell.runs) - len(runs)
@@ -161,6 +213,6 @@ def load_study(store: Store, index: Index | None = None) -> Study:
             entry = Entry(cell.algorithm, cell, runs, {run.key: store for run in runs})
             problems.setdefault(cell.dataset, []).append(entry)
     if absent:
-        notes.append(f"{name} lacks {plural(absent, 'run')}; run its config again to finish it")
+        notes.append(Note("lacks_runs", (name,), absent))
     found = [Problem(label, entries, index.judging.score, index.best.get(label)) for label, entries in problems.items()]
     return Study(name, found, index.sweep, index.source, notes, index.judging, index.presentation)

@@ -37,7 +37,7 @@ def target_frame(study: Study) -> pd.DataFrame:
     """Medians are over all runs, so they are infinite unless more than half reach the target."""
     rows = []
     for problem, entry in study.entries():
-        if entry.target:
+        if entry.target and entry.stages:
             steps, evaluations = times_to_target(entry, STEPS), times_to_target(entry, EVALUATIONS)
             reached = int(np.isfinite(steps).sum())
             success = (entry.target, len(steps), reached, reached / len(steps))

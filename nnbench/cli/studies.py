@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nnbench import api, interrupts
-from nnbench.cli import terminal
+from nnbench.cli import screen, terminal
 from nnbench.cli.terminal import say
 from nnbench.config.spec import Cell
 from nnbench.config.yaml_text import parse_yaml
@@ -16,7 +16,7 @@ from nnbench.study.plan import Plan, make_plan
 from nnbench.study.store import Store
 
 if TYPE_CHECKING:
-    from nnbench.analysis.results import Analysis
+    from nnbench.report.chapter import Chapter
 
 
 def plan_all(configs: list[Path], changes: list[str], seeds: int | None, out: Path) -> list[Plan]:
@@ -78,12 +78,12 @@ def run_all(plans: list[Plan], out: Path, jobs: int | None, scheduler: str | Non
             say(note)
         try:
             with terminal.progress_bar(plan.name) as advance, interrupts.exit_if_swallowed(_say_interrupted):
-                analysis, trained, written = api.run_plan(plan, folder, jobs, scheduler, figures, say, advance)
+                chapter, trained, written = api.run_plan(plan, folder, jobs, scheduler, figures, say, advance)
         except KeyboardInterrupt:
             _say_interrupted()
             raise
-        _show(analysis)
-        failures = analysis.runs[analysis.runs["status"] != "ok"]
+        _show(chapter)
+        failures = chapter.analysis.runs.query("status != 'ok'")
         for (dataset, algorithm, error), runs in failures.groupby(["dataset", "algorithm", "error"], sort=False):
             say(f"{algorithm} failed on {dataset} (seed {listing(runs['seed'], most=5)}): {error}", "error")
         report = f" Report: {folder / 'report.html'}" * written
@@ -107,14 +107,7 @@ def _runs(plan: Plan) -> int:
     return len({key for cell in plan.cells for key in cell.runs.values()})
 
 
-def _show(analysis: Analysis) -> None:
-    from nnbench.report.tables import main_tables
-
-    for table in main_tables(analysis):
-        terminal.show_table(table)
-    for heading, sentences in analysis.verdict:
-        terminal.show_lines(f"Verdict: {heading}", sentences)
-    if analysis.audit:
-        terminal.show_lines("Audit", analysis.audit)
-    for note in analysis.study.notes:
+def _show(chapter: Chapter) -> None:
+    screen.show(chapter.brief())
+    for note in chapter.notes:
         say(note)

@@ -14,7 +14,6 @@ from rich.text import Text
 from nnbench.report.escape import one_line
 
 if TYPE_CHECKING:
-    from nnbench.report.tables import Table
     from nnbench.study.execute import Advance
 
 # Labels such as [red] and :smile: are text.
@@ -59,13 +58,6 @@ def show_grid(
         grid.add_row(*(text(cell, "bold" if (r, k) in bold else "") for k, cell in enumerate(row)))
     out.print(text(title, "bold"))
     Console(width=10_000).print(grid)
-
-
-def show_table(table: Table) -> None:
-    show_grid(table.title, table.header, table.rows, table.labels, table.bold)
-    if table.note:
-        out.print(text(table.note, "dim"))
-    out.print()
 
 
 def show_roles(title: str, roles: list[tuple[str, str]]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from nnbench import files
+from nnbench.report.figures import KINDS
 
 TABLES = (
     "summary",
@@ -15,12 +16,13 @@ TABLES = (
     "claims",
     "sweep",
     "ranks",
+    "bias",
+    "predictions",
 )
-DOCUMENTS = ("summary.md", "summary.tex", "verdict.md", "results.xlsx", "report.html")
-FIGURES = ("convergence", "boxplot", "fit", "regression", "confusion", "target", "size", "sweep", "critical-difference")
+DOCUMENTS = ("summary.md", "summary.tex", "verdict.md", "results.xlsx", "report.html", "report.docx")
 
 
 def report_names(datasets: Iterable[str], formats: Iterable[str]) -> list[str]:
     places = ["", *(f".{name}" for name in files.safe_names(list(datasets)).values())]
-    figures = [f"figures/{kind}{place}.{suffix}" for suffix in formats for kind in FIGURES for place in places]
+    figures = [f"figures/{kind}{place}.{suffix}" for suffix in formats for kind in KINDS for place in places]
     return [*(f"{name}.csv" for name in TABLES), *DOCUMENTS, *figures]

@@ -16,13 +16,17 @@ def csv_text(frame: pd.DataFrame) -> str:
     safe = frame.copy(deep=False)
     for k, (_, column) in enumerate(frame.items()):
         if not pd.api.types.is_numeric_dtype(column):
-            safe.isetitem(k, column.map(lambda cell: escape.spreadsheet(cell) if isinstance(cell, str) else cell))
+            texts = {cell: escape.spreadsheet(cell) for cell in column.unique() if isinstance(cell, str)}
+            safe.isetitem(k, column.astype(object).replace({k: v for k, v in texts.items() if k != v}))
     return safe.to_csv(index=False, lineterminator="\n", header=[escape.spreadsheet(name) for name in frame.columns])
 
 
 def csv_file(frame: pd.DataFrame) -> bytes:
+    return csv_bytes(csv_text(frame))
+
+
+def csv_bytes(text: str) -> bytes:
     """Excel takes a file without a byte-order mark for the system's code page, and would garble Chinese."""
-    text = csv_text(frame)
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 

@@ -1,155 +1,252 @@
-"""The tables that people read, as text cells that any format can lay out."""
+"""The tables of one data set, as text cells that any format can lay out."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from itertools import product
 
-import pandas as pd
+import numpy as np
 
-from nnbench.analysis.frames import STATISTICS, score_names, shown_scores
-from nnbench.analysis.measures import Measure, count, figure
-from nnbench.analysis.ranks import leader
+from nnbench.analysis import frames
+from nnbench.analysis.predictions import confusion
+from nnbench.analysis.ranks import finalists
 from nnbench.analysis.results import Analysis
 from nnbench.analysis.stored import Problem
-from nnbench.analysis.verdict import p_value
+from nnbench.analysis.sweep import entry_named
+from nnbench.data import scores as measures
+from nnbench.data.scores import SCORES, Measure, Score
+from nnbench.report.document import Block, Paragraph, Span, Table
+from nnbench.report.numbers import count, figure, hundredths, mean_and_sd, whole
+from nnbench.report.wording import Words
 
-WORSE = "†"
+WORSE, OUTSIDE = " †", " *"  # significantly worse than the leader; outside the budget
 
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-    labels: int = 1  # this many columns on the left hold words; the others hold numbers
-    bold: set[tuple[int, int]] = field(default_factory=set)
-    note: str = ""
+_MOST_CLASSES, _MOST_TARGETS, _MOST_INPUTS = 20, 12, 20
 
 
-def main_tables(analysis: Analysis) -> list[Table]:
-    """For the terminal and the paper."""
-    tables = []
-    for problem in analysis.study.problems:
-        tables += [_summary(analysis, problem), *_scores(analysis, problem)]
-        tables += [*_target(analysis, problem), *_claims(analysis, problem)]
-    return [*tables, *_ranks(analysis)]
+def columns(words: Words, *names: str) -> list[str]:
+    return [words(f"column.{name}") for name in names]
 
 
-def pair_tables(analysis: Analysis) -> Iterator[Table]:
-    for frame in (analysis.significance, analysis.speed):
-        for dataset, pairs in frame.groupby("dataset", sort=False):
-            what = "evaluations to the target" if frame is analysis.speed else Measure(pairs["score"].iloc[0]).title
-            rows = [
-                [
-                    pair.first,
-                    pair.second,
-                    pair.winner + " (fails less)" * pair.by_failures if pair.winner else "no evidence",
-                ]
-                + [
-                    figure(value, 3)
-                    for value in (pair.p, pair.p_holm, pair.effect, pair.difference, pair.low, pair.high)
-                ]
-                for pair in pairs.itertuples()
-            ]
-            header = ["first", "second", "better", "p", "p (Holm)", "A12", "difference", "95% from", "to"]
-            width = 6 if frame is analysis.speed else len(header)
-            note = "A12 is the chance that a run of the first beats one of the second. Differences: first − second."
-            title = f"{dataset}: pairs by {what} ({pairs['test'].iloc[0]})"
-            yield Table(title, header[:width], [row[:width] for row in rows], labels=3, note=note)
+def brief(analysis: Analysis, problem: Problem, words: Words) -> Iterator[Table]:
+    yield _summary(analysis, problem, words)
+    yield from _Scores(analysis, problem, words).means()
+    yield from targets(analysis, [problem], words)
+    yield from claims(analysis, [problem], words)
 
 
-def _of(frame: pd.DataFrame, problem: Problem) -> pd.DataFrame:
-    return frame[frame["dataset"] == problem.label]
+def on_table(analysis: Analysis, problem: Problem, words: Words) -> Iterator[Table]:
+    data, scores = problem.spec.data, _Scores(analysis, problem, words)
+    yield _summary(analysis, problem, words)
+    several = len(data.targets) > 1 and not data.classes
+    for target in data.targets[:_MOST_TARGETS] if several and not data.series else [None]:
+        yield from scores.of_parts(target)
+    if several and data.series:
+        yield scores.of_horizons()
+    if 0 < len(data.classes) <= _MOST_CLASSES:
+        yield from scores.of_classes()
+        yield from _confusion(analysis, problem, words)
+    yield from targets(analysis, [problem], words)
+    yield from claims(analysis, [problem], words)
 
 
-def _summary(analysis: Analysis, problem: Problem) -> Table:
-    summary, best = _of(analysis.summary, problem), leader(problem).label
-    won = _of(analysis.significance, problem).query("winner == @best")
-    worse = (set(won["first"]) | set(won["second"])) - {best}
-    whole = summary[summary["failed"] == 0]  # a mean over the runs that happened to succeed is no record
-    lowest = {name: name == "variance" or not problem.measure.higher_is_better for name in STATISTICS}
-    records = {name: figure(whole[name].min() if lowest[name] else whole[name].max()) for name in STATISTICS}
+def _summary(analysis: Analysis, problem: Problem, words: Words) -> Table:
+    summary, best = analysis.summary[analysis.summary["dataset"] == problem.label], finalists(problem)[0].label
+    worse = {pair.rival(best) for pair in analysis.pairs([problem]) if pair.winner == best}
+    complete = summary[summary["failed"] == 0]  # a mean over the runs that happened to succeed is no record
+    records = {
+        name: figure(complete[name].min() if name == "variance" or problem.score.sign > 0 else complete[name].max())
+        for name in frames.STATISTICS
+    }
     failures = bool(summary["failed"].any())
     rows: list[list[str]] = []
     bold = set()
-    for entry, row in zip(problem.entries, summary.itertuples(), strict=True):
-        cells = [figure(getattr(row, name)) for name in STATISTICS]
+    for entry, row in zip(problem.compared, summary.itertuples(), strict=True):
+        cells = {name: figure(getattr(row, name)) for name in frames.STATISTICS}
         if len(summary) > 1 and not row.failed:
-            bold |= {(len(rows), k + 1) for k, name in enumerate(STATISTICS) if cells[k] and cells[k] == records[name]}
-        cost = [
-            count(row.hidden),
-            count(round(row.evaluations, 0)),
-            *([f"{row.failed}/{row.runs}"] * failures),
+            bold |= {(len(rows), k) for k, name in enumerate(cells, start=1) if "" != cells[name] == records[name]}
+        cost = [count(row.hidden), whole(row.evaluations), *[f"{row.failed}/{row.runs}"] * failures]
+        marks = OUTSIDE * (not entry.stages) + WORSE * (entry.label in worse)
+        rows.append([words.label(entry.label) + marks, *cells.values(), *cost])
+        if any(published := [frames.published(problem, entry).get(name, "") for name in cells]):
+            rows.append([words("table.published", label=entry.label), *published, *[""] * len(cost)])
+    note = words(
+        "table.summary_note",
+        best=best if worse else None,
+        outside=not all(entry.stages for entry in problem.entries),
+        failures=failures,
+        source=analysis.study.source if len(rows) > len(summary) else None,
+    )
+    runs = sorted({summary["runs"].min(), summary["runs"].max()})
+    header = columns(words, "algorithm", *frames.STATISTICS, "units", "evaluations", *["failed"] * failures)
+    caption = words("table.summary", dataset=problem.label, score=problem.score, runs=runs)
+    return Table(caption, header, rows, bold=bold, note=note)
+
+
+class _Scores:
+    """Tables of a problem's rows of scores.csv."""
+
+    def __init__(self, analysis: Analysis, problem: Problem, words: Words) -> None:
+        self._problem, self._words = problem, words
+        own = analysis.scores[analysis.scores["dataset"] == problem.label]
+        self._found = {(row.algorithm, row.predictor, row.score): (row.mean, row.sd) for row in own.itertuples()}
+        self._algorithms = {(entry.label, False): words.label(entry.label) for entry in problem.compared}
+        references = {entry.cell.spec.reference for entry in problem.entries}
+        simple = {(title, True): words(f"table.{k}") for k, title in frames.PREDICTORS.items() if k not in references}
+        self._sources = self._algorithms | simple
+
+    def _cell(self, source: tuple[str, bool], score: Score, spread: bool = True) -> str:
+        mean, sd = self._found.get((*source, score.key), (np.nan, np.nan))
+        return _shown(score.measure, mean, sd if spread else np.nan)
+
+    def _known(self, scores: list[Score]) -> list[Score]:
+        return [score for score in scores if any((*source, score.key) in self._found for source in self._algorithms)]
+
+    def means(self) -> Iterator[Table]:
+        problem, words, shown = self._problem, self._words, frames.shown_measures(self._problem)
+        scores = [
+            Score("train", shown[0]),
+            *(Score("test", m) for m in shown if m not in (measures.MSE, measures.BIAS)),
         ]
-        rows.append([entry.label + f" {WORSE}" * (entry.label in worse), *cells, *cost])
-        if entry.published.keys() & set(STATISTICS):
-            published = [entry.published.get(name, "") for name in STATISTICS]
-            rows.append([f"{entry.label} (published)", *published, *[""] * len(cost)])
-    runs = " to ".join(map(str, sorted({summary["runs"].min(), summary["runs"].max()})))
-    notes = ["Units and evaluations are medians."]
-    notes += [f"{WORSE} Significantly worse than {best}."] * bool(worse)
-    notes += ["Figures are of the runs that did not fail."] * failures
-    notes += [f"Published: {analysis.study.source}."] * bool(analysis.study.source and len(rows) > len(summary))
-    header = ["algorithm", *STATISTICS, "units", "evaluations", *["failed"] * failures]
-    return Table(
-        f"{problem.label}: {problem.measure.title}, {runs} runs",
-        header,
+        if (scores := self._known(scores)) and (len(problem.spec.data.targets) == 1 or problem.spec.data.series):
+            rows = [[name, *(self._cell(who, s, False) for s in scores)] for who, name in self._sources.items()]
+            header = [words("column.algorithm"), *map(words.score, scores)]
+            yield Table(words("table.means", dataset=problem.label), header, rows)
+
+    def of_parts(self, target: str | None) -> Iterator[Table]:
+        problem, words = self._problem, self._words
+        shown = [
+            m for m in frames.shown_measures(problem) if self._known([Score(p, m, target) for p in frames.SHOWN_PARTS])
+        ]
+        rows = []
+        for (source, name), part in product(self._sources.items(), frames.SHOWN_PARTS):
+            if any(cells := [self._cell(source, Score(part, measure, target)) for measure in shown]):
+                rows.append([name * (part == "train"), words(f"part.{part}"), *cells])
+        if rows:
+            header = [*columns(words, "algorithm", "rows"), *(words(f"measure.{m.name}") for m in shown)]
+            note = words("table.scores_note") if measures.BIAS in shown else ""
+            yield Table(words("table.scores", dataset=problem.label, target=target), header, rows, labels=2, note=note)
+
+    def of_horizons(self) -> Table:
+        problem, words = self._problem, self._words
+        measure = measures.MAE if problem.spec.single_test_rows else measures.RMSE
+        rows = [
+            [str(step), *(self._cell(source, Score("test", measure, target), False) for source in self._algorithms)]
+            for step, target in enumerate(problem.spec.data.targets, start=1)
+        ]
+        caption = words("table.horizons", dataset=problem.label, score=Score("test", measure))
+        return Table(caption, [words("column.horizon"), *self._algorithms.values()], rows)
+
+    def of_classes(self) -> Iterator[Table]:
+        problem, words, rows = self._problem, self._words, []
+        for label in problem.spec.data.classes:
+            scores = [Score("test", measure, label) for measure in frames.OF_CLASSES]
+            for k, (source, name) in enumerate(self._algorithms.items() if self._known(scores) else ()):
+                rows.append([label * (not k), name, *(self._cell(source, score) for score in scores)])
+        if rows:
+            header = [*columns(words, "class", "algorithm"), *(words(f"measure.{m.name}") for m in frames.OF_CLASSES)]
+            yield Table(words("table.classes", dataset=problem.label), header, rows, labels=2)
+
+
+def _shown(measure: Measure, mean: float, sd: float = np.nan) -> str:
+    return mean_and_sd(100 * mean, 100 * sd, "%") if measure == measures.MAPE else mean_and_sd(mean, sd)
+
+
+def _confusion(analysis: Analysis, problem: Problem, words: Words) -> Iterator[Table]:
+    """Of the proposed algorithm, or else the best."""
+    seed, shown = problem.shown or (0, {})
+    entries = (entry_named(problem, analysis.study.judging.proposed), *finalists(problem), *problem.entries)
+    label = next((entry.label for entry in entries if entry and entry.label in shown), None)
+    if label is None or not (counts := confusion(problem, shown[label])).any():
+        return
+
+    def share(part: int, of: int) -> str:
+        return f"{100 * part / of:.1f}%" if of else ""
+
+    names, total = [str(name) for name in np.asarray(shown[label].labels)], counts.sum()
+    rows = [
+        [name, *(f"{n} ({share(n, row.sum())})" if n else "0" for n in row), str(row.sum()), share(row[k], row.sum())]
+        for k, (name, row) in enumerate(zip(names, counts, strict=True))
+    ]
+    footer = [
+        [words("column.total"), *map(str, counts.sum(axis=0)), str(total), ""],
+        [
+            words("measure.precision"),
+            *map(share, counts.diagonal(), counts.sum(axis=0)),
+            "",
+            share(counts.trace(), total),
+        ],
+    ]
+    yield Table(
+        words("table.confusion", dataset=problem.label, label=label, seed=seed, part=problem.score.part),
+        [words("column.true"), *names, words("column.total"), words("measure.recall")],
         rows,
-        bold=bold,
-        note=" ".join(notes),
+        bold={(k, k + 1) for k in range(len(names))},
+        note=words("table.confusion_note"),
+        spans=[Span(words("column.predicted"), len(names)), Span("", 2)],
+        footer=footer,
     )
 
 
-def _scores(analysis: Analysis, problem: Problem) -> Iterator[Table]:
-    """One table, or one for each of several targets."""
-    scores, names, size = _of(analysis.scores, problem), score_names(problem), len(shown_scores(problem))
-    targets = problem.spec.data.targets
-    for target, start in zip(targets, range(size if len(targets) > 1 else 0, len(names), size), strict=True):
-        shown = [name for name in names[start : start + size] if name in set(scores["score"])]
-        rows = []
-        for (_, label), own in scores.groupby(["predictor", "algorithm"], sort=False):
-            means = dict(zip(own["score"], own["mean"], strict=True))
-            rows.append([str(label), *(_score(name, means.get(name)) for name in shown)])
-        if shown:
-            title = f"{problem.label}: mean scores" + f" for {target}" * (len(targets) > 1)
-            yield Table(title, ["algorithm", *(Measure(name.partition("[")[0]).title for name in shown)], rows)
-
-
-def _score(name: str, value: float | None) -> str:
-    return f"{figure(100 * value, 3)}%" if name.startswith("test_mape") and value is not None else figure(value)
-
-
-def _target(analysis: Analysis, problem: Problem) -> Iterator[Table]:
+def targets(analysis: Analysis, problems: list[Problem], words: Words) -> Iterator[Table]:
     rows = [
-        [row.algorithm, f"{row.target:g}", f"{row.reached}/{row.runs}"]
-        + [count(round(value, 0)) for value in (row.median_steps, row.median_evaluations, row.ert)]
-        for row in _of(analysis.target, problem).itertuples()
+        [row.dataset, words.label(row.algorithm), f"{row.target:g}", f"{row.reached}/{row.runs}"]
+        + [whole(value) for value in (row.median_steps, row.median_evaluations, row.ert)]
+        for row in analysis.target[analysis.target["dataset"].isin([p.label for p in problems])].itertuples()
     ]
-    if rows:
-        header = ["algorithm", "target", "reached", "median steps", "median evaluations", "ERT"]
-        note = "Runs that miss the target count as infinite in the medians. ERT: all evaluations spent, per success."
-        yield Table(f"{problem.label}: time to target", header, rows, note=note)
+    header = columns(words, "function", "algorithm", "target", "reached", "median_steps", "median_evaluations", "ert")
+    yield from _by_problem("target", problems, header, rows, 2, words)
 
 
-def _claims(analysis: Analysis, problem: Problem) -> Iterator[Table]:
+def claims(analysis: Analysis, problems: list[Problem], words: Words) -> Iterator[Table]:
+    reported = {problem.label: problem.reported for problem in problems}
     rows = [
-        [row.algorithm, row.figure, row.verdict, row.published]
-        + [(count if row.figure == "steps" else figure)(value) for value in (row.ours, row.low, row.high)]
-        for row in _of(analysis.claims, problem).itertuples()
-    ]
-    if rows:
-        header = ["algorithm", "figure", "ours is", "published", "ours", "95% from", "to"]
-        yield Table(f"{problem.label}: published figures against a bootstrap interval of ours", header, rows, labels=3)
-
-
-def _ranks(analysis: Analysis) -> Iterator[Table]:
-    if ranking := analysis.ranking:
-        rows = [
-            [row.algorithm, f"{row.mean_rank:.2f}", str(row.wins), str(row.ties), str(row.losses)]
-            for row in ranking.frame.itertuples()
+        [
+            claim.dataset,
+            words.label(claim.algorithm),
+            words("text.claim", figure=claim.figure, score=claim.score != reported[claim.dataset] and claim.score),
+            words(f"standing.{claim.verdict.replace(' ', '_')}"),
+            claim.published,
+            *map(count if claim.figure == "steps" else figure, (claim.ours, claim.low, claim.high)),
+            "" if claim.reached is None else f"{claim.reached}/{claim.runs}",
         ]
-        note = (
-            f"Friedman's statistic {ranking.test.statistic:.2f}, {p_value(ranking.test.p)}. Wins and losses are "
-            "significant pairwise differences on one data set; a tie is no evidence of one."
-        )
-        header = ["algorithm", "mean rank", "wins", "ties", "losses"]
-        yield Table(f"Ranks over {len(ranking.datasets)} data sets", header, rows, note=note)
+        for claim in analysis.claims
+        if claim.dataset in reported
+    ]
+    header = columns(words, "function", "algorithm", "figure", "ours_is", "published", "ours", "low", "high", "reached")
+    yield from _by_problem("claims", problems, header, rows, 4, words)
+
+
+def _by_problem(
+    name: str, problems: list[Problem], header: list[str], rows: list[list[str]], labels: int, words: Words
+) -> Iterator[Table]:
+    """Without empty columns. With one problem, its name moves from the first column to the caption."""
+    if rows:
+        single = len(problems) == 1
+        kept = [k for k in range(single, len(header)) if any(row[k] for row in rows)]
+        caption = words(f"table.{name}", dataset=problems[0].label if single else words("heading.functions"))
+        header, *rows = ([row[k] for k in kept] for row in (header, *rows))
+        yield Table(caption, header, rows, labels - single, note=words(f"table.{name}_note"))
+
+
+def best_model(problem: Problem, words: Words) -> Iterator[Block]:
+    if not (best := problem.best):
+        return
+    yield Paragraph(words("text.best_model", **dict(best), series=bool(problem.spec.data.series)))
+    scores = [Score("test", m) for m in frames.shown_measures(problem) if Score("test", m).key in best.scores]
+    if scores:
+        header = [words(f"measure.{score.measure.name}") for score in scores]
+        cells = [_shown(score.measure, best.scores[score.key]) for score in scores]
+        caption = words("table.best_model", dataset=problem.label)
+        yield Table(caption, [words("column.rows"), *header], [[f"{best.rows:,}", *cells]])
+    if best.influences and best.influence_score:
+        total = sum(max(each.importance, 0) for each in best.influences) or np.nan
+        rows = [
+            [
+                each.name,
+                mean_and_sd(each.importance, each.spread),
+                f"{hundredths(each.importance / total)}%" * (each.importance > 0),
+            ]
+            for each in best.influences[:_MOST_INPUTS]
+        ]
+        note = words("table.importance_note", measure=SCORES[best.influence_score].measure.name)
+        header = columns(words, "input", "importance", "share")
+        yield Table(words("table.importance", dataset=problem.label), header, rows, note=note)

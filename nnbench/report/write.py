@@ -2,27 +2,57 @@
 
 import pandas as pd
 
-from nnbench.analysis.methods import methods
-from nnbench.analysis.results import Analysis
+from nnbench import files
+from nnbench.analysis.predictions import predictions_frame, shown_runs
+from nnbench.analysis.stored import Study
 from nnbench.errors import Say
 from nnbench.outputs import Outputs
-from nnbench.report import markup, spreadsheets
+from nnbench.report import spreadsheets
+from nnbench.report.chapter import Chapter
+from nnbench.report.document import Paragraph
 from nnbench.report.figures import study_figures
-from nnbench.report.page import page
-from nnbench.report.tables import main_tables, pair_tables
-from nnbench.report.wording import Words
+from nnbench.report.writers.html import html
+from nnbench.report.writers.latex import latex
+from nnbench.report.writers.markdown import markdown
+from nnbench.report.writers.word import word
+
+_MOST_SHEET_ROWS = 20_000  # of predictions; more would take longer to write than the rest of the report
 
 
-def write_report(analysis: Analysis, outputs: Outputs, *, figures: bool, jobs: int | None, say: Say) -> None:
-    frames, tables, paragraphs = analysis.tables(), main_tables(analysis), methods(analysis.study)
-    for name, frame in (frames | {"curves": analysis.curves}).items():
+def write_report(chapter: Chapter, outputs: Outputs, *, figures: bool, jobs: int | None, say: Say) -> None:
+    analysis, words = chapter.analysis, chapter.words
+    study, frames = analysis.study, analysis.frames()
+    if shown := shown_runs(study):
+        frames["predictions"] = predictions_frame(shown)
+    for name, frame in frames.items():
         outputs.write(f"{name}.csv", spreadsheets.csv_file(frame))
-    outputs.write("summary.md", markup.markdown_tables(tables))
-    outputs.write("summary.tex", markup.latex_tables(tables))
-    outputs.write("verdict.md", markup.markdown_verdict(analysis))
-    sections = [*analysis.verdict, ("Audit", analysis.audit), ("Methods", paragraphs)]
-    words = pd.DataFrame([(heading, line) for heading, lines in sections for line in lines], columns=["about", "text"])
-    outputs.write("results.xlsx", spreadsheets.workbook(frames | {"verdict": words}))
-    wording = Words(analysis.study.presentation.language, analysis.study.presentation.names)
-    drawn = study_figures(analysis.study, analysis.ranking, wording, outputs, jobs=jobs, say=say, draw=figures)
-    outputs.write("report.html", page(analysis, tables, list(pair_tables(analysis)), drawn, paragraphs))
+    recipe = files.digest([(p.label, e.label, [run.key for run in e.ok]) for p, e in study.entries()])
+    if not outputs.keep_if_current("curves.csv", recipe):
+        outputs.write("curves.csv", _curves_file(study), recipe)
+    if len(frames.get("predictions", ())) > _MOST_SHEET_ROWS:
+        frames["predictions"] = pd.DataFrame({"note": [words("text.long_sheet", rows=len(frames["predictions"]))]})
+    prose = [block.text for block in chapter.methods.blocks if isinstance(block, Paragraph)]
+    sections = [*chapter.verdicts, (words("heading.audit"), chapter.audit), (words("heading.methods"), prose)]
+    text = pd.DataFrame([(heading, line) for heading, lines in sections for line in lines], columns=["about", "text"])
+    outputs.write("results.xlsx", spreadsheets.workbook(frames | {"verdict": text}))
+    outputs.write("summary.md", markdown(chapter.tables(), words.language))
+    outputs.write("summary.tex", latex(chapter.tables(), words.language))
+    outputs.write("verdict.md", markdown(chapter.findings(), words.language))
+    document = chapter.document(
+        study_figures(study, analysis.ranking, words, outputs, jobs=jobs, say=say, draw=figures)
+    )
+    outputs.write("report.html", html(document))
+    outputs.write("report.docx", word(document))
+
+
+def _curves_file(study: Study) -> bytes:
+    """Millions of rows, which pandas would take several times as long to write."""
+    pieces = ["dataset,algorithm,seed,iteration,evaluations,loss\n"]
+    for problem, entry in study.entries():
+        labels = spreadsheets.csv_text(pd.DataFrame({"a": [problem.label], "b": [entry.label]})).partition("\n")[2][:-1]
+        for run in entry.ok:
+            start, curve = f"{labels},{run.seed}", run.curve
+            losses = {loss: repr(loss) for loss in set(curve.loss)}
+            points = zip(curve.iteration, curve.evaluations, curve.loss, strict=True)
+            pieces.append("".join([f"{start},{step},{spent},{losses[loss]}\n" for step, spent, loss in points]))
+    return spreadsheets.csv_bytes("".join(pieces))

@@ -1,5 +1,4 @@
 import itertools
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,16 +6,16 @@ from pytest import approx
 from scipy import stats
 
 from nnbench.analysis import paired
-from nnbench.analysis.claims import claims_frame
-from nnbench.analysis.ranks import friedman, rank, typical_losses
+from nnbench.analysis.claims import judge_claims
+from nnbench.analysis.ranks import friedman, typical_losses
 from nnbench.analysis.results import analyse
-from nnbench.analysis.significance import significance_frames
+from nnbench.analysis.significance import compare_pairs, pairs_frame
 from nnbench.analysis.stored import Study
 from nnbench.analysis.target import target_frame
 from nnbench.config.spec import Claim
 from nnbench.data.split import Split
 from nnbench.search.budget import Budget
-from tests.helpers import made_up_problem, made_up_study
+from tests.analysis.made_up import made_up_problem, made_up_study, verdict
 
 # AUC of four variants of C4.5 on 14 data sets: Demšar 2006, Table 6. He ranks the two 0.975 of row 13 apart.
 AUC = np.array([
@@ -28,7 +27,7 @@ AUC = np.array([
 
 
 def pairs(*arguments, **options):
-    return significance_frames(made_up_study(*arguments, **options))[0]
+    return pairs_frame(compare_pairs(made_up_study(*arguments, **options)))
 
 
 def test_demsars_ranks_friedman_and_critical_difference():
@@ -70,8 +69,7 @@ def test_the_hodges_lehmann_interval_covers():
 
 def named_winner(problems):
     found = Study("simulated", problems)
-    frame = significance_frames(found)[0]
-    return (frame["winner"] != "").any()
+    return any(pair.winner for pair in compare_pairs(found))
 
 
 def test_equally_good_methods_on_one_test_set_seldom_have_a_winner():
@@ -111,7 +109,7 @@ def test_a_clearly_better_method_is_found_in_any_order(resampled, score, best):
     for order in itertools.permutations(scores):
         found = analyse(made_up_study({name: scores[name] for name in order}, score, resampled))
         assert sorted(found.significance["winner"]) == sorted([best, best, "mid"])
-        assert any(line.startswith(f"{best} is better than mid") for line in found.verdict[0][1])
+        assert any(line.startswith(f"{best} is better than mid") for line in verdict(*found.study.problems))
         for row in found.significance.itertuples():
             assert row.low < row.difference < row.high
             assert row.difference == approx((scores[row.first] - scores[row.second]).mean(), abs=0.01)
@@ -129,18 +127,17 @@ def test_a_clearly_better_method_is_found_in_any_order(resampled, score, best):
     ],
 )
 def test_no_difference_or_too_few_runs_is_no_evidence(scores, resampled):
-    assert (
-        analyse(made_up_study(scores, resampled=resampled)).verdict[0][1][0].startswith("No evidence of a difference")
-    )
+    assert pairs(scores, resampled=resampled)["winner"][0] == ""
 
 
 def test_failed_runs_count_against_their_algorithm():
     steady = np.linspace(1, 2, 30)
     found = analyse(made_up_study({"lucky": [0.5] * 6 + [None] * 24, "steady": steady[::-1]}))
     assert found.significance["winner"][0] == "steady"
-    assert "steady is better than lucky, as it fails less often: 0 failed runs against 24" in found.verdict[0][1][0]
+    lines = verdict(*found.study.problems)
+    assert "steady is better than lucky, as it fails less often: 0 runs without a result against 24" in lines[1]
     assert (found.significance["pairs"][0], found.summary["failed"][0]) == (30, 24)
-    assert "lucky failed in 24 of 30 runs; a failure loses its seed." in found.verdict[0][1]
+    assert "lucky failed in 24 of 30 runs; such a run loses its seed." in lines
 
 
 @pytest.mark.parametrize("resampled", [False, True])
@@ -167,6 +164,8 @@ def test_equally_unreliable_methods_seldom_have_a_winner(resampled):
 
 def test_wilcoxon_on_few_pairs_with_ties_agrees_with_scipy():
     for differences in np.random.default_rng(0).integers(-2, 5, (8, 7)).astype(float):
+        untied = np.random.default_rng(int(abs(differences).sum())).normal(0.3, 1, 30)
+        assert paired.wilcoxon(untied).p == approx(stats.wilcoxon(untied).pvalue)
         assert paired.wilcoxon(differences).p == approx(stats.wilcoxon(differences, zero_method="zsplit").pvalue)
 
 
@@ -174,7 +173,7 @@ def test_folds_in_file_order_count_once_however_many_rounds_repeat_them():
     gaps = np.array([0.1, 0.3, -0.1, 0.2, 0.0])
     problem = made_up_problem({"a": 1 + np.tile(gaps, 6), "b": np.ones(30)}, resampled=True, rows=(80, 0, 20))
     problem.entries[0].cell.__dict__["spec"] = problem.spec.model_copy(update={"split": Split(folds=5, shuffle=False)})
-    assert significance_frames(Study("s", [problem]))[0]["p"][0] == approx(paired.corrected_t(gaps, 0.25).p)
+    assert pairs_frame(compare_pairs(Study("s", [problem])))["p"][0] == approx(paired.corrected_t(gaps, 0.25).p)
 
 
 def test_one_algorithms_target_does_not_level_the_others():
@@ -185,10 +184,12 @@ def test_one_algorithms_target_does_not_level_the_others():
 
 def test_ties_are_called_ties():
     same = np.linspace(1, 2, 30)
-    found = analyse(made_up_study({"a": same, "b": same, "c": 2 * same, "d": 3 * same}))
-    assert found.verdict[0][1][0].startswith("a shares the best median test RMSE, 1.50, with b.")
-    found = analyse(made_up_study({"a": [2.0] * 14 + [1.0] * 16, "b": [1.0] * 30}))
-    assert "it wins on 14 seeds, ties on 16 and loses on 0" in found.verdict[0][1][0]
+    lines = verdict(made_up_problem({"a": same, "b": same, "c": 2 * same, "d": 3 * same}))
+    assert lines[0] == "a shares the best median test RMSE, 1.500, with b."
+    assert (
+        "in 14 of 30 seeds, with 16 tied"
+        in verdict(made_up_problem({"a": [2.0] * 14 + [1.0] * 16, "b": [1.0] * 30}))[1]
+    )
 
 
 def test_landing_further_below_the_target_is_no_win():
@@ -201,7 +202,7 @@ def test_wins_ties_and_losses():
         "s",
         [made_up_problem({"a": base, "b": base * factor}, label=str(factor)) for factor in (2, 3, 1, 0.5)],
     )
-    frame = rank(found, significance_frames(found)[0]).frame
+    frame = analyse(found).ranking.frame
     assert frame.iloc[0, :5].tolist() == ["a", 1.375, 2, 1, 1]
 
 
@@ -228,14 +229,17 @@ def test_time_to_target_by_hand():
         ),
         (
             "test_accuracy",
-            {"mean": "2.50", "best": "2.02", "worst": "0.10"},
+            {"mean": "2.50", "best": "1.98", "worst": "0.10"},
             ["worse", "consistent", "better"],
         ),
-        ("test_rmse", {"mean": "2", "best": "0.99"}, ["consistent", "consistent"]),
+        ("test_rmse", {"mean": "2", "best": "1.05", "sd": "0.30"}, ["consistent"] * 3),
+        ("test_rmse", {"best": "0.90", "worst": "1.50", "run": "0.50"}, ["worse"] * 3),
+        ("test_rmse", {"best": "1.50", "worst": "2.50", "run": "1.20"}, ["better", "better", "consistent"]),
         ("test_rmse", {"mean": "1"}, ["worse"]),
     ],
 )
 def test_claims(score, published, verdicts):
     problem = made_up_problem({"a": np.linspace(1, 2, 30)}, score)
     problem.entries[0].cell.__dict__["published"] = [Claim(score=None, figure=k, text=v) for k, v in published.items()]
-    assert list(claims_frame(Study("s", [replace(problem)]))["verdict"]) == verdicts
+    assert [claim.verdict for claim in judge_claims(Study("s", [problem]))] == verdicts
+    assert verdict(problem)[-1].startswith("The published")

@@ -1,11 +1,14 @@
 """What the analysis says of real runs."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
 
-from tests.helpers import QUICK, SMALL, cli, study, write
+from tests.helpers import QUICK, SMALL, cli, records, study, write
 from tests.tables import NAMES, ROWS, TABLE, VALUES, text
 
 
@@ -16,7 +19,8 @@ def test_the_audit_finds_what_is_there_and_nothing_else():
         "network": {"hidden": 20},
         "budget": {"iterations": 200},
     }
-    found = study(unfair).audit
+    results = study(unfair)
+    found, (dear, cheap) = results.audit, results.summary["evaluations"]
     assert [line.partition(":")[0] for line in found] == [
         "Unequal cost",
         "Borrowed structure",
@@ -24,7 +28,7 @@ def test_the_audit_finds_what_is_there_and_nothing_else():
         "Too few seeds",
         "No strong baseline",
     ]
-    assert "22 times" in found[0]
+    assert f"{dear / cheap:.2g} times those of pso" in found[0]
     fair = {
         "dataset": "two-sines",
         "algorithms": ["lbfgs", "bp"],
@@ -32,7 +36,7 @@ def test_the_audit_finds_what_is_there_and_nothing_else():
         "budget": {"evaluations": 600},
         "score": "test_rmse",
     }
-    assert [line.partition(":")[0] for line in study(fair).audit] == ["One test set"]
+    assert [line.partition(":")[0] for line in study(fair).audit] == []
     overfit = {
         "dataset": "diabetes",
         "algorithm": "lbfgs",
@@ -54,9 +58,13 @@ def test_a_sweep_chooses_on_validation_rows_seed_by_seed():
     results = study(config)
     chosen = results.runs.groupby("algorithm")["validation_loss"].mean().idxmin()
     honest = results.runs.loc[results.runs.groupby("seed")["validation_loss"].idxmin(), "test_rmse"].mean()
-    assert f"{chosen} has the least mean validation MSE" in results.verdict[0]
-    assert f"{honest:.1f}" in results.verdict[0]
-    assert f"{honest:.1f}" in cli("compare", "--no-figures").out
+    assert f"{chosen} has the least mean validation loss" in results.verdict[1]
+    assert f"{honest:.2f}" in results.verdict[0]
+    assert results.summary.set_index("algorithm")["mean"]["bp [tuned]"] == approx(honest)
+    assert f"{honest:.2f}" in cli("compare", "--no-figures").out
+    rivals = study(config | {"algorithm": ["bp", "linear"], "proposed": "bp"}).significance
+    assert set(rivals["first"]) == {"bp [tuned]"}
+    assert "linear" in set(rivals["second"])
 
 
 @pytest.mark.parametrize(
@@ -73,9 +81,9 @@ def test_the_test_fits_the_design(dataset, split, test):
 
 
 def test_a_starved_stage_and_a_picked_size_are_in_the_verdict():
-    config = {"algorithms": ["pso-lm", "ipso"], "network": {"hidden": 40}, "budget": {"evaluations": 600}}
+    config = {"algorithms": ["pso-lm", "ipso"], "network": {"hidden": 40}, "budget": {"evaluations": 600, "flips": "calls"}}
     found = study(SMALL | config)
-    assert any("fewer than 5 steps of lm in pso-lm, ipso" in line for line in found.audit)
+    assert any("fewer than 5 steps of pso-lm, ipso (in a chain, of lm)" in line for line in found.audit)
     assert "The budget starved pso-lm, ipso" in found.verdict[-1]
     assert f"ipso keeps {found.summary['hidden'][1]:g} of 40." in found.verdict[-2]
 
@@ -111,3 +119,35 @@ def test_ranks_never_join_two_algorithms_under_one_label_nor_count_one_table_twi
     assert set(pd.read_csv("results/comparison/ranks.csv")["algorithm"]) == {"pso", "lm"}
     assert "Over 2 data sets" in shown
     assert "t, as in b" in shown
+
+
+@pytest.mark.parametrize(("change", "labels"), [(1, {"pso", "bp"}), (2, {"pso (a)", "pso (b)", "bp (a)", "bp (b)"})])
+def test_compare_joins_runs_of_other_code_only_if_their_results_are_equal(change, labels):
+    cli("run", *(write(f"{name}.yaml", SMALL | {"language": "zh"}) for name in "ab"), *QUICK)
+    index = json.loads(Path("results/b/study.json").read_text(encoding="utf-8"))
+    for cell in index["cells"]:
+        cell["spec"]["engine"], cell["spec"]["stages"][0]["source"] = 0, "older"
+    write("results/b/study.json", index)
+    for path in records("results/b"):
+        record = json.loads(path.read_text(encoding="utf-8"))
+        record["scores"]["loss"] *= change
+        write(path, record)
+    assert "结论" in cli("compare", "--no-figures").out
+    assert set(pd.read_csv("results/comparison/summary.csv")["algorithm"]) == labels
+
+
+def test_the_files_of_a_function_study():
+    functions = ["sphere", "rastrigin", "f8", "speed-reducer"]
+    config = {"functions": functions, "algorithms": ["woa", "random"], "seeds": 5, "budget": {"evaluations": 90}}
+    found = study(config | {"published": {"schwefel-2.26": {"woa": {"mean": "-12569"}}}})
+    runs = found.runs.set_index(["dataset", "algorithm"]).sort_index()
+    errors = runs["loss"].clip(lower=1e-8).groupby(level=[0, 1]).mean()
+    ratio = np.sqrt(np.prod([errors[f"{name}-shifted", "woa"] / errors[name, "woa"] for name in functions[:2]]))
+    assert pd.read_csv(found.folder / "bias.csv").set_index("algorithm")["ratio"]["woa"] == approx(ratio)
+    assert (runs["violation"] > 0).any()
+    assert max(runs["value"].max(), found.summary["worst"].max()) < 1e6
+    claim = pd.read_csv(found.folder / "claims.csv").iloc[0]
+    assert (claim["verdict"], claim["ours"]) == ("worse", approx(runs.loc[("schwefel-2.26", "woa"), "value"].mean()))
+    assert "Over 4 functions" in found.verdict[0]
+    assert any("found no feasible design" in line for line in found.verdict)
+    assert any(line.startswith("No strong baseline on the functions") for line in found.audit)

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
-from nnbench.analysis.measures import figure
 from nnbench.files import safe_names
 from nnbench.report import escape
+from nnbench.report.numbers import figure
 from tests.helpers import SMALL, cli, study, write
 
 LABELS = ["<b>x</b>", "=1+1", "a_b & 50%", "$x^$", "[red]", "a|b", "../x", "产率", "_\\{#~", "*\x1b[2J"]
@@ -99,7 +99,9 @@ def test_the_page_in_a_real_browser(awkward, width):
     dom = subprocess.run(
         [BROWSER, *flags, "--dump-dom", page], capture_output=True, encoding="utf-8", timeout=60
     ).stdout
-    assert '[true,0,6,"Verdict","<b>x</b>"]' in html.unescape(dom)
+    figures = len(list(awkward[0].glob("figures/*.png")))
+    assert figures > 2
+    assert f'[true,0,{figures},"Verdict","<b>x</b>"]' in html.unescape(dom)
     assert not re.search(r'(src|href)="(?!data:|#)', Path("report.html").read_text(encoding="utf-8"))
 
 

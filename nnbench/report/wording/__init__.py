@@ -1,17 +1,18 @@
 """All the words of a report. A language's catalogue is a folder of TOML files, whose entries are Jinja templates."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined, Template
+from jinja2 import Environment, StrictUndefined, Template, pass_context
 
 from nnbench.data.notes import Note
 from nnbench.data.scores import Score
-from nnbench.errors import listing, plural
+from nnbench.errors import plural
+from nnbench.report import numbers
 
 
 @dataclass(frozen=True)
@@ -21,17 +22,34 @@ class Words:
 
     def __call__(self, key: str, /, **facts: Any) -> str:
         """The entry `table.name` of the catalogue, filled in."""
-        return _template(self.language, key).render(facts)
+        return _template(self.language, key).render(facts, words=self)
 
     def label(self, label: str) -> str:
         """An algorithm's label as reports show it."""
+        if not isinstance(self.names, str) and label in self.names:
+            return self.names[label]
+        name, bracket, settings = label.partition(" [")  # what a sweep added stays as it is
         if isinstance(self.names, str):
-            return label.upper() if self.names == "upper" else label
-        return self.names.get(label, label)
+            name = name.upper() if self.names == "upper" else name
+        else:
+            name = self.names.get(name, name)
+        return name + bracket + (self("text.tuned") + "]" if settings == "tuned]" else settings)
+
+    def listing(self, items: Iterable[object], most: int = 30) -> str:
+        shown = list(map(str, items))
+        return self("text.listing", items=shown[:most], more=max(len(shown) - most, 0))
+
+    def labels(self, labels: Iterable[str], most: int = 12) -> str:
+        return self.listing(map(self.label, labels), most)
+
+    def join(self, sentences: Iterable[str]) -> str:
+        return self("text.space").join(filter(None, sentences))
 
     def score(self, score: Score) -> str:
         """Such as "test RMSE"."""
         measure = self(f"measure.{score.measure.name}")
+        if score.measure.task == "function":
+            return measure
         return self("score.title", part=self(f"part.{score.part}"), measure=measure, of=score.of)
 
     def note(self, note: Note) -> str:
@@ -49,7 +67,15 @@ def catalogue(language: str) -> dict[str, str]:
 
 
 @cache
+def environment() -> Environment:
+    found = Environment(undefined=StrictUndefined)
+    found.filters |= {"plural": plural, "figure": "{:.4g}".format, "count": "{:,}".format, "number": numbers.figure}
+    found.filters |= {"whole": numbers.whole, "hundredths": numbers.hundredths, "p": numbers.p_value}
+    for method in (Words.label, Words.labels, Words.listing, Words.score):
+        found.filters[method.__name__] = pass_context(lambda context, *given, of=method: of(context["words"], *given))
+    return found
+
+
+@cache
 def _template(language: str, key: str) -> Template:
-    environment = Environment(undefined=StrictUndefined)
-    environment.filters |= {"listing": listing, "plural": plural, "figure": "{:.4g}".format, "count": "{:,}".format}
-    return environment.from_string(catalogue(language)[key])
+    return environment().from_string(catalogue(language)[key])

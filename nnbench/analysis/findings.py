@@ -1,0 +1,182 @@
+"""What a verdict can say, as facts. Each class has an entry of its name in the report's catalogues."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from nnbench.analysis.claims import Judged
+from nnbench.data.scores import Score
+
+Labels = tuple[str, ...]
+# Why a pair has no winner: under five seeds, within the margin, more seeds would tell, more rows, or hardly anything.
+Case = Literal["few", "equal", "seeds", "rows", "close"]
+
+
+@dataclass(frozen=True)
+class NoResult:
+    pass
+
+
+@dataclass(frozen=True)
+class ReferenceHolds:
+    """A model that is no network is ahead of this network or, on a series, not clearly behind it."""
+
+    reference: str
+    network: str
+    standing: Literal["wins", "ahead", "level"]
+
+
+@dataclass(frozen=True)
+class Lead:
+    best: str
+    score: Score
+    by_mean: bool
+    value: float
+    level: Labels  # those with the same score
+    standing: Literal["clear", "open", "untested", "alone"]
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Between two algorithms. The gain is a share of the second's score or, with `points`, a plain difference."""
+
+    first: str
+    second: str
+    score: Score
+    by_mean: bool
+    values: tuple[float, float]
+    gain: float
+    interval: tuple[float, float] | None
+    points: bool
+    won: int
+    tied: int
+    seeds: int
+    p: float
+    case: Case | None  # none where the first wins
+    needed: int  # seeds, in that case
+    margin: float
+    tests: int  # that were corrected together
+
+
+@dataclass(frozen=True)
+class FailsLess:
+    first: str
+    second: str
+    failures: tuple[int, int]
+    p: float
+
+
+@dataclass(frozen=True)
+class Standing:
+    algorithm: str
+    beats: Labels
+    loses_to: Labels = ()
+    equals: Labels = ()
+    undecided: Labels = ()
+
+
+@dataclass(frozen=True)
+class Tuned:
+    family: str
+    setting: str
+    criterion: Score
+    score: Score
+    value: float | None  # the mean when each seed chooses for itself
+
+
+@dataclass(frozen=True)
+class Reached:
+    runs: dict[str, tuple[int, int]]  # those that met the target, and all
+
+
+@dataclass(frozen=True)
+class Sooner:
+    first: str
+    second: str
+    evaluations: tuple[float, float]  # expected
+    decided: bool
+    p: float
+
+
+@dataclass(frozen=True)
+class Sizes:
+    units: dict[str, tuple[float, int]]  # kept, and given
+
+
+@dataclass(frozen=True)
+class WildRuns:
+    algorithm: str
+    count: int
+    mean: float
+    without: float
+
+
+@dataclass(frozen=True)
+class Setback:
+    algorithm: str
+    failed: int
+    infeasible: int
+    runs: int
+
+
+@dataclass(frozen=True)
+class Starved:
+    algorithms: Labels
+
+
+@dataclass(frozen=True)
+class Claims:
+    source: str | None
+    consistent: int
+    better: int
+    worse: int
+    unjudged: int
+
+
+@dataclass(frozen=True)
+class Ranks:
+    best: Labels
+    mean_rank: float
+    problems: int
+    functions: bool
+    shifted: bool  # twins stand in for their originals
+    friedman: bool  # else the sign test
+    p: float
+    differ: bool
+    critical_difference: float
+    behind: Labels
+
+
+@dataclass(frozen=True)
+class Tallies:
+    algorithm: str
+    problems: int
+    against: dict[str, tuple[int, int, int]]  # its wins, undecided pairs and losses
+
+
+@dataclass(frozen=True)
+class CentreBias:
+    biased: dict[str, float]
+    doubtful: Labels  # by their means, but not by their medians
+    unbiased: Labels
+
+
+@dataclass(frozen=True)
+class Shift:
+    """Who leads with the optimum at the centre, and who leads once it has moved."""
+
+    before: str
+    after: str
+    place: int  # of the first, after the shift
+
+
+Finding = (
+    NoResult | ReferenceHolds | Lead | Gap | FailsLess | Standing | Tuned | Reached | Sooner | Sizes | WildRuns
+    | Setback | Starved | Claims | Judged | Ranks | Tallies | CentreBias | Shift
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Verdict:
+    about: Literal["problem", "tables", "functions"]
+    findings: list[Finding]
+    label: str = ""

@@ -1,0 +1,170 @@
+"""A methods section, written from what the runs recorded, with the sources that it cites."""
+
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from nnbench.analysis.frames import median
+from nnbench.analysis.results import Analysis
+from nnbench.analysis.significance import FEWEST_SEEDS
+from nnbench.analysis.stored import Entry, Problem
+from nnbench.config.spec import StageSpec
+from nnbench.options import as_typed
+from nnbench.report.document import Block, Paragraph, Table
+from nnbench.report.tables import columns
+from nnbench.report.wording import Words, catalogue
+from nnbench.search.budget import LEAST_GAIN
+from nnbench.search.chain import PATIENCE
+
+SOURCES: dict[str, list[str]] = tomllib.loads((Path(__file__).parent / "sources.toml").read_text(encoding="utf-8"))
+
+
+class Methods:
+    def __init__(self, analysis: Analysis, words: Words) -> None:
+        self._analysis, self._study, self._words = analysis, analysis.study, words
+        self._families: dict[str, list[Entry]] = defaultdict(list)
+        for _, entry in self._study.entries():
+            self._families[entry.cell.family[1] if entry.cell.point else entry.label].append(entry)
+        self.sources: list[str] = []  # in the order of their first citation
+        paragraphs = [*map(self._data, self._study.tables), self._functions(), self._setups(), self._algorithms()]
+        self.blocks: list[Block] = [Paragraph(text) for text in paragraphs if text]
+        self.blocks += [*self._options(), Paragraph(words.join(self._statistics()))]
+
+    def _cite(self, topic: str) -> str:
+        own = SOURCES.get(topic, [])
+        self.sources += [source for source in own if source not in self.sources]
+        numbers = sorted(self.sources.index(source) + 1 for source in own)
+        return self._words("methods.citation", numbers=numbers) if own else ""
+
+    def _say(self, key: str, /, **facts: object) -> str:
+        return self._words(f"methods.{key}", cite=self._cite, **facts)
+
+    def _data(self, problem: Problem) -> str:
+        spec, cell = problem.spec, problem.entries[0].cell
+        return self._words.join(
+            [
+                self._say("data", label=problem.label, origin=cell.origin, data=spec.data),
+                self._say("series", series=spec.data.series) if spec.data.series else "",
+                *map(self._words.note, cell.notes),
+                self._say("split", rows=problem.rows, split=spec.split, data=spec.data) if problem.rows else "",
+                self._say("preparing", **dict(spec.preparing), classes=bool(spec.data.classes)),
+            ]
+        )
+
+    def _functions(self) -> str:
+        functions = [function for problem in self._study.functions if (function := problem.spec.function)]
+        suites: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+        for function in functions:
+            suites[function.suite][function.name].add(function.dimensions)
+        sentences = [
+            self._say("suite", suite=suite, names=list(own), dimensions=sorted(set().union(*own.values())))
+            for suite, own in suites.items()
+        ]
+        if shifted := sum(function.shifted for function in functions):
+            sentences.append(self._say("shift", count=shifted, bias=len(self._analysis.bias) > 0))
+        sentences += [self._say("constraints")] * any(function.constrained for function in functions)
+        return self._words.join(sentences)
+
+    def _setups(self) -> str:
+        """What algorithms and problems share is said once."""
+        sentences = []
+        for describe in (self._network, self._budget):
+            users: dict[str, list[tuple[str, str]]] = defaultdict(list)
+            for problem, entry in self._study.entries():
+                if entry.stages and (text := describe(entry)):
+                    users[text].append((problem.label, entry.label))
+            everyone = [{pair[k] for own in users.values() for pair in own} for k in (0, 1)]
+            for text, own in users.items():
+                places, labels = ([*dict.fromkeys(pair[k] for pair in own)] for k in (0, 1))
+                places, labels = places * ({*places} != everyone[0]), labels * ({*labels} != everyone[1])
+                sentences.append(self._say("setup", text=text, places=places, labels=labels))
+        networks = [entry for problem in self._study.tables for entry in problem.entries if entry.stages]
+        if networks:
+            flips = {entry.cell.spec.budget.flips for entry in networks if "ipso" in entry.stages}
+            validated = {"validation" in run.rows for entry in networks for run in entry.ok[:1]}
+            sentences.append(
+                self._say("training", flips=flips, validated=validated, target=any(e.target for e in networks))
+            )
+        return self._words.join(sentences)
+
+    def _network(self, entry: Entry) -> str:
+        spec = entry.cell.spec
+        return "" if spec.function else self._say("network", **dict(spec.network), lender=entry.cell.borrowed_from)
+
+    def _budget(self, entry: Entry) -> str:
+        return self._say("budget", budget=entry.cell.spec.budget, seeds=[run.seed for run in entry.runs])
+
+    def _algorithms(self) -> str:
+        sentences = []
+        for label, entries in self._families.items():
+            spec, runs = entries[0].cell.spec, [run for entry in entries for run in entry.ok]
+            if spec.reference:
+                sentences.append(self._say("reference", label=label, method=self._method(spec.reference)))
+                continue
+            stages = [
+                self._say(
+                    "stage",
+                    method=self._method(stage.name, stage),
+                    stage=stage,
+                    shared=len(spec.stages) > 1 and stage is not spec.stages[-1],
+                    inside=stage.inside and self._method(stage.inside.name, stage.inside),
+                    restarts=self._restarts(stage.restarts),
+                )
+                for stage in spec.stages
+            ]
+            sentences.append(self._say("algorithm", label=label, stages=stages, restarts=self._restarts(spec.restarts)))
+            sentences += [self._say("own_start")] * any(run.own_start for run in runs)
+            if any(run.sizes for run in runs):
+                sentences.append(self._say("pruned", target=any(entry.target for entry in entries)))
+            elif entries[0].stages[-1] == "br":
+                supported = [
+                    [r.facts["effective_weights"] for r in e.ok if "effective_weights" in r.facts] for e in entries
+                ]
+                sentences.append(self._say("last_iterate", weights=sorted({median(own) for own in supported if own})))
+        return self._words.join(sentences)
+
+    def _method(self, name: str, stage: StageSpec | None = None) -> str:
+        library, colon, own = name.partition(":")
+        if colon:
+            return self._say("library", name=own, library=library.replace("minion", "minionpy")) + self._cite(library)
+        if (stage is None or stage.built_in) and f"method.{name}" in catalogue(self._words.language):
+            return self._words(f"method.{name}") + self._cite(name)
+        return self._say("plugin", name=name, source=stage and stage.source)
+
+    def _restarts(self, restarts: bool | int) -> str:
+        return self._say("restarts", restarts=restarts, gain=LEAST_GAIN, patience=PATIENCE) if restarts else ""
+
+    def _options(self) -> Iterator[Table]:
+        rows = []
+        for label, entries in self._families.items():
+            chains = [[s for stage in e.cell.spec.stages for s in (stage, stage.inside) if s] for e in entries]
+            for k, stages in enumerate(zip(*chains, strict=False)):
+                options = []
+                for key in stages[0].options:
+                    values = dict.fromkeys(as_typed(stage.options.get(key)) for stage in stages)
+                    options.append(
+                        f"{key} = " + " / ".join(self._say("automatic") if v == "null" else v for v in values)
+                    )
+                rows.append([self._words.label(label) * (not k), stages[0].name, ", ".join(options)])
+        if any(row[-1] for row in rows):
+            yield Table(self._words("table.options"), columns(self._words, "algorithm", "stage", "options"), rows, 3)
+
+    def _statistics(self) -> Iterator[str]:
+        analysis, study = self._analysis, self._study
+        if any(problem.tuned for problem in study.problems):
+            yield self._say("tuning", validated=any("validation" in problem.rows for problem in study.problems))
+        if analysis.tests:
+            yield self._say("paired")
+            yield from map(self._say, dict.fromkeys(pair.test for pair in analysis.tests if pair.pairs))
+            yield self._say(
+                "correction", judging=study.judging, tables=study.tables, functions=study.functions, fewest=FEWEST_SEEDS
+            )
+            if any(pair.failed_first or pair.failed_second for pair in analysis.tests):
+                yield self._say("failures")
+            if any(entry.target for _, entry in study.entries()):
+                yield self._say("target")
+        if analysis.ranking:
+            yield self._say("ranks", friedman=len(analysis.ranking.frame) > 2)
+        versions = {f"{k} {v}": 0 for _, entry in study.entries() for run in entry.ok for k, v in run.versions.items()}
+        yield self._say("software", versions=list(versions))

@@ -1,0 +1,52 @@
+"""How numbers are written."""
+
+from math import copysign, floor, isfinite, isinf, isnan, log10
+
+
+def figure(value: float | None, digits: int = 4) -> str:
+    """That many significant digits; an empty string for what is not defined."""
+    if value is None or isnan(value):
+        return ""
+    if isinf(value):
+        return "inf" if value > 0 else "-inf"
+    if value == 0:
+        return "0"
+    if 10 ** (digits - 1) <= abs(value) < 1e9:
+        return f"{value:,.0f}"
+    if not 1e-3 <= abs(value) < 1e9:
+        mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+        return f"{mantissa}e{int(exponent)}"
+    return f"{value:#.{digits}g}".removesuffix(".")
+
+
+def count(value: float | None) -> str:
+    """A median of whole numbers."""
+    return figure(value) if value is None or isnan(value) or isinf(value) else f"{value:,.1f}".removesuffix(".0")
+
+
+def whole(value: float) -> str:
+    return count(round(value, 0))
+
+
+def mean_and_sd(mean: float, sd: float, unit: str = "") -> str:
+    """The deviation has as many decimals as the mean, or as many as its own first digit needs."""
+    if not isfinite(mean) or not isfinite(sd):
+        return figure(mean) + unit * isfinite(mean)
+    size = max(abs(mean), sd)
+    if size and not 1e-3 <= size < 1e7:
+        return f"{figure(mean, 3)} ± {figure(sd, 2)}{unit}"
+    decimals = 2 - floor(log10(size)) if size else 0
+    decimals = max(0, decimals, min(decimals + 1, -floor(log10(sd))) if sd else 0)
+    return f"{round(mean, decimals) + 0.0:,.{decimals}f} ± {sd:,.{decimals}f}{unit}"
+
+
+def hundredths(share: float) -> str:
+    """For percent. Only the whole is rounded to 100."""
+    size = abs(100 * share)
+    if 99.5 <= size < 100:
+        return f"{copysign(min(size, 99.9), share):.1f}"
+    return f"{100 * share:,.0f}" if size >= 10 else f"{100 * share:.2g}" if size >= 0.001 else figure(100 * share, 2)
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"

@@ -1,0 +1,86 @@
+"""Studies whose scores are given, not trained."""
+
+from dataclasses import replace
+
+from nnbench.analysis.results import analyse
+from nnbench.analysis.stored import Entry, Problem, Study
+from nnbench.config.schema import Judging, Presentation
+from nnbench.config.spec import Cell, DataSpec, Origin, Spec, StageSpec
+from nnbench.data.encoding import Preparing
+from nnbench.data.split import Split
+from nnbench.models.network.options import NetworkOptions
+from nnbench.report.chapter import Chapter
+from nnbench.search.budget import Budget
+from nnbench.study.records import Outcome
+
+
+def made_up_problem(scores, score="test_rmse", resampled=False, label="data", target=None, rows=(70, 15, 15)):
+    """From each algorithm's scores by seed; None is a failed run."""
+    spec = Spec(
+        engine=1,
+        data=DataSpec(key=label, contents=label, answers=label, task="regression", targets=("y",)),
+        preparing=Preparing(),
+        split=Split(shuffle=resampled),
+        network=NetworkOptions(),
+        budget=Budget(evaluations=1000, target=target),
+        stages=(StageSpec(name="lm"),),
+    )
+    sizes = dict(zip(("train", "validation", "test"), rows, strict=True))
+    entries = []
+    for name, values in scores.items():
+        runs = [
+            Outcome(key=str(seed), seed=seed, status="failed", stop="error")
+            if value is None
+            else Outcome(
+                key=str(seed),
+                seed=seed,
+                status="ok",
+                stop="",
+                scores={score: value},
+                rows=sizes,
+                evaluations=1000,
+            )
+            for seed, value in enumerate(values)
+        ]
+        entries.append(
+            Entry(
+                name,
+                Cell(
+                    dataset=label,
+                    algorithm=name,
+                    spec=spec,
+                    runs={},
+                    origin=Origin(kind="file", name=label),
+                    family=(label, name),
+                ),
+                runs,
+                {},
+            )
+        )
+    return Problem(label, entries, score)
+
+
+def made_up_study(*arguments, **options):
+    return Study("made-up", [made_up_problem(*arguments, **options)])
+
+
+def with_spec(problem, *labels, **changes):
+    """Changed for these algorithms, or for all."""
+    entries = [
+        replace(e, cell=e.cell.model_copy(update={"spec": e.cell.spec.model_copy(update=changes)}))
+        if e.label in labels or not labels
+        else e
+        for e in problem.entries
+    ]
+    return replace(problem, entries=entries)
+
+
+def chapter(*problems, language="en", **judging):
+    presentation = Presentation.parse({"language": language})
+    return Chapter(analyse(Study("made-up", list(problems), judging=Judging.parse(judging), presentation=presentation)))
+
+
+def verdict(*problems, **options):
+    """The sentences of the first verdict. The other language is worded too, so that its templates run."""
+    chapter(*problems, language="zh", **options).document([])
+    return chapter(*problems, **options).verdicts[0][1]

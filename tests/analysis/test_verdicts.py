@@ -1,0 +1,140 @@
+"""What the verdict and the audit say of scores that are made up to show one thing."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from nnbench.config.spec import StageSpec
+from nnbench.data.dataset import Series
+from nnbench.objectives.functions.spec import FunctionSpec
+from nnbench.study.records import Shares
+from tests.analysis.made_up import chapter, made_up_problem, verdict, with_spec
+
+BASE = np.linspace(1, 2, 30)
+NOISE = np.tile([1.0, -1.0], 15)
+
+
+def with_runs(problem, label, **changes):
+    def changed(entry):
+        return replace(entry, runs=[run.model_copy(update=changes) for run in entry.runs])
+
+    return replace(problem, entries=[changed(e) if e.label == label else e for e in problem.entries])
+
+
+def on_rows(gaps, luck):
+    """a's loss exceeds b's by `gaps` on each of the test rows, and by `luck` in each seed."""
+    problem = made_up_problem({"a": 1 + gaps.mean() + luck, "b": np.ones(len(luck))})
+    for label, shares in (("a", (gaps - gaps.mean()) / len(gaps)), ("b", 0 * gaps)):
+        found = Shares(blocks=list(range(len(gaps))), rows=[1] * len(gaps), of_score={"test_rmse": shares.tolist()})
+        problem = with_runs(problem, label, shares=found)
+    return problem
+
+
+def function(name, errors, shifted=False, tolerance=0.0):
+    spec = FunctionSpec(
+        name=name, suite="classic", dimensions=2, shifted=shifted, minimum=0, tolerance=tolerance, low=[0], high=[1]
+    )
+    problem = made_up_problem(errors, "loss", label=name + "-shifted" * shifted)
+    for run in (run for entry in problem.entries for run in entry.ok):
+        run.scores["value"] = run.scores["loss"]
+    return with_spec(problem, function=spec, data=problem.spec.data.model_copy(update={"task": "function", "whole": True}))
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_the_answer_comes_first_with_its_size_interval_and_seeds(order):
+    scores = {"a": 1.5 + 0.01 * NOISE, "b": np.full(30, 2.0)}
+    lines = verdict(made_up_problem({name: scores[name] for name in order}, resampled=True))
+    assert lines[0] == "a is the best, with a mean test RMSE of 1.500."
+    assert lines[1].startswith("a is better than b by 25% (95% interval 24% to 26%, p < 0.001), in 30 of 30 seeds")
+    lines = verdict(made_up_problem({name: scores[name] / 4 for name in order}, "test_accuracy", resampled=True))
+    assert lines[1].startswith("b is better than a by 12 points (95% interval 12 to 13 points")
+
+
+def test_the_cases_without_a_winner():
+    assert "practically equal" in verdict(on_rows(0.001 * NOISE, 0.01 * NOISE))[1]
+    assert "practically equal" not in verdict(on_rows(0.001 * NOISE, 0.01 * NOISE), margin=0.001)[1]
+    assert "table is too small" in verdict(on_rows(0.05 + NOISE, 0.001 * NOISE))[1]
+    assert "at least five seeds" in verdict(on_rows(0.5 + 0.01 * NOISE, 0.001 * NOISE[:4]))[1]
+
+
+def test_the_seeds_that_are_asked_for_do_decide():
+    gaps = 0.05 + 0.01 * NOISE
+    needed = chapter(on_rows(gaps, 0.2 * NOISE)).analysis.verdicts[0].findings[1].needed
+    assert f"About {needed} seeds" in verdict(on_rows(gaps, 0.2 * NOISE))[1]
+    winners = [
+        chapter(on_rows(gaps, 0.2 * np.resize(NOISE, n))).analysis.tests[0].winner for n in (needed // 3, needed)
+    ]
+    assert winners == ["", "b"]
+
+
+def test_the_proposed_algorithm_is_tested_against_each_other_one_and_corrected_over_those_alone():
+    problem = made_up_problem({"worse": 2 * BASE, "new": BASE, "same": BASE, "better": BASE / 2})
+    found = chapter(problem, proposed="new")
+    assert [(pair.first, pair.winner) for pair in found.analysis.tests] == [("new", w) for w in ("new", "", "better")]
+    assert found.analysis.tests[0].p_holm == approx(3 * found.analysis.tests[0].p)
+    table = found.tables()[-1]
+    assert table.rows[0][2:] == ["1.50 ± 0.30", "3.00 ± 0.61 +", "1.50 ± 0.30 =", "0.750 ± 0.152 −"]
+    assert table.footer[0][3:] == ["1/0/0", "0/1/0", "0/0/1"]
+
+
+def test_a_mean_that_wild_runs_make_is_pointed_out():
+    lines = verdict(made_up_problem({"a": [*BASE[:28], 50, 60], "b": BASE}, resampled=True))
+    assert [line for line in lines if "wild" in line] == [
+        "The mean of a, 5.034, owes much to 2 wild runs; the others average 1.466."
+    ]
+
+
+def test_a_reference_model_that_holds_its_own_is_named_first():
+    def first_line(forest, series=None):
+        problem = with_spec(made_up_problem({"lm": BASE, "forest": forest}), "forest", stages=(), reference="forest")
+        return verdict(with_spec(problem, data=problem.spec.data.model_copy(update={"series": series})))[0]
+
+    assert first_line(BASE / 2).startswith("forest, which is no network, is significantly better")
+    close, series = BASE + 0.02 + 0.3 * NOISE * (BASE < 1.3), Series("y", (1, 2))
+    assert first_line(close).startswith("lm ")
+    assert first_line(BASE + 0.04 - 0.3 * NOISE * np.arange(30) / 30, series).startswith("The network lm is not shown")
+
+
+def test_ten_seeds_find_differences_on_36_functions_in_a_short_verdict():
+    errors = {f"m{k}": (k + 1) * BASE[:10] for k in range(12)}
+    found = chapter(*(function(f"f{k}", errors) for k in range(36)), proposed="m0")
+    assert {pair.winner for pair in found.analysis.tests} == {"m0"}
+    assert [len(lines) for _, lines in found.verdicts] == [2]
+
+
+def test_errors_on_a_function_tie_only_below_its_tolerance():
+    errors = {"a": 1e-28 * BASE, "b": 1e-24 * BASE}
+    assert [chapter(function("f", errors, tolerance=t)).analysis.tests[0].winner for t in (0, 1e-8)] == ["a", ""]
+
+
+def test_a_twin_stands_in_for_its_original_and_tables_rank_apart():
+    twins = [
+        function(name, {"centred": BASE * (100 if shifted else 1e-4), "fair": BASE}, shifted)
+        for name in "fg"
+        for shifted in (False, True)
+    ]
+    found = chapter(*twins, made_up_problem({"centred": BASE, "fair": 2 * BASE}))
+    assert (found.analysis.function_ranking.datasets, found.analysis.table_ranking) == (
+        ["f-shifted", "g-shifted"],
+        None,
+    )
+    assert list(found.analysis.bias["ratio"]) == approx([1e6, 1])
+    assert "does not survive the shift: it falls to place 2, and fair leads." in verdict(*twins)[2]
+
+
+def test_the_audit_names_an_unspent_budget_negative_predictions_and_underfitting():
+    def kinds(problem):
+        chapter(problem, language="zh")
+        return {concern.kind: list(concern.algorithms) for concern in chapter(problem).analysis.audit}
+
+    problem = made_up_problem({"lm": BASE, "lib": BASE, "forest": BASE}, resampled=True)
+    problem = with_spec(
+        with_spec(problem, "lib", stages=(StageSpec(name="mealpy:X"),)), "forest", stages=(), reference="forest"
+    )
+    assert kinds(problem) == {}
+    early = {"evaluations": 30, "scores": {"loss": 1, "test_rmse": 1}}
+    assert kinds(with_runs(with_runs(problem, "lib", **early), "lm", **early)) == {"unspent": ["lib"]}
+    assert kinds(with_runs(problem, "lm", negative=2)) == {"negative": ["lm"]}
+    assert kinds(with_runs(problem, "lm", scores={"train_rmse": 3, "test_rmse": 3})) == {"underfitting": ["lm"]}

@@ -1,0 +1,110 @@
+"""The catalogues are complete, and the methods are true of what ran."""
+
+import re
+from pathlib import Path
+from typing import get_args
+
+import docx
+import pandas as pd
+import pytest
+from jinja2.meta import find_undeclared_variables
+from sklearn.metrics import confusion_matrix
+
+from nnbench.analysis.findings import Finding
+from nnbench.models.references import REFERENCES
+from nnbench.optimizers.registry import BUILT_IN
+from nnbench.report.methods import SOURCES
+from nnbench.report.numbers import mean_and_sd
+from nnbench.report.wording import Words, catalogue, environment
+from tests.helpers import ROOT, SMALL, study
+
+
+def variables(text):
+    return find_undeclared_variables(environment().parse(text)) - {"words"}
+
+
+def in_source(pattern, folder):
+    texts = (path.read_text(encoding="utf-8") for path in (ROOT / "nnbench" / folder).rglob("*.py"))
+    return {name for text in texts for name in re.findall(pattern, text)}
+
+
+def paragraphs(results):
+    return [paragraph.text for paragraph in docx.Document(results.folder / "report.docx").paragraphs]
+
+
+def test_both_languages_have_the_same_entries_with_the_same_facts():
+    english, chinese = catalogue("en"), catalogue("zh")
+    assert english.keys() == chinese.keys()
+    # English may need a count only to choose between singular and plural.
+    assert [key for key in english if (variables(english[key]) ^ variables(chinese[key])) - {"count"}] == []
+
+
+def test_all_that_can_be_found_or_run_has_its_words():
+    needed = {f"verdict.{kind.__name__}" for kind in get_args(Finding)}
+    needed |= {f"audit.{kind}" for kind in in_source(r'(?:Concern|_about)\(\s*"(\w+)"', "analysis")}
+    needed |= {f"note.{kind}" for kind in in_source(r'\bNote\(\s*"(\w+)"', "")}
+    needed |= {f"method.{name}" for name in (*REFERENCES, *(kind.name for kind in BUILT_IN))}
+    assert needed - catalogue("en").keys() == set()
+
+
+@pytest.mark.parametrize("kind", BUILT_IN, ids=lambda kind: kind.name)
+def test_a_reference_is_one_that_the_optimizer_itself_cites(kind):
+    for source in SOURCES.get(kind.name, []):
+        author, year = re.match(r"\w+", source)[0], re.search(r", ((19|20)\d\d)\b", source)[1]
+        assert author in kind.__doc__
+        assert year in kind.__doc__
+
+
+def test_the_methods_are_true_of_each_algorithm():
+    inside = {"name": "pso-lm", "pso": {"iterations": 2, "particles": 3, "inside": {"name": "bp", "iterations": 4}}}
+    config = {"dataset": "diabetes", "algorithms": ["lm-prune", inside, "br", "linear"], "split": {"folds": 3}}
+    text = " ".join(paragraphs(study(SMALL | config | {"budget": {"evaluations": 900}})))
+    for words in (
+        "442 rows and 10 inputs",
+        "3-fold cross-validation",
+        "3 tanh hidden units",
+        "3 times (seeds 0 to 2), with a budget of 900 evaluations",
+        "with retraining. It kept the smallest network",
+        "for 2 iterations, in which a copy of each candidate was trained by back-propagation",
+        "It kept its last network",
+        "outside the budget",
+        "twice the jackknife variance",
+    ):
+        assert words in text
+    number = re.search(r"Levenberg-Marquardt method \[(\d+)\]", text)[1]
+    assert f"[{number}]\tHagan" in text
+    assert "Wilcoxon" not in text
+
+
+def test_another_language_trains_nothing_and_leaves_no_english_sentence():
+    config = SMALL | {"dataset": "iris", "seeds": 5, "proposed": "pso"}
+    study(config)
+    results = study(config | {"language": "zh", "names": {"pso": '粒子群 "5%" <b>'}})
+    own = [text for text in paragraphs(results) if not text.startswith(("[", "数据集 iris"))]
+    assert results.trained == 0
+    assert [text for text in own if re.search(r"[a-z]+ [a-z]+ [a-z]+", text)] == []
+    assert '粒子群 "5%" <b>' in results.verdict[1]
+
+
+def test_the_confusion_matrix_is_that_of_the_predictions_file():
+    results = study(SMALL | {"dataset": "iris", "proposed": "pso"})
+    rows = pd.read_csv(results.folder / "predictions.csv").query("algorithm == 'pso' and part == 'test'")
+    text = Path(results.folder / "summary.md").read_text(encoding="utf-8").partition("confusion matrix of pso")[2]
+    shown = [[int(re.search(r"\d+", cell)[0]) for cell in line.split("|")[2:5]] for line in text.splitlines()[4:7]]
+    assert shown == confusion_matrix(rows["true"], rows["predicted"]).tolist()
+    assert len(pd.read_excel(results.folder / "results.xlsx", "predictions", engine="openpyxl")) == 2 * 150
+    pd.testing.assert_frame_equal(
+        pd.read_csv(results.folder / "curves.csv"), results.curves, check_dtype=False, check_categorical=False
+    )
+
+
+def test_names_and_lists_follow_the_language():
+    assert Words("zh", "upper").labels(["pso-bp [hidden=3]", "bp [tuned]"]) == "PSO-BP [hidden=3]、BP [调参后]"
+
+
+@pytest.mark.parametrize(
+    ("mean", "sd", "shown"),
+    [(56.56, 4.217, "56.6 ± 4.2"), (0.98765, 0.0004, "0.9877 ± 0.0004"), (2e-5, 1.26e-6, "2.00e-5 ± 1.3e-6")],
+)
+def test_a_mean_and_its_deviation(mean, sd, shown):
+    assert mean_and_sd(mean, sd) == shown

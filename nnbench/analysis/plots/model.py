@@ -44,7 +44,7 @@ def plots(problem: Problem) -> Iterator[Plot]:
         yield Plot("forecast", problem.label, Forecast(best.algorithm, data.series.target, best.outlook))
     if len(best.influences) > 1 and best.influence_score:
         quantity = Quantity.of(SCORES[best.influence_score], (e for e in problem.entries if e.label == best.algorithm))
-        numbers = Importance(best.algorithm, quantity, best.influences[:_MOST_INPUTS], len(best.influences))
+        numbers = Importance(best.algorithm, quantity, best.influences[:_MOST_INPUTS], data.inputs)
         yield Plot("importance", problem.label, numbers)
     if leading := [influence for influence in best.influences if influence.grid]:
         targets = [data.series.target] if data.series else data.targets[:_MOST_TARGETS]

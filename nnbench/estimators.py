@@ -15,14 +15,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from nnbench.arrays import Floats
 from nnbench.config.algorithms import AlgorithmReader, build
 from nnbench.config.cells import table_spec
+from nnbench.config.starter import starter_for
 from nnbench.data.dataset import Column, Dataset
 from nnbench.data.encoding import Preparing
 from nnbench.data.split import Split
 from nnbench.errors import UserError, listing
 from nnbench.models.model import Model
-from nnbench.models.network.layout import Network
 from nnbench.models.network.options import NetworkOptions
-from nnbench.optimizers.registry import strong_baseline
 from nnbench.search.budget import Budget
 from nnbench.study.run import one_thread
 from nnbench.study.training import PreparedRows
@@ -30,27 +29,39 @@ from nnbench.study.training import PreparedRows
 _CHECKS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
 
-class _NetworkEstimator(BaseEstimator):
-    """The parameters are a config's keys. Scaling and filling in missing inputs are part of the model.
+def _given(**parameters: Any) -> dict[str, Any]:
+    return {name: value for name, value in parameters.items() if value is not None}
 
-    optimizer: a name such as "pso-bp", or an algorithm entry as a dict. "auto" is lm, or lbfgs where lm's steps
-        are too dear for the budget.
-    validation: the share of rows that picks the network to keep; none if that is under two rows.
-    After `fit`: `model_` (a Model, which can be saved), `loss_`, `n_iter_` and `evaluations_`.
+
+class _NetworkEstimator(BaseEstimator):
+    """The parameters are a config's keys; those left at None are chosen for the table, as `nnbench init` does.
+
+    Scaling, transforms and filling in missing inputs are part of the model.
+
+    optimizer: a name such as "pso-bp", or an algorithm entry as a dict. "auto" is br, or lbfgs where that is too slow.
+    members: the networks whose mean is the model: by default one, and for "auto" up to ten.
+    validation: the share of rows that each member leaves out, to pick the network to keep; none if under two rows.
+    After `fit`: `model_` (a Model, which can be saved), and the members' mean `loss_`, `n_iter_` and `evaluations_`.
     """
 
     def __init__(
         self,
         optimizer: str | dict[str, Any] = "auto",
         *,
-        hidden: int | tuple[int, ...] = 10,
+        hidden: int | tuple[int, ...] | None = None,
         activation: str = "tanh",
         init: str | tuple[float, float] = "nguyen-widrow",
         bounds: tuple[float, float] | None = None,
+        loss: str | None = None,
+        decay: float | None = None,
+        class_weights: str | dict[Any, float] | None = None,
+        scale: str | tuple[float, float] | None = None,
+        transforms: str | tuple[str, ...] | None = None,
         evaluations: int | None = None,
         iterations: int | None = None,
         target: float | None = None,
         validation: float = 0.15,
+        members: int | None = None,
         random_state: Any = None,
     ) -> None:
         self.optimizer = optimizer
@@ -58,10 +69,16 @@ class _NetworkEstimator(BaseEstimator):
         self.activation = activation
         self.init = init
         self.bounds = bounds
+        self.loss = loss
+        self.decay = decay
+        self.class_weights = class_weights
+        self.scale = scale
+        self.transforms = transforms  # scikit-learn takes whatever has a `transform` for a transformer
         self.evaluations = evaluations
         self.iterations = iterations
         self.target = target
         self.validation = validation
+        self.members = members
         self.random_state = random_state
 
     def __sklearn_tags__(self) -> Tags:
@@ -70,30 +87,47 @@ class _NetworkEstimator(BaseEstimator):
         return tags
 
     def _fit(self, X: Floats, targets: tuple[Column, ...]) -> Self:
-        network = NetworkOptions.parse({name: getattr(self, name) for name in NetworkOptions.model_fields})
-        budget = Budget.parse({name: getattr(self, name) for name in ("iterations", "evaluations", "target")})
         data, reader = Dataset(self._columns(X), targets), AlgorithmReader(Path())
-        shape = Network(data.input_width, network.hidden, data.output_width)
-        algorithm = reader.read(
-            strong_baseline(shape, data.rows, budget.evaluations) if self.optimizer == "auto" else self.optimizer
-        )
+        starter, automatic = starter_for(data), self.optimizer == "auto"
+        algorithm = reader.read(("br" if starter.second_order else "lbfgs") if automatic else self.optimizer)
         if algorithm.keys.network or algorithm.keys.budget or algorithm.keys.structure_from or algorithm.reference:
             raise UserError("`optimizer` takes an optimizer alone. Give the network and the budget as parameters.")
-        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        members = (starter.seeds // 3 if automatic else 1) if self.members is None else self.members
+        if members < 1:
+            raise UserError(f"members is {members}, but should be at least 1.")
+        first_seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         split = Split.parse({"test": 0, "validation": self.validation}).resolved(data)
-        if len(split.rows(data, seed).validation) < 2:
+        if len(split.rows(data, first_seed).validation) < 2:
             split = split.model_copy(update={"validation": 0})
+        preparing = Preparing.parse(starter.preparing | _given(scale=self.scale, transform=self.transforms))
+        preparing.check((*data.inputs, *data.targets))
+        # Unlike a study, an estimator is judged by plain accuracy, so it weighs classes only when asked to.
+        network = _given(**{name: getattr(self, name) for name in NetworkOptions.model_fields})
+        limits = _given(evaluations=self.evaluations, iterations=self.iterations) or {
+            "evaluations": starter.evaluations
+        }
         spec = table_spec(
-            data, algorithm, reader, preparing=Preparing.parse({}), split=split, network=network, budget=budget
+            data,
+            algorithm,
+            reader,
+            preparing=preparing,
+            split=split,
+            network=NetworkOptions.parse(starter.network | {"class_weights": None} | network),
+            budget=Budget.parse(limits | {"target": self.target}),
         )
         stages = [build(stage, reader.plugins) for stage in spec.stages]
         with one_thread():
-            predictor, found = PreparedRows(data, spec, seed).train_network(spec, stages, seed)
-        if found.starved:
-            message = f"the budget paid for hardly any steps of {listing(found.starved)}. Raise `evaluations`."
+            seeds = range(first_seed, first_seed + members)
+            predictors, runs = zip(
+                *(PreparedRows(data, spec, s).train_network(spec, stages, s) for s in seeds), strict=True
+            )
+        if runs[0].starved:
+            message = f"the budget paid for hardly any steps of {listing(runs[0].starved)}. Raise `evaluations`."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
-        self.model_ = Model((predictor,))
-        self.loss_, self.n_iter_, self.evaluations_ = found.error, found.iterations, found.evaluations
+        self.model_ = Model(predictors)
+        self.loss_ = sum(run.error for run in runs) / members
+        self.n_iter_ = sum(run.iterations for run in runs) // members
+        self.evaluations_ = sum(run.evaluations for run in runs) // members
         return self
 
     def _columns(self, X: Floats) -> tuple[Column, ...]:
@@ -132,6 +166,15 @@ class NetworkClassifier(ClassifierMixin, _NetworkEstimator):
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         return self._fit(inputs, (Column("class", codes.astype(float), tuple(map(str, self.classes_))),))
+
+    def _outputs(self, X: ArrayLike) -> Floats:
+        """A model sorts its labels as text, and `classes_` may be in another order."""
+        outputs, classes = super()._outputs(X), self.model_.encoding.classes
+        assert classes
+        return outputs[:, [classes.labels.index(str(label)) for label in self.classes_]]
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        return self._outputs(X)
 
     def decision_function(self, X: ArrayLike) -> Floats:
         outputs = self._outputs(X)

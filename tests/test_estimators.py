@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from sklearn.datasets import load_digits, load_iris
+from sklearn.datasets import load_digits, load_iris, make_friedman1
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -34,8 +35,22 @@ def test_a_fitted_model_can_be_saved():
     np.testing.assert_allclose(load_model("model.json").predict(x), regressor.predict(x))
 
 
+def test_the_defaults_make_a_committee_that_beats_a_forest_on_a_smooth_function():
+    x, y = make_friedman1(1100, noise=1, random_state=0)
+    ours, forest = (kind(random_state=0).fit(x[:100], y[:100]) for kind in (NetworkRegressor, RandomForestRegressor))
+    assert len(ours.model_.members) == 10
+    assert ours.score(x[100:], y[100:]) > forest.score(x[100:], y[100:]) + 0.1
+
+
+def test_probabilities_follow_the_order_of_the_classes():
+    x, y = load_iris(return_X_y=True)
+    labels = np.array(["a", "B", "10"])[y]
+    classifier = NetworkClassifier(members=2, random_state=0).fit(x, labels)
+    assert (classifier.classes_[classifier.predict_proba(x).argmax(axis=1)] == labels).mean() > 0.95
+
+
 def test_the_default_trains_wide_tables_and_a_starved_optimizer_warns():
     x, y = load_digits(n_class=4, return_X_y=True)
-    assert NetworkClassifier(evaluations=600, random_state=0).fit(x, y).score(x, y) > 0.95
+    assert NetworkClassifier(evaluations=600, members=1, random_state=0).fit(x, y).score(x, y) > 0.95
     with pytest.warns(ConvergenceWarning, match="hardly any steps of lm"):
         NetworkClassifier("lm", evaluations=600, random_state=0).fit(x, y)

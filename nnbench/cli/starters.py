@@ -1,7 +1,6 @@
 """The command `init`: the example configs, or a starter config for a user's table."""
 
 import json
-from math import sqrt
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +14,7 @@ from nnbench.report.escape import one_line
 from nnbench.report.wording import Words
 
 if TYPE_CHECKING:
+    from nnbench.config.starter import Starter
     from nnbench.data.dataset import Dataset
     from nnbench.data.tables.training_rows import Loaded
 
@@ -80,9 +80,14 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
 
 
 def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", group: str | bool | None) -> str:
+    from nnbench.config.starter import split_for, starter_for
+
     data = loaded.data
     file = table.as_posix() if table.is_absolute() else files.way_between(FOLDER, table)
-    entry = {"file": file} | keys
+    starter = starter_for(data)
+    split, reason = split_for(data)
+    split |= {"group": False} if group is False else {}
+    entry = {"file": file} | keys | starter.preparing
     roles = [
         f"#   {one_line(name)}: {one_line(role)}"
         for name, role in loaded.roles
@@ -103,58 +108,49 @@ def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", group: str | b
         *roles,
         "dataset:",
         *(f"  {line}" for line in block.splitlines()),
+        f"  # Each run chooses from its own training rows. On the whole table, auto {_transforms(data, starter)}.",
         "",
-        "# For a time series add `shuffle: false`, which tests on later rows than the network learnt from.",
-        f"split: {_with_group(_split(data), data.group.name if data.group else group)}",
+        f"split: {_inline(split)}" + f"  # {reason}" * bool(reason),
         "",
-        *_study(data),
+        "algorithms:",
+        *(f"  - {algorithm}" for algorithm in _algorithms(starter)),
+        "",
+        f"network: {_inline(starter.network)}",
+        f"budget: {{evaluations: {starter.evaluations}}}  # the same cost for every network",
+        f"seeds: {starter.seeds}",
+        "language: en  # of the report; zh for Chinese",
     ]
     return "\n".join(lines) + "\n"
 
 
-def _with_group(split: str, group: str | bool | None) -> str:
-    return split if group is None else split.replace("}", f", group: {json.dumps(group, ensure_ascii=False)}}}", 1)
+def _algorithms(starter: "Starter") -> list[str]:
+    if starter.second_order:
+        networks = [
+            "br  # Bayesian regularisation, which mostly gives the best model",
+            "lm  # MATLAB's default, and the baseline that a hybrid must beat",
+            "pso-lm",
+        ]
+    else:
+        networks = ["lbfgs  # the baseline that a hybrid must beat; br and lm are too slow here", "pso-lbfgs"]
+    return [*networks, "gsa-bp", *(f"{name}  # no network: a reference" for name in starter.references)]
 
 
-def _is_truth_table(data: "Dataset") -> bool:
-    """Every combination of two-valued inputs once, with a class: there are no other rows to generalise to."""
-    if data.kind != "classification" or data.rows != 2 ** len(data.inputs):
-        return False
-    columns = [column.values.tolist() for column in data.inputs]
-    return all(len(set(values)) == 2 for values in columns) and len(set(zip(*columns, strict=True))) == data.rows
+def _transforms(data: "Dataset", starter: "Starter") -> str:
+    import numpy as np
 
+    from nnbench.data.encoding import Encoding, Numeric, Preparing
 
-def _split(data: "Dataset") -> str:
-    from nnbench.data.split import Split, for_few_rows
-
-    if _is_truth_table(data):
-        return "{test: 0, validation: 0}  # a truth table: all rows train"
-    try:
-        Split.parse({}).check(data)
-    except UserError:
-        return f"{for_few_rows(data)}  # too few rows to hold out 15% twice"
-    return "{test: 0.15, validation: 0.15}"
-
-
-def _study(data: "Dataset") -> list[str]:
-    from nnbench.models.network.layout import Network
-    from nnbench.optimizers.registry import strong_baseline
-
-    # The literature's rule of thumb, but not many more weights than rows.
-    hidden = round(sqrt(data.input_width + data.output_width)) + 3
-    hidden = max(2 if data.rows < 20 else 3, min(hidden, 12, data.rows // (data.input_width + data.output_width)))
-    network = Network(data.input_width, (hidden,), data.output_width)
-    large = data.rows * network.dim > 3_000_000
-    evaluations = 3_000 if large else 10_000
-    return [
-        "algorithms:",
-        f"  - {strong_baseline(network, data.rows, evaluations)}  # a strong baseline",
-        "  - {name: bp, label: multistart-bp, restarts: true}  # the control that a hybrid must beat",
-        "  - pso-bp",
-        "  - ga-bp",
-        "  - gsa-bp",
-        "",
-        f"network: {{hidden: {hidden}}}",
-        f"budget: {{evaluations: {evaluations}}}  # the same cost for every algorithm",
-        f"seeds: {10 if large else 30}",
+    encoding = Encoding.fit(
+        data.inputs, data.targets, np.arange(data.rows - data.fixed_test), Preparing.parse(starter.preparing)
+    )
+    words = {0.0: "the log", 0.5: "the square root", 0.25: "the fourth root"}
+    chosen = [
+        f"{words[variable.power]} of {one_line(variable.name)}"
+        for variable in (*encoding.targets, *encoding.inputs)
+        if isinstance(variable, Numeric) and variable.power is not None
     ]
+    return f"takes {listing(chosen, 12)}" if chosen else "transforms no column"
+
+
+def _inline(keys: dict[str, Any]) -> str:
+    return yaml.safe_dump(keys, allow_unicode=True, default_flow_style=True, sort_keys=False, width=10_000).strip()

@@ -104,14 +104,15 @@ def _chosen(cells: Sequence[Cell], runs_of: dict[str, list[Outcome]], score: Sco
 
 
 def _held_out(data: Dataset, members: Sequence[_Member], rows_of: Sequence[Indices]) -> tuple[Indices, Floats]:
-    """The rows that some member was not trained on, each with the mean estimate of those members."""
-    totals, counts = np.zeros((data.rows, data.output_width)), np.zeros(data.rows)
-    for member, rows in zip(members, rows_of, strict=True):
-        if len(rows):
-            totals[rows] += member.predictor.estimates(data.inputs, rows, data.targets[0].labels)
-            counts[rows] += 1
-    rows = np.flatnonzero(counts)
-    return rows, totals[rows] / counts[rows, None]
+    """The rows that some member was not trained on, each with the joint estimate of those members."""
+    import pandas as pd
+
+    labels, rows = data.targets[0].labels, np.concatenate(rows_of)
+    if not len(rows):
+        return rows, np.zeros((0, data.output_width))
+    pairs = [(member.predictor, own) for member, own in zip(members, rows_of, strict=True) if len(own)]
+    by_row = pd.DataFrame(np.vstack([each.estimates(data.inputs, own, labels) for each, own in pairs])).groupby(rows)
+    return np.unique(rows), (by_row.mean() if labels else by_row.median()).to_numpy()
 
 
 def _errors(model: Model, data: Dataset, rows: Indices, estimates: Floats) -> tuple[tuple[float, ...], ...]:

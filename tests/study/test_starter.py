@@ -1,0 +1,56 @@
+"""What `init` writes for a table."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from nnbench.config.starter import starter_for
+from nnbench.data.dataset import Column, Dataset
+from nnbench.study.plan import make_plan
+from tests.helpers import cli, write
+
+
+def starter(rows, inputs):
+    values = np.zeros(rows)
+    return starter_for(Dataset(tuple(Column(f"x{k}", values) for k in range(inputs)), (Column("y", values),)))
+
+
+def written(frame):
+    write("t.csv", frame.to_csv(index=False))
+    assert cli("init", "t.csv", "--target", "y").code == 0
+    assert make_plan(Path("configs/t.yaml"), {}).cells
+    text = Path("configs/t.yaml").read_text(encoding="utf-8")
+    return yaml.safe_load(text), text
+
+
+def test_the_size_grows_with_the_rows_and_the_slow_things_go():
+    small, middle, long, wide = starter(80, 8), starter(7200, 8), starter(100_000, 20), starter(50, 400)
+    assert small.network["hidden"] < 20 <= middle.network["hidden"]
+    assert [each.seeds for each in (small, middle, long)] == [30, 10, 5]
+    assert (small.references, long.references) == (["boosting", "gp"], ["boosting"])
+    assert (long.second_order, wide.second_order, wide.network["decay"] > 0) == (True, False, True)
+
+
+def test_it_writes_what_it_chose():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"gas": rng.lognormal(0, 2, 200), "flat": rng.random(200), "y": ["no"] * 190 + ["yes"] * 10})
+    config, text = written(frame)
+    assert config["algorithms"] == ["br", "lm", "pso-lm", "gsa-bp", "forest"]
+    assert (config["network"]["loss"], config["network"]["class_weights"]) == ("cross-entropy", "balanced")
+    assert "auto takes the log of gas." in text
+
+
+@pytest.mark.parametrize(
+    ("column", "key"),
+    [
+        ({"patient_id": np.arange(100, 115).repeat(4)}, {"group": "patient_id"}),
+        ({"date": pd.date_range("2020-1-1", periods=60)}, {"by_time": True}),
+    ],
+)
+def test_a_guess_about_the_split_stands_in_the_config(column, key):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({**column, "x": rng.random(60), "y": rng.normal(1, 1, 60).cumsum()})
+    assert key.items() <= written(frame)[0]["split"].items()

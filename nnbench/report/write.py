@@ -1,5 +1,7 @@
 """All the files of a study's report."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from nnbench import files
@@ -38,9 +40,10 @@ def write_report(chapter: Chapter, outputs: Outputs, *, figures: bool, jobs: int
     outputs.write("summary.md", markdown(chapter.tables(), words.language))
     outputs.write("summary.tex", latex(chapter.tables(), words.language))
     outputs.write("verdict.md", markdown(chapter.findings(), words.language))
-    document = chapter.document(
-        study_figures(study, analysis.ranking, words, outputs, jobs=jobs, say=say, draw=figures)
-    )
+    if ranking := analysis.ranking:  # in figures a tuned entry has the name and the look of its family
+        families = {entry.label: name for problem in study.problems for name, entry in problem.tuned.items()}
+        ranking = replace(ranking, frame=ranking.frame.replace({"algorithm": families}))
+    document = chapter.document(study_figures(study, ranking, words, outputs, jobs=jobs, say=say, draw=figures))
     outputs.write("report.html", html(document))
     outputs.write("report.docx", word(document))
 

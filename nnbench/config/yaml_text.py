@@ -1,6 +1,7 @@
 """YAML to plain dicts, lists and strings. Types are left to the schema, so `NO` and `1e-3` mean what they say."""
 
 import re
+import unicodedata
 from itertools import count
 from typing import Any
 
@@ -11,6 +12,7 @@ from nnbench.errors import UserError
 
 _QUOTED_PATH = re.compile(r'(?<=file:)[ \t]*"[^"\n]*"')
 _BACKSLASH = re.compile(r"\\\\|\\(?!u[0-9a-fA-F]{4}|x[0-9A-F]{2}(?![a-z]))")
+_FILE_NAME = re.compile(r"\.[a-z]\w{0,3}($|:)", re.IGNORECASE)
 _EMPTY = {"", "~", "null", "Null", "NULL"}
 
 
@@ -34,7 +36,10 @@ def _convert(node: yaml.Node, depth: int, values: "count[int]") -> Any:
     limits.CONFIG_DEPTH.check(depth)
     limits.CONFIG_VALUES.check(next(values))
     if isinstance(node, yaml.ScalarNode):
-        return None if node.style is None and node.value in _EMPTY else node.value
+        if node.style is None and node.value in _EMPTY:
+            return None
+        # macOS may write ö as o and two dots. These are one letter to a reader, but not to every disk.
+        return node.value if _FILE_NAME.search(node.value) else unicodedata.normalize("NFC", node.value)
     if isinstance(node, yaml.SequenceNode):
         return [_convert(item, depth + 1, values) for item in node.value]
     mapping: dict[str, Any] = {}

@@ -2,13 +2,11 @@
 
 import errno
 import hashlib
-import io
 import json
 import os
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -50,17 +48,16 @@ def read_bytes(path: Path, limit: Limit | None = None) -> bytes:
         raise UserError(f"cannot be read ({error.strerror}). Name a file that you may open.") from None
 
 
-@contextmanager
-def open_text(raw: bytes, encoding: str | None = None) -> Iterator[io.TextIOWrapper]:
+def decode(raw: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """The text of a table or a config, and the encoding that it was read in."""
     import chardet
 
-    encoding = encoding or chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
-    try:
-        yield io.TextIOWrapper(io.BytesIO(raw), encoding or "utf-8", newline="")
-    except UnicodeError:
-        raise UserError(
-            f"is not text in {encoding or 'a known encoding'}. Save it as UTF-8, or give a table's `encoding`."
-        ) from None
+    words = raw.translate(None, b"0123456789")  # digits would drown the few words, and make Größe Chinese
+    encoding = encoding or chardet.detect(words, include_encodings=_ENCODINGS, max_bytes=len(words) + 1)["encoding"]
+    if encoding:
+        with suppress(UnicodeError):
+            return raw.decode(encoding).removeprefix("\ufeff"), encoding.lower()
+    raise UserError(f"is not text in {encoding or 'a known encoding'}. Save it as UTF-8, or give a table's `encoding`.")
 
 
 def read_stored(path: Path) -> dict[str, Any] | None:

@@ -32,8 +32,8 @@ class Config:
 def read_config(path: Path) -> Any:
     if not path.exists():
         raise UserError("there is no such config. Check the name, or write the examples with `nnbench init`.")
-    with files.open_text(files.read_bytes(path, limits.CONFIG_BYTES)) as text:
-        return parse_yaml(text.read())
+    text, _ = files.decode(files.read_bytes(path, limits.CONFIG_BYTES))
+    return parse_yaml(text)
 
 
 def normalised(given: Any) -> Raw:

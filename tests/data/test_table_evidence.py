@@ -10,6 +10,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from nnbench import UserError
+from nnbench.config.yaml_text import parse_yaml
 from nnbench.data.notes import Note
 from nnbench.report.wording import Words, catalogue
 from tests.helpers import write
@@ -33,7 +34,7 @@ LONG = ROWS * 30
 @pytest.mark.parametrize(
     ("rows", "message", "key", "values"),
     [
-        (beside(["None", 10, 20]), "may|If it means 0", {"missing": "None"}, [np.nan, 10, 20]),
+        (beside(["None", 10, 20]), "may be 0.*`missing`", {"missing": "None"}, [np.nan, 10, 20]),
         (beside([9999, *range(300, 323)]), "`missing: \\[\\]`", {"missing": []}, [9999, 300]),
         (beside([-999, *range(20, 43)]), "`missing: \\[-999\\]`", {"missing": -999, "inputs": "x"}, [np.nan, 20]),
         (beside(["1.272", "910"], WHOLE), "`decimal`", {"decimal": ","}, [1272, 910]),
@@ -127,6 +128,31 @@ def test_row_names_as_r_writes_them(separator):
 def test_details_above_the_names_are_no_samples():
     rows = [["Station", 12], ["Operator", "Li"], [], *(row[2:] for row in TABLE)]
     assert (matrix(load(write("t.csv", text(rows)))) == VALUES[:, 2:]).all()
+
+
+@pytest.mark.parametrize("row", [["1.5x", "", 2, 3], ["1.5x", "", "", 3]])
+def test_a_first_sample_with_a_slip_and_a_gap_is_no_header(row):
+    with pytest.raises(UserError, match="`header: "):
+        load(write("t.csv", text([row, *ROWS])), 4)
+
+
+def test_a_long_file_may_hold_quoted_line_breaks():
+    assert first(beside(['"a;\nb"', "c", '"d ""e"""'], LONG)) == ["a;\nb", "c", 'd "e"'] * 240
+
+
+def test_columns_that_pandas_numbered_may_be_a_sample():
+    with pytest.raises(UserError, match="`header: true`"):
+        load(write("t.csv", text([[0, 1, 2, 3], *ROWS])), "3")
+
+
+def test_a_file_with_both_decimal_marks_proves_neither():
+    rows = with_cell(1, 0, "1.250", beside(["2.5", "3.5"], [[1, 2, 3, 4 + k] for k in range(24)]))
+    with pytest.raises(UserError, match=r"cell A2 .*`decimal`"):
+        first(with_cell(2, 1, "1,5", rows))
+
+
+def test_accents_in_a_config_are_composed_except_in_file_names():
+    assert parse_yaml("label: Ko\u0308ln\nfile: Ko\u0308ln.csv") == {"label": "K\u00f6ln", "file": "Ko\u0308ln.csv"}
 
 
 def test_a_header_of_numbers():

@@ -92,6 +92,14 @@ def test_day_and_month_that_could_be_swapped():
     assert loaded.data.time.values.tolist() == new_rows(loaded, same_order).time.values.tolist() == seconds(MONTHS)
 
 
+def test_a_short_year_may_come_first_or_last():
+    days = pd.date_range("2024-01-13", periods=40)
+    file = saved(date=days.strftime("%d.%m.%y"))
+    with pytest.raises(UserError, match="`date_order: dmy` or `date_order: ymd`"):
+        load(file, "y")
+    assert load(file, "y", date_order="dmy").data.time.values.tolist() == seconds(days)
+
+
 @pytest.mark.parametrize("cell", ["", "2020-02-30", "soon"])
 def test_a_row_without_a_date_stops_a_forecast(cell):
     file = saved(date=[*DAYS[:5].strftime("%Y-%m-%d"), cell, *DAYS[6:].strftime("%Y-%m-%d")])

@@ -27,6 +27,7 @@ WAYS = {
     "old-mac.csv": (text(TABLE, end="\r"), {}),
     "western.csv": (WESTERN.encode("cp1252"), {"target": "qualität"}),
     "quoted.csv": (text([[f'"{cell}\n"' for cell in row] for row in TABLE]), {}),
+    "padded.csv": (text([[f'"{cell}"' for cell in row] for row in TABLE], ",   ").rstrip(), {}),
     "blanks.data": (text([[f"{a}   {b}  {c}", f"{d} "] for a, b, c, d in ROWS], "\t", "\r\n"), {"target": 4}),
     "titled.txt": ("Run 7 of the plant\n\n" + text(TABLE, " "), {}),
     "titled.csv": (
@@ -55,7 +56,7 @@ WAYS = {
         ),
         {},
     ),
-    "pandas.csv": (text([[0, 1, 2, 3], *ROWS]), {"target": "3"}),
+    "pandas.csv": (text([[0, 1, 2, 3], *ROWS]), {"target": "3", "header": True}),
     "wavelengths.csv": (text([[900, 902, 904, "产率"], *ROWS]), {}),
     "plain.xlsx": (xlsx(TABLE, Empty=[]), {}),
     "bare.xlsx": (xlsx(ROWS), {"target": 4}),

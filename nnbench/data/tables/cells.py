@@ -115,26 +115,25 @@ class Grid:
         """Each block is a slice of the grid with its cells: an array of numbers, or of any objects."""
         limits.TABLE_CELLS.check(shape[0] * shape[1])
         numbers, codes = np.empty(shape, order="F"), np.zeros(shape, np.int32, order="F")
-        index, written = {"": 0}, []
+        index = {"": 0}
         for place, cells in blocks:
             if cells.dtype.kind in "fiu":
                 numbers[place] = cells
                 continue
-            is_number = np.array([type(cell) in (float, int) for cell in cells.ravel().tolist()], dtype=bool)
-            is_number = is_number.reshape(cells.shape)
+            types = np.frompyfunc(type, 1, 1)(cells)
+            is_number = np.equal(types, float) | np.equal(types, int)  # type: ignore[call-overload]
             numbers[place] = nan
             numbers[place][is_number] = cells[is_number]
             which, distinct = pd.factorize(cells[~is_number])
             lookup = [index.setdefault(_as_text(cell), len(index)) for cell in distinct]
             codes[place][~is_number] = np.array([*lookup, 0])[which]
-            written.append(place)
-        texts = list(index)
-        marks = {decimal} if decimal else decimal_marks(texts)
-        mark = min(marks) if len(marks) == 1 else None
-        values = np.array([number(text, mark) if mark else any_number(text) for text in texts])
-        for place in written:
-            np.copyto(numbers[place], values[codes[place]], where=codes[place] > 0)
-        return cls(numbers, codes, texts, marks, np.arange(shape[0]) + 1, np.arange(shape[1]) + 1)
+        grid = cls(numbers, codes, list(index), set(), np.arange(shape[0]) + 1, np.arange(shape[1]) + 1)
+        return grid.with_marks({decimal} if decimal else decimal_marks(index))
+
+    def with_marks(self, marks: set[str]) -> "Grid":
+        """The texts read as numbers: under the file's one decimal mark, or else each as it can be."""
+        values = np.array([number(text, *marks) if len(marks) == 1 else any_number(text) for text in self.texts])
+        return replace(self, numbers=np.where(self.codes > 0, values[self.codes], self.numbers), marks=marks)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -170,7 +169,7 @@ class Grid:
         """A column's cells as they were written, as far as the file's format keeps that."""
         values, codes = self.numbers[:, column], self.codes[:, column]
         bare = self.is_number[:, column] & (codes == 0)
-        if self.reread and bare.any() and not self.transposed:
+        if self.reread and bare.any() and not self.transposed:  # worth the time if 1.10 or 007 may have been lost
             spelt = np.flatnonzero(self.is_number[:, column] & ~bare)[:200].tolist()
             if (values[bare] != np.floor(values[bare])).any() or any(
                 self.texts[codes[row]] != spell(values[row]) for row in spelt
@@ -193,8 +192,6 @@ class Grid:
         return replace(self, numbers=self.numbers[which], codes=self.codes[which], row_numbers=self.row_numbers[which])
 
     def columns(self, which: Any) -> "Grid":
-        if isinstance(which, np.ndarray) and which.dtype == bool and which.all():
-            return self
         return self.transpose().rows(which).transpose()
 
     def transpose(self) -> "Grid":

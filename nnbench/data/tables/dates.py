@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -33,12 +33,24 @@ _QUARTER = re.compile(r"(\d{4})\W*(?:q|年第?)([1-4一二三四])(?:季度?)?(?
 _FORMATS = ["%Y %m %d", "%Y %m", "%m %Y", "%Y", "%Y %b %d", "%Y %b", "%d %b %Y", "%b %d %Y", "%b %Y", "%d %b %y"]
 _ORDERS = {"dmy": ["%d %m %Y", "%d %m %y"], "mdy": ["%m %d %Y", "%m %d %y"], "ymd": ["%y %m %d"]}
 
-DATE_NAME = re.compile(r"(^|[\W_])(date|datum|datetime|timestamp)($|[\W_])|日期", re.IGNORECASE)
-_PERIOD_NAME = re.compile(r"time|month|period|yearmonth|ym|时间|年月|月份")
-_PART_NAMES = ["year|yr|jahr|年[份度]?", "month|mon?|monat|月份?", "day|dy|tag|日", "hour|hr|时|小时", "minute|分钟?"]
+_DATE_NAME = re.compile(r"(^|[\W_])(date|datum|datetime|timestamp)($|[\W_])|日期", re.IGNORECASE)
+_PERIOD_NAME = re.compile(r"time|month|period|yearmonth|ym|时间|年月|月份|.*(year|yr|jahr).*|年[份度]?", re.IGNORECASE)
+_PART_NAME = re.compile(
+    r"(year|yr|jahr|年[份度]?)|(month|mon?|monat|月份?)|(day|dy|tag|日)|(hour|hr|时|小时)|(minute|分钟?)"
+)
 _NOT_OF_THE_ROW = re.compile(r"birth|dob|geburt|出生|生日", re.IGNORECASE)
 _DAY = 86_400
-_EXCEL_1970 = 25_569  # the day's serial number
+
+# The ways to write a date as a number, told apart by their size.
+_SIZES = {
+    "year": (1700, 2201),
+    "excel": (10_000, 80_000),
+    "month": (1700_01, 2200_12),
+    "day": (1700_01_01, 2200_12_31),
+    "unix": (1e8, 4.2e9),
+    "milliseconds": (3e11, 4.2e12),
+}
+_COUNTS = {"excel": (25_569, _DAY), "unix": (0, 1), "milliseconds": (0, 0.001)}  # the count in 1970; seconds a unit
 
 
 @dataclass(frozen=True)
@@ -53,20 +65,50 @@ def looks_like_date(word: str) -> bool:
     return bool(_DATE.match(word))
 
 
-def holds_dates(table: Table, k: int) -> bool:
-    grid = table.grid
-    codes = grid.codes[grid.is_word[:, k], k]
-    if len(codes) <= grid.is_number[:, k].sum():
+def words_are_dates(table: Table, k: int) -> bool:
+    grid, summary = table.grid, table.summaries[k]
+    if summary.words <= summary.numbers:
         return False
+    codes = grid.codes[grid.is_word[:, k], k]
     return bool(np.mean([looks_like_date(grid.texts[code]) for code in codes[:: len(codes) // 50 + 1]]) > 0.5)
 
 
+def numbers_are_dates(table: Table, k: int) -> bool:
+    """They have the size of dates, and their digits or the column's name agree."""
+    if not (size := _size(table, k)):
+        return False
+    values, name = table.grid.numbers[table.grid.is_number[:, k], k], table.names[k]
+    if _DATE_NAME.search(name) or (size == "day" and ((values % 10_000 <= 1231) & (values % 100 <= 31)).all()):
+        return True
+    period = bool(_PERIOD_NAME.fullmatch(name))
+    if are_years(table, k):  # only one after another; 1800 and 2000 may be durations
+        return bool((period or k == 0) and len(values) > 3 and (np.abs(np.diff(values)) == 1).mean() >= 0.8)
+    return period and size != "excel"
+
+
+def are_years(table: Table, k: int) -> bool:
+    return _size(table, k) == "year" and table.summaries[k].whole
+
+
+def _size(table: Table, k: int) -> str | None:
+    summary = table.summaries[k]
+    return next((size for size, (low, high) in _SIZES.items() if low <= summary.low and summary.high <= high), None)
+
+
 def find_time(table: Table, free: Sequence[int], order: str | None, *, strict: bool) -> Time | None:
-    """The first of the `free` columns, or set of them, that is mostly dates."""
-    for places in _candidates(table, free):
-        if time := _read(table, places, order, strict=strict):
-            return time
-    return None
+    """The first of the `free` columns that holds dates, with its time of day; else columns named as a date's parts."""
+    grid = table.grid
+    free = [k for k in free if not _NOT_OF_THE_ROW.search(table.names[k])]
+    parts = [(k, part.lastindex) for k in free if (part := _PART_NAME.fullmatch(fold(table.names[k]).split("(")[0]))]
+    year, month, day, hour, minute = ([k for k, part in parts if part == n][:1] for n in range(1, 6))
+    written = [k for k in free if words_are_dates(table, k)]
+    clocks = [k for k in written if _CLOCK.match(grid.text(int(grid.is_word[:, k].argmax()), k))]
+    clock = clocks[:1] or (hour + minute if hour and table.summaries[hour[0]].high <= 24 else [])
+    dated = written + [k for k in free if numbers_are_dates(table, k)]
+    choices = [[k, *clock] for k in dated if k not in clocks and not (month and k in year)]
+    if year:
+        choices += [year + month + (day + clock if month and day else []), year]
+    return next(filter(None, (_read(table, places, order, strict=strict) for places in choices)), None)
 
 
 def read_time(table: Table, places: list[int], order: str | None, *, strict: bool) -> Time:
@@ -77,83 +119,37 @@ def read_time(table: Table, places: list[int], order: str | None, *, strict: boo
     raise table.fault(0, places[0], f", and the column does not hold dates. {mend}")
 
 
-def _candidates(table: Table, free: Sequence[int]) -> Iterator[list[int]]:
-    grid = table.grid
-    free = [k for k in free if not _NOT_OF_THE_ROW.search(table.names[k])]
-    names = {k: re.sub(r"\(.*", "", fold(table.names[k])) for k in free}
-    year, month, day, hour, minute = ([k for k in free if re.fullmatch(part, names[k])][:1] for part in _PART_NAMES)
-    worded = np.asarray(grid.is_word[:200].any(axis=0))
-    written = [k for k in free if worded[k] and holds_dates(table, k)]
-    clocks = [k for k in written if _CLOCK.match(grid.text(int(grid.is_word[:, k].argmax()), k))]
-    hour = [k for k in hour if not (grid.numbers[:, k] > 24).any()]
-    clock = clocks[:1] or (hour and hour + minute)
-    numbered = [k for k in free if DATE_NAME.search(table.names[k]) or _PERIOD_NAME.fullmatch(names[k])]
-    first_row = np.nan_to_num(grid.numbers[0])
-    numbered += [k for k in free if 19000101 <= first_row[k] <= 21001231 and is_calendar(grid.numbers[:, k])]
-    for k in written + numbered:
-        if k not in clocks and not (year and month and k in year + month * (k not in written)):
-            yield [k, *clock]
-    if year:
-        yield year + month + (month and day) + (month and day and clock)
-        yield year
-    if free and free[0] == 0 and are_years(grid.numbers[:, 0]):
-        yield [0]
-
-
-def is_calendar(values: Floats) -> bool:
-    """Whole numbers such as 20240131."""
-    values = values[~np.isnan(values)]
-    inside = len(values) and 19000101 <= values.min() <= values.max() <= 21001231
-    return bool(inside and ((values % 10000 <= 1231) & (values % 100 <= 31) & (values % 1 == 0)).all())
-
-
-def are_years(values: Floats) -> bool:
-    inside = len(values) > 3 and 1700 <= values.min() <= values.max() <= 2100
-    return bool(inside and values[0] % 1 == 0 and (np.abs(np.diff(values)) == 1).mean() >= 0.8)
-
-
 def _read(table: Table, places: list[int], order: str | None, *, strict: bool) -> Time | None:
-    name, k = table.names[places[0]], places[0]
-    cells, rest = table.grid.written(k), places[1:]
-    numbers = table.grid.numbers[:, k]
-    given = numbers[np.isfinite(numbers)]
-    counted = None
-    if len(given) > len(numbers) / 2:
-        low, high = given.min(), given.max()
-        if DATE_NAME.search(name) and 10_000 < low <= high < 80_000:
-            counted = np.round((numbers - _EXCEL_1970) * _DAY)
-        elif 1e8 < low <= high < 4.2e12 and (high < 4.2e9 or low > 3e11):  # Unix time, in seconds or thousandths
-            counted = numbers / (1000 if low > 3e11 else 1)
-        elif not (1700 <= low <= high < 2201 or 170001 <= low <= high <= 220012 or 17000101 <= low <= high < 2.3e7):
-            return None
-        elif _PERIOD_NAME.fullmatch(fold(name)) and high < 2201 and not (given % 1).any() and not are_years(given):
-            return None  # a duration
-    if rest and all(re.fullmatch(r"\d{4}(年|\.0)?|", cell) for cell in set(cells)):
-        parts = [cells, *(table.grid.written(part) for part in rest[:2])]
-        joined = (
-            " ".join(cell.removesuffix(".0") for cell in row) if all(row) else "" for row in zip(*parts, strict=True)
-        )
-        cells, rest = list(joined), rest[2:]
+    grid, k, size = table.grid, places[0], _size(table, places[0])
+    if size is None and grid.is_number[:, k].mean() > 0.5:
+        return None
+    cells, rest = grid.written(k), places[1:]
+    if rest and (are_years(table, k) or cells[0].endswith("年")):  # the month and the day follow
+        parts = zip(cells, *map(grid.written, rest[:2]), strict=True)
+        cells = [" ".join(cell.removesuffix(".0") for cell in row) if all(row) else "" for row in parts]
+        rest = rest[2:]
     days, clock = _split_off_clock(cells)
     if rest and not clock.any():
         clock = _clock_of(table, rest)
     elif rest:
         places = places[: -len(rest)]
-    readings = {None: counted} if counted is not None else _readings(days, order)
-    if not readings:
+    if size in _COUNTS:
+        start, unit = _COUNTS[size]
+        readings = {order: np.round((grid.numbers[:, k] - start) * unit, 3 if unit <= 1 else 0)}
+    elif not (readings := _readings(days, order)):
         return None
     (order, seconds), *others = readings.items()
     for _, other in others:
         if strict or not np.array_equal(np.argsort(seconds, kind="stable"), np.argsort(other, kind="stable")):
             choices = " or ".join(f"`date_order: {each}`" for each in readings)
             row = int((np.nan_to_num(seconds) != np.nan_to_num(other)).argmax())
-            raise table.fault(row, k, f", and no date shows which part is the day and which the month. Set {choices}.")
+            raise table.fault(row, k, f", and no date shows which part is the day. Set {choices}.")
     seconds = seconds + clock
     if strict and (unread := np.isnan(seconds)).any():
         row = int(unread.argmax())
         place = places[-1] if np.isnan(clock[row]) else k
         raise table.fault(row, place, ", so the row has no date that can be read. Correct it, or set `time: false`.")
-    return Time(Column(name, seconds, position=k + 1), places, None if others else order)
+    return Time(Column(table.names[k], seconds, position=k + 1), places, None if others else order)
 
 
 def _split_off_clock(cells: list[str]) -> tuple[list[str], Floats]:
@@ -199,13 +195,10 @@ def _readings(days: list[str], order: str | None) -> dict[str | None, Floats]:
         return {}
     if most == np.isfinite(sure[which]).sum():
         return {order: sure[which]}
-    best = {each: seconds for each, seconds in readings.items() if counts[each] == most}
-    spans = {each: np.nanmax(seconds) - np.nanmin(seconds) for each, seconds in best.items()}
-    # A short year seldom comes first; that is plausible only if it brings the dates closer together.
-    if len(best) > 1 and "ymd" in best and spans.pop("ymd") >= min(spans.values()):
-        del best["ymd"]
-    unlike = {seconds.tobytes(): each for each, seconds in reversed(best.items())}
-    return {each: seconds[which] for each, seconds in best.items() if each in unlike.values()}
+    best = [each for each in readings if counts[each] == most]
+    if all(np.array_equal(readings[each], readings[best[0]], equal_nan=True) for each in best):
+        best = best[:1]
+    return {each: readings[each][which] for each in best}
 
 
 def _parts(day: str) -> str:

@@ -1,7 +1,6 @@
 """Reading another table the way that the training table was read: rows to predict for, or to test on."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -15,8 +14,8 @@ from nnbench.data.dataset import Column
 from nnbench.data.encoding import Categorical, Encoding, Numeric, Variable
 from nnbench.data.tables.cells import fold
 from nnbench.data.tables.dates import read_time
+from nnbench.data.tables.find import Wanted, read_table, table_of_frame
 from nnbench.data.tables.keys import Layout, Reading
-from nnbench.data.tables.structure import Wanted, read_table, table_of_frame
 from nnbench.data.tables.table import Table
 from nnbench.errors import UserError, listing, plural, within
 
@@ -73,9 +72,10 @@ def like_training(table: Table, layout: Layout) -> Table:
                     f"gives '{name}' in {table.units[k]}, but the training table gave it in {unit}. Convert the "
                     "values, and correct the row of units."
                 )
-    return (
-        replace(table, usual_decimal=layout.decimal) if table.grid.found.get("separator") == layout.separator else table
-    )
+    grid = table.grid
+    if layout.decimal and not grid.marks and grid.found.get("separator") == layout.separator:
+        return replace(table, grid=grid.with_marks({layout.decimal}))
+    return table
 
 
 def has_names_of(table: Table, wanted: Sequence[Known]) -> bool:
@@ -166,21 +166,16 @@ def _read(path: Path, reading: Reading, encoding: Encoding, layout: Layout) -> t
             raise UserError(f"row {row} may be a sample or a part of the header. Set --header to {row - 1} or {row}.")
     if reading.transpose is not None or table.has_header or len(table.spans) > 1 or layout.series:
         return table, []
-    turned = None
-    if table.grid.shape[0] <= layout.width:
-        with suppress(UserError):
-            turned = read_table(path, reading.model_copy(update={"transpose": True}), wanted)
-            turned = None if _misfit(turned, encoding, layout) else turned
-    if misfit := _misfit(table, encoding, layout):
-        if turned is None:
-            raise misfit
-    elif turned is None or table.grid.shape == (1, 1):
-        return table, []
-    elif table.spans and not table.named(names[0]):  # only MATLAB's users keep samples in columns as a rule
-        raise UserError("its samples could lie in rows or in columns. Say which with --transpose or --no-transpose.")
-    elif not layout.transposed:
-        return table, []
-    return turned, ["each column was taken as a sample"]
+    misfit = _misfit(table, encoding, layout)
+    if (table.spans or layout.transposed) and table.grid.shape[0] <= layout.width and table.grid.shape != (1, 1):
+        turned = read_table(path, reading.model_copy(update={"transpose": True}), wanted)
+        if not _misfit(turned, encoding, layout):
+            if misfit:
+                return turned, ["each column was taken as a sample"]
+            raise UserError("its samples could lie in rows or in columns. Give --transpose or --no-transpose.")
+    if misfit:
+        raise misfit
+    return table, []
 
 
 def _misfit(table: Table, encoding: Encoding, layout: Layout) -> UserError | None:

@@ -1,6 +1,7 @@
 """What a column holds and what it becomes: a target, an input, the subjects' labels, or nothing."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
@@ -13,7 +14,7 @@ from nnbench.arrays import Floats, Mask
 from nnbench.data.dataset import Column, Kind
 from nnbench.data.tables import dates
 from nnbench.data.tables.cells import BELOW_LIMIT, any_number, fold, plain, spell
-from nnbench.data.tables.table import PERHAPS_NO_LABEL, Table, has_unit
+from nnbench.data.tables.table import PERHAPS_NO_LABEL, Table
 from nnbench.errors import UserError, listing
 
 Content = Literal["numbers", "labels", "dates", "empty"]
@@ -21,7 +22,6 @@ Content = Literal["numbers", "labels", "dates", "empty"]
 # Why a column is no input: the kind of its note, and the words of its role.
 REASONS = {
     "dates": "dates or times",
-    "years": "years",
     "row_numbers": "counts in ones, like row numbers",
     "ids": "ids",
     "free_text": "free text or ids",
@@ -46,24 +46,28 @@ _GROUP_NAME = re.compile(
     r"(?i:(^|[\W_])id$|^id[\W_]|^(p|sub|user|sample|case)id$|^(sample|case)[\W_]?(no|number|code|#)\.?$)"
     r"|[a-z\u4e00-\u9fff](ID|Id)$|编号|[学工样证]号"
 )
-_YEAR_NAME = re.compile(r"(^|[\W_])(year|yr|jahr)($|[\W_])|^年[份度]?$", re.IGNORECASE)
 _AMOUNT_NAME = re.compile(
     r"[(（\[/].|(^|[\W_])(time|temp|temperature|days?|hours?|age|depth|dose|speed|ph)($|[\W_])|时间|天数|[温浓深速]度|龄",
     re.IGNORECASE,
 )
+_WITH_UNIT = re.compile(
+    r"[-+]?\d+([.,]\d+)? ?(°[CF]?|[mμnkc]?[gmLl]|[kMG]?Pa|[mk]?[VW]|Hz|mol|ppm|rpm|r|min|h|s|d"
+    r"|度|元|万元|天|小时|分钟|秒|克|千克|公斤|吨|米|岁)[23]?(/\w{1,4})?"
+)
 
 
 def content(table: Table, k: int) -> Content:
-    grid = table.grid
-    numbers, words = int(grid.is_number[:, k].sum()), grid.codes[grid.is_word[:, k], k]
-    if not len(words):
+    grid, numbers, words = table.grid, table.summaries[k].numbers, table.summaries[k].words
+    if not words:
         return "numbers" if numbers else "labels" if table.labels(k).labels else "empty"  # labels such as + and -
-    if numbers >= len(words):  # but beside 1D2, 1E2 is a well and not 100
+    if numbers >= words:  # but beside 1D2, 1E2 is a well and not 100
         codes = all(re.fullmatch(r"\d+[A-Z]\d+", grid.text(row, k)) for row in np.flatnonzero(grid.is_filled[:, k]))
         return "labels" if codes else "numbers"
-    if numbers > 3 and all(BELOW_LIMIT.fullmatch(grid.texts[code]) for code in pd.unique(words)):
+    if numbers > 3 and all(
+        BELOW_LIMIT.fullmatch(grid.texts[code]) for code in pd.unique(grid.codes[grid.is_word[:, k], k])
+    ):
         return "numbers"
-    return "dates" if dates.holds_dates(table, k) else "labels"
+    return "dates" if dates.words_are_dates(table, k) else "labels"
 
 
 def task_of(table: Table, targets: list[int], given: Kind | None, guess: bool) -> Kind:
@@ -83,10 +87,10 @@ def task_of(table: Table, targets: list[int], given: Kind | None, guess: bool) -
     if given or contents == ["labels"]:
         return given or "classification"
     values = table.numbers(targets[0], " If the column holds classes, set `task: classification`.").values
-    values = values[~np.isnan(values)]
-    # A few whole numbers, each seen again and again, could as well be labels as amounts.
-    if (values[:100] % 1).any() or (values % 1).any():
+    if not table.summaries[targets[0]].whole:
         return "regression"
+    # A few whole numbers, each seen again and again, could as well be labels as amounts.
+    values = values[~np.isnan(values)]
     distinct = np.unique(values)
     if len(distinct) > min(_MOST_NUMERIC_CLASSES, max(2, len(values) / 3)):
         return "regression"
@@ -127,9 +131,9 @@ def classes(table: Table, targets: list[int], names: Sequence[str], letter_case:
         if not _is_one_hot(marks):
             raise UserError("each row must mark its class with one 1 among 0s. Correct the targets.")
         return Column.of_labels("class", [names[each] for each in marks.argmax(axis=1)], k + 1)
-    column = labels(table, k, letter_case)
+    column = _spelt_alike(table, k, letter_case)
     strays = [label for label in column.labels or () if np.isnan(any_number(label))]
-    if content(table, k) == "numbers" and strays and table.grid.is_word[:, k].sum() == len(strays):
+    if content(table, k) == "numbers" and strays and table.summaries[k].words == len(strays):
         table.numbers(k)  # a word that occurs once among numbered classes is a slip
     limits.CLASSES.check(len(column.labels or ()))
     if len(column.labels or ()) > max(10, len(column.values) / 2):
@@ -143,7 +147,7 @@ def classes(table: Table, targets: list[int], names: Sequence[str], letter_case:
 def input_column(table: Table, k: int, categorical: bool, letter_case: str | None) -> Column:
     held = content(table, k)
     if categorical or held == "labels":
-        return labels(table, k, letter_case)
+        return _spelt_alike(table, k, letter_case)
     if held == "dates":
         raise UserError(
             f"the input '{table.names[k]}' holds dates. Leave it out, add a column of numbers for it, or list it "
@@ -152,7 +156,7 @@ def input_column(table: Table, k: int, categorical: bool, letter_case: str | Non
     return table.numbers(k, " If the column holds labels, list it under `categorical`.")
 
 
-def labels(table: Table, k: int, letter_case: str | None) -> Column:
+def _spelt_alike(table: Table, k: int, letter_case: str | None) -> Column:
     """Each label in its commonest spelling. Letter case may mean something (AA, Aa), so it is not guessed."""
     column = table.labels(k)
     key, cells = plain if letter_case == "keep" else fold, column.cells()
@@ -172,7 +176,7 @@ def find_group(table: Table, free: Sequence[int]) -> int | None:
     """A column that is named like an id and whose values repeat. It takes three subjects to split them."""
     for pattern in (_SUBJECT_NAME, _GROUP_NAME):
         for k in free:
-            if pattern.search(table.names[k]) and not (np.nan_to_num(table.grid.numbers[:, k], posinf=0) % 1).any():
+            if table.summaries[k].whole and pattern.search(table.names[k]):
                 column = table.labels(k)
                 given = int(np.isfinite(column.values).sum())
                 if 3 <= len(column.labels or ()) < given and (given > len(column.values) / 2 or _group_size(table, k)):
@@ -185,7 +189,7 @@ def is_named_like_subjects(name: str) -> bool:
 
 
 def group_column(table: Table, k: int, letter_case: str | None) -> Column:
-    column = labels(table, k, letter_case)
+    column = _spelt_alike(table, k, letter_case)
     if (absent := np.isnan(column.values)).any():
         mend = "Fill it in; or, if the rows are independent, set `split: {group: false}`."
         raise table.fault(int(absent.argmax()), k, f", so it is not known whose row this is. {mend}")
@@ -211,60 +215,52 @@ def refuse_unfilled_groups(table: Table, columns: Sequence[int]) -> None:
 
 def reason_to_leave_out(table: Table, k: int, rows_gone: int) -> str | None:
     """A key of REASONS, for a column that the user has not named."""
-    held, grid = content(table, k), table.grid
+    held, summary = content(table, k), table.summaries[k]
     if held in ("empty", "dates"):
         return held
     if held == "labels":
-        column = table.labels(k)
-        given = int(np.isfinite(column.values).sum())
-        if given < grid.shape[0] / 2:
-            return "mostly_empty"
-        if len(column.labels or ()) <= min(_MOST_CATEGORIES, max(3, given / 2)):
-            return "one_label" if len(column.labels or ()) == 1 else None
-        rows = np.flatnonzero(grid.is_word[:, k])[:50].tolist()
-        words = [grid.text(row, k) for row in rows]
-        dressed = len({re.sub(r"-?[\d.]+", "0", word) for word in words}) == 1 and all(
-            len(re.findall(r"[\d.]+", word)) == 1 for word in words
-        )
-        if rows and (all(map(has_unit, words)) or (dressed and any(re.search(r"\d\.\d", word) for word in words))):
-            raise table.fault(rows[0], k, ". Write the numbers alone and the unit in the header, or `ignore` it.")
-        return "free_text"
-    if (grid.is_number[:, k] | grid.is_word[:, k]).mean() < 0.5:
+        return _reason_for_labels(table, k)
+    if summary.numbers + summary.words < table.grid.shape[0] / 2:
         return "mostly_empty"
-    values = grid.numbers[:, k]
-    if any((np.floor(some) < some).any() for some in (values[:100], values)):  # the first rows settle most columns
-        return None
-    values = values[grid.is_number[:, k]]
-    if len(values) < 4 or np.isinf(values).any():
-        return None
-    return _reason_for_whole_numbers(values, table.names[k], 1 + rows_gone, first=k == 0, named=table.has_header)
-
-
-def _reason_for_whole_numbers(values: Floats, name: str, start: int, *, first: bool, named: bool) -> str | None:
-    distinct = len(pd.unique(values)) / len(values)
-    if distinct < 0.5:
-        return None
-    steps = np.diff(values)
-    consecutive = max((steps == 1).mean(), (steps == -1).mean()) >= 0.8
-    from_one = 0 <= values.min() <= start
-    shuffled = first and distinct == 1 and len(values) >= 10 and values.max() <= 1.2 * len(values)
-    if (_YEAR_NAME.search(name) and consecutive) or (first and dates.are_years(values)):
-        return "years"
-    if (consecutive and _ID_NAME.search(name)) or (
-        from_one and (consecutive or shuffled) and (_ID_NAME.search(name) or not _AMOUNT_NAME.search(name))
-    ):
-        return "row_numbers"
-    if dates.is_calendar(values) or dates.DATE_NAME.search(name):
+    if dates.numbers_are_dates(table, k):
         return "dates"
-    # NO is also nitric oxide, whose values repeat.
-    if named and _ID_NAME.search(name) and distinct > 0.9 and (first or name != "NO"):
-        return "ids"
-    if first and not named and len(values) >= 30 and distinct > 0.8 and np.median(values) >= 10_000:
-        return "ids"
-    return None
+    return _reason_for_whole_numbers(table, k, rows_gone) if summary.whole else None
+
+
+def _reason_for_labels(table: Table, k: int) -> str | None:
+    column = table.labels(k)
+    words, given = column.labels or (), int(np.isfinite(column.values).sum())
+    if given < len(column.values) / 2:
+        return "mostly_empty"
+    if len(words) <= min(_MOST_CATEGORIES, max(3, given / 2)):
+        return "one_label" if len(words) == 1 else None
+    # Amounts with a unit, or fractions with the same text around each, must not vanish as free text.
+    sample = words[:: len(words) // 50 + 1]
+    some = [unicodedata.normalize("NFKC", word) for word in sample if np.isnan(any_number(word))]
+    around = {re.sub(r"-?\d+(\.\d+)?", "", word, count=1) for word in some}
+    if some and (all(map(_WITH_UNIT.fullmatch, some)) or (len(around) == 1 and re.search(r"\d\.\d", " ".join(some)))):
+        row = int(table.grid.is_word[:, k].argmax())
+        raise table.fault(row, k, ". Write the numbers alone and the unit in the header, or `ignore` it.")
+    return "free_text"
+
+
+def _reason_for_whole_numbers(table: Table, k: int, rows_gone: int) -> str | None:
+    values, name = table.grid.numbers[:, k], table.names[k]
+    values = values[np.isfinite(values)]
+    if len(values) < 4 or (distinct := len(pd.unique(values)) / len(values)) < 0.5:
+        return None
+    named = _ID_NAME.search(name)
+    from_one = 0 <= values.min() <= 1 + rows_gone and (named or not _AMOUNT_NAME.search(name))
+    counts = max((np.diff(values) == step).mean() for step in (1, -1)) >= 0.8
+    shuffled = k == 0 and distinct == 1 and len(values) >= 10 and values.max() <= 1.2 * len(values)
+    if (counts and named) or (from_one and (counts or shuffled)):
+        return "row_numbers"
+    if table.has_header:  # NO is also nitric oxide
+        return "ids" if named and distinct > 0.9 and (k == 0 or name != "NO") else None
+    return "ids" if k == 0 and len(values) >= 30 and distinct > 0.8 and np.median(values) >= 10_000 else None
 
 
 def describe(role: str, column: Column, noun: str) -> str:
-    missing = int(np.isnan(column.values).sum())
+    missing = np.count_nonzero(np.isnan(column.values))
     text = "number" if column.labels is None else f"{len(column.labels)} {noun} ({listing(column.labels, most=6)})"
     return f"{role}: {text}" + (f", {missing} missing" if missing else "")

@@ -1,18 +1,17 @@
 """Data rows under column names: finding a column, and reading it as numbers or as labels."""
 
 import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from nnbench.arrays import Floats, Indices, Mask
+from nnbench.arrays import Indices, Mask
 from nnbench.data.dataset import Column
 from nnbench.data.notes import Note
-from nnbench.data.tables.cells import BELOW_LIMIT, Grid, any_number, decimal_marks, fold, letters, number
+from nnbench.data.tables.cells import BELOW_LIMIT, Grid, any_number, fold, letters, number
 from nnbench.errors import UserError, listing, suggest
 
 NO_LABEL = frozenset({"?", "NaN", "nan", "#N/A"})
@@ -20,20 +19,24 @@ PERHAPS_NO_LABEL = frozenset({"NA", "N/A", "n/a", "NULL", "null"})
 
 _POSITIONS = re.compile(r"(\d{1,9})(?: ?(?:-|:|\.\.) ?(\d{1,9}))?")
 _LARGEST = 1e100  # squares and sums of such values still fit a float
-_MISSING_CODES = (-999, -999.9, -9999, -99999, 9999, 99999, 999999)
+_MISSING_CODES = {-999, -999.9, -9999, -99999, 9999, 99999, 999999}
 _WHOLE = re.compile(r"\+?(-?\d+)[.,]0*")
-_WITH_UNIT = re.compile(
-    r"[-+]?\d+([.,]\d+)? ?(°[CF]?|[mμnkc]?[gmLl]|[kMG]?Pa|[mk]?[VW]|Hz|mol|ppm|rpm|r|min|h|s|d"
-    r"|度|元|万元|天|小时|分钟|秒|克|千克|公斤|吨|米|岁)[23]?(/\w{1,4})?"
-)
-
-
-def has_unit(word: str) -> bool:
-    return bool(_WITH_UNIT.fullmatch(unicodedata.normalize("NFKC", word)))
 
 
 def about_rows(kind: str, rows: Indices, *names: str) -> Note:
     return Note(kind, names, len(rows), tuple(rows[:10].tolist()))
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a column holds."""
+
+    numbers: int
+    words: int
+    low: float  # NaN without a number
+    high: float
+    whole: bool
+    dressed: bool  # some cell has a % or an unclear decimal mark
 
 
 @dataclass(frozen=True)
@@ -46,30 +49,23 @@ class Table:
     has_header: bool = True
     notes: tuple[Note, ...] = ()
     missing: tuple[str, ...] | None = None  # as the user listed them
-    usual_decimal: str | None = None  # the training table's, for numbers that this file leaves open
 
     def rows(self, which: Mask) -> "Table":
-        return replace(self, grid=self.grid.rows(which))
+        return self if which.all() else replace(self, grid=self.grid.rows(which))
 
     def named(self, name: str) -> list[int]:
         """The columns that go by this name, however it is spelt; the exact spelling wins."""
-        return self._exact.get(name) or self._folded.get(fold(name), [])
+        found = self._by_folded_name.get(fold(name), [])
+        return [k for k in found if self.names[k] == name] or found
 
     @cached_property
-    def _exact(self) -> dict[str, list[int]]:
-        return self._lookup(str)
-
-    @cached_property
-    def _folded(self) -> dict[str, list[int]]:
-        return self._lookup(fold)
-
-    def _lookup(self, key: Callable[[str], str]) -> dict[str, list[int]]:
+    def _by_folded_name(self) -> dict[str, list[int]]:
         own, other = defaultdict(list), defaultdict(list)
         for k, name in enumerate(self.names):
-            own[key(name)].append(k)
-        for name, k in dict.fromkeys((key(name), k) for name, k in self.aliases):
+            own[fold(name)].append(k)
+        for name, k in dict.fromkeys((fold(name), k) for name, k in self.aliases):
             other[name].append(k)
-        return {**other, **own}
+        return other | own
 
     def find(self, references: Sequence[str]) -> list[int]:
         """Columns by name, spanning label, position from 1, range of positions (2-5) or letter (`column E`)."""
@@ -122,81 +118,72 @@ class Table:
         state = f"holds '{cell}'" if cell else "is empty"
         return UserError(f"{self.grid.address(row, k)} in '{self.names[k]}' {state}{what}")
 
+    @cached_property
+    def summaries(self) -> list[Summary]:
+        """Found for all columns at once, which is what keeps a wide table quick."""
+        grid = self.grid
+        odd = np.array(["%" in text or "％" in text or self._is_unclear(text) for text in grid.texts])
+        facts = (
+            grid.is_number.sum(axis=0),
+            grid.is_word.sum(axis=0),
+            np.fmin.reduce(grid.numbers, initial=np.nan),
+            np.fmax.reduce(grid.numbers, initial=np.nan),
+            ~(np.floor(grid.numbers) < grid.numbers).any(axis=0),
+            odd[grid.codes].any(axis=0) if odd.any() else np.zeros(grid.shape[1], bool),
+        )
+        return [Summary(*column) for column in zip(*(np.asarray(fact).tolist() for fact in facts), strict=True)]
+
+    def _is_unclear(self, text: str) -> bool:
+        """As `1,234` and `1.234` are, unless the file has one known decimal mark."""
+        return len(self.grid.marks) != 1 and abs(number(text, ".") - number(text, ",")) > 0
+
     def numbers(self, k: int, mend: str = "") -> Column:
         """A column of numbers. A word among them is an error, never a reason to read them as labels."""
-        values = self.grid.numbers[:, k]
-        if self._needs_a_look[k]:
-            self._refuse_strays(k, mend)
-            values = self._under_one_mark(k)
-        return Column(self.names[k], np.ascontiguousarray(values), position=k + 1)
+        summary = self.summaries[k]
+        if summary.words or max(-summary.low, summary.high) > _LARGEST:
+            raise self._stray(k, mend)
+        if summary.dressed:
+            self._refuse_some_percent(k)
+            self._refuse_unclear_mark(k)
+        if self.missing is None:
+            for code in _MISSING_CODES & {summary.low, summary.high}:
+                self._refuse_code(k, code)
+        return Column(self.names[k], np.ascontiguousarray(self.grid.numbers[:, k]), position=k + 1)
 
-    @cached_property
-    def _percent(self) -> Mask:
-        marked = np.array([text.endswith(("%", "％")) for text in self.grid.texts])
-        return marked[self.grid.codes] if marked.any() else np.zeros_like(self.grid.is_number)
-
-    @cached_property
-    def _extremes(self) -> Floats:
-        return np.array([each.reduce(self.grid.numbers, axis=0, initial=np.nan) for each in (np.fmin, np.fmax)])
-
-    @cached_property
-    def _needs_a_look(self) -> list[bool]:
-        """Found for all columns at once, so that a wide table costs no more than a long one."""
+    def _stray(self, k: int, mend: str) -> UserError:
         grid = self.grid
-        odd = (np.isin(self._extremes, _MISSING_CODES) | (np.abs(self._extremes) > _LARGEST)).any(axis=0)
-        open_mark = len(grid.marks) != 1 and np.array([bool(re.search("[.,]", t)) for t in grid.texts])[grid.codes]
-        return list(odd | np.asarray((grid.is_word | self._percent | open_mark).any(axis=0)))
+        row = int((grid.is_word[:, k] | (np.abs(grid.numbers[:, k]) > _LARGEST)).argmax())
+        if BELOW_LIMIT.fullmatch(grid.text(row, k)):
+            mend = " If it means below the detection limit, write half that limit, for example."
+        elif row == 0 and "header" in grid.found and not (self.has_header and grid.is_number[0].mean() > 0.5):
+            mend += f" If that row belongs to the header, set `header: {grid.row_numbers[0]}`."
+        usual = "Write a bare number, which may be 0; or, if it means no value, list it under `missing`."
+        return self.fault(row, k, f" among numbers. {usual}{mend}")
 
-    def _refuse_strays(self, k: int, mend: str) -> None:
-        grid, values = self.grid, self.grid.numbers[:, k]
-        if (wrong := grid.is_word[:, k] | (np.abs(values) > _LARGEST)).any():
-            row = int(wrong.argmax())
-            word = grid.text(row, k)
-            if BELOW_LIMIT.fullmatch(word):
-                mend = "If it means below the detection limit, write a number for it, such as half that limit."
-            elif has_unit(word):
-                mend = "Write the number alone, and the unit in the header."
-            elif fold(word) in ("none", "nil", "无"):
-                mend = f"If it means 0, write 0; if it means no value, set `missing: ['{word}']`."
-            elif row == 0 and not self.has_header:
-                mend = "Correct the cell. If that row holds the names, set `header: true`."
-            elif row == 0 and "header" in grid.found:
-                mend = (
-                    f"Correct the cell. If that row is a part of the header, set `header: {grid.row_numbers[0]}`.{mend}"
-                )
-            else:
-                mend = f"Correct the cell or, if it means no value, list it under `missing`.{mend}"
-            raise self.fault(row, k, f" among numbers. {mend}")
-        percent = self._percent[:, k]
-        bare = grid.is_number[:, k] & ~percent & (values != 0)
+    def _refuse_some_percent(self, k: int) -> None:
+        column = self.grid.columns([k])
+        percent = column.matching(lambda text: text.endswith(("%", "％")), column.is_number)
+        bare = column.is_number & ~percent & (column.numbers != 0)
         if percent.any() and bare.any():
             odd, others = (percent, "without") if percent.sum() < bare.sum() else (bare, "with")
             raise self.fault(int(odd.argmax()), k, f" among numbers {others} %. Write them all alike.")
-        for code in set(self._extremes[:, k].tolist()) & set(_MISSING_CODES) if self.missing is None else ():
-            rest = values[grid.is_number[:, k] & (values != code)]
-            if len(rest) > 4 and np.abs(rest - code).min() > 5 * np.ptp(rest) > 0:
-                mend = f"If it is, set `missing: [{code:g}]`; if it is a real value, `missing: []`."
-                raise self.fault(int((values == code).argmax()), k, f", which looks like a code for no value. {mend}")
 
-    def _under_one_mark(self, k: int) -> Floats:
-        """Where the file proves no one decimal mark, `1,234` and `1.234` need evidence from their own column."""
-        grid, values = self.grid, self.grid.numbers[:, k]
-        if len(grid.marks) == 1:
-            return values
-        texts = {code: grid.texts[code] for code in np.unique(grid.codes[grid.is_number[:, k], k]).tolist() if code}
-        unclear = {code: text for code, text in texts.items() if abs(number(text, ".") - number(text, ",")) > 0}
-        marks = decimal_marks(texts.values()) or ({self.usual_decimal} if self.usual_decimal else set())
-        rows = np.isin(grid.codes[:, k], list(unclear))
-        if len(marks) == 1 and unclear:
-            read = {code: number(text, min(marks)) for code, text in unclear.items()}
-            return np.array([read.get(code, value) for code, value in zip(grid.codes[:, k], values, strict=True)])
-        # A point is a decimal point, unless 1.272 stands beside 910 or the file also holds decimal commas.
-        beside_whole = (np.abs(values[~rows]) >= 100).any() or (np.abs(values[~rows]) > 0).sum() > len(values) / 10
-        if unclear and (grid.marks or beside_whole or any("," in text for text in unclear.values())):
-            raise self.fault(
-                int(rows.argmax()), k, ", which may be decimals or thousands. Set `decimal` to '.' or ','."
-            )
-        return values
+    def _refuse_unclear_mark(self, k: int) -> None:
+        """A point is a decimal point, unless 1.272 stands beside 910 or the file also holds decimal commas."""
+        column = self.grid.columns([k])
+        unclear = column.matching(self._is_unclear, column.is_number)
+        others = np.abs(column.numbers[~unclear])
+        beside_whole = (others >= 100).any() or (others > 0).sum() > len(unclear) / 10
+        if unclear.any() and (column.marks or beside_whole or column.matching(lambda text: "," in text, unclear).any()):
+            mend = "Set `decimal` to '.' or ','."
+            raise self.fault(int(unclear.argmax()), k, f", which may be decimals or thousands. {mend}")
+
+    def _refuse_code(self, k: int, code: float) -> None:
+        values = self.grid.numbers[:, k]
+        rest = values[self.grid.is_number[:, k] & (values != code)]
+        if len(rest) > 4 and np.abs(rest - code).min() > 5 * np.ptp(rest) > 0:
+            mend = f"If it is, set `missing: [{code:g}]`; if it is a real value, `missing: []`."
+            raise self.fault(int((values == code).argmax()), k, f", which looks like a code for no value. {mend}")
 
     def labels(self, k: int, known: Collection[str] | None = None) -> Column:
         """A column of labels, as they are written; only 2.0 is 2. Labels take the spelling of those `known`."""

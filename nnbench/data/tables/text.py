@@ -1,4 +1,4 @@
-"""Delimited text to a grid. pandas is the one parser; this file only tells it the separator and the width."""
+"""Delimited text to a grid. pandas is the one parser; this file finds the separator and the rows' lengths for it."""
 
 import io
 import re
@@ -8,16 +8,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import chardet
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from nnbench import limits
+from nnbench import files, limits
+from nnbench.arrays import Indices
 from nnbench.data.tables.cells import Grid, any_number, decimal_marks
 from nnbench.data.tables.keys import Reading
 from nnbench.errors import UserError
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
 _SEPARATORS = "\t;,|，"
 _BLANK = " "
 _TOP_ROWS = 300  # these hold all titles and headers, and come as text; below them plain numbers come as numbers
@@ -32,7 +32,7 @@ _OTHER_FORMATS = {
 
 def read_text(raw: bytes, reading: Reading, *, verbatim: bool) -> Grid:
     """With `verbatim` every cell comes as text, which is slower."""
-    text, encoding = _decode(raw, reading.encoding)
+    text, encoding = files.decode(raw, reading.encoding)
     for pattern, what in _OTHER_FORMATS.items():
         if re.search(pattern, text[:100_000], re.IGNORECASE | re.MULTILINE):
             raise UserError(f"is {what}.")
@@ -40,47 +40,51 @@ def read_text(raw: bytes, reading: Reading, *, verbatim: bool) -> Grid:
         raise UserError("is empty. Check that it is the right file.")
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     separator = reading.separator or _find_separator(text)
-    lengths = np.array(_line_lengths(text, separator))
-    limits.TABLE_CELLS.check(len(lengths) * int(lengths.max()))
     found = {"separator": {"\t": "tab", _BLANK: "blank"}.get(separator, separator)}
     found |= {} if encoding.startswith("utf") or raw.isascii() else {"encoding": encoding}
     if not separator.isascii():  # the parser takes one byte
         text, separator = text.replace(separator, "\x1f"), "\x1f"
-    parse = partial(_parse, text.encode(errors="replace"), separator, int(lengths.max()))
-    top = parse(dtype=str, low_memory=False, nrows=None if verbatim else _TOP_ROWS).to_numpy(object)
-    if verbatim or len(lengths) <= _TOP_ROWS or len(top) < _TOP_ROWS:
+    text = _without_padding(text, separator)
+    lengths = _line_lengths(text, separator)
+    shape = len(lengths), int(lengths.max())
+    limits.TABLE_CELLS.check(shape[0] * shape[1])
+    top = _as_written(text, separator, lengths, len(lengths) if verbatim else _TOP_ROWS)
+    if len(top) == len(lengths):
         return replace(Grid.of_cells(top, reading.decimal), found=found, line_lengths=lengths)
     # Unless the top proves one decimal mark, every cell with a mark must come as text, to be judged with the rest.
     marks = {reading.decimal} if reading.decimal else decimal_marks({cell.strip() for cell in top.flat})
     mark = min(marks) if len(marks) == 1 and separator not in marks else "\x02"
+    parse = partial(_parse, text, separator, shape[1])
     rest = parse(skip=_TOP_ROWS, decimal=mark, na_values=[""])
-    blocks = [(np.s_[:_TOP_ROWS], top), *((np.s_[_TOP_ROWS:, k], rest[str(k)].to_numpy()) for k in range(top.shape[1]))]
-    grid = Grid.of_blocks((_TOP_ROWS + len(rest), top.shape[1]), blocks, reading.decimal)
+    blocks = [(np.s_[:_TOP_ROWS], top), *((np.s_[_TOP_ROWS:, k], rest[str(k)].to_numpy()) for k in range(shape[1]))]
+    grid = Grid.of_blocks(shape, blocks, reading.decimal)
     return replace(
         grid, found=found, line_lengths=lengths, reread=lambda k: parse(dtype={str(k): object})[str(k)].to_numpy()
     )
 
 
-def _decode(raw: bytes, encoding: str | None) -> tuple[str, str]:
-    words = raw.translate(None, b"0123456789")  # digits would drown the few words, and make Größe Chinese
-    encoding = encoding or chardet.detect(words, include_encodings=_ENCODINGS, max_bytes=len(words) + 1)["encoding"]
-    try:
-        return raw.decode(encoding or "utf-8").removeprefix("\ufeff"), (encoding or "utf-8").lower()
-    except UnicodeError:
-        raise UserError(f"is not text in {encoding or 'UTF-8'}. Save it as UTF-8, or give its `encoding`.") from None
+def _as_written(text: str, separator: str, lengths: Indices, rows: int) -> NDArray:
+    """The first rows' cells as text. The parser is slow with many columns, so it gets them as one long column."""
+    lines = rows + text.count("\n") - len(lengths)  # quoted cells may hold line breaks
+    parts = _quoted(separator).split("\n".join(text.split("\n", lines)[:lines]) + "\n")
+    parts[::2] = [part.replace(separator, "\n") for part in parts[::2]]
+    present = np.arange(lengths.max()) < lengths[:rows, None]
+    cells = np.full(present.shape, "", object)
+    cells[present] = _parse("".join(parts), separator, 1, dtype=str, nrows=int(present.sum()))["0"].to_numpy(object)
+    return cells
 
 
-def _parse(content: bytes, separator: str, width: int, skip: int = 0, **options: Any) -> pd.DataFrame:
-    first_line = separator.join(map(str, range(width))).encode() + b"\n"  # gives short rows their full width
+def _parse(text: str, separator: str, width: int, skip: int = 0, **options: Any) -> pd.DataFrame:
+    first_line = separator.join(map(str, range(width))) + "\n"  # gives short rows their full width
     try:
         with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # mixed columns are read cell by cell
             reader = pd.read_csv(
-                io.BytesIO(first_line + content),
-                sep=r"\s+" if separator == _BLANK else separator,
+                io.BytesIO((first_line + text).encode(errors="replace")),
+                sep=separator,
                 index_col=False,
                 skip_blank_lines=False,
-                skipinitialspace=True,
+                skipinitialspace=separator != _BLANK,
                 keep_default_na=False,
                 iterator=True,
                 **options,
@@ -92,36 +96,38 @@ def _parse(content: bytes, separator: str, width: int, skip: int = 0, **options:
         raise UserError(f"cannot be read ({str(error).strip()}). Check its quotation marks and `separator`.") from None
 
 
-def _opening_quote(separator: str) -> str:
-    edge = r" \t\n" if separator == _BLANK else re.escape(separator) + r"\n"
-    return rf'"(?:(?<![^{edge}]")|(?<=[{edge}] "))'
+def _without_padding(text: str, separator: str) -> str:
+    """One separator between cells, no blank before an opening quotation mark, and an end to the last line."""
+    if separator == _BLANK:
+        text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
+    elif ' "' in text:
+        text = re.sub(rf'(?<![^{re.escape(separator)}\n]) +"', '"', text)
+    return text if text.endswith("\n") else text + "\n"
 
 
-def _without_quoted(text: str, separator: str) -> str:
-    return re.sub(_opening_quote(separator) + r'[^"]*+(?:""[^"]*+)*+"', _QUOTED, text) if '"' in text else text
+def _quoted(separator: str, rest: str = r'[^"]*+(?:""[^"]*+)*+"') -> re.Pattern[str]:
+    """A quotation mark at the start of a cell, and the rest up to the mark that closes it."""
+    return re.compile(rf'("(?<![^{re.escape(separator)}\n]"){rest})')
 
 
-def _line_lengths(text: str, separator: str) -> list[int]:
+def _line_lengths(text: str, separator: str) -> Indices:
     """The cells in each row. A quotation mark that is left open would swallow rows, so it is refused."""
     if '"' in text:
-        text = _without_quoted(text, separator)
-        for pattern in (_opening_quote(separator), rf"{_QUOTED}[^\s{re.escape(separator)}]"):
-            if stray := re.search(pattern, text):
-                line = text.count("\n", 0, stray.start()) + 1
-                raise UserError(f"line {line} cannot be read. Check its quotation marks.")
-    lines = text.split("\n")
-    if not lines[-1]:
-        lines.pop()
-    return [len(line.split()) or 1 if separator == _BLANK else line.count(separator) + 1 for line in lines]
+        text = _quoted(separator).sub(_QUOTED, text)
+        if stray := _quoted(separator, "").search(text) or re.search(rf"{_QUOTED}[^\s{re.escape(separator)}]", text):
+            line = text.count("\n", 0, stray.start()) + 1
+            raise UserError(f"line {line} cannot be read. Check its quotation marks.")
+    return np.array([line.count(separator) for line in text.split("\n")[:-1]]) + 1
 
 
 def _find_separator(text: str) -> str:
     """Of the separators that cut most lines alike, the one that leaves the largest share of numbers."""
-    top = re.match(r"(.*\n?){100}", text)[0]  # type: ignore[index]
+    top = "\n".join(text.split("\n", 100)[:100])
 
     def regular_cells(separator: str) -> list[str]:
-        lines = [line for line in _without_quoted(top, separator).split("\n") if line.strip(separator + " \t")]
-        rows = [line.split(None if separator == _BLANK else separator) for line in lines[len(lines) // 3 :]]
+        unquoted = _quoted(separator).sub(_QUOTED, _without_padding(top, separator))
+        lines = [line for line in unquoted.split("\n") if line.strip(separator + " \t")]
+        rows = [line.split(separator) for line in lines[len(lines) // 3 :]]
         width, alike = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
         enough = width > 1 and alike > len(rows) / 2
         return [cell.strip() for row in rows if len(row) == width for cell in row[:100]][:2000] if enough else []

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,12 @@ import pandas as pd
 
 from nnbench import files, limits
 from nnbench.arrays import Mask
-from nnbench.data.dataset import Column, Dataset
+from nnbench.data.dataset import Column, Dataset, Kind
 from nnbench.data.notes import Note
 from nnbench.data.tables import dates, roles
+from nnbench.data.tables.find import Wanted, read_table, refuse_keys, table_of_frame
 from nnbench.data.tables.keys import Layout, TableSource
 from nnbench.data.tables.new_rows import has_names_of, like_training, locate
-from nnbench.data.tables.structure import Wanted, read_table, refuse_keys, table_of_frame
 from nnbench.data.tables.table import Table, about_rows
 from nnbench.errors import UserError, listing, plural, within
 
@@ -100,13 +101,7 @@ def _load(whole: Table, source: TableSource, guess_task: bool, group: str | bool
     kind = roles.task_of(whole, targets, "regression" if series else source.task, guess_task)
     kept = roles.answered(whole, targets, kind) | series
     table, notes = whole.rows(kept), _notes_on_rows(whole, kept, source.file)
-    if kind == "regression":
-        outputs = tuple(table.numbers(k) for k in targets)
-    else:
-        outputs = (roles.classes(table, targets, [table.names[k] for k in targets], source.letter_case),)
-    for column in outputs:
-        if np.nanmin(column.values) == np.nanmax(column.values):
-            raise UserError(f"the target '{column.name}' is the same in every row. Name another column.")
+    outputs = _outputs(table, targets, kind, source.letter_case)
 
     time = None
     if timed:
@@ -118,67 +113,57 @@ def _load(whole: Table, source: TableSource, guess_task: bool, group: str | bool
 
     reasons = {}
     if not chosen:
-        free = sorted(set(others) - {*ignored, *categorical, subjects})
-        reasons = {k: roles.reason_to_leave_out(table, k, int((~kept).sum())) for k in free}
+        free, rows_gone = sorted(set(others) - {*ignored, *categorical, subjects}), int((~kept).sum())
         # Columns of years, months and days are ordinary inputs, except in a forecast.
-        whole_dates = [k for k in timed[:1] if not _holds_years(table, k)]
-        reasons |= {k: "dates" for k in (timed if series else whole_dates) if k in reasons}
-        if not series and len(free) == 1 and not categorical and reasons[free[0]] in ("row_numbers", "years"):
-            notes.append(Note("only_input", (table.names[free[0]],)))
-            reasons[free[0]] = None
+        dated = timed if series else [k for k in timed[:1] if not dates.are_years(table, k)]
+        reasons = {k: "dates" if k in dated else roles.reason_to_leave_out(table, k, rows_gone) for k in free}
+        if not series and not categorical and len(free) == 1:
+            k = free[0]
+            if reasons[k] == "row_numbers" or (reasons[k] and dates.are_years(table, k)):
+                notes.append(Note("only_input", (table.names[k],)))
+                reasons[k] = None
         chosen = [k for k, reason in reasons.items() if not reason] + sorted({*categorical} - {*ignored, *targets})
-    inputs = tuple(roles.input_column(table, k, k in categorical, source.letter_case) for k in sorted(chosen))
-    if not inputs and not series:
+    if not chosen and not series:
         raise UserError(
             f"no column is left as an input. List them under `inputs`, from {table.listing()}; or, to forecast the "
             "target from its own past, set `lags` (--lags)."
         )
 
-    found, marks = table.grid.found, table.grid.marks
+    marks = table.grid.marks
     layout = Layout(
         width=len(table.names),
         targets=tuple(k + 1 for k in targets),
         units=tuple((table.names[k], table.units[k]) for k in sorted(chosen + targets) if k in table.units),
-        separator=found.get("separator"),
+        separator=table.grid.found.get("separator"),
         decimal=min(marks) if len(marks) == 1 else None,
-        transposed=bool(found.get("transpose")),
+        transposed=bool(table.grid.found.get("transpose")),
         missing=table.missing,
         time=tuple((table.names[k], k + 1) for k in timed),
         date_order=time.order if time else None,
         series=series,
         totals=source.totals,
     )
-    labels = None if subjects is None else roles.group_column(table, subjects, source.letter_case)
     data = Dataset(
-        inputs,
+        tuple(roles.input_column(table, k, k in categorical, source.letter_case) for k in sorted(chosen)),
         outputs,
         layout=layout,
         row_numbers=table.grid.row_numbers,
-        group=labels,
+        group=None if subjects is None else roles.group_column(table, subjects, source.letter_case),
         time=time.column if time else None,
     )
-    role = dict.fromkeys(others, "ignored") | {k: f"left out: {roles.REASONS[r]}" for k, r in reasons.items() if r}
-    role |= dict.fromkeys(timed, "time") | (
-        {labels.position - 1: roles.describe("group", labels, "subjects")} if labels else {}
-    )
-    role |= {column.position - 1: roles.describe("input", column, "categories") for column in inputs}
-    role |= {k: roles.describe("target", outputs[n % len(outputs)], "classes") for n, k in enumerate(targets)}
-    keys = {key: value for key, value in found.items() if value is not None}
-    keys |= {"target": _references(table, targets), "task": kind}
-    keys |= {"inputs": _references(table, sorted(chosen))} if chosen else {}
-    keys |= {"time": [table.names[k] for k in timed]} if timed else {}
-    keys |= {"date_order": layout.date_order} if layout.date_order else {}
     notes += _notes_on_columns(table, data, reasons)
-    if any(note.kind == "na_is_label" for note in notes) and not any(
-        np.isnan(c.values).any() for c in inputs if c.labels
-    ):
-        keys["missing"] = []
-    return Loaded(data, [(name, role[k]) for k, name in enumerate(table.names)], notes, keys)
+    return Loaded(data, _roles(table, data, reasons), notes, _keys(table, data))
 
 
-def _holds_years(table: Table, k: int) -> bool:
-    values = table.grid.numbers[table.grid.is_number[:, k], k]
-    return bool(len(values) and values.max() < 2201 and not (values % 1).any())
+def _outputs(table: Table, targets: list[int], kind: Kind, letter_case: str | None) -> tuple[Column, ...]:
+    if kind == "regression":
+        outputs = tuple(table.numbers(k) for k in targets)
+    else:
+        outputs = (roles.classes(table, targets, [table.names[k] for k in targets], letter_case),)
+    for column in outputs:
+        if np.nanmin(column.values) == np.nanmax(column.values):
+            raise UserError(f"the target '{column.name}' is the same in every row. Name another column.")
+    return outputs
 
 
 def _subjects(table: Table, group: str | bool | None, others: list[int]) -> int | None:
@@ -188,6 +173,31 @@ def _subjects(table: Table, group: str | bool | None, others: list[int]) -> int 
     if len(found) > 1 or found[0] not in others:
         raise UserError(f"`group` is {group}, but must name one column that is not the target.")
     return found[0]
+
+
+def _roles(table: Table, data: Dataset, reasons: dict[int, str | None]) -> list[tuple[str, str]]:
+    role = {k + 1: f"left out: {roles.REASONS[reason]}" for k, reason in reasons.items() if reason}
+    role |= {position: "time" for _, position in data.layout.time}
+    if data.group:
+        role[data.group.position] = roles.describe("group", data.group, "subjects")
+    role |= {column.position: roles.describe("input", column, "categories") for column in data.inputs}
+    for position, column in zip(data.layout.targets, cycle(data.targets)):
+        role[position] = roles.describe("target", column, "classes")
+    return [(name, role.get(position, "ignored")) for position, name in enumerate(table.names, start=1)]
+
+
+def _keys(table: Table, data: Dataset) -> dict[str, Any]:
+    labelled = [column for column in data.inputs if column.labels]
+    na_is_label = table.missing is None and any("NA" in (column.labels or ()) for column in labelled)
+    keys = table.grid.found | {
+        "target": _references(table, [position - 1 for position in data.layout.targets]),
+        "task": data.kind,
+        "inputs": _references(table, [column.position - 1 for column in data.inputs]) or None,
+        "time": [name for name, _ in data.layout.time] or None,
+        "date_order": data.layout.date_order,
+        "missing": [] if na_is_label and not any(np.isnan(column.values).any() for column in labelled) else None,
+    }
+    return {key: value for key, value in keys.items() if value is not None}
 
 
 def _references(table: Table, columns: list[int]) -> list[str]:
@@ -211,11 +221,11 @@ def _notes_on_columns(table: Table, data: Dataset, reasons: dict[int, str | None
             names[f"left_out_{reason}"].append(table.names[k])
     gaps = {}
     for column in data.inputs:
-        if count := int(np.isnan(column.values).sum()):
+        if count := int(np.count_nonzero(np.isnan(column.values))):
             gaps[column.name] = count
-        if (low := np.fmin.reduce(column.values)) == np.fmax.reduce(column.values):
-            zeros = table.grid.workbook and column.labels is None and low == 0
-            names["uncalculated" if zeros else "constant"].append(column.name)
+        summary = table.summaries[column.position - 1]
+        if len(column.labels) == 1 if column.labels else summary.low == summary.high:
+            names["uncalculated" if table.grid.workbook and summary.high == 0 else "constant"].append(column.name)
         if table.missing is None and "NA" in (column.labels or ()):
             names["na_is_label"].append(column.name)
         if roles.is_named_like_subjects(column.name):

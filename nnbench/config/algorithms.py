@@ -10,6 +10,7 @@ from nnbench.config.spec import StageSpec
 from nnbench.errors import UnknownKeyError, UserError, listing, suggest, within
 from nnbench.models.references import REFERENCES
 from nnbench.optimizers import registry
+from nnbench.plugins import libraries
 from nnbench.plugins.digests import source_digest
 from nnbench.plugins.source import Plugin
 from nnbench.search.chain import Restarts, Stage
@@ -19,9 +20,15 @@ _INNER_ITERATIONS = 10
 
 
 def build(stage: StageSpec, plugins: dict[str, Plugin]) -> Stage:
-    kind = plugins[stage.source].optimizers()[stage.name] if stage.source in plugins else registry.find(stage.name)
+    kind = plugins[stage.source].optimizers()[stage.name] if stage.source in plugins else _find(stage.name)
+    if (library := libraries.library_of(stage.name)) and stage.source != source_digest(stage.name, kind):
+        raise UserError(f"this worker has another version of {library.package} or nnbench. Install the same here.")
     inside = build(stage.inside, plugins) if stage.inside else None
     return Stage(stage.name, kind.parse(stage.options), stage.share, stage.restarts, stage.iterations, inside)
+
+
+def _find(name: str) -> type[Optimizer]:
+    return libraries.find(name) if libraries.library_of(name) else registry.find(name)
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,10 @@ class _Draft:
     @property
     def keys(self) -> list[str]:
         return [*self.kind.model_fields, *StepKeys.model_fields]
+
+    @property
+    def scores_candidates(self) -> bool:
+        return self.name != "elm" and not {"gradient", "normal_equations"} & set(self.kind.needs)
 
 
 class AlgorithmReader:
@@ -91,7 +102,7 @@ class AlgorithmReader:
             inside = self._resolved(inner, 1.0)
             if more or inside.inside or inside.restarts:
                 raise UserError("`inside` takes one algorithm with its options, as in {name: lm, iterations: 5}.")
-            if {"gradient", "normal_equations"} & set(draft.kind.needs):
+            if not draft.scores_candidates:
                 raise UserError(
                     f"{draft.name} scores no candidates, so it cannot have `inside`. Give that to the stage that "
                     "searches, as in {name: pso-lm, pso: {inside: lm}}."
@@ -118,7 +129,7 @@ class AlgorithmReader:
     def _drafts(self, keys: StageKeys, options: dict[str, Any], general: type[StageKeys]) -> list[_Draft]:
         in_file = self._load(keys.file) if keys.file else []
         if keys.name:
-            names = registry.split_chain(keys.name, tuple(self._named), tuple(REFERENCES))
+            names = registry.split_chain(keys.name, (*self._named, *libraries.mentioned(keys.name)), tuple(REFERENCES))
             if in_file and not set(in_file) & set(names):
                 raise UserError(f"{keys.file} defines {listing(in_file)}, not '{keys.name}'. Correct `name`.")
         elif len(in_file) == 1:
@@ -129,13 +140,13 @@ class AlgorithmReader:
             raise UserError(
                 f"an algorithm needs a `name`, a `file` or a `chain`; this one has {listing(options) or 'none'}."
             )
-        return _with_options([self._draft(name) for name in names], options, general)
+        return _with_options(_with_elm_inside([self._draft(name) for name in names]), options, general)
 
     def _draft(self, name: str) -> _Draft:
         if name in self._named:
             return _Draft(name, *self._named[name], {})
-        kind = registry.find(name)
-        return _Draft(kind.name if kind in registry.BUILT_IN else name, kind, source_digest(name, kind), {})
+        kind = _find(name)
+        return _Draft(name if name in registry.installed() else kind.name, kind, source_digest(name, kind), {})
 
     def _load(self, file: str) -> list[str]:
         if file not in self._files:
@@ -147,17 +158,29 @@ class AlgorithmReader:
         return list(kinds)
 
 
+def _with_elm_inside(drafts: list[_Draft]) -> list[_Draft]:
+    """In the field's names, as in PSO-ELM, the search moves the hidden layer and each candidate is an ELM."""
+    stages: list[_Draft] = []
+    for draft in drafts:
+        if draft.name == "elm" and stages and stages[-1].scores_candidates:
+            stages[-1] = replace(stages[-1], options={"inside": "elm"})
+        else:
+            stages.append(draft)
+    return stages
+
+
 def _with_options(drafts: list[_Draft], options: dict[str, Any], general: type[StageKeys]) -> list[_Draft]:
     """An option for a whole chain goes to each stage that has it; options under a stage's name go to that stage."""
     stages = [draft.name for draft in drafts]
-    by_stage = {key: value for key, value in options.items() if key in stages and isinstance(value, dict)}
-    shared = {key: value for key, value in options.items() if key not in by_stage}
+    names = [stage.lower() for stage in stages]
+    shared = {k: value for k, value in options.items() if str(k).lower() not in names or not isinstance(value, dict)}
+    by_stage = {key.lower(): value for key, value in options.items() if key not in shared}
     known = [option for draft in drafts for option in draft.keys]
     for key in shared:
         if key not in known:
             valid = [*known, *general.model_fields]
             raise UnknownKeyError(f"'{'-'.join(stages)}' has no option '{key}'. {suggest(key, valid)}")
-    return [_with_own(_with_shared(draft, shared), by_stage.get(draft.name, {})) for draft in drafts]
+    return [_with_own(_with_shared(draft, shared), by_stage.get(draft.name.lower(), {})) for draft in drafts]
 
 
 def _with_shared(draft: _Draft, shared: dict[str, Any]) -> _Draft:

@@ -23,16 +23,17 @@ class CovarianceMatrixAdaptation(Optimizer):
     """The covariance matrix adaptation evolution strategy, from the `cmaes` library.
 
     Hansen and Ostermeier 2001; the diagonal form is Ros and Hansen 2008. The first mean is the run's
-    starting network. If the config sets bounds, samples are clipped to them for scoring.
+    start. On a function, or if the config sets bounds, the library draws a sample again until it lies in
+    the box, and clips it after 100 tries.
     """
 
     name = "cmaes"
     aliases = ("cma-es",)
 
-    sigma: float = Field(0.3, gt=0, description="first step size")
-    population: int | None = Field(None, ge=4, description="samples in a generation; 4 + 3 ln(weights) if empty")
+    sigma: float = Field(0.3, gt=0, description="first step size; on a function, as a share of the box's width")
+    population: int | None = Field(None, ge=4, description="samples in a generation; 4 + 3 ln(dimensions) if empty")
     covariance: Literal["auto", "full", "diagonal"] = Field(
-        "auto", description=f"auto is full up to {_MOST_FOR_FULL} weights"
+        "auto", description=f"auto is full up to {_MOST_FOR_FULL} dimensions"
     )
 
     def points_held(self) -> int:
@@ -47,16 +48,19 @@ class CovarianceMatrixAdaptation(Optimizer):
         from cmaes import CMA, SepCMA
 
         full = self.covariance == "full" or (self.covariance == "auto" and task.dim <= _MOST_FOR_FULL)
-        mean = task.initial(1)[0]
-        task.loss(mean)
-        if task.dim < 2:  # a network without hidden units; the library needs two dimensions
-            return
-        strategy = (CMA if full else SepCMA)(
-            mean, self.sigma, seed=int(rng.integers(2**32)), population_size=self.population
+        start = task.initial(1)[0]
+        task.loss(start)
+        low, high = (np.full(task.dim, end) for end in task.bounds)
+        unit = np.ones(task.dim) if task.hidden else high - low
+        strategy = (CMA if full or task.dim == 1 else SepCMA)(
+            (start.clip(low, high) if task.bounded else start) / unit,
+            self.sigma,
+            bounds=np.column_stack([low / unit, high / unit]) if task.bounded else None,
+            seed=int(rng.integers(2**32)),
+            population_size=self.population,
         )
         for _ in task.steps():
             samples = np.array([strategy.ask() for _ in range(strategy.population_size)])
-            loss = task.loss(samples.clip(*task.bounds) if task.bounded else samples)
-            strategy.tell(list(zip(samples, loss, strict=True)))
+            strategy.tell(list(zip(samples, task.loss(samples * unit).tolist(), strict=True)))
             if strategy.should_stop():
                 return

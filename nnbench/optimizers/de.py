@@ -43,15 +43,14 @@ class DifferentialEvolution(Optimizer):
             trial = np.where(crossed, mutant, population).clip(*task.bounds)
             trial_loss = task.loss(trial)
             better = trial_loss <= loss
-            population[better], loss[better] = trial[better], trial_loss[better]
+            population, loss = np.where(better[:, None], trial, population), np.minimum(trial_loss, loss)
 
 
 def three_others(count: int, rng: Generator) -> Indices:
     """(3, count): for each individual, three others that differ from it and from each other."""
-    taken = np.arange(count)[None]
-    for _ in range(3):
-        pick = rng.integers(count - len(taken), size=count)
-        for skipped in np.sort(taken, axis=0):
-            pick += pick >= skipped
-        taken = np.vstack([taken, pick])
-    return taken[1:]
+    first, second, third = picks = (rng.random((3, count)) * [[count - 1], [count - 2], [count - 3]]).astype(int)
+    # Each pick counts among those that the picks before it have left.
+    third += third >= second
+    picks[1:] += picks[1:] >= first
+    picks += picks >= np.arange(count)
+    return picks

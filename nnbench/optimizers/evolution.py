@@ -1,12 +1,21 @@
-"""The operators that ga, sa and gsa share. An individual is a row of weights; a lower error is fitter."""
+"""The operators that ga, sa and gsa share. An individual is a row of weights; a lower error is fitter.
+
+A network's error counts from 0, so shares of it mean something. A function's value has no such origin, and may be
+negative or huge, so there only ranks and differences are used.
+
+Powers and logarithms come from `math`: NumPy's differ in the last digit between processors, and a search
+magnifies that.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import math
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pydantic import Field
 
+from nnbench.objectives.functions.function import INFEASIBLE
 from nnbench.search.optimizer import Optimizer
 
 if TYPE_CHECKING:
@@ -14,14 +23,17 @@ if TYPE_CHECKING:
 
     from nnbench.arrays import Floats, Indices
 
+Bounds = tuple[Any, Any]  # floats, or arrays with an entry for each gene
+
 
 class Mutating(Optimizer):
     mutation_shrink: float = Field(2.0, ge=0, description="b of the non-uniform mutation: how fast it narrows")
 
-    def mutated(self, genes: Floats, progress: float, bounds: tuple[float, float], rng: Generator) -> Floats:
+    def mutated(self, genes: Floats, progress: float, bounds: Bounds, rng: Generator) -> Floats:
         """Michalewicz's non-uniform mutation: towards either bound, by a share that shrinks with t/T."""
         side, draw = rng.random((2, len(genes)))
-        share = 1 - draw ** ((1 - progress) ** self.mutation_shrink)
+        power = math.pow(1 - progress, self.mutation_shrink)
+        share = 1 - np.array([math.pow(each, power) for each in draw.tolist()])
         return genes + share * (np.where(side < 0.5, *bounds) - genes)
 
 
@@ -33,32 +45,47 @@ class Breeding(Mutating):
     def points_held(self) -> int:
         return self.population
 
-    def offspring(self, parents: Floats, progress: float, bounds: tuple[float, float], rng: Generator) -> Floats:
+    def offspring(self, parents: Floats, progress: float, bounds: Bounds, rng: Generator) -> Floats:
         """Arithmetic crossover of neighbours, then mutation. Child i takes the place of parent i."""
         children, pairs = parents.copy(), len(parents) // 2
         crossed, blend = rng.random((2, pairs, 1))
         shift = (crossed < self.crossover_rate) * blend * (parents[1::2] - parents[: 2 * pairs : 2])
         children[: 2 * pairs : 2] += shift
         children[1::2] -= shift
-        chosen = rng.random(children.shape) < self.mutation_rate
-        children[chosen] = self.mutated(children[chosen], progress, bounds, rng)
+        chosen = (rng.random(children.shape) < self.mutation_rate).nonzero()
+        children[chosen] = self.mutated(children[chosen], progress, bounds_of(chosen[1], bounds), rng)
         return children
 
 
 class Annealing(Optimizer):
-    temperature: float = Field(0.1, gt=0, description="first temperature, as a share of the best first error")
+    temperature: float = Field(
+        0.1, gt=0, description="first temperature, as a share of the best first error or of a function's first spread"
+    )
     cooling: float = Field(0.95, gt=0, le=1, description="factor on the temperature in each iteration")
 
 
-def roulette(error: Floats, rng: Generator) -> Indices:
-    """As many draws as individuals, each with a chance in proportion to 1/error."""
+def bounds_of(columns: Indices, bounds: Bounds) -> Bounds:
+    low, high = bounds
+    return (low[columns], high[columns]) if isinstance(low, np.ndarray) else bounds
+
+
+def spread(values: Floats) -> float:
+    """From the best to the median of a function's feasible values; 0 if they show no scale yet."""
+    feasible = values[values < INFEASIBLE]
+    return float(np.median(feasible) - feasible.min()) if len(feasible) else 0.0
+
+
+def roulette(error: Floats, rng: Generator, by_rank: bool = False) -> Indices:
+    """As many draws as individuals, each with a chance in proportion to 1/error, or to 1/rank."""
+    if by_rank:
+        error = 1.0 + np.sort(error).searchsorted(error)
     wheel = (1 / error.clip(1e-100, 1e100)).cumsum()
     return wheel.searchsorted(rng.random(len(error)) * wheel[-1])
 
 
 def tolerated_rise(temperature: float, count: int, rng: Generator) -> Floats:
     """Metropolis: a rise Δ is below such a draw, and so accepted, with probability exp(−Δ/T)."""
-    return -temperature * np.log(1 - rng.random(count))
+    return -temperature * np.array([math.log(1 - each) for each in rng.random(count).tolist()])
 
 
 def keep_elite(old: Floats, old_error: Floats, new: Floats, new_error: Floats) -> None:

@@ -16,6 +16,7 @@ class GeneticAlgorithm(Breeding):
     """A real-coded genetic algorithm with the operators that GA-BP studies usually take.
 
     Michalewicz 1996: roulette selection on 1/loss, arithmetic crossover, non-uniform mutation, one elite.
+    On a function, whose values may be negative, the roulette is on 1/rank.
     """
 
     name = "ga"
@@ -24,7 +25,7 @@ class GeneticAlgorithm(Breeding):
         population = task.initial(self.population)
         loss = task.loss(population)
         for progress in task.steps():
-            children = self.offspring(population[roulette(loss, rng)], progress, task.bounds, rng)
+            children = self.offspring(population[roulette(loss, rng, not task.hidden)], progress, task.bounds, rng)
             child_loss = task.loss(children)
             keep_elite(population, loss, children, child_loss)
             population, loss = children, child_loss

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from pydantic import Field
 
-from nnbench.optimizers.evolution import Annealing, Breeding, keep_elite, roulette, tolerated_rise
+from nnbench.optimizers.evolution import Annealing, Breeding, keep_elite, roulette, spread, tolerated_rise
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -21,6 +21,7 @@ class GeneticAnnealing(Annealing, Breeding):
     Lü and Wang 2011. The paper names no operators: these are roulette selection, arithmetic crossover,
     non-uniform mutation and one elite. Its eq. 4 is greedy although it sets a temperature; both are
     options. Departure: the next stage starts from the individual of least squared, not absolute, error.
+    On a function the roulette is on 1/rank.
     """
 
     name = "gsa"
@@ -30,13 +31,15 @@ class GeneticAnnealing(Annealing, Breeding):
     def train(self, task: Task, rng: Generator) -> None:
         population = task.initial(self.population)
         error = task.absolute_error(population)  # eq. 3
-        temperature = self.temperature * error.min() if self.acceptance == "metropolis" else 0.0
+        temperature = self.temperature if self.acceptance == "metropolis" else 0.0
+        unit = error.min() if task.hidden else 0.0
         for progress in task.steps():
-            chosen = roulette(error, rng)
+            unit = unit or spread(error)
+            chosen = roulette(error, rng, not task.hidden)
             parents, parent_error = population[chosen], error[chosen]
             children = self.offspring(parents, progress, task.bounds, rng)
             child_error = task.absolute_error(children)
-            accepted = child_error < parent_error + tolerated_rise(temperature, len(children), rng)  # eq. 4
+            accepted = child_error < parent_error + tolerated_rise(temperature * unit, len(children), rng)  # eq. 4
             survivors = np.where(accepted[:, None], children, parents)
             survivor_error = np.where(accepted, child_error, parent_error)
             keep_elite(population, error, survivors, survivor_error)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,10 +17,10 @@ if TYPE_CHECKING:
 
 
 class GreyWolf(Optimizer):
-    """Each wolf moves to the mean of three points, one near each of the three best networks so far.
+    """Each wolf moves to the mean of three points, one near each of the three best points so far.
 
-    Mirjalili, Mirjalili and Lewis 2014. As in the paper, and unlike its authors' code, a leader that
-    is beaten moves down a rank.
+    Mirjalili, Mirjalili and Lewis 2014. As in the authors' code, which gives the published table, a leader that is
+    beaten is replaced and does not move down a rank. Neither reading is stronger on all functions.
     """
 
     name = "gwo"
@@ -33,13 +34,15 @@ class GreyWolf(Optimizer):
     def train(self, task: Task, rng: Generator) -> None:
         wolves = task.initial(self.population)
         loss = task.loss(wolves)
-        leaders, leader_loss = wolves[:0], loss[:0]
+        ranked = loss.argsort(kind="stable")[:3]
+        leaders, leader_loss = wolves[ranked], loss[ranked].tolist()
         for progress in task.steps():
-            known, known_loss = np.vstack([leaders, wolves]), np.append(leader_loss, loss)
-            ranked = known_loss.argsort(kind="stable")[:3]
-            leaders, leader_loss = known[ranked], known_loss[ranked]
+            for row, own in enumerate(loss.tolist()):
+                if own < leader_loss[2] and own not in leader_loss:
+                    rank = bisect(leader_loss, own)
+                    leaders[rank], leader_loss[rank] = wolves[row], own
             r1, r2 = rng.random((2, 3, *wolves.shape))
-            stride = self.reach * (1 - progress) * (2 * r1 - 1)  # A
-            distance = np.abs(2 * r2 * leaders[:, None] - wolves)  # D, with C = 2·r2
-            wolves = (leaders[:, None] - stride * distance).mean(axis=0).clip(*task.bounds)
+            stride = 2 * self.reach * (1 - progress) * (r1 - 0.5)  # A
+            distance = np.abs(r2 * (2 * leaders[:, None]) - wolves)  # D, with C = 2·r2
+            wolves = ((leaders[:, None] - stride * distance).sum(axis=0) / 3).clip(*task.bounds)
             loss = task.loss(wolves)

@@ -15,15 +15,16 @@ if TYPE_CHECKING:
 
 
 class RandomSearch(Optimizer):
-    """Draw networks at random within the bounds; the control that every method must beat."""
+    """Draw points as the run draws its start; the control that every method must beat."""
 
     name = "random"
 
-    batch: int = Field(25, ge=1, description="networks drawn in each iteration")
+    batch: int = Field(25, ge=1, description="points drawn in each iteration")
 
     def points_held(self) -> int:
         return self.batch
 
     def train(self, task: Task, rng: Generator) -> None:
+        handed_on = int(task.continues)  # a later stage's first row is no fresh draw
         for _ in task.steps():
-            task.loss(rng.uniform(*task.bounds, (self.batch, task.dim)))
+            task.loss(task.initial(handed_on + self.batch)[handed_on:])

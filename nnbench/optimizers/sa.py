@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 from pydantic import Field
 
-from nnbench.optimizers.evolution import Annealing, Mutating, tolerated_rise
+from nnbench.optimizers.evolution import Annealing, Mutating, bounds_of, spread, tolerated_rise
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -15,28 +16,29 @@ if TYPE_CHECKING:
 
 
 class SimulatedAnnealing(Annealing, Mutating):
-    """Simulated annealing of one network, with geometric cooling.
+    """Simulated annealing of one point, with geometric cooling.
 
-    Kirkpatrick, Gelatt and Vecchi 1983. A move is the non-uniform mutation of one weight.
+    Kirkpatrick, Gelatt and Vecchi 1983. A move is the non-uniform mutation of one coordinate. Each move waits
+    for the one before it, so this method takes more time for an evaluation than those with a population.
     """
 
     name = "sa"
 
-    moves: int = Field(25, ge=1, description="moves at each temperature, on different weights")
+    moves: int = Field(25, ge=1, description="moves at each temperature, on different coordinates")
 
     def train(self, task: Task, rng: Generator) -> None:
         weights = task.initial(1)[0]
         loss = task.loss(weights)
-        temperature = self.temperature * loss
+        temperature, unit = self.temperature, loss if task.hidden else 0.0
         for progress in task.steps():
             chosen = rng.permutation(task.dim)[: self.moves]
-            proposals = self.mutated(weights[chosen], progress, task.bounds, rng)
-            for index, value, rise in zip(
-                chosen, proposals, tolerated_rise(temperature, len(chosen), rng), strict=True
-            ):
+            proposals = self.mutated(weights[chosen], progress, bounds_of(chosen, task.bounds), rng)
+            rises = tolerated_rise(temperature * unit, len(chosen), rng)
+            seen = [loss]
+            for index, value, rise in zip(chosen.tolist(), proposals.tolist(), rises.tolist(), strict=True):
                 trial = weights.copy()
                 trial[index] = value
-                trial_loss = task.loss(trial)
-                if trial_loss < loss + rise:
-                    weights, loss = trial, trial_loss
-            temperature *= self.cooling
+                seen.append(task.loss(trial))
+                if seen[-1] <= loss + rise:  # equal too, to walk out of a region without finite values
+                    weights, loss = trial, seen[-1]
+            temperature, unit = temperature * self.cooling, unit or spread(np.array(seen))

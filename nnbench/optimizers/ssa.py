@@ -19,8 +19,9 @@ if TYPE_CHECKING:
 class Sparrow(Optimizer):
     """Sparrow search: producers explore, scroungers follow the best of them, and sentinels flee.
 
-    Xue and Shen 2020, eqs. 3 to 5. A sparrow moves from its best place so far, and keeps a new place only
-    if it is better. Departure: eq. 3 needs the number of iterations, which a budget of evaluations does not
+    Xue and Shen 2020, eqs. 3 to 5. As in the authors' code, a fifth of the flock are sentinels, and a sparrow
+    moves from its best place so far and keeps a new place only if it is better.
+    Departure: eq. 3 needs the number of iterations, which a budget of evaluations does not
     give; it is estimated from the share of the budget that the first iteration took.
     """
 
@@ -28,7 +29,7 @@ class Sparrow(Optimizer):
 
     population: int = Field(25, ge=2, description="sparrows in the flock")
     producers: float = Field(0.2, gt=0, lt=1, description="share of the flock that explores")
-    sentinels: float = Field(0.1, gt=0, le=1, description="share of the flock that senses danger")
+    sentinels: float = Field(0.2, gt=0, le=1, description="share of the flock that senses danger")
     safety: float = Field(0.8, ge=0, le=1, description="ST: producers flee when the alarm value is above it")
 
     def points_held(self) -> int:
@@ -37,8 +38,10 @@ class Sparrow(Optimizer):
     def train(self, task: Task, rng: Generator) -> None:
         flock = task.initial(self.population)
         loss = task.loss(flock)
-        split = min(max(1, round(self.producers * self.population)), self.population - 1)
-        rank = np.arange(1, self.population + 1)[:, None]
+        count = self.population
+        split = min(max(1, round(self.producers * count)), count - 1)
+        sentinels = max(1, round(self.sentinels * count))
+        rank = np.arange(1.0, count + 1)[:, None]
         one_step = 1 / 100  # 1/iter_max, until the second iteration shows it
         for step, progress in enumerate(task.steps()):
             if step == 0:
@@ -50,32 +53,34 @@ class Sparrow(Optimizer):
 
             led = self.produce(flock[:split], rank[:split], one_step, rng).clip(*task.bounds)
             led_loss = task.loss(led)
-            following = self.scrounge(flock[split:], rank[split:], led[led_loss.argmin()], rng).clip(*task.bounds)
-            moved, moved_loss = np.vstack([led, following]), np.append(led_loss, task.loss(following))
+            following = self.scrounge(flock[split:], rank[split:], led[led_loss.argmin()], rng)
+            alert = rng.permutation(count)[:sentinels]
+            moved = np.concatenate([led, following, self.flee(flock, loss, alert, rng)]).clip(*task.bounds)
+            moved_loss = np.concatenate([led_loss, task.loss(moved[split:])])
+            moved[alert], moved_loss[alert] = moved[count:], moved_loss[count:]
 
-            alert = rng.permutation(self.population)[: max(1, round(self.sentinels * self.population))]
-            moved[alert] = self.flee(flock, loss, alert, rng).clip(*task.bounds)
-            moved_loss[alert] = task.loss(moved[alert])
+            better = moved_loss[:count] < loss
+            flock, loss = np.where(better[:, None], moved[:count], flock), np.minimum(moved_loss[:count], loss)
 
-            better = moved_loss < loss
-            flock[better], loss[better] = moved[better], moved_loss[better]
-
-    def produce(self, places: Floats, rank: Indices, one_step: float, rng: Generator) -> Floats:
+    def produce(self, places: Floats, rank: Floats, one_step: float, rng: Generator) -> Floats:
         """Eq. 3."""
         if rng.random() < self.safety:
             return places * np.exp(-rank * one_step / (1 - rng.random(rank.shape)))
         return places + rng.standard_normal(rank.shape)
 
-    def scrounge(self, places: Floats, rank: Indices, leader: Floats, rng: Generator) -> Floats:
+    def scrounge(self, places: Floats, rank: Floats, leader: Floats, rng: Generator) -> Floats:
         """Eq. 4. The last place is the worst; A⁺ of a row of ±1 is its transpose over its length."""
         starving = rng.standard_normal(rank.shape) * np.exp((places[-1] - places) / rank**2)
         signs = np.where(rng.random(places.shape) < 0.5, -1.0, 1.0)
-        fed = leader + (np.abs(places - leader) * signs).mean(axis=1, keepdims=True)
+        fed = leader + (np.abs(places - leader) * signs).sum(axis=1, keepdims=True) / len(leader)
         return np.where(rank > self.population / 2, starving, fed)
 
     def flee(self, flock: Floats, loss: Floats, alert: Indices, rng: Generator) -> Floats:
         """Eq. 5, on a flock sorted from best to worst."""
         places, own = flock[alert], loss[alert, None]
         inwards = flock[0] + rng.standard_normal(places.shape) * np.abs(places - flock[0])
-        away = places + rng.uniform(-1, 1, own.shape) * np.abs(places - flock[-1]) / (own - loss[-1] + 1e-50)
+        if own.min() > loss[0]:
+            return inwards
+        lead = loss[0] - loss[-1] if loss[0] < loss[-1] else 1e-50  # also where all losses are infinite
+        away = places + rng.uniform(-1, 1, own.shape) * np.abs(places - flock[-1]) / lead
         return np.where(own > loss[0], inwards, away)

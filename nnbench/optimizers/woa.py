@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 
 
 class Whale(Optimizer):
-    """Each whale encircles the best network or a random whale, or spirals around the best.
+    """Each whale encircles the best point or a random whale, or spirals around the best.
 
-    Mirjalili and Lewis 2016. A and C are one number a whale, as in the authors' code; l lies in [−1, 1]
-    and the random whale is one for all dimensions, as in the paper.
+    Mirjalili and Lewis 2016. Where the paper and its authors' code differ, this follows the code, which is
+    stronger: a random whale is drawn for each dimension, A and C are one number a whale, and the lower end of l
+    falls from −1 to −2.
     """
 
     name = "woa"
@@ -34,14 +35,19 @@ class Whale(Optimizer):
     def train(self, task: Task, rng: Generator) -> None:
         whales = task.initial(self.population)
         task.loss(whales)
+        columns = np.arange(task.dim)
         for progress in task.steps():
             best = task.best.weights
             r1, r2, choice, turn = rng.random((4, self.population, 1))
             stride = self.reach * (1 - progress) * (2 * r1 - 1)  # A
-            others = whales[rng.integers(self.population, size=self.population)]
-            prey = np.where(np.abs(stride) < 1, best, others)
-            encircling = prey - stride * np.abs(2 * r2 * prey - whales)
-            turn = 2 * turn - 1  # l
-            spiralling = np.abs(best - whales) * np.exp(self.spiral * turn) * np.cos(2 * np.pi * turn) + best
-            whales = np.where(choice < 0.5, encircling, spiralling).clip(*task.bounds)
+            turn = 1 - (2 + progress) * turn  # l
+            spiralling = choice >= 0.5
+            factor = np.where(spiralling, np.exp(self.spiral * turn) * np.cos(2 * np.pi * turn), -stride)
+            moved = best + factor * np.abs(np.where(spiralling, 1.0, 2 * r2) * best - whales)
+            # Whales move in turn, so one that searches sees the new places of those before it.
+            for row in (~spiralling & (np.abs(stride) >= 1)).nonzero()[0].tolist():
+                whales[:row] = moved[:row]
+                prey = whales[(rng.random(task.dim) * self.population).astype(int), columns]
+                moved[row] = prey - stride[row, 0] * np.abs(2 * r2[row, 0] * prey - whales[row])
+            whales = moved.clip(*task.bounds)
             task.loss(whales)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from nnbench import files
 from nnbench.optimizers import registry
+from nnbench.plugins import libraries
 from nnbench.search.optimizer import Optimizer
 
 _OWN_PACKAGE = "nnbench.optimizers."
@@ -20,9 +21,11 @@ _OWN_PACKAGE = "nnbench.optimizers."
 
 @cache
 def source_digest(name: str, kind: type[Optimizer]) -> str:
-    """Of a built-in optimizer, or of one that a package installs."""
+    """Of a built-in optimizer, another library's, or one that a package installs."""
     if kind in registry.BUILT_IN:
         return files.digest(sorted(_code_of(kind.__module__).values()))
+    if library := libraries.library_of(name):
+        return files.digest([library.version, _code_of(library.adapter)])
     package, code = registry.installed()[name].dist, inspect.getsource(sys.modules[kind.__module__])
     return files.digest([package and package.version, code, imported_digests(f"import {kind.__module__}")])
 

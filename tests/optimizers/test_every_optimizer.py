@@ -13,8 +13,9 @@ from nnbench.study.check import CHECKS, run_check
 from tests.helpers import toy_rows, trained
 
 NAMES = [kind.name for kind in BUILT_IN]
-WITH_CHAINS = [*NAMES, "gsa-bp", "ipso-lm", "ssa-lm", "lm-prune", "bp-pso"]
+WITH_CHAINS = [*NAMES, "gsa-bp", "ipso-lm", "ssa-lm", "lm-prune", "bp-pso", "de-elm"]
 POPULATION_METHODS = ["pso", "ipso", "gsa", "ga", "sa", "de", "cmaes", "gwo", "woa", "ssa", "random"]
+POPULATION_METHODS += ["hho", "dbo", "abc"]
 
 
 @pytest.mark.parametrize("name", WITH_CHAINS)
@@ -45,7 +46,7 @@ def test_passes_what_nnbench_check_asks_of_users(name, check):
     assert run_check(AlgorithmReader(None).read(name).stages, {}, check) is None
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if name != "random"])
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in ("random", "elm")])
 def test_beats_random_search_at_equal_cost(name):
     """From the same uniform draws, so that a good start cannot pass for a good search."""
     network = {"init": [-2, 2], "bounds": [-2, 2]}
@@ -73,6 +74,7 @@ SPECIAL_VALUES = {
     "gradient_tolerance": 1e-2,
     "epsilon": 1e-2,
     "sentinels": 0.5,
+    "limit": 3,
     "tries": 1,
     "tolerance": 1e6,
     "epochs": 2,

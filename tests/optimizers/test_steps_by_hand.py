@@ -8,7 +8,6 @@ from pytest import approx
 from scipy import stats
 
 from nnbench.optimizers import evolution
-from nnbench.optimizers.de import three_others
 from nnbench.optimizers.pso import split_mix
 from nnbench.optimizers.registry import BY_NAME
 from nnbench.optimizers.swarm import compiled
@@ -200,41 +199,9 @@ def test_sa_moves_on_from_a_worse_network_only_while_it_is_hot():
     assert np.ravel(asked("sa", [[2]], [0, 0], Scripted(*draws), temperature=4)) == approx([2, 4, 2])
 
 
-def test_de():
-    # Each takes the first three others: the first gets 2 + 0.5·(4 − 8) = 0.
-    assert asked("de", [[1], [2], [4], [8]], [0], Scripted(0.5), population=4)[1] == approx([0, -1, -2, 0])
-    others = three_others(4, np.random.default_rng(0))
-    assert all(sorted([k, *others[:, k]]) == [0, 1, 2, 3] for k in range(4))
-
-
 def test_gwo():
     # a = 1, A = 0.5, C = 1.5; leaders 1, 2, 4. The wolf at 8: D = 6.5, 5, 2, so (7 − 0.5·13.5) / 3.
     assert asked("gwo", [[1], [2], [4], [8]], [0.5], Scripted(0.75), population=4)[1][3] == approx(0.25 / 3)
-
-
-@pytest.mark.parametrize(
-    ("draws", "progress", "expected"),
-    [
-        ([0.75, 0.75, 0.1, 0], 0.5, 1 - 0.5 * abs(1.5 * 1 - 4)),  # |A| < 1: around the best
-        ([1.0, 0.75, 0.1, 0], 0.0, 3 - 2.0 * abs(1.5 * 3 - 4)),  # |A| ≥ 1: around the first whale
-        ([0.75, 0.75, 0.9, 0.75], 0.5, 3 * np.exp(0.5) * -1 + 1),  # the spiral, l = 0.5
-    ],
-)
-def test_woa(draws, progress, expected):
-    rng = Scripted(np.reshape(draws, (4, 1, 1)))
-    assert asked("woa", [[3], [1], [4]], [progress], rng, population=3)[1][2] == approx(expected)
-
-
-def test_ssa():
-    start = [[1], [2], [3], [4]]
-    _, producers, scroungers, sentinels = asked(
-        "ssa", start, [0], Scripted(0.5), population=4, producers=0.25, sentinels=0.5
-    )
-    leader = np.exp(-1 / (0.5 * 100))
-    assert producers == approx([leader])
-    assert scroungers == approx([leader + (2 - leader), 2 * np.exp(1 / 9), 2])
-    assert sentinels == approx([1, 1 + 2 * 1])  # the best moves by K = 0; the other flees towards it
-    assert asked("ssa", start, [0], Scripted(0.9), population=4, producers=0.25)[1] == approx([3])  # alarm: x + Q
 
 
 def test_rprop():

@@ -1,0 +1,79 @@
+"""The dung beetle optimizer."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pydantic import Field
+
+from nnbench.search.optimizer import Optimizer
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from nnbench.arrays import Floats
+    from nnbench.search.task import Task
+
+_GROUP_ENDS = (6 / 30, 12 / 30, 19 / 30)  # of the rollers, the brood and the foragers; the rest are thieves
+
+
+class DungBeetle(Optimizer):
+    """Dung beetles roll balls, breed near the iteration's best point, forage, or steal near the best so far.
+
+    Xue and Shen 2023, as in the authors' code: a beetle moves from its best place so far. That code fixes the
+    groups at 6, 6, 7 and 11 beetles; here they keep these shares at any size.
+    """
+
+    name = "dbo"
+
+    population: int = Field(25, ge=5, description="beetles")
+    deflection: float = Field(0.1, ge=0, description="k: weight of a roller's place before last")
+    light: float = Field(0.3, ge=0, description="b: weight of a roller's distance from the worst beetle")
+    theft: float = Field(0.5, gt=0, description="S: size of a thief's step")
+
+    def points_held(self) -> int:
+        return self.population
+
+    def train(self, task: Task, rng: Generator) -> None:
+        places = task.initial(self.population)
+        loss = task.loss(places)
+        own_best, own_loss, earlier = places.copy(), loss.copy(), places.copy()
+        rollers, brood, foragers = (round(end * self.population) for end in _GROUP_ENDS)
+        low, high = task.bounds
+        for progress in task.steps():
+            best = own_best[own_loss.argmin()]
+            places[:rollers] = self.roll(own_best[:rollers], earlier[:rollers], places[loss.argmax()], rng).clip(
+                low, high
+            )
+            loss[:rollers] = task.loss(places[:rollers])
+
+            local = places[loss.argmin()].copy()
+            widths = np.array([[progress], [2 - progress]])  # 1 − R and 1 + R
+            inner, outer = (widths * local).clip(low, high)  # eq. 3
+            own = own_best[rollers:brood]
+            b1, b2 = rng.random((2, *own.shape))
+            laid = local + b1 * (own - inner) + b2 * (own - outer)  # eq. 4
+            places[rollers:brood] = np.minimum(np.maximum(laid, inner), outer)
+
+            inner, outer = (widths * best).clip(low, high)  # eq. 5
+            own = own_best[brood:foragers]
+            c1, c2 = rng.standard_normal((len(own), 1)), rng.random(own.shape)
+            places[brood:foragers] = own + c1 * (own - inner) + c2 * (own - outer)  # eq. 6
+
+            own = own_best[foragers:]
+            reach = self.theft * (np.abs(own - local) + np.abs(own - best))
+            places[foragers:] = best + rng.standard_normal(own.shape) * reach  # eq. 7
+
+            places = places.clip(low, high)
+            loss[rollers:] = task.loss(places[rollers:])
+            better, earlier = loss < own_loss, own_best
+            own_best, own_loss = np.where(better[:, None], places, own_best), np.minimum(loss, own_loss)
+
+    def roll(self, own: Floats, earlier: Floats, worst: Floats, rng: Generator) -> Floats:
+        """Eq. 1; or, in one iteration of ten, the dance of eq. 2, in which a right angle means no move."""
+        unhindered, draws = rng.random() < 0.9, rng.random((len(own), 1))
+        if unhindered:
+            return own + self.light * np.abs(own - worst) + np.where(draws > 0.1, 1, -1) * self.deflection * earlier
+        degrees = np.ceil(180 * draws)
+        return own + (degrees % 90 > 0) * np.tan(np.radians(degrees)) * np.abs(own - earlier)

@@ -1,0 +1,77 @@
+"""Harris hawks optimization."""
+
+from __future__ import annotations
+
+from math import gamma, pi, sin
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pydantic import Field
+
+from nnbench.search.optimizer import Optimizer
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from nnbench.arrays import Floats
+    from nnbench.search.task import Task
+
+_BETA = 1.5
+_SIGMA = (gamma(1 + _BETA) * sin(pi * _BETA / 2) / (gamma((1 + _BETA) / 2) * _BETA * 2 ** ((_BETA - 1) / 2))) ** (
+    1 / _BETA
+)
+
+
+class HarrisHawks(Optimizer):
+    """Harris hawks perch at random while the rabbit, the best point, has energy; then they besiege it or dive.
+
+    Heidari et al. 2019. The Lévy flight is that of the authors' code, without the paper's factor of 0.01.
+    Departures: all hawks move at once, and no place is paid for twice, so an iteration costs one evaluation
+    for each hawk and one more for each failed dive.
+    """
+
+    name = "hho"
+
+    population: int = Field(25, ge=2, description="hawks")
+    energy: float = Field(2.0, gt=0, description="the rabbit's greatest energy, which falls linearly to 0")
+    flight: float = Field(1.0, ge=0, description="factor on the Lévy flight after a failed dive")
+
+    def points_held(self) -> int:
+        return self.population
+
+    def train(self, task: Task, rng: Generator) -> None:
+        hawks = task.initial(self.population)
+        loss = task.loss(hawks)
+        low, high = task.bounds
+        for progress in task.steps():
+            rabbit, centre = task.best.weights, hawks.sum(axis=0) / self.population
+            start, choice, jump, r1, r2 = rng.random((5, self.population, 1))
+            energy = self.energy * (1 - progress) * (2 * start - 1)  # E, eq. 3
+            exploring, soft, heads = np.abs(energy) >= 1, np.abs(energy) >= 0.5, choice < 0.5
+            diving = heads & ~exploring
+
+            # Eqs. 4, 6, 7 and 12 differ in three places only.
+            strength = np.where(soft | diving, 2 * (1 - jump), 1.0)  # J
+            origin = np.where(diving & ~soft, centre, hawks)
+            aim = rabbit - (soft & ~diving) * hawks - energy * np.abs(strength * rabbit - origin)
+            if exploring.any():  # eq. 1
+                other = hawks[rng.integers(self.population, size=self.population)]
+                by_family = other - r1 * np.abs(other - 2 * r2 * hawks)
+                on_tree = rabbit - centre - r1 * (low + r2 * (high - low))
+                aim = np.where(exploring, np.where(heads, by_family, on_tree), aim)
+
+            moved = aim.clip(low, high)
+            moved_loss = task.loss(moved)
+            failed = (diving[:, 0] & (moved_loss >= loss)).nonzero()[0]
+            if len(failed):  # eqs. 8 and 13
+                moved[failed] = (aim[failed] + self.flight * levy((len(failed), task.dim), rng)).clip(low, high)
+                moved_loss[failed] = task.loss(moved[failed])
+                failed = failed[moved_loss[failed] >= loss[failed]]
+                moved[failed], moved_loss[failed] = hawks[failed], loss[failed]
+            hawks, loss = moved, moved_loss
+
+
+def levy(shape: tuple[int, int], rng: Generator) -> Floats:
+    """S × LF of eqs. 8 and 9."""
+    u, v = rng.standard_normal((2, *shape))
+    return rng.random(shape) * u * _SIGMA / np.abs(v) ** (1 / _BETA)

@@ -1,0 +1,173 @@
+"""mealpy's optimizers as ours. mealpy sets the run up; the loop over epochs is ours, so that the task can end it."""
+
+from __future__ import annotations
+
+import inspect
+import logging
+import math
+import random
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import mealpy
+import numpy as np
+from pydantic import create_model, model_validator
+
+from nnbench.errors import UserError
+from nnbench.search.optimizer import Optimizer
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from nnbench.arrays import Floats
+    from nnbench.search.task import Task
+
+_POPULATIONS = (30, 50, 100)  # the first that a method can work with; mealpy's own 100 is much for a small budget
+_MOST_EPOCHS = 100_000  # mealpy refuses more; a longer run stays at each epoch for several iterations
+_FEWEST_EPOCHS = 2  # schedules divide by one less
+_REHEARSED_EPOCHS = 3
+_WORST = 1e100  # in place of infinity, from which mealpy's roulette wheels make NaN
+
+
+class FromMealpy(Optimizer):
+    method: ClassVar[Any]
+
+    pop_size: int
+
+    def points_held(self) -> int:
+        return self.pop_size
+
+    @model_validator(mode="after")
+    def _ask_mealpy(self) -> Self:
+        try:
+            self.model(_MOST_EPOCHS)
+        except (ValueError, TypeError) as error:
+            raise UserError(f"{self.name} refuses its options: {error}") from None
+        return self
+
+    def model(self, epochs: int) -> Any:
+        with suppress(ValueError):
+            return self.method(epoch=epochs, **self.model_dump())
+        # A few methods bound an option by the epochs, and would refuse their own default in a short run.
+        model = self.method(epoch=_MOST_EPOCHS, **self.model_dump())
+        model.epoch = epochs
+        return model
+
+    def train(self, task: Task, rng: Generator) -> None:
+        starts, before = task.initial(self.pop_size), task.evaluations_left
+        low, high = (np.full(task.dim, end) for end in task.bounds)
+        span = task.iterations_left
+        if before < math.inf:
+            span = min(span, max(before - self.pop_size, 1) / self.epoch_cost(low, high))
+        epochs = min(max(math.ceil(span), _FEWEST_EPOCHS), _MOST_EPOCHS)
+
+        def schedule() -> Iterator[int]:
+            """Epochs follow the share of the budget spent, so the last one comes at its end whatever each costs."""
+            for step, progress in enumerate(task.steps()):
+                if not step:
+                    first = progress
+                yield min(1 + int((progress - first) / (1 - first) * epochs + 0.5), epochs)
+
+        seed = int(rng.integers(2**32))
+        _solve(self.model(epochs), lambda point: min(task.loss(point), _WORST), low, high, starts, seed, schedule())
+
+    def epoch_cost(self, low: Floats, high: Floats) -> float:
+        """The evaluations that an epoch takes, counted in a short rehearsal on a bowl."""
+        calls, marks = 0, []
+
+        def bowl(point: Floats) -> float:
+            nonlocal calls
+            calls += 1
+            return float((((point - low) / (high - low) - 0.3) ** 2).sum())
+
+        def schedule() -> Iterator[int]:
+            marks.append(calls)
+            yield from range(25, 100, 75 // _REHEARSED_EPOCHS)
+
+        starts = np.random.default_rng(0).uniform(low, high, (self.pop_size, len(low)))
+        _solve(self.model(100), bowl, low, high, starts, 0, schedule())
+        return max((calls - marks[0]) / _REHEARSED_EPOCHS, 1)
+
+
+class _ScheduleEnded(BaseException):
+    pass
+
+
+def _solve(
+    model: Any,
+    loss: Callable[[Floats], float],
+    low: Floats,
+    high: Floats,
+    starts: Floats,
+    seed: int,
+    schedule: Iterator[int],
+) -> None:
+    evolve = model.evolve
+
+    def all_epochs(_: int) -> None:
+        history = model.history
+        for epoch in schedule:
+            evolve(epoch)
+            ranked, model.g_best = model.update_global_best_agent(model.pop)
+            if model.sort_flag:
+                model.pop = ranked
+            for kept in ("global_best", "current_best", "global_worst", "current_worst"):
+                del getattr(history, f"list_{kept}")[:-1]  # else memory grows with the epochs
+        raise _ScheduleEnded
+
+    model.evolve = all_epochs
+    problem = {"obj_func": loss, "bounds": mealpy.FloatVar(low, high), "minmax": "min", "log_to": None}
+    with _contained(seed), suppress(_ScheduleEnded):
+        model.solve(problem, starting_solutions=starts, seed=seed)
+
+
+@contextmanager
+def _contained(seed: int) -> Iterator[None]:
+    """Some methods draw from the global generators, and some warn or log."""
+    states, silenced = (np.random.get_state(), random.getstate()), logging.root.manager.disable  # noqa: NPY002
+    np.random.seed(seed)  # noqa: NPY002
+    random.seed(seed)
+    logging.disable()
+    try:
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            yield
+    finally:
+        np.random.set_state(states[0])  # noqa: NPY002
+        random.setstate(states[1])
+        logging.disable(silenced)
+
+
+@cache
+def names() -> dict[str, Any]:
+    return dict(mealpy.get_all_optimizers(verbose=False))
+
+
+def optimizer(name: str) -> type[Optimizer]:
+    """Its options are the arguments of mealpy's class, but for `epoch`, which the budget sets."""
+    method = names()[name]
+    fields: dict[str, Any] = {
+        key: (_type_of(argument), argument.default)
+        for key, argument in inspect.signature(method).parameters.items()
+        if key != "epoch" and argument.default is not argument.empty
+    }
+    for size in _POPULATIONS:
+        kind = create_model(name, __base__=FromMealpy, **fields | {"pop_size": (int, size)})
+        kind.name, kind.method = f"mealpy:{name}", method
+        with suppress(Exception):  # a method that fails at every size says why when it is run
+            kind.parse({}).epoch_cost(-np.ones(10), np.ones(10))
+            break
+    return kind
+
+
+def _type_of(argument: inspect.Parameter) -> Any:
+    default = argument.default
+    if isinstance(default, bool | str):
+        return type(default)
+    if isinstance(default, tuple | list):
+        return tuple[int | float, ...]
+    if isinstance(default, int) and argument.annotation is int:
+        return int
+    return int | float | None if default is None else int | float

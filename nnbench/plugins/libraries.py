@@ -1,0 +1,91 @@
+"""Other libraries' optimizers by name, as in `mealpy:OriginalHHO`. A library is imported only when it is named."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from importlib.metadata import version
+from importlib.util import find_spec
+from types import ModuleType
+
+from nnbench.errors import UserError, listing, suggest
+from nnbench.search.optimizer import Optimizer
+
+
+@dataclass(frozen=True)
+class Library:
+    package: str
+    adapter: str  # a module with `names()` and `optimizer(name)`
+    install: str
+    examples: str
+
+    def load(self) -> ModuleType:
+        if find_spec(self.package) is None:
+            raise UserError(f"the library {self.package} is not installed. Run: {self.install}")
+        return import_module(self.adapter)
+
+    @property
+    def version(self) -> str:
+        return version(self.package)
+
+
+LIBRARIES = {
+    # With its dependencies mealpy asks for an old NumPy, and pip then takes 3.0.2, which has another licence.
+    "mealpy": Library(
+        "mealpy",
+        "nnbench.plugins.from_mealpy",
+        "pip install --no-deps mealpy==3.0.3",
+        "mealpy:OriginalHHO, mealpy:OriginalSMA",
+    ),
+    "minion": Library(
+        "minionpy",
+        "nnbench.plugins.from_minion",
+        'pip install ".[cec]" (in the nnbench folder)',
+        "minion:LSHADE, minion:jSO",
+    ),
+}
+
+
+def library_of(name: str) -> Library | None:
+    prefix, colon, _ = name.partition(":")
+    return LIBRARIES.get(prefix.lower()) if colon else None
+
+
+@cache
+def find(name: str) -> type[Optimizer]:
+    """`name` is one that `mentioned` gives, or a class's own."""
+    prefix, _, typed = name.lower().partition(":")
+    known = _known(prefix)
+    if _plain(typed) not in known:
+        raise _unknown(prefix, typed)
+    return LIBRARIES[prefix].load().optimizer(known[_plain(typed)])
+
+
+def mentioned(chain: str) -> Iterator[str]:
+    """The libraries' optimizers in a chain's name, as typed but in lower case. They may hold hyphens themselves."""
+    for found in re.finditer(r"([^-:]*):(?=([^:]*))", chain.strip().lower()):
+        prefix, words = found[1], found[2].split("-")
+        if prefix not in LIBRARIES:
+            raise UserError(f"unknown library '{prefix}' in '{chain}'. {suggest(prefix, LIBRARIES)}")
+        beginnings = ("-".join(words[:length]) for length in range(len(words), 0, -1))
+        typed = next((each for each in beginnings if _plain(each) in _known(prefix)), None)
+        if typed is None:
+            raise _unknown(prefix, words[0])
+        yield f"{prefix}:{typed}"
+
+
+@cache
+def _known(prefix: str) -> dict[str, str]:
+    return {_plain(name): name for name in LIBRARIES[prefix].load().names()}
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[-_ ]", "", name.lower())
+
+
+def _unknown(prefix: str, typed: str) -> UserError:
+    known = _known(prefix)
+    variants = sorted((name for plain, name in known.items() if typed and _plain(typed) in plain), key=len)
+    hint = f"Did you mean one of {listing(variants, 12)}?" if variants else suggest(typed, known.values())
+    return UserError(f"{prefix} has no optimizer '{typed}'. {hint}")

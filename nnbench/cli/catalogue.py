@@ -5,9 +5,12 @@ import inspect
 from nnbench.cli import terminal
 from nnbench.config.json_schema import schema_text
 from nnbench.data import builtin
-from nnbench.errors import UserError
+from nnbench.errors import UserError, listing
+from nnbench.models.references import REFERENCES
+from nnbench.objectives.functions.entries import SUITES
 from nnbench.optimizers import registry
 from nnbench.options import Options, option_rows
+from nnbench.plugins.libraries import LIBRARIES
 from nnbench.study.check import check
 
 
@@ -22,16 +25,32 @@ def show_catalogue() -> None:
             terminal.say(str(error))
         else:
             _show(name + (f" (also {', '.join(kind.aliases)})" if kind.aliases else ""), kind)
-    terminal.out.print()
-    terminal.out.print(terminal.text("Data sets", "bold"))
+    _heading("Other libraries' algorithms")
+    for prefix, library in LIBRARIES.items():
+        _line(f"{prefix}:NAME", f"As in {library.examples}. Needs: {library.install}")
+    _heading("Reference models, which stand among the algorithms")
+    for name, reference in REFERENCES.items():
+        _line(name, reference.summary)
+    _heading("Suites of functions")
+    for name, suite in SUITES.items():
+        _line(name, f"{len(suite.names)} functions: {listing(suite.names.values(), 3 if name[-1].isdigit() else 30)}.")
+    _heading("Data sets")
     for name, source in builtin.BUILT_IN.items():
         _show(name, source)
 
 
+def _heading(text: str) -> None:
+    terminal.out.print()
+    terminal.out.print(terminal.text(text, "bold"))
+
+
+def _line(name: str, summary: str) -> None:
+    terminal.out.print(terminal.text(name, "bold"), terminal.text(summary), sep=": ")
+
+
 def _show(name: str, kind: type[Options]) -> None:
     terminal.out.print()
-    summary = (inspect.getdoc(kind) or "").partition("\n")[0]
-    terminal.out.print(terminal.text(name, "bold"), terminal.text(summary), sep=": ")
+    _line(name, (inspect.getdoc(kind) or "").partition("\n")[0])
     for option, default, meaning in option_rows(kind):
         terminal.out.print(terminal.text(f"    {f'{option}: {default}':<32} {meaning}"))
 
@@ -43,7 +62,7 @@ def show_schema() -> None:
 def show_checks(target: str) -> bool:
     passed = True
     for finding in check(target):
-        result = f"FAILED: {finding.fault}" if finding.fault else "ok"
+        result = f"FAILED: {finding.fault}" if finding.fault else finding.information or "ok"
         terminal.out.print(terminal.text(f"{finding.optimizer}: {finding.check}: {result}"))
         passed &= finding.fault is None
     return passed

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from statistics import geometric_mean
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from nnbench.config.algorithms import AlgorithmReader, build
 from nnbench.config.spec import StageSpec
 from nnbench.errors import UserError
 from nnbench.models.network.options import NetworkOptions
+from nnbench.objectives.base import Objective
+from nnbench.objectives.box import BoxObjective
+from nnbench.objectives.functions import entries
 from nnbench.objectives.network import NetworkObjective
 from nnbench.plugins.source import Plugin, describe
 from nnbench.search.budget import Budget
@@ -21,6 +25,9 @@ from nnbench.workers import Lost, Workers
 
 SECONDS = 30  # for a check that takes the built-in optimizers under one
 _SEEDS = range(5)
+_BIAS = "centre bias"
+_CENTRAL = ("sphere", "rastrigin", "ackley")
+_BIASED, _FLOOR = 10, 1e-8  # as in Kudela 2023
 
 
 @dataclass(frozen=True)
@@ -28,15 +35,16 @@ class Finding:
     optimizer: str
     check: str
     fault: str | None
+    information: str | None = None  # in place of a pass or a failure
 
 
 def check(target: str, seconds: float = SECONDS) -> Iterator[Finding]:
     """`target` is a Python file, all of whose optimizers are checked, or an algorithm's name."""
     reader = AlgorithmReader(Path())
-    entries: list[object] = [target]
+    chosen: list[object] = [target]
     if target.lower().endswith(".py"):
-        entries = [{"file": target, "name": name} for name in Plugin.read(Path(target)).optimizers()]
-    for algorithm in [reader.read(entry) for entry in entries]:
+        chosen = [{"file": target, "name": name} for name in Plugin.read(Path(target)).optimizers()]
+    for algorithm in [reader.read(entry) for entry in chosen]:
         if algorithm.reference:
             raise UserError(f"'{target}' is a reference model, not an optimizer.")
         with Workers(1, partial, run_check, algorithm.stages, reader.plugins) as worker:
@@ -50,16 +58,26 @@ def check(target: str, seconds: float = SECONDS) -> Iterator[Finding]:
                 yield Finding(algorithm.label, name, str(fault) if isinstance(fault, Lost) else fault)
                 if fault and name == "ends":  # the other checks would only repeat it
                     break
+            else:
+                try:
+                    [(_, bias)] = worker.map([_BIAS], timeout=seconds)
+                except TimeoutError:
+                    bias = f"not measured: it took more than {seconds:g} s."
+                yield Finding(algorithm.label, _BIAS, None, str(bias))
 
 
 def run_check(stages: tuple[StageSpec, ...], plugins: dict[str, Plugin], name: str) -> str | None:
-    """What is wrong, or None."""
-    if name not in CHECKS:
-        stages, name = AlgorithmReader(Path()).read("ipso-bp").stages, "ends"
+    """What is wrong, or None; for the centre bias, what was found."""
+    if name not in (*CHECKS, _BIAS):
+        stages, name = _stages("ipso-bp"), "ends"
     try:
-        return CHECKS[name](_Trial(stages, plugins))
+        return CHECKS.get(name, _centre_bias)(_Trial(stages, plugins))
     except (Exception, SystemExit) as error:
-        return describe(error, [plugin.file for plugin in plugins.values()])
+        return "not measured: " * (name == _BIAS) + describe(error, [plugin.file for plugin in plugins.values()])
+
+
+def _stages(name: str) -> tuple[StageSpec, ...]:
+    return AlgorithmReader(Path()).read(name).stages
 
 
 @dataclass(frozen=True)
@@ -70,8 +88,11 @@ class _Trial:
     def __call__(self, seed: int, hidden: tuple[int, ...] = (3,), outputs: int = 1, **budget: int) -> Found:
         inputs = np.random.default_rng(0).uniform(-1, 1, (40, 2))
         targets = np.sin(2 * inputs[:, :outputs]) * 0.7 + 0.3 * inputs[:, ::-1][:, :outputs]
-        stages = [build(stage, self.plugins) for stage in self.stages]
         objective = NetworkObjective(NetworkOptions.parse({"hidden": hidden}), (inputs, targets))
+        return self.on(objective, seed, **budget)
+
+    def on(self, objective: Objective, seed: int, **budget: int) -> Found:
+        stages = [build(stage, self.plugins) for stage in self.stages]
         return minimise(objective, stages, Budget.parse(budget or {"evaluations": 3000}), seed)
 
 
@@ -103,7 +124,12 @@ def _varies(trial: _Trial) -> str | None:
 
 
 def _improves(trial: _Trial) -> str | None:
-    improved = sum(found.curve[-1][2] < found.curve[0][2] for found in map(trial, _SEEDS))
+    improved = 0
+    for seed in _SEEDS:
+        curve = trial(seed).curve
+        # A method of one step has no curve to fall along, so it must beat the run's first network.
+        start = curve if len(curve) > 1 else _Trial(_stages("random"), {})(seed, evaluations=1).curve
+        improved += curve[-1][2] < start[0][2]
     if improved > len(_SEEDS) / 2:
         return None
     return f"it beat its start in only {improved} of {len(_SEEDS)} runs. Is a sign wrong? A lower loss is better."
@@ -112,6 +138,22 @@ def _improves(trial: _Trial) -> str | None:
 def _other_networks(trial: _Trial) -> None:
     trial(0, hidden=(1,), evaluations=300)
     trial(0, hidden=(4, 3), outputs=2, evaluations=300)
+
+
+def _centre_bias(trial: _Trial) -> str:
+    """The geometric mean, over a few functions, of the median error with the optimum shifted over that without."""
+    if any(build(each, trial.plugins).optimizer.needs for s in trial.stages for each in (s, s.inside) if each):
+        return "not measured: it needs a network."
+
+    def error(spec: entries.FunctionSpec) -> float:
+        function = entries.build(spec)
+        objective = BoxObjective(function.costs, function.low, function.high)
+        return max(float(np.median([trial.on(objective, seed).error for seed in _SEEDS])), _FLOOR)
+
+    twins = [entries.read_functions({"name": name, "dimensions": 10}, Path()) for name in _CENTRAL]
+    ratio = geometric_mean(error(shifted) / error(central) for (_, central), (_, shifted) in twins)
+    verdict = "drawn to the centre; judge it on shifted functions" if ratio > _BIASED else "none found"
+    return f"{verdict}. Shifting the optimum multiplies its error by {ratio:.2g} (above {_BIASED} is biased)."
 
 
 CHECKS: dict[str, Callable[[_Trial], str | None]] = {

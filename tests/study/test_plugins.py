@@ -2,8 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from nnbench.config.algorithms import AlgorithmReader
 from nnbench.optimizers import registry
-from nnbench.study.check import check
+from nnbench.study.check import check, run_check
 from tests.helpers import QUICK, SMALL, cli, stored_runs, study, write
 
 PLUGIN = """\
@@ -85,6 +86,7 @@ def test_check_passes_a_sound_optimizer_and_names_each_fault():
     writing = PLUGIN.replace("Climb", "E").replace("climb", "writing").replace("self.noise =", "task.best.weights[:] =")
     done = cli("check", write("mine.py", PLUGIN + unseeded + idle + seeding + writing))
     assert "task.best.weights.copy()" in done.out
+    assert "climb: centre bias: none found" in done.out
     assert done.code == 1
     assert [line.partition(": FAILED")[0] for line in done.out.splitlines() if "FAILED" in line] == [
         "unseeded: repeats under a seed",
@@ -92,6 +94,21 @@ def test_check_passes_a_sound_optimizer_and_names_each_fault():
         "seeding: repeats under a seed",
         "writing: ends",
     ]
+
+
+@pytest.mark.parametrize("name", ["gwo", "woa", "hho", "de", "abc"])
+def test_check_finds_the_centre_bias_that_is_published(name):
+    found = run_check(AlgorithmReader(Path()).read(name).stages, {}, "centre bias")
+    assert found.startswith("none found" if name in ("de", "abc") else "drawn to the centre")
+
+
+@pytest.mark.parametrize("needs", ["", '    needs = ("gradient",)\n'])
+def test_a_plugin_that_asks_for_gradients_has_no_bias_to_measure(needs):
+    source = PLUGIN.replace("self.step * self.noise", "-self.step * task.gradient(task.best.weights)[1]") + needs
+    reader = AlgorithmReader(Path())
+    stages = reader.read({"file": write("mine.py", source)}).stages
+    assert run_check(stages, reader.plugins, "improves") is None
+    assert run_check(stages, reader.plugins, "centre bias").startswith("not measured")
 
 
 def test_check_stops_an_endless_loop():

@@ -5,7 +5,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from timeit import repeat
+from timeit import timeit
 
 import numpy as np
 
@@ -21,15 +21,16 @@ def timed_study(overrides):
     with tempfile.TemporaryDirectory() as folder:
         store, started = Store(Path(folder)), time.perf_counter()
         execute(plan, store, 1, None, print, lambda done, total: None)
-        return time.perf_counter() - started, [store.outcome(key) for key in plan.cells[0][0].runs.values()]
+        return time.perf_counter() - started, [store.outcome(key) for key in plan.cells[0].runs.values()]
 
 
 def kernel_rate(run):
+    """Over as many calls as a run makes, so that a busy machine slows both figures alike."""
     rng, rows = np.random.default_rng(0), run.rows["train"]
     network = Network(run.inputs, tuple(run.layers), 1)
     evaluator = Evaluator(network, rng.uniform(-1, 1, (rows, run.inputs)), rng.uniform(-1, 1, (rows, 1)))
     population, masks = rng.normal(size=(25, network.dim)), np.ones((1, network.units), bool)
-    return 25 * 20 / min(repeat(lambda: evaluator.losses(population, masks), number=20, repeat=5))
+    return 25 * 200 / timeit(lambda: evaluator.losses(population, masks), number=200)
 
 
 timed_study({"seeds": 1})

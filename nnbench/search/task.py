@@ -255,8 +255,10 @@ class Task:
         return Candidate(weights, mask, self._objective.losses(weights[None], mask[None])[2])
 
     def _errors(self, weights: ArrayLike, masks: ArrayLike | None, kind: int) -> Any:
-        weights = np.asarray(weights)
-        population, active = self._checked(weights, masks)
+        weights = np.asarray(weights, float)
+        # A whole population as the objective takes it is the common case, and must cost next to nothing.
+        ready = masks is None and weights.shape[1:] == (self._objective.dim,) and weights.flags.carray
+        population, active = (weights, self._mask) if ready else self._checked(weights, masks)
         count = len(population)
         if not count:
             return np.empty(0)

@@ -9,6 +9,7 @@ from nnbench.models.network.lane_forward import ACTIVATIONS
 from nnbench.models.network.lanes import WIDTH, aligned_lines
 from nnbench.models.network.layout import Network
 
+_WORK_LINES = 192  # 24 kB, which leaves room for the weights in the fastest cache
 _RIDGE = 1e-10  # keeps the refit solvable when two units do the same thing
 
 
@@ -29,13 +30,15 @@ class Evaluator:
         self.network, self.inputs, self.targets, self.softmax = network, inputs, targets, softmax
         self.terms = len(targets) if softmax else targets.size  # that the loss is the mean of
         self._table = _pack(inputs, targets, np.ones(len(inputs)) if row_weights is None else row_weights)
-        self._work = aligned_lines(sum(network.sizes))
+        nodes = sum(network.sizes)
+        self._work = aligned_lines(nodes * max(1, _WORK_LINES // nodes))
         self._arguments = self._arguments_for(network)
+        self._loss_arguments = (self.terms, *self._arguments[:-1], self._work)
         self._scratch: Floats | None = None
 
     def losses(self, population: Floats, masks: Mask) -> tuple[Floats, int, float]:
         """From (count, dim) and (count or 1, units); see `kernel.losses`."""
-        return kernel.losses(population, masks, self.terms, *self._arguments)
+        return kernel.losses(population, masks, *self._loss_arguments)
 
     def loss(self, weights: Floats, mask: Mask) -> float:
         return self.losses(weights[None], mask[None])[2]

@@ -47,7 +47,10 @@ def losses(
     table: Floats,
     work: Floats,
 ) -> tuple[Floats, int, float]:
-    """(2, count): each network's loss and its sum of absolute errors; then the best row and its loss."""
+    """(2, count): each network's loss and its sum of absolute errors; then the best row and its loss.
+
+    `work` may have room for several groups of rows.
+    """
     count, inputs, outputs = len(population), sizes[0], sizes[-1]
     sums = np.zeros((2 * count, WIDTH))
     _sum_errors(population, masks, sizes, activation, classes, table, work, inputs, outputs, sums)
@@ -73,21 +76,30 @@ def _sum_errors(
     outputs: int,
     sums: Floats,
 ) -> None:
-    for first in range(0, len(table), inputs + outputs + 1):
-        fetch_inputs(table, first, inputs, work)
-        row_weight = load(table, first + inputs + outputs)
+    nodes, stride = 0, inputs + outputs + 1
+    for size in sizes:
+        nodes += size
+    at_once = len(work) // nodes
+    for first in range(0, len(table), at_once * stride):
+        groups = min(at_once, (len(table) - first) // stride)
+        for group in range(groups):
+            fetch_inputs(table, first + group * stride, inputs, work, group * nodes)
         for n in range(len(population)):
-            mask_at = min(n, len(masks) - 1) * masks.shape[1]
-            forward(population, n * population.shape[1], masks, mask_at, sizes, activation, work, len(sizes) - 1)
-            if classes:
-                _add_product(
-                    sums, 2 * n, softmax(work, len(work) - outputs, outputs, table, first + inputs), row_weight
-                )
-            for k in range(outputs):
-                error = load(work, len(work) - outputs + k) - load(table, first + inputs + k)
-                if not classes:
-                    _add_product(sums, 2 * n, error * row_weight, error)
-                _add_product(sums, 2 * n + 1, absolute(error), row_weight)
+            at, mask_at = n * population.shape[1], min(n, len(masks) - 1) * masks.shape[1]
+            forward(population, at, masks, mask_at, sizes, activation, work, len(sizes) - 1, groups, nodes)
+            loss, absolute_error = load(sums, 2 * n), load(sums, 2 * n + 1)
+            for group in range(groups):
+                last, targets = (group + 1) * nodes - outputs, first + group * stride + inputs
+                row_weight = load(table, targets + outputs)
+                if classes:
+                    loss = multiply_add(softmax(work, last, outputs, table, targets), row_weight, loss)
+                for k in range(outputs):
+                    error = load(work, last + k) - load(table, targets + k)
+                    if not classes:
+                        loss = multiply_add(error * row_weight, error, loss)
+                    absolute_error = multiply_add(absolute(error), row_weight, absolute_error)
+            store(sums, 2 * n, loss)
+            store(sums, 2 * n + 1, absolute_error)
 
 
 @compiled

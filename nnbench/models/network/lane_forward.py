@@ -149,9 +149,9 @@ def _weigh(weights: Floats, at: int, work: Floats, source: int, fan_in: int, uni
 
 
 @inlined
-def fetch_inputs(table: Floats, first: int, inputs: int, work: Floats) -> None:
+def fetch_inputs(table: Floats, first: int, inputs: int, work: Floats, line: int = 0) -> None:
     for i in range(inputs):
-        store(work, i, load(table, first + i))
+        store(work, line + i, load(table, first + i))
 
 
 @inlined
@@ -164,10 +164,13 @@ def forward(
     activation: int,
     work: Floats,
     layers: int,
+    groups: int = 1,
+    nodes: int = 0,
 ) -> None:
     """Fill `work` through the first `layers` layers, the last of which is left unmasked.
 
-    The network's weights start at the flat index `at`, and its mask at `mask_at`.
+    The network's weights start at the flat index `at`, and its mask at `mask_at`. `work` may hold several groups of
+    rows, `nodes` lines each. They go through each stage together, as one group alone leaves the processor waiting.
     """
     source = 0
     for depth in range(layers):
@@ -175,10 +178,13 @@ def forward(
         if depth:
             for unit in range(fan_in):
                 if not item(masks, mask_at + unit):
-                    store(work, source + unit, spread(0.0))
+                    for group in range(groups):
+                        store(work, group * nodes + source + unit, spread(0.0))
             mask_at += fan_in
-        _weigh(weights, at, work, source, fan_in, units)
+        for group in range(groups):
+            _weigh(weights, at, work, group * nodes + source, fan_in, units)
         at += units * (fan_in + 1)
         source += fan_in
         if depth < len(sizes) - 2:
-            _activate(work, source, source + units, activation)
+            for group in range(groups):
+                _activate(work, group * nodes + source, group * nodes + source + units, activation)

@@ -160,7 +160,7 @@ def _panel(sheet: Sheet, frame: _Frame, marks: Sequence[Mark], x_ticks: Ticks, y
             x, y = left + 0.11 * frame.width + shift, bottom - 0.11 * frame.height + shift
             strokes += [((x - 0.12, bottom + 0.3), (x + 0.12, bottom - 0.3))] * frame.x.zero
             strokes += [((left - 0.3, y + 0.12), (left + 0.3, y - 0.12))] * frame.y.zero
-        sheet.line([(left, top), (right, top), (right, bottom), (left, bottom), (left, top), (right, top)], _FRAME)
+        sheet.line([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)], _FRAME)
         sheet.line(_segments(strokes), _FRAME)
     for y, (_, text) in zip(ys, y_ticks, strict=True):
         sheet.text(left - _PAD, y, text, 1, size=_SMALL)

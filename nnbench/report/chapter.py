@@ -69,7 +69,7 @@ class Chapter:
         others = [figure for own in figures.values() for figure in own]
         ranked = [each.figure for each in drawn if each.kind == "critical-difference"]
         ranked *= self.analysis.ranking is self.analysis.table_ranking
-        results += self._section("tables", [*self._across, *ranked])
+        results += self._section("tables" if study.tables[1:] else "comparison", [*self._across, *ranked])
         results += self._section("functions", [*self._on_functions, *(each for each in others if each not in ranked)])
         answer: list[Block] = [Section(heading, [Points(lines)]) for heading, lines in self.verdicts]
         answer = [*self._points(self.notes), *(answer if len(answer) > 1 else [Points(self.verdicts[0][1])])]

@@ -20,7 +20,7 @@ from nnbench.report.wording import Words
 
 _MARKS = "+=−"
 _MOST_PAIRS = 120  # more are left to significance.csv
-_FEW_FUNCTIONS = 6  # the terminal shows only the means of more
+_FEW_FUNCTIONS = 6  # of more, the terminal shows only the means, and the tests share one table
 
 
 class _Grid:
@@ -143,7 +143,11 @@ def _ranks(ranking: Ranking | None, unshifted: Ranking | None, functions: bool, 
 
 def pairs(analysis: Analysis, words: Words) -> Iterator[Table]:
     groups: dict[tuple[str, str], list[Pair]] = defaultdict(list)
-    for pair in analysis.tests if len(analysis.tests) <= _MOST_PAIRS else ():
+    tests, functions = analysis.tests, analysis.study.functions
+    if len(functions) > _FEW_FUNCTIONS:
+        yield from _p_values(analysis, functions, words)
+        tests = [pair for pair in tests if pair.dataset in {problem.label for problem in analysis.study.tables}]
+    for pair in tests if len(tests) <= _MOST_PAIRS else ():
         groups[pair.dataset, pair.score].append(pair)
     scores = {problem.label: problem.reported for problem in analysis.study.problems}
     header = columns(words, "first", "second", "better", "p", "p_holm", "a12", "difference", "low", "high")
@@ -157,6 +161,15 @@ def pairs(analysis: Analysis, words: Words) -> Iterator[Table]:
         ]
         caption = words("table.pairs", dataset=dataset, score=score != TO_TARGET and scores[dataset], test=own[0].test)
         yield Table(caption, header[:width], [row[:width] for row in rows], labels=3, note=words("table.pairs_note"))
+
+
+def _p_values(analysis: Analysis, problems: list[Problem], words: Words) -> Iterator[Table]:
+    if (grid := _Grid(analysis, problems, words)).marks:
+        found = {(pair.dataset, pair.second): figure(pair.p_holm, 3) for pair in analysis.pairs(problems)}
+        rows = [[p.label, *grid.marked(p, [found.get((p.label, k), "") for k in grid.labels])[1:]] for p in problems]
+        header = [words("column.function"), *grid.header[1:]]
+        note = words("table.marks", label=grid.proposed, functions=True)
+        yield Table(words("table.p_values", label=grid.proposed), header, rows, note=note)
 
 
 def failures(analysis: Analysis, words: Words) -> Iterator[Table]:

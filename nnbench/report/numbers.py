@@ -33,6 +33,7 @@ def mean_and_sd(mean: float, sd: float, unit: str = "") -> str:
     if not isfinite(mean) or not isfinite(sd):
         return figure(mean) + unit * isfinite(mean)
     size = max(abs(mean), sd)
+    sd = sd if sd > 1e-12 * size else 0.0
     if size and not 1e-3 <= size < 1e7:
         return f"{figure(mean, 3)} ± {figure(sd, 2)}{unit}"
     decimals = 2 - floor(log10(size)) if size else 0

@@ -2,8 +2,8 @@
 
 import io
 from datetime import datetime
+from math import isfinite
 
-import numpy as np
 import pandas as pd
 
 from nnbench.errors import UserError
@@ -50,7 +50,7 @@ def workbook(sheets: dict[str, pd.DataFrame]) -> bytes:
                 for row, cell in enumerate(cells, start=1):
                     if isinstance(cell, bool):
                         sheet.write_boolean(row, k, cell)
-                    elif isinstance(cell, int | float) and np.isfinite(cell):
+                    elif isinstance(cell, (int, float)) and isfinite(cell):
                         sheet.write_number(row, k, cell)
                     elif not pd.isna(cell) and cell != "":
                         sheet.write_string(row, k, str(cell))

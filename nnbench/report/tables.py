@@ -10,7 +10,7 @@ from nnbench.analysis.predictions import confusion
 from nnbench.analysis.ranks import finalists
 from nnbench.analysis.results import Analysis
 from nnbench.analysis.stored import Problem
-from nnbench.analysis.sweep import entry_named
+from nnbench.analysis.sweep import chosen, entry_named
 from nnbench.data import scores as measures
 from nnbench.data.scores import SCORES, Measure, Score
 from nnbench.report.document import Block, Paragraph, Span, Table
@@ -20,6 +20,7 @@ from nnbench.report.wording import Words
 WORSE, OUTSIDE = " †", " *"  # significantly worse than the leader; outside the budget
 
 _MOST_CLASSES, _MOST_TARGETS, _MOST_INPUTS = 20, 12, 20
+_ROUNDING = 1e-9
 
 
 def columns(words: Words, *names: str) -> list[str]:
@@ -95,6 +96,10 @@ class _Scores:
 
     def _cell(self, source: tuple[str, bool], score: Score, spread: bool = True) -> str:
         mean, sd = self._found.get((*source, score.key), (np.nan, np.nan))
+        if score.measure in (measures.BIAS, measures.R2):  # least squares leaves only rounding of these
+            rmse = self._found.get((*source, Score(score.part, measures.RMSE, score.of).key), (0.0,))[0]
+            noise = _ROUNDING * (rmse if score.measure == measures.BIAS else 1)
+            mean, sd = (0.0 if abs(value) < noise else value for value in (mean, sd))
         return _shown(score.measure, mean, sd if spread else np.nan)
 
     def _known(self, scores: list[Score]) -> list[Score]:
@@ -153,7 +158,9 @@ def _shown(measure: Measure, mean: float, sd: float = np.nan) -> str:
 def _confusion(analysis: Analysis, problem: Problem, words: Words) -> Iterator[Table]:
     """Of the proposed algorithm, or else the best."""
     seed, shown = problem.shown or (0, {})
-    entries = (entry_named(problem, analysis.study.judging.proposed), *finalists(problem), *problem.entries)
+    settings = {tuned: chosen(problem)[name] for name, tuned in problem.tuned.items()}
+    entries = [entry_named(problem, analysis.study.judging.proposed), *finalists(problem)]
+    entries = [entry and settings.get(entry, entry) for entry in entries]
     label = next((entry.label for entry in entries if entry and entry.label in shown), None)
     if label is None or not (counts := confusion(problem, shown[label])).any():
         return

@@ -81,7 +81,11 @@ def test_the_test_fits_the_design(dataset, split, test):
 
 
 def test_a_starved_stage_and_a_picked_size_are_in_the_verdict():
-    config = {"algorithms": ["pso-lm", "ipso"], "network": {"hidden": 40}, "budget": {"evaluations": 600, "flips": "calls"}}
+    config = {
+        "algorithms": ["pso-lm", "ipso"],
+        "network": {"hidden": 40},
+        "budget": {"evaluations": 600, "flips": "calls"},
+    }
     found = study(SMALL | config)
     assert any("fewer than 5 steps of pso-lm, ipso (in a chain, of lm)" in line for line in found.audit)
     assert "The budget starved pso-lm, ipso" in found.verdict[-1]

@@ -39,7 +39,9 @@ def function(name, errors, shifted=False, tolerance=0.0):
     problem = made_up_problem(errors, "loss", label=name + "-shifted" * shifted)
     for run in (run for entry in problem.entries for run in entry.ok):
         run.scores["value"] = run.scores["loss"]
-    return with_spec(problem, function=spec, data=problem.spec.data.model_copy(update={"task": "function", "whole": True}))
+    return with_spec(
+        problem, function=spec, data=problem.spec.data.model_copy(update={"task": "function", "whole": True})
+    )
 
 
 @pytest.mark.parametrize("order", ["ab", "ba"])

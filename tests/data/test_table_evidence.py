@@ -228,6 +228,17 @@ def test_new_rows_are_read_as_the_training_table_was():
     assert (new_rows(load(turned, "Y"), turned).columns[1].values == VALUES[:, 1]).all()
 
 
+def test_new_rows_without_names_are_turned_only_if_that_alone_fits():
+    loaded = load(write("t.mat", mat(X=VALUES[:, :3].T, Y=VALUES[:, 3:].T)), "Y")
+    assert len(new_rows(loaded, write("new.mat", mat(new=VALUES[:9, :3].T))).index) == 9
+    square = write("square.mat", mat(X=VALUES[:3, :3].T))
+    with pytest.raises(UserError, match="--transpose or --no-transpose"):
+        new_rows(loaded, square)
+    assert (new_rows(loaded, square, transpose=True).columns[0].values == VALUES[:3, 0]).all()
+    with pytest.raises(UserError, match="`transpose`"):
+        new_rows(load(write("t.csv", text(TABLE))), write("new.csv", text(zip(ROWS[0][:3]))))
+
+
 def test_new_rows_in_other_units_are_refused():
     loaded = load(write("t.csv", text([NAMES, ["°C", "bar", "mg/L", "g"], *ROWS])))
     assert len(new_rows(loaded, write("new.csv", text([NAMES, ["℃", "bar", "mg/L", ""], *ROWS[:2]]))).index) == 2

@@ -1,6 +1,7 @@
 """Reading another table the way that the training table was read: rows to predict for, or to test on."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -166,13 +167,14 @@ def _read(path: Path, reading: Reading, encoding: Encoding, layout: Layout) -> t
             raise UserError(f"row {row} may be a sample or a part of the header. Set --header to {row - 1} or {row}.")
     if reading.transpose is not None or table.has_header or len(table.spans) > 1 or layout.series:
         return table, []
-    misfit = _misfit(table, encoding, layout)
+    misfit, turned = _misfit(table, encoding, layout), None
     if (table.spans or layout.transposed) and table.grid.shape[0] <= layout.width and table.grid.shape != (1, 1):
-        turned = read_table(path, reading.model_copy(update={"transpose": True}), wanted)
-        if not _misfit(turned, encoding, layout):
-            if misfit:
-                return turned, ["each column was taken as a sample"]
-            raise UserError("its samples could lie in rows or in columns. Give --transpose or --no-transpose.")
+        with suppress(UserError):
+            turned = read_table(path, reading.model_copy(update={"transpose": True}), wanted)
+    if turned and not _misfit(turned, encoding, layout):
+        if misfit:
+            return turned, ["each column was taken as a sample"]
+        raise UserError("its samples could lie in rows or in columns. Give --transpose or --no-transpose.")
     if misfit:
         raise misfit
     return table, []

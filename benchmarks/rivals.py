@@ -115,7 +115,8 @@ def stages_of(entry):
 
 def ours(name):
     size = {"pso": {"particles": SIZE}, "cmaes": {}, "sa": {}}.get(name, {"population": SIZE})
-    return stages_of({"name": name, **size})
+    # mealpy's wolves keep only better places, which the source's do not.
+    return stages_of({"name": name, **size, **({"greedy": True} if name == "gwo" else {})})
 
 
 def function(**entry):

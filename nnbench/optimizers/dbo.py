@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from nnbench.search.task import Task
 
 _GROUP_ENDS = (6 / 30, 12 / 30, 19 / 30)  # of the rollers, the brood and the foragers; the rest are thieves
+_DEFLECTION, _LIGHT = 0.1, 0.3  # k and b of eq. 1
 
 
 class DungBeetle(Optimizer):
@@ -28,8 +29,6 @@ class DungBeetle(Optimizer):
     name = "dbo"
 
     population: int = Field(25, ge=5, description="beetles")
-    deflection: float = Field(0.1, ge=0, description="k: weight of a roller's place before last")
-    light: float = Field(0.3, ge=0, description="b: weight of a roller's distance from the worst beetle")
     theft: float = Field(0.5, gt=0, description="S: size of a thief's step")
 
     def points_held(self) -> int:
@@ -74,6 +73,6 @@ class DungBeetle(Optimizer):
         """Eq. 1; or, in one iteration of ten, the dance of eq. 2, in which a right angle means no move."""
         unhindered, draws = rng.random() < 0.9, rng.random((len(own), 1))
         if unhindered:
-            return own + self.light * np.abs(own - worst) + np.where(draws > 0.1, 1, -1) * self.deflection * earlier
+            return own + _LIGHT * np.abs(own - worst) + np.where(draws > 0.1, 1, -1) * _DEFLECTION * earlier
         degrees = np.ceil(180 * draws)
         return own + (degrees % 90 > 0) * np.tan(np.radians(degrees)) * np.abs(own - earlier)

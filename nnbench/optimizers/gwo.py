@@ -27,6 +27,7 @@ class GreyWolf(Optimizer):
 
     population: int = Field(25, ge=3, description="wolves in the pack")
     reach: float = Field(2.0, gt=0, description="first value of a, which falls linearly to 0")
+    greedy: bool = Field(False, description="a wolf keeps only a better place, as in mealpy and unlike the source")
 
     def points_held(self) -> int:
         return self.population
@@ -44,5 +45,11 @@ class GreyWolf(Optimizer):
             r1, r2 = rng.random((2, 3, *wolves.shape))
             stride = 2 * self.reach * (1 - progress) * (r1 - 0.5)  # A
             distance = np.abs(r2 * (2 * leaders[:, None]) - wolves)  # D, with C = 2·r2
-            wolves = ((leaders[:, None] - stride * distance).sum(axis=0) / 3).clip(*task.bounds)
-            loss = task.loss(wolves)
+            moved = ((leaders[:, None] - stride * distance).sum(axis=0) / 3).clip(*task.bounds)
+            moved_loss = task.loss(moved)
+            if self.greedy:
+                wolves, loss = np.where((moved_loss < loss)[:, None], moved, wolves), np.minimum(moved_loss, loss)
+                ranked = loss.argsort(kind="stable")[:3]
+                leaders, leader_loss = wolves[ranked], loss[ranked].tolist()
+            else:
+                wolves, loss = moved, moved_loss

@@ -25,7 +25,8 @@ _SIGMA = (gamma(1 + _BETA) * sin(pi * _BETA / 2) / (gamma((1 + _BETA) / 2) * _BE
 class HarrisHawks(Optimizer):
     """Harris hawks perch at random while the rabbit, the best point, has energy; then they besiege it or dive.
 
-    Heidari et al. 2019. The Lévy flight is that of the authors' code, without the paper's factor of 0.01.
+    Heidari et al. 2019. The Lévy flight has the paper's factor of 0.01, which trains networks better. The authors'
+    code has none: `flight: 1`.
     Departures: all hawks move at once, and no place is paid for twice, so an iteration costs one evaluation
     for each hawk and one more for each failed dive.
     """
@@ -34,7 +35,7 @@ class HarrisHawks(Optimizer):
 
     population: int = Field(25, ge=2, description="hawks")
     energy: float = Field(2.0, gt=0, description="the rabbit's greatest energy, which falls linearly to 0")
-    flight: float = Field(1.0, ge=0, description="factor on the Lévy flight after a failed dive")
+    flight: float = Field(0.01, ge=0, description="factor on the Lévy flight after a failed dive")
 
     def points_held(self) -> int:
         return self.population

@@ -33,6 +33,12 @@ def test_woa(draws, progress, expected):
     assert asked("woa", [[3, 2], [1, 1], [4, 5]], [progress], rng, population=3)[1][:2] == approx(expected)
 
 
+def test_a_greedy_wolf_stays_where_it_was_better():
+    # With A = 0 all aim at the leaders' mean, 2, and the first stays at 1. Then A = −1 and C = 0 add |x| to 5/3.
+    steps = asked("gwo", [[1], [-3], [8]], [0, 0.5], Scripted(0.5, 0.0), population=3, greedy=True)
+    assert steps[1:] == [approx([2, 2, 2]), approx([5 / 3 + 1, 5 / 3 + 2, 5 / 3 + 2])]
+
+
 def test_ssa():
     start = [[1], [2], [3], [4]]
     _, producers, others = asked("ssa", start, [0], Scripted(0.5), population=4, producers=0.25, sentinels=0.5)
@@ -63,7 +69,7 @@ def test_hho(start, choice, expected):
 def test_a_hawk_whose_dive_fails_tries_a_levy_flight_and_else_stays():
     # With J = 2 and E = −0.75 the dive is to 0.1 + 0.75·|0.2 − 0.1|, which is worse.
     dive, besiege = (np.reshape([0.3125, choice, 0, 0, 0], (5, 1, 1)) for choice in (0.1, 0.9))
-    steps = asked("hho", [[0.1], [5]], [0, 0], Scripted(dive, 0.5, besiege), population=2)
+    steps = asked("hho", [[0.1], [5]], [0, 0], Scripted(dive, 0.5, besiege), population=2, flight=1)
     assert approx(0.6966, abs=1e-4) == hho._SIGMA  # Mantegna's value for β = 1.5
     assert steps[2] == approx([0.175 + 0.5 * 2 * 0.6966 / 2 ** (2 / 3)], abs=1e-4)
     assert steps[3][0] == approx(0.1 - 0.1 + 0.75 * 0.1)

@@ -18,8 +18,8 @@ def minimised(name, function, low, high, **budget):
 
 @pytest.mark.parametrize("name", ["pso", "de", "cmaes"])
 def test_a_plain_function_with_a_negative_minimum(name):
-    found = minimised(name, lambda x: ((x - [1, 2]) ** 2).sum(axis=1) - 7, [-5, 0], [5, 3], evaluations=3000)
-    assert found.point.weights == pytest.approx([1, 2], abs=1e-3)
+    found = minimised(name, lambda x: ((x - [1, 20]) ** 2).sum(axis=1) - 7, [-5, 0], [5, 100], evaluations=3000)
+    assert found.point.weights == pytest.approx([1, 20], abs=1e-3)
     assert found.point.loss == pytest.approx(-7)
 
 

@@ -11,7 +11,7 @@ from numba.core.codegen import get_host_cpu_features
 from nnbench import files
 
 # Only how much is done at a time depends on this, never the order of a sum.
-MANY_REGISTERS = "+avx512f" in (get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES)
+MANY_REGISTERS = "+avx512f" in (config.CPU_FEATURES or get_host_cpu_features())  # type: ignore[attr-defined]
 
 # These functions allocate nothing, so they can do without reference counts, which would cost more than they do.
 _INLINED: dict[str, Any] = {"error_model": "numpy", "forceinline": True, "_nrt": False, "no_cpython_wrapper": True}

@@ -6,6 +6,7 @@ import warnings
 from collections import Counter
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -65,13 +66,17 @@ def read_text(raw: bytes, reading: Reading, *, verbatim: bool) -> Grid:
 
 def _as_written(text: str, separator: str, lengths: Indices, rows: int) -> NDArray:
     """The first rows' cells as text. The parser is slow with many columns, so it gets them as one long column."""
-    lines = rows + text.count("\n") - len(lengths)  # quoted cells may hold line breaks
-    parts = _quoted(separator).split("\n".join(text.split("\n", lines)[:lines]) + "\n")
+    breaks_in_cells = text.count("\n") - len(lengths) if '"' in text else 0
+    parts = _quoted(separator).split(_first_lines(text, rows + breaks_in_cells))
     parts[::2] = [part.replace(separator, "\n") for part in parts[::2]]
     present = np.arange(lengths.max()) < lengths[:rows, None]
     cells = np.full(present.shape, "", object)
     cells[present] = _parse("".join(parts), separator, 1, dtype=str, nrows=int(present.sum()))["0"].to_numpy(object)
     return cells
+
+
+def _first_lines(text: str, count: int) -> str:
+    return "".join(line[0] for line in islice(re.finditer(".*\n?", text), count))
 
 
 def _parse(text: str, separator: str, width: int, skip: int = 0, **options: Any) -> pd.DataFrame:
@@ -100,8 +105,8 @@ def _without_padding(text: str, separator: str) -> str:
     """One separator between cells, no blank before an opening quotation mark, and an end to the last line."""
     if separator == _BLANK:
         text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
-    elif ' "' in text:
-        text = re.sub(rf'(?<![^{re.escape(separator)}\n]) +"', '"', text)
+    elif '"' in text:
+        text = re.sub(rf' (?<![^{re.escape(separator)}\n] ) *"', '"', text)
     return text if text.endswith("\n") else text + "\n"
 
 
@@ -122,7 +127,7 @@ def _line_lengths(text: str, separator: str) -> Indices:
 
 def _find_separator(text: str) -> str:
     """Of the separators that cut most lines alike, the one that leaves the largest share of numbers."""
-    top = "\n".join(text.split("\n", 100)[:100])
+    top = _first_lines(text, 100)
 
     def regular_cells(separator: str) -> list[str]:
         unquoted = _quoted(separator).sub(_QUOTED, _without_padding(top, separator))

@@ -78,7 +78,7 @@ def spread(values: Floats) -> float:
 def roulette(error: Floats, rng: Generator, by_rank: bool = False) -> Indices:
     """As many draws as individuals, each with a chance in proportion to 1/error, or to 1/rank."""
     if by_rank:
-        error = 1.0 + np.sort(error).searchsorted(error)
+        error = (1 + np.sort(error).searchsorted(error)).astype(float)
     wheel = (1 / error.clip(1e-100, 1e100)).cumsum()
     return wheel.searchsorted(rng.random(len(error)) * wheel[-1])
 

@@ -154,7 +154,8 @@ def optimizer(name: str) -> type[Optimizer]:
         if key != "epoch" and argument.default is not argument.empty
     }
     for size in _POPULATIONS:
-        kind = create_model(name, __base__=FromMealpy, **fields | {"pop_size": (int, size)})
+        fields["pop_size"] = int, size
+        kind = create_model(name, __base__=FromMealpy, **fields)
         kind.name, kind.method = f"mealpy:{name}", method
         with suppress(Exception):  # a method that fails at every size says why when it is run
             kind.parse({}).epoch_cost(-np.ones(10), np.ones(10))

@@ -258,7 +258,7 @@ def test_new_rows_from_python_may_be_empty_or_hold_none():
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_every_note_has_words(language):
     kinds = [key.removeprefix("note.") for key in catalogue("en") if key.startswith("note.")]
-    assert all(Words(language).note(Note(kind, ("温度",), 12, (3, 4), (1.0, 2.0, 3.0))) for kind in kinds)
+    assert all(Words(language).note(Note(kind, ("data",), 12, (3, 4), (1.0, 2.0, 3.0))) for kind in kinds)
 
 
 TRIGGERS = ["Total", "Subtotal", "Sum", "Mean", "SD", "Min", "Max", "n", "合计", "平均值", "NA", "N/A", "None", "ND"]

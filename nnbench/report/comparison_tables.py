@@ -88,7 +88,7 @@ def on_functions(analysis: Analysis, words: Words, brief: bool = False) -> Itera
         digits = 7 if function.constrained else 6 if function.minimum else 3
         for k, name in enumerate(["mean"] if many else ["best", "mean", "sd"]):
             figures = [described(own, name) for own in values]
-            cells = [figure(value, 3) if name == "sd" else _value(value, digits) for value in figures]
+            cells = [_value(value, 3 if name == "sd" else digits) for value in figures]
             bold |= _best(problem, figures, cells, len(rows)) if name == "mean" else set()
             rows.append(
                 [
@@ -124,6 +124,8 @@ def on_functions(analysis: Analysis, words: Words, brief: bool = False) -> Itera
 
 
 def _value(value: float, digits: int) -> str:
+    if 10 ** max(digits, 5) <= abs(value) < np.inf:
+        return f"{value:.2e}".replace("e+0", "e").replace("e+", "e")
     return f"{value:.{digits}g}" if digits > 3 and 1e-3 <= abs(value) < 10**digits else figure(value, min(digits, 4))
 
 

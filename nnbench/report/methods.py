@@ -121,7 +121,13 @@ class Methods:
                 supported = [
                     [r.facts["effective_weights"] for r in e.ok if "effective_weights" in r.facts] for e in entries
                 ]
-                sentences.append(self._say("last_iterate", weights=sorted({median(own) for own in supported if own})))
+                sentences.append(
+                    self._say(
+                        "last_iterate",
+                        target=entries[0].target,
+                        weights=sorted({median(own) for own in supported if own}),
+                    )
+                )
         return self._words.join(sentences)
 
     def _method(self, name: str, stage: StageSpec | None = None) -> str:

@@ -18,7 +18,7 @@ from nnbench.report.writers.latex import latex
 from nnbench.report.writers.markdown import markdown
 from nnbench.report.writers.word import word
 
-_MOST_SHEET_ROWS = 20_000  # of predictions; more would take longer to write than the rest of the report
+_MOST_CELLS = 200_000  # a larger sheet would take longer to write than the rest of the report
 
 
 def write_report(chapter: Chapter, outputs: Outputs, *, figures: bool, jobs: int | None, say: Say) -> None:
@@ -31,8 +31,8 @@ def write_report(chapter: Chapter, outputs: Outputs, *, figures: bool, jobs: int
     recipe = files.digest([(p.label, e.label, [run.key for run in e.ok]) for p, e in study.entries()])
     if not outputs.keep_if_current("curves.csv", recipe):
         outputs.write("curves.csv", _curves_file(study), recipe)
-    if len(frames.get("predictions", ())) > _MOST_SHEET_ROWS:
-        frames["predictions"] = pd.DataFrame({"note": [words("text.long_sheet", rows=len(frames["predictions"]))]})
+    for name in [name for name, frame in frames.items() if frame.size > _MOST_CELLS]:
+        frames[name] = pd.DataFrame({"note": [words("text.long_sheet", rows=len(frames[name]), name=name)]})
     prose = [block.text for block in chapter.methods.blocks if isinstance(block, Paragraph)]
     sections = [*chapter.verdicts, (words("heading.audit"), chapter.audit), (words("heading.methods"), prose)]
     text = pd.DataFrame([(heading, line) for heading, lines in sections for line in lines], columns=["about", "text"])

@@ -108,3 +108,11 @@ def test_names_and_lists_follow_the_language():
 )
 def test_a_mean_and_its_deviation(mean, sd, shown):
     assert mean_and_sd(mean, sd) == shown
+
+
+def test_a_large_table_is_left_to_its_csv_file(monkeypatch):
+    monkeypatch.setattr("nnbench.report.write._MOST_CELLS", 1000)
+    folder = study(SMALL | {"dataset": "iris"}).folder
+    sheets = pd.read_excel(folder / "results.xlsx", None, engine="openpyxl")
+    assert "300 rows are in predictions.csv" in sheets["predictions"]["note"][0]
+    assert (len(sheets["runs"]), len(pd.read_csv(folder / "predictions.csv"))) == (6, 300)

@@ -50,7 +50,7 @@ def test_labels_stay_text_in_the_terminal(awkward):
 
 def test_labels_stay_text_in_file_names(awkward):
     names = [path.name for path in awkward[0].glob("models/*")]
-    assert len(names) == len(LABELS)
+    assert len(names) == len(LABELS) + 1  # and the best model
     assert all(re.fullmatch(r"[\w-]+\.[\w-]+\.json", name) for name in names)
     assert [path.name for path in awkward[0].parent.iterdir()] == ["c"]
     assert len({name.casefold() for name in safe_names(["a", "A", "a?", "?", "!"]).values()}) == 5

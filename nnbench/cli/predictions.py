@@ -10,7 +10,6 @@ import pandas as pd
 
 from nnbench.cli.terminal import say
 from nnbench.data.tables.cells import spell
-from nnbench.data.tables.new_rows import read_new_rows
 from nnbench.data.tables.table import Table
 from nnbench.errors import UserError, plural
 from nnbench.models.model import load_model
@@ -26,7 +25,7 @@ def write_predictions(
 ) -> None:
     file = table_file(output, model, source)
     loaded = load_model(model)
-    rows = read_new_rows(source, reading, loaded.encoding, loaded.layout)
+    rows = loaded.read(source, reading)
     answers, remarks = loaded.answers(rows.columns, interval, probabilities)
     frame = _cells(rows.table, as_numbers=_is_workbook(output))
     titles = [f"predicted {name}" if k < len(loaded.targets) else name for k, name in enumerate(answers)]

@@ -1,6 +1,8 @@
 """The command `init`: the example configs, or a starter config for a user's table."""
 
 import json
+import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +11,7 @@ import yaml
 import nnbench
 from nnbench import files
 from nnbench.cli import terminal
-from nnbench.errors import UserError, listing, plural
+from nnbench.errors import UserError, listing, plural, within
 from nnbench.report.escape import one_line
 from nnbench.report.wording import Words
 
@@ -56,10 +58,22 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
         raise UserError(f"{config} exists, and init overwrites nothing. Edit it, or delete it first.")
     group = options.pop("group", None)
     group = False if str(group).lower() == "false" else group
+    lags, horizon = options.pop("lags", None), options.pop("horizon", None)
     source = TableSource.parse({"file": str(table), **options})
-    loaded = load_table(source, Path(), guess_task=True, group=group)
-    data = loaded.data
-    terminal.show_roles(f"{table}: {plural(data.rows, 'row')}, {data.kind}", loaded.roles)
+    try:
+        loaded = load_table(source, Path(), guess_task=True, group=group, series=bool(lags or horizon))
+    except UserError as refusal:
+        if "set `lags`" not in str(refusal):
+            raise
+        loaded = load_table(source, Path(), series=True)
+        terminal.say("no column is an input, so the target is forecast from its own past")
+    data, rows = loaded.data, loaded.data.rows
+    terminal.show_roles(
+        f"{table}: {plural(rows, 'row')}, {'a series' if data.layout.series else data.kind}", loaded.roles
+    )
+    if data.layout.series:
+        with within(table):
+            loaded, group = _as_series(loaded, lags, horizon or 1), None
     given = source.model_dump(exclude_unset=True, exclude={"file", "ignore"})
     guessed = {key: value for key, value in loaded.keys.items() if key not in (*given, "inputs")}
     terminal.say(
@@ -73,14 +87,31 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
         and all(label.lstrip("-").isdecimal() for label in data.targets[0].labels or ())
     ):
         terminal.say("the target's numbers are taken for classes; if they are amounts, set `task: regression`")
-    files.write(config, _starter(table, given | loaded.keys, loaded, group))
+    files.write(config, _starter(table, given | loaded.keys, loaded, group, rows))
     _copy(shipped_folder() / SCHEMA)
     quoted = f'"{config}"' if " " in str(config) else config
     terminal.say(f"Wrote {config}. Check it, then: nnbench run {quoted}", "")
 
 
-def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", group: str | bool | None) -> str:
+def _as_series(loaded: "Loaded", typed: str | None, horizon: int) -> "Loaded":
+    from nnbench.config.starter import series_keys_for
+    from nnbench.data.series import SeriesKeys, cut
+
+    lags: Any = None
+    if typed and typed.lower() != "auto":
+        listed = re.findall(r"[^][,，\s]+", typed)
+        lags = SeriesKeys.parse({"lags": listed[0] if len(listed) == 1 else listed}).model_dump(mode="json")["lags"]
+    keys = series_keys_for(loaded.data, lags, horizon)
+    data, notes = cut(loaded.data, SeriesKeys.parse(keys))
+    if lags is None:
+        terminal.say(f"its autocorrelation suggests {plural(keys['lags'], 'lag')}; --lags sets others")
+    keys |= {"ahead": []} if loaded.data.inputs else {}
+    return replace(loaded, data=data, notes=loaded.notes + notes, keys=loaded.keys | keys)
+
+
+def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", group: str | bool | None, rows: int) -> str:
     from nnbench.config.starter import split_for, starter_for
+    from nnbench.models.references import usual_for
 
     data = loaded.data
     file = table.as_posix() if table.is_absolute() else files.way_between(FOLDER, table)
@@ -104,16 +135,19 @@ def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", group: str | b
     )
     lines = [
         _SCHEMA_LINE,
-        f"# {one_line(table.name)} was read as {plural(data.rows, 'row')}. Correct below what is wrong.",
+        f"# {one_line(table.name)} was read as {plural(rows, 'row')}. Correct below what is wrong.",
         *roles,
         "dataset:",
         *(f"  {line}" for line in block.splitlines()),
-        f"  # Each run chooses from its own training rows. On the whole table, auto {_transforms(data, starter)}.",
+        "  # auto takes the target's log where its training rows grow by shares; `none` never does."
+        if data.series
+        else f"  # Each run chooses from its own training rows. On the whole table, auto {_transforms(data, starter)}.",
         "",
         f"split: {_inline(split)}" + f"  # {reason}" * bool(reason),
         "",
         "algorithms:",
         *(f"  - {algorithm}" for algorithm in _algorithms(starter)),
+        *[f"  # {listing(usual_for(data))} run beside them."] * bool(data.series),
         "",
         f"network: {_inline(starter.network)}",
         f"budget: {{evaluations: {starter.evaluations}}}  # the same cost for every network",

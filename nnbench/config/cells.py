@@ -8,7 +8,7 @@ from nnbench import files, limits
 from nnbench.config.algorithms import Algorithm, AlgorithmReader, build
 from nnbench.config.config import LIMITS, Config
 from nnbench.config.datasets import Data, DataEntry, DataLoader, FunctionEntry
-from nnbench.config.schema import part_of
+from nnbench.config.schema import AlgorithmKeys, part_of
 from nnbench.config.spec import ENGINE, Cell, DataSpec, Origin, Spec
 from nnbench.config.sweep import Point, Sweep
 from nnbench.data import scores
@@ -20,7 +20,7 @@ from nnbench.data.split import Split
 from nnbench.errors import UserError, suggest, within
 from nnbench.models.network.layout import Network
 from nnbench.models.network.options import NetworkOptions
-from nnbench.models.references import REFERENCES
+from nnbench.models.references import REFERENCES, usual_for
 from nnbench.search.budget import Budget
 
 
@@ -94,11 +94,21 @@ def _on_table(config: Config, entry: DataEntry, data: Data, given: Split, reader
         split = given.resolved(dataset)
         split.check(dataset)
         preparing = part_of(entry.keys, Preparing)
-        preparing.check((*dataset.inputs, *dataset.targets))
+        if (
+            dataset.series
+            and isinstance(preparing.transform, tuple)
+            and preparing.transform != (dataset.series.target,)
+        ):
+            raise UserError(f"transform: a forecast can take the log only of its target, '{dataset.series.target}'.")
+        preparing.check(dataset.timeline.columns if dataset.timeline else (*dataset.inputs, *dataset.targets))
         found = doubts(dataset, split, preparing)
     notes = [*data.notes, *[Note("by_time")] * bool(split.by_time and not (given.by_time or dataset.series))]
     specs: dict[str, Spec] = {}
     algorithms = [algorithm for algorithm in config.algorithms if algorithm.keys.only_on != "functions"]
+    listed = {name for algorithm in config.algorithms for name in (algorithm.reference, algorithm.label)}
+    algorithms += [
+        Algorithm(name, (), AlgorithmKeys.parse({}), name) for name in usual_for(dataset) if name not in listed
+    ]
     for algorithm in _lenders_first(algorithms):
         network, budget = _network_and_budget(config, entry.keys.network, entry.keys.budget, algorithm)
         if lender := specs.get(algorithm.keys.structure_from or ""):

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from nnbench import files
-from nnbench.config.schema import DatasetKeys, ProblemKeys, divide
+from nnbench.config.schema import DatasetKeys, ProblemKeys, divide, part_of
 from nnbench.config.spec import Origin
 from nnbench.data.builtin import BUILT_IN, BuiltIn
 from nnbench.data.dataset import Dataset
 from nnbench.data.notes import Note
+from nnbench.data.series import SeriesKeys, cut
 from nnbench.data.tables.keys import TableSource
 from nnbench.errors import UnknownKeyError, UserError, suggest, within
 from nnbench.objectives.functions.entries import FunctionSpec, read_functions
@@ -62,8 +63,13 @@ def read_entry(entry: Any) -> DataEntry:
     frames = [key for key in ("frame", "file") if hasattr(options.get(key), "columns")]
     frame = options.pop(frames[0]) if frames else None
     options |= {"file": "data"} if frames else {}
-    keys = DatasetKeys.parse(general)
-    name = (keys.name or "").strip()
+    name = str(general.get("name") or "").strip()
+    kind = None if "file" in options else BUILT_IN.get(name.lower().replace("_", "-"))
+    keys = DatasetKeys.parse(({"lags": kind.lags} if kind and kind.lags else {}) | general)
+    if keys.lags is None and (idle := keys.model_fields_set & {"horizon", "season", "ahead"}):
+        raise UserError(f"`{min(idle)}` belongs to a forecast. Add `lags`, or remove it.")
+    if keys.lags and "transform" not in general:
+        keys = keys.model_copy(update={"transform": "auto"})
     if "file" in options:
         table = _parse(TableSource, options, f"data set '{options['file']}'")
         return DataEntry(
@@ -71,9 +77,12 @@ def read_entry(entry: Any) -> DataEntry:
         )
     if not name:
         raise UserError("a data set needs a `name` (see `nnbench list`) or a `file`.")
-    kind = BUILT_IN.get(name.lower().replace("_", "-"))
     if kind is None:
         raise UserError(f"unknown data set '{name}'. {suggest(name, BUILT_IN)} For a table, write {{file: ...}}.")
+    if bool(keys.lags) != bool(kind.lags):
+        raise UserError(
+            f"'{name}' is a series, and needs `lags`." if kind.lags else f"'{name}' is no series. Remove `lags`."
+        )
     return DataEntry((keys.label or "").strip() or kind.name, _parse(kind, options, f"data set '{name}'"), keys)
 
 
@@ -93,9 +102,15 @@ class DataLoader:
         self._loaded: dict[str, Data] = {}
 
     def load(self, entry: DataEntry, group: str | bool | None) -> Data:
-        identity = repr((entry.source, id(entry.frame), group))
+        cutting = part_of(entry.keys, SeriesKeys)
+        identity = repr((entry.source, id(entry.frame), group, cutting))
         if identity not in self._loaded:
-            self._loaded[identity] = self._read(entry, group)
+            data = self._read(entry, False if cutting.lags else group)
+            if cutting.lags:
+                with within(f"data set '{entry.label}'"):
+                    rows, notes = cut(data.dataset, cutting)
+                data = replace(data, dataset=rows, notes=data.notes + notes)
+            self._loaded[identity] = data
         return self._loaded[identity]
 
     def _read(self, entry: DataEntry, group: str | bool | None) -> Data:
@@ -106,6 +121,6 @@ class DataLoader:
             return Data(source.load(), Origin(kind="built-in", name=source.name, options=source.model_dump()))
         from nnbench.data.tables.training_rows import load_table
 
-        loaded = load_table(source, self._folder, group=group, frame=entry.frame)
+        loaded = load_table(source, self._folder, group=group, series=bool(entry.keys.lags), frame=entry.frame)
         origin = Origin(kind="file" if entry.frame is None else "frame", name=files.resolve(Path(), source.file).name)
         return Data(loaded.data, origin, loaded.roles, loaded.notes)

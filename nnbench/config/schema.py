@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, field_validator
 
 from nnbench.data.encoding import Preparing
 from nnbench.data.scores import JUDGES
+from nnbench.data.series import SeriesKeys
 from nnbench.errors import UserError, listing
 from nnbench.options import Options, as_list
 
@@ -27,7 +28,7 @@ class _Entry(ProblemKeys):
     network: Section = Field(None, description="changes to `network` for this entry")
 
 
-class DatasetKeys(Preparing, _Entry):
+class DatasetKeys(SeriesKeys, Preparing, _Entry):
     name: str | None = Field(None, description="a built-in data set; or give `file`")
     split: Section = Field(None, description="in place of `split` for this data set")
 

@@ -8,11 +8,13 @@ from pydantic import Field
 
 from nnbench.arrays import Floats
 from nnbench.data.dataset import Column, Dataset
+from nnbench.data.tables.keys import Layout
 from nnbench.options import Options
 
 
 class BuiltIn(Options):
     name: ClassVar[str]
+    lags: ClassVar[int | None] = None  # of a series, unless the config gives others
 
     @abstractmethod
     def load(self) -> Dataset: ...
@@ -164,6 +166,31 @@ class TwoSpirals(BuiltIn):
         return Dataset((Column("x", x), Column("y", y)), (Column("spiral", spiral.astype(float), ("A", "B")),))
 
 
+class MackeyGlass(BuiltIn):
+    """Mackey and Glass's chaotic series (1977). By default x(t + 6) is forecast from x(t), x(t − 6), ..., x(t − 18)."""
+
+    name = "mackey-glass"
+    lags = 4
+
+    rows: int = Field(1000, ge=20, le=100_000, description="samples")
+    every: int = Field(6, ge=1, le=20, description="units of time between samples")
+    delay: int = Field(17, ge=1, le=100, description="τ in dx/dt = 0.2 x(t − τ) / (1 + x(t − τ)¹⁰) − 0.1 x(t)")
+
+    def load(self) -> Dataset:
+        """By the trapezoidal rule from x = 1.2. Only + − × ÷, so that every processor gives the same chaos."""
+        fine, settling = 10, 300  # steps in a unit of time; units that are left out
+        x, half = [1.2] * (self.delay * fine + 1), 0.5 / fine
+
+        def inflow(value: float) -> float:
+            fifth = value * value * value * value * value
+            return 0.2 * value / (1 + fifth * fifth)
+
+        for k in range((settling + self.rows * self.every) * fine):
+            x.append((x[-1] * (1 - 0.1 * half) + half * (inflow(x[k]) + inflow(x[k + 1]))) / (1 + 0.1 * half))
+        values = np.array(x[-self.rows * self.every * fine :: self.every * fine])
+        return Dataset((), (Column("x", values, position=1),), layout=Layout(width=1, targets=(1,), series=True))
+
+
 class _FromScikitLearn(BuiltIn):
     def load(self) -> Dataset:
         from sklearn import datasets
@@ -218,6 +245,7 @@ BUILT_IN: dict[str, type[BuiltIn]] = {
         Borehole,
         RobotArm,
         TwoSpirals,
+        MackeyGlass,
         Iris,
         Wine,
         BreastCancer,

@@ -1,6 +1,7 @@
 """Rows in the user's own units and labels, before anything is learnt from them."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -9,6 +10,7 @@ import numpy as np
 
 from nnbench import files
 from nnbench.arrays import Floats, Indices
+from nnbench.data.calendar import Calendar
 from nnbench.data.tables.keys import Layout
 
 Kind = Literal["regression", "classification"]
@@ -34,6 +36,10 @@ class Column:
         return [None if code != code else self.labels[int(code)] for code in self.values.tolist()]
 
 
+def side_by_side(columns: Sequence[Column], rows: Indices) -> Floats:
+    return np.column_stack([column.values[rows] for column in columns])
+
+
 def label_order(label: str) -> tuple[float, str, str]:
     """Numbers by value, then words; letter case must not change the order of a network's inputs."""
     return (
@@ -51,6 +57,37 @@ class Series:
     lags: tuple[int, ...]  # 1 is the value at the origin
     horizon: int = 1
     season: int | None = None  # its length in steps
+    inputs: tuple[str, ...] = ()  # the other columns; one of labels counts once for each label
+    input_lags: tuple[int, ...] = ()
+    ahead: tuple[str, ...] = ()  # those of the inputs that are known for the steps to come
+    calendar: Calendar | None = None
+    cycles: tuple[float, ...] = ()  # of the calendar, in steps
+
+    @cached_property
+    def taps(self) -> Indices:
+        """(2, a row's inputs): the column that each is from, 0 being the target, and its steps after the origin.
+
+        Where there is a calendar, a row has one more input: the number of its first target's step.
+        """
+        taps = [(0, 1 - lag) for lag in self.lags]
+        for k, name in enumerate(self.inputs, 1):
+            taps += [(k, 1 - lag) for lag in self.input_lags]
+            taps += [(k, step) for step in range(1, self.horizon + 1) if name in self.ahead]
+        return np.array(taps).T
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """A series' columns, the target first, with a value or NaN for every step."""
+
+    columns: tuple[Column, ...]
+    first: int  # the number of the first step in its calendar
+    row_numbers: Indices  # in the file; 0 where a date is absent
+
+    @property
+    def end(self) -> int:
+        """The place of the target's last value."""
+        return int(np.flatnonzero(~np.isnan(self.columns[0].values))[-1])
 
 
 @dataclass(frozen=True)
@@ -64,6 +101,8 @@ class Dataset:
     group: Column | None = None  # labels of subjects, whose rows must stay together
     time: Column | None = None  # each row's date, in seconds since 1970
     series: Series | None = None
+    timeline: Timeline | None = None  # what a series' rows were cut from,
+    origins: Indices | None = None  # and each row's place in it
 
     @property
     def rows(self) -> int:
@@ -89,7 +128,7 @@ class Dataset:
 
     def truth(self, rows: Indices) -> Floats:
         """(rows, targets)."""
-        return np.column_stack([column.values[rows] for column in self.targets])
+        return side_by_side(self.targets, rows)
 
     @cached_property
     def digest(self) -> str:
@@ -98,8 +137,9 @@ class Dataset:
 
     @cached_property
     def order_digest(self) -> str:
-        """Of what a split may go by."""
-        return _digest(tuple(column for column in (self.group, self.time) if column))
+        """Of what a split may go by, and of the series that the rows were cut from."""
+        digest = _digest(tuple(column for column in (self.group, self.time) if column))
+        return files.digest([digest, repr(self.series), _digest(self.timeline.columns)]) if self.timeline else digest
 
     @cached_property
     def target_digest(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -187,6 +188,13 @@ class Encoding:
     @property
     def numeric_targets(self) -> list[Numeric]:
         return [target for target in self.targets if isinstance(target, Numeric)]
+
+    @cached_property
+    def lines(self) -> list[tuple[Floats, Floats]]:
+        """The gains and offsets of the inputs and of the targets, if all are numbers without a transform."""
+        probe = Column("", np.array([0.0, 1.0]))
+        ends = (_encode(side, [probe] * len(side), np.arange(2), self.scale) for side in (self.inputs, self.targets))
+        return [(one - zero, zero) for zero, one in ends]
 
     def encode_inputs(self, columns: Sequence[Column], rows: Indices) -> Floats:
         return _encode(self.inputs, columns, rows, self.scale)

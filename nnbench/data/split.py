@@ -203,6 +203,7 @@ class Split(Options):
             edges = count // 2 + np.arange(self.folds + 1) * (count - count // 2) // self.folds
             start, end = edges[seed % self.folds :][:2]
         validating = start - _count(self.validation, count, start if self.folds and self.validation < 1 else count)
+        validating -= _overlap(data) if self.validation and start < count else 0
         # Rows of one date stay together.
         first, second, last = (
             times.searchsorted(times[max(k, 0)]) if k < count else k for k in (validating, start, end)

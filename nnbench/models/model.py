@@ -19,12 +19,16 @@ from nnbench import files
 from nnbench.arrays import Floats
 from nnbench.data.dataset import Column
 from nnbench.data.encoding import Encoding
+from nnbench.data.series import lay_out
 from nnbench.data.tables.keys import Layout
 from nnbench.errors import UserError, plural, within
+from nnbench.models.forecast import LEVEL, Forecasting
 from nnbench.models.predictor import NetworkPredictor
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from nnbench.data.tables.new_rows import NewRows
 
 
 @dataclass(frozen=True)
@@ -33,10 +37,13 @@ class Model:
     layout: Layout = field(default_factory=Layout)
     errors: tuple[tuple[float, ...], ...] = field(default=(), repr=False)  # see `bounds`
     origin: dict[str, Any] = field(default_factory=dict)
+    forecasting: Forecasting | None = field(default=None, repr=False)
 
     @cached_property
     def encoding(self) -> Encoding:
         """Its columns, with the ranges and labels that any member has seen."""
+        if self.forecasting:
+            return self.forecasting.columns
         return Encoding.joined([member.encoding for member in self.members])
 
     @property
@@ -83,13 +90,59 @@ class Model:
         `interval`, such as 0.9, adds each target's `low` and `high`; `probabilities` adds a column for each class.
         What is missing, unseen or far outside the training range is told in warnings.
         """
-        from nnbench.data.tables.new_rows import read_new_rows
-
-        rows = read_new_rows(table, reading, self.encoding, self.layout)
+        rows = self.read(table, reading)
         answers, remarks = self.answers(rows.columns, interval, probabilities)
         for note in (*rows.notes, *remarks):
             warnings.warn(note, stacklevel=2)
         return answers.set_axis(rows.index)
+
+    def read(self, table: Any, reading: dict[str, Any]) -> NewRows:
+        """The rows to predict for."""
+        from nnbench.data.tables.new_rows import read_new_rows
+
+        if self.members[0].linear:
+            raise UserError("this model continues a series. Use `nnbench forecast`, or `forecast` in Python.")
+        return read_new_rows(table, reading, self.encoding, self.layout)
+
+    def forecast(
+        self, table: Any, steps: int | None = None, *, interval: float | None = None, **reading: Any
+    ) -> pd.DataFrame:
+        """The values after the series' last one, with `low` and `high` of a band whose level is 0.9 by default.
+
+        The index holds their dates, or else their steps from 1. What the table lacks is told in warnings.
+        """
+        frame, remarks = self.continued(table, steps, interval, reading)
+        for remark in remarks:
+            warnings.warn(remark, stacklevel=2)
+        return frame
+
+    def continued(
+        self, table: Any, steps: int | None, interval: float | None, reading: dict[str, Any]
+    ) -> tuple[pd.DataFrame, list[str]]:
+        import pandas as pd
+
+        from nnbench.data.tables.new_rows import read_new_rows
+
+        if not self.forecasting:
+            raise UserError("this model was trained without `lags`, so it cannot continue a series. Use `predict`.")
+        series = self.forecasting.series
+        if isinstance(table, pd.Series | pd.DataFrame) and isinstance(table.index, pd.DatetimeIndex):
+            table = table.rename(series.target) if isinstance(table, pd.Series) else table
+            names = [name for name, _ in self.layout.time]
+            if len(names) == 1 and names[0] not in pd.DataFrame(table):
+                table = table.rename_axis(names[0]).reset_index()
+        rows = read_new_rows(table, reading, self.encoding, self.layout)
+        timeline = lay_out(rows.columns, rows.time, rows.table.grid.row_numbers, series.calendar)
+        steps, level = series.horizon if steps is None else steps, LEVEL if interval is None else interval
+        found = self.forecasting.forecast(self.members, timeline, steps, level)
+        index = pd.Index(np.arange(1, steps + 1), name="step")
+        if series.calendar:
+            title = self.layout.time[0][0] if len(self.layout.time) == 1 else "date"
+            index = pd.to_datetime(np.round(series.calendar.times(found.numbers) * 1000), unit="ms").rename(title)
+        names = [series.target, f"low {series.target}", f"high {series.target}"]
+        frame = pd.DataFrame(dict(zip(names, (found.values, *(found.band or ())), strict=False)), index)
+        # A series fills its gaps in its own way, and says so.
+        return frame, [*(note for note in rows.notes if "' is missing" not in note), *found.remarks]
 
     def predict_proba(self, table: Any, **reading: Any) -> pd.DataFrame:
         """A column for each class, under its label."""

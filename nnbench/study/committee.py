@@ -1,7 +1,8 @@
 """The model to use: one algorithm's networks of all seeds together, and how good they are on unseen rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from nnbench.data.scores import Score
 from nnbench.data.split import Rows
 from nnbench.models.model import Model
 from nnbench.models.predictor import NetworkPredictor
+from nnbench.study.forecasting import forecasting_for, outlook_of, trust_in, with_trust
 from nnbench.study.influence import influences
 from nnbench.study.records import BestModel, Outcome
 from nnbench.study.store import Store
@@ -32,9 +34,18 @@ class _Member:
 
 
 def best_model(
-    data: Dataset, cells: Sequence[Cell], runs_of: dict[str, list[Outcome]], score: Score, store: Store, file: str
+    data: Dataset,
+    cells: Sequence[Cell],
+    runs_of: dict[str, list[Outcome]],
+    score: Score,
+    store: Store,
+    file: str,
+    refit: Callable[[Cell, list[Outcome]], dict[int, NetworkPredictor]],
 ) -> tuple[Model, BestModel]:
-    """Validation rows choose the algorithm, and training rows its members. Test rows only score the result."""
+    """Validation rows choose the algorithm, and training rows its members. Test rows only score the result.
+
+    After a split by time, `refit` gives the members that are handed over; the account stays that of the others.
+    """
     cell, criterion = _chosen([cell for cell in cells if runs_of[cell.algorithm]], runs_of, score)
     runs = runs_of[cell.algorithm][:MOST_MEMBERS]
     usual = np.median([run.scores["loss"] for run in runs])
@@ -43,21 +54,27 @@ def best_model(
         _Member(Model.from_dict(store.record(run.key).model).members[0], cell.spec.split.rows(data, run.seed))
         for run in runs
     ]
+    members = _trusted(data, members) if data.series else members
     model = Model(tuple(member.predictor for member in members), data.layout)
     tested, estimates = _held_out(data, members, [member.rows.test for member in members])
     found: dict[str, float] = {}
-    for tally in tallies(data, tested, estimates) if len(tested) else ():
+    for tally in tallies(data, tested, estimates, members[0].rows.train) if len(tested) else ():
         found |= tally.scores("test")
-    if data.kind == "regression":
+    again = refit(cell, runs) if cell.spec.split.by_time and not data.fixed_test else {}
+    if data.kind == "regression" and not data.series:
         # A test set that every seed shares must leave no trace in the model.
-        own = cell.spec.split.moves_test_rows
+        own = cell.spec.split.moves_test_rows or bool(again and len(tested))
         held_out = (
             (tested, estimates) if own else _held_out(data, members, [member.rows.validation for member in members])
         )
         model = replace(model, errors=_errors(model, data, *held_out))
-    origin = {"dataset": cell.dataset, "algorithm": cell.algorithm, "seeds": [run.seed for run in runs]}
+    origin = {"dataset": cell.dataset, "algorithm": cell.algorithm, "seeds": [*again] or [run.seed for run in runs]}
     unseen = [(member.predictor, member.rows.test if len(tested) else member.rows.validation) for member in members]
     influence_score, inputs = influences(data, model, unseen, score)
+    if data.series:
+        model = _forecaster(data, members, [*again.values()])
+    elif again:
+        model = replace(model, members=tuple(again.values()))
     account = BestModel(
         file=file,
         algorithm=cell.algorithm,
@@ -67,8 +84,35 @@ def best_model(
         scores=found,
         influence_score=influence_score,
         influences=inputs,
+        refitted=len(again),
+        trust=linear.trust if (linear := model.members[0].linear) else None,
+        outlook=outlook_of(model, data.timeline) if data.timeline else None,
     )
     return replace(model, origin=origin | {"chosen_by": criterion.key, "scores": found}), account
+
+
+def _trusted(data: Dataset, members: Sequence[_Member]) -> list[_Member]:
+    """Fold by fold in the order of time, each with the trust that its own validation rows give."""
+    trusted = []
+    for _, group in groupby(sorted(members, key=_age), _age):
+        fold = list(group)
+        trust = trust_in(data, [member.predictor for member in fold], fold[0].rows.validation)
+        trusted += [replace(member, predictor=with_trust(member.predictor, trust)) for member in fold]
+    return trusted
+
+
+def _age(member: _Member) -> int:
+    return len(member.rows.train)
+
+
+def _forecaster(data: Dataset, members: Sequence[_Member], again: Sequence[NetworkPredictor]) -> Model:
+    """The latest fold's members tell how far to trust the networks, and how large the errors are."""
+    rows, latest = members[-1].rows, [member.predictor for member in members if _age(member) == _age(members[-1])]
+    assert latest[0].linear
+    held_out = np.append(rows.validation, rows.test) if again else rows.validation
+    seen = data.rows - 1 if again else np.append(rows.train, rows.validation)[-1]
+    final = [with_trust(member, latest[0].linear.trust) for member in again] or latest
+    return Model(tuple(final), data.layout, forecasting=forecasting_for(data, latest, rows, held_out, seen))
 
 
 def _chosen(cells: Sequence[Cell], runs_of: dict[str, list[Outcome]], score: Score) -> tuple[Cell, Score]:

@@ -1,6 +1,9 @@
 """What a finished study hands to its user besides scores: models, and the predictions for each row."""
 
 from dataclasses import replace
+from functools import partial
+
+import numpy as np
 
 from nnbench import files
 from nnbench.config.spec import Cell
@@ -8,8 +11,10 @@ from nnbench.data.scores import JUDGES, TRAINING_LOSS, VALIDATION_LOSS
 from nnbench.errors import Say
 from nnbench.models.model import Model
 from nnbench.study.committee import best_model
+from nnbench.study.forecasting import forecasting_for
 from nnbench.study.plan import Job, Plan
 from nnbench.study.records import BestModel, Outcome, Predictions
+from nnbench.study.refit import refitted
 from nnbench.study.run import Runner, one_thread
 from nnbench.study.store import Store
 
@@ -36,7 +41,9 @@ def hand_over(plan: Plan, store: Store, say: Say) -> tuple[dict[str, Model], dic
         if any(runs_of.values()):
             score = JUDGES.get(plan.judging.score or "") or own[0].spec.default_score
             name = names[dataset, None]
-            models[name], best[dataset] = best_model(data.dataset, own, runs_of, score, store, name)
+            refit = partial(refitted, data.dataset, supplies=plan.supplies, store=store, say=say)
+            with one_thread():
+                models[name], best[dataset] = best_model(data.dataset, own, runs_of, score, store, name, refit)
     return models, best
 
 
@@ -60,9 +67,13 @@ def _single_model(plan: Plan, store: Store, cell: Cell, runs: list[Outcome]) -> 
     origin = {"dataset": cell.dataset, "algorithm": cell.algorithm, "seed": best.seed, "run": best.key}
     origin |= {"chosen_by": criterion.key, "scores": best.scores}
     data = plan.data[cell.dataset].dataset
+    model, rows = Model.from_dict(store.record(best.key).model), cell.spec.split.rows(data, best.seed)
+    if data.series:
+        seen = np.append(rows.train, rows.validation)[-1]
+        model = replace(model, forecasting=forecasting_for(data, model.members, rows, rows.validation, seen))
     if data.row_numbers is not None and not data.fixed_test:
-        origin["test_rows"] = data.row_numbers[cell.spec.split.rows(data, best.seed).test].tolist()
-    return replace(Model.from_dict(store.record(best.key).model), origin=origin)
+        origin["test_rows"] = data.row_numbers[rows.test].tolist()
+    return replace(model, origin=origin)
 
 
 def predictions(runner: Runner, store: Store, cell: Cell, seed: int) -> Predictions:

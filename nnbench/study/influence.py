@@ -6,7 +6,7 @@ import numpy as np
 
 from nnbench.arrays import Floats, Indices
 from nnbench.data import scores
-from nnbench.data.dataset import Column, Dataset
+from nnbench.data.dataset import Column, Dataset, side_by_side
 from nnbench.data.scores import Score
 from nnbench.models.model import Model
 from nnbench.models.predictor import NetworkPredictor
@@ -53,6 +53,8 @@ def _rises(
     """For each input, how much worse the score gets when its values come from other rows of the table."""
     rows = np.resize(rng.permutation(rows), count if len(rows) > count else count - count % len(rows))
     encoding, truth = member.encoding, data.truth(rows)
+    if member.linear:
+        return _rises_of_forecast(data, member, rows, rng)
     inputs, others = (encoding.encode_inputs(data.inputs, r) for r in (rows, rng.integers(data.rows, size=len(rows))))
     weights = (
         1 / np.bincount(truth[:, 0].astype(int))[truth[:, 0].astype(int)]
@@ -77,11 +79,26 @@ def _rises(
     return np.array(rises)
 
 
+def _rises_of_forecast(data: Dataset, member: NetworkPredictor, rows: Indices, rng: np.random.Generator) -> Floats:
+    """Among the held-out rows alone, since a value from years before would only show that the level has moved."""
+    linear, inputs, truth = member.linear, side_by_side(data.inputs, rows), data.truth(rows)
+    assert linear
+    others = rng.permutation(inputs)
+
+    def error(lagged: Floats) -> float:
+        return float(
+            np.sqrt(((linear.corrected(lagged, member.corrections(linear.features(lagged))) - truth) ** 2).mean())
+        )
+
+    shuffled = np.eye(len(data.inputs), dtype=bool)
+    return np.array([error(np.where(own, others, inputs)) for own in shuffled]) - error(inputs)
+
+
 def _response(data: Dataset, model: Model, k: int) -> tuple[list[float] | list[str], list[list[float]]]:
     """Partial dependence (Friedman 2001): the mean estimate over some rows, with input k set to each value in turn."""
     column = data.inputs[k]
     known = column.values[~np.isnan(column.values)]
-    if not len(known):
+    if not len(known) or (data.series and k == data.series.taps.shape[1]):  # a step's number would tell nobody anything
         return [], []
     values, counts = np.unique(known, return_counts=True)
     if column.labels:

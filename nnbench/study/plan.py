@@ -16,6 +16,7 @@ from nnbench.config.spec import Cell, Spec
 from nnbench.config.sweep import expand
 from nnbench.data.dataset import Dataset
 from nnbench.data.scores import JUDGES
+from nnbench.data.split import Rows
 from nnbench.errors import UserError, suggest, within
 from nnbench.plugins.source import Plugin
 from nnbench.study.records import Index
@@ -29,6 +30,7 @@ class Job:
     spec: Spec
     seed: int
     layers: tuple[int, ...] | None = None  # borrowed, in place of the specification's; a layer may have no unit
+    rows: Rows | None = None  # in place of the split's
 
 
 @dataclass(frozen=True)

@@ -111,6 +111,8 @@ class BestModel(_Stored):
     scores: dict[str, float] = {}  # by Score.key, from the members that never saw each row
     influence_score: str | None = None  # the Score.key that importances count in
     influences: list[Influence] = []  # most important first
+    refitted: int = 0  # the file holds this many networks trained again on all rows, in place of the scored members
+    trust: float | None = None  # of a forecast: the share of the networks' correction that is added to the linear part
     outlook: Outlook | None = None
 
 

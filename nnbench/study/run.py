@@ -25,7 +25,7 @@ from nnbench.plugins.source import describe
 from nnbench.search.chain import Found, Stage, minimise
 from nnbench.study.plan import Job, Supplies
 from nnbench.study.records import Curve, Record
-from nnbench.study.training import PreparedRows
+from nnbench.study.training import PreparedRows, PreparedSeries
 
 _NOISE_STREAM = 3
 
@@ -52,12 +52,15 @@ class Runner:
         return Record(key=job.key, seed=job.seed, spec=job.spec, versions=_versions(), **result).model_dump_json()
 
     def prepared(self, job: Job) -> PreparedRows:
-        spec = job.spec
+        spec, data = job.spec, self._supplies.datasets[job.spec.data.key]
+        kind = PreparedSeries if data.series else PreparedRows
+        if job.rows:
+            return kind(data, spec, job.seed, job.rows)
         seed = job.seed if spec.split.depends_on_seed else None
         identity = spec.data.key, spec.split, seed, spec.preparing, spec.network.loss, spec.network.class_weights
         if self._last is None or self._last[0] != identity:
             self._last = None  # free the old rows before the new ones are made
-            self._last = identity, PreparedRows(self._supplies.datasets[spec.data.key], spec, job.seed)
+            self._last = identity, kind(data, spec, job.seed)
         return self._last[1]
 
     def _on_table(self, job: Job, stages: list[Stage]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Preparing a table's rows, training on them and scoring the result: one path for studies and for the estimators."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,10 +9,13 @@ import numpy as np
 from nnbench.arrays import Floats, Indices
 from nnbench.config.spec import Spec
 from nnbench.data import scores
-from nnbench.data.dataset import Dataset
-from nnbench.data.encoding import Encoding
+from nnbench.data.dataset import Column, Dataset, side_by_side
+from nnbench.data.encoding import Encoding, Preparing
 from nnbench.data.scores import PARTS, Part, Tally
+from nnbench.data.series import naive, naive_error
+from nnbench.data.split import Rows
 from nnbench.errors import UserError
+from nnbench.models.autoregression import Autoregression
 from nnbench.models.network.loss import Loss
 from nnbench.models.predictor import NetworkPredictor, Predictor
 from nnbench.models.references import BASELINES, REFERENCES
@@ -25,13 +29,15 @@ _BASELINE_PARTS: tuple[Part, ...] = ("train", "test")
 class PreparedRows:
     """A data set under one seed's split, encoded from the training rows alone, and scored by the spec's loss."""
 
-    def __init__(self, data: Dataset, spec: Spec, seed: int) -> None:
+    def __init__(self, data: Dataset, spec: Spec, seed: int, given: Rows | None = None) -> None:
         self.data, self._split = data, spec.split
-        parts = zip(PARTS, spec.split.rows(data, seed), strict=True)
+        self._linear: Autoregression | None = None
+        parts = zip(PARTS, given or spec.split.rows(data, seed), strict=True)
         self.rows: dict[Part, Indices] = {part: rows for part, rows in parts if len(rows)}
-        self.encoding = Encoding.fit(data.inputs, data.targets, self.rows["train"], spec.preparing)
+        inputs, targets, preparing = self._to_learn(spec, given is not None)
+        self.encoding = Encoding.fit(inputs, targets, self.rows["train"], preparing)
         self.encoded = {
-            part: (self.encoding.encode_inputs(data.inputs, rows), self.encoding.encode_targets(data.targets, rows))
+            part: (self.encoding.encode_inputs(inputs, rows), self.encoding.encode_targets(targets, rows))
             for part, rows in self.rows.items()
         }
         self._labels = self.encoding.classes.labels if self.encoding.classes else ()
@@ -50,7 +56,7 @@ class PreparedRows:
         if not np.isfinite(weights).all():
             raise UserError("the best network has infinite weights. Use smaller steps, or set `network.bounds`.")
         return NetworkPredictor(
-            self.encoding, active.hidden, active.activation, weights.tolist(), options.softmax
+            self.encoding, active.hidden, active.activation, weights.tolist(), options.softmax, linear=self._linear
         ), found
 
     def fit_reference(self, name: str, seed: int) -> tuple[Predictor, dict[str, float]]:
@@ -64,14 +70,13 @@ class PreparedRows:
         found: dict[str, float] = {}
         shares, negative = None, 0
         for part in (part for part in parts if part in self.rows):
-            outputs = predictor.outputs(self.encoded[part][0])
-            estimates = self._decoded(outputs)
+            outputs, estimates = self._answers(predictor, part)
             tallies = self._tallies(part, outputs, estimates)
             for tally in tallies:
                 found |= tally.scores(part)
             if part == "test" and parts == PARTS:
                 shares = self._shares(tallies)
-            if part != "train":
+            if part != "train" and not self._linear:
                 negative += self.encoding.wrongly_negative(estimates)
         return found, shares, negative
 
@@ -79,7 +84,7 @@ class PreparedRows:
         data, labels = self.data, self.data.targets[0].labels
         rows = np.concatenate(list(self.rows.values()))
         parts = np.repeat([PARTS.index(part) for part in self.rows], [len(each) for each in self.rows.values()])
-        estimates = np.vstack([self._decoded(predictor.outputs(inputs)) for inputs, _ in self.encoded.values()])
+        estimates = np.vstack([self._answers(predictor, part)[1] for part in self.rows])
         order = np.lexsort((rows, data.time.values[rows])) if data.time and self._split.by_time else rows.argsort()
         rows, parts, estimates = rows[order], parts[order], estimates[order]
         single = len(data.inputs) == 1 and data.inputs[0].labels is None and not data.series
@@ -105,13 +110,18 @@ class PreparedRows:
             for name, baseline in BASELINES.items()
         }
 
-    def _decoded(self, outputs: Floats) -> Floats:
-        """Over all the data's classes: one that no training row has can only be missed."""
-        return self.encoding.decode(outputs, self.data.targets[0].labels)
+    def _to_learn(self, spec: Spec, final: bool) -> tuple[Sequence[Column], Sequence[Column], Preparing]:
+        """The inputs and targets, and how they are to be encoded. `final` says that no score depends on it."""
+        return self.data.inputs, self.data.targets, spec.preparing
+
+    def _answers(self, predictor: Predictor, part: Part) -> tuple[Floats, Floats]:
+        """Its outputs, and its estimates over all the data's classes: one that training lacks can only be missed."""
+        outputs = predictor.outputs(self.encoded[part][0])
+        return outputs, self.encoding.decode(outputs, self.data.targets[0].labels)
 
     def _tallies(self, part: Part, outputs: Floats, estimates: Floats) -> list[Tally]:
         loss = scores.mean_tally(scores.LOSS, self._loss.of_rows(outputs, self.encoded[part][1]))
-        return [loss, *tallies(self.data, self.rows[part], estimates)]
+        return [loss, *tallies(self.data, self.rows[part], estimates, self.rows["train"])]
 
     def _shares(self, tallies: list[Tally]) -> Shares:
         blocks, which, sizes = self._test_blocks
@@ -125,7 +135,61 @@ class PreparedRows:
         return np.unique(self._split.blocks(self.data)[self.rows["test"]], return_inverse=True, return_counts=True)
 
 
-def tallies(data: Dataset, rows: Indices, estimates: Floats) -> list[Tally]:
+@dataclass(frozen=True)
+class _Plain(Predictor):
+    """A forecast that learns no corrections."""
+
+    forecasts: Callable[[Indices], Floats]
+
+    def outputs(self, inputs: Floats) -> Floats:
+        raise NotImplementedError
+
+
+class PreparedSeries(PreparedRows):
+    """Networks and reference models alike learn the errors of a linear part, which is fitted first."""
+
+    _linear: Autoregression
+
+    def fit_reference(self, name: str, seed: int) -> tuple[Predictor, dict[str, float]]:
+        data, series = self.data, self.data.series
+        assert series
+        plain: dict[str, Callable[[Indices], Floats]] = {
+            "constant": lambda rows: np.tile(data.truth(self.rows["train"]).mean(axis=0), (len(rows), 1)),
+            "last-value": lambda rows: naive(data, rows, None),
+            "last-season": lambda rows: naive(data, rows, series.season),
+            "linear": lambda rows: self._linear.corrected(side_by_side(data.inputs, rows), 0.0),
+        }
+        return (_Plain(self.encoding, plain[name]), {}) if name in plain else super().fit_reference(name, seed)
+
+    @cached_property
+    def baselines(self) -> dict[str, dict[str, float]]:
+        return {name: self.assess(self.fit_reference(name, 0)[0], _BASELINE_PARTS)[0] for name in BASELINES}
+
+    def _to_learn(self, spec: Spec, final: bool) -> tuple[Sequence[Column], Sequence[Column], Preparing]:
+        data, transform = self.data, spec.preparing.transform
+        assert data.series
+        lagged, truth = side_by_side(data.inputs, np.arange(data.rows)), data.truth(np.arange(data.rows))
+        fitted = slice(None) if final else self.rows["train"]
+        log = None if transform == "auto" else transform != "none"
+        self._linear = Autoregression.fit(data.series, lagged[fitted], truth[fitted], log)
+        features, errors = self._linear.features(lagged), self._linear.errors(lagged, truth)
+        return (
+            [Column(f"feature {k}", values) for k, values in enumerate(features.T, 1)],
+            [Column(target.name, values) for target, values in zip(data.targets, errors.T, strict=True)],
+            spec.preparing.model_copy(update={"transform": "none"}),
+        )
+
+    def _answers(self, predictor: Predictor, part: Part) -> tuple[Floats, Floats]:
+        lagged = side_by_side(self.data.inputs, self.rows[part])
+        if isinstance(predictor, _Plain):
+            estimates, (gain, offset) = predictor.forecasts(self.rows[part]), self.encoding.lines[1]
+            return self._linear.errors(lagged, estimates) * gain + offset, estimates
+        outputs, corrections = super()._answers(predictor, part)
+        return outputs, self._linear.corrected(lagged, corrections)
+
+
+def tallies(data: Dataset, rows: Indices, estimates: Floats, training: Indices) -> list[Tally]:
     if labels := data.targets[0].labels:
         return scores.class_tallies(data.targets[0].values[rows].astype(int), estimates, labels)
-    return [scores.number_tally(data.truth(rows), estimates, [column.name for column in data.targets])]
+    names = [column.name for column in data.targets]
+    return [scores.number_tally(data.truth(rows), estimates, names, naive_error(data, training))]

@@ -1,0 +1,23 @@
+"""The command `forecast`."""
+
+from pathlib import Path
+from typing import Any
+
+from nnbench.cli.predictions import table_file, write_table
+from nnbench.cli.terminal import say
+from nnbench.data.calendar import spelt
+from nnbench.models.model import load_model
+
+
+def write_forecast(
+    model: Path, source: Path, steps: int | None, output: Path | None, interval: float | None, reading: dict[str, Any]
+) -> None:
+    file = table_file(output, model, source)
+    frame, remarks = load_model(model).continued(source, steps, interval, reading)
+    for remark in remarks:
+        say(remark)
+    if frame.index.dtype.kind == "M":
+        seconds = frame.index.to_numpy("datetime64[ms]").astype(float) / 1000
+        frame = frame.set_axis(spelt(seconds)).rename_axis(frame.index.name)
+    names = [*frame.columns[:1].map("predicted {}".format), *frame.columns[1:]]
+    write_table(frame.set_axis(names, axis=1).reset_index(), file)

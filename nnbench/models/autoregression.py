@@ -1,0 +1,201 @@
+"""A forecast's linear part. It carries level, trend and season, which a network cannot follow out of its range.
+
+It forecasts the change from the latest lag. Its terms are the other lags less that one, the other columns, waves of
+the calendar and a constant, which is the drift. Each is shrunk as far as the evidence allows, so with nothing to find
+it gives the last value. A series that keeps returning to a level, or to a straight line, has that as a term too.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from nnbench.arrays import Floats, Indices
+from nnbench.data.dataset import Series
+
+Course = Literal["wanders", "level", "line"]
+
+# Dickey and Fuller's 1% points. To take a wandering series for a steady one is the costlier mistake.
+_RETURNS = {"level": -3.5, "line": -4.0}
+_CLEAR_SLOPE = 3.0  # standard errors
+_CLEAR_GAIN = 4.0  # in log likelihood, for the logarithm
+_HARMONICS = 6
+_FEWEST_CYCLES = 1.5  # in the training rows; with fewer, a wave cannot be told from a trend
+_MARGIN = 0.25  # of a feature's training range, past which it is held
+
+
+@dataclass(frozen=True)
+class Autoregression:
+    """`lagged` is always (rows, a row's inputs), as `data.series.lagged` gives it."""
+
+    lags: int  # how many of the inputs are the target's
+    course: Course
+    least: float | None  # if the logarithm is taken: what stands for a value that has none
+    never_negative: bool
+    means: tuple[float, ...]  # of the inputs; they also stand for missing ones
+    varying: tuple[int, ...]  # the other columns' inputs that are not constant
+    cycles: tuple[float, ...]  # in steps
+    slopes: tuple[tuple[float, ...], ...] = ()  # (terms, horizon)
+    rise: float = 0.0  # of the line, in a step
+    ranges: tuple[tuple[float, ...], ...] = ()  # (2, features)
+    unit: float = 1.0  # the size of its errors, in which corrections count
+    trust: float = 1.0  # the share of a correction that is applied
+    rows: int = 0  # that it was fitted on
+
+    @classmethod
+    def fit(cls, series: Series, lagged: Floats, truth: Floats, log: bool | None = None) -> "Autoregression":
+        """From training rows, with `truth` (rows, horizon). With `log` left open, the likelihood decides."""
+        lowest = float(min(lagged[:, : len(series.lags)].min(), truth.min()))
+        form, fitted = _best_form(series, lagged, truth[:, :1], None)
+        if log or (log is None and lowest > 0):
+            logged, other = _best_form(series, lagged, truth[:, :1], float(truth[truth > 0].min(initial=truth.max())))
+            gain = len(truth) / 2 * np.log(fitted.noise / other.noise) - np.log(truth[:, 0].clip(1e-300)).sum()
+            plain_error, log_error = (np.std(each.corrected(lagged, 0.0) - truth[:, :1]) for each in (form, logged))
+            form = logged if log or (gain > _CLEAR_GAIN and log_error < 1.03 * plain_error) else form
+        form = _steadied(_fitted(form, series, lagged, truth)[0], series)
+        if form.course == "line":
+            form = replace(form, rise=float(np.polyfit(lagged[:, -1], form.transformed(lagged[:, 0]), 1)[0]))
+        features = form._unscaled_features(lagged)
+        return replace(
+            form,
+            never_negative=lowest >= 0 and form.course == "level",
+            ranges=(tuple(features.min(axis=0).tolist()), tuple(features.max(axis=0).tolist())),
+            unit=float(np.std(form.errors(lagged, truth))) or 1.0,
+            rows=len(truth),
+        )
+
+    def transformed(self, values: Floats) -> Floats:
+        return values if self.least is None else np.log(np.where(values <= 0, self.least, values))
+
+    def restored(self, values: Floats) -> Floats:
+        return values if self.least is None else np.exp(values.clip(-700, 700))
+
+    def errors(self, lagged: Floats, truth: Floats) -> Floats:
+        """(rows, horizon): what a network is to learn, in `unit`."""
+        return (self.transformed(truth) - self._expected(lagged)) / self.unit
+
+    def corrected(self, lagged: Floats, corrections: Floats | float, noise: Floats | float = 0.0) -> Floats:
+        """(rows, horizon) in the series' own units."""
+        values = self.restored(self._expected(lagged) + self.trust * self.unit * corrections + noise)
+        if self.never_negative:
+            return np.where(lagged[:, : self.lags].min(axis=1, keepdims=True) >= 0, values.clip(0), values)
+        return values
+
+    def features(self, lagged: Floats) -> Floats:
+        """A network's inputs, from 0 to 1 on the training rows. They stay near that wherever the level goes."""
+        low, high = self._arrays[2]
+        return ((self._unscaled_features(lagged) - low) / np.where(high > low, high - low, np.inf)).clip(
+            -_MARGIN, 1 + _MARGIN
+        )
+
+    @cached_property
+    def _arrays(self) -> tuple[Floats, Floats, Floats, Indices]:
+        return np.array(self.means), np.array(self.slopes), np.array(self.ranges), np.array(self.varying, dtype=int)
+
+    @cached_property
+    def _harmonics(self) -> list[Floats]:
+        """For each cycle, the turns in a step of its waves."""
+        return [np.arange(1, min(_HARMONICS, int(cycle / 2)) + 1) / cycle for cycle in self.cycles]
+
+    def _others(self, lagged: Floats) -> Floats:
+        means, _, _, varying = self._arrays
+        centred = lagged[:, varying] - means[varying]
+        return np.where(np.isnan(centred), 0.0, centred)
+
+    def _terms(self, lagged: Floats) -> list[Floats]:
+        """In groups: the level, the line, the constant, the lags, the other columns, and each cycle."""
+        own = self.transformed(lagged[:, : self.lags])
+        return [
+            (own[:, :1] - self.means[0])[:, : self.course != "wanders"],
+            (lagged[:, -1:] - self.means[-1])[:, : self.course == "line"],
+            np.ones((len(own), 1)),
+            own[:, 1:] - own[:, :1],
+            self._others(lagged),
+            *(_waves(lagged[:, -1], turns) for turns in self._harmonics),
+        ]
+
+    def _expected(self, lagged: Floats) -> Floats:
+        change = np.einsum("rt,th->rh", np.hstack(self._terms(lagged)), self._arrays[1])
+        return self.transformed(lagged[:, :1]) + change
+
+    def _unscaled_features(self, lagged: Floats) -> Floats:
+        own = self.transformed(lagged[:, : self.lags])
+        own = own - own[:, :1] if self.course == "wanders" else own - self.rise * (lagged[:, -1:] - self.means[-1])
+        return np.hstack([own, self._others(lagged), *(_waves(lagged[:, -1], turns[:1]) for turns in self._harmonics)])
+
+
+def _waves(steps: Floats, turns: Floats) -> Floats:
+    """Rounded, so that a wave that is zero at every step is exactly so."""
+    angles = 2 * np.pi * (steps[:, None] * turns % 1)
+    return np.hstack([np.cos(angles), np.sin(angles)]).round(6)
+
+
+class _Fit(NamedTuple):
+    noise: float  # the variance of the error, one step ahead
+    sureness: Floats  # each slope of that step over its standard error
+
+
+def _best_form(series: Series, lagged: Floats, truth: Floats, least: float | None) -> tuple[Autoregression, _Fit]:
+    count, known = len(series.lags), np.isfinite(lagged)
+    means = np.where(known, lagged, 0).sum(axis=0) / known.sum(axis=0).clip(1)
+    spans = np.fmax.reduce(lagged) - np.fmin.reduce(lagged)
+    varying = tuple(k for k in range(count, series.taps.shape[1]) if spans[k] > 0)
+    cycles = tuple(cycle for cycle in series.cycles if _FEWEST_CYCLES * cycle <= spans[-1])
+    form = Autoregression(count, "wanders", least, False, (), varying, cycles)
+    means[0] = form.transformed(lagged[:, 0]).mean()
+    form = replace(form, means=tuple(means.tolist()))
+    courses: tuple[Course, ...] = ("line", "level") if series.calendar else ("level",)
+    for course in courses:
+        found, fit = _fitted(replace(form, course=course), series, lagged, truth)
+        if fit.sureness[0] < _RETURNS[course] and (course == "level" or abs(fit.sureness[1]) > _CLEAR_SLOPE):
+            return found, fit
+    return _fitted(form, series, lagged, truth)
+
+
+def _fitted(form: Autoregression, series: Series, lagged: Floats, truth: Floats) -> tuple[Autoregression, _Fit]:
+    """Ridge regression whose priors the evidence sets (MacKay 1992). Each term's prior leans on that of its group."""
+    parts = form._terms(lagged)
+    widths = [part.shape[1] for part in parts]
+    groups = np.repeat(np.arange(len(parts)), widths)
+    groups[groups == 4] = len(parts) + series.taps[0, list(form.varying)]  # a group for each other column
+    terms, changes = np.hstack(parts), form.transformed(truth) - form.transformed(lagged[:, :1])
+    del parts
+    count, sizes = len(terms), np.sqrt(np.einsum("rt,rt->t", terms, terms) / len(terms))
+    sizes[sizes == 0] = 1.0
+    terms /= sizes
+    gram, cross, squares = terms.T @ terms, terms.T @ changes, (changes**2).sum(axis=0) + 1e-300
+    decay, steps = np.ones(len(gram)), np.arange(1, len(squares) + 1)
+    for _ in range(30):
+        decay[groups < 2] = 1e-9 * count  # the level and the line are tested, not shrunk
+        covariance = np.linalg.inv(gram + np.diag(decay))
+        slopes = covariance @ cross
+        determined = (1 - decay * covariance.diagonal()).clip(1e-9)
+        left = np.maximum(squares - (slopes * (cross + decay[:, None] * slopes)).sum(axis=0), 1e-12 * squares)
+        noise = left / max(count - determined.sum(), 1)
+        # Errors that build up over the horizon are shared by neighbouring rows, which then tell less.
+        strength = (slopes**2 / (noise * (noise / noise[0]).clip(1, steps))).mean(axis=1)
+        of_groups = np.bincount(groups, strength)[groups] / np.bincount(groups, determined)[groups]
+        decay = ((determined + 1) / (strength + of_groups + 1e-300)).clip(1e-11 * count, 1e6 * count)
+    sureness = slopes[:, 0] / np.sqrt(noise[0] * abs(covariance.diagonal()))
+    return replace(form, slopes=tuple(map(tuple, (slopes / sizes[:, None]).tolist()))), _Fit(float(noise[0]), sureness)
+
+
+def _steadied(form: Autoregression, series: Series) -> Autoregression:
+    """Weakens the lags until a disturbance, fed back again and again, grows no faster than a straight line."""
+    slopes, lags = np.array(form.slopes), np.array(series.lags)
+    steady, first = form.course != "wanders", {"wanders": 1, "level": 2, "line": 3}[form.course]
+    of_lags, window = slopes[first : first + len(lags) - 1], series.lags[-1]
+    for attempt in range(40):
+        weights = np.vstack([1 + slopes[0] * steady - of_lags.sum(axis=0), of_lags])
+        values = np.zeros(window + max(400, 10 * window, 20 * series.horizon) + series.horizon)
+        values[:window] = np.random.default_rng(0).standard_normal(window)
+        with np.errstate(all="ignore"):
+            for end in range(window, len(values) - series.horizon + 1, series.horizon):
+                values[end : end + series.horizon] = values[end - lags] @ weights
+        if abs(values).max() <= 2.5 * abs(values[: len(values) // 2]).max() < np.inf:
+            break
+        of_lags *= 1 - 0.005 * (attempt + 1)
+        if steady:
+            slopes[0] = slopes[0].clip(-2, 0)
+    return replace(form, slopes=tuple(map(tuple, slopes.tolist())))

@@ -138,8 +138,8 @@ def as_numbers(columns: Sequence[Column]) -> dict[str, Floats]:
 
 def filled(timeline: Timeline, series: Series) -> Floats:
     """(steps, the target and the inputs), with the first steps of each gap filled from the past."""
-    numbers = as_numbers(timeline.columns)
-    values = np.column_stack([numbers[name] for name in (series.target, *series.inputs)])
+    numbers, absent_label = as_numbers(timeline.columns), np.zeros(len(timeline.row_numbers))
+    values = np.column_stack([numbers.get(name, absent_label) for name in (series.target, *series.inputs)])
     places = np.arange(len(values))[:, None]
     last = np.maximum.accumulate(np.where(np.isnan(values), 0, places), axis=0)
     return np.where(places - last <= longest_fill(series), np.take_along_axis(values, last, axis=0), np.nan)

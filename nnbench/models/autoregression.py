@@ -20,6 +20,9 @@ Course = Literal["wanders", "level", "line"]
 _RETURNS = {"level": -3.5, "line": -4.0}
 _CLEAR_SLOPE = 3.0  # standard errors
 _CLEAR_GAIN = 4.0  # in log likelihood, for the logarithm
+_LEANING = 3.0  # a term's prior counts that of its group as this many terms
+_DOUBT = 2.0  # waves and other columns must explain this many times what chance would
+_OTHERS = 4  # the place of the other columns among the groups of terms
 _HARMONICS = 6
 _FEWEST_CYCLES = 1.5  # in the training rows; with fewer, a wave cannot be told from a trend
 _MARGIN = 0.25  # of a feature's training range, past which it is held
@@ -147,26 +150,30 @@ def _best_form(series: Series, lagged: Floats, truth: Floats, least: float | Non
     form = replace(form, means=tuple(means.tolist()))
     courses: tuple[Course, ...] = ("line", "level") if series.calendar else ("level",)
     for course in courses:
-        found, fit = _fitted(replace(form, course=course), series, lagged, truth)
+        # Shrunk lags would let many a bend pass for a line, which the forecast would then cling to.
+        fit = _fitted(replace(form, course=course), series, lagged, truth, shrunk=course == "level")[1]
         if fit.sureness[0] < _RETURNS[course] and (course == "level" or abs(fit.sureness[1]) > _CLEAR_SLOPE):
-            return found, fit
+            return _fitted(replace(form, course=course), series, lagged, truth)
     return _fitted(form, series, lagged, truth)
 
 
-def _fitted(form: Autoregression, series: Series, lagged: Floats, truth: Floats) -> tuple[Autoregression, _Fit]:
+def _fitted(
+    form: Autoregression, series: Series, lagged: Floats, truth: Floats, *, shrunk: bool = True
+) -> tuple[Autoregression, _Fit]:
     """Ridge regression whose priors the evidence sets (MacKay 1992). Each term's prior leans on that of its group."""
     parts = form._terms(lagged)
     widths = [part.shape[1] for part in parts]
     groups = np.repeat(np.arange(len(parts)), widths)
-    groups[groups == 4] = len(parts) + series.taps[0, list(form.varying)]  # a group for each other column
+    groups[groups == _OTHERS] = len(parts) + series.taps[0, list(form.varying)]  # a group for each other column
     terms, changes = np.hstack(parts), form.transformed(truth) - form.transformed(lagged[:, :1])
     del parts
     count, sizes = len(terms), np.sqrt(np.einsum("rt,rt->t", terms, terms) / len(terms))
     sizes[sizes == 0] = 1.0
     terms /= sizes
     gram, cross, squares = terms.T @ terms, terms.T @ changes, (changes**2).sum(axis=0) + 1e-300
-    decay, steps = np.ones(len(gram)), np.arange(1, len(squares) + 1)
-    for _ in range(30):
+    decay, steps = np.full(len(gram), 1.0 if shrunk else 1e-9 * count), np.arange(1, len(squares) + 1)
+    doubt = np.where(groups > _OTHERS, _DOUBT, 1.0)
+    for _ in range(30 if shrunk else 1):
         decay[groups < 2] = 1e-9 * count  # the level and the line are tested, not shrunk
         covariance = np.linalg.inv(gram + np.diag(decay))
         slopes = covariance @ cross
@@ -176,7 +183,8 @@ def _fitted(form: Autoregression, series: Series, lagged: Floats, truth: Floats)
         # Errors that build up over the horizon are shared by neighbouring rows, which then tell less.
         strength = (slopes**2 / (noise * (noise / noise[0]).clip(1, steps))).mean(axis=1)
         of_groups = np.bincount(groups, strength)[groups] / np.bincount(groups, determined)[groups]
-        decay = ((determined + 1) / (strength + of_groups + 1e-300)).clip(1e-11 * count, 1e6 * count)
+        decay = doubt * (determined + _LEANING) / (strength + _LEANING * of_groups + 1e-300)
+        decay = decay.clip(1e-11 * count, 1e6 * count)
     sureness = slopes[:, 0] / np.sqrt(noise[0] * abs(covariance.diagonal()))
     return replace(form, slopes=tuple(map(tuple, (slopes / sizes[:, None]).tolist()))), _Fit(float(noise[0]), sureness)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from math import ceil, floor
 from os import PathLike
@@ -132,7 +132,8 @@ class Model:
             if len(names) == 1 and names[0] not in pd.DataFrame(table):
                 table = table.rename_axis(names[0]).reset_index()
         rows = read_new_rows(table, reading, self.encoding, self.layout)
-        timeline = lay_out(rows.columns, rows.time, rows.table.grid.row_numbers, series.calendar)
+        columns = [replace(column, name=name) for column, name in zip(rows.columns, self.inputs, strict=True)]
+        timeline = lay_out(columns, rows.time, rows.table.grid.row_numbers, series.calendar)
         steps, level = series.horizon if steps is None else steps, LEVEL if interval is None else interval
         found = self.forecasting.forecast(self.members, timeline, steps, level)
         index = pd.Index(np.arange(1, steps + 1), name="step")

@@ -52,7 +52,7 @@ def forecasting_for(
     series, timeline, origins, linear = data.series, data.timeline, data.origins, members[0].linear
     assert series and timeline and linear and origins is not None
     held_out = held_out[-_MOST_ERRORS // max(series.horizon, 20) :]
-    errors = np.zeros(0)
+    errors: Floats = np.zeros((0, series.horizon))
     if len(held_out):
         inputs = side_by_side(data.inputs, held_out)
         said = linear.corrected(inputs, joint_corrections(members, linear.features(inputs)))
@@ -67,7 +67,7 @@ def forecasting_for(
         opening_of(timeline),
         _helps_far_ahead(data, members, rows.validation, values),
         tuple(_companion(data, values, k) for k, name in enumerate(series.inputs, 1) if name not in series.ahead),
-        tuple(map(tuple, errors.tolist())),
+        tuple(tuple(row.tolist()) for row in errors),
     )
 
 

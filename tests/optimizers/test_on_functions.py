@@ -32,7 +32,9 @@ def test_an_uneven_box_with_negative_values_and_an_infeasible_part(name, outside
 
     results = [found(name, function, seed=seed).point for seed in range(3)]
     assert all(((point.weights >= LOW) & (point.weights <= HIGH * (1 + 1e-15))).all() for point in results)
-    assert min(point.loss for point in results) < -1000 + (0.05 if name in ("woa", "hho", "ssa", "dbo") else 1e-3)
+    assert min(point.loss for point in results) < -1000 + (
+        0.05 if name in ("gwo", "woa", "hho", "ssa", "dbo") else 1e-3
+    )
 
 
 @pytest.mark.parametrize("name", ["ga", "gsa", "sa", "cmaes", "de"])

@@ -73,7 +73,8 @@ def test_names_in_any_case_chain_and_take_options_as_text():
     first, second, third = stages(entry)
     assert [first.name, second.name, third.name] == ["mealpy:OriginalPSO", "minion:LSHADE", "lm"]
     assert (first.options["c1"], second.options["memory_size"]) == (1.5, 4)
-    assert trained(entry, {"evaluations": 900}).loss != trained({**entry, "c1": 1}, {"evaluations": 900}).loss
+    for name, option in (("mealpy:OriginalPSO", {"c2": "1.5"}), ("minion:LSHADE", {"memory_size": "2"})):
+        assert found(name, bowl, evaluations=500).error != found({"name": name, **option}, bowl, evaluations=500).error
     assert set(study({**SMALL, "algorithms": [entry], "budget": {"iterations": 6}}).runs["status"]) == {"ok"}
 
 

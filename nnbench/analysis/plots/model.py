@@ -47,6 +47,6 @@ def plots(problem: Problem) -> Iterator[Plot]:
         numbers = Importance(best.algorithm, quantity, best.influences[:_MOST_INPUTS], data.inputs)
         yield Plot("importance", problem.label, numbers)
     if leading := [influence for influence in best.influences if influence.grid]:
-        targets = [data.series.target] if data.series else data.targets[:_MOST_TARGETS]
+        targets = data.targets[: 1 if data.series else _MOST_TARGETS]
         outputs = {name: column for column, name in enumerate(list(data.classes)[:_MOST_CLASSES] or targets)}
         yield Plot("response", problem.label, Responses(best.algorithm, leading, outputs, bool(data.classes)))

@@ -121,13 +121,13 @@ def plots(problem: Problem) -> Iterator[Plot]:
 
 def _of_numbers(problem: Problem, runs: list[_Run], part: Part) -> dict[str, list]:
     data = problem.spec.data
-    names = [data.series.target] if data.series else data.targets[:_MOST_TARGETS]
+    names = data.targets[: 1 if data.series else _MOST_TARGETS]
     each = [(run, column, name) for column, name in enumerate(names) for run in runs]
     samples = [_samples(*panel, part) for panel in each]
     fits = [_fit(run) for run in runs if run.rows.x is not None]
     return {
         "fit": fits,
-        "series": [_course(run, names[0]) for run in runs if data.series],
+        "series": [_course(run, data.series.target) for run in runs if data.series],
         "samples": [] if data.series or (fits and part == "train") else samples,  # those show the same already
         "errors": samples,
         "regression": [_scatter(*panel) for panel in each],

@@ -18,6 +18,7 @@ from nnbench.search.budget import LEAST_GAIN
 from nnbench.search.chain import PATIENCE
 
 SOURCES: dict[str, list[str]] = tomllib.loads((Path(__file__).parent / "sources.toml").read_text(encoding="utf-8"))
+_ON_SERIES = {"linear": "autoregression"}
 
 
 class Methods:
@@ -48,7 +49,11 @@ class Methods:
                 self._say("series", series=spec.data.series) if spec.data.series else "",
                 *map(self._words.note, cell.notes),
                 self._say("split", rows=problem.rows, split=spec.split, data=spec.data) if problem.rows else "",
-                self._say("preparing", **dict(spec.preparing), classes=bool(spec.data.classes)),
+                self._say(
+                    "linear_part" if spec.data.series else "preparing",
+                    **dict(spec.preparing),
+                    classes=bool(spec.data.classes),
+                ),
             ]
         )
 
@@ -100,7 +105,10 @@ class Methods:
         for label, entries in self._families.items():
             spec, runs = entries[0].cell.spec, [run for entry in entries for run in entry.ok]
             if spec.reference:
-                sentences.append(self._say("reference", label=label, method=self._method(spec.reference)))
+                names = {
+                    (e.cell.spec.data.series and _ON_SERIES.get(spec.reference)) or spec.reference for e in entries
+                }
+                sentences += [self._say("reference", label=label, method=self._method(name)) for name in sorted(names)]
                 continue
             stages = [
                 self._say(

@@ -62,9 +62,9 @@ DESIGNS = (
     Design("rolling origin, correlation 0.7", {"by_time": True, "folds": 5}, alike=0.7),
 )
 SIX = Contest(120, ("lm", "rprop", "adam", "pso", "de", "ga"), 1_000, {30: 50})
-THREE = Contest(120, ("lm", "rprop", "pso"), 300, {300: 10, 30: 25})
+THREE = Contest(120, ("lm", "rprop", "pso"), 300, {300: 5, 30: 20})
 # The function is symmetric in x1 and x2, so only the luck of the table tells the two models apart.
-NULL = Contest(100, ("x1", "x2"), None, {300: 40, 30: 80})
+NULL = Contest(100, ("x1", "x2"), None, {300: 20, 30: 50})
 NULL_ONLY = (
     Design("by time, correlation 0.9", {"by_time": True}, alike=0.9),
     Design("rolling origin, correlation 0.9", {"by_time": True, "folds": 5}, alike=0.9),
@@ -231,13 +231,14 @@ def describe(contest):
     return f"{contest.rows} rows; {', '.join(contest.algorithms)}; {HIDDEN} units, {contest.evaluations:,} evaluations"
 
 
-def print_tables(size, apply):
-    print("Rates are in percent, ± the simulation's standard error over tables.")
+def print_tests(size, apply):
     tables = simulate(SIX, RANDOM, size, apply)
     print_head(f"{describe(SIX)}; random splits, 30 seeds, {len(tables)} tables.", "test", "found", "missed")
     for name, test in (("crossed", crossed), ("corrected t", corrected_t), ("plain t", plain_t)):
         print_row(name, *map(with_error, rates(tables, 30, test)))
 
+
+def print_designs(size, apply):
     columns = "design", "seeds", "tables", "found", "missed", "null: tables", "null: missed", "null: plain t missed"
     null_text = f"The null is two linear models with one input each, on {NULL.rows} rows; a miss is a false winner."
     print_head(f"{describe(THREE)}. {null_text}", *columns)
@@ -259,7 +260,9 @@ def main():
     parser.add_argument("--size", type=float, default=1.0, help="multiplies the number of tables")
     options, started = parser.parse_args(), time.perf_counter()
     with one_thread(), ProcessPoolExecutor(options.jobs, get_context("spawn"), one_thread) as pool:
-        print_tables(options.size, pool.map if options.jobs > 1 else map)
+        print("Rates are in percent, ± the simulation's standard error over tables.")
+        for print_table in (print_tests, print_designs):
+            print_table(options.size, pool.map if options.jobs > 1 else map)
     print(f"\nThis took {time.perf_counter() - started:.0f} s.")
 
 

@@ -3,12 +3,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: reproduce test lint docs bench test-wheel test-oldest lock
+PAPERS := ipso pso bp ning2008-table1 ning2008-fig3 ning2008-equal-cost ning2008-equal-calls ning2008-sensitivity \
+	ning2008-ablation gsa-bp
+STUDIES := beyond field gwo2014 centre-bias
+
+.PHONY: reproduce studies test lint docs bench test-wheel test-oldest lock
 
 reproduce: .venv/has-nnbench
-	$(BIN)/nnbench run $(addprefix configs/,$(addsuffix .yaml,ipso pso bp ning2008-table1 ning2008-fig3 \
-		ning2008-equal-cost ning2008-sensitivity ning2008-ablation gsa-bp beyond field))
+	$(BIN)/nnbench run $(PAPERS:%=configs/%.yaml)
 	$(BIN)/nnbench compare results/bp results/pso results/ipso
+
+studies: .venv/has-nnbench
+	$(BIN)/nnbench run $(STUDIES:%=configs/%.yaml)
 
 test: .venv/has-tools
 	$(BIN)/pytest --quiet --numprocesses 2
@@ -48,4 +54,5 @@ lock: .venv/has-tools
 
 .venv/has-tools: .venv/has-nnbench
 	$(INSTALL) ".[dev]"
+	$(BIN)/python -m pip install --quiet --no-deps mealpy==3.0.3  # it pins an old NumPy, but runs on ours
 	touch $@

@@ -1,20 +1,20 @@
 # yaml-language-server: $schema=nnbench.schema.json
-# Every method and the usual hybrids at equal cost. Nothing is tuned to these data sets.
+# Every method and the usual hybrids at equal cost, on problems that need a network. Nothing is tuned to them.
 
-datasets: [two-sines, parity, iris, wine, breast-cancer, diabetes]
+datasets: [two-sines, parity, friedman, borehole, robot-arm, two-spirals]
 seeds: 30
-network: {hidden: 5}
+network: {hidden: 8}
 budget: {evaluations: 5000}
 
 algorithms:
   - bp
   - {name: bp, label: multistart-bp, restarts: true}
   - lm
+  - br
   - lbfgs
   - rprop
   - adam
-  # The usual constricted swarm; the default is the 2008 paper's.
-  - &swarm {name: pso, inertia: 0.729, c1: 1.494, c2: 1.494, initial_velocity: [-0.5, 0.5]}
+  - pso
   - ipso
   - gsa
   - ga
@@ -24,10 +24,14 @@ algorithms:
   - gwo
   - woa
   - ssa
+  - hho
+  - dbo
+  - abc
   - random
-  - {label: pso-bp, chain: [*swarm, bp]}
+  - pso-bp
   - ga-bp
   - gsa-bp
-  - {label: pso-lm, chain: [*swarm, lm]}
+  - pso-lm
   - ssa-lm
+  - pso-elm
   - lm-prune

@@ -2,7 +2,8 @@
 # Lü and Wang 2011 claim that genetic annealing before BP classifies better than standard BP, and is caught
 # less often in poor minima (see the column "worst"). Their data is unknown to us; these sets stand in.
 
-datasets: [iris, wine, breast-cancer]
+# A line separates the classes of the first three almost perfectly; the last two need a network.
+datasets: [iris, wine, breast-cancer, two-spirals, friedman]
 split: {test: 0.15, validation: 0.15}
 seeds: 30
 network: {hidden: 8}

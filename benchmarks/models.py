@@ -1,4 +1,4 @@
-"""How good the best model is: `init`, `run` and `predict`, untouched, beside scikit-learn's models.
+"""How good the best model is: `init`, `run` and `predict` beside scikit-learn's models.
 
     python benchmarks/models.py FOLDER [published] [few] [classes] [intervals] [--splits N]
 
@@ -26,14 +26,18 @@ PUBLISHED = {"concrete": 4.82, "energy": 0.54, "yacht": 0.67}  # Gal and Ghahram
 
 
 def best_model(train, new, *options):
-    """What `predict` gives for the new rows, and the seconds that the study took."""
+    """What `predict` gives for the new rows."""
     with tempfile.TemporaryDirectory() as folder:
         train.to_csv(Path(folder, "t.csv"), index=False)
         new.iloc[:, :-1].to_csv(Path(folder, "new.csv"), index=False)
         timed([*NNBENCH, "init", "t.csv", "--target", train.columns[-1]], folder)
-        seconds = timed([*NNBENCH, "run", "configs/t.yaml", "--no-figures"], folder)[0]
+        # The reference models take half of the time, and have no part in the best model.
+        config = Path(folder, "configs/t.yaml")
+        lines = config.read_text(encoding="utf-8").splitlines(keepends=True)
+        config.write_text("".join(line for line in lines if "a reference" not in line), encoding="utf-8")
+        timed([*NNBENCH, "run", config, "--no-figures"], folder)
         timed([*NNBENCH, "predict", "results/t/models/t.best.json", "new.csv", "-o", "out.csv", *options], folder)
-        return pd.read_csv(Path(folder, "out.csv")).iloc[:, new.shape[1] - 1 :], seconds
+        return pd.read_csv(Path(folder, "out.csv")).iloc[:, new.shape[1] - 1 :]
 
 
 def rivals(inputs):
@@ -53,18 +57,17 @@ def fitted(model, train, new):
 def published(folder, splits):
     rows = []
     for name, figure in PUBLISHED.items():
-        table, errors, covered, times = pd.read_csv(folder / f"{name}.csv"), [], [], []
+        table, errors, covered = pd.read_csv(folder / f"{name}.csv"), [], []
         for line in (folder / f"{name}-test-rows.txt").read_text(encoding="utf-8").splitlines()[:splits]:
             new = table.iloc[[int(row) for row in line.replace(",", " ").split()]]
-            answers, seconds = best_model(table.drop(new.index), new, "--interval", "0.9")
+            answers = best_model(table.drop(new.index), new, "--interval", "0.9")
             said, low, high = answers.to_numpy().T
             errors.append(root_mean_squared_error(new.iloc[:, -1], said))
             covered.append(new.iloc[:, -1].between(low, high).mean())
-            times.append(seconds)
         spread = np.std(errors, ddof=1) / len(errors) ** 0.5
-        ours = [f"{np.mean(errors):.2f} ± {spread:.2f}", f"{np.mean(covered):.1%}", f"{np.median(times):.0f} s"]
+        ours = [f"{np.mean(errors):.2f} ± {spread:.2f}", f"{np.mean(covered):.1%}"]
         rows.append([name, str(figure), *ours])
-    print_table(["table", "published", "best model", "90% intervals cover", "a study takes"], rows)
+    print_table(["table", "published", "best model", "90% intervals cover"], rows)
 
 
 def few(folder, splits):
@@ -74,7 +77,7 @@ def few(folder, splits):
         for split in range(min(splits, 8)):
             train = table.sample(80, random_state=split)
             new = table.drop(train.index)
-            said, low, high = best_model(train, new, "--interval", "0.9")[0].to_numpy().T
+            said, low, high = best_model(train, new, "--interval", "0.9").to_numpy().T
             others = [fitted(model, train, new) for model in rivals(table.shape[1] - 1).values()]
             errors.append([root_mean_squared_error(new.iloc[:, -1], each) for each in (said, *others)])
             covered.append(new.iloc[:, -1].between(low, high).mean())
@@ -99,7 +102,7 @@ def classes(folder, splits):
             table = pd.DataFrame(np.exp(skew * x) if skew else x).add_prefix("x").assign(y=np.array([*"abcde"])[y])
             train, new = table[:count], table[count:]
             forest = RandomForestClassifier(300, class_weight="balanced_subsample", random_state=0)
-            found.append([score(new["y"], said) for said in (best_model(train, new)[0], fitted(forest, train, new))])
+            found.append([score(new["y"], said) for said in (best_model(train, new), fitted(forest, train, new))])
         rows.append([name, str(count), score.__name__[:-6].replace("_", " "), *(f"{x:.1%}" for x in np.mean(found, 0))])
     print_table(["made-up classes", "rows", "score", "best model", "forest"], rows)
 
@@ -112,7 +115,7 @@ def intervals(folder, splits):
             x, y = make_friedman1(count + 3000, noise=noise, random_state=draw)
             table = pd.DataFrame(x).add_prefix("x").assign(y=y)
             train, new = table[:count], table[count:]
-            said, low, high = best_model(train, new, "--interval", "0.9")[0].to_numpy().T
+            said, low, high = best_model(train, new, "--interval", "0.9").to_numpy().T
             others = [root_mean_squared_error(new["y"], fitted(model, train, new)) for model in rivals(10).values()]
             found.append([new["y"].between(low, high).mean(), root_mean_squared_error(new["y"], said), *others])
         covered, *errors = np.mean(found, axis=0)

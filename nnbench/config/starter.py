@@ -52,7 +52,7 @@ def starter_for(data: Dataset) -> Starter:
         )
 
     # br copes with more weights than rows, so the size follows what the rows could show and the time allows.
-    wanted = int(np.clip(0.65 * data.rows**0.5, min(8, max(3, data.rows // 4)), 32))
+    wanted = int(np.clip(0.65 * data.rows**0.5, min(10, max(3, data.rows // 4)), 32))
     sizes = [size for size in range(wanted, min(wanted, _FEWEST_UNITS) - 1, -1) if affordable(size)[1] >= _FEWEST_STEPS]
     second_order = bool(sizes) and sizes[0] >= min(wanted / 3, data.output_width)
     network: dict[str, Any] = {"hidden": sizes[0] if second_order else wanted}

@@ -153,7 +153,7 @@ class _Chain:
         ledger, memory = self.search.ledger, self.search.memory
         best = None
         for start in count(1):
-            spent = ledger.evaluations
+            left = ledger.left()
             with ledger.window(1.0 if restarts is True else min(1.0, start / (restarts + 1))):
                 reason = attempt(PATIENCE if restarts is True else patience)
             if memory.best and (best is None or memory.best.loss < best.loss):
@@ -161,7 +161,8 @@ class _Chain:
             last_part = restarts is True or start > restarts
             if reason == "target" and ends_at_target:
                 break
-            if ledger.exhausted() or (last_part and (reason == "evaluations" or ledger.evaluations == spent)):
+            # A start that used up nothing of what is limited would be repeated for ever.
+            if ledger.exhausted() or (last_part and (reason == "evaluations" or ledger.left() == left)):
                 reason = ledger.exhausted() or reason
                 break
             memory.best = None

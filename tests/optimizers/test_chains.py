@@ -122,3 +122,12 @@ def test_a_stage_whose_steps_are_too_dear_is_starved_and_counts_no_step():
     assert result.starved == ["lm"]
     assert result.iterations == result.handovers[0][1]
     assert trained("pso-lm", {"evaluations": 400}).starved == []
+
+
+def test_restarts_end_where_a_start_takes_no_step_of_a_budget_of_iterations():
+    class Stepless(Optimizer):
+        def train(self, task, rng):
+            task.loss(task.initial(2))
+
+    objective = NetworkObjective(NetworkOptions(), toy_rows())
+    assert minimise(objective, [Stage("stepless", Stepless())], Budget(iterations=5), 0, True).evaluations == 2

@@ -92,7 +92,7 @@ def test_a_config_means_what_it_says(path, encoding):
     config = f"# 产率实验\ndataset:\n  file: {path}\n  target: NO\n  inputs: [温度]\n"
     config += "algorithm: BPSO\nbudget: {evaluations: 1e4, target: 1e-3}\n"
     spec = specs(config.replace("\n", "\r\n").encode(encoding))["table", "BPSO"]
-    assert spec["budget"] == {"iterations": None, "evaluations": 10_000, "target": 0.001, "flips": "calls"}
+    assert spec["budget"] == {"iterations": None, "evaluations": 10_000, "target": 0.001, "flips": "arithmetic"}
     assert (spec["data"]["targets"], spec["stages"][0]["name"]) == (["NO"], "pso")
 
 

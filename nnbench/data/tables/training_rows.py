@@ -284,7 +284,9 @@ def _with_test_rows(loaded: Loaded, first: Table, path: Path, source: TableSourc
         time = replace(time, values=np.append(time.values, later.column.values if later else np.full(rows, np.nan)))
     columns = tuple(extended(column, k) for column, k in zip((*data.inputs, *data.targets), places, strict=False))
     split = len(data.inputs)
-    data = replace(data, inputs=columns[:split], targets=columns[split:], fixed_test=rows, group=group, time=time)
+    numbers = np.append(data.numbers_of(np.arange(data.rows)), table.grid.row_numbers)
+    data = replace(data, inputs=columns[:split], targets=columns[split:], fixed_test=rows, row_numbers=numbers)
+    data = replace(data, group=group, time=time)
     return replace(loaded, data=data, notes=loaded.notes + notes)
 
 

@@ -84,12 +84,20 @@ def medians(study):
     return table(["median MSE", *wide.columns], rows)
 
 
-def claims(study):
+def claims(study, by="algorithm"):
     rows = []
     for row in stored(study, "claims").itertuples():
         ours, low, high = (count(x) if row.figure == "steps" else figure(x) for x in (row.ours, row.low, row.high))
-        rows.append([row.algorithm, row.figure, row.published, ours, f"{low} to {high}", row.verdict])
-    return table(["algorithm", "figure", "published", "ours", "95% interval", "ours is"], rows)
+        basis = f"{low} to {high}" if low else f"{row.reached:.0f} of {row.runs:.0f} runs reach it"
+        rows.append([getattr(row, by), row.figure, row.published, ours, basis, row.verdict])
+    return table(
+        [by.replace("dataset", "function"), "figure", "published", "ours", "95% interval, or runs", "ours is"], rows
+    )
+
+
+def bias(study):
+    rows = [[r.algorithm, figure(r.ratio, 2), figure(r.median_ratio, 2)] for r in stored(study, "bias").itertuples()]
+    return table(["algorithm", "shifted over unshifted mean error", "the same of the medians"], rows)
 
 
 def pairs(study):

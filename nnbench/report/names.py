@@ -24,5 +24,5 @@ DOCUMENTS = ("summary.md", "summary.tex", "verdict.md", "results.xlsx", "report.
 
 def report_names(datasets: Iterable[str], formats: Iterable[str]) -> list[str]:
     places = ["", *(f".{name}" for name in files.safe_names(list(datasets)).values())]
-    figures = [f"figures/{kind}{place}.{suffix}" for suffix in formats for kind in KINDS for place in places]
+    figures = [f"figures/{kind}{place}.{suffix}" for suffix in {"png", *formats} for kind in KINDS for place in places]
     return [*(f"{name}.csv" for name in TABLES), *DOCUMENTS, *figures]

@@ -6,7 +6,6 @@ Every table is a fresh draw of Friedman's first function, and every run is train
 import argparse
 import time
 from concurrent.futures import ProcessPoolExecutor
-from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from math import ceil
@@ -133,11 +132,11 @@ def train(contest, design, draw, seeds):
 
 def network_runs(data, new, spec, algorithms, seed):
     rows = PreparedRows(data, spec, seed)
-    tested, new_inputs = only_test_rows(rows), rows.encoding.encode_inputs(new.inputs, np.arange(new.rows))
+    new_inputs = rows.encoding.encode_inputs(new.inputs, np.arange(new.rows))
     for name in algorithms:
         predictor, _ = rows.train_network(spec, [Stage(name, registry.find(name).parse({}))], seed)
         errors = rows.encoding.decode(predictor.outputs(new_inputs))[:, 0] - new.targets[0].values
-        yield scored(tested, predictor, spec, np.sqrt((errors**2).mean()))
+        yield scored(rows, predictor, spec, np.sqrt((errors**2).mean()))
 
 
 def linear_runs(data, spec, inputs, seeds):
@@ -147,7 +146,7 @@ def linear_runs(data, spec, inputs, seeds):
     for seed in range(seeds):
         split = tuple(part.tobytes() for part in spec.split.rows(data, seed))
         if split not in known:
-            rows, known[split] = only_test_rows(PreparedRows(data, spec, seed)), []
+            rows, known[split] = PreparedRows(data, spec, seed), []
             encoded = rows.encoded
             for k in columns:
                 rows.encoded = {part: (given[:, [k]], targets) for part, (given, targets) in encoded.items()}
@@ -155,16 +154,9 @@ def linear_runs(data, spec, inputs, seeds):
         yield known[split]
 
 
-def only_test_rows(rows):
-    """Scoring the other parts would take longer than a linear fit."""
-    tested = copy(rows)
-    tested.rows = {"test": rows.rows["test"]}
-    return tested
-
-
 def scored(rows, predictor, spec, on_new_rows):
     scores, shares, _ = rows.assess(predictor)
-    key, training_rows = spec.default_score.key, len(rows.encoded["train"][0])
+    key, training_rows = spec.default_score.key, len(rows.rows["train"])
     return Run(scores[key], on_new_rows, shares.blocks, shares.rows, np.array(shares.of_score[key]), training_rows)
 
 

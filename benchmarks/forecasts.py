@@ -20,7 +20,7 @@ import nnbench
 from nnbench.cli.starters import write_starter
 from nnbench.data.builtin import MackeyGlass
 
-SEEDS, ORIGINS = 5, 150
+SEEDS, ORIGINS = 3, 150
 
 
 def made_up() -> dict[str, tuple[pd.DataFrame, int, int]]:
@@ -40,7 +40,7 @@ def made_up() -> dict[str, tuple[pd.DataFrame, int, int]]:
     }
     hours = pd.date_range("2024-01-01", periods=4000, freq="h")
     warmth = 18 + 5 * np.sin(2 * np.pi * (hours.hour - 9) / 24) + 0.8 * noise(0.98, 4000)
-    load = 500 + 60 * ((hours.hour > 7) & (hours.hour < 19) & (hours.weekday < 5)) + 1.5 * (warmth - 18) ** 2
+    load = 500 + 60 * ((hours.hour > 7) & (hours.hour < 19) & (hours.day_of_week < 5)) + 1.5 * (warmth - 18) ** 2
     hourly = pd.DataFrame({"time": hours.astype(str), "warmth": warmth, "y": load + 4 * noise(0.7, 4000)})
     return {name: (pd.DataFrame({"month": months, "y": y}), 13, 12) for name, y in monthly.items()} | {
         "Mackey-Glass": (pd.DataFrame({"y": MackeyGlass.parse({}).load().targets[0].values}), 4, 14),

@@ -18,7 +18,7 @@ from nnbench.models.model import Model
 from nnbench.models.predictor import NetworkPredictor
 from nnbench.study.records import Outlook
 
-_SURE = 2.0  # standard errors by which the corrections must help before any of them is applied
+_SURE, _FEWEST_STRETCHES = 0.975, 4  # how sure it must be that the corrections help, before any of them is applied
 _MOST_ERRORS = 20_000  # rows × horizon
 _TRIAL_ORIGINS, _TRIAL_ROUNDS = 40, 400
 _LEAST_OUTLOOK = 12
@@ -30,6 +30,8 @@ def with_trust(member: NetworkPredictor, trust: float) -> NetworkPredictor:
 
 def trust_in(data: Dataset, members: Sequence[NetworkPredictor], validation: Indices) -> float:
     """The share of their joint correction that serves the validation rows best, less what chance could give."""
+    from scipy.special import stdtrit
+
     linear = members[0].linear
     if not (linear and data.series and len(validation)):
         return 1.0
@@ -41,7 +43,10 @@ def trust_in(data: Dataset, members: Sequence[NetworkPredictor], validation: Ind
     share = agreement.sum() / (said**2).sum()
     # Rows whose horizons overlap are summed first, as they do not count one by one.
     left = np.bincount(np.arange(len(said)) // data.series.horizon, ((errors - share * said) * said).sum(axis=1))
-    doubt = _SURE**2 * (left**2).sum() / agreement.sum() ** 2 * len(left) / (len(left) - 1) if len(left) > 3 else 1
+    if len(left) < _FEWEST_STRETCHES:
+        return 0.0
+    variance = (left**2).sum() * len(left) / (len(left) - 1)
+    doubt = stdtrit(len(left) - 1, _SURE) ** 2 * variance / agreement.sum() ** 2
     return float(np.clip(share * (1 - doubt), 0, 1))
 
 

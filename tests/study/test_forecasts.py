@@ -212,7 +212,7 @@ def test_inputs_known_ahead_are_asked_for_and_others_are_not_read_past_the_origi
 def test_on_a_random_walk_the_network_is_not_trusted_and_the_band_widens_as_the_root():
     y = noise(1200, 1)
     model = best(pd.DataFrame({"y": y}))
-    found = model.forecast(y, 100)
+    found = model.forecast({"y": y}, 100)
     assert model.members[0].linear.trust == 0
     assert (found["high y"] - found.y)[[1, 25, 100]].tolist() == pytest.approx(1.645 * np.array([1, 5, 10]), rel=0.2)
 

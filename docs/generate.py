@@ -10,7 +10,7 @@ import pandas as pd
 from nnbench import limits
 from nnbench.config import schema
 from nnbench.config.json_schema import schema_text
-from nnbench.config.published import Figures
+from nnbench.config.published import PublishedFigures
 from nnbench.data import builtin
 from nnbench.data.split import Split
 from nnbench.data.tables.keys import TableSource
@@ -22,7 +22,7 @@ from nnbench.search.budget import Budget
 
 ROOT = Path(__file__).resolve().parent.parent
 BLOCK = re.compile(r"(<!-- (code|results): (\w+)([^>]*)-->\n).*?(<!-- end -->)", re.DOTALL)
-KEYS = {kind.__name__: kind for kind in (Split, TableSource, Figures, Budget, NetworkOptions)} | vars(schema)
+KEYS = {kind.__name__: kind for kind in (Split, TableSource, PublishedFigures, Budget, NetworkOptions)} | vars(schema)
 
 
 def table(header, rows):

@@ -131,8 +131,8 @@ def run_plan(
             files.write(store.index_path, index.model_dump_json())
         trained = execute(plan, store, jobs, scheduler, say, advance)
         # Imported only now: the first runs should not wait for pandas.
-        from nnbench.analysis.results import analyse
-        from nnbench.analysis.stored import load_study
+        from nnbench.analysis.analyse import analyse
+        from nnbench.analysis.problems import load_study
         from nnbench.report.chapter import Chapter
         from nnbench.report.write import write_report
 
@@ -170,9 +170,9 @@ def _finish(outputs: Outputs) -> None:
 
 def compare(places: Sequence[Path], folder: Path, figures: bool, say: Say) -> Chapter:
     """Each place is a study's folder, or a folder of them."""
+    from nnbench.analysis.analyse import analyse
     from nnbench.analysis.merge import merge
-    from nnbench.analysis.results import analyse
-    from nnbench.analysis.stored import load_study
+    from nnbench.analysis.problems import load_study
     from nnbench.report.chapter import Chapter
     from nnbench.report.write import write_report
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from nnbench.analysis.frames import median
 from nnbench.analysis.paired import ALPHA
+from nnbench.analysis.problems import Entry, Problem, Study
 from nnbench.analysis.significance import FEWEST_SEEDS, Pair
-from nnbench.analysis.stored import Entry, Problem, Study
 from nnbench.data.notes import Note
 from nnbench.data.scores import TRAINING_LOSS, Score
 from nnbench.search.chain import FEW_STEPS

@@ -10,8 +10,8 @@ import pandas as pd
 
 from nnbench.analysis.frames import described, statistic
 from nnbench.analysis.paired import ALPHA
+from nnbench.analysis.problems import Entry, Problem, Study
 from nnbench.analysis.significance import FEWEST_SEEDS
-from nnbench.analysis.stored import Entry, Problem, Study
 from nnbench.analysis.target import STEPS, times_to_target
 from nnbench.arrays import Floats
 from nnbench.config.spec import Claim

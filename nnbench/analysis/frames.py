@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nnbench.analysis.stored import Entry, Problem, Study
+from nnbench.analysis.problems import Entry, Problem, Study
 from nnbench.arrays import Floats
 from nnbench.data import scores as measures
 from nnbench.data.scores import Measure, Part, Score

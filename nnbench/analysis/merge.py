@@ -6,7 +6,7 @@ from functools import cached_property
 from math import isclose
 from typing import Any
 
-from nnbench.analysis.stored import Entry, Problem, Study
+from nnbench.analysis.problems import Entry, Problem, Study
 from nnbench.config.schema import Part
 from nnbench.data.notes import Note
 from nnbench.options import as_typed

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from nnbench.analysis.stored import Problem, Study
+from nnbench.analysis.problems import Problem, Study
 from nnbench.arrays import Indices
 from nnbench.config.spec import Cell
 from nnbench.data.scores import PARTS

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from nnbench.analysis.paired import ALPHA, sign_test
+from nnbench.analysis.problems import Entry, Problem
 from nnbench.analysis.significance import Pair, tally
-from nnbench.analysis.stored import Entry, Problem
 from nnbench.arrays import Floats
 
 
 @dataclass(frozen=True)
-class Friedman:
+class FriedmanTest:
     mean_ranks: Floats
     statistic: float
     p: float
@@ -23,10 +23,10 @@ class Friedman:
 class Ranking:
     frame: pd.DataFrame  # best first
     datasets: list[str]
-    test: Friedman
+    test: FriedmanTest
 
 
-def friedman(losses: Floats) -> Friedman:
+def friedman(losses: Floats) -> FriedmanTest:
     """From (data sets, algorithms), lower being better. Two algorithms get the sign test."""
     from scipy import stats
 
@@ -41,7 +41,7 @@ def friedman(losses: Floats) -> Friedman:
         statistic, p = (2 * wins - decided) ** 2 / decided, sign_test(wins, decided - wins)
     else:
         statistic, p = stats.friedmanchisquare(*losses.T)
-    return Friedman(ranks.mean(axis=0), float(statistic), float(p), critical)
+    return FriedmanTest(ranks.mean(axis=0), float(statistic), float(p), critical)
 
 
 def rank(problems: list[Problem], pairs: list[Pair], shifted: bool = True) -> Ranking | None:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from nnbench.analysis import paired
-from nnbench.analysis.stored import Entry, Problem, Study
+from nnbench.analysis.problems import Entry, Problem, Study
 from nnbench.analysis.sweep import entry_named
 from nnbench.arrays import Floats, Indices
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from nnbench.analysis.stored import Entry, Problem, Study
+from nnbench.analysis.problems import Entry, Problem, Study
 
 
 def mean_criterion(problem: Problem, entry: Entry) -> float:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from nnbench.analysis.stored import Entry, Study
+from nnbench.analysis.problems import Entry, Study
 from nnbench.arrays import Floats
 
 COLUMNS = [

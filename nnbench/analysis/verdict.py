@@ -9,9 +9,9 @@ from nnbench.analysis import findings as found
 from nnbench.analysis import paired, sweep
 from nnbench.analysis.findings import Finding, Gap
 from nnbench.analysis.frames import described, median
+from nnbench.analysis.problems import Entry, Problem
 from nnbench.analysis.ranks import finalists, typical_losses
 from nnbench.analysis.significance import FEWEST_SEEDS, TO_TARGET, Pair
-from nnbench.analysis.stored import Entry, Problem
 from nnbench.analysis.target import expected_running_time
 from nnbench.config.schema import Judging
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 
 from nnbench.cli.terminal import out, show_grid, text
-from nnbench.report.document import Block, Paragraph, Points, References, Section, Table, walk
+from nnbench.report.document import Block, Paragraph, Points, References, ReportTable, Section, walk
 from nnbench.report.writers.layout import flat_header
 
 
@@ -20,7 +20,7 @@ def show(blocks: Sequence[Block]) -> None:
                 _show_lines([f"- {item}" for item in block.items])
             case References():
                 _show_lines([f"[{n}] {entry}" for n, entry in enumerate(block.entries, start=1)])
-            case Table():
+            case ReportTable():
                 _show_table(block)
 
 
@@ -30,7 +30,7 @@ def _show_lines(lines: list[str], style: str = "") -> None:
     out.print()
 
 
-def _show_table(table: Table) -> None:
+def _show_table(table: ReportTable) -> None:
     header, rows = flat_header(table), [list(row) for row in (*table.rows, *table.footer)]
     if table.footer:
         rule = ["-" * max(cell_len(text(cell).plain) for cell in column) for column in zip(header, *rows, strict=True)]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
-from rich.table import Table as Grid
+from rich.table import Table as RichTable
 from rich.text import Text
 
 from nnbench.report.escape import one_line
@@ -46,7 +46,7 @@ def show_grid(
     title: str, header: list[str], rows: list[list[str]], labels: int, bold: Iterable[tuple[int, int]] = ()
 ) -> None:
     """At its full width: a number must never be cut short to fit."""
-    grid = Grid(
+    grid = RichTable(
         box=box.SIMPLE_HEAD if out.encoding.startswith("utf") else None,
         show_edge=False,
         pad_edge=False,

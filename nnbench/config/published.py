@@ -11,7 +11,7 @@ from nnbench.errors import UserError, suggest
 from nnbench.options import Options
 
 
-class Figures(Options):
+class PublishedFigures(Options):
     best: float | None = Field(None, description="of the runs' scores")
     worst: float | None = Field(None, description="of the runs' scores")
     mean: float | None = Field(None, description="of the runs' scores")
@@ -50,7 +50,7 @@ def _claims(given: Any, place: str, score: str | None = None) -> Iterator[Claim]
     """Figures stand directly for the study's score, or under the name of another; a bare number there is one run's."""
     others = {key: given[key] for key in given if key in SCORES} if isinstance(given, dict) and not score else {}
     own = {key: value for key, value in given.items() if key not in others} if others else given
-    Figures.parse(own, place)
+    PublishedFigures.parse(own, place)
     for figure, value in own.items():
         if value is not None:
             of, statistic = ("train_r", "median") if figure == "r" else (score, figure)

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from nnbench.analysis.results import Analysis
+from nnbench.analysis.analyse import Analysis
 from nnbench.report import comparison_tables as across
 from nnbench.report import tables
-from nnbench.report.document import Block, Document, Points, References, Section, Table
+from nnbench.report.document import Block, Document, Points, References, ReportTable, Section
 from nnbench.report.figures import Drawn
 from nnbench.report.methods import Methods
 from nnbench.report.wording import Words
@@ -85,15 +85,15 @@ class Chapter:
         return Document(study.name, words.language, sections)
 
     @cached_property
-    def _own(self) -> dict[str, list[Table]]:
+    def _own(self) -> dict[str, list[ReportTable]]:
         return {p.label: list(tables.on_table(self.analysis, p, self.words)) for p in self._study.tables}
 
     @cached_property
-    def _across(self) -> list[Table]:
+    def _across(self) -> list[ReportTable]:
         return list(across.on_tables(self.analysis, self.words))
 
     @cached_property
-    def _on_functions(self) -> list[Table]:
+    def _on_functions(self) -> list[ReportTable]:
         return list(across.on_functions(self.analysis, self.words))
 
     def _section(self, name: str, blocks: Sequence[Block], folded: bool = False) -> list[Section]:

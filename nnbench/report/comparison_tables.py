@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.bias import BIASED
 from nnbench.analysis.frames import described
+from nnbench.analysis.problems import Problem
 from nnbench.analysis.ranks import Ranking, is_shifted, rank
-from nnbench.analysis.results import Analysis
 from nnbench.analysis.significance import TO_TARGET, Pair
-from nnbench.analysis.stored import Problem
 from nnbench.analysis.sweep import entry_named
 from nnbench.report import tables
-from nnbench.report.document import Table
+from nnbench.report.document import ReportTable
 from nnbench.report.numbers import figure, mean_and_sd
 from nnbench.report.tables import columns
 from nnbench.report.wording import Words
@@ -57,7 +57,7 @@ def _best(problem: Problem, figures: list[float], shown: list[str], row: int) ->
     return {(row, k + 2) for k, cell in enumerate(shown) if cell and cell == shown[order.argmin()] and len(shown) > 1}
 
 
-def on_tables(analysis: Analysis, words: Words) -> Iterator[Table]:
+def on_tables(analysis: Analysis, words: Words) -> Iterator[ReportTable]:
     problems = analysis.study.tables
     if (grid := _Grid(analysis, problems, words)).marks:
         rows, bold = [], set()
@@ -71,11 +71,13 @@ def on_tables(analysis: Analysis, words: Words) -> Iterator[Table]:
             [*columns(words, "dataset", "score"), *grid.header],
             words("table.marks", label=grid.proposed, functions=False),
         )
-        yield Table(words("table.proposed", label=grid.proposed), header, rows, 2, bold, note, footer=grid.counts())
+        yield ReportTable(
+            words("table.proposed", label=grid.proposed), header, rows, 2, bold, note, footer=grid.counts()
+        )
     yield from _ranks(analysis.table_ranking, None, False, words)
 
 
-def on_functions(analysis: Analysis, words: Words, brief: bool = False) -> Iterator[Table]:
+def on_functions(analysis: Analysis, words: Words, brief: bool = False) -> Iterator[ReportTable]:
     if not (problems := analysis.study.functions):
         return
     grid, many = _Grid(analysis, problems, words), brief and len(problems) > _FEW_FUNCTIONS
@@ -108,7 +110,7 @@ def on_functions(analysis: Analysis, words: Words, brief: bool = False) -> Itera
     ]
     notes += [words("table.marks", label=grid.proposed, functions=True)] if grid.marks else []
     header = [*columns(words, "function", "figure"), *grid.header]
-    yield Table(words("table.functions"), header, rows, 2, bold, words.join(notes), footer=grid.counts())
+    yield ReportTable(words("table.functions"), header, rows, 2, bold, words.join(notes), footer=grid.counts())
     unshifted = rank(problems, [], shifted=False) if len(analysis.bias) and any(map(is_shifted, problems)) else None
     yield from _ranks(analysis.function_ranking, unshifted, True, words)
     if len(analysis.bias):
@@ -117,7 +119,7 @@ def on_functions(analysis: Analysis, words: Words, brief: bool = False) -> Itera
             for row in analysis.bias.itertuples()
         ]
         header = columns(words, "algorithm", "ratio", "median_ratio", "functions")
-        yield Table(words("table.bias"), header, rows, note=words("table.bias_note", limit=BIASED))
+        yield ReportTable(words("table.bias"), header, rows, note=words("table.bias_note", limit=BIASED))
     if not many:
         yield from tables.targets(analysis, problems, words)
     yield from tables.claims(analysis, problems, words)
@@ -129,7 +131,7 @@ def _value(value: float, digits: int) -> str:
     return f"{value:.{digits}g}" if digits > 3 and 1e-3 <= abs(value) < 10**digits else figure(value, min(digits, 4))
 
 
-def _ranks(ranking: Ranking | None, unshifted: Ranking | None, functions: bool, words: Words) -> Iterator[Table]:
+def _ranks(ranking: Ranking | None, unshifted: Ranking | None, functions: bool, words: Words) -> Iterator[ReportTable]:
     if ranking:
         before = dict(zip(unshifted.frame["algorithm"], unshifted.frame["mean_rank"], strict=True)) if unshifted else {}
         rows = [
@@ -140,10 +142,12 @@ def _ranks(ranking: Ranking | None, unshifted: Ranking | None, functions: bool, 
         ]
         header = columns(words, "algorithm", "mean_rank", *["unshifted"] * bool(before), "wins", "ties", "losses")
         caption = words("table.ranks", count=len(ranking.datasets), functions=functions)
-        yield Table(caption, header, rows, note=words("table.ranks_note", test=ranking.test, shifted=bool(before)))
+        yield ReportTable(
+            caption, header, rows, note=words("table.ranks_note", test=ranking.test, shifted=bool(before))
+        )
 
 
-def pairs(analysis: Analysis, words: Words) -> Iterator[Table]:
+def pairs(analysis: Analysis, words: Words) -> Iterator[ReportTable]:
     groups: dict[tuple[str, str], list[Pair]] = defaultdict(list)
     tests, functions = analysis.tests, analysis.study.functions
     if len(functions) > _FEW_FUNCTIONS:
@@ -162,20 +166,24 @@ def pairs(analysis: Analysis, words: Words) -> Iterator[Table]:
             for pair in own
         ]
         caption = words("table.pairs", dataset=dataset, score=score != TO_TARGET and scores[dataset], test=own[0].test)
-        yield Table(caption, header[:width], [row[:width] for row in rows], labels=3, note=words("table.pairs_note"))
+        yield ReportTable(
+            caption, header[:width], [row[:width] for row in rows], labels=3, note=words("table.pairs_note")
+        )
 
 
-def _p_values(analysis: Analysis, problems: list[Problem], words: Words) -> Iterator[Table]:
+def _p_values(analysis: Analysis, problems: list[Problem], words: Words) -> Iterator[ReportTable]:
     if (grid := _Grid(analysis, problems, words)).marks:
         found = {(pair.dataset, pair.second): figure(pair.p_holm, 3) for pair in analysis.pairs(problems)}
         rows = [[p.label, *grid.marked(p, [found.get((p.label, k), "") for k in grid.labels])[1:]] for p in problems]
         header = [words("column.function"), *grid.header[1:]]
         note = words("table.marks", label=grid.proposed, functions=True)
-        yield Table(words("table.p_values", label=grid.proposed), header, rows, note=note)
+        yield ReportTable(words("table.p_values", label=grid.proposed), header, rows, note=note)
 
 
-def failures(analysis: Analysis, words: Words) -> Iterator[Table]:
+def failures(analysis: Analysis, words: Words) -> Iterator[ReportTable]:
     failed = analysis.runs.query("status != 'ok'").fillna({"error": ""})
     counts = failed.groupby(["dataset", "algorithm", "error"], sort=False).size()
     if rows := [[dataset, words.label(label), error, str(runs)] for (dataset, label, error), runs in counts.items()]:
-        yield Table(words("heading.failures"), columns(words, "dataset", "algorithm", "error", "runs"), rows, labels=3)
+        yield ReportTable(
+            words("heading.failures"), columns(words, "dataset", "algorithm", "error", "runs"), rows, labels=3
+        )

@@ -28,7 +28,7 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -67,7 +67,7 @@ class Section:
     answer: bool = False  # the page sets it off, above the contents
 
 
-Block = Paragraph | Points | Table | Figure | References | Section
+Block = Paragraph | Points | ReportTable | Figure | References | Section
 
 
 @dataclass(frozen=True)

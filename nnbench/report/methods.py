@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.frames import median
-from nnbench.analysis.results import Analysis
+from nnbench.analysis.problems import Entry, Problem
 from nnbench.analysis.significance import FEWEST_SEEDS
-from nnbench.analysis.stored import Entry, Problem
 from nnbench.config.spec import StageSpec
 from nnbench.options import as_typed
-from nnbench.report.document import Block, Paragraph, Table
+from nnbench.report.document import Block, Paragraph, ReportTable
 from nnbench.report.tables import columns
 from nnbench.report.wording import Words, catalogue
 from nnbench.search.budget import LEAST_GAIN
@@ -149,7 +149,7 @@ class Methods:
     def _restarts(self, restarts: bool | int) -> str:
         return self._say("restarts", restarts=restarts, gain=LEAST_GAIN, patience=PATIENCE) if restarts else ""
 
-    def _options(self) -> Iterator[Table]:
+    def _options(self) -> Iterator[ReportTable]:
         rows = []
         for label, entries in self._families.items():
             chains = [[s for stage in e.cell.spec.stages for s in (stage, stage.inside) if s] for e in entries]
@@ -162,7 +162,9 @@ class Methods:
                     )
                 rows.append([self._words.label(label) * (not k), stages[0].name, ", ".join(options)])
         if any(row[-1] for row in rows):
-            yield Table(self._words("table.options"), columns(self._words, "algorithm", "stage", "options"), rows, 3)
+            yield ReportTable(
+                self._words("table.options"), columns(self._words, "algorithm", "stage", "options"), rows, 3
+            )
 
     def _statistics(self) -> Iterator[str]:
         analysis, study = self._analysis, self._study

@@ -6,14 +6,14 @@ from itertools import product
 import numpy as np
 
 from nnbench.analysis import frames
+from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.predictions import confusion
+from nnbench.analysis.problems import Problem
 from nnbench.analysis.ranks import finalists
-from nnbench.analysis.results import Analysis
-from nnbench.analysis.stored import Problem
 from nnbench.analysis.sweep import chosen, entry_named
 from nnbench.data import scores as measures
 from nnbench.data.scores import SCORES, Measure, Score
-from nnbench.report.document import Block, Paragraph, Span, Table
+from nnbench.report.document import Block, Paragraph, ReportTable, Span
 from nnbench.report.numbers import count, figure, hundredths, mean_and_sd, whole
 from nnbench.report.wording import Words
 
@@ -27,14 +27,14 @@ def columns(words: Words, *names: str) -> list[str]:
     return [words(f"column.{name}") for name in names]
 
 
-def brief(analysis: Analysis, problem: Problem, words: Words) -> Iterator[Table]:
+def brief(analysis: Analysis, problem: Problem, words: Words) -> Iterator[ReportTable]:
     yield _summary(analysis, problem, words)
     yield from _Scores(analysis, problem, words).means()
     yield from targets(analysis, [problem], words)
     yield from claims(analysis, [problem], words)
 
 
-def on_table(analysis: Analysis, problem: Problem, words: Words) -> Iterator[Table]:
+def on_table(analysis: Analysis, problem: Problem, words: Words) -> Iterator[ReportTable]:
     data, scores = problem.spec.data, _Scores(analysis, problem, words)
     yield _summary(analysis, problem, words)
     several = len(data.targets) > 1 and not data.classes
@@ -49,7 +49,7 @@ def on_table(analysis: Analysis, problem: Problem, words: Words) -> Iterator[Tab
     yield from claims(analysis, [problem], words)
 
 
-def _summary(analysis: Analysis, problem: Problem, words: Words) -> Table:
+def _summary(analysis: Analysis, problem: Problem, words: Words) -> ReportTable:
     summary, best = analysis.summary[analysis.summary["dataset"] == problem.label], finalists(problem)[0].label
     worse = {pair.rival(best) for pair in analysis.pairs([problem]) if pair.winner == best}
     complete = summary[summary["failed"] == 0]  # a mean over the runs that happened to succeed is no record
@@ -79,7 +79,7 @@ def _summary(analysis: Analysis, problem: Problem, words: Words) -> Table:
     runs = sorted({summary["runs"].min(), summary["runs"].max()})
     header = columns(words, "algorithm", *frames.STATISTICS, "units", "evaluations", *["failed"] * failures)
     caption = words("table.summary", dataset=problem.label, score=problem.score, runs=runs)
-    return Table(caption, header, rows, bold=bold, note=note)
+    return ReportTable(caption, header, rows, bold=bold, note=note)
 
 
 class _Scores:
@@ -105,7 +105,7 @@ class _Scores:
     def _known(self, scores: list[Score]) -> list[Score]:
         return [score for score in scores if any((*source, score.key) in self._found for source in self._algorithms)]
 
-    def means(self) -> Iterator[Table]:
+    def means(self) -> Iterator[ReportTable]:
         problem, words, shown = self._problem, self._words, frames.shown_measures(self._problem)
         scores = [
             Score("train", shown[0]),
@@ -114,9 +114,9 @@ class _Scores:
         if (scores := self._known(scores)) and (len(problem.spec.data.targets) == 1 or problem.spec.data.series):
             rows = [[name, *(self._cell(who, s, False) for s in scores)] for who, name in self._sources.items()]
             header = [words("column.algorithm"), *map(words.score, scores)]
-            yield Table(words("table.means", dataset=problem.label), header, rows)
+            yield ReportTable(words("table.means", dataset=problem.label), header, rows)
 
-    def of_parts(self, target: str | None) -> Iterator[Table]:
+    def of_parts(self, target: str | None) -> Iterator[ReportTable]:
         problem, words = self._problem, self._words
         shown = [
             m for m in frames.shown_measures(problem) if self._known([Score(p, m, target) for p in frames.SHOWN_PARTS])
@@ -128,9 +128,11 @@ class _Scores:
         if rows:
             header = [*columns(words, "algorithm", "rows"), *(words(f"measure.{m.name}") for m in shown)]
             note = words("table.scores_note") if measures.BIAS in shown else ""
-            yield Table(words("table.scores", dataset=problem.label, target=target), header, rows, labels=2, note=note)
+            yield ReportTable(
+                words("table.scores", dataset=problem.label, target=target), header, rows, labels=2, note=note
+            )
 
-    def of_horizons(self) -> Table:
+    def of_horizons(self) -> ReportTable:
         problem, words = self._problem, self._words
         measure = measures.MAE if problem.spec.single_test_rows else measures.RMSE
         rows = [
@@ -138,9 +140,9 @@ class _Scores:
             for step, target in enumerate(problem.spec.data.targets, start=1)
         ]
         caption = words("table.horizons", dataset=problem.label, score=Score("test", measure))
-        return Table(caption, [words("column.horizon"), *self._algorithms.values()], rows)
+        return ReportTable(caption, [words("column.horizon"), *self._algorithms.values()], rows)
 
-    def of_classes(self) -> Iterator[Table]:
+    def of_classes(self) -> Iterator[ReportTable]:
         problem, words, rows = self._problem, self._words, []
         for label in problem.spec.data.classes:
             scores = [Score("test", measure, label) for measure in frames.OF_CLASSES]
@@ -148,14 +150,14 @@ class _Scores:
                 rows.append([label * (not k), name, *(self._cell(source, score) for score in scores)])
         if rows:
             header = [*columns(words, "class", "algorithm"), *(words(f"measure.{m.name}") for m in frames.OF_CLASSES)]
-            yield Table(words("table.classes", dataset=problem.label), header, rows, labels=2)
+            yield ReportTable(words("table.classes", dataset=problem.label), header, rows, labels=2)
 
 
 def _shown(measure: Measure, mean: float, sd: float = np.nan) -> str:
     return mean_and_sd(100 * mean, 100 * sd, "%") if measure == measures.MAPE else mean_and_sd(mean, sd)
 
 
-def _confusion(analysis: Analysis, problem: Problem, words: Words) -> Iterator[Table]:
+def _confusion(analysis: Analysis, problem: Problem, words: Words) -> Iterator[ReportTable]:
     """Of the proposed algorithm, or else the best."""
     seed, shown = problem.shown or (0, {})
     settings = {tuned: chosen(problem)[name] for name, tuned in problem.tuned.items()}
@@ -182,7 +184,7 @@ def _confusion(analysis: Analysis, problem: Problem, words: Words) -> Iterator[T
             share(counts.trace(), total),
         ],
     ]
-    yield Table(
+    yield ReportTable(
         words("table.confusion", dataset=problem.label, label=label, seed=seed, part=problem.score.part),
         [words("column.true"), *names, words("column.total"), words("measure.recall")],
         rows,
@@ -193,7 +195,7 @@ def _confusion(analysis: Analysis, problem: Problem, words: Words) -> Iterator[T
     )
 
 
-def targets(analysis: Analysis, problems: list[Problem], words: Words) -> Iterator[Table]:
+def targets(analysis: Analysis, problems: list[Problem], words: Words) -> Iterator[ReportTable]:
     rows = [
         [row.dataset, words.label(row.algorithm), f"{row.target:g}", f"{row.reached}/{row.runs}"]
         + [whole(value) for value in (row.median_steps, row.median_evaluations, row.ert)]
@@ -203,7 +205,7 @@ def targets(analysis: Analysis, problems: list[Problem], words: Words) -> Iterat
     yield from _by_problem("target", problems, header, rows, 2, words)
 
 
-def claims(analysis: Analysis, problems: list[Problem], words: Words) -> Iterator[Table]:
+def claims(analysis: Analysis, problems: list[Problem], words: Words) -> Iterator[ReportTable]:
     reported = {problem.label: problem.reported for problem in problems}
     rows = [
         [
@@ -224,14 +226,14 @@ def claims(analysis: Analysis, problems: list[Problem], words: Words) -> Iterato
 
 def _by_problem(
     name: str, problems: list[Problem], header: list[str], rows: list[list[str]], labels: int, words: Words
-) -> Iterator[Table]:
+) -> Iterator[ReportTable]:
     """Without empty columns. With one problem, its name moves from the first column to the caption."""
     if rows:
         single = len(problems) == 1
         kept = [k for k in range(single, len(header)) if any(row[k] for row in rows)]
         caption = words(f"table.{name}", dataset=problems[0].label if single else words("heading.functions"))
         header, *rows = ([row[k] for k in kept] for row in (header, *rows))
-        yield Table(caption, header, rows, labels - single, note=words(f"table.{name}_note"))
+        yield ReportTable(caption, header, rows, labels - single, note=words(f"table.{name}_note"))
 
 
 def best_model(problem: Problem, words: Words) -> Iterator[Block]:
@@ -243,7 +245,7 @@ def best_model(problem: Problem, words: Words) -> Iterator[Block]:
         header = [words(f"measure.{score.measure.name}") for score in scores]
         cells = [_shown(score.measure, best.scores[score.key]) for score in scores]
         caption = words("table.best_model", dataset=problem.label)
-        yield Table(caption, [words("column.rows"), *header], [[f"{best.rows:,}", *cells]])
+        yield ReportTable(caption, [words("column.rows"), *header], [[f"{best.rows:,}", *cells]])
     if best.influences and best.influence_score:
         total = sum(max(each.importance, 0) for each in best.influences) or np.nan
         rows = [
@@ -256,4 +258,4 @@ def best_model(problem: Problem, words: Words) -> Iterator[Block]:
         ]
         note = words("table.importance_note", measure=SCORES[best.influence_score].measure.name)
         header = columns(words, "input", "importance", "share")
-        yield Table(words("table.importance", dataset=problem.label), header, rows, note=note)
+        yield ReportTable(words("table.importance", dataset=problem.label), header, rows, note=note)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from nnbench import files
 from nnbench.analysis.predictions import predictions_frame, shown_runs
-from nnbench.analysis.stored import Study
+from nnbench.analysis.problems import Study
 from nnbench.errors import Say
 from nnbench.outputs import Outputs
 from nnbench.report import spreadsheets

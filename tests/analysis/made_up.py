@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from nnbench.analysis.results import analyse
-from nnbench.analysis.stored import Entry, Problem, Study
+from nnbench.analysis.analyse import analyse
+from nnbench.analysis.problems import Entry, Problem, Study
 from nnbench.config.schema import Judging, Presentation
 from nnbench.config.spec import Cell, DataSpec, Origin, Spec, StageSpec
 from nnbench.data.encoding import Preparing

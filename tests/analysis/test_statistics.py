@@ -6,11 +6,11 @@ from pytest import approx
 from scipy import stats
 
 from nnbench.analysis import paired
+from nnbench.analysis.analyse import analyse
 from nnbench.analysis.claims import judge_claims
+from nnbench.analysis.problems import Study
 from nnbench.analysis.ranks import friedman, typical_losses
-from nnbench.analysis.results import analyse
 from nnbench.analysis.significance import compare_pairs, pairs_frame
-from nnbench.analysis.stored import Study
 from nnbench.analysis.target import target_frame
 from nnbench.config.spec import Claim
 from nnbench.data.split import Split

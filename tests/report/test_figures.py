@@ -14,7 +14,7 @@ from PIL import Image
 from sklearn import metrics
 
 from nnbench.analysis.plots import plots
-from nnbench.analysis.stored import Entry, Problem, Study, load_study
+from nnbench.analysis.problems import Entry, Problem, Study, load_study
 from nnbench.config.schema import FigureStyle, Judging, Presentation
 from nnbench.config.spec import Cell, DataSpec, Origin, Spec
 from nnbench.data.dataset import Series

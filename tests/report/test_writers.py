@@ -20,7 +20,7 @@ from markdown_it import MarkdownIt
 from PIL import Image
 
 from nnbench.cli.screen import show
-from nnbench.report.document import Document, Figure, Paragraph, Points, References, Section, Span, Table
+from nnbench.report.document import Document, Figure, Paragraph, Points, References, ReportTable, Section, Span
 from nnbench.report.writers.html import html
 from nnbench.report.writers.latex import latex
 from nnbench.report.writers.layout import Page, fit, flat_header
@@ -55,10 +55,10 @@ def functions(rows=30):
     cells = [[f"f{r}", *(f"{r:02}.{k:02} ± 1.5e-4 {'+=−'[k % 3]}" for k in range(12))] for r in range(rows)]
     header = ["function", *(f"algo{k}" for k in range(12))]
     bold = {(r, 1 + r % 12) for r in range(rows)}
-    return Table("Errors", header, cells, bold=bold, footer=[["+/=/−", *["9/8/7"] * 12]], note="The note.")
+    return ReportTable("Errors", header, cells, bold=bold, footer=[["+/=/−", *["9/8/7"] * 12]], note="The note.")
 
 
-SCORES = Table(
+SCORES = ReportTable(
     "Scores",
     ["algorithm", "RMSE", "R²", "RMSE", "R²"],
     [["pso-2", "1.5e-4", "-0.26", "-inf", "no-info"]],
@@ -72,7 +72,7 @@ AWKWARD = [
         [
             Paragraph(name),
             Points([name]),
-            Table(name, [name, name], [[name, name]], note=name, spans=[Span(name, 1)], footer=[[name, name]]),
+            ReportTable(name, [name, name], [[name, name]], note=name, spans=[Span(name, 1)], footer=[[name, name]]),
             References([name]),
             figure(name),
         ],
@@ -109,7 +109,7 @@ def test_the_parts_of_a_table_fit_the_page_and_keep_every_cell_under_its_heading
     header = [f"h{k}" for k in range(labels + sum(sizes))]
     row = [name + ("w" * words if k < labels else "0" * digits) for k, name in enumerate(header)]
     spans = [Span(f"s{s}", size) for s, size in enumerate(sizes)]
-    table = Table("", header, [row], labels, {(0, len(row) - 1)}, spans=spans, footer=[header])
+    table = ReportTable("", header, [row], labels, {(0, len(row) - 1)}, spans=spans, footer=[header])
     parts = fit(table, Page(room=40, gap=1, bold=1.2))
     assert all(sum(part.widths) + len(part.widths) <= 40.001 for part in parts)
     assert all(part.table.rows[0][:labels] == row[:labels] for part in parts)
@@ -123,7 +123,7 @@ def test_the_parts_of_a_table_fit_the_page_and_keep_every_cell_under_its_heading
 
 @pytest.mark.parametrize(("sizes", "expected"), [([], [3, 3]), ([2, 4], [2, 4])])
 def test_a_table_is_cut_evenly_or_between_its_spans(sizes, expected):
-    table = Table("", ["a"] * 7, [["0" * 10] * 7], spans=[Span("s", size) for size in sizes])
+    table = ReportTable("", ["a"] * 7, [["0" * 10] * 7], spans=[Span("s", size) for size in sizes])
     assert [len(part.widths) - 1 for part in fit(table, Page(room=31, gap=0, bold=1))] == expected
 
 
@@ -148,12 +148,12 @@ def test_latex_sets_signs_in_numbers_and_leaves_words_alone():
 def test_a_usual_summary_is_one_latex_table():
     header = ["algorithm", "best", "worst", "mean", "variance", "median", "units", "evaluations"]
     rows = [[label, *["1.213e-4"] * 5, "8", "12,000"] for label in ("ipso-bp", "ipso-bp (published)")]
-    assert latex([Table("", header, rows, bold={(0, k) for k in range(1, 6)})], "en").count(r"\toprule") == 1
+    assert latex([ReportTable("", header, rows, bold={(0, k) for k in range(1, 6)})], "en").count(r"\toprule") == 1
 
 
 @needs("pdflatex", "pdftotext")
 def test_latex_needs_only_booktabs_and_loses_nothing_off_the_page():
-    wordy = Table("Wordy", ["a", "b", "c " * 60], [["W" * 80, "many words " * 12, "1"]] * 12, labels=2)
+    wordy = ReportTable("Wordy", ["a", "b", "c " * 60], [["W" * 80, "many words " * 12, "1"]] * 12, labels=2)
     blocks = [*AWKWARD, Points([]), wordy, functions(70), *[SCORES] * 60]
     Path("tables.tex").write_text(latex(blocks, "en"), encoding="utf-8")
     paper = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{tables}\end{document}"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnbench.analysis.stored import Entry, Problem
+from nnbench.analysis.problems import Entry, Problem
 from nnbench.arrays import Floats, Indices
 from nnbench.data.scores import LOSS, Score
 from nnbench.objectives.functions.function import INFEASIBLE

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnbench.analysis.plots.common import Box, Plot, Quantity, Spread, losses_at, span, tidy, with_curves
-from nnbench.analysis.stored import Entry, Problem
+from nnbench.analysis.problems import Entry, Problem
 from nnbench.arrays import Floats
 from nnbench.data.scores import TRAINING_LOSS
 
@@ -24,7 +24,7 @@ class OnFunction:
 
 
 @dataclass(frozen=True)
-class Reached:
+class TargetsReached:
     """On the functions of one suite that have a known minimum."""
 
     suite: str
@@ -61,7 +61,7 @@ def _on_function(problem: Problem) -> OnFunction:
     return OnFunction(problem.label, Quantity.of(TRAINING_LOSS, entries), curves, boxes, infeasible)
 
 
-def _reached(suite: str, shifted: bool, problems: list[Problem]) -> Reached:
+def _reached(suite: str, shifted: bool, problems: list[Problem]) -> TargetsReached:
     by_label: dict[str, list[Entry]] = defaultdict(list)
     for problem in problems:
         for entry in problem.entries:
@@ -73,7 +73,7 @@ def _reached(suite: str, shifted: bool, problems: list[Problem]) -> Reached:
         for label, entries in by_label.items()
         if len(entries) == len(problems)  # shares of other functions could not be compared
     }
-    return Reached(suite, shifted, len(problems), x, shares)
+    return TargetsReached(suite, shifted, len(problems), x, shares)
 
 
 def _share(entry: Entry, x: Floats) -> Floats:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nnbench.analysis.plots.common import Plot, Quantity
-from nnbench.analysis.stored import Problem
+from nnbench.analysis.problems import Problem
 from nnbench.data.scores import SCORES
 from nnbench.study.records import Influence, Outlook
 
@@ -30,7 +30,7 @@ class Responses:
 
 
 @dataclass(frozen=True)
-class Forecast:
+class ComingValues:
     algorithm: str
     target: str
     outlook: Outlook
@@ -41,7 +41,7 @@ def plots(problem: Problem) -> Iterator[Plot]:
     if best is None:
         return
     if best.outlook and data.series:
-        yield Plot("forecast", problem.label, Forecast(best.algorithm, data.series.target, best.outlook))
+        yield Plot("forecast", problem.label, ComingValues(best.algorithm, data.series.target, best.outlook))
     if len(best.influences) > 1 and best.influence_score:
         quantity = Quantity.of(SCORES[best.influence_score], (e for e in problem.entries if e.label == best.algorithm))
         numbers = Importance(best.algorithm, quantity, best.influences[:_MOST_INPUTS], data.inputs)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnbench.analysis.plots.common import MOST_LINES, Plot, Quantity, Spread, best_few, losses_at, span, with_curves
-from nnbench.analysis.stored import Entry, Problem
+from nnbench.analysis.problems import Entry, Problem
 from nnbench.arrays import Floats
 from nnbench.data.scores import TRAINING_LOSS, VALIDATION_LOSS
 
@@ -29,7 +29,7 @@ class Arrivals:
 
 
 @dataclass(frozen=True)
-class Sizes:
+class ErrorBySize:
     quantity: Quantity
     lines: dict[str, Spread]
     targets: list[float]
@@ -48,7 +48,7 @@ def plots(problem: Problem) -> Iterator[Plot]:
     pruning, among = best_few(problem, [e for e in problem.entries if any(run.sizes for run in e.ok)], MOST_LINES)
     if pruning:
         score, targets = (VALIDATION_LOSS, []) if "validation" in problem.rows else (TRAINING_LOSS, _targets(pruning))
-        sizes = Sizes(Quantity.of(score, pruning), {entry.label: _sizes(entry) for entry in pruning}, targets)
+        sizes = ErrorBySize(Quantity.of(score, pruning), {entry.label: _sizes(entry) for entry in pruning}, targets)
         yield Plot("size", problem.label, sizes, among)
 
 

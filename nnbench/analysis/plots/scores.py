@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nnbench.analysis.plots.common import MOST_LINES, Box, Plot, Quantity, Spread, best_few, tidy
-from nnbench.analysis.stored import Entry, Problem, Study
+from nnbench.analysis.problems import Entry, Problem, Study
 from nnbench.arrays import Floats
 from nnbench.data.scores import LOSS, RMSE, TRAINING_LOSS, VALIDATION_LOSS, Score
 
@@ -44,7 +44,7 @@ class Swept:
 
 
 @dataclass(frozen=True)
-class Ranks:
+class MeanRanks:
     mean_ranks: dict[str, float]  # best first
     critical_difference: float
     groups: list[tuple[float, float]]  # the first and last rank of algorithms within that difference
@@ -111,4 +111,4 @@ def ranks(ranking: "Ranking") -> Plot:
     rising = list(mean_ranks.values())
     reach = [max(j for j, other in enumerate(rising) if other - rank <= critical) for rank in rising]
     groups = [(rising[i], rising[j]) for i, j in enumerate(reach) if j > i and (i == 0 or j > reach[i - 1])]
-    return Plot("critical-difference", None, Ranks(mean_ranks, critical, groups, len(ranking.datasets)))
+    return Plot("critical-difference", None, MeanRanks(mean_ranks, critical, groups, len(ranking.datasets)))

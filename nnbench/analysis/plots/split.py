@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from nnbench.analysis.plots.common import MOST_LINES, Plot, best_few, evenly
-from nnbench.analysis.stored import Entry, Problem
+from nnbench.analysis.problems import Entry, Problem
 from nnbench.arrays import Floats, Indices
 from nnbench.data.dataset import Column
 from nnbench.data.scores import MOST_CLASSES_SCORED, PARTS, R2, RMSE, Part, Score

@@ -8,8 +8,8 @@ from nnbench.outputs import Outputs
 from nnbench.report.document import Figure
 
 if TYPE_CHECKING:
+    from nnbench.analysis.problems import Study
     from nnbench.analysis.ranks import Ranking
-    from nnbench.analysis.stored import Study
     from nnbench.report.wording import Words
 
 KINDS = (

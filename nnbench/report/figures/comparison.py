@@ -7,7 +7,7 @@ import numpy as np
 
 from nnbench.analysis.plots.common import Box
 from nnbench.analysis.plots.functions import OnFunction
-from nnbench.analysis.plots.scores import Boxes, Horizons, Ranks, Swept
+from nnbench.analysis.plots.scores import Boxes, Horizons, MeanRanks, Swept
 from nnbench.report.escape import one_line
 from nnbench.report.figures.chart import Area, Axis, Chart, Label, Line, Look, Mark, Panel
 from nnbench.report.figures.voice import EDGES, GUIDE, Voice, has_bands
@@ -101,7 +101,7 @@ def _setting(key: str, voice: Voice) -> str:
     return voice("setting", word=word, owners=[voice.name(owner) for owner in owners if owner not in _SECTIONS])
 
 
-def critical_difference(numbers: Ranks, voice: Voice) -> tuple[Chart, str]:
+def critical_difference(numbers: MeanRanks, voice: Voice) -> tuple[Chart, str]:
     """Demšar's diagram. Down the page, it counts in ems."""
     count, names = len(numbers.mean_ranks), [voice.name(label) for label in numbers.mean_ranks]
     half, length = ceil(count / 2), count - 1

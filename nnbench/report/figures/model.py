@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnbench.analysis.plots.model import Forecast, Importance, Responses
+from nnbench.analysis.plots.model import ComingValues, Importance, Responses
 from nnbench.report.escape import one_line
 from nnbench.report.figures.chart import Area, Axis, Chart, Key, Line, Look, Mark, Panel
 from nnbench.report.figures.voice import EDGES, TRUTH, Voice, band, nth_look
@@ -54,7 +54,7 @@ def response(numbers: Responses, voice: Voice) -> tuple[Chart, str]:
     return Chart(panels, keys), voice("response", name=voice.name(numbers.algorithm))
 
 
-def forecast(numbers: Forecast, voice: Voice) -> tuple[Chart, str]:
+def forecast(numbers: ComingValues, voice: Voice) -> tuple[Chart, str]:
     outlook, level = numbers.outlook, f"{100 * numbers.outlook.level:g}%"
     look = replace(voice.looks[numbers.algorithm], dashes=())
     # From the last known value, so that a single step has a line and a band too.

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnbench.analysis.plots.functions import OnFunction, Reached
-from nnbench.analysis.plots.progress import Arrivals, Convergence, Sizes
+from nnbench.analysis.plots.functions import OnFunction, TargetsReached
+from nnbench.analysis.plots.progress import Arrivals, Convergence, ErrorBySize
 from nnbench.report.escape import one_line
 from nnbench.report.figures.chart import Axis, Chart, Key, Label, Line, Look, Mark, Panel
 from nnbench.report.figures.voice import EDGES, GUIDE, Voice, has_bands
@@ -42,7 +42,7 @@ def target(numbers: Arrivals, voice: Voice) -> tuple[Chart, str]:
     return Chart(panels, voice.keys(runs), narrowest=20), voice("target")
 
 
-def size(numbers: Sizes, voice: Voice) -> tuple[Chart, str]:
+def size(numbers: ErrorBySize, voice: Voice) -> tuple[Chart, str]:
     marks = voice.spreads(numbers.lines, every_point=True) + _targets(numbers.targets)
     panel = Panel(Axis(voice("hidden"), "whole"), voice.axis(numbers.quantity), marks)
     caption = voice("size", quantity=voice.quantity(numbers.quantity), bands=has_bands(numbers.lines))
@@ -62,7 +62,7 @@ def function_convergence(functions: list[OnFunction], voice: Voice) -> tuple[Cha
     return Chart(panels, keys, aspect=0.72), caption
 
 
-def function_targets(suites: list[Reached], voice: Voice) -> tuple[Chart, str]:
+def function_targets(suites: list[TargetsReached], voice: Voice) -> tuple[Chart, str]:
     panels = [
         Panel(
             Axis(voice("evaluations"), "log"),

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from nnbench.analysis.plots.common import Quantity, Spread
-from nnbench.analysis.stored import Study
+from nnbench.analysis.problems import Study
 from nnbench.arrays import Floats
 from nnbench.data.scores import ACCURACY, BALANCED_ACCURACY, MAPE
 from nnbench.report.escape import one_line

@@ -54,14 +54,14 @@ _NO_CHINESE_FONT = (
 
 
 @dataclass(frozen=True)
-class Page:
+class FigurePage:
     plot: Plot
     name: str  # without its suffix
     chart: Chart
     caption: str
 
 
-def pages(plots: list[Plot], voice: Voice, style: FigureStyle) -> Iterator[Page]:
+def pages(plots: list[Plot], voice: Voice, style: FigureStyle) -> Iterator[FigurePage]:
     """A chart with more rows of panels than a page holds is cut into several."""
     datasets, ems = files.safe_names([plot.dataset for plot in plots if plot.dataset]), POINTS_PER_CM / style.font_size
     for plot in plots:
@@ -70,7 +70,7 @@ def pages(plots: list[Plot], voice: Voice, style: FigureStyle) -> Iterator[Page]
         parts = chart.cut(style.width * ems, _PAGE_HEIGHT * ems)
         for page, part in enumerate(parts, 1):
             facts = {"text": caption, "dataset": plot.dataset, "among": plot.among, "page": page, "pages": len(parts)}
-            yield Page(plot, name + f".page{page}" * (page > 1), part, voice("caption", **facts))
+            yield FigurePage(plot, name + f".page{page}" * (page > 1), part, voice("caption", **facts))
 
 
 def write_figures(
@@ -111,7 +111,7 @@ def write_figures(
     return [_drawn(page, pngs[name], style) for name, page in wanted.items() if name in pngs]
 
 
-def _drawn(page: Page, png: bytes, style: FigureStyle) -> Drawn:
+def _drawn(page: FigurePage, png: bytes, style: FigureStyle) -> Drawn:
     pixels = int.from_bytes(png[16:20])  # where a PNG states its width
     return Drawn(page.plot.kind, page.plot.dataset, Figure(page.caption, png, round(25.4 * pixels / style.dpi, 1)))
 

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from markupsafe import Markup
 
-from nnbench.report.document import Block, Document, Figure, Paragraph, Points, References, Section, Table
+from nnbench.report.document import Block, Document, Figure, Paragraph, Points, References, ReportTable, Section
 from nnbench.report.escape import one_line
 from nnbench.report.wording import Words
 from nnbench.report.writers.layout import Captions
@@ -89,7 +89,7 @@ def _block(block: Block, level: int, captions: Captions) -> Markup:
             return _tag("ul", _lines([_tag("li", item) for item in block.items]))
         case References():
             return _tag("ol", _lines([_tag("li", entry) for entry in block.entries]), "references")
-        case Table():
+        case ReportTable():
             pieces = [_tag("figcaption", captions.text(block)), _tag("div", _grid(block), "scroll", tabindex=0)]
             return _tag("figure", _lines(pieces + [_tag("p", block.note, "note")] * bool(block.note)), "table")
         case Figure():
@@ -99,7 +99,7 @@ def _block(block: Block, level: int, captions: Captions) -> Markup:
             return _tag("figure", _lines([image, _tag("figcaption", captions.text(block))]))
 
 
-def _grid(table: Table) -> Markup:
+def _grid(table: ReportTable) -> Markup:
     def row(name: str, cells: Sequence[str], r: int = -1) -> Markup:
         shown = []
         for k, cell in enumerate(cells):

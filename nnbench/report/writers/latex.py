@@ -8,7 +8,7 @@ from dataclasses import replace
 from math import ceil
 
 from nnbench.report import escape
-from nnbench.report.document import Block, Paragraph, Points, References, Section, Table, walk
+from nnbench.report.document import Block, Paragraph, Points, References, ReportTable, Section, walk
 from nnbench.report.wording import Words
 from nnbench.report.writers.layout import Page, Part, fit
 
@@ -38,7 +38,7 @@ def latex(blocks: Sequence[Block], language: str) -> str:
             case References(entries) if entries:
                 lines = [rf"\item[{{[{n}]}}] {escape.latex(entry)}" for n, entry in enumerate(entries, start=1)]
                 pieces.append(_environment("itemize", lines))
-            case Table():
+            case ReportTable():
                 for piece in _floats(block, Words(language)):
                     if floats and floats % _WAITING_FLOATS == 0:
                         pieces.append(r"\clearpage")
@@ -51,7 +51,7 @@ def _environment(name: str, lines: list[str], options: str = "") -> str:
     return "\n".join([rf"\begin{{{name}}}{options}", *lines, rf"\end{{{name}}}"])
 
 
-def _floats(table: Table, words: Words) -> Iterator[str]:
+def _floats(table: ReportTable, words: Words) -> Iterator[str]:
     grids = [_tabular(part, rows) for part in fit(_with_signs(table), _PAGE) for rows in _pages(part)]
     for n, grid in enumerate(grids):
         caption = rf"\caption{{{escape.latex(table.caption)}}}"
@@ -118,7 +118,7 @@ def _row(cells: list[str]) -> str:
     return "{}" * cells[0].startswith("(") + " & ".join(cells) + r" \\"
 
 
-def _with_signs(table: Table) -> Table:
+def _with_signs(table: ReportTable) -> ReportTable:
     """As 1.5e−4: with powers of ten, a summary would be wider than the page."""
 
     def signed(row: Sequence[str]) -> list[str]:

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import groupby
 from unicodedata import east_asian_width
 
-from nnbench.report.document import Figure, Span, Table
+from nnbench.report.document import Figure, ReportTable, Span
 from nnbench.report.wording import Words
 
 _LETTERS = {
@@ -34,12 +34,12 @@ class Captions:
     words: Words
     counts: Counter[str] = field(default_factory=Counter)
 
-    def number(self, block: Table | Figure) -> tuple[str, int]:
-        name = self.words("document.table" if isinstance(block, Table) else "document.figure")
+    def number(self, block: ReportTable | Figure) -> tuple[str, int]:
+        name = self.words("document.table" if isinstance(block, ReportTable) else "document.figure")
         self.counts[name] += 1
         return name, self.counts[name]
 
-    def text(self, block: Table | Figure) -> str:
+    def text(self, block: ReportTable | Figure) -> str:
         name, number = self.number(block)
         return f"{name} {number}{self.words('document.after_number')}{block.caption}"
 
@@ -58,11 +58,11 @@ class Page:
 class Part:
     """Some columns of a table. A cell that is wider than its column has to wrap."""
 
-    table: Table
+    table: ReportTable
     widths: list[float]
 
 
-def flat_header(table: Table) -> list[str]:
+def flat_header(table: ReportTable) -> list[str]:
     """For formats that have one header row: "training RMSE"."""
     above = [""] * len(table.header)
     if table.spans:
@@ -70,7 +70,7 @@ def flat_header(table: Table) -> list[str]:
     return [f"{span} {name}" if span else name for span, name in zip(above, table.header, strict=True)]
 
 
-def fit(table: Table, page: Page) -> list[Part]:
+def fit(table: ReportTable, page: Page) -> list[Part]:
     """Parts no wider than the page, each with the label columns."""
     widths = _widths(table, page)
     labels = list(range(table.labels))
@@ -96,7 +96,7 @@ def _letter_width(letter: str) -> float:
     return next((width for letters, width in _LETTERS.items() if letter in letters), usual)
 
 
-def _widths(table: Table, page: Page) -> list[float]:
+def _widths(table: ReportTable, page: Page) -> list[float]:
     """Where room is short, headers wrap first and then labels. A number wraps only if it fills a page alone."""
     rows, room, gap = [*table.rows, *table.footer], page.room, page.gap
     cells = [
@@ -129,7 +129,7 @@ def _squeeze(widths: list[float], room: float) -> list[float]:
     return widths
 
 
-def _columns_by_span(table: Table) -> list[list[int]]:
+def _columns_by_span(table: ReportTable) -> list[list[int]]:
     groups, start = [], table.labels
     for size in [span.columns for span in table.spans] or [1] * (len(table.header) - table.labels):
         groups.append(list(range(start, start + size)))
@@ -146,7 +146,7 @@ def _pack(groups: list[list[int]], costs: list[float], room: float) -> list[list
     return parts
 
 
-def _select(table: Table, columns: list[int]) -> Table:
+def _select(table: ReportTable, columns: list[int]) -> ReportTable:
     def cells(row: Sequence[str]) -> list[str]:
         return [row[k] for k in columns]
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from nnbench.report import escape
-from nnbench.report.document import Block, Paragraph, Points, References, Section, Table, walk
+from nnbench.report.document import Block, Paragraph, Points, References, ReportTable, Section, walk
 from nnbench.report.wording import Words
 from nnbench.report.writers.layout import Captions, flat_header
 
@@ -22,13 +22,13 @@ def markdown(blocks: Sequence[Block], language: str) -> str:
                 pieces.append("\n".join(f"- {escape.markdown_line(item)}" for item in block.items))
             case References():
                 pieces += [escape.markdown(f"[{n}] {entry}") for n, entry in enumerate(block.entries, start=1)]
-            case Table():
+            case ReportTable():
                 pieces.append(f"{hashes} {escape.markdown(captions.text(block))}")
                 pieces += [_grid(block), escape.markdown_line(block.note)]
     return "\n".join(piece + "\n" for piece in pieces if piece)
 
 
-def _grid(table: Table) -> str:
+def _grid(table: ReportTable) -> str:
     lines = [
         [escape.markdown(name) for name in flat_header(table)],
         ["---"] * table.labels + ["--:"] * (len(table.header) - table.labels),

@@ -9,7 +9,7 @@ from docx.oxml.ns import qn
 from docx.shared import Emu, Mm
 from docx.text.paragraph import Paragraph as WordParagraph
 
-from nnbench.report.document import Document, Figure, Paragraph, Points, References, Section, Table, walk
+from nnbench.report.document import Document, Figure, Paragraph, Points, References, ReportTable, Section, walk
 from nnbench.report.escape import one_line
 from nnbench.report.wording import Words
 from nnbench.report.writers.layout import Captions
@@ -36,7 +36,7 @@ def word(document: Document) -> bytes:
             case References():
                 for number, entry in enumerate(block.entries, start=1):
                     _paragraph(file, "Bibliography").add_run(f"[{number}]\t{one_line(entry)}")
-            case Table():
+            case ReportTable():
                 _table(file, block, captions)
             case Figure():
                 _figure(file, block, captions)
@@ -64,7 +64,7 @@ def _field(paragraph: WordParagraph, instruction: str, value: int) -> None:
     mark("end")
 
 
-def _caption(file: WordFile, block: Table | Figure, captions: Captions) -> tuple[WordParagraph, str, int]:
+def _caption(file: WordFile, block: ReportTable | Figure, captions: Captions) -> tuple[WordParagraph, str, int]:
     """Also gives the bookmark of its number, and the number."""
     name, number = captions.number(block)
     serial = str(captions.counts.total())
@@ -77,7 +77,7 @@ def _caption(file: WordFile, block: Table | Figure, captions: Captions) -> tuple
     return paragraph, bookmark, number
 
 
-def _table(file: WordFile, table: Table, captions: Captions) -> None:
+def _table(file: WordFile, table: ReportTable, captions: Captions) -> None:
     caption, bookmark, number = _caption(file, table, captions)
     for n, grid in enumerate(grids(table)):
         if n:

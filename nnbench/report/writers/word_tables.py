@@ -8,7 +8,7 @@ from docx.oxml.ns import nsdecls
 from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.shared import Mm
 
-from nnbench.report.document import Table
+from nnbench.report.document import ReportTable
 from nnbench.report.escape import one_line
 from nnbench.report.writers.layout import Page, Part, fit
 from nnbench.report.writers.word_styles import TABLE_POINTS, TEXT_WIDTH_MM
@@ -20,7 +20,7 @@ _THICK, _THIN = 12, 6  # eighths of a point
 _ON_ONE_PAGE = 20  # rows; a longer table may break, but not next to its first or last rows
 
 
-def grids(table: Table) -> Iterator[BaseOxmlElement]:
+def grids(table: ReportTable) -> Iterator[BaseOxmlElement]:
     """One, or several if the table is wider than the page."""
     parts = fit(table, _PAGE)
     for part in parts:
@@ -57,7 +57,7 @@ def _grid(part: Part, noted: bool) -> str:
     )
 
 
-def _spans(table: Table, widths: list[int]) -> list[str]:
+def _spans(table: ReportTable, widths: list[int]) -> list[str]:
     cells, start = [_cell("", width, "left", "") for width in widths[: table.labels]], table.labels
     for span in table.spans:
         width = sum(widths[start : start + span.columns])

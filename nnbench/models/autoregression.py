@@ -23,7 +23,7 @@ _CLEAR_GAIN = 4.0  # in log likelihood, for the logarithm
 _LEANING = 3.0  # a term's prior counts that of its group as this many terms
 _DOUBT = 2.0  # waves and other columns must explain this many times what chance would
 _OTHERS = 4  # the place of the other columns among the groups of terms
-_HARMONICS = 6
+_HARMONICS, _HARMONICS_OF_DAYS = 6, 30  # the latter for a week of days, whose shapes may differ
 _FEWEST_CYCLES = 1.5  # in the training rows; with fewer, a wave cannot be told from a trend
 _MARGIN = 0.25  # of a feature's training range, past which it is held
 
@@ -99,7 +99,13 @@ class Autoregression:
     @cached_property
     def _harmonics(self) -> list[Floats]:
         """For each cycle, the turns in a step of its waves."""
-        return [np.arange(1, min(_HARMONICS, int(cycle / 2)) + 1) / cycle for cycle in self.cycles]
+        most = [
+            _HARMONICS_OF_DAYS if k == 1 and cycle < 8 * self.cycles[0] else _HARMONICS
+            for k, cycle in enumerate(self.cycles)
+        ]
+        return [
+            np.arange(1, min(count, int(cycle / 2)) + 1) / cycle for count, cycle in zip(most, self.cycles, strict=True)
+        ]
 
     def _others(self, lagged: Floats) -> Floats:
         means, _, _, varying = self._arrays

@@ -49,6 +49,7 @@ class Forecasting:
     lasting: bool  # do the networks still correct the steps past the horizon?
     companions: tuple[Companion, ...] = field(repr=False)
     errors: tuple[tuple[float, ...], ...] = field(repr=False)  # (held-out rows in order, horizon), after any log
+    later_errors: tuple[tuple[float, ...], ...] = field(default=(), repr=False)  # past the horizon, if they differ
 
     def forecast(self, members: Sequence[Predictor], timeline: Timeline, steps: int, level: float) -> Forecast:
         """From the target's last value. Of later rows, only the inputs that are known ahead are read."""
@@ -142,11 +143,12 @@ class Forecasting:
         """(paths, rounds, horizon): stretches of held-out errors, and for each path an error of the fit's constant."""
         noise = np.zeros((paths, rounds, self.series.horizon))
         if self.errors:
-            errors, stretch = np.array(self.errors), max(1, round(len(self.errors) ** (1 / 3)))
+            errors, stretch = np.array(self.later_errors or self.errors), max(1, round(len(self.errors) ** (1 / 3)))
             which, along = np.divmod(np.arange(rounds), stretch)
             starts = rng.integers(len(errors), size=(paths - 1, which[-1] + 1))
             signs = rng.choice([-1.0, 1.0], starts.shape)
             noise[1:] = errors[(starts[:, which] + along * self.series.horizon) % len(errors)] * signs[:, which, None]
+            noise[1:, 0] = np.array(self.errors)[starts[:, 0]] * signs[:, :1]
             doubt = np.sqrt((errors**2).mean(axis=0) * self.series.horizon / fitted_rows)
             noise[1:] += rng.standard_normal((paths - 1, 1, 1)) * doubt
         return noise

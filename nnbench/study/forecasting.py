@@ -57,22 +57,24 @@ def forecasting_for(
     series, timeline, origins, linear = data.series, data.timeline, data.origins, members[0].linear
     assert series and timeline and linear and origins is not None
     held_out = held_out[-_MOST_ERRORS // max(series.horizon, 20) :]
-    errors: Floats = np.zeros((0, series.horizon))
-    if len(held_out):
-        inputs = side_by_side(data.inputs, held_out)
-        said = linear.corrected(inputs, joint_corrections(members, linear.features(inputs)))
-        errors = linear.transformed(data.truth(held_out)) - linear.transformed(said)
+    inputs, truth = side_by_side(data.inputs, held_out), linear.transformed(data.truth(held_out))
+
+    def errors(corrections: Floats | float) -> tuple[tuple[float, ...], ...]:
+        return tuple(tuple(row.tolist()) for row in truth - linear.transformed(linear.corrected(inputs, corrections)))
+
     last = int(origins[seen]) + series.horizon
     plain, values = Preparing.parse({}), filled(timeline, series)[: last + 1]
     variables = tuple(fit_variable(each, np.arange(last + 1), plain, powers.for_input) for each in timeline.columns)
+    lasting = _helps_far_ahead(data, members, rows.validation, values)
     return Forecasting(
         series,
         Encoding(variables, variables[:1]),
         timeline.first + last,
         opening_of(timeline),
-        _helps_far_ahead(data, members, rows.validation, values),
+        lasting,
         tuple(_companion(data, values, k) for k, name in enumerate(series.inputs, 1) if name not in series.ahead),
-        tuple(tuple(row.tolist()) for row in errors),
+        errors(joint_corrections(members, linear.features(inputs))),
+        errors(0.0) if linear.trust and not lasting else (),
     )
 
 

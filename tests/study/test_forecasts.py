@@ -241,3 +241,21 @@ def test_a_table_split_by_time_hands_over_networks_that_saw_its_newest_rows():
     model = nnbench.load_model(BEST)
     assert model.origin["scores"]["test_rmse"] > 0.1
     assert model.predict(frame[-15:]).y.to_numpy() == pytest.approx(frame.y[-15:], abs=0.04)
+
+
+def test_where_the_networks_stop_correcting_the_band_takes_the_linear_parts_errors(monkeypatch):
+    monkeypatch.setattr("nnbench.study.forecasting._helps_far_ahead", lambda *_: False)
+    y = [0.3]
+    while len(y) < 400:
+        y.append(3.99 * y[-1] * (1 - y[-1]))
+    frame = pd.DataFrame({"y": y})
+    found = best(frame, lags=1).forecast(frame, 3)
+    first, *later = found["high y"] - found.y
+    assert first < 0.1 * np.std(y)
+    assert later == pytest.approx([1.645 * np.std(y)] * 2, rel=0.25)
+
+
+def test_without_held_out_rows_there_is_a_forecast_but_no_band():
+    frame = sales()
+    with pytest.warns(UserWarning, match="no band"):
+        assert list(best(frame, split={"test": 0, "validation": 0}).forecast(frame)) == ["y"]

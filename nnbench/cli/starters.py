@@ -51,7 +51,7 @@ def _copy(path: Path) -> bool:
 
 def write_starter(table: Path, options: dict[str, Any]) -> None:
     from nnbench.data.tables.keys import TableSource
-    from nnbench.data.tables.training_rows import load_table
+    from nnbench.data.tables.training_rows import NoInputsError, load_table
 
     config = FOLDER / f"{table.stem}.yaml"
     if config.exists():
@@ -62,9 +62,7 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
     source = TableSource.parse({"file": str(table), **options})
     try:
         loaded = load_table(source, Path(), guess_task=True, group=group, series=bool(lags or horizon))
-    except UserError as refusal:
-        if "set `lags`" not in str(refusal):
-            raise
+    except NoInputsError:
         loaded = load_table(source, Path(), series=True)
         terminal.say("no column is an input, so the target is forecast from its own past")
     data, rows = loaded.data, loaded.data.rows

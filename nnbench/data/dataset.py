@@ -123,8 +123,7 @@ class Dataset:
 
     def numbers_of(self, rows: Indices) -> Indices:
         """Where they stand in their file, from 1; else their places."""
-        known = np.zeros(0, int) if self.row_numbers is None else self.row_numbers
-        return np.append(known, np.arange(1, self.rows - len(known) + 1))[rows]
+        return rows + 1 if self.row_numbers is None else self.row_numbers[rows]
 
     def truth(self, rows: Indices) -> Floats:
         """(rows, targets)."""

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
     from nnbench.data.tables.new_rows import NewRows
 
+_ROWS_AT_ONCE = 20_000
+
 
 @dataclass(frozen=True)
 class Model:
@@ -55,10 +57,16 @@ class Model:
         return [variable.name for variable in self.encoding.targets]
 
     def estimates(self, columns: Sequence[Column]) -> Floats:
-        """The members' mean, from a column for each input: (rows, targets), or probabilities (rows, classes)."""
-        rows, classes = np.arange(len(columns[0].values)), self.encoding.classes
-        total = sum(member.estimates(columns, rows, classes.labels if classes else None) for member in self.members)
-        return np.asarray(total) / len(self.members)
+        """From a column for each input: the members' mean probabilities (rows, classes), or numbers (rows, targets).
+
+        For numbers it is the median, as one network can swing far away where it saw no rows.
+        """
+        classes, count = self.encoding.classes, len(columns[0].values)
+        blocks = []
+        for rows in np.array_split(np.arange(count), 1 + count // _ROWS_AT_ONCE):
+            each = [member.estimates(columns, rows, classes.labels if classes else None) for member in self.members]
+            blocks.append((np.mean if classes else np.median)(each, axis=0))
+        return np.vstack(blocks)
 
     def bounds(self, estimates: Floats, level: float) -> tuple[Floats, Floats]:
         """A conformal prediction interval around estimates (rows, targets).

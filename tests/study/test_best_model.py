@@ -38,13 +38,15 @@ def best_of(frame, **changes):
     return load_model(BEST), Store(results.folder).index().best["t"]
 
 
-def test_the_best_model_is_the_mean_of_its_seeds_and_its_scores_and_intervals_hold_on_fresh_rows():
+def test_the_best_model_is_the_median_of_its_seeds_and_its_scores_and_intervals_hold_on_fresh_rows():
     (model, account), fresh = best_of(table(300)), table(3000, seed=1)
     answers = model.predict(fresh, interval=0.9)
     stored = [json.loads(path.read_bytes()) for path in records("results/study")]
     members = [type(model).from_dict(run["model"]) for run in stored if run["spec"]["stages"][0]["name"] == "br"]
     assert (account.algorithm, account.members) == ("br", 12)
-    assert answers["y"].to_numpy() == pytest.approx(np.mean([member.predict(fresh)["y"] for member in members], axis=0))
+    assert answers["y"].to_numpy() == pytest.approx(
+        np.median([member.predict(fresh)["y"] for member in members], axis=0)
+    )
     assert account.scores["test_rmse"] == pytest.approx(((answers["y"] - fresh["y"]) ** 2).mean() ** 0.5, rel=0.12)
     assert 0.87 < fresh["y"].between(answers["low y"], answers["high y"]).mean() < 0.95
     with pytest.raises(UserError, match="or less"):

@@ -96,42 +96,64 @@ def test_a_run_that_kills_its_worker_fails_alone():
     assert "died" in runs["error"][1]
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_runs():
-    def dask(*arguments):
-        Path("elsewhere").mkdir(exist_ok=True)  # the workers see none of the study's files
-        return subprocess.Popen([sys.executable, "-m", "dask", *arguments], cwd="elsewhere", stderr=subprocess.DEVNULL)
+@pytest.fixture
+def cluster():
+    """A scheduler's address on this machine, and its two workers, which see none of the study's files."""
 
-    local = (
-        "--host",
-        "127.0.0.1",
-        "--no-dashboard",
-        "--dashboard-address",
-        "127.0.0.1:0",
-        "--scheduler-file",
-        "scheduler.json",
-    )
-    cluster = [dask("scheduler", "--port", "0", *local)]
+    def dask(*arguments):
+        local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+        words = [sys.executable, "-m", "dask", *arguments, *local, "--scheduler-file", "scheduler.json"]
+        return subprocess.Popen(words, cwd="elsewhere", stderr=subprocess.DEVNULL)
+
+    Path("elsewhere").mkdir()
+    processes = [dask("scheduler", "--port", "0")]
     try:
-        cluster += [dask("worker", "--nthreads", "1", "--no-nanny", *local) for _ in range(2)]
+        processes += [dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
         address_file = Path("elsewhere/scheduler.json")
         wait_until(lambda: address_file.exists() and address_file.read_bytes().rstrip().endswith(b"}"))
-        here = Path.cwd().as_posix()
-        write("t.csv", "x,y\n" + "".join(f"{k}.5,{k * k}\n" for k in range(30)))
-        write("gated.py", GATED.replace("Path()", f"Path({here!r})"))
-        config = write("c.yaml", {**CONFIG, "dataset": {"file": "t.csv", "target": "y"}, "seeds": 40})
-        address = json.loads(address_file.read_bytes())["address"]
-        driver = subprocess.Popen(
+        yield json.loads(address_file.read_bytes())["address"], processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+@posix
+def test_a_cluster_is_free_after_ctrl_c_and_gives_the_same_runs_though_it_loses_a_worker(cluster):
+    address, workers = cluster
+    gated = GATED.replace("Path()", f"Path({Path.cwd().as_posix()!r})")
+    write("t.csv", "x,y\n" + "".join(f"{k}.5,{k * k}\n" for k in range(30)))
+    algorithms = [*CONFIG["algorithms"], {"name": "linear", "only_on": "datasets"}]
+    datasets = [{"file": "t.csv", "target": "y"}, {"name": "mackey-glass"}]
+    config = write(
+        "c.yaml", CONFIG | {"dataset": datasets, "functions": "branin", "algorithms": algorithms, "seeds": 6}
+    )
+
+    def drive():
+        return subprocess.Popen(
             [*COMMAND, "run", config, "--no-figures", "--scheduler", address], stdout=subprocess.DEVNULL
         )
-        cluster.append(driver)
-        wait_until(lambda: len(records("results/c")) >= 8 and len(list(Path().glob("worker-*"))) == 2)
-        cluster[1].kill()
+
+    def both_wait():
+        return len(list(Path().glob("worker-*"))) == 2 and len(records("results/c")) >= 8
+
+    write("gated.py", gated.replace("time.sleep(0.02)", "try: time.sleep(0.02)\n            except: pass"))
+    driver = drive()
+    try:
+        wait_until(both_wait)
+        stuck = [psutil.Process(int(path.name.partition("-")[2])) for path in Path().glob("worker-*")]
+        driver.send_signal(signal.SIGINT)
+        assert driver.wait(30) == 130
+        wait_until(lambda: not alive(stuck))
+        for path in Path().glob("worker-*"):
+            path.unlink()
+        driver = drive()
+        wait_until(both_wait)
+        workers[0].kill()
         write("go", "")
         assert driver.wait(90) == 0
     finally:
-        for process in cluster:
-            process.kill()
-            process.wait()
+        driver.kill()
     assert_same_as_undisturbed()
 
 

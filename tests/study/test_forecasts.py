@@ -244,7 +244,7 @@ def test_a_table_split_by_time_hands_over_networks_that_saw_its_newest_rows():
 
 
 def test_where_the_networks_stop_correcting_the_band_takes_the_linear_parts_errors(monkeypatch):
-    monkeypatch.setattr("nnbench.study.forecasting._helps_far_ahead", lambda *_: False)
+    monkeypatch.setattr("nnbench.study.handover.forecasting._helps_far_ahead", lambda *_: False)
     y = [0.3]
     while len(y) < 400:
         y.append(3.99 * y[-1] * (1 - y[-1]))

@@ -25,6 +25,10 @@ _GROUP_COLUMNS = 4  # labels of groups stand this far left
 _FILE_KEYS = ("encoding", "separator", "decimal", "variables", "header", "row_names")
 
 
+class NoInputsError(UserError):
+    """The table has only its target, which can still be forecast from its own past."""
+
+
 @dataclass(frozen=True)
 class Loaded:
     data: Dataset
@@ -124,7 +128,7 @@ def _load(whole: Table, source: TableSource, guess_task: bool, group: str | bool
                 reasons[k] = None
         chosen = [k for k, reason in reasons.items() if not reason] + sorted({*categorical} - {*ignored, *targets})
     if not chosen and not series:
-        raise UserError(
+        raise NoInputsError(
             f"no column is left as an input. List them under `inputs`, from {table.listing()}; or, to forecast the "
             "target from its own past, set `lags` (--lags)."
         )

@@ -14,8 +14,8 @@ from nnbench.data.scores import Score
 from nnbench.data.split import Rows
 from nnbench.models.model import Model
 from nnbench.models.predictor import NetworkPredictor
-from nnbench.study.forecasting import forecasting_for, outlook_of, trust_in, with_trust
-from nnbench.study.influence import influences
+from nnbench.study.handover.forecasting import forecasting_for, outlook_of, trust_in, with_trust
+from nnbench.study.handover.influence import influences
 from nnbench.study.records import BestModel, Outcome
 from nnbench.study.store import Store
 from nnbench.study.training import tallies

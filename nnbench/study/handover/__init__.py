@@ -10,11 +10,11 @@ from nnbench.config.spec import Cell
 from nnbench.data.scores import JUDGES, TRAINING_LOSS, VALIDATION_LOSS
 from nnbench.errors import Say
 from nnbench.models.model import Model
-from nnbench.study.committee import best_model
-from nnbench.study.forecasting import forecasting_for
+from nnbench.study.handover.committee import best_model
+from nnbench.study.handover.forecasting import forecasting_for
+from nnbench.study.handover.refit import refitted
 from nnbench.study.plan import Job, Plan
 from nnbench.study.records import BestModel, Outcome, Predictions
-from nnbench.study.refit import refitted
 from nnbench.study.run import Runner, one_thread
 from nnbench.study.store import Store
 

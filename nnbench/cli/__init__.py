@@ -189,6 +189,24 @@ def forecast(
     write_forecast(model, table, steps, output, interval, reading)
 
 
+@app.command()
+def export(
+    model: Annotated[Path, Argument(help="A file from a study's models folder.")],
+    output: Annotated[Path, Option("--output", "-o", help="net.m for MATLAB, net.xlsx for Excel, net.py for Python.")],
+) -> None:
+    """Write a model, with its preprocessing, as a file that needs no nnbench."""
+    from nnbench.cli.terminal import say
+    from nnbench.models.export import exported
+    from nnbench.models.model import load_model
+    from nnbench.outputs import OutputFile
+
+    loaded = load_model(model)
+    if output.exists() and output.samefile(model):
+        raise UserError(f"{output} is the model itself. Give -o another file.")
+    OutputFile(output, say).write(exported(loaded, output))
+    say(f"Wrote {output}.", "")
+
+
 @app.command("list")
 def list_(
     schema: Annotated[bool, Option("--schema", help="Print the JSON Schema of a config.")] = False,

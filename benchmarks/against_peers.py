@@ -1,17 +1,16 @@
 """nnbench against its peers, all measured in this one run, on one core, in float64. Takes job names to run fewer."""
 
 import json
-import shutil
 import subprocess
 import sys
 import tempfile
 import venv
+from dataclasses import dataclass
 from pathlib import Path
 
-from harness import NNBENCH, print_table, timed, write_table
+from harness import chosen, fresh_run, print_table, timed, warm_run, write_table
 
 HERE = Path(__file__).resolve().parent
-REPEATS = 3  # each figure is the best of these
 
 # Each peer gets its own environment: mealpy pins an old NumPy.
 REQUIREMENTS = {
@@ -19,16 +18,32 @@ REQUIREMENTS = {
     "pyswarms": "pyswarms==1.3.0",
     "evosax": "evosax==0.3.2",
     "sklearn": "scikit-learn==1.9.1",
+    "scipy": "scipy==1.17.1",
 }
 SWARM = {"name": "pso", "inertia": 0.729, "c1": 1.494, "c2": 1.494}
-SWARM_PEERS = ("mealpy", "pyswarms", "evosax")
-JOBS = {  # rows, inputs, hidden units, seeds, algorithm, peers
-    "reference": (101, 1, 10, 30, SWARM, SWARM_PEERS),
-    "699×9×10": (699, 9, 10, 30, SWARM, SWARM_PEERS),
-    "10,000×8×16": (10_000, 8, 16, 3, SWARM, SWARM_PEERS),
-    "208×60×20": (208, 60, 20, 30, SWARM, SWARM_PEERS),
-    "L-BFGS": (699, 9, 10, 30, "lbfgs", ("sklearn",)),
+
+
+@dataclass(frozen=True)
+class Job:
+    shape: tuple[int, int, int] | None  # rows, inputs and hidden units; None for Rastrigin's function
+    algorithms: list
+    peers: dict[str, int]  # the seeds that each runs; with fewer than the job's it runs once, and its time is scaled
+    seeds: int = 30
+    unit: str = "evaluations"  # what the rate counts
+    rounds: int = 2  # each figure is the best of these
+
+
+JOBS = {
+    "reference": Job((101, 1, 10), [SWARM], {"mealpy": 4, "pyswarms": 30, "evosax": 30}, rounds=3),
+    "699x9x10": Job((699, 9, 10), [SWARM], {"mealpy": 3, "pyswarms": 6, "evosax": 30}),
+    "10000x8x16": Job((10_000, 8, 16), [SWARM], {"mealpy": 2, "pyswarms": 2, "evosax": 3}, seeds=3),
+    "208x60x20": Job((208, 60, 20), [SWARM], {"mealpy": 3, "pyswarms": 6, "evosax": 30}),
+    "lbfgs": Job((699, 9, 10), ["lbfgs"], {"sklearn": 30}, unit="iterations"),
+    "lm-101x1x10": Job((101, 1, 10), ["lm"], {"scipy": 30}, unit="iterations"),
+    "lm-699x9x10": Job((699, 9, 10), ["lm"], {"scipy": 3}, unit="iterations"),
+    "functions": Job(None, ["pso", "de", "gwo", "woa"], {"mealpy": 2}),
 }
+HEADER = ["job", "tool", "warm rate, per s", "nnbench is", "process, s", "nnbench is", "median loss", "note"]
 
 
 def peer_python(peer):
@@ -41,67 +56,65 @@ def peer_python(peer):
     return python
 
 
-def best_of(commands, folder):
-    """The best rate and the best whole-process time, with the result that had that rate."""
-    runs = [timed(command, folder, one_core=True) for command in commands]
-    results = [json.loads(output.splitlines()[-1]) for _, output in runs]
-    return max(results, key=lambda result: result["rate"]), min(seconds for seconds, _ in runs)
-
-
-def whole_process(folder, *options):
-    shutil.rmtree(folder / "results", ignore_errors=True)
-    return timed([*NNBENCH, "run", "job.yaml", "--jobs", "1", *options], folder, one_core=True)[0]
-
-
-def measure(job, folder):
-    rows, inputs, hidden, seeds, algorithm, peers = JOBS[job]
+def prepare(job, folder):
+    """Writes the table that the peers read, and returns nnbench's config."""
+    config = {"algorithms": job.algorithms, "seeds": job.seeds}
+    if not job.shape:
+        return config | {"functions": {"name": "rastrigin", "shift": False}, "budget": {"evaluations": 15_000}}
+    rows, inputs, hidden = job.shape
     write_table(folder / "data.csv", rows, inputs)
-    config = {
-        "dataset": {"file": "data.csv", "target": "y"},
-        "split": {"test": 0, "validation": 0},
-        "algorithm": algorithm,
-        "seeds": seeds,
-        "network": {"hidden": hidden, **({"init": [0, 1]} if algorithm is SWARM else {})},
-        "budget": {"iterations": 200},
-    }
-    if job == "reference":  # the same points as the peers read
-        config["dataset"] = {"name": "two-sines", "points": rows}
-        del config["split"]
-    (folder / "job.yaml").write_text(json.dumps(config), encoding="utf-8")
-    unit = "evaluations" if algorithm is SWARM else "iterations"
-    ours, _ = best_of([[sys.executable, HERE / "warm.py", "job.yaml", unit]] * REPEATS, folder)
-    seconds = min(whole_process(folder, "--no-figures") for _ in range(REPEATS))
-    with_figures = min(whole_process(folder) for _ in range(REPEATS))
-    lines = [
-        [
-            job,
-            "nnbench",
-            f"{ours['rate']:,.0f}",
-            "",
-            f"{seconds:.1f} ({with_figures:.1f})",
-            "",
-            f"{ours['loss']:.2g}",
-        ]
-    ]
-    for peer in peers:
-        command = [peer_python(peer), HERE / "peers" / f"with_{peer}.py", "data.csv", hidden, seeds]
-        repeats = 1 if peer == "mealpy" and job != "reference" else REPEATS  # it is far behind, and slow to repeat
-        theirs, their_seconds = best_of([command] * repeats + [[*command, "vmap"]] * (peer == "evosax"), folder)
-        warm = [f"{theirs['rate']:,.0f}", f"{ours['rate'] / theirs['rate']:.1f}×"]
-        lines.append(
-            [
-                "",
-                peer,
-                *warm,
-                f"{their_seconds:.1f}",
-                f"{their_seconds / seconds:.1f}×",
-                f"{theirs['loss']:.2g}",
-            ]
-        )
-    return lines + [["", "kernel alone", f"{ours['kernel']:,.0f}", "", "", "", ""]] * (algorithm is SWARM)
+    config["network"] = {"hidden": hidden, **({"init": [0, 1]} if SWARM in job.algorithms else {})}
+    config["budget"] = {"iterations": 200}
+    if inputs == 1:  # the same points as the peers read
+        return config | {"dataset": {"name": "two-sines", "points": rows}}
+    return config | {"dataset": {"file": "data.csv", "target": "y"}, "split": {"test": 0, "validation": 0}}
+
+
+def our_round(job, config, folder):
+    bare, whole = (
+        fresh_run(folder, config, "--jobs", 1, figures, one_core=True)[0] for figures in ("--no-figures", "--figures")
+    )
+    return warm_run(folder, config, job.unit) | {"process": bare, "with_figures": whole}
+
+
+def peer_round(job, peer, folder, *options):
+    script = f"with_{peer}.py" if job.shape else f"with_{peer}_functions.py"
+    network = ["data.csv", job.shape[2]] if job.shape else []
+    command = [peer_python(peer), HERE / "peers" / script, job.peers[peer], *network, *options]
+    seconds, output = timed(command, folder, one_core=True)
+    result = json.loads(output.splitlines()[-1])
+    return result | {"process": seconds + (job.seeds - job.peers[peer]) * result["seconds_a_seed"]}
+
+
+def best_of(rounds):
+    return max(rounds, key=lambda each: each["rate"]) | {"process": min(each["process"] for each in rounds)}
+
+
+def measure(name, folder):
+    job = JOBS[name]
+    config, our_rounds, peer_rounds = prepare(job, folder), [], {peer: [] for peer in job.peers}
+    for round_ in range(job.rounds):  # the tools take turns, so that a slow minute is not one tool's alone
+        our_rounds.append(our_round(job, config, folder))
+        for peer, seeds in job.peers.items():
+            if seeds == job.seeds or not round_:
+                peer_rounds[peer].append(peer_round(job, peer, folder))
+    if "evosax" in job.peers:
+        peer_rounds["evosax"].append(peer_round(job, "evosax", folder, "vmap"))
+
+    ours = best_of(our_rounds)
+    note = f"figures add {min(each['with_figures'] for each in our_rounds) - ours['process']:.1f} s"
+    if SWARM in job.algorithms:
+        note += f"; {ours['rate'] / max(each['kernel'] for each in our_rounds):.0%} of the kernel's rate"
+    yield [name, "nnbench", f"{ours['rate']:,.0f}", "", f"{ours['process']:.1f}", "", f"{ours['loss']:.2g}", note]
+    for peer, seeds in job.peers.items():
+        theirs = best_of(peer_rounds[peer])
+        warm = f"{theirs['rate']:,.0f}", f"{ours['rate'] / theirs['rate']:.2f}×"
+        process = f"{theirs['process']:.1f}", f"{theirs['process'] / ours['process']:.1f}×"
+        note = f"ran {seeds} seeds; time scaled to {job.seeds}" if seeds < job.seeds else ""
+        yield ["", peer, *warm, *process, f"{theirs['loss']:.2g}", note]
 
 
 if __name__ == "__main__":
+    names = chosen(JOBS, JOBS)
     with tempfile.TemporaryDirectory() as scratch:
-        table = [line for job in sys.argv[1:] or JOBS for line in measure(job, Path(scratch))]
-    print_table(["job", "tool", "warm rate, per s", "nnbench is", "process, s", "nnbench is", "median MSE"], table)
+        print_table(HEADER, (line for name in names for line in measure(name, Path(scratch))))

@@ -1,9 +1,13 @@
 """Timing whole processes, and the tables that the benchmarks train on."""
 
+import json
 import os
+import shutil
 import subprocess
 import sys
 import time
+from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
@@ -33,6 +37,32 @@ def timed(command, folder, one_core=False):
     return time.perf_counter() - started, done.stdout
 
 
+def fresh_run(folder, config, *options, prefix=(), one_core=False):
+    """`nnbench run` with no stored results, likewise. The config is a path or its content."""
+    shutil.rmtree(folder / "results", ignore_errors=True)
+    return timed([*prefix, *NNBENCH, "run", _config_file(folder, config), *options], folder, one_core)
+
+
+def warm_run(folder, config, unit):
+    """The figures of warm.py."""
+    command = [sys.executable, Path(__file__).resolve().with_name("warm.py"), _config_file(folder, config), unit]
+    return json.loads(timed(command, folder, one_core=True)[1].splitlines()[-1])
+
+
+def _config_file(folder, config):
+    if isinstance(config, Path):
+        return config
+    (folder / "job.yaml").write_text(json.dumps(config), encoding="utf-8")
+    return "job.yaml"
+
+
+def chosen(parts, usual):
+    """The names on the command line, or the usual ones."""
+    if unknown := [name for name in sys.argv[1:] if name not in parts]:
+        sys.exit(f"unknown: {', '.join(unknown)}. Choose from: {', '.join(parts)}.")
+    return sys.argv[1:] or usual
+
+
 def write_table(path, rows, inputs):
     """The paper's function for one input; else a noisy smooth function of several."""
     if inputs == 1:
@@ -47,6 +77,7 @@ def write_table(path, rows, inputs):
 
 
 def print_table(header, rows):
-    for line in (header, ["---"] * len(header), *rows):
+    """Each row as soon as it is measured."""
+    for line in chain([header, ["---"] * len(header)], rows):
         print(f"| {' | '.join(line)} |", flush=True)
     print()

@@ -1,6 +1,8 @@
-"""Start-up, parallel speed-up, growth with the size of the job, memory, and reading large inputs."""
+"""Start-up, parallel speed-up, growth with the size of the job, memory, and whole studies as users run them.
 
-import json
+Takes the names of parts to run fewer. `long` stands for the two that take minutes, and are left out unless named.
+"""
+
 import shutil
 import sys
 import tempfile
@@ -8,23 +10,32 @@ import time
 from pathlib import Path
 
 import pandas as pd
-from harness import NNBENCH, print_table, timed, write_table
+from harness import NNBENCH, chosen, fresh_run, print_table, timed, warm_run, write_table
 
 from nnbench.data.tables.keys import TableSource
 from nnbench.data.tables.training_rows import load_table
 
 ROOT = Path(__file__).resolve().parent.parent
+TWO_CORES = ("--jobs", 2)
 PEAK = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
-def fresh_run(folder, config, *options, prefix=()):
-    shutil.rmtree(folder / "results", ignore_errors=True)
-    if isinstance(config, dict):
-        (folder / "job.yaml").write_text(json.dumps(config), encoding="utf-8")
-        config = "job.yaml"
-    return timed([*prefix, *NNBENCH, "run", config, *options], folder)
+def watched_run(folder, config, *options):
+    """Seconds, and the peak memory of the largest process in words."""
+    if sys.platform != "linux":
+        return fresh_run(folder, config, *options)[0], "not measured"
+    seconds, output = fresh_run(folder, config, *options, prefix=[sys.executable, "-c", PEAK])
+    return seconds, f"{int(output.split()[-1]) / 1024:.0f} MB"
+
+
+def report_alone(folder, config):
+    """Seconds for all that follows the runs, such as tables and figures: the same command with only the runs stored."""
+    for path in list(folder.glob("results/*/*")):
+        if path.name not in ("runs", "study.json"):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    return timed([*NNBENCH, "run", config, *TWO_CORES], folder)[0]
 
 
 def swarm(file, seeds, steps, particles=25):
@@ -40,31 +51,25 @@ def swarm(file, seeds, steps, particles=25):
 def start_up(folder):
     ipso = ROOT / "configs" / "ipso.yaml"
     yield "`nnbench --help`", f"{min(timed([*NNBENCH, '--help'], folder)[0] for _ in range(5)):.2f} s"
-    bare = min(fresh_run(folder, ipso, "--no-figures")[0] for _ in range(3))
-    whole = min(fresh_run(folder, ipso)[0] for _ in range(3))
+    bare = min(fresh_run(folder, ipso, "--no-figures")[0] for _ in range(2))
+    whole = min(fresh_run(folder, ipso)[0] for _ in range(2))
     yield "`nnbench run configs/ipso.yaml`", f"{whole:.1f} s, of which figures {whole - bare:.1f} s"
     yield "the same again", f"{timed([*NNBENCH, 'run', ipso], folder)[0]:.1f} s"
 
 
 def two_cores(folder):
     write_table(folder / "medium.csv", 2_000, 8)
-    one, two = (fresh_run(folder, swarm("medium.csv", 150, 2_000), "--jobs", jobs)[0] for jobs in (1, 2))
-    yield "a long study on one core and on two", f"{one:.0f} s and {two:.0f} s: {one / two:.2f}×"
+    one, two = (fresh_run(folder, swarm("medium.csv", 40, 2_000), "--no-figures", "--jobs", jobs)[0] for jobs in (1, 2))
+    yield "a study on one core and on two", f"{one:.1f} s and {two:.1f} s: {one / two:.2f}×"
 
 
 def growth(folder):
+    """Without the start-up, which would flatter the ratios of so short a job."""
+    write_table(folder / "medium.csv", 2_000, 8)
     write_table(folder / "longer.csv", 20_000, 8)
-    jobs = [
-        ("medium.csv", 10, 2_000),
-        ("longer.csv", 10, 2_000),
-        ("medium.csv", 100, 2_000),
-        ("medium.csv", 10, 20_000),
-    ]
-    base, *larger = (fresh_run(folder, swarm(*job), "--jobs", 1, "--no-figures")[0] for job in jobs)
-    yield (
-        "time for ten times the rows, seeds, steps",
-        ", ".join(f"{seconds / base:.1f}×" for seconds in larger),
-    )
+    jobs = [("medium.csv", 4, 400), ("longer.csv", 4, 400), ("medium.csv", 40, 400), ("medium.csv", 4, 4_000)]
+    base, *larger = (warm_run(folder, swarm(*job), "evaluations")["seconds"] for job in jobs)
+    yield "warm time for ten times the rows, seeds, steps", ", ".join(f"{seconds / base:.1f}×" for seconds in larger)
 
 
 def large_table(folder):
@@ -78,13 +83,9 @@ def large_table(folder):
         "reading 200,000 × 21 cells of CSV",
         f"{ours:.2f} s; `pandas.read_csv` {best(lambda: pd.read_csv(folder / 'large.csv')):.2f} s",
     )
-    if sys.platform == "linux":
-        for seeds in (2, 20):
-            _, output = fresh_run(folder, swarm("large.csv", seeds, 3, 100), prefix=[sys.executable, "-c", PEAK])
-            yield (
-                f"largest process on that table, 100 particles, {seeds} seeds",
-                f"{int(output.split()[-1]) / 1024:.0f} MB",
-            )
+    for seeds in (2, 20):
+        _, memory = watched_run(folder, swarm("large.csv", seeds, 3, 100), "--no-figures")
+        yield f"largest process on that table, 100 particles, {seeds} seeds", memory
 
 
 def many_runs(folder):
@@ -100,11 +101,39 @@ def many_runs(folder):
     yield "`nnbench compare` on 10,000 stored runs", f"{timed([*NNBENCH, 'compare'], folder)[0]:.1f} s"
 
 
+def starter(folder, rows=1_000, inputs=8):
+    write_table(folder / "table.csv", rows, inputs)
+    seconds = timed([*NNBENCH, "init", "table.csv", "--target", "y"], folder)[0]
+    config = folder / "configs" / "table.yaml"
+    running, memory = watched_run(folder, config, *TWO_CORES)
+    yield f"the starter study on {rows:,} rows × {inputs} inputs: `init` and `run`", f"{seconds + running:.1f} s"
+    yield "its largest process", memory
+    yield "its report alone", f"{report_alone(folder, config):.1f} s"
+
+
+def large_starter(folder):
+    return starter(folder, 100_000, 20)
+
+
+def classic_functions(folder):
+    algorithms = ["pso", "de", "ga", "gwo", "woa", "ssa", "hho", "dbo", "abc", "random"]
+    config = {"functions": "classic", "algorithms": algorithms, "seeds": 30, "budget": {"evaluations": 15_000}}
+    seconds, memory = watched_run(folder, config, *TWO_CORES)
+    runs = len(list(folder.glob("results/*/runs/*.json")))
+    yield f"the classic 23 with shifts, 10 algorithms, 30 seeds: {runs:,} runs", f"{seconds:.0f} s"
+    yield "its largest process", memory
+
+
+USUAL = {part.__name__: [part] for part in (start_up, two_cores, growth, large_table, many_runs, starter)}
+LONG = {part.__name__: [part] for part in (large_starter, classic_functions)}
+PARTS = USUAL | LONG | {"long": [large_starter, classic_functions]}
+
+
+def measure(names):
+    for part in (part for name in names for part in PARTS[name]):
+        with tempfile.TemporaryDirectory() as scratch:
+            yield from part(Path(scratch))
+
+
 if __name__ == "__main__":
-    parts = [
-        part
-        for part in (start_up, two_cores, growth, large_table, many_runs)
-        if part.__name__ in sys.argv or not sys.argv[1:]
-    ]
-    with tempfile.TemporaryDirectory() as scratch:
-        print_table(["what", "measured"], [list(line) for part in parts for line in part(Path(scratch))])
+    print_table(["what", "measured"], measure(chosen(PARTS, USUAL)))

@@ -1,11 +1,14 @@
-"""nnbench's warm rate on a config, through its real run path: splitting, training, scoring and storing."""
+"""nnbench's warm rate on a config, through its real run path: splitting, training, scoring and storing.
+
+It is called with CONFIG and what to count, evaluations or iterations, and prints one line of JSON.
+"""
 
 import json
 import sys
 import tempfile
 import time
 from pathlib import Path
-from timeit import timeit
+from timeit import Timer
 
 import numpy as np
 
@@ -21,20 +24,23 @@ def timed_study(overrides):
     with tempfile.TemporaryDirectory() as folder:
         store, started = Store(Path(folder)), time.perf_counter()
         execute(plan, store, 1, None, print, lambda done, total: None)
-        return time.perf_counter() - started, [store.outcome(key) for key in plan.cells[0].runs.values()]
+        seconds = time.perf_counter() - started
+        return seconds, [store.outcome(key) for cell in plan.cells for key in cell.runs.values()]
 
 
 def kernel_rate(run):
-    """Over as many calls as a run makes, so that a busy machine slows both figures alike."""
+    """A mean and not the best call, so that a busy machine slows it as it slows the study."""
     rng, rows = np.random.default_rng(0), run.rows["train"]
     network = Network(run.inputs, tuple(run.layers), 1)
     evaluator = Evaluator(network, rng.uniform(-1, 1, (rows, run.inputs)), rng.uniform(-1, 1, (rows, 1)))
     population, masks = rng.normal(size=(25, network.dim)), np.ones((1, network.units), bool)
-    return 25 * 200 / timeit(lambda: evaluator.losses(population, masks), number=200)
+    calls, seconds = Timer(lambda: evaluator.losses(population, masks)).autorange()
+    return len(population) * calls / seconds
 
 
 timed_study({"seeds": 1})
 seconds, runs = timed_study({})
 work = sum(getattr(run, sys.argv[2]) for run in runs)
 loss = float(np.median([run.scores["loss"] for run in runs]))
-print(json.dumps({"rate": work / seconds, "loss": loss, "kernel": kernel_rate(runs[0])}))
+kernel = kernel_rate(runs[0]) if runs[0].layers else None
+print(json.dumps({"rate": work / seconds, "seconds": seconds, "loss": loss, "kernel": kernel}))

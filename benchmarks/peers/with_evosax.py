@@ -5,8 +5,9 @@ import time
 
 import jax
 import jax.numpy as jnp
-from common import PARTICLES, STEPS, dim, first_layer, hidden, measure, report, seeds, x_and_ones, y
 from evosax.algorithms import PSO
+from network import PARTICLES, STEPS, dim, first_layer, hidden, x_and_ones, y
+from timing import measure, report, seeds
 
 jax.config.update("jax_enable_x64", True)
 swarm = PSO(population_size=PARTICLES, solution=jnp.zeros(dim))
@@ -36,7 +37,7 @@ if len(sys.argv) > 4:
     compiled = jax.jit(jax.vmap(train)).lower(jnp.arange(seeds)).compile()
     started = time.perf_counter()
     best = compiled(jnp.arange(seeds)).block_until_ready()
-    report(seeds * EVALUATIONS / (time.perf_counter() - started), best)
+    report([EVALUATIONS] * seeds, time.perf_counter() - started, best)
 else:
     compiled = jax.jit(train)
     measure(lambda seed: (EVALUATIONS, float(compiled(seed))))

@@ -1,5 +1,6 @@
-from common import PARTICLES, STEPS, dim, loss, measure
 from mealpy import PSO, FloatVar
+from network import PARTICLES, STEPS, dim, loss
+from timing import measure
 
 
 def run(seed):

@@ -1,6 +1,7 @@
 import numpy as np
-from common import PARTICLES, STEPS, dim, measure, population_loss
+from network import PARTICLES, STEPS, dim, population_loss
 from pyswarms.single import GlobalBestPSO
+from timing import measure
 
 
 def run(seed):

@@ -1,7 +1,8 @@
 import warnings
 
-from common import STEPS, hidden, measure, x, y
+from network import STEPS, hidden, x, y
 from sklearn.neural_network import MLPRegressor
+from timing import measure
 
 warnings.simplefilter("ignore")  # that it has not converged
 

@@ -1,17 +1,15 @@
-"""What the peers' scripts share. Each is called with DATA.csv HIDDEN SEEDS and prints one line of JSON."""
+"""The network that the peers train. Their scripts are called with SEEDS DATA.csv HIDDEN."""
 
-import json
 import sys
-import time
 
 import numpy as np
 
 PARTICLES, STEPS = 25, 200
 
-table = np.loadtxt(sys.argv[1], delimiter=",", skiprows=1)
+table = np.loadtxt(sys.argv[2], delimiter=",", skiprows=1)
 table = 2 * (table - table.min(axis=0)) / np.ptp(table, axis=0) - 1
 x, y = np.ascontiguousarray(table[:, :-1]), np.ascontiguousarray(table[:, -1])
-hidden, seeds = int(sys.argv[2]), int(sys.argv[3])
+hidden = int(sys.argv[3])
 first_layer = (x.shape[1] + 1) * hidden
 dim = first_layer + hidden + 1
 x_and_ones = np.ascontiguousarray(np.column_stack([x, np.ones(len(x))]).T)
@@ -31,15 +29,3 @@ def population_loss(population):
     units = np.tanh(units, out=units).reshape(len(population), hidden, -1)
     error = (population[:, None, first_layer:-1] @ units)[:, 0] + population[:, -1:] - y
     return np.einsum("pr,pr->p", error, error) / len(y)
-
-
-def measure(run):
-    """`run(seed)` returns its work done and its loss. The first seed is the warm-up."""
-    results = [run(0)]
-    started = time.perf_counter()
-    results += [run(seed) for seed in range(1, seeds)]
-    report(sum(work for work, _ in results[1:]) / (time.perf_counter() - started), [loss for _, loss in results])
-
-
-def report(rate, losses):
-    print(json.dumps({"rate": rate, "loss": float(np.median(losses))}))

@@ -54,11 +54,13 @@ def wilcoxon(differences: Floats) -> PairedTest:
         p = float(stats.wilcoxon(differences, zero_method="zsplit").pvalue)
     some = np.sort(differences)[:: -(-len(differences) // _MOST_WALSH)]
     n = len(some)
-    walsh = np.sort(np.add.outer(some, some)[np.triu_indices(n)] / 2)
+    walsh = np.concatenate([some[k] / 2 + some[k:] / 2 for k in range(n)])
+    walsh.sort()
     cut = int(n * (n + 1) / 4 - 0.5 + special.ndtri(ALPHA / 2) * np.sqrt(n * (n + 1) * (2 * n + 1) / 24))
     interval = (walsh[max(cut, 0)], walsh[-1 - max(cut, 0)]) if n >= 6 else (np.nan, np.nan)
     variance = ((interval[1] - interval[0]) / (2 * special.ndtri(ALPHA / 2))) ** 2
-    return PairedTest(p, plus - minus, float(np.median(walsh)), interval[0], interval[1], seed_variance=variance)
+    median = (walsh[(len(walsh) - 1) // 2] + walsh[len(walsh) // 2]) / 2
+    return PairedTest(p, plus - minus, float(median), interval[0], interval[1], seed_variance=variance)
 
 
 def corrected_t(differences: Floats, test_share: float) -> PairedTest:

@@ -1,6 +1,9 @@
 """A stored study in memory: problems, each with its algorithms' runs."""
 
+import gc
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -193,6 +196,19 @@ class Study:
         return [(problem, entry) for problem in self.problems for entry in problem.entries]
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Records hold no cycles, and looking for some among millions of numbers takes a third of the time of loading."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+@_without_collecting()
 def load_study(store: Store, index: Index | None = None) -> Study:
     index = index or store.index()
     if index is None:

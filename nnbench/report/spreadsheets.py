@@ -1,7 +1,9 @@
 """DataFrames as CSV and as a workbook, safe to open in Excel."""
 
+import csv
 import io
 from datetime import datetime
+from functools import cache
 from math import isfinite
 
 import pandas as pd
@@ -13,12 +15,13 @@ _EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_576, 16_384
 
 
 def csv_text(frame: pd.DataFrame) -> str:
-    safe = frame.copy(deep=False)
-    for k, (_, column) in enumerate(frame.items()):
-        if not pd.api.types.is_numeric_dtype(column):
-            texts = {cell: escape.spreadsheet(cell) for cell in column.unique() if isinstance(cell, str)}
-            safe.isetitem(k, column.astype(object).replace({k: v for k, v in texts.items() if k != v}))
-    return safe.to_csv(index=False, lineterminator="\n", header=[escape.spreadsheet(name) for name in frame.columns])
+    """Row by row, since pandas spends more on each column than on its cells if a table is wide."""
+    text, safe = io.StringIO(), cache(escape.spreadsheet)
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(safe, frame.columns))
+    for row in frame.to_numpy(dtype=object, na_value=""):
+        writer.writerow([safe(cell) if isinstance(cell, str) else cell for cell in row.tolist()])
+    return text.getvalue()
 
 
 def csv_file(frame: pd.DataFrame) -> bytes:

@@ -1,5 +1,6 @@
 """What a referee would hold against the comparison."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
@@ -83,15 +84,34 @@ def _cost(problem: Problem, entries: list[Entry]) -> Iterator[Concern]:
     if starved := [entry for entry in entries if entry.starved]:
         stages = tuple(dict.fromkeys(stage for entry in starved if len(entry.stages) > 1 for stage in entry.starved))
         yield Concern("starved", {entry.label: 0.0 for entry in starved}, stages, FEW_STEPS)
+    yield from _about("cut_short", filter(_cut_short, entries))
+
+
+def _cut_short(entry: Entry) -> bool:
+    """Did the run's budget end most runs before the iterations that the stages were given?"""
+    given, cut = [stage.iterations or 0 for stage in entry.cell.spec.stages], 0
+    for run in entry.ok:
+        ends = [0, *(iteration for _, iteration, _ in run.handovers), run.iterations]
+        # A stage that converged early took fewer iterations too, but then the next one had its turn.
+        last = max((k for k in range(len(ends) - 1) if ends[k + 1] > ends[k]), default=0)
+        cut += run.stop in ("iterations", "evaluations") and run.iterations - ends[last] < sum(given[last:])
+    return cut > len(entry.ok) / 2
 
 
 def _networks(entries: list[Entry]) -> Iterator[Concern]:
     if borrowers := {entry.label: 0.0 for entry in entries if entry.cell.borrowed_from}:
         yield Concern("borrowed", borrowers, tuple({e.cell.borrowed_from: 0 for e in entries if e.cell.borrowed_from}))
-    networks = [e.cell.spec.network.model_dump(exclude={"hidden"} if e.cell.borrowed_from else None) for e in entries]
-    differing = tuple(key for key in _ASPECTS if len({str(network[key]) for network in networks if key in network}) > 1)
-    if differing and len({entry.cell.family[1] for entry in entries}) > 1:
+    if differing := tuple(key for key in _ASPECTS if _unlike(entries, key)):
         yield Concern("unlike_networks", names=differing)
+
+
+def _unlike(entries: list[Entry], key: str) -> bool:
+    """Algorithms that a sweep takes through the same values are alike."""
+    values = defaultdict(set)
+    for entry in entries:
+        if not (key == "hidden" and entry.cell.borrowed_from):
+            values[entry.cell.family[1]].add(str(getattr(entry.cell.spec.network, key)))
+    return len(set(map(frozenset, values.values()))) > 1
 
 
 def _evidence(problem: Problem, entries: list[Entry], pairs: list[Pair]) -> Iterator[Concern]:

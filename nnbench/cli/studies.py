@@ -61,7 +61,7 @@ def describe(plans: list[Plan], out: Path) -> None:
         for note in api.notes_on(plan):
             say(note)
         missing = len(missing_jobs(plan, Store(out / plan.name), say))
-        terminal.out.print(terminal.text(f"{plan.name}: would train {missing} of {plural(_runs(plan), 'run')}."))
+        terminal.out.print(terminal.text(f"{plan.name}: would train {missing:,} of {plural(_runs(plan), 'run')}."))
 
 
 def _work(cell: Cell) -> str:
@@ -87,7 +87,7 @@ def run_all(plans: list[Plan], out: Path, jobs: int | None, scheduler: str | Non
         for (dataset, algorithm, error), runs in failures.groupby(["dataset", "algorithm", "error"], sort=False):
             say(f"{algorithm} failed on {dataset} (seed {listing(runs['seed'], most=5)}): {error}", "error")
         report = f" Report: {folder / 'report.html'}" * written
-        say(f"{plan.name}: trained {trained} of {plural(_runs(plan), 'run')}.{report}", "")
+        say(f"{plan.name}: trained {trained:,} of {plural(_runs(plan), 'run')}.{report}", "")
         succeeded &= failures.empty
     return succeeded
 

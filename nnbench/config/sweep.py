@@ -27,7 +27,10 @@ class Sweep:
         return {key: value for key, value in point.items() if section_of(key) in _PROBLEM_SECTIONS}
 
     def label(self, base: str, point: Point) -> str:
-        settings = ", ".join(f"{key.rpartition('.')[2]}={value}" for key, value in point.items())
+        """A key is cut to its last part, unless another of the point's keys ends alike."""
+        ends = [key.rpartition(".")[2] for key in point]
+        keys = (end if ends.count(end) == 1 else key for key, end in zip(point, ends, strict=True))
+        settings = ", ".join(f"{key}={value}" for key, value in zip(keys, point.values(), strict=True))
         return f"{base} [{settings}]" if settings else base
 
 

@@ -45,6 +45,12 @@ class _Grid:
         marks = (self.marks.get((problem.label, label), "") for label in self.labels)
         return [f"{cell} {mark}".strip() for cell, mark in zip(cells, marks, strict=True)]
 
+    def against_means(self, problem: Problem) -> bool:
+        """Does some mark call the algorithm with the higher mean value the better one?"""
+        means = dict(zip(self.labels, (described(own, "mean") for own in self.values(problem)), strict=True))
+        signs = {label: {"+": 1, "−": -1}.get(self.marks.get((problem.label, label), ""), 0) for label in means}
+        return any(sign * (means[label] - means[self.labels[0]]) < 0 for label, sign in signs.items())
+
     def counts(self) -> list[list[str]]:
         marks = [[mark for (_, rival), mark in self.marks.items() if rival == label] for label in self.labels]
         counts = ["/".join(str(own.count(mark)) for mark in _MARKS) * bool(own) for own in marks]
@@ -109,6 +115,8 @@ def on_functions(analysis: Analysis, words: Words, brief: bool = False) -> Itera
         )
     ]
     notes += [words("table.marks", label=grid.proposed, functions=True)] if grid.marks else []
+    if places := [problem.label for problem in problems if grid.against_means(problem)]:
+        notes.append(words("table.against_means", places=places))
     header = [*columns(words, "function", "figure"), *grid.header]
     yield ReportTable(words("table.functions"), header, rows, 2, bold, words.join(notes), footer=grid.counts())
     unshifted = rank(problems, [], shifted=False) if len(analysis.bias) and any(map(is_shifted, problems)) else None

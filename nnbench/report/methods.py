@@ -10,6 +10,8 @@ from nnbench.analysis.frames import median
 from nnbench.analysis.problems import Entry, Problem
 from nnbench.analysis.significance import FEWEST_SEEDS
 from nnbench.config.spec import StageSpec
+from nnbench.models.network.initial import UNIT, default_bounds
+from nnbench.models.network.layout import Network
 from nnbench.options import as_typed
 from nnbench.report.document import Block, Paragraph, ReportTable
 from nnbench.report.tables import columns
@@ -19,6 +21,8 @@ from nnbench.search.chain import PATIENCE
 
 SOURCES: dict[str, list[str]] = tomllib.loads((Path(__file__).parent / "sources.toml").read_text(encoding="utf-8"))
 _ON_SERIES = {"linear": "autoregression"}
+_NEVER_BOXED = ("bp", "adam", "rprop", "lbfgs", "lm", "br", "prune", "elm", "random")
+_BOXED_IF_ASKED = ("pso", "basic-pso", "ipso", "cmaes")
 
 
 class Methods:
@@ -28,6 +32,7 @@ class Methods:
         for _, entry in self._study.entries():
             self._families[entry.cell.family[1] if entry.cell.point else entry.label].append(entry)
         self.sources: list[str] = []  # in the order of their first citation
+        self._digests: set[str | None] = set()  # of the plug-ins that have been named
         paragraphs = [*map(self._data, self._study.tables), self._functions(), self._setups(), self._algorithms()]
         self.blocks: list[Block] = [Paragraph(text) for text in paragraphs if text]
         self.blocks += [*self._options(), Paragraph(words.join(self._statistics()))]
@@ -73,13 +78,14 @@ class Methods:
 
     def _setups(self) -> str:
         """What algorithms and problems share is said once."""
-        sentences = []
-        for describe in (self._network, self._budget):
+        sentences, tables = [], self._study.tables
+        for describe, problems in ((self._network, tables), (self._box, tables), (self._budget, self._study.problems)):
             users: dict[str, list[tuple[str, str]]] = defaultdict(list)
-            for problem, entry in self._study.entries():
-                if entry.stages and (text := describe(entry)):
-                    users[text].append((problem.label, entry.label))
+            for problem in problems:
+                for entry in (entry for entry in problem.entries if entry.stages):
+                    users[describe(entry)].append((problem.label, entry.label))
             everyone = [{pair[k] for own in users.values() for pair in own} for k in (0, 1)]
+            users.pop("", None)
             for text, own in users.items():
                 places, labels = ([*dict.fromkeys(pair[k] for pair in own)] for k in (0, 1))
                 places, labels = places * ({*places} != everyone[0]), labels * ({*labels} != everyone[1])
@@ -94,8 +100,19 @@ class Methods:
         return self._words.join(sentences)
 
     def _network(self, entry: Entry) -> str:
-        spec = entry.cell.spec
-        return "" if spec.function else self._say("network", **dict(spec.network), lender=entry.cell.borrowed_from)
+        return self._say("network", **dict(entry.cell.spec.network), lender=entry.cell.borrowed_from)
+
+    def _box(self, entry: Entry) -> str:
+        spec, network = entry.cell.spec, entry.cell.spec.network
+        if not entry.ok or {*entry.stages} <= {*_NEVER_BOXED, *(() if network.bounds else _BOXED_IF_ASKED)}:
+            return ""
+        if network.bounds:
+            return self._say("box", box=network.bounds, varies=False)
+        # The box is as wide as the start needs, which depends on the scale; in format 1 it did not.
+        scale = UNIT if spec.preparing.scale == "standard" or isinstance(spec.engine, str) else spec.preparing.scale
+        shapes = {(run.inputs, tuple(run.layers) if spec.structure_from else network.hidden) for run in entry.ok}
+        boxes = {default_bounds(Network(*shape, 1, network.activation), network.init, scale) for shape in shapes}
+        return self._say("box", box=min(boxes), varies=len(boxes) > 1)
 
     def _budget(self, entry: Entry) -> str:
         return self._say("budget", budget=entry.cell.spec.budget, seeds=[run.seed for run in entry.runs])
@@ -144,7 +161,9 @@ class Methods:
             return self._say("library", name=own, library=library.replace("minion", "minionpy")) + self._cite(library)
         if (stage is None or stage.built_in) and f"method.{name}" in catalogue(self._words.language):
             return self._words(f"method.{name}") + self._cite(name)
-        return self._say("plugin", name=name, source=stage and stage.source)
+        source = stage.source if stage and stage.source not in self._digests else None
+        self._digests.add(source)
+        return self._say("plugin", name=name, source=source)
 
     def _restarts(self, restarts: bool | int) -> str:
         return self._say("restarts", restarts=restarts, gain=LEAST_GAIN, patience=PATIENCE) if restarts else ""
@@ -153,18 +172,24 @@ class Methods:
         rows = []
         for label, entries in self._families.items():
             chains = [[s for stage in e.cell.spec.stages for s in (stage, stage.inside) if s] for e in entries]
-            for k, stages in enumerate(zip(*chains, strict=False)):
+            names = [name for stage in entries[0].cell.spec.stages for name in self._stage_names(stage)]
+            for k, (name, *stages) in enumerate(zip(names, *chains, strict=False)):
                 options = []
                 for key in stages[0].options:
                     values = dict.fromkeys(as_typed(stage.options.get(key)) for stage in stages)
                     options.append(
                         f"{key} = " + " / ".join(self._say("automatic") if v == "null" else v for v in values)
                     )
-                rows.append([self._words.label(label) * (not k), stages[0].name, ", ".join(options)])
+                rows.append([self._words.label(label) * (not k), name, ", ".join(options)])
         if any(row[-1] for row in rows):
             yield ReportTable(
                 self._words("table.options"), columns(self._words, "algorithm", "stage", "options"), rows, 3
             )
+
+    def _stage_names(self, stage: StageSpec) -> Iterator[str]:
+        yield stage.name
+        if stage.inside:
+            yield self._words("table.inside", inner=stage.inside.name, outer=stage.name)
 
     def _statistics(self) -> Iterator[str]:
         analysis, study = self._analysis, self._study

@@ -16,6 +16,7 @@ from nnbench.data.scores import SCORES, Measure, Score
 from nnbench.report.document import Block, Paragraph, ReportTable, Span
 from nnbench.report.numbers import count, figure, hundredths, mean_and_sd, whole
 from nnbench.report.wording import Words
+from nnbench.study.committee import MOST_MEMBERS, STUCK
 
 WORSE, OUTSIDE = " †", " *"  # significantly worse than the leader; outside the budget
 
@@ -69,9 +70,11 @@ def _summary(analysis: Analysis, problem: Problem, words: Words) -> ReportTable:
         rows.append([words.label(entry.label) + marks, *cells.values(), *cost])
         if any(published := [frames.published(problem, entry).get(name, "") for name in cells]):
             rows.append([words("table.published", label=entry.label), *published, *[""] * len(cost)])
+    proposed = entry_named(problem, analysis.study.judging.proposed)
     note = words(
         "table.summary_note",
         best=best if worse else None,
+        only=proposed.label if proposed and proposed.label != best and len(summary) > 2 else None,
         outside=not all(entry.stages for entry in problem.entries),
         failures=failures,
         source=analysis.study.source if len(rows) > len(summary) else None,
@@ -206,26 +209,31 @@ def targets(analysis: Analysis, problems: list[Problem], words: Words) -> Iterat
 
 
 def claims(analysis: Analysis, problems: list[Problem], words: Words) -> Iterator[ReportTable]:
-    reported = {problem.label: problem.reported for problem in problems}
+    own = [claim for claim in analysis.claims if any(claim.dataset == problem.label for problem in problems)]
     rows = [
         [
             claim.dataset,
             words.label(claim.algorithm),
-            words("text.claim", figure=claim.figure, score=claim.score != reported[claim.dataset] and claim.score),
+            words("text.claim", figure=claim.figure, score=claim.score != measures.FUNCTION_VALUE and claim.score),
             words(f"standing.{claim.verdict.replace(' ', '_')}"),
             claim.published,
             *map(count if claim.figure == "steps" else figure, (claim.ours, claim.low, claim.high)),
             "" if claim.reached is None else f"{claim.reached}/{claim.runs}",
         ]
-        for claim in analysis.claims
-        if claim.dataset in reported
+        for claim in own
     ]
     header = columns(words, "function", "algorithm", "figure", "ours_is", "published", "ours", "low", "high", "reached")
-    yield from _by_problem("claims", problems, header, rows, 4, words)
+    yield from _by_problem("claims", problems, header, rows, 4, words, figures={claim.figure for claim in own})
 
 
 def _by_problem(
-    name: str, problems: list[Problem], header: list[str], rows: list[list[str]], labels: int, words: Words
+    name: str,
+    problems: list[Problem],
+    header: list[str],
+    rows: list[list[str]],
+    labels: int,
+    words: Words,
+    **facts: object,
 ) -> Iterator[ReportTable]:
     """Without empty columns. With one problem, its name moves from the first column to the caption."""
     if rows:
@@ -233,13 +241,15 @@ def _by_problem(
         kept = [k for k in range(single, len(header)) if any(row[k] for row in rows)]
         caption = words(f"table.{name}", dataset=problems[0].label if single else words("heading.functions"))
         header, *rows = ([row[k] for k in kept] for row in (header, *rows))
-        yield ReportTable(caption, header, rows, labels - single, note=words(f"table.{name}_note"))
+        yield ReportTable(caption, header, rows, labels - single, note=words(f"table.{name}_note", **facts))
 
 
 def best_model(problem: Problem, words: Words) -> Iterator[Block]:
     if not (best := problem.best):
         return
-    yield Paragraph(words("text.best_model", **dict(best), series=bool(problem.spec.data.series)))
+    runs = next(len(entry.ok) for entry in problem.entries if entry.label == best.algorithm)
+    facts = {"series": bool(problem.spec.data.series), "classes": problem.task == "classification", "stuck": STUCK}
+    yield Paragraph(words("text.best_model", **dict(best), **facts, left_out=min(runs, MOST_MEMBERS) - best.members))
     scores = [Score("test", m) for m in frames.shown_measures(problem) if Score("test", m).key in best.scores]
     if scores:
         header = [words(f"measure.{score.measure.name}") for score in scores]

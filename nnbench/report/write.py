@@ -1,6 +1,7 @@
 """All the files of a study's report."""
 
-from dataclasses import replace
+from functools import cache
+from operator import add
 
 import pandas as pd
 
@@ -40,10 +41,8 @@ def write_report(chapter: Chapter, outputs: Outputs, *, figures: bool, jobs: int
     outputs.write("summary.md", markdown(chapter.tables(), words.language))
     outputs.write("summary.tex", latex(chapter.tables(), words.language))
     outputs.write("verdict.md", markdown(chapter.findings(), words.language))
-    if ranking := analysis.ranking:  # in figures a tuned entry has the name and the look of its family
-        families = {entry.label: name for problem in study.problems for name, entry in problem.tuned.items()}
-        ranking = replace(ranking, frame=ranking.frame.replace({"algorithm": families}))
-    document = chapter.document(study_figures(study, ranking, words, outputs, jobs=jobs, say=say, draw=figures))
+    drawn = study_figures(study, analysis.ranking, words, outputs, jobs=jobs, say=say, draw=figures)
+    document = chapter.document(drawn)
     outputs.write("report.html", html(document))
     outputs.write("report.docx", word(document))
 
@@ -53,9 +52,9 @@ def _curves_file(study: Study) -> bytes:
     pieces = ["dataset,algorithm,seed,iteration,evaluations,loss\n"]
     for problem, entry in study.entries():
         labels = spreadsheets.csv_text(pd.DataFrame({"a": [problem.label], "b": [entry.label]})).partition("\n")[2][:-1]
-        for run in entry.ok:
-            start, curve = f"{labels},{run.seed}", run.curve
-            losses = {loss: repr(loss) for loss in set(curve.loss)}
-            points = zip(curve.iteration, curve.evaluations, curve.loss, strict=True)
-            pieces.append("".join([f"{start},{step},{spent},{losses[loss]}\n" for step, spent, loss in points]))
+        cost = cache("{},{},".format)  # most runs have their points at the same places
+        for run in (run for run in entry.ok if run.curve.loss):
+            start, curve = f"{labels},{run.seed},", run.curve
+            points = map(add, map(cost, curve.iteration, curve.evaluations), map(cache(repr), curve.loss))
+            pieces.append(start + f"\n{start}".join(points) + "\n")
     return spreadsheets.csv_bytes("".join(pieces))

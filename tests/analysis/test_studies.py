@@ -58,7 +58,7 @@ def test_a_sweep_chooses_on_validation_rows_seed_by_seed():
     results = study(config)
     chosen = results.runs.groupby("algorithm")["validation_loss"].mean().idxmin()
     honest = results.runs.loc[results.runs.groupby("seed")["validation_loss"].idxmin(), "test_rmse"].mean()
-    assert f"{chosen} has the least mean validation loss" in results.verdict[1]
+    assert f"bp [hidden units = {chosen[-2]}] has the least mean validation loss" in results.verdict[1]
     assert f"{honest:.2f}" in results.verdict[0]
     assert results.summary.set_index("algorithm")["mean"]["bp [tuned]"] == approx(honest)
     assert f"{honest:.2f}" in cli("compare", "--no-figures").out
@@ -155,3 +155,25 @@ def test_the_files_of_a_function_study():
     assert "Over 4 functions" in found.verdict[0]
     assert any("found no feasible design" in line for line in found.verdict)
     assert any(line.startswith("No strong baseline on the functions") for line in found.audit)
+
+
+@pytest.mark.parametrize(
+    ("budget", "cut"),
+    [({"iterations": 30}, False), ({"iterations": 29}, True), ({"iterations": 8}, True), ({"evaluations": 300}, True)],
+)
+def test_the_audit_names_a_set_up_that_the_budget_cuts_short(budget, cut):
+    printed = {"name": "pso-bp", "pso": {"iterations": 10}, "bp": {"iterations": 20}}
+    audit = study(SMALL | {"algorithms": [printed, "bp"], "budget": budget}).audit
+    assert [line[:38] for line in audit if line.startswith("Cut")] == ["Cut short: the budget ended pso-bp bef"] * cut
+
+
+@pytest.mark.parametrize(("key", "unlike"), [("network.hidden", False), ("pso.network.hidden", True)])
+def test_networks_are_alike_if_a_sweep_gives_all_algorithms_the_same_sizes(key, unlike):
+    audit = study(SMALL | {"sweep": {key: [2, 3]}}).audit
+    assert any(line.startswith("Unlike networks") for line in audit) == unlike
+
+
+def test_swept_keys_that_end_alike_are_told_apart():
+    sweep = {"pso-bp.pso.iterations": [1, 2], "pso-bp.bp.iterations": [2, 3]}
+    labels = study(SMALL | {"algorithms": ["pso-bp"], "sweep": sweep}).summary["algorithm"]
+    assert labels[0] == "pso-bp [pso-bp.pso.iterations=1, pso-bp.bp.iterations=2]"

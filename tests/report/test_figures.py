@@ -409,3 +409,10 @@ def test_a_chinese_pdf_has_truetype_fonts_keeps_users_text_and_looks_like_the_pn
     with Image.open(pdf[:-3] + "png") as png, Image.open("page.ppm") as page:
         both = [np.ravel(image.crop((0, 0, *png.size)).convert("L").reduce(6)) for image in (png, page)]
     assert np.corrcoef(both)[0, 1] > 0.9
+
+
+def test_a_tuned_entry_is_drawn_with_the_look_of_its_family():
+    whole = Study("s", [swept_problem()], {"pso.particles": ["20", "5", "10"]}, judging=Judging(proposed="pso"))
+    looks = Voice.of(whole, Words()).looks
+    assert looks["pso [tuned]"] == looks["pso"] != looks["pso 5"]
+    assert "pso [tuned]" in numbers_of(*whole.problems)["boxplot"].boxes

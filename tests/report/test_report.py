@@ -13,6 +13,9 @@ from markdown_it import MarkdownIt
 from nnbench.files import safe_names
 from nnbench.report import escape
 from nnbench.report.numbers import figure
+from nnbench.report.spreadsheets import csv_text
+from nnbench.study.plan import make_plan
+from tests.analysis.made_up import chapter, made_up_problem, with_spec
 from tests.helpers import SMALL, cli, study, write
 
 LABELS = ["<b>x</b>", "=1+1", "a_b & 50%", "$x^$", "[red]", "a|b", "../x", "产率", "_\\{#~", "*\x1b[2J"]
@@ -154,3 +157,29 @@ def test_the_summary_agrees_with_the_runs():
 )
 def test_numbers_have_four_significant_digits(value, shown):
     assert figure(value) == shown
+
+
+def notes(*problems, **judging):
+    return " ".join(table.note for table in chapter(*problems, **judging).tables())
+
+
+def test_a_mark_that_points_against_the_means_is_explained():
+    ours = [1 + k / 100 for k in range(20)]
+    function = make_plan({"function": "sphere", "algorithm": "de"}, {}).cells[0].spec
+    for worst, explained in ((900.0, True), (0.5, False)):
+        problem = made_up_problem({"ours": ours, "rival": [0.5] * 19 + [worst]}, "loss", label="sphere")
+        for run in (run for entry in problem.entries for run in entry.runs):
+            run.scores["value"] = run.scores["loss"]
+        problem = with_spec(problem, function=function.function, data=function.data)
+        assert ("make one of them: sphere." in notes(problem, proposed="ours")) == explained
+
+
+def test_the_summary_says_who_was_not_tested_against_the_best():
+    problem = made_up_problem({name: [level + k / 100 for k in range(10)] for level, name in enumerate("abc", 1)})
+    assert "worse than a; only b was tested against it." in notes(problem, proposed="b")
+    assert "worse than a." in notes(problem)
+
+
+def test_a_csv_file_has_empty_cells_for_what_is_missing():
+    frame = pd.DataFrame({"=n": pd.array([1, None], "Int64"), "x": [None, 1e-7], "text": ["a,b", "=1"]})
+    assert csv_text(frame) == "'=n,x,text\n1,,\"a,b\"\n,1e-07,'=1\n"

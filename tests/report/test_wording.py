@@ -5,13 +5,16 @@ from pathlib import Path
 from typing import get_args
 
 import docx
+import numpy as np
 import pandas as pd
 import pytest
 from jinja2.meta import find_undeclared_variables
 from sklearn.metrics import confusion_matrix
 
 from nnbench.analysis.findings import Finding
+from nnbench.models.network.options import NetworkOptions
 from nnbench.models.references import REFERENCES
+from nnbench.objectives.network import NetworkObjective
 from nnbench.optimizers.registry import BUILT_IN
 from nnbench.report.methods import SOURCES
 from nnbench.report.numbers import mean_and_sd
@@ -58,14 +61,16 @@ def test_a_reference_is_one_that_the_optimizer_itself_cites(kind):
 def test_the_methods_are_true_of_each_algorithm():
     inside = {"name": "pso-lm", "pso": {"iterations": 2, "particles": 3, "inside": {"name": "bp", "iterations": 4}}}
     config = {"dataset": "diabetes", "algorithms": ["lm-prune", inside, "br", "linear"], "split": {"folds": 3}}
-    text = " ".join(paragraphs(study(SMALL | config | {"budget": {"evaluations": 900}})))
+    results = study(SMALL | config | {"budget": {"evaluations": 900}})
+    text = " ".join(paragraphs(results))
+    assert "bp inside pso" in (results.folder / "report.html").read_text(encoding="utf-8")
     for words in (
         "442 rows and 10 inputs",
         "3-fold cross-validation",
         "3 tanh hidden units",
         "3 times (seeds 0 to 2), with a budget of 900 evaluations",
         "with retraining. It kept the smallest network",
-        "for 2 iterations, in which a copy of each candidate was trained by back-propagation",
+        "for at most 2 iterations, in which a copy of each candidate was trained by back-propagation",
         "It kept its last network",
         "outside the budget",
         "twice the jackknife variance",
@@ -74,6 +79,18 @@ def test_the_methods_are_true_of_each_algorithm():
     number = re.search(r"Levenberg-Marquardt method \[(\d+)\]", text)[1]
     assert f"[{number}]\tHagan" in text
     assert "Wilcoxon" not in text
+
+
+def test_the_methods_give_the_box_that_the_search_had():
+    config = {"dataset": {"name": "friedman", "rows": 40, "scale": [0, 1]}, "algorithms": ["de", "pso", "bp"]}
+    text = " ".join(paragraphs(study(SMALL | config)))
+    low, high = NetworkObjective(NetworkOptions(hidden=3), (np.ones((2, 10)), np.ones((2, 1))), scale=(0, 1)).bounds
+    assert high > 5
+    assert f"For de, the search was given the range [{low:.4g}, {high:.4g}] for each weight." in text
+    assert "gives the median of the predictions of" in text
+    text = " ".join(paragraphs(study(SMALL | {"dataset": "iris", "network": {"hidden": 3, "bounds": [-2, 3]}})))
+    assert "For pso, the search was given the range [-2, 3]" in text
+    assert "gives the mean of the probabilities of" in text
 
 
 def test_another_language_trains_nothing_and_leaves_no_english_sentence():
@@ -99,7 +116,8 @@ def test_the_confusion_matrix_is_that_of_the_predictions_file():
 
 
 def test_names_and_lists_follow_the_language():
-    assert Words("zh", "upper").labels(["pso-bp [hidden=3]", "bp [tuned]"]) == "PSO-BP [hidden=3]、BP [调参后]"
+    assert Words("zh", "upper").labels(["pso-bp [hidden=3]", "bp [tuned]"]) == "PSO-BP [隐含层节点数 = 3]、BP [调参后]"
+    assert Words().label("pso [hidden=[8, 4], my_rate=1]") == "pso [hidden units = [8, 4], my rate = 1]"
 
 
 @pytest.mark.parametrize(

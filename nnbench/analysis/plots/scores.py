@@ -53,7 +53,7 @@ class MeanRanks:
 
 def plots(problem: Problem) -> Iterator[Plot]:
     score = problem.score
-    scored = [entry for entry in problem.entries if len(entry.values(score.key))]
+    scored = [entry for entry in problem.compared if len(entry.values(score.key))]
     entries, among = best_few(problem, scored, _MOST_BOXES)
     if entries:
         linear = problem.baseline("linear", score.key) if score != TRAINING_LOSS else ()

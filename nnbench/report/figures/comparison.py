@@ -11,7 +11,6 @@ from nnbench.analysis.plots.scores import Boxes, Horizons, MeanRanks, Swept
 from nnbench.report.escape import one_line
 from nnbench.report.figures.chart import Area, Axis, Chart, Label, Line, Look, Mark, Panel
 from nnbench.report.figures.voice import EDGES, GUIDE, Voice, has_bands
-from nnbench.report.wording import catalogue
 
 _THIN, _MEDIAN = Look(width=0.6), Look(width=1.4)
 _MOST_DOTS = 100  # runs; of more, only the outliers are drawn
@@ -94,10 +93,8 @@ def sweep(swept: list[Swept], voice: Voice) -> tuple[Chart, str]:
 
 
 def _setting(key: str, voice: Voice) -> str:
-    """A swept key in words. An option that the catalogue lacks, such as a plug-in's, keeps its name."""
     *owners, name = key.split(".")
-    known = f"figure_setting.{name}" in catalogue(voice.words.language)
-    word = voice.words(f"figure_setting.{name}") if known else name.replace("_", " ").capitalize()
+    word = voice.words.setting(name).capitalize()
     return voice("setting", word=word, owners=[voice.name(owner) for owner in owners if owner not in _SECTIONS])
 
 

@@ -45,9 +45,11 @@ class Voice:
         labels = dict.fromkeys([entry.cell.family[1] for entry in entries] + [entry.label for entry in entries])
         proposed = study.judging.proposed
         looks = {label: nth_look(k) for k, label in enumerate(label for label in labels if label != proposed)}
+        looks |= {proposed: _PROPOSED} if proposed else {}
+        looks |= {entry.label: looks[family] for problem in study.problems for family, entry in problem.tuned.items()}
         style = study.presentation.figures
         width = style.width * POINTS_PER_CM / style.font_size
-        return cls(words, looks | ({proposed: _PROPOSED} if proposed else {}), width)
+        return cls(words, looks, width)
 
     def __call__(self, key: str, /, **facts: Any) -> str:
         return one_line(self.words(f"figure.{key}", **facts))

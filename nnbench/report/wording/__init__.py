@@ -1,5 +1,6 @@
 """All the words of a report. A language's catalogue is a folder of TOML files, whose entries are Jinja templates."""
 
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from nnbench.data.notes import Note
 from nnbench.data.scores import Score
 from nnbench.errors import plural
 from nnbench.report import numbers
+
+_SWEPT_KEY = re.compile(r"(\w+)=")
 
 
 @dataclass(frozen=True)
@@ -28,12 +31,18 @@ class Words:
         """An algorithm's label as reports show it."""
         if not isinstance(self.names, str) and label in self.names:
             return self.names[label]
-        name, bracket, settings = label.partition(" [")  # what a sweep added stays as it is
+        name, bracket, settings = label.partition(" [")
         if isinstance(self.names, str):
             name = name.upper() if self.names == "upper" else name
         else:
             name = self.names.get(name, name)
-        return name + bracket + (self("text.tuned") + "]" if settings == "tuned]" else settings)
+        if settings == "tuned]":
+            return f"{name} [{self('text.tuned')}]"
+        return name + bracket + _SWEPT_KEY.sub(lambda key: f"{self.setting(key[1])} = ", settings)
+
+    def setting(self, name: str) -> str:
+        """A swept key in words. One that the catalogue lacks, such as a plug-in's option, keeps its name."""
+        return catalogue(self.language).get(f"setting.{name}", name.replace("_", " "))
 
     def listing(self, items: Iterable[object], most: int = 30) -> str:
         shown = list(map(str, items))

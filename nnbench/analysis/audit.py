@@ -110,7 +110,8 @@ def _unlike(entries: list[Entry], key: str) -> bool:
     values = defaultdict(set)
     for entry in entries:
         if not (key == "hidden" and entry.cell.borrowed_from):
-            values[entry.cell.family[1]].add(str(getattr(entry.cell.spec.network, key)))
+            name = entry.cell.family[1] if entry.cell.point else entry.label
+            values[name].add(str(getattr(entry.cell.spec.network, key)))
     return len(set(map(frozenset, values.values()))) > 1
 
 

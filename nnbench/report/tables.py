@@ -16,7 +16,7 @@ from nnbench.data.scores import SCORES, Measure, Score
 from nnbench.report.document import Block, Paragraph, ReportTable, Span
 from nnbench.report.numbers import count, figure, hundredths, mean_and_sd, whole
 from nnbench.report.wording import Words
-from nnbench.study.committee import MOST_MEMBERS, STUCK
+from nnbench.study.handover.committee import MOST_MEMBERS, STUCK
 
 WORSE, OUTSIDE = " †", " *"  # significantly worse than the leader; outside the budget
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from numba import config, njit
 from numba.core.codegen import get_host_cpu_features
+from numba.extending import register_jitable
 
 from nnbench import files
 
@@ -14,8 +15,8 @@ from nnbench import files
 MANY_REGISTERS = "+avx512f" in (config.CPU_FEATURES or get_host_cpu_features())  # type: ignore[attr-defined]
 
 # These functions allocate nothing, so they can do without reference counts, which would cost more than they do.
-_INLINED: dict[str, Any] = {"error_model": "numpy", "forceinline": True, "_nrt": False, "no_cpython_wrapper": True}
-inlined: Any = njit(**_INLINED)
+# `njit` would compile each of them anew for every whole number that is written out in a call.
+inlined: Any = register_jitable(error_model="numpy", forceinline=True, _nrt=False)
 
 _SHARED = [
     Path(__file__).with_name(f"{name}.py").read_text(encoding="utf-8")
@@ -29,6 +30,6 @@ def compiled(function: Callable[..., Any]) -> Any:
     function.__qualname__ += "_" + files.digest([*_SHARED, Path(getfile(function)).read_text(encoding="utf-8")])
     try:
         # Numba caches beside the file or, if that is read-only, in the user's cache folder.
-        return njit(error_model="numpy", cache=True)(function)
+        return njit(error_model="numpy", no_cfunc_wrapper=True, cache=True)(function)
     except RuntimeError:  # neither can be written
-        return njit(error_model="numpy")(function)
+        return njit(error_model="numpy", no_cfunc_wrapper=True)(function)

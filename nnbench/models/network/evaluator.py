@@ -1,5 +1,7 @@
 """A network and a set of rows, packed once for the kernel."""
 
+from functools import cached_property
+
 import numpy as np
 
 from nnbench.arrays import Floats, Mask
@@ -51,7 +53,7 @@ class Evaluator:
         return np.column_stack([*earlier, last]) if earlier else last
 
     def gradient(self, weights: Floats, mask: Mask) -> tuple[float, Floats]:
-        return kernel.gradient(weights, mask, self.terms, *self._arguments)
+        return kernel.gradient(weights, mask, self.terms, self._gradient_scratch, *self._arguments)
 
     def normal_equations(self, weights: Floats, mask: Mask) -> tuple[Floats, Floats]:
         """Half the Gauss-Newton matrix and half the gradient of the summed loss: JᵀJ and Jᵀe for squared errors."""
@@ -81,6 +83,10 @@ class Evaluator:
             for group in groups:
                 refitted[group] -= solver.solve(slope[group])
         return refitted
+
+    @cached_property
+    def _gradient_scratch(self) -> Floats:
+        return aligned_lines(self.network.dim + 1 + sum(self.network.sizes))
 
     def _curvature(self, network: Network, weights: Floats, only_outputs: int = 0) -> Floats:
         if self._scratch is None:

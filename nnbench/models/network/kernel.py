@@ -180,11 +180,21 @@ def _sum_flips(
 
 @compiled
 def gradient(
-    weights: Floats, mask: Mask, terms: int, sizes: Indices, activation: int, classes: bool, table: Floats, work: Floats
+    weights: Floats,
+    mask: Mask,
+    terms: int,
+    scratch: Floats,
+    sizes: Indices,
+    activation: int,
+    classes: bool,
+    table: Floats,
+    work: Floats,
 ) -> tuple[float, Floats]:
-    """The loss and its gradient (dim,), by back-propagation."""
+    """The loss and its gradient (dim,), by back-propagation. `scratch` has dim + 1 lines more than `work`."""
     dim = len(weights)
-    sums, deltas = np.zeros((dim + 1, WIDTH)), np.empty(work.shape)
+    sums, deltas = scratch[: dim + 1], scratch[dim + 1 :]
+    for line in range(dim + 1):
+        store(sums, line, spread(0.0))
     _sum_gradient(weights, mask, sizes, activation, classes, table, work, sums, deltas)
     result = np.empty(dim)
     for i in range(dim):

@@ -13,7 +13,7 @@ import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
-from numba.extending import models, overload, register_model
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from nnbench.arrays import Floats
 
@@ -178,11 +178,20 @@ def exponent_field(typing: Any, value: Any) -> Any:
 
 
 def _define(symbol: Callable[..., Any], instruction: str) -> None:
-    @intrinsic
-    def apply(typing: Any, a: Any, b: Any) -> Any:
-        return _lanewise(lambda builder, x, y: getattr(builder, instruction)(x, y), a, b)
+    """Typed and lowered directly: `overload` would compile a function for each operator and pair of operands."""
 
-    overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if _Lanes in (type(a), type(b)) else None)
+    def typer(a: Any, b: Any) -> Any:
+        return _lanewise(emit, a, b)[0] if _Lanes in (type(a), type(b)) else None
+
+    def emit(builder: Any, x: Any, y: Any) -> Any:
+        return getattr(builder, instruction)(x, y)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _lanewise(emit, *signature.args)[1](context, builder, signature, values)
+
+    type_callable(symbol)(lambda context: typer)
+    for operands in ((_Lanes, _Lanes), (_Lanes, types.float64), (types.float64, _Lanes)):
+        lower_builtin(symbol, *operands)(lower)
 
 
 _define(operator.add, "fadd")

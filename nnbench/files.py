@@ -78,7 +78,8 @@ def write(path: Path, content: str | bytes) -> None:
     """Write beside the file and rename, so that no reader and no crash meets half a file."""
     partial = path.parent / PARTIAL.replace("*", f"{path.name}.{os.getpid()}")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.parent.is_dir():
+            path.parent.mkdir(parents=True, exist_ok=True)
         partial.write_bytes(content.encode("utf-8") if isinstance(content, str) else content)
         partial.replace(path)
     except BaseException as error:

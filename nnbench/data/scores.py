@@ -6,6 +6,8 @@ scikit-learn's metrics, which would cost more than a short run. The tests hold t
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from math import isfinite
 from typing import Literal
 
 import numpy as np
@@ -77,7 +79,7 @@ class Tally:
         """A score that is not defined for these rows is left out."""
         with np.errstate(all="ignore"):
             found = self.formula(self.terms.sum(axis=1))
-        return {Score(part, *what).key: float(value) for what, value in found.items() if np.isfinite(value)}
+        return {_key(part, *what): float(value) for what, value in found.items() if isfinite(value)}
 
     def shares(self, blocks: Indices) -> dict[str, Floats]:
         """For each test score that can judge a study: how it moves with the weight of each block's rows.
@@ -87,9 +89,18 @@ class Tally:
         sums = self.terms.sum(axis=1, keepdims=True)
         nudges = _NUDGE * np.array([np.bincount(blocks, term) for term in self.terms])
         with np.errstate(all="ignore"):
-            more, less = self.formula(sums + nudges), self.formula(sums - nudges)
-            found = {Score("test", *what).key: (more[what] - less[what]) / (2 * _NUDGE) for what in more}
-        return {key: share for key, share in found.items() if key in JUDGES and np.isfinite(share).all()}
+            nudged = self.formula(sums[:, None] + np.stack([nudges, -nudges], axis=1))
+            found = {
+                key: (more_and_less[0] - more_and_less[1]) / (2 * _NUDGE)
+                for what, more_and_less in nudged.items()
+                if (key := _key("test", *what)) in JUDGES
+            }
+        return {key: share for key, share in found.items() if np.isfinite(share).all()}
+
+
+@lru_cache(maxsize=1024)
+def _key(part: Part, measure: Measure, of: str | None) -> str:
+    return Score(part, measure, of).key
 
 
 def mean_tally(measure: Measure, of_rows: Floats) -> Tally:

@@ -1,6 +1,7 @@
 """A plain function in a box as an objective."""
 
 from collections.abc import Callable
+from math import isfinite
 
 import numpy as np
 from numpy.random import Generator
@@ -28,6 +29,9 @@ class BoxObjective(Objective):
     def losses(self, population: Floats, masks: Mask) -> tuple[Floats, int, float]:
         values = self._function(self.inside(population))
         both = np.empty((2, len(values)))
-        both[:] = np.where(np.isfinite(values), values, np.inf)
-        best = int(both[0].argmin())
-        return both, best, both[0, best]
+        both[:] = values
+        best = int(values.argmin())
+        if not isfinite(both[0, best]):  # argmin finds NaN and minus infinity, so this one look tells of all rows
+            both[~np.isfinite(both)] = np.inf
+            best = int(both[0].argmin())
+        return both, best, both.item(best)

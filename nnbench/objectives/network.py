@@ -48,24 +48,24 @@ class NetworkObjective(Objective):
         self.noise = 0.5 if options.softmax else None  # −log likelihood is the summed loss over twice the noise
         self.bounds = options.bounds or default_bounds(network, options.init, scale)
         self.bounded = options.bounds is not None
-        self._options, self._rows, self._scales = options, len(rows[0]), (scale, UNIT if labels else scale)
+        self.options, self._rows, self._scales = options, len(rows[0]), (scale, UNIT if labels else scale)
         self._decay = options.decay * (network.wiring[1] >= 0)
         self._last_error: tuple[Candidate | None, float] = None, 0.0
 
     def starts(self, count: int, rng: Generator) -> Floats:
-        weights = initial_weights(self.network, self._options.init, count, rng, *self._scales)
+        weights = initial_weights(self.network, self.options.init, count, rng, *self._scales)
         return weights.clip(*self.bounds) if self.bounded else weights
 
     def losses(self, population: Floats, masks: Mask) -> tuple[Floats, int, float]:
         found = self._training.losses(population, masks)
-        if not self._options.decay:
+        if not self.options.decay:
             return found
         both = found[0] + self._penalties(population, masks) * [[1], [self.residuals]]
         best = int(both[0].argmin())
         return both, best, both[0, best]
 
     def error(self, candidate: Candidate) -> float:
-        if not self._options.decay:
+        if not self.options.decay:
             return candidate.loss
         if self._last_error[0] is not candidate:  # the best point is set against the target after every request
             self._last_error = candidate, self._training.loss(candidate.weights.copy(), candidate.mask.copy())
@@ -83,30 +83,30 @@ class NetworkObjective(Objective):
             return flips_price(self.network)
         network = self.network.keeping(mask)[0]
         if request == "refit":
-            return refit_price(network, self._rows, self._options.softmax)
+            return refit_price(network, self._rows, self.options.softmax)
         return (inverse_price if request == "inverse" else normal_equations_price)(network, self._rows)
 
     def gradient(self, weights: Floats, mask: Mask) -> tuple[float, Floats]:
         loss, gradient = self._training.gradient(weights, mask)
-        if self._options.decay:
+        if self.options.decay:
             loss += float(self._penalties(weights[None], mask[None])[0])
             gradient += 2 * self._decays(mask[None])[0] * weights
         return loss, gradient
 
     def normal_equations(self, weights: Floats, mask: Mask) -> tuple[Floats, Floats]:
         curvature, slope = self._training.normal_equations(weights, mask)
-        if self._options.decay:
+        if self.options.decay:
             decay = self._decays(mask[None])[0] * self.residuals
             curvature.flat[:: self.dim + 1] += decay
             slope += decay * weights
         return curvature, slope
 
     def refit(self, weights: Floats, mask: Mask) -> Floats:
-        return self._training.refit(weights, mask, self._decay, SOFTMAX_REFIT_STEPS if self._options.softmax else 1)
+        return self._training.refit(weights, mask, self._decay, SOFTMAX_REFIT_STEPS if self.options.softmax else 1)
 
     def flip_losses(self, population: Floats, masks: Mask) -> Floats:
         losses = self._training.flip_losses(population, masks)
-        if self._options.decay:
+        if self.options.decay:
             for unit, toggle in enumerate(np.eye(self.network.units, dtype=bool)):
                 losses[:, unit] += self._penalties(population, masks ^ toggle)
         return losses

@@ -44,7 +44,7 @@ class BestSoFar:
 
     def offer(self, population: Floats, masks: Mask, losses: Floats, best_row: int) -> None:
         """(count, dim), (count or 1, units) and (count,)."""
-        self.offer_one(population[best_row], masks[best_row % len(masks)], losses[best_row])
+        self.offer_one(population[best_row], masks[best_row % len(masks)], losses.item(best_row))
 
     def offer_one(self, weights: Floats, mask: Mask, loss: float) -> None:
         if self.best is None or loss < self.best.loss:

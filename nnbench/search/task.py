@@ -93,7 +93,8 @@ class Task:
     @property
     def wiring(self) -> tuple[Indices, Indices]:
         """For each weight its layer, from 0, and which input or unit of the layer below feeds it; −1 for a bias."""
-        return self._objective.wiring
+        layer, source = self._objective.wiring
+        return layer.copy(), source.copy()  # the objective serves later runs too
 
     @property
     def continues(self) -> bool:
@@ -256,9 +257,10 @@ class Task:
 
     def _errors(self, weights: ArrayLike, masks: ArrayLike | None, kind: int) -> Any:
         weights = np.asarray(weights, float)
-        # A whole population as the objective takes it is the common case, and must cost next to nothing.
-        ready = masks is None and weights.shape[1:] == (self._objective.dim,) and weights.flags.carray
-        population, active = (weights, self._mask) if ready else self._checked(weights, masks)
+        population, active = weights[None] if weights.ndim == 1 else weights, self._mask
+        # Weights as the objective takes them are the common case, and must cost next to nothing.
+        if masks is not None or population.shape[1:] != (self._objective.dim,) or not population.flags.carray:
+            population, active = self._checked(weights, masks)
         count = len(population)
         if not count:
             return np.empty(0)
@@ -267,7 +269,7 @@ class Task:
         if self._memory.wants(least):
             self._memory.offer(population, active, errors[0], row)
         self._settle(paid < count)
-        return errors[kind] if weights.ndim == 2 else float(errors[kind, 0])
+        return errors[kind] if weights.ndim == 2 else errors.item(kind, 0)
 
     def _buy(self, count: int, price: float) -> int:
         if self._at_target:  # the optimizer has swallowed the first exception

@@ -16,6 +16,7 @@ import numpy as np
 import nnbench
 from nnbench import interrupts
 from nnbench.config.algorithms import build
+from nnbench.config.spec import Spec
 from nnbench.models.model import Model
 from nnbench.models.predictor import Predictor
 from nnbench.objectives.box import BoxObjective
@@ -40,9 +41,8 @@ class Runner:
     def __call__(self, job: Job) -> str:
         """The record as JSON. Whatever goes wrong fails this run alone."""
         plugins = self._supplies.plugins
-        own_code = any(not each.built_in for stage in job.spec.stages for each in (stage, stage.inside) if each)
         try:
-            with _shielded(job.seed) if own_code or job.spec.function else nullcontext(), np.errstate(all="ignore"):
+            with _shielded(job.seed) if _runs_foreign_code(job.spec) else nullcontext(), np.errstate(all="ignore"):
                 stages = [build(stage, plugins) for stage in job.spec.stages]
                 function = job.spec.function
                 result = _on_function(job, function, stages) if function else self._on_table(job, stages)
@@ -85,6 +85,13 @@ class Runner:
             "negative": negative,
             "baselines": rows.baselines,
         }
+
+
+def _runs_foreign_code(spec: Spec) -> bool:
+    """That of a user or of another library."""
+    if spec.function and spec.function.suite not in ("classic", "engineering"):
+        return True
+    return any(not each.built_in for stage in spec.stages for each in (stage, stage.inside) if each)
 
 
 def _on_function(job: Job, spec: FunctionSpec, stages: list[Stage]) -> dict[str, Any]:

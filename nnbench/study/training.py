@@ -17,6 +17,7 @@ from nnbench.data.split import Rows
 from nnbench.errors import UserError
 from nnbench.models.autoregression import Autoregression
 from nnbench.models.network.loss import Loss
+from nnbench.models.network.options import NetworkOptions
 from nnbench.models.predictor import NetworkPredictor, Predictor
 from nnbench.models.references import BASELINES, REFERENCES
 from nnbench.objectives.network import NetworkObjective
@@ -32,6 +33,7 @@ class PreparedRows:
     def __init__(self, data: Dataset, spec: Spec, seed: int, given: Rows | None = None) -> None:
         self.data, self._split = data, spec.split
         self._linear: Autoregression | None = None
+        self._last_objective: NetworkObjective | None = None
         parts = zip(PARTS, given or spec.split.rows(data, seed), strict=True)
         self.rows: dict[Part, Indices] = {part: rows for part, rows in parts if len(rows)}
         inputs, targets, preparing = self._to_learn(spec, given is not None)
@@ -47,9 +49,7 @@ class PreparedRows:
         self, spec: Spec, stages: Sequence[Stage], seed: int, layers: tuple[int, ...] | None = None
     ) -> tuple[NetworkPredictor, Found]:
         options = spec.network.model_copy(update={"hidden": layers}) if layers else spec.network
-        objective = NetworkObjective(
-            options, self.encoded["train"], self.encoded.get("validation"), self.encoding.scale, self._labels
-        )
+        objective = self._objective_for(options)
         found = minimise(objective, stages, spec.budget, seed, spec.restarts)
         active, live = objective.network.keeping(found.point.mask)
         weights = found.point.weights[live]
@@ -60,6 +60,7 @@ class PreparedRows:
         ), found
 
     def fit_reference(self, name: str, seed: int) -> tuple[Predictor, dict[str, float]]:
+        self._last_objective = None  # a reference model needs the memory
         rows, validation = self.encoded["train"], self.encoded.get("validation")
         return REFERENCES[name].fit(self.encoding, rows, validation, seed, self._loss.class_weights)
 
@@ -109,6 +110,15 @@ class PreparedRows:
             )[0]
             for name, baseline in BASELINES.items()
         }
+
+    def _objective_for(self, options: NetworkOptions) -> NetworkObjective:
+        """The last one is kept, since the next run mostly trains the same network on these rows."""
+        if self._last_objective is None or self._last_objective.options != options:
+            self._last_objective = None  # free its packed rows before the new ones are made
+            self._last_objective = NetworkObjective(
+                options, self.encoded["train"], self.encoded.get("validation"), self.encoding.scale, self._labels
+            )
+        return self._last_objective
 
     def _to_learn(self, spec: Spec, final: bool) -> tuple[Sequence[Column], Sequence[Column], Preparing]:
         """The inputs and targets, and how they are to be encoded. `final` says that no score depends on it."""

@@ -25,8 +25,11 @@ class Function:
     noisy: bool = False
 
     def values(self, population: Floats, rng: np.random.Generator) -> Floats:
-        """What is minimised, (count,). A design that breaks a constraint is judged by its violation alone."""
-        values = self.costs(population)
+        """What is minimised, (count,). A design that breaks a constraint is judged by its violation alone.
+
+        Unlike `costs`, this leaves NaN and the formula's overflow to the search, which deals with both anyway.
+        """
+        values = self.formula(population)
         if self.noisy:
             values = values + rng.random(len(population))
         violations = self.violations(population)

@@ -36,7 +36,7 @@ class _OwnFunction(Function):
 
     def values(self, population: Floats, rng: np.random.Generator) -> Floats:
         values = super().values(population, rng)
-        lowest = values.min(initial=np.inf)
+        lowest = np.fmin.reduce(values, initial=np.inf)  # passes over NaN
         if lowest == -np.inf:
             raise UserError(f"{self.file}: function(x) returned minus infinity. Narrow the bounds.")
         if self.minimum is not None and lowest < self.minimum - ROUNDING * max(1, abs(self.minimum)):
@@ -78,7 +78,8 @@ def read(path: Path, dimensions: int | None) -> FunctionSpec:
         source=source,
     )
     rng = np.random.default_rng(0)
-    _function(spec, names).values(rng.uniform(*spec.box())[None], rng)
+    with np.errstate(all="ignore"):
+        _function(spec, names).values(rng.uniform(*spec.box())[None], rng)
     return spec
 
 

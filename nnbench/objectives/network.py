@@ -49,7 +49,7 @@ class NetworkObjective(Objective):
         self.bounds = options.bounds or default_bounds(network, options.init, scale)
         self.bounded = options.bounds is not None
         self.options, self._rows, self._scales = options, len(rows[0]), (scale, UNIT if labels else scale)
-        self._decay = options.decay * (network.wiring[1] >= 0)
+        self._decay = np.where(network.wiring[1] >= 0, options.decay, 0.0)
         self._last_error: tuple[Candidate | None, float] = None, 0.0
 
     def starts(self, count: int, rng: Generator) -> Floats:

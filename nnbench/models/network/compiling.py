@@ -17,6 +17,7 @@ MANY_REGISTERS = "+avx512f" in (config.CPU_FEATURES or get_host_cpu_features()) 
 # These functions allocate nothing, so they can do without reference counts, which would cost more than they do.
 # `njit` would compile each of them anew for every whole number that is written out in a call.
 inlined: Any = register_jitable(error_model="numpy", forceinline=True, _nrt=False)
+_COMPILED: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}  # no C code calls them
 
 _SHARED = [
     Path(__file__).with_name(f"{name}.py").read_text(encoding="utf-8")
@@ -30,6 +31,6 @@ def compiled(function: Callable[..., Any]) -> Any:
     function.__qualname__ += "_" + files.digest([*_SHARED, Path(getfile(function)).read_text(encoding="utf-8")])
     try:
         # Numba caches beside the file or, if that is read-only, in the user's cache folder.
-        return njit(error_model="numpy", no_cfunc_wrapper=True, cache=True)(function)
+        return njit(**_COMPILED, cache=True)(function)
     except RuntimeError:  # neither can be written
-        return njit(error_model="numpy", no_cfunc_wrapper=True)(function)
+        return njit(**_COMPILED)(function)

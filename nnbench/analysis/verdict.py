@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from math import ceil
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from nnbench.config.schema import Judging
 
 _SPELT_OUT = 3  # pairs
 _MOST_OTHER_WINS = 10
+_RESAMPLES = 2_000
 _USUAL_SEEDS, _MOST_SEEDS = 30, 1000
 
 
@@ -104,15 +106,38 @@ def _gap(problem: Problem, pair: Pair, margin: float) -> Gap | found.FailsLess:
     by_mean = problem.by_mean or (bool(pair.winner) and typical[first] >= typical[second])
     values = _typical(problem, entries[first], by_mean), _typical(problem, entries[second], by_mean)
     points, size = problem.score.measure.higher_is_better, abs(values[1])
-    gains = (
-        -turn * np.array([result.difference, *(result.high, result.low)[::turn]]) / (1 if points else size or np.nan)
-    )
-    gain, low, high = (gains if points or problem.spec.function else gains.clip(max=1)) + 0.0  # no error falls below 0
+    gains = -turn * np.array([result.difference, *(result.high, result.low)[::turn]])
+    if pair.test == "wilcoxon":
+        gain, low, high = _gain_of_typical(problem, entries[first], entries[second], by_mean)
+    else:  # no error falls below 0
+        gain, low, high = (gains if points else (gains / (size or np.nan)).clip(max=1)) + 0.0
     case, needed = (None, 0) if pair.winner else _case(pair, margin * size)
     interval = (low, high) if np.isfinite(low) else None
     counts = (pair.won, pair.lost)[::turn][0], pair.tied, pair.pairs
     facts = first, second, problem.reported, by_mean, values, gain, interval, points
     return Gap(*facts, *counts, pair.p_holm, case, needed, margin, pair.family)
+
+
+def _gain_of_typical(problem: Problem, first: Entry, second: Entry, by_mean: bool) -> tuple[float, float, float]:
+    """The gain between the two figures that the verdict prints, with a bootstrap interval over the seeds.
+
+    Wilcoxon's own difference is a median of differences, which can be far from the difference of those figures.
+    """
+    key, centre = problem.reported.key, np.mean if by_mean else np.median
+    own, other = ({run.seed: run.scores[key] for run in entry.scored} for entry in (first, second))
+    both = np.array([(own[seed], other[seed]) for seed in own if seed in other]).reshape(-1, 2)
+
+    def gain(ours: Any, theirs: Any) -> Any:
+        if problem.score.measure.higher_is_better:
+            return ours - theirs
+        return (theirs - ours) / np.where(theirs, np.abs(theirs), np.nan)
+
+    found_gain = float(gain(_typical(problem, first, by_mean), _typical(problem, second, by_mean)))
+    if len(both) < FEWEST_SEEDS:
+        return found_gain, np.nan, np.nan
+    resampled = centre(both[np.random.default_rng(0).integers(len(both), size=(_RESAMPLES, len(both)))], axis=1)
+    low, high = np.quantile(gain(*resampled.T), [paired.ALPHA / 2, 1 - paired.ALPHA / 2])
+    return found_gain, float(low), float(high)
 
 
 def _case(pair: Pair, margin: float) -> tuple[found.Case, int]:

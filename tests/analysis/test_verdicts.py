@@ -140,3 +140,9 @@ def test_the_audit_names_an_unspent_budget_negative_predictions_and_underfitting
     assert kinds(with_runs(with_runs(problem, "lib", **early), "lm", **early)) == {"unspent": ["lib"]}
     assert kinds(with_runs(problem, "lm", negative=2)) == {"negative": ["lm"]}
     assert kinds(with_runs(problem, "lm", scores={"train_rmse": 3, "test_rmse": 3})) == {"underfitting": ["lm"]}
+
+
+def test_the_gain_in_percent_is_that_between_the_printed_medians():
+    skewed = np.geomspace(1, 100, 31)  # its Hodges-Lehmann centre is far above its median of 10
+    said = " ".join(verdict(made_up_problem({"a": 0.4 * skewed, "b": skewed}, "loss")))
+    assert "better than b by 60% (95% interval 60% to 60%" in said

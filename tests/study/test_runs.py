@@ -30,7 +30,7 @@ def test_one_worker_or_two_give_the_same_runs():
 def test_only_what_is_missing_is_trained():
     config = {**SMALL, "algorithms": ["pso"], "seeds": 30}
     assert [study(config).trained, study(config).trained, study(config, seeds=32).trained] == [30, 0, 2]
-    assert study({**config, "algorithms": ["bp", {"name": "BPSO", "label": "renamed", "c1": 2.05}]}).trained == 30
+    assert study({**config, "algorithms": ["bp", {"name": "PSO", "label": "renamed", "c1": 1.494}]}).trained == 30
     changed = study({**config, "budget": {"iterations": 6}})
     assert (changed.trained, len(changed.runs), len(records(changed.folder))) == (30, 30, 92)
     assert [path.name for path in changed.folder.glob("models/*.[!b]*.json")] == ["two-sines.pso.json"]

@@ -90,3 +90,12 @@ def test_an_optimizer_that_declares_pruning_gets_the_smallest_close_network(tole
     result = trained(Dropper(tolerance=tolerance), {}, rows=(np.ones((4, 2)), np.zeros((4, 1))))
     assert result.network.units == units
     assert dict(result.sizes) == pytest.approx({1: 4, 2: 1.0201, 3: 1})
+
+
+@pytest.mark.parametrize("odd", [np.nan, -np.inf, np.inf])
+def test_a_value_that_is_not_finite_is_the_worst_wherever_it_stands(odd):
+    for row in range(3):
+        values = np.insert([3.0, 2.0], row, odd)
+        both, best, least = BoxObjective(lambda x, values=values: values, [0], [1]).losses(np.zeros((3, 1)), None)
+        assert both.tolist() == [np.insert([3.0, 2.0], row, np.inf).tolist()] * 2
+        assert (values[best], least) == (2, 2)

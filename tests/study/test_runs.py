@@ -8,6 +8,8 @@ import pytest
 
 from nnbench import load_model
 from nnbench.optimizers.registry import BUILT_IN
+from nnbench.study.plan import make_plan
+from nnbench.study.run import Runner
 from tests.helpers import QUICK, ROOT, SMALL, cli, records, stored_runs, study, write
 
 EXAMPLE = pd.read_csv(ROOT / "examples" / "yield.csv")
@@ -144,3 +146,12 @@ def test_compare_counts_a_run_once_and_keeps_apart_what_differs():
         ("two-sines, 9 iterations", "bp (a)", 3),
     ]
     assert "differ in budget" in done.err
+
+
+def test_runs_that_share_their_rows_are_what_they_are_alone():
+    plan = make_plan({**SMALL, "algorithms": ["bp", "lm"], "seeds": 2, "sweep": {"network.decay": [0, 0.1]}}, {})
+    shared = Runner(plan.supplies)
+    for job in plan.jobs:
+        after_others, alone = (json.loads(runner(job)) | {"seconds": 0} for runner in (shared, Runner(plan.supplies)))
+        assert after_others == alone
+        assert alone["status"] == "ok"

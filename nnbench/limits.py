@@ -37,5 +37,7 @@ SERIES_CELLS = Limit(30_000_000, "steps × lags and horizon of a series", "Use f
 FORECAST_STEPS = Limit(20_000, "steps in a forecast", "Ask for fewer, or train on longer steps.")
 DIMENSIONS = Limit(10_000, "dimensions of a function", "Use fewer dimensions.")
 SOURCE_BYTES = Limit(1_000_000, "bytes in a function's file", "Is this a data file?")
+SHEET_COLUMNS = Limit(16_384, "columns in a sheet", "Export to .m or .py, or export a single network.")
+WORKBOOK_WEIGHTS = Limit(500_000, "weights in a workbook", "Export to .m or .py, or export a single network.")
 SWEEP_POINTS = Limit(1_000, "settings in a sweep", "Sweep fewer keys or values.")
 RUNS = Limit(200_000, "runs in a study", "Use fewer seeds or a smaller sweep.")

@@ -16,17 +16,14 @@ import numpy as np
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name
 
+from nnbench import limits
 from nnbench.data.dataset import Column
 from nnbench.data.encoding import Numeric
-from nnbench.limits import Limit
 from nnbench.models.export import weights
 from nnbench.models.export.plain import Input, Member, classes_of, gap_numbers, inputs_of, members_of
 from nnbench.models.export.weights import Cells, write_text
 from nnbench.models.model import Model
 from nnbench.models.network.forward import signals
-
-COLUMNS = Limit(16_384, "columns in a sheet", "Export to .m or .py, or export a single network.")
-WEIGHTS = Limit(500_000, "weights in a workbook", "Export to .m or .py, or export a single network.")
 
 _FORMULAS, _MOST_ROWS = 100_000, 500  # rows are prepared up to either, so that the file opens quickly
 _HEADER = 4  # its row, from 0
@@ -57,7 +54,7 @@ class Steps:
 
 def workbook(model: Model, rows: int | None = None) -> bytes:
     """`rows` is the number of rows that hold formulas; by default it follows from the model's size."""
-    WEIGHTS.check(sum(len(member.weights) for member in model.members))
+    limits.WORKBOOK_WEIGHTS.check(sum(len(member.weights) for member in model.members))
     inputs, members, classes = inputs_of(model), members_of(model), classes_of(model)
     given = [variable.fill for variable in model.encoding.inputs]
     example = [
@@ -90,7 +87,7 @@ def workbook(model: Model, rows: int | None = None) -> bytes:
             answers.append([_restored(member, row, output, scalings[k]) for row, output in enumerate(outputs)])
     results = _results(steps, model, answers, example, class_cells)
 
-    COLUMNS.check(steps.first + len(steps.all))
+    limits.SHEET_COLUMNS.check(steps.first + len(steps.all))
     rows = rows or min(_FORMULAS // len(steps.all), _MOST_ROWS)
     _write_inputs(book, sheet, inputs, given, labels, rows)
     _write_steps(book, sheet, len(inputs), [*results, remark], steps, rows)

@@ -5,10 +5,8 @@ from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from pkgutil import iter_modules
 
-from nnbench import limits, optimizers
+from nnbench import optimizers
 from nnbench.errors import UserError, suggest
-from nnbench.models.network.layout import Network
-from nnbench.objectives.network import normal_equations_price
 from nnbench.search.optimizer import Optimizer
 
 ENTRY_POINT_GROUP = "nnbench.optimizers"
@@ -61,9 +59,3 @@ def split_chain(text: str, also_known: tuple[str, ...] = (), unchained: tuple[st
         stages.append("-".join(words[:length]))
         words = words[length:]
     return stages
-
-
-def strong_baseline(network: Network, rows: int, evaluations: int | None) -> str:
-    """Levenberg-Marquardt where the budget pays for a good many of its steps, else L-BFGS."""
-    affordable = evaluations is None or 30 * normal_equations_price(network, rows) <= evaluations
-    return "lm" if affordable and network.dim <= limits.MATRIX_WEIGHTS.most else "lbfgs"

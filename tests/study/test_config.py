@@ -93,7 +93,7 @@ def test_a_config_means_what_it_says(path, encoding):
     config += "algorithm: BPSO\nbudget: {evaluations: 1e4, target: 1e-3}\n"
     spec = specs(config.replace("\n", "\r\n").encode(encoding))["table", "BPSO"]
     assert spec["budget"] == {"iterations": None, "evaluations": 10_000, "target": 0.001, "flips": "arithmetic"}
-    assert (spec["data"]["targets"], spec["stages"][0]["name"]) == (["NO"], "pso")
+    assert (spec["data"]["targets"], spec["stages"][0]["name"]) == (["NO"], "basic-pso")
 
 
 def test_an_entrys_own_limit_replaces_the_configs():
@@ -169,7 +169,8 @@ def test_a_sweep_multiplies_only_what_its_keys_change():
 
 @pytest.mark.parametrize("config", SHIPPED, ids=lambda path: path.stem)
 def test_shipped_configs_plan_and_fit_the_schema(config):
-    assert all(len(cell.runs) == 30 for cell in make_plan(config, {}).cells)
+    runs = 20 if config.stem == "centre-bias" else 30  # as in each one's source
+    assert {len(cell.runs) for cell in make_plan(config, {}).cells} == {runs}
     jsonschema.validate(yaml.safe_load(config.read_bytes()), json.loads(schema_text()))
 
 

@@ -116,7 +116,8 @@ def _unlike(entries: list[Entry], key: str) -> bool:
 
 
 def _evidence(problem: Problem, entries: list[Entry], pairs: list[Pair]) -> Iterator[Concern]:
-    if len({str(run.versions) for entry in entries for run in entry.ok}) > 1:
+    versions = {pair for entry in entries for run in entry.ok for pair in run.versions.items()}
+    if len(versions) > len(dict(versions)):
         yield Concern("mixed_software")
     if problem.score == TRAINING_LOSS and not problem.spec.function:
         yield Concern("training_only")

@@ -20,8 +20,10 @@ from nnbench.config.spec import Spec
 from nnbench.models.model import Model
 from nnbench.models.predictor import Predictor
 from nnbench.objectives.box import BoxObjective
+from nnbench.objectives.functions.competitions import package_of
 from nnbench.objectives.functions.entries import FunctionSpec
 from nnbench.objectives.functions.entries import build as build_function
+from nnbench.plugins.libraries import library_of
 from nnbench.plugins.source import describe
 from nnbench.search.chain import Found, Stage, minimise
 from nnbench.study.plan import Job, Supplies
@@ -49,7 +51,8 @@ class Runner:
         except (Exception, SystemExit) as error:
             result = {"status": "failed", "stop": "error", "error": describe(error, [p.file for p in plugins.values()])}
         interrupts.raise_if_asked()  # Numba and users' code can turn a KeyboardInterrupt into something else
-        return Record(key=job.key, seed=job.seed, spec=job.spec, versions=_versions(), **result).model_dump_json()
+        versions = _versions(*_other_packages(job.spec)) if result["status"] == "ok" else _versions()
+        return Record(key=job.key, seed=job.seed, spec=job.spec, versions=versions, **result).model_dump_json()
 
     def prepared(self, job: Job) -> PreparedRows:
         spec, data = job.spec, self._supplies.datasets[job.spec.data.key]
@@ -136,7 +139,15 @@ def one_thread() -> AbstractContextManager[object]:
     return threadpool_limits(1)
 
 
+def _other_packages(spec: Spec) -> Iterator[str]:
+    """The optional ones that the run used."""
+    stages = [each for stage in spec.stages for each in (stage, stage.inside) if each]
+    yield from (library.package for stage in stages if (library := library_of(stage.name)))
+    if spec.function and (package := package_of(spec.function.suite)):
+        yield package
+
+
 @cache
-def _versions() -> dict[str, str]:
-    libraries = {name: version(name) for name in ("numpy", "numba", "scipy", "scikit-learn", "cmaes")}
+def _versions(*others: str) -> dict[str, str]:
+    libraries = {name: version(name) for name in ("numpy", "numba", "scipy", "scikit-learn", "cmaes", *others)}
     return {"nnbench": nnbench.__version__, "python": platform.python_version(), **libraries}

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -108,6 +109,15 @@ def test_the_librarys_version_is_in_the_run_key(monkeypatch):
     monkeypatch.setattr(libraries, "version", lambda _: "99")
     monkeypatch.setattr("nnbench.config.algorithms.source_digest", digests.source_digest.__wrapped__)
     assert stages("minion:jSO") != before
+
+
+@mealpy
+@minion
+def test_the_methods_name_the_libraries_that_ran_and_that_is_no_mixed_software():
+    config = {"functions": "cec2022-f1", "algorithms": ["pso", "mealpy:OriginalPSO"], "seeds": 2}
+    page = (study(config | {"budget": {"evaluations": 200}}).folder / "report.html").read_text(encoding="utf-8")
+    assert [name for name in ("mealpy", "minionpy") if f"{name} {version(name)}" not in page] == []
+    assert "Mixed software" not in page
 
 
 def test_no_library_is_imported_unless_it_is_named():

@@ -10,7 +10,7 @@ from nnbench.analysis import frames, overall
 from nnbench.analysis.audit import Concern, audit
 from nnbench.analysis.bias import bias_frame
 from nnbench.analysis.claims import Judged, claims_frame, judge_claims
-from nnbench.analysis.findings import Finding, Verdict
+from nnbench.analysis.findings import Finding, Unrivalled, Verdict
 from nnbench.analysis.problems import Problem, Study
 from nnbench.analysis.ranks import Ranking, rank
 from nnbench.analysis.significance import TO_TARGET, Pair, compare_pairs, pairs_frame
@@ -63,9 +63,11 @@ class Analysis:
     @cached_property
     def verdicts(self) -> list[Verdict]:
         study = self.study
-        few = len(study.functions) <= _FUNCTIONS_SPELT_OUT or not self.function_ranking
+        labels = {entry.label for problem in study.functions for entry in problem.entries}
+        few = len(study.functions) <= _FUNCTIONS_SPELT_OUT or (len(labels) > 1 and not self.function_ranking)
         found = [Verdict("problem", list(self._on(p)), p.label) for p in (*study.tables, *study.functions * few)]
         on_functions = [*self._across(study.functions, self.function_ranking)]
+        on_functions += [Unrivalled(label, len(study.functions)) for label in labels if len(labels) == 1 and not few]
         on_functions += overall.centre_bias(self.bias, study.functions)
         on_functions += () if few else self._remarks(study.functions)
         found += [Verdict("tables", list(self._across(study.tables, self.table_ranking)))]

@@ -17,6 +17,12 @@ class NoResult:
 
 
 @dataclass(frozen=True)
+class Unrivalled:
+    algorithm: str
+    functions: int
+
+
+@dataclass(frozen=True)
 class ReferenceHolds:
     """A model that is no network is ahead of this network or, on a series, not clearly behind it."""
 
@@ -171,7 +177,7 @@ class Shift:
 
 Finding = (
     NoResult | ReferenceHolds | Lead | Gap | FailsLess | Standing | Tuned | Reached | Sooner | Sizes | WildRuns
-    | Setback | Starved | Claims | Judged | Ranks | Tallies | CentreBias | Shift
+    | Setback | Starved | Claims | Judged | Ranks | Tallies | CentreBias | Shift | Unrivalled
 )  # fmt: skip
 
 

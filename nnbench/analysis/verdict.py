@@ -172,7 +172,7 @@ def _sizes(problem: Problem) -> Iterator[Finding]:
     picked = {}
     for entry in problem.entries:
         kept, given = [sum(run.layers) for run in entry.ok if run.layers], sum(entry.cell.spec.network.hidden)
-        if kept and min(kept) < given:
+        if kept and min(kept) < given and not entry.cell.borrowed_from:
             picked[entry.label] = median(kept), given
     if picked:
         yield found.Sizes(picked)

@@ -134,3 +134,9 @@ def test_a_large_table_is_left_to_its_csv_file(monkeypatch):
     sheets = pd.read_excel(folder / "results.xlsx", None, engine="openpyxl")
     assert "300 rows are in predictions.csv" in sheets["predictions"]["note"][0]
     assert (len(sheets["runs"]), len(pd.read_csv(folder / "predictions.csv"))) == (6, 300)
+
+
+def test_a_lone_algorithm_on_many_functions_gets_one_verdict():
+    functions = [{"name": name, "shift": False} for name in ("sphere", "ackley", "rastrigin")]
+    results = study({"functions": functions, "algorithm": "pso", "seeds": 2, "budget": {"iterations": 3}})
+    assert ["pso ran alone on 3 functions" in line for line in results.verdict] == [True]

@@ -107,6 +107,7 @@ def init(
         str | None, Option(help="Forecast from this many past values, or from some, as in 1,2,12; or auto.")
     ] = None,
     horizon: Annotated[int | None, Option(min=1, help="With --lags: the steps ahead to train and score.")] = None,
+    ahead: Annotated[Columns, Option(help="With --lags: an input that is known for the steps to come.")] = None,
     sheet: Sheet = None,
     cells: Cells = None,
     header: Header = None,

@@ -58,10 +58,10 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
         raise UserError(f"{config} exists, and init overwrites nothing. Edit it, or delete it first.")
     group = options.pop("group", None)
     group = False if str(group).lower() == "false" else group
-    lags, horizon = options.pop("lags", None), options.pop("horizon", None)
+    lags, horizon, ahead = (options.pop(key, None) for key in ("lags", "horizon", "ahead"))
     source = TableSource.parse({"file": str(table), **options})
     try:
-        loaded = load_table(source, Path(), guess_task=True, group=group, series=bool(lags or horizon))
+        loaded = load_table(source, Path(), guess_task=True, group=group, series=bool(lags or horizon or ahead))
     except NoInputsError:
         loaded = load_table(source, Path(), series=True)
         terminal.say("no column is an input, so the target is forecast from its own past")
@@ -71,7 +71,7 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
     )
     if data.layout.series:
         with within(table):
-            loaded, group = _as_series(loaded, lags, horizon or 1), None
+            loaded, group = _as_series(loaded, lags, horizon or 1, list(ahead or ())), None
     given = source.model_dump(exclude_unset=True, exclude={"file", "ignore"})
     guessed = {key: value for key, value in loaded.keys.items() if key not in (*given, "inputs")}
     terminal.say(
@@ -91,7 +91,7 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
     terminal.say(f"Wrote {config}. Check it, then: nnbench run {quoted}", "")
 
 
-def _as_series(loaded: "Loaded", typed: str | None, horizon: int) -> "Loaded":
+def _as_series(loaded: "Loaded", typed: str | None, horizon: int, ahead: list[str]) -> "Loaded":
     from nnbench.config.starter import series_keys_for
     from nnbench.data.series import SeriesKeys, cut
 
@@ -100,10 +100,10 @@ def _as_series(loaded: "Loaded", typed: str | None, horizon: int) -> "Loaded":
         listed = re.findall(r"[^][,，\s]+", typed)
         lags = SeriesKeys.parse({"lags": listed[0] if len(listed) == 1 else listed}).model_dump(mode="json")["lags"]
     keys = series_keys_for(loaded.data, lags, horizon)
+    keys |= {"ahead": ahead} if ahead or loaded.data.inputs else {}
     data, notes = cut(loaded.data, SeriesKeys.parse(keys))
     if lags is None:
         terminal.say(f"its autocorrelation suggests {plural(keys['lags'], 'lag')}; --lags sets others")
-    keys |= {"ahead": []} if loaded.data.inputs else {}
     return replace(loaded, data=data, notes=loaded.notes + notes, keys=loaded.keys | keys)
 
 

@@ -10,6 +10,7 @@ from nnbench.report import tables
 from nnbench.report.document import Block, Document, Points, References, ReportTable, Section
 from nnbench.report.figures import Drawn
 from nnbench.report.methods import Methods
+from nnbench.report.model_tables import best_model
 from nnbench.report.wording import Words
 
 _MOST_UNFOLDED = 3  # data sets
@@ -59,7 +60,7 @@ class Chapter:
             figures[each.dataset, each.kind in _OF_THE_MODEL].append(each.figure)
         results: list[Block] = []
         for problem in study.tables:
-            model = [*tables.best_model(problem, words), *figures.pop((problem.label, True), [])]
+            model = [*best_model(problem, words), *figures.pop((problem.label, True), [])]
             blocks = [
                 *self._own[problem.label],
                 *figures.pop((problem.label, False), []),

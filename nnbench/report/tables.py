@@ -12,15 +12,14 @@ from nnbench.analysis.problems import Problem
 from nnbench.analysis.ranks import finalists
 from nnbench.analysis.sweep import chosen, entry_named
 from nnbench.data import scores as measures
-from nnbench.data.scores import SCORES, Measure, Score
-from nnbench.report.document import Block, Paragraph, ReportTable, Span
-from nnbench.report.numbers import count, figure, hundredths, mean_and_sd, whole
+from nnbench.data.scores import Measure, Score
+from nnbench.report.document import ReportTable, Span
+from nnbench.report.numbers import count, figure, mean_and_sd, whole
 from nnbench.report.wording import Words
-from nnbench.study.handover.committee import MOST_MEMBERS, STUCK
 
 WORSE, OUTSIDE = " †", " *"  # significantly worse than the leader; outside the budget
 
-_MOST_CLASSES, _MOST_TARGETS, _MOST_INPUTS = 20, 12, 20
+_MOST_CLASSES, _MOST_TARGETS = 20, 12
 _ROUNDING = 1e-9
 
 
@@ -103,7 +102,7 @@ class _Scores:
             rmse = self._found.get((*source, Score(score.part, measures.RMSE, score.of).key), (0.0,))[0]
             noise = _ROUNDING * (rmse if score.measure == measures.BIAS else 1)
             mean, sd = (0.0 if abs(value) < noise else value for value in (mean, sd))
-        return _shown(score.measure, mean, sd if spread else np.nan)
+        return shown_score(score.measure, mean, sd if spread else np.nan)
 
     def _known(self, scores: list[Score]) -> list[Score]:
         return [score for score in scores if any((*source, score.key) in self._found for source in self._algorithms)]
@@ -156,7 +155,7 @@ class _Scores:
             yield ReportTable(words("table.classes", dataset=problem.label), header, rows, labels=2)
 
 
-def _shown(measure: Measure, mean: float, sd: float = np.nan) -> str:
+def shown_score(measure: Measure, mean: float, sd: float = np.nan) -> str:
     return mean_and_sd(100 * mean, 100 * sd, "%") if measure == measures.MAPE else mean_and_sd(mean, sd)
 
 
@@ -242,30 +241,3 @@ def _by_problem(
         caption = words(f"table.{name}", dataset=problems[0].label if single else words("heading.functions"))
         header, *rows = ([row[k] for k in kept] for row in (header, *rows))
         yield ReportTable(caption, header, rows, labels - single, note=words(f"table.{name}_note", **facts))
-
-
-def best_model(problem: Problem, words: Words) -> Iterator[Block]:
-    if not (best := problem.best):
-        return
-    runs = next(len(entry.ok) for entry in problem.entries if entry.label == best.algorithm)
-    facts = {"series": bool(problem.spec.data.series), "classes": problem.task == "classification", "stuck": STUCK}
-    yield Paragraph(words("text.best_model", **dict(best), **facts, left_out=min(runs, MOST_MEMBERS) - best.members))
-    scores = [Score("test", m) for m in frames.shown_measures(problem) if Score("test", m).key in best.scores]
-    if scores:
-        header = [words(f"measure.{score.measure.name}") for score in scores]
-        cells = [_shown(score.measure, best.scores[score.key]) for score in scores]
-        caption = words("table.best_model", dataset=problem.label)
-        yield ReportTable(caption, [words("column.rows"), *header], [[f"{best.rows:,}", *cells]])
-    if best.influences and best.influence_score:
-        total = sum(max(each.importance, 0) for each in best.influences) or np.nan
-        rows = [
-            [
-                each.name,
-                mean_and_sd(each.importance, each.spread),
-                f"{hundredths(each.importance / total)}%" * (each.importance > 0),
-            ]
-            for each in best.influences[:_MOST_INPUTS]
-        ]
-        note = words("table.importance_note", measure=SCORES[best.influence_score].measure.name)
-        header = columns(words, "input", "importance", "share")
-        yield ReportTable(words("table.importance", dataset=problem.label), header, rows, note=note)

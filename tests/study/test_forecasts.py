@@ -4,6 +4,7 @@ import io
 import json
 from pathlib import Path
 
+import docx
 import numpy as np
 import pandas as pd
 import pytest
@@ -259,3 +260,21 @@ def test_without_held_out_rows_there_is_a_forecast_but_no_band():
     frame = sales()
     with pytest.warns(UserWarning, match="no band"):
         assert list(best(frame, split={"test": 0, "validation": 0}).forecast(frame)) == ["y"]
+
+
+def test_the_report_lists_the_forecast_that_the_model_gives():
+    frame = sales()
+    expected = best(frame).forecast(frame, 12)
+    tables = docx.Document("results/study/report.docx").tables
+    _, *rows = next(
+        cells for table in tables if (cells := [[c.text for c in row.cells] for row in table.rows])[0][0] == "date"
+    )
+    assert [row[0] for row in rows] == expected.index.strftime("%Y-%m-%d").tolist()
+    assert np.array([row[1:] for row in rows], float) == pytest.approx(expected.to_numpy(), rel=1e-3)
+
+
+def test_init_takes_the_inputs_that_are_known_ahead():
+    dated(noise(80), "D", x=noise(80, seed=1), z=noise(80, seed=2)).to_csv("s.csv", index=False)
+    assert "no input is called 'w'" in cli("init", "s.csv", "--target", "y", "--ahead", "w").err
+    assert cli("init", "s.csv", "--target", "y", "--lags", "3", "--ahead", "z").code == 0
+    assert make_plan(Path("configs/s.yaml"), {}).data["s"].dataset.series.ahead == ("z",)

@@ -61,6 +61,7 @@ class Gap:
     needed: int  # seeds, in that case
     margin: float
     tests: int  # that were corrected together
+    floor: float | None  # errors below it tie; given if both algorithms are mostly there
 
 
 @dataclass(frozen=True)

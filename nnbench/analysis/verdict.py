@@ -17,7 +17,7 @@ from nnbench.analysis.target import expected_running_time
 from nnbench.config.schema import Judging
 
 _SPELT_OUT = 3  # pairs
-_MOST_OTHER_WINS = 10
+_MOST_OTHER_WINS, _MOST_WILD = 10, 3
 _RESAMPLES = 2_000
 _USUAL_SEEDS, _MOST_SEEDS = 30, 1000
 
@@ -44,7 +44,7 @@ def on_problem(problem: Problem, tests: list[Pair], judging: Judging) -> Iterato
         yield found.Tuned(family, setting.label, problem.criterion, problem.score, value)
     yield from _to_target(problem, [pair for pair in tests if pair.score == TO_TARGET])
     yield from _sizes(problem)
-    yield from _wild_runs(problem, order)
+    yield from sorted(_wild_runs(problem, order), key=lambda each: -abs(each.mean - each.without))[:_MOST_WILD]
 
 
 def _typical(problem: Problem, entry: Entry, by_mean: bool) -> float:
@@ -115,7 +115,13 @@ def _gap(problem: Problem, pair: Pair, margin: float) -> Gap | found.FailsLess:
     interval = (low, high) if np.isfinite(low) else None
     counts = (pair.won, pair.lost)[::turn][0], pair.tied, pair.pairs
     facts = first, second, problem.reported, by_mean, values, gain, interval, points
-    return Gap(*facts, *counts, pair.p_holm, case, needed, margin, pair.family)
+    floor = _shared_floor(problem, entries[first], entries[second])
+    return Gap(*facts, *counts, pair.p_holm, case, needed, margin, pair.family, floor)
+
+
+def _shared_floor(problem: Problem, *entries: Entry) -> float | None:
+    floor = max(map(problem.floor, entries))
+    return floor if all(median(list(problem.losses(entry).values())) <= floor for entry in entries) else None
 
 
 def _gain_of_typical(problem: Problem, first: Entry, second: Entry, by_mean: bool) -> tuple[float, float, float]:
@@ -178,11 +184,12 @@ def _sizes(problem: Problem) -> Iterator[Finding]:
         yield found.Sizes(picked)
 
 
-def _wild_runs(problem: Problem, entries: list[Entry]) -> Iterator[Finding]:
+def _wild_runs(problem: Problem, entries: list[Entry]) -> Iterator[found.WildRuns]:
     """Runs far out by Tukey's rule, where they move the mean by a tenth or by three points."""
     score = problem.reported
     for entry in entries:
-        if len(values := entry.values(score.key)) >= FEWEST_SEEDS:
+        values = entry.values(score.key)
+        if len(values) >= FEWEST_SEEDS and max(problem.losses(entry).values()) > problem.floor(entry):
             lower, upper = np.quantile(score.sign * values, [0.25, 0.75])
             wild = score.sign * values > upper + 3 * (upper - lower)
             mean, without = float(values.mean()), float(values[~wild].mean())

@@ -1,6 +1,6 @@
 """How numbers are written."""
 
-from math import copysign, floor, isfinite, isinf, isnan, log10
+from math import floor, isfinite, isinf, isnan, log10
 
 
 def figure(value: float | None, digits: int = 4) -> str:
@@ -45,7 +45,7 @@ def hundredths(share: float) -> str:
     """For percent. Only the whole is rounded to 100."""
     size = abs(100 * share)
     if 99.5 <= size < 100:
-        return f"{copysign(min(size, 99.9), share):.1f}"
+        return ">99.9" if 100 * share >= 99.95 else f"{100 * share:.1f}"
     return f"{100 * share:,.0f}" if size >= 10 else f"{100 * share:.2g}" if size >= 0.001 else figure(100 * share, 2)
 
 

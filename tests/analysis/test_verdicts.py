@@ -146,3 +146,14 @@ def test_the_gain_in_percent_is_that_between_the_printed_medians():
     skewed = np.geomspace(1, 100, 31)  # its Hodges-Lehmann centre is far above its median of 10
     said = " ".join(verdict(made_up_problem({"a": 0.4 * skewed, "b": skewed}, "loss")))
     assert "better than b by 60% (95% interval 60% to 60%" in said
+
+
+def test_errors_below_the_target_tie_and_are_not_called_near_each_other():
+    lines = verdict(made_up_problem({"a": 1e-12 * BASE, "b": 1e-5 * BASE, "c": BASE}, "loss", target=0.001))
+    assert "a and b tie: median training loss 1.500e-12 against 1.500e-5, and errors below 0.001 count" in lines[1]
+    assert "better than c by >99.9%" in lines[2]
+
+
+def test_of_many_wild_means_the_verdict_names_those_that_move_most():
+    scores = {name: np.append(BASE[:-1], 30 * size) for size, name in enumerate("abcde", 1)}
+    assert [line[12] for line in verdict(made_up_problem(scores)) if "wild" in line] == ["e", "d", "c"]

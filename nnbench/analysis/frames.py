@@ -80,7 +80,10 @@ def statistic(name: str, sign: int) -> Callable[..., Any]:
 
 def described(values: Floats, name: str, sign: int = 1) -> float:
     """A statistic, or NaN where there are too few values for it."""
-    return float(statistic(name, sign)(values)) if len(values) > (name in ("variance", "sd")) else np.nan
+    spread = name in ("variance", "sd")
+    if len(values) <= spread:
+        return np.nan
+    return 0.0 if spread and not np.ptp(values) else float(statistic(name, sign)(values))  # else the mean's rounding
 
 
 def published(problem: Problem, entry: Entry) -> dict[str, str]:

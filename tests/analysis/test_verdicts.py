@@ -157,3 +157,7 @@ def test_errors_below_the_target_tie_and_are_not_called_near_each_other():
 def test_of_many_wild_means_the_verdict_names_those_that_move_most():
     scores = {name: np.append(BASE[:-1], 30 * size) for size, name in enumerate("abcde", 1)}
     assert [line[12] for line in verdict(made_up_problem(scores)) if "wild" in line] == ["e", "d", "c"]
+
+
+def test_equal_runs_have_no_variance():
+    assert chapter(made_up_problem({"a": np.full(30, 87.12)})).analysis.summary["variance"].tolist() == [0]

@@ -20,7 +20,7 @@ import nnbench
 from nnbench.cli.starters import write_starter
 from nnbench.data.builtin import MackeyGlass
 
-SEEDS, ORIGINS = 3, 150
+ORIGINS = 150
 
 
 def made_up() -> dict[str, tuple[pd.DataFrame, int, int]]:
@@ -55,7 +55,7 @@ def measure(table: pd.DataFrame, lags: int, year: int) -> list[float]:
         table[:cut].to_csv("s.csv", index=False)
         write_starter(Path("s.csv"), {"target": [target], "lags": str(lags)})
         ahead = {"dataset.ahead": ["warmth"]} if "warmth" in table else {}
-        nnbench.run("configs/s.yaml", seeds=SEEDS, jobs=1, figures=False, overrides=ahead)
+        nnbench.run("configs/s.yaml", figures=False, overrides=ahead)
         model = nnbench.load_model("results/s/models/s.best.json")
 
     def forecast(origin: int, steps: int) -> np.ndarray:

@@ -1,5 +1,6 @@
 """A sound first study for a table: what `init` writes, and what the estimators do by default."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,7 +23,8 @@ _USUAL_EVALUATIONS = 10_000
 _WORK = 2.5e11  # multiply-adds of four algorithms on 1,000 rows of 8 inputs: half a minute on two cores
 _GROWTH = 0.57  # of that work with the cells, so that 100,000 rows of 20 inputs take about five minutes
 _GP_ROWS, _FOREST_ROWS = 150, 2_000  # above these, 30 fits would take longer than all the networks
-_EARLIER_SHARE, _FEWEST_VALUES, _MOST_SUGGESTED = 0.7, 12, 50  # for choosing a series' lags
+_ROLLING_ROWS = 2_000
+_FEWEST_VALUES, _MOST_SUGGESTED = 12, 50  # for choosing a series' lags
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,11 @@ def split_for(data: Dataset) -> tuple[dict[str, Any], str]:
     split: dict[str, Any] = {"test": 0.1, "validation": 0.1}
     resolved = Split.parse(split).resolved(data)
     guessed = {"by_time": True} if resolved.by_time else {"group": resolved.group} if resolved.group else {}
+    if data.series and data.rows <= _ROLLING_ROWS:
+        rolling = {"folds": 5, "validation": 0.15, "by_time": True}
+        with suppress(UserError):
+            Split.parse(rolling).check(data)
+            return rolling, "a rolling origin, since the latest dates alone are too few for a verdict"
     if resolved.by_time:
         split |= {"test": 0.15, "validation": 0.15 if data.series else 0.1}
     try:
@@ -96,9 +103,9 @@ def _is_truth_table(data: Dataset) -> bool:
 
 
 def series_keys_for(table: Dataset, lags: Any, horizon: int) -> dict[str, Any]:
-    """`lags`, if it is None, and a season that no dates give, from the autocorrelation of the earlier rows alone."""
+    """`lags`, if it is None, and a season that no dates give, from the earlier half alone: no fold tests that."""
     timeline, calendar = timeline_of(table)
-    values = timeline.columns[0].values[: max(int(_EARLIER_SHARE * timeline.end), 3)]
+    values = timeline.columns[0].values[: max(timeline.end // 2, 3)]
     known = np.flatnonzero(np.isfinite(values))
     keys: dict[str, Any] = {"lags": lags or 1, "horizon": horizon}
     if len(known) < _FEWEST_VALUES:
@@ -118,7 +125,7 @@ def series_keys_for(table: Dataset, lags: Any, horizon: int) -> dict[str, Any]:
 
         partial = [solve_toeplitz(alike[:k], alike[1 : k + 1])[-1] for k in range(1, most + 1)]
         telling = [k for k, value in enumerate(partial, 1) if abs(value) > max(3 * chance, 0.05)]
-        keys["lags"] = max(min(3, most), *telling[-1:], (season + 1) * (season < min(len(known) / 3, _MOST_SUGGESTED)))
+        keys["lags"] = max(min(3, most), *telling[-1:], (season + 1) * (season < min(len(known) / 2, _MOST_SUGGESTED)))
     return keys
 
 

@@ -143,7 +143,7 @@ class Split(Options):
         mend = f"Use `split: {for_few_rows(data, self)}`" + (", or `group: false`." if self.group else ".")
         if self.folds and self.folds > units // (2 if self.by_time else 1):
             raise UserError(f"{what} are too few for {self.folds} folds. {mend}")
-        train, validation, test = self.rows(data, 0)
+        train, validation, test = self.rows(data, self.folds - 1 if self.by_time and self.folds else 0)  # the earliest
         held_out = ((self.test, test), (self.validation, validation))
         if len(train) < 2 or any(amount and len(rows) < (1 if amount == 1 else 2) for amount, rows in held_out):
             raise UserError(
@@ -201,7 +201,7 @@ class Split(Options):
         end, start = count, count - _count(self.test, count, count)
         if self.folds:
             edges = count // 2 + np.arange(self.folds + 1) * (count - count // 2) // self.folds
-            start, end = edges[seed % self.folds :][:2]
+            start, end = edges[-2 - seed % self.folds :][:2]  # the latest first: figures show the first seed
         validating = start - _count(self.validation, count, start if self.folds and self.validation < 1 else count)
         validating -= _overlap(data) if self.validation and start < count else 0
         # Rows of one date stay together.

@@ -278,3 +278,12 @@ def test_init_takes_the_inputs_that_are_known_ahead():
     assert "no input is called 'w'" in cli("init", "s.csv", "--target", "y", "--ahead", "w").err
     assert cli("init", "s.csv", "--target", "y", "--lags", "3", "--ahead", "z").code == 0
     assert make_plan(Path("configs/s.yaml"), {}).data["s"].dataset.series.ahead == ("z",)
+
+
+def test_the_starter_of_a_short_series_tells_the_last_value_from_a_good_forecast():
+    sales().to_csv("s.csv", index=False)
+    assert "not used as input" not in cli("init", "s.csv", "--target", "y", "--lags", "13").err
+    results = study("configs/s.yaml", seeds=5, overrides={"algorithms": ["br"]})
+    assert results.significance.query("first == 'br' and second == 'last-value'")["winner"].tolist() == ["br"]
+    assert results.predictions(seed=0, algorithm="br")["row"].max() == 1 + 120
+    assert nnbench.load_model("results/s/models/s.br.json").origin["seed"] == 0

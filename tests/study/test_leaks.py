@@ -92,7 +92,7 @@ def test_dated_rows_that_are_not_alike_are_shuffled():
 
 def test_rows_of_one_date_stay_together_and_folds_roll_forward():
     frame = walks().assign(month=lambda frame: frame["month"].to_numpy()[:24].repeat(5))
-    for seed in range(3):
+    for seed in (2, 1, 0):
         train, validation, test = (part["month"] for part in parts(frame, seed, folds=3))
         assert train.max() < validation.min() <= validation.max() < test.min()
     assert test.max() == frame["month"].max()

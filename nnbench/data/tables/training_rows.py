@@ -155,7 +155,7 @@ def _load(whole: Table, source: TableSource, guess_task: bool, group: str | bool
         group=None if subjects is None else roles.group_column(table, subjects, source.letter_case),
         time=time.column if time else None,
     )
-    notes += _notes_on_columns(table, data, reasons)
+    notes += _notes_on_columns(table, data, {k: why for k, why in reasons.items() if not (series and k in timed)})
     return Loaded(data, _roles(table, data, reasons), notes, _keys(table, data))
 
 

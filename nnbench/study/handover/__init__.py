@@ -63,6 +63,9 @@ def model_names(plan: Plan) -> dict[tuple[str, str | None], str]:
 def _single_model(plan: Plan, store: Store, cell: Cell, runs: list[Outcome]) -> Model:
     """The run that did best on validation rows, else on training rows; never on test rows."""
     criterion = VALIDATION_LOSS if "validation" in runs[0].rows else TRAINING_LOSS
+    if cell.spec.split.by_time:  # of a rolling origin, only the latest fold
+        most = max(run.rows["train"] for run in runs)
+        runs = [run for run in runs if run.rows["train"] == most]
     best = min(runs, key=lambda run: run.scores.get(criterion.key, float("inf")))
     origin = {"dataset": cell.dataset, "algorithm": cell.algorithm, "seed": best.seed, "run": best.key}
     origin |= {"chosen_by": criterion.key, "scores": best.scores}

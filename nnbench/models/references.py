@@ -65,7 +65,8 @@ class Reference:
             validation = (validation[0][known], validation[1][known]) if known.any() else None
         with warnings.catch_warnings(action="ignore"):
             function, tuned = trainer(rows, validation, classes, seed)
-        return Fitted(encoding, function, class_weights), tuned
+        # Balanced weights would leave a constant with a tie, which rounding decides.
+        return Fitted(encoding, function, None if trainer is _constant else class_weights), tuned
 
 
 def _constant(rows: Rows, *_: object) -> tuple[Outputs, Tuned]:

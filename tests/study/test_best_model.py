@@ -146,3 +146,10 @@ def test_the_audit_names_skew_and_wild_values():
         doubts = Store(study(config).folder).index().cells[0].doubts
         assert [note.kind for note in doubts] == kinds
         assert (doubts[0].names, doubts[0].rows) == (("weak",), (9,))
+
+
+def test_the_constant_predictor_names_the_commonest_class_under_class_weights_too():
+    frame = pd.DataFrame({"x": np.sin(np.arange(200)), "y": ["a"] * 20 + ["b"] * 140 + ["c"] * 40})
+    config = {"dataset": {"frame": frame, "target": "y"}, "algorithm": "bp", "network": {"class_weights": "balanced"}}
+    scores = study(config | {"seeds": 3, "budget": {"iterations": 1}}).scores.set_index(["algorithm", "score"])
+    assert scores.loc[("constant predictor", "test_accuracy"), "mean"] == pytest.approx(0.7, abs=0.02)

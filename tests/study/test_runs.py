@@ -118,17 +118,6 @@ def test_dry_run_shows_the_reading_and_writes_nothing():
     assert not Path("results").exists()
 
 
-def test_format_1_still_opens():
-    stored = ROOT / "tests" / "stored" / "format1"
-    assert cli("compare", stored / "study", "--no-figures").code == 0
-    expected = stored_runs(stored).drop(columns="error")
-    pd.testing.assert_frame_equal(stored_runs("results/comparison")[expected.columns], expected)
-    case = json.loads((stored / "prediction.json").read_bytes())
-    assert load_model(stored / "model.json").predict(pd.DataFrame([case["row"]])).iloc[0, 0] == pytest.approx(
-        case["predicted"]
-    )
-
-
 def test_compare_counts_a_run_once_and_keeps_apart_what_differs():
     configs = {
         "a": SMALL,

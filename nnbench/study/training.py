@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import floor, log10
 
 import numpy as np
 
@@ -136,8 +137,7 @@ class PreparedRows:
     def _shares(self, tallies: list[Tally]) -> Shares:
         blocks, which, sizes = self._test_blocks
         shares = {key: values for tally in tallies for key, values in tally.shares(which).items()}
-        # Four digits say all that a variance needs, in a quarter of the space.
-        short = {key: [float(f"{value:.4g}") for value in values.tolist()] for key, values in shares.items()}
+        short = {key: _shortened(values) for key, values in shares.items()}
         return Shares(blocks=blocks.tolist(), rows=sizes.tolist(), of_score=short)
 
     @cached_property
@@ -196,6 +196,12 @@ class PreparedSeries(PreparedRows):
             return self._linear.errors(lagged, estimates) * gain + offset, estimates
         outputs, corrections = super()._answers(predictor, part)
         return outputs, self._linear.corrected(lagged, corrections)
+
+
+def _shortened(shares: Floats) -> list[float]:
+    """Six digits of the largest share say all that a variance needs, in half of the space."""
+    scale = 10.0 ** (5 - max(floor(log10(np.abs(shares).max() or 1)), -300))
+    return (np.rint(shares * scale) / scale).tolist()
 
 
 def tallies(data: Dataset, rows: Indices, estimates: Floats, training: Indices) -> list[Tally]:

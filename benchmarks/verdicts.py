@@ -164,16 +164,22 @@ def differences(first, second):
     return np.array([a.score - b.score for a, b in zip(first, second, strict=True)])
 
 
+def share_tested(runs):
+    return sum(runs[0].rows) / runs[0].training_rows
+
+
 def crossed(first, second):
     parts = [
         (np.full(len(a.blocks), seed), a.blocks, a.rows, a.shares - b.shares)
         for seed, (a, b) in enumerate(zip(first, second, strict=True))
     ]
-    return paired.crossed(differences(first, second), *map(np.concatenate, zip(*parts, strict=True)))
+    return paired.crossed(
+        differences(first, second), share_tested(first), *map(np.concatenate, zip(*parts, strict=True))
+    )
 
 
 def corrected_t(first, second):
-    return paired.corrected_t(differences(first, second), sum(first[0].rows) / first[0].training_rows)
+    return paired.corrected_t(differences(first, second), share_tested(first))
 
 
 def plain_t(first, second):

@@ -8,7 +8,6 @@ from nnbench.arrays import Floats, Indices
 
 ALPHA = 0.05
 
-_TRAINING_TOO = 2  # each row is also a training row; the factor rests on simulation, not on a proof
 _REPEATS = 3  # a block must be tested about this often to tell its own part from the runs' noise
 _MOST_EXACT, _MOST_EXACT_WITH_TIES = 50, 13  # pairs; as in SciPy, whose exact tests take far longer
 _MOST_WALSH = 2_000  # above this many pairs, an even sample of them gives the interval
@@ -69,11 +68,14 @@ def corrected_t(differences: Floats, test_share: float) -> PairedTest:
     return _student(differences, scatter / len(differences), test_share * scatter, len(differences))
 
 
-def crossed(differences: Floats, run: Indices, block: Indices, rows: Indices, shares: Floats) -> PairedTest:
+def crossed(
+    differences: Floats, test_share: float, run: Indices, block: Indices, rows: Indices, shares: Floats
+) -> PairedTest:
     """A t-test that keeps the luck of the search apart from the luck of the table (after Owen 2007).
 
-    `differences` has a value for each seed. The others have one for each block of each seed's test rows: the index
-    of the seed, the block's number, its rows, and its share of that seed's difference, centred within the seed.
+    `differences` has a value for each seed, and `test_share` is test rows over training rows. The others have a value
+    for each block of each seed's test rows: the index of the seed, the block's number, its rows, and its share of that
+    seed's difference, centred within the seed.
     """
     seeds = len(differences)
     # A run with one test block has no scatter within it: its whole distance from the mean is that block's.
@@ -81,7 +83,9 @@ def crossed(differences: Floats, run: Indices, block: Indices, rows: Indices, sh
     parts = (shares + between) / seeds
     of_blocks = np.bincount(np.unique(block, return_inverse=True)[1], parts)
     blocks = len(of_blocks)
-    factor, squares = _TRAINING_TOO * blocks / max(blocks - 1, 1), float(of_blocks @ of_blocks)
+    # Training rows bring as much luck as test rows, and more where they are fewer. This rests on simulation.
+    factor = (1 + max(1.0, test_share)) * blocks / max(blocks - 1, 1)
+    squares = float(of_blocks @ of_blocks)
     result = _student(differences, _scatter(differences) / seeds, factor * squares, min(seeds, blocks))
     if len(parts) < _REPEATS * blocks:
         return result

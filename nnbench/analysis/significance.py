@@ -151,7 +151,7 @@ def _test(
     problem: Problem, seeds: Indices, differences: Floats, shares: list[np.ndarray]
 ) -> tuple[Test, paired.PairedTest]:
     if shares:
-        return "crossed", paired.crossed(differences, *shares)
+        return "crossed", paired.crossed(differences, problem.rows["test"] / problem.rows["train"], *shares)
     if not len(differences):
         return "wilcoxon", paired.PairedTest(1.0, 0.0, np.nan)
     if not problem.resampled:

@@ -197,7 +197,9 @@ class Methods:
             yield self._say("tuning", validated=any("validation" in problem.rows for problem in study.problems))
         if analysis.tests:
             yield self._say("paired")
-            yield from map(self._say, dict.fromkeys(pair.test for pair in analysis.tests if pair.pairs))
+            many_tested = any(p.rows.get("test", 0) > p.rows.get("train", 0) for p in study.tables)
+            for test in dict.fromkeys(pair.test for pair in analysis.tests if pair.pairs):
+                yield self._say(test, many_tested=many_tested)
             yield self._say(
                 "correction", judging=study.judging, tables=study.tables, functions=study.functions, fewest=FEWEST_SEEDS
             )

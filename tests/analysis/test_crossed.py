@@ -8,12 +8,14 @@ from scipy import stats
 from nnbench.analysis import paired
 
 
-def crossed(of_rows, tested, luck=0.0):
+def crossed(of_rows, tested, luck=0.0, test_share=0.2):
     """`of_rows` is each row's difference in loss, `tested` is (seeds, test rows), and `luck` is each search's."""
     gaps = of_rows[tested]
     shares = (gaps - gaps.mean(axis=1, keepdims=True)) / tested.shape[1]
     run = np.repeat(np.arange(len(tested)), tested.shape[1])
-    return paired.crossed(gaps.mean(axis=1) + luck, run, tested.ravel(), np.ones(tested.size, int), shares.ravel())
+    return paired.crossed(
+        gaps.mean(axis=1) + luck, test_share, run, tested.ravel(), np.ones(tested.size, int), shares.ravel()
+    )
 
 
 def random_splits(rng, seeds, rows=100, test=15):
@@ -51,3 +53,9 @@ def test_no_difference_one_seed_or_one_block_is_no_evidence():
     assert crossed(np.zeros(9), np.tile(np.arange(9), (30, 1))).p == 1
     assert crossed(np.arange(9.0), np.arange(9)[None]).p == 1
     assert crossed(np.ones(1), np.zeros((30, 1), int), np.linspace(0, 0.1, 30)).p == 1
+
+
+def test_many_test_rows_do_not_remove_the_luck_of_few_training_rows():
+    gaps = np.random.default_rng(0).normal(0, 1, 500)
+    result = crossed(gaps, np.tile(np.arange(500), (30, 1)), test_share=500 / 100)
+    assert result.row_variance == approx(gaps.var(ddof=1) * (1 / 500 + 1 / 100))

@@ -162,6 +162,7 @@ def speed(names):
     mealpy = {"pso": "mealpy:OriginalPSO", "de": "mealpy:OriginalDE", "abc": "mealpy:OriginalABC"}
 
     def milliseconds(stages, runs):
+        minimise(objective, stages, Budget(evaluations=600), 0)  # loads what it needs
         started = time.process_time()
         for seed in range(runs):
             minimise(objective, stages, Budget(evaluations=15_000), seed)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from nnbench.arrays import Floats, Indices
 
@@ -26,18 +27,21 @@ class PairedTest:
     lasting_variance: float = 0.0  # the part of that which no number of seeds would remove
 
 
+def _ranks(values: Floats) -> Floats:
+    """By pandas, since loading scipy.stats takes longer than a short study's runs."""
+    return pd.Series(values).rank().to_numpy()
+
+
 def signed_ranks(differences: Floats) -> tuple[float, float]:
     """R+ and R−, with the ranks of zeros split between them (Demšar 2006)."""
-    from scipy.stats import rankdata
-
-    ranks = rankdata(np.abs(differences))
+    ranks = _ranks(np.abs(differences))
     zeros = ranks[differences == 0].sum() / 2
     return ranks[differences > 0].sum() + zeros, ranks[differences < 0].sum() + zeros
 
 
 def wilcoxon(differences: Floats) -> PairedTest:
     """Signed ranks, with the Hodges-Lehmann difference and its interval."""
-    from scipy import special, stats
+    from scipy import special
 
     if not differences.any():
         return PairedTest(1.0, 0.0, 0.0, 0.0, 0.0)
@@ -46,10 +50,12 @@ def wilcoxon(differences: Floats) -> PairedTest:
     untied = sizes.all() and len(np.unique(sizes)) == len(sizes)
     if len(sizes) <= (_MOST_EXACT if untied else _MOST_EXACT_WITH_TIES):
         chances = np.ones(1)  # of each sum of the positive ranks, in halves
-        for halves in (2 * stats.rankdata(sizes)[sizes > 0]).astype(int):
+        for halves in (2 * _ranks(sizes)[sizes > 0]).astype(int):
             chances = (np.append(chances, np.zeros(halves)) + np.append(np.zeros(halves), chances)) / 2
         p = min(1.0, float(chances[abs(2 * np.arange(len(chances)) - len(chances) + 1) >= 2 * abs(plus - minus)].sum()))
     else:
+        from scipy import stats
+
         p = float(stats.wilcoxon(differences, zero_method="zsplit").pvalue)
     some = np.sort(differences)[:: -(-len(differences) // _MOST_WALSH)]
     n = len(some)

@@ -129,7 +129,7 @@ def _gain_of_typical(problem: Problem, first: Entry, second: Entry, by_mean: boo
 
     Wilcoxon's own difference is a median of differences, which can be far from the difference of those figures.
     """
-    key, centre = problem.reported.key, np.mean if by_mean else np.median
+    key = problem.reported.key
     own, other = ({run.seed: run.scores[key] for run in entry.scored} for entry in (first, second))
     both = np.array([(own[seed], other[seed]) for seed in own if seed in other]).reshape(-1, 2)
 
@@ -141,8 +141,10 @@ def _gain_of_typical(problem: Problem, first: Entry, second: Entry, by_mean: boo
     found_gain = float(gain(_typical(problem, first, by_mean), _typical(problem, second, by_mean)))
     if len(both) < FEWEST_SEEDS:
         return found_gain, np.nan, np.nan
-    resampled = centre(both[np.random.default_rng(0).integers(len(both), size=(_RESAMPLES, len(both)))], axis=1)
-    low, high = np.quantile(gain(*resampled.T), [paired.ALPHA / 2, 1 - paired.ALPHA / 2])
+    resampled = both.T.take(np.random.default_rng(0).integers(len(both), size=(_RESAMPLES, len(both))), axis=1)
+    if not by_mean:  # sorting is several times as fast as np.median
+        resampled = np.sort(resampled)[..., [(len(both) - 1) // 2, len(both) // 2]]
+    low, high = np.quantile(gain(*resampled.mean(axis=-1)), [paired.ALPHA / 2, 1 - paired.ALPHA / 2])
     return found_gain, float(low), float(high)
 
 

@@ -12,7 +12,7 @@ from nnbench.cli import app
 from nnbench.study.plan import make_plan
 from tests.helpers import QUICK, ROOT, cli, study, write
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def text(name):

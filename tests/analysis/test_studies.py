@@ -44,7 +44,8 @@ def test_the_audit_finds_what_is_there_and_nothing_else():
         "split": {"validation": 0},
         "budget": {"evaluations": 900},
     }
-    assert [line[:11] for line in study(overfit).audit] == ["Overfitting", "No gain ove"]
+    # Whether so wild a fit also predicts below 0 depends on the last digits of the libraries.
+    assert [line[:11] for line in study(overfit).audit if line[:8] != "Negative"] == ["Overfitting", "No gain ove"]
 
 
 def test_a_sweep_chooses_on_validation_rows_seed_by_seed():

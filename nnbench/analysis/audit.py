@@ -39,9 +39,9 @@ def audit(study: Study, pairs: list[Pair]) -> list[Concern]:
         for problem in problems:
             for concern in _concerns(problem, [pair for pair in pairs if pair.dataset == problem.label]):
                 # Over many functions, one line for each kind is enough.
-                key = concern.kind if problem.spec.function else repr(concern)
+                key = (concern.kind, concern.names) if problem.spec.function else repr(concern)
                 known = found.setdefault(key, concern)
-                algorithms = concern.algorithms | known.algorithms
+                algorithms = (concern.algorithms if concern.count == known.count else {}) | known.algorithms
                 found[key] = replace(known, algorithms=algorithms, places=(*known.places, problem.label))
     everywhere = [{problem.label for problem in sort} for sort in (study.problems, study.functions)]
     return [replace(each, places=()) if set(each.places) in everywhere else each for each in found.values()]

@@ -33,6 +33,7 @@ class Judged:
     figure: str
     score: Score
     published: str
+    digits: int  # that our figures need beside it
     runs: int
     verdict: Standing = "too few runs"
     ours: float = np.nan
@@ -55,7 +56,8 @@ def claims_frame(claims: list[Judged]) -> pd.DataFrame:
 def _judge(problem: Problem, entry: Entry, claim: Claim) -> Judged:
     score, name = SCORES[claim.score] if claim.score else problem.reported, claim.figure
     values = times_to_target(entry, STEPS).clip(max=_NEVER) if name == "steps" else entry.values(score.key)
-    judged = Judged(problem.label, entry.label, name, score, claim.text, len(values))
+    digits = min(max(4, len(Decimal(claim.text).as_tuple().digits)), 15)
+    judged = Judged(problem.label, entry.label, name, score, claim.text, digits, len(values))
     if len(values) < FEWEST_SEEDS:
         return judged
     # 0.999 stands for anything that rounds to it; a bare 0 or 1 is a perfect score.

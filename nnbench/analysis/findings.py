@@ -151,6 +151,7 @@ class Ranks:
     differ: bool
     critical_difference: float
     behind: Labels
+    standing_in: Labels  # problems that count in place of their other variants
 
 
 @dataclass(frozen=True)

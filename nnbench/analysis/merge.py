@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import permutations
 from math import isclose
 from typing import Any
 
@@ -18,7 +19,7 @@ _CODE: dict[str, Any] = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Found:
     study: str
     problem: Problem
@@ -38,6 +39,10 @@ class _Found:
     def recipe(self) -> str:
         """The algorithm alone, which stays the same from one data set to the next."""
         return self.entry.cell.spec.model_dump_json(include={"stages", "restarts", "reference"})
+
+    @cached_property
+    def version(self) -> str:
+        return f"{self.recipe} {self.entry.cell.spec.engine}"
 
     @property
     def method(self) -> str:
@@ -72,23 +77,31 @@ def _agreed(options: list[Part]) -> Part:
 
 
 def _same_results(everything: list[_Found]) -> list[_Found]:
-    """Runs that differ only in the version of the code, and gave equal results, are one algorithm's."""
-    seen: dict[str, list[Entry]] = defaultdict(list)
-    joined = []
+    """Two versions of an algorithm's code are one algorithm if they gave equal results wherever both ran."""
+    alike: dict[str, list[_Found]] = defaultdict(list)
     for found in everything:
-        entry = found.entry
-        earlier = seen[entry.cell.spec.data.contents + entry.cell.spec.model_dump_json(exclude=_CODE | {"data": True})]
-        if twin := next((other for other in earlier if _equal_runs(entry, other)), None):
-            entry = replace(entry, cell=entry.cell.model_copy(update={"spec": twin.cell.spec}))
-        earlier.append(entry)
-        joined.append(replace(found, entry=entry))
-    return joined
+        spec = found.entry.cell.spec
+        alike[spec.data.contents + spec.model_dump_json(exclude=_CODE | {"data": True})].append(found)
+    equal: dict[tuple[str, str], list[bool]] = defaultdict(list)
+    for first, second in (pair for group in alike.values() for pair in permutations(group, 2)):
+        equal[first.version, second.version] += _equal_runs(first.entry, second.entry)
+    specs = {}
+    for group in alike.values():
+        for found in group:
+            twins = (other for other in group if set(equal[other.version, found.version]) == {True})
+            specs[found.entry] = min([found, *twins], key=group.index).entry.cell.spec
+    return [
+        replace(
+            found, entry=replace(found.entry, cell=found.entry.cell.model_copy(update={"spec": specs[found.entry]}))
+        )
+        for found in everything
+    ]
 
 
-def _equal_runs(first: Entry, second: Entry) -> bool:
+def _equal_runs(first: Entry, second: Entry) -> list[bool]:
+    """For each seed that both have."""
     losses = {run.seed: run.scores["loss"] for run in first.ok}
-    equal = [isclose(run.scores["loss"], losses[run.seed]) for run in second.ok if run.seed in losses]
-    return bool(equal) and all(equal)
+    return [isclose(run.scores["loss"], losses[run.seed]) for run in second.ok if run.seed in losses]
 
 
 def _told_apart(everything: list[_Found]) -> list[_Found]:

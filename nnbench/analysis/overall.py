@@ -32,6 +32,7 @@ def ranks(ranking: Ranking | None, problems: list[Problem]) -> Iterator[Finding]
             differ=test.p < ALPHA,
             critical_difference=test.critical_difference,
             behind=tuple(gaps.index[gaps > test.critical_difference]),
+            standing_in=ranking.standing_in,
         )
 
 

@@ -1,5 +1,6 @@
 """Across data sets: mean ranks, Friedman's test and Nemenyi's critical difference (Demšar 2006)."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +25,7 @@ class Ranking:
     frame: pd.DataFrame  # best first
     datasets: list[str]
     test: FriedmanTest
+    standing_in: tuple[str, ...] = ()  # the problems that ran under other conditions too, which do not count
 
 
 def friedman(losses: Floats) -> FriedmanTest:
@@ -47,10 +49,10 @@ def friedman(losses: Floats) -> FriedmanTest:
 def rank(problems: list[Problem], pairs: list[Pair], shifted: bool = True) -> Ranking | None:
     """Over distinct problems: one table under two budgets is one piece of evidence, as is a function with its twin.
 
-    `shifted` says which of those two counts.
+    The largest budget counts, and `shifted` says which of a function and its twin does.
     """
     distinct: dict[object, Problem] = {}
-    for problem in sorted(problems, key=lambda p: (-len(p.entries), is_shifted(p) != shifted)):
+    for problem in sorted(problems, key=lambda p: (-len(p.entries), is_shifted(p) != shifted, *_less_budget(p))):
         if len(problem.entries) > 1:
             distinct.setdefault(original(problem), problem)
     if len(distinct) < 2:
@@ -66,7 +68,13 @@ def rank(problems: list[Problem], pairs: list[Pair], shifted: bool = True) -> Ra
     rows = [(label, mean_rank, *tally(pairs, label)) for label, mean_rank in zip(labels, test.mean_ranks, strict=True)]
     frame = pd.DataFrame(rows, columns=["algorithm", "mean_rank", "wins", "ties", "losses"])
     frame = frame.assign(friedman=test.statistic, p=test.p, critical_difference=test.critical_difference)
-    return Ranking(frame.sort_values(["mean_rank", "algorithm"], ignore_index=True), datasets, test)
+    variants = Counter((original(problem), is_shifted(problem)) for problem in problems)
+    standing_in = tuple(p.label for p in distinct.values() if variants[original(p), is_shifted(p)] > 1)
+    return Ranking(frame.sort_values(["mean_rank", "algorithm"], ignore_index=True), datasets, test, standing_in)
+
+
+def _less_budget(problem: Problem) -> tuple[int, int]:
+    return -(problem.spec.budget.evaluations or 0), -(problem.spec.budget.iterations or 0)
 
 
 def is_shifted(problem: Problem) -> bool:

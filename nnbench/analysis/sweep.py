@@ -18,8 +18,8 @@ def chosen(problem: Problem) -> dict[str, Entry]:
 
 
 def entry_named(problem: Problem, name: str | None) -> Entry | None:
-    """A family's name stands for its tuned entry or, without test rows, for its chosen setting."""
-    entries = chosen(problem) | problem.tuned | {entry.label: entry for entry in problem.entries}
+    """A family's name stands for its tuned entry."""
+    entries = problem.tuned | {entry.label: entry for entry in problem.entries}
     return entries.get(name or "")
 
 

@@ -143,6 +143,11 @@ def _on_function(config: Config, entry: FunctionEntry, reader: AlgorithmReader) 
     for algorithm in (each for each in config.algorithms if each.keys.only_on != "datasets"):
         spec = _spec(algorithm, budget=_network_and_budget(config, None, entry.budget, algorithm)[1], **parts)
         optimizers = list(_optimizers(spec, reader))
+        if spec.budget.target and entry.function.minimum is None:
+            raise UserError(
+                f"a `target` is a distance from the minimum, which '{entry.label}' does not give. "
+                "Write its `minimum` into its file, or give it `budget: {target: null}`."
+            )
         if algorithm.reference or algorithm.keys.structure_from or any(each.needs for each in optimizers):
             raise UserError(
                 f"'{algorithm.label}' needs a network or a table, so it cannot run on the function '{entry.label}'. "

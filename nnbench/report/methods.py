@@ -9,6 +9,7 @@ from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.frames import median
 from nnbench.analysis.problems import Entry, Problem
 from nnbench.analysis.significance import FEWEST_SEEDS
+from nnbench.analysis.sweep import entry_named
 from nnbench.config.spec import StageSpec
 from nnbench.models.network.initial import UNIT, default_bounds
 from nnbench.models.network.layout import Network
@@ -71,7 +72,7 @@ class Methods:
             self._say("suite", suite=suite, names=list(own), dimensions=sorted(set().union(*own.values())))
             for suite, own in suites.items()
         ]
-        if shifted := sum(function.shifted for function in functions):
+        if shifted := len({(function.suite, function.name) for function in functions if function.shifted}):
             sentences.append(self._say("shift", count=shifted, bias=len(self._analysis.bias) > 0))
         sentences += [self._say("constraints")] * any(function.constrained for function in functions)
         return self._words.join(sentences)
@@ -200,8 +201,14 @@ class Methods:
             many_tested = any(p.rows.get("test", 0) > p.rows.get("train", 0) for p in study.tables)
             for test in dict.fromkeys(pair.test for pair in analysis.tests if pair.pairs):
                 yield self._say(test, many_tested=many_tested)
+            everywhere = all(entry_named(problem, study.judging.proposed) for problem in study.problems)
             yield self._say(
-                "correction", judging=study.judging, tables=study.tables, functions=study.functions, fewest=FEWEST_SEEDS
+                "correction",
+                everywhere=everywhere,
+                judging=study.judging,
+                tables=study.tables,
+                functions=study.functions,
+                fewest=FEWEST_SEEDS,
             )
             if any(pair.failed_first or pair.failed_second for pair in analysis.tests):
                 yield self._say("failures")

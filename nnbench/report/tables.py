@@ -216,7 +216,10 @@ def claims(analysis: Analysis, problems: list[Problem], words: Words) -> Iterato
             words("text.claim", figure=claim.figure, score=claim.score != measures.FUNCTION_VALUE and claim.score),
             words(f"standing.{claim.verdict.replace(' ', '_')}"),
             claim.published,
-            *map(count if claim.figure == "steps" else figure, (claim.ours, claim.low, claim.high)),
+            *(
+                count(x) if claim.figure == "steps" else figure(x, claim.digits)
+                for x in (claim.ours, claim.low, claim.high)
+            ),
             "" if claim.reached is None else f"{claim.reached}/{claim.runs}",
         ]
         for claim in own

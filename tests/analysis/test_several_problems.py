@@ -1,0 +1,64 @@
+"""What a study says across several functions, settings and versions of a plug-in."""
+
+import pandas as pd
+import pytest
+
+from nnbench import UserError
+from tests.helpers import cli, study, write
+
+FUNCTIONS = [{"name": name, "dimensions": 2, "shift": False} for name in ("sphere", "rastrigin", "ackley")]
+STUDY = {"functions": FUNCTIONS, "algorithms": ["gwo", "de"], "seeds": 5, "budget": {"evaluations": 100}}
+DRAWS = """from nnbench import Optimizer
+class Draws(Optimizer):
+    def train(self, task, rng): task.loss({scale} * task.initial(5))
+"""
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"proposed": "de", "sweep": {"de.population": [5, 9]}}, r'proposed: "de \[population=5\]"'),
+        ({"names": {"gwo": "de"}}, "both be shown as 'de'"),
+        ({"functions": {"file": "own.py"}, "budget": {"target": 1e-8}}, "distance from the minimum"),
+    ],
+)
+def test_what_would_mislead_is_refused(keys, message):
+    write("own.py", "bounds = [(-1, 1)]\ndef function(x): return x[0]")
+    with pytest.raises(UserError, match=message):
+        study(STUDY | keys)
+
+
+def test_one_setting_of_a_sweep_can_be_proposed():
+    tests = study(STUDY | {"proposed": "de [population=5]", "sweep": {"de.population": [5, 9]}}).significance
+    assert (set(tests["first"]), len(tests)) == ({"de [population=5]"}, 6)
+
+
+@pytest.mark.parametrize("budgets", [[50, 200], [200, 50]])
+def test_the_largest_budget_is_ranked_and_named(budgets):
+    verdict = study(STUDY | {"sweep": {"budget.evaluations": budgets}}).verdict
+    assert "ranks rest on sphere [evaluations=200], rastrigin [evaluations=200]" in verdict[0]
+
+
+def test_two_versions_of_a_plugin_that_tie_on_one_function_stay_two():
+    write("flat.py", "bounds = [(-1, 1)]\ndef function(x): return 1.0")
+    for name, scale in (("a", 1), ("b", 0.5)):
+        write("draws.py", DRAWS.format(scale=scale))
+        study(STUDY | {"functions": [{"file": "flat.py"}, *FUNCTIONS], "algorithms": [{"file": "draws.py"}]}, name=name)
+    assert cli("compare", "--no-figures").code == 0
+    assert set(pd.read_csv("results/comparison/ranks.csv")["algorithm"]) == {"draws (a)", "draws (b)"}
+
+
+def test_our_figure_has_as_many_digits_as_the_published_one():
+    config = {"functions": "six-hump-camel", "published": {"gwo": {"best": "-1.0316285"}}}
+    results = study(STUDY | config)
+    best = results.summary.set_index("algorithm").loc["gwo", "best"]
+    assert f"our best is {best:#.8g}." in " ".join(results.verdict)
+
+
+def test_no_algorithm_is_said_to_cost_more_than_itself():
+    algorithms = ["gwo", {"name": "de", "budget": {"evaluations": 3000}}]
+    functions = [*FUNCTIONS[:1], {"name": "rosenbrock", "shift": False}]
+    keys = {"functions": functions, "algorithms": algorithms, "budget": {"evaluations": 2000, "target": 0.1}}
+    lines = [line for line in study(STUDY | keys).audit if line.startswith("Unequal cost")]
+    assert any("de spent 3,000 evaluations, 1.5 times those of gwo" in line for line in lines)
+    assert [line for line in lines if f"those of {line.split()[2]}" in line] == []

@@ -60,5 +60,5 @@ def test_no_algorithm_is_said_to_cost_more_than_itself():
     functions = [*FUNCTIONS[:1], {"name": "rosenbrock", "shift": False}]
     keys = {"functions": functions, "algorithms": algorithms, "budget": {"evaluations": 2000, "target": 0.1}}
     lines = [line for line in study(STUDY | keys).audit if line.startswith("Unequal cost")]
-    assert any("de spent 3,000 evaluations, 1.5 times those of gwo" in line for line in lines)
+    assert any("de had 3,000 evaluations, 1.5 times those of gwo" in line for line in lines)
     assert [line for line in lines if f"those of {line.split()[2]}" in line] == []

@@ -99,7 +99,9 @@ def _near_copies(data: Dataset, split: Split) -> Iterator[Note]:
     spread = known.std(axis=0) + 1e-12
     known, new = known / spread, new / spread
     nearest, crowd = _distances(new, known, min(len(train) // 4, 50))
-    by_chance = np.median(_distances(np.random.default_rng(0).permuted(known[: 2 * len(new)], axis=0), known, 1)[0])
+    # Each input is shuffled whole: a label's columns apart would make rows that cannot exist.
+    inputs = np.split(known[: 2 * len(new)], np.cumsum([each.width for each in encoding.inputs])[:-1], axis=1)
+    by_chance = np.median(_distances(np.hstack([*map(np.random.default_rng(0).permutation, inputs)]), known, 1)[0])
     copies = (nearest < _NEAR * crowd) & (nearest < _NEAR * by_chance)
     if copies.sum() >= max(2, 0.1 * len(test)):
         yield Note("near_copies", count=int(copies.sum()), rows=_named(data, test[copies]), values=(len(test),))

@@ -108,3 +108,12 @@ def test_test_rows_that_are_training_rows_are_refused():
     write("t.csv", subjects(None).to_csv(index=False))
     with pytest.raises(UserError, match="120 of the 120 test rows are also training rows"):
         make_plan(CONFIG | {"dataset": CONFIG["dataset"] | {"test_file": "t.csv"}}, {})
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_independent_rows_with_a_label_are_no_near_copies(seed):
+    rng = np.random.default_rng(seed)
+    columns = {"a": rng.uniform(0, 10, 90), "b": rng.lognormal(0, 1, 90), "c": rng.choice([*"ABC"], 90)}
+    frame = pd.DataFrame(columns | {"y": rng.normal(size=90)})
+    cell = make_plan({"dataset": {"frame": frame, "target": "y"}, "algorithm": "bp"}, {}).cells[0]
+    assert "near_copies" not in [note.kind for note in cell.doubts]

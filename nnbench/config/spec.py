@@ -17,7 +17,7 @@ from nnbench.objectives.functions.entries import FunctionSpec
 from nnbench.search.budget import Budget
 
 # Raise it when a change outside the optimizers alters what a run gives. tests/golden.json tells when that is so.
-ENGINE = 2
+ENGINE = 3
 
 _MOST_NAMES = 30
 _RARE = 0.2  # a class with less than this share of the commonest one's rows

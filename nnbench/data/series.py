@@ -162,10 +162,12 @@ def naive(data: Dataset, rows: Indices, season: int | None) -> Floats:
 
 
 def naive_error(data: Dataset, training: Indices) -> float | None:
-    """What the MASE counts in (Hyndman and Koehler 2006): the MAE of the naive forecast, one step ahead."""
-    if not data.series:
+    """What the MASE counts in (Hyndman and Koehler 2006): the mean change over a season, up to the training's end."""
+    if not (data.series and data.timeline and data.origins is not None):
         return None
-    return float(abs(naive(data, training, data.series.season)[:, 0] - data.targets[0].values[training]).mean())
+    values, season = data.timeline.columns[0].values[: data.origins[training].max() + 2], data.series.season or 1
+    changes = abs(values[season:] - values[:-season])
+    return float(np.nanmean(changes)) if np.isfinite(changes).any() else None
 
 
 def _series(table: Dataset, keys: SeriesKeys, calendar: Calendar | None) -> Series:

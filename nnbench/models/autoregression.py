@@ -25,6 +25,7 @@ _DOUBT = 2.0  # waves and other columns must explain this many times what chance
 _OTHERS = 4  # the place of the other columns among the groups of terms
 _HARMONICS, _HARMONICS_OF_DAYS = 6, 30  # the latter for a week of days, whose shapes may differ
 _FEWEST_CYCLES = 1.5  # in the training rows; with fewer, a wave cannot be told from a trend
+_ZEROS = 3  # this many show that a series cannot fall below 0
 _MARGIN = 0.25  # of a feature's training range, past which it is held
 
 
@@ -62,7 +63,7 @@ class Autoregression:
         features = form._unscaled_features(lagged)
         return replace(
             form,
-            never_negative=lowest >= 0 and form.course == "level",
+            never_negative=lowest >= 0 and (form.course == "level" or int((truth[:, 0] == 0).sum()) >= _ZEROS),
             ranges=(tuple(features.min(axis=0).tolist()), tuple(features.max(axis=0).tolist())),
             unit=float(np.std(form.errors(lagged, truth))) or 1.0,
             rows=len(truth),

@@ -76,6 +76,8 @@ class Forecasting:
         coming = paths[:, window : window + steps, 0]
         if not np.isfinite(coming).all():
             raise UserError(f"the forecast grows without bound within {plural(steps, 'step')}. Ask for fewer.")
+        if coming[0].min() < 0 <= np.nanmin(timeline.columns[0].values):
+            remarks.append(f"the forecast falls below 0, which '{series.target}' has never done")
         if not self.errors:
             remarks.append("there is no band, as the model has no held-out errors. Give its study validation rows")
         band = self._band(linear, coming, level) if self.errors else None

@@ -163,9 +163,8 @@ def test_the_naive_references_and_the_mase_are_as_worked_by_hand():
         places = len(y) - 1 - len(own) + np.arange(len(own))
         assert own.predicted.tolist() == y[places - back].tolist()
     own = rows.query("algorithm == 'last-season' and target == 'y(t+1)' and part == 'train'")
-    assert found.runs.test_mase.to_numpy() == pytest.approx(
-        found.runs.test_mae / (own.true - own.predicted).abs().mean()
-    )
+    changes = frame.y[: 3 + len(own)].diff(12).abs()
+    assert found.runs.test_mase.to_numpy() == pytest.approx(found.runs.test_mae / changes.mean())
     assert set(found.runs.algorithm) == {"br", "last-value", "last-season", "linear"}
 
 
@@ -287,3 +286,41 @@ def test_the_starter_of_a_short_series_tells_the_last_value_from_a_good_forecast
     assert results.significance.query("first == 'br' and second == 'last-value'")["winner"].tolist() == ["br"]
     assert results.predictions(seed=0, algorithm="br")["row"].max() == 1 + 120
     assert nnbench.load_model("results/s/models/s.br.json").origin["seed"] == 0
+
+
+@pytest.mark.parametrize("seed", [0, 13])
+def test_the_band_keeps_its_size_where_only_one_of_the_fits_takes_the_logarithm(seed):
+    t = np.arange(72)
+    frame = dated(((1000 + 8 * t) * (1 + 0.15 * np.sin(t * np.pi / 6)) + 25 * noise(72, seed=seed)).round())
+    study(config(frame, transform="auto") | {"split": {"folds": 5, "validation": 0.15}})
+    final, scored = (nnbench.load_model(BEST.replace("best", name)) for name in ("best", "br"))
+    assert (final.members[0].linear.least is None) != (scored.members[0].linear.least is None)
+    step = final.forecast(frame).iloc[0]
+    assert 30 < step["high y"] - step["y"] < 150
+
+
+def test_a_rolling_origin_whose_early_folds_are_too_short_for_the_season():
+    study(config(sales(36)) | {"split": {"folds": 5, "validation": 0.15}, "seeds": 5})
+    assert np.isfinite(nnbench.load_model(BEST).forecast(sales(36), 3)).all(axis=None)
+
+
+def test_the_mase_counts_in_changes_over_a_whole_season_also_with_fewer_lags():
+    frame = sales(48)
+    results = study(config(frame, lags=1))
+    run, rows = results.runs.iloc[0], results.predictions(seed=0, algorithm="br")
+    training = frame.y[: 1 + (rows["part"] == "train").sum()]
+    assert run["test_mase"] == pytest.approx(run["test_mae"] / training.diff(12).abs().mean())
+
+
+def test_a_series_that_rests_at_zero_is_not_forecast_below_it():
+    sun = (50 * np.sin(np.arange(480) * np.pi / 12) * (1 + 0.1 * noise(480))).clip(0).round(2)
+    assert best(dated(sun, "h"), lags=24).forecast(dated(sun, "h"), 48).min(axis=None) == 0
+
+
+def test_a_table_split_by_time_has_intervals_on_the_scale_of_the_networks_that_it_hands_over():
+    x = np.append(np.random.default_rng(0).uniform(0, 1, 85), np.linspace(1, 6, 15))
+    frame = dated(np.exp(x + 0.05 * noise(100)), x=x)
+    study(STUDY | {"dataset": {"frame": frame, "target": "y", "transform": "auto"}, "split": {"by_time": True}})
+    final, scored = (nnbench.load_model(BEST.replace("best", name)) for name in ("best", "br"))
+    assert (scored.encoding.targets[0].power, final.encoding.targets[0].power) == (None, 0)
+    assert max(final.errors[0]) < np.log(frame.y.max() / frame.y.min())

@@ -73,7 +73,9 @@ def _single_model(plan: Plan, store: Store, cell: Cell, runs: list[Outcome]) -> 
     model, rows = Model.from_dict(store.record(best.key).model), cell.spec.split.rows(data, best.seed)
     if data.series:
         seen = np.append(rows.train, rows.validation)[-1]
-        model = replace(model, forecasting=forecasting_for(data, model.members, rows, rows.validation, seen))
+        model = replace(
+            model, forecasting=forecasting_for(data, model.members, rows, rows.validation, seen, model.members[0])
+        )
     if data.row_numbers is not None and not data.fixed_test:
         origin["test_rows"] = data.row_numbers[rows.test].tolist()
     return replace(model, origin=origin)

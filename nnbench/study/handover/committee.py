@@ -55,12 +55,20 @@ def best_model(
         for run in runs
     ]
     members = _trusted(data, members) if data.series else members
-    model = Model(tuple(member.predictor for member in members), data.layout)
+    latest = [each for each in members if not cell.spec.split.by_time or _age(each) == max(map(_age, members))]
+    model = Model(tuple(member.predictor for member in latest), data.layout)
     tested, estimates = _held_out(data, members, [member.rows.test for member in members])
     found: dict[str, float] = {}
     for tally in tallies(data, tested, estimates, members[0].rows.train) if len(tested) else ():
         found |= tally.scores("test")
     again = refit(cell, runs) if cell.spec.split.by_time and not data.fixed_test else {}
+    origin = {"dataset": cell.dataset, "algorithm": cell.algorithm, "seeds": [*again] or [run.seed for run in runs]}
+    unseen = [(member.predictor, member.rows.test if len(tested) else member.rows.validation) for member in members]
+    influence_score, inputs = influences(data, model, unseen, score)
+    if data.series:
+        model = _forecaster(data, latest, [*again.values()])
+    elif again:
+        model = replace(model, members=tuple(again.values()))
     if data.kind == "regression" and not data.series:
         # A test set that every seed shares must leave no trace in the model.
         own = cell.spec.split.moves_test_rows or bool(again and len(tested))
@@ -68,13 +76,6 @@ def best_model(
             (tested, estimates) if own else _held_out(data, members, [member.rows.validation for member in members])
         )
         model = replace(model, errors=_errors(model, data, *held_out))
-    origin = {"dataset": cell.dataset, "algorithm": cell.algorithm, "seeds": [*again] or [run.seed for run in runs]}
-    unseen = [(member.predictor, member.rows.test if len(tested) else member.rows.validation) for member in members]
-    influence_score, inputs = influences(data, model, unseen, score)
-    if data.series:
-        model = _forecaster(data, members, [*again.values()])
-    elif again:
-        model = replace(model, members=tuple(again.values()))
     account = BestModel(
         file=file,
         algorithm=cell.algorithm,
@@ -107,12 +108,12 @@ def _age(member: _Member) -> int:
 
 def _forecaster(data: Dataset, members: Sequence[_Member], again: Sequence[NetworkPredictor]) -> Model:
     """The latest fold's members tell how far to trust the networks, and how large the errors are."""
-    rows, latest = members[-1].rows, [member.predictor for member in members if _age(member) == _age(members[-1])]
+    rows, latest = members[0].rows, [member.predictor for member in members]
     assert latest[0].linear
     held_out = np.append(rows.validation, rows.test) if again else rows.validation
     seen = data.rows - 1 if again else np.append(rows.train, rows.validation)[-1]
     final = [with_trust(member, latest[0].linear.trust) for member in again] or latest
-    return Model(tuple(final), data.layout, forecasting=forecasting_for(data, latest, rows, held_out, seen))
+    return Model(tuple(final), data.layout, forecasting=forecasting_for(data, latest, rows, held_out, seen, final[0]))
 
 
 def _chosen(cells: Sequence[Cell], runs_of: dict[str, list[Outcome]], score: Score) -> tuple[Cell, Score]:

@@ -51,16 +51,25 @@ def trust_in(data: Dataset, members: Sequence[NetworkPredictor], validation: Ind
 
 
 def forecasting_for(
-    data: Dataset, members: Sequence[NetworkPredictor], rows: Rows, held_out: Indices, seen: int
+    data: Dataset,
+    members: Sequence[NetworkPredictor],
+    rows: Rows,
+    held_out: Indices,
+    seen: int,
+    final: NetworkPredictor,
 ) -> Forecasting:
-    """From members that were trained on `rows`. `seen` is the last row that the final model saw."""
+    """From members that were trained on `rows`. `seen` is the last row that the `final` model saw.
+
+    The errors are on that model's scale: it may have taken the logarithm where they did not.
+    """
     series, timeline, origins, linear = data.series, data.timeline, data.origins, members[0].linear
-    assert series and timeline and linear and origins is not None
+    assert series and timeline and linear and final.linear and origins is not None
+    scaled = final.linear.transformed
     held_out = held_out[-_MOST_ERRORS // max(series.horizon, 20) :]
-    inputs, truth = side_by_side(data.inputs, held_out), linear.transformed(data.truth(held_out))
+    inputs, truth = side_by_side(data.inputs, held_out), scaled(data.truth(held_out))
 
     def errors(corrections: Floats | float) -> tuple[tuple[float, ...], ...]:
-        return tuple(tuple(row.tolist()) for row in truth - linear.transformed(linear.corrected(inputs, corrections)))
+        return tuple(tuple(row.tolist()) for row in truth - scaled(linear.corrected(inputs, corrections)))
 
     last = int(origins[seen]) + series.horizon
     plain, values = Preparing.parse({}), filled(timeline, series)[: last + 1]

@@ -40,6 +40,7 @@ CONFIG = {
         "two-sines",
         TABLE,
         TABLE | {"label": "ordered", "split": {"shuffle": False}, "scale": [0, 1], "network": {"hidden": [3, 2]}},
+        {"file": str(ROOT / "examples" / "sales.csv"), "target": "Sales", "lags": 3, "horizon": 2},
         {"name": "iris", "split": {"folds": 3}, "network": {"activation": "logistic", "decay": 1e-3}},
         {
             "name": "wine",

@@ -65,13 +65,12 @@ def _about(kind: str, entries: Iterable[Entry], score: Score | None = None) -> I
 
 
 def _cost(problem: Problem, entries: list[Entry]) -> Iterator[Concern]:
-    budgets = {(entry.cell.spec.budget.iterations, entry.cell.spec.budget.evaluations) for entry in entries}
     spent = {entry.label: median([run.evaluations for run in entry.ok]) for entry in entries}
     # To stop early, at a target for example, is no handicap: a budget of evaluations counts in full.
     had = spent | {e.label: e.cell.spec.budget.evaluations or 0 for e in entries if not e.cell.spec.budget.iterations}
     dearest = max(had, key=had.__getitem__)
     cheaper = {label: had[dearest] / own for label, own in had.items() if had[dearest] > 1.1 * own}
-    if cheaper and (len(budgets) > 1 or min(budgets)[0]):
+    if cheaper:
         yield Concern("unequal_cost", cheaper, (dearest,), round(had[dearest]))
     unspent = {}
     for entry in entries:

@@ -13,7 +13,7 @@ from nnbench.arrays import Floats
 from nnbench.config.schema import Judging, Presentation
 from nnbench.config.spec import Cell, Spec
 from nnbench.data.notes import Note
-from nnbench.data.scores import FUNCTION_VALUE, JUDGES, TRAINING_LOSS, VALIDATION_LOSS, Score
+from nnbench.data.scores import FUNCTION_VALUE, TRAINING_LOSS, VALIDATION_LOSS, Score
 from nnbench.errors import UserError
 from nnbench.study.records import BestModel, Index, Outcome, Predictions, Record
 from nnbench.study.store import DamagedError, Store
@@ -90,7 +90,7 @@ class Problem:
     @cached_property
     def score(self) -> Score:
         """What it is judged by."""
-        return JUDGES[self.chosen_score] if self.chosen_score and not self.spec.function else self.spec.default_score
+        return self.spec.judged_by(self.chosen_score)
 
     @property
     def reported(self) -> Score:

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from nnbench.config.spec import Cell, Claim
-from nnbench.data.scores import SCORES, TRAINING_LOSS, Score
+from nnbench.data.scores import SCORES
 from nnbench.errors import UserError, suggest
 from nnbench.options import Options
 
@@ -23,7 +23,7 @@ class PublishedFigures(Options):
     r: float | None = Field(None, ge=-1, le=1, description="correlation on the training rows; against our median")
 
 
-def with_claims(block: dict[str, Any], cells: list[Cell], score: Score | None) -> list[Cell]:
+def with_claims(block: dict[str, Any], cells: list[Cell], score: str | None) -> list[Cell]:
     """With several data sets, they are the block's first level."""
     by_dataset: dict[str, dict[str, Cell]] = {}
     for cell in cells:
@@ -59,13 +59,13 @@ def _claims(given: Any, place: str, score: str | None = None) -> Iterator[Claim]
         yield from _claims(figures if isinstance(figures, dict) else {"run": figures}, f"{place}.{key}", key)
 
 
-def _check(claim: Claim, cell: Cell, chosen: Score | None) -> None:
+def _check(claim: Claim, cell: Cell, chosen: str | None) -> None:
     place, spec = f"published.{cell.algorithm}", cell.spec
     if claim.figure == "steps":
         if not spec.budget.target:
             raise UserError(f"{place}.steps needs a target. Add one to `budget`.")
         return
-    score = SCORES[claim.score] if claim.score else TRAINING_LOSS if spec.function else chosen or spec.default_score
+    score = SCORES[claim.score] if claim.score else spec.judged_by(chosen)
     if score.measure.task not in (None, spec.data.task):
         raise UserError(f"{place}: {score.key} is not a score of {spec.data.task}. Remove it.")
     if score.part == "test" and not spec.has_test_rows:

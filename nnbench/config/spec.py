@@ -115,6 +115,15 @@ class Spec(Frozen):
             return Score("test", scores.LOSS)
         return Score("test", scores.MAE if self.single_test_rows else scores.RMSE)
 
+    def judged_by(self, chosen: str | None) -> Score:
+        """`chosen` is the config's `score`, which does not apply to a function."""
+        return scores.JUDGES[chosen] if chosen and not self.function else self.default_score
+
+    @property
+    def every_stage(self) -> list[StageSpec]:
+        """Each stage, followed by the one inside it."""
+        return [each for stage in self.stages for each in (stage, stage.inside) if each]
+
 
 class Claim(Frozen):
     """A figure from a paper."""

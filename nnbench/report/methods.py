@@ -172,7 +172,7 @@ class Methods:
     def _options(self) -> Iterator[ReportTable]:
         rows = []
         for label, entries in self._families.items():
-            chains = [[s for stage in e.cell.spec.stages for s in (stage, stage.inside) if s] for e in entries]
+            chains = [entry.cell.spec.every_stage for entry in entries]
             names = [name for stage in entries[0].cell.spec.stages for name in self._stage_names(stage)]
             for k, (name, *stages) in enumerate(zip(names, *chains, strict=False)):
                 options = []

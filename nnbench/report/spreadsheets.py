@@ -8,10 +8,11 @@ from math import isfinite
 
 import pandas as pd
 
+from nnbench import limits
 from nnbench.errors import UserError
 from nnbench.report import escape
 
-_EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_576, 16_384
+_EXCEL_ROWS = 1_048_576
 
 
 def csv_text(frame: pd.DataFrame) -> str:
@@ -41,7 +42,7 @@ def workbook(sheets: dict[str, pd.DataFrame]) -> bytes:
         book.set_properties({"created": datetime(2000, 1, 1)})  # equal results then give equal bytes
         left, right = (book.add_format({"bold": True, "align": side}) for side in ("left", "right"))
         for name, frame in sheets.items():
-            if len(frame) >= _EXCEL_ROWS or frame.shape[1] > _EXCEL_COLUMNS:
+            if len(frame) >= _EXCEL_ROWS or frame.shape[1] > limits.SHEET_COLUMNS.most:
                 raise UserError(f"the table '{name}' is too large for an Excel sheet. Use CSV.")
             sheet = book.add_worksheet(name)
             sheet.freeze_panes(1, 0)

@@ -15,7 +15,6 @@ from nnbench.config.schema import Judging, Presentation, part_of
 from nnbench.config.spec import Cell, Spec
 from nnbench.config.sweep import expand
 from nnbench.data.dataset import Dataset
-from nnbench.data.scores import JUDGES, Score
 from nnbench.data.split import Rows
 from nnbench.errors import UserError, suggest, within
 from nnbench.plugins.source import Plugin
@@ -83,11 +82,11 @@ def make_plan(config: Path | Mapping[str, Any], overrides: Mapping[str, Any], na
         keys, problems = first.keys, len(first.datasets) + len(first.functions)
         limits.RUNS.check(keys.seeds * problems * len(first.algorithms) * len(sweep.configs))
         cells, data = make_cells(sweep, reader, range(keys.first_seed, keys.first_seed + keys.seeds))
-        cells = with_claims(keys.published or {}, cells, JUDGES.get(keys.score or ""))
+        cells = with_claims(keys.published or {}, cells, keys.score)
         algorithms = [label for cell in cells for label in (cell.family[1], cell.algorithm)]
         _check_labels("proposed", [keys.proposed] if keys.proposed else [], algorithms)
         _check_labels("names", () if keys.names == "upper" else keys.names, algorithms + [c.dataset for c in cells])
-        _check_proposed(keys.proposed, cells, JUDGES.get(keys.score or ""))
+        _check_proposed(keys.proposed, cells, keys.score)
         _check_distinct(keys.names, [*dict.fromkeys(cell.family[1] for cell in cells)])
     warnings = [
         *unreached(overrides, first),
@@ -117,11 +116,10 @@ def _check_labels(key: str, given: Iterable[str], labels: list[str]) -> None:
             raise UserError(f"{key}: nothing is called '{label}'. {suggest(label, labels)}")
 
 
-def _check_proposed(label: str | None, cells: list[Cell], score: Score | None) -> None:
+def _check_proposed(label: str | None, cells: list[Cell], score: str | None) -> None:
     """Only test rows can judge a setting that was chosen; the best of several on the same runs would be flattered."""
     for cell in cells:
-        judged_by = score if score and not cell.spec.function else cell.spec.default_score
-        if label == cell.family[1] != cell.algorithm and judged_by.part != "test":
+        if label == cell.family[1] != cell.algorithm and cell.spec.judged_by(score).part != "test":
             raise UserError(
                 f"proposed: '{label}' has several settings on '{cell.dataset}', and no test rows to judge the best one "
                 f'fairly. Name one setting, as in `proposed: "{cell.algorithm}"`.'

@@ -51,6 +51,7 @@ class Runner:
         except (Exception, SystemExit) as error:
             result = {"status": "failed", "stop": "error", "error": describe(error, [p.file for p in plugins.values()])}
         interrupts.raise_if_asked()  # Numba and users' code can turn a KeyboardInterrupt into something else
+        # A run may have failed because this machine lacks one of its packages.
         versions = _versions(*_other_packages(job.spec)) if result["status"] == "ok" else _versions()
         return Record(key=job.key, seed=job.seed, spec=job.spec, versions=versions, **result).model_dump_json()
 
@@ -94,7 +95,7 @@ def _runs_foreign_code(spec: Spec) -> bool:
     """That of a user or of another library."""
     if spec.function and spec.function.suite not in ("classic", "engineering"):
         return True
-    return any(not each.built_in for stage in spec.stages for each in (stage, stage.inside) if each)
+    return any(not stage.built_in for stage in spec.every_stage)
 
 
 def _on_function(job: Job, spec: FunctionSpec, stages: list[Stage]) -> dict[str, Any]:
@@ -141,8 +142,7 @@ def one_thread() -> AbstractContextManager[object]:
 
 def _other_packages(spec: Spec) -> Iterator[str]:
     """The optional ones that the run used."""
-    stages = [each for stage in spec.stages for each in (stage, stage.inside) if each]
-    yield from (library.package for stage in stages if (library := library_of(stage.name)))
+    yield from (library.package for stage in spec.every_stage if (library := library_of(stage.name)))
     if spec.function and (package := package_of(spec.function.suite)):
         yield package
 

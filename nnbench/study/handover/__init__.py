@@ -7,10 +7,11 @@ import numpy as np
 
 from nnbench import files
 from nnbench.config.spec import Cell
-from nnbench.data.scores import JUDGES, TRAINING_LOSS, VALIDATION_LOSS
+from nnbench.data.scores import JUDGES as JUDGES
+from nnbench.data.scores import TRAINING_LOSS, VALIDATION_LOSS
 from nnbench.errors import Say
 from nnbench.models.model import Model
-from nnbench.study.handover.committee import best_model
+from nnbench.study.handover.committee import best_model, of_latest_fold
 from nnbench.study.handover.forecasting import forecasting_for
 from nnbench.study.handover.refit import refitted
 from nnbench.study.plan import Job, Plan
@@ -39,7 +40,7 @@ def hand_over(plan: Plan, store: Store, say: Say) -> tuple[dict[str, Model], dic
         own = [cell for cell in cells if cell.dataset == dataset and cell.spec.stages]
         runs_of = {cell.algorithm: [finished[key] for key in cell.runs.values() if key in finished] for cell in own}
         if any(runs_of.values()):
-            score = JUDGES.get(plan.judging.score or "") or own[0].spec.default_score
+            score = own[0].spec.judged_by(plan.judging.score)
             name = names[dataset, None]
             refit = partial(refitted, data.dataset, supplies=plan.supplies, store=store, say=say)
             with one_thread():
@@ -63,9 +64,7 @@ def model_names(plan: Plan) -> dict[tuple[str, str | None], str]:
 def _single_model(plan: Plan, store: Store, cell: Cell, runs: list[Outcome]) -> Model:
     """The run that did best on validation rows, else on training rows; never on test rows."""
     criterion = VALIDATION_LOSS if "validation" in runs[0].rows else TRAINING_LOSS
-    if cell.spec.split.by_time:  # of a rolling origin, only the latest fold
-        most = max(run.rows["train"] for run in runs)
-        runs = [run for run in runs if run.rows["train"] == most]
+    runs = of_latest_fold(cell, runs, lambda run: run.rows["train"])
     best = min(runs, key=lambda run: run.scores.get(criterion.key, float("inf")))
     origin = {"dataset": cell.dataset, "algorithm": cell.algorithm, "seed": best.seed, "run": best.key}
     origin |= {"chosen_by": criterion.key, "scores": best.scores}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import TypeVar
 
 import numpy as np
 
@@ -25,6 +26,8 @@ STUCK = 3.0  # a run whose training loss is this many times the median is left o
 OPTIMISM = 1.25  # see _chosen
 
 _MOST_ERRORS = 999  # evenly spaced ones stand for more
+
+_Run = TypeVar("_Run")
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def best_model(
         for run in runs
     ]
     members = _trusted(data, members) if data.series else members
-    latest = [each for each in members if not cell.spec.split.by_time or _age(each) == max(map(_age, members))]
+    latest = of_latest_fold(cell, members, _age)
     model = Model(tuple(member.predictor for member in latest), data.layout)
     tested, estimates = _held_out(data, members, [member.rows.test for member in members])
     found: dict[str, float] = {}
@@ -90,6 +93,12 @@ def best_model(
         outlook=outlook_of(model, data.timeline) if data.timeline else None,
     )
     return replace(model, origin=origin | {"chosen_by": criterion.key, "scores": found}), account
+
+
+def of_latest_fold(cell: Cell, runs: list[_Run], training_rows: Callable[[_Run], int]) -> list[_Run]:
+    """Under a rolling origin, those that trained on the most rows; else all."""
+    most = max(map(training_rows, runs))
+    return [run for run in runs if not cell.spec.split.by_time or training_rows(run) == most]
 
 
 def _trusted(data: Dataset, members: Sequence[_Member]) -> list[_Member]:

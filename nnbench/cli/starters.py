@@ -18,7 +18,7 @@ from nnbench.report.wording import Words
 if TYPE_CHECKING:
     from nnbench.config.starter import Starter
     from nnbench.data.dataset import Dataset
-    from nnbench.data.tables.training_rows import Loaded
+    from nnbench.data.tables.account import Loaded
 
 FOLDER = Path("configs")
 SCHEMA = "nnbench.schema.json"

@@ -14,8 +14,9 @@ from nnbench.errors import UserError
 from nnbench.objectives.base import Candidate, Objective
 from nnbench.search.best import BestOfEachSize, BestSoFar
 from nnbench.search.budget import Budget, Ledger
+from nnbench.search.nested import NestedTask
 from nnbench.search.optimizer import Optimizer
-from nnbench.search.task import NestedTask, Search, Task
+from nnbench.search.task import Search, Task
 
 PATIENCE = 50  # iterations without gain after which `restarts: true` gives a start up
 FEW_STEPS = 5  # a stage whose evaluations pay for fewer is starved

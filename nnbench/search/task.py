@@ -1,7 +1,7 @@
 """The optimizer's view of a run."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from nnbench import limits
 from nnbench.arrays import Floats, Indices, Mask
 from nnbench.errors import UserError
 from nnbench.objectives.base import Candidate, Objective
-from nnbench.search.best import BestInside, BestSoFar
+from nnbench.search.best import BestSoFar
 from nnbench.search.budget import LEAST_GAIN, Finished, Ledger
 from nnbench.search.optimizer import Optimizer
 
@@ -311,35 +311,6 @@ class Task:
         if len(population) != 1:
             raise ValueError(f"expected one weight vector of shape ({self.dim},), got {population.shape}")
         return population[0], active[0]
-
-
-class NestedTask(Task):
-    """A task whose loss is that of each candidate after an inner optimizer has trained a copy of it.
-
-    The run pays for the inner evaluations and keeps the trained points. The outer optimizer's own points do not move.
-    """
-
-    def __init__(self, inner: Optimizer, iterations: int | None, *conditions: Any) -> None:
-        super().__init__(*conditions)
-        self._inner, self._inner_iterations = inner, iterations
-
-    def _errors(self, weights: ArrayLike, masks: ArrayLike | None, kind: int) -> Any:
-        population, active = self._checked(weights, masks)
-        errors = []
-        for row, start in enumerate(population):
-            trained = self._trained(start, active[row % len(active)])
-            errors.append(super()._errors(trained.weights, trained.mask, kind) if kind else trained.loss)
-        return np.array(errors) if np.ndim(weights) == 2 else errors[0]
-
-    def _trained(self, start: Floats, mask: Mask) -> Candidate:
-        ledger = Ledger(self._inner_iterations, self.evaluations_left)
-        memory = BestInside(self._objective, ledger, self._memory.target if self._ends_at_target else None)
-        reason = Task(replace(self._search, ledger=ledger, memory=memory), mask, first=start)._run(self._inner)
-        self._buy(1, ledger.evaluations)
-        if memory.best:
-            self._memory.offer_one(*memory.best)
-        self._settle(reason == "evaluations")
-        return memory.best or Candidate(start, mask, np.inf)
 
 
 def _rows(given: ArrayLike, kind: type, width: int, what: str) -> Any:

@@ -26,6 +26,7 @@ table1, by_arithmetic, by_calls = (
     summary(f"ning2008-{study}")["median"].droplevel(1) for study in ("table1", "equal-cost", "equal-calls")
 )
 assert (table1.idxmin(), by_arithmetic.idxmax(), by_calls.idxmax()) == ("ipso", "pso", "ipso")
+assert (summary("gsa-bp").loc["gsa-bp", "mean"][["iris", "wine", "breast-cancer"]] >= 0.92).all()
 
 beyond = summary("beyond")
 assert (beyond.loc["lm", "median"] < 1e-6).all()

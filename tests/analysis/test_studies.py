@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from sklearn.datasets import load_diabetes
 
 from tests.helpers import QUICK, SMALL, cli, records, study, write
 from tests.tables import NAMES, ROWS, TABLE, VALUES, text
@@ -37,15 +38,16 @@ def test_the_audit_finds_what_is_there_and_nothing_else():
         "score": "test_rmse",
     }
     assert [line.partition(":")[0] for line in study(fair).audit] == []
+    # With a positive target, last digits would decide whether so wild a fit is also told of negative predictions.
+    diabetes = load_diabetes(as_frame=True).frame.eval("target = target - 150")
     overfit = {
-        "dataset": "diabetes",
+        "dataset": {"frame": diabetes, "target": "target"},
         "algorithm": "lbfgs",
         "seeds": 10,
         "split": {"validation": 0},
         "budget": {"evaluations": 900},
     }
-    # Whether so wild a fit also predicts below 0 depends on the last digits of the libraries.
-    assert [line[:11] for line in study(overfit).audit if line[:8] != "Negative"] == ["Overfitting", "No gain ove"]
+    assert [line[:11] for line in study(overfit).audit] == ["Overfitting", "No gain ove"]
 
 
 def test_a_sweep_chooses_on_validation_rows_seed_by_seed():

@@ -106,11 +106,11 @@ def notes_on(plan: Plan) -> list[str]:
     return [*(f"{dataset}: {Words().note(note)}" for dataset, note in notes), *plan.warnings]
 
 
-def check_folder(plan: Plan, folder: Path) -> None:
+def check_folder(plan: Plan, folder: Path, say: Say) -> Outputs:
     """Refuse a folder that holds another config's results, or a file of the user's under a name of the report's."""
     Store(folder).check_owner(plan.config_path)
     names = report_names({cell.dataset: 0 for cell in plan.cells}, plan.presentation.figures.format)
-    Outputs(folder, print).check([*names, *handover.model_names(plan).values()])
+    return Outputs(folder, say, [*names, *handover.model_names(plan).values()])
 
 
 def run_plan(
@@ -123,9 +123,10 @@ def run_plan(
     advance: Advance,
 ) -> tuple[Chapter, int, bool]:
     """The report, how many runs were trained, and whether the report was written."""
-    check_folder(plan, folder)
+    check_folder(plan, folder, say)
     store, index = Store(folder), plan.index(folder)
     with store.locked():
+        outputs = check_folder(plan, folder, say)  # again, as another process may have written until now
         # The last good study stands until this one is finished.
         if not (good := _good_cells(store, _stored_index(store))):
             files.write(store.index_path, index.model_dump_json())
@@ -143,7 +144,7 @@ def run_plan(
         models, best = handover.hand_over(plan, store, say)
         index = index.model_copy(update={"best": best})
         files.write(store.index_path, index.model_dump_json())
-        chapter, outputs = Chapter(analyse(load_study(store, index))), Outputs(folder, say)
+        chapter = Chapter(analyse(load_study(store, index)))
         for name, model in models.items():
             outputs.write(name, model.to_json())
         write_report(chapter, outputs, figures=figures, jobs=jobs, say=say)
@@ -164,8 +165,7 @@ def _good_cells(store: Store, index: Index | None) -> set[tuple[str, str]]:
 
 
 def _finish(outputs: Outputs) -> None:
-    outputs.clear_others()
-    outputs.finish(" All runs are stored, and will not be trained again.")
+    outputs.finish(comfort=" All runs are stored, and will not be trained again.")
 
 
 def compare(places: Sequence[Path], folder: Path, figures: bool, say: Say) -> Chapter:
@@ -186,8 +186,8 @@ def compare(places: Sequence[Path], folder: Path, figures: bool, say: Say) -> Ch
     study = merge([load_study(store) for store in stores.values()])
     if not study.problems:
         raise UserError("no run has finished in these folders. Run their configs again.")
-    outputs = Outputs(folder, say)
-    outputs.check(report_names([problem.label for problem in study.problems], study.presentation.figures.format))
+    names = report_names([problem.label for problem in study.problems], study.presentation.figures.format)
+    outputs = Outputs(folder, say, names)
     chapter = Chapter(analyse(study))
     with Store(folder).locked():
         write_report(chapter, outputs, figures=figures, jobs=None, say=say)

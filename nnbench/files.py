@@ -6,6 +6,7 @@ import json
 import os
 import re
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ FORMAT = 2  # of studies, records and models
 PARTIAL = ".*.nnbench-part"  # the names of files that are being written
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
+_PAUSES = (0.01, 0.05, 0.1, 0.25, 0.5, 1.0)  # seconds between the attempts to move a file
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
@@ -45,7 +47,9 @@ def read_bytes(path: Path, limit: Limit | None = None) -> bytes:
     except FileNotFoundError:
         raise UserError("there is no such file. Check the name and the folder.") from None
     except OSError as error:
-        raise UserError(f"cannot be read ({error.strerror}). Name a file that you may open.") from None
+        held = isinstance(error, PermissionError) and path.is_file()
+        mend = "If it is open in Excel, close it there; else name" if held else "Name"
+        raise UserError(f"cannot be read ({error.strerror}). {mend} a file that you may open.") from None
 
 
 def decode(raw: bytes, encoding: str | None = None) -> tuple[str, str]:
@@ -81,13 +85,23 @@ def write(path: Path, content: str | bytes) -> None:
         if not path.parent.is_dir():
             path.parent.mkdir(parents=True, exist_ok=True)
         partial.write_bytes(content.encode("utf-8") if isinstance(content, str) else content)
-        partial.replace(path)
+        move(partial, path)
     except BaseException as error:
         with suppress(OSError):
             partial.unlink()
         if isinstance(error, OSError):
             raise cannot_write(path, error) from None
         raise
+
+
+def move(source: Path, target: Path) -> None:
+    """On Windows, a virus scanner or a sync client holds a new file for a moment, so a refusal is tried again."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
 
 
 def cannot_write(path: Path, error: OSError) -> UserError:

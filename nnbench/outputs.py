@@ -8,130 +8,205 @@ from fnmatch import fnmatch
 from itertools import count
 from pathlib import Path
 
+from pydantic import BaseModel, ConfigDict
+
 from nnbench import files
 from nnbench.errors import Say, UserError, listing
 
+MANIFEST = "manifest.json"
+
+_OWN_NAME = re.compile(r"((figures|models)/)?\w[\w.-]*")  # a name from a stored list must not lead out of the folder
+_HEADER_OF_RUNS = b"dataset,algorithm,seed,status,stop,"
+
+
+class Stamp(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    digests: list[str] = []  # two while the file is being replaced, so that a crash leaves none that seems edited
+    recipe: str = ""  # a digest of what it was made from
+
+
+class Manifest(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    files: dict[str, Stamp]
+    sources: list[str] = []  # what the whole folder was made from
+
 
 class Outputs:
-    """Each file has a stamp under `.nnbench/`, with its digest and what it was made from.
+    """The files that one command writes into a folder. The folder's manifest lists them with their digests.
 
-    A file without a stamp is the user's, and stays where it is. One that differs from its stamp was edited, and moves
-    to a folder `earlier` beside it before it is replaced. So does every model.
+    A file that is not listed is the user's, and stays where it is. One that differs from its digest was edited, and
+    moves to a folder `earlier` beside it before it is replaced. So does every model.
     """
 
-    def __init__(self, folder: Path, say: Say, purpose: str = "report") -> None:
-        self.folder, self._stamps, self._say = folder, folder / ".nnbench" / purpose, say
-        self._current: set[str] = set()
-        self._faults: list[UserError] = []
-        self._moved_models: list[str] = []
-        # Format 1 listed its files without their digests, so those count as edited.
-        old_list = folder / ".outputs.json"
-        self._listed = (
-            (files.read_stored(old_list) or {}).get("files", {}) if purpose == "report" and old_list.is_file() else {}
+    def __init__(self, folder: Path, say: Say, names: Iterable[str] = ()) -> None:
+        """Stops if a file of the user's has one of the `names`, which are those that the command may write."""
+        self.folder, self._say = folder, say
+        present = [name for name in names if (folder / name).exists()]
+        manifest = _read_manifest(folder)
+        if manifest is None and _holds_results(folder):
+            # Without a manifest no file can be shown to be unedited, so each is kept if it is replaced.
+            manifest = Manifest(files={name: Stamp() for name in (*present, MANIFEST)})
+        self.sources = manifest.sources if manifest else []
+        self._stamps = (
+            {name: manifest.files[name] for name in manifest.files if _OWN_NAME.fullmatch(name)} if manifest else {}
         )
-
-    def check(self, names: Iterable[str], mend: str = "Move it away, or use --out.") -> None:
-        """Stop if a file of the user's has a name that is about to be written."""
-        for name in names:
-            path = self.folder / name
-            if path.is_dir() or (path.exists() and name not in self._listed and not (self._stamps / name).is_file()):
-                raise UserError(f"{path} exists, and nnbench did not write it. {mend}")
+        for name in present if manifest else (*present, MANIFEST):
+            self._refuse_foreign(name)
+        self._stamps.pop(MANIFEST, None)
+        self._kept: set[str] = set()
+        self._contents: dict[str, bytes] = {}
+        self._new_stamps: dict[str, Stamp] = {}
+        self._faults: list[UserError] = []
+        self._set_aside: list[Path] = []
 
     def keep_if_current(self, name: str, recipe: str) -> bool:
         """Is the file there, unedited, and made from the same things?"""
-        made_from, *digests = self._stamp(name)
-        if made_from == recipe and _digest_of(self.folder / name) in digests:
-            self._current.add(name)
-        return name in self._current
+        stamp = self._stamps.get(name)
+        if stamp and stamp.recipe == recipe and digest_of(self.folder / name) in stamp.digests:
+            self._kept.add(name)
+        return name in self._kept
 
     def has_any(self, pattern: str) -> bool:
-        return any(fnmatch(name, pattern) for name in self._written())
+        return any(fnmatch(name, pattern) for name in self._stamps)
 
     def write(self, name: str, content: str | bytes, recipe: str = "") -> None:
-        """A fault is raised by `finish`: a file that is open in Excel must not keep the others from being written."""
-        raw, path = content.encode("utf-8") if isinstance(content, str) else content, self.folder / name
-        self._current.add(name)
-        new, present = hashlib.sha256(raw).hexdigest(), _digest_of(path)
-        try:
-            if present != new:
-                self.check([name])
-                self._protect(name, present)
-                # Stamped with both before the change, so that a crash leaves no file that seems edited.
-                files.write(self._stamps / name, f"\n{new}\n{present}")
-                files.write(path, raw)
-            if self._stamp(name) != [recipe, new]:
-                files.write(self._stamps / name, f"{recipe}\n{new}")
-        except UserError as fault:
-            self._faults.append(fault)
+        """The file reaches the disk in `finish`."""
+        self._contents[name] = content.encode("utf-8") if isinstance(content, str) else content
+        self._new_stamps[name] = Stamp(digests=[hashlib.sha256(self._contents[name]).hexdigest()], recipe=recipe)
 
-    def clear_others(self) -> None:
-        """Take away what an earlier call wrote and this one did not, so that nothing old passes for current."""
-        for name in sorted(self._written() - self._current):
-            path = self.folder / name
-            # Where the disk ignores letter case, the old name may be a file that was just written.
-            twins = [self.folder / new for new in self._current if new.casefold() == name.casefold()]
+    def finish(self, *, clear_others: bool = True, comfort: str = "") -> None:
+        """Write the files. With `clear_others`, take away those of an earlier call, so that none passes for current.
+
+        A fault is raised only at the end: a file that is open in Excel must not keep the others from being written.
+        """
+        changed = [name for name in self._contents if self._make_room(name)]
+        if changed:
+            self._save_manifest()
+        for name in changed:
             try:
-                if not any(twin.exists() and path.exists() and twin.samefile(path) for twin in twins):
-                    self._protect(name, _digest_of(path))
-                    path.unlink(missing_ok=True)
-                    (self._stamps / name).unlink(missing_ok=True)
-            except (OSError, UserError) as error:
-                self._faults.append(files.cannot_write(path, error) if isinstance(error, OSError) else error)
-        if self._listed and not self._faults:
-            (self.folder / ".outputs.json").unlink()
-
-    def finish(self, comfort: str = "") -> None:
-        if self._moved_models:
-            self._say(
-                f"the earlier models are kept in {self.folder / 'models/earlier'}: {listing(self._moved_models, 6)}"
-            )
+                files.write(self.folder / name, self._contents[name])
+                self._stamps[name] = self._new_stamps[name]
+            except UserError as fault:
+                self._faults.append(fault)
+        if clear_others:
+            for name in sorted(self._stamps.keys() - self._kept - self._contents.keys()):
+                self._remove(name)
+        self._save_manifest()
+        self._tell_of_moves()
         if self._faults:
             others = f" The same holds for {len(self._faults) - 1} more." if len(self._faults) > 1 else ""
             raise UserError(f"{self._faults[0]}{others}{comfort}")
 
-    def _protect(self, name: str, present: str) -> None:
-        path, is_model = self.folder / name, name.startswith("models/")
-        if not path.is_file() or (present in self._stamp(name)[1:] and not is_model):
-            return
-        places = (path.parent / "earlier" / f"{path.stem}.{number}{path.suffix}" for number in count(1))
-        place = next(place for place in places if not place.exists())
+    def _refuse_foreign(self, name: str) -> None:
+        path = self.folder / name
+        known = any(name.casefold() == own.casefold() and _same_file(path, self.folder / own) for own in self._stamps)
+        if path.is_dir() or (path.exists() and not known):
+            raise UserError(f"{path} exists, and nnbench did not write it. Move it away, or use --out.")
+
+    def _make_room(self, name: str) -> bool:
+        """Whether the file has to be written, and now can be."""
+        present, new = digest_of(self.folder / name), self._new_stamps[name]
+        if present in new.digests:
+            self._stamps[name] = new
+            return False
         try:
-            place.parent.mkdir(exist_ok=True)
-            path.rename(place)
+            self._refuse_foreign(name)
+            self._protect(name, present)
+        except UserError as fault:
+            self._faults.append(fault)
+            return False
+        self._stamps[name] = Stamp(digests=[*new.digests, present])
+        return True
+
+    def _remove(self, name: str) -> None:
+        path = self.folder / name
+        # Where the disk ignores letter case, the old name may be a file that was just written.
+        rewritten = any(
+            new.casefold() == name.casefold() and _same_file(path, self.folder / new) for new in self._contents
+        )
+        try:
+            if not rewritten:
+                self._protect(name, digest_of(path))
+                path.unlink(missing_ok=True)
+            del self._stamps[name]
         except OSError as error:
-            raise files.cannot_write(path, error) from None
-        if is_model:
-            self._moved_models.append(place.name)
-        else:
-            self._say(f"{path} may hold your edits, so it is kept as {place}")
+            self._faults.append(files.cannot_write(path, error))
+        except UserError as fault:
+            self._faults.append(fault)
 
-    def _written(self) -> set[str]:
-        stamped = (path.relative_to(self._stamps).as_posix() for path in self._stamps.rglob("[!.]*") if path.is_file())
-        # Names from a stored list must not lead out of the folder.
-        listed = (name for name in self._listed if re.fullmatch(r"((figures|models)/)?\w[\w.-]*", name))
-        return {*stamped, *listed}
+    def _protect(self, name: str, present: str) -> None:
+        edited = present not in self._stamps.get(name, Stamp()).digests
+        if (self.folder / name).is_file() and (edited or name.startswith("models/")):
+            self._set_aside.append(set_aside(self.folder / name))
 
-    def _stamp(self, name: str) -> list[str]:
-        with suppress(OSError, UnicodeError):
-            return (self._stamps / name).read_text(encoding="utf-8").split("\n")
-        return [""]
+    def _tell_of_moves(self) -> None:
+        earlier_models = self.folder / "models" / "earlier"
+        if models := [path.name for path in self._set_aside if path.parent == earlier_models]:
+            self._say(f"the earlier models are kept in {earlier_models}: {listing(models, 3)}")
+        if others := [path for path in self._set_aside if path.parent != earlier_models]:
+            self._say(f"files that may hold your edits are kept: {listing(others, 3)}")
+
+    def _save_manifest(self) -> None:
+        manifest = Manifest(files=dict(sorted(self._stamps.items())), sources=self.sources)
+        if manifest != _read_manifest(self.folder):
+            files.write(self.folder / MANIFEST, manifest.model_dump_json(indent=1, exclude_defaults=True) + "\n")
 
 
 class OutputFile:
-    """One file that a command was told to write, such as that of `predict -o`."""
+    """One file that a command was told to write, as by `predict -o`. It is known again by a hidden stamp."""
 
     def __init__(self, path: Path, say: Say) -> None:
+        self.path, self._stamp, self._say = path, path.parent / ".nnbench" / "asked-for" / path.name, say
         if path.is_dir():
             raise UserError(f"{path} is a folder. Give -o the name of a file.")
-        self.path, self._outputs = path, Outputs(path.parent, say, "asked-for")
-        self._outputs.check([path.name], "Give -o another name, or delete that file first.")
+        if path.exists() and not self._stamp.is_file():
+            raise UserError(
+                f"{path} exists, and nnbench did not write it. Give -o another name, or delete that file first."
+            )
 
     def write(self, content: str | bytes) -> None:
-        self._outputs.write(self.path.name, content)
-        self._outputs.finish()
+        raw = content.encode("utf-8") if isinstance(content, str) else content
+        new, present = hashlib.sha256(raw).hexdigest(), digest_of(self.path)
+        if self.path.is_file() and present != new and present.encode() not in files.read_bytes(self._stamp).split():
+            self._say(f"{self.path} may hold your edits, so it is kept as {set_aside(self.path)}")
+        files.write(self._stamp, f"{new}\n{present}")
+        files.write(self.path, raw)
 
 
-def _digest_of(path: Path) -> str:
+def set_aside(path: Path) -> Path:
+    """Move a file into the folder `earlier` beside it, under a name that is free."""
+    places = (path.parent / "earlier" / f"{path.stem}.{number}{path.suffix}" for number in count(1))
+    place = next(place for place in places if not place.exists())
+    try:
+        place.parent.mkdir(exist_ok=True)
+        files.move(path, place)
+    except OSError as error:
+        raise files.cannot_write(path, error) from None
+    return place
+
+
+def digest_of(path: Path) -> str:
     with suppress(OSError):
         return hashlib.sha256(path.read_bytes()).hexdigest()
     return "none"
+
+
+def _same_file(first: Path, second: Path) -> bool:
+    return first.exists() and second.exists() and first.samefile(second)
+
+
+def _read_manifest(folder: Path) -> Manifest | None:
+    with suppress(OSError, ValueError):
+        return Manifest.model_validate_json((folder / MANIFEST).read_bytes())
+    return None
+
+
+def _holds_results(folder: Path) -> bool:
+    """A study has its records, and a comparison its table of runs."""
+    if (folder / "study.json").is_file() and any(folder.glob("runs/*.json")):
+        return True
+    with suppress(OSError), (folder / "runs.csv").open("rb") as runs:
+        return _HEADER_OF_RUNS in runs.readline()
+    return False

@@ -35,7 +35,7 @@ def plan_all(configs: list[Path], changes: list[str], seeds: int | None, out: Pa
         plan = make_plan(path, overrides)
         if (other := plans.setdefault(plan.name.casefold(), plan)) is not plan:
             raise UserError(f"{other.config_path} and {path} would share the folder {out / plan.name}. Rename one.")
-        api.check_folder(plan, out / plan.name)
+        api.check_folder(plan, out / plan.name, say)
     return list(plans.values())
 
 

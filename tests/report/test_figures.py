@@ -191,7 +191,7 @@ def drawn(whole, notes=None, *, draw=True, language="en", **style):
     whole = replace(whole, presentation=Presentation.parse({"figures": {"dpi": 72, **style}}))
     outputs = Outputs(Path("out"), say)
     figures = study_figures(whole, None, Words(language), outputs, jobs=1, say=say, draw=draw)
-    outputs.clear_others()
+    outputs.finish()
     return figures
 
 

@@ -1,5 +1,7 @@
 """nnbench replaces only what it wrote itself, and never deletes a model."""
 
+import hashlib
+import json
 import os
 import random
 import shutil
@@ -82,18 +84,56 @@ def test_a_call_that_trains_nothing_leaves_the_index(monkeypatch):
     assert len(stored_runs("results/comparison")) == 6
 
 
-def test_the_outputs_of_format_1_are_known_and_none_is_lost():
+def test_the_outputs_of_an_earlier_release_are_known_and_none_is_lost():
     shutil.copytree(ROOT / "tests/stored/format1/study", "results/c")
-    write(
-        "results/c/.outputs.json",
-        {"format": 1, "files": {"summary.csv": ":3", "models/old.json": ":3", "../c.yaml": ""}},
-    )
-    for name in ("summary.csv", "models/old.json"):
+    for name in ("summary.csv", "sweep.csv", "models/two-sines.bp.json"):
         write(f"results/c/{name}", "old")
-    write("results/c.yaml", "mine")
     assert cli("run", write("c.yaml", SMALL), *QUICK).code == 0
-    kept = ("c/earlier/summary.1.csv", "c/models/earlier/old.1.json", "c.yaml")
-    assert [Path("results", name).read_bytes() for name in kept] == [b"old", b"old", b"mine"]
+    kept = ("earlier/summary.1.csv", "earlier/sweep.1.csv", "models/earlier/two-sines.bp.1.json")
+    assert [Path("results/c", name).read_bytes() for name in kept] == [b"old"] * 3
+
+
+@pytest.mark.parametrize("left_out", [".*", "[.m][na]*"])
+def test_a_folder_that_was_copied_without_its_hidden_files_or_its_manifest_is_still_ours(left_out):
+    study(write("c.yaml", SMALL))
+    assert cli("compare", "--no-figures").code == 0
+    shutil.copytree("results", "copy", ignore=shutil.ignore_patterns(left_out))
+    write("copy/c/verdict.md", "edited")
+    assert cli("run", "c.yaml", "--out", "copy", "--seeds", 4, *QUICK).code == 0
+    assert cli("compare", "--out", "copy", "--no-figures").code == 0
+    assert Path("copy/c/earlier/verdict.1.md").read_bytes() == b"edited"
+    assert len(stored_runs("copy/comparison")) == 8
+
+
+def test_a_manifest_cannot_name_a_file_outside_its_folder():
+    manifest = study(write("c.yaml", SMALL)).folder / "manifest.json"
+    mine = write("results/mine.txt", "mine")
+    listed = json.loads(manifest.read_bytes())
+    listed["files"]["../mine.txt"] = {"digests": [hashlib.sha256(b"mine").hexdigest()]}
+    write(manifest, listed)
+    assert (cli("run", "c.yaml", *QUICK).code, mine.read_bytes()) == (0, b"mine")
+
+
+def test_a_file_that_a_scanner_holds_for_a_moment_is_written(monkeypatch):
+    replace, refused = Path.replace, set()
+
+    def once_refused(source, target):
+        if source not in refused:
+            refused.add(source)
+            raise PermissionError(13, "Access is denied")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", once_refused)
+    assert len(study().runs) == 6
+
+
+def test_a_table_that_excel_holds_is_told_so(monkeypatch):
+    def held(path):
+        raise PermissionError(13, "Permission denied")
+
+    write("t.csv", "x,y\n1,2\n")
+    monkeypatch.setattr(Path, "read_bytes", held)
+    assert "open in Excel" in cli("init", "t.csv", "--target", "y").err
 
 
 def test_a_plugin_that_changes_the_folder_moves_no_record():

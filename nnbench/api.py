@@ -19,7 +19,7 @@ from nnbench.study import handover
 from nnbench.study.execute import Advance, execute
 from nnbench.study.plan import Plan, make_plan
 from nnbench.study.records import Index
-from nnbench.study.run import Runner
+from nnbench.study.results import Study, load_study
 from nnbench.study.store import DamagedError, Store
 
 if TYPE_CHECKING:
@@ -42,21 +42,23 @@ class Results:
     audit: list[str]
     trained: int  # runs that were not stored yet
     _plan: Plan = field(repr=False)
+    _study: Study = field(repr=False)
 
     def predictions(self, seed: int, algorithm: str | None = None, dataset: str | None = None) -> pd.DataFrame:
         """Each row's part, true value and prediction under one seed, as in predictions.csv."""
         from nnbench.analysis.predictions import predictions_frame
 
-        cells = [
-            cell
-            for cell in self._plan.cells
-            if algorithm in (None, cell.algorithm) and dataset in (None, cell.dataset) and not cell.spec.function
+        entries = [
+            entry
+            for problem in self._study.tables
+            for entry in problem.entries
+            if algorithm in (None, entry.label) and dataset in (None, problem.label)
         ]
-        store, runner = Store(self.folder), Runner(self._plan.supplies)
-        finished = handover.finished_runs(store, cells)
-        if not (cells := [cell for cell in cells if cell.runs.get(seed) in finished]):
+        handover.keep_predictions(self._plan, entries, seed)
+        found = [(e.cell, seed, rows) for e in entries if (run := e.run_of(seed)) and (rows := e.predictions(run))]
+        if not found:
             raise UserError("no finished run on a table has this seed, algorithm and data set. See `runs`.")
-        return predictions_frame([(cell, seed, handover.predictions(runner, store, cell, seed)) for cell in cells])
+        return predictions_frame(found)
 
 
 def run(
@@ -97,6 +99,7 @@ def run(
         chapter.audit,
         trained,
         plan,
+        found.study,
     )
 
 
@@ -133,7 +136,6 @@ def run_plan(
         trained = execute(plan, store, jobs, scheduler, say, advance)
         # Imported only now: the first runs should not wait for pandas.
         from nnbench.analysis.analyse import analyse
-        from nnbench.analysis.problems import load_study
         from nnbench.report.chapter import Chapter
         from nnbench.report.write import write_report
 
@@ -141,7 +143,7 @@ def run_plan(
         if len(now_good) < len(index.cells) and good - now_good:
             say(f"an algorithm failed in every run, so {folder} keeps the last good study, its report and its models")
             return Chapter(analyse(load_study(store, index))), trained, False
-        models, best = handover.hand_over(plan, store, say)
+        models, best = handover.hand_over(plan, load_study(store, index), store, say)
         index = index.model_copy(update={"best": best})
         files.write(store.index_path, index.model_dump_json())
         chapter = Chapter(analyse(load_study(store, index)))
@@ -172,7 +174,6 @@ def compare(places: Sequence[Path], folder: Path, figures: bool, say: Say) -> Ch
     """Each place is a study's folder, or a folder of them."""
     from nnbench.analysis.analyse import analyse
     from nnbench.analysis.merge import merge
-    from nnbench.analysis.problems import load_study
     from nnbench.report.chapter import Chapter
     from nnbench.report.write import write_report
 

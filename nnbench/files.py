@@ -16,7 +16,7 @@ from pydantic_core import from_json
 from nnbench.errors import UserError
 from nnbench.limits import Limit
 
-FORMAT = 2  # of studies, records and models
+FORMAT = 3  # of studies, records and models
 PARTIAL = ".*.nnbench-part"  # the names of files that are being written
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]

@@ -11,12 +11,12 @@ from nnbench.analysis.audit import Concern, audit
 from nnbench.analysis.bias import bias_frame
 from nnbench.analysis.claims import Judged, claims_frame, judge_claims
 from nnbench.analysis.findings import Finding, Unrivalled, Verdict
-from nnbench.analysis.problems import Problem, Study
 from nnbench.analysis.ranks import Ranking, rank
 from nnbench.analysis.significance import TO_TARGET, Pair, compare_pairs, pairs_frame
 from nnbench.analysis.sweep import entry_named, sweep_frame
 from nnbench.analysis.target import target_frame
 from nnbench.analysis.verdict import on_problem
+from nnbench.study.results import Problem, Study
 
 _FUNCTIONS_SPELT_OUT = 2
 

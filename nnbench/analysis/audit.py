@@ -8,11 +8,12 @@ import numpy as np
 
 from nnbench.analysis.frames import median
 from nnbench.analysis.paired import ALPHA
-from nnbench.analysis.problems import Entry, Problem, Study
 from nnbench.analysis.significance import FEWEST_SEEDS, Pair
 from nnbench.data.notes import Note
 from nnbench.data.scores import TRAINING_LOSS, Score
 from nnbench.search.chain import FEW_STEPS
+from nnbench.study.entry import Entry
+from nnbench.study.results import Problem, Study
 
 _STRONG_ON_NETWORKS = ("lm", "br", "lbfgs", "rprop")
 _STRONG_ON_FUNCTIONS = ("cmaes", "shade", "jso")  # parts of names, beside `de`

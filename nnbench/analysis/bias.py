@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from nnbench.analysis.problems import Problem
 from nnbench.analysis.ranks import is_shifted, original
+from nnbench.study.results import Problem
 
 BIASED = 10  # a ratio above this
 

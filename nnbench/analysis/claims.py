@@ -10,12 +10,13 @@ import pandas as pd
 
 from nnbench.analysis.frames import described, statistic
 from nnbench.analysis.paired import ALPHA
-from nnbench.analysis.problems import Entry, Problem, Study
 from nnbench.analysis.significance import FEWEST_SEEDS
 from nnbench.analysis.target import STEPS, times_to_target
 from nnbench.arrays import Floats
 from nnbench.config.spec import Claim
 from nnbench.data.scores import SCORES, Score
+from nnbench.study.entry import Entry
+from nnbench.study.results import Problem, Study
 
 COLUMNS = ["dataset", "algorithm", "figure", "published", "ours", "low", "high", "verdict", "score", "reached", "runs"]
 

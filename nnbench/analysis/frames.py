@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nnbench.analysis.problems import Entry, Problem, Study
 from nnbench.arrays import Floats
 from nnbench.data import scores as measures
 from nnbench.data.scores import Measure, Part, Score
+from nnbench.study.entry import Entry
+from nnbench.study.results import Problem, Study
 
 STATISTICS = ("best", "worst", "mean", "variance", "median")
 POOLED_RMSE = Measure("pooled_rmse")  # over all the folds' test rows together

@@ -7,10 +7,11 @@ from itertools import permutations
 from math import isclose
 from typing import Any
 
-from nnbench.analysis.problems import Entry, Problem, Study
 from nnbench.config.schema import Part
 from nnbench.data.notes import Note
 from nnbench.options import as_typed
+from nnbench.study.entry import Entry
+from nnbench.study.results import Problem, Study
 
 _CODE: dict[str, Any] = {
     "engine": True,
@@ -140,13 +141,13 @@ def _problem(label: str, group: list[_Found]) -> Problem:
         # The same run in two studies counts once; where it failed in one of them, the other's counts.
         runs = [(run, found.entry) for found in same for run in found.entry.runs]
         runs.sort(key=lambda pair: (pair[0].status, bool(pair[0].shares)))
-        by_seed = {run.seed: (run, entry.stores[run.key]) for run, entry in runs}
+        by_seed = {run.seed: (run, entry.sources[run.key]) for run, entry in runs}
         entries[name] = replace(
             first.entry,
             label=name,
             cell=first.entry.cell.model_copy(update={"dataset": label, "algorithm": name, "published": ()}),
             runs=[by_seed[seed][0] for seed in sorted(by_seed)],
-            stores={run.key: store for run, store in by_seed.values()},
+            sources={run.key: source for run, source in by_seed.values()},
         )
     scores = {found.problem.chosen_score for found in group}
     return Problem(label, list(entries.values()), scores.pop() if len(scores) == 1 else None)

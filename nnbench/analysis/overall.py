@@ -10,9 +10,10 @@ from nnbench.analysis.bias import BIASED
 from nnbench.analysis.claims import Judged
 from nnbench.analysis.findings import Finding
 from nnbench.analysis.paired import ALPHA
-from nnbench.analysis.problems import Entry, Problem
 from nnbench.analysis.ranks import Ranking, finalists, is_shifted, original, rank
 from nnbench.analysis.significance import Pair, tally
+from nnbench.study.entry import Entry
+from nnbench.study.results import Problem
 
 _CLAIMS_SPELT_OUT = 4
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from nnbench.analysis.problems import Problem, Study
 from nnbench.arrays import Indices
 from nnbench.config.spec import Cell
 from nnbench.data.scores import PARTS
-from nnbench.study.records import Predictions
+from nnbench.study.predictions import Predictions
+from nnbench.study.results import Problem, Study
 
 
 def predictions_frame(runs: Sequence[tuple[Cell, int, Predictions]]) -> pd.DataFrame:
@@ -21,7 +21,7 @@ def predictions_frame(runs: Sequence[tuple[Cell, int, Predictions]]) -> pd.DataF
             true, predicted = found.true[:, k], found.predicted[:, k]
             if found.labels is not None:
                 true, predicted = found.labels[true.astype(int)], found.labels[predicted.astype(int)]
-            columns = {"dataset": cell.dataset, "algorithm": cell.algorithm, "seed": seed, "row": found.row}
+            columns = {"dataset": cell.dataset, "algorithm": cell.algorithm, "seed": seed, "row": found.row[:, k]}
             columns |= {"part": np.array(PARTS)[found.part], "true": true, "predicted": predicted}
             frames.append(pd.DataFrame(columns | ({"target": target} if len(targets) > 1 else {})))
     return pd.concat(frames, ignore_index=True)
@@ -30,11 +30,11 @@ def predictions_frame(runs: Sequence[tuple[Cell, int, Predictions]]) -> pd.DataF
 def shown_runs(study: Study) -> list[tuple[Cell, int, Predictions]]:
     """Of each table's one split that the figures show."""
     return [
-        (entry.cell, problem.shown[0], problem.shown[1][entry.label])
+        (entry.cell, problem.shown.seed, problem.shown.predictions[entry.label])
         for problem, entry in study.entries()
         if problem.shown
-        and entry.label in problem.shown[1]
-        and np.isfinite(problem.shown[1][entry.label].predicted).all()
+        and entry.label in problem.shown.predictions
+        and np.isfinite(problem.shown.predictions[entry.label].predicted).all()
     ]
 
 

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from nnbench.analysis.paired import ALPHA, sign_test
-from nnbench.analysis.problems import Entry, Problem
 from nnbench.analysis.significance import Pair, tally
 from nnbench.arrays import Floats
+from nnbench.study.entry import Entry
+from nnbench.study.results import Problem
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from nnbench.analysis import paired
-from nnbench.analysis.problems import Entry, Problem, Study
 from nnbench.analysis.sweep import entry_named
 from nnbench.arrays import Floats, Indices
+from nnbench.study.entry import Entry
+from nnbench.study.results import Problem, Study
 
 COLUMNS = ["dataset", "first", "second", "test", "p", "p_holm", "effect", "winner"]
 COLUMNS += ["score", "difference", "low", "high", "pairs", "won", "tied", "lost"]

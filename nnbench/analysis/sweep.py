@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from nnbench.analysis.problems import Entry, Problem, Study
+from nnbench.study.entry import Entry
+from nnbench.study.results import Problem, Study
 
 
 def mean_criterion(problem: Problem, entry: Entry) -> float:

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from nnbench.analysis.problems import Entry, Study
 from nnbench.arrays import Floats
+from nnbench.study.entry import Entry
+from nnbench.study.results import Study
 
 COLUMNS = [
     "dataset",

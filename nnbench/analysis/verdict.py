@@ -10,11 +10,12 @@ from nnbench.analysis import findings as found
 from nnbench.analysis import paired, sweep
 from nnbench.analysis.findings import Finding, Gap
 from nnbench.analysis.frames import described, median
-from nnbench.analysis.problems import Entry, Problem
 from nnbench.analysis.ranks import finalists, typical_losses
 from nnbench.analysis.significance import FEWEST_SEEDS, TO_TARGET, Pair
 from nnbench.analysis.target import expected_running_time
 from nnbench.config.schema import Judging
+from nnbench.study.entry import Entry
+from nnbench.study.results import Problem
 
 _SPELT_OUT = 3  # pairs
 _MOST_OTHER_WINS, _MOST_WILD = 10, 3

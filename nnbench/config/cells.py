@@ -128,7 +128,15 @@ def _on_table(config: Config, entry: DataEntry, data: Data, given: Split, reader
     for algorithm in algorithms:
         with within(f"data set '{entry.label}'"):
             _check_score(config.keys.score, dataset, specs[algorithm.label])
-        yield _cell(entry.label, algorithm, specs[algorithm.label], origin=data.origin, notes=notes, doubts=found)
+        yield _cell(
+            entry.label,
+            algorithm,
+            specs[algorithm.label],
+            origin=data.origin,
+            numbering=dataset.numbering,
+            notes=notes,
+            doubts=found,
+        )
 
 
 def _on_function(config: Config, entry: FunctionEntry, reader: AlgorithmReader) -> Iterator[Cell]:

@@ -75,6 +75,7 @@ class Judging(Options):
 
 
 class FigureStyle(Options):
+    seed: int | None = Field(None, ge=0, description="the run that figures show; a typical one if empty")
     width: float = Field(16.0, ge=6, le=40, description="of the widest figures, in centimetres; 8.5 is one column")
     font: str | None = Field(None, description="an installed font, such as Times New Roman")
     font_size: float = Field(8.0, ge=5, le=16, description="in points")

@@ -147,6 +147,7 @@ class Cell(Frozen):
     spec: Spec
     runs: dict[int, str]  # seed to key
     origin: Origin
+    numbering: str = ""  # see Dataset.numbering
     notes: tuple[Note, ...] = ()  # how the data was read and split
     doubts: tuple[Note, ...] = ()  # about the data, for the audit
     borrowed_from: str | None = None

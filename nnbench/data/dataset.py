@@ -125,6 +125,18 @@ class Dataset:
         """Where they stand in their file, from 1; else their places."""
         return rows + 1 if self.row_numbers is None else self.row_numbers[rows]
 
+    @cached_property
+    def target_rows(self) -> Indices:
+        """(rows, targets): where each target's value stands in the file, from 1."""
+        if self.timeline and self.origins is not None:
+            return self.timeline.row_numbers[self.origins[:, None] + np.arange(1, len(self.targets) + 1)]
+        return np.tile(self.numbers_of(np.arange(self.rows))[:, None], len(self.targets))
+
+    @cached_property
+    def numbering(self) -> str:
+        """A digest of where the rows stand in their file. It decides no result, and so is in no run's key."""
+        return hashlib.sha256(self.target_rows.astype("<i8").tobytes()).hexdigest()[:20]
+
     def truth(self, rows: Indices) -> Floats:
         """(rows, targets)."""
         return side_by_side(self.targets, rows)

@@ -8,7 +8,6 @@ import numpy as np
 from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.bias import BIASED
 from nnbench.analysis.frames import described
-from nnbench.analysis.problems import Problem
 from nnbench.analysis.ranks import Ranking, is_shifted, rank
 from nnbench.analysis.significance import TO_TARGET, Pair
 from nnbench.analysis.sweep import entry_named
@@ -17,6 +16,7 @@ from nnbench.report.document import ReportTable
 from nnbench.report.numbers import figure, mean_and_sd
 from nnbench.report.tables import columns
 from nnbench.report.wording import Words
+from nnbench.study.results import Problem
 
 _MARKS = "+=−"
 _MOST_PAIRS = 120  # more are left to significance.csv

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.frames import median
-from nnbench.analysis.problems import Entry, Problem
 from nnbench.analysis.significance import FEWEST_SEEDS
 from nnbench.analysis.sweep import entry_named
 from nnbench.config.spec import StageSpec
@@ -19,6 +18,8 @@ from nnbench.report.tables import columns
 from nnbench.report.wording import Words, catalogue
 from nnbench.search.budget import LEAST_GAIN
 from nnbench.search.chain import PATIENCE
+from nnbench.study.entry import Entry
+from nnbench.study.results import Problem
 
 SOURCES: dict[str, list[str]] = tomllib.loads((Path(__file__).parent / "sources.toml").read_text(encoding="utf-8"))
 _ON_SERIES = {"linear": "autoregression"}

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from nnbench.analysis import frames
-from nnbench.analysis.problems import Problem
 from nnbench.data.calendar import spelt
 from nnbench.data.scores import SCORES, Score
 from nnbench.report.document import Block, Paragraph, ReportTable
@@ -14,6 +13,7 @@ from nnbench.report.tables import columns, shown_score
 from nnbench.report.wording import Words
 from nnbench.study.handover.committee import MOST_MEMBERS, STUCK
 from nnbench.study.records import Outlook
+from nnbench.study.results import Problem
 
 _MOST_INPUTS, _MOST_STEPS = 20, 24
 

@@ -8,7 +8,6 @@ import numpy as np
 from nnbench.analysis import frames
 from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.predictions import confusion
-from nnbench.analysis.problems import Problem
 from nnbench.analysis.ranks import finalists
 from nnbench.analysis.sweep import chosen, entry_named
 from nnbench.data import scores as measures
@@ -16,6 +15,7 @@ from nnbench.data.scores import Measure, Score
 from nnbench.report.document import ReportTable, Span
 from nnbench.report.numbers import count, figure, mean_and_sd, whole
 from nnbench.report.wording import Words
+from nnbench.study.results import Problem
 
 WORSE, OUTSIDE = " †", " *"  # significantly worse than the leader; outside the budget
 
@@ -161,7 +161,9 @@ def shown_score(measure: Measure, mean: float, sd: float = np.nan) -> str:
 
 def _confusion(analysis: Analysis, problem: Problem, words: Words) -> Iterator[ReportTable]:
     """Of the proposed algorithm, or else the best."""
-    seed, shown = problem.shown or (0, {})
+    if not problem.shown:
+        return
+    seed, shown = problem.shown.seed, problem.shown.predictions
     settings = {tuned: chosen(problem)[name] for name, tuned in problem.tuned.items()}
     entries = [entry_named(problem, analysis.study.judging.proposed), *finalists(problem)]
     entries = [entry and settings.get(entry, entry) for entry in entries]

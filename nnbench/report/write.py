@@ -7,7 +7,6 @@ import pandas as pd
 
 from nnbench import files
 from nnbench.analysis.predictions import predictions_frame, shown_runs
-from nnbench.analysis.problems import Study
 from nnbench.errors import Say
 from nnbench.outputs import Outputs
 from nnbench.report import spreadsheets
@@ -18,6 +17,7 @@ from nnbench.report.writers.html import html
 from nnbench.report.writers.latex import latex
 from nnbench.report.writers.markdown import markdown
 from nnbench.report.writers.word import word
+from nnbench.study.results import Study
 
 _MOST_CELLS = 200_000  # a larger sheet would take longer to write than the rest of the report
 

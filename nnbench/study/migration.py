@@ -1,25 +1,37 @@
-"""Format 1, as release 1.0.0 stored it, in today's forms. The stored files themselves stay as they are."""
+"""What earlier releases stored, in today's forms. The stored files themselves stay as they are."""
 
 from typing import Any
 
 import numpy as np
 
 from nnbench.data.scores import PARTS
-from nnbench.study.records import Predictions
+from nnbench.study.predictions import Predictions
 
 Stored = dict[str, Any]
 
 
 def index(old: Stored) -> Stored:
-    cells = [_cell(cell) for cell in old["cells"]]
-    return old | {"cells": cells, "judging": {"score": old.get("score")}, "presentation": {}}
+    if old["format"] == 1:
+        cells = [_cell(cell) for cell in old["cells"]]
+        return old | {"cells": cells, "judging": {"score": old.get("score")}, "presentation": {}}
+    return old
 
 
 def record(old: Stored) -> Stored:
-    return old | {"spec": _spec(old["spec"]) if old.get("spec") else None}
+    if old["format"] == 1:
+        return old | {"spec": _spec(old["spec"]) if old.get("spec") else None}
+    return old
 
 
-def predictions(old: Stored) -> Predictions | None:
+def predictions_of_format_2(arrays: dict[str, Any], series: bool) -> Predictions:
+    """One row number stood for all targets, which for a series is right only of the first step."""
+    rows = np.tile(arrays["row"][:, None], arrays["true"].shape[1])
+    if series:
+        rows[:, 1:] = 0
+    return Predictions(**arrays | {"row": rows})
+
+
+def predictions_of_format_1(old: Stored) -> Predictions | None:
     """A record kept some of one part's rows, or its confusion matrix; and for one input, some training samples."""
     if not (sample := old.get("sample")):
         return None
@@ -27,15 +39,17 @@ def predictions(old: Stored) -> Predictions | None:
     if "confusion" in sample:
         counts = np.array(sample["confusion"])
         pairs = np.argwhere(counts).repeat(counts[counts > 0], axis=0).astype(float)
-        rows = np.zeros(len(pairs), int)
-        return Predictions(rows, rows + part, pairs[:, :1], pairs[:, 1:], np.array(sample["labels"]))
+        parts = np.full(len(pairs), part)
+        return Predictions(
+            np.zeros((len(pairs), 1), int), parts, pairs[:, :1], pairs[:, 1:], np.array(sample["labels"])
+        )
     true, predicted = np.array(sample["target"], float).T, np.array(sample["output"], float).T
     parts, x = np.full(len(true), part), np.array(sample["x"], float) if "x" in sample else None
     if x is not None and part:
         parts, x = np.append(np.zeros(len(x), int), parts), np.append(x, np.full(len(true), np.nan))
         true = np.append(sample["y"], true)[:, None]
         predicted = np.append(np.full(len(sample["y"]), np.nan), predicted)[:, None]
-    return Predictions(np.zeros_like(parts), parts, true, predicted, x=x)
+    return Predictions(np.zeros(true.shape, int), parts, true, predicted, x=x)
 
 
 def _cell(old: Stored) -> Stored:

@@ -87,6 +87,9 @@ def make_plan(config: Path | Mapping[str, Any], overrides: Mapping[str, Any], na
         _check_labels("proposed", [keys.proposed] if keys.proposed else [], algorithms)
         _check_labels("names", () if keys.names == "upper" else keys.names, algorithms + [c.dataset for c in cells])
         _check_proposed(keys.proposed, cells, keys.score)
+        if keys.figures.seed not in (None, *cells[0].runs):
+            seeds = f"{min(cells[0].runs)} to {max(cells[0].runs)}"
+            raise UserError(f"figures.seed is {keys.figures.seed}, but the seeds go from {seeds}. Choose one of those.")
         _check_distinct(keys.names, [*dict.fromkeys(cell.family[1] for cell in cells)])
     warnings = [
         *unreached(overrides, first),

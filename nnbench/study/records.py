@@ -1,15 +1,13 @@
 """The stored forms: a run's record, its predictions, and the index that gives a study's records their labels."""
 
-from dataclasses import dataclass
 from typing import Any, Literal
 
-import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from nnbench import files
-from nnbench.arrays import Floats, Indices
 from nnbench.config.schema import Judging, Presentation
 from nnbench.config.spec import Cell, Spec
+from nnbench.study.predictions import Estimates
 
 
 class _Stored(BaseModel):
@@ -63,20 +61,7 @@ class Record(Outcome):
     spec: Spec | None = None
     model: dict[str, Any] | None = None  # of a network
     point: list[float] | None = None  # of a function
-
-
-@dataclass(frozen=True)
-class Predictions:
-    """One run's answers for each row of its split, in the order of the file or, for a series, of time."""
-
-    row: Indices  # its number in the file, from 1; 0 where that is not known
-    part: Indices  # into PARTS
-    true: Floats  # (rows, targets); for classes (rows, 1), indices into `labels`
-    predicted: Floats  # likewise; NaN where format 1 did not keep it
-    labels: np.ndarray | None = None
-    probabilities: Floats | None = None  # (rows, labels)
-    x: Floats | None = None  # the input, if there is just one and it is a number
-    time: Floats | None = None  # in seconds since 1970; of a forecast, that of the first target
+    estimates: Estimates | None = None
 
 
 class Influence(_Stored):

@@ -27,6 +27,7 @@ from nnbench.plugins.libraries import library_of
 from nnbench.plugins.source import describe
 from nnbench.search.chain import Found, Stage, minimise
 from nnbench.study.plan import Job, Supplies
+from nnbench.study.predictions import MOST_KEPT
 from nnbench.study.records import Curve, Record
 from nnbench.study.training import PreparedRows, PreparedSeries
 
@@ -80,13 +81,14 @@ class Runner:
             result = _account(found) | {"model": model, "inputs": predictor.network.inputs, "layers": predictor.hidden}
             own_scores = {"loss": found.error}
         seconds = time.perf_counter() - started
-        scores, shares, negative = rows.assess(predictor)
+        assessment, small = rows.assess(predictor), rows.data.rows * rows.data.output_width <= MOST_KEPT
         return result | {
             "seconds": seconds,
             "rows": {part: len(members) for part, members in rows.rows.items()},
-            "scores": scores | own_scores,
-            "shares": shares,
-            "negative": negative,
+            "scores": assessment.scores | own_scores,
+            "shares": assessment.shares,
+            "negative": assessment.negative,
+            "estimates": rows.packed(assessment) if small else None,
             "baselines": rows.baselines,
         }
 

@@ -6,15 +6,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from filelock import FileLock, Timeout
 
 from nnbench import files
+from nnbench.config.spec import Cell
+from nnbench.data.dataset import Dataset
 from nnbench.errors import UserError, within
 from nnbench.study import migration
-from nnbench.study.records import Index, Outcome, Predictions, Record
+from nnbench.study.predictions import Predictions, Truth
+from nnbench.study.records import Index, Outcome, Record
 
 _Kind = TypeVar("_Kind", Index, Outcome, Record)
 
@@ -57,18 +60,26 @@ class Store:
             raise DamagedError(f"{self.record_path(key)} is gone. Run its config again.")
         return record
 
-    def predictions(self, key: str) -> Predictions | None:
-        """Kept only for the runs that a report has shown, since they grow with the rows."""
-        with suppress(OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile):
-            return Predictions(**np.load(io.BytesIO(self._predictions_path(key).read_bytes())))
-        return migration.predictions(files.read_stored(self.record_path(key)) or {})
+    def predictions(self, key: str, cell: Cell) -> Predictions | None:
+        """None for a run on a large table that no report has shown."""
+        record = self.record(key)
+        if record.format == 1:
+            return migration.predictions_of_format_1(files.read_stored(self.record_path(key)) or {})
+        if record.format == 2:
+            arrays = _read_arrays(self.folder / "rows" / f"{key}.npz")
+            return migration.predictions_of_format_2(arrays, bool(cell.spec.data.series)) if arrays else None
+        if record.estimates and (arrays := _read_arrays(self._truth_path(cell))):
+            return record.estimates.beside(Truth(**arrays), by_time=bool(cell.spec.split.by_time))
+        return None
 
-    def keep_predictions(self, key: str, predictions: Predictions) -> None:
-        np.savez(buffer := io.BytesIO(), **{name: kept for name, kept in vars(predictions).items() if kept is not None})
-        files.write(self._predictions_path(key), buffer.getvalue())
+    def keep_truth(self, cell: Cell, data: Dataset) -> None:
+        if _read_arrays(self._truth_path(cell)) is None:
+            arrays = {name: values for name, values in vars(Truth.of(data)).items() if values is not None}
+            np.savez(buffer := io.BytesIO(), **arrays)
+            files.write(self._truth_path(cell), buffer.getvalue())
 
-    def _predictions_path(self, key: str) -> Path:
-        return self.folder / "rows" / self.record_path(key).with_suffix(".npz").name
+    def _truth_path(self, cell: Cell) -> Path:
+        return self.folder / "rows" / f"{files.digest([cell.spec.data.key, cell.numbering])}.npz"
 
     def check_owner(self, config: Path | None) -> None:
         """Two configs with one stem would overwrite each other's tables."""
@@ -104,7 +115,13 @@ class Store:
             lock.release()
 
 
-def _read(path: Path, kind: type[_Kind], from_format_1: Callable[[migration.Stored], migration.Stored]) -> _Kind | None:
+def _read_arrays(path: Path) -> dict[str, Any] | None:
+    with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile):
+        return dict(np.load(io.BytesIO(path.read_bytes())))
+    return None
+
+
+def _read(path: Path, kind: type[_Kind], migrate: Callable[[migration.Stored], migration.Stored]) -> _Kind | None:
     if not path.exists():
         return None
     with within(path):
@@ -114,6 +131,6 @@ def _read(path: Path, kind: type[_Kind], from_format_1: Callable[[migration.Stor
                 return stored
         old = files.read_stored(path)  # refuses a newer format, which must not be taken for damage and overwritten
     with suppress(ValueError, LookupError, TypeError, AttributeError):
-        if old and old["format"] == 1:
-            return kind.model_validate(from_format_1(old))
+        if old and old["format"] < files.FORMAT:
+            return kind.model_validate(migrate(old))
     raise DamagedError(f"{path} is damaged")

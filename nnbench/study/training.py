@@ -23,9 +23,18 @@ from nnbench.models.predictor import NetworkPredictor, Predictor
 from nnbench.models.references import BASELINES, REFERENCES
 from nnbench.objectives.network import NetworkObjective
 from nnbench.search.chain import Found, Stage, minimise
-from nnbench.study.records import Predictions, Shares
+from nnbench.study.predictions import Estimates
+from nnbench.study.records import Shares
 
 _BASELINE_PARTS: tuple[Part, ...] = ("train", "test")
+
+
+@dataclass(frozen=True)
+class Assessment:
+    scores: dict[str, float]  # by Score.key
+    shares: Shares | None  # of the test scores
+    negative: int  # held-out predictions that are wrongly negative
+    said: dict[Part, Floats]  # for each row: its targets, or its class followed by the probabilities
 
 
 class PreparedRows:
@@ -65,11 +74,9 @@ class PreparedRows:
         rows, validation = self.encoded["train"], self.encoded.get("validation")
         return REFERENCES[name].fit(self.encoding, rows, validation, seed, self._loss.class_weights)
 
-    def assess(
-        self, predictor: Predictor, parts: Sequence[Part] = PARTS
-    ) -> tuple[dict[str, float], Shares | None, int]:
-        """Its scores, their shares on the test rows, and how many held-out predictions are wrongly negative."""
+    def assess(self, predictor: Predictor, parts: Sequence[Part] = PARTS) -> Assessment:
         found: dict[str, float] = {}
+        said: dict[Part, Floats] = {}
         shares, negative = None, 0
         for part in (part for part in parts if part in self.rows):
             outputs, estimates = self._answers(predictor, part)
@@ -80,26 +87,11 @@ class PreparedRows:
                 shares = self._shares(tallies)
             if part != "train" and not self._linear:
                 negative += self.encoding.wrongly_negative(estimates)
-        return found, shares, negative
+            said[part] = np.column_stack([estimates.argmax(axis=1), estimates]) if self._labels else estimates
+        return Assessment(found, shares, negative, said)
 
-    def predictions(self, predictor: Predictor) -> Predictions:
-        data, labels = self.data, self.data.targets[0].labels
-        rows = np.concatenate(list(self.rows.values()))
-        parts = np.repeat([PARTS.index(part) for part in self.rows], [len(each) for each in self.rows.values()])
-        estimates = np.vstack([self._answers(predictor, part)[1] for part in self.rows])
-        order = np.lexsort((rows, data.time.values[rows])) if data.time and self._split.by_time else rows.argsort()
-        rows, parts, estimates = rows[order], parts[order], estimates[order]
-        single = len(data.inputs) == 1 and data.inputs[0].labels is None and not data.series
-        return Predictions(
-            data.numbers_of(rows),
-            parts,
-            data.truth(rows),
-            estimates.argmax(axis=1)[:, None].astype(float) if labels else estimates,
-            np.array(labels) if labels else None,
-            estimates if labels else None,
-            data.inputs[0].values[rows] if single else None,
-            data.time.values[rows] if data.time and self._split.by_time else None,
-        )
+    def packed(self, assessment: Assessment) -> Estimates:
+        return Estimates.of(self.data.rows, self.rows, assessment.said)
 
     @cached_property
     def baselines(self) -> dict[str, dict[str, float]]:
@@ -108,7 +100,7 @@ class PreparedRows:
             name: self.assess(
                 baseline.fit(self.encoding, self.encoded["train"], None, 0, self._loss.class_weights)[0],
                 _BASELINE_PARTS,
-            )[0]
+            ).scores
             for name, baseline in BASELINES.items()
         }
 
@@ -173,7 +165,7 @@ class PreparedSeries(PreparedRows):
 
     @cached_property
     def baselines(self) -> dict[str, dict[str, float]]:
-        return {name: self.assess(self.fit_reference(name, 0)[0], _BASELINE_PARTS)[0] for name in BASELINES}
+        return {name: self.assess(self.fit_reference(name, 0)[0], _BASELINE_PARTS).scores for name in BASELINES}
 
     def _to_learn(self, spec: Spec, final: bool) -> tuple[Sequence[Column], Sequence[Column], Preparing]:
         data, transform = self.data, spec.preparing.transform

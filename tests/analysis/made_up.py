@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from nnbench.analysis.analyse import analyse
-from nnbench.analysis.problems import Entry, Problem, Study
 from nnbench.config.schema import Judging, Presentation
 from nnbench.config.spec import Cell, DataSpec, Origin, Spec, StageSpec
 from nnbench.data.encoding import Preparing
@@ -11,7 +10,9 @@ from nnbench.data.split import Split
 from nnbench.models.network.options import NetworkOptions
 from nnbench.report.chapter import Chapter
 from nnbench.search.budget import Budget
+from nnbench.study.entry import Entry
 from nnbench.study.records import Outcome
+from nnbench.study.results import Problem, Study
 
 
 def made_up_problem(scores, score="test_rmse", resampled=False, label="data", target=None, rows=(70, 15, 15)):

@@ -8,13 +8,13 @@ from scipy import stats
 from nnbench.analysis import paired
 from nnbench.analysis.analyse import analyse
 from nnbench.analysis.claims import judge_claims
-from nnbench.analysis.problems import Study
 from nnbench.analysis.ranks import friedman, typical_losses
 from nnbench.analysis.significance import compare_pairs, pairs_frame
 from nnbench.analysis.target import target_frame
 from nnbench.config.spec import Claim
 from nnbench.data.split import Split
 from nnbench.search.budget import Budget
+from nnbench.study.results import Study
 from tests.analysis.made_up import made_up_problem, made_up_study, verdict
 
 # AUC of four variants of C4.5 on 14 data sets: Demšar 2006, Table 6. He ranks the two 0.975 of row 13 apart.

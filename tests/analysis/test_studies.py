@@ -9,6 +9,7 @@ import pytest
 from pytest import approx
 from sklearn.datasets import load_diabetes
 
+from nnbench import UserError
 from tests.helpers import QUICK, SMALL, cli, records, study, write
 from tests.tables import NAMES, ROWS, TABLE, VALUES, text
 
@@ -180,3 +181,26 @@ def test_swept_keys_that_end_alike_are_told_apart():
     sweep = {"pso-bp.pso.iterations": [1, 2], "pso-bp.bp.iterations": [2, 3]}
     labels = study(SMALL | {"algorithms": ["pso-bp"], "sweep": sweep}).summary["algorithm"]
     assert labels[0] == "pso-bp [pso-bp.pso.iterations=1, pso-bp.bp.iterations=2]"
+
+
+def test_figures_show_the_seed_on_which_the_methods_lie_nearest_their_medians():
+    config = SMALL | {"dataset": "diabetes", "seeds": 9}
+    results = study(config)
+    ranks = results.runs.pivot(index="seed", columns="algorithm", values="test_rmse").rank()
+    distances = ((ranks - 5) ** 2).sum(axis=1)
+    assert distances[0] > distances.min()
+    assert set(pd.read_csv(results.folder / "predictions.csv")["seed"]) == {distances.idxmin()}
+    asked = study(config | {"figures": {"seed": 7}})
+    assert set(pd.read_csv(asked.folder / "predictions.csv")["seed"]) == {7}
+    with pytest.raises(UserError, match="seeds go from 0 to 8"):
+        study(config | {"figures": {"seed": 9}})
+
+
+def test_runs_on_a_large_table_give_the_same_predictions_without_keeping_them(monkeypatch):
+    config = SMALL | {"dataset": "iris", "algorithms": ["bp", "linear"]}
+    kept = study(config, out="small")
+    monkeypatch.setattr("nnbench.study.run.MOST_KEPT", 0)
+    made_again = study(config, out="large")
+    assert sum(json.loads(path.read_bytes())["estimates"] is not None for path in records(made_again.folder)) == 2
+    for seed in range(3):
+        pd.testing.assert_frame_equal(made_again.predictions(seed), kept.predictions(seed))

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from scipy.stats import linregress
 from sklearn import metrics
 
 from nnbench.analysis.plots import plots
-from nnbench.analysis.problems import Entry, Problem, Study, load_study
 from nnbench.config.schema import FigureStyle, Judging, Presentation
 from nnbench.config.spec import Cell, DataSpec, Origin, Spec
 from nnbench.data.dataset import Series
@@ -33,7 +33,10 @@ from nnbench.report.figures.voice import Voice, nth_look
 from nnbench.report.figures.writing import CHARTS, pages
 from nnbench.report.wording import Words
 from nnbench.search.budget import Budget
-from nnbench.study.records import BestModel, Curve, Influence, Outcome, Outlook, Predictions, Record
+from nnbench.study.entry import Entry, Source
+from nnbench.study.predictions import Predictions
+from nnbench.study.records import BestModel, Curve, Influence, Outcome, Outlook, Record
+from nnbench.study.results import Problem, Study, load_study
 from nnbench.study.store import Store
 from tests.helpers import ROOT, SMALL, command, study, write
 
@@ -68,8 +71,8 @@ def entry(label, runs, data, rows=None, *, function=None, reference=None, point=
         family=(function.name if function else "d", family or label),
         point=point or {},
     )
-    store = SimpleNamespace(predictions=lambda _: rows, record=lambda _: Record(**vars(runs[0])))
-    return Entry(label, cell, runs, {run.key: store for run in runs})
+    store = SimpleNamespace(predictions=lambda *_: rows, record=lambda _: Record(**vars(runs[0])))
+    return Entry(label, cell, runs, {run.key: Source(store, cell) for run in runs})
 
 
 def run(seed, losses=(), scores=(), **more):
@@ -238,13 +241,14 @@ def test_a_real_study_shows_the_median_curve_and_the_scores_of_the_rows_drawn():
     first, second = found["regression"].panels
     for part, cloud in first.clouds.items():
         assert list(cloud.true) == list(second.clouds[part].true)
-        assert cloud.r2 == pytest.approx(metrics.r2_score(cloud.true, cloud.predicted))
+        assert cloud.r == pytest.approx(linregress(cloud.true, cloud.predicted).rvalue)
         assert cloud.rmse == pytest.approx(metrics.root_mean_squared_error(cloud.true, cloud.predicted))
+    assert first.line == pytest.approx(linregress(first.clouds["test"].true, first.clouds["test"].predicted)[:2])
 
 
 def test_curves_and_counts_of_classes_agree_with_scikit_learn():
     problem = classes_problem()
-    found, rows = numbers_of(problem), problem.shown[1]["pso"]
+    found, rows = numbers_of(problem), problem.shown.predictions["pso"]
     true, said, chances = (values[rows.part == 2] for values in (rows.true, rows.predicted, rows.probabilities))
     assert (found["confusion"].panels[0].counts == metrics.confusion_matrix(true, said)).all()
     for k, (roc, precision) in enumerate(zip(found["roc"].panels, found["precision-recall"].panels, strict=True)):
@@ -268,7 +272,7 @@ def test_many_rows_give_few_points_and_a_series_shows_where_its_test_begins():
     problems = [numbers_problem(count=100_000, horizon=1), classes_problem(count=100_000)]
     for page in pages_of(Study("s", problems)):
         assert max(np.size(mark.x) for panel in page.chart.panels for mark in panel.marks) < 2500, page.name
-    course, rows = numbers_of(problems[0])["series"].panels[0], problems[0].shown[1]["pso"]
+    course, rows = numbers_of(problems[0])["series"].panels[0], problems[0].shown.predictions["pso"]
     assert course.starts == {"test": rows.time[75_000]}
     assert list(course.true[course.time >= course.starts["test"]]) == list(rows.true[75_000:75_450, 0])
 

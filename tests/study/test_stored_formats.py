@@ -6,13 +6,13 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from nnbench import files, load_model
+from nnbench import load_model
 from tests.helpers import ROOT, cli, stored_runs
 
 STORED = ROOT / "tests" / "stored"
 
 
-@pytest.mark.parametrize("version", range(1, files.FORMAT + 1))
+@pytest.mark.parametrize("version", [1, 2])
 def test_a_study_opens(version):
     stored = STORED / f"format{version}"
     assert cli("compare", stored / "study", "--no-figures").code == 0

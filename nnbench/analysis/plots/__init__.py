@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from nnbench.analysis.plots import functions, model, progress, scores, split
 from nnbench.analysis.plots.common import Plot
-from nnbench.analysis.problems import Study
+from nnbench.study.results import Study
 
 if TYPE_CHECKING:
     from nnbench.analysis.ranks import Ranking

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnbench.analysis.problems import Entry, Problem
 from nnbench.arrays import Floats, Indices
 from nnbench.data.scores import LOSS, Score
 from nnbench.objectives.functions.function import INFEASIBLE
+from nnbench.study.entry import Entry
+from nnbench.study.results import Problem
 
 MOST_LINES = 12  # in one panel, and also panels of one algorithm each
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnbench.analysis.plots.common import Box, Plot, Quantity, Spread, losses_at, span, tidy, with_curves
-from nnbench.analysis.problems import Entry, Problem
 from nnbench.arrays import Floats
 from nnbench.data.scores import TRAINING_LOSS
+from nnbench.study.entry import Entry
+from nnbench.study.results import Problem
 
 TARGETS = 10.0 ** np.linspace(-8, 2, 51)  # COCO's, for the error above the minimum
 

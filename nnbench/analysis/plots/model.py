@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nnbench.analysis.plots.common import Plot, Quantity
-from nnbench.analysis.problems import Problem
 from nnbench.data.scores import SCORES
 from nnbench.study.records import Influence, Outlook
+from nnbench.study.results import Problem
 
 _MOST_INPUTS = 20
 _MOST_TARGETS = 4

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnbench.analysis.plots.common import MOST_LINES, Plot, Quantity, Spread, best_few, losses_at, span, with_curves
-from nnbench.analysis.problems import Entry, Problem
 from nnbench.arrays import Floats
 from nnbench.data.scores import TRAINING_LOSS, VALIDATION_LOSS
+from nnbench.study.entry import Entry
+from nnbench.study.results import Problem
 
 UNITS = ("iteration", "evaluations")
 

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nnbench.analysis.plots.common import MOST_LINES, Box, Plot, Quantity, Spread, best_few, tidy
-from nnbench.analysis.problems import Entry, Problem, Study
 from nnbench.arrays import Floats
 from nnbench.data.scores import LOSS, RMSE, TRAINING_LOSS, VALIDATION_LOSS, Score
+from nnbench.study.entry import Entry
+from nnbench.study.results import Problem, Study
 
 if TYPE_CHECKING:
     from nnbench.analysis.ranks import Ranking

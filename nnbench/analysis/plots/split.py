@@ -7,12 +7,14 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from nnbench.analysis.plots.common import MOST_LINES, Plot, best_few, evenly
-from nnbench.analysis.problems import Entry, Problem
 from nnbench.arrays import Floats, Indices
 from nnbench.data.dataset import Column
-from nnbench.data.scores import MOST_CLASSES_SCORED, PARTS, R2, RMSE, Part, Score
+from nnbench.data.scores import MOST_CLASSES_SCORED, PARTS, RMSE, Part, R, Score
 from nnbench.models.model import Model
-from nnbench.study.records import Outcome, Predictions
+from nnbench.study.entry import Entry
+from nnbench.study.predictions import Predictions
+from nnbench.study.records import Outcome
+from nnbench.study.results import Problem
 
 _MOST_TARGETS = 4
 _MOST_SAMPLES = 100
@@ -26,6 +28,7 @@ Shown = TypeVar("Shown")
 @dataclass(frozen=True)
 class OfSplit(Generic[Shown]):
     seed: int
+    reason: str  # why this seed
     part: Part  # the test rows, if there are any
     panels: list[Shown]
 
@@ -45,7 +48,7 @@ class Cloud:
     rows: int  # in the part
     true: Floats
     predicted: Floats
-    r2: float | None
+    r: float | None
     rmse: float | None
 
 
@@ -54,6 +57,7 @@ class Scatter:
     algorithm: str
     target: str
     clouds: dict[Part, Cloud]
+    line: tuple[float, float] | None  # slope and intercept of predicted on true values, by least squares
 
 
 @dataclass(frozen=True)
@@ -102,21 +106,21 @@ class _Run:
     rows: Predictions
 
     def known(self, part: Part) -> Indices:
-        return np.flatnonzero((self.rows.part == PARTS.index(part)) & np.isfinite(self.rows.predicted).all(axis=1))
+        return self.rows.of_part(part)
 
 
 def plots(problem: Problem) -> Iterator[Plot]:
     if not problem.shown:
         return
-    seed, shown = problem.shown
+    seed, shown = problem.shown.seed, problem.shown.predictions
     entries, among = best_few(problem, [entry for entry in problem.entries if entry.label in shown], MOST_LINES)
-    part: Part = "test" if "test" in problem.rows else "train"
+    part: Part = "test" if "test" in problem.rows and not problem.spec.data.whole else "train"
     runs = [_Run(entry, next(run for run in entry.ok if run.seed == seed), shown[entry.label]) for entry in entries]
     runs = [run for run in runs if len(run.known(part))]
     found = _of_classes(runs, part) if problem.task == "classification" else _of_numbers(problem, runs, part)
     for kind, panels in found.items():
         if panels:
-            yield Plot(kind, problem.label, OfSplit(seed, part, panels), among)
+            yield Plot(kind, problem.label, OfSplit(seed, problem.shown.reason, part, panels), among)
 
 
 def _of_numbers(problem: Problem, runs: list[_Run], part: Part) -> dict[str, list]:
@@ -130,7 +134,7 @@ def _of_numbers(problem: Problem, runs: list[_Run], part: Part) -> dict[str, lis
         "series": [_course(run, data.series.target) for run in runs if data.series],
         "samples": [] if data.series or (fits and part == "train") else samples,  # those show the same already
         "errors": samples,
-        "regression": [_scatter(*panel) for panel in each],
+        "regression": [_scatter(*panel, part) for panel in each],
     }
 
 
@@ -141,14 +145,16 @@ def _samples(run: _Run, column: int, name: str, part: Part) -> Samples:
     return Samples(run.entry.label, name, run.outcome.rows[part], number + 1, true, predicted)
 
 
-def _scatter(run: _Run, column: int, name: str) -> Scatter:
+def _scatter(run: _Run, column: int, name: str, judged: Part) -> Scatter:
     targets, clouds = run.entry.cell.spec.data.targets, {}
-    for part in PARTS[::2]:
+    for part in dict.fromkeys((PARTS[0], judged)):
         if len(drawn := evenly(run.known(part), _MOST_DOTS)):
-            keys = (Score(part, measure, targets[column] if len(targets) > 1 else None).key for measure in (R2, RMSE))
+            keys = (Score(part, measure, targets[column] if len(targets) > 1 else None).key for measure in (R, RMSE))
             true, predicted = run.rows.true[drawn, column], run.rows.predicted[drawn, column]
             clouds[part] = Cloud(run.outcome.rows[part], true, predicted, *map(run.outcome.scores.get, keys))
-    return Scatter(run.entry.label, name, clouds)
+    true, predicted = run.rows.true[run.known(judged), column], run.rows.predicted[run.known(judged), column]
+    line = tuple(np.polyfit(true, predicted, 1).tolist()) if np.ptp(true) else None
+    return Scatter(run.entry.label, name, clouds, line)
 
 
 def _fit(run: _Run) -> Fit:

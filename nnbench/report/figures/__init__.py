@@ -8,9 +8,9 @@ from nnbench.outputs import Outputs
 from nnbench.report.document import Figure
 
 if TYPE_CHECKING:
-    from nnbench.analysis.problems import Study
     from nnbench.analysis.ranks import Ranking
     from nnbench.report.wording import Words
+    from nnbench.study.results import Study
 
 KINDS = (
     *("convergence", "boxplot", "target", "size", "sweep"),

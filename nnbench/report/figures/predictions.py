@@ -11,12 +11,13 @@ from nnbench.report.figures.voice import EDGES, GUIDE, TRUTH, Voice
 
 _TRAINING = Look("#a6a6a6", "o", width=0, size=2, filled=True)
 _SAMPLE = Look(marker="o", width=0, size=2, filled=True)
+_FITTED = Look(width=0.8)
 _START = {"validation": Look(dashes=(1, 1.5), width=0.8), "test": Look(dashes=(5, 2.5), width=0.8)}
 _MOST_CLASSES_WITH_SHARES = 8
 
 
 def _caption(kind: str, shown: OfSplit, voice: Voice, **facts: object) -> str:
-    return voice(kind, rows=voice(f"{shown.part}_rows"), **facts) + voice("split", seed=shown.seed)
+    return voice(kind, rows=voice(f"{shown.part}_rows"), **facts) + voice("split", seed=shown.seed, reason=shown.reason)
 
 
 def fit(shown: OfSplit[Fit], voice: Voice) -> tuple[Chart, str]:
@@ -65,6 +66,13 @@ def regression(shown: OfSplit[Scatter], voice: Voice) -> tuple[Chart, str]:
         looks = {part: voice.marks_of(one.algorithm, 0.8) if part == shown.part else _TRAINING for part in one.clouds}
         marks = [Line(cloud.true, cloud.predicted, looks[part]) for part, cloud in one.clouds.items()]
         keys = [(_scores(part, cloud, voice), looks[part]) for part, cloud in one.clouds.items()]
+        if one.line:
+            (slope, intercept), judged = one.line, one.clouds[shown.part].true
+            ends = np.array([judged.min(), judged.max()])
+            marks.append(Line(ends, slope * ends + intercept, _FITTED))
+            keys.append(
+                (voice("fitted_line", slope=f"{slope:.3f}", intercept=f"{intercept:+.3g}").replace("-", "−"), _FITTED)
+            )
         x, y = (Axis(voice(side, name=one.target), group=f"of {one.target}") for side in ("true_of", "predicted_of"))
         panels.append(Panel(x, y, [*marks, Line(EDGES, EDGES, GUIDE)], voice.name(one.algorithm), keys))
     thinned = max((len(cloud.true) for cloud in one.clouds.values() if len(cloud.true) < cloud.rows), default=0)
@@ -72,9 +80,9 @@ def regression(shown: OfSplit[Scatter], voice: Voice) -> tuple[Chart, str]:
 
 
 def _scores(part: str, cloud: Cloud, voice: Voice) -> str:
-    r2 = None if cloud.r2 is None else format(cloud.r2, ".4f" if cloud.r2 > -10 else ".3g").replace("-", "−")
+    r = None if cloud.r is None else format(cloud.r, ".4f").replace("-", "−")
     rmse = None if cloud.rmse is None else format(cloud.rmse, ",.0f" if 100 <= cloud.rmse < 1e7 else "#.3g")
-    return voice("scores", part=part, r2=r2, rmse=rmse)
+    return voice("scores", part=part, r=r, rmse=rmse)
 
 
 def series(shown: OfSplit[Course], voice: Voice) -> tuple[Chart, str]:

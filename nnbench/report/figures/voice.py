@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from nnbench.analysis.plots.common import Quantity, Spread
-from nnbench.analysis.problems import Study
 from nnbench.arrays import Floats
 from nnbench.data.scores import ACCURACY, BALANCED_ACCURACY, MAPE
 from nnbench.report.escape import one_line
 from nnbench.report.figures.chart import POINTS_PER_CM, Area, Axis, Key, Line, Look, Mark
 from nnbench.report.wording import Words
+from nnbench.study.results import Study
 
 GUIDE = Look("#555555", dashes=(5, 2.5), width=0.7)
 TRUTH = Look(width=0.7)

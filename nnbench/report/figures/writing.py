@@ -79,7 +79,7 @@ def write_figures(
     wanted = {page.name: page for page in pages(plots, voice, style)}
     sources = [Path(__file__).with_name("chart.py"), *sorted(Path(__file__).with_name("drawing").glob("*.py"))]
     common = files.digest(
-        [[path.read_text(encoding="utf-8") for path in sources], style.model_dump(exclude={"format"})]
+        [[path.read_text(encoding="utf-8") for path in sources], style.model_dump(exclude={"format", "seed"})]
     )
     recipes = {name: files.digest([common, json.dumps(page.chart, default=_plain)]) for name, page in wanted.items()}
     pngs: dict[str, bytes] = {}
@@ -118,7 +118,7 @@ def _drawn(page: FigurePage, png: bytes, style: FigureStyle) -> Drawn:
 
 def _plain(part: Any) -> Any:
     if isinstance(part, np.ndarray | np.generic):
-        return hashlib.sha256(part.astype(float).tobytes()).hexdigest()
+        return hashlib.sha256(part.astype(np.float32).tobytes()).hexdigest()  # last digits draw nothing
     return vars(part)
 
 

@@ -1,5 +1,6 @@
 """What a finished study hands to its user besides scores: models, and the predictions for each row."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -11,11 +12,13 @@ from nnbench.data.scores import JUDGES as JUDGES
 from nnbench.data.scores import TRAINING_LOSS, VALIDATION_LOSS
 from nnbench.errors import Say
 from nnbench.models.model import Model
+from nnbench.study.entry import Entry
 from nnbench.study.handover.committee import best_model, of_latest_fold
 from nnbench.study.handover.forecasting import forecasting_for
 from nnbench.study.handover.refit import refitted
 from nnbench.study.plan import Job, Plan
-from nnbench.study.records import BestModel, Outcome, Predictions
+from nnbench.study.records import BestModel, Outcome
+from nnbench.study.results import Study
 from nnbench.study.run import Runner, one_thread
 from nnbench.study.store import Store
 
@@ -26,11 +29,13 @@ def finished_runs(store: Store, cells: list[Cell]) -> Finished:
     return {key: outcome for cell in cells for key in cell.runs.values() if (outcome := store.succeeded(key))}
 
 
-def hand_over(plan: Plan, store: Store, say: Say) -> tuple[dict[str, Model], dict[str, BestModel]]:
+def hand_over(plan: Plan, study: Study, store: Store, say: Say) -> tuple[dict[str, Model], dict[str, BestModel]]:
     """The models by file name, and the account of each data set's best one."""
     cells, names = [cell for cell in plan.cells if not cell.spec.function], model_names(plan)
     finished = finished_runs(store, cells)
-    _keep_shown_predictions(plan, store, finished)
+    for problem in study.tables:
+        for seed in problem.seeds_to_show[:1]:
+            keep_predictions(plan, problem.entries, seed)
     models = {}
     for cell in cells:
         if cell.spec.stages and (runs := [finished[key] for key in cell.runs.values() if key in finished]):
@@ -80,22 +85,19 @@ def _single_model(plan: Plan, store: Store, cell: Cell, runs: list[Outcome]) -> 
     return replace(model, origin=origin)
 
 
-def predictions(runner: Runner, store: Store, cell: Cell, seed: int) -> Predictions:
-    """Of a finished run. A reference model is not stored, so it is fitted again."""
-    rows = runner.prepared(Job(cell.runs[seed], cell.spec, seed))
-    with one_thread():
-        if cell.spec.reference:
-            return rows.predictions(rows.fit_reference(cell.spec.reference, seed)[0])
-        return rows.predictions(Model.from_dict(store.record(cell.runs[seed]).model).members[0])
-
-
-def _keep_shown_predictions(plan: Plan, store: Store, finished: Finished) -> None:
-    """Of the first seed on which every algorithm with a result has one: a rule that favours none of them."""
+def keep_predictions(plan: Plan, entries: Iterable[Entry], seed: int) -> None:
+    """Complete the records of that seed's runs. A reference model is not stored, so it is fitted again."""
     runner = Runner(plan.supplies)
-    for dataset in plan.data:
-        cells = [cell for cell in plan.cells if cell.dataset == dataset and finished.keys() & cell.runs.values()]
-        succeeded = {seed: [cell for cell in cells if cell.runs[seed] in finished] for seed in plan.cells[0].runs}
-        seed = max(succeeded, key=lambda seed: len(succeeded[seed]))
-        for cell in succeeded[seed]:
-            if store.predictions(cell.runs[seed]) is None:
-                store.keep_predictions(cell.runs[seed], predictions(runner, store, cell, seed))
+    for entry in entries:
+        if not (run := entry.run_of(seed)):
+            continue
+        store, cell, record = entry.sources[run.key].store, entry.sources[run.key].cell, entry.record(run)
+        store.keep_truth(cell, plan.supplies.datasets[cell.spec.data.key])
+        if record.estimates is None:
+            with one_thread():
+                rows, reference = runner.prepared(Job(run.key, cell.spec, seed)), cell.spec.reference
+                model = (
+                    rows.fit_reference(reference, seed)[0] if reference else Model.from_dict(record.model).members[0]
+                )
+                record = record.model_copy(update={"estimates": rows.packed(rows.assess(model))})
+            files.write(store.record_path(run.key), record.model_dump_json())

@@ -1,69 +1,38 @@
 """A stored study in memory: problems, each with its algorithms' runs."""
 
 import gc
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from nnbench.arrays import Floats
 from nnbench.config.schema import Judging, Presentation
-from nnbench.config.spec import Cell, Spec
+from nnbench.config.spec import Spec
 from nnbench.data.notes import Note
 from nnbench.data.scores import FUNCTION_VALUE, TRAINING_LOSS, VALIDATION_LOSS, Score
 from nnbench.errors import UserError
-from nnbench.study.records import BestModel, Index, Outcome, Predictions, Record
+from nnbench.study import choice
+from nnbench.study.entry import Entry, Source
+from nnbench.study.predictions import Predictions
+from nnbench.study.records import BestModel, Index
 from nnbench.study.store import DamagedError, Store
 
 TUNED = " [tuned]"
 ZERO_LOSS = 1e-20
 
 
-@dataclass(frozen=True, eq=False)
-class Entry:
-    """One algorithm's runs on one problem, in order of seed."""
+@dataclass(frozen=True)
+class Shown:
+    """The one split that figures of single runs show."""
 
-    label: str
-    cell: Cell
-    runs: list[Outcome]
-    stores: dict[str, Store]  # where each run's whole record is
-
-    @cached_property
-    def ok(self) -> list[Outcome]:
-        return [run for run in self.runs if run.status == "ok"]
-
-    @cached_property
-    def scored(self) -> list[Outcome]:
-        """Without the runs that found no feasible design, whose value is only a penalty."""
-        return [run for run in self.ok if not run.scores.get("violation")]
-
-    @property
-    def failed(self) -> int:
-        return len(self.runs) - len(self.ok)
-
-    @property
-    def target(self) -> float | None:
-        return self.cell.spec.budget.target
-
-    @property
-    def stages(self) -> list[str]:
-        return [stage.name for stage in self.cell.spec.stages]
-
-    @property
-    def starved(self) -> list[str]:
-        """The stages that had hardly any steps in most runs."""
-        counts = Counter(stage for run in self.ok for stage in set(run.starved))
-        return sorted(stage for stage, runs in counts.items() if runs > len(self.ok) / 2)
-
-    def values(self, score: str) -> Floats:
-        """Of the runs that have this score."""
-        return np.array([run.scores[score] for run in self.scored if score in run.scores])
-
-    def record(self, run: Outcome) -> Record:
-        return self.stores[run.key].record(run.key)
+    seed: int
+    predictions: dict[str, Predictions]  # by label
+    reason: Literal["typical", "asked", "kept"]  # kept: a more typical seed's predictions are not stored
 
 
 @dataclass(frozen=True)
@@ -74,6 +43,7 @@ class Problem:
     entries: list[Entry]
     chosen_score: str | None = None
     best: BestModel | None = None
+    figure_seed: int | None = None  # the config's
 
     @property
     def spec(self) -> Spec:
@@ -119,7 +89,7 @@ class Problem:
             runs.sort(key=lambda run: (run.seed, run.scores.get(self.criterion.key, np.inf)))
             picked = [run for k, run in enumerate(runs) if not k or run.seed != runs[k - 1].seed]
             cell = entries[0].cell.model_copy(update={"algorithm": name + TUNED, "point": {}, "published": ()})
-            found[name] = Entry(name + TUNED, cell, picked, {k: v for e in entries for k, v in e.stores.items()})
+            found[name] = Entry(name + TUNED, cell, picked, {k: v for e in entries for k, v in e.sources.items()})
         return found
 
     @property
@@ -127,15 +97,21 @@ class Problem:
         return [*self.entries, *self.tuned.values()]
 
     @cached_property
-    def shown(self) -> tuple[int, dict[str, Predictions]] | None:
-        """The first seed on which most algorithms have predictions, and those by label. The rule favours none."""
-        best: tuple[int, dict[str, Predictions]] | None = None
-        runs = {entry.label: {run.seed: run.key for run in entry.ok} for entry in self.entries if entry.ok}
-        for seed in sorted({seed for own in runs.values() for seed in own} if not self.spec.function else ()):
-            keys = {entry: runs[entry.label].get(seed) for entry in self.entries if entry.ok}
-            found = {e.label: rows for e, key in keys.items() if key and (rows := e.stores[key].predictions(key))}
-            if len(found) > (len(best[1]) if best else 0):
-                best = seed, found
+    def seeds_to_show(self) -> list[int]:
+        """The fittest first."""
+        typical = [] if self.spec.function else choice.seeds_by_typicality(self.entries, self.score)
+        asked = self.figure_seed is not None and any(entry.run_of(self.figure_seed) for entry in self.entries)
+        return [self.figure_seed, *typical] if typical and asked and self.figure_seed is not None else typical
+
+    @cached_property
+    def shown(self) -> Shown | None:
+        """The fittest seed whose predictions are stored for all algorithms; failing that, for the most."""
+        best = None
+        for place, seed in enumerate(self.seeds_to_show):
+            runs = {entry: run for entry in self.entries if (run := entry.run_of(seed))}
+            found = {entry.label: rows for entry, run in runs.items() if (rows := entry.predictions(run))}
+            if len(found) > (len(best.predictions) if best else 0):
+                best = Shown(seed, found, "asked" if seed == self.figure_seed else "kept" if place else "typical")
             if len(found) == len(runs):
                 break
         return best
@@ -226,9 +202,12 @@ def load_study(store: Store, index: Index | None = None) -> Study:
             runs += [outcome] if outcome else []
         absent += len(cell.runs) - len(runs)
         if runs:
-            entry = Entry(cell.algorithm, cell, runs, {run.key: store for run in runs})
+            entry = Entry(cell.algorithm, cell, runs, dict.fromkeys(cell.runs.values(), Source(store, cell)))
             problems.setdefault(cell.dataset, []).append(entry)
     if absent:
         notes.append(Note("lacks_runs", (name,), absent))
-    found = [Problem(label, entries, index.judging.score, index.best.get(label)) for label, entries in problems.items()]
+    found = [
+        Problem(label, entries, index.judging.score, index.best.get(label), index.presentation.figures.seed)
+        for label, entries in problems.items()
+    ]
     return Study(name, found, index.sweep, index.source, notes, index.judging, index.presentation)

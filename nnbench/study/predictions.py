@@ -1,0 +1,92 @@
+"""Each row's true value and prediction. A record holds what its run said; the true values are stored once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from nnbench.arrays import Floats, Indices
+from nnbench.data.dataset import Dataset
+from nnbench.data.scores import PARTS, Part
+
+MOST_KEPT = 20_000  # estimates in every record; of a larger table, only the runs that figures show keep theirs
+
+_UNUSED = -1
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One run's answers for each row of its split, in the order of the file or, under a split by time, of time."""
+
+    row: Indices  # (rows, targets): where the true value stands in the file, from 1; 0 if that is not known
+    part: Indices  # into PARTS
+    true: Floats  # (rows, targets); for classes (rows, 1), indices into `labels`
+    predicted: Floats  # likewise; NaN where format 1 did not keep it
+    labels: np.ndarray | None = None
+    probabilities: Floats | None = None  # (rows, labels)
+    x: Floats | None = None  # the input, if there is just one and it is a number
+    time: Floats | None = None  # in seconds since 1970; of a forecast, that of the first target
+
+    def of_part(self, part: Part) -> Indices:
+        """The places of that part's rows that have a prediction."""
+        return np.flatnonzero((self.part == PARTS.index(part)) & np.isfinite(self.predicted).all(axis=1))
+
+
+@dataclass(frozen=True)
+class Truth:
+    """What a data set's rows hold, whichever run is looked at. The fields are those of Predictions, for all rows."""
+
+    row: Indices
+    true: Floats
+    labels: np.ndarray | None = None
+    x: Floats | None = None
+    time: Floats | None = None
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Truth":
+        labels = data.targets[0].labels
+        one_number = len(data.inputs) == 1 and data.inputs[0].labels is None and not data.series
+        return cls(
+            row=data.target_rows,
+            true=data.truth(np.arange(data.rows)),
+            labels=np.array(labels) if labels else None,
+            x=data.inputs[0].values if one_number else None,
+            time=data.time.values if data.time else None,
+        )
+
+
+class Estimates(BaseModel):
+    """What a run said of each row, packed so that a record stays quick to write and to read."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True, ser_json_bytes="base64", val_json_bytes="base64")
+
+    parts: bytes  # a signed byte for each row of the data set: its index into PARTS, or −1 if the split left it out
+    values: bytes  # doubles, for each row that has a part: its targets, or its class followed by the probabilities
+
+    @classmethod
+    def of(cls, count: int, rows: dict[Part, Indices], said: dict[Part, Floats]) -> "Estimates":
+        """From each part's rows among the `count` of the data set, and the values for those."""
+        parts = np.full(count, _UNUSED, np.int8)
+        for part, members in rows.items():
+            parts[members] = PARTS.index(part)
+        values = np.vstack([said[part] for part in rows])[np.concatenate(list(rows.values())).argsort()]
+        return cls(parts=parts.tobytes(), values=values.astype("<f8").tobytes())
+
+    def beside(self, truth: Truth, *, by_time: bool) -> Predictions:
+        parts = np.frombuffer(self.parts, np.int8)
+        rows = np.flatnonzero(parts != _UNUSED)
+        values = np.frombuffer(self.values, "<f8").reshape(len(rows), -1)
+        time = truth.time if by_time else None
+        if time is not None:
+            order = time[rows].argsort(kind="stable")
+            rows, values = rows[order], values[order]
+        return Predictions(
+            row=truth.row[rows],
+            part=parts[rows].astype(np.intp),
+            true=truth.true[rows],
+            predicted=values if truth.labels is None else values[:, :1],
+            labels=truth.labels,
+            probabilities=None if truth.labels is None else values[:, 1:],
+            x=None if truth.x is None else truth.x[rows],
+            time=None if time is None else time[rows],
+        )

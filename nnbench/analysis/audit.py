@@ -39,6 +39,8 @@ def audit(study: Study, pairs: list[Pair]) -> list[Concern]:
     for problems in (study.tables, study.functions):
         for problem in problems:
             for concern in _concerns(problem, [pair for pair in pairs if pair.dataset == problem.label]):
+                if study.source and concern.kind.startswith("weak_"):
+                    continue  # a reproduction has its paper's rivals
                 # Over many functions, one line for each kind is enough.
                 key = (concern.kind, concern.names) if problem.spec.function else repr(concern)
                 known = found.setdefault(key, concern)

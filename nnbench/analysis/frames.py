@@ -116,7 +116,8 @@ def shown_measures(problem: Problem) -> list[Measure]:
     if problem.task == "classification":
         return [measures.ACCURACY, measures.BALANCED_ACCURACY, measures.F1, measures.AUC]
     pooled, scaled = [POOLED_RMSE] * bool(problem.spec.split.folds), [measures.MASE] * bool(problem.spec.data.series)
-    return [measures.RMSE, *pooled, measures.MSE, measures.MAE, *scaled, measures.MAPE, measures.R2, measures.BIAS]
+    relative = [] if problem.spec.data.crosses_zero and problem.score.measure != measures.MAPE else [measures.MAPE]
+    return [measures.RMSE, *pooled, measures.MSE, measures.MAE, *scaled, *relative, measures.R2, measures.BIAS]
 
 
 def _scores_of(problem: Problem) -> list[Score]:

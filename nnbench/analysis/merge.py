@@ -1,13 +1,15 @@
 """Several studies side by side. Only runs on the same data, split and budget share a table."""
 
+import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
 from math import isclose
 from typing import Any
 
-from nnbench.config.schema import Part
+from nnbench.config.schema import Judging, Presentation
 from nnbench.data.notes import Note
 from nnbench.options import as_typed
 from nnbench.study.entry import Entry
@@ -20,6 +22,16 @@ _CODE: dict[str, Any] = {
 }
 
 
+# Runs share a table if their specifications agree in all but these. A key that is added later counts by default.
+_NOT_A_CONDITION: dict[str, Any] = {
+    **dict.fromkeys(("engine", "network", "structure_from", "stages", "restarts", "reference"), True),
+    "data": {**dict.fromkeys(("key", "input_names", "targets", "crosses_zero"), True), "series": {"target", "inputs"}},
+    "function": {"name"},
+}
+# These tell tables apart, but would tell a reader nothing in a title.
+_UNREADABLE = re.compile(r"data\.(?!series\.(lags|horizon|season|ahead)$)|function\.source")
+
+
 @dataclass(frozen=True, eq=False)
 class _Found:
     study: str
@@ -28,13 +40,8 @@ class _Found:
 
     @cached_property
     def conditions(self) -> dict[str, str]:
-        spec = self.entry.cell.spec
-        return {
-            "data": spec.data.contents,
-            "scaling": ", ".join(f"{key} {as_typed(value)}" for key, value in spec.preparing),
-            "split": ", ".join(f"{key} {str(value).lower()}" for key, value in spec.split if value),
-            "budget": str(spec.budget),
-        }
+        """By dotted key."""
+        return dict(_leaves(self.entry.cell.spec.model_dump(mode="json", exclude=_NOT_A_CONDITION)))
 
     @property
     def recipe(self) -> str:
@@ -51,30 +58,58 @@ class _Found:
 
 
 def merge(studies: list[Study]) -> Study:
+    """The result does not depend on the order of the studies. The largest one sets the order of the rows."""
+    studies = sorted(studies, key=lambda study: (-len(study.entries()), study.name, _first_run(study)))
     groups: dict[str, list[_Found]] = defaultdict(list)
     for found in _told_apart(_same_results([_Found(s.name, *pair) for s in studies for pair in s.entries()])):
         groups[str(found.conditions)].append(found)
     notes = [note for study in studies for note in study.notes]
+    presentation = _presentation([study.presentation for study in studies])
     by_label: dict[str, list[list[_Found]]] = defaultdict(list)
     for group in groups.values():
         by_label[group[0].problem.label].append(group)
     problems = []
     for label, alike in by_label.items():
-        differing = [what for what in alike[0][0].conditions if len({g[0].conditions[what] for g in alike}) > 1]
-        names = [_title(label, group, differing) for group in alike]
-        names = [name + "'" * names[:k].count(name) for k, name in enumerate(names)]
-        problems += [_problem(name, group) for name, group in zip(names, alike, strict=True)]
+        conditions = [group[0].conditions for group in alike]
+        keys = dict.fromkeys(key for own in conditions for key in own)
+        differing = [key for key in keys if len({own.get(key) for own in conditions}) > 1]
+        readable = [key for key in differing if not _UNREADABLE.match(key)]
+        names = _titles(label, alike, readable)
+        problems += [_problem(name, group, presentation) for name, group in zip(names, alike, strict=True)]
         if differing:
+            causes = [key.rpartition(".")[2] for key in readable] or ["data"]
             tables = (f"{name} ({', '.join(_studies(group))})" for name, group in zip(names, alike, strict=True))
-            notes.append(Note("kept_apart", (*differing, *tables), len(differing)))
-    judging, presentation = _agreed([s.judging for s in studies]), _agreed([s.presentation for s in studies])
-    return Study("comparison", problems, notes=notes, judging=judging, presentation=presentation)
+            notes.append(Note("kept_apart", (*causes, *tables), len(causes)))
+    source = "; ".join(dict.fromkeys(study.source for study in studies if study.source)) or None
+    judging = _agreed([study.judging for study in studies])
+    return Study("comparison", problems, source=source, notes=notes, judging=judging, presentation=presentation)
 
 
-def _agreed(options: list[Part]) -> Part:
+def _first_run(study: Study) -> str:
+    return min((run.key for _, entry in study.entries() for run in entry.runs), default="")
+
+
+def _leaves(content: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in content.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, as_typed(value)
+
+
+def _agreed(options: list[Judging]) -> Judging:
     """The keys on which all studies agree; the others get their defaults."""
-    kept = {key: value for key, value in options[0] if all(getattr(other, key) == value for other in options)}
-    return type(options[0]).parse(kept)
+    return Judging.parse({key: value for key, value in options[0] if all(getattr(o, key) == value for o in options)})
+
+
+def _presentation(options: list[Presentation]) -> Presentation:
+    """A key that only some studies set is taken from them, unless they disagree."""
+    kept = {}
+    for key, default in Presentation.parse({}):
+        values = [value for own in options if (value := getattr(own, key)) != default]
+        if values and all(value == values[0] for value in values):
+            kept[key] = values[0]
+    return Presentation.parse(kept)
 
 
 def _same_results(everything: list[_Found]) -> list[_Found]:
@@ -118,16 +153,26 @@ def _told_apart(everything: list[_Found]) -> list[_Found]:
     ]
 
 
-def _title(label: str, group: list[_Found], differing: list[str]) -> str:
-    parts = [f"as in {group[0].study}" if what == "data" else group[0].conditions[what] for what in differing]
-    return ", ".join([label, *parts])
+def _titles(label: str, alike: list[list[_Found]], keys: list[str]) -> list[str]:
+    """For tables that have one label: their values of these keys or, if that is not enough, their studies."""
+    titles = []
+    for group in alike:
+        values = {key.rpartition(".")[2]: group[0].conditions.get(key, "null") for key in keys}
+        titles.append(
+            ", ".join([label, *(f"{key} {'none' if value == 'null' else value}" for key, value in values.items())])
+        )
+    titles = [
+        f"{title}, as in {group[0].study}" if titles.count(title) > 1 else title
+        for title, group in zip(titles, alike, strict=True)
+    ]
+    return [title + "'" * titles[:k].count(title) for k, title in enumerate(titles)]
 
 
 def _studies(group: list[_Found]) -> list[str]:
     return list(dict.fromkeys(found.study for found in group))
 
 
-def _problem(label: str, group: list[_Found]) -> Problem:
+def _problem(label: str, group: list[_Found], presentation: Presentation) -> Problem:
     methods: dict[str, list[_Found]] = defaultdict(list)
     for found in group:
         methods[found.method].append(found)
@@ -142,12 +187,14 @@ def _problem(label: str, group: list[_Found]) -> Problem:
         runs = [(run, found.entry) for found in same for run in found.entry.runs]
         runs.sort(key=lambda pair: (pair[0].status, bool(pair[0].shares)))
         by_seed = {run.seed: (run, entry.sources[run.key]) for run, entry in runs}
+        published = tuple(dict.fromkeys(claim for found in same for claim in found.entry.cell.published))
         entries[name] = replace(
             first.entry,
             label=name,
-            cell=first.entry.cell.model_copy(update={"dataset": label, "algorithm": name, "published": ()}),
+            cell=first.entry.cell.model_copy(update={"dataset": label, "algorithm": name, "published": published}),
             runs=[by_seed[seed][0] for seed in sorted(by_seed)],
             sources={run.key: source for run, source in by_seed.values()},
         )
     scores = {found.problem.chosen_score for found in group}
-    return Problem(label, list(entries.values()), scores.pop() if len(scores) == 1 else None)
+    score = scores.pop() if len(scores) == 1 else None
+    return Problem(label, list(entries.values()), score, figure_seed=presentation.figures.seed)

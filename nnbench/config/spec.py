@@ -31,12 +31,14 @@ class DataSpec(Frozen):
     key: str  # of the contents and the columns: a stored model must find its columns again
     contents: str
     answers: str  # of the targets alone
+    order: str = ""  # of the groups and dates that a split may go by, if there are any
     task: Literal["regression", "classification", "function"]
     rows: int = 0
     inputs: int = 0
     input_names: tuple[str, ...] = ()  # the first few
     targets: tuple[str, ...] = ()
     classes: dict[str, int] = {}  # each with its rows
+    crosses_zero: bool = False  # some target does, so that an error in percent of it means nothing
     whole: bool = False
     fixed_test: int = 0
     series: Series | None = None
@@ -49,12 +51,14 @@ class DataSpec(Frozen):
             key=files.digest([data.digest, columns, repr(data.layout), data.order_digest]),
             contents=data.digest,
             answers=data.target_digest,
+            order=data.order_digest if data.group or data.time else "",
             task=data.kind,
             rows=data.rows,
             inputs=len(data.inputs),
             input_names=tuple(column.name for column in data.inputs[:_MOST_NAMES]),
             targets=tuple(column.name for column in data.targets),
             classes={label: int((target.values == code).sum()) for code, label in enumerate(target.labels or ())},
+            crosses_zero=any(column.values.min() < 0 < column.values.max() for column in data.targets),
             whole=data.whole,
             fixed_test=data.fixed_test,
             series=data.series,

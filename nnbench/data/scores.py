@@ -5,7 +5,7 @@ scikit-learn's metrics, which would cost more than a short run. The tests hold t
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from math import isfinite
 from typing import Literal
@@ -27,6 +27,7 @@ class Measure:
     higher_is_better: bool = False
     task: str | None = "regression"  # None: any
     fraction: bool = False  # papers print it in percent
+    title: str = field(default="", compare=False)  # its entry in the catalogues, if that is not its name
 
 
 LOSS = Measure("loss", task=None)  # the network's own, on the scaled targets; for a function, f less its minimum

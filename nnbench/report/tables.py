@@ -28,7 +28,7 @@ def columns(words: Words, *names: str) -> list[str]:
 
 
 def brief(analysis: Analysis, problem: Problem, words: Words) -> Iterator[ReportTable]:
-    yield _summary(analysis, problem, words)
+    yield summary_table(analysis, problem, words)
     yield from _Scores(analysis, problem, words).means()
     yield from targets(analysis, [problem], words)
     yield from claims(analysis, [problem], words)
@@ -36,7 +36,7 @@ def brief(analysis: Analysis, problem: Problem, words: Words) -> Iterator[Report
 
 def on_table(analysis: Analysis, problem: Problem, words: Words) -> Iterator[ReportTable]:
     data, scores = problem.spec.data, _Scores(analysis, problem, words)
-    yield _summary(analysis, problem, words)
+    yield summary_table(analysis, problem, words)
     several = len(data.targets) > 1 and not data.classes
     for target in data.targets[:_MOST_TARGETS] if several and not data.series else [None]:
         yield from scores.of_parts(target)
@@ -49,7 +49,7 @@ def on_table(analysis: Analysis, problem: Problem, words: Words) -> Iterator[Rep
     yield from claims(analysis, [problem], words)
 
 
-def _summary(analysis: Analysis, problem: Problem, words: Words) -> ReportTable:
+def summary_table(analysis: Analysis, problem: Problem, words: Words) -> ReportTable:
     summary, best = analysis.summary[analysis.summary["dataset"] == problem.label], finalists(problem)[0].label
     worse = {pair.rival(best) for pair in analysis.pairs([problem]) if pair.winner == best}
     complete = summary[summary["failed"] == 0]  # a mean over the runs that happened to succeed is no record
@@ -76,11 +76,12 @@ def _summary(analysis: Analysis, problem: Problem, words: Words) -> ReportTable:
         only=proposed.label if proposed and proposed.label != best and len(summary) > 2 else None,
         outside=not all(entry.stages for entry in problem.entries),
         failures=failures,
+        scaled=problem.reported.measure.title == "mse" and problem.task == "regression",
         source=analysis.study.source if len(rows) > len(summary) else None,
     )
     runs = sorted({summary["runs"].min(), summary["runs"].max()})
     header = columns(words, "algorithm", *frames.STATISTICS, "units", "evaluations", *["failed"] * failures)
-    caption = words("table.summary", dataset=problem.label, score=problem.score, runs=runs)
+    caption = words("table.summary", dataset=problem.label, score=problem.reported, runs=runs)
     return ReportTable(caption, header, rows, bold=bold, note=note)
 
 
@@ -94,7 +95,7 @@ class _Scores:
         self._algorithms = {(entry.label, False): words.label(entry.label) for entry in problem.compared}
         references = {entry.cell.spec.reference for entry in problem.entries}
         simple = {(title, True): words(f"table.{k}") for k, title in frames.PREDICTORS.items() if k not in references}
-        self._sources = self._algorithms | simple
+        self._sources = self._algorithms | (simple if own["predictor"].any() and not problem.spec.data.whole else {})
 
     def _cell(self, source: tuple[str, bool], score: Score, spread: bool = True) -> str:
         mean, sd = self._found.get((*source, score.key), (np.nan, np.nan))

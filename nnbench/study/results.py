@@ -4,7 +4,7 @@ import gc
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -14,7 +14,7 @@ from nnbench.arrays import Floats
 from nnbench.config.schema import Judging, Presentation
 from nnbench.config.spec import Spec
 from nnbench.data.notes import Note
-from nnbench.data.scores import FUNCTION_VALUE, TRAINING_LOSS, VALIDATION_LOSS, Score
+from nnbench.data.scores import FUNCTION_VALUE, LOSS, TRAINING_LOSS, VALIDATION_LOSS, Score
 from nnbench.errors import UserError
 from nnbench.study import choice
 from nnbench.study.entry import Entry, Source
@@ -65,7 +65,12 @@ class Problem:
     @property
     def reported(self) -> Score:
         """What its summary shows: papers print a function's value, not its distance from the minimum."""
-        return FUNCTION_VALUE if self.spec.function else self.score
+        if self.spec.function:
+            return FUNCTION_VALUE
+        losses = {entry.cell.spec.network.loss for entry in self.entries}
+        if self.score.measure == LOSS and len(losses) == 1:
+            return replace(self.score, measure=replace(LOSS, title=losses.pop()))
+        return self.score
 
     @property
     def criterion(self) -> Score:

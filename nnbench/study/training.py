@@ -95,7 +95,9 @@ class PreparedRows:
 
     @cached_property
     def baselines(self) -> dict[str, dict[str, float]]:
-        """The scores of the constant and the linear predictor."""
+        """The scores of the constant and the linear predictor. Beside a known function they would say nothing."""
+        if self.data.whole:
+            return {}
         return {
             name: self.assess(
                 baseline.fit(self.encoding, self.encoded["train"], None, 0, self._loss.class_weights)[0],

@@ -56,7 +56,7 @@ class Words:
 
     def score(self, score: Score) -> str:
         """Such as "test RMSE"."""
-        measure = self(f"measure.{score.measure.name}")
+        measure = self(f"measure.{score.measure.title or score.measure.name}")
         if score.measure.task == "function":
             return measure
         return self("score.title", part=self(f"part.{score.part}"), measure=measure, of=score.of)

@@ -3,18 +3,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-PAPERS := ipso pso bp ning2008-table1 ning2008-fig3 ning2008-equal-cost ning2008-equal-calls ning2008-sensitivity \
-	ning2008-ablation gsa-bp
-STUDIES := beyond field gwo2014 centre-bias
+STUDIES := ning2008-ablation beyond field gwo2014 centre-bias
 
 .PHONY: reproduce studies test lint docs bench test-wheel test-oldest lock
 
 reproduce: .venv/has-nnbench
-	$(BIN)/nnbench run $(PAPERS:%=configs/%.yaml)
-	$(BIN)/nnbench compare results/bp results/pso results/ipso
+	@$(BIN)/nnbench reproduce
 
 studies: .venv/has-nnbench
-	$(BIN)/nnbench run $(STUDIES:%=configs/%.yaml)
+	$(BIN)/nnbench reproduce --readings
+	$(BIN)/nnbench run $(STUDIES:%=configs/%.yaml) --out results/studies
 
 test: .venv/has-tools
 	$(BIN)/pytest --quiet --numprocesses 2

@@ -16,7 +16,9 @@ with tempfile.TemporaryDirectory() as scratch:
         subprocess.run([*UV, "venv", "--python", sys.executable, folder / "env"], check=True)
         subprocess.run([*UV, "pip", "install", "--python", folder / "env", source], check=True)
         for arguments in (["--version"], ["init"], ["run", "configs/ipso.yaml"], ["compare"]):
-            subprocess.run([folder / "env/bin/nnbench", *arguments], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+            command = [folder / "env/bin/nnbench", *arguments]
+            shown = subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
+        assert all(row in shown for row in ("BP (published)", "BPSO (published)", "IPSO (published)", "GSA-BP")), shown
         assert (folder / "results/comparison/figures/convergence.png").is_file()
         assert list(folder.glob("env/**/nnbench/py.typed"))
         print(f"Installed from the {name}, nnbench runs.")

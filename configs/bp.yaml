@@ -1,14 +1,17 @@
 # yaml-language-server: $schema=nnbench.schema.json
-# Back-propagation with momentum and an adaptive rate.
-# ipso.yaml, pso.yaml and bp.yaml share their problem and budget, so `nnbench compare` joins them in one table.
+# Back-propagation with momentum and an adaptive rate. As in the paper, it trains the structure that IPSO found.
 
-dataset: two-sines  # y = sin(10 pi x) + sin(20 pi x), 51 points on [0, 0.1]
-algorithm: bp  # `nnbench list` shows its options
+dataset: two-sines
 seeds: 30
+network: {hidden: 20, init: [0, 1]}
+budget: {iterations: 200}
+names: upper
 
-network:
-  hidden: 5        # about what IPSO keeps
-  init: [0, 1]     # the paper's start
+algorithms:
+  - {name: bp, structure_from: ipso}
+  - ipso
 
-budget:
-  iterations: 200
+published:
+  source: Ning, Zhang and Tian 2008, Table 1
+  bp: {best: 0.0029, worst: 0.0337, mean: 0.0195, variance: 1.2132e-4}
+  ipso: {best: 0.001563, worst: 0.001711, mean: 0.0016, variance: 2.1982e-9}

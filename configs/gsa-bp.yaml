@@ -14,3 +14,6 @@ algorithms:
   - {name: bp, label: momentum-bp}
   # The paper's "standard BP". At the default rate of 0.01 it would be too easy to beat.
   - {name: bp, label: plain-bp, momentum: 0, adaptive: false, learning_rate: 0.1}
+
+names: {gsa-bp: GSA-BP, momentum-bp: BP with momentum, plain-bp: standard BP}
+published: {source: Lü and Wang 2011}

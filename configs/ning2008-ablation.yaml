@@ -12,4 +12,6 @@ algorithms:
   - {name: ipso, label: no-control-genes, control_genes: false}
   - {name: ipso, label: constant-inertia, inertia_decay: 0}
   - {name: ipso, label: no-mutation, mutation_rate: 0}
-  - {name: basic-pso, label: none-of-them}
+  - {name: bpso, label: none-of-them}
+
+published: {source: "Ning, Zhang and Tian 2008"}

@@ -6,10 +6,13 @@ dataset: two-sines
 seeds: 30
 network: {hidden: 20, init: [0, 1]}
 budget: {evaluations: 110025, flips: calls}
+names: upper
 
 algorithms:
   - {name: bp, structure_from: ipso}
-  - {name: basic-pso, label: pso, structure_from: ipso}
+  - {name: bpso, structure_from: ipso}
   - ipso
-  # MATLAB's usual start, in place of the paper's.
-  - {name: bp, label: bp-nguyen-widrow, structure_from: ipso, network: {init: nguyen-widrow}}
+  # MATLAB's usual start, after Nguyen and Widrow, in place of the paper's.
+  - {name: bp, label: bp-nw, structure_from: ipso, network: {init: nguyen-widrow}}
+
+published: {source: "Ning, Zhang and Tian 2008"}

@@ -5,15 +5,16 @@ dataset: two-sines
 seeds: 30
 network: {hidden: 20, init: [0, 1]}
 budget: {iterations: 2000, target: 0.001}
+names: upper
 
 algorithms:
   - {name: bp, structure_from: ipso}
-  - {name: basic-pso, label: pso, structure_from: ipso}
+  - {name: bpso, structure_from: ipso}
   - ipso
 
 # The paper shows one run of each; we judge its figures against our median run.
 published:
   source: Ning, Zhang and Tian 2008, Figs. 3 and 5
   bp: {steps: 1900}
-  pso: {steps: 880}
+  bpso: {steps: 880}
   ipso: {steps: 260, r: 0.999}

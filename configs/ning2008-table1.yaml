@@ -5,15 +5,18 @@ dataset: two-sines
 seeds: 30
 network: {hidden: 20, init: [0, 1]}
 budget: {iterations: 200}
+names: upper
 
 algorithms:
-  # As in the paper, the other two train the structure that IPSO found.
+  # As in the paper, the others train the structure that IPSO found.
   - {name: bp, structure_from: ipso}
-  - {name: basic-pso, label: pso, structure_from: ipso}
+  - {name: bpso, structure_from: ipso}
   - ipso
+  # The second paper's method: 100 generations of genetic annealing, then 100 steps of BP.
+  - {name: gsa-bp, structure_from: ipso}
 
 published:
   source: Ning, Zhang and Tian 2008, Table 1
   bp: {best: 0.0029, worst: 0.0337, mean: 0.0195, variance: 1.2132e-4}
-  pso: {best: 0.007246, worst: 0.009091, mean: 0.0080, variance: 2.4106e-7}
+  bpso: {best: 0.007246, worst: 0.009091, mean: 0.0080, variance: 2.4106e-7}
   ipso: {best: 0.001563, worst: 0.001711, mean: 0.0016, variance: 2.1982e-9}

@@ -1,14 +1,17 @@
 # yaml-language-server: $schema=nnbench.schema.json
-# Basic PSO, with constant inertia.
-# ipso.yaml, pso.yaml and bp.yaml share their problem and budget, so `nnbench compare` joins them in one table.
+# Basic PSO (BPSO), with constant inertia. As in the paper, it trains the structure that IPSO found.
 
-dataset: two-sines  # y = sin(10 pi x) + sin(20 pi x), 51 points on [0, 0.1]
-algorithm: {name: basic-pso, label: pso}  # `nnbench list` shows its options; `pso` is the usual, stronger swarm
+dataset: two-sines
 seeds: 30
+network: {hidden: 20, init: [0, 1]}
+budget: {iterations: 200}
+names: upper
 
-network:
-  hidden: 5        # about what IPSO keeps
-  init: [0, 1]     # the paper's start
+algorithms:
+  - {name: bpso, structure_from: ipso}
+  - ipso
 
-budget:
-  iterations: 200
+published:
+  source: Ning, Zhang and Tian 2008, Table 1
+  bpso: {best: 0.007246, worst: 0.009091, mean: 0.0080, variance: 2.4106e-7}
+  ipso: {best: 0.001563, worst: 0.001711, mean: 0.0016, variance: 2.1982e-9}

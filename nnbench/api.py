@@ -1,9 +1,9 @@
-"""Running a study and comparing stored ones: what the command line and Python programs both call."""
+"""Running a study: what the command line and Python programs both call."""
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from os import PathLike
@@ -150,8 +150,17 @@ def run_plan(
         for name, model in models.items():
             outputs.write(name, model.to_json())
         write_report(chapter, outputs, figures=figures, jobs=jobs, say=say)
-        _finish(outputs)
+        outputs.finish(comfort=" All runs are stored, and will not be trained again.")
     return chapter, trained, True
+
+
+def train_only(plan: Plan, folder: Path, jobs: int | None, say: Say, advance: Advance) -> Study:
+    """Store the runs, without a report or models."""
+    store, index = Store(folder), plan.index(folder)
+    with store.locked():
+        files.write(store.index_path, index.model_dump_json())
+        execute(plan, store, jobs, None, say, advance)
+    return load_study(store, index)
 
 
 def _stored_index(store: Store) -> Index | None:
@@ -164,33 +173,3 @@ def _good_cells(store: Store, index: Index | None) -> set[tuple[str, str]]:
     """Those with a finished run."""
     cells = index.cells if index else []
     return {(cell.dataset, cell.algorithm) for cell in cells if any(map(store.succeeded, cell.runs.values()))}
-
-
-def _finish(outputs: Outputs) -> None:
-    outputs.finish(comfort=" All runs are stored, and will not be trained again.")
-
-
-def compare(places: Sequence[Path], folder: Path, figures: bool, say: Say) -> Chapter:
-    """Each place is a study's folder, or a folder of them."""
-    from nnbench.analysis.analyse import analyse
-    from nnbench.analysis.merge import merge
-    from nnbench.report.chapter import Chapter
-    from nnbench.report.write import write_report
-
-    stores: dict[Path, Store] = {}
-    for place in places:
-        candidates = [Store(path) for path in ([place, *sorted(place.iterdir())] if place.is_dir() else [])]
-        found = [store for store in candidates if store.index_path.is_file()]
-        if not found:
-            raise UserError(f"{place} holds no stored runs. Run a config first, as in `nnbench run configs/ipso.yaml`.")
-        stores |= {store.folder.resolve(): store for store in found}
-    study = merge([load_study(store) for store in stores.values()])
-    if not study.problems:
-        raise UserError("no run has finished in these folders. Run their configs again.")
-    names = report_names([problem.label for problem in study.problems], study.presentation.figures.format)
-    outputs = Outputs(folder, say, names)
-    chapter = Chapter(analyse(study))
-    with Store(folder).locked():
-        write_report(chapter, outputs, figures=figures, jobs=None, say=say)
-        _finish(outputs)
-    return chapter

@@ -31,6 +31,12 @@ def resolve(folder: Path, name: str) -> Path:
     return folder / name.replace("\\", "/")
 
 
+def shipped_configs() -> Path:
+    """Inside the package when it is installed from a wheel, and beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / "configs" if (package / "configs").is_dir() else package.parent / "configs"
+
+
 def way_between(folder: Path, file: Path) -> str:
     """A relative path, which still holds when a project is moved as a whole."""
     try:

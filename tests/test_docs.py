@@ -23,6 +23,7 @@ def text(name):
 def test_the_examples_run(page, monkeypatch):
     """In order, as a reader would; but with few seeds and no figures."""
     shutil.copytree(ROOT / "examples", "examples")
+    shutil.copytree(ROOT / "configs", "configs")
     write("configs/diabetes1.csv", "x,class\n" + "".join(f"{k % 7}.5,{'ab'[k % 2]}\n" for k in range(40)))
     monkeypatch.setattr(nnbench, "run", study_without_figures, raising=False)
     for language, code in re.findall(

@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from glob import glob
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -69,7 +70,7 @@ def run(
     """Run what is missing of each config, print the tables and write the report."""
     from nnbench.cli import studies
 
-    plans = studies.plan_all(configs, changes or [], seeds, out)
+    plans = studies.plan_all(_matching(configs), changes or [], seeds, out)
     if dry_run:
         studies.describe(plans, out)
     elif not studies.run_all(plans, out, jobs, scheduler, figures):
@@ -78,14 +79,30 @@ def run(
 
 @app.command()
 def compare(
-    folders: Annotated[list[Path] | None, Argument(help="Studies, or folders of them. [default: results]")] = None,
+    places: Annotated[
+        list[Path] | None, Argument(help="Studies, folders of them, or configs. [default: results]", metavar="PLACE...")
+    ] = None,
     out: Annotated[Path, Option(help="Where the folder `comparison` goes.")] = Path("results"),
     figures: Figures = True,
 ) -> None:
-    """Put stored results side by side. Trains nothing."""
+    """Put studies side by side. Of a config, and of what a study has under `compare_with`, run what is missing."""
     from nnbench.cli import studies
 
-    studies.compare(folders or [out if any(out.glob("*/study.json")) else Path("results")], out, figures)
+    studies.compare(_matching(places or []), out, figures)
+
+
+@app.command()
+def reproduce(
+    readings: Annotated[
+        bool, Option("--readings", help="Test the first paper's claims on its other readings.")
+    ] = False,
+    out: Annotated[Path, Option(help="Where the page and the studies go.")] = Path("results"),
+    jobs: Annotated[int | None, Option(min=1, help="Worker processes. [default: all cores]")] = None,
+) -> None:
+    """Run the two papers' studies, and judge each of their claims."""
+    from nnbench.cli import papers
+
+    papers.reproduce_readings(out, jobs) if readings else papers.reproduce(out, jobs)
 
 
 @app.command()
@@ -229,6 +246,12 @@ def check(
         raise typer.Exit(1)
 
 
+def _matching(paths: list[Path]) -> list[Path]:
+    """The shells of Windows leave a pattern such as configs/*.yaml to the program."""
+    found = ([path] if path.exists() else sorted(map(Path, glob(str(path)))) or [path] for path in paths)  # noqa: PTH207
+    return [path for paths in found for path in paths]
+
+
 def _given(context: typer.Context, *others: str) -> dict[str, Any]:
     """The table options that were typed; they have the names of the config's keys."""
     typed = {key: value for key, value in context.params.items() if key not in others and value not in (None, (), [])}
@@ -242,7 +265,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        app(prog_name="nnbench")
+        app(prog_name="nnbench", windows_expand_args=False)  # `--missing ?` is no pattern of file names
     except UserError as error:
         from nnbench.cli.terminal import say
 

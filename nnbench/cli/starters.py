@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
-import nnbench
 from nnbench import files
 from nnbench.cli import terminal
 from nnbench.errors import UserError, listing, plural, within
@@ -25,14 +24,8 @@ SCHEMA = "nnbench.schema.json"
 _SCHEMA_LINE = f"# yaml-language-server: $schema={SCHEMA}"
 
 
-def shipped_folder() -> Path:
-    """Inside the package when it is installed from a wheel, and beside it in a checkout."""
-    package = Path(nnbench.__file__).parent
-    return package / "configs" if (package / "configs").is_dir() else package.parent / "configs"
-
-
 def write_examples() -> None:
-    shipped = sorted([*shipped_folder().glob("*.yaml"), shipped_folder() / SCHEMA])
+    shipped = sorted([*files.shipped_configs().glob("*.yaml"), files.shipped_configs() / SCHEMA])
     kept = [path.name for path in shipped if not _copy(path)]
     if kept:
         terminal.say(f"already there, and left as they are: {listing(kept)}")
@@ -86,7 +79,7 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
     ):
         terminal.say("the target's numbers are taken for classes; if they are amounts, set `task: regression`")
     files.write(config, _starter(table, given | loaded.keys, loaded, group, rows))
-    _copy(shipped_folder() / SCHEMA)
+    _copy(files.shipped_configs() / SCHEMA)
     quoted = f'"{config}"' if " " in str(config) else config
     terminal.say(f"Wrote {config}. Check it, then: nnbench run {quoted}", "")
 

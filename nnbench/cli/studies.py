@@ -12,7 +12,7 @@ from nnbench.config.spec import Cell
 from nnbench.config.yaml_text import parse_yaml
 from nnbench.errors import UserError, listing, plural, within
 from nnbench.study.execute import missing_jobs
-from nnbench.study.plan import Plan, make_plan
+from nnbench.study.plan import COMPARISON, Plan, make_plan
 from nnbench.study.store import Store
 
 if TYPE_CHECKING:
@@ -73,23 +73,36 @@ def run_all(plans: list[Plan], out: Path, jobs: int | None, scheduler: str | Non
     """Whether every run succeeded."""
     succeeded = True
     for plan in plans:
-        folder = out / plan.name
-        for note in api.notes_on(plan):
-            say(note)
-        try:
-            with terminal.progress_bar(plan.name) as advance, interrupts.exit_if_swallowed(_say_interrupted):
-                chapter, trained, written = api.run_plan(plan, folder, jobs, scheduler, figures, say, advance)
-        except KeyboardInterrupt:
-            _say_interrupted()
-            raise
+        chapter, trained, written = run_with_progress(plan, out, jobs, scheduler, figures)
         _show(chapter)
-        failures = chapter.analysis.runs.query("status != 'ok'")
-        for (dataset, algorithm, error), runs in failures.groupby(["dataset", "algorithm", "error"], sort=False):
-            say(f"{algorithm} failed on {dataset} (seed {listing(runs['seed'], most=5)}): {error}", "error")
-        report = f" Report: {folder / 'report.html'}" * written
+        succeeded &= not _say_failures(chapter)
+        report = f" Report: {out / plan.name / 'report.html'}" if written else ""
         say(f"{plan.name}: trained {trained:,} of {plural(_runs(plan), 'run')}.{report}", "")
-        succeeded &= failures.empty
+    if companions := [path.stem for plan in plans for path in plan.compare_with]:
+        elsewhere = "" if out == Path("results") else f" --out {out}"
+        say(f"Next, to set this beside {listing(dict.fromkeys(companions))}, type: nnbench compare{elsewhere}", "")
     return succeeded
+
+
+def run_with_progress(
+    plan: Plan, out: Path, jobs: int | None = None, scheduler: str | None = None, figures: bool = True
+) -> tuple[Chapter, int, bool]:
+    for note in api.notes_on(plan):
+        say(note)
+    try:
+        with terminal.progress_bar(plan.name) as advance, interrupts.exit_if_swallowed(_say_interrupted):
+            return api.run_plan(plan, out / plan.name, jobs, scheduler, figures, say, advance)
+    except KeyboardInterrupt:
+        _say_interrupted()
+        raise
+
+
+def _say_failures(chapter: Chapter) -> bool:
+    """Whether there were any."""
+    failures = chapter.analysis.runs.query("status != 'ok'")
+    for (dataset, algorithm, error), runs in failures.groupby(["dataset", "algorithm", "error"], sort=False):
+        say(f"{algorithm} failed on {dataset} (seed {listing(runs['seed'], most=5)}): {error}", "error")
+    return not failures.empty
 
 
 def _say_interrupted() -> None:
@@ -98,9 +111,21 @@ def _say_interrupted() -> None:
 
 
 def compare(places: list[Path], out: Path, figures: bool) -> None:
-    folder = out / "comparison"
-    _show(api.compare(places, folder, figures, say))
-    say(f"Report: {folder / 'report.html'}", "")
+    from nnbench import comparison
+
+    def train(config: Path) -> Path:
+        plan = make_plan(config, {})
+        if missing_jobs(plan, Store(out / plan.name), lambda _: None):
+            say(f"{config}: training the runs that are not stored yet", "")
+        run_with_progress(plan, out, figures=False)
+        return out / plan.name
+
+    folder, everything = out / COMPARISON, out if any(out.glob("*/study.json")) else Path("results")
+    done = comparison.compare(places or [everything], folder, train, say, asked=bool(places), figures=figures)
+    _show(done.chapter)
+    if done.written:
+        curves = folder / "figures" / "convergence.png"
+        say(f"Report: {folder / 'report.html'}" + (f"  Convergence: {curves}" if curves.is_file() else ""), "")
 
 
 def _runs(plan: Plan) -> int:

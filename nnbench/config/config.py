@@ -36,6 +36,17 @@ def read_config(path: Path) -> Any:
     return parse_yaml(text)
 
 
+def may_run_code(config: Any, inside_data_set: bool = False) -> bool:
+    """Does a config, as it was read, name a file that is no table? Resolving it would execute such a file."""
+    if isinstance(config, list):
+        return any(may_run_code(item, inside_data_set) for item in config)
+    if isinstance(config, dict):
+        if not inside_data_set and any(key.rpartition(".")[2] == "file" for key in config):
+            return True
+        return any(may_run_code(value, key in ("dataset", "datasets")) for key, value in config.items())
+    return isinstance(config, str) and config.strip().lower().endswith((".py", ".m"))
+
+
 def normalised(given: Any) -> Raw:
     """With `datasets` and `algorithms` as lists, under these names."""
     if not given:

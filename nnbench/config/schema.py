@@ -114,6 +114,9 @@ class _Study(Options):
     budget: Section = Field(None, description="what a run may spend")
     split: Section = Field(None, description="how a table's rows are divided")
     sweep: Section = Field(None, description="dotted keys, each with a list of values")
+    compare_with: Annotated[list[str], BeforeValidator(as_list)] = Field(
+        [], description="configs whose results `nnbench compare` sets beside these; it runs them if it has to"
+    )
     published: Section = Field(None, description="a paper's figures for each algorithm, to be judged against ours")
 
 

@@ -32,6 +32,7 @@ class Chapter:
             words("audit.line", text=words(f"audit.{concern.kind}", **vars(concern)), places=concern.places)
             for concern in analysis.audit
         ]
+        self.drawn: list[Drawn] = []  # once the report is written
         self.notes = [words.note(note) for note in self._study.notes]
 
     @cached_property

@@ -41,7 +41,7 @@ def write_report(chapter: Chapter, outputs: Outputs, *, figures: bool, jobs: int
     outputs.write("summary.md", markdown(chapter.tables(), words.language))
     outputs.write("summary.tex", latex(chapter.tables(), words.language))
     outputs.write("verdict.md", markdown(chapter.findings(), words.language))
-    drawn = study_figures(study, analysis.ranking, words, outputs, jobs=jobs, say=say, draw=figures)
+    chapter.drawn = drawn = study_figures(study, analysis.ranking, words, outputs, jobs=jobs, say=say, draw=figures)
     document = chapter.document(drawn)
     outputs.write("report.html", html(document))
     outputs.write("report.docx", word(document))

@@ -20,7 +20,7 @@ from nnbench.errors import UserError, suggest, within
 from nnbench.plugins.source import Plugin
 from nnbench.study.records import Index
 
-_RESERVED_NAME = "comparison"
+COMPARISON = "comparison"  # the folder that `compare` writes
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class Plan:
     source: str | None
     judging: Judging
     presentation: Presentation
+    compare_with: list[Path]
     warnings: list[str]  # about the config, for the terminal alone
 
     @property
@@ -65,6 +66,7 @@ class Plan:
             cells=self.cells,
             sweep=self.sweep,
             source=self.source,
+            compare_with=[files.way_between(folder, path) for path in self.compare_with],
             judging=self.judging,
             presentation=self.presentation,
         )
@@ -74,7 +76,7 @@ def make_plan(config: Path | Mapping[str, Any], overrides: Mapping[str, Any], na
     path = config if isinstance(config, Path) else None
     with within(path or "config"):
         name = path.stem if path else name
-        if name.lower() == _RESERVED_NAME or not name.strip("."):
+        if name.lower() == COMPARISON or not name.strip("."):
             raise UserError(f"'{name}' cannot name a results folder. Rename the config.")
         reader = AlgorithmReader(path.parent if path else Path())
         sweep = expand(normalised(read_config(path) if path else config), overrides, reader)
@@ -109,6 +111,7 @@ def make_plan(config: Path | Mapping[str, Any], overrides: Mapping[str, Any], na
         str(source) if source else None,
         part_of(keys, Judging),
         part_of(keys, Presentation),
+        [files.resolve(reader.folder, name) for name in keys.compare_with or ()],
         warnings,
     )
 

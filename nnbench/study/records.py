@@ -107,6 +107,7 @@ class Index(_Stored):
     cells: list[Cell]
     sweep: dict[str, list[str]] = {}
     source: str | None = None  # of the published figures
+    compare_with: list[str] = []  # the paths of configs, likewise
     judging: Judging
     presentation: Presentation
     best: dict[str, BestModel] = {}  # by data set

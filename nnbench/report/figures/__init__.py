@@ -25,6 +25,7 @@ class Drawn:
     kind: str
     dataset: str | None  # none for a figure over all data sets or functions
     figure: Figure
+    recipe: str  # a digest of all that decides the picture
 
 
 def study_figures(

@@ -108,12 +108,14 @@ def write_figures(
             pngs[name] = result.files["png"]
     for note in notes:
         say(note)
-    return [_drawn(page, pngs[name], style) for name, page in wanted.items() if name in pngs]
+    return [_drawn(page, pngs[name], style, recipes[name]) for name, page in wanted.items() if name in pngs]
 
 
-def _drawn(page: FigurePage, png: bytes, style: FigureStyle) -> Drawn:
+def _drawn(page: FigurePage, png: bytes, style: FigureStyle, recipe: str) -> Drawn:
     pixels = int.from_bytes(png[16:20])  # where a PNG states its width
-    return Drawn(page.plot.kind, page.plot.dataset, Figure(page.caption, png, round(25.4 * pixels / style.dpi, 1)))
+    return Drawn(
+        page.plot.kind, page.plot.dataset, Figure(page.caption, png, round(25.4 * pixels / style.dpi, 1)), recipe
+    )
 
 
 def _plain(part: Any) -> Any:

@@ -24,11 +24,11 @@ def markdown(blocks: Sequence[Block], language: str) -> str:
                 pieces += [escape.markdown(f"[{n}] {entry}") for n, entry in enumerate(block.entries, start=1)]
             case ReportTable():
                 pieces.append(f"{hashes} {escape.markdown(captions.text(block))}")
-                pieces += [_grid(block), escape.markdown_line(block.note)]
+                pieces += [grid(block), escape.markdown_line(block.note)]
     return "\n".join(piece + "\n" for piece in pieces if piece)
 
 
-def _grid(table: ReportTable) -> str:
+def grid(table: ReportTable) -> str:
     lines = [
         [escape.markdown(name) for name in flat_header(table)],
         ["---"] * table.labels + ["--:"] * (len(table.header) - table.labels),

@@ -1,0 +1,47 @@
+"""The command `reproduce`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from nnbench import api, files
+from nnbench.cli import screen, studies, terminal
+from nnbench.cli.terminal import say
+from nnbench.errors import UserError, plural
+from nnbench.outputs import Outputs
+from nnbench.reproduction import claims, pages, readings
+from nnbench.study.plan import Plan
+from nnbench.study.results import Study
+
+
+def reproduce(out: Path, jobs: int | None) -> None:
+    chapters = {}
+    for number, plan in enumerate(_plans(claims.STUDIES, out), start=1):
+        chapters[plan.name], trained, _ = studies.run_with_progress(plan, out / pages.FOLDER, jobs)
+        say(f"[{number}/{len(claims.STUDIES)}] {plan.name}: trained {trained:,} of {plural(len(plan.jobs), 'run')}", "")
+        _refuse_failures(chapters[plan.name].analysis.study)
+    pages.write_claims(chapters, out, say)
+    screen.show(pages.claims_tables(chapters))
+    say(f"With Table 1 and Figs 3 to 5: {out / pages.CLAIMS_PAGE}. Each study's report: {out / pages.FOLDER}", "")
+
+
+def reproduce_readings(out: Path, jobs: int | None) -> None:
+    found = {}
+    for plan in _plans(list(readings.CLAIMS), out):
+        with terminal.progress_bar(plan.name) as advance:
+            found[plan.name] = api.train_only(plan, out / pages.FOLDER / plan.name, jobs, say, advance)
+        _refuse_failures(found[plan.name])
+    pages.write_readings(found, out, say)
+    screen.show([pages.readings_table(found)])
+    say(f"Page: {out / pages.READINGS_PAGE}", "")
+
+
+def _plans(names: Sequence[str], out: Path) -> list[Plan]:
+    """Of the configs that come with nnbench: the claims refer to their labels."""
+    Outputs(out, say, pages.NAMES)  # refuses a user's file under one of these names before anything is trained
+    return studies.plan_all([files.shipped_configs() / f"{name}.yaml" for name in names], [], None, out / pages.FOLDER)
+
+
+def _refuse_failures(study: Study) -> None:
+    for _, entry in study.entries():
+        if failed := [run for run in entry.runs if run.status != "ok"]:
+            raise UserError(f"{study.name}: {entry.label} failed ({failed[0].error}). Repeat the command to try again.")

@@ -1,0 +1,97 @@
+"""Putting stored studies side by side: which ones take part, and where the report goes."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from nnbench import files
+from nnbench.analysis.analyse import analyse
+from nnbench.analysis.merge import merge
+from nnbench.config.config import may_run_code, read_config
+from nnbench.errors import Say, UserError, listing, within
+from nnbench.outputs import Outputs
+from nnbench.report.chapter import Chapter
+from nnbench.report.names import report_names
+from nnbench.report.write import write_report
+from nnbench.study.plan import COMPARISON
+from nnbench.study.results import load_study
+from nnbench.study.store import Store
+
+Train = Callable[[Path], Path]  # runs what is missing of a config, and gives its folder
+
+_NO_STUDY = (COMPARISON, "figures", "earlier")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    chapter: Chapter
+    written: bool
+
+
+def compare(places: Sequence[Path], folder: Path, train: Train, say: Say, *, asked: bool, figures: bool) -> Comparison:
+    """Each place is a config, a study's folder, or a folder of those.
+
+    Unless the places were `asked` for by name, a comparison that holds further studies is not replaced.
+    """
+    stores = {store.folder.resolve(): store for place in places for store in _stores_at(place, train, say)}
+    for config in _companions(list(stores.values())):
+        companion = Store(train(config))
+        stores[companion.folder.resolve()] = companion
+    study = merge([load_study(store) for store in stores.values()])
+    if not study.problems:
+        raise UserError("no run has finished in these folders. Run their configs again.")
+    chapter = Chapter(analyse(study))
+    names = report_names([problem.label for problem in study.problems], study.presentation.figures.format)
+    outputs, sources = Outputs(folder, say, names), sorted(files.way_between(folder, path) for path in stores)
+    if not asked and (lost := [Path(source).name for source in outputs.sources if source not in sources]):
+        say(
+            f"{folder} is left as it is, because it also holds {listing(lost, 6)}. To replace it, name the folder: "
+            f"nnbench compare {places[0]}"
+        )
+        return Comparison(chapter, written=False)
+    with Store(folder).locked():
+        outputs.sources = sources
+        write_report(chapter, outputs, figures=figures, jobs=None, say=say)
+        outputs.finish()
+    return Comparison(chapter, written=True)
+
+
+def _stores_at(place: Path, train: Train, say: Say) -> list[Store]:
+    if place.suffix.lower() in (".yaml", ".yml") and not place.is_dir():
+        return [Store(train(place))]
+    if Store(place).index_path.is_file():
+        return [Store(place)]
+    folders = [path for path in sorted(place.glob("[!.]*")) if path.is_dir() and path.name not in _NO_STUDY]
+    stores = [Store(path) for path in folders if Store(path).index_path.is_file()]
+    others = [path for path in folders if Store(path) not in stores]
+    nested = [path for path in others if any(path.glob("*/study.json"))]
+    if not stores:
+        mend = f"Name {listing(nested)}, or run" if nested else "Run"
+        raise UserError(f"{place} holds no stored runs. {mend} a config first, as in `nnbench run configs/ipso.yaml`.")
+    if nested:
+        say(f"the studies inside {listing(nested)} are not included; name such a folder to compare them")
+    if empty := [path for path in others if path not in nested]:
+        say(f"no stored runs are in {listing(empty, 6)}; to include such a study, run its config")
+    return stores
+
+
+def _companions(stores: list[Store]) -> list[Path]:
+    """The configs that the studies name under `compare_with`, but for those whose results are among them."""
+    indices = [(store.folder, index) for store in stores if (index := store.index())]
+    present = {(folder / index.config).resolve() for folder, index in indices}
+    wanted = {(folder / name).resolve(): folder for folder, index in indices for name in index.compare_with}
+    configs = []
+    for config, folder in wanted.items():
+        if config in present:
+            continue
+        with suppress(ValueError):
+            config = config.relative_to(Path.cwd().resolve())
+        with within(f"{folder} is to be compared with {config}"):
+            # The folder may be somebody else's, and so must not make this command execute anything.
+            if may_run_code(read_config(config)):
+                raise UserError(
+                    f"it names a file of code. Run it first, or name it too: nnbench compare {folder} {config}"
+                )
+        configs.append(config)
+    return configs

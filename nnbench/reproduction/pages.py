@@ -1,0 +1,168 @@
+"""The tables that `nnbench reproduce` prints, and the pages that it writes."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from nnbench.errors import Say
+from nnbench.outputs import Outputs
+from nnbench.report.chapter import Chapter
+from nnbench.report.document import ReportTable
+from nnbench.report.tables import summary_table
+from nnbench.report.writers.markdown import grid
+from nnbench.reproduction import claims, readings
+from nnbench.reproduction.claims import Claim
+from nnbench.study.results import Study
+
+CLAIMS_PAGE, READINGS_PAGE = "README.md", "readings.md"
+FOLDER = "papers"  # holds each study's own report
+
+# The page's name for a figure: the study that it is from, and its name there.
+FIGURES = {
+    "table1": (claims.TABLE_1, "convergence"),
+    "fig3": (claims.FIG_3, "convergence"),
+    "fig4": (claims.FIG_3, "fit"),
+    "fig5": (claims.FIG_3, "regression"),
+}
+NAMES = [CLAIMS_PAGE, READINGS_PAGE, *(f"figures/{name}.png" for name in FIGURES)]
+
+_CLAIMS_PAGE = """\
+# What came of the two papers
+
+`make reproduce` writes this page from its runs. [Reproduction](../docs/reproduction.md) explains our reading of each
+paper, and [readings.md](readings.md) shows how much depends on that reading.
+
+## Ning, Zhang and Tian 2008
+
+{ning}
+
+{ning_note}
+
+### Table 1
+
+{table_caption}
+
+{table}
+
+{table_note}
+
+![Convergence over 200 steps](figures/table1.png)
+
+{table1}
+
+### Fig. 3
+
+![Convergence to the target](figures/fig3.png)
+
+{fig3}
+
+### Fig. 4
+
+![The fitted curves](figures/fig4.png)
+
+{fig4}
+
+### Fig. 5
+
+![Outputs against targets](figures/fig5.png)
+
+{fig5}
+
+## Lü and Wang 2011
+
+{lu}
+
+{lu_note}
+"""
+_READINGS_PAGE = """\
+# Other readings of Ning, Zhang and Tian 2008
+
+`nnbench reproduce --readings` writes this page from its runs; `make studies` calls it. The paper leaves many points
+open. A reading gives each of them one value, and the studies cross all values that are listed below.
+
+{shares}
+
+{note}
+
+## Where IPSO beats both rivals
+
+Each line counts the readings of Table 1 that have this value. Ours is the first value of each key.
+
+{by_value}
+"""
+
+
+def claims_tables(chapters: Mapping[str, Chapter]) -> tuple[ReportTable, ReportTable]:
+    studies = {name: chapter.analysis for name, chapter in chapters.items()}
+    ning = _claims_table(
+        "Ning, Zhang and Tian 2008",
+        claims.ning_2008(studies),
+        "Mean MSE of 30 runs after 200 steps; steps and R are medians. Our reading favours the paper.",
+    )
+    lu = _claims_table(
+        "Lü and Wang 2011",
+        claims.lu_2011(studies[claims.GSA_BP]),
+        "Our copy lacks the paper's figures. Five data sets, equal cost; a poor fit is twice the best median.",
+    )
+    return ning, lu
+
+
+def _claims_table(paper: str, found: Iterable[Claim], note: str) -> ReportTable:
+    rows = [[claim.text, claim.published, claim.ours, claim.verdict] for claim in found]
+    return ReportTable(paper, ["claim", "published", "ours", "verdict"], rows, labels=4, note=note)
+
+
+def write_claims(chapters: Mapping[str, Chapter], out: Path, say: Say) -> None:
+    outputs, captions = Outputs(out, say, NAMES), {}
+    for name, (study, kind) in FIGURES.items():
+        drawn = next(each for each in chapters[study].drawn if each.kind == kind)
+        caption = drawn.figure.caption.partition(": ")[2]
+        captions[name] = caption[0].upper() + caption[1:]
+        if not outputs.keep_if_current(f"figures/{name}.png", drawn.recipe):
+            outputs.write(f"figures/{name}.png", drawn.figure.png, drawn.recipe)
+    chapter, (ning, lu) = chapters[claims.TABLE_1], claims_tables(chapters)
+    table = summary_table(chapter.analysis, chapter.analysis.study.problems[0], chapter.words)
+    page = _CLAIMS_PAGE.format(
+        ning=grid(ning),
+        ning_note=ning.note,
+        table_caption="The MSE after 200 steps, over 30 runs.",
+        table=grid(table),
+        table_note=table.note,
+        lu=grid(lu),
+        lu_note=lu.note,
+        **captions,
+    )
+    outputs.write(CLAIMS_PAGE, page)
+    outputs.finish(clear_others=False)
+
+
+def readings_table(studies: Mapping[str, Study]) -> ReportTable:
+    rows = []
+    for name, tests in readings.CLAIMS.items():
+        every = list(readings.readings_of(studies[name]))
+        for text, test in tests.items():
+            rows.append([text, "yes" if test(every[0]) else "no", *_share(map(test, every))])
+    note = (
+        "One method beats another if a paired test of that pair alone is significant at the 5% level. "
+        "BP and BPSO have five units here."
+    )
+    header = ["claim", "on our reading", "readings", "share"]
+    return ReportTable("The readings in which each claim holds", header, rows, labels=2, note=note)
+
+
+def write_readings(studies: Mapping[str, Study], out: Path, say: Say) -> None:
+    study, shares = studies[readings.OF_TABLE_1], readings_table(studies)
+    every, test = list(readings.readings_of(study)), readings.CLAIMS[readings.OF_TABLE_1]["IPSO beats both"]
+    rows = [
+        [key, value, *_share(test(reading) for reading in every if reading.values[key] == value)]
+        for key, values in study.sweep.items()
+        for value in values
+    ]
+    by_value = ReportTable("", ["open point", "value", "readings", "share"], rows, labels=2)
+    outputs = Outputs(out, say, NAMES)
+    outputs.write(READINGS_PAGE, _READINGS_PAGE.format(shares=grid(shares), note=shares.note, by_value=grid(by_value)))
+    outputs.finish(clear_others=False)
+
+
+def _share(outcomes: Iterable[bool]) -> list[str]:
+    held = list(outcomes)
+    return [f"{sum(held)} of {len(held)}", f"{sum(held) / len(held):.0%}"]

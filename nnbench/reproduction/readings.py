@@ -1,0 +1,63 @@
+"""How much hangs on our reading of the first paper: the share of its readings in which each claim holds.
+
+A reading is one value for each key that a study sweeps. It picks one setting of each of the three methods.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+
+import numpy as np
+
+from nnbench.analysis.paired import ALPHA, wilcoxon
+from nnbench.reproduction.claims import sooner
+from nnbench.study.entry import Entry
+from nnbench.study.results import Study
+
+OF_TABLE_1, OF_FIG_3 = "ning2008-readings", "ning2008-readings-fig3"
+
+PUBLISHED_MEAN, PUBLISHED_R = 0.0016, 0.9985  # the least R that rounds to 0.999
+
+
+@dataclass(frozen=True)
+class Reading:
+    values: dict[str, str]  # by swept key
+    ipso: Entry
+    bpso: Entry
+    bp: Entry
+
+
+Test = Callable[[Reading], bool]
+
+
+def readings_of(study: Study) -> Iterator[Reading]:
+    """Ours comes first."""
+    for values in product(*study.sweep.values()):
+        point = dict(zip(study.sweep, values, strict=True))
+        entries = [entry for _, entry in study.entries() if entry.cell.point.items() <= point.items()]
+        yield Reading(point, **{entry.cell.family[1]: entry for entry in entries})
+
+
+@cache
+def beats(first: Entry, second: Entry) -> bool:
+    """By Wilcoxon's test of this one pair."""
+    test = wilcoxon(first.values("loss") - second.values("loss"))
+    return test.p < ALPHA and test.direction < 0
+
+
+CLAIMS: dict[str, dict[str, Test]] = {
+    OF_TABLE_1: {
+        "IPSO beats BPSO in 200 steps": lambda r: beats(r.ipso, r.bpso),
+        "IPSO beats BP in 200 steps": lambda r: beats(r.ipso, r.bp),
+        "IPSO beats both": lambda r: beats(r.ipso, r.bpso) and beats(r.ipso, r.bp),
+        "BPSO beats BP in 200 steps": lambda r: beats(r.bpso, r.bp),
+        "IPSO's mean MSE is 0.0016 or less": lambda r: bool(r.ipso.values("loss").mean() <= PUBLISHED_MEAN),
+    },
+    OF_FIG_3: {
+        "IPSO reaches 0.001 before BPSO": lambda r: sooner(r.ipso, r.bpso) == 1,
+        "IPSO reaches 0.001 before BP": lambda r: sooner(r.ipso, r.bp) == 1,
+        "Steps to 0.001: IPSO < BPSO < BP": lambda r: sooner(r.ipso, r.bpso) == sooner(r.bpso, r.bp) == 1,
+        "IPSO's median R is 0.999": lambda r: bool(np.median(r.ipso.values("train_r")) >= PUBLISHED_R),
+    },
+}

@@ -1,0 +1,100 @@
+"""The two commands that a newcomer types, and the verdicts on the papers' claims."""
+
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+
+from nnbench.reproduction import claims, readings
+from tests.helpers import QUICK, ROOT, SMALL, cli, study, write
+
+
+@pytest.fixture
+def short_papers(monkeypatch):
+    """The shipped configs, with few seeds and steps."""
+    for path in (ROOT / "configs").glob("*.yaml"):
+        config = yaml.safe_load(path.read_bytes()) | {"seeds": 6}
+        config["budget"] |= {
+            key: 1000 if key == "evaluations" else 12 for key in config["budget"].keys() - {"target", "flips"}
+        }
+        if "sweep" in config:
+            config["sweep"] = {key: config["sweep"][key] for key in ("ipso.pheromone", "bp.network.init")}
+        if path.stem == "gsa-bp":
+            config["datasets"] = ["two-spirals"]
+        write(f"configs/{path.name}", config)
+    monkeypatch.setattr("nnbench.files.shipped_configs", lambda: Path("configs"))
+    monkeypatch.setattr("nnbench.study.execute.all_cores", lambda: 1)
+
+
+def rows_of(screen):
+    lines = screen.partition("\n\n")[0].splitlines()
+    return [line.split("  ")[0].removesuffix(" †") for line in lines if line.startswith(("BP", "IPSO", "GSA"))]
+
+
+def test_run_and_compare_end_in_table_1(short_papers):
+    first = cli("run", "configs/ipso.yaml", *QUICK)
+    assert (rows_of(first.out), "nnbench compare" in first.err) == (["IPSO", "IPSO (published)"], True)
+    table = ["BP", "BP (published)", "BPSO", "BPSO (published)", "IPSO", "IPSO (published)", "GSA-BP"]
+    shown = cli("compare", "--no-figures").out
+    assert (rows_of(shown), "MSE" in shown.splitlines()[0]) == (table, True)
+    written = Path("results/comparison/summary.md").read_text(encoding="utf-8")
+    assert [word for word in ("MAPE", "constant predictor", "add br") if word in written + shown] == []
+    cli("run", "configs/pso.yaml", "configs/bp.yaml", *QUICK)
+    assert cli("compare", "--no-figures").out == shown
+    assert rows_of(cli("compare", "configs/bp.yaml", "--no-figures").out) == [*table[:2], *table[4:6]]
+
+
+def test_compare_names_what_it_leaves_out_and_keeps_a_fuller_comparison():
+    for name, hidden in (("a", 2), ("b", 3)):
+        study(write(f"{name}.yaml", SMALL | {"network": {"hidden": hidden}}))
+    study(SMALL, out="results/older")
+    assert "older" in cli("compare", "--no-figures").err
+    full = Path("results/comparison/summary.csv").read_bytes()
+    shutil.rmtree("results/b/runs")
+    Path("results/b/study.json").unlink()
+    done = cli("compare", "--no-figures")
+    assert (str(Path("results/b")) in done.err, "left as it is" in done.err, "pso" in done.out) == (True, True, True)
+    assert Path("results/comparison/summary.csv").read_bytes() == full
+    assert cli("compare", "results", "--no-figures").code == 0
+    assert len(pd.read_csv("results/comparison/summary.csv")) == 2
+
+
+@pytest.mark.parametrize("entry", ["{file: mine.py}", "{file: mine.txt}", "{chain: [{file: mine}]}"])
+def test_a_stored_study_cannot_make_compare_execute_a_file(entry):
+    for name in ("mine.py", "mine.txt", "mine"):
+        write(name, "open('executed', 'w')")
+    write("other.yaml", f"dataset: xor\nalgorithm: {entry}")
+    study(write("c.yaml", SMALL | {"compare_with": "other.yaml"}))
+    done = cli("compare")
+    assert (done.code, "nnbench compare" in done.err, Path("executed").exists()) == (2, True, False)
+
+
+def test_the_verdicts_follow_the_runs(short_papers):
+    done = cli("reproduce")
+    page = Path("results/README.md").read_text(encoding="utf-8")
+    assert (done.code, len(done.out.splitlines()) < 30, max(map(len, done.out.splitlines())) <= 100) == (0, True, True)
+    mean = pd.read_csv("results/papers/ning2008-table1/summary.csv").set_index("algorithm")["mean"]["ipso"]
+    assert f"| IPSO's mean MSE | 0.0016 | {mean:#.2g} | does not hold |" in page
+    assert (
+        "| 0.999 |" in page and "| IPSO's fit has R = 0.999 | 0.999 | 0.9990 | holds |" not in page
+    )  # 12 steps are too few
+    assert len(list(Path("results/figures").glob("*.png"))) == 4
+    assert cli("reproduce", "--readings").code == 0
+    assert "of 4 |" in Path("results/readings.md").read_text(encoding="utf-8")
+    assert Path("results/README.md").read_text(encoding="utf-8") == page
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "verdict"),
+    [([1, 1], "holds"), ([1, 0], "in part"), ([1, -1], "in part"), ([0, 0], "no evidence"), ([0, -1], "does not hold")],
+)
+def test_a_claim_holds_only_if_each_of_its_tests_says_so(outcomes, verdict):
+    assert claims._verdict(outcomes) == verdict
+
+
+def test_a_reading_takes_each_method_at_its_values(short_papers):
+    found = list(readings.readings_of(study("configs/ning2008-readings.yaml", seeds=1)._study))
+    settings = {(r.ipso.cell.spec.stages[0].options["pheromone"], r.bp.cell.spec.network.init) for r in found}
+    assert settings == {(trails, start) for trails in ("shared", "own") for start in ((0, 1), "nguyen-widrow")}

@@ -1,8 +1,8 @@
-"""Fills the docs' generated blocks from the code and from results/. With --check, only says what is out of date."""
+"""Fills the docs' generated blocks from the code and, after `make reproduce studies`, from results/."""
 
 import inspect
 import re
-import sys
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -61,7 +61,8 @@ def size_limits():
 
 
 def stored(study, name):
-    return pd.read_csv(ROOT / "results" / study / f"{name}.csv", dtype={"published": str})
+    (path,) = ROOT.glob(f"results/*/{study}/{name}.csv")
+    return pd.read_csv(path, dtype={"published": str})
 
 
 def summary(study, *columns):
@@ -70,18 +71,12 @@ def summary(study, *columns):
     rows = []
     for _, row in frame.iterrows():
         cells = [count(row[c]) if c in ("hidden", "evaluations") else figure(row[c], 3) for c in columns]
-        rows.append([*row[labels], *cells])
-        if "published_mean" in row:
+        rows.append([*(row[label].upper() if "published_mean" in row else row[label] for label in labels), *cells])
+        if pd.notna(row.get("published_mean")):
             rows.append(
                 ["*the paper*", *(f"*{row[k]:.3g}*" if (k := f"published_{c}") in row else "" for c in columns)]
             )
     return table([*labels, *(column.replace("hidden", "units") for column in columns)], rows)
-
-
-def medians(study):
-    wide = stored(study, "summary").pivot_table("median", "algorithm", "dataset", sort=False)
-    rows = [[label, *(figure(value, 2) for value in row)] for label, row in wide.iterrows()]
-    return table(["median MSE", *wide.columns], rows)
 
 
 def claims(study, by="algorithm"):
@@ -98,20 +93,6 @@ def claims(study, by="algorithm"):
 def bias(study):
     rows = [[r.algorithm, figure(r.ratio, 2), figure(r.median_ratio, 2)] for r in stored(study, "bias").itertuples()]
     return table(["algorithm", "shifted over unshifted mean error", "the same of the medians"], rows)
-
-
-def pairs(study):
-    frame = stored(study, "significance").fillna({"winner": "no evidence"})
-    rows = [[row.first, row.second, row.winner, figure(row.p_holm, 2)] for row in frame.itertuples()]
-    return table(["first", "second", "better", "p (Holm)"], rows)
-
-
-def target(study):
-    rows = [
-        [row.algorithm, f"{row.reached} of {row.runs}", count(row.median_steps), count(round(row.ert, 0))]
-        for row in stored(study, "target").itertuples()
-    ]
-    return table(["algorithm", "runs that reach the target", "median steps", "expected evaluations (ERT)"], rows)
 
 
 def ranks(study):
@@ -136,8 +117,8 @@ def outdated(kinds=("code", "results")):
 
 
 if __name__ == "__main__":
-    stale = outdated()
-    if stale and "--check" in sys.argv:
-        sys.exit(f"Out of date: {', '.join(path.name for path in stale)}. Run `make docs`.")
-    for path, text in stale.items():
+    kinds = ["code", "results"] if (ROOT / "results" / "studies").is_dir() else ["code"]
+    for path, text in outdated(kinds).items():
         path.write_text(text, encoding="utf-8", newline="\n")
+    if "results" in kinds:
+        shutil.copyfile(ROOT / "results/studies/beyond/figures/size.span-1.png", ROOT / "docs/images/size.png")

@@ -12,8 +12,8 @@ import numpy as np
 from harness import print_table
 
 from nnbench.config.algorithms import AlgorithmReader, build
-from nnbench.objectives.box import BoxObjective
 from nnbench.plugins.libraries import LIBRARIES
+from nnbench.problems.function.objective import BoxObjective
 from nnbench.search.budget import Budget
 from nnbench.search.chain import minimise
 

@@ -17,10 +17,10 @@ from scipy import optimize, stats
 
 from nnbench import Optimizer
 from nnbench.config.algorithms import AlgorithmReader, build
-from nnbench.models.network.options import NetworkOptions
-from nnbench.objectives.box import BoxObjective
-from nnbench.objectives.functions import entries
-from nnbench.objectives.network import NetworkObjective
+from nnbench.network.objective import NetworkObjective
+from nnbench.network.options import NetworkOptions
+from nnbench.problems.function import entries
+from nnbench.problems.function.objective import BoxObjective
 from nnbench.search.budget import Budget
 from nnbench.search.chain import Stage, minimise
 

@@ -17,15 +17,16 @@ from scipy.special import ndtr, ndtri
 from nnbench.analysis import paired
 from nnbench.config.spec import ENGINE, DataSpec, Spec
 from nnbench.data.builtin import Friedman
-from nnbench.data.dataset import Column, Dataset
+from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Preparing
 from nnbench.data.split import Split
-from nnbench.models.network.options import NetworkOptions
+from nnbench.network.options import NetworkOptions
 from nnbench.optimizers import registry
 from nnbench.search.budget import Budget
 from nnbench.search.chain import Stage
 from nnbench.study.run import one_thread
 from nnbench.study.training import PreparedRows
+from nnbench.tables.column import Column
 
 NOISE = 0.2  # Friedman's σ = 1
 NEW_ROWS = 3_000

@@ -12,8 +12,8 @@ from timeit import Timer
 
 import numpy as np
 
-from nnbench.models.network.evaluator import Evaluator
-from nnbench.models.network.layout import Network
+from nnbench.network.evaluator import Evaluator
+from nnbench.network.layout import Network
 from nnbench.study.execute import execute
 from nnbench.study.plan import make_plan
 from nnbench.study.store import Store

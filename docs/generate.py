@@ -13,12 +13,12 @@ from nnbench.config.json_schema import schema_text
 from nnbench.config.published import PublishedFigures
 from nnbench.data import builtin
 from nnbench.data.split import Split
-from nnbench.data.tables.keys import TableSource
-from nnbench.models.network.options import NetworkOptions
+from nnbench.network.options import NetworkOptions
 from nnbench.optimizers.registry import BUILT_IN
 from nnbench.options import option_rows
 from nnbench.report.numbers import count, figure
 from nnbench.search.budget import Budget
+from nnbench.tables.keys import TableSource
 
 ROOT = Path(__file__).resolve().parent.parent
 BLOCK = re.compile(r"(<!-- (code|results): (\w+)([^>]*)-->\n).*?(<!-- end -->)", re.DOTALL)

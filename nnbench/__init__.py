@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from nnbench.api import Results, run
     from nnbench.errors import UserError
     from nnbench.estimators import NetworkClassifier, NetworkRegressor
-    from nnbench.models.model import Model, load_model
+    from nnbench.problems.table.model import Model, load_model
     from nnbench.search.optimizer import Optimizer
     from nnbench.search.task import Task
 
@@ -31,14 +31,14 @@ __all__ = [
 # Imported on first use, so that `nnbench --help` and the workers load only what they need.
 _HOMES = {
     "Field": "pydantic",
-    "Model": "nnbench.models.model",
+    "Model": "nnbench.problems.table.model",
     "NetworkClassifier": "nnbench.estimators",
     "NetworkRegressor": "nnbench.estimators",
     "Optimizer": "nnbench.search.optimizer",
     "Results": "nnbench.api",
     "Task": "nnbench.search.task",
     "UserError": "nnbench.errors",
-    "load_model": "nnbench.models.model",
+    "load_model": "nnbench.problems.table.model",
     "run": "nnbench.api",
 }
 

@@ -16,15 +16,16 @@ from nnbench.arrays import Floats
 from nnbench.config.algorithms import AlgorithmReader, build
 from nnbench.config.cells import table_spec
 from nnbench.config.starter import starter_for
-from nnbench.data.dataset import Column, Dataset
+from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Preparing
 from nnbench.data.split import Split
 from nnbench.errors import UserError, listing
-from nnbench.models.model import Model
-from nnbench.models.network.options import NetworkOptions
+from nnbench.network.options import NetworkOptions
+from nnbench.problems.table.model import Model
 from nnbench.search.budget import Budget
 from nnbench.study.run import one_thread
 from nnbench.study.training import PreparedRows
+from nnbench.tables.column import Column
 
 _CHECKS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 

@@ -15,8 +15,8 @@ import pandas as pd
 import nnbench
 from nnbench.cli import main
 from nnbench.config.algorithms import AlgorithmReader, build
-from nnbench.models.network.options import NetworkOptions
-from nnbench.objectives.network import NetworkObjective
+from nnbench.network.objective import NetworkObjective
+from nnbench.network.options import NetworkOptions
 from nnbench.search.budget import Budget
 from nnbench.search.chain import Stage, minimise
 

@@ -9,8 +9,8 @@ import numpy as np
 from nnbench.analysis.frames import median
 from nnbench.analysis.paired import ALPHA
 from nnbench.analysis.significance import FEWEST_SEEDS, Pair
-from nnbench.data.notes import Note
 from nnbench.data.scores import TRAINING_LOSS, Score
+from nnbench.notes import Note
 from nnbench.search.chain import FEW_STEPS
 from nnbench.study.entry import Entry
 from nnbench.study.results import Problem, Study

@@ -10,7 +10,7 @@ from math import isclose
 from typing import Any
 
 from nnbench.config.schema import Judging, Presentation
-from nnbench.data.notes import Note
+from nnbench.notes import Note
 from nnbench.options import as_typed
 from nnbench.study.entry import Entry
 from nnbench.study.results import Problem, Study

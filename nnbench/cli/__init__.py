@@ -214,9 +214,9 @@ def export(
 ) -> None:
     """Write a model, with its preprocessing, as a file that needs no nnbench."""
     from nnbench.cli.terminal import say
-    from nnbench.models.export import exported
-    from nnbench.models.model import load_model
+    from nnbench.export import exported
     from nnbench.outputs import OutputFile
+    from nnbench.problems.table.model import load_model
 
     loaded = load_model(model)
     if output.exists() and output.samefile(model):

@@ -6,11 +6,11 @@ from nnbench.cli import terminal
 from nnbench.config.json_schema import schema_text
 from nnbench.data import builtin
 from nnbench.errors import UserError, listing
-from nnbench.models.references import REFERENCES
-from nnbench.objectives.functions.entries import SUITES
 from nnbench.optimizers import registry
 from nnbench.options import Options, option_rows
 from nnbench.plugins.libraries import LIBRARIES
+from nnbench.problems.function.entries import SUITES
+from nnbench.problems.table.references import REFERENCES
 from nnbench.study.check import check
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from nnbench.cli.predictions import table_file, write_table
 from nnbench.cli.terminal import say
-from nnbench.data.calendar import spelt
-from nnbench.models.model import load_model
+from nnbench.problems.series.calendar import spelt
+from nnbench.problems.table.model import load_model
 
 
 def write_forecast(

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from nnbench.cli.terminal import say
-from nnbench.data.tables.cells import spell
-from nnbench.data.tables.table import Table
 from nnbench.errors import UserError, plural
-from nnbench.models.model import load_model
 from nnbench.outputs import OutputFile
+from nnbench.problems.table.model import load_model
 from nnbench.report import escape, spreadsheets
+from nnbench.tables.cells import spell
+from nnbench.tables.table import Table
 
 # As numbers, ids would lose their leading zeros, their digits past the fifteenth, or their letter.
 _ID = re.compile(r"0\d+|\d{16,}|\d+[DE]\d+", re.IGNORECASE)

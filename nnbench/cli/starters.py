@@ -17,7 +17,7 @@ from nnbench.report.wording import Words
 if TYPE_CHECKING:
     from nnbench.config.starter import Starter
     from nnbench.data.dataset import Dataset
-    from nnbench.data.tables.account import Loaded
+    from nnbench.data.reading.account import Loaded
 
 FOLDER = Path("configs")
 SCHEMA = "nnbench.schema.json"
@@ -43,8 +43,8 @@ def _copy(path: Path) -> bool:
 
 
 def write_starter(table: Path, options: dict[str, Any]) -> None:
-    from nnbench.data.tables.keys import TableSource
-    from nnbench.data.tables.training_rows import NoInputsError, load_table
+    from nnbench.data.reading.training_rows import NoInputsError, load_table
+    from nnbench.tables.keys import TableSource
 
     config = FOLDER / f"{table.stem}.yaml"
     if config.exists():
@@ -86,7 +86,7 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
 
 def _as_series(loaded: "Loaded", typed: str | None, horizon: int, ahead: list[str]) -> "Loaded":
     from nnbench.config.starter import series_keys_for
-    from nnbench.data.series import SeriesKeys, cut
+    from nnbench.problems.series.cutting import SeriesKeys, cut
 
     lags: Any = None
     if typed and typed.lower() != "auto":
@@ -102,7 +102,7 @@ def _as_series(loaded: "Loaded", typed: str | None, horizon: int, ahead: list[st
 
 def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", group: str | bool | None, rows: int) -> str:
     from nnbench.config.starter import split_for, starter_for
-    from nnbench.models.references import usual_for
+    from nnbench.problems.table.references import usual_for
 
     data = loaded.data
     file = table.as_posix() if table.is_absolute() else files.way_between(FOLDER, table)

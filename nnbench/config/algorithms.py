@@ -8,11 +8,11 @@ from nnbench import files
 from nnbench.config.schema import AlgorithmKeys, StageKeys, StepKeys, divide
 from nnbench.config.spec import StageSpec
 from nnbench.errors import UnknownKeyError, UserError, listing, suggest, within
-from nnbench.models.references import REFERENCES
 from nnbench.optimizers import registry
 from nnbench.plugins import libraries
 from nnbench.plugins.digests import source_digest
 from nnbench.plugins.source import Plugin
+from nnbench.problems.table.references import REFERENCES
 from nnbench.search.chain import Restarts, Stage
 from nnbench.search.optimizer import Optimizer
 

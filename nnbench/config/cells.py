@@ -15,12 +15,12 @@ from nnbench.data import scores
 from nnbench.data.dataset import Dataset
 from nnbench.data.doubts import doubts
 from nnbench.data.encoding import Preparing
-from nnbench.data.notes import Note
 from nnbench.data.split import Split
 from nnbench.errors import UserError, suggest, within
-from nnbench.models.network.layout import Network
-from nnbench.models.network.options import NetworkOptions
-from nnbench.models.references import REFERENCES, usual_for
+from nnbench.network.layout import Network
+from nnbench.network.options import NetworkOptions
+from nnbench.notes import Note
+from nnbench.problems.table.references import REFERENCES, usual_for
 from nnbench.search.budget import Budget
 
 

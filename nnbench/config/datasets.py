@@ -11,12 +11,12 @@ from nnbench.config.schema import DatasetKeys, ProblemKeys, divide, part_of
 from nnbench.config.spec import Origin
 from nnbench.data.builtin import BUILT_IN, BuiltIn
 from nnbench.data.dataset import Dataset
-from nnbench.data.notes import Note
-from nnbench.data.series import SeriesKeys, cut
-from nnbench.data.tables.keys import TableSource
 from nnbench.errors import UnknownKeyError, UserError, suggest, within
-from nnbench.objectives.functions.entries import FunctionSpec, read_functions
+from nnbench.notes import Note
 from nnbench.options import Options
+from nnbench.problems.function.entries import FunctionSpec, read_functions
+from nnbench.problems.series.cutting import SeriesKeys, cut
+from nnbench.tables.keys import TableSource
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xls", ".mat")
 
@@ -119,7 +119,7 @@ class DataLoader:
             if group:
                 raise UserError(f"'{entry.label}' has no column '{group}'. Move `split` into the table's own entry.")
             return Data(source.load(), Origin(kind="built-in", name=source.name, options=source.model_dump()))
-        from nnbench.data.tables.training_rows import load_table
+        from nnbench.data.reading.training_rows import load_table
 
         loaded = load_table(source, self._folder, group=group, series=bool(entry.keys.lags), frame=entry.frame)
         origin = Origin(kind="file" if entry.frame is None else "frame", name=files.resolve(Path(), source.file).name)

@@ -6,13 +6,13 @@ from typing import Any
 from nnbench.config.schema import AlgorithmKeys, ConfigKeys, DatasetKeys, FigureStyle, ProblemKeys, StageKeys, StepKeys
 from nnbench.data import builtin
 from nnbench.data.split import Split
-from nnbench.data.tables.keys import TableSource
-from nnbench.models.network.options import NetworkOptions
-from nnbench.models.references import REFERENCES
-from nnbench.objectives.functions.entries import FunctionKeys
+from nnbench.network.options import NetworkOptions
 from nnbench.optimizers import registry
 from nnbench.options import Options
+from nnbench.problems.function.entries import FunctionKeys
+from nnbench.problems.table.references import REFERENCES
 from nnbench.search.budget import Budget
+from nnbench.tables.keys import TableSource
 
 Schema = dict[str, Any]
 

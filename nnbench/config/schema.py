@@ -7,9 +7,9 @@ from pydantic import BeforeValidator, Field, field_validator
 
 from nnbench.data.encoding import Preparing
 from nnbench.data.scores import JUDGES
-from nnbench.data.series import SeriesKeys
 from nnbench.errors import UserError, listing
 from nnbench.options import Options, as_list
+from nnbench.problems.series.cutting import SeriesKeys
 
 Section = dict[str, Any] | None
 Part = TypeVar("Part", bound=Options)

@@ -9,11 +9,11 @@ from nnbench import files
 from nnbench.data import scores
 from nnbench.data.dataset import Dataset, Series
 from nnbench.data.encoding import Preparing
-from nnbench.data.notes import Note
 from nnbench.data.scores import Score
 from nnbench.data.split import Split
-from nnbench.models.network.options import NetworkOptions
-from nnbench.objectives.functions.entries import FunctionSpec
+from nnbench.network.options import NetworkOptions
+from nnbench.notes import Note
+from nnbench.problems.function.entries import FunctionSpec
 from nnbench.search.budget import Budget
 
 # Raise it when a change outside the optimizers alters what a run gives. tests/golden.json tells when that is so.

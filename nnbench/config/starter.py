@@ -10,11 +10,11 @@ from nnbench import limits
 from nnbench.arrays import Floats
 from nnbench.config.spec import DataSpec
 from nnbench.data.dataset import Dataset
-from nnbench.data.series import timeline_of
 from nnbench.data.split import Split, for_few_rows
 from nnbench.errors import UserError
-from nnbench.models.network.layout import Network
-from nnbench.objectives.network import inverse_price, normal_equations_price
+from nnbench.network.layout import Network
+from nnbench.network.objective import inverse_price, normal_equations_price
+from nnbench.problems.series.cutting import timeline_of
 
 _TRAINING_SHARE = 0.8
 _STEPS, _FEWEST_STEPS = 80, 40  # of br

@@ -7,9 +7,10 @@ import numpy as np
 from pydantic import Field
 
 from nnbench.arrays import Floats
-from nnbench.data.dataset import Column, Dataset
-from nnbench.data.tables.keys import Layout
+from nnbench.data.dataset import Dataset
 from nnbench.options import Options
+from nnbench.tables.column import Column
+from nnbench.tables.keys import Layout
 
 
 class BuiltIn(Options):

@@ -1,52 +1,16 @@
 """Rows in the user's own units and labels, before anything is learnt from them."""
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from nnbench import files
 from nnbench.arrays import Floats, Indices
-from nnbench.data.calendar import Calendar
-from nnbench.data.tables.keys import Layout
-
-Kind = Literal["regression", "classification"]
-
-
-@dataclass(frozen=True)
-class Column:
-    """Numbers or, with `labels`, indices into them. NaN is a missing value."""
-
-    name: str
-    values: Floats
-    labels: tuple[str, ...] | None = None
-    position: int = 0  # in its table, from 1; finds the column in a file without a header
-
-    @classmethod
-    def of_labels(cls, name: str, cells: list[str | None], position: int = 0) -> "Column":
-        labels = sorted({cell for cell in cells if cell is not None}, key=label_order)
-        index: dict[str | None, float] = {label: code for code, label in enumerate(labels)} | {None: np.nan}
-        return cls(name, np.array([index[cell] for cell in cells], dtype=float), tuple(labels), position)
-
-    def cells(self) -> list[str | None]:
-        assert self.labels is not None
-        return [None if code != code else self.labels[int(code)] for code in self.values.tolist()]
-
-
-def side_by_side(columns: Sequence[Column], rows: Indices) -> Floats:
-    return np.column_stack([column.values[rows] for column in columns])
-
-
-def label_order(label: str) -> tuple[float, str, str]:
-    """Numbers by value, then words; letter case must not change the order of a network's inputs."""
-    return (
-        float(label) if label.removeprefix("-").replace(".", "", 1).isdecimal() else np.inf,
-        label.casefold(),
-        label,
-    )
+from nnbench.problems.series.calendar import Calendar
+from nnbench.tables.column import Column, Kind, side_by_side
+from nnbench.tables.keys import Layout
 
 
 @dataclass(frozen=True)

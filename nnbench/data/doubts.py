@@ -8,9 +8,9 @@ from nnbench.arrays import Floats, Indices
 from nnbench.data import powers
 from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Encoding, Preparing
-from nnbench.data.notes import Note
 from nnbench.data.split import Split, is_series
 from nnbench.errors import UserError, plural
+from nnbench.notes import Note
 
 _SAMPLE = 5_000  # rows that settle a correlation
 _MOST_WORK = 3e8  # multiply-adds in the search for near copies

@@ -10,9 +10,9 @@ from pydantic import Field, field_validator
 
 from nnbench.arrays import Floats, Indices, Mask
 from nnbench.data import powers
-from nnbench.data.dataset import Column, label_order
 from nnbench.errors import UserError, suggest
 from nnbench.options import Options, Range, as_list
+from nnbench.tables.column import Column, label_order
 
 Scale = tuple[float, float]
 

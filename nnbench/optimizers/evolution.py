@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from pydantic import Field
 
-from nnbench.objectives.functions.function import INFEASIBLE
+from nnbench.problems.function.function import INFEASIBLE
 from nnbench.search.optimizer import Optimizer
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from nnbench.objectives.base import Candidate
 from nnbench.optimizers.lm import LevenbergMarquardt
+from nnbench.search.objective import Candidate
 from nnbench.search.optimizer import Optimizer
 
 if TYPE_CHECKING:

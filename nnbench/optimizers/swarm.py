@@ -29,7 +29,7 @@ ON_FUNCTIONS = "on a function, in tenths of the box's width"
 
 @cache
 def compiled(loop: Callable[..., Any]) -> Any:
-    from nnbench.models.network import compiling  # loads Numba, which a driver of workers never needs
+    from nnbench.numerics import compiling  # loads Numba, which a driver of workers never needs
 
     return compiling.compiled(loop)
 

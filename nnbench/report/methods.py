@@ -10,8 +10,8 @@ from nnbench.analysis.frames import median
 from nnbench.analysis.significance import FEWEST_SEEDS
 from nnbench.analysis.sweep import entry_named
 from nnbench.config.spec import StageSpec
-from nnbench.models.network.initial import UNIT, default_bounds
-from nnbench.models.network.layout import Network
+from nnbench.network.initial import UNIT, default_bounds
+from nnbench.network.layout import Network
 from nnbench.options import as_typed
 from nnbench.report.document import Block, Paragraph, ReportTable
 from nnbench.report.tables import columns

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from nnbench.analysis import frames
-from nnbench.data.calendar import spelt
 from nnbench.data.scores import SCORES, Score
+from nnbench.problems.series.calendar import spelt
 from nnbench.report.document import Block, Paragraph, ReportTable
 from nnbench.report.numbers import figure, hundredths, mean_and_sd, whole
 from nnbench.report.tables import columns, shown_score

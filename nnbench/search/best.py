@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nnbench.arrays import Floats, Mask
-from nnbench.objectives.base import Candidate, Objective
 from nnbench.search.budget import Ledger
+from nnbench.search.objective import Candidate, Objective
 
 _CURVE_GROWTH = 1.02  # a point for every 2% more iterations or evaluations keeps long curves short
 

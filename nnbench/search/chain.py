@@ -11,10 +11,10 @@ import numpy as np
 
 from nnbench.arrays import Mask
 from nnbench.errors import UserError
-from nnbench.objectives.base import Candidate, Objective
 from nnbench.search.best import BestOfEachSize, BestSoFar
 from nnbench.search.budget import Budget, Ledger
 from nnbench.search.nested import NestedTask
+from nnbench.search.objective import Candidate, Objective
 from nnbench.search.optimizer import Optimizer
 from nnbench.search.task import Search, Task
 

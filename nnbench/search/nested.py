@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnbench.arrays import Floats, Mask
-from nnbench.objectives.base import Candidate
 from nnbench.search.best import BestInside
 from nnbench.search.budget import Ledger
+from nnbench.search.objective import Candidate
 from nnbench.search.optimizer import Optimizer
 from nnbench.search.task import Task
 

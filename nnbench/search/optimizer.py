@@ -6,8 +6,8 @@ from abc import abstractmethod
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from nnbench import limits
-from nnbench.objectives.base import Ability
 from nnbench.options import Options
+from nnbench.search.objective import Ability
 
 if TYPE_CHECKING:
     from numpy.random import Generator

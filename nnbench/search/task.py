@@ -12,13 +12,13 @@ from numpy.typing import ArrayLike
 from nnbench import limits
 from nnbench.arrays import Floats, Indices, Mask
 from nnbench.errors import UserError
-from nnbench.objectives.base import Candidate, Objective
 from nnbench.search.best import BestSoFar
 from nnbench.search.budget import LEAST_GAIN, Finished, Ledger
+from nnbench.search.objective import Candidate, Objective
 from nnbench.search.optimizer import Optimizer
 
 if TYPE_CHECKING:
-    from nnbench.models.network.cholesky import Cholesky
+    from nnbench.numerics.cholesky import Cholesky
 
 _ENDLESS = 100_000  # this many requests without a step, or steps without a request, would never end
 
@@ -248,7 +248,7 @@ class Task:
 
     @cached_property
     def _cholesky(self) -> "Cholesky":
-        from nnbench.models.network.cholesky import Cholesky  # loads Numba
+        from nnbench.numerics.cholesky import Cholesky  # loads Numba
 
         return Cholesky(self.dim)
 

@@ -13,14 +13,14 @@ import numpy as np
 from nnbench.config.algorithms import AlgorithmReader, build
 from nnbench.config.spec import StageSpec
 from nnbench.errors import UserError
-from nnbench.models.network.options import NetworkOptions
-from nnbench.objectives.base import Objective
-from nnbench.objectives.box import BoxObjective
-from nnbench.objectives.functions import entries
-from nnbench.objectives.network import NetworkObjective
+from nnbench.network.objective import NetworkObjective
+from nnbench.network.options import NetworkOptions
 from nnbench.plugins.source import Plugin, describe
+from nnbench.problems.function import entries
+from nnbench.problems.function.objective import BoxObjective
 from nnbench.search.budget import Budget
 from nnbench.search.chain import Found, minimise
+from nnbench.search.objective import Objective
 from nnbench.workers import Lost, Workers
 
 SECONDS = 30  # for a check that takes the built-in optimizers under one

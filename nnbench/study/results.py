@@ -13,9 +13,9 @@ import numpy as np
 from nnbench.arrays import Floats
 from nnbench.config.schema import Judging, Presentation
 from nnbench.config.spec import Spec
-from nnbench.data.notes import Note
 from nnbench.data.scores import FUNCTION_VALUE, LOSS, TRAINING_LOSS, VALIDATION_LOSS, Score
 from nnbench.errors import UserError
+from nnbench.notes import Note
 from nnbench.study import choice
 from nnbench.study.entry import Entry, Source
 from nnbench.study.predictions import Predictions

@@ -17,14 +17,14 @@ import nnbench
 from nnbench import interrupts
 from nnbench.config.algorithms import build
 from nnbench.config.spec import Spec
-from nnbench.models.model import Model
-from nnbench.models.predictor import Predictor
-from nnbench.objectives.box import BoxObjective
-from nnbench.objectives.functions.competitions import package_of
-from nnbench.objectives.functions.entries import FunctionSpec
-from nnbench.objectives.functions.entries import build as build_function
 from nnbench.plugins.libraries import library_of
 from nnbench.plugins.source import describe
+from nnbench.problems.function.competitions import package_of
+from nnbench.problems.function.entries import FunctionSpec
+from nnbench.problems.function.entries import build as build_function
+from nnbench.problems.function.objective import BoxObjective
+from nnbench.problems.table.model import Model
+from nnbench.problems.table.predictor import Predictor
 from nnbench.search.chain import Found, Stage, minimise
 from nnbench.study.plan import Job, Supplies
 from nnbench.study.predictions import MOST_KEPT

@@ -10,21 +10,22 @@ import numpy as np
 from nnbench.arrays import Floats, Indices
 from nnbench.config.spec import Spec
 from nnbench.data import scores
-from nnbench.data.dataset import Column, Dataset, side_by_side
+from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Encoding, Preparing
 from nnbench.data.scores import PARTS, Part, Tally
-from nnbench.data.series import naive, naive_error
 from nnbench.data.split import Rows
 from nnbench.errors import UserError
-from nnbench.models.autoregression import Autoregression
-from nnbench.models.network.loss import Loss
-from nnbench.models.network.options import NetworkOptions
-from nnbench.models.predictor import NetworkPredictor, Predictor
-from nnbench.models.references import BASELINES, REFERENCES
-from nnbench.objectives.network import NetworkObjective
+from nnbench.network.loss import Loss
+from nnbench.network.objective import NetworkObjective
+from nnbench.network.options import NetworkOptions
+from nnbench.problems.series.autoregression import Autoregression
+from nnbench.problems.series.cutting import naive, naive_error
+from nnbench.problems.table.predictor import NetworkPredictor, Predictor
+from nnbench.problems.table.references import BASELINES, REFERENCES
 from nnbench.search.chain import Found, Stage, minimise
 from nnbench.study.predictions import Estimates
 from nnbench.study.records import Shares
+from nnbench.tables.column import Column, side_by_side
 
 _BASELINE_PARTS: tuple[Part, ...] = ("train", "test")
 

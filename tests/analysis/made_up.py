@@ -7,7 +7,7 @@ from nnbench.config.schema import Judging, Presentation
 from nnbench.config.spec import Cell, DataSpec, Origin, Spec, StageSpec
 from nnbench.data.encoding import Preparing
 from nnbench.data.split import Split
-from nnbench.models.network.options import NetworkOptions
+from nnbench.network.options import NetworkOptions
 from nnbench.report.chapter import Chapter
 from nnbench.search.budget import Budget
 from nnbench.study.entry import Entry

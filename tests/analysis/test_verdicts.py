@@ -8,7 +8,7 @@ from pytest import approx
 
 from nnbench.config.spec import StageSpec
 from nnbench.data.dataset import Series
-from nnbench.objectives.functions.spec import FunctionSpec
+from nnbench.problems.function.spec import FunctionSpec
 from nnbench.study.records import Shares
 from tests.analysis.made_up import chapter, made_up_problem, verdict, with_spec
 

@@ -7,11 +7,12 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from nnbench import UserError
 from nnbench.data.builtin import BUILT_IN
-from nnbench.data.dataset import Column, Dataset
+from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Encoding, Preparing
 from nnbench.data.scores import class_tallies, number_tally
 from nnbench.data.split import Split
-from nnbench.models.references import REFERENCES
+from nnbench.problems.table.references import REFERENCES
+from nnbench.tables.column import Column
 
 
 def classes(*counts):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from nnbench import Optimizer
-from nnbench.models.network.options import NetworkOptions
-from nnbench.objectives.network import NetworkObjective
+from nnbench.network.objective import NetworkObjective
+from nnbench.network.options import NetworkOptions
 from nnbench.optimizers.ipso import ImprovedSwarm
 from nnbench.optimizers.registry import split_chain
 from nnbench.search.budget import Budget

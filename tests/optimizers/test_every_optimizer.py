@@ -7,7 +7,7 @@ import pytest
 
 from nnbench import UserError
 from nnbench.config.algorithms import AlgorithmReader
-from nnbench.models.network.forward import predict
+from nnbench.network.forward import predict
 from nnbench.optimizers.registry import BUILT_IN
 from nnbench.study.check import CHECKS, run_check
 from tests.helpers import toy_rows, trained

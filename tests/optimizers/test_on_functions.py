@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from nnbench.config.algorithms import AlgorithmReader, build
-from nnbench.objectives.box import BoxObjective
+from nnbench.problems.function.objective import BoxObjective
 from nnbench.search.budget import Budget
 from nnbench.search.chain import minimise
 from tests.helpers import toy_rows, trained

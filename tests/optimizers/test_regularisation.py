@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from nnbench import UserError
-from nnbench.models.network.forward import predict
+from nnbench.network.forward import predict
 from tests.helpers import study, toy_rows, trained
 
 STEPS = {"iterations": 200}

@@ -21,9 +21,9 @@ from nnbench.data.dataset import Series
 from nnbench.data.encoding import Preparing
 from nnbench.data.scores import number_tally
 from nnbench.data.split import Split
-from nnbench.models.network.options import NetworkOptions
-from nnbench.objectives.functions.spec import FunctionSpec
+from nnbench.network.options import NetworkOptions
 from nnbench.outputs import Outputs
+from nnbench.problems.function.spec import FunctionSpec
 from nnbench.report.figures import KINDS, study_figures
 from nnbench.report.figures.chart import Axis, Label
 from nnbench.report.figures.drawing import fonts, render

@@ -12,10 +12,10 @@ from jinja2.meta import find_undeclared_variables
 from sklearn.metrics import confusion_matrix
 
 from nnbench.analysis.findings import Finding
-from nnbench.models.network.options import NetworkOptions
-from nnbench.models.references import REFERENCES
-from nnbench.objectives.network import NetworkObjective
+from nnbench.network.objective import NetworkObjective
+from nnbench.network.options import NetworkOptions
 from nnbench.optimizers.registry import BUILT_IN
+from nnbench.problems.table.references import REFERENCES
 from nnbench.report.methods import SOURCES
 from nnbench.report.numbers import mean_and_sd
 from nnbench.report.wording import Words, catalogue, environment

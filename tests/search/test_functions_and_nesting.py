@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from nnbench import Optimizer
-from nnbench.models.network.forward import predict
-from nnbench.objectives.box import BoxObjective
+from nnbench.network.forward import predict
 from nnbench.optimizers.registry import BY_NAME
+from nnbench.problems.function.objective import BoxObjective
 from nnbench.search.budget import Budget
 from nnbench.search.chain import Stage, minimise
 from tests.helpers import toy_rows, trained

@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import differential_evolution
 
 from nnbench import Optimizer, UserError
-from nnbench.models.network.forward import predict
+from nnbench.network.forward import predict
 from tests.helpers import toy_rows, trained
 
 

@@ -10,10 +10,10 @@ import pytest
 from sklearn.datasets import make_classification
 
 from nnbench import UserError, load_model
-from nnbench.data.dataset import Column
 from nnbench.data.encoding import Encoding, Preparing
-from nnbench.models.references import REFERENCES
+from nnbench.problems.table.references import REFERENCES
 from nnbench.study.store import Store
+from nnbench.tables.column import Column
 from tests.helpers import cli, records, study, write
 
 BEST = "results/study/models/t.best.json"

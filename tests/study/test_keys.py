@@ -65,7 +65,7 @@ def test_an_edit_to_any_file_of_the_kernel_renames_its_cache():
     probe = [
         sys.executable,
         "-c",
-        "from nnbench.models.network.kernel import losses; print(losses._cache._cache_file._index_name)",
+        "from nnbench.network.kernel import losses; print(losses._cache._cache_file._index_name)",
     ]
     before = subprocess.check_output(probe)
     with (package / "models/network/lanes.py").open("a", encoding="utf-8") as file:

@@ -8,8 +8,9 @@ import pytest
 import yaml
 
 from nnbench.config.starter import starter_for
-from nnbench.data.dataset import Column, Dataset
+from nnbench.data.dataset import Dataset
 from nnbench.study.plan import make_plan
+from nnbench.tables.column import Column
 from tests.helpers import cli, write
 
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from nnbench.arrays import Floats, Indices
 from nnbench.data.scores import LOSS, Score
-from nnbench.objectives.functions.function import INFEASIBLE
+from nnbench.problems.function.function import INFEASIBLE
 from nnbench.study.entry import Entry
 from nnbench.study.results import Problem
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from nnbench.analysis.plots.common import MOST_LINES, Plot, best_few, evenly
 from nnbench.arrays import Floats, Indices
-from nnbench.data.dataset import Column
 from nnbench.data.scores import MOST_CLASSES_SCORED, PARTS, RMSE, Part, R, Score
-from nnbench.models.model import Model
+from nnbench.problems.table.model import Model
 from nnbench.study.entry import Entry
 from nnbench.study.predictions import Predictions
 from nnbench.study.records import Outcome
 from nnbench.study.results import Problem
+from nnbench.tables.column import Column
 
 _MOST_TARGETS = 4
 _MOST_SAMPLES = 100

@@ -10,9 +10,9 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined, Template, pass_context
 
-from nnbench.data.notes import Note
 from nnbench.data.scores import Score
 from nnbench.errors import plural
+from nnbench.notes import Note
 from nnbench.report import numbers
 
 _SWEPT_KEY = re.compile(r"(\w+)=")

@@ -11,10 +11,10 @@ from nnbench.config.spec import Cell
 from nnbench.data.scores import JUDGES as JUDGES
 from nnbench.data.scores import TRAINING_LOSS, VALIDATION_LOSS
 from nnbench.errors import Say
-from nnbench.models.model import Model
+from nnbench.problems.series.handover import forecasting_for
+from nnbench.problems.table.model import Model
 from nnbench.study.entry import Entry
 from nnbench.study.handover.committee import best_model, of_latest_fold
-from nnbench.study.handover.forecasting import forecasting_for
 from nnbench.study.handover.refit import refitted
 from nnbench.study.plan import Job, Plan
 from nnbench.study.records import BestModel, Outcome

@@ -13,9 +13,9 @@ from nnbench.data import scores
 from nnbench.data.dataset import Dataset
 from nnbench.data.scores import Score
 from nnbench.data.split import Rows
-from nnbench.models.model import Model
-from nnbench.models.predictor import NetworkPredictor
-from nnbench.study.handover.forecasting import forecasting_for, outlook_of, trust_in, with_trust
+from nnbench.problems.series.handover import forecasting_for, outlook_of, trust_in, with_trust
+from nnbench.problems.table.model import Model
+from nnbench.problems.table.predictor import NetworkPredictor
 from nnbench.study.handover.influence import influences
 from nnbench.study.records import BestModel, Outcome
 from nnbench.study.store import Store

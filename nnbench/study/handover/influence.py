@@ -6,11 +6,12 @@ import numpy as np
 
 from nnbench.arrays import Floats, Indices
 from nnbench.data import scores
-from nnbench.data.dataset import Column, Dataset, side_by_side
+from nnbench.data.dataset import Dataset
 from nnbench.data.scores import Score
-from nnbench.models.model import Model
-from nnbench.models.predictor import NetworkPredictor
+from nnbench.problems.table.model import Model
+from nnbench.problems.table.predictor import NetworkPredictor
 from nnbench.study.records import Influence
+from nnbench.tables.column import Column, side_by_side
 
 MOST_KEPT, LEADING = 30, 6
 

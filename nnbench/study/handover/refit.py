@@ -10,8 +10,8 @@ from nnbench.config.spec import Cell
 from nnbench.data.dataset import Dataset
 from nnbench.data.split import Rows
 from nnbench.errors import Say, UserError
-from nnbench.models.model import Model
-from nnbench.models.predictor import NetworkPredictor
+from nnbench.problems.table.model import Model
+from nnbench.problems.table.predictor import NetworkPredictor
 from nnbench.study.plan import Job, Supplies
 from nnbench.study.records import Outcome, Record
 from nnbench.study.run import Runner

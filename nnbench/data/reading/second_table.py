@@ -1,0 +1,75 @@
+"""Test rows from a second file, sheet or set of variables, read as the training table was."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from nnbench.data.reading.account import Loaded, notes_on_rows
+from nnbench.data.reading.new_rows import has_names_of, like_training, locate
+from nnbench.errors import UserError, listing, plural
+from nnbench.tables import dates, roles
+from nnbench.tables.column import Column
+from nnbench.tables.find import Wanted, read_table
+from nnbench.tables.keys import Layout, TableSource
+from nnbench.tables.table import Table
+
+FILE_KEYS = ("encoding", "separator", "decimal", "variables", "header", "row_names")
+
+
+def with_test_rows(loaded: Loaded, first: Table, path: Path, source: TableSource) -> Loaded:
+    """Rows from another file, sheet or set of variables come last."""
+    data, layout = loaded.data, loaded.data.layout
+    targets = [(first.names[position - 1], position) for position in layout.targets]
+    known = [*((column.name, column.position) for column in data.inputs), *targets]
+    unset = FILE_KEYS if path.suffix.lower() != Path(source.file).suffix.lower() else ("header",) * first.has_header
+    changes = dict.fromkeys(("cells", *unset)) | {"sheet": source.test_sheet}
+    reading = source.model_copy(
+        update=changes | ({"variables": source.test_variables} if source.test_variables else {})
+    )
+    table = read_table(path, reading, Wanted([name for name, _ in known], True, True, totals=source.totals))
+    table = like_training(_under_training_names(table, first, layout) if source.test_variables else table, layout)
+    places = locate(table, known, layout)
+    outputs = places[len(data.inputs) :]
+    kept = roles.answered(table, outputs, data.kind) | layout.series
+    name = path.name + (f" ({source.test_sheet})" if source.test_sheet else "")
+    table, notes = table.rows(kept), notes_on_rows(table, kept, name)
+
+    def extended(column: Column, k: int) -> Column:
+        if column.labels is None:
+            return replace(column, values=np.append(column.values, table.numbers(k).values))
+        if k in outputs and len(outputs) > 1:
+            more = roles.classes(table, outputs, [name for name, _ in targets], None)
+        else:
+            more = table.labels(k, None if source.letter_case == "keep" else column.labels)
+        return Column.of_labels(column.name, column.cells() + more.cells(), column.position)
+
+    def present(wanted: list[tuple[str, int]]) -> list[int]:
+        if has_names_of(table, wanted):
+            return locate(table, wanted, layout) if all(table.named(name) for name, _ in wanted) else []
+        return [position - 1 for _, position in wanted] if len(table.names) == layout.width else []
+
+    rows, group, time = table.grid.shape[0], data.group, data.time
+    if group:
+        column = present([(group.name, group.position)])
+        more = roles.group_column(table, column[0], source.letter_case).cells() if column else ["(test table)"] * rows
+        group = Column.of_labels(group.name, [*group.cells(), *more], group.position)
+    if time:
+        timed = locate(table, layout.time, layout) if layout.series else present(list(layout.time))
+        later = timed and dates.read_time(table, timed, layout.date_order, strict=layout.series)
+        time = replace(time, values=np.append(time.values, later.column.values if later else np.full(rows, np.nan)))
+    columns = tuple(extended(column, k) for column, k in zip((*data.inputs, *data.targets), places, strict=False))
+    split = len(data.inputs)
+    numbers = np.append(data.numbers_of(np.arange(data.rows)), table.grid.row_numbers)
+    data = replace(data, inputs=columns[:split], targets=columns[split:], fixed_test=rows, row_numbers=numbers)
+    data = replace(data, group=group, time=time)
+    return replace(loaded, data=data, notes=loaded.notes + notes)
+
+
+def _under_training_names(table: Table, first: Table, layout: Layout) -> Table:
+    """The test variables stand for those of the inputs and then the target, whatever their order in the file."""
+    variables = sorted(first.spans.items(), key=lambda variable: any(k + 1 in layout.targets for k in variable[1]))
+    if [len(columns) for _, columns in variables] != [len(columns) for columns in table.spans.values()]:
+        wanted = listing(f"{name} ({plural(len(columns), 'column')})" for name, columns in variables)
+        raise UserError(f"`test_variables` must match {wanted}, in this order.")
+    return replace(table, names=[first.names[k] for _, columns in variables for k in columns])

@@ -1,0 +1,24 @@
+"""A model that needs no nnbench: a MATLAB function, a workbook of live formulas, or a NumPy function."""
+
+from pathlib import Path
+
+from nnbench.errors import UserError
+from nnbench.export.code import matlab_function, python_module
+from nnbench.export.workbook import workbook
+from nnbench.problems.table.model import Model
+
+
+def exported(model: Model, path: Path) -> bytes:
+    """The content for a file of this name, whose ending chooses the format."""
+    if model.forecasting or model.members[0].linear:
+        raise UserError(
+            "a forecast model cannot be exported, because it also needs the calendar and the filling of gaps in its "
+            "series. Use `nnbench forecast` with -o forecast.xlsx, or `forecast` in Python."
+        )
+    if path.suffix == ".m":
+        return matlab_function(model, path.stem).encode("ascii")
+    if path.suffix == ".py":
+        return python_module(model, path.stem).encode("utf-8")
+    if path.suffix.lower() == ".xlsx":
+        return workbook(model)
+    raise UserError(f"{path.name} names no format. End it in .m for MATLAB, .xlsx for Excel, or .py for Python.")

@@ -1,1 +1,0 @@
-"""What predicts: the network and its kernel, committees, reference models, and export."""

@@ -1,0 +1,49 @@
+"""The forward pass in plain NumPy: what models predict with, and what the kernel must agree with."""
+
+import numpy as np
+
+from nnbench.arrays import Floats, Mask
+from nnbench.network.layout import Activation, Network
+
+_BLOCK_CELLS = 1 << 18
+
+
+def activate(activation: Activation, net: Floats) -> Floats:
+    if activation == "tanh":
+        return np.tanh(net)
+    if activation == "logistic":
+        return 0.5 + 0.5 * np.tanh(0.5 * net)  # 1 / (1 + exp(-net)) without overflow
+    return np.maximum(net, 0.0)
+
+
+def signals(network: Network, weights: Floats, inputs: Floats, mask: Mask | None = None) -> list[Floats]:
+    """The inputs (rows, inputs), each hidden layer's outputs (rows, units), and the network's outputs."""
+    *hidden_layers, output_layer = network.layers(weights)
+    passed = [inputs]
+    for depth, layer in enumerate(hidden_layers):
+        outputs = activate(network.activation, _weighed(passed[-1], layer))
+        passed.append(outputs if mask is None else np.where(network.layer_masks(mask)[depth], outputs, 0.0))
+    return [*passed, _weighed(passed[-1], output_layer)]
+
+
+def _weighed(inputs: Floats, layer: Floats) -> Floats:
+    # Not `@`: the order of BLAS's sums, and so the last digit of every score, depends on the processor.
+    return np.einsum("ri,ui->ru", inputs, layer[:, :-1]) + layer[:, -1]
+
+
+def predict(network: Network, weights: Floats, inputs: Floats) -> Floats:
+    outputs = np.empty((len(inputs), network.outputs))
+    for block in row_blocks(len(inputs), sum(network.sizes)):
+        outputs[block] = signals(network, weights, inputs[block])[-1]
+    return outputs
+
+
+def softmax(outputs: Floats) -> Floats:
+    powers = np.exp(outputs - outputs.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+def row_blocks(rows: int, cells_per_row: int) -> list[slice]:
+    """Runs of rows few enough that what is computed for them takes a few megabytes."""
+    size = max(64, _BLOCK_CELLS // cells_per_row)
+    return [slice(start, start + size) for start in range(0, rows, size)]

@@ -1,0 +1,69 @@
+"""Starting weights."""
+
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+from numpy.random import Generator
+
+from nnbench.arrays import Floats
+from nnbench.network.layout import Network
+
+Start = Literal["nguyen-widrow"] | tuple[float, float]
+
+Range = tuple[float, float]
+
+UNIT = (-1.0, 1.0)
+_USUAL_BOUND = 5.0
+
+
+def initial_weights(
+    network: Network, start: Start, count: int, rng: Generator, scale: Range = UNIT, target_scale: Range = UNIT
+) -> Floats:
+    """(count, dim). The first k rows do not depend on count, which pairs a swarm with a single start.
+
+    Nguyen-Widrow gives the same function of the table, whatever ranges its inputs and targets are scaled to.
+    """
+    if start != "nguyen-widrow":
+        return rng.uniform(start[0], start[1], (count, network.dim))
+    weights = rng.uniform(-1.0, 1.0, (count, network.dim))
+    *hidden_layers, output_layer = network.layers(weights)
+    # Else the first outputs grow with the layer's width, and early stopping keeps much of that noise.
+    output_layer /= max(network.hidden[-1], 1) ** 0.5
+    for layer in hidden_layers:
+        units, fan_in = layer.shape[1], layer.shape[2] - 1
+        if units and fan_in:
+            length = _nguyen_widrow_length(network, fan_in, units)
+            directions = layer[..., :-1]
+            directions *= length / np.linalg.norm(directions, axis=-1, keepdims=True)
+            spread = np.linspace(-length, length, units) if units > 1 else 0.0
+            layer[..., -1] = spread * np.sign(directions[..., 0])
+    first, (centre, half) = hidden_layers[0], _centre_and_half(scale)
+    first[..., :-1] /= half
+    first[..., -1] -= centre * first[..., :-1].sum(axis=-1)
+    centre, half = _centre_and_half(target_scale)
+    output_layer *= half
+    output_layer[..., -1] += centre
+    return weights
+
+
+def default_bounds(network: Network, start: Start, scale: Range = UNIT) -> Range:
+    """±5, or wider if the start needs it."""
+    if start == "nguyen-widrow":
+        reach = [_nguyen_widrow_length(network, *layer) for layer in pairwise(network.sizes[:-1]) if all(layer)]
+        centre, half = _centre_and_half(scale)
+        stretch = max(1 / half, 1 + abs(centre) / half * network.inputs**0.5)
+        reach += [abs(centre) + half, *(length * stretch for length in reach[:1])]
+    else:
+        reach = [abs(end) for end in start]
+    bound = max([_USUAL_BOUND, *reach])
+    return -bound, bound
+
+
+def _centre_and_half(scale: Range) -> tuple[float, float]:
+    return (scale[0] + scale[1]) / 2, (scale[1] - scale[0]) / 2
+
+
+def _nguyen_widrow_length(network: Network, fan_in: int, units: int) -> float:
+    # The logistic function is tanh stretched to twice the width.
+    return (2.8 if network.activation == "logistic" else 1.4) * units ** (1 / fan_in)

@@ -1,0 +1,239 @@
+"""The compiled loops in which a study spends its time: losses, flips and the gradient.
+
+Rows go through a network in groups of WIDTH, one row a lane, so nothing grows with rows × population.
+`table` is (groups × stride, WIDTH); a group holds its inputs, its targets, and a last line with each row's weight,
+which is 0 for padding. With `classes` the loss is the cross-entropy of the outputs' softmax, else their squared
+error. It is a mean over `terms` terms.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from nnbench.arrays import Floats, Indices, Mask
+from nnbench.network.lane_forward import fetch_inputs, forward
+from nnbench.network.lane_loss import backward, softmax
+from nnbench.numerics.compiling import compiled, inlined
+from nnbench.numerics.lanes import WIDTH, absolute, item, load, multiply_add, spread, store
+
+
+@inlined
+def _add_product(sums: Floats, line: int, a: Any, b: Any) -> None:
+    store(sums, line, multiply_add(a, b, load(sums, line)))
+
+
+@inlined
+def _total(sums: Floats, line: int) -> float:
+    total = 0.0
+    for lane in range(WIDTH):
+        total += sums[line, lane]
+    return total
+
+
+@inlined
+def _loss(sums: Floats, line: int, terms: int) -> float:
+    loss = _total(sums, line) / terms
+    return loss if loss < np.inf else np.inf  # NaN too is the worst
+
+
+@compiled
+def losses(
+    population: Floats,
+    masks: Mask,
+    terms: int,
+    sizes: Indices,
+    activation: int,
+    classes: bool,
+    table: Floats,
+    work: Floats,
+) -> tuple[Floats, int, float]:
+    """(2, count): each network's loss and its sum of absolute errors; then the best row and its loss.
+
+    `work` may have room for several groups of rows.
+    """
+    count, inputs, outputs = len(population), sizes[0], sizes[-1]
+    sums = np.zeros((2 * count, WIDTH))
+    _sum_errors(population, masks, sizes, activation, classes, table, work, inputs, outputs, sums)
+    result, best_row, least = np.empty((2, count)), 0, np.inf
+    for n in range(count):
+        result[0, n] = _loss(sums, 2 * n, terms)
+        result[1, n] = _loss(sums, 2 * n + 1, 1)
+        if result[0, n] < least:
+            best_row, least = n, result[0, n]
+    return result, best_row, least
+
+
+@inlined
+def _sum_errors(
+    population: Floats,
+    masks: Mask,
+    sizes: Indices,
+    activation: int,
+    classes: bool,
+    table: Floats,
+    work: Floats,
+    inputs: int,
+    outputs: int,
+    sums: Floats,
+) -> None:
+    nodes, stride = 0, inputs + outputs + 1
+    for size in sizes:
+        nodes += size
+    at_once = len(work) // nodes
+    for first in range(0, len(table), at_once * stride):
+        groups = min(at_once, (len(table) - first) // stride)
+        for group in range(groups):
+            fetch_inputs(table, first + group * stride, inputs, work, group * nodes)
+        for n in range(len(population)):
+            at, mask_at = n * population.shape[1], min(n, len(masks) - 1) * masks.shape[1]
+            forward(population, at, masks, mask_at, sizes, activation, work, len(sizes) - 1, groups, nodes)
+            loss, absolute_error = load(sums, 2 * n), load(sums, 2 * n + 1)
+            for group in range(groups):
+                last, targets = (group + 1) * nodes - outputs, first + group * stride + inputs
+                row_weight = load(table, targets + outputs)
+                if classes:
+                    loss = multiply_add(softmax(work, last, outputs, table, targets), row_weight, loss)
+                for k in range(outputs):
+                    error = load(work, last + k) - load(table, targets + k)
+                    if not classes:
+                        loss = multiply_add(error * row_weight, error, loss)
+                    absolute_error = multiply_add(absolute(error), row_weight, absolute_error)
+            store(sums, 2 * n, loss)
+            store(sums, 2 * n + 1, absolute_error)
+
+
+@compiled
+def last_layer_flips(
+    population: Floats,
+    masks: Mask,
+    terms: int,
+    sizes: Indices,
+    activation: int,
+    classes: bool,
+    table: Floats,
+    work: Floats,
+) -> Floats:
+    """(count, units of the last hidden layer): the loss with each of those units toggled."""
+    count, units = len(population), sizes[-2]
+    sums, later = np.zeros((count * units, WIDTH)), np.empty((units, WIDTH))
+    toggled_outputs = np.empty((units * sizes[-1] * classes, WIDTH))
+    _sum_flips(population, masks, sizes, activation, classes, table, work, sums, later, toggled_outputs)
+    result = np.empty((count, units))
+    for n in range(count):
+        for unit in range(units):
+            result[n, unit] = _loss(sums, n * units + unit, terms)
+    return result
+
+
+@inlined
+def _sum_flips(
+    population: Floats,
+    masks: Mask,
+    sizes: Indices,
+    activation: int,
+    classes: bool,
+    table: Floats,
+    work: Floats,
+    sums: Floats,
+    later: Floats,
+    toggled_outputs: Floats,
+) -> None:
+    """The output is a sum over units, so one forward pass serves every flip.
+
+    The other units' parts are summed from both ends. Subtracting one part from the whole would lose
+    digits when that part is huge, and could not take an infinity out again.
+    """
+    inputs, units, outputs = sizes[0], sizes[-2], sizes[-1]
+    source, dim = len(work) - outputs - units, population.shape[1]
+    for first in range(0, len(table), inputs + outputs + 1):
+        fetch_inputs(table, first, inputs, work)
+        row_weight = load(table, first + inputs + outputs)
+        for n in range(len(population)):
+            forward(population, n * dim, masks, n * masks.shape[1], sizes, activation, work, len(sizes) - 2)
+            gene = (n + 1) * masks.shape[1] - units
+            for k in range(outputs):
+                own = (n + 1) * dim - (outputs - k) * (units + 1)
+                rest = item(population, own + units) - (spread(0.0) if classes else load(table, first + inputs + k))
+                for unit in range(units - 1, -1, -1):
+                    store(later, unit, rest)
+                    signal = load(work, source + unit) if item(masks, gene + unit) else spread(0.0)
+                    rest = multiply_add(signal, item(population, own + unit), rest)
+                earlier = spread(0.0)
+                for unit in range(units):
+                    present, toggled, weight = (
+                        load(work, source + unit),
+                        spread(0.0),
+                        item(population, own + unit),
+                    )
+                    if not item(masks, gene + unit):
+                        present, toggled = toggled, present
+                    error = multiply_add(toggled, weight, earlier) + load(later, unit)
+                    if classes:
+                        store(toggled_outputs, unit * outputs + k, error)
+                    else:
+                        _add_product(sums, n * units + unit, error * row_weight, error)
+                    earlier = multiply_add(present, weight, earlier)
+            for unit in range(units if classes else 0):
+                entropy = softmax(toggled_outputs, unit * outputs, outputs, table, first + inputs)
+                _add_product(sums, n * units + unit, entropy, row_weight)
+
+
+@compiled
+def gradient(
+    weights: Floats,
+    mask: Mask,
+    terms: int,
+    scratch: Floats,
+    sizes: Indices,
+    activation: int,
+    classes: bool,
+    table: Floats,
+    work: Floats,
+) -> tuple[float, Floats]:
+    """The loss and its gradient (dim,), by back-propagation. `scratch` has dim + 1 lines more than `work`."""
+    dim = len(weights)
+    sums, deltas = scratch[: dim + 1], scratch[dim + 1 :]
+    for line in range(dim + 1):
+        store(sums, line, spread(0.0))
+    _sum_gradient(weights, mask, sizes, activation, classes, table, work, sums, deltas)
+    result = np.empty(dim)
+    for i in range(dim):
+        result[i] = (1.0 if classes else 2.0) * _total(sums, i) / terms
+    return _loss(sums, dim, terms), result
+
+
+@inlined
+def _sum_gradient(
+    weights: Floats,
+    mask: Mask,
+    sizes: Indices,
+    activation: int,
+    classes: bool,
+    table: Floats,
+    work: Floats,
+    sums: Floats,
+    deltas: Floats,
+) -> None:
+    inputs, outputs = sizes[0], sizes[-1]
+    for first in range(0, len(table), inputs + outputs + 1):
+        fetch_inputs(table, first, inputs, work)
+        forward(weights, 0, mask, 0, sizes, activation, work, len(sizes) - 1)
+        row_weight, last = load(table, first + inputs + outputs), len(work) - outputs
+        if classes:
+            _add_product(sums, len(weights), softmax(work, last, outputs, table, first + inputs), row_weight)
+        for k in range(outputs):
+            error = load(work, last + k) - load(table, first + inputs + k)
+            store(deltas, last + k, error * row_weight)
+            if not classes:
+                _add_product(sums, len(weights), error * row_weight, error)
+        backward(weights, mask, sizes, activation, work, deltas)
+        source = at = 0
+        for depth in range(len(sizes) - 1):
+            fan_in = sizes[depth]
+            for unit in range(sizes[depth + 1]):
+                delta = load(deltas, source + fan_in + unit)
+                for i in range(fan_in):
+                    _add_product(sums, at + i, delta, load(work, source + i))
+                store(sums, at + fan_in, load(sums, at + fan_in) + delta)
+                at += fan_in + 1
+            source += fan_in

@@ -1,0 +1,41 @@
+"""A config's loss in plain NumPy, for any model's outputs: what is scored, and what the kernel must agree with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnbench.arrays import Floats
+from nnbench.network.options import NetworkOptions
+
+_LEAST_PROBABILITY = 1e-15  # a forest can be certain and wrong
+
+
+@dataclass(frozen=True)
+class Loss:
+    cross_entropy: bool = False
+    class_weights: Floats | None = None  # one for each output, with a mean of 1 over the training rows
+
+    @classmethod
+    def fit(cls, options: NetworkOptions, targets: Floats, labels: Sequence[str]) -> "Loss":
+        """From the training rows' encoded targets, and the class of each of their columns."""
+        if not options.class_weights:
+            return cls(options.softmax)
+        shares, given = targets.mean(axis=0), options.class_weights
+        weights = 1 / shares if given == "balanced" else np.array([given.get(label, 1.0) for label in labels])
+        return cls(options.softmax, weights / (weights * shares).sum())
+
+    def row_weights(self, targets: Floats) -> Floats:
+        """With a mean of 1. A class that training never saw weighs as much as the mean training row."""
+        if self.class_weights is None:
+            return np.ones(len(targets))
+        weights = np.where(targets.any(axis=1), self.class_weights[targets.argmax(axis=1)], 1.0)
+        return weights / weights.mean()
+
+    def of_rows(self, outputs: Floats, targets: Floats) -> Floats:
+        """(rows,), whose mean is the loss. For cross-entropy the outputs are probabilities."""
+        if self.cross_entropy:
+            losses = -np.log((outputs * targets).sum(axis=1).clip(_LEAST_PROBABILITY, 1))
+        else:
+            losses = ((outputs - targets) ** 2).mean(axis=1)
+        return losses * self.row_weights(targets)

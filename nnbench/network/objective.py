@@ -1,0 +1,157 @@
+"""A network's error on its training rows as an objective, with the price of each request.
+
+One evaluation is one forward pass over the training rows: rows × weights multiply-adds.
+"""
+
+from collections.abc import Sequence
+from math import ceil
+
+import numpy as np
+from numpy.random import Generator
+
+from nnbench.arrays import Floats, Mask
+from nnbench.network.initial import UNIT, Range, default_bounds, initial_weights
+from nnbench.network.layout import Network
+from nnbench.network.loss import Loss
+from nnbench.network.options import NetworkOptions
+from nnbench.search.objective import Candidate, Objective, Request
+
+Rows = tuple[Floats, Floats]  # inputs and targets, encoded
+
+GRADIENT_PRICE = 3  # a forward pass, and a backward pass of twice its operations
+SOFTMAX_REFIT_STEPS = 6  # of Newton's method; squared errors need one
+
+
+class NetworkObjective(Objective):
+    """`labels` name the classes of one-hot targets. Inputs, and targets that are numbers, span `scale`."""
+
+    def __init__(
+        self,
+        options: NetworkOptions,
+        rows: Rows,
+        validation: Rows | None = None,
+        scale: Range = UNIT,
+        labels: Sequence[str] = (),
+    ) -> None:
+        from nnbench.network.evaluator import Evaluator  # loads Numba, which a driver of workers never needs
+
+        self.network = network = Network(rows[0].shape[1], options.hidden, rows[1].shape[1], options.activation)
+        loss = Loss.fit(options, rows[1], labels)
+
+        def packed(part: Rows) -> Evaluator:
+            return Evaluator(network, *part, options.softmax, loss.row_weights(part[1]))
+
+        self._training = packed(rows)
+        self._validation = packed(validation) if validation and len(validation[0]) else None
+        self.dim, self.layers, self.wiring = network.dim, network.hidden, network.wiring
+        self.residuals = self._training.terms
+        self.noise = 0.5 if options.softmax else None  # −log likelihood is the summed loss over twice the noise
+        self.bounds = options.bounds or default_bounds(network, options.init, scale)
+        self.bounded = options.bounds is not None
+        self.options, self._rows, self._scales = options, len(rows[0]), (scale, UNIT if labels else scale)
+        self._decay = np.where(network.wiring[1] >= 0, options.decay, 0.0)
+        self._last_error: tuple[Candidate | None, float] = None, 0.0
+
+    def starts(self, count: int, rng: Generator) -> Floats:
+        weights = initial_weights(self.network, self.options.init, count, rng, *self._scales)
+        return weights.clip(*self.bounds) if self.bounded else weights
+
+    def losses(self, population: Floats, masks: Mask) -> tuple[Floats, int, float]:
+        found = self._training.losses(population, masks)
+        if not self.options.decay:
+            return found
+        both = found[0] + self._penalties(population, masks) * [[1], [self.residuals]]
+        best = int(both[0].argmin())
+        return both, best, both[0, best]
+
+    def error(self, candidate: Candidate) -> float:
+        if not self.options.decay:
+            return candidate.loss
+        if self._last_error[0] is not candidate:  # the best point is set against the target after every request
+            self._last_error = candidate, self._training.loss(candidate.weights.copy(), candidate.mask.copy())
+        return self._last_error[1]
+
+    def validation_error(self, candidate: Candidate) -> float:
+        if not self._validation:
+            return candidate.loss
+        return self._validation.loss(candidate.weights.copy(), candidate.mask.copy())  # read-only would compile anew
+
+    def price(self, request: Request, mask: Mask) -> float:
+        if request == "gradient":
+            return GRADIENT_PRICE
+        if request == "flips":
+            return flips_price(self.network)
+        network = self.network.keeping(mask)[0]
+        if request == "refit":
+            return refit_price(network, self._rows, self.options.softmax)
+        return (inverse_price if request == "inverse" else normal_equations_price)(network, self._rows)
+
+    def gradient(self, weights: Floats, mask: Mask) -> tuple[float, Floats]:
+        loss, gradient = self._training.gradient(weights, mask)
+        if self.options.decay:
+            loss += float(self._penalties(weights[None], mask[None])[0])
+            gradient += 2 * self._decays(mask[None])[0] * weights
+        return loss, gradient
+
+    def normal_equations(self, weights: Floats, mask: Mask) -> tuple[Floats, Floats]:
+        curvature, slope = self._training.normal_equations(weights, mask)
+        if self.options.decay:
+            decay = self._decays(mask[None])[0] * self.residuals
+            curvature.flat[:: self.dim + 1] += decay
+            slope += decay * weights
+        return curvature, slope
+
+    def refit(self, weights: Floats, mask: Mask) -> Floats:
+        return self._training.refit(weights, mask, self._decay, SOFTMAX_REFIT_STEPS if self.options.softmax else 1)
+
+    def flip_losses(self, population: Floats, masks: Mask) -> Floats:
+        losses = self._training.flip_losses(population, masks)
+        if self.options.decay:
+            for unit, toggle in enumerate(np.eye(self.network.units, dtype=bool)):
+                losses[:, unit] += self._penalties(population, masks ^ toggle)
+        return losses
+
+    def _decays(self, masks: Mask) -> Floats:
+        """(count or 1, dim): each weight's factor in the penalty; 0 for a bias, and into or out of an inactive unit."""
+        if masks.all():
+            return self._decay[None]
+        decays = np.tile(self._decay, (len(masks), 1))
+        layers = self.network.layers(decays)
+        for depth, active in enumerate(self.network.layer_masks(masks.T)):
+            layers[depth] *= active.T[:, :, None]
+            layers[depth + 1][..., :-1] *= active.T[:, None, :]
+        return decays
+
+    def _penalties(self, population: Floats, masks: Mask) -> Floats:
+        return np.fmin((self._decays(masks) * population * population).sum(axis=1), np.inf)  # NaN is the worst
+
+
+def normal_equations_price(network: Network, rows: int) -> int:
+    """The Jacobian, JᵀJ, and the two Cholesky solves that a Levenberg-Marquardt step takes on average."""
+    jacobian = 1 + 2 * network.outputs
+    product = network.outputs * (network.dim + 1) / 2
+    return ceil(jacobian + product + network.dim**2 / (3 * rows))
+
+
+def flips_price(network: Network) -> float:
+    """A forward pass; then for each output and each unit of the last layer, two multiply-adds give its squared error.
+
+    A unit of an earlier layer takes a forward pass of its own.
+    """
+    last = network.hidden[-1]
+    return 1 + 2 * network.outputs * last / network.dim + network.units - last
+
+
+def inverse_price(network: Network, rows: int) -> int:
+    """A Cholesky factor and its inverse, of dim³/6 multiply-adds each."""
+    return ceil(network.dim**2 / (3 * rows))
+
+
+def refit_price(network: Network, rows: int, softmax: bool = False) -> int:
+    """A forward pass, then linear least squares on the last hidden layer's outputs.
+
+    Under a softmax that is done several times, and for all outputs together.
+    """
+    width = (network.hidden[-1] + 1) * (network.outputs if softmax else 1)
+    operations = rows * width * ((width + 1) / 2 + network.outputs) + width**3 / 6
+    return (1 + ceil(operations / (rows * network.dim))) * (SOFTMAX_REFIT_STEPS if softmax else 1)

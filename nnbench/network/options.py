@@ -1,0 +1,55 @@
+"""A config's `network` section."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from nnbench.network.layout import Activation
+from nnbench.options import Options, Range, as_list
+
+
+def _lower_case(given: Any) -> Any:
+    return given.lower() if isinstance(given, str) else given
+
+
+def _activation(given: Any) -> Any:
+    """MATLAB's names are welcome too."""
+    names = {"tansig": "tanh", "logsig": "logistic", "sigmoid": "logistic", "poslin": "relu"}
+    return names.get(given.lower(), given.lower()) if isinstance(given, str) else given
+
+
+def _loss(given: Any) -> Any:
+    """MATLAB's and scikit-learn's names are welcome too."""
+    names = {"crossentropy": "cross-entropy", "cross_entropy": "cross-entropy", "log_loss": "cross-entropy"}
+    return names.get(given.lower(), given.lower()) if isinstance(given, str) else given
+
+
+def _layers(given: Any) -> Any:
+    if isinstance(given, str) and re.fullmatch(r"\d+([,， ]+\d+)+", given):
+        raise ValueError("should be one number, or a list in brackets such as [8, 4]")
+    return as_list(given)
+
+
+class NetworkOptions(Options):
+    hidden: Annotated[tuple[Annotated[int, Field(ge=1)], ...], BeforeValidator(_layers)] = Field(
+        (10,), min_length=1, max_length=100, description="units of the hidden layer, or of each: [8, 4]"
+    )
+    activation: Annotated[Activation, BeforeValidator(_activation)] = Field(
+        "tanh", description="of hidden units; MATLAB's names work too"
+    )
+    init: Annotated[Literal["nguyen-widrow"], BeforeValidator(_lower_case)] | Range = Field(
+        "nguyen-widrow", description="or [low, high] for uniform starting weights"
+    )
+    bounds: Range | None = Field(None, description="the box of population methods; ±5 or as wide as the start")
+    loss: Annotated[Literal["mse", "cross-entropy"], BeforeValidator(_loss)] = Field(
+        "mse", description="what training minimises; cross-entropy is for classes, and adds a softmax"
+    )
+    decay: float = Field(0.0, ge=0, description="training adds this times the sum of squared weights, biases aside")
+    class_weights: Literal["balanced"] | dict[str, Annotated[float, Field(ge=1e-9, le=1e9)]] | None = Field(
+        None, description="`balanced` lets each class count alike; or {label: weight}, with 1 for the others"
+    )
+
+    @property
+    def softmax(self) -> bool:
+        return self.loss == "cross-entropy"

@@ -1,1 +1,0 @@
-"""What is minimised: a network's training error, or a benchmark function."""

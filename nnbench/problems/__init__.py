@@ -1,0 +1,1 @@
+"""The kinds of problem: a benchmark function, a table and a series."""

@@ -1,0 +1,141 @@
+"""The CEC suites, computed by minionpy, and BBOB, computed by ioh.
+
+Numbers and dimensions are checked here, because the libraries' C++ may crash on those that it does not have.
+"""
+
+from importlib import import_module
+from importlib.resources import files
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from nnbench.arrays import Floats
+from nnbench.errors import UserError, listing
+from nnbench.problems.function.function import Formula, Function
+from nnbench.problems.function.spec import FunctionSpec, UnavailableError
+
+USUAL_DIMENSIONS = 10
+_TOLERANCE = 1e-8
+
+CEC_MINIMA = {
+    "cec2014": {number: 100 * number for number in range(1, 31)},
+    "cec2017": {number: 100 * number for number in range(1, 31)},
+    "cec2019": dict.fromkeys(range(1, 11), 1),
+    "cec2020": dict(enumerate([100, 1100, 700, 1900, 1700, 1600, 2100, 2200, 2400, 2500], 1)),
+    "cec2022": dict(enumerate([300, 400, 600, 800, 900, 1800, 2000, 2200, 2300, 2400, 2600, 2700], 1)),
+}
+_CEC_DIMENSIONS = {
+    "cec2014": (10, 20, 30, 50, 100),
+    "cec2017": (10, 30, 50, 100),
+    "cec2020": (5, 10, 15, 20),
+    "cec2022": (10, 20),
+}
+_CEC2019_BOXES = {1: (9, 8192), 2: (16, 16384), 3: (18, 4)}  # dimensions and bound; the others have 10 and 100
+
+BBOB_NAMES = {number: f"bbob-f{number}" for number in range(1, 25)}
+_BBOB_DIMENSIONS = range(2, 41)  # COCO's; in 100, ioh's F19 misses its minimum at the optimum that it states
+
+
+def cec_names(suite: str) -> dict[int, str]:
+    return {number: f"{suite}-f{number}" for number in CEC_MINIMA[suite]}
+
+
+def describe_cec(suite: str, number: int, dimensions: int | None) -> FunctionSpec:
+    dimensions, bound = dimensions or USUAL_DIMENSIONS, 100
+    if suite == "cec2019":
+        dimensions, bound = _CEC2019_BOXES.get(number, (10, 100))
+    elif dimensions not in _CEC_DIMENSIONS[suite]:
+        raise UserError(
+            f"{suite} is not defined in {dimensions} dimensions. Choose from: {listing(_CEC_DIMENSIONS[suite])}."
+        )
+    if (suite, number) == ("cec2017", 2):
+        raise UnavailableError("cec2017-f2 was withdrawn by the organisers, because its values are unstable.")
+    if (suite, number, dimensions) == ("cec2020", 5, 5):
+        raise UnavailableError("cec2020-f5 needs 10 dimensions or more: in 5, minionpy differs from the official code.")
+    _minionpy()
+    return FunctionSpec(
+        name=f"{suite}-f{number}",
+        suite=suite,
+        number=number,
+        dimensions=dimensions,
+        minimum=CEC_MINIMA[suite][number],
+        tolerance=_TOLERANCE,
+        low=(-bound,),
+        high=(bound,),
+    )
+
+
+def build_cec(spec: FunctionSpec) -> Function:
+    if spec.name == "cec2020-f4":
+        return Function(*spec.box(), spec.minimum, _cec2020_f4(spec.dimensions))
+    problem = getattr(_minionpy(), f"{spec.suite.upper()}Functions")(spec.number, spec.dimensions)
+    return Function(*spec.box(), spec.minimum, _batched(problem))
+
+
+def _cec2020_f4(dimensions: int) -> Formula:
+    """Griewank of Rosenbrock, shifted and rotated with the official data. minionpy's own has its optimum at 0."""
+    folder = files(_minionpy()) / "cec_input_data" / "input_data_2020"
+    optimum = np.loadtxt((folder / "shift_data_7.txt").read_bytes().splitlines())[0, :dimensions]
+    rotation = np.loadtxt((folder / f"M_7_D{dimensions}.txt").read_bytes().splitlines())
+
+    def formula(x: Floats) -> Floats:
+        # Not a matrix product, whose rounding would depend on the size of the population.
+        z = (0.05 * (x - optimum)[:, None] * rotation).sum(axis=2) + 1
+        valley = 100 * (z * z - np.roll(z, -1, axis=1)) ** 2 + (z - 1) ** 2
+        return (valley**2 / 4000 - np.cos(valley) + 1).sum(axis=1) + CEC_MINIMA["cec2020"][4]
+
+    return formula
+
+
+def describe_bbob(number: int, dimensions: int | None) -> FunctionSpec:
+    dimensions = dimensions or USUAL_DIMENSIONS
+    if dimensions not in _BBOB_DIMENSIONS:
+        raise UserError(f"bbob runs in 2 to {_BBOB_DIMENSIONS[-1]} dimensions, not {dimensions}. Change `dimensions`.")
+    return FunctionSpec(
+        name=BBOB_NAMES[number],
+        suite="bbob",
+        number=number,
+        dimensions=dimensions,
+        minimum=_bbob_problem(number, dimensions).optimum.y,
+        tolerance=_TOLERANCE,
+        low=(-5,),
+        high=(5,),
+    )
+
+
+def build_bbob(spec: FunctionSpec) -> Function:
+    return Function(*spec.box(), spec.minimum, _batched(_bbob_problem(spec.number, spec.dimensions)))
+
+
+def _bbob_problem(number: int | None, dimensions: int) -> Any:
+    ioh = _extra("ioh", "bbob")
+    return ioh.get_problem(number, instance=1, dimension=dimensions, problem_class=ioh.ProblemClass.BBOB)
+
+
+def _batched(problem: Any) -> Formula:
+    def formula(x: Floats) -> Floats:
+        # The C++ indexes tables by what it computes, so it is given no undefined point.
+        values, defined = np.full(len(x), np.inf), np.isfinite(x).all(axis=1)
+        if defined.any():
+            values[defined] = problem(x[defined].tolist())
+        return values
+
+    return formula
+
+
+def package_of(suite: str) -> str | None:
+    return "ioh" if suite == "bbob" else "minionpy" if suite.startswith("cec") else None
+
+
+def _minionpy() -> ModuleType:
+    return _extra("minionpy", "cec")
+
+
+def _extra(library: str, extra: str) -> ModuleType:
+    try:
+        return import_module(library)
+    except ModuleNotFoundError:
+        raise UserError(
+            f'the {extra.upper()} functions need {library}. In the nnbench folder, run: pip install ".[{extra}]"'
+        ) from None

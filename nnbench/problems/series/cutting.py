@@ -1,0 +1,256 @@
+"""From a table in the order of time to rows that each hold one forecast's past and the values that followed."""
+
+from collections.abc import Sequence
+from math import ceil
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from nnbench import limits
+from nnbench.arrays import Floats, Indices
+from nnbench.data.dataset import Dataset, Series, Timeline
+from nnbench.errors import UserError, plural, suggest
+from nnbench.notes import Note
+from nnbench.options import Options
+from nnbench.problems.series.calendar import Calendar, spelt
+from nnbench.tables.column import Column
+from nnbench.tables.keys import Names
+
+Lag = Annotated[int, Field(ge=1)]
+
+_MOST_INPUT_LAGS = 48  # of all other columns together
+_SPARSEST = 10  # steps for each row
+_ROWS_NAMED = 8
+
+
+class SeriesKeys(Options):
+    lags: Lag | Annotated[tuple[Lag, ...], Field(min_length=1)] | None = Field(
+        None, description="makes it a forecast: from this many past values, or from those of a list such as [1, 2, 12]"
+    )
+    horizon: int = Field(1, ge=1, description="with `lags`: the steps ahead that are trained and scored")
+    season: Literal[False] | Annotated[int, Field(ge=2)] | None = Field(
+        None, description="with `lags`: its length in steps, or false for none; from the dates if empty"
+    )
+    ahead: Names | None = Field(None, description="with `lags`: inputs that are known for the steps to come")
+
+    @field_validator("season", mode="before")
+    @classmethod
+    def _read_false(cls, season: Any) -> Any:
+        return False if str(season).lower() == "false" else season
+
+
+def cut(table: Dataset, keys: SeriesKeys) -> tuple[Dataset, list[Note]]:
+    """A row is left out if its origin or one of its targets has no value, or a lag lies deep in a gap."""
+    if len(table.targets) > 1:
+        raise UserError("a forecast has one target. Make a data set for each; the others can be its inputs.")
+    timeline, calendar = timeline_of(table)
+    series = _series(table, keys, calendar)
+    limits.SERIES_CELLS.check(len(timeline.row_numbers) * (series.taps.shape[1] + series.horizon))
+    target, steps = timeline.columns[0].values, np.arange(1, series.horizon + 1)
+    values = filled(timeline, series)
+    begin = int(np.isfinite(target).argmax())
+    possible = np.arange(begin + series.lags[-1] - 1, timeline.end + 1 - series.horizon)
+    whole = np.isfinite(target[possible[:, None] + np.append(0, steps)]).all(axis=1)
+    whole &= np.isfinite(values[possible[:, None] + 1 - np.array(series.lags), 0]).all(axis=1)
+    origins, tested = possible[whole], 0
+    if table.fixed_test:
+        border = _first_test_step(table, timeline, calendar)
+        origins = origins[(origins + series.horizon < border) | (origins + 1 >= border)]
+        if not (tested := int((origins + 1 >= border).sum())):
+            raise UserError(f"the test table holds no {plural(series.horizon, 'value')} in a row. Lower `horizon`.")
+    _check_length(series, timeline.end + 1 - begin, len(origins) - tested, int((~whole).sum()))
+    names = [_name_at((series.target, *series.inputs)[k], step) for k, step in series.taps.T.tolist()]
+    inputs = lagged(series, values, origins, timeline.first).T.copy()
+    rows = Dataset(
+        tuple(map(Column, [*names, "date"], inputs)),
+        tuple(Column(_name_at(series.target, step), target[origins + step]) for step in steps.tolist()),
+        fixed_test=tested,
+        layout=table.layout,
+        row_numbers=timeline.row_numbers[origins + 1],
+        time=Column(table.time.name, calendar.times(timeline.first + origins + 1)) if calendar and table.time else None,
+        series=series,
+        timeline=timeline,
+        origins=origins,
+    )
+    undated = [Note("file_order")] * (calendar is None and table.row_numbers is not None)
+    return rows, _notes(timeline, series, begin, int((~whole).sum())) + undated
+
+
+def timeline_of(table: Dataset) -> tuple[Timeline, Calendar | None]:
+    times = np.unique(table.time.values) if table.time else np.zeros(0)
+    calendar = Calendar.of(times) if len(times) > 1 else None
+    numbers = table.numbers_of(np.arange(table.rows))
+    return lay_out((*table.targets, *table.inputs), table.time, numbers, calendar), calendar
+
+
+def lay_out(columns: Sequence[Column], time: Column | None, numbers: Indices, calendar: Calendar | None) -> Timeline:
+    """Puts rows in the order of their dates, with NaN for the absent ones. `numbers` are those of the rows."""
+    if np.isnan(columns[0].values).all():
+        raise UserError(f"'{columns[0].name}' has no values. Give the series so far.")
+    if time is None or calendar is None:
+        return Timeline(tuple(columns), 0, numbers)
+    order = time.values.argsort(kind="stable")
+    times, numbers = time.values[order], numbers[order]
+    in_file_order = "or set `time: false` to take the rows in file order"
+    if len(twice := np.flatnonzero(np.diff(times) == 0)):
+        k = twice[0]
+        raise UserError(
+            f"rows {numbers[k]} and {numbers[k + 1]} have the same date, {spelt(times[k : k + 1])[0]}. A series has "
+            f"one row for each date. Keep one, name the column of hours under `time` too, {in_file_order}."
+        )
+    if len(odd := calendar.misfits(times)):
+        raise UserError(
+            f"the date in row {numbers[odd[0]]}, {spelt(times[odd[:1]])[0]}, falls between the series' steps of "
+            f"{_length(calendar)}. Give the rows even steps, {in_file_order}."
+        )
+    steps = calendar.numbers(times)
+    if (count := steps[-1] - steps[0] + 1) > _SPARSEST * len(steps):
+        k = np.diff(steps).argmax()
+        raise UserError(
+            f"most steps of {_length(calendar)} have no row; the longest gap lies between rows {numbers[k]} and "
+            f"{numbers[k + 1]}. Correct the dates, {in_file_order}."
+        )
+
+    def spread(values: np.ndarray, absent: float) -> np.ndarray:
+        every = np.full(count, absent)
+        every[steps - steps[0]] = values
+        return every
+
+    even = (Column(each.name, spread(each.values[order], np.nan), each.labels, each.position) for each in columns)
+    return Timeline(tuple(even), int(steps[0]), spread(numbers, 0))
+
+
+def longest_fill(series: Series) -> int:
+    """The steps of a gap that the last value stands in for. Markets close for a week at most."""
+    return 7 if series.calendar and series.calendar.unit == "second" and len(series.calendar.slots) > 1 else 3
+
+
+def as_numbers(columns: Sequence[Column]) -> dict[str, Floats]:
+    """A column of labels gives one of 0 and 1 for each."""
+    found = {}
+    for column in columns:
+        if column.labels is None:
+            found[column.name] = column.values
+        for code, label in enumerate(column.labels or ()):
+            found[f"{column.name} = {label}"] = np.where(np.isnan(column.values), np.nan, column.values == code)
+    return found
+
+
+def filled(timeline: Timeline, series: Series) -> Floats:
+    """(steps, the target and the inputs), with the first steps of each gap filled from the past."""
+    numbers, absent_label = as_numbers(timeline.columns), np.zeros(len(timeline.row_numbers))
+    values = np.column_stack([numbers.get(name, absent_label) for name in (series.target, *series.inputs)])
+    places = np.arange(len(values))[:, None]
+    last = np.maximum.accumulate(np.where(np.isnan(values), 0, places), axis=0)
+    return np.where(places - last <= longest_fill(series), np.take_along_axis(values, last, axis=0), np.nan)
+
+
+def lagged(series: Series, values: Floats, origins: Indices, first: int) -> Floats:
+    """(origins, a row's inputs), from values (steps, columns) whose first step has that number."""
+    columns, steps = series.taps
+    inputs = values[origins[:, None] + steps, columns]
+    return np.column_stack([inputs, first + origins + 1.0]) if series.calendar else inputs
+
+
+def naive(data: Dataset, rows: Indices, season: int | None) -> Floats:
+    """(rows, horizon): the latest known value at the same point of the season; failing that, the origin's."""
+    assert data.series and data.timeline and data.origins is not None
+    values, origins = data.timeline.columns[0].values, data.origins[rows, None]
+    places = origins + np.arange(data.series.horizon) % (season or 1) + 1 - (season or 1)
+    earlier = values[places.clip(0)]
+    return np.where((places >= 0) & np.isfinite(earlier), earlier, values[origins])
+
+
+def naive_error(data: Dataset, training: Indices) -> float | None:
+    """What the MASE counts in (Hyndman and Koehler 2006): the mean change over a season, up to the training's end."""
+    if not (data.series and data.timeline and data.origins is not None):
+        return None
+    values, season = data.timeline.columns[0].values[: data.origins[training].max() + 2], data.series.season or 1
+    changes = abs(values[season:] - values[:-season])
+    return float(np.nanmean(changes)) if np.isfinite(changes).any() else None
+
+
+def _series(table: Dataset, keys: SeriesKeys, calendar: Calendar | None) -> Series:
+    assert keys.lags
+    limits.LAGS.check(keys.lags if isinstance(keys.lags, int) else len(keys.lags))
+    lags = tuple(range(1, keys.lags + 1) if isinstance(keys.lags, int) else sorted(set(keys.lags)))
+    limits.LONGEST_LAG.check(lags[-1])
+    limits.HORIZON.check(keys.horizon)
+    names = [column.name for column in table.inputs]
+    for name in keys.ahead or ():
+        if name not in names:
+            raise UserError(f"ahead: no input is called '{name}'. {suggest(name, names) if names else 'Remove it.'}")
+    inputs = tuple(as_numbers(table.inputs))
+    cycles = calendar.cycles if calendar and keys.season is not False else ()
+    if calendar and keys.season and keys.season not in map(round, cycles):
+        cycles = (*cycles, keys.season)
+    season = keys.season or next((round(cycle) for cycle in cycles if 2 * cycle <= table.rows), None)
+    series = Series(
+        table.targets[0].name,
+        lags,
+        keys.horizon,
+        season,
+        inputs,
+        lags[: max(1, _MOST_INPUT_LAGS // len(inputs))] if inputs else (),
+        tuple(as_numbers([column for column in table.inputs if column.name in (keys.ahead or ())])),
+        calendar,
+        cycles,
+    )
+    limits.LAGS.check(series.taps.shape[1])
+    return series
+
+
+def _first_test_step(table: Dataset, timeline: Timeline, calendar: Calendar | None) -> int:
+    if not (calendar and table.time):
+        return table.rows - table.fixed_test
+    own, test = np.split(calendar.numbers(table.time.values) - timeline.first, [-table.fixed_test])
+    if test.min() < own.max():
+        raise UserError("a forecast is tested on later rows, but the test table begins before the other one ends.")
+    return int(test.min())
+
+
+def _check_length(series: Series, steps: int, rows: int, lost: int) -> None:
+    def needed(horizon: int) -> int:
+        """Eight to train on under the usual split, whose parts lie a horizon apart."""
+        return ceil((8 + 2 * (horizon - 1)) / 0.7)
+
+    if rows >= needed(series.horizon):
+        return
+    room = steps - lost + 1
+    lag = room - series.horizon - needed(series.horizon)
+    horizons = [each for each in range(1, series.horizon) if room - series.lags[-1] - each >= needed(each)]
+    fits = [f"lags up to {lag}"] * (0 < lag < series.lags[-1]) + [f"a horizon of {each}" for each in horizons[-1:]]
+    if not fits and (lag := room - 1 - needed(1)) > 0:
+        fits = [f"lags up to {min(lag, series.lags[-1])} with a horizon of 1"]
+    mend = f"What would fit: {', or '.join(fits)}." if fits else f"A forecast takes {needed(1) + 1} values in a row."
+    raise UserError(
+        f"{plural(steps, 'step')} are too few for lags up to {series.lags[-1]} and a horizon of {series.horizon}: they "
+        f"give {plural(rows, 'row')}{f' ({lost:,} more touch a gap)' * bool(lost)} of the {needed(series.horizon)} "
+        f"needed. {mend}"
+    )
+
+
+def _notes(timeline: Timeline, series: Series, begin: int, lost: int) -> list[Note]:
+    span, notes = slice(begin, timeline.end + 1), []
+    absent = np.isnan(timeline.columns[0].values[span])
+    if absent.any():
+        before = timeline.row_numbers[span][:-1][absent[1:] & ~absent[:-1]][:_ROWS_NAMED].tolist()
+        notes.append(Note("gaps", (series.target,), int(absent.sum()), tuple(before), (lost, longest_fill(series))))
+    holes = {each.name: int((np.isnan(each.values[span]) & ~absent).sum()) for each in timeline.columns[1:]}
+    if names := tuple(name for name, count in holes.items() if count):
+        notes.append(Note("input_gaps", names, sum(holes.values()), values=(longest_fill(series),)))
+    if names := tuple(each.name for each in timeline.columns[1:] if not as_numbers([each]).keys() & series.ahead):
+        notes.append(Note("past_inputs", names, len(names)))
+    return notes
+
+
+def _name_at(name: str, step: int) -> str:
+    return f"{name}(t{step:+})" if step else f"{name}(t)"
+
+
+def _length(calendar: Calendar) -> str:
+    units = {"month": 2_629_746, "day": 86_400, "hour": 3600, "minute": 60, "second": 1}
+    seconds = min(np.diff(calendar.slots), default=0) * (calendar.unit == "second") or calendar.seconds
+    unit = next((unit for unit, length in units.items() if seconds >= length), "second")
+    return f"{seconds / units[unit]:.3g} {unit}" + "s" * (seconds != units[unit])

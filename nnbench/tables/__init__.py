@@ -1,0 +1,8 @@
+"""From a file as users save it to columns: file → grid of cells → table with names → columns with roles.
+
+A row or value is dropped or changed only on evidence in the file. Where two readings are plausible the reader stops
+and names the key that settles it, and every guess has a key that overrules it.
+
+`text`, `workbook` and `matlab` give the `cells`. `find` makes a `table` of them, with the help of `header` and
+`totals`. `roles` and `dates` say what each `column` holds.
+"""

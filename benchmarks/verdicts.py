@@ -15,17 +15,18 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from nnbench.analysis import paired
-from nnbench.config.spec import ENGINE, DataSpec, Spec
 from nnbench.data.builtin import Friedman
 from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Preparing
 from nnbench.data.split import Split
 from nnbench.network.options import NetworkOptions
 from nnbench.optimizers import registry
+from nnbench.problems.methods import NetworkChain
+from nnbench.problems.problem import Attempt
+from nnbench.problems.table.spec import DataSpec, TableSpec
 from nnbench.search.budget import Budget
 from nnbench.search.chain import Stage
 from nnbench.study.run import one_thread
-from nnbench.study.training import PreparedRows
 from nnbench.tables.column import Column
 
 NOISE = 0.2  # Friedman's σ = 1
@@ -112,32 +113,30 @@ def made_alike(data, correlation):
     return Dataset(columns, (Column("y", formula(inputs) + errors @ mix),))
 
 
+NETWORK = NetworkChain(stages=(), network=NetworkOptions.parse({"hidden": HIDDEN}))
+
+
 def train(contest, design, draw, seeds):
     """On one table: for each algorithm, a run for each seed."""
     data = draw_table(design, contest.rows, 2 * draw)
-    spec = Spec(
-        engine=ENGINE,
-        data=DataSpec.of(data),
-        preparing=Preparing.parse({}),
-        split=Split.parse(design.split).resolved(data),
-        network=NetworkOptions.parse({"hidden": HIDDEN}),
-        budget=Budget.parse({"evaluations": contest.evaluations}),
+    spec = TableSpec(
+        data=DataSpec.of(data), preparing=Preparing.parse({}), split=Split.parse(design.split).resolved(data)
     )
     if contest.evaluations is None:
         by_seed = linear_runs(data, spec, contest.algorithms, seeds)
     else:
         new = friedman(NEW_ROWS, 2 * draw + 1)
-        by_seed = (list(network_runs(data, new, spec, contest.algorithms, seed)) for seed in range(seeds))
+        by_seed = (list(network_runs(data, new, spec, contest, seed)) for seed in range(seeds))
     return list(zip(*by_seed, strict=True))
 
 
-def network_runs(data, new, spec, algorithms, seed):
-    rows = PreparedRows(data, spec, seed)
+def network_runs(data, new, spec, contest, seed):
+    rows, budget = spec.prepare(data, NETWORK, seed), Budget.parse({"evaluations": contest.evaluations})
     new_inputs = rows.encoding.encode_inputs(new.inputs, np.arange(new.rows))
-    for name in algorithms:
-        predictor, _ = rows.train_network(spec, [Stage(name, registry.find(name).parse({}))], seed)
+    for name in contest.algorithms:
+        predictor, _ = rows.train_network(Attempt(NETWORK, budget, [Stage(name, registry.find(name).parse({}))], seed))
         errors = rows.encoding.decode(predictor.outputs(new_inputs))[:, 0] - new.targets[0].values
-        yield scored(rows, predictor, spec, np.sqrt((errors**2).mean()))
+        yield scored(rows, rows.answerer(predictor), spec, np.sqrt((errors**2).mean()))
 
 
 def linear_runs(data, spec, inputs, seeds):
@@ -147,7 +146,7 @@ def linear_runs(data, spec, inputs, seeds):
     for seed in range(seeds):
         split = tuple(part.tobytes() for part in spec.split.rows(data, seed))
         if split not in known:
-            rows, known[split] = PreparedRows(data, spec, seed), []
+            rows, known[split] = spec.prepare(data, NETWORK, seed), []
             encoded = rows.encoded
             for k in columns:
                 rows.encoded = {part: (given[:, [k]], targets) for part, (given, targets) in encoded.items()}
@@ -155,9 +154,10 @@ def linear_runs(data, spec, inputs, seeds):
         yield known[split]
 
 
-def scored(rows, predictor, spec, on_new_rows):
-    scores, shares, _ = rows.assess(predictor)
-    key, training_rows = spec.default_score.key, len(rows.rows["train"])
+def scored(rows, answerer, spec, on_new_rows):
+    assessment = rows.assess(answerer)
+    scores, shares = assessment.scores, assessment.shares
+    key, training_rows = spec.judged_by(None, [NETWORK]).key, len(rows.rows["train"])
     return Run(scores[key], on_new_rows, shares.blocks, shares.rows, np.array(shares.of_score[key]), training_rows)
 
 

@@ -25,7 +25,7 @@ def timed_study(overrides):
         store, started = Store(Path(folder)), time.perf_counter()
         execute(plan, store, 1, None, print, lambda done, total: None)
         seconds = time.perf_counter() - started
-        return seconds, [store.outcome(key) for cell in plan.cells for key in cell.runs.values()]
+        return seconds, [store.outcome(key) for experiment in plan.experiments for key in experiment.runs.values()]
 
 
 def kernel_rate(run):

@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from nnbench.api import Results, run
     from nnbench.errors import UserError
     from nnbench.estimators import NetworkClassifier, NetworkRegressor
-    from nnbench.problems.table.model import Model, load_model
+    from nnbench.problems.kinds import load_model
+    from nnbench.problems.model import Model
     from nnbench.search.optimizer import Optimizer
     from nnbench.search.task import Task
 
@@ -31,14 +32,14 @@ __all__ = [
 # Imported on first use, so that `nnbench --help` and the workers load only what they need.
 _HOMES = {
     "Field": "pydantic",
-    "Model": "nnbench.problems.table.model",
+    "Model": "nnbench.problems.model",
     "NetworkClassifier": "nnbench.estimators",
     "NetworkRegressor": "nnbench.estimators",
     "Optimizer": "nnbench.search.optimizer",
     "Results": "nnbench.api",
     "Task": "nnbench.search.task",
     "UserError": "nnbench.errors",
-    "load_model": "nnbench.problems.table.model",
+    "load_model": "nnbench.problems.kinds",
     "run": "nnbench.api",
 }
 

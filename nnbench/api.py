@@ -48,14 +48,13 @@ class Results:
         """Each row's part, true value and prediction under one seed, as in predictions.csv."""
         from nnbench.analysis.predictions import predictions_frame
 
-        entries = [
-            entry
-            for problem in self._study.tables
-            for entry in problem.entries
-            if algorithm in (None, entry.label) and dataset in (None, problem.label)
-        ]
-        handover.keep_predictions(self._plan, entries, seed)
-        found = [(e.cell, seed, rows) for e in entries if (run := e.run_of(seed)) and (rows := e.predictions(run))]
+        found = []
+        for problem in (problem for problem in self._study.tables if dataset in (None, problem.label)):
+            entries = [entry for entry in problem.entries if algorithm in (None, entry.label)]
+            handover.keep_predictions(self._plan, problem, entries, seed)
+            found += [
+                (problem, e, seed, rows) for e in entries if (run := e.run_of(seed)) and (rows := e.predictions(run))
+            ]
         if not found:
             raise UserError("no finished run on a table has this seed, algorithm and data set. See `runs`.")
         return predictions_frame(found)
@@ -105,14 +104,18 @@ def run(
 
 def notes_on(plan: Plan) -> list[str]:
     """How the data was read and split, what is doubtful about it, and what in the config has no effect."""
-    notes = dict.fromkeys((cell.family[0], note) for cell in plan.cells for note in (*cell.notes, *cell.doubts))
+    notes = dict.fromkeys(
+        (experiment.family[0], note)
+        for experiment in plan.experiments
+        for note in (*experiment.notes, *experiment.doubts)
+    )
     return [*(f"{dataset}: {Words().note(note)}" for dataset, note in notes), *plan.warnings]
 
 
 def check_folder(plan: Plan, folder: Path, say: Say) -> Outputs:
     """Refuse a folder that holds another config's results, or a file of the user's under a name of the report's."""
     Store(folder).check_owner(plan.config_path)
-    names = report_names({cell.dataset: 0 for cell in plan.cells}, plan.presentation.figures.format)
+    names = report_names({experiment.dataset: 0 for experiment in plan.experiments}, plan.presentation.figures.format)
     return Outputs(folder, say, [*names, *handover.model_names(plan).values()])
 
 
@@ -131,7 +134,7 @@ def run_plan(
     with store.locked():
         outputs = check_folder(plan, folder, say)  # again, as another process may have written until now
         # The last good study stands until this one is finished.
-        if not (good := _good_cells(store, _stored_index(store))):
+        if not (good := _good_experiments(store, _stored_index(store))):
             files.write(store.index_path, index.model_dump_json())
         trained = execute(plan, store, jobs, scheduler, say, advance)
         # Imported only now: the first runs should not wait for pandas.
@@ -139,8 +142,8 @@ def run_plan(
         from nnbench.report.chapter import Chapter
         from nnbench.report.write import write_report
 
-        now_good = _good_cells(store, index)
-        if len(now_good) < len(index.cells) and good - now_good:
+        now_good = _good_experiments(store, index)
+        if len(now_good) < len(index.experiments) and good - now_good:
             say(f"an algorithm failed in every run, so {folder} keeps the last good study, its report and its models")
             return Chapter(analyse(load_study(store, index))), trained, False
         models, best = handover.hand_over(plan, load_study(store, index), store, say)
@@ -169,7 +172,11 @@ def _stored_index(store: Store) -> Index | None:
     return None
 
 
-def _good_cells(store: Store, index: Index | None) -> set[tuple[str, str]]:
+def _good_experiments(store: Store, index: Index | None) -> set[tuple[str, str]]:
     """Those with a finished run."""
-    cells = index.cells if index else []
-    return {(cell.dataset, cell.algorithm) for cell in cells if any(map(store.succeeded, cell.runs.values()))}
+    experiments = index.experiments if index else []
+    return {
+        (experiment.dataset, experiment.algorithm)
+        for experiment in experiments
+        if any(map(store.succeeded, experiment.runs.values()))
+    }

@@ -14,17 +14,20 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from nnbench.arrays import Floats
 from nnbench.config.algorithms import AlgorithmReader, build
-from nnbench.config.cells import table_spec
-from nnbench.config.starter import starter_for
+from nnbench.config.experiments import table_spec
 from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Preparing
 from nnbench.data.split import Split
 from nnbench.errors import UserError, listing
 from nnbench.network.options import NetworkOptions
-from nnbench.problems.table.model import Model
+from nnbench.problems.problem import Attempt
+from nnbench.problems.table.model import TableModel
+from nnbench.problems.table.predictor import NetworkPredictor
+from nnbench.problems.table.spec import DataSpec, TableSpec
+from nnbench.problems.table.starter import starter_for
 from nnbench.search.budget import Budget
+from nnbench.search.chain import Found
 from nnbench.study.run import one_thread
-from nnbench.study.training import PreparedRows
 from nnbench.tables.column import Column
 
 _CHECKS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
@@ -107,25 +110,22 @@ class _NetworkEstimator(BaseEstimator):
         limits = _given(evaluations=self.evaluations, iterations=self.iterations) or {
             "evaluations": starter.evaluations
         }
-        spec = table_spec(
-            data,
-            algorithm,
-            reader,
-            preparing=preparing,
-            split=split,
-            network=NetworkOptions.parse(starter.network | {"class_weights": None} | network),
-            budget=Budget.parse(limits | {"target": self.target}),
-        )
+        problem = TableSpec(data=DataSpec.of(data), preparing=preparing, split=split)
+        options = NetworkOptions.parse(starter.network | {"class_weights": None} | network)
+        spec = table_spec(problem, data, algorithm, options, Budget.parse(limits | {"target": self.target}), reader)
         stages = [build(stage, reader.plugins) for stage in spec.stages]
-        with one_thread():
-            seeds = range(first_seed, first_seed + members)
-            predictors, runs = zip(
-                *(PreparedRows(data, spec, s).train_network(spec, stages, s) for s in seeds), strict=True
+
+        def trained(seed: int) -> tuple[NetworkPredictor, Found]:
+            return problem.prepare(data, spec.method, seed).train_network(
+                Attempt(spec.method, spec.budget, stages, seed)
             )
+
+        with one_thread():
+            predictors, runs = zip(*map(trained, range(first_seed, first_seed + members)), strict=True)
         if runs[0].starved:
             message = f"the budget paid for hardly any steps of {listing(runs[0].starved)}. Raise `evaluations`."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
-        self.model_ = Model(predictors)
+        self.model_ = TableModel(predictors)
         self.loss_ = sum(run.error for run in runs) / members
         self.n_iter_ = sum(run.iterations for run in runs) // members
         self.evaluations_ = sum(run.evaluations for run in runs) // members

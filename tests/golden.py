@@ -65,12 +65,12 @@ def golden_runs():
     write("probe.py", PROBE)
     plan, found = make_plan(CONFIG, {}), {}
     runner = Runner(plan.supplies)
-    for cell in plan.cells:
-        record = json.loads(runner(Job("key", cell.spec, 0)))
+    for experiment in plan.experiments:
+        record = json.loads(runner(Job("key", experiment.spec, 0)))
         assert record["status"] == "ok", record["error"]
         scores, shares = record["scores"], (record["shares"] or {}).get("of_score", {})
         figures = [scores["loss"], sum(scores.values()), record["evaluations"], sum(record["curve"]["loss"])]
-        found[f"{cell.dataset} {cell.algorithm}"] = [*figures, *shares.get("test_loss", [])[:1]]
+        found[f"{experiment.dataset} {experiment.algorithm}"] = [*figures, *shares.get("test_loss", [])[:1]]
     return found
 
 

@@ -42,7 +42,7 @@ def audit(study: Study, pairs: list[Pair]) -> list[Concern]:
                 if study.source and concern.kind.startswith("weak_"):
                     continue  # a reproduction has its paper's rivals
                 # Over many functions, one line for each kind is enough.
-                key = (concern.kind, concern.names) if problem.spec.function else repr(concern)
+                key = (concern.kind, concern.names) if (problem.spec.task == "function") else repr(concern)
                 known = found.setdefault(key, concern)
                 algorithms = (concern.algorithms if concern.count == known.count else {}) | known.algorithms
                 found[key] = replace(known, algorithms=algorithms, places=(*known.places, problem.label))
@@ -55,11 +55,11 @@ def _concerns(problem: Problem, pairs: list[Pair]) -> Iterator[Concern]:
     searches = [entry for entry in entries if entry.stages]
     if searches:
         yield from _cost(problem, searches)
-        yield from () if problem.spec.function else _networks(searches)
+        yield from () if (problem.spec.task == "function") else _networks(searches)
     if entries:
         yield from _evidence(problem, entries, pairs)
         yield from _baseline(problem, searches)
-        yield from () if problem.spec.function else _worth(problem, entries, searches)
+        yield from () if (problem.spec.task == "function") else _worth(problem, entries, searches)
 
 
 def _about(kind: str, entries: Iterable[Entry], score: Score | None = None) -> Iterator[Concern]:
@@ -70,14 +70,14 @@ def _about(kind: str, entries: Iterable[Entry], score: Score | None = None) -> I
 def _cost(problem: Problem, entries: list[Entry]) -> Iterator[Concern]:
     spent = {entry.label: median([run.evaluations for run in entry.ok]) for entry in entries}
     # To stop early, at a target for example, is no handicap: a budget of evaluations counts in full.
-    had = spent | {e.label: e.cell.spec.budget.evaluations or 0 for e in entries if not e.cell.spec.budget.iterations}
+    had = spent | {e.label: e.budget.evaluations or 0 for e in entries if not e.budget.iterations}
     dearest = max(had, key=had.__getitem__)
     cheaper = {label: had[dearest] / own for label, own in had.items() if had[dearest] > 1.1 * own}
     if cheaper:
         yield Concern("unequal_cost", cheaper, (dearest,), round(had[dearest]))
     unspent = {}
     for entry in entries:
-        budget, last = entry.cell.spec.budget.evaluations, entry.cell.spec.stages[-1]
+        budget, last = entry.budget.evaluations, entry.spec.stages[-1]
         early = [run for run in entry.ok if run.stop not in ("target", "iterations")]
         early = [run for run in early if run.scores.get("loss", np.inf) > problem.floor(entry)]
         searching = last.name not in _CONVERGING and len(early) > len(entry.ok) / 2
@@ -93,9 +93,9 @@ def _cost(problem: Problem, entries: list[Entry]) -> Iterator[Concern]:
 
 def _cut_short(entry: Entry) -> bool:
     """Did the run's budget end most runs before the iterations that the stages were given?"""
-    given, cut = [stage.iterations or 0 for stage in entry.cell.spec.stages], 0
+    given, cut = [stage.iterations or 0 for stage in entry.spec.stages], 0
     for run in entry.ok:
-        ends = [0, *(iteration for _, iteration, _ in run.handovers), run.iterations]
+        ends = [0, *(iteration for _, iteration, _ in run.stage_starts), run.iterations]
         # A stage that converged early took fewer iterations too, but then the next one had its turn.
         last = max((k for k in range(len(ends) - 1) if ends[k + 1] > ends[k]), default=0)
         cut += run.stop in ("iterations", "evaluations") and run.iterations - ends[last] < sum(given[last:])
@@ -103,8 +103,10 @@ def _cut_short(entry: Entry) -> bool:
 
 
 def _networks(entries: list[Entry]) -> Iterator[Concern]:
-    if borrowers := {entry.label: 0.0 for entry in entries if entry.cell.borrowed_from}:
-        yield Concern("borrowed", borrowers, tuple({e.cell.borrowed_from: 0 for e in entries if e.cell.borrowed_from}))
+    if borrowers := {entry.label: 0.0 for entry in entries if entry.experiment.borrowed_from}:
+        yield Concern(
+            "borrowed", borrowers, tuple({e.experiment.borrowed_from: 0 for e in entries if e.experiment.borrowed_from})
+        )
     if differing := tuple(key for key in _ASPECTS if _unlike(entries, key)):
         yield Concern("unlike_networks", names=differing)
 
@@ -113,9 +115,9 @@ def _unlike(entries: list[Entry], key: str) -> bool:
     """Algorithms that a sweep takes through the same values are alike."""
     values = defaultdict(set)
     for entry in entries:
-        if not (key == "hidden" and entry.cell.borrowed_from):
-            name = entry.cell.family[1] if entry.cell.point else entry.label
-            values[name].add(str(getattr(entry.cell.spec.network, key)))
+        if not (key == "hidden" and entry.experiment.borrowed_from):
+            name = entry.experiment.family[1] if entry.experiment.point else entry.label
+            values[name].add(str(getattr(entry.network, key)))
     return len(set(map(frozenset, values.values()))) > 1
 
 
@@ -123,11 +125,11 @@ def _evidence(problem: Problem, entries: list[Entry], pairs: list[Pair]) -> Iter
     versions = {pair for entry in entries for run in entry.ok for pair in run.versions.items()}
     if len(versions) > len(dict(versions)):
         yield Concern("mixed_software")
-    if problem.score == TRAINING_LOSS and not problem.spec.function:
+    if problem.score == TRAINING_LOSS and not (problem.spec.task == "function"):
         yield Concern("training_only")
     elif not problem.by_mean:
         yield Concern("one_test_set")
-    yield from (Concern("doubtful_data", doubt=doubt) for doubt in entries[0].cell.doubts)
+    yield from (Concern("doubtful_data", doubt=doubt) for doubt in entries[0].experiment.doubts)
     seeds = len(set.intersection(*({run.seed for run in entry.runs} for entry in entries)))
     if seeds < max(len(entry.runs) for entry in entries):
         yield Concern("unlike_seeds", count=seeds)
@@ -136,13 +138,13 @@ def _evidence(problem: Problem, entries: list[Entry], pairs: list[Pair]) -> Iter
         yield Concern("no_winner_possible", count=seeds)
     elif seeds < _FEW_SEEDS:
         yield Concern("few_seeds", count=seeds)
-    if (folds := problem.spec.split.folds) and seeds % folds:
+    if problem.spec.task != "function" and (folds := problem.spec.split.folds) and seeds % folds:
         yield Concern("unfinished_folds", count=folds)
 
 
 def _baseline(problem: Problem, entries: list[Entry]) -> Iterator[Concern]:
     names = {entry.stages[0].lower().rpartition(":")[2] for entry in entries}
-    if not problem.spec.function:
+    if not (problem.spec.task == "function"):
         yield from [Concern("weak_networks")] if names and names.isdisjoint(_STRONG_ON_NETWORKS) else []
     elif "de" not in names and not any(part in name for name in names for part in _STRONG_ON_FUNCTIONS):
         yield Concern("weak_functions")
@@ -161,7 +163,7 @@ def _worth(problem: Problem, entries: list[Entry], networks: list[Entry]) -> Ite
 
 
 def _overfits(problem: Problem, entry: Entry) -> bool:
-    if problem.task == "classification":
+    if problem.spec.task == "classification":
         return median(entry.values("train_accuracy")) - median(entry.values("test_accuracy")) > 0.05
     test, train = median(entry.values("test_loss")), median(entry.values("loss"))
     return test > 2 * train and test - train > 0.02 * median(problem.baseline("constant", "loss"))
@@ -169,7 +171,7 @@ def _overfits(problem: Problem, entry: Entry) -> bool:
 
 def _underfits(problem: Problem, entry: Entry) -> bool:
     """Does it fit its own training rows clearly worse than a model that is no network predicts new ones?"""
-    name = "accuracy" if problem.task == "classification" else "rmse"
+    name = "accuracy" if problem.spec.task == "classification" else "rmse"
     rivals = [other.values(f"test_{name}") for other in problem.entries if not other.stages]
     scores = np.array([median(own) for own in (*rivals, problem.baseline("linear", f"test_{name}"))])
     own = median(entry.values(f"train_{name}"))

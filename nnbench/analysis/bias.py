@@ -19,7 +19,7 @@ def bias_frame(functions: list[Problem]) -> pd.DataFrame:
     for problem in functions:
         for entry in (entry for entry in problem.entries if entry.scored):
             own = entry.values("loss").clip(min=_LEAST_ERROR)
-            twins = errors[entry.label, original(problem), str(entry.cell.spec.budget)]
+            twins = errors[entry.label, original(problem), str(entry.budget)]
             twins[is_shifted(problem)] = np.log([own.mean(), np.median(own)])
     gaps = defaultdict(list)
     for (label, _, _), twins in errors.items():

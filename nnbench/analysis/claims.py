@@ -44,7 +44,7 @@ class Judged:
 
 
 def judge_claims(study: Study) -> list[Judged]:
-    return [_judge(problem, entry, claim) for problem, entry in study.entries() for claim in entry.cell.published]
+    return [_judge(problem, entry, claim) for problem, entry in study.entries() for claim in entry.experiment.published]
 
 
 def claims_frame(claims: list[Judged]) -> pd.DataFrame:

@@ -11,11 +11,11 @@ import pandas as pd
 from nnbench.arrays import Floats
 from nnbench.data import scores as measures
 from nnbench.data.scores import Measure, Part, Score
+from nnbench.problems.table.spec import TableSpec
 from nnbench.study.entry import Entry
 from nnbench.study.results import Problem, Study
 
 STATISTICS = ("best", "worst", "mean", "variance", "median")
-POOLED_RMSE = Measure("pooled_rmse")  # over all the folds' test rows together
 PREDICTORS = {"constant": "constant predictor", "linear": "linear predictor"}
 OF_CLASSES = (measures.PRECISION, measures.RECALL, measures.F1)
 SHOWN_PARTS: tuple[Part, ...] = ("train", "test")
@@ -51,7 +51,7 @@ def runs_frame(study: Study) -> pd.DataFrame:
                 result |= {"violation": broken} if (broken := run.scores.get("violation")) else run.scores
             rows.append({**row, "stop": run.stop, **result, "error": run.error, "run": run.key})
     frame = pd.DataFrame(rows)
-    tasks = {problem.task for problem in study.problems}
+    tasks = {problem.spec.task for problem in study.problems}
     first = _RUN_COLUMNS + [score for task, scores in _FIRST_SCORES.items() if task in tasks for score in scores]
     last = ["error", "run"]
     frame = frame.reindex(columns=first + [name for name in frame if name not in first + last] + last)
@@ -89,7 +89,7 @@ def described(values: Floats, name: str, sign: int = 1) -> float:
 
 def published(problem: Problem, entry: Entry) -> dict[str, str]:
     """A paper's figures for the score that the summary shows."""
-    return {c.figure: c.text for c in entry.cell.published if c.score in (None, problem.reported.key)}
+    return {c.figure: c.text for c in entry.experiment.published if c.score in (None, problem.reported.key)}
 
 
 def summary_frame(study: Study) -> pd.DataFrame:
@@ -105,25 +105,23 @@ def summary_frame(study: Study) -> pd.DataFrame:
             row["iterations"] = median([run.iterations for run in searched])
             row["evaluations"] = median([run.evaluations for run in searched])
             row["sd"] = described(values, "sd")
-            row |= {"feasible": len(entry.scored)} if problem.spec.function else {}
+            row |= {"feasible": len(entry.scored)} if score == measures.FUNCTION_VALUE else {}
             row |= {f"published_{name}": float(text) for name, text in published(problem, entry).items()}
-            correlations = [float(claim.text) for claim in entry.cell.published if claim.score == "train_r"]
+            correlations = [float(claim.text) for claim in entry.experiment.published if claim.score == "train_r"]
             rows.append(row | ({"published_r": correlations[0]} if correlations else {}))
     return pd.DataFrame(rows)
 
 
-def shown_measures(problem: Problem) -> list[Measure]:
-    if problem.task == "classification":
-        return [measures.ACCURACY, measures.BALANCED_ACCURACY, measures.F1, measures.AUC]
-    pooled, scaled = [POOLED_RMSE] * bool(problem.spec.split.folds), [measures.MASE] * bool(problem.spec.data.series)
-    relative = [] if problem.spec.data.crosses_zero and problem.score.measure != measures.MAPE else [measures.MAPE]
-    return [measures.RMSE, *pooled, measures.MSE, measures.MAE, *scaled, *relative, measures.R2, measures.BIAS]
+def shown_measures(problem: Problem[TableSpec]) -> list[Measure]:
+    """With the one that judges, even where it would not be shown unasked."""
+    judge = problem.score.measure
+    return list(dict.fromkeys([*problem.spec.measures, *([] if judge == measures.LOSS else [judge])]))
 
 
 def _scores_of(problem: Problem) -> list[Score]:
-    data = problem.spec.data
-    if problem.spec.function:
+    if not isinstance(problem.spec, TableSpec):
         return [measures.FUNCTION_VALUE, measures.TRAINING_LOSS]
+    data = problem.spec.data
     targets = [None, *data.targets] if len(data.targets) > 1 and not data.classes else [None]
     found = [Score(part, m, of) for of, part, m in product(targets, SHOWN_PARTS, shown_measures(problem))]
     found += [Score("test", m, of) for of, m in product(data.classes, OF_CLASSES)]
@@ -140,11 +138,11 @@ def scores_frame(study: Study) -> pd.DataFrame:
             (title, True, splits, [run.baselines.get(name, {}) for run in splits]) for name, title in PREDICTORS.items()
         ]
         for score, (label, predictor, runs, scores) in product(_scores_of(problem), sources):
-            pooled = (score.part, score.measure) == ("test", POOLED_RMSE)
+            pooled = (score.part, score.measure) == ("test", measures.POOLED_RMSE)
             key = Score("test", measures.RMSE, score.of).key if pooled else score.key
             values = np.array([each[key] for each in scores if key in each])
             # A rare class is missing from some seeds' test rows, which says nothing about the algorithm.
-            if len(values) and (len(values) == len(runs) or score.of in problem.spec.data.classes):
+            if len(values) and (len(values) == len(runs) or (score.measure in OF_CLASSES and score.of is not None)):
                 if pooled:
                     values = np.sqrt([np.average(values**2, weights=[run.rows["test"] for run in runs])])
                 figures = (described(values, name) for name in ("mean", "sd", "median"))

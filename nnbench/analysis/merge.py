@@ -15,21 +15,9 @@ from nnbench.options import as_typed
 from nnbench.study.entry import Entry
 from nnbench.study.results import Problem, Study
 
-_CODE: dict[str, Any] = {
-    "engine": True,
-    "structure_from": True,
-    "stages": {"__all__": {"source": True, "inside": {"source"}}},
-}
-
-
-# Runs share a table if their specifications agree in all but these. A key that is added later counts by default.
-_NOT_A_CONDITION: dict[str, Any] = {
-    **dict.fromkeys(("engine", "network", "structure_from", "stages", "restarts", "reference"), True),
-    "data": {**dict.fromkeys(("key", "input_names", "targets", "crosses_zero"), True), "series": {"target", "inputs"}},
-    "function": {"name"},
-}
+_CODE: dict[str, Any] = {"structure_from": True, "stages": {"__all__": {"source": True, "inside": {"source"}}}}
 # These tell tables apart, but would tell a reader nothing in a title.
-_UNREADABLE = re.compile(r"data\.(?!series\.(lags|horizon|season|ahead)$)|function\.source")
+_UNREADABLE = re.compile(r"data\.|series\.(?!(lags|horizon|season|ahead)$)|source|kind")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,21 +28,23 @@ class _Found:
 
     @cached_property
     def conditions(self) -> dict[str, str]:
-        """By dotted key."""
-        return dict(_leaves(self.entry.cell.spec.model_dump(mode="json", exclude=_NOT_A_CONDITION)))
+        """What runs must agree in to share a table, by dotted key. A key that is added later counts by default."""
+        spec, budget = self.entry.spec.problem, self.entry.spec.budget or self.problem.budget
+        of_problem = spec.model_dump(mode="json", exclude=spec.NAMES_ONLY)
+        return dict(_leaves(of_problem | {"budget": budget.model_dump(mode="json") if budget else {}}))
 
     @property
     def recipe(self) -> str:
         """The algorithm alone, which stays the same from one data set to the next."""
-        return self.entry.cell.spec.model_dump_json(include={"stages", "restarts", "reference"})
+        return self.entry.spec.method.model_dump_json(include={"stages", "restarts", "name"})
 
     @cached_property
     def version(self) -> str:
-        return f"{self.recipe} {self.entry.cell.spec.engine}"
+        return f"{self.recipe} {self.entry.spec.engine}"
 
     @property
     def method(self) -> str:
-        return self.entry.cell.spec.model_dump_json(exclude={"data"})
+        return self.entry.spec.model_dump_json(include={"engine", "method"})
 
 
 def merge(studies: list[Study]) -> Study:
@@ -116,8 +106,7 @@ def _same_results(everything: list[_Found]) -> list[_Found]:
     """Two versions of an algorithm's code are one algorithm if they gave equal results wherever both ran."""
     alike: dict[str, list[_Found]] = defaultdict(list)
     for found in everything:
-        spec = found.entry.cell.spec
-        alike[spec.data.contents + spec.model_dump_json(exclude=_CODE | {"data": True})].append(found)
+        alike[f"{found.conditions} {found.entry.spec.method.model_dump_json(exclude=_CODE)}"].append(found)
     equal: dict[tuple[str, str], list[bool]] = defaultdict(list)
     for first, second in (pair for group in alike.values() for pair in permutations(group, 2)):
         equal[first.version, second.version] += _equal_runs(first.entry, second.entry)
@@ -125,10 +114,13 @@ def _same_results(everything: list[_Found]) -> list[_Found]:
     for group in alike.values():
         for found in group:
             twins = (other for other in group if set(equal[other.version, found.version]) == {True})
-            specs[found.entry] = min([found, *twins], key=group.index).entry.cell.spec
+            specs[found.entry] = min([found, *twins], key=group.index).entry.spec
     return [
         replace(
-            found, entry=replace(found.entry, cell=found.entry.cell.model_copy(update={"spec": specs[found.entry]}))
+            found,
+            entry=replace(
+                found.entry, experiment=found.entry.experiment.model_copy(update={"spec": specs[found.entry]})
+            ),
         )
         for found in everything
     ]
@@ -158,14 +150,17 @@ def _titles(label: str, alike: list[list[_Found]], keys: list[str]) -> list[str]
     titles = []
     for group in alike:
         values = {key.rpartition(".")[2]: group[0].conditions.get(key, "null") for key in keys}
-        titles.append(
-            ", ".join([label, *(f"{key} {'none' if value == 'null' else value}" for key, value in values.items())])
-        )
+        titles.append(", ".join([label, *(_condition(key, value) for key, value in values.items())]))
     titles = [
         f"{title}, as in {group[0].study}" if titles.count(title) > 1 else title
         for title, group in zip(titles, alike, strict=True)
     ]
     return [title + "'" * titles[:k].count(title) for k, title in enumerate(titles)]
+
+
+def _condition(key: str, value: str) -> str:
+    value = "no" if value == "null" else value
+    return f"{value} {key}" if value == "no" or key in ("iterations", "evaluations", "folds") else f"{key} {value}"
 
 
 def _studies(group: list[_Found]) -> list[str]:
@@ -187,14 +182,16 @@ def _problem(label: str, group: list[_Found], presentation: Presentation) -> Pro
         runs = [(run, found.entry) for found in same for run in found.entry.runs]
         runs.sort(key=lambda pair: (pair[0].status, bool(pair[0].shares)))
         by_seed = {run.seed: (run, entry.sources[run.key]) for run, entry in runs}
-        published = tuple(dict.fromkeys(claim for found in same for claim in found.entry.cell.published))
+        published = tuple(dict.fromkeys(claim for found in same for claim in found.entry.experiment.published))
         entries[name] = replace(
             first.entry,
             label=name,
-            cell=first.entry.cell.model_copy(update={"dataset": label, "algorithm": name, "published": published}),
+            experiment=first.entry.experiment.model_copy(
+                update={"dataset": label, "algorithm": name, "published": published}
+            ),
             runs=[by_seed[seed][0] for seed in sorted(by_seed)],
             sources={run.key: source for run, source in by_seed.values()},
         )
     scores = {found.problem.chosen_score for found in group}
     score = scores.pop() if len(scores) == 1 else None
-    return Problem(label, list(entries.values()), score, figure_seed=presentation.figures.seed)
+    return Problem(label, group[0].problem.spec, list(entries.values()), score, figure_seed=presentation.figures.seed)

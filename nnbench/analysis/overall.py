@@ -26,7 +26,7 @@ def ranks(ranking: Ranking | None, problems: list[Problem]) -> Iterator[Finding]
             best=tuple(gaps.index[gaps == 0]),
             mean_rank=mean_ranks.min(),
             problems=len(ranking.datasets),
-            functions=bool(problems[0].spec.function),
+            functions=problems[0].spec.task == "function",
             shifted=any(map(is_shifted, problems)),
             friedman=len(gaps) > 2,
             p=test.p,

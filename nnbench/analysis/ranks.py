@@ -9,6 +9,7 @@ import pandas as pd
 from nnbench.analysis.paired import ALPHA, sign_test
 from nnbench.analysis.significance import Pair, tally
 from nnbench.arrays import Floats
+from nnbench.problems.function.spec import FunctionSpec
 from nnbench.study.entry import Entry
 from nnbench.study.results import Problem
 
@@ -75,17 +76,16 @@ def rank(problems: list[Problem], pairs: list[Pair], shifted: bool = True) -> Ra
 
 
 def _less_budget(problem: Problem) -> tuple[int, int]:
-    return -(problem.spec.budget.evaluations or 0), -(problem.spec.budget.iterations or 0)
+    budget = problem.budget
+    return (-(budget.evaluations or 0), -(budget.iterations or 0)) if budget else (0, 0)
 
 
 def is_shifted(problem: Problem) -> bool:
-    return bool(problem.spec.function and problem.spec.function.shifted)
+    return isinstance(problem.spec, FunctionSpec) and problem.spec.shifted
 
 
 def original(problem: Problem) -> object:
-    """The same for a function and its twin, and for tables with the same targets."""
-    function = problem.spec.function
-    return (function.suite, function.name, function.dimensions) if function else problem.spec.data.answers
+    return problem.spec.original
 
 
 def typical_losses(problem: Problem) -> dict[str, float]:

@@ -72,7 +72,7 @@ def compare_pairs(study: Study) -> list[Pair]:
     """Holm's correction runs over all tables together, and within each function."""
     families: dict[str | None, list[Pair]] = defaultdict(list)
     for problem in study.problems:
-        families[problem.label if problem.spec.function else None] += _pairs(problem, study.judging.proposed)
+        families[problem.label if problem in study.functions else None] += _pairs(problem, study.judging.proposed)
     return [
         replace(pair, p_holm=float(p), family=len(family))
         for family in families.values()
@@ -155,7 +155,7 @@ def _test(
         return "crossed", paired.crossed(differences, problem.rows["test"] / problem.rows["train"], *shares)
     if not len(differences):
         return "wilcoxon", paired.PairedTest(1.0, 0.0, np.nan)
-    if not problem.resampled:
+    if not problem.spec.resamples(problem.score):
         return "wilcoxon", paired.wilcoxon(differences)
     split, rows = problem.spec.split, problem.rows
     if split.folds and not split.shuffle:  # further rounds only repeat the same folds

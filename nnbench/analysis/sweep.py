@@ -32,7 +32,7 @@ def sweep_frame(study: Study) -> pd.DataFrame:
             values = pd.Series(entry.values(problem.reported.key))
             rows.append(
                 {"dataset": problem.label, "algorithm": entry.label}
-                | {key: entry.cell.point.get(key, "") for key in study.sweep}
+                | {key: entry.experiment.point.get(key, "") for key in study.sweep}
                 | {"criterion": problem.criterion.key, "criterion_mean": mean_criterion(problem, entry)}
                 | {"chosen": entry in best, "score": problem.reported.key}
                 | {"mean": values.mean(), "median": values.median()}

@@ -61,7 +61,7 @@ def _reference(problem: Problem, order: list[Entry], proposed: Entry | None, pai
             yield found.ReferenceHolds(
                 reference.label, network.label, "wins" if reference.label in winners else "ahead"
             )
-        elif problem.spec.data.series and winners == [""]:
+        elif getattr(problem.spec, "series", None) and winners == [""]:
             yield found.ReferenceHolds(reference.label, network.label, "level")
 
 
@@ -179,9 +179,9 @@ def _to_target(problem: Problem, pairs: list[Pair]) -> Iterator[Finding]:
 def _sizes(problem: Problem) -> Iterator[Finding]:
     """Where an algorithm picks the size, that is half of its result."""
     picked = {}
-    for entry in problem.entries:
-        kept, given = [sum(run.layers) for run in entry.ok if run.layers], sum(entry.cell.spec.network.hidden)
-        if kept and min(kept) < given and not entry.cell.borrowed_from:
+    for entry in (entry for entry in problem.entries if any(run.layers for run in entry.ok)):
+        kept, given = [sum(run.layers) for run in entry.ok if run.layers], sum(entry.network.hidden)
+        if kept and min(kept) < given and not entry.experiment.borrowed_from:
             picked[entry.label] = median(kept), given
     if picked:
         yield found.Sizes(picked)

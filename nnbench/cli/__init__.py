@@ -216,7 +216,7 @@ def export(
     from nnbench.cli.terminal import say
     from nnbench.export import exported
     from nnbench.outputs import OutputFile
-    from nnbench.problems.table.model import load_model
+    from nnbench.problems.kinds import load_model
 
     loaded = load_model(model)
     if output.exists() and output.samefile(model):

@@ -10,7 +10,7 @@ from nnbench.optimizers import registry
 from nnbench.options import Options, option_rows
 from nnbench.plugins.libraries import LIBRARIES
 from nnbench.problems.function.entries import SUITES
-from nnbench.problems.table.references import REFERENCES
+from nnbench.problems.kinds import REFERENCE_MODELS
 from nnbench.study.check import check
 
 
@@ -29,8 +29,8 @@ def show_catalogue() -> None:
     for prefix, library in LIBRARIES.items():
         _line(f"{prefix}:NAME", f"As in {library.examples}. Needs: {library.install}")
     _heading("Reference models, which stand among the algorithms")
-    for name, reference in REFERENCES.items():
-        _line(name, reference.summary)
+    for name, summary in REFERENCE_MODELS.items():
+        _line(name, summary)
     _heading("Suites of functions")
     for name, suite in SUITES.items():
         _line(name, f"{len(suite.names)} functions: {listing(suite.names.values(), 3 if name[-1].isdigit() else 30)}.")

@@ -11,7 +11,7 @@ import pandas as pd
 from nnbench.cli.terminal import say
 from nnbench.errors import UserError, plural
 from nnbench.outputs import OutputFile
-from nnbench.problems.table.model import load_model
+from nnbench.problems.kinds import load_table_model
 from nnbench.report import escape, spreadsheets
 from nnbench.tables.cells import spell
 from nnbench.tables.table import Table
@@ -24,7 +24,7 @@ def write_predictions(
     model: Path, source: Path, output: Path | None, interval: float | None, probabilities: bool, reading: dict[str, Any]
 ) -> None:
     file = table_file(output, model, source)
-    loaded = load_model(model)
+    loaded = load_table_model(model)
     rows = loaded.read(source, reading)
     answers, remarks = loaded.answers(rows.columns, interval, probabilities)
     frame = _cells(rows.table, as_numbers=_is_workbook(output))

@@ -15,9 +15,9 @@ from nnbench.report.escape import one_line
 from nnbench.report.wording import Words
 
 if TYPE_CHECKING:
-    from nnbench.config.starter import Starter
     from nnbench.data.dataset import Dataset
     from nnbench.data.reading.account import Loaded
+    from nnbench.problems.table.starter import Starter
 
 FOLDER = Path("configs")
 SCHEMA = "nnbench.schema.json"
@@ -85,8 +85,8 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
 
 
 def _as_series(loaded: "Loaded", typed: str | None, horizon: int, ahead: list[str]) -> "Loaded":
-    from nnbench.config.starter import series_keys_for
     from nnbench.problems.series.cutting import SeriesKeys, cut
+    from nnbench.problems.series.starter import series_keys_for
 
     lags: Any = None
     if typed and typed.lower() != "auto":
@@ -101,13 +101,14 @@ def _as_series(loaded: "Loaded", typed: str | None, horizon: int, ahead: list[st
 
 
 def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", group: str | bool | None, rows: int) -> str:
-    from nnbench.config.starter import split_for, starter_for
-    from nnbench.problems.table.references import usual_for
+    from nnbench.problems.series import starter as for_series
+    from nnbench.problems.table import starter as for_tables
 
     data = loaded.data
     file = table.as_posix() if table.is_absolute() else files.way_between(FOLDER, table)
-    starter = starter_for(data)
-    split, reason = split_for(data)
+    kind = for_series if data.layout.series else for_tables
+    starter = kind.starter_for(data)
+    split, reason = kind.split_for(data)
     split |= {"group": False} if group is False else {}
     entry = {"file": file} | keys | starter.preparing
     roles = [
@@ -131,14 +132,14 @@ def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", group: str | b
         "dataset:",
         *(f"  {line}" for line in block.splitlines()),
         "  # auto takes the target's log where its training rows grow by shares; `none` never does."
-        if data.series
+        if data.layout.series
         else f"  # Each run chooses from its own training rows. On the whole table, auto {_transforms(data, starter)}.",
         "",
         f"split: {_inline(split)}" + f"  # {reason}" * bool(reason),
         "",
         "algorithms:",
         *(f"  - {algorithm}" for algorithm in _algorithms(starter)),
-        *[f"  # {listing(usual_for(data))} run beside them."] * bool(data.series),
+        *(["  # The usual reference forecasts run beside them."] if data.layout.series else []),
         "",
         f"network: {_inline(starter.network)}",
         f"budget: {{evaluations: {starter.evaluations}}}  # the same cost for every network",

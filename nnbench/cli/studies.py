@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 from nnbench import api, interrupts
 from nnbench.cli import screen, terminal
 from nnbench.cli.terminal import say
-from nnbench.config.spec import Cell
+from nnbench.config.spec import Experiment
 from nnbench.config.yaml_text import parse_yaml
 from nnbench.errors import UserError, listing, plural, within
+from nnbench.problems.table.spec import TableSpec
 from nnbench.study.execute import missing_jobs
 from nnbench.study.plan import COMPARISON, Plan, make_plan
 from nnbench.study.store import Store
@@ -43,10 +44,12 @@ def describe(plans: list[Plan], out: Path) -> None:
     for plan in plans:
         for label, data in plan.data.items():
             dataset = data.dataset
-            own = [cell for cell in plan.cells if cell.dataset == label]
+            own = [experiment for experiment in plan.experiments if experiment.dataset == label]
             if not own:
                 continue
-            rows = own[0].spec.split.rows(dataset, min(own[0].runs))
+            problem = own[0].spec.problem
+            assert isinstance(problem, TableSpec)
+            rows = problem.split.rows(dataset, min(own[0].runs))
             title = f"{label}: {data.origin.name}, {plural(dataset.rows, 'row')}, {dataset.kind}"
             roles = [(column.name, "input") for column in dataset.inputs] + [
                 (c.name, "target") for c in dataset.targets
@@ -55,8 +58,8 @@ def describe(plans: list[Plan], out: Path) -> None:
             sizes = f"{len(rows.train)} training, {len(rows.validation)} validation and {len(rows.test)} test rows"
             terminal.out.print()
             terminal.show_lines(sizes, map(_work, own))
-        if on_functions := [cell for cell in plan.cells if cell.spec.function]:
-            functions = dict.fromkeys(cell.dataset for cell in on_functions)
+        if on_functions := [experiment for experiment in plan.experiments if experiment.dataset not in plan.data]:
+            functions = dict.fromkeys(experiment.dataset for experiment in on_functions)
             terminal.show_lines(f"Functions: {listing(functions, 100)}", dict.fromkeys(map(_work, on_functions)))
         for note in api.notes_on(plan):
             say(note)
@@ -64,9 +67,9 @@ def describe(plans: list[Plan], out: Path) -> None:
         terminal.out.print(terminal.text(f"{plan.name}: would train {missing:,} of {plural(_runs(plan), 'run')}."))
 
 
-def _work(cell: Cell) -> str:
-    budget = cell.spec.budget if cell.spec.stages else "outside the budget"
-    return f"{cell.algorithm}: {plural(len(cell.runs), 'seed')}, {budget}"
+def _work(experiment: Experiment) -> str:
+    budget = experiment.spec.budget if experiment.spec.stages else "outside the budget"
+    return f"{experiment.algorithm}: {plural(len(experiment.runs), 'seed')}, {budget}"
 
 
 def run_all(plans: list[Plan], out: Path, jobs: int | None, scheduler: str | None, figures: bool) -> bool:
@@ -129,7 +132,7 @@ def compare(places: list[Path], out: Path, figures: bool) -> None:
 
 
 def _runs(plan: Plan) -> int:
-    return len({key for cell in plan.cells for key in cell.runs.values()})
+    return len({key for experiment in plan.experiments for key in experiment.runs.values()})
 
 
 def _show(chapter: Chapter) -> None:

@@ -6,13 +6,13 @@ from typing import Any
 
 from nnbench import files
 from nnbench.config.schema import AlgorithmKeys, StageKeys, StepKeys, divide
-from nnbench.config.spec import StageSpec
 from nnbench.errors import UnknownKeyError, UserError, listing, suggest, within
 from nnbench.optimizers import registry
 from nnbench.plugins import libraries
 from nnbench.plugins.digests import source_digest
 from nnbench.plugins.source import Plugin
-from nnbench.problems.table.references import REFERENCES
+from nnbench.problems.kinds import REFERENCE_MODELS
+from nnbench.problems.methods import StageSpec
 from nnbench.search.chain import Restarts, Stage
 from nnbench.search.optimizer import Optimizer
 
@@ -71,7 +71,10 @@ class AlgorithmReader:
         keys = AlgorithmKeys.parse(general)
         if keys.share is not None:
             raise UserError("`share` belongs to a stage, as in {name: gsa-bp, gsa: {share: 0.3}}.")
-        if not keys.file and (name := (keys.name or "").strip().lower()) in REFERENCES.keys() - self._named.keys():
+        if (
+            not keys.file
+            and (name := (keys.name or "").strip().lower()) in REFERENCE_MODELS.keys() - self._named.keys()
+        ):
             if unused := [*options, *(keys.model_fields_set - {"name", "label", "only_on"})]:
                 raise UnknownKeyError(f"'{name}' is a reference model, which has no option '{min(unused)}'. Remove it.")
             return Algorithm((keys.label or keys.name or "").strip(), (), keys, name)
@@ -129,7 +132,9 @@ class AlgorithmReader:
     def _drafts(self, keys: StageKeys, options: dict[str, Any], general: type[StageKeys]) -> list[_Draft]:
         in_file = self._load(keys.file) if keys.file else []
         if keys.name:
-            names = registry.split_chain(keys.name, (*self._named, *libraries.mentioned(keys.name)), tuple(REFERENCES))
+            names = registry.split_chain(
+                keys.name, (*self._named, *libraries.mentioned(keys.name)), tuple(REFERENCE_MODELS)
+            )
             if in_file and not set(in_file) & set(names):
                 raise UserError(f"{keys.file} defines {listing(in_file)}, not '{keys.name}'. Correct `name`.")
         elif len(in_file) == 1:

@@ -16,6 +16,8 @@ from nnbench.notes import Note
 from nnbench.options import Options
 from nnbench.problems.function.entries import FunctionSpec, read_functions
 from nnbench.problems.series.cutting import SeriesKeys, cut
+from nnbench.problems.series.spec import SeriesSpec
+from nnbench.problems.table.spec import TableSpec
 from nnbench.tables.keys import TableSource
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xls", ".mat")
@@ -45,6 +47,7 @@ class Data:
     origin: Origin
     roles: list[tuple[str, str]] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    kind: type[TableSpec] = TableSpec
 
 
 def read_function_entry(entry: Any, folder: Path) -> list[FunctionEntry]:
@@ -109,7 +112,7 @@ class DataLoader:
             if cutting.lags:
                 with within(f"data set '{entry.label}'"):
                     rows, notes = cut(data.dataset, cutting)
-                data = replace(data, dataset=rows, notes=data.notes + notes)
+                data = replace(data, dataset=rows, notes=data.notes + notes, kind=SeriesSpec)
             self._loaded[identity] = data
         return self._loaded[identity]
 

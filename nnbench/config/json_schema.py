@@ -10,7 +10,7 @@ from nnbench.network.options import NetworkOptions
 from nnbench.optimizers import registry
 from nnbench.options import Options
 from nnbench.problems.function.entries import FunctionKeys
-from nnbench.problems.table.references import REFERENCES
+from nnbench.problems.kinds import REFERENCE_MODELS
 from nnbench.search.budget import Budget
 from nnbench.tables.keys import TableSource
 
@@ -31,7 +31,8 @@ def schema_text() -> str:
     any_option = {
         key: {"description": option["description"]} for own in optimizers.values() for key, option in own.items()
     }
-    algorithm_name = {"type": "string", "examples": [*optimizers, *REFERENCES, "gsa-bp", "pso-bp", "ga-bp", "lm-prune"]}
+    chains = ["gsa-bp", "pso-bp", "ga-bp", "lm-prune"]
+    algorithm_name = {"type": "string", "examples": [*optimizers, *REFERENCE_MODELS, *chains]}
     dataset_name = {"type": "string", "examples": list(builtin.BUILT_IN)}
 
     def algorithm(keys: type[Options]) -> Schema:

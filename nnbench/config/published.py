@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from nnbench.config.spec import Cell, Claim
+from nnbench.config.spec import Claim, Experiment
 from nnbench.data.scores import SCORES
 from nnbench.errors import UserError, suggest
 from nnbench.options import Options
@@ -23,14 +23,14 @@ class PublishedFigures(Options):
     r: float | None = Field(None, ge=-1, le=1, description="correlation on the training rows; against our median")
 
 
-def with_claims(block: dict[str, Any], cells: list[Cell], score: str | None) -> list[Cell]:
+def with_claims(block: dict[str, Any], experiments: list[Experiment], score: str | None) -> list[Experiment]:
     """With several data sets, they are the block's first level."""
-    by_dataset: dict[str, dict[str, Cell]] = {}
-    for cell in cells:
-        by_dataset.setdefault(cell.dataset, {})[cell.algorithm] = cell
+    by_dataset: dict[str, dict[str, Experiment]] = {}
+    for experiment in experiments:
+        by_dataset.setdefault(experiment.dataset, {})[experiment.algorithm] = experiment
     nested = {key: value for key, value in block.items() if key != "source"}
     if len(by_dataset) == 1 and not nested.keys() <= by_dataset.keys():
-        nested = {cells[0].dataset: nested}
+        nested = {experiments[0].dataset: nested}
     claims = {}
     for dataset, algorithms in nested.items():
         if dataset not in by_dataset or not isinstance(algorithms, dict):
@@ -43,7 +43,10 @@ def with_claims(block: dict[str, Any], cells: list[Cell], score: str | None) -> 
             claims[dataset, label] = tuple(_claims(given, f"published.{label}"))
             for claim in claims[dataset, label]:
                 _check(claim, by_dataset[dataset][label], score)
-    return [cell.model_copy(update={"published": claims.get((cell.dataset, cell.algorithm), ())}) for cell in cells]
+    return [
+        experiment.model_copy(update={"published": claims.get((experiment.dataset, experiment.algorithm), ())})
+        for experiment in experiments
+    ]
 
 
 def _claims(given: Any, place: str, score: str | None = None) -> Iterator[Claim]:
@@ -59,16 +62,16 @@ def _claims(given: Any, place: str, score: str | None = None) -> Iterator[Claim]
         yield from _claims(figures if isinstance(figures, dict) else {"run": figures}, f"{place}.{key}", key)
 
 
-def _check(claim: Claim, cell: Cell, chosen: str | None) -> None:
-    place, spec = f"published.{cell.algorithm}", cell.spec
+def _check(claim: Claim, experiment: Experiment, chosen: str | None) -> None:
+    place, spec = f"published.{experiment.algorithm}", experiment.spec
     if claim.figure == "steps":
-        if not spec.budget.target:
+        if not (spec.budget and spec.budget.target):
             raise UserError(f"{place}.steps needs a target. Add one to `budget`.")
         return
-    score = SCORES[claim.score] if claim.score else spec.judged_by(chosen)
-    if score.measure.task not in (None, spec.data.task):
-        raise UserError(f"{place}: {score.key} is not a score of {spec.data.task}. Remove it.")
-    if score.part == "test" and not spec.has_test_rows:
+    score = SCORES[claim.score] if claim.score else spec.problem.judged_by(chosen, [spec.method])
+    if score.measure.task not in (None, spec.problem.task):
+        raise UserError(f"{place}: {score.key} is not a score of {spec.problem.task}. Remove it.")
+    if score.part == "test" and not spec.problem.has_test_rows:
         raise UserError(f"{place}: there are no test rows to give {score.key}. Remove it.")
     if score.measure.fraction and float(claim.text) > 1:
         raise UserError(f"{place}.{claim.figure} is {claim.text}, but this score is a fraction. Write 0.95 for 95%.")

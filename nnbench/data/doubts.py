@@ -8,7 +8,7 @@ from nnbench.arrays import Floats, Indices
 from nnbench.data import powers
 from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Encoding, Preparing
-from nnbench.data.split import Split, is_series
+from nnbench.data.split import Split, neighbours_are_alike
 from nnbench.errors import UserError, plural
 from nnbench.notes import Note
 
@@ -23,14 +23,12 @@ def doubts(data: Dataset, split: Split, preparing: Preparing) -> list[Note]:
     """Of a table from a user, under a resolved split."""
     if data.row_numbers is None:
         return []
-    found = [*_test_rows_out_of_range(data)]
-    if split.shuffle and split.moves_test_rows and not split.group and is_series(data):
+    found = [*rows_out_of_range(data)]
+    if split.shuffle and split.moves_test_rows and not split.group and neighbours_are_alike(data):
         found.append(Note("shuffled_series"))
-    if not data.series:
-        found += _shapes(data, preparing)
-        repeats = list(_repeated_rows(data))
-        found += [*repeats, *_leaks(data), *_shared_subjects(data), *([] if repeats else _near_copies(data, split))]
-    return found
+    found += _shapes(data, preparing)
+    repeats = list(_repeated_rows(data))
+    return [*found, *repeats, *_leaks(data), *_shared_subjects(data), *([] if repeats else _near_copies(data, split))]
 
 
 def _shapes(data: Dataset, preparing: Preparing) -> Iterator[Note]:
@@ -131,7 +129,8 @@ def _leaks(data: Dataset) -> Iterator[Note]:
             yield Note("target_copied", (target.name, *copies))
 
 
-def _test_rows_out_of_range(data: Dataset) -> Iterator[Note]:
+def rows_out_of_range(data: Dataset) -> Iterator[Note]:
+    """Of a separate test table."""
     for column in (*data.inputs, *data.targets) if data.fixed_test else ():
         own, test = np.split(column.values, [-data.fixed_test])
         if column.labels is None and np.isfinite(own).any():

@@ -32,6 +32,7 @@ class Measure:
 
 LOSS = Measure("loss", task=None)  # the network's own, on the scaled targets; for a function, f less its minimum
 RMSE, MSE, MAE, MASE, BIAS = map(Measure, ("rmse", "mse", "mae", "mase", "bias"))
+POOLED_RMSE = Measure("pooled_rmse")  # over all the folds' test rows together
 MAPE = Measure("mape", fraction=True)
 R2, R = (Measure(name, higher_is_better=True, fraction=True) for name in ("r2", "r"))
 ACCURACY, BALANCED_ACCURACY, F1, AUC, PRECISION, RECALL = (

@@ -7,9 +7,9 @@ from numpy.random import Generator
 from pydantic import Field, field_validator, model_validator
 
 from nnbench.arrays import Floats, Indices
-from nnbench.data.dataset import Dataset
+from nnbench.data.dataset import Dataset, likeness
 from nnbench.errors import UserError, listing, plural
-from nnbench.options import Options
+from nnbench.options import Options, as_typed
 
 MOST_BLOCKS = 128
 
@@ -70,15 +70,15 @@ class Split(Options):
             return Split(test=0, validation=0, shuffle=False, by_time=False)
         if self.folds and data.fixed_test:
             raise UserError("`test_file` and `split.folds` both choose the test rows. Keep one.")
-        if data.series and (self.shuffle or self.group or self.by_time is False):
+        if data.ONLY_IN_ORDER and (self.shuffle or self.group or self.by_time is False):
             raise UserError("a forecast is tested on later rows. Remove `shuffle`, `group` and `by_time` from `split`.")
-        if self.by_time and data.time is None and not data.series:
+        if self.by_time and data.time is None and not data.ONLY_IN_ORDER:
             raise UserError("`by_time` needs a column of dates. Name it as the data set's `time`.")
-        grouped = data.group is not None and not self.by_time and not data.series
+        grouped = data.group is not None and not self.by_time and not data.ONLY_IN_ORDER
         by_time = self.by_time
         if by_time is None:
             in_order = self.shuffle is False and _dates_run_one_way(data)
-            by_time = bool(data.series) or (not (self.shuffle or grouped) and (in_order or is_series(data)))
+            by_time = data.ONLY_IN_ORDER or (not (self.shuffle or grouped) and (in_order or neighbours_are_alike(data)))
         if by_time and data.time and (undated := int(np.isnan(data.time.values[: data.rows - data.fixed_test]).sum())):
             raise UserError(
                 f"the rows form a series, but '{data.time.name}' has no date in {plural(undated, 'row')}. Fill them "
@@ -124,11 +124,11 @@ class Split(Options):
             return np.arange(data.rows) % MOST_BLOCKS
         tested = max(len(self.rows(data, 0).test) * (self.folds or 1), 1)
         order = _chronological(data, data.rows) if self.by_time else np.arange(data.rows)
-        # Where neighbours are alike, the rows tell as much as fewer independent ones. A forecast's lags take that up.
-        alike = 0 if data.series else max(0, *(_likeness(each.values[order], each.labels) for each in data.targets))
+        # Where neighbours are alike, the rows tell as much as fewer independent ones.
+        alike = data.likeness_of_errors(order)
         independent = tested * (1 - alike) / (1 + alike)
         wanted = round(min(max(independent, tested**0.25, 2), tested**0.6))
-        stretches = max(min(wanted, MOST_BLOCKS, tested // (2 * _overlap(data) + 1)), 1)
+        stretches = max(min(wanted, MOST_BLOCKS, tested // (2 * data.overlap + 1)), 1)
         return np.minimum((data.rows - 1 - order.argsort()) * stretches // tested, stretches - 1)
 
     def check(self, data: Dataset) -> None:
@@ -140,7 +140,7 @@ class Split(Options):
         count = data.rows - data.fixed_test
         units = len(_units(data, count)[1]) if self.group else count
         what = plural(units, "group") + f" of '{self.group}'" if self.group else plural(count, "row")
-        mend = f"Use `split: {for_few_rows(data, self)}`" + (", or `group: false`." if self.group else ".")
+        mend = f"Use `split: {as_typed(for_few_rows(data, self))}`" + (", or `group: false`." if self.group else ".")
         if self.folds and self.folds > units // (2 if self.by_time else 1):
             raise UserError(f"{what} are too few for {self.folds} folds. {mend}")
         train, validation, test = self.rows(data, self.folds - 1 if self.by_time and self.folds else 0)  # the earliest
@@ -203,48 +203,34 @@ class Split(Options):
             edges = count // 2 + np.arange(self.folds + 1) * (count - count // 2) // self.folds
             start, end = edges[-2 - seed % self.folds :][:2]  # the latest first: figures show the first seed
         validating = start - _count(self.validation, count, start if self.folds and self.validation < 1 else count)
-        validating -= _overlap(data) if self.validation and start < count else 0
+        validating -= data.overlap if self.validation and start < count else 0
         # Rows of one date stay together.
         first, second, last = (
             times.searchsorted(times[max(k, 0)]) if k < count else k for k in (validating, start, end)
         )
         # The last rows of a part are dropped where their targets reach past the first origin of the next.
-        before = [max(k - _overlap(data), 0) if k < count else k for k in (first, second)]
+        before = [max(k - data.overlap, 0) if k < count else k for k in (first, second)]
         return Rows(order[: before[0]], order[first : before[1]], order[second:last])
 
 
-def for_few_rows(data: Dataset, split: Split | None = None) -> str:
-    """A split, in YAML, that works where the given or the default one leaves too few rows."""
+def for_few_rows(data: Dataset, split: Split | None = None) -> dict[str, int]:
+    """The keys of a split that works where the given or the default one leaves too few rows."""
     split = split or Split.parse({}).resolved(data)
     units = len(_units(data, data.rows)[1]) if split.group else data.rows
     if data.fixed_test:
-        return "{validation: 0}"
+        return {"validation": 0}
     if split.by_time and units > 3:
-        return "{test: 2, validation: 0}"
-    return f"{{folds: {min(units, 5)}, validation: 0}}" if units > 2 else "{test: 0, validation: 0}"
+        return {"test": 2, "validation": 0}
+    return {"folds": min(units, 5), "validation": 0} if units > 2 else {"test": 0, "validation": 0}
 
 
-def is_series(data: Dataset) -> bool:
+def neighbours_are_alike(data: Dataset) -> bool:
     """Are the targets of neighbours in time much more alike than those of any two rows?"""
     count = data.rows - data.fixed_test
     if data.time is None or count < 8 or len(np.unique(data.time.values)) < 8:
         return False
     order = _chronological(data, count)
-    return any(
-        _likeness(target.values[order], target.labels) > max(_ALIKE, 2.5 / count**0.5) for target in data.targets
-    )
-
-
-def _likeness(values: Floats, labels: tuple[str, ...] | None) -> float:
-    """Of each value with the next: Cohen's kappa for classes, else the correlation of the ranks."""
-    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
-    if len(counts) < 2:
-        return 0.0
-    if labels:
-        chance = ((counts / len(values)) ** 2).sum()
-        return float(((codes[1:] == codes[:-1]).mean() - chance) / (1 - chance))
-    ranks = (counts.cumsum() - counts / 2)[codes] - len(values) / 2
-    return float(ranks[1:] @ ranks[:-1] / (ranks @ ranks))
+    return any(likeness(target.values[order], target.labels) > max(_ALIKE, 2.5 / count**0.5) for target in data.targets)
 
 
 def _dates_run_one_way(data: Dataset) -> bool:
@@ -254,10 +240,6 @@ def _dates_run_one_way(data: Dataset) -> bool:
 
 def _chronological(data: Dataset, count: int) -> Indices:
     return data.time.values[:count].argsort(kind="stable") if data.time else np.arange(count)
-
-
-def _overlap(data: Dataset) -> int:
-    return data.series.horizon - 1 if data.series else 0
 
 
 def _units(data: Dataset, count: int) -> tuple[Indices, Indices]:

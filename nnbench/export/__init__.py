@@ -5,12 +5,13 @@ from pathlib import Path
 from nnbench.errors import UserError
 from nnbench.export.code import matlab_function, python_module
 from nnbench.export.workbook import workbook
-from nnbench.problems.table.model import Model
+from nnbench.problems.model import Model
+from nnbench.problems.table.model import TableModel
 
 
 def exported(model: Model, path: Path) -> bytes:
     """The content for a file of this name, whose ending chooses the format."""
-    if model.forecasting or model.members[0].linear:
+    if not isinstance(model, TableModel):
         raise UserError(
             "a forecast model cannot be exported, because it also needs the calendar and the filling of gaps in its "
             "series. Use `nnbench forecast` with -o forecast.xlsx, or `forecast` in Python."

@@ -13,7 +13,7 @@ import numpy as np
 
 from nnbench.errors import UserError, listing
 from nnbench.export.plain import Scaling, classes_of, gap_numbers, inputs_of, members_of, summary
-from nnbench.problems.table.model import Model
+from nnbench.problems.table.model import TableModel
 from nnbench.tables.cells import any_number, spell
 
 # Keywords of MATLAB and Octave, and MATLAB's operators, which are functions too.
@@ -25,7 +25,7 @@ _RESERVED = re.compile(
 )
 
 
-def python_module(model: Model, name: str) -> str:
+def python_module(model: TableModel, name: str) -> str:
     if not name.isidentifier() or keyword.iskeyword(name):
         raise UserError(f"Python cannot import a file named '{name}'. Use letters, digits and _, as in net.py.")
     if name == "numpy" or name in sys.stdlib_module_names:
@@ -44,7 +44,7 @@ def python_module(model: Model, name: str) -> str:
     return before + "\n".join([*lines, "]\n"]) + after
 
 
-def matlab_function(model: Model, name: str) -> str:
+def matlab_function(model: TableModel, name: str) -> str:
     template = _template("template.m")
     if not re.fullmatch(r"[A-Za-z]\w{0,62}", name, re.ASCII):
         raise UserError(
@@ -67,7 +67,7 @@ def _template(name: str) -> str:
     return files("nnbench.export").joinpath(name).read_text(encoding="utf-8")
 
 
-def _columns(model: Model, quoted: Callable[[str], str]) -> list[str]:
+def _columns(model: TableModel, quoted: Callable[[str], str]) -> list[str]:
     lines = ["The columns of X, in this order:"]
     for k, each in enumerate(inputs_of(model), start=1):
         labels = f"one of {listing(map(quoted, each.labels))}" if each.labels else "not used"
@@ -86,7 +86,7 @@ def _python(value: Any, indent: int) -> str:
     return "[\n" + "".join(f"{' ' * (indent + 4)}{_python(row, indent + 4)},\n" for row in value) + " " * indent + "]"
 
 
-def _matlab_help(model: Model, name: str) -> list[str]:
+def _matlab_help(model: TableModel, name: str) -> list[str]:
     if model.encoding.classes:
         call = f"[y, P, classes] = {name}(X) gives each row's class, and in P a column of probabilities for each class."
     else:
@@ -101,7 +101,7 @@ def _matlab_help(model: Model, name: str) -> list[str]:
     )
 
 
-def _matlab_model(model: Model) -> list[str]:
+def _matlab_model(model: TableModel) -> list[str]:
     classes = classes_of(model)
     numbers = [any_number(label) for label in classes]
     numbered = all(abs(value) < 1e15 and spell(value) == label for value, label in zip(numbers, classes, strict=True))

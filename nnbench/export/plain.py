@@ -9,7 +9,7 @@ import numpy as np
 from nnbench.arrays import Floats
 from nnbench.data.encoding import Categorical, Numeric
 from nnbench.errors import plural
-from nnbench.problems.table.model import Model
+from nnbench.problems.table.model import TableModel
 from nnbench.problems.table.predictor import NetworkPredictor
 from nnbench.tables.cells import any_number
 from nnbench.tables.table import NO_LABEL, PERHAPS_NO_LABEL
@@ -55,7 +55,7 @@ class Member(NamedTuple):
     classes: list[int]  # the place of each output among the model's classes, from 1
 
 
-def inputs_of(model: Model) -> list[Input]:
+def inputs_of(model: TableModel) -> list[Input]:
     listed, inputs = model.layout.missing, []
     for variable in model.encoding.inputs:
         labels = list(variable.labels) if isinstance(variable, Categorical) else []
@@ -65,20 +65,20 @@ def inputs_of(model: Model) -> list[Input]:
     return inputs
 
 
-def gap_numbers(model: Model) -> list[float]:
+def gap_numbers(model: TableModel) -> list[float]:
     """The numbers that mean no value, such as −999."""
     return [value for value in map(any_number, model.layout.missing or ()) if isfinite(value)]
 
 
-def classes_of(model: Model) -> list[str]:
+def classes_of(model: TableModel) -> list[str]:
     return list(model.encoding.classes.labels) if model.encoding.classes else []
 
 
-def members_of(model: Model) -> list[Member]:
+def members_of(model: TableModel) -> list[Member]:
     return [_member(member, model) for member in model.members]
 
 
-def summary(model: Model) -> str:
+def summary(model: TableModel) -> str:
     if len(model.members) == 1:
         return "The model is one neural network."
     rule = "the mean of their probabilities" if model.encoding.classes else "the median of their estimates"
@@ -92,7 +92,7 @@ def _values(labels: list[str]) -> list[float]:
     return [value if abs(value) < 1e15 and counts[value] == 1 else nan for value in values]
 
 
-def _member(member: NetworkPredictor, model: Model) -> Member:
+def _member(member: NetworkPredictor, model: TableModel) -> Member:
     encoding, inputs, targets = member.encoding, [], []
     off, on = encoding.scale
     for column, (own, joint) in enumerate(zip(encoding.inputs, model.encoding.inputs, strict=True), start=1):

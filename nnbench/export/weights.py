@@ -10,7 +10,7 @@ from xlsxwriter.utility import xl_range_abs
 
 from nnbench.errors import UserError
 from nnbench.export.plain import Input, Member, Scaling, classes_of, gap_numbers, summary
-from nnbench.problems.table.model import Model
+from nnbench.problems.table.model import TableModel
 
 _ACTIVATIONS = {"tanh": "tanh(s)", "logistic": "1 / (1 + exp(−s))", "relu": "max(s, 0)"}
 
@@ -77,7 +77,7 @@ def input_names(member: Member, inputs: Sequence[Input]) -> list[str]:
     return [f"{column.name} = {column.labels[label - 1]}" if label else column.name for column, label in columns]
 
 
-def list_weights(book: Workbook, model: Model, inputs: list[Input], members: list[Member]) -> list[list[Cells]]:
+def list_weights(book: Workbook, model: TableModel, inputs: list[Input], members: list[Member]) -> list[list[Cells]]:
     """For each member, where each layer stands."""
     notes = [
         summary(model),
@@ -104,7 +104,7 @@ def list_weights(book: Workbook, model: Model, inputs: list[Input], members: lis
     return places
 
 
-def list_scalings(book: Workbook, model: Model, inputs: list[Input], members: list[Member]) -> list[Cells]:
+def list_scalings(book: Workbook, model: TableModel, inputs: list[Input], members: list[Member]) -> list[Cells]:
     """For each member a table of its inputs, and then of its numeric targets."""
     notes = [
         "Each row gives (value − origin) × gain + base. A missing input is first taken as fill.",
@@ -120,7 +120,9 @@ def list_scalings(book: Workbook, model: Model, inputs: list[Input], members: li
     return places
 
 
-def list_labels(book: Workbook, model: Model, inputs: list[Input]) -> tuple[list[Cells], list[Cells], Cells, Cells]:
+def list_labels(
+    book: Workbook, model: TableModel, inputs: list[Input]
+) -> tuple[list[Cells], list[Cells], Cells, Cells]:
     """Where each input's labels stand, and its words for no value; the numbers for no value; and the classes."""
     listing = Listing(book, "Labels", ["An input matches a label as it is written, or else by its number or its key."])
     labels, gaps = [], dict[tuple[str, ...], Cells]()

@@ -22,7 +22,7 @@ from nnbench.export import weights
 from nnbench.export.plain import Input, Member, classes_of, gap_numbers, inputs_of, members_of
 from nnbench.export.weights import Cells, write_text
 from nnbench.network.forward import signals
-from nnbench.problems.table.model import Model
+from nnbench.problems.table.model import TableModel
 from nnbench.tables.column import Column
 
 _FORMULAS, _MOST_ROWS = 100_000, 500  # rows are prepared up to either, so that the file opens quickly
@@ -52,7 +52,7 @@ class Steps:
         return f'IF({self.ready},{formula},"")' if self.ready else formula
 
 
-def workbook(model: Model, rows: int | None = None) -> bytes:
+def workbook(model: TableModel, rows: int | None = None) -> bytes:
     """`rows` is the number of rows that hold formulas; by default it follows from the model's size."""
     limits.WORKBOOK_WEIGHTS.check(sum(len(member.weights) for member in model.members))
     inputs, members, classes = inputs_of(model), members_of(model), classes_of(model)
@@ -209,7 +209,9 @@ def _probabilities(steps: Steps, name: str, member: Member, outputs: list[str], 
     return [by_place.get(place, "0") for place in range(1, classes + 1)]
 
 
-def _results(steps: Steps, model: Model, answers: list[list[str]], example: list[Column], cells: Cells) -> list[Step]:
+def _results(
+    steps: Steps, model: TableModel, answers: list[list[str]], example: list[Column], cells: Cells
+) -> list[Step]:
     """The members' answers stand side by side, so that one range holds them."""
     classes, joint, results = classes_of(model), model.estimates(example)[0].tolist(), []
     shown = [member.estimates(example, np.arange(1), classes or None)[0].tolist() for member in model.members]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnbench.arrays import Floats
-from nnbench.network.options import NetworkOptions
+from nnbench.network.options import LossOptions
 
 _LEAST_PROBABILITY = 1e-15  # a forest can be certain and wrong
 
@@ -17,7 +17,7 @@ class Loss:
     class_weights: Floats | None = None  # one for each output, with a mean of 1 over the training rows
 
     @classmethod
-    def fit(cls, options: NetworkOptions, targets: Floats, labels: Sequence[str]) -> "Loss":
+    def fit(cls, options: LossOptions, targets: Floats, labels: Sequence[str]) -> "Loss":
         """From the training rows' encoded targets, and the class of each of their columns."""
         if not options.class_weights:
             return cls(options.softmax)

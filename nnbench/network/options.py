@@ -31,7 +31,22 @@ def _layers(given: Any) -> Any:
     return as_list(given)
 
 
-class NetworkOptions(Options):
+class LossOptions(Options):
+    """What a network minimises. A reference model beside it is scored in the same way."""
+
+    loss: Annotated[Literal["mse", "cross-entropy"], BeforeValidator(_loss)] = Field(
+        "mse", description="what training minimises; cross-entropy is for classes, and adds a softmax"
+    )
+    class_weights: Literal["balanced"] | dict[str, Annotated[float, Field(ge=1e-9, le=1e9)]] | None = Field(
+        None, description="`balanced` lets each class count alike; or {label: weight}, with 1 for the others"
+    )
+
+    @property
+    def softmax(self) -> bool:
+        return self.loss == "cross-entropy"
+
+
+class NetworkOptions(LossOptions):
     hidden: Annotated[tuple[Annotated[int, Field(ge=1)], ...], BeforeValidator(_layers)] = Field(
         (10,), min_length=1, max_length=100, description="units of the hidden layer, or of each: [8, 4]"
     )
@@ -42,14 +57,8 @@ class NetworkOptions(Options):
         "nguyen-widrow", description="or [low, high] for uniform starting weights"
     )
     bounds: Range | None = Field(None, description="the box of population methods; ±5 or as wide as the start")
-    loss: Annotated[Literal["mse", "cross-entropy"], BeforeValidator(_loss)] = Field(
-        "mse", description="what training minimises; cross-entropy is for classes, and adds a softmax"
-    )
     decay: float = Field(0.0, ge=0, description="training adds this times the sum of squared weights, biases aside")
-    class_weights: Literal["balanced"] | dict[str, Annotated[float, Field(ge=1e-9, le=1e9)]] | None = Field(
-        None, description="`balanced` lets each class count alike; or {label: weight}, with 1 for the others"
-    )
 
     @property
-    def softmax(self) -> bool:
-        return self.loss == "cross-entropy"
+    def loss_options(self) -> LossOptions:
+        return LossOptions.parse(self.model_dump(include=set(LossOptions.model_fields)))

@@ -90,8 +90,7 @@ def on_functions(analysis: Analysis, words: Words, brief: bool = False) -> Itera
     rows: list[list[str]] = []
     bold = set()
     for problem in problems:
-        function, values = problem.spec.function, grid.values(problem)
-        assert function
+        function, values = problem.spec, grid.values(problem)
         # Near a minimum that is not 0, the first digits are the same for all.
         digits = 7 if function.constrained else 6 if function.minimum else 3
         for k, name in enumerate(["mean"] if many else ["best", "mean", "sd"]):
@@ -109,11 +108,7 @@ def on_functions(analysis: Analysis, words: Words, brief: bool = False) -> Itera
         if function.constrained or any(entry.failed for entry in problem.entries):
             name = "feasible" if function.constrained else "finished"
             rows.append(["", words(f"column.{name}"), *(runs.get(label, "") for label in grid.labels)])
-    notes = [
-        words(
-            "table.functions_note", constrained=any(p.spec.function and p.spec.function.constrained for p in problems)
-        )
-    ]
+    notes = [words("table.functions_note", constrained=any(p.spec.constrained for p in problems))]
     notes += [words("table.marks", label=grid.proposed, functions=True)] if grid.marks else []
     if places := [problem.label for problem in problems if grid.against_means(problem)]:
         notes.append(words("table.against_means", places=places))

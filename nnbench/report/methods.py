@@ -4,15 +4,16 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.frames import median
 from nnbench.analysis.significance import FEWEST_SEEDS
 from nnbench.analysis.sweep import entry_named
-from nnbench.config.spec import StageSpec
 from nnbench.network.initial import UNIT, default_bounds
 from nnbench.network.layout import Network
 from nnbench.options import as_typed
+from nnbench.problems.methods import StageSpec
 from nnbench.report.document import Block, Paragraph, ReportTable
 from nnbench.report.tables import columns
 from nnbench.report.wording import Words, catalogue
@@ -32,7 +33,7 @@ class Methods:
         self._analysis, self._study, self._words = analysis, analysis.study, words
         self._families: dict[str, list[Entry]] = defaultdict(list)
         for _, entry in self._study.entries():
-            self._families[entry.cell.family[1] if entry.cell.point else entry.label].append(entry)
+            self._families[entry.experiment.family[1] if entry.experiment.point else entry.label].append(entry)
         self.sources: list[str] = []  # in the order of their first citation
         self._digests: set[str | None] = set()  # of the plug-ins that have been named
         paragraphs = [*map(self._data, self._study.tables), self._functions(), self._setups(), self._algorithms()]
@@ -49,15 +50,16 @@ class Methods:
         return self._words(f"methods.{key}", cite=self._cite, **facts)
 
     def _data(self, problem: Problem) -> str:
-        spec, cell = problem.spec, problem.entries[0].cell
+        spec, experiment = problem.spec, problem.entries[0].experiment
+        series = getattr(spec, "series", None)
         return self._words.join(
             [
-                self._say("data", label=problem.label, origin=cell.origin, data=spec.data),
-                self._say("series", series=spec.data.series) if spec.data.series else "",
-                *map(self._words.note, cell.notes),
+                self._say("data", label=problem.label, origin=experiment.origin, data=spec.data, series=series),
+                self._say("series", series=series) if series else "",
+                *map(self._words.note, experiment.notes),
                 self._say("split", rows=problem.rows, split=spec.split, data=spec.data) if problem.rows else "",
                 self._say(
-                    "linear_part" if spec.data.series else "preparing",
+                    "linear_part" if series else "preparing",
                     **dict(spec.preparing),
                     classes=bool(spec.data.classes),
                 ),
@@ -65,7 +67,7 @@ class Methods:
         )
 
     def _functions(self) -> str:
-        functions = [function for problem in self._study.functions if (function := problem.spec.function)]
+        functions = [problem.spec for problem in self._study.functions]
         suites: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
         for function in functions:
             suites[function.suite][function.name].add(function.dimensions)
@@ -94,7 +96,7 @@ class Methods:
                 sentences.append(self._say("setup", text=text, places=places, labels=labels))
         networks = [entry for problem in self._study.tables for entry in problem.entries if entry.stages]
         if networks:
-            flips = {entry.cell.spec.budget.flips for entry in networks if "ipso" in entry.stages}
+            flips = {entry.budget.flips for entry in networks if "ipso" in entry.stages}
             validated = {"validation" in run.rows for entry in networks for run in entry.ok[:1]}
             sentences.append(
                 self._say("training", flips=flips, validated=validated, target=any(e.target for e in networks))
@@ -102,31 +104,32 @@ class Methods:
         return self._words.join(sentences)
 
     def _network(self, entry: Entry) -> str:
-        return self._say("network", **dict(entry.cell.spec.network), lender=entry.cell.borrowed_from)
+        return self._say("network", **dict(entry.network), lender=entry.experiment.borrowed_from)
 
     def _box(self, entry: Entry) -> str:
-        spec, network = entry.cell.spec, entry.cell.spec.network
+        spec, network = entry.spec, entry.network
         if not entry.ok or {*entry.stages} <= {*_NEVER_BOXED, *(() if network.bounds else _BOXED_IF_ASKED)}:
             return ""
         if network.bounds:
             return self._say("box", box=network.bounds, varies=False)
+        problem: Any = spec.problem
         # The box is as wide as the start needs, which depends on the scale; in format 1 it did not.
-        scale = UNIT if spec.preparing.scale == "standard" or isinstance(spec.engine, str) else spec.preparing.scale
-        shapes = {(run.inputs, tuple(run.layers) if spec.structure_from else network.hidden) for run in entry.ok}
+        scale = (
+            UNIT if problem.preparing.scale == "standard" or isinstance(spec.engine, str) else problem.preparing.scale
+        )
+        shapes = {(run.inputs, tuple(run.layers) if spec.lender else network.hidden) for run in entry.ok}
         boxes = {default_bounds(Network(*shape, 1, network.activation), network.init, scale) for shape in shapes}
         return self._say("box", box=min(boxes), varies=len(boxes) > 1)
 
     def _budget(self, entry: Entry) -> str:
-        return self._say("budget", budget=entry.cell.spec.budget, seeds=[run.seed for run in entry.runs])
+        return self._say("budget", budget=entry.budget, seeds=[run.seed for run in entry.runs])
 
     def _algorithms(self) -> str:
         sentences = []
         for label, entries in self._families.items():
-            spec, runs = entries[0].cell.spec, [run for entry in entries for run in entry.ok]
-            if spec.reference:
-                names = {
-                    (e.cell.spec.data.series and _ON_SERIES.get(spec.reference)) or spec.reference for e in entries
-                }
+            spec, runs = entries[0].spec, [run for entry in entries for run in entry.ok]
+            if reference := entries[0].reference:
+                names = {(e.spec.problem.kind == "series" and _ON_SERIES.get(reference)) or reference for e in entries}
                 sentences += [self._say("reference", label=label, method=self._method(name)) for name in sorted(names)]
                 continue
             stages = [
@@ -140,7 +143,14 @@ class Methods:
                 )
                 for stage in spec.stages
             ]
-            sentences.append(self._say("algorithm", label=label, stages=stages, restarts=self._restarts(spec.restarts)))
+            sentences.append(
+                self._say(
+                    "algorithm",
+                    label=label,
+                    stages=stages,
+                    restarts=self._restarts(getattr(spec.method, "restarts", False)),
+                )
+            )
             sentences += [self._say("own_start")] * any(run.own_start for run in runs)
             if any(run.sizes for run in runs):
                 sentences.append(self._say("pruned", target=any(entry.target for entry in entries)))
@@ -173,8 +183,8 @@ class Methods:
     def _options(self) -> Iterator[ReportTable]:
         rows = []
         for label, entries in self._families.items():
-            chains = [entry.cell.spec.every_stage for entry in entries]
-            names = [name for stage in entries[0].cell.spec.stages for name in self._stage_names(stage)]
+            chains = [entry.spec.every_stage for entry in entries]
+            names = [name for stage in entries[0].spec.stages for name in self._stage_names(stage)]
             for k, (name, *stages) in enumerate(zip(names, *chains, strict=False)):
                 options = []
                 for key in stages[0].options:

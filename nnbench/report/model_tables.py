@@ -6,13 +6,13 @@ import numpy as np
 
 from nnbench.analysis import frames
 from nnbench.data.scores import SCORES, Score
+from nnbench.problems.account import Outlook
 from nnbench.problems.series.calendar import spelt
 from nnbench.report.document import Block, Paragraph, ReportTable
 from nnbench.report.numbers import figure, hundredths, mean_and_sd, whole
 from nnbench.report.tables import columns, shown_score
 from nnbench.report.wording import Words
-from nnbench.study.handover.committee import MOST_MEMBERS, STUCK
-from nnbench.study.records import Outlook
+from nnbench.study.handover import MOST_MEMBERS, STUCK
 from nnbench.study.results import Problem
 
 _MOST_INPUTS, _MOST_STEPS = 20, 24
@@ -22,7 +22,7 @@ def best_model(problem: Problem, words: Words) -> Iterator[Block]:
     if not (best := problem.best):
         return
     runs = next(len(entry.ok) for entry in problem.entries if entry.label == best.algorithm)
-    facts = {"series": bool(problem.spec.data.series), "classes": problem.task == "classification", "stuck": STUCK}
+    facts = {"series": problem.spec.kind == "series", "classes": problem.spec.task == "classification", "stuck": STUCK}
     yield Paragraph(words("text.best_model", **dict(best), **facts, left_out=min(runs, MOST_MEMBERS) - best.members))
     scores = [Score("test", m) for m in frames.shown_measures(problem) if Score("test", m).key in best.scores]
     if scores:

@@ -38,9 +38,9 @@ def on_table(analysis: Analysis, problem: Problem, words: Words) -> Iterator[Rep
     data, scores = problem.spec.data, _Scores(analysis, problem, words)
     yield summary_table(analysis, problem, words)
     several = len(data.targets) > 1 and not data.classes
-    for target in data.targets[:_MOST_TARGETS] if several and not data.series else [None]:
+    for target in data.targets[:_MOST_TARGETS] if several and not problem.spec.kind == "series" else [None]:
         yield from scores.of_parts(target)
-    if several and data.series:
+    if several and problem.spec.kind == "series":
         yield scores.of_horizons()
     if 0 < len(data.classes) <= _MOST_CLASSES:
         yield from scores.of_classes()
@@ -76,7 +76,7 @@ def summary_table(analysis: Analysis, problem: Problem, words: Words) -> ReportT
         only=proposed.label if proposed and proposed.label != best and len(summary) > 2 else None,
         outside=not all(entry.stages for entry in problem.entries),
         failures=failures,
-        scaled=problem.reported.measure.title == "mse" and problem.task == "regression",
+        scaled=problem.reported.measure.title == "mse" and problem.spec.task == "regression",
         source=analysis.study.source if len(rows) > len(summary) else None,
     )
     runs = sorted({summary["runs"].min(), summary["runs"].max()})
@@ -93,7 +93,7 @@ class _Scores:
         own = analysis.scores[analysis.scores["dataset"] == problem.label]
         self._found = {(row.algorithm, row.predictor, row.score): (row.mean, row.sd) for row in own.itertuples()}
         self._algorithms = {(entry.label, False): words.label(entry.label) for entry in problem.compared}
-        references = {entry.cell.spec.reference for entry in problem.entries}
+        references = {entry.reference for entry in problem.entries}
         simple = {(title, True): words(f"table.{k}") for k, title in frames.PREDICTORS.items() if k not in references}
         self._sources = self._algorithms | (simple if own["predictor"].any() and not problem.spec.data.whole else {})
 
@@ -114,7 +114,7 @@ class _Scores:
             Score("train", shown[0]),
             *(Score("test", m) for m in shown if m not in (measures.MSE, measures.BIAS)),
         ]
-        if (scores := self._known(scores)) and (len(problem.spec.data.targets) == 1 or problem.spec.data.series):
+        if (scores := self._known(scores)) and (len(problem.spec.data.targets) == 1 or problem.spec.kind == "series"):
             rows = [[name, *(self._cell(who, s, False) for s in scores)] for who, name in self._sources.items()]
             header = [words("column.algorithm"), *map(words.score, scores)]
             yield ReportTable(words("table.means", dataset=problem.label), header, rows)

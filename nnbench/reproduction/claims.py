@@ -66,7 +66,7 @@ def ning_2008(studies: Mapping[str, Analysis]) -> Iterator[Claim]:
     yield _matches("IPSO's fit has R = 0.999", _judged(figure_3, "ipso", "median"), 4)
 
     kept = float(np.median([sum(run.layers) for run in _entry(table, "ipso").ok]))
-    given = sum(_entry(table, "ipso").cell.spec.network.hidden)
+    given = sum(_entry(table, "ipso").network.hidden)
     # The control genes start at random, so chance alone would keep half of the units.
     sizes = Counter(np.sign(sum(run.layers) - given / 2) for run in _entry(table, "ipso").ok)
     yield Claim(

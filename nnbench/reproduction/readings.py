@@ -35,8 +35,8 @@ def readings_of(study: Study) -> Iterator[Reading]:
     """Ours comes first."""
     for values in product(*study.sweep.values()):
         point = dict(zip(study.sweep, values, strict=True))
-        entries = [entry for _, entry in study.entries() if entry.cell.point.items() <= point.items()]
-        yield Reading(point, **{entry.cell.family[1]: entry for entry in entries})
+        entries = [entry for _, entry in study.entries() if entry.experiment.point.items() <= point.items()]
+        yield Reading(point, **{entry.experiment.family[1]: entry for entry in entries})
 
 
 @cache

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nnbench.arrays import Floats, Mask
-from nnbench.search.budget import Ledger
+from nnbench.search.budget import Ledger, Spent
 from nnbench.search.objective import Candidate, Objective
 
 _CURVE_GROWTH = 1.02  # a point for every 2% more iterations or evaluations keeps long curves short
@@ -24,7 +24,7 @@ class BestSoFar:
         self.target = target
         self.best: Candidate | None = None  # of the present start
         self.lowest = inf  # of all starts
-        self.reached: tuple[int, int] | None = None  # iteration and evaluations at the target
+        self.reached: Spent | None = None  # when the target was met
         self.curve: list[tuple[int, int, float]] = []
         self.by_size: dict[int, Scored] = {}  # filled by a run that prunes
         self.chosen: tuple[Candidate, Mapping[str, float]] | None = (
@@ -51,7 +51,7 @@ class BestSoFar:
             self.best = Candidate.copy_of(weights, mask, loss)
             self.lowest = min(self.lowest, self.best.loss)
             if self.reached is None and self.meets_target(self.best):
-                self.reached = (self._ledger.iterations, self._ledger.evaluations)
+                self.reached = self._ledger.spent
                 self._at_target = self.best
 
     def checkpoint(self, *, milestone: bool = False) -> None:

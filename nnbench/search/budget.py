@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from math import ceil, floor, inf
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field, model_validator
 
@@ -46,6 +46,13 @@ class Finished(BaseException):
         self.reason = reason
 
 
+class Spent(NamedTuple):
+    """A moment of a run."""
+
+    iterations: int
+    evaluations: int
+
+
 @dataclass(frozen=True)
 class Cost:
     iterations: float
@@ -75,6 +82,10 @@ class Ledger:
             yield
         finally:
             self._start, self._end = start, end
+
+    @property
+    def spent(self) -> Spent:
+        return Spent(self.iterations, self.evaluations)
 
     def left(self) -> Cost:
         return Cost(max(self._end.iterations - self.iterations, 0), max(self._end.evaluations - self.evaluations, 0))

@@ -6,13 +6,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate, count
+from typing import NamedTuple
 
 import numpy as np
 
 from nnbench.arrays import Mask
 from nnbench.errors import UserError
 from nnbench.search.best import BestOfEachSize, BestSoFar
-from nnbench.search.budget import Budget, Ledger
+from nnbench.search.budget import Budget, Ledger, Spent
 from nnbench.search.nested import NestedTask
 from nnbench.search.objective import Candidate, Objective
 from nnbench.search.optimizer import Optimizer
@@ -36,6 +37,12 @@ class Stage:
     inside: Stage | None = None  # trains each candidate before it is scored
 
 
+class StageStart(NamedTuple):
+    stage: str
+    iterations: int
+    evaluations: int
+
+
 @dataclass(frozen=True)
 class Found:
     """A run's result, and the way to it."""
@@ -45,9 +52,10 @@ class Found:
     stop: str
     iterations: int
     evaluations: int
-    reached: tuple[int, int] | None  # iteration and evaluations at the target
+    reached: Spent | None  # when the target was met
     curve: list[tuple[int, int, float]]
-    handovers: list[tuple[str, int, int]]  # stage, iteration, evaluations
+    stage_starts: list[StageStart]  # of the stages after the first
+    restarts: int  # fresh starts, of a stage or of the whole chain
     starved: list[str]  # the stages that the budget of evaluations cut off after hardly any steps
     sizes: list[tuple[int, float]]  # units and validation error, of a run that prunes
     own_start: bool  # the first stage did not ask for the run's starting points
@@ -83,18 +91,19 @@ def minimise(
             else "the budget does not pay for one request. Raise it."
         )
     return Found(
-        kept.candidate,
-        objective.error(kept.candidate),
-        stop,
-        ledger.iterations,
-        ledger.evaluations,
-        memory.reached,
-        memory.curve,
-        chain.handovers,
-        [stages[index].name for index, fed in chain.fed.items() if not fed],
-        sorted((size, scored.error) for size, scored in memory.by_size.items() if np.isfinite(scored.error)),
-        chain.own_start,
-        dict(kept.facts),
+        point=kept.candidate,
+        error=objective.error(kept.candidate),
+        stop=stop,
+        iterations=ledger.iterations,
+        evaluations=ledger.evaluations,
+        reached=memory.reached,
+        curve=memory.curve,
+        stage_starts=chain.stage_starts,
+        restarts=chain.restarts,
+        starved=[stages[index].name for index, fed in chain.fed.items() if not fed],
+        sizes=sorted((size, scored.error) for size, scored in memory.by_size.items() if np.isfinite(scored.error)),
+        own_start=chain.own_start,
+        facts=dict(kept.facts),
     )
 
 
@@ -102,7 +111,8 @@ def minimise(
 class _Chain:
     stages: Sequence[Stage]
     search: Search
-    handovers: list[tuple[str, int, int]] = field(default_factory=list)
+    stage_starts: list[StageStart] = field(default_factory=list)
+    restarts: int = 0
     fed: dict[int, bool] = field(default_factory=dict)  # has some start of this stage had enough steps?
     own_start: bool = True
 
@@ -111,14 +121,14 @@ class _Chain:
         reason = ""
         for index, until in enumerate(accumulate(stage.share for stage in self.stages)):
             stage = self.stages[index]
-            if index and len(self.handovers) < index:
-                self.handovers.append((stage.name, ledger.iterations, ledger.evaluations))
+            if index and len(self.stage_starts) < index:
+                self.stage_starts.append(StageStart(stage.name, *ledger.spent))
             # Before a pruning stage the target ends only the stage; from there on it ends nothing.
             ends_at_target = not _prunes(self.stages[: index + 1])
             with ledger.window(1.0 if stage.iterations or index == len(self.stages) - 1 else until, stage.iterations):
                 attempt = partial(self._run_stage, index, memory.best.mask if memory.best else None, ends_at_target)
                 reason = self.with_restarts(attempt, stage.restarts, ends_at_target, patience)
-            memory.checkpoint(milestone=len(self.handovers) == index < len(self.stages) - 1)
+            memory.checkpoint(milestone=len(self.stage_starts) == index < len(self.stages) - 1)
             if reason == "target" and not _prunes(self.stages):
                 break
             if _prunes([stage]) and (smallest := memory.kept()):
@@ -167,6 +177,7 @@ class _Chain:
                 reason = ledger.exhausted() or reason
                 break
             memory.best = None
+            self.restarts += 1
         memory.best = best
         return reason
 

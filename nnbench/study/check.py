@@ -11,13 +11,13 @@ from statistics import geometric_mean
 import numpy as np
 
 from nnbench.config.algorithms import AlgorithmReader, build
-from nnbench.config.spec import StageSpec
 from nnbench.errors import UserError
 from nnbench.network.objective import NetworkObjective
 from nnbench.network.options import NetworkOptions
 from nnbench.plugins.source import Plugin, describe
 from nnbench.problems.function import entries
 from nnbench.problems.function.objective import BoxObjective
+from nnbench.problems.methods import StageSpec
 from nnbench.search.budget import Budget
 from nnbench.search.chain import Found, minimise
 from nnbench.search.objective import Objective

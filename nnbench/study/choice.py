@@ -16,7 +16,7 @@ def seeds_by_typicality(entries: Sequence[Entry], score: Score) -> list[int]:
     seed on which more methods finished always comes first. Under a rolling origin, only the latest fold takes part.
     """
     runs = [run for entry in entries for run in entry.ok]
-    if runs and entries[0].cell.spec.split.by_time:
+    if runs and entries[0].spec.problem.by_time:
         most = max(run.rows["train"] for run in runs)
         runs = [run for run in runs if run.rows["train"] == most]
     seeds = sorted({run.seed for run in runs})

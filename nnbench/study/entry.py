@@ -7,8 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from nnbench.arrays import Floats
-from nnbench.config.spec import Cell
-from nnbench.study.predictions import Predictions
+from nnbench.config.spec import Experiment, Spec
+from nnbench.network.options import NetworkOptions
+from nnbench.problems.methods import NetworkChain, ReferenceModel
+from nnbench.problems.predictions import Predictions
+from nnbench.search.budget import Budget
 from nnbench.study.records import Outcome, Record
 from nnbench.study.store import Store
 
@@ -18,7 +21,7 @@ class Source:
     """Where a run is stored, and what it was planned as."""
 
     store: Store
-    cell: Cell
+    experiment: Experiment
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,7 @@ class Entry:
     """A row of a table of results. The runs are in order of seed."""
 
     label: str
-    cell: Cell
+    experiment: Experiment
     runs: list[Outcome]
     sources: dict[str, Source]  # by run key
 
@@ -44,12 +47,32 @@ class Entry:
         return len(self.runs) - len(self.ok)
 
     @property
+    def spec(self) -> Spec:
+        return self.experiment.spec
+
+    @property
+    def budget(self) -> Budget:
+        """Of an entry that has stages."""
+        assert self.spec.budget
+        return self.spec.budget
+
+    @property
+    def network(self) -> NetworkOptions:
+        """Of an entry that has stages, on a data set."""
+        assert isinstance(self.spec.method, NetworkChain)
+        return self.spec.method.network
+
+    @property
+    def reference(self) -> str | None:
+        return self.spec.method.name if isinstance(self.spec.method, ReferenceModel) else None
+
+    @property
     def target(self) -> float | None:
-        return self.cell.spec.budget.target
+        return self.spec.budget.target if self.spec.budget else None
 
     @property
     def stages(self) -> list[str]:
-        return [stage.name for stage in self.cell.spec.stages]
+        return [stage.name for stage in self.experiment.spec.stages]
 
     @property
     def starved(self) -> list[str]:
@@ -73,4 +96,4 @@ class Entry:
 
     def predictions(self, run: Outcome) -> Predictions | None:
         source = self.sources[run.key]
-        return source.store.predictions(run.key, source.cell)
+        return source.store.predictions(run.key, source.experiment)

@@ -47,14 +47,14 @@ def execute(plan: Plan, store: Store, jobs: int | None, scheduler: str | None, s
         advance(done, len(missing))
 
     advance(0, len(missing))
-    lenders = {cell.spec.digest: cell for cell in plan.cells}
+    lenders = {experiment.spec.digest: experiment for experiment in plan.experiments}
     with _backend(plan.supplies, jobs, scheduler, say) as backend:
-        for job, result in backend([job for job in missing if not job.spec.structure_from]):
+        for job, result in backend([job for job in missing if not job.spec.lender]):
             keep(job, result)
         borrowers = []
         for job in missing:
-            if job.spec.structure_from:
-                lender = store.outcome(lenders[job.spec.structure_from].runs[job.seed])
+            if job.spec.lender:
+                lender = store.outcome(lenders[job.spec.lender].runs[job.seed])
                 if lender and lender.status == "ok":
                     borrowers.append(replace(job, layers=tuple(lender.layers)))
                 else:

@@ -5,28 +5,50 @@ from typing import Any
 import numpy as np
 
 from nnbench.data.scores import PARTS
-from nnbench.study.predictions import Predictions
+from nnbench.problems.predictions import Predictions
+from nnbench.problems.problem import ProblemSpec
+from nnbench.problems.series.spec import SeriesSpec
 
 Stored = dict[str, Any]
 
 
 def index(old: Stored) -> Stored:
     if old["format"] == 1:
-        cells = [_cell(cell) for cell in old["cells"]]
-        return old | {"cells": cells, "judging": {"score": old.get("score")}, "presentation": {}}
-    return old
+        experiments = [_experiment_of_format_1(each) for each in old["cells"]]
+        old = old | {"cells": experiments, "judging": {"score": old.get("score")}, "presentation": {}}
+    return old | {"experiments": [each | {"spec": _spec_of_format_2(each["spec"])} for each in old["cells"]]}
 
 
 def record(old: Stored) -> Stored:
-    if old["format"] == 1:
-        return old | {"spec": _spec(old["spec"]) if old.get("spec") else None}
-    return old
+    spec = old.get("spec")
+    if spec and old["format"] == 1:
+        spec = _spec_of_format_1(spec)
+    return old | {"spec": _spec_of_format_2(spec) if spec else None, "stage_starts": old.get("handovers", [])}
 
 
-def predictions_of_format_2(arrays: dict[str, Any], series: bool) -> Predictions:
+def _spec_of_format_2(old: Stored) -> Stored:
+    """It had the fields of every kind of problem and of method side by side."""
+    data, chain = old["data"], {key: old[key] for key in ("stages", "restarts") if key in old}
+    if function := old.get("function"):
+        return old | {"problem": function | {"kind": "function"}, "method": chain | {"kind": "chain"}}
+    problem = {"kind": "table", "data": data, "preparing": old["preparing"], "split": old["split"]}
+    if series := data.get("series"):
+        problem |= {"kind": "series", "series": series}
+    if name := old.get("reference"):
+        loss = {key: old["network"][key] for key in ("loss", "class_weights")}
+        return old | {
+            "problem": problem,
+            "method": {"kind": "reference", "name": name, "loss_options": loss},
+            "budget": None,
+        }
+    network = {"kind": "network", "network": old["network"], "structure_from": old.get("structure_from")}
+    return old | {"problem": problem, "method": chain | network}
+
+
+def predictions_of_format_2(arrays: dict[str, Any], problem: ProblemSpec) -> Predictions:
     """One row number stood for all targets, which for a series is right only of the first step."""
     rows = np.tile(arrays["row"][:, None], arrays["true"].shape[1])
-    if series:
+    if isinstance(problem, SeriesSpec):
         rows[:, 1:] = 0
     return Predictions(**arrays | {"row": rows})
 
@@ -52,7 +74,7 @@ def predictions_of_format_1(old: Stored) -> Predictions | None:
     return Predictions(np.zeros(true.shape, int), parts, true, predicted, x=x)
 
 
-def _cell(old: Stored) -> Stored:
+def _experiment_of_format_1(old: Stored) -> Stored:
     claims = [
         {"score": "train_r", "figure": "median", "text": text}
         if figure == "r"
@@ -60,14 +82,14 @@ def _cell(old: Stored) -> Stored:
         for figure, text in old["published"].items()
     ]
     return old | {
-        "spec": _spec(old["spec"]),
+        "spec": _spec_of_format_1(old["spec"]),
         "origin": {"kind": "text", "name": old["origin"]},
         "published": claims,
         **{key: [{"kind": "text", "names": [text]} for text in old[key]] for key in ("notes", "doubts")},
     }
 
 
-def _spec(old: Stored) -> Stored:
+def _spec_of_format_1(old: Stored) -> Stored:
     return old | {
         "preparing": {"scale": old["scale"]},
         "split": {"test": 0, "validation": 0, "shuffle": False, "by_time": False} | old["split"],

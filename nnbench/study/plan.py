@@ -7,12 +7,12 @@ from typing import Any
 
 from nnbench import files, limits
 from nnbench.config.algorithms import AlgorithmReader
-from nnbench.config.cells import make_cells
 from nnbench.config.config import normalised, read_config, unreached
 from nnbench.config.datasets import Data
+from nnbench.config.experiments import make_experiments
 from nnbench.config.published import with_claims
 from nnbench.config.schema import Judging, Presentation, part_of
-from nnbench.config.spec import Cell, Spec
+from nnbench.config.spec import Experiment, Spec
 from nnbench.config.sweep import expand
 from nnbench.data.dataset import Dataset
 from nnbench.data.split import Rows
@@ -44,7 +44,7 @@ class Supplies:
 class Plan:
     name: str
     config_path: Path | None
-    cells: list[Cell]
+    experiments: list[Experiment]
     data: dict[str, Data]  # by label; functions have none
     supplies: Supplies
     sweep: dict[str, list[str]]
@@ -57,13 +57,17 @@ class Plan:
     @property
     def jobs(self) -> list[Job]:
         """Seed by seed: an interrupted study still has pairs, the time left is honest, and workers reuse a split."""
-        jobs = {key: Job(key, cell.spec, seed) for cell in self.cells for seed, key in cell.runs.items()}
-        return sorted(jobs.values(), key=lambda job: (job.seed, job.spec.data.key))
+        jobs = {
+            key: Job(key, experiment.spec, seed)
+            for experiment in self.experiments
+            for seed, key in experiment.runs.items()
+        }
+        return sorted(jobs.values(), key=lambda job: (job.seed, job.spec.problem.key))
 
     def index(self, folder: Path) -> Index:
         return Index(
             config=files.way_between(folder, self.config_path) if self.config_path else "",
-            cells=self.cells,
+            experiments=self.experiments,
             sweep=self.sweep,
             source=self.source,
             compare_with=[files.way_between(folder, path) for path in self.compare_with],
@@ -83,28 +87,33 @@ def make_plan(config: Path | Mapping[str, Any], overrides: Mapping[str, Any], na
         first = sweep.configs[0][1]
         keys, problems = first.keys, len(first.datasets) + len(first.functions)
         limits.RUNS.check(keys.seeds * problems * len(first.algorithms) * len(sweep.configs))
-        cells, data = make_cells(sweep, reader, range(keys.first_seed, keys.first_seed + keys.seeds))
-        cells = with_claims(keys.published or {}, cells, keys.score)
-        algorithms = [label for cell in cells for label in (cell.family[1], cell.algorithm)]
+        experiments, data = make_experiments(sweep, reader, range(keys.first_seed, keys.first_seed + keys.seeds))
+        experiments = with_claims(keys.published or {}, experiments, keys.score)
+        algorithms = [label for experiment in experiments for label in (experiment.family[1], experiment.algorithm)]
         _check_labels("proposed", [keys.proposed] if keys.proposed else [], algorithms)
-        _check_labels("names", () if keys.names == "upper" else keys.names, algorithms + [c.dataset for c in cells])
-        _check_proposed(keys.proposed, cells, keys.score)
-        if keys.figures.seed not in (None, *cells[0].runs):
-            seeds = f"{min(cells[0].runs)} to {max(cells[0].runs)}"
+        _check_labels(
+            "names", () if keys.names == "upper" else keys.names, algorithms + [c.dataset for c in experiments]
+        )
+        if keys.figures.seed not in (None, *experiments[0].runs):
+            seeds = f"{min(experiments[0].runs)} to {max(experiments[0].runs)}"
             raise UserError(f"figures.seed is {keys.figures.seed}, but the seeds go from {seeds}. Choose one of those.")
-        _check_distinct(keys.names, [*dict.fromkeys(cell.family[1] for cell in cells)])
+        _check_distinct(keys.names, [*dict.fromkeys(experiment.family[1] for experiment in experiments)])
     warnings = [
         *unreached(overrides, first),
         *dict.fromkeys(text for entry in first.functions for text in entry.warnings),
     ]
-    if keys.split and all(cell.spec.data.whole for cell in cells):
+    if keys.split and all(each.dataset.whole for each in data.values()):
         warnings.append("`split` has no effect: these functions are trained on all their samples")
-    datasets = {cell.spec.data.key: data[cell.dataset].dataset for cell in cells if cell.dataset in data}
+    datasets = {
+        experiment.spec.problem.key: data[experiment.dataset].dataset
+        for experiment in experiments
+        if experiment.dataset in data
+    }
     source = (keys.published or {}).get("source")
     return Plan(
         name,
         path,
-        cells,
+        experiments,
         data,
         Supplies(datasets, reader.plugins),
         sweep.values,
@@ -120,16 +129,6 @@ def _check_labels(key: str, given: Iterable[str], labels: list[str]) -> None:
     for label in given:
         if label not in labels:
             raise UserError(f"{key}: nothing is called '{label}'. {suggest(label, labels)}")
-
-
-def _check_proposed(label: str | None, cells: list[Cell], score: str | None) -> None:
-    """Only test rows can judge a setting that was chosen; the best of several on the same runs would be flattered."""
-    for cell in cells:
-        if label == cell.family[1] != cell.algorithm and cell.spec.judged_by(score).part != "test":
-            raise UserError(
-                f"proposed: '{label}' has several settings on '{cell.dataset}', and no test rows to judge the best one "
-                f'fairly. Name one setting, as in `proposed: "{cell.algorithm}"`.'
-            )
 
 
 def _check_distinct(names: str | Mapping[str, str], labels: list[str]) -> None:

@@ -4,26 +4,30 @@ import gc
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 
 from nnbench.arrays import Floats
 from nnbench.config.schema import Judging, Presentation
-from nnbench.config.spec import Spec
-from nnbench.data.scores import FUNCTION_VALUE, LOSS, TRAINING_LOSS, VALIDATION_LOSS, Score
+from nnbench.data.scores import TRAINING_LOSS, VALIDATION_LOSS, Score
 from nnbench.errors import UserError
 from nnbench.notes import Note
+from nnbench.problems.function.spec import FunctionSpec
+from nnbench.problems.predictions import Predictions
+from nnbench.problems.problem import ProblemSpec
+from nnbench.problems.table.spec import TableSpec
+from nnbench.search.budget import Budget
 from nnbench.study import choice
 from nnbench.study.entry import Entry, Source
-from nnbench.study.predictions import Predictions
 from nnbench.study.records import BestModel, Index
 from nnbench.study.store import DamagedError, Store
 
 TUNED = " [tuned]"
-ZERO_LOSS = 1e-20
+
+Kind = TypeVar("Kind", bound=ProblemSpec, covariant=True)
 
 
 @dataclass(frozen=True)
@@ -36,22 +40,15 @@ class Shown:
 
 
 @dataclass(frozen=True)
-class Problem:
-    """A data set under one split: what shares a table."""
+class Problem(Generic[Kind]):
+    """A function, or a data set under one split, with the algorithms that ran on it: what shares a table."""
 
     label: str
+    spec: Kind
     entries: list[Entry]
     chosen_score: str | None = None
     best: BestModel | None = None
     figure_seed: int | None = None  # the config's
-
-    @property
-    def spec(self) -> Spec:
-        return self.entries[0].cell.spec
-
-    @property
-    def task(self) -> str:
-        return self.spec.data.task
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -60,17 +57,17 @@ class Problem:
     @cached_property
     def score(self) -> Score:
         """What it is judged by."""
-        return self.spec.judged_by(self.chosen_score)
+        return self.spec.judged_by(self.chosen_score, (entry.spec.method for entry in self.entries))
+
+    @cached_property
+    def reported(self) -> Score:
+        """What its summary shows."""
+        return self.spec.reported(self.score, (entry.spec.method for entry in self.entries))
 
     @property
-    def reported(self) -> Score:
-        """What its summary shows: papers print a function's value, not its distance from the minimum."""
-        if self.spec.function:
-            return FUNCTION_VALUE
-        losses = {entry.cell.spec.network.loss for entry in self.entries}
-        if self.score.measure == LOSS and len(losses) == 1:
-            return replace(self.score, measure=replace(LOSS, title=losses.pop()))
-        return self.score
+    def budget(self) -> Budget | None:
+        """That of its first algorithm which has one."""
+        return next((entry.spec.budget for entry in self.entries if entry.spec.budget), None)
 
     @property
     def criterion(self) -> Score:
@@ -82,8 +79,8 @@ class Problem:
         """The settings of each algorithm that a sweep has varied."""
         found: dict[str, list[Entry]] = defaultdict(list)
         for entry in self.entries:
-            found[entry.cell.family[1]] += [entry] if entry.ok and entry.cell.point else []
-        return {name: entries for name, entries in found.items() if len({str(e.cell.point) for e in entries}) > 1}
+            found[entry.experiment.family[1]] += [entry] if entry.ok and entry.experiment.point else []
+        return {name: entries for name, entries in found.items() if len({str(e.experiment.point) for e in entries}) > 1}
 
     @cached_property
     def tuned(self) -> dict[str, Entry]:
@@ -93,8 +90,10 @@ class Problem:
             runs = [run for entry in entries for run in entry.runs]
             runs.sort(key=lambda run: (run.seed, run.scores.get(self.criterion.key, np.inf)))
             picked = [run for k, run in enumerate(runs) if not k or run.seed != runs[k - 1].seed]
-            cell = entries[0].cell.model_copy(update={"algorithm": name + TUNED, "point": {}, "published": ()})
-            found[name] = Entry(name + TUNED, cell, picked, {k: v for e in entries for k, v in e.sources.items()})
+            experiment = entries[0].experiment.model_copy(
+                update={"algorithm": name + TUNED, "point": {}, "published": ()}
+            )
+            found[name] = Entry(name + TUNED, experiment, picked, {k: v for e in entries for k, v in e.sources.items()})
         return found
 
     @property
@@ -104,7 +103,7 @@ class Problem:
     @cached_property
     def seeds_to_show(self) -> list[int]:
         """The fittest first."""
-        typical = [] if self.spec.function else choice.seeds_by_typicality(self.entries, self.score)
+        typical = choice.seeds_by_typicality(self.entries, self.score) if self.rows else []
         asked = self.figure_seed is not None and any(entry.run_of(self.figure_seed) for entry in self.entries)
         return [self.figure_seed, *typical] if typical and asked and self.figure_seed is not None else typical
 
@@ -121,19 +120,11 @@ class Problem:
                 break
         return best
 
-    @property
-    def resampled(self) -> bool:
-        """Do the seeds differ in their split, so that their scores overlap and are not independent?"""
-        held_out_at_random = self.spec.split.shuffle and self.spec.split.validation
-        return (self.spec.split.moves_test_rows and "test" in self.rows) or bool(
-            self.score == TRAINING_LOSS and held_out_at_random
-        )
-
     @cached_property
     def by_mean(self) -> bool:
         """Is the mean an algorithm's typical score? Else it is the median, to suit Wilcoxon's test."""
         crossed = self.score.part == "test" and all(run.shares for entry in self.entries for run in entry.ok)
-        return bool(self.spec.function or self.resampled or crossed)
+        return crossed or self.spec.is_judged_by_means(self.score)
 
     def losses(self, entry: Entry) -> dict[int, float]:
         """By seed: the score, signed so that lower is better; infinity for a run that has none."""
@@ -142,12 +133,8 @@ class Problem:
         return {run.seed: found.get(run.seed, np.inf) for run in entry.runs}
 
     def floor(self, entry: Entry) -> float:
-        """Losses below it tie. A search stops at its target, so how far below it a run lands is chance."""
-        if self.score != TRAINING_LOSS:
-            return -np.inf
-        if function := self.spec.function:
-            return entry.target or (-np.inf if function.minimum is None else function.tolerance)
-        return entry.target or ZERO_LOSS
+        """Losses below it tie."""
+        return self.spec.floor(entry.target) if self.score == TRAINING_LOSS else -np.inf
 
     def baseline(self, name: str, score: str) -> Floats:
         """The constant or linear predictor's score on each seed's split."""
@@ -158,20 +145,24 @@ class Problem:
 @dataclass(frozen=True)
 class Study:
     name: str
-    problems: list[Problem]
+    problems: list[Problem[Any]]
     sweep: dict[str, list[str]] = field(default_factory=dict)
     source: str | None = None
     notes: list[Note] = field(default_factory=list)
     judging: Judging = field(default_factory=lambda: Judging.parse({}))
     presentation: Presentation = field(default_factory=lambda: Presentation.parse({}))
 
-    @property
-    def tables(self) -> list[Problem]:
-        return [problem for problem in self.problems if not problem.spec.function]
+    def of_kind(self, kind: type[Kind]) -> list[Problem[Kind]]:
+        return [problem for problem in self.problems if isinstance(problem.spec, kind)]
 
     @property
-    def functions(self) -> list[Problem]:
-        return [problem for problem in self.problems if problem.spec.function]
+    def tables(self) -> list[Problem[TableSpec]]:
+        """Series are among them."""
+        return self.of_kind(TableSpec)
+
+    @property
+    def functions(self) -> list[Problem[FunctionSpec]]:
+        return self.of_kind(FunctionSpec)
 
     def entries(self) -> list[tuple[Problem, Entry]]:
         return [(problem, entry) for problem in self.problems for entry in problem.entries]
@@ -196,23 +187,35 @@ def load_study(store: Store, index: Index | None = None) -> Study:
         raise UserError(f"{store.folder} holds no stored runs. Name a folder that `nnbench run` wrote.")
     name, notes, absent = store.folder.resolve().name, [], 0
     problems: dict[str, list[Entry]] = {}
-    for cell in index.cells:
+    for experiment in index.experiments:
         runs = []
-        for _, key in sorted(cell.runs.items()):
+        for _, key in sorted(experiment.runs.items()):
             try:
                 outcome = store.outcome(key)
             except DamagedError:
                 notes.append(Note("damaged", (str(store.record_path(key)),)))
                 outcome = None
             runs += [outcome] if outcome else []
-        absent += len(cell.runs) - len(runs)
+        absent += len(experiment.runs) - len(runs)
         if runs:
-            entry = Entry(cell.algorithm, cell, runs, dict.fromkeys(cell.runs.values(), Source(store, cell)))
-            problems.setdefault(cell.dataset, []).append(entry)
+            entry = Entry(
+                experiment.algorithm,
+                experiment,
+                runs,
+                dict.fromkeys(experiment.runs.values(), Source(store, experiment)),
+            )
+            problems.setdefault(experiment.dataset, []).append(entry)
     if absent:
         notes.append(Note("lacks_runs", (name,), absent))
     found = [
-        Problem(label, entries, index.judging.score, index.best.get(label), index.presentation.figures.seed)
+        Problem(
+            label,
+            entries[0].spec.problem,
+            entries,
+            index.judging.score,
+            index.best.get(label),
+            index.presentation.figures.seed,
+        )
         for label, entries in problems.items()
     ]
     return Study(name, found, index.sweep, index.source, notes, index.judging, index.presentation)

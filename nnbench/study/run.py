@@ -2,10 +2,8 @@
 
 import platform
 import random
-import time
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import AbstractContextManager, chdir, contextmanager, nullcontext
-from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -19,106 +17,45 @@ from nnbench.config.algorithms import build
 from nnbench.config.spec import Spec
 from nnbench.plugins.libraries import library_of
 from nnbench.plugins.source import describe
-from nnbench.problems.function.competitions import package_of
-from nnbench.problems.function.entries import FunctionSpec
-from nnbench.problems.function.entries import build as build_function
-from nnbench.problems.function.objective import BoxObjective
-from nnbench.problems.table.model import Model
-from nnbench.problems.table.predictor import Predictor
-from nnbench.search.chain import Found, Stage, minimise
+from nnbench.problems.problem import Attempt, Prepared
 from nnbench.study.plan import Job, Supplies
-from nnbench.study.predictions import MOST_KEPT
-from nnbench.study.records import Curve, Record
-from nnbench.study.training import PreparedRows, PreparedSeries
-
-_NOISE_STREAM = 3
+from nnbench.study.records import Record
 
 
 class Runner:
-    """Executes jobs. Jobs come in order of seed and data, so it keeps the last split for the next job."""
+    """Executes jobs. Jobs come in order of seed and problem, so it keeps the last prepared one for the next job."""
 
     def __init__(self, supplies: Supplies) -> None:
         self._supplies = supplies
-        self._last: tuple[object, PreparedRows] | None = None
+        self._last: tuple[Hashable, Prepared] | None = None
 
     def __call__(self, job: Job) -> str:
         """The record as JSON. Whatever goes wrong fails this run alone."""
-        plugins = self._supplies.plugins
+        spec, plugins = job.spec, self._supplies.plugins
+        foreign = spec.problem.runs_foreign_code or any(not stage.built_in for stage in spec.every_stage)
+        about: dict[str, Any] = {"key": job.key, "seed": job.seed, "spec": spec}
         try:
-            with _shielded(job.seed) if _runs_foreign_code(job.spec) else nullcontext(), np.errstate(all="ignore"):
-                stages = [build(stage, plugins) for stage in job.spec.stages]
-                function = job.spec.function
-                result = _on_function(job, function, stages) if function else self._on_table(job, stages)
+            with _shielded(job.seed) if foreign else nullcontext(), np.errstate(all="ignore"):
+                stages = [build(stage, plugins) for stage in spec.stages]
+                result = self._prepared(job).run(Attempt(spec.method, spec.budget, stages, job.seed, job.layers))
+            record = Record(**about, **dict(result), status="ok", versions=_versions(*_other_packages(spec)))
         except (Exception, SystemExit) as error:
-            result = {"status": "failed", "stop": "error", "error": describe(error, [p.file for p in plugins.values()])}
+            # The cause may be that this machine lacks one of the run's packages, so their versions are not asked for.
+            cause = describe(error, [plugin.file for plugin in plugins.values()])
+            record = Record(**about, status="failed", stop="error", error=cause, versions=_versions())
         interrupts.raise_if_asked()  # Numba and users' code can turn a KeyboardInterrupt into something else
-        # A run may have failed because this machine lacks one of its packages.
-        versions = _versions(*_other_packages(job.spec)) if result["status"] == "ok" else _versions()
-        return Record(key=job.key, seed=job.seed, spec=job.spec, versions=versions, **result).model_dump_json()
+        return record.model_dump_json()
 
-    def prepared(self, job: Job) -> PreparedRows:
-        spec, data = job.spec, self._supplies.datasets[job.spec.data.key]
-        kind = PreparedSeries if data.series else PreparedRows
+    def _prepared(self, job: Job) -> Prepared:
+        problem, method = job.spec.problem, job.spec.method
+        data = self._supplies.datasets.get(problem.key)
         if job.rows:
-            return kind(data, spec, job.seed, job.rows)
-        seed = job.seed if spec.split.depends_on_seed else None
-        identity = spec.data.key, spec.split, seed, spec.preparing, spec.network.loss, spec.network.class_weights
+            return problem.prepare(data, method, job.seed, job.rows)
+        identity = problem.preparation(method, job.seed)
         if self._last is None or self._last[0] != identity:
             self._last = None  # free the old rows before the new ones are made
-            self._last = identity, kind(data, spec, job.seed)
+            self._last = identity, problem.prepare(data, method, job.seed)
         return self._last[1]
-
-    def _on_table(self, job: Job, stages: list[Stage]) -> dict[str, Any]:
-        rows, started = self.prepared(job), time.perf_counter()
-        predictor: Predictor
-        result: dict[str, Any]
-        if job.spec.reference:
-            predictor, facts = rows.fit_reference(job.spec.reference, job.seed)
-            result, own_scores = {"status": "ok", "stop": "fitted", "facts": facts}, {}
-        else:
-            predictor, found = rows.train_network(job.spec, stages, job.seed, job.layers)
-            model = Model((predictor,), rows.data.layout).to_dict()
-            result = _account(found) | {"model": model, "inputs": predictor.network.inputs, "layers": predictor.hidden}
-            own_scores = {"loss": found.error}
-        seconds = time.perf_counter() - started
-        assessment, small = rows.assess(predictor), rows.data.rows * rows.data.output_width <= MOST_KEPT
-        return result | {
-            "seconds": seconds,
-            "rows": {part: len(members) for part, members in rows.rows.items()},
-            "scores": assessment.scores | own_scores,
-            "shares": assessment.shares,
-            "negative": assessment.negative,
-            "estimates": rows.packed(assessment) if small else None,
-            "baselines": rows.baselines,
-        }
-
-
-def _runs_foreign_code(spec: Spec) -> bool:
-    """That of a user or of another library."""
-    if spec.function and spec.function.suite not in ("classic", "engineering"):
-        return True
-    return any(not stage.built_in for stage in spec.every_stage)
-
-
-def _on_function(job: Job, spec: FunctionSpec, stages: list[Stage]) -> dict[str, Any]:
-    function, noise = build_function(spec), np.random.default_rng([job.seed, _NOISE_STREAM])
-    objective = BoxObjective(lambda x: function.values(x, noise), function.low, function.high, function.minimum or 0.0)
-    started = time.perf_counter()
-    found = minimise(objective, stages, job.spec.budget, job.seed, job.spec.restarts)
-    point = objective.inside(found.point.weights)
-    # Rounding can dip below a known minimum.
-    least = -np.inf if function.minimum is None else 0.0
-    found = replace(found, curve=[(step, spent, max(error, least)) for step, spent, error in found.curve])
-    scores = {"loss": max(found.error, least), "value": found.point.loss}
-    if (violations := function.violations(point[None])) is not None:
-        scores["violation"] = float(violations[0])
-    return _account(found) | {"seconds": time.perf_counter() - started, "scores": scores, "point": point.tolist()}
-
-
-def _account(found: Found) -> dict[str, Any]:
-    iteration, evaluations, loss = map(list, zip(*found.curve, strict=True))
-    told = {name: value for name, value in vars(found).items() if name not in ("point", "error", "curve")}
-    return told | {"status": "ok", "curve": Curve(iteration=iteration, evaluations=evaluations, loss=loss)}
 
 
 @contextmanager
@@ -145,8 +82,7 @@ def one_thread() -> AbstractContextManager[object]:
 def _other_packages(spec: Spec) -> Iterator[str]:
     """The optional ones that the run used."""
     yield from (library.package for stage in spec.every_stage if (library := library_of(stage.name)))
-    if spec.function and (package := package_of(spec.function.suite)):
-        yield package
+    yield from spec.problem.packages
 
 
 @cache

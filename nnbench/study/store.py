@@ -12,11 +12,11 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from nnbench import files
-from nnbench.config.spec import Cell
+from nnbench.config.spec import Experiment
 from nnbench.data.dataset import Dataset
 from nnbench.errors import UserError, within
+from nnbench.problems.predictions import Predictions, Truth
 from nnbench.study import migration
-from nnbench.study.predictions import Predictions, Truth
 from nnbench.study.records import Index, Outcome, Record
 
 _Kind = TypeVar("_Kind", Index, Outcome, Record)
@@ -60,26 +60,26 @@ class Store:
             raise DamagedError(f"{self.record_path(key)} is gone. Run its config again.")
         return record
 
-    def predictions(self, key: str, cell: Cell) -> Predictions | None:
+    def predictions(self, key: str, experiment: Experiment) -> Predictions | None:
         """None for a run on a large table that no report has shown."""
         record = self.record(key)
         if record.format == 1:
             return migration.predictions_of_format_1(files.read_stored(self.record_path(key)) or {})
         if record.format == 2:
             arrays = _read_arrays(self.folder / "rows" / f"{key}.npz")
-            return migration.predictions_of_format_2(arrays, bool(cell.spec.data.series)) if arrays else None
-        if record.estimates and (arrays := _read_arrays(self._truth_path(cell))):
-            return record.estimates.beside(Truth(**arrays), by_time=bool(cell.spec.split.by_time))
+            return migration.predictions_of_format_2(arrays, experiment.spec.problem) if arrays else None
+        if record.estimates and (arrays := _read_arrays(self._truth_path(experiment))):
+            return record.estimates.beside(Truth(**arrays), by_time=experiment.spec.problem.by_time)
         return None
 
-    def keep_truth(self, cell: Cell, data: Dataset) -> None:
-        if _read_arrays(self._truth_path(cell)) is None:
+    def keep_truth(self, experiment: Experiment, data: Dataset) -> None:
+        if _read_arrays(self._truth_path(experiment)) is None:
             arrays = {name: values for name, values in vars(Truth.of(data)).items() if values is not None}
             np.savez(buffer := io.BytesIO(), **arrays)
-            files.write(self._truth_path(cell), buffer.getvalue())
+            files.write(self._truth_path(experiment), buffer.getvalue())
 
-    def _truth_path(self, cell: Cell) -> Path:
-        return self.folder / "rows" / f"{files.digest([cell.spec.data.key, cell.numbering])}.npz"
+    def _truth_path(self, experiment: Experiment) -> Path:
+        return self.folder / "rows" / f"{files.digest([experiment.spec.problem.key, experiment.numbering])}.npz"
 
     def check_owner(self, config: Path | None) -> None:
         """Two configs with one stem would overwrite each other's tables."""

@@ -4,10 +4,12 @@ from dataclasses import replace
 
 from nnbench.analysis.analyse import analyse
 from nnbench.config.schema import Judging, Presentation
-from nnbench.config.spec import Cell, DataSpec, Origin, Spec, StageSpec
+from nnbench.config.spec import Experiment, Origin, Spec
 from nnbench.data.encoding import Preparing
 from nnbench.data.split import Split
 from nnbench.network.options import NetworkOptions
+from nnbench.problems.methods import NetworkChain, StageSpec
+from nnbench.problems.table.spec import DataSpec, TableSpec
 from nnbench.report.chapter import Chapter
 from nnbench.search.budget import Budget
 from nnbench.study.entry import Entry
@@ -17,14 +19,12 @@ from nnbench.study.results import Problem, Study
 
 def made_up_problem(scores, score="test_rmse", resampled=False, label="data", target=None, rows=(70, 15, 15)):
     """From each algorithm's scores by seed; None is a failed run."""
+    data = DataSpec(key=label, contents=label, answers=label, task="regression", targets=("y",))
     spec = Spec(
         engine=1,
-        data=DataSpec(key=label, contents=label, answers=label, task="regression", targets=("y",)),
-        preparing=Preparing(),
-        split=Split(shuffle=resampled),
-        network=NetworkOptions(),
+        problem=TableSpec(data=data, preparing=Preparing(), split=Split(shuffle=resampled)),
+        method=NetworkChain(stages=(StageSpec(name="lm"),), network=NetworkOptions()),
         budget=Budget(evaluations=1000, target=target),
-        stages=(StageSpec(name="lm"),),
     )
     sizes = dict(zip(("train", "validation", "test"), rows, strict=True))
     entries = []
@@ -46,7 +46,7 @@ def made_up_problem(scores, score="test_rmse", resampled=False, label="data", ta
         entries.append(
             Entry(
                 name,
-                Cell(
+                Experiment(
                     dataset=label,
                     algorithm=name,
                     spec=spec,
@@ -58,22 +58,22 @@ def made_up_problem(scores, score="test_rmse", resampled=False, label="data", ta
                 {},
             )
         )
-    return Problem(label, entries, score)
+    return Problem(label, spec.problem, entries, score)
 
 
 def made_up_study(*arguments, **options):
     return Study("made-up", [made_up_problem(*arguments, **options)])
 
 
-def with_spec(problem, *labels, **changes):
+def with_spec(problem, /, *labels, **changes):
     """Changed for these algorithms, or for all."""
     entries = [
-        replace(e, cell=e.cell.model_copy(update={"spec": e.cell.spec.model_copy(update=changes)}))
+        replace(e, experiment=e.experiment.model_copy(update={"spec": e.spec.model_copy(update=changes)}))
         if e.label in labels or not labels
         else e
         for e in problem.entries
     ]
-    return replace(problem, entries=entries)
+    return replace(problem, spec=entries[0].spec.problem, entries=entries)
 
 
 def chapter(*problems, language="en", **judging):

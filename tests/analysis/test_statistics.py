@@ -15,7 +15,7 @@ from nnbench.config.spec import Claim
 from nnbench.data.split import Split
 from nnbench.search.budget import Budget
 from nnbench.study.results import Study
-from tests.analysis.made_up import made_up_problem, made_up_study, verdict
+from tests.analysis.made_up import made_up_problem, made_up_study, verdict, with_spec
 
 # AUC of four variants of C4.5 on 14 data sets: Demšar 2006, Table 6. He ranks the two 0.975 of row 13 apart.
 AUC = np.array([
@@ -172,13 +172,15 @@ def test_wilcoxon_on_few_pairs_with_ties_agrees_with_scipy():
 def test_folds_in_file_order_count_once_however_many_rounds_repeat_them():
     gaps = np.array([0.1, 0.3, -0.1, 0.2, 0.0])
     problem = made_up_problem({"a": 1 + np.tile(gaps, 6), "b": np.ones(30)}, resampled=True, rows=(80, 0, 20))
-    problem.entries[0].cell.__dict__["spec"] = problem.spec.model_copy(update={"split": Split(folds=5, shuffle=False)})
+    problem = with_spec(problem, problem=problem.spec.model_copy(update={"split": Split(folds=5, shuffle=False)}))
     assert pairs_frame(compare_pairs(Study("s", [problem])))["p"][0] == approx(paired.corrected_t(gaps, 0.25).p)
 
 
 def test_one_algorithms_target_does_not_level_the_others():
     problem = made_up_problem({"a": [1e-4] * 9, "b": [1e-9] * 9, "c": [0.05] * 9, "d": [0] * 4 + [None] * 5}, "loss")
-    problem.entries[2].cell.__dict__["spec"] = problem.spec.model_copy(update={"budget": Budget(target=0.1)})
+    problem.entries[2].experiment.__dict__["spec"] = problem.entries[2].spec.model_copy(
+        update={"budget": Budget(target=0.1)}
+    )
     assert typical_losses(problem) == {"a": 1e-4, "b": 1e-9, "c": 0.05, "d": np.inf}
 
 
@@ -240,6 +242,8 @@ def test_time_to_target_by_hand():
 )
 def test_claims(score, published, verdicts):
     problem = made_up_problem({"a": np.linspace(1, 2, 30)}, score)
-    problem.entries[0].cell.__dict__["published"] = [Claim(score=None, figure=k, text=v) for k, v in published.items()]
+    problem.entries[0].experiment.__dict__["published"] = [
+        Claim(score=None, figure=k, text=v) for k, v in published.items()
+    ]
     assert [claim.verdict for claim in judge_claims(Study("s", [problem]))] == verdicts
     assert verdict(problem)[-1].startswith("The published")

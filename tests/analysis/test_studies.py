@@ -133,8 +133,8 @@ def test_ranks_never_join_two_algorithms_under_one_label_nor_count_one_table_twi
 def test_compare_joins_runs_of_other_code_only_if_their_results_are_equal(change, labels):
     cli("run", *(write(f"{name}.yaml", SMALL | {"language": "zh"}) for name in "ab"), *QUICK)
     index = json.loads(Path("results/b/study.json").read_text(encoding="utf-8"))
-    for cell in index["cells"]:
-        cell["spec"]["engine"], cell["spec"]["stages"][0]["source"] = 0, "older"
+    for cell in index["experiments"]:
+        cell["spec"]["engine"], cell["spec"]["method"]["stages"][0]["source"] = 0, "older"
     write("results/b/study.json", index)
     for path in records("results/b"):
         record = json.loads(path.read_text(encoding="utf-8"))
@@ -199,7 +199,7 @@ def test_figures_show_the_seed_on_which_the_methods_lie_nearest_their_medians():
 def test_runs_on_a_large_table_give_the_same_predictions_without_keeping_them(monkeypatch):
     config = SMALL | {"dataset": "iris", "algorithms": ["bp", "linear"]}
     kept = study(config, out="small")
-    monkeypatch.setattr("nnbench.study.run.MOST_KEPT", 0)
+    monkeypatch.setattr("nnbench.problems.table.training.MOST_KEPT", 0)
     made_again = study(config, out="large")
     assert sum(json.loads(path.read_bytes())["estimates"] is not None for path in records(made_again.folder)) == 2
     for seed in range(3):

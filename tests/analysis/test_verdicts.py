@@ -6,12 +6,15 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from nnbench.config.spec import StageSpec
-from nnbench.data.dataset import Series
+from nnbench.network.options import LossOptions
 from nnbench.problems.function.spec import FunctionSpec
-from nnbench.study.records import Shares
+from nnbench.problems.methods import ReferenceModel, StageSpec
+from nnbench.problems.result import Shares
+from nnbench.problems.series.rows import Series
+from nnbench.problems.series.spec import SeriesSpec
 from tests.analysis.made_up import chapter, made_up_problem, verdict, with_spec
 
+FOREST = {"method": ReferenceModel(name="forest", loss_options=LossOptions()), "budget": None}
 BASE = np.linspace(1, 2, 30)
 NOISE = np.tile([1.0, -1.0], 15)
 
@@ -39,9 +42,7 @@ def function(name, errors, shifted=False, tolerance=0.0):
     problem = made_up_problem(errors, "loss", label=name + "-shifted" * shifted)
     for run in (run for entry in problem.entries for run in entry.ok):
         run.scores["value"] = run.scores["loss"]
-    return with_spec(
-        problem, function=spec, data=problem.spec.data.model_copy(update={"task": "function", "whole": True})
-    )
+    return with_spec(problem, problem=spec)
 
 
 @pytest.mark.parametrize("order", ["ab", "ba"])
@@ -90,8 +91,12 @@ def test_a_mean_that_wild_runs_make_is_pointed_out():
 
 def test_a_reference_model_that_holds_its_own_is_named_first():
     def first_line(forest, series=None):
-        problem = with_spec(made_up_problem({"lm": BASE, "forest": forest}), "forest", stages=(), reference="forest")
-        return verdict(with_spec(problem, data=problem.spec.data.model_copy(update={"series": series})))[0]
+        problem = with_spec(made_up_problem({"lm": BASE, "forest": forest}), "forest", **FOREST)
+        return verdict(
+            with_spec(problem, problem=SeriesSpec(**dict(problem.spec) | {"kind": "series"}, series=series))
+            if series
+            else problem
+        )[0]
 
     assert first_line(BASE / 2).startswith("forest, which is no network, is significantly better")
     close, series = BASE + 0.02 + 0.3 * NOISE * (BASE < 1.3), Series("y", (1, 2))
@@ -133,7 +138,13 @@ def test_the_audit_names_an_unspent_budget_negative_predictions_and_underfitting
 
     problem = made_up_problem({"lm": BASE, "lib": BASE, "forest": BASE}, resampled=True)
     problem = with_spec(
-        with_spec(problem, "lib", stages=(StageSpec(name="mealpy:X"),)), "forest", stages=(), reference="forest"
+        with_spec(
+            problem,
+            "lib",
+            method=problem.entries[0].spec.method.model_copy(update={"stages": (StageSpec(name="mealpy:X"),)}),
+        ),
+        "forest",
+        **FOREST,
     )
     assert kinds(problem) == {}
     early = {"evaluations": 30, "scores": {"loss": 1, "test_rmse": 1}}
@@ -150,7 +161,7 @@ def test_the_gain_in_percent_is_that_between_the_printed_medians():
 
 def test_errors_below_the_target_tie_and_are_not_called_near_each_other():
     lines = verdict(made_up_problem({"a": 1e-12 * BASE, "b": 1e-5 * BASE, "c": BASE}, "loss", target=0.001))
-    assert "a and b tie: median training loss 1.500e-12 against 1.500e-5, and errors below 0.001 count" in lines[1]
+    assert "a and b tie: median training MSE 1.500e-12 against 1.500e-5, and errors below 0.001 count" in lines[1]
     assert "better than c by >99.9%" in lines[2]
 
 

@@ -20,8 +20,10 @@ from nnbench.data.encoding import Encoding, Numeric, Preparing
 from nnbench.errors import UserError
 from nnbench.export import exported
 from nnbench.export.workbook import workbook
+from nnbench.problems.kinds import load_model
 from nnbench.problems.series.forecast import Forecasting
-from nnbench.problems.table.model import Model, load_model
+from nnbench.problems.series.model import SeriesModel
+from nnbench.problems.table.model import TableModel
 from nnbench.problems.table.predictor import NetworkPredictor
 from nnbench.tables.column import Column
 from nnbench.tables.keys import Layout
@@ -47,7 +49,7 @@ def made(inputs, targets, hidden=(4,), activation="tanh", members=1, softmax=Fal
         encoding = Encoding.fit(columns[: len(inputs)], columns[len(inputs) :], rows, Preparing.parse(prepare))
         network = NetworkPredictor(encoding, hidden, activation, [], softmax)
         networks.append(replace(network, weights=(size * rng.normal(size=network.network.dim)).tolist()))
-    return Model(tuple(networks), Layout(missing=missing))
+    return TableModel(tuple(networks), Layout(missing=missing))
 
 
 def rooted(model):
@@ -57,7 +59,7 @@ def rooted(model):
         tuple(replace(each, power=power) for each in side)
         for side, power in ((encoding.inputs, 0.5), (encoding.targets, 0.25))
     )
-    return Model((replace(model.members[0], encoding=replace(encoding, inputs=inputs, targets=targets)),))
+    return TableModel((replace(model.members[0], encoding=replace(encoding, inputs=inputs, targets=targets)),))
 
 
 def make_cases():
@@ -309,7 +311,7 @@ def test_the_workbook_lists_the_weights_and_keeps_text_as_text():
 
 def wide(inputs, units, members):
     encoding = Encoding(tuple(Numeric(f"x{k}", k, 0, 1, 0) for k in range(inputs)), (Numeric("y", 0, 0, 1, 0),))
-    return Model((NetworkPredictor(encoding, (units,), "tanh", [0.1] * ((inputs + 2) * units + 1)),) * members)
+    return TableModel((NetworkPredictor(encoding, (units,), "tanh", [0.1] * ((inputs + 2) * units + 1)),) * members)
 
 
 def test_formulas_stay_short_for_a_large_committee():
@@ -369,4 +371,4 @@ def test_the_model_and_the_users_files_are_never_replaced():
 
 def test_a_forecast_model_is_refused():
     with pytest.raises(UserError, match="nnbench forecast"):
-        exported(replace(load_model(OLD), forecasting=Mock(Forecasting)), Path("net.m"))
+        exported(SeriesModel((), forecasting=Mock(Forecasting)), Path("net.m"))

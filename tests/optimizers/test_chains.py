@@ -26,13 +26,16 @@ def test_whole_names_come_first(name, stages):
 
 
 def test_stages_share_the_budget():
-    assert trained("pso-bp", {"evaluations": 1000}).handovers == [("bp", 19, 500)]
-    assert trained({"chain": [{"name": "gsa", "share": 0.3}, "bp"]}, {"iterations": 100}).handovers[0][:2] == ("bp", 30)
+    assert trained("pso-bp", {"evaluations": 1000}).stage_starts == [("bp", 19, 500)]
+    assert trained({"chain": [{"name": "gsa", "share": 0.3}, "bp"]}, {"iterations": 100}).stage_starts[0][:2] == (
+        "bp",
+        30,
+    )
 
 
 def test_unspent_budget_goes_to_the_next_stage():
     result = trained({"chain": [{"name": "lbfgs", "gradient_tolerance": 0.1}, "pso"]}, {"evaluations": 1000})
-    assert result.handovers[0][2] < 100
+    assert result.stage_starts[0][2] < 100
     assert result.evaluations == 1000
 
 
@@ -120,7 +123,7 @@ def test_a_restarted_stage_keeps_the_units_that_it_inherited():
 def test_a_stage_whose_steps_are_too_dear_is_starved_and_counts_no_step():
     result = trained("pso-lm", {"evaluations": 400}, {"hidden": 40})
     assert result.starved == ["lm"]
-    assert result.iterations == result.handovers[0][1]
+    assert result.iterations == result.stage_starts[0][1]
     assert trained("pso-lm", {"evaluations": 400}).starved == []
 
 

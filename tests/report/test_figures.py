@@ -16,14 +16,20 @@ from sklearn import metrics
 
 from nnbench.analysis.plots import plots
 from nnbench.config.schema import FigureStyle, Judging, Presentation
-from nnbench.config.spec import Cell, DataSpec, Origin, Spec
-from nnbench.data.dataset import Series
+from nnbench.config.spec import Experiment, Origin, Spec
 from nnbench.data.encoding import Preparing
 from nnbench.data.scores import number_tally
 from nnbench.data.split import Split
-from nnbench.network.options import NetworkOptions
+from nnbench.network.options import LossOptions, NetworkOptions
 from nnbench.outputs import Outputs
+from nnbench.problems.account import Influence, Outlook
 from nnbench.problems.function.spec import FunctionSpec
+from nnbench.problems.methods import FunctionChain, NetworkChain, ReferenceModel, StageSpec
+from nnbench.problems.predictions import Predictions
+from nnbench.problems.result import Curve
+from nnbench.problems.series.rows import Series
+from nnbench.problems.series.spec import SeriesSpec
+from nnbench.problems.table.spec import DataSpec, TableSpec
 from nnbench.report.figures import KINDS, study_figures
 from nnbench.report.figures.chart import Axis, Label
 from nnbench.report.figures.drawing import fonts, render
@@ -34,8 +40,7 @@ from nnbench.report.figures.writing import CHARTS, pages
 from nnbench.report.wording import Words
 from nnbench.search.budget import Budget
 from nnbench.study.entry import Entry, Source
-from nnbench.study.predictions import Predictions
-from nnbench.study.records import BestModel, Curve, Influence, Outcome, Outlook, Record
+from nnbench.study.records import BestModel, Outcome, Record
 from nnbench.study.results import Problem, Study, load_study
 from nnbench.study.store import Store
 from tests.helpers import ROOT, SMALL, command, study, write
@@ -51,18 +56,17 @@ def needs(found):
 
 
 def entry(label, runs, data, rows=None, *, function=None, reference=None, point=None, family=None, target=None):
-    spec = Spec(
-        engine=1,
-        data=DataSpec(**{"key": "", "contents": "", "answers": "", "task": "regression", **data}),
-        function=function,
-        reference=reference,
-        preparing=Preparing(),
-        split=Split(),
-        network=NetworkOptions(),
-        budget=Budget(evaluations=1000, target=target),
-    )
+    data = {"key": "", "contents": "", "answers": "", "task": "regression", **data}
+    problem, method, budget = function, FunctionChain(stages=()), Budget(evaluations=1000, target=target)
+    if not function:
+        table = {"data": DataSpec(**data), "preparing": Preparing(), "split": Split()}
+        problem = SeriesSpec(**table, series=data["series"]) if data.get("series") else TableSpec(**table)
+        method = NetworkChain(stages=(StageSpec(name="lm"),), network=NetworkOptions())
+    if reference:
+        method, budget = ReferenceModel(name=reference, loss_options=LossOptions()), None
+    spec = Spec(engine=1, problem=problem, method=method, budget=budget)
     origin = Origin(kind="file", name="d")
-    cell = Cell(
+    cell = Experiment(
         dataset="d",
         algorithm=label,
         spec=spec,
@@ -73,6 +77,10 @@ def entry(label, runs, data, rows=None, *, function=None, reference=None, point=
     )
     store = SimpleNamespace(predictions=lambda *_: rows, record=lambda _: Record(**vars(runs[0])))
     return Entry(label, cell, runs, {run.key: Source(store, cell) for run in runs})
+
+
+def problem_of(label, entries, **more):
+    return Problem(label, entries[0].spec.problem, entries, **more)
 
 
 def run(seed, losses=(), scores=(), **more):
@@ -129,7 +137,7 @@ def numbers_problem(labels=("pso", "lm"), count=120, horizon=0, name="load", inp
     )
     best = {"influence_score": "test_rmse", "influences": influences, "outlook": outlook if horizon else None}
     model = BestModel(file="", algorithm=labels[0], members=4, chosen_by="validation", **best)
-    return Problem(f"{name}-{horizon}-{len(inputs)}", entries, best=model)
+    return problem_of(f"{name}-{horizon}-{len(inputs)}", entries, best=model)
 
 
 def classes_problem(classes=("no", "yes", "maybe"), count=200, labels=("pso", "lm")):
@@ -144,14 +152,14 @@ def classes_problem(classes=("no", "yes", "maybe"), count=200, labels=("pso", "l
     response = np.linspace(np.eye(len(classes))[0], np.full(len(classes), 1 / len(classes)), 3).tolist()
     influences = [Influence(name="heat", importance=0.1, spread=0, grid=[0.0, 1.0, 2.0], response=response)]
     best = BestModel(file="", algorithm=labels[0], members=1, chosen_by="validation", influences=influences)
-    return Problem(f"classes-{len(classes)}", entries, best=best)
+    return problem_of(f"classes-{len(classes)}", entries, best=best)
 
 
 def function_problem(label, curves, points=None, **keys):
     spec = FunctionSpec(**{"name": label, "suite": "classic", "dimensions": 2, "low": [0], "high": [1], **keys})
     runs = {name: [run(seed, losses) for seed, losses in enumerate(own)] for name, own in curves.items()}
     swept = {name: {"point": {"pso.particles": value}, "family": "pso"} for name, value in (points or {}).items()}
-    return Problem(
+    return problem_of(
         label, [entry(n, own, {"task": "function"}, function=spec, **swept.get(n, {})) for n, own in runs.items()]
     )
 
@@ -162,7 +170,7 @@ def swept_problem():
         return entry(label, [run(0, [1.0], scores, rows=parts_of(20)[1])], {"targets": ["y"]}, family="pso", **keys)
 
     settings = [setting(f"pso {n}", 1 / n, point={"pso.particles": str(n)}) for n in (20, 5, 10)]
-    return Problem("swept", [*settings, setting("pso tuned", 0.05)])
+    return problem_of("swept", [*settings, setting("pso tuned", 0.05)])
 
 
 def everything():

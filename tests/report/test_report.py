@@ -165,12 +165,12 @@ def notes(*problems, **judging):
 
 def test_a_mark_that_points_against_the_means_is_explained():
     ours = [1 + k / 100 for k in range(20)]
-    function = make_plan({"function": "sphere", "algorithm": "de"}, {}).cells[0].spec
+    function = make_plan({"function": "sphere", "algorithm": "de"}, {}).experiments[0].spec
     for worst, explained in ((900.0, True), (0.5, False)):
         problem = made_up_problem({"ours": ours, "rival": [0.5] * 19 + [worst]}, "loss", label="sphere")
         for run in (run for entry in problem.entries for run in entry.runs):
             run.scores["value"] = run.scores["loss"]
-        problem = with_spec(problem, function=function.function, data=function.data)
+        problem = with_spec(problem, problem=function.problem)
         assert ("make one of them: sphere." in notes(problem, proposed="ours")) == explained
 
 

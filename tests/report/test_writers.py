@@ -209,8 +209,8 @@ def test_word_keeps_text_as_text():
 
 def test_a_word_table_has_three_lines_and_a_header_that_repeats():
     (table,) = opened(report(SCORES)).tables
-    assert [cell.text for cell in table.rows[0].cells] == ["", "training", "training", "test", "test"]
-    assert [cell.text for cell in table.rows[2].cells if cell.paragraphs[0].runs[0].bold] == ["-0.26"]
+    assert [cell.text for cell in table.rows[0].experiments] == ["", "training", "training", "test", "test"]
+    assert [cell.text for cell in table.rows[2].experiments if cell.paragraphs[0].runs[0].bold] == ["-0.26"]
     assert [rule.tag for rule in table._tbl.xpath(".//w:tblBorders/*")] == [qn("w:top"), qn("w:bottom")]
     rows = [row._tr for row in table.rows]
     assert [len(row.xpath(".//w:tcBorders/* | .//w:pBdr/*")) for row in rows] == [2, 5, 0, 5]

@@ -42,7 +42,7 @@ def test_pso_does_not_stick_to_the_sides_of_the_box():
 
 def test_each_stage_takes_its_own_iterations():
     result = trained({"name": "pso-bp", "pso": {"iterations": 7}, "bp": {"iterations": 11}}, {"evaluations": 10_000})
-    assert result.handovers == [("bp", 7, 25 * 8)]
+    assert result.stage_starts == [("bp", 7, 25 * 8)]
     assert (result.iterations, result.evaluations) == (18, 25 * 8 + 3 * 12)
 
 

@@ -136,9 +136,12 @@ def test_no_value_after_an_origin_changes_a_weight_or_the_forecast_from_it(split
     def trained(frame):
         plan = make_plan(config(frame, horizon=3, ahead="z") | {"split": split}, {})
         runner, job = Runner(plan.supplies), plan.jobs[0]
-        model, rows = json.loads(runner(job))["model"], runner.prepared(job)
+        model, rows = (
+            json.loads(runner(job))["model"],
+            job.spec.problem.prepare(plan.supplies.datasets[job.spec.problem.key], job.spec.method, 0),
+        )
         first = rows.rows["test"][:1]
-        said = nnbench.problems.table.model.Model.from_dict(model).members[0].estimates(rows.data.inputs, first, None)
+        said = job.spec.problem.member(model).estimates(rows.data.inputs, first, None)
         return model, said.tolist(), rows.data.origins[first[0]]
 
     frame = sales().assign(x=noise(120, seed=1), z=noise(120, seed=2))
@@ -190,7 +193,7 @@ def test_three_commands_forecast_a_year_of_growth_and_a_second_run_trains_nothin
     assert "has only 5" in cli("forecast", model, "few.csv").err
     assert "nnbench forecast" in cli("predict", model, "s.csv").err
     before = Path(model).read_bytes()
-    monkeypatch.setattr("nnbench.study.training.minimise", None)
+    monkeypatch.setattr("nnbench.problems.table.training.minimise", None)
     assert "failed" not in cli(*run).err
     assert Path(model).read_bytes() == before
 

@@ -42,7 +42,9 @@ def test_the_best_model_is_the_median_of_its_seeds_and_its_scores_and_intervals_
     (model, account), fresh = best_of(table(300)), table(3000, seed=1)
     answers = model.predict(fresh, interval=0.9)
     stored = [json.loads(path.read_bytes()) for path in records("results/study")]
-    members = [type(model).from_dict(run["model"]) for run in stored if run["spec"]["stages"][0]["name"] == "br"]
+    members = [
+        type(model).from_dict(run["model"]) for run in stored if run["spec"]["method"]["stages"][0]["name"] == "br"
+    ]
     assert (account.algorithm, account.members) == ("br", 12)
     assert answers["y"].to_numpy() == pytest.approx(
         np.median([member.predict(fresh)["y"] for member in members], axis=0)
@@ -143,7 +145,7 @@ def test_the_audit_names_skew_and_wild_values():
     write("t.csv", frame.to_csv(index=False))
     for transform, kinds in (("none", ["wild_values", "skewed"]), ("useless", ["wild_values"])):
         config = CONFIG | {"dataset": CONFIG["dataset"] | {"transform": transform}, "seeds": 1}
-        doubts = Store(study(config).folder).index().cells[0].doubts
+        doubts = Store(study(config).folder).index().experiments[0].doubts
         assert [note.kind for note in doubts] == kinds
         assert (doubts[0].names, doubts[0].rows) == (("weak",), (9,))
 

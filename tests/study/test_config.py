@@ -19,7 +19,7 @@ SHIPPED = sorted((ROOT / "configs").glob("*.yaml"))
 
 def specs(config, **overrides):
     plan = make_plan(write("c.yaml", config), overrides)
-    return {(cell.dataset, cell.algorithm): cell.spec.model_dump(mode="json") for cell in plan.cells}
+    return {(cell.dataset, cell.algorithm): cell.spec.model_dump(mode="json") for cell in plan.experiments}
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_a_config_means_what_it_says(path, encoding):
     config += "algorithm: BPSO\nbudget: {evaluations: 1e4, target: 1e-3}\n"
     spec = specs(config.replace("\n", "\r\n").encode(encoding))["table", "BPSO"]
     assert spec["budget"] == {"iterations": None, "evaluations": 10_000, "target": 0.001, "flips": "arithmetic"}
-    assert (spec["data"]["targets"], spec["stages"][0]["name"]) == (["NO"], "basic-pso")
+    assert (spec["problem"]["data"]["targets"], spec["method"]["stages"][0]["name"]) == (["NO"], "basic-pso")
 
 
 def test_an_entrys_own_limit_replaces_the_configs():
@@ -120,21 +120,28 @@ def test_dotted_keys():
         },
     )
     pso, bp = found.values()
-    assert (pso["stages"][0]["options"]["c1"], bp["stages"][0]["options"]["momentum"]) == (1, 0)
-    assert (pso["network"]["hidden"], bp["network"]["hidden"], bp["data"]["rows"]) == ([7], [3], 17)
+    assert (pso["method"]["stages"][0]["options"]["c1"], bp["method"]["stages"][0]["options"]["momentum"]) == (1, 0)
+    assert (pso["method"]["network"]["hidden"], bp["method"]["network"]["hidden"], bp["problem"]["data"]["rows"]) == (
+        [7],
+        [3],
+        17,
+    )
 
 
 def test_a_stage_can_be_set_and_swept_by_its_name():
     entry = {"name": "ga-gsa", "population": 8, "gsa": {"population": 6}}
     found = specs({"dataset": "xor", "algorithm": entry, "sweep": {"ga-gsa.ga.share": [0.2, 0.7]}})
-    stages = [[(stage["share"], stage["options"]["population"]) for stage in spec["stages"]] for spec in found.values()]
+    stages = [
+        [(stage["share"], stage["options"]["population"]) for stage in spec["method"]["stages"]]
+        for spec in found.values()
+    ]
     assert stages == [[(0.2, 8), (0.8, 6)], [(0.7, 8), (0.3, 6)]]
 
 
 def test_an_override_is_never_silently_undone():
     swept = {**SMALL, "sweep": {"pso.particles": [5, 9]}}
     pso, _ = specs(swept, **{"pso.particles": "7"}).values()
-    assert pso["stages"][0]["options"]["particles"] == 7
+    assert pso["method"]["stages"][0]["options"]["particles"] == 7
     with pytest.raises(UserError, match="undo"):
         specs(swept, **{"algorithm.particles": "7"})
     own = {**SMALL, "algorithms": ["pso", {"name": "bp", "network": {"hidden": 2}}]}
@@ -146,17 +153,17 @@ def test_an_override_is_never_silently_undone():
 
 def test_matlabs_names():
     [spec] = specs({"dataset": "xor", "algorithm": "ga-trainlm", "network": {"activation": "logsig"}}).values()
-    assert (spec["stages"][1]["name"], spec["network"]["activation"]) == ("lm", "logistic")
+    assert (spec["method"]["stages"][1]["name"], spec["method"]["network"]["activation"]) == ("lm", "logistic")
 
 
 def test_a_dict_config_takes_a_path_or_a_data_frame():
     table = ROOT / "examples" / "yield.csv"
-    assert make_plan({"dataset": {"file": table, "target": "产率"}, "algorithm": "lm"}, {}).cells
+    assert make_plan({"dataset": {"file": table, "target": "产率"}, "algorithm": "lm"}, {}).experiments
     plans = [
         make_plan({"dataset": {key: given, "target": "产率"}, "algorithm": "lm"}, {})
         for key, given in (("file", table), ("frame", pd.read_csv(table)))
     ]
-    assert plans[0].cells[0].spec.data.contents == plans[1].cells[0].spec.data.contents
+    assert plans[0].experiments[0].spec.problem.data.contents == plans[1].experiments[0].spec.problem.data.contents
     with pytest.raises(UserError, match="needs its target"):
         make_plan({"dataset": pd.read_csv(table), "algorithm": "lm"}, {})
 
@@ -169,8 +176,8 @@ def test_a_sweep_multiplies_only_what_its_keys_change():
 
 @pytest.mark.parametrize("config", SHIPPED, ids=lambda path: path.stem)
 def test_shipped_configs_plan_and_fit_the_schema(config):
-    runs = 20 if config.stem == "centre-bias" else 30  # as in each one's source
-    assert {len(cell.runs) for cell in make_plan(config, {}).cells} == {runs}
+    runs = {"centre-bias": 20, "ning2008-readings-fig3": 15}.get(config.stem, 30)
+    assert {len(cell.runs) for cell in make_plan(config, {}).experiments} == {runs}
     jsonschema.validate(yaml.safe_load(config.read_bytes()), json.loads(schema_text()))
 
 
@@ -235,7 +242,7 @@ def plans_or_refuses(content):
         plan = make_plan(write("c.yaml", content), {})
     except UserError:
         return
-    assert plan.cells
+    assert plan.experiments
 
 
 @settings(max_examples=400)

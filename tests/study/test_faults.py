@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 import nnbench
+from nnbench import files
 from nnbench.study.store import Store
 from tests.helpers import COMMAND, QUICK, SMALL, cli, command, records, stored_runs, study, wait_until, write
 
@@ -239,7 +240,7 @@ def test_two_configs_with_one_stem_do_not_share_a_folder():
 @pytest.mark.parametrize("pattern", ["runs/*.json", "study.json", "models/*.json"])
 def test_a_newer_format_is_refused_and_left_as_it_is(pattern):
     path = next(study(write("c.yaml", SMALL)).folder.glob(pattern))
-    newer = json.dumps({"format": 3, "all": "different"})
+    newer = json.dumps({"format": files.FORMAT + 1, "all": "different"})
     write(path, newer)
     commands = (
         [("predict", path, write("new.csv", "x\n0.1\n"))]
@@ -273,7 +274,7 @@ def test_the_kernel_is_cached_elsewhere_if_the_package_cannot_be_written():
         Path(nnbench.__file__).parent, "site/nnbench", ignore=shutil.ignore_patterns("__pycache__")
     )
     write(
-        Path(package, "models", "network", "__pycache__"),
+        Path(package, "network", "__pycache__"),
         "a file, which stops even an administrator from making the folder",
     )
     home = Path("home").resolve()

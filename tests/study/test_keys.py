@@ -25,7 +25,7 @@ CONFIG = SMALL | {"algorithms": ["bp", "gwo", "ga", "ga-bp"]}
 def keys():
     source_digest.cache_clear()
     try:
-        return {cell.algorithm: cell.runs for cell in make_plan(CONFIG, {}).cells}
+        return {cell.algorithm: cell.runs for cell in make_plan(CONFIG, {}).experiments}
     finally:
         source_digest.cache_clear()
 
@@ -39,9 +39,10 @@ def test_the_engine_gives_what_its_number_stands_for():
 def test_another_engine_changes_every_key_and_is_refused_on_a_cluster(monkeypatch):
     before, job = keys(), make_plan(CONFIG, {}).jobs[0]
     check_code(job)
-    monkeypatch.setattr("nnbench.config.cells.ENGINE", ENGINE + 1)
+    monkeypatch.setattr("nnbench.config.experiments.ENGINE", ENGINE + 1)
     assert all(runs != before[label] for label, runs in keys().items())
-    edited = job.spec.model_copy(update={"stages": (job.spec.stages[0].model_copy(update={"source": "edited"}),)})
+    stage = job.spec.stages[0].model_copy(update={"source": "edited"})
+    edited = job.spec.model_copy(update={"method": job.spec.method.model_copy(update={"stages": (stage,)})})
     for other in (make_plan(CONFIG, {}).jobs[0], replace(job, spec=edited)):
         with pytest.raises(UserError, match="another version"):
             check_code(other)
@@ -68,6 +69,6 @@ def test_an_edit_to_any_file_of_the_kernel_renames_its_cache():
         "from nnbench.network.kernel import losses; print(losses._cache._cache_file._index_name)",
     ]
     before = subprocess.check_output(probe)
-    with (package / "models/network/lanes.py").open("a", encoding="utf-8") as file:
+    with (package / "numerics/lanes.py").open("a", encoding="utf-8") as file:
         file.write("\n")
     assert subprocess.check_output(probe) != before

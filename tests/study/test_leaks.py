@@ -27,12 +27,12 @@ def walks(rows=120):
 def parts(frame, seed=0, **split):
     write("t.csv", frame.to_csv(index=False))
     plan = make_plan(CONFIG | {"split": split}, {})
-    return [frame.iloc[rows] for rows in plan.cells[0].spec.split.rows(plan.data["t"].dataset, seed)]
+    return [frame.iloc[rows] for rows in plan.experiments[0].spec.problem.split.rows(plan.data["t"].dataset, seed)]
 
 
 def doubts(frame, **split):
     write("t.csv", frame.to_csv(index=False))
-    return {note.kind: note for note in make_plan(CONFIG | {"split": split}, {}).cells[0].doubts}
+    return {note.kind: note for note in make_plan(CONFIG | {"split": split}, {}).experiments[0].doubts}
 
 
 @pytest.mark.parametrize("split", [{}, {"folds": 4}, {"shuffle": False}, {"test": 30}])
@@ -75,7 +75,7 @@ def test_a_series_is_tested_on_later_dates_however_it_is_sorted(order):
         [*range(84, 102)],
         [*range(102, 120)],
     ]
-    assert "by_time" in [note.kind for note in make_plan(CONFIG, {}).cells[0].notes]
+    assert "by_time" in [note.kind for note in make_plan(CONFIG, {}).experiments[0].notes]
 
 
 def test_unrelated_walks_beat_the_mean_only_when_shuffled_and_the_audit_says_so():
@@ -115,5 +115,5 @@ def test_independent_rows_with_a_label_are_no_near_copies(seed):
     rng = np.random.default_rng(seed)
     columns = {"a": rng.uniform(0, 10, 90), "b": rng.lognormal(0, 1, 90), "c": rng.choice([*"ABC"], 90)}
     frame = pd.DataFrame(columns | {"y": rng.normal(size=90)})
-    cell = make_plan({"dataset": {"frame": frame, "target": "y"}, "algorithm": "bp"}, {}).cells[0]
+    cell = make_plan({"dataset": {"frame": frame, "target": "y"}, "algorithm": "bp"}, {}).experiments[0]
     assert "near_copies" not in [note.kind for note in cell.doubts]

@@ -96,5 +96,5 @@ def test_a_claim_holds_only_if_each_of_its_tests_says_so(outcomes, verdict):
 
 def test_a_reading_takes_each_method_at_its_values(short_papers):
     found = list(readings.readings_of(study("configs/ning2008-readings.yaml", seeds=1)._study))
-    settings = {(r.ipso.cell.spec.stages[0].options["pheromone"], r.bp.cell.spec.network.init) for r in found}
+    settings = {(r.ipso.experiment.spec.stages[0].options["pheromone"], r.bp.network.init) for r in found}
     assert settings == {(trails, start) for trails in ("shared", "own") for start in ((0, 1), "nguyen-widrow")}

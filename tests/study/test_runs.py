@@ -134,7 +134,7 @@ def test_compare_counts_a_run_once_and_keeps_apart_what_differs():
         ("two-sines, 9 iterations", "pso", 3),
         ("two-sines, 9 iterations", "bp (a)", 3),
     ]
-    assert "differ in budget" in done.err
+    assert "differ in iterations" in done.err
 
 
 def test_runs_that_share_their_rows_are_what_they_are_alone():

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from nnbench.config.starter import starter_for
 from nnbench.data.dataset import Dataset
+from nnbench.problems.table.starter import starter_for
 from nnbench.study.plan import make_plan
 from nnbench.tables.column import Column
 from tests.helpers import cli, write
@@ -22,7 +22,7 @@ def starter(rows, inputs):
 def written(frame):
     write("t.csv", frame.to_csv(index=False))
     assert cli("init", "t.csv", "--target", "y").code == 0
-    assert make_plan(Path("configs/t.yaml"), {}).cells
+    assert make_plan(Path("configs/t.yaml"), {}).experiments
     text = Path("configs/t.yaml").read_text(encoding="utf-8")
     return yaml.safe_load(text), text
 

@@ -13,11 +13,10 @@ if TYPE_CHECKING:
 def plots(study: Study, ranking: "Ranking | None") -> list[Plot]:
     found = [
         plot
-        for problem in study.problems
-        if not problem.spec.function
+        for problem in study.tables
         for source in (progress.plots, scores.plots, split.plots, model.plots)
         for plot in source(problem)
     ]
-    found += functions.plots([problem for problem in study.problems if problem.spec.function])
+    found += functions.plots(study.functions)
     found += scores.sweeps(study)
     return [*found, scores.ranks(ranking)] if ranking else found

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 from nnbench.arrays import Floats, Indices
 from nnbench.data.scores import LOSS, Score
 from nnbench.problems.function.function import INFEASIBLE
+from nnbench.problems.function.spec import FunctionSpec
+from nnbench.problems.table.spec import learner
 from nnbench.study.entry import Entry
 from nnbench.study.results import Problem
 
@@ -87,7 +89,7 @@ def _quartiles(runs: Floats) -> Floats:
 
 def tidy(losses: Floats, entry: Entry) -> Floats:
     """Of a function: infinite for an infeasible design, and 0 for an error that its suite counts as none."""
-    if not (spec := entry.cell.spec.function):
+    if not isinstance(spec := entry.spec.problem, FunctionSpec):
         return losses
     if spec.constrained:
         losses = np.where(losses > INFEASIBLE / 2, np.inf, losses)
@@ -95,10 +97,10 @@ def tidy(losses: Floats, entry: Entry) -> Floats:
 
 
 def _loss(entry: Entry) -> str:
-    spec = entry.cell.spec
-    if spec.function:
-        return "value" if spec.function.minimum is None else "error"
-    return spec.network.loss
+    spec = entry.spec
+    if isinstance(spec.problem, FunctionSpec):
+        return "value" if spec.problem.minimum is None else "error"
+    return learner(spec.method).loss_options.loss
 
 
 def best_few(problem: Problem, entries: Sequence[Entry], most: int) -> tuple[list[Entry], tuple[int, int] | None]:
@@ -121,7 +123,7 @@ def losses_at(entry: Entry, unit: str, x: Floats) -> Floats:
 
 
 def with_curves(entries: Iterable[Entry]) -> list[Entry]:
-    return [entry for entry in entries if not entry.cell.spec.reference and any(run.curve.loss for run in entry.ok)]
+    return [entry for entry in entries if not entry.reference and any(run.curve.loss for run in entry.ok)]
 
 
 def span(entries: Iterable[Entry], unit: str) -> tuple[list[int], int]:

@@ -36,7 +36,7 @@ class TargetsReached:
 
 
 def plots(problems: list[Problem]) -> Iterator[Plot]:
-    ran = [(problem, spec) for problem in problems if (spec := problem.spec.function) and with_curves(problem.entries)]
+    ran = [(problem, spec) for problem in problems if (spec := problem.spec) and with_curves(problem.entries)]
     if panels := [_on_function(problem) for problem, _ in ran]:
         yield Plot("function-convergence", None, panels)
         yield Plot("function-boxplot", None, panels)

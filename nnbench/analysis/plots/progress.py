@@ -69,7 +69,7 @@ def _curve(entry: Entry, unit: str) -> Spread:
 def _stages(entry: Entry, unit: int) -> list[float]:
     changes = defaultdict(list)
     for run in entry.ok:
-        for stage, (_, *cost) in enumerate(run.handovers):
+        for stage, (_, *cost) in enumerate(run.stage_starts):
             changes[stage].append(cost[unit])
     return [float(np.median(places)) for places in changes.values()]
 

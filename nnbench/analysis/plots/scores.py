@@ -61,17 +61,17 @@ def plots(problem: Problem) -> Iterator[Plot]:
         boxes = {entry.label: Box.of(entry.values(score.key)) for entry in entries}
         numbers = Boxes(Quantity.of(score, entries), boxes, float(np.median(linear)) if len(linear) else None)
         yield Plot("boxplot", problem.label, numbers, among)
-    if problem.spec.data.series:
+    if getattr(problem.spec, "series", None):
         entries, among = best_few(problem, scored, MOST_LINES)
         score = Score(score.part, RMSE) if score.measure == LOSS else score
-        found = {entry.label: _by_horizon(entry, score) for entry in entries}
+        found = {entry.label: _by_horizon(entry, score, problem.spec.data.targets) for entry in entries}
         if lines := {label: Spread.of_groups(groups) for label, groups in found.items() if groups}:
             yield Plot("horizon", problem.label, Horizons(Quantity(score), lines), among)
 
 
-def _by_horizon(entry: Entry, score: Score) -> dict[int, Floats]:
+def _by_horizon(entry: Entry, score: Score, targets: tuple[str, ...]) -> dict[int, Floats]:
     """Empty for a horizon of 1, whose one target has no scores of its own."""
-    keys = (Score(score.part, score.measure, target).key for target in entry.cell.spec.data.targets)
+    keys = (Score(score.part, score.measure, target).key for target in targets)
     return {step: values for step, key in enumerate(keys, 1) if len(values := entry.values(key))}
 
 
@@ -79,12 +79,12 @@ def sweeps(study: Study) -> Iterator[Plot]:
     families: dict[str, list[tuple[Problem, Entry]]] = defaultdict(list)
     for problem in study.problems:
         for entry in problem.entries:
-            if entry.cell.point and entry.ok:
-                families[entry.cell.family[0]].append((problem, entry))
+            if entry.experiment.point and entry.ok:
+                families[entry.experiment.family[0]].append((problem, entry))
     of_functions = []
     for dataset, members in families.items():
         panels = [swept for key in study.sweep if (swept := _swept(study.sweep, key, dataset, members)).lines]
-        if members[0][0].spec.function:
+        if members[0][0] in study.functions:
             of_functions += panels
         elif panels:
             yield Plot("sweep", dataset, panels)
@@ -99,9 +99,9 @@ def _swept(sweep: dict[str, list[str]], key: str, dataset: str, members: list[tu
         values = sorted(values, key=float)
     groups: dict[str, dict[int, Floats]] = defaultdict(dict)
     for _, entry in members:
-        point, losses = entry.cell.point, tidy(entry.values(score.key), entry)
+        point, losses = entry.experiment.point, tidy(entry.values(score.key), entry)
         if key in point and len(losses) and all(point[other] == sweep[other][0] for other in point if other != key):
-            groups[entry.cell.family[1]][values.index(point[key])] = losses
+            groups[entry.experiment.family[1]][values.index(point[key])] = losses
     lines = {family: Spread.of_groups(own) for family, own in groups.items()}
     return Swept(dataset, key, values, Quantity.of(score, (entry for _, entry in members)), lines)
 

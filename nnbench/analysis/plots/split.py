@@ -9,9 +9,10 @@ import numpy as np
 from nnbench.analysis.plots.common import MOST_LINES, Plot, best_few, evenly
 from nnbench.arrays import Floats, Indices
 from nnbench.data.scores import MOST_CLASSES_SCORED, PARTS, RMSE, Part, R, Score
-from nnbench.problems.table.model import Model
+from nnbench.problems.predictions import Predictions
+from nnbench.problems.table.model import TableModel
+from nnbench.problems.table.spec import DataSpec
 from nnbench.study.entry import Entry
-from nnbench.study.predictions import Predictions
 from nnbench.study.records import Outcome
 from nnbench.study.results import Problem
 from nnbench.tables.column import Column
@@ -104,6 +105,7 @@ class _Run:
     entry: Entry
     outcome: Outcome
     rows: Predictions
+    data: DataSpec
 
     def known(self, part: Part) -> Indices:
         return self.rows.of_part(part)
@@ -115,9 +117,12 @@ def plots(problem: Problem) -> Iterator[Plot]:
     seed, shown = problem.shown.seed, problem.shown.predictions
     entries, among = best_few(problem, [entry for entry in problem.entries if entry.label in shown], MOST_LINES)
     part: Part = "test" if "test" in problem.rows and not problem.spec.data.whole else "train"
-    runs = [_Run(entry, next(run for run in entry.ok if run.seed == seed), shown[entry.label]) for entry in entries]
+    runs = [
+        _Run(entry, next(run for run in entry.ok if run.seed == seed), shown[entry.label], problem.spec.data)
+        for entry in entries
+    ]
     runs = [run for run in runs if len(run.known(part))]
-    found = _of_classes(runs, part) if problem.task == "classification" else _of_numbers(problem, runs, part)
+    found = _of_classes(runs, part) if problem.spec.task == "classification" else _of_numbers(problem, runs, part)
     for kind, panels in found.items():
         if panels:
             yield Plot(kind, problem.label, OfSplit(seed, problem.shown.reason, part, panels), among)
@@ -125,14 +130,16 @@ def plots(problem: Problem) -> Iterator[Plot]:
 
 def _of_numbers(problem: Problem, runs: list[_Run], part: Part) -> dict[str, list]:
     data = problem.spec.data
-    names = data.targets[: 1 if data.series else _MOST_TARGETS]
+    names = problem.spec.named_targets[:_MOST_TARGETS]
     each = [(run, column, name) for column, name in enumerate(names) for run in runs]
     samples = [_samples(*panel, part) for panel in each]
     fits = [_fit(run) for run in runs if run.rows.x is not None]
     return {
         "fit": fits,
-        "series": [_course(run, data.series.target) for run in runs if data.series],
-        "samples": [] if data.series or (fits and part == "train") else samples,  # those show the same already
+        "series": [_course(run, problem.spec.series.target) for run in runs if getattr(problem.spec, "series", None)],
+        "samples": []
+        if getattr(problem.spec, "series", None) or (fits and part == "train")
+        else samples,  # those show the same already
         "errors": samples,
         "regression": [_scatter(*panel, part) for panel in each],
     }
@@ -146,7 +153,7 @@ def _samples(run: _Run, column: int, name: str, part: Part) -> Samples:
 
 
 def _scatter(run: _Run, column: int, name: str, judged: Part) -> Scatter:
-    targets, clouds = run.entry.cell.spec.data.targets, {}
+    targets, clouds = run.data.targets, {}
     for part in dict.fromkeys((PARTS[0], judged)):
         if len(drawn := evenly(run.known(part), _MOST_DOTS)):
             keys = (Score(part, measure, targets[column] if len(targets) > 1 else None).key for measure in (R, RMSE))
@@ -158,14 +165,14 @@ def _scatter(run: _Run, column: int, name: str, judged: Part) -> Scatter:
 
 
 def _fit(run: _Run) -> Fit:
-    rows, data = run.rows, run.entry.cell.spec.data
+    rows, data = run.rows, run.data
     assert rows.x is not None
     training = np.flatnonzero((rows.part == 0) & np.isfinite(rows.x))
     drawn = evenly(training[rows.x[training].argsort(kind="stable")], _MOST_DOTS)
     x, y = rows.x[drawn], rows.predicted[drawn, 0]
     if stored := run.entry.record(run.outcome).model:  # a reference model is not kept
         x = np.linspace(x[0], x[-1], 400)
-        y = Model.from_dict(stored).estimates([Column("", x)])[:, 0]
+        y = TableModel.from_dict(stored).estimates([Column("", x)])[:, 0]
     return Fit(run.entry.label, (data.input_names[0], data.targets[0]), (rows.x[drawn], rows.true[drawn, 0]), (x, y))
 
 

@@ -124,10 +124,6 @@ def _batched(problem: Any) -> Formula:
     return formula
 
 
-def package_of(suite: str) -> str | None:
-    return "ioh" if suite == "bbob" else "minionpy" if suite.startswith("cec") else None
-
-
 def _minionpy() -> ModuleType:
     return _extra("minionpy", "cec")
 

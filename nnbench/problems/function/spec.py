@@ -1,10 +1,21 @@
-"""All that defines a benchmark function, in a form that can be stored, hashed and sent to a worker."""
+"""A function to minimise over a box. It is scored by its distance from the minimum, and hands over its best point."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from typing import Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
 
+from nnbench import files
 from nnbench.arrays import Floats
+from nnbench.data import scores
+from nnbench.data.dataset import Dataset
+from nnbench.data.scores import Score
+from nnbench.data.split import Rows
 from nnbench.errors import UserError
+from nnbench.problems.methods import Method
+from nnbench.problems.problem import Prepared, ProblemSpec
 
 ROUNDING = 1e-12  # beside a minimum that is not 0, a smaller relative error says nothing about the point
 
@@ -13,9 +24,10 @@ class UnavailableError(UserError):
     """One function of a suite cannot be run as it was asked for, though others of the suite may be."""
 
 
-class FunctionSpec(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
+class FunctionSpec(ProblemSpec):
+    NAMES_ONLY: ClassVar[dict[str, Any]] = {"name": True}
 
+    kind: Literal["function"] = "function"
     name: str  # a shifted twin has the name of its original
     suite: str  # `file` for a user's own function
     number: int | None = None
@@ -31,3 +43,49 @@ class FunctionSpec(BaseModel):
     def box(self) -> tuple[Floats, Floats]:
         """The lower and the upper bounds, each (dimensions,)."""
         return np.full(self.dimensions, self.low), np.full(self.dimensions, self.high)
+
+    @property
+    def key(self) -> str:
+        return files.digest(self.model_dump(mode="json"))
+
+    @property
+    def original(self) -> Hashable:
+        return self.suite, self.name, self.dimensions
+
+    @property
+    def task(self) -> Literal["function"]:
+        return "function"
+
+    @property
+    def packages(self) -> tuple[str, ...]:
+        if self.suite.startswith("cec"):
+            return ("minionpy",)
+        return ("ioh",) if self.suite == "bbob" else ()
+
+    @property
+    def runs_foreign_code(self) -> bool:
+        return self.suite not in ("classic", "engineering")
+
+    def prepare(self, data: Dataset | None, method: Method, seed: int, rows: Rows | None = None) -> Prepared:
+        from nnbench.problems.function.minimising import PreparedFunction
+
+        return PreparedFunction(self)
+
+    def preparation(self, method: Method, seed: int) -> Hashable:
+        return self.key
+
+    def judged_by(self, wanted: str | None, methods: Iterable[Method]) -> Score:
+        return scores.TRAINING_LOSS
+
+    def reported(self, judge: Score, methods: Iterable[Method]) -> Score:
+        """Papers print a function's value, not its distance from the minimum."""
+        return scores.FUNCTION_VALUE
+
+    def floor(self, target: float | None) -> float:
+        return target or (-np.inf if self.minimum is None else self.tolerance)
+
+    def resamples(self, judge: Score) -> bool:
+        return False
+
+    def is_judged_by_means(self, judge: Score) -> bool:
+        return True

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from nnbench.arrays import Floats, Indices
-from nnbench.data.dataset import Series
+from nnbench.problems.series.rows import Series
 
 Course = Literal["wanders", "level", "line"]
 

@@ -9,11 +9,12 @@ from pydantic import Field, field_validator
 
 from nnbench import limits
 from nnbench.arrays import Floats, Indices
-from nnbench.data.dataset import Dataset, Series, Timeline
+from nnbench.data.dataset import Dataset
 from nnbench.errors import UserError, plural, suggest
 from nnbench.notes import Note
 from nnbench.options import Options
 from nnbench.problems.series.calendar import Calendar, spelt
+from nnbench.problems.series.rows import Series, SeriesRows, Timeline
 from nnbench.tables.column import Column
 from nnbench.tables.keys import Names
 
@@ -40,7 +41,7 @@ class SeriesKeys(Options):
         return False if str(season).lower() == "false" else season
 
 
-def cut(table: Dataset, keys: SeriesKeys) -> tuple[Dataset, list[Note]]:
+def cut(table: Dataset, keys: SeriesKeys) -> tuple[SeriesRows, list[Note]]:
     """A row is left out if its origin or one of its targets has no value, or a lag lies deep in a gap."""
     if len(table.targets) > 1:
         raise UserError("a forecast has one target. Make a data set for each; the others can be its inputs.")
@@ -62,7 +63,7 @@ def cut(table: Dataset, keys: SeriesKeys) -> tuple[Dataset, list[Note]]:
     _check_length(series, timeline.end + 1 - begin, len(origins) - tested, int((~whole).sum()))
     names = [_name_at((series.target, *series.inputs)[k], step) for k, step in series.taps.T.tolist()]
     inputs = lagged(series, values, origins, timeline.first).T.copy()
-    rows = Dataset(
+    rows = SeriesRows(
         tuple(map(Column, [*names, "date"], inputs)),
         tuple(Column(_name_at(series.target, step), target[origins + step]) for step in steps.tolist()),
         fixed_test=tested,
@@ -153,19 +154,16 @@ def lagged(series: Series, values: Floats, origins: Indices, first: int) -> Floa
     return np.column_stack([inputs, first + origins + 1.0]) if series.calendar else inputs
 
 
-def naive(data: Dataset, rows: Indices, season: int | None) -> Floats:
+def naive(data: SeriesRows, rows: Indices, season: int | None) -> Floats:
     """(rows, horizon): the latest known value at the same point of the season; failing that, the origin's."""
-    assert data.series and data.timeline and data.origins is not None
     values, origins = data.timeline.columns[0].values, data.origins[rows, None]
     places = origins + np.arange(data.series.horizon) % (season or 1) + 1 - (season or 1)
     earlier = values[places.clip(0)]
     return np.where((places >= 0) & np.isfinite(earlier), earlier, values[origins])
 
 
-def naive_error(data: Dataset, training: Indices) -> float | None:
+def naive_error(data: SeriesRows, training: Indices) -> float | None:
     """What the MASE counts in (Hyndman and Koehler 2006): the mean change over a season, up to the training's end."""
-    if not (data.series and data.timeline and data.origins is not None):
-        return None
     values, season = data.timeline.columns[0].values[: data.origins[training].max() + 2], data.series.season or 1
     changes = abs(values[season:] - values[:-season])
     return float(np.nanmean(changes)) if np.isfinite(changes).any() else None

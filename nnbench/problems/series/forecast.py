@@ -7,13 +7,13 @@ import numpy as np
 
 from nnbench import limits
 from nnbench.arrays import Floats, Indices
-from nnbench.data.dataset import Series, Timeline
 from nnbench.data.encoding import Encoding
 from nnbench.errors import UserError, listing, plural
 from nnbench.problems.series.autoregression import Autoregression
 from nnbench.problems.series.calendar import spelt
+from nnbench.problems.series.corrector import Corrector
 from nnbench.problems.series.cutting import filled, longest_fill
-from nnbench.problems.table.predictor import Predictor
+from nnbench.problems.series.rows import Series, Timeline
 
 LEVEL = 0.9
 OPENING = 8  # values by which a series without dates is known again
@@ -51,7 +51,7 @@ class Forecasting:
     errors: tuple[tuple[float, ...], ...] = field(repr=False)  # (held-out rows in order, horizon), after any log
     later_errors: tuple[tuple[float, ...], ...] = field(default=(), repr=False)  # past the horizon, if they differ
 
-    def forecast(self, members: Sequence[Predictor], timeline: Timeline, steps: int, level: float) -> Forecast:
+    def forecast(self, members: Sequence[Corrector], timeline: Timeline, steps: int, level: float) -> Forecast:
         """From the target's last value. Of later rows, only the inputs that are known ahead are read."""
         if steps < 1:
             raise UserError(f"steps is {steps}, but should be at least 1.")
@@ -59,7 +59,6 @@ class Forecasting:
         if not 0 < level < 1:
             raise UserError(f"the interval's level is {level:g}, but should be a share such as 0.9.")
         series, linear, rng = self.series, members[0].linear, np.random.default_rng(0)
-        assert linear
         rounds, window = -(-steps // series.horizon), series.lags[-1]
         known, remarks = self._known(timeline, steps, rounds * series.horizon)
         count = int(np.clip(_PATH_STEPS / len(known) / known.shape[1] ** 0.5, _FEWEST_PATHS, _MOST_PATHS))
@@ -177,14 +176,14 @@ def opening_of(timeline: Timeline) -> tuple[float, ...]:
     return tuple(np.nan_to_num(timeline.columns[0].values[: timeline.end + 1][:OPENING]).tolist())
 
 
-def joint_corrections(members: Sequence[Predictor], features: Floats) -> Floats:
+def joint_corrections(members: Sequence[Corrector], features: Floats) -> Floats:
     return np.median([member.corrections(features) for member in members], axis=0)
 
 
 def carry_on(
     series: Series,
     linear: Autoregression,
-    members: Sequence[Predictor],
+    members: Sequence[Corrector],
     paths: Floats,
     first: Indices,
     noise: Floats,

@@ -2,21 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
 from nnbench.arrays import Floats, Indices
-from nnbench.data import powers
-from nnbench.data.dataset import Dataset, Timeline
+from nnbench.data import powers, scores
 from nnbench.data.encoding import Encoding, Preparing, fit_variable
 from nnbench.data.split import Rows
 from nnbench.errors import UserError
+from nnbench.problems.account import Account, Outlook
 from nnbench.problems.series.autoregression import Autoregression
+from nnbench.problems.series.corrector import Corrector
 from nnbench.problems.series.cutting import filled, lagged
 from nnbench.problems.series.forecast import LEVEL, Companion, Forecasting, carry_on, joint_corrections, opening_of
-from nnbench.problems.table.model import Model
-from nnbench.problems.table.predictor import NetworkPredictor
-from nnbench.study.records import Outlook
+from nnbench.problems.series.influence import influences
+from nnbench.problems.series.model import SeriesModel
+from nnbench.problems.series.rows import SeriesRows, Timeline
+from nnbench.problems.series.spec import SeriesSpec
+from nnbench.problems.table.committee import Member, Refit, held_out, of_latest_fold, refitted, scores_on, unseen_rows
 from nnbench.tables.column import side_by_side
 
 _SURE, _FEWEST_STRETCHES = 0.975, 4  # how sure it must be that the corrections help, before any of them is applied
@@ -25,16 +29,64 @@ _TRIAL_ORIGINS, _TRIAL_ROUNDS = 40, 400
 _LEAST_OUTLOOK = 12
 
 
-def with_trust(member: NetworkPredictor, trust: float) -> NetworkPredictor:
-    return replace(member, linear=replace(member.linear, trust=trust)) if member.linear else member
+def single_model(data: SeriesRows, member: Member[Corrector]) -> SeriesModel:
+    rows, network = member.rows, member.predictor
+    seen = np.append(rows.train, rows.validation)[-1]
+    forecasting = forecasting_for(data, [network], rows, rows.validation, seen, network)
+    return SeriesModel((network,), data.layout, forecasting=forecasting)
 
 
-def trust_in(data: Dataset, members: Sequence[NetworkPredictor], validation: Indices) -> float:
+def committee(
+    spec: SeriesSpec, data: SeriesRows, members: Sequence[Member[Corrector]], refit: Refit
+) -> tuple[SeriesModel, Account]:
+    """The latest fold's members tell how far to trust the networks, and how large the errors are."""
+    again = {seed: each for seed, each in refitted(spec, data, members, refit).items() if isinstance(each, Corrector)}
+    seeds, members = [*again] or [member.seed for member in members], _trusted(data, members)
+    latest = of_latest_fold(spec, members)
+    rows, networks = latest[0].rows, [member.predictor for member in latest]
+    unseen = np.append(rows.validation, rows.test) if again else rows.validation
+    seen = data.rows - 1 if again else np.append(rows.train, rows.validation)[-1]
+    final = [with_trust(each, networks[0].linear.trust) for each in again.values()] or networks
+    forecasting = forecasting_for(data, networks, rows, unseen, seen, final[0])
+    model = SeriesModel(tuple(final), data.layout, {"seeds": seeds}, forecasting=forecasting)
+    tested, estimates = held_out(data, members, [member.rows.test for member in members])
+    account = Account(
+        members=len(members),
+        rows=len(tested),
+        scores=scores_on(spec, data, tested, estimates, members),
+        influence_score=scores.Score("test", scores.RMSE).key,
+        influences=influences(data, networks, unseen_rows(members)),
+        refitted=len(again),
+        trust=final[0].linear.trust,
+        outlook=outlook_of(model, data.timeline),
+    )
+    return model, account
+
+
+def _trusted(data: SeriesRows, members: Sequence[Member[Corrector]]) -> list[Member[Corrector]]:
+    """Fold by fold in the order of time, each with the trust that its own validation rows give."""
+
+    def training_rows(member: Member[Corrector]) -> int:
+        return len(member.rows.train)
+
+    trusted = []
+    for _, group in groupby(sorted(members, key=training_rows), training_rows):
+        fold = list(group)
+        trust = trust_in(data, [member.predictor for member in fold], fold[0].rows.validation)
+        trusted += [replace(member, predictor=with_trust(member.predictor, trust)) for member in fold]
+    return trusted
+
+
+def with_trust(member: Corrector, trust: float) -> Corrector:
+    return replace(member, linear=replace(member.linear, trust=trust))
+
+
+def trust_in(data: SeriesRows, members: Sequence[Corrector], validation: Indices) -> float:
     """The share of their joint correction that serves the validation rows best, less what chance could give."""
     from scipy.special import stdtrit
 
     linear = members[0].linear
-    if not (linear and data.series and len(validation)):
+    if not len(validation):
         return 1.0
     inputs = side_by_side(data.inputs, validation)
     errors, said = linear.errors(inputs, data.truth(validation)), joint_corrections(members, linear.features(inputs))
@@ -52,22 +104,21 @@ def trust_in(data: Dataset, members: Sequence[NetworkPredictor], validation: Ind
 
 
 def forecasting_for(
-    data: Dataset,
-    members: Sequence[NetworkPredictor],
+    data: SeriesRows,
+    members: Sequence[Corrector],
     rows: Rows,
-    held_out: Indices,
+    unseen: Indices,
     seen: int,
-    final: NetworkPredictor,
+    final: Corrector,
 ) -> Forecasting:
     """From members that were trained on `rows`. `seen` is the last row that the `final` model saw.
 
     The errors are on that model's scale: it may have taken the logarithm where they did not.
     """
     series, timeline, origins, linear = data.series, data.timeline, data.origins, members[0].linear
-    assert series and timeline and linear and final.linear and origins is not None
     scaled = final.linear.transformed
-    held_out = held_out[-_MOST_ERRORS // max(series.horizon, 20) :]
-    inputs, truth = side_by_side(data.inputs, held_out), scaled(data.truth(held_out))
+    unseen = unseen[-_MOST_ERRORS // max(series.horizon, 20) :]
+    inputs, truth = side_by_side(data.inputs, unseen), scaled(data.truth(unseen))
 
     def errors(corrections: Floats | float) -> tuple[tuple[float, ...], ...]:
         return tuple(tuple(row.tolist()) for row in truth - scaled(linear.corrected(inputs, corrections)))
@@ -88,10 +139,9 @@ def forecasting_for(
     )
 
 
-def _helps_far_ahead(data: Dataset, members: Sequence[NetworkPredictor], validation: Indices, values: Floats) -> bool:
+def _helps_far_ahead(data: SeriesRows, members: Sequence[Corrector], validation: Indices, values: Floats) -> bool:
     """Do forecasts that feed on themselves, within the validation rows, fare better with the networks than without?"""
     series, timeline, linear = data.series, data.timeline, members[0].linear
-    assert series and timeline and linear and data.origins is not None
     rounds = min(len(validation) // 2 // series.horizon, _TRIAL_ROUNDS)
     if rounds < 2 or not linear.trust:
         return False
@@ -99,7 +149,7 @@ def _helps_far_ahead(data: Dataset, members: Sequence[NetworkPredictor], validat
     origins = data.origins[validation[: -steps : -(-len(validation) // _TRIAL_ORIGINS)]]
     true = values[origins[:, None] + np.arange(1 - window, steps + 1)]
 
-    def squares(helpers: Sequence[NetworkPredictor]) -> float:
+    def squares(helpers: Sequence[Corrector]) -> float:
         paths, calm = true.copy(), np.zeros((len(true), rounds, series.horizon))
         carry_on(series, linear, helpers, paths, timeline.first + origins + 1 - window, calm)
         return float(np.nansum((paths - true)[:, :, 0] ** 2))
@@ -107,8 +157,7 @@ def _helps_far_ahead(data: Dataset, members: Sequence[NetworkPredictor], validat
     return squares(members) < squares(())
 
 
-def _companion(data: Dataset, values: Floats, k: int) -> Companion:
-    assert data.series and data.timeline
+def _companion(data: SeriesRows, values: Floats, k: int) -> Companion:
     name, lags = data.series.inputs[k - 1], tuple(range(1, data.series.input_lags[-1] + 1))[:12]
     series = replace(data.series, target=name, lags=lags, horizon=1, inputs=(), input_lags=(), ahead=())
     own = values[:, k, None]
@@ -118,9 +167,8 @@ def _companion(data: Dataset, values: Floats, k: int) -> Companion:
     return Companion(series, Autoregression.fit(series, inputs, own[origins + 1], log=False))
 
 
-def outlook_of(model: Model, timeline: Timeline) -> Outlook | None:
+def outlook_of(model: SeriesModel, timeline: Timeline) -> Outlook | None:
     """A season ahead, or as far as the inputs that are known ahead reach. None if there can be no band."""
-    assert model.forecasting
     series, end = model.forecasting.series, timeline.end
     steps = max(series.horizon, min(max(series.season or 0, _LEAST_OUTLOOK), 400))
     steps = min(steps, len(timeline.row_numbers) - 1 - end) if series.ahead else steps

@@ -1,29 +1,19 @@
-"""A stored model: one trained network or a committee of them, with all that prepares their rows."""
+"""The model of a table: its predictions, probabilities and intervals."""
 
 from __future__ import annotations
 
-import json
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from dataclasses import dataclass, field
 from math import ceil, floor
-from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-from pydantic import TypeAdapter, ValidationError
 
-from nnbench import files
 from nnbench.arrays import Floats
-from nnbench.data.encoding import Encoding
-from nnbench.errors import UserError, plural, within
-from nnbench.problems.series.cutting import lay_out
-from nnbench.problems.series.forecast import LEVEL, Forecasting
-from nnbench.problems.table.predictor import NetworkPredictor
+from nnbench.errors import UserError, plural
+from nnbench.problems.model import Model
 from nnbench.tables.column import Column
-from nnbench.tables.keys import Layout
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,27 +24,10 @@ _ROWS_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
-class Model:
-    members: tuple[NetworkPredictor, ...] = field(repr=False)
-    layout: Layout = field(default_factory=Layout)
+class TableModel(Model):
+    KIND: ClassVar[str] = "table"
+
     errors: tuple[tuple[float, ...], ...] = field(default=(), repr=False)  # see `bounds`
-    origin: dict[str, Any] = field(default_factory=dict)
-    forecasting: Forecasting | None = field(default=None, repr=False)
-
-    @cached_property
-    def encoding(self) -> Encoding:
-        """Its columns, with the ranges and labels that any member has seen."""
-        if self.forecasting:
-            return self.forecasting.columns
-        return Encoding.joined([member.encoding for member in self.members])
-
-    @property
-    def inputs(self) -> list[str]:
-        return [variable.name for variable in self.encoding.inputs]
-
-    @property
-    def targets(self) -> list[str]:
-        return [variable.name for variable in self.encoding.targets]
 
     def estimates(self, columns: Sequence[Column]) -> Floats:
         """From a column for each input: the members' mean probabilities (rows, classes), or numbers (rows, targets).
@@ -108,50 +81,7 @@ class Model:
         """The rows to predict for."""
         from nnbench.data.reading.new_rows import read_new_rows
 
-        if self.members[0].linear:
-            raise UserError("this model continues a series. Use `nnbench forecast`, or `forecast` in Python.")
         return read_new_rows(table, reading, self.encoding, self.layout)
-
-    def forecast(
-        self, table: Any, steps: int | None = None, *, interval: float | None = None, **reading: Any
-    ) -> pd.DataFrame:
-        """The values after the series' last one, with `low` and `high` of a band whose level is 0.9 by default.
-
-        The index holds their dates, or else their steps from 1. What the table lacks is told in warnings.
-        """
-        frame, remarks = self.continued(table, steps, interval, reading)
-        for remark in remarks:
-            warnings.warn(remark, stacklevel=2)
-        return frame
-
-    def continued(
-        self, table: Any, steps: int | None, interval: float | None, reading: dict[str, Any]
-    ) -> tuple[pd.DataFrame, list[str]]:
-        import pandas as pd
-
-        from nnbench.data.reading.new_rows import read_new_rows
-
-        if not self.forecasting:
-            raise UserError("this model was trained without `lags`, so it cannot continue a series. Use `predict`.")
-        series = self.forecasting.series
-        if isinstance(table, pd.Series | pd.DataFrame) and isinstance(table.index, pd.DatetimeIndex):
-            table = table.rename(series.target) if isinstance(table, pd.Series) else table
-            names = [name for name, _ in self.layout.time]
-            if len(names) == 1 and names[0] not in pd.DataFrame(table):
-                table = table.rename_axis(names[0]).reset_index()
-        rows = read_new_rows(table, reading, self.encoding, self.layout)
-        columns = [replace(column, name=name) for column, name in zip(rows.columns, self.inputs, strict=True)]
-        timeline = lay_out(columns, rows.time, rows.table.grid.row_numbers, series.calendar)
-        steps, level = series.horizon if steps is None else steps, LEVEL if interval is None else interval
-        found = self.forecasting.forecast(self.members, timeline, steps, level)
-        index = pd.Index(np.arange(1, steps + 1), name="step")
-        if series.calendar:
-            title = self.layout.time[0][0] if len(self.layout.time) == 1 else "date"
-            index = pd.to_datetime(np.round(series.calendar.times(found.numbers) * 1000), unit="ms").rename(title)
-        names = [series.target, f"low {series.target}", f"high {series.target}"]
-        frame = pd.DataFrame(dict(zip(names, (found.values, *(found.band or ())), strict=False)), index)
-        # A series fills its gaps in its own way, and says so.
-        return frame, [*(note for note in rows.notes if "' is missing" not in note), *found.remarks]
 
     def predict_proba(self, table: Any, **reading: Any) -> pd.DataFrame:
         """A column for each class, under its label."""
@@ -180,37 +110,3 @@ class Model:
             negative
         )
         return pd.DataFrame(dict(enumerate(values))).set_axis(names, axis=1), remarks
-
-    def to_dict(self) -> dict[str, Any]:
-        """A single network's keys stand at the top, where a reader looks for them."""
-        content = _adapter().dump_python(self, mode="json")
-        return content.pop("members")[0] | content if len(self.members) == 1 else content
-
-    @classmethod
-    def from_dict(cls, content: Any) -> Model:
-        try:
-            # Format 1 kept only the width of a table's layout.
-            defaults = {"members": [content], "layout": {"width": content.get("table_width", 0)}}
-            model = _adapter().validate_python(defaults | content)
-        except (ValidationError, AttributeError):
-            raise UserError("is not an nnbench model. Take a file from a study's models folder.") from None
-        if not model.members or not all(member.is_whole(model.members[0]) for member in model.members):
-            raise UserError("is damaged: its weights do not fit its network. Run the study again to rewrite it.")
-        return model
-
-    def to_json(self) -> str:
-        return json.dumps({"format": files.FORMAT, **self.to_dict()}, ensure_ascii=False, indent=1) + "\n"
-
-    def save(self, path: str | PathLike[str]) -> None:
-        files.write(Path(path), self.to_json())
-
-
-def load_model(path: str | PathLike[str]) -> Model:
-    """Read a model from a study's `models` folder. The file is data only: nothing in it is executed."""
-    with within(path):
-        return Model.from_dict(files.read_stored(Path(path)))
-
-
-@cache
-def _adapter() -> TypeAdapter[Model]:
-    return TypeAdapter(Model)

@@ -10,15 +10,12 @@ from nnbench.arrays import Floats, Indices
 from nnbench.data.encoding import Encoding
 from nnbench.network.forward import predict, softmax
 from nnbench.network.layout import Activation, Network
-from nnbench.problems.series.autoregression import Autoregression
-from nnbench.tables.column import Column, side_by_side
+from nnbench.tables.column import Column
 
 
 @dataclass(frozen=True)
 class Predictor(ABC):
     encoding: Encoding
-    # Of a forecast. The encoding and the outputs are then those of its features and of its errors.
-    linear: Autoregression | None = field(default=None, kw_only=True, repr=False)
 
     @abstractmethod
     def outputs(self, inputs: Floats) -> Floats:
@@ -26,17 +23,8 @@ class Predictor(ABC):
 
     def estimates(self, columns: Sequence[Column], rows: Indices, labels: Sequence[str] | None) -> Floats:
         """(rows, targets) in the user's units, or the probabilities (rows, labels)."""
-        if self.linear:
-            lagged = side_by_side(columns, rows)
-            return self.linear.corrected(lagged, self.corrections(self.linear.features(lagged)))
         inputs = self.encoding.encode_inputs(columns, rows)
         return self.encoding.decode(self.outputs(inputs), labels)
-
-    def corrections(self, features: Floats) -> Floats:
-        """(rows, horizon): what it expects the linear part's errors to be."""
-        (gain, offset), (out_gain, out_offset) = self.encoding.lines
-        outputs = self.outputs(features * gain + offset) - out_offset
-        return np.divide(outputs, out_gain, out=np.zeros_like(outputs), where=out_gain != 0)
 
 
 @dataclass(frozen=True)

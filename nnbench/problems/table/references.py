@@ -11,9 +11,7 @@ import numpy as np
 
 from nnbench import limits
 from nnbench.arrays import Floats
-from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Encoding
-from nnbench.errors import UserError
 from nnbench.limits import Limit
 from nnbench.problems.table.predictor import Predictor
 
@@ -43,21 +41,12 @@ class Fitted(Predictor):
 @dataclass(frozen=True)
 class Reference:
     summary: str
-    trainer: Callable[[Rows, Rows | None, bool, int], tuple[Outputs, Tuned]] | None  # rows, validation, classes?, seed
+    trainer: Callable[[Rows, Rows | None, bool, int], tuple[Outputs, Tuned]]  # rows, validation, classes?, seed
     most_rows: Limit | None = None
-
-    def check(self, data: Dataset) -> None:
-        if self.most_rows:
-            self.most_rows.check(data.rows)
-        if not (self.trainer or data.series):
-            raise UserError("it forecasts a series. Give the data set `lags`, or remove it.")
-        if self is REFERENCES["last-season"] and data.series and not data.series.season:
-            raise UserError("the series has no season. Give the data set `season`, or remove it.")
 
     def fit(
         self, encoding: Encoding, rows: Rows, validation: Rows | None, seed: int, class_weights: Floats | None
     ) -> tuple[Predictor, Tuned]:
-        assert self.trainer
         classes = encoding.classes is not None
         trainer = self.trainer if rows[0].shape[1] and (not classes or rows[1].shape[1] > 1) else _constant
         if validation and classes:  # rows of a class that training lacks can tune nothing
@@ -171,12 +160,5 @@ REFERENCES = {
     "gp": Reference(
         "A Gaussian process with a Matérn kernel, tuned by its evidence.", _gaussian_process, limits.GP_ROWS
     ),
-    "last-value": Reference("For a series: the value at the forecast's origin.", None),
-    "last-season": Reference("For a series: the value one season earlier.", None),
 }
 BASELINES = {"constant": Reference("The training mean.", _constant), "linear": REFERENCES["linear"]}
-
-
-def usual_for(data: Dataset) -> list[str]:
-    """Those that a study gets without asking: a forecast means nothing unless it beats them."""
-    return ["last-value", *["last-season"] * bool(data.series.season), "linear"] if data.series else []

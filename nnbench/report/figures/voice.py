@@ -42,7 +42,7 @@ class Voice:
     @classmethod
     def of(cls, study: Study, words: Words) -> "Voice":
         entries = [entry for problem in study.problems for entry in problem.entries]
-        labels = dict.fromkeys([entry.cell.family[1] for entry in entries] + [entry.label for entry in entries])
+        labels = dict.fromkeys([entry.experiment.family[1] for entry in entries] + [entry.label for entry in entries])
         proposed = study.judging.proposed
         looks = {label: nth_look(k) for k, label in enumerate(label for label in labels if label != proposed)}
         looks |= {proposed: _PROPOSED} if proposed else {}

@@ -45,12 +45,11 @@ class Truth:
     @classmethod
     def of(cls, data: Dataset) -> "Truth":
         labels = data.targets[0].labels
-        one_number = len(data.inputs) == 1 and data.inputs[0].labels is None and not data.series
         return cls(
             row=data.target_rows,
             true=data.truth(np.arange(data.rows)),
             labels=np.array(labels) if labels else None,
-            x=data.inputs[0].values if one_number else None,
+            x=data.only_input,
             time=data.time.values if data.time else None,
         )
 

@@ -1,67 +1,82 @@
-"""From a resolved config to its cells: each algorithm on each problem. What cannot work is refused here."""
+"""From a resolved config to its experiments: each algorithm on each problem. What cannot work is refused here."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from nnbench import files, limits
+from nnbench import limits
 from nnbench.config.algorithms import Algorithm, AlgorithmReader, build
 from nnbench.config.config import LIMITS, Config
 from nnbench.config.datasets import Data, DataEntry, DataLoader, FunctionEntry
 from nnbench.config.schema import AlgorithmKeys, part_of
-from nnbench.config.spec import ENGINE, Cell, DataSpec, Origin, Spec
+from nnbench.config.spec import ENGINE, Experiment, Origin, Spec
 from nnbench.config.sweep import Point, Sweep
-from nnbench.data import scores
 from nnbench.data.dataset import Dataset
-from nnbench.data.doubts import doubts
 from nnbench.data.encoding import Preparing
 from nnbench.data.split import Split
 from nnbench.errors import UserError, suggest, within
 from nnbench.network.layout import Network
 from nnbench.network.options import NetworkOptions
-from nnbench.notes import Note
-from nnbench.problems.table.references import REFERENCES, usual_for
+from nnbench.problems.methods import FunctionChain, NetworkChain, ReferenceModel
+from nnbench.problems.table.spec import TableSpec
 from nnbench.search.budget import Budget
+from nnbench.search.optimizer import Optimizer
 
 
 @dataclass(frozen=True)
 class _Unlabelled:
-    """A cell before the sweep has added to its labels."""
+    """An experiment before the sweep has added to its labels."""
 
-    cell: Cell
+    experiment: Experiment
     point: Point
     data: Data | None
 
 
-def make_cells(sweep: Sweep, reader: AlgorithmReader, seeds: range) -> tuple[list[Cell], dict[str, Data]]:
+def make_experiments(sweep: Sweep, reader: AlgorithmReader, seeds: range) -> tuple[list[Experiment], dict[str, Data]]:
     """Also each table's data, by its label."""
     loader, found = DataLoader(reader.folder), []
     for point, config in sweep.configs:
         for function in config.functions:
-            found += [_Unlabelled(cell, point, None) for cell in _on_function(config, function, reader)]
+            found += [_Unlabelled(each, point, None) for each in _on_function(config, function, reader)]
         for entry in config.datasets:
             split = Split.parse(entry.keys.split or config.keys.split or {}, "split")
             for algorithm in config.algorithms:  # a slip in these must not wait for a long table
                 _network_and_budget(config, entry.keys.network, entry.keys.budget, algorithm)
             data = loader.load(entry, split.group)
-            found += [_Unlabelled(cell, point, data) for cell in _on_table(config, entry, data, split, reader)]
+            found += [_Unlabelled(each, point, data) for each in _on_table(config, entry, data, split, reader)]
     if not found:
         raise UserError("`only_on` leaves no run. Remove it.")
     return _labelled(found, sweep, seeds)
 
 
-def table_spec(data: Dataset, algorithm: Algorithm, reader: AlgorithmReader, **parts: Any) -> Spec:
-    """`parts` are its preparing, resolved split, network and budget."""
-    _check_loss(parts["network"], data)
+def table_spec(
+    problem: TableSpec,
+    data: Dataset,
+    algorithm: Algorithm,
+    network: NetworkOptions,
+    budget: Budget,
+    reader: AlgorithmReader,
+    lender: Spec | None = None,
+) -> Spec:
+    """`lender` is the specification whose hidden units the network takes."""
+    _check_loss(network, data)
     if algorithm.reference:
-        REFERENCES[algorithm.reference].check(data)
-        parts["network"] = NetworkOptions.parse(parts["network"].model_dump(include={"loss", "class_weights"}))
-    spec = _spec(algorithm, data=parts.pop("described", None) or DataSpec.of(data), **parts)
-    dim = Network(data.input_width, spec.network.hidden, data.output_width).dim
-    limits.WEIGHTS.check(dim * bool(spec.stages))
-    for optimizer in _optimizers(spec, reader):
+        problem.check_reference(algorithm.reference)
+        reference = ReferenceModel(name=algorithm.reference, loss_options=network.loss_options)
+        return Spec(engine=ENGINE, problem=problem, method=reference, budget=None)
+    if lender and isinstance(lender.method, NetworkChain):
+        network = network.model_copy(update={"hidden": lender.method.network.hidden})
+    dim = Network(data.input_width, network.hidden, data.output_width).dim
+    limits.WEIGHTS.check(dim)
+    for optimizer in _optimizers(algorithm, reader):
         optimizer.check_size(dim)
-    return spec
+    chain = NetworkChain(
+        stages=algorithm.stages,
+        restarts=algorithm.keys.restarts,
+        network=network,
+        structure_from=lender.digest if lender else None,
+    )
+    return Spec(engine=ENGINE, problem=problem, method=chain, budget=budget)
 
 
 def _check_loss(network: NetworkOptions, data: Dataset) -> None:
@@ -77,81 +92,47 @@ def _check_loss(network: NetworkOptions, data: Dataset) -> None:
             raise UserError(f"network.class_weights: there is no class '{label}'. {suggest(label, labels)}")
 
 
-def _spec(algorithm: Algorithm, **parts: Any) -> Spec:
-    return Spec(
-        engine=ENGINE, stages=algorithm.stages, restarts=algorithm.keys.restarts, reference=algorithm.reference, **parts
-    )
-
-
-def _optimizers(spec: Spec, reader: AlgorithmReader) -> Iterator[Any]:
-    for stage in (build(stage, reader.plugins) for stage in spec.stages):
+def _optimizers(algorithm: Algorithm, reader: AlgorithmReader) -> Iterator[Optimizer]:
+    for stage in (build(stage, reader.plugins) for stage in algorithm.stages):
         yield from (each.optimizer for each in (stage, stage.inside) if each)
 
 
-def _on_table(config: Config, entry: DataEntry, data: Data, given: Split, reader: AlgorithmReader) -> Iterator[Cell]:
-    dataset, described = data.dataset, DataSpec.of(data.dataset)
+def _on_table(
+    config: Config, entry: DataEntry, data: Data, typed: Split, reader: AlgorithmReader
+) -> Iterator[Experiment]:
+    dataset = data.dataset
     with within(f"data set '{entry.label}'"):
-        split = given.resolved(dataset)
-        split.check(dataset)
-        preparing = part_of(entry.keys, Preparing)
-        if (
-            dataset.series
-            and isinstance(preparing.transform, tuple)
-            and preparing.transform != (dataset.series.target,)
-        ):
-            raise UserError(f"transform: a forecast can take the log only of its target, '{dataset.series.target}'.")
-        preparing.check(dataset.timeline.columns if dataset.timeline else (*dataset.inputs, *dataset.targets))
-        found = doubts(dataset, split, preparing)
-    notes = [*data.notes, *[Note("by_time")] * bool(split.by_time and not (given.by_time or dataset.series))]
-    specs: dict[str, Spec] = {}
+        problem = data.kind.of(dataset, part_of(entry.keys, Preparing), typed)
+        problem.check_score(config.keys.score, dataset)
+        doubts = problem.doubts(dataset)
     algorithms = [algorithm for algorithm in config.algorithms if algorithm.keys.only_on != "functions"]
     listed = {name for algorithm in config.algorithms for name in (algorithm.reference, algorithm.label)}
     algorithms += [
-        Algorithm(name, (), AlgorithmKeys.parse({}), name) for name in usual_for(dataset) if name not in listed
+        Algorithm(name, (), AlgorithmKeys.parse({}), name) for name in problem.usual_references if name not in listed
     ]
+    specs: dict[str, Spec] = {}
     for algorithm in _lenders_first(algorithms):
         network, budget = _network_and_budget(config, entry.keys.network, entry.keys.budget, algorithm)
-        if lender := specs.get(algorithm.keys.structure_from or ""):
-            network = network.model_copy(update={"hidden": lender.network.hidden})
+        lender = specs.get(algorithm.keys.structure_from or "")
         with within(f"'{algorithm.label}' on '{entry.label}'"):
-            specs[algorithm.label] = table_spec(
-                dataset,
-                algorithm,
-                reader,
-                described=described,
-                preparing=preparing,
-                split=split,
-                network=network,
-                budget=budget,
-                structure_from=lender and lender.digest,
-            )
+            specs[algorithm.label] = table_spec(problem, dataset, algorithm, network, budget, reader, lender)
     for algorithm in algorithms:
-        with within(f"data set '{entry.label}'"):
-            _check_score(config.keys.score, dataset, specs[algorithm.label])
-        yield _cell(
+        yield _experiment(
             entry.label,
             algorithm,
             specs[algorithm.label],
             origin=data.origin,
             numbering=dataset.numbering,
-            notes=notes,
-            doubts=found,
+            notes=[*data.notes, *problem.notes(typed)],
+            doubts=doubts,
         )
 
 
-def _on_function(config: Config, entry: FunctionEntry, reader: AlgorithmReader) -> Iterator[Cell]:
-    key = files.digest(entry.function.model_dump(mode="json"))
-    parts = {
-        "data": DataSpec(key=key, contents=key, answers=key, task="function", whole=True),
-        "function": entry.function,
-        "preparing": Preparing.parse({}),
-        "split": Split(test=0, validation=0, shuffle=False, by_time=False),
-        "network": NetworkOptions.parse({}),
-    }
+def _on_function(config: Config, entry: FunctionEntry, reader: AlgorithmReader) -> Iterator[Experiment]:
     for algorithm in (each for each in config.algorithms if each.keys.only_on != "datasets"):
-        spec = _spec(algorithm, budget=_network_and_budget(config, None, entry.budget, algorithm)[1], **parts)
-        optimizers = list(_optimizers(spec, reader))
-        if spec.budget.target and entry.function.minimum is None:
+        _, budget = _network_and_budget(config, None, entry.budget, algorithm)
+        optimizers = list(_optimizers(algorithm, reader))
+        if budget.target and entry.function.minimum is None:
             raise UserError(
                 f"a `target` is a distance from the minimum, which '{entry.label}' does not give. "
                 "Write its `minimum` into its file, or give it `budget: {target: null}`."
@@ -164,12 +145,14 @@ def _on_function(config: Config, entry: FunctionEntry, reader: AlgorithmReader) 
         with within(f"'{algorithm.label}' on '{entry.label}'"):
             for optimizer in optimizers:
                 optimizer.check_size(entry.function.dimensions)
-        yield _cell(entry.label, algorithm, spec, origin=Origin(kind="function", name=entry.function.name))
+        chain = FunctionChain(stages=algorithm.stages, restarts=algorithm.keys.restarts)
+        spec = Spec(engine=ENGINE, problem=entry.function, method=chain, budget=budget)
+        yield _experiment(entry.label, algorithm, spec, origin=Origin(kind="function", name=entry.function.name))
 
 
-def _cell(label: str, algorithm: Algorithm, spec: Spec, **about: Any) -> Cell:
+def _experiment(label: str, algorithm: Algorithm, spec: Spec, **about: Any) -> Experiment:
     labels = {"dataset": label, "algorithm": algorithm.label, "family": (label, algorithm.label)}
-    return Cell(spec=spec, runs={}, borrowed_from=algorithm.keys.structure_from, **labels, **about)
+    return Experiment(spec=spec, runs={}, borrowed_from=algorithm.keys.structure_from, **labels, **about)
 
 
 def _network_and_budget(
@@ -205,46 +188,33 @@ def _lenders_first(algorithms: list[Algorithm]) -> list[Algorithm]:
     return sorted(algorithms, key=lambda algorithm: algorithm.keys.structure_from is not None)
 
 
-def _check_score(key: str | None, data: Dataset, spec: Spec) -> None:
-    if key is None or (score := scores.JUDGES[key]) == scores.TRAINING_LOSS:
-        return
-    if not spec.has_test_rows:
-        raise UserError(f"there are no test rows to give {key}. Use `score: loss`.")
-    if score.measure.task not in (None, data.kind) or (score.measure == scores.MASE and not data.series):
-        raise UserError(f"{key} is not a score of {data.kind}. Remove `score`, or use test_loss.")
-    if score.measure == scores.MAPE and any((target.values == 0).any() for target in data.targets):
-        raise UserError("test_mape is not defined where a target is 0. Use test_mae.")
-    if score.measure in (scores.R2, scores.RMSE, scores.AUC) and spec.single_test_rows:
-        raise UserError(f"{key} has no meaning on one test row. Remove `score`.")
-
-
-def _labelled(found: list[_Unlabelled], sweep: Sweep, seeds: range) -> tuple[list[Cell], dict[str, Data]]:
+def _labelled(found: list[_Unlabelled], sweep: Sweep, seeds: range) -> tuple[list[Experiment], dict[str, Data]]:
     """A sweep adds to a label only the keys that change that entry's runs; the repeats fall together."""
     effective = _effective_keys(found, sweep)
-    cells: dict[tuple[str, str], Cell] = {}
+    experiments: dict[tuple[str, str], Experiment] = {}
     data: dict[str, Data | None] = {}
     for each in found:
-        family = each.cell.family
+        family = each.experiment.family
         point = {key: value for key, value in each.point.items() if key in effective[family]}
         problem = sweep.problem_part(point)
         dataset = sweep.label(family[0], problem)
         algorithm = sweep.label(family[1], {k: v for k, v in point.items() if k not in problem})
         data[dataset] = each.data
-        if (dataset, algorithm) not in cells:
-            runs = {seed: each.cell.spec.run_key(seed) for seed in seeds}
+        if (dataset, algorithm) not in experiments:
+            runs = {seed: each.experiment.spec.run_key(seed) for seed in seeds}
             labels = {"dataset": dataset, "algorithm": algorithm, "point": point, "runs": runs}
-            cells[dataset, algorithm] = each.cell.model_copy(update=labels)
-    tables, families = list(data), list(dict.fromkeys(each.cell.family[1] for each in found))
-    order = sorted(cells.values(), key=lambda cell: (tables.index(cell.dataset), families.index(cell.family[1])))
+            experiments[dataset, algorithm] = each.experiment.model_copy(update=labels)
+    tables, families = list(data), list(dict.fromkeys(each.experiment.family[1] for each in found))
+    order = sorted(experiments.values(), key=lambda one: (tables.index(one.dataset), families.index(one.family[1])))
     return order, {label: loaded for label, loaded in data.items() if loaded}
 
 
 def _effective_keys(found: list[_Unlabelled], sweep: Sweep) -> dict[tuple[str, str], set[str]]:
-    effective: dict[tuple[str, str], set[str]] = {each.cell.family: set() for each in found}
+    effective: dict[tuple[str, str], set[str]] = {each.experiment.family: set() for each in found}
     for key, values in sweep.values.items():
         seen: dict[tuple[object, ...], str] = {}
         for each in found:
-            own, digest = each.cell.family, each.cell.spec.digest
+            own, digest = each.experiment.family, each.experiment.spec.digest
             others = (own, *(value for other, value in each.point.items() if other != key))
             if seen.setdefault(others, digest) != digest:
                 # A key that makes another problem does so for every algorithm on it.

@@ -1,17 +1,19 @@
 """Which inputs matter to a model, and how it responds to them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from nnbench.arrays import Floats, Indices
 from nnbench.data import scores
 from nnbench.data.dataset import Dataset
-from nnbench.data.scores import Score
-from nnbench.problems.table.model import Model
+from nnbench.data.scores import Measure, Score
+from nnbench.problems.account import Influence
+from nnbench.problems.table.model import TableModel
 from nnbench.problems.table.predictor import NetworkPredictor
-from nnbench.study.records import Influence
-from nnbench.tables.column import Column, side_by_side
+from nnbench.tables.column import Column
 
 MOST_KEPT, LEADING = 30, 6
 
@@ -20,42 +22,51 @@ _SHUFFLED_ROWS = 1_000  # for each member and input; few held-out rows are shuff
 _BACKGROUND_ROWS, _GRID, _MOST_LABELS = 60, 21, 12
 
 
-def influences(
-    data: Dataset, model: Model, unseen: Sequence[tuple[NetworkPredictor, Indices]], judge: Score
-) -> tuple[str | None, list[Influence]]:
-    """Permutation importance (Breiman 2001) of each member on its own held-out rows, and the key of its score."""
-    unseen = [(member, rows) for member, rows in unseen if len(rows)]
-    if not unseen or len(data.inputs) < 2:
-        return None, []
+# From a network, some of its unseen rows and a generator: how much worse its score gets by shuffling each input.
+Rises = Callable[[Any, Indices, np.random.Generator], Floats]
+
+
+def measure_for(data: Dataset, judge: Score) -> Measure:
+    """What importances count in."""
     if data.kind == "classification":
-        measure = scores.BALANCED_ACCURACY if judge.measure == scores.BALANCED_ACCURACY else scores.ACCURACY
-    else:
-        measure = scores.RMSE if len(data.targets) == 1 or data.series else scores.R2
+        return scores.BALANCED_ACCURACY if judge.measure == scores.BALANCED_ACCURACY else scores.ACCURACY
+    return scores.RMSE if len(data.targets) == 1 else scores.R2
+
+
+def influences(
+    data: Dataset, model: TableModel, unseen: Sequence[tuple[NetworkPredictor, Indices]], measure: Measure
+) -> list[Influence]:
+    return ranked_influences(data, model, unseen, partial(_rises, data, measure))
+
+
+def ranked_influences(
+    data: Dataset, model: TableModel, unseen: Sequence[tuple[NetworkPredictor, Indices]], rises_of: Rises
+) -> list[Influence]:
+    """Permutation importance (Breiman 2001) of each member on its own held-out rows, the most important first."""
+    if not unseen or len(data.inputs) < 2:
+        return []
     work = len(data.inputs) * sum(len(member.weights) for member, _ in unseen)
     count, rng = int(np.clip(_MOST_WORK / work, 20, _SHUFFLED_ROWS)), np.random.default_rng(0)
-    rises = np.array([_rises(data, member, rows, measure, count, rng) for member, rows in unseen])
+
+    def some(rows: Indices) -> Indices:
+        """A few rows are repeated, all equally often."""
+        return np.resize(rng.permutation(rows), count if len(rows) > count else count - count % len(rows))
+
+    rises = np.array([rises_of(member, some(rows), rng) for member, rows in unseen])
     means, spreads = rises.mean(axis=0), rises.std(axis=0, ddof=min(1, len(rises) - 1))
     found = []
     for rank, k in enumerate(np.argsort(-means, kind="stable")[:MOST_KEPT].tolist()):
         grid, response = _response(data, model, k) if rank < LEADING else ([], [])
         name = data.inputs[k].name
         found.append(Influence(name=name, importance=means[k], spread=spreads[k], grid=grid, response=response))
-    return Score("test", measure).key, found if np.isfinite(rises).all() else []
+    return found if np.isfinite(rises).all() else []
 
 
 def _rises(
-    data: Dataset,
-    member: NetworkPredictor,
-    rows: Indices,
-    measure: scores.Measure,
-    count: int,
-    rng: np.random.Generator,
+    data: Dataset, measure: Measure, member: NetworkPredictor, rows: Indices, rng: np.random.Generator
 ) -> Floats:
     """For each input, how much worse the score gets when its values come from other rows of the table."""
-    rows = np.resize(rng.permutation(rows), count if len(rows) > count else count - count % len(rows))
     encoding, truth = member.encoding, data.truth(rows)
-    if member.linear:
-        return _rises_of_forecast(data, member, rows, rng)
     inputs, others = (encoding.encode_inputs(data.inputs, r) for r in (rows, rng.integers(data.rows, size=len(rows))))
     weights = (
         1 / np.bincount(truth[:, 0].astype(int))[truth[:, 0].astype(int)]
@@ -80,26 +91,11 @@ def _rises(
     return np.array(rises)
 
 
-def _rises_of_forecast(data: Dataset, member: NetworkPredictor, rows: Indices, rng: np.random.Generator) -> Floats:
-    """Among the held-out rows alone, since a value from years before would only show that the level has moved."""
-    linear, inputs, truth = member.linear, side_by_side(data.inputs, rows), data.truth(rows)
-    assert linear
-    others = rng.permutation(inputs)
-
-    def error(lagged: Floats) -> float:
-        return float(
-            np.sqrt(((linear.corrected(lagged, member.corrections(linear.features(lagged))) - truth) ** 2).mean())
-        )
-
-    shuffled = np.eye(len(data.inputs), dtype=bool)
-    return np.array([error(np.where(own, others, inputs)) for own in shuffled]) - error(inputs)
-
-
-def _response(data: Dataset, model: Model, k: int) -> tuple[list[float] | list[str], list[list[float]]]:
+def _response(data: Dataset, model: TableModel, k: int) -> tuple[list[float] | list[str], list[list[float]]]:
     """Partial dependence (Friedman 2001): the mean estimate over some rows, with input k set to each value in turn."""
     column = data.inputs[k]
     known = column.values[~np.isnan(column.values)]
-    if not len(known) or (data.series and k == data.series.taps.shape[1]):  # a step's number would tell nobody anything
+    if not len(known):
         return [], []
     values, counts = np.unique(known, return_counts=True)
     if column.labels:

@@ -1,0 +1,37 @@
+"""What is known of a committee, for the report."""
+
+from nnbench.frozen import Frozen
+
+
+class Influence(Frozen):
+    """Of one input on the best model."""
+
+    name: str
+    importance: float  # how much worse the score gets on held-out rows when this input is shuffled
+    spread: float  # its standard deviation over the seeds
+    grid: list[float] | list[str] = []  # for the leading inputs: some of its values,
+    response: list[list[float]] = []  # and for each the mean estimate of each target or class
+
+
+class Outlook(Frozen):
+    """The best model's forecast past the end of its series, with the last values before it."""
+
+    past_times: list[float]  # in seconds since 1970 if `dated`, else row numbers
+    past: list[float]
+    times: list[float]
+    values: list[float]
+    low: list[float]
+    high: list[float]
+    level: float
+    dated: bool
+
+
+class Account(Frozen):
+    members: int
+    rows: int = 0  # that have an out-of-sample prediction
+    scores: dict[str, float] = {}  # by Score.key, from the members that never saw each row
+    influence_score: str | None = None  # the Score.key that importances count in
+    influences: list[Influence] = []  # most important first
+    refitted: int = 0  # the file holds this many networks trained again on all rows, in place of the scored members
+    trust: float | None = None  # of a forecast: the share of the networks' correction that is added to the linear part
+    outlook: Outlook | None = None  # of a forecast

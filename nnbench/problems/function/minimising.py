@@ -1,0 +1,42 @@
+"""One run on a function."""
+
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nnbench.problems.function.entries import build
+from nnbench.problems.function.objective import BoxObjective
+from nnbench.problems.function.spec import FunctionSpec
+from nnbench.problems.methods import FunctionChain
+from nnbench.problems.problem import Attempt, Prepared
+from nnbench.problems.result import Result
+from nnbench.search.chain import minimise
+
+_NOISE_STREAM = 3
+
+
+@dataclass(frozen=True)
+class PreparedFunction(Prepared):
+    spec: FunctionSpec
+
+    def run(self, attempt: Attempt) -> Result:
+        assert isinstance(attempt.method, FunctionChain) and attempt.budget
+        # Built for each run, since a user's function may remember its calls.
+        function, noise = build(self.spec), np.random.default_rng([attempt.seed, _NOISE_STREAM])
+        objective = BoxObjective(
+            lambda points: function.values(points, noise), function.low, function.high, function.minimum or 0.0
+        )
+        started = time.perf_counter()
+        found = minimise(objective, attempt.stages, attempt.budget, attempt.seed, attempt.method.restarts)
+        point = objective.inside(found.point.weights)
+        # Rounding can dip below a known minimum.
+        least = -np.inf if function.minimum is None else 0.0
+        found = replace(found, curve=[(step, spent, max(error, least)) for step, spent, error in found.curve])
+        scores = {"loss": max(found.error, least), "value": found.point.loss}
+        if (violations := function.violations(point[None])) is not None:
+            scores["violation"] = float(violations[0])
+        seconds = time.perf_counter() - started
+        return Result.of_search(found).model_copy(
+            update={"seconds": seconds, "scores": scores, "point": point.tolist()}
+        )

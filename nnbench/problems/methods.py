@@ -1,0 +1,56 @@
+"""The two kinds of method: a chain of optimizers, which spends a budget, and a reference model, which has none."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from nnbench.frozen import Frozen
+from nnbench.network.options import LossOptions, NetworkOptions
+
+
+class StageSpec(Frozen):
+    name: str
+    options: dict[str, Any] = {}  # every one, filled in
+    share: float = 1.0
+    restarts: bool | int = False
+    iterations: int | None = None
+    inside: "StageSpec | None" = None
+    source: str | None = None  # the digest of its code
+    built_in: bool = True
+
+
+class Chain(Frozen):
+    """Optimizers that run one after another."""
+
+    stages: tuple[StageSpec, ...]
+    restarts: bool | int = False
+
+
+class FunctionChain(Chain):
+    """It minimises a function."""
+
+    kind: Literal["chain"] = "chain"
+
+
+class NetworkChain(Chain):
+    """It trains a network."""
+
+    kind: Literal["network"] = "network"
+    network: NetworkOptions
+    structure_from: str | None = None  # the digest of the specification whose hidden units it takes
+
+    @property
+    def loss_options(self) -> LossOptions:
+        return self.network.loss_options
+
+
+class ReferenceModel(Frozen):
+    """A model that is no network, fitted on the same rows."""
+
+    kind: Literal["reference"] = "reference"
+    name: str
+    loss_options: LossOptions
+
+
+Learner = NetworkChain | ReferenceModel  # what can run on a table or a series
+Method = Annotated[FunctionChain | NetworkChain | ReferenceModel, Field(discriminator="kind")]

@@ -1,0 +1,72 @@
+"""What one run gives, whatever its problem."""
+
+from typing import Any
+
+from nnbench.frozen import Frozen
+from nnbench.problems.predictions import Estimates
+from nnbench.search.budget import Spent
+from nnbench.search.chain import Found, StageStart
+
+
+class Curve(Frozen):
+    """The least training loss so far. The lists are of one length."""
+
+    iteration: list[int] = []
+    evaluations: list[int] = []
+    loss: list[float] = []
+
+
+class Shares(Frozen):
+    """How much of each test score comes from each block of the test rows. The lists are of one length."""
+
+    blocks: list[int]  # numbered alike in all runs on one split of one table
+    rows: list[int]
+    of_score: dict[str, list[float]]
+
+
+class Summary(Frozen):
+    """The part of a result that tables and tests need, which is small enough to hold for every run."""
+
+    stop: str
+    inputs: int = 0  # of the network, after one-hot coding
+    layers: list[int] = []
+    iterations: int = 0
+    evaluations: int = 0
+    seconds: float = 0.0
+    rows: dict[str, int] = {}  # of each part of the split
+    scores: dict[str, float] = {}  # by Score.key
+    shares: Shares | None = None  # none without test rows, nor in format 1
+    baselines: dict[str, dict[str, float]] = {}  # the scores of the constant and the linear predictor
+    reached: Spent | None = None  # when the target was met
+    stage_starts: list[StageStart] = []  # of the stages after the first
+    restarts: int | None = None  # fresh starts; formats 1 and 2 did not count them
+    starved: list[str] = []  # stages that the budget cut off after hardly any steps
+    sizes: list[tuple[int, float]] = []  # units and error, of a run that prunes
+    own_start: bool = False  # its first stage drew starting points of its own
+    facts: dict[str, float] = {}  # what the method tells of its result, such as br's `effective_weights`
+    negative: int = 0  # held-out predictions below zero, where no training target is
+    curve: Curve = Curve()
+
+
+class Result(Summary):
+    model: dict[str, Any] | None = None  # a trained network
+    point: list[float] | None = None  # the best one of a function
+    estimates: Estimates | None = None
+
+    @classmethod
+    def of_search(cls, found: Found) -> "Result":
+        """The way of a search. Its problem adds the scores and what was found."""
+        iteration, evaluations, loss = map(list, zip(*found.curve, strict=True))
+        return cls(
+            stop=found.stop,
+            iterations=found.iterations,
+            evaluations=found.evaluations,
+            reached=found.reached,
+            stage_starts=found.stage_starts,
+            restarts=found.restarts,
+            starved=found.starved,
+            sizes=found.sizes,
+            own_start=found.own_start,
+            facts=found.facts,
+            curve=Curve(iteration=iteration, evaluations=evaluations, loss=loss),
+        )

@@ -1,0 +1,70 @@
+"""The model of a series: it reads the values so far, and gives those that follow."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from nnbench.data.encoding import Encoding
+from nnbench.problems.model import Model
+from nnbench.problems.series.corrector import Corrector
+from nnbench.problems.series.cutting import lay_out
+from nnbench.problems.series.forecast import LEVEL, Forecasting
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class SeriesModel(Model):
+    KIND: ClassVar[str] = "series"
+
+    members: tuple[Corrector, ...] = field(repr=False)
+    forecasting: Forecasting = field(kw_only=True, repr=False)
+
+    @cached_property
+    def encoding(self) -> Encoding:
+        return self.forecasting.columns
+
+    def forecast(
+        self, table: Any, steps: int | None = None, *, interval: float | None = None, **reading: Any
+    ) -> pd.DataFrame:
+        """The values after the series' last one, with `low` and `high` of a band whose level is 0.9 by default.
+
+        The index holds their dates, or else their steps from 1. What the table lacks is told in warnings.
+        """
+        frame, remarks = self.continued(table, steps, interval, reading)
+        for remark in remarks:
+            warnings.warn(remark, stacklevel=2)
+        return frame
+
+    def continued(
+        self, table: Any, steps: int | None, interval: float | None, reading: dict[str, Any]
+    ) -> tuple[pd.DataFrame, list[str]]:
+        import pandas as pd
+
+        from nnbench.data.reading.new_rows import read_new_rows
+
+        series = self.forecasting.series
+        if isinstance(table, pd.Series | pd.DataFrame) and isinstance(table.index, pd.DatetimeIndex):
+            table = table.rename(series.target) if isinstance(table, pd.Series) else table
+            names = [name for name, _ in self.layout.time]
+            if len(names) == 1 and names[0] not in pd.DataFrame(table):
+                table = table.rename_axis(names[0]).reset_index()
+        rows = read_new_rows(table, reading, self.encoding, self.layout)
+        columns = [replace(column, name=name) for column, name in zip(rows.columns, self.inputs, strict=True)]
+        timeline = lay_out(columns, rows.time, rows.table.grid.row_numbers, series.calendar)
+        steps, level = series.horizon if steps is None else steps, LEVEL if interval is None else interval
+        found = self.forecasting.forecast(self.members, timeline, steps, level)
+        index = pd.Index(np.arange(1, steps + 1), name="step")
+        if series.calendar:
+            title = self.layout.time[0][0] if len(self.layout.time) == 1 else "date"
+            index = pd.to_datetime(np.round(series.calendar.times(found.numbers) * 1000), unit="ms").rename(title)
+        names = [series.target, f"low {series.target}", f"high {series.target}"]
+        frame = pd.DataFrame(dict(zip(names, (found.values, *(found.band or ())), strict=False)), index)
+        # A series fills its gaps in its own way, and says so.
+        return frame, [*(note for note in rows.notes if "' is missing" not in note), *found.remarks]

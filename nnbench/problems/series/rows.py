@@ -1,0 +1,85 @@
+"""A series as a data set: each row holds one forecast's past and the values that followed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from nnbench import files
+from nnbench.arrays import Indices
+from nnbench.data.dataset import Dataset, digest_of
+from nnbench.problems.series.calendar import Calendar
+from nnbench.tables.column import Column
+
+
+@dataclass(frozen=True)
+class Series:
+    """How a series was cut into rows. Each row is one origin, and its targets are the values after it."""
+
+    target: str
+    lags: tuple[int, ...]  # 1 is the value at the origin
+    horizon: int = 1
+    season: int | None = None  # its length in steps
+    inputs: tuple[str, ...] = ()  # the other columns; one of labels counts once for each label
+    input_lags: tuple[int, ...] = ()
+    ahead: tuple[str, ...] = ()  # those of the inputs that are known for the steps to come
+    calendar: Calendar | None = None
+    cycles: tuple[float, ...] = ()  # of the calendar, in steps
+
+    @cached_property
+    def taps(self) -> Indices:
+        """(2, a row's inputs): the column that each is from, 0 being the target, and its steps after the origin.
+
+        Where there is a calendar, a row has one more input: the number of its first target's step.
+        """
+        taps = [(0, 1 - lag) for lag in self.lags]
+        for k, name in enumerate(self.inputs, 1):
+            taps += [(k, 1 - lag) for lag in self.input_lags]
+            taps += [(k, step) for step in range(1, self.horizon + 1) if name in self.ahead]
+        return np.array(taps).T
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """A series' columns, the target first, with a value or NaN for every step."""
+
+    columns: tuple[Column, ...]
+    first: int  # the number of the first step in its calendar
+    row_numbers: Indices  # in the file; 0 where a date is absent
+
+    @property
+    def end(self) -> int:
+        """The place of the target's last value."""
+        return int(np.flatnonzero(~np.isnan(self.columns[0].values))[-1])
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeriesRows(Dataset):
+    series: Series
+    timeline: Timeline  # what the rows were cut from,
+    origins: Indices  # and each row's place in it
+
+    ONLY_IN_ORDER: ClassVar[bool] = True
+
+    @property
+    def overlap(self) -> int:
+        return self.series.horizon - 1
+
+    @property
+    def only_input(self) -> None:
+        return None
+
+    def likeness_of_errors(self, order: Indices) -> float:
+        """The lags take up what neighbours have in common."""
+        return 0.0
+
+    @cached_property
+    def target_rows(self) -> Indices:
+        return self.timeline.row_numbers[self.origins[:, None] + np.arange(1, len(self.targets) + 1)]
+
+    @cached_property
+    def order_digest(self) -> str:
+        return files.digest(
+            [digest_of((self.time,) if self.time else ()), repr(self.series), digest_of(self.timeline.columns)]
+        )

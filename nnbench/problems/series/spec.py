@@ -1,0 +1,101 @@
+"""A series, cut into rows. It is a table whose targets are the steps ahead, and which is only ever split by time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+
+from nnbench.arrays import Floats, Indices
+from nnbench.data import scores
+from nnbench.data.dataset import Dataset
+from nnbench.data.encoding import Preparing
+from nnbench.data.scores import Measure, Score, Tally
+from nnbench.data.split import Rows, Split
+from nnbench.errors import UserError
+from nnbench.notes import Note
+from nnbench.problems.methods import Method
+from nnbench.problems.model import Model, from_stored
+from nnbench.problems.series.corrector import Corrector
+from nnbench.problems.series.cutting import naive_error
+from nnbench.problems.series.references import FORECASTS
+from nnbench.problems.series.rows import Series, SeriesRows
+from nnbench.problems.table.spec import DataSpec, TableSpec, learner
+
+if TYPE_CHECKING:
+    from nnbench.problems.account import Account
+    from nnbench.problems.series.training import PreparedSeries
+    from nnbench.problems.table.committee import Member, Refit
+
+
+class SeriesSpec(TableSpec):
+    NAMES_ONLY: ClassVar[dict[str, Any]] = TableSpec.NAMES_ONLY | {"series": {"target", "inputs"}}
+
+    kind: Literal["series"] = "series"  # type: ignore[assignment]
+    series: Series
+
+    @classmethod
+    def of(cls, data: Dataset, preparing: Preparing, split: Split) -> Self:
+        rows, split = _rows(data), split.resolved(data)
+        split.check(data)
+        if isinstance(preparing.transform, tuple) and preparing.transform != (rows.series.target,):
+            raise UserError(f"transform: a forecast can take the log only of its target, '{rows.series.target}'.")
+        preparing.check(rows.timeline.columns)
+        return cls(data=DataSpec.of(data), preparing=preparing, split=split, series=rows.series)
+
+    @property
+    def has_unlike_targets(self) -> bool:
+        return False
+
+    @property
+    def named_targets(self) -> tuple[str, ...]:
+        return self.data.targets[:1]
+
+    @property
+    def measures(self) -> list[Measure]:
+        of_table = super().measures
+        after_mae = of_table.index(scores.MAE) + 1
+        return [*of_table[:after_mae], scores.MASE, *of_table[after_mae:]]
+
+    @property
+    def usual_references(self) -> list[str]:
+        return ["last-value", *(["last-season"] if self.series.season else []), "linear"]
+
+    def notes(self, typed: Split) -> list[Note]:
+        return []
+
+    def doubts(self, data: Dataset) -> list[Note]:
+        from nnbench.data.doubts import rows_out_of_range
+
+        return list(rows_out_of_range(data))
+
+    def check_reference(self, name: str) -> None:
+        if name not in FORECASTS:
+            super().check_reference(name)
+        elif FORECASTS[name].needs_season and not self.series.season:
+            raise UserError("the series has no season. Give the data set `season`, or remove it.")
+
+    def prepare(self, data: Dataset | None, method: Method, seed: int, rows: Rows | None = None) -> PreparedSeries:
+        from nnbench.problems.series.training import PreparedSeries
+
+        return PreparedSeries(self, _rows(data), learner(method).loss_options, seed, rows)
+
+    def tallies(self, data: Dataset, rows: Indices, estimates: Floats, training: Indices) -> list[Tally]:
+        return [scores.number_tally(data.truth(rows), estimates, self.data.targets, naive_error(_rows(data), training))]
+
+    def member(self, stored: dict[str, Any] | None) -> Corrector:
+        return from_stored(Corrector, stored)
+
+    def single_model(self, data: Dataset, member: Member) -> Model:
+        from nnbench.problems.series.handover import single_model
+
+        return single_model(_rows(data), member)
+
+    def committee(self, data: Dataset, members: Sequence[Member], judge: Score, refit: Refit) -> tuple[Model, Account]:
+        from nnbench.problems.series.handover import committee
+
+        return committee(self, _rows(data), members, refit)
+
+
+def _rows(data: Dataset | None) -> SeriesRows:
+    assert isinstance(data, SeriesRows)
+    return data

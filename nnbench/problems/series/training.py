@@ -1,0 +1,63 @@
+"""One run on a series. Networks and a table's reference models learn the errors of a linear part."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nnbench.arrays import Floats
+from nnbench.data.encoding import Preparing
+from nnbench.data.scores import Part
+from nnbench.problems.problem import Attempt
+from nnbench.problems.series.autoregression import Autoregression
+from nnbench.problems.series.corrector import Corrector
+from nnbench.problems.series.references import FORECASTS, REPLACEMENTS
+from nnbench.problems.series.rows import SeriesRows
+from nnbench.problems.table.training import Answerer, Answers, PreparedTable
+from nnbench.search.chain import Found
+from nnbench.tables.column import Column, side_by_side
+
+
+class PreparedSeries(PreparedTable):
+    data: SeriesRows
+
+    def train_network(self, attempt: Attempt) -> tuple[Corrector, Found]:
+        network, found = super().train_network(attempt)
+        return Corrector(
+            network.encoding, network.hidden, network.activation, network.weights, linear=self._linear
+        ), found
+
+    def fit_reference(self, name: str, seed: int) -> tuple[Answerer, dict[str, float]]:
+        if not (reference := (FORECASTS | REPLACEMENTS).get(name)):
+            return super().fit_reference(name, seed)
+        forecasts, (gain, offset) = reference.fit(self.data, self.rows["train"], self._linear), self.encoding.lines[1]
+
+        def answer(part: Part) -> Answers:
+            estimates = forecasts(self.rows[part])
+            return Answers(self._linear.errors(self._lagged(part), estimates) * gain + offset, estimates)
+
+        return answer, {}
+
+    def _baseline(self, name: str) -> Answerer:
+        return self.fit_reference(name, 0)[0]
+
+    def _to_learn(self, *, final: bool) -> tuple[Sequence[Column], Sequence[Column], Preparing]:
+        data, transform = self.data, self.spec.preparing.transform
+        lagged, truth = side_by_side(data.inputs, np.arange(data.rows)), data.truth(np.arange(data.rows))
+        fitted = slice(None) if final else self.rows["train"]
+        log = None if transform == "auto" else transform != "none"
+        self._linear = Autoregression.fit(data.series, lagged[fitted], truth[fitted], log)
+        features, errors = self._linear.features(lagged), self._linear.errors(lagged, truth)
+        return (
+            [Column(f"feature {k}", values) for k, values in enumerate(features.T, 1)],
+            [Column(target.name, values) for target, values in zip(data.targets, errors.T, strict=True)],
+            self.spec.preparing.model_copy(update={"transform": "none"}),
+        )
+
+    def _decoded(self, outputs: Floats, part: Part) -> Floats:
+        return self._linear.corrected(self._lagged(part), super()._decoded(outputs, part))
+
+    def _wrongly_negative(self, estimates: Floats) -> int:
+        return 0
+
+    def _lagged(self, part: Part) -> Floats:
+        return side_by_side(self.data.inputs, self.rows[part])

@@ -1,0 +1,235 @@
+"""A table under one split. A network minimises its loss on the training rows, and test rows score the result."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+
+from nnbench import files
+from nnbench.arrays import Floats, Indices
+from nnbench.data import scores
+from nnbench.data.dataset import Dataset
+from nnbench.data.encoding import Preparing
+from nnbench.data.scores import Measure, Score, Tally
+from nnbench.data.split import Rows, Split
+from nnbench.errors import UserError
+from nnbench.frozen import Frozen
+from nnbench.notes import Note
+from nnbench.problems.methods import FunctionChain, Learner, Method
+from nnbench.problems.model import Model, from_stored
+from nnbench.problems.problem import ProblemSpec
+from nnbench.problems.table.predictor import NetworkPredictor
+from nnbench.problems.table.references import REFERENCES
+from nnbench.tables.column import Kind
+
+if TYPE_CHECKING:
+    from nnbench.problems.account import Account
+    from nnbench.problems.table.committee import Member, Refit
+    from nnbench.problems.table.training import PreparedTable
+
+ZERO_LOSS = 1e-20
+
+_MOST_NAMES = 30
+_RARE = 0.2  # a class with less than this share of the commonest one's rows
+
+
+class DataSpec(Frozen):
+    """A data set without its values. The first four are digests."""
+
+    key: str  # of the contents and the columns: a stored model must find its columns again
+    contents: str
+    answers: str  # of the targets alone
+    order: str = ""  # of the groups and dates that a split may go by, if there are any
+    task: Kind
+    rows: int = 0
+    inputs: int = 0
+    input_names: tuple[str, ...] = ()  # the first few
+    targets: tuple[str, ...] = ()
+    classes: dict[str, int] = {}  # each with its rows
+    crosses_zero: bool = False  # some target does, so that an error in percent of it means nothing
+    whole: bool = False
+    fixed_test: int = 0
+
+    @classmethod
+    def of(cls, data: Dataset) -> DataSpec:
+        columns = [(column.name, column.position) for column in (*data.inputs, *data.targets)]
+        target = data.targets[0]
+        return cls(
+            key=files.digest([data.digest, columns, repr(data.layout), data.order_digest]),
+            contents=data.digest,
+            answers=data.target_digest,
+            order=data.order_digest if data.group or data.time else "",
+            task=data.kind,
+            rows=data.rows,
+            inputs=len(data.inputs),
+            input_names=tuple(column.name for column in data.inputs[:_MOST_NAMES]),
+            targets=tuple(column.name for column in data.targets),
+            classes={label: int((target.values == code).sum()) for code, label in enumerate(target.labels or ())},
+            crosses_zero=any(column.values.min() < 0 < column.values.max() for column in data.targets),
+            whole=data.whole,
+            fixed_test=data.fixed_test,
+        )
+
+    @property
+    def has_rare_class(self) -> bool:
+        return bool(self.classes) and min(self.classes.values()) < _RARE * max(self.classes.values())
+
+
+class TableSpec(ProblemSpec):
+    NAMES_ONLY: ClassVar[dict[str, Any]] = {"data": {"key", "input_names", "targets", "crosses_zero"}}
+
+    kind: Literal["table"] = "table"
+    data: DataSpec
+    preparing: Preparing
+    split: Split  # resolved
+
+    @classmethod
+    def of(cls, data: Dataset, preparing: Preparing, split: Split) -> Self:
+        """Refuses what cannot work on this data."""
+        split = split.resolved(data)
+        split.check(data)
+        preparing.check((*data.inputs, *data.targets))
+        return cls(data=DataSpec.of(data), preparing=preparing, split=split)
+
+    @property
+    def key(self) -> str:
+        return self.data.key
+
+    @property
+    def original(self) -> Hashable:
+        return self.data.answers
+
+    @property
+    def task(self) -> Kind:
+        return self.data.task
+
+    @property
+    def has_test_rows(self) -> bool:
+        return bool(self.data.fixed_test or self.split.test or self.split.folds)
+
+    @property
+    def by_time(self) -> bool:
+        return bool(self.split.by_time)
+
+    @property
+    def single_test_rows(self) -> bool:
+        """As in leave-one-out, where the mean of the runs' RMSE would be the MAE under another name."""
+        return self.split.test == 1 or self.data.rows < 2 * (self.split.folds or 0)
+
+    @property
+    def has_unlike_targets(self) -> bool:
+        """Several, each with a unit of its own. The one with the largest unit would rule an RMSE."""
+        return len(self.data.targets) > 1
+
+    @property
+    def named_targets(self) -> tuple[str, ...]:
+        """Those that a report shows one by one."""
+        return self.data.targets
+
+    @property
+    def measures(self) -> list[Measure]:
+        """Those that its tables show."""
+        if self.task == "classification":
+            return [scores.ACCURACY, scores.BALANCED_ACCURACY, scores.F1, scores.AUC]
+        pooled = [scores.POOLED_RMSE] if self.split.folds else []
+        relative = [] if self.data.crosses_zero else [scores.MAPE]
+        return [scores.RMSE, *pooled, scores.MSE, scores.MAE, *relative, scores.R2, scores.BIAS]
+
+    @property
+    def usual_references(self) -> list[str]:
+        """The reference models that a study gets without asking."""
+        return []
+
+    def notes(self, typed: Split) -> list[Note]:
+        """What was settled about the split, beyond what the config says."""
+        return [Note("by_time")] if self.split.by_time and not typed.by_time else []
+
+    def doubts(self, data: Dataset) -> list[Note]:
+        from nnbench.data.doubts import doubts
+
+        return doubts(data, self.split, self.preparing)
+
+    def check_reference(self, name: str) -> None:
+        if name not in REFERENCES:
+            raise UserError("it forecasts a series. Give the data set `lags`, or remove it.")
+        if limit := REFERENCES[name].most_rows:
+            limit.check(self.data.rows)
+
+    def check_score(self, key: str | None, data: Dataset) -> None:
+        """The config's `score`."""
+        if key is None or (score := scores.JUDGES[key]) == scores.TRAINING_LOSS:
+            return
+        if not self.has_test_rows:
+            raise UserError(f"there are no test rows to give {key}. Use `score: loss`.")
+        if score.measure not in (scores.LOSS, *self.measures, *([] if self.data.classes else [scores.MAPE])):
+            raise UserError(f"{key} is not a score of {self.task}. Remove `score`, or use test_loss.")
+        if score.measure == scores.MAPE and any((target.values == 0).any() for target in data.targets):
+            raise UserError("test_mape is not defined where a target is 0. Use test_mae.")
+        if score.measure in (scores.R2, scores.RMSE, scores.AUC) and self.single_test_rows:
+            raise UserError(f"{key} has no meaning on one test row. Remove `score`.")
+
+    def prepare(self, data: Dataset | None, method: Method, seed: int, rows: Rows | None = None) -> PreparedTable:
+        from nnbench.problems.table.training import PreparedTable
+
+        assert data
+        return PreparedTable(self, data, learner(method).loss_options, seed, rows)
+
+    def preparation(self, method: Method, seed: int) -> Hashable:
+        loss = learner(method).loss_options.model_dump_json()
+        return self.key, self.split, self.preparing, loss, seed if self.split.depends_on_seed else None
+
+    def tallies(self, data: Dataset, rows: Indices, estimates: Floats, training: Indices) -> list[Tally]:
+        """The scores of these estimates, for a model that was fitted on the `training` rows."""
+        if labels := data.targets[0].labels:
+            return scores.class_tallies(data.targets[0].values[rows].astype(int), estimates, labels)
+        return [scores.number_tally(data.truth(rows), estimates, self.data.targets)]
+
+    def judged_by(self, wanted: str | None, methods: Iterable[Method]) -> Score:
+        if wanted:
+            return scores.JUDGES[wanted]
+        if self.data.whole or not self.has_test_rows:
+            return scores.TRAINING_LOSS
+        if self.task == "classification":
+            return Score("test", scores.BALANCED_ACCURACY if self.data.has_rare_class else scores.ACCURACY)
+        if self.has_unlike_targets:
+            return Score("test", scores.LOSS)
+        return Score("test", scores.MAE if self.single_test_rows else scores.RMSE)
+
+    def reported(self, judge: Score, methods: Iterable[Method]) -> Score:
+        """A loss is shown under its name, if all methods have the same."""
+        losses = {learner(method).loss_options.loss for method in methods}
+        if judge.measure == scores.LOSS and len(losses) == 1:
+            return replace(judge, measure=replace(scores.LOSS, title=losses.pop()))
+        return judge
+
+    def floor(self, target: float | None) -> float:
+        return target or ZERO_LOSS
+
+    def resamples(self, judge: Score) -> bool:
+        held_out_at_random = bool(self.split.shuffle and self.split.validation)
+        return self.split.moves_test_rows or (judge.part == "train" and held_out_at_random)
+
+    def is_judged_by_means(self, judge: Score) -> bool:
+        return self.resamples(judge)
+
+    def member(self, stored: dict[str, Any] | None) -> NetworkPredictor:
+        """From a run's record."""
+        return from_stored(NetworkPredictor, stored)
+
+    def single_model(self, data: Dataset, member: Member) -> Model:
+        """What is handed over of one run."""
+        from nnbench.problems.table.model import TableModel
+
+        return TableModel((member.predictor,), data.layout)
+
+    def committee(self, data: Dataset, members: Sequence[Member], judge: Score, refit: Refit) -> tuple[Model, Account]:
+        """What is handed over of one algorithm's runs together, and how good that is."""
+        from nnbench.problems.table.committee import committee
+
+        return committee(self, data, members, judge, refit)
+
+
+def learner(method: Method) -> Learner:
+    assert not isinstance(method, FunctionChain)
+    return method

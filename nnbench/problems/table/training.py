@@ -1,0 +1,201 @@
+"""Preparing a table's rows, training on them and scoring the result: one path for studies and for the estimators."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import floor, log10
+from typing import Any
+
+import numpy as np
+
+from nnbench.arrays import Floats, Indices
+from nnbench.data import scores
+from nnbench.data.dataset import Dataset
+from nnbench.data.encoding import Encoding, Preparing
+from nnbench.data.scores import PARTS, Part, Tally
+from nnbench.data.split import Rows
+from nnbench.errors import UserError
+from nnbench.network.loss import Loss
+from nnbench.network.objective import NetworkObjective
+from nnbench.network.options import LossOptions, NetworkOptions
+from nnbench.problems.methods import Learner, NetworkChain, ReferenceModel
+from nnbench.problems.model import as_stored
+from nnbench.problems.predictions import MOST_KEPT, Estimates
+from nnbench.problems.problem import Attempt, Prepared
+from nnbench.problems.result import Result, Shares
+from nnbench.problems.table.predictor import NetworkPredictor, Predictor
+from nnbench.problems.table.references import BASELINES, REFERENCES
+from nnbench.problems.table.spec import TableSpec
+from nnbench.search.chain import Found, minimise
+from nnbench.tables.column import Column
+
+_BASELINE_PARTS: tuple[Part, ...] = ("train", "test")
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What a model says of one part's rows."""
+
+    outputs: Floats  # on the scale of the encoded targets
+    estimates: Floats  # in the user's units, or the probability of each of the data's classes
+
+
+Answerer = Callable[[Part], Answers]
+
+
+@dataclass(frozen=True)
+class Assessment:
+    scores: dict[str, float]  # by Score.key
+    shares: Shares | None  # of the test scores
+    negative: int  # held-out predictions that are wrongly negative
+    said: dict[Part, Floats]  # for each row: its targets, or its class followed by the probabilities
+
+
+class PreparedTable(Prepared):
+    """A data set under one seed's split, encoded from the training rows alone."""
+
+    def __init__(self, spec: TableSpec, data: Dataset, loss: LossOptions, seed: int, given: Rows | None = None) -> None:
+        """`given` rows take the place of the split's."""
+        self.spec, self.data = spec, data
+        self._last_objective: NetworkObjective | None = None
+        parts = zip(PARTS, given or spec.split.rows(data, seed), strict=True)
+        self.rows: dict[Part, Indices] = {part: rows for part, rows in parts if len(rows)}
+        inputs, targets, preparing = self._to_learn(final=given is not None)
+        self.encoding = Encoding.fit(inputs, targets, self.rows["train"], preparing)
+        self.encoded = {
+            part: (self.encoding.encode_inputs(inputs, rows), self.encoding.encode_targets(targets, rows))
+            for part, rows in self.rows.items()
+        }
+        self._labels = self.encoding.classes.labels if self.encoding.classes else ()
+        self._loss = Loss.fit(loss, self.encoded["train"][1], self._labels)
+
+    def run(self, attempt: Attempt) -> Result:
+        started = time.perf_counter()
+        if isinstance(attempt.method, ReferenceModel):
+            answerer, facts = self.fit_reference(attempt.method.name, attempt.seed)
+            result = Result(stop="fitted", facts=facts)
+        else:
+            predictor, found = self.train_network(attempt)
+            answerer, network = self.answerer(predictor), predictor.network
+            trained = {"model": as_stored(predictor), "inputs": network.inputs, "layers": list(network.hidden)}
+            result = Result.of_search(found).model_copy(update=trained | {"scores": {"loss": found.error}})
+        seconds, assessment = time.perf_counter() - started, self.assess(answerer)
+        is_small = self.data.rows * self.data.output_width <= MOST_KEPT
+        scored = {
+            "seconds": seconds,
+            "rows": {part: len(members) for part, members in self.rows.items()},
+            "scores": assessment.scores | result.scores,
+            "shares": assessment.shares,
+            "negative": assessment.negative,
+            "estimates": self.packed(assessment) if is_small else None,
+            "baselines": self.baselines,
+        }
+        return result.model_copy(update=scored)
+
+    def train_network(self, attempt: Attempt) -> tuple[NetworkPredictor, Found]:
+        method = attempt.method
+        assert isinstance(method, NetworkChain) and attempt.budget
+        options = method.network.model_copy(update={"hidden": attempt.layers}) if attempt.layers else method.network
+        objective = self._objective_for(options)
+        found = minimise(objective, attempt.stages, attempt.budget, attempt.seed, method.restarts)
+        active, live = objective.network.keeping(found.point.mask)
+        weights = found.point.weights[live]
+        if not np.isfinite(weights).all():
+            raise UserError("the best network has infinite weights. Use smaller steps, or set `network.bounds`.")
+        return NetworkPredictor(
+            self.encoding, active.hidden, active.activation, weights.tolist(), options.softmax
+        ), found
+
+    def fit_reference(self, name: str, seed: int) -> tuple[Answerer, dict[str, float]]:
+        """Also gives what the model tuned."""
+        self._last_objective = None  # a reference model needs the memory
+        rows, validation = self.encoded["train"], self.encoded.get("validation")
+        reference = (BASELINES | REFERENCES)[name]
+        predictor, tuned = reference.fit(self.encoding, rows, validation, seed, self._loss.class_weights)
+        return self.answerer(predictor), tuned
+
+    def answerer(self, predictor: Predictor) -> Answerer:
+        def answer(part: Part) -> Answers:
+            outputs = predictor.outputs(self.encoded[part][0])
+            return Answers(outputs, self._decoded(outputs, part))
+
+        return answer
+
+    def estimates_again(self, method: Learner, seed: int, model: dict[str, Any] | None) -> Estimates:
+        """Of a finished run with that stored model. A reference model is not stored, so it is fitted again."""
+        if isinstance(method, ReferenceModel):
+            return self.packed(self.assess(self.fit_reference(method.name, seed)[0]))
+        return self.packed(self.assess(self.answerer(self.spec.member(model))))
+
+    def assess(self, answerer: Answerer, parts: Sequence[Part] = PARTS) -> Assessment:
+        found: dict[str, float] = {}
+        said: dict[Part, Floats] = {}
+        shares, negative = None, 0
+        for part in (part for part in parts if part in self.rows):
+            answers = answerer(part)
+            estimates = answers.estimates
+            tallies = [
+                scores.mean_tally(scores.LOSS, self._loss.of_rows(answers.outputs, self.encoded[part][1])),
+                *self.spec.tallies(self.data, self.rows[part], estimates, self.rows["train"]),
+            ]
+            for tally in tallies:
+                found |= tally.scores(part)
+            if part == "test" and parts == PARTS:
+                shares = self._shares(tallies)
+            if part != "train":
+                negative += self._wrongly_negative(estimates)
+            said[part] = np.column_stack([estimates.argmax(axis=1), estimates]) if self._labels else estimates
+        return Assessment(found, shares, negative, said)
+
+    def packed(self, assessment: Assessment) -> Estimates:
+        return Estimates.of(self.data.rows, self.rows, assessment.said)
+
+    @cached_property
+    def baselines(self) -> dict[str, dict[str, float]]:
+        """The scores of the constant and the linear predictor. Beside a known function they would say nothing."""
+        if self.data.whole:
+            return {}
+        return {name: self.assess(self._baseline(name), _BASELINE_PARTS).scores for name in BASELINES}
+
+    def _baseline(self, name: str) -> Answerer:
+        """Unlike a reference model, it never sees the validation rows."""
+        return self.answerer(
+            BASELINES[name].fit(self.encoding, self.encoded["train"], None, 0, self._loss.class_weights)[0]
+        )
+
+    def _objective_for(self, options: NetworkOptions) -> NetworkObjective:
+        """The last one is kept, since the next run mostly trains the same network on these rows."""
+        if self._last_objective is None or self._last_objective.options != options:
+            self._last_objective = None  # free its packed rows before the new ones are made
+            self._last_objective = NetworkObjective(
+                options, self.encoded["train"], self.encoded.get("validation"), self.encoding.scale, self._labels
+            )
+        return self._last_objective
+
+    def _to_learn(self, *, final: bool) -> tuple[Sequence[Column], Sequence[Column], Preparing]:
+        """The inputs and targets, and how they are to be encoded. `final` says that no score depends on it."""
+        return self.data.inputs, self.data.targets, self.spec.preparing
+
+    def _decoded(self, outputs: Floats, part: Part) -> Floats:
+        """Over all the data's classes: one that training lacks can only be missed."""
+        return self.encoding.decode(outputs, self.data.targets[0].labels)
+
+    def _wrongly_negative(self, estimates: Floats) -> int:
+        return self.encoding.wrongly_negative(estimates)
+
+    def _shares(self, tallies: list[Tally]) -> Shares:
+        blocks, which, sizes = self._test_blocks
+        shares = {key: values for tally in tallies for key, values in tally.shares(which).items()}
+        short = {key: _shortened(values) for key, values in shares.items()}
+        return Shares(blocks=blocks.tolist(), rows=sizes.tolist(), of_score=short)
+
+    @cached_property
+    def _test_blocks(self) -> tuple[Indices, Indices, Indices]:
+        return np.unique(self.spec.split.blocks(self.data)[self.rows["test"]], return_inverse=True, return_counts=True)
+
+
+def _shortened(shares: Floats) -> list[float]:
+    """Six digits of the largest share say all that a variance needs, in half of the space."""
+    scale = 10.0 ** (5 - max(floor(log10(np.abs(shares).max() or 1)), -300))
+    return (np.rint(shares * scale) / scale).tolist()

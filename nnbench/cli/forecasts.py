@@ -17,7 +17,9 @@ def write_forecast(
     for remark in remarks:
         say(remark)
     if frame.index.dtype.kind == "M":
-        seconds = frame.index.to_numpy("datetime64[ms]").astype(float) / 1000
-        frame = frame.set_axis(spelt(seconds)).rename_axis(frame.index.name)
+        offset = frame.index[0].utcoffset()
+        seconds = frame.index.tz_localize(None).to_numpy("datetime64[ms]").astype(float) / 1000
+        dates = spelt(seconds, None if offset is None else offset.total_seconds())
+        frame = frame.set_axis(dates).rename_axis(frame.index.name)
     names = [*frame.columns[:1].map("predicted {}".format), *frame.columns[1:]]
     write_table(frame.set_axis(names, axis=1).reset_index(), file)

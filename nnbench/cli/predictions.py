@@ -2,12 +2,15 @@
 
 import re
 import sys
+from decimal import Decimal
+from math import floor, log10
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from nnbench.arrays import Floats
 from nnbench.cli.terminal import say
 from nnbench.errors import UserError, plural
 from nnbench.outputs import OutputFile
@@ -15,6 +18,8 @@ from nnbench.problems.kinds import load_table_model
 from nnbench.report import escape, spreadsheets
 from nnbench.tables.cells import spell
 from nnbench.tables.table import Table
+
+_DIGITS = 4
 
 # As numbers, ids would lose their leading zeros, their digits past the fifteenth, or their letter.
 _ID = re.compile(r"0\d+|\d{16,}|\d+[DE]\d+", re.IGNORECASE)
@@ -52,9 +57,27 @@ def write_table(frame: pd.DataFrame, file: OutputFile | None) -> None:
         file.write(spreadsheets.workbook({"predictions": frame}) if as_workbook else spreadsheets.csv_file(frame))
         say(f"Wrote {plural(len(frame), 'row')} to {file.path}.", "")
     elif sys.stdout.isatty():
-        print("\n".join(map(escape.one_line, spreadsheets.csv_text(frame).splitlines())))
+        print("\n".join(map(escape.one_line, spreadsheets.csv_text(_rounded(frame)).splitlines())))
     else:  # a file or a pipe gets UTF-8, whatever the terminal can show
         sys.stdout.buffer.write(spreadsheets.csv_text(frame).encode("utf-8"))
+
+
+def _rounded(frame: pd.DataFrame) -> pd.DataFrame:
+    """The model's numbers as a person reads them. The user's own cells are text, and stay as they are."""
+    shown = frame.copy()
+    for k, (_, column) in enumerate(frame.items()):
+        if column.dtype.kind == "f":
+            places = _decimal_places(column.to_numpy())
+            shown.isetitem(k, (column.round(places) + 0.0).map(f"{{:.{places}f}}".format).map(Decimal))
+    return shown
+
+
+def _decimal_places(values: Floats) -> int:
+    """Enough for four digits of a usual value, and for two of the values' range."""
+    sizes = [np.median(abs(values)) or abs(values).max(), 100 * np.ptp(values)]
+    smallest = min((size for size in sizes if 0 < size < np.inf), default=1.0)
+    smallest = max(smallest, abs(values).max() * 1e-6)
+    return max(_DIGITS - 1 - floor(log10(smallest)), 0)
 
 
 def _is_workbook(output: Path | None) -> bool:

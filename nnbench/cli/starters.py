@@ -58,9 +58,10 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
     except NoInputsError:
         loaded = load_table(source, Path(), series=True)
         terminal.say("no column is an input, so the target is forecast from its own past")
-    data, rows = loaded.data, loaded.data.rows
+    data, rows = loaded.data, loaded.data.rows - loaded.data.fixed_test
+    tested = f" and {plural(data.fixed_test, 'test row')}" if data.fixed_test else ""
     terminal.show_roles(
-        f"{table}: {plural(rows, 'row')}, {'a series' if data.layout.series else data.kind}", loaded.roles
+        f"{table}: {plural(rows, 'row')}{tested}, {'a series' if data.layout.series else data.kind}", loaded.roles
     )
     if data.layout.series:
         with within(table):
@@ -105,12 +106,15 @@ def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", group: str | b
     from nnbench.problems.table import starter as for_tables
 
     data = loaded.data
-    file = table.as_posix() if table.is_absolute() else files.way_between(FOLDER, table)
     kind = for_series if data.layout.series else for_tables
     starter = kind.starter_for(data)
     split, reason = kind.split_for(data)
     split |= {"group": False} if group is False else {}
-    entry = {"file": file} | keys | starter.preparing
+    entry = {"file": _from_config(table)} | keys | starter.preparing
+    if "test_file" in entry:
+        entry["test_file"] = _from_config(Path(entry["test_file"]))
+    if data.fixed_test:
+        split.pop("test", None)
     roles = [
         f"#   {one_line(name)}: {one_line(role)}"
         for name, role in loaded.roles
@@ -147,6 +151,10 @@ def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", group: str | b
         "language: en  # of the report; zh for Chinese",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _from_config(path: Path) -> str:
+    return path.as_posix() if path.is_absolute() else files.way_between(FOLDER, path)
 
 
 def _algorithms(starter: "Starter") -> list[str]:

@@ -3,6 +3,6 @@
 A row or value is dropped or changed only on evidence in the file. Where two readings are plausible the reader stops
 and names the key that settles it, and every guess has a key that overrules it.
 
-`text`, `workbook` and `matlab` give the `cells`. `find` makes a `table` of them, with the help of `header` and
-`totals`. `roles` and `dates` say what each `column` holds.
+`text` (after `decoding`), `workbook` and `matlab` give the `cells`. `find` makes a `table` of them, with the help of
+`header` and `totals`. `roles`, `codes` and `dates` say what each `column` holds.
 """

@@ -44,7 +44,8 @@ def number(word: str, decimal: str) -> float:
         return nan
     digits = re.sub(rf"[^\d{decimal}]", "", match[3]).replace(",", ".")
     # Shifting the exponent, not dividing, gives 12.3% the very float that a spreadsheet stores.
-    return float(f"{match[1]}{match[2]}{digits}e{int(match[4] or 0) - 2 * bool(match[5])}")
+    exponent = int(match[4] or 0) - (2 if match[5] else 0)
+    return float(f"{match[1]}{match[2]}{digits}e{exponent}")
 
 
 def any_number(word: str) -> float:

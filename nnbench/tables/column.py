@@ -31,6 +31,37 @@ class Column:
         return [None if code != code else self.labels[int(code)] for code in self.values.tolist()]
 
 
+@dataclass(frozen=True)
+class Dates(Column):
+    """Seconds since 1970. Where offsets from UTC are written, all are on the clock of the first row."""
+
+    offsets: Floats | None = None  # in seconds
+
+    @classmethod
+    def of_clock(cls, name: str, clock: Floats, offsets: Floats, position: int) -> "Dates":
+        """From the times as they are written. A row whose offset is NaN takes the first one that is given."""
+        given = np.isfinite(offsets)
+        if not given.any():
+            return cls(name, clock, position=position)
+        offsets = np.where(given, offsets, offsets[given][0])
+        return cls(name, clock - offsets + offsets[0], position=position, offsets=offsets)
+
+    @classmethod
+    def of(cls, column: Column) -> "Dates":
+        return column if isinstance(column, Dates) else cls(column.name, column.values, position=column.position)
+
+    @property
+    def clock(self) -> Floats:
+        """The times as they are written, each on its own row's clock."""
+        return self.values if self.offsets is None else self.values + self.offsets - self.offsets[0]
+
+    def followed_by(self, later: "Dates") -> "Dates":
+        offsets = [
+            np.full(len(each.values), np.nan) if each.offsets is None else each.offsets for each in (self, later)
+        ]
+        return Dates.of_clock(self.name, np.append(self.clock, later.clock), np.concatenate(offsets), self.position)
+
+
 def side_by_side(columns: Sequence[Column], rows: Indices) -> Floats:
     return np.column_stack([column.values[rows] for column in columns])
 

@@ -1,7 +1,7 @@
 """Finding the table in a file or a DataFrame: its format, which way it lies, and where it ends."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +19,7 @@ from nnbench.tables.header import (
     name_columns,
     without_titles,
 )
-from nnbench.tables.keys import Reading
+from nnbench.tables.keys import Layout, Reading
 from nnbench.tables.table import Table, about_rows
 from nnbench.tables.text import read_text
 from nnbench.tables.totals import without_totals
@@ -39,6 +39,7 @@ class Wanted:
     complete: bool = False  # no column is used unless it is named
     every_row: bool = False  # all rows below the header are kept, with each cell as it was written
     totals: str | None = None
+    like: Layout = field(default_factory=Layout)  # how the training table was read; it counts where it fits this file
 
 
 def read_table(path: Path, reading: Reading, wanted: Wanted) -> Table:
@@ -47,13 +48,13 @@ def read_table(path: Path, reading: Reading, wanted: Wanted) -> Table:
         from nnbench.tables.matlab import read_matlab  # SciPy is slow to import
 
         refuse_keys(reading, "a .mat file", "sheet", "cells", "header", "decimal", *_TEXT_KEYS)
-        return _without_missing(read_matlab(raw, reading, wanted.names), reading.missing)
+        return _without_missing(read_matlab(raw, reading, wanted.names), reading)
     if raw.startswith(_WORKBOOK_SIGNATURES) or path.suffix.lower() == ".xlsx":
         refuse_keys(reading, "a workbook", "variables", *_TEXT_KEYS)
-        grid = read_workbook(raw, reading)
+        grid = read_workbook(raw, reading, wanted.like.sheet)
     else:
         refuse_keys(reading, "a text file", "sheet", "variables")
-        grid = read_text(raw, reading, verbatim=wanted.every_row)
+        grid = read_text(raw, reading, wanted.like, verbatim=wanted.every_row)
     grid = grid.crop(reading.cells) if reading.cells else grid
     if not grid.is_filled.any():
         raise UserError("is empty. Check that it is the right file.")
@@ -63,8 +64,9 @@ def read_table(path: Path, reading: Reading, wanted: Wanted) -> Table:
         grid = grid.rows(slice(int((grid.is_filled.sum(axis=1) > 1).argmax()), None)).transpose()
         grid = replace(grid, found=grid.found | {"transpose": True}, line_lengths=None)
     table = _find_table(grid, reading, wanted, names)
-    table = replace(table, notes=(Note("transposed"),) * (turned and reading.transpose is None) + table.notes)
-    return _without_missing(table, reading.missing)
+    if turned and reading.transpose is None:
+        table = replace(table, notes=(Note("transposed"), *table.notes))
+    return _without_missing(table, reading)
 
 
 def table_of_frame(frame: pd.DataFrame, reading: Reading) -> Table:
@@ -81,7 +83,7 @@ def table_of_frame(frame: pd.DataFrame, reading: Reading) -> Table:
         blocks = [(np.s_[:, k], column.to_numpy(object, na_value=None)) for k, (_, column) in enumerate(frame.items())]
         grid = Grid.of_blocks(frame.shape, blocks, reading.decimal)
     names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
-    return _without_missing(Table(grid, made_distinct(names), has_header=has_header), reading.missing)
+    return _without_missing(Table(grid, made_distinct(names), has_header=has_header), reading)
 
 
 def refuse_keys(reading: Reading, kind: str, *keys: str) -> None:
@@ -94,7 +96,8 @@ def _is_position(name: str, grid: Grid) -> bool:
     return name.isdecimal() and len(name) < 10 and int(name) <= max(grid.column_numbers[-1], grid.shape[1])
 
 
-def _without_missing(table: Table, missing: list[str] | None) -> Table:
+def _without_missing(table: Table, reading: Reading) -> Table:
+    table, missing = replace(table, real=tuple(reading.real or ())), reading.missing
     if not missing:
         return replace(table, missing=None if missing is None else ())
     grid, words = table.grid, set(map(fold, missing))

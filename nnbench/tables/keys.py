@@ -10,6 +10,9 @@ from nnbench.options import Options, as_list
 
 Names = Annotated[list[str], BeforeValidator(as_list)]
 
+# Advice that cannot lead to a wrong order.
+WITHOUT_DATES = "sort the rows, the oldest first and one for each step, and set `time: false`"
+
 CELL_RANGE = re.compile(r"\$?([A-Z]{1,3})\$?([1-9]\d{0,8})?:\$?([A-Z]{1,3})\$?([1-9]\d{0,8})?")
 
 
@@ -28,6 +31,13 @@ class Layout:
     date_order: str | None = None
     series: bool = False
     totals: str | None = None
+    part_of_year: str | None = None  # what the time's column after one of years counts
+    real: tuple[float, ...] = ()
+    encoding: str | None = None  # if it is none of Unicode's
+    sheet: str | None = None
+    cells: str | None = None
+    row_names: bool | None = None
+    variables: tuple[str, ...] = ()
 
 
 class Reading(Options):
@@ -43,6 +53,9 @@ class Reading(Options):
     variables: Names | None = Field(None, description="the variables of a .mat file, joined side by side")
     row_names: bool | None = Field(None, description="true if the header has no cell for the first column, as in R")
     missing: Names | None = Field(None, description="the words or numbers that mean no value; [] if there are none")
+    real: Annotated[list[float], BeforeValidator(as_list)] | None = Field(
+        None, description="beside `missing`: numbers that look like codes for no value, and are none"
+    )
     date_order: Literal["dmy", "mdy", "ymd"] | None = Field(None, description="the order of day, month and year")
 
     @field_validator("header", mode="before")

@@ -51,11 +51,11 @@ def _choose_variables(raw: bytes, variables: list[str] | None, expected: Sequenc
     with _matlab_errors():
         file = io.BytesIO(raw)
         parts = varmats_from_mat(file) if matfile_version(file)[0] == 1 else [("", file)]
-        # SciPy calls every MATLAB object None, and cannot list a file that holds one.
-        plain = [part for name, part in parts if name != "None"]
-        shapes = {name: shape for part in plain for name, shape, _ in whosmat(part) if not name.startswith("__")}
+        listed = [_listed(part) for _, part in parts]
+    has_objects = None in listed
+    shapes = {name: shape for part in listed for name, shape, _ in part or () if not name.startswith("__")}
     contents = listing(f"{name} ({'×'.join(map(str, shape))})" for name, shape in shapes.items()) or "no matrix"
-    if len(plain) < len(parts):
+    if has_objects:
         contents += f", and a table, string or other object that only MATLAB can read. {_SAVE_AS_TABLE}"
     if variables:
         if absent := [name for name in variables if name not in shapes]:
@@ -64,7 +64,7 @@ def _choose_variables(raw: bytes, variables: list[str] | None, expected: Sequenc
     arrays = {name: shape for name, shape in shapes.items() if prod(shape) > 1}
     wanted = {name.partition("(")[0] for name in expected}
     named = {name: shape for name, shape in arrays.items() if name in wanted}
-    if len(arrays) == 1 and (named or len(plain) == len(parts) or all(name[:1].isdecimal() for name in wanted)):
+    if len(arrays) == 1 and (named or not has_objects or all(name[:1].isdecimal() for name in wanted)):
         return arrays
     if len(named) > 1 or (named and len(expected) > 1):
         return named
@@ -73,6 +73,14 @@ def _choose_variables(raw: bytes, variables: list[str] | None, expected: Sequenc
         if len(partners) == 2:
             return partners
     raise UserError(f"holds {contents}. Say which variables to read with `variables`, and name the `target`.")
+
+
+def _listed(file: io.BytesIO) -> list[tuple[str, tuple[int, ...], str]] | None:
+    """The name, shape and type of each variable. None for a MATLAB object: it has no shape, at which SciPy fails."""
+    try:
+        return whosmat(file)
+    except TypeError:
+        return None
 
 
 def _matrix(name: str, value: Any) -> NDArray:

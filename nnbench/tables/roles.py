@@ -31,6 +31,7 @@ REASONS = {
 }
 
 _MOST_CATEGORIES = 100
+_MOST_LEVELS = 8  # of a dose, say; more labels such as 5 mg are measurements
 _MOST_NUMERIC_CLASSES = 20
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|no|nr|idx|index|key)\.?$|^(#|id[\W_].*|row|run|sample|case|serial|number|num|unnamed: ?0)$"
@@ -51,8 +52,8 @@ _AMOUNT_NAME = re.compile(
     re.IGNORECASE,
 )
 _WITH_UNIT = re.compile(
-    r"[-+]?\d+([.,]\d+)? ?(°[CF]?|[mμnkc]?[gmLl]|[kMG]?Pa|[mk]?[VW]|Hz|mol|ppm|rpm|r|min|h|s|d"
-    r"|度|元|万元|天|小时|分钟|秒|克|千克|公斤|吨|米|岁)[23]?(/\w{1,4})?"
+    r"[-+]?\d+([.,]\d+)* ?(°[CF]?|[mμnkc]?[gmLl]|[kMG]?Pa|[mk]?[VW]|Hz|mol|ppm|rpm|r|min|h|s|d"
+    r"|[kKMB]|bn|[kMG]?Wh|万|亿元?|度|元|万元|天|小时|分钟|秒|克|千克|公斤|吨|米|岁)[23]?(/\w{1,4})?"
 )
 
 
@@ -74,7 +75,7 @@ def task_of(table: Table, targets: list[int], given: Kind | None, guess: bool) -
     contents = [content(table, k) for k in targets]
     for k, held in zip(targets, contents, strict=True):
         if held == "empty" or (held == "dates" and given != "classification"):
-            mend = ", or set `task: classification` if these are labels" * (held == "dates")
+            mend = ", or set `task: classification` if these are labels" if held == "dates" else ""
             raise UserError(f"the target '{table.names[k]}' holds no numbers or classes. Name another column{mend}.")
     if len(targets) > 1:
         one_hot = set(contents) == {"numbers"} and _is_one_hot(table.grid.numbers[:, targets])
@@ -147,7 +148,10 @@ def classes(table: Table, targets: list[int], names: Sequence[str], letter_case:
 def input_column(table: Table, k: int, categorical: bool, letter_case: str | None) -> Column:
     held = content(table, k)
     if categorical or held == "labels":
-        return _spelt_alike(table, k, letter_case)
+        column = _spelt_alike(table, k, letter_case)
+        if not categorical and len(column.labels or ()) > _MOST_LEVELS:
+            _refuse_units(table, k, column.labels or ())
+        return column
     if held == "dates":
         raise UserError(
             f"the input '{table.names[k]}' holds dates. Leave it out, add a column of numbers for it, or list it "
@@ -234,14 +238,20 @@ def _reason_for_labels(table: Table, k: int) -> str | None:
         return "mostly_empty"
     if len(words) <= min(_MOST_CATEGORIES, max(3, given / 2)):
         return "one_label" if len(words) == 1 else None
-    # Amounts with a unit, or fractions with the same text around each, must not vanish as free text.
-    sample = words[:: len(words) // 50 + 1]
+    _refuse_units(table, k, words)  # they must not vanish as free text
+    return "free_text"
+
+
+def _refuse_units(table: Table, k: int, labels: Sequence[str]) -> None:
+    """Amounts with a unit, or fractions with the same text around each, are neither categories nor free text."""
+    sample = labels[:: len(labels) // 50 + 1]
     some = [unicodedata.normalize("NFKC", word) for word in sample if np.isnan(any_number(word))]
     around = {re.sub(r"-?\d+(\.\d+)?", "", word, count=1) for word in some}
-    if some and (all(map(_WITH_UNIT.fullmatch, some)) or (len(around) == 1 and re.search(r"\d\.\d", " ".join(some)))):
+    with_unit = sum(bool(_WITH_UNIT.fullmatch(word)) for word in some)
+    if with_unit > 0.8 * len(some) or (len(around) == 1 and re.search(r"\d\.\d", " ".join(some))):
         row = int(table.grid.is_word[:, k].argmax())
-        raise table.fault(row, k, ". Write the numbers alone and the unit in the header, or `ignore` it.")
-    return "free_text"
+        mend = "Write the numbers alone and the unit in the header; or list the column under `ignore` or `categorical`."
+        raise table.fault(row, k, f". {mend}")
 
 
 def _reason_for_whole_numbers(table: Table, k: int, rows_gone: int) -> str | None:

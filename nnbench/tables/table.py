@@ -11,7 +11,8 @@ import numpy as np
 from nnbench.arrays import Indices, Mask
 from nnbench.errors import UserError, listing, suggest
 from nnbench.notes import Note
-from nnbench.tables.cells import BELOW_LIMIT, Grid, any_number, fold, letters, number
+from nnbench.tables.cells import BELOW_LIMIT, Grid, any_number, fold, letters, number, spell
+from nnbench.tables.codes import suspect_codes
 from nnbench.tables.column import Column
 
 NO_LABEL = frozenset({"?", "NaN", "nan", "#N/A"})
@@ -19,7 +20,7 @@ PERHAPS_NO_LABEL = frozenset({"NA", "N/A", "n/a", "NULL", "null"})
 
 _POSITIONS = re.compile(r"(\d{1,9})(?: ?(?:-|:|\.\.) ?(\d{1,9}))?")
 _LARGEST = 1e100  # squares and sums of such values still fit a float
-_MISSING_CODES = {-999, -999.9, -9999, -99999, 9999, 99999, 999999}
+_SAMPLED_WORDS = 50
 _WHOLE = re.compile(r"\+?(-?\d+)[.,]0*")
 
 
@@ -49,6 +50,7 @@ class Table:
     has_header: bool = True
     notes: tuple[Note, ...] = ()
     missing: tuple[str, ...] | None = None  # as the user listed them
+    real: tuple[float, ...] = ()  # values that the user declared to be no codes
 
     def rows(self, which: Mask) -> "Table":
         return self if which.all() else replace(self, grid=self.grid.rows(which))
@@ -88,7 +90,7 @@ class Table:
                 raise UserError(f"has no column '{reference}'. {mend}")
             else:
                 garbled = "separator" in self.grid.found and not reference.isascii()
-                mend = suggest(reference, self.names) + " If these look garbled, set `encoding`." * garbled
+                mend = suggest(reference, self.names) + (" If these look garbled, set `encoding`." if garbled else "")
                 raise UserError(f"has no column '{reference}'. {mend}")
         return list(dict.fromkeys(found + self._at(positions)))
 
@@ -145,9 +147,8 @@ class Table:
         if summary.dressed:
             self._refuse_some_percent(k)
             self._refuse_unclear_mark(k)
-        if self.missing is None:
-            for code in _MISSING_CODES & {summary.low, summary.high}:
-                self._refuse_code(k, code)
+        if self.missing != ():
+            self._refuse_codes(k)
         return Column(self.names[k], np.ascontiguousarray(self.grid.numbers[:, k]), position=k + 1)
 
     def _stray(self, k: int, mend: str) -> UserError:
@@ -178,12 +179,19 @@ class Table:
             mend = "Set `decimal` to '.' or ','."
             raise self.fault(int(unclear.argmax()), k, f", which may be decimals or thousands. {mend}")
 
-    def _refuse_code(self, k: int, code: float) -> None:
+    def _refuse_codes(self, k: int) -> None:
         values = self.grid.numbers[:, k]
-        rest = values[self.grid.is_number[:, k] & (values != code)]
-        if len(rest) > 4 and np.abs(rest - code).min() > 5 * np.ptp(rest) > 0:
-            mend = f"If it is, set `missing: [{code:g}]`; if it is a real value, `missing: []`."
-            raise self.fault(int((values == code).argmax()), k, f", which looks like a code for no value. {mend}")
+        if codes := [code for code in suspect_codes(values) if code not in self.real]:
+            missing = ", ".join([*(f"'{word}'" for word in self.missing or ()), *map(spell, codes)])
+            real = ", ".join(map(spell, [*self.real, *codes]))
+            otherwise = f"`real: [{real}]`" if self.missing else "`missing: []`"
+            mend = f"If it is, set `missing: [{missing}]`; if it is a real value, {otherwise}."
+            raise self.fault(int(np.isin(values, codes).argmax()), k, f", which looks like a code for no value. {mend}")
+
+    def some_words(self, k: int) -> list[str]:
+        """A few of a column's words, evenly spread over its rows."""
+        codes = self.grid.codes[self.grid.is_word[:, k], k]
+        return [self.grid.texts[code] for code in codes[:: len(codes) // _SAMPLED_WORDS + 1]]
 
     def labels(self, k: int, known: Collection[str] | None = None) -> Column:
         """A column of labels, as they are written; only 2.0 is 2. Labels take the spelling of those `known`."""

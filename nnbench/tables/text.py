@@ -5,7 +5,7 @@ import re
 import warnings
 from collections import Counter
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
 
@@ -13,15 +13,21 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from nnbench import files, limits
+from nnbench import limits
 from nnbench.arrays import Indices
 from nnbench.errors import UserError
-from nnbench.tables.cells import Grid, any_number, decimal_marks
-from nnbench.tables.keys import Reading
+from nnbench.tables.cells import Grid, any_number, decimal_marks, number
+from nnbench.tables.dates.spellings import looks_like_date
+from nnbench.tables.decoding import decode
+from nnbench.tables.keys import Layout, Reading
 
 _SEPARATORS = "\t;,|，"
 _BLANK = " "
+_NAMES = {"\t": "tab", _BLANK: "blank"}
 _TOP_ROWS = 300  # these hold all titles and headers, and come as text; below them plain numbers come as numbers
+_REREAD_BLOCKS = 3  # of columns; one column at a time would parse a wide file again and again
+_JUDGED_CELLS = 2000  # to find the separator
+_NUMBER_AFTER_DATE = re.compile(r"\d[-/.:]\d\S*\s+[-+]?[\d.,]+(\s|$)")
 _QUOTED = "\x01"  # stands for a quoted cell while cells are counted
 _TWO_NUMBERS = re.compile(r"[-+.\d]\S*\s+[-+.\d]*\d(\s|$)")
 _OTHER_FORMATS = {
@@ -31,17 +37,17 @@ _OTHER_FORMATS = {
 }
 
 
-def read_text(raw: bytes, reading: Reading, *, verbatim: bool) -> Grid:
+def read_text(raw: bytes, reading: Reading, like: Layout, *, verbatim: bool) -> Grid:
     """With `verbatim` every cell comes as text, which is slower."""
-    text, encoding = files.decode(raw, reading.encoding)
+    text, encoding = decode(raw, reading.encoding, like.encoding)
     for pattern, what in _OTHER_FORMATS.items():
         if re.search(pattern, text[:100_000], re.IGNORECASE | re.MULTILINE):
             raise UserError(f"is {what}.")
     if not text or text.isspace():
         raise UserError("is empty. Check that it is the right file.")
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-    separator = reading.separator or _find_separator(text)
-    found = {"separator": {"\t": "tab", _BLANK: "blank"}.get(separator, separator)}
+    separator = reading.separator or _find_separator(text, reading.decimal, like)
+    found = {"separator": _NAMES.get(separator, separator)}
     found |= {} if encoding.startswith("utf") or raw.isascii() else {"encoding": encoding}
     if not separator.isascii():  # the parser takes one byte
         text, separator = text.replace(separator, "\x1f"), "\x1f"
@@ -59,8 +65,14 @@ def read_text(raw: bytes, reading: Reading, *, verbatim: bool) -> Grid:
     rest = parse(skip=_TOP_ROWS, decimal=mark, na_values=[""])
     blocks = [(np.s_[:_TOP_ROWS], top), *((np.s_[_TOP_ROWS:, k], rest[str(k)].to_numpy()) for k in range(shape[1]))]
     grid = Grid.of_blocks(shape, blocks, reading.decimal)
+    width = -(-shape[1] // _REREAD_BLOCKS)
+
+    @lru_cache(maxsize=1)
+    def block_as_written(block: int) -> pd.DataFrame:
+        return parse(dtype=object, usecols=range(shape[1])[block * width : (block + 1) * width])
+
     return replace(
-        grid, found=found, line_lengths=lengths, reread=lambda k: parse(dtype={str(k): object})[str(k)].to_numpy()
+        grid, found=found, line_lengths=lengths, reread=lambda k: block_as_written(k // width)[str(k)].to_numpy()
     )
 
 
@@ -125,26 +137,59 @@ def _line_lengths(text: str, separator: str) -> Indices:
     return np.array([line.count(separator) for line in text.split("\n")[:-1]]) + 1
 
 
-def _find_separator(text: str) -> str:
-    """Of the separators that cut most lines alike, the one that leaves the largest share of numbers."""
+def _find_separator(text: str, decimal: str | None, like: Layout) -> str:
+    """Of the separators that cut most lines alike, the one that explains the others and leaves the most values.
+
+    A comma that is a decimal mark, or a blank within a date, is explained by the cell that holds it.
+    """
     top = _first_lines(text, 100)
-
-    def regular_cells(separator: str) -> list[str]:
-        unquoted = _quoted(separator).sub(_QUOTED, _without_padding(top, separator))
-        lines = [line for line in unquoted.split("\n") if line.strip(separator + " \t")]
-        rows = [line.split(separator) for line in lines[len(lines) // 3 :]]
-        width, alike = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
-        enough = width > 1 and alike > len(rows) / 2
-        return [cell.strip() for row in rows if len(row) == width for cell in row[:100]][:2000] if enough else []
-
-    def numeric_share(separator: str) -> float:
-        return float(np.mean([cell == _QUOTED or not np.isnan(any_number(cell)) for cell in cut[separator]]))
-
-    cut = {separator: cells for separator in _SEPARATORS + _BLANK if (cells := regular_cells(separator))}
-    explicit = [separator for separator in cut if separator != _BLANK]
+    known = {name: separator for separator, name in _NAMES.items()}.get(like.separator or "", like.separator)
+    cuts = {each: cells for each in [*_SEPARATORS, _BLANK, known] if each and (cells := _regular_cells(top, each))}
+    if "," in cuts and _is_one_column_with_commas(top, decimal or like.decimal):
+        return ";"
+    if known and known in cuts and len(cuts[known][0]) >= like.width - len(like.targets):
+        return known
+    explicit = [separator for separator in cuts if separator != _BLANK]
     if not explicit:
-        return _BLANK if cut else max(",;\t", key=top.count)
-    best = max(explicit, key=numeric_share)
+        return _BLANK if cuts else max(",;\t", key=top.count)
+
+    def words(separator: str) -> list[str]:
+        return [cell for row in cuts[separator] for cell in row if not _is_value(cell, decimal)]
+
+    def share(cells: list[str], separator: str) -> float:
+        return len(cells) / sum(map(len, cuts[separator]))
+
+    def doubts(separator: str) -> tuple[bool, float]:
+        unexplained = [word for word in words(separator) if any(other in word for other in explicit)]
+        return len(unexplained) > len(cuts[separator]) / 2, share(words(separator), separator)
+
+    best = min(explicit, key=doubts)
     # Blanks win only where the other separator leaves runs of numbers in one cell.
-    runs = any(_TWO_NUMBERS.match(cell) for cell in cut[best])
-    return _BLANK if _BLANK in cut and runs and numeric_share(_BLANK) > numeric_share(best) else best
+    runs = _BLANK in cuts and any(map(_TWO_NUMBERS.match, words(best)))
+    return _BLANK if runs and share(words(_BLANK), _BLANK) < share(words(best), best) else best
+
+
+def _regular_cells(top: str, separator: str) -> list[list[str]]:
+    """Some rows of the lower lines, if the separator cuts most of those into the same number of cells."""
+    unquoted = _quoted(separator).sub(_QUOTED, _without_padding(top, separator))
+    lines = [line for line in unquoted.split("\n") if line.strip(separator + " \t")]
+    rows = [line.split(separator) for line in lines[len(lines) // 3 :]]
+    width, alike = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
+    if width < 2 or alike <= len(rows) / 2:
+        return []
+    return [[cell.strip() for cell in row] for row in rows if len(row) == width][: 1 + _JUDGED_CELLS // width]
+
+
+def _is_value(cell: str, decimal: str | None) -> bool:
+    """A number, a date or a time; or a quoted cell, which no separator cuts."""
+    if cell == _QUOTED or not np.isnan(number(cell, decimal) if decimal else any_number(cell)):
+        return True
+    return looks_like_date(cell) and not re.search(rf"[{_SEPARATORS}]\S", cell) and not _NUMBER_AFTER_DATE.search(cell)
+
+
+def _is_one_column_with_commas(top: str, decimal: str | None) -> bool:
+    """Each line is one number with a decimal comma, and either the user or a header of one name says so."""
+    first, *lines = top.strip().split("\n")
+    if decimal == "." or ("," in first and (decimal is None or np.isnan(number(first, ",")))):
+        return False
+    return not any(np.isnan(number(line.strip(), ",")) for line in lines if line.strip())

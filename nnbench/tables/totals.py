@@ -12,7 +12,7 @@ from nnbench.arrays import Floats, Mask
 from nnbench.errors import UserError
 from nnbench.notes import Note
 from nnbench.tables.cells import Grid, fold
-from nnbench.tables.dates import looks_like_date
+from nnbench.tables.dates.spellings import looks_like_date
 from nnbench.tables.table import about_rows
 
 _LABEL_COLUMNS = 3  # a row's label stands this far left
@@ -171,7 +171,7 @@ def _sums_up(numbers: Floats, row: int, marked: Mask, statistic: Callable[[Float
             spread = np.nanmax(parts, axis=0) - np.nanmin(parts, axis=0)
             # A cell is rounded to its last digit, but a whole number among small ones proves nothing that way.
             slack = np.minimum(0.51 * 10.0**-decimals, 0.02 * spread) + 1e-9 * np.abs(values)
-            slack += 2e-3 * np.abs(values) * (statistic is _sum)
+            slack += 2e-3 * np.abs(values) if statistic is _sum else 0
             close = (np.abs(np.atleast_2d(statistic(parts)) - values) <= slack).any(axis=0)
         telling = (spread > 0) | (statistic is _sum and values != 0)
         # Beside sums may stand rates, which do not add up.

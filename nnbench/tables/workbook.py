@@ -16,12 +16,12 @@ from nnbench.tables.keys import Reading
 _CELL_WITH_CONTENT = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
 
 
-def read_workbook(raw: bytes, reading: Reading) -> Grid:
+def read_workbook(raw: bytes, reading: Reading, likely_sheet: str | None) -> Grid:
     try:
         if zipfile.is_zipfile(io.BytesIO(raw)) and raw.startswith(b"PK"):
             _check_unpacked_size(raw)
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-        sheet = _choose_sheet(book, reading.sheet)
+        sheet = _choose_sheet(book, reading.sheet or (likely_sheet if likely_sheet in book.sheet_names else None))
         rows = sheet.to_python(skip_empty_area=False)
     except (UserError, KeyboardInterrupt):
         raise

@@ -14,53 +14,12 @@ from scipy.signal import lfilter
 import nnbench
 from nnbench import UserError
 from nnbench.problems.series.autoregression import Autoregression
-from nnbench.problems.series.calendar import Calendar
 from nnbench.problems.series.forecast import carry_on
 from nnbench.study.plan import make_plan
 from nnbench.study.run import Runner
 from nnbench.tables.column import side_by_side
 from tests.helpers import QUICK, cli, records, study, write
-
-STUDY = {"algorithms": ["br"], "seeds": 2, "network": {"hidden": 3}, "budget": {"iterations": 15}}
-BEST = "results/study/models/data.best.json"
-
-
-def noise(count, memory=0.0, seed=0):
-    return lfilter([1], [1, -memory], np.random.default_rng(seed).standard_normal(count))
-
-
-def dated(values, every="MS", **others):
-    return pd.DataFrame({"date": pd.date_range("2001-01-01", periods=len(values), freq=every), **others, "y": values})
-
-
-def sales(count=120):
-    t = np.arange(count)
-    return dated(100 * np.exp(0.015 * t + 0.2 * np.sin(t * np.pi / 6) + 0.02 * noise(count, 0.5)))
-
-
-def config(frame, **keys):
-    return STUDY | {"dataset": {"frame": frame, "target": "y", "lags": 3} | keys}
-
-
-def loaded(frame, **keys):
-    return make_plan(config(frame, **keys), {}).data["data"]
-
-
-def best(frame, **keys):
-    study(config(frame, **keys))
-    return nnbench.load_model(BEST)
-
-
-@pytest.mark.parametrize(
-    "every", ["YS", "YE", "QS", "QE", "MS", "ME", "BME", "BMS", "SMS", "W", "28D", "D", "B", "bh", "h", "15min"]
-)
-def test_dates_are_continued_as_pandas_does(every):
-    count = 200 if every == "bh" else 40
-    times = pd.date_range("1999-03-01", periods=count + 30, freq=every).to_numpy("datetime64[s]").astype(float)
-    given = np.delete(times[:count], [7, 20])
-    calendar = Calendar.of(given)
-    assert not len(calendar.misfits(given))
-    assert calendar.times(calendar.numbers(given)[0] + np.arange(len(times))).tolist() == times.tolist()
+from tests.series.made_up import BEST, STUDY, best, config, dated, loaded, noise, sales
 
 
 def test_rows_hold_the_lags_and_what_followed_in_either_order_of_the_file():
@@ -72,7 +31,7 @@ def test_rows_hold_the_lags_and_what_followed_in_either_order_of_the_file():
         **{"z(t)": 0.75, "z(t-3)": 0, "z(t+1)": 1, "z(t+2)": 1.25},
     }
     assert data.time.values[0] == pd.Timestamp("2001-05-01").timestamp()
-    assert (data.digest, data.series.season) == (reverse.digest, 12)
+    assert data.digest == reverse.digest
 
 
 def test_a_gap_is_filled_from_the_past_or_left_out_but_never_jumped():
@@ -146,8 +105,8 @@ def test_no_value_after_an_origin_changes_a_weight_or_the_forecast_from_it(split
 
     frame = sales().assign(x=noise(120, seed=1), z=noise(120, seed=2))
     model, said, origin = trained(frame)
-    frame.loc[origin + 1 :, ["y", "x"]] = -1e6
-    frame.loc[origin + 4 :, "z"] = 1e6
+    frame.loc[origin + 1 :, ["y", "x"]] -= 1e6
+    frame.loc[origin + 4 :, "z"] += 1e6
     assert trained(frame) == (model, said, origin)
     frame.loc[origin, "y"] *= 2
     assert trained(frame)[1] != said

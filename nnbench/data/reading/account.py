@@ -66,14 +66,10 @@ def notes_on_rows(table: Table, kept: Mask, file: str) -> list[Note]:
 
 def notes_on_columns(table: Table, data: Dataset, reasons: dict[int, str | None]) -> Iterator[Note]:
     names: dict[str, list[str]] = defaultdict(list)
-    read_by_forecast = {position - 1 for _, position in data.layout.time if data.layout.series}
     for k, reason in reasons.items():
-        if reason and k not in read_by_forecast:
+        if reason:
             names[f"left_out_{reason}"].append(table.names[k])
-    gaps = {}
     for column in data.inputs:
-        if count := int(np.count_nonzero(np.isnan(column.values))):
-            gaps[column.name] = count
         summary = table.summaries[column.position - 1]
         if len(column.labels) == 1 if column.labels else summary.low == summary.high:
             names["uncalculated" if table.grid.workbook and summary.high == 0 else "constant"].append(column.name)
@@ -88,5 +84,9 @@ def notes_on_columns(table: Table, data: Dataset, reasons: dict[int, str | None]
         yield Note("group", (data.group.name,), len(data.group.labels or ()))
     if data.time and (undated := np.isnan(data.time.values)).any():
         yield about_rows("no_date", table.grid.row_numbers[undated], data.time.name)
-    if gaps and not data.layout.series:
+
+
+def notes_on_gaps(data: Dataset) -> Iterator[Note]:
+    counts = {column.name: int(np.count_nonzero(np.isnan(column.values))) for column in data.inputs}
+    if gaps := {name: count for name, count in counts.items() if count}:
         yield Note("filled", tuple(gaps), sum(gaps.values()))

@@ -14,7 +14,7 @@ import pandas as pd
 from nnbench.data.encoding import Categorical, Encoding, Numeric, Variable
 from nnbench.errors import UserError, listing, plural, within
 from nnbench.tables.cells import fold
-from nnbench.tables.column import Column
+from nnbench.tables.column import Column, Dates
 from nnbench.tables.dates import read_time
 from nnbench.tables.find import Wanted, read_table, table_of_frame
 from nnbench.tables.keys import Layout, Reading
@@ -34,17 +34,22 @@ class NewRows:
     layout: Layout
 
     @cached_property
-    def time(self) -> Column | None:
+    def time(self) -> Dates | None:
         """Each row's date in seconds since 1970, if the training table had dates. Every row must have one."""
         if not self.layout.time:
             return None
         places = locate(self.table, self.layout.time, self.layout)
-        return read_time(self.table, places, self.layout.date_order, strict=True).column
+        return read_time(self.table, places, self.layout.date_order, self.layout.part_of_year, strict=True).column
 
 
-def read_new_rows(source: Any, options: dict[str, Any], encoding: Encoding, layout: Layout) -> NewRows:
-    """From a file with the options for reading it, or from anything that makes a DataFrame."""
-    reading = Reading.parse({"missing": layout.missing} | options)
+def read_new_rows(
+    source: Any, options: dict[str, Any], encoding: Encoding, layout: Layout, *, history: bool = False
+) -> NewRows:
+    """From a file with the options for reading it, or from anything that makes a DataFrame.
+
+    A `history` is the training table itself, perhaps with more rows, and the same rows must be found in it.
+    """
+    reading = Reading.parse({"missing": layout.missing, "real": layout.real} | options)
     layout = replace(
         layout,
         targets=layout.targets or tuple(target.position for target in encoding.targets),
@@ -53,7 +58,7 @@ def read_new_rows(source: Any, options: dict[str, Any], encoding: Encoding, layo
     )
     if isinstance(source, str | PathLike):
         with within(source):
-            table, notes = _read(Path(source), reading, encoding, layout)
+            table, notes = (_read_history if history else _read)(Path(source), reading, encoding, layout)
             return _matched(table, pd.RangeIndex(table.grid.shape[0]), notes, encoding, layout)
     try:
         values = source.values() if isinstance(source, dict) else source
@@ -153,11 +158,29 @@ def _doubts(variables: Sequence[Variable], columns: list[Column]) -> Iterator[tu
             yield variable.name, f"is far outside the training range {variable.low:g} to {variable.high:g}", far
 
 
+def _read_history(path: Path, reading: Reading, encoding: Encoding, layout: Layout) -> tuple[Table, list[str]]:
+    """With the training table's keys where they give its columns; else the file is one of another kind."""
+    names = [variable.name for variable in encoding.inputs]
+    wanted = Wanted(names, known=True, complete=True, totals=layout.totals, like=layout)
+    known = {
+        "cells": layout.cells,
+        "transpose": layout.transposed or None,
+        "row_names": layout.row_names,
+        "variables": list(layout.variables) or None,
+    }
+    if known := {key: value for key, value in known.items() if value is not None and getattr(reading, key) is None}:
+        with suppress(UserError):
+            table = read_table(path, reading.model_copy(update=known), wanted)
+            locate(table, _inputs(encoding), layout)
+            note = f"only the cells {layout.cells} were read, as in training. --cells names others"
+            return table, [note] if "cells" in known else []
+    return read_table(path, reading, wanted), []
+
+
 def _read(path: Path, reading: Reading, encoding: Encoding, layout: Layout) -> tuple[Table, list[str]]:
     """Where a table has no names, its values must show that it lies the way it is taken."""
     names = [variable.name for variable in encoding.inputs]
-    # A forecast reads the history that was trained on, and must find the same rows in it.
-    wanted = Wanted(names, known=True, complete=True, every_row=not layout.series, totals=layout.totals)
+    wanted = Wanted(names, known=True, complete=True, every_row=True, totals=layout.totals, like=layout)
     table = read_table(path, reading, wanted)
     had_units = dict(layout.units)
     for variable in encoding.inputs if reading.header is None else ():
@@ -165,7 +188,7 @@ def _read(path: Path, reading: Reading, encoding: Encoding, layout: Layout) -> t
         if labelled and any(k in table.units for k in table.named(variable.name)):
             row = table.grid.found["header"]
             raise UserError(f"row {row} may be a sample or a part of the header. Set --header to {row - 1} or {row}.")
-    if reading.transpose is not None or table.has_header or len(table.spans) > 1 or layout.series:
+    if reading.transpose is not None or table.has_header or len(table.spans) > 1:
         return table, []
     misfit, turned = _misfit(table, encoding, layout), None
     if (table.spans or layout.transposed) and table.grid.shape[0] <= layout.width and table.grid.shape != (1, 1):

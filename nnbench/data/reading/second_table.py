@@ -9,7 +9,7 @@ from nnbench.data.reading.account import Loaded, notes_on_rows
 from nnbench.data.reading.new_rows import has_names_of, like_training, locate
 from nnbench.errors import UserError, listing, plural
 from nnbench.tables import dates, roles
-from nnbench.tables.column import Column
+from nnbench.tables.column import Column, Dates
 from nnbench.tables.find import Wanted, read_table
 from nnbench.tables.keys import Layout, TableSource
 from nnbench.tables.table import Table
@@ -17,21 +17,27 @@ from nnbench.tables.table import Table
 FILE_KEYS = ("encoding", "separator", "decimal", "variables", "header", "row_names")
 
 
-def with_test_rows(loaded: Loaded, first: Table, path: Path, source: TableSource) -> Loaded:
+def with_test_rows(
+    loaded: Loaded, first: Table, path: Path, source: TableSource, *, keep_unanswered: bool, strict_dates: bool
+) -> Loaded:
     """Rows from another file, sheet or set of variables come last."""
     data, layout = loaded.data, loaded.data.layout
     targets = [(first.names[position - 1], position) for position in layout.targets]
     known = [*((column.name, column.position) for column in data.inputs), *targets]
-    unset = FILE_KEYS if path.suffix.lower() != Path(source.file).suffix.lower() else ("header",) * first.has_header
+    unset: tuple[str, ...] = ("header",) if first.has_header else ()
+    if path.suffix.lower() != Path(source.file).suffix.lower():
+        unset = FILE_KEYS
     changes = dict.fromkeys(("cells", *unset)) | {"sheet": source.test_sheet}
     reading = source.model_copy(
         update=changes | ({"variables": source.test_variables} if source.test_variables else {})
     )
-    table = read_table(path, reading, Wanted([name for name, _ in known], True, True, totals=source.totals))
+    table = read_table(
+        path, reading, Wanted([name for name, _ in known], known=True, complete=True, totals=source.totals)
+    )
     table = like_training(_under_training_names(table, first, layout) if source.test_variables else table, layout)
     places = locate(table, known, layout)
     outputs = places[len(data.inputs) :]
-    kept = roles.answered(table, outputs, data.kind) | layout.series
+    kept = roles.answered(table, outputs, data.kind) | keep_unanswered
     name = path.name + (f" ({source.test_sheet})" if source.test_sheet else "")
     table, notes = table.rows(kept), notes_on_rows(table, kept, name)
 
@@ -55,9 +61,11 @@ def with_test_rows(loaded: Loaded, first: Table, path: Path, source: TableSource
         more = roles.group_column(table, column[0], source.letter_case).cells() if column else ["(test table)"] * rows
         group = Column.of_labels(group.name, [*group.cells(), *more], group.position)
     if time:
-        timed = locate(table, layout.time, layout) if layout.series else present(list(layout.time))
-        later = timed and dates.read_time(table, timed, layout.date_order, strict=layout.series)
-        time = replace(time, values=np.append(time.values, later.column.values if later else np.full(rows, np.nan)))
+        timed = locate(table, layout.time, layout) if strict_dates else present(list(layout.time))
+        later = Dates(time.name, np.full(rows, np.nan))
+        if timed:
+            later = dates.read_time(table, timed, layout.date_order, layout.part_of_year, strict=strict_dates).column
+        time = Dates.of(time).followed_by(later)
     columns = tuple(extended(column, k) for column, k in zip((*data.inputs, *data.targets), places, strict=False))
     split = len(data.inputs)
     numbers = np.append(data.numbers_of(np.arange(data.rows)), table.grid.row_numbers)

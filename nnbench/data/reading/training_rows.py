@@ -7,12 +7,13 @@ import pandas as pd
 
 from nnbench import files, limits
 from nnbench.data.dataset import Dataset
-from nnbench.data.reading.account import Loaded, column_roles, keys_of, notes_on_columns, notes_on_rows
+from nnbench.data.reading.account import Loaded, column_roles, keys_of, notes_on_columns, notes_on_gaps, notes_on_rows
 from nnbench.data.reading.second_table import FILE_KEYS, with_test_rows
 from nnbench.errors import UserError, plural, within
 from nnbench.notes import Note
 from nnbench.tables import dates, roles
 from nnbench.tables.column import Column, Kind
+from nnbench.tables.dates.file_order import check_file_order
 from nnbench.tables.find import Wanted, read_table, refuse_keys, table_of_frame
 from nnbench.tables.keys import Layout, TableSource
 from nnbench.tables.table import Table
@@ -53,7 +54,7 @@ def load_table(
     if source.test_file or source.test_sheet or source.test_variables:
         path = files.resolve(folder, source.test_file or source.file)
         with within(path):
-            loaded = with_test_rows(loaded, table, path, source)
+            loaded = with_test_rows(loaded, table, path, source, keep_unanswered=series, strict_dates=series)
     limits.ENCODED_CELLS.check(loaded.data.rows * (loaded.data.input_width + loaded.data.output_width))
     return loaded
 
@@ -99,6 +100,8 @@ def _load(whole: Table, source: TableSource, guess_task: bool, group: str | bool
         time = dates.read_time(table, timed, source.date_order, strict=series)
     elif source.time is None:
         time = dates.find_time(table, [k for k in others if k not in categorical], source.date_order, strict=series)
+        if series and not time:
+            check_file_order(table, [k for k in others if k not in categorical])
     timed = time.places if time else []
     subjects = _subjects(table, group, others)
 
@@ -120,19 +123,26 @@ def _load(whole: Table, source: TableSource, guess_task: bool, group: str | bool
             "target from its own past, set `lags` (--lags)."
         )
 
-    marks = table.grid.marks
+    marks, found = table.grid.marks, table.grid.found
     layout = Layout(
         width=len(table.names),
         targets=tuple(k + 1 for k in targets),
         units=tuple((table.names[k], table.units[k]) for k in sorted(chosen + targets) if k in table.units),
-        separator=table.grid.found.get("separator"),
+        separator=found.get("separator"),
         decimal=min(marks) if len(marks) == 1 else None,
-        transposed=bool(table.grid.found.get("transpose")),
+        transposed=bool(found.get("transpose")),
         missing=table.missing,
         time=tuple((table.names[k], k + 1) for k in timed),
         date_order=time.order if time else None,
         series=series,
         totals=source.totals,
+        part_of_year=time.part_of_year if time else None,
+        real=table.real,
+        encoding=found.get("encoding"),
+        sheet=found.get("sheet"),
+        cells=source.cells,
+        row_names=source.row_names,
+        variables=tuple(found.get("variables", ())),
     )
     data = Dataset(
         tuple(roles.input_column(table, k, k in categorical, source.letter_case) for k in sorted(chosen)),
@@ -142,7 +152,10 @@ def _load(whole: Table, source: TableSource, guess_task: bool, group: str | bool
         group=None if subjects is None else roles.group_column(table, subjects, source.letter_case),
         time=time.column if time else None,
     )
-    notes += notes_on_columns(table, data, reasons)
+    # A forecast reads its dates, and fills its gaps in its own way.
+    notes += notes_on_columns(table, data, {k: why for k, why in reasons.items() if not (series and k in timed)})
+    if not series:
+        notes += notes_on_gaps(data)
     return Loaded(data, column_roles(table, data, reasons), notes, keys_of(table, data))
 
 

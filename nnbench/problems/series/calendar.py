@@ -1,18 +1,28 @@
-"""The steps in which a series' dates advance: numbering dates by them, and continuing them past the last one."""
+"""The time axis of a series: numbering dates by its steps, and continuing them past the last one.
 
-from dataclasses import dataclass
+Times are seconds since 1970. `axis.py` finds the calendar that a series follows.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from nnbench.arrays import Floats, Indices
+from nnbench.arrays import Floats, Indices, Mask
 
 DAY, WEEK = 86_400, 604_800
 YEAR = 365.2425 * DAY
 
-_MONDAY = 4 * DAY  # the first of 1970
-_LAST = 31  # as a day of the month, it stands for the last of any
 _SLACK = 0.25  # of a step, by which a date may be early or late
+
+
+@dataclass(frozen=True)
+class Closure:
+    """The days of each year on which a series has no steps, such as the winter."""
+
+    days: tuple[int, ...]  # each as 100 × month + day
+    origin: int  # the number that an open step has with and without the closure
 
 
 @dataclass(frozen=True)
@@ -22,47 +32,47 @@ class Calendar:
     unit: Literal["second", "month"]
     period: float  # in that unit
     start: float  # of period 0, in that unit since 1970
-    slots: tuple[float, ...] = (0.0,)  # seconds into the period; or days of the month
+    slots: tuple[float, ...] = (0.0,)  # seconds into the period; or days of the month, where 31 is the last of any
     working: bool = False  # a day of the month moves off the weekend
-
-    @classmethod
-    def of(cls, times: Floats) -> "Calendar":
-        """From distinct times in order, in seconds since 1970. Whether they all fit shows in `misfits`."""
-        gaps = np.diff(times)
-        lengths, counts = np.unique(gaps, return_counts=True)
-        step = float(lengths[counts.argmax()])
-        if (gaps % step).any():
-            if (monthly := _monthly(times)) is not None:
-                return monthly
-            if counts.max() < len(gaps) / 2:  # a logger's clock wavers
-                usual = float(np.median(gaps))
-                unit = next((unit for unit in (DAY, 3600, 60, 1) if usual > 0.9 * unit), usual)
-                step = round(usual / unit) * unit
-        elif step <= DAY and not WEEK % step and times[-1] - times[0] > 3 * WEEK:
-            slots, counts = np.unique((times - _MONDAY) % WEEK, return_counts=True)
-            if len(slots) < WEEK / step and np.median(counts) >= 3:
-                return cls("second", WEEK, _MONDAY, tuple(slots.tolist()))
-        return cls("second", step, float(times[0] % step))
+    closure: Closure | None = None
+    utc: bool = False  # the steps are even in UTC, and not on the clock that the dates are written in
 
     @property
     def seconds(self) -> float:
-        """The mean length of a step."""
+        """The mean length of a step, outside any closure."""
         return self.period * (YEAR / 12 if self.unit == "month" else 1) / len(self.slots)
 
     @property
+    def shortest_step(self) -> float:
+        """In seconds."""
+        if self.unit == "month":
+            return self.seconds
+        return float(np.diff(self.slots, append=self.slots[0] + self.period).min())
+
+    @cached_property
     def cycles(self) -> tuple[float, ...]:
         """The lengths, in steps, of those of a day, a week and a year that hold several steps."""
         lengths = [YEAR / self.seconds]
-        if self.unit == "second" and self.seconds < WEEK / 2:
-            days = len({slot // DAY for slot in self.slots}) if len(self.slots) > 1 else 7
+        if self.closure:
+            years = 4  # with a leap year
+            open_steps = self._is_open(self.closure.origin + np.arange(round(years * lengths[0])))
+            lengths = [np.count_nonzero(open_steps) / years]
+        if self.unit == "second" and self.seconds <= WEEK / 2:
+            days = len({slot // DAY for slot in self.slots}) if self.period == WEEK else 7
             lengths = [WEEK / self.seconds / days, WEEK / self.seconds, *lengths]
-        return tuple(round(length, 6) for length in lengths if length > 1.99)
+        return tuple(round(float(length), 6) for length in lengths if length > 1.99)
 
     def numbers(self, times: Floats) -> Indices:
-        """Each time's nearest step."""
+        """Each time's nearest step; within a closure, the next one."""
+        if self.closure:
+            plain, origin = self._always_open.numbers(times), self.closure.origin
+            first = min(plain.min(), origin)
+            is_open = self._is_open(np.arange(first, max(plain.max(), origin) + 1))
+            open_before = is_open.cumsum() - is_open
+            return origin + open_before[plain - first] - open_before[origin - first]
         slots = np.array(self.slots)
         if self.unit == "month":
-            months, days = _months_and_days(times)
+            months, days = months_and_days(times)
             periods = np.round((months - self.start) / self.period)
             return (periods * len(slots) + abs(days[:, None] - slots).argmin(axis=1)).astype(int)
         periods, into = np.divmod(times - self.start, self.period)
@@ -70,51 +80,70 @@ class Calendar:
         return (periods * len(slots) + np.round(np.interp(into, around, np.arange(-1, len(slots) + 1)))).astype(int)
 
     def times(self, numbers: Indices) -> Floats:
+        if self.closure:
+            origin, year = self.closure.origin, YEAR / self.seconds
+            reach = round((abs(numbers - origin).max(initial=0) / self._open_steps_a_year + 2) * 1.1 * year)
+            plain = np.arange(origin - reach, origin + reach)
+            plain = plain[self._is_open(plain)]
+            return self._always_open.times(plain[plain.searchsorted(origin) + numbers - origin])
         periods, which = np.divmod(numbers, len(self.slots))
         starts, slots = self.start + periods * self.period, np.array(self.slots)[which]
         if self.unit == "second":
             return starts + slots
         months = starts.astype(int).astype("datetime64[M]")
-        days = np.minimum(months.astype("datetime64[D]") + slots.astype(int), (months + 1).astype("datetime64[D]")) - 1
+        days_before_month = months.astype("datetime64[D]") - np.timedelta64(1, "D")
+        last_days = (months + np.timedelta64(1, "M")).astype("datetime64[D]") - np.timedelta64(1, "D")
+        days = np.minimum(days_before_month + slots.astype(int).astype("timedelta64[D]"), last_days)
         if self.working:
             days = np.busday_offset(days, 0, "modifiedfollowing")
         return days.astype(float) * DAY
 
-    def misfits(self, times: Floats) -> Indices:
-        """The places of the times, which are in order, that lie between two steps or share one."""
-        numbers = self.numbers(times)
-        slack = self.seconds * (1 if self.unit == "month" and len(self.slots) == 1 else _SLACK)
-        return np.flatnonzero((abs(self.times(numbers) - times) > slack) | (np.diff(numbers, prepend=-np.inf) == 0))
+    def fits(self, times: Floats) -> Mask:
+        """Which times lie on a step. A date of a monthly series may be any day of its month."""
+        slack = _SLACK * self.shortest_step
+        if self.unit == "month" and len(self.slots) == 1:
+            slack = (self.period // 2 + 1) * 31 * DAY
+        fits = abs(self._always_open.times(self._always_open.numbers(times)) - times) <= slack
+        return fits & self._is_open(self._always_open.numbers(times)) if self.closure else fits
+
+    @property
+    def _always_open(self) -> "Calendar":
+        return replace(self, closure=None)
+
+    @property
+    def _open_steps_a_year(self) -> float:
+        return self.cycles[-1] if self.cycles else 1
+
+    def _is_open(self, plain_numbers: Indices) -> Mask:
+        assert self.closure
+        return ~np.isin(days_of_year(self._always_open.times(plain_numbers)), self.closure.days)
 
 
-def spelt(times: Floats) -> list[str]:
-    """As 2024-01-31, with the time of day if any has one."""
-    unit: Literal["D", "m", "s", "ms"] = (
-        "ms" if (times % 1).any() else "s" if (times % 60).any() else "m" if (times % DAY).any() else "D"
-    )
+def spelt(times: Floats, offset: float | None = None) -> list[str]:
+    """As 2024-01-31, with the time of day if any has one, and with the offset from UTC if one is given."""
+    unit: Literal["D", "m", "s", "ms"] = "D"
+    if (times % 1).any():
+        unit = "ms"
+    elif (times % 60).any():
+        unit = "s"
+    elif (times % DAY).any() or offset is not None:
+        unit = "m"
+    ending = ""
+    if offset is not None:
+        hours, minutes = divmod(round(abs(offset) / 60), 60)
+        ending = f"{'-' if offset < 0 else '+'}{hours:02}:{minutes:02}"
     stamps = np.round(times * 1000).astype(np.int64).astype("datetime64[ms]")
-    return [text.replace("T", " ") for text in np.datetime_as_string(stamps, unit).tolist()]
+    return [text.replace("T", " ") + ending for text in np.datetime_as_string(stamps, unit).tolist()]
 
 
-def _months_and_days(times: Floats) -> tuple[Indices, Indices]:
+def months_and_days(times: Floats) -> tuple[Indices, Indices]:
+    """The months since 1970, and the days of the month from 1."""
     days = (times // DAY).astype(np.int64).astype("datetime64[D]")
     months = days.astype("datetime64[M]")
     return months.astype(int), (days - months).astype(int) + 1
 
 
-def _monthly(times: Floats) -> Calendar | None:
-    """Years, quarters, months, and halves or thirds of months."""
-    months, days = _months_and_days(times)
-    days = np.where(_months_and_days(times + DAY)[1] == 1, _LAST, days)
-    if np.diff(times).min() < 7 * DAY:
-        return None
-    if np.diff(months).all():
-        period = int(np.bincount(np.diff(months)).argmax())
-        options = [
-            Calendar("month", period, int(months[0] % period), (day,), working)
-            for working in (False, True)
-            for day in (int(np.bincount(days).argmax()), 1, _LAST)
-        ]
-        return max(options, key=lambda each: (each.times(each.numbers(times)) == times - times % DAY).sum())
-    slots = np.unique(days)
-    return Calendar("month", 1, 0, tuple(slots.tolist())) if len(slots) <= 3 else None
+def days_of_year(times: Floats) -> Indices:
+    """As 100 × month + day."""
+    months, days = months_and_days(times)
+    return 100 * (months % 12 + 1) + days

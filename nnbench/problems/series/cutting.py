@@ -13,15 +13,17 @@ from nnbench.data.dataset import Dataset
 from nnbench.errors import UserError, plural, suggest
 from nnbench.notes import Note
 from nnbench.options import Options
-from nnbench.problems.series.calendar import Calendar, spelt
-from nnbench.problems.series.rows import Series, SeriesRows, Timeline
-from nnbench.tables.column import Column
-from nnbench.tables.keys import Names
+from nnbench.problems.series.axis import calendar_of
+from nnbench.problems.series.calendar import WEEK, Calendar
+from nnbench.problems.series.rows import Series, SeriesRows
+from nnbench.problems.series.seasons import shown_season
+from nnbench.problems.series.timeline import Timeline, lay_out, times_on
+from nnbench.tables.column import Column, Dates
+from nnbench.tables.keys import WITHOUT_DATES, Names
 
 Lag = Annotated[int, Field(ge=1)]
 
 _MOST_INPUT_LAGS = 48  # of all other columns together
-_SPARSEST = 10  # steps for each row
 _ROWS_NAMED = 8
 
 
@@ -31,7 +33,8 @@ class SeriesKeys(Options):
     )
     horizon: int = Field(1, ge=1, description="with `lags`: the steps ahead that are trained and scored")
     season: Literal[False] | Annotated[int, Field(ge=2)] | None = Field(
-        None, description="with `lags`: its length in steps, or false for none; from the dates if empty"
+        None,
+        description="with `lags`: its length in steps, or false for none; found from the data if empty",
     )
     ahead: Names | None = Field(None, description="with `lags`: inputs that are known for the steps to come")
 
@@ -46,9 +49,10 @@ def cut(table: Dataset, keys: SeriesKeys) -> tuple[SeriesRows, list[Note]]:
     if len(table.targets) > 1:
         raise UserError("a forecast has one target. Make a data set for each; the others can be its inputs.")
     timeline, calendar = timeline_of(table)
-    series = _series(table, keys, calendar)
+    border = _first_test_step(table, timeline, calendar) if table.fixed_test else timeline.end + 1
+    series = _series(table, keys, calendar, timeline.target[:border])
     limits.SERIES_CELLS.check(len(timeline.row_numbers) * (series.taps.shape[1] + series.horizon))
-    target, steps = timeline.columns[0].values, np.arange(1, series.horizon + 1)
+    target, steps = timeline.target, np.arange(1, series.horizon + 1)
     values = filled(timeline, series)
     begin = int(np.isfinite(target).argmax())
     possible = np.arange(begin + series.lags[-1] - 1, timeline.end + 1 - series.horizon)
@@ -56,7 +60,6 @@ def cut(table: Dataset, keys: SeriesKeys) -> tuple[SeriesRows, list[Note]]:
     whole &= np.isfinite(values[possible[:, None] + 1 - np.array(series.lags), 0]).all(axis=1)
     origins, tested = possible[whole], 0
     if table.fixed_test:
-        border = _first_test_step(table, timeline, calendar)
         origins = origins[(origins + series.horizon < border) | (origins + 1 >= border)]
         if not (tested := int((origins + 1 >= border).sum())):
             raise UserError(f"the test table holds no {plural(series.horizon, 'value')} in a row. Lower `horizon`.")
@@ -74,57 +77,30 @@ def cut(table: Dataset, keys: SeriesKeys) -> tuple[SeriesRows, list[Note]]:
         timeline=timeline,
         origins=origins,
     )
-    undated = [Note("file_order")] * (calendar is None and table.row_numbers is not None)
-    return rows, _notes(timeline, series, begin, int((~whole).sum())) + undated
+    notes = _notes(timeline, series, begin, int((~whole).sum()))
+    if calendar is None and table.row_numbers is not None:
+        notes.append(Note("file_order"))
+    return rows, notes
 
 
 def timeline_of(table: Dataset) -> tuple[Timeline, Calendar | None]:
-    times = np.unique(table.time.values) if table.time else np.zeros(0)
-    calendar = Calendar.of(times) if len(times) > 1 else None
+    """The calendar is settled here, once, from the rows that have a value and are in no test table."""
+    dates, calendar = Dates.of(table.time) if table.time else None, None
+    if dates:
+        settling = ~np.isnan(table.targets[0].values) & (np.arange(table.rows) < table.rows - table.fixed_test)
+        if len(np.unique(dates.clock[settling])) < 2:
+            raise UserError(
+                f"'{dates.name}' has the same date in all rows. Name the column of hours under `time` too; or "
+                f"{WITHOUT_DATES}."
+            )
+        calendar = calendar_of(dates, settling)
     numbers = table.numbers_of(np.arange(table.rows))
-    return lay_out((*table.targets, *table.inputs), table.time, numbers, calendar), calendar
-
-
-def lay_out(columns: Sequence[Column], time: Column | None, numbers: Indices, calendar: Calendar | None) -> Timeline:
-    """Puts rows in the order of their dates, with NaN for the absent ones. `numbers` are those of the rows."""
-    if np.isnan(columns[0].values).all():
-        raise UserError(f"'{columns[0].name}' has no values. Give the series so far.")
-    if time is None or calendar is None:
-        return Timeline(tuple(columns), 0, numbers)
-    order = time.values.argsort(kind="stable")
-    times, numbers = time.values[order], numbers[order]
-    in_file_order = "or set `time: false` to take the rows in file order"
-    if len(twice := np.flatnonzero(np.diff(times) == 0)):
-        k = twice[0]
-        raise UserError(
-            f"rows {numbers[k]} and {numbers[k + 1]} have the same date, {spelt(times[k : k + 1])[0]}. A series has "
-            f"one row for each date. Keep one, name the column of hours under `time` too, {in_file_order}."
-        )
-    if len(odd := calendar.misfits(times)):
-        raise UserError(
-            f"the date in row {numbers[odd[0]]}, {spelt(times[odd[:1]])[0]}, falls between the series' steps of "
-            f"{_length(calendar)}. Give the rows even steps, {in_file_order}."
-        )
-    steps = calendar.numbers(times)
-    if (count := steps[-1] - steps[0] + 1) > _SPARSEST * len(steps):
-        k = np.diff(steps).argmax()
-        raise UserError(
-            f"most steps of {_length(calendar)} have no row; the longest gap lies between rows {numbers[k]} and "
-            f"{numbers[k + 1]}. Correct the dates, {in_file_order}."
-        )
-
-    def spread(values: np.ndarray, absent: float) -> np.ndarray:
-        every = np.full(count, absent)
-        every[steps - steps[0]] = values
-        return every
-
-    even = (Column(each.name, spread(each.values[order], np.nan), each.labels, each.position) for each in columns)
-    return Timeline(tuple(even), int(steps[0]), spread(numbers, 0))
+    return lay_out((*table.targets, *table.inputs), dates, numbers, calendar), calendar
 
 
 def longest_fill(series: Series) -> int:
     """The steps of a gap that the last value stands in for. Markets close for a week at most."""
-    return 7 if series.calendar and series.calendar.unit == "second" and len(series.calendar.slots) > 1 else 3
+    return 7 if series.calendar and series.calendar.period == WEEK and len(series.calendar.slots) > 1 else 3
 
 
 def as_numbers(columns: Sequence[Column]) -> dict[str, Floats]:
@@ -156,7 +132,7 @@ def lagged(series: Series, values: Floats, origins: Indices, first: int) -> Floa
 
 def naive(data: SeriesRows, rows: Indices, season: int | None) -> Floats:
     """(rows, horizon): the latest known value at the same point of the season; failing that, the origin's."""
-    values, origins = data.timeline.columns[0].values, data.origins[rows, None]
+    values, origins = data.timeline.target, data.origins[rows, None]
     places = origins + np.arange(data.series.horizon) % (season or 1) + 1 - (season or 1)
     earlier = values[places.clip(0)]
     return np.where((places >= 0) & np.isfinite(earlier), earlier, values[origins])
@@ -164,12 +140,12 @@ def naive(data: SeriesRows, rows: Indices, season: int | None) -> Floats:
 
 def naive_error(data: SeriesRows, training: Indices) -> float | None:
     """What the MASE counts in (Hyndman and Koehler 2006): the mean change over a season, up to the training's end."""
-    values, season = data.timeline.columns[0].values[: data.origins[training].max() + 2], data.series.season or 1
+    values, season = data.timeline.target[: data.origins[training].max() + 2], data.series.season or 1
     changes = abs(values[season:] - values[:-season])
     return float(np.nanmean(changes)) if np.isfinite(changes).any() else None
 
 
-def _series(table: Dataset, keys: SeriesKeys, calendar: Calendar | None) -> Series:
+def _series(table: Dataset, keys: SeriesKeys, calendar: Calendar | None, values: Floats) -> Series:
     assert keys.lags
     limits.LAGS.check(keys.lags if isinstance(keys.lags, int) else len(keys.lags))
     lags = tuple(range(1, keys.lags + 1) if isinstance(keys.lags, int) else sorted(set(keys.lags)))
@@ -183,7 +159,7 @@ def _series(table: Dataset, keys: SeriesKeys, calendar: Calendar | None) -> Seri
     cycles = calendar.cycles if calendar and keys.season is not False else ()
     if calendar and keys.season and keys.season not in map(round, cycles):
         cycles = (*cycles, keys.season)
-    season = keys.season or next((round(cycle) for cycle in cycles if 2 * cycle <= table.rows), None)
+    season = keys.season or (shown_season(values, cycles) if cycles else None)
     series = Series(
         table.targets[0].name,
         lags,
@@ -202,7 +178,8 @@ def _series(table: Dataset, keys: SeriesKeys, calendar: Calendar | None) -> Seri
 def _first_test_step(table: Dataset, timeline: Timeline, calendar: Calendar | None) -> int:
     if not (calendar and table.time):
         return table.rows - table.fixed_test
-    own, test = np.split(calendar.numbers(table.time.values) - timeline.first, [-table.fixed_test])
+    steps = calendar.numbers(times_on(calendar, Dates.of(table.time))) - timeline.first
+    own, test = np.split(steps, [-table.fixed_test])
     if test.min() < own.max():
         raise UserError("a forecast is tested on later rows, but the test table begins before the other one ends.")
     return int(test.min())
@@ -218,23 +195,30 @@ def _check_length(series: Series, steps: int, rows: int, lost: int) -> None:
     room = steps - lost + 1
     lag = room - series.horizon - needed(series.horizon)
     horizons = [each for each in range(1, series.horizon) if room - series.lags[-1] - each >= needed(each)]
-    fits = [f"lags up to {lag}"] * (0 < lag < series.lags[-1]) + [f"a horizon of {each}" for each in horizons[-1:]]
+    fits = [f"lags up to {lag}"] if 0 < lag < series.lags[-1] else []
+    fits += [f"a horizon of {each}" for each in horizons[-1:]]
     if not fits and (lag := room - 1 - needed(1)) > 0:
         fits = [f"lags up to {min(lag, series.lags[-1])} with a horizon of 1"]
+    touching = f" ({lost:,} more touch a gap)" if lost else ""
     mend = f"What would fit: {', or '.join(fits)}." if fits else f"A forecast takes {needed(1) + 1} values in a row."
     raise UserError(
         f"{plural(steps, 'step')} are too few for lags up to {series.lags[-1]} and a horizon of {series.horizon}: they "
-        f"give {plural(rows, 'row')}{f' ({lost:,} more touch a gap)' * bool(lost)} of the {needed(series.horizon)} "
+        f"give {plural(rows, 'row')}{touching} of the {needed(series.horizon)} "
         f"needed. {mend}"
     )
 
 
 def _notes(timeline: Timeline, series: Series, begin: int, lost: int) -> list[Note]:
     span, notes = slice(begin, timeline.end + 1), []
-    absent = np.isnan(timeline.columns[0].values[span])
+    absent = np.isnan(timeline.target[span])
     if absent.any():
         before = timeline.row_numbers[span][:-1][absent[1:] & ~absent[:-1]][:_ROWS_NAMED].tolist()
         notes.append(Note("gaps", (series.target,), int(absent.sum()), tuple(before), (lost, longest_fill(series))))
+    for kind, rows in (("odd_rows", timeline.odd_rows), ("repeated_hour", timeline.repeated_rows)):
+        if rows:
+            notes.append(Note(kind, (), len(rows), rows[:_ROWS_NAMED]))
+    if series.calendar and series.calendar.closure:
+        notes.append(Note("closure", (series.target,), len(series.calendar.closure.days)))
     holes = {each.name: int((np.isnan(each.values[span]) & ~absent).sum()) for each in timeline.columns[1:]}
     if names := tuple(name for name, count in holes.items() if count):
         notes.append(Note("input_gaps", names, sum(holes.values()), values=(longest_fill(series),)))
@@ -245,10 +229,3 @@ def _notes(timeline: Timeline, series: Series, begin: int, lost: int) -> list[No
 
 def _name_at(name: str, step: int) -> str:
     return f"{name}(t{step:+})" if step else f"{name}(t)"
-
-
-def _length(calendar: Calendar) -> str:
-    units = {"month": 2_629_746, "day": 86_400, "hour": 3600, "minute": 60, "second": 1}
-    seconds = min(np.diff(calendar.slots), default=0) * (calendar.unit == "second") or calendar.seconds
-    unit = next((unit for unit, length in units.items() if seconds >= length), "second")
-    return f"{seconds / units[unit]:.3g} {unit}" + "s" * (seconds != units[unit])

@@ -13,7 +13,8 @@ from nnbench.problems.series.autoregression import Autoregression
 from nnbench.problems.series.calendar import spelt
 from nnbench.problems.series.corrector import Corrector
 from nnbench.problems.series.cutting import filled, longest_fill
-from nnbench.problems.series.rows import Series, Timeline
+from nnbench.problems.series.rows import Series
+from nnbench.problems.series.timeline import Timeline
 
 LEVEL = 0.9
 OPENING = 8  # values by which a series without dates is known again
@@ -75,7 +76,7 @@ class Forecasting:
         coming = paths[:, window : window + steps, 0]
         if not np.isfinite(coming).all():
             raise UserError(f"the forecast grows without bound within {plural(steps, 'step')}. Ask for fewer.")
-        if coming[0].min() < 0 <= np.nanmin(timeline.columns[0].values):
+        if coming[0].min() < 0 <= np.nanmin(timeline.target):
             remarks.append(f"the forecast falls below 0, which '{series.target}' has never done")
         if not self.errors:
             remarks.append("there is no band, as the model has no held-out errors. Give its study validation rows")
@@ -93,7 +94,7 @@ class Forecasting:
 
         def named(places: Indices) -> str:
             if series.calendar:
-                return listing(spelt(series.calendar.times(timeline.first + places)), 5)
+                return listing(spelt(timeline.clock(series.calendar, timeline.first + places)), 5)
             return "row " + listing(timeline.row_numbers[0] + places, 5)
 
         values = np.vstack([filled(timeline, series), np.full((padded, 1 + len(series.inputs)), np.nan)])
@@ -128,6 +129,9 @@ class Forecasting:
                 f"past step {series.horizon} the forecast lacks {listing(past)}, which were forecast from their own "
                 "past. If they are known ahead, list them under `ahead`; else a longer `horizon` needs no such guess"
             )
+        if timeline.odd_rows:
+            rows = listing(timeline.odd_rows, 8)
+            remarks.append(f"left out, as their dates lie on no step of the model's calendar: rows {rows}")
         if self._has_seen_later(timeline):
             remarks.append("the model has seen values after this table's last one, so this forecast is no test of it")
         known = values[end + 1 - window : end + 1 + padded]
@@ -173,7 +177,7 @@ class Forecasting:
 
 
 def opening_of(timeline: Timeline) -> tuple[float, ...]:
-    return tuple(np.nan_to_num(timeline.columns[0].values[: timeline.end + 1][:OPENING]).tolist())
+    return tuple(np.nan_to_num(timeline.target[: timeline.end + 1][:OPENING]).tolist())
 
 
 def joint_corrections(members: Sequence[Corrector], features: Floats) -> Floats:

@@ -18,8 +18,9 @@ from nnbench.problems.series.cutting import filled, lagged
 from nnbench.problems.series.forecast import LEVEL, Companion, Forecasting, carry_on, joint_corrections, opening_of
 from nnbench.problems.series.influence import influences
 from nnbench.problems.series.model import SeriesModel
-from nnbench.problems.series.rows import SeriesRows, Timeline
+from nnbench.problems.series.rows import SeriesRows
 from nnbench.problems.series.spec import SeriesSpec
+from nnbench.problems.series.timeline import Timeline
 from nnbench.problems.table.committee import Member, Refit, held_out, of_latest_fold, refitted, scores_on, unseen_rows
 from nnbench.tables.column import side_by_side
 
@@ -178,12 +179,12 @@ def outlook_of(model: SeriesModel, timeline: Timeline) -> Outlook | None:
         return None
     if found.band is None:
         return None
-    past = np.flatnonzero(np.isfinite(timeline.columns[0].values))[-max(5 * steps, 60) :]
+    past = np.flatnonzero(np.isfinite(timeline.target))[-max(5 * steps, 60) :]
     numbers = np.append(timeline.first + past, found.numbers)
-    times = (series.calendar.times(numbers) if series.calendar else numbers + 1.0).tolist()
+    times = (timeline.clock(series.calendar, numbers) if series.calendar else numbers + 1.0).tolist()
     return Outlook(
         past_times=times[: len(past)],
-        past=timeline.columns[0].values[past].tolist(),
+        past=timeline.target[past].tolist(),
         times=times[len(past) :],
         values=found.values.tolist(),
         low=found.band[0].tolist(),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass, field, replace
+from datetime import timedelta, timezone
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -12,8 +13,8 @@ import numpy as np
 from nnbench.data.encoding import Encoding
 from nnbench.problems.model import Model
 from nnbench.problems.series.corrector import Corrector
-from nnbench.problems.series.cutting import lay_out
 from nnbench.problems.series.forecast import LEVEL, Forecasting
+from nnbench.problems.series.timeline import lay_out
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,7 +56,7 @@ class SeriesModel(Model):
             names = [name for name, _ in self.layout.time]
             if len(names) == 1 and names[0] not in pd.DataFrame(table):
                 table = table.rename_axis(names[0]).reset_index()
-        rows = read_new_rows(table, reading, self.encoding, self.layout)
+        rows = read_new_rows(table, reading, self.encoding, self.layout, history=True)
         columns = [replace(column, name=name) for column, name in zip(rows.columns, self.inputs, strict=True)]
         timeline = lay_out(columns, rows.time, rows.table.grid.row_numbers, series.calendar)
         steps, level = series.horizon if steps is None else steps, LEVEL if interval is None else interval
@@ -63,7 +64,9 @@ class SeriesModel(Model):
         index = pd.Index(np.arange(1, steps + 1), name="step")
         if series.calendar:
             title = self.layout.time[0][0] if len(self.layout.time) == 1 else "date"
-            index = pd.to_datetime(np.round(series.calendar.times(found.numbers) * 1000), unit="ms").rename(title)
+            milliseconds = np.round(timeline.clock(series.calendar, found.numbers) * 1000)
+            zone = None if timeline.offset is None else timezone(timedelta(seconds=timeline.offset))
+            index = pd.to_datetime(milliseconds, unit="ms").tz_localize(zone).rename(title)
         names = [series.target, f"low {series.target}", f"high {series.target}"]
         frame = pd.DataFrame(dict(zip(names, (found.values, *(found.band or ())), strict=False)), index)
         # A series fills its gaps in its own way, and says so.

@@ -10,7 +10,7 @@ from nnbench import files
 from nnbench.arrays import Indices
 from nnbench.data.dataset import Dataset, digest_of
 from nnbench.problems.series.calendar import Calendar
-from nnbench.tables.column import Column
+from nnbench.problems.series.timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -38,20 +38,6 @@ class Series:
             taps += [(k, 1 - lag) for lag in self.input_lags]
             taps += [(k, step) for step in range(1, self.horizon + 1) if name in self.ahead]
         return np.array(taps).T
-
-
-@dataclass(frozen=True)
-class Timeline:
-    """A series' columns, the target first, with a value or NaN for every step."""
-
-    columns: tuple[Column, ...]
-    first: int  # the number of the first step in its calendar
-    row_numbers: Indices  # in the file; 0 where a date is absent
-
-    @property
-    def end(self) -> int:
-        """The place of the target's last value."""
-        return int(np.flatnonzero(~np.isnan(self.columns[0].values))[-1])
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -42,7 +42,9 @@ def algorithms():
     sections = []
     for kind in BUILT_IN:
         text = "\n\n".join(" ".join(paragraph.split()) for paragraph in inspect.getdoc(kind).split("\n\n"))
-        also = f" Also called {', '.join(f'`{alias}`' for alias in kind.aliases)}." * bool(kind.aliases)
+        also = f" Also called {', '.join(f'`{alias}`' for alias in kind.aliases)}." if kind.aliases else ""
+        if departures := kind.about.departures:
+            also += f"\n\nDepartures: {departures.en}"
         sections.append(f"### {kind.name}\n\n{text}{also}\n\n{options(kind)}")
     return "\n".join(sections)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from nnbench.search.optimizer import Optimizer
+from nnbench.search.optimizer import About, Optimizer, Text
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -21,10 +21,19 @@ class BeeColony(Optimizer):
 
     Karaboga and Basturk 2007. As in the authors' code, onlookers pass the sources in turn and stop at each with
     the chance 0.1 + 0.9·fitness/best fitness, and at most one scout flies in an iteration. An iteration costs two
-    evaluations for each source. Departure: the bees of one pass fly at once.
+    evaluations for each source.
     """
 
     name = "abc"
+    about = About(
+        Text("the artificial bee colony", "人工蜂群算法"),
+        sources=(
+            "Karaboga D, Basturk B. A powerful and efficient algorithm for numerical function optimization: "
+            "artificial bee colony (ABC) algorithm. Journal of Global Optimization, 2007, 39(3): 459-471.",
+        ),
+        departures=Text("The bees of one pass fly at once.", "同一轮的蜜蜂同步更新。"),
+        symbols={"population": "SN"},
+    )
 
     population: int = Field(25, ge=2, description="food sources; the colony has twice as many bees")
     limit: int | None = Field(None, ge=1, description="failures that exhaust a source; sources × dimensions if empty")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from nnbench.search.optimizer import Optimizer
+from nnbench.search.optimizer import DESCENT, About, Optimizer, Text
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -18,11 +18,24 @@ if TYPE_CHECKING:
 class Adam(Optimizer):
     """Adam on the gradient over all training rows.
 
-    Kingma and Ba 2015. Departure: the rate is 0.01, not 0.001, which suits many noisy mini-batches.
+    Kingma and Ba 2015.
     """
 
     name = "adam"
     needs = ("gradient",)
+    traits = DESCENT
+    about = About(
+        Text("Adam", "Adam 算法"),
+        sources=(
+            "Kingma D P, Ba J. Adam: a method for stochastic optimization. International Conference on "
+            "Learning Representations, 2015.",
+        ),
+        departures=Text(
+            "Each step uses all training rows, so the default rate is 0.01 and not 0.001.",
+            "每步使用全部训练样本，故默认学习率取 0.01 而非 0.001。",
+        ),
+        symbols={"learning_rate": "α", "beta1": "β₁", "beta2": "β₂", "epsilon": "ε"},
+    )
 
     learning_rate: float = Field(0.01, gt=0, description="size of a step")
     beta1: float = Field(0.9, ge=0, lt=1, description="memory of the gradient's mean")

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from nnbench.errors import UserError
-from nnbench.search.optimizer import Optimizer
+from nnbench.search.optimizer import DESCENT, About, Optimizer, Text
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -26,6 +26,17 @@ class BackPropagation(Optimizer):
     name = "bp"
     aliases = ("bp-momentum", "traingdx")
     needs = ("gradient",)
+    traits = DESCENT
+    about = About(
+        Text("back-propagation", "误差反向传播算法"),
+        sources=(
+            "Rumelhart D E, Hinton G E, Williams R J. Learning representations by back-propagating errors. "
+            "Nature, 1986, 323: 533-536.",
+            "Vogl T P, Mangis J K, Rigler A K, et al. Accelerating the convergence of the back-propagation "
+            "method. Biological Cybernetics, 1988, 59(4-5): 257-263.",
+        ),
+        symbols={"learning_rate": "η", "momentum": "α"},
+    )
 
     learning_rate: float = Field(0.01, gt=0, description="the rate of the first step")
     momentum: float = Field(0.9, ge=0, lt=1, description="share of the last step that carries over")

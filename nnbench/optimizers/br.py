@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 from pydantic import Field
 
-from nnbench.search.optimizer import Optimizer
+from nnbench.search.optimizer import DESCENT, About, Optimizer, Text
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -32,14 +33,28 @@ class BayesianRegularisation(Optimizer):
 
     MacKay 1992; Foresee and Hagan 1997. It lowers Σe² + Σ λ·w², and sets each group's λ from the evidence at every
     step. The result is its last network, and `effective_weights` (γ) says how many weights the data support.
-    Departures, which keep it sound where weights outnumber rows: biases, layers and inputs have priors of their own;
-    a weak belief keeps each prior's variance from zero and infinity; and the noise is estimated as the error on new
-    rows, by generalised cross-validation: MSE / (1 − γ/N)². Under cross-entropy there is no noise to estimate (β = 1).
+    The noise is the error on new rows, MSE / (1 − γ/N)², which keeps it sound where weights outnumber rows. Under
+    cross-entropy there is no noise to estimate (β = 1).
     """
 
     name = "br"
     aliases = ("trainbr",)
     needs = ("normal_equations",)
+    traits = replace(DESCENT, strong_on=("networks",), regularises=True)
+    about = About(
+        Text("Bayesian regularisation", "贝叶斯正则化算法"),
+        sources=(
+            "MacKay D J C. A practical Bayesian framework for backpropagation networks. Neural Computation, "
+            "1992, 4(3): 448-472.",
+            "Foresee F D, Hagan M T. Gauss-Newton approximation to Bayesian learning. International "
+            "Conference on Neural Networks, 1997, 3: 1930-1935.",
+        ),
+        departures=Text(
+            "Biases, layers and inputs have priors of their own, a weak belief keeps each prior's variance "
+            "finite, and the noise is estimated by generalised cross-validation.",
+            "偏置、各层权值和各输入分别设置先验，以弱先验使各方差保持有限，噪声方差由广义交叉验证估计。",
+        ),
+    )
 
     ard: bool = Field(True, description="a prior for each input, which lets useless inputs fade; else one for all")
     tolerance: float = Field(

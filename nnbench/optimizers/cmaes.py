@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from nnbench import limits
-from nnbench.search.optimizer import Optimizer
+from nnbench.search.optimizer import About, Optimizer, Text, Traits
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -29,6 +29,17 @@ class CovarianceMatrixAdaptation(Optimizer):
 
     name = "cmaes"
     aliases = ("cma-es",)
+    traits = Traits(strong_on=("functions",), keeps_to_box="if-bounded")
+    about = About(
+        Text("the covariance matrix adaptation evolution strategy", "协方差矩阵自适应进化策略"),
+        sources=(
+            "Hansen N, Ostermeier A. Completely derandomized self-adaptation in evolution strategies. "
+            "Evolutionary Computation, 2001, 9(2): 159-195.",
+            "Ros R, Hansen N. A simple modification in CMA-ES achieving linear time and space complexity. "
+            "Parallel Problem Solving from Nature X, 2008: 296-305.",
+        ),
+        symbols={"sigma": "σ", "population": "λ"},
+    )
 
     sigma: float = Field(0.3, gt=0, description="first step size; on a function, as a share of the box's width")
     population: int | None = Field(None, ge=4, description="samples in a generation; 4 + 3 ln(dimensions) if empty")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from nnbench.search.optimizer import Optimizer
+from nnbench.search.optimizer import About, Optimizer, Text
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -27,6 +27,18 @@ class DungBeetle(Optimizer):
     """
 
     name = "dbo"
+    about = About(
+        Text("the dung beetle optimizer", "蜣螂优化算法"),
+        sources=(
+            "Xue J, Shen B. Dung beetle optimizer: a new meta-heuristic algorithm for global optimization. "
+            "The Journal of Supercomputing, 2023, 79: 7305-7336.",
+        ),
+        departures=Text(
+            "The four groups of beetles keep the shares of the authors' code at any population size.",
+            "四类蜣螂的比例在任何种群规模下均与原作者代码相同。",
+        ),
+        symbols={"population": "N", "theft": "S"},
+    )
 
     population: int = Field(25, ge=5, description="beetles")
     theft: float = Field(0.5, gt=0, description="S: size of a thief's step")
@@ -75,4 +87,4 @@ class DungBeetle(Optimizer):
         if unhindered:
             return own + _LIGHT * np.abs(own - worst) + np.where(draws > 0.1, 1, -1) * _DEFLECTION * earlier
         degrees = np.ceil(180 * draws)
-        return own + (degrees % 90 > 0) * np.tan(np.radians(degrees)) * np.abs(own - earlier)
+        return own + np.where(degrees % 90 > 0, np.tan(np.radians(degrees)), 0.0) * np.abs(own - earlier)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from nnbench.search.optimizer import Optimizer
+from nnbench.search.optimizer import About, Optimizer, Text, Traits
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -19,10 +19,20 @@ if TYPE_CHECKING:
 class DifferentialEvolution(Optimizer):
     """Differential evolution, DE/rand/1/bin.
 
-    Storn and Price 1997. Trial vectors are clipped to the bounds.
+    Storn and Price 1997.
     """
 
     name = "de"
+    traits = Traits(strong_on=("functions",))
+    about = About(
+        Text("differential evolution", "差分进化算法"),
+        sources=(
+            "Storn R, Price K. Differential evolution - a simple and efficient heuristic for global "
+            "optimization over continuous spaces. Journal of Global Optimization, 1997, 11(4): 341-359.",
+        ),
+        departures=Text("Trial vectors are clipped to the bounds.", "越界的试验向量被截断到边界。"),
+        symbols={"population": "NP", "scale": "F", "crossover_rate": "CR"},
+    )
 
     population: int = Field(25, ge=4, description="individuals in a generation")
     scale: float = Field(0.5, gt=0, le=2, description="F: factor on the difference")

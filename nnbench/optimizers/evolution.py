@@ -49,7 +49,7 @@ class Breeding(Mutating):
         """Arithmetic crossover of neighbours, then mutation. Child i takes the place of parent i."""
         children, pairs = parents.copy(), len(parents) // 2
         crossed, blend = rng.random((2, pairs, 1))
-        shift = (crossed < self.crossover_rate) * blend * (parents[1::2] - parents[: 2 * pairs : 2])
+        shift = np.where(crossed < self.crossover_rate, blend, 0.0) * (parents[1::2] - parents[: 2 * pairs : 2])
         children[: 2 * pairs : 2] += shift
         children[1::2] -= shift
         chosen = (rng.random(children.shape) < self.mutation_rate).nonzero()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from nnbench.optimizers.evolution import Breeding, keep_elite, roulette
+from nnbench.search.optimizer import About, Text
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -20,6 +21,13 @@ class GeneticAlgorithm(Breeding):
     """
 
     name = "ga"
+    about = About(
+        Text("a real-coded genetic algorithm", "实数编码遗传算法"),
+        sources=(
+            "Michalewicz Z. Genetic Algorithms + Data Structures = Evolution Programs. 3rd ed. Berlin: Springer, 1996.",
+        ),
+        symbols={"population": "N", "crossover_rate": "p_c", "mutation_rate": "p_m", "mutation_shrink": "b"},
+    )
 
     def train(self, task: Task, rng: Generator) -> None:
         population = task.initial(self.population)

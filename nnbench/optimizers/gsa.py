@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from nnbench.optimizers.evolution import Annealing, Breeding, keep_elite, roulette, spread, tolerated_rise
+from nnbench.search.optimizer import About, Text
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -20,11 +21,34 @@ class GeneticAnnealing(Annealing, Breeding):
 
     Lü and Wang 2011. The paper names no operators: these are roulette selection, arithmetic crossover,
     non-uniform mutation and one elite. Its eq. 4 is greedy although it sets a temperature; both are
-    options. Departure: the next stage starts from the individual of least squared, not absolute, error.
+    options.
     On a function the roulette is on 1/rank.
     """
 
     name = "gsa"
+    about = About(
+        Text("genetic simulated annealing", "遗传模拟退火算法"),
+        sources=(
+            "Lü Q S, Wang S Q. BP neural network optimization"
+            " algorithm based on genetic-simulated annealing."
+            " 计算机与现代化, 2011(6): 91-94.",
+        ),
+        departures=Text(
+            "The source names no operators, so roulette selection, arithmetic crossover, non-uniform mutation "
+            "and one elite were used. The next stage starts from the individual with the least squared "
+            "error, not the least absolute error.",
+            "原文未给出遗传算子，此处采用轮盘赌选择、算术交叉、非均匀变异并保留一个精英个体；"
+            "下一阶段从平方误差（而非绝对误差）最小的个体出发。",
+        ),
+        symbols={
+            "population": "N",
+            "crossover_rate": "p_c",
+            "mutation_rate": "p_m",
+            "mutation_shrink": "b",
+            "temperature": "T₀",
+            "cooling": "λ",
+        },
+    )
 
     acceptance: Literal["metropolis", "greedy"] = Field("metropolis", description="may a worse child pass?")
 

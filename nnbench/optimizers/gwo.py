@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from nnbench.search.optimizer import Optimizer
+from nnbench.search.optimizer import About, Optimizer, Text
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -24,6 +24,18 @@ class GreyWolf(Optimizer):
     """
 
     name = "gwo"
+    about = About(
+        Text("the grey wolf optimizer", "灰狼优化算法"),
+        sources=(
+            "Mirjalili S, Mirjalili S M, Lewis A. Grey wolf optimizer. Advances in Engineering Software, "
+            "2014, 69: 46-61.",
+        ),
+        departures=Text(
+            "As in the authors' code, a leader that is beaten is replaced and does not move down a rank.",
+            "与原作者代码一致，被超越的头狼直接被替换，不依次降级。",
+        ),
+        symbols={"population": "N", "reach": "a"},
+    )
 
     population: int = Field(25, ge=3, description="wolves in the pack")
     reach: float = Field(2.0, gt=0, description="first value of a, which falls linearly to 0")

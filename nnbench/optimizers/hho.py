@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from nnbench.search.optimizer import Optimizer
+from nnbench.search.optimizer import About, Optimizer, Text
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -27,11 +27,21 @@ class HarrisHawks(Optimizer):
 
     Heidari et al. 2019. The Lévy flight has the paper's factor of 0.01, which trains networks better. The authors'
     code has none: `flight: 1`.
-    Departures: all hawks move at once, and no place is paid for twice, so an iteration costs one evaluation
-    for each hawk and one more for each failed dive.
+    An iteration costs one evaluation for each hawk and one more for each failed dive.
     """
 
     name = "hho"
+    about = About(
+        Text("Harris hawks optimization", "哈里斯鹰优化算法"),
+        sources=(
+            "Heidari A A, Mirjalili S, Faris H, et al. Harris hawks optimization: algorithm and applications. "
+            "Future Generation Computer Systems, 2019, 97: 849-872.",
+        ),
+        departures=Text(
+            "All hawks move at once, and no place is evaluated twice.", "所有个体同步更新，同一位置不重复评价。"
+        ),
+        symbols={"population": "N", "energy": "E"},
+    )
 
     population: int = Field(25, ge=2, description="hawks")
     energy: float = Field(2.0, gt=0, description="the rabbit's greatest energy, which falls linearly to 0")

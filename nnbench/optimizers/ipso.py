@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from nnbench.optimizers.swarm import Swarm, SwarmOptimizer
+from nnbench.search.optimizer import About, Text, Traits
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -20,13 +21,40 @@ if TYPE_CHECKING:
 class ImprovedSwarm(SwarmOptimizer):
     """A swarm whose particles also carry a control gene for each hidden unit, steered by ant trails.
 
-    Ning, Zhang and Tian 2008. Departures: eq. 2 prints the old velocity in the move, and eq. 5 gives each
+    Ning, Zhang and Tian 2008. Eq. 2 prints the old velocity in the move, and eq. 5 gives each
     particle its own trails, while the abstract says that they are shared; both readings are options.
     Eq. 4 is garbled in the text and read as v ← −rand·v. A function has no units, so there the swarm has no genes.
     """
 
     name = "ipso"
     aliases = ("improved-pso",)
+    traits = Traits(keeps_to_box="if-bounded", toggles_units=True)
+    about = About(
+        Text("the improved particle swarm optimizer", "改进粒子群算法"),
+        sources=(
+            "Ning D F, Zhang W G, Tian N. Design of feed forward neural network based on improved particle "
+            "swarm optimizer. Application Research of Computers, 2008(11): 3343-3345.",
+        ),
+        departures=Text(
+            "The source's mutation formula is garbled, and was read as a random reversal of the velocity. Its "
+            "text and its formulas disagree on which velocity moves a particle and on whether trails are "
+            "shared; the formulas here show the reading that was used.",
+            "原文的变异公式印刷不清，此处理解为速度的随机反向；"
+            "原文的文字与公式在位置更新所用的速度以及信息素是否共享上不一致，实际采用的形式以本文公式为准。",
+        ),
+        symbols={
+            "particles": "N",
+            "c1": "c₁",
+            "c2": "c₂",
+            "velocity_limit": "v_max",
+            "inertia_start": "ω_max",
+            "inertia_end": "ω_min",
+            "inertia_decay": "c",
+            "mutation_rate": "p_m",
+            "persistence": "ρ",
+            "deposit": "Q",
+        },
+    )
 
     inertia_start: float = Field(0.9, ge=0, description="inertia of the first step")
     inertia_end: float = Field(0.2, ge=0, description="inertia that the decay tends to")

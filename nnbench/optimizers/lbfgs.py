@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from nnbench.search.optimizer import Optimizer
+from nnbench.search.optimizer import DESCENT, About, Optimizer, Text
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -23,6 +24,15 @@ class LimitedMemoryBfgs(Optimizer):
     name = "lbfgs"
     aliases = ("l-bfgs",)
     needs = ("gradient",)
+    traits = replace(DESCENT, strong_on=("networks",))
+    about = About(
+        Text("limited-memory BFGS", "L-BFGS 算法"),
+        sources=(
+            "Byrd R H, Lu P, Nocedal J, Zhu C. A limited memory algorithm for bound constrained optimization. "
+            "SIAM Journal on Scientific Computing, 1995, 16(5): 1190-1208.",
+        ),
+        symbols={"memory": "m"},
+    )
 
     memory: int = Field(10, ge=1, le=1000, description="past steps that shape the curvature")
     gradient_tolerance: float = Field(1e-10, ge=0, description="training ends when no slope is steeper")

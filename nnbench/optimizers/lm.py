@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from nnbench.search.optimizer import Optimizer
+from nnbench.search.optimizer import DESCENT, About, Optimizer, Text
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -28,6 +29,15 @@ class LevenbergMarquardt(Optimizer):
     name = "lm"
     aliases = ("trainlm",)
     needs = ("normal_equations",)
+    traits = replace(DESCENT, strong_on=("networks",))
+    about = About(
+        Text("the Levenberg-Marquardt method", "Levenberg-Marquardt 算法"),
+        sources=(
+            "Hagan M T, Menhaj M B. Training feedforward networks with the Marquardt algorithm. IEEE "
+            "Transactions on Neural Networks, 1994, 5(6): 989-993.",
+        ),
+        symbols={"mu": "μ", "mu_max": "μ_max"},
+    )
 
     mu: float = Field(0.001, gt=0, description="first damping")
     mu_decrease: float = Field(0.1, gt=0, lt=1, description="factor on μ after a step that lowers the error")

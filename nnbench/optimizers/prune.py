@@ -10,7 +10,7 @@ from pydantic import Field
 
 from nnbench.optimizers.lm import LevenbergMarquardt
 from nnbench.search.objective import Candidate
-from nnbench.search.optimizer import Optimizer
+from nnbench.search.optimizer import DESCENT, About, Optimizer, Text
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -32,6 +32,11 @@ class Prune(Optimizer):
 
     name = "prune"
     needs = ("normal_equations", "units")
+    traits = DESCENT
+    about = About(
+        Text("pruning of hidden units", "隐含层节点剪枝算法"),
+        sources=("Reed R. Pruning algorithms - a survey. IEEE Transactions on Neural Networks, 1993, 4(5): 740-747.",),
+    )
 
     tries: int = Field(5, ge=1, description="with a target: units to try before a size is given up")
     epochs: int = Field(100, ge=1, description="most LM steps for each smaller network")

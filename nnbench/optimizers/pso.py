@@ -5,15 +5,20 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, NonNegativeFloat
 
 from nnbench.optimizers.swarm import ON_FUNCTIONS, Swarm, SwarmOptimizer, compiled
+from nnbench.search.optimizer import About, Text, Traits
 
 if TYPE_CHECKING:
     from numpy.random import Generator
     from numpy.typing import NDArray
 
     from nnbench.search.task import Task
+
+Inertia = NonNegativeFloat | tuple[NonNegativeFloat, NonNegativeFloat]
+
+_INERTIA = "share of the velocity that carries over; [first, last] falls in a line over the run"
 
 
 class BasicSwarm(SwarmOptimizer):
@@ -25,13 +30,23 @@ class BasicSwarm(SwarmOptimizer):
 
     name = "basic-pso"
     aliases: ClassVar[tuple[str, ...]] = ("bpso",)
+    traits = Traits(keeps_to_box="if-bounded")
+    about = About(
+        Text("basic particle swarm optimization", "基本粒子群算法"),
+        sources=(
+            "Kennedy J, Eberhart R. Particle swarm optimization. IEEE International Conference on Neural "
+            "Networks, 1995: 1942-1948.",
+        ),
+        symbols={"particles": "N", "c1": "c₁", "c2": "c₂", "velocity_limit": "v_max", "inertia": "ω"},
+    )
 
-    inertia: float = Field(0.9, ge=0, description="share of the velocity that carries over")
+    inertia: Inertia = Field(0.9, description=_INERTIA)
 
     def train(self, task: Task, rng: Generator) -> None:
         swarm = Swarm(self, task, rng)
-        for _ in task.steps():
-            swarm.fly(self.inertia)
+        first, last = self.inertia if isinstance(self.inertia, tuple) else (self.inertia, self.inertia)
+        for progress in task.steps():
+            swarm.fly(first + (last - first) * progress)  # Shi and Eberhart 1998
             swarm.remember(task.loss(swarm.position))
 
 
@@ -45,8 +60,22 @@ class ParticleSwarm(BasicSwarm):
     name = "pso"
     aliases = ()
     at_wall = -0.5
+    about = About(
+        Text("particle swarm optimization", "粒子群优化算法"),
+        sources=(
+            "Kennedy J, Eberhart R. Particle swarm optimization. IEEE International Conference on Neural "
+            "Networks, 1995: 1942-1948.",
+            "Clerc M, Kennedy J. The particle swarm - explosion, stability, and convergence in a "
+            "multidimensional complex space. IEEE Transactions on Evolutionary Computation, 2002, 6(1): "
+            "58-73.",
+        ),
+        departures=Text(
+            "A particle that meets a bound rebounds at half its speed.", "粒子到达边界时以一半的速度反弹。"
+        ),
+        symbols={"particles": "N", "c1": "c₁", "c2": "c₂", "velocity_limit": "v_max", "inertia": "ω"},
+    )
 
-    inertia: float = Field(0.729, ge=0, description="share of the velocity that carries over")
+    inertia: Inertia = Field(0.729, description=_INERTIA)
     c1: float = Field(1.494, ge=0, description="pull towards the particle's own best")
     c2: float = Field(1.494, ge=0, description="pull towards the swarm's best")
     velocity_limit: float = Field(1.0, gt=0, description=f"largest speed in each dimension; {ON_FUNCTIONS}")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from nnbench.search.optimizer import Optimizer
+from nnbench.search.optimizer import About, Optimizer, Text, Traits
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -18,6 +18,10 @@ class RandomSearch(Optimizer):
     """Draw points as the run draws its start; the control that every method must beat."""
 
     name = "random"
+    traits = Traits(keeps_to_box="never")
+    about = About(
+        Text("random search", "随机搜索"),
+    )
 
     batch: int = Field(25, ge=1, description="points drawn in each iteration")
 

@@ -7,6 +7,7 @@ from pkgutil import iter_modules
 
 from nnbench import optimizers
 from nnbench.errors import UserError, suggest
+from nnbench.problems.methods import StageSpec
 from nnbench.search.optimizer import Optimizer
 
 ENTRY_POINT_GROUP = "nnbench.optimizers"
@@ -59,3 +60,8 @@ def split_chain(text: str, also_known: tuple[str, ...] = (), unchained: tuple[st
         stages.append("-".join(words[:length]))
         words = words[length:]
     return stages
+
+
+def described(stage: StageSpec) -> type[Optimizer]:
+    """The class whose traits and account a stored stage has. A report executes nobody else's code to learn them."""
+    return BY_NAME.get(stage.name, Optimizer) if stage.built_in else Optimizer  # type: ignore[type-abstract]

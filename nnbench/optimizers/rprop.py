@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 from pydantic import Field
 
-from nnbench.search.optimizer import Optimizer
+from nnbench.search.optimizer import DESCENT, About, Optimizer, Text
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -25,6 +26,15 @@ class Rprop(Optimizer):
     name = "rprop"
     aliases = ("trainrp",)
     needs = ("gradient",)
+    traits = replace(DESCENT, strong_on=("networks",))
+    about = About(
+        Text("resilient back-propagation", "弹性反向传播算法"),
+        sources=(
+            "Riedmiller M. Advanced supervised learning in multi-layer perceptrons - from backpropagation to "
+            "adaptive learning algorithms. Computer Standards & Interfaces, 1994, 16(3): 265-278.",
+        ),
+        symbols={"first_step": "Δ₀", "increase": "η⁺", "decrease": "η⁻", "max_step": "Δ_max"},
+    )
 
     first_step: float = Field(0.07, gt=0, description="every weight's first step")
     increase: float = Field(1.2, gt=1, description="factor on a step while the sign holds")

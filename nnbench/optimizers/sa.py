@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from nnbench.optimizers.evolution import Annealing, Mutating, bounds_of, spread, tolerated_rise
+from nnbench.search.optimizer import About, Text
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -23,6 +24,15 @@ class SimulatedAnnealing(Annealing, Mutating):
     """
 
     name = "sa"
+    about = About(
+        Text("simulated annealing", "模拟退火算法"),
+        sources=(
+            "Kirkpatrick S, Gelatt C D, Vecchi M P. Optimization by simulated annealing. Science, 1983, "
+            "220(4598): 671-680.",
+        ),
+        departures=Text("A move is the non-uniform mutation of one coordinate.", "每次移动为对一个坐标的非均匀变异。"),
+        symbols={"temperature": "T₀", "cooling": "λ", "mutation_shrink": "b"},
+    )
 
     moves: int = Field(25, ge=1, description="moves at each temperature, on different coordinates")
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from nnbench.search.optimizer import Optimizer
+from nnbench.search.optimizer import About, Optimizer, Text
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -21,11 +21,22 @@ class Sparrow(Optimizer):
 
     Xue and Shen 2020, eqs. 3 to 5. As in the authors' code, a fifth of the flock are sentinels, and a sparrow
     moves from its best place so far and keeps a new place only if it is better.
-    Departure: eq. 3 needs the number of iterations, which a budget of evaluations does not
-    give; it is estimated from the share of the budget that the first iteration took.
     """
 
     name = "ssa"
+    about = About(
+        Text("the sparrow search algorithm", "麻雀搜索算法"),
+        sources=(
+            "Xue J, Shen B. A novel swarm intelligence optimization approach: sparrow search algorithm. "
+            "Systems Science & Control Engineering, 2020, 8(1): 22-34.",
+        ),
+        departures=Text(
+            "As in the authors' code, a sparrow keeps a new place only if it is better. The number of "
+            "iterations that the producers' move needs is estimated from the cost of the first.",
+            "与原作者代码一致，麻雀仅在新位置更优时才更新；发现者公式所需的最大迭代次数由第一次迭代的代价估计。",
+        ),
+        symbols={"population": "N", "producers": "PD", "sentinels": "SD", "safety": "ST"},
+    )
 
     population: int = Field(25, ge=2, description="sparrows in the flock")
     producers: float = Field(0.2, gt=0, lt=1, description="share of the flock that explores")

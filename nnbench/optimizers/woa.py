@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from nnbench.search.optimizer import Optimizer
+from nnbench.search.optimizer import About, Optimizer, Text
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -24,6 +24,18 @@ class Whale(Optimizer):
     """
 
     name = "woa"
+    about = About(
+        Text("the whale optimization algorithm", "鲸鱼优化算法"),
+        sources=(
+            "Mirjalili S, Lewis A. The whale optimization algorithm. Advances in Engineering Software, 2016, "
+            "95: 51-67.",
+        ),
+        departures=Text(
+            "Where the paper and its authors' code differ, the code was followed.",
+            "论文与原作者代码不一致之处，以代码为准。",
+        ),
+        symbols={"population": "N", "reach": "a", "spiral": "b"},
+    )
 
     population: int = Field(25, ge=2, description="whales in the pod")
     reach: float = Field(2.0, gt=0, description="first value of a, which falls linearly to 0")

@@ -12,6 +12,7 @@ from nnbench.analysis.significance import FEWEST_SEEDS
 from nnbench.analysis.sweep import entry_named
 from nnbench.network.initial import UNIT, default_bounds
 from nnbench.network.layout import Network
+from nnbench.optimizers import registry
 from nnbench.options import as_typed
 from nnbench.problems.methods import StageSpec
 from nnbench.report.document import Block, Paragraph, ReportTable
@@ -24,8 +25,6 @@ from nnbench.study.results import Problem
 
 SOURCES: dict[str, list[str]] = tomllib.loads((Path(__file__).parent / "sources.toml").read_text(encoding="utf-8"))
 _ON_SERIES = {"linear": "autoregression"}
-_NEVER_BOXED = ("bp", "adam", "rprop", "lbfgs", "lm", "br", "prune", "elm", "random")
-_BOXED_IF_ASKED = ("pso", "basic-pso", "ipso", "cmaes")
 
 
 class Methods:
@@ -41,7 +40,9 @@ class Methods:
         self.blocks += [*self._options(), Paragraph(words.join(self._statistics()))]
 
     def _cite(self, topic: str) -> str:
-        own = SOURCES.get(topic, [])
+        return self._cite_all(SOURCES.get(topic, []))
+
+    def _cite_all(self, own: Any) -> str:
         self.sources += [source for source in own if source not in self.sources]
         numbers = sorted(self.sources.index(source) + 1 for source in own)
         return self._words("methods.citation", numbers=numbers) if own else ""
@@ -108,7 +109,8 @@ class Methods:
 
     def _box(self, entry: Entry) -> str:
         spec, network = entry.spec, entry.network
-        if not entry.ok or {*entry.stages} <= {*_NEVER_BOXED, *(() if network.bounds else _BOXED_IF_ASKED)}:
+        boxed = {traits.keeps_to_box for traits in entry.traits}
+        if not entry.ok or not ("always" in boxed or (network.bounds and "if-bounded" in boxed)):
             return ""
         if network.bounds:
             return self._say("box", box=network.bounds, varies=False)
@@ -171,7 +173,9 @@ class Methods:
         library, colon, own = name.partition(":")
         if colon:
             return self._say("library", name=own, library=library.replace("minion", "minionpy")) + self._cite(library)
-        if (stage is None or stage.built_in) and f"method.{name}" in catalogue(self._words.language):
+        if stage and (about := registry.described(stage).about):
+            return getattr(about.title, self._words.language) + self._cite_all(about.sources)
+        if stage is None and f"method.{name}" in catalogue(self._words.language):
             return self._words(f"method.{name}") + self._cite(name)
         source = stage.source if stage and stage.source not in self._digests else None
         self._digests.add(source)

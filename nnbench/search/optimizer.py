@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 from nnbench import limits
 from nnbench.options import Options
@@ -15,12 +17,46 @@ if TYPE_CHECKING:
     from nnbench.search.task import Task
 
 
+@dataclass(frozen=True)
+class Traits:
+    """What a study must know of a method to treat it fairly."""
+
+    strong_on: tuple[Literal["networks", "functions"], ...] = ()  # where it is a baseline that a referee accepts
+    scores_candidates: bool = True  # false if it follows one point by its slope, or fits it in one step
+    may_converge: bool = False  # it may rightly end before its budget does
+    keeps_to_box: Literal["always", "if-bounded", "never"] = "always"
+    regularises: bool = False  # it chooses its result itself, so validation rows neither stop it nor flatter it
+    toggles_units: bool = False  # it pays for trials of switching hidden units
+
+
+DESCENT = Traits(scores_candidates=False, may_converge=True, keeps_to_box="never")
+
+
+class Text(NamedTuple):
+    """In each language of the reports."""
+
+    en: str
+    zh: str
+
+
+@dataclass(frozen=True)
+class About:
+    """How a report's methods section describes a method."""
+
+    title: Text
+    sources: tuple[str, ...] = ()
+    departures: Text | None = None  # from those sources, in full sentences
+    symbols: Mapping[str, str] = field(default_factory=dict)  # of its options, in the sources' notation
+
+
 class Optimizer(Options):
     """Its fields are its options. It never counts, stops, logs, seeds or keeps the best: the task does."""
 
     name: ClassVar[str] = ""
     aliases: ClassVar[tuple[str, ...]] = ()
     needs: ClassVar[tuple[Ability, ...]] = ()  # what the objective must offer besides its loss
+    traits: ClassVar[Traits] = Traits()
+    about: ClassVar[About | None] = None
 
     @abstractmethod
     def train(self, task: Task, rng: Generator) -> None:

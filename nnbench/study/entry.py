@@ -9,9 +9,11 @@ import numpy as np
 from nnbench.arrays import Floats
 from nnbench.config.spec import Experiment, Spec
 from nnbench.network.options import NetworkOptions
+from nnbench.optimizers import registry
 from nnbench.problems.methods import NetworkChain, ReferenceModel
 from nnbench.problems.predictions import Predictions
 from nnbench.search.budget import Budget
+from nnbench.search.optimizer import Traits
 from nnbench.study.records import Outcome, Record
 from nnbench.study.store import Store
 
@@ -73,6 +75,16 @@ class Entry:
     @property
     def stages(self) -> list[str]:
         return [stage.name for stage in self.experiment.spec.stages]
+
+    @property
+    def traits(self) -> list[Traits]:
+        """Of each stage."""
+        return [registry.described(stage).traits for stage in self.spec.stages]
+
+    @property
+    def regularises(self) -> bool:
+        """Does its last stage choose the result without the validation rows?"""
+        return any(traits.regularises for traits in self.traits[-1:])
 
     @property
     def starved(self) -> list[str]:

@@ -46,7 +46,7 @@ def test_all_that_can_be_found_or_run_has_its_words():
     needed = {f"verdict.{kind.__name__}" for kind in get_args(Finding)}
     needed |= {f"audit.{kind}" for kind in in_source(r'(?:Concern|_about)\(\s*"(\w+)"', "analysis")}
     needed |= {f"note.{kind}" for kind in in_source(r'\bNote\(\s*"(\w+)"', "")}
-    needed |= {f"method.{name}" for name in (*REFERENCE_MODELS, *(kind.name for kind in BUILT_IN))}
+    needed |= {f"method.{name}" for name in (*REFERENCE_MODELS,)}
     assert needed - catalogue("en").keys() == set()
 
 

@@ -1,0 +1,132 @@
+"""Which searches are run: for a few distinct settings, or for the trade-off between two goals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from nnbench.arrays import Floats
+from nnbench.errors import UserError, listing
+from nnbench.settings.outlook import Oracle, Outlook
+from nnbench.settings.question import Goal, Requirement, scale_of
+from nnbench.settings.search import Found, Measure, Searcher
+from nnbench.settings.space import Space
+
+APART = 0.2  # two settings are distinct if a label differs, or a number by this share of its range
+
+
+@dataclass
+class Chooser:
+    oracle: Oracle
+    space: Space
+    goals: Sequence[Goal]
+    requirements: Sequence[Requirement]
+    anywhere: bool
+    anchors: dict[Goal, Outlook]  # each goal's best row, if one meets the conditions
+    with_margin: bool = field(init=False)  # do the requirements hold for the cautious values too?
+
+    def __post_init__(self) -> None:
+        self._searcher = Searcher(self.oracle, self.space, self.goals, self.anywhere)
+        self.with_margin = not self.anywhere
+
+    def distinct(self, count: int, level: float | None) -> list[Outlook]:
+        """Each next setting is apart from those before, and promises no more than they do.
+
+        The list ends early at a setting whose interval does not reach the first one's prediction.
+        """
+        goal = self.goals[0]
+        chosen = [self._first()]
+        promised = chosen[0].predicted(goal.quantity)[0]
+        while len(chosen) < count:
+            no_better = Requirement(Goal(goal.quantity, -goal.sign), chosen[-1].predicted(goal.quantity)[0])
+            limits = [partial(self._likeness, each.settings[0]) for each in chosen]
+            found = self._best(goal, [*limits, self._shortfall(no_better)], self._anchor(goal))
+            if not found.feasible:
+                break
+            if level and goal.quantity.kind != "input":
+                low, high = found.outlook.interval(goal.quantity, level, {goal.sign})
+                if not low[0] <= promised <= high[0]:
+                    break
+            chosen.append(found.outlook)
+        return chosen
+
+    def trade_off(self, count: int) -> list[Outlook]:
+        """The ε-constraint method: the best by the first goal, at evenly spaced demands on the second."""
+        first, second = self.goals
+        chosen = [self._first()]
+        other_end = self._best(second, [], self._anchor(second))
+        if other_end.feasible:
+            start, end = (each.predicted(second.quantity)[0] for each in (chosen[0], other_end.outlook))
+            demands = [*np.linspace(start, end, count)[1:]] if second.sign * (end - start) > 0 else []
+            found = [self._best(first, [self._shortfall(Requirement(second, demand))]) for demand in demands]
+            # The last demand stands for the other end, and settles what the second goal leaves open there.
+            chosen += [each.outlook for each in found if each.feasible]
+            if not found or not found[-1].feasible:
+                chosen.append(other_end.outlook)
+        merits = np.array([[goal.sign * each.predicted(goal.quantity)[0] for goal in self.goals] for each in chosen])
+        front: list[int] = []
+        for k in np.lexsort((-merits[:, 1], -merits[:, 0])):
+            if not front or merits[k, 1] > merits[front[-1], 1]:
+                front.append(k)
+        return [chosen[k] for k in front[:count]]
+
+    def _first(self) -> Outlook:
+        goal = self.goals[0]
+        found = self._best(goal, [], self._anchor(goal))
+        if not found.feasible and self.requirements and self.with_margin:
+            self.with_margin = False
+            found = self._best(goal, [], self._anchor(goal))
+        if not found.feasible:
+            raise UserError(self._cause())
+        return found.outlook
+
+    def _anchor(self, goal: Goal) -> Outlook | None:
+        """The best row of a class was picked by the model itself, and would only hold the search at a lucky spot."""
+        return None if goal.quantity.kind == "class" else self.anchors.get(goal)
+
+    def _best(self, goal: Goal, limits: Sequence[Measure], anchor: Outlook | None = None) -> Found:
+        def merit(outlook: Outlook) -> Floats:
+            return goal.sign * (outlook.predicted(goal.quantity) if self.anywhere else outlook.cautious(goal, anchor))
+
+        required = [self._shortfall(each, self.with_margin) for each in self.requirements]
+        return self._searcher.best(merit, [*required, *limits])
+
+    def _shortfall(self, requirement: Requirement, cautious: bool = False) -> Measure:
+        goal, measured = requirement.goal, self.oracle.measured
+        unit = scale_of(goal.quantity.of(measured.inputs, measured.outputs))
+
+        def shortfall(outlook: Outlook) -> Floats:
+            values = outlook.cautious(goal) if cautious else outlook.predicted(goal.quantity)
+            return requirement.shortfall(values) / unit
+
+        return shortfall
+
+    def _likeness(self, setting: Floats, outlook: Outlook) -> Floats:
+        """At most 0 for the settings that are distinct from this one."""
+        space, free = self.space, self.space.free
+        low, high = np.transpose([axis.known for axis in space.axes])
+        ranges = np.minimum(space.high - space.low, np.where(high > low, high - low, np.inf))
+        ranges = np.where(space.labelled, 1.0, ranges)
+        return APART - (np.abs(outlook.settings - setting)[:, free] / ranges[free]).max(axis=1)
+
+    def _cause(self) -> str:
+        """Why no setting is feasible."""
+        if not self._searcher.best(lambda outlook: -outlook.distances).feasible:
+            sums = listing(tie.written(self.oracle.measured.names) for tie in self.space.ties)
+            return f"no setting has {sums} with these ranges and steps. Change `fix`, `range`, `step` or `sum`."
+        where = "within the ranges" if self.anywhere else "near the data"
+        for requirement in self.requirements:
+            goal = requirement.goal
+            utmost = self._searcher.best(partial(_plain_merit, goal)).outlook.predicted(goal.quantity)
+            if requirement.shortfall(utmost)[0] > 0:
+                return (
+                    f"no setting meets {requirement}: {where}, {goal.quantity} goes no "
+                    f"{'higher' if goal.sign > 0 else 'lower'} than {utmost[0]:.4g}. Loosen the requirement."
+                )
+        together = listing(self.requirements)
+        return f"no setting {where} meets {together} at once, though each can be met alone. Loosen one of them."
+
+
+def _plain_merit(goal: Goal, outlook: Outlook) -> Floats:
+    return goal.sign * outlook.predicted(goal.quantity)

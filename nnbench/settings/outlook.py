@@ -1,0 +1,148 @@
+"""What a committee expects of settings, and how far that can be trusted.
+
+The constants were chosen on the tuning functions of benchmarks/known_functions.py.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import NormalDist
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from nnbench.arrays import Floats
+from nnbench.settings.measured import Measured
+from nnbench.settings.nearness import Nearness
+from nnbench.settings.question import Goal, Quantity
+
+if TYPE_CHECKING:
+    from nnbench.problems.table.model import TableModel
+
+SPREADS = 2.0  # a cautious value gives up this many standard deviations of the members
+
+_ERROR_GROWTH = 0.5  # the squared error at a distance d is taken as 1 + this × d² times that of held-out rows
+_FEWEST_MEMBERS, _FEWEST_ERRORS = 3, 9
+_ERROR_LEVEL = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Oracle:
+    """A model together with the rows that it learnt from."""
+
+    model: TableModel
+    measured: Measured
+
+    def outlook(self, settings: Floats) -> Outlook:
+        return Outlook(self, settings)
+
+    @cached_property
+    def nearness(self) -> Nearness:
+        return Nearness(self.measured)
+
+    @property
+    def has_errors(self) -> bool:
+        return bool(self.model.errors) and len(self.model.errors[0]) >= _FEWEST_ERRORS
+
+    @property
+    def has_intervals(self) -> bool:
+        return len(self.model.members) >= _FEWEST_MEMBERS and (self.has_errors or bool(self.model.encoding.classes))
+
+    @cached_property
+    def training_errors(self) -> Floats:
+        """(targets,): the RMSE on the rows, for a model that has no held-out errors."""
+        rows = self.measured.some_rows(2_000)
+        errors = self.outlook(self.measured.filled[rows]).outputs - self.measured.outputs[rows]
+        return np.sqrt((errors**2).mean(axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """On some settings (settings, inputs). Each method gives one number for each of them."""
+
+    oracle: Oracle
+    settings: Floats
+
+    @cached_property
+    def opinions(self) -> Floats:
+        """(members, settings, targets or classes)."""
+        model, columns = self.oracle.model, self.oracle.measured.columns(self.settings)
+        labels = model.encoding.classes.labels if model.encoding.classes else None
+        return np.array([member.estimates(columns, np.arange(len(self.settings)), labels) for member in model.members])
+
+    @cached_property
+    def outputs(self) -> Floats:
+        """(settings, targets or classes): what `predict` gives."""
+        return (np.mean if self.oracle.model.encoding.classes else np.median)(self.opinions, axis=0)
+
+    @cached_property
+    def distances(self) -> Floats:
+        return self.oracle.nearness.distances(self.settings)
+
+    def predicted(self, quantity: Quantity) -> Floats:
+        return quantity.of(self.settings, self.outputs)
+
+    def spread(self, quantity: Quantity, anchor: Outlook | None = None) -> Floats:
+        """The members' standard deviation. With an anchor of one setting, that of their gains over it.
+
+        Members that agree on the slope then count as agreeing, even if they differ about the level.
+        """
+        if quantity.kind == "input":
+            return np.zeros(len(self.settings))
+        opinions = self.opinions - anchor.opinions if anchor else self.opinions
+        return opinions[:, :, quantity.place].std(axis=0)
+
+    def error(self, quantity: Quantity) -> Floats:
+        """The standard deviation of the model's error on rows that it has not seen."""
+        if quantity.kind == "input":
+            return np.zeros(len(self.settings))
+        if quantity.kind == "class":  # no row has a measured probability, so this is a rule of thumb
+            return np.full(len(self.settings), len(self.oracle.measured.inputs) ** -0.5)
+        if not self.oracle.has_errors:
+            return np.full(len(self.settings), self.oracle.training_errors[quantity.place])
+        low, high = self.oracle.model.bounds(self.outputs, _ERROR_LEVEL)
+        return (high - low)[:, quantity.place] / (2 * _normal_quantile(_ERROR_LEVEL))
+
+    def cautious(self, goal: Goal, anchor: Outlook | None = None) -> Floats:
+        """The prediction, made worse where the members disagree and where no row is near."""
+        quantity = goal.quantity
+        risk = SPREADS * self.spread(quantity, anchor) + self.error(quantity) * self.distances**2
+        return self.predicted(quantity) - goal.sign * risk
+
+    def interval(self, quantity: Quantity, level: float, pushed: set[int]) -> tuple[Floats, Floats]:
+        """For a new measurement, or for a class's true probability.
+
+        A search favours the places where the model errs in the wanted direction (Smith and Winkler 2006, the
+        optimizer's curse). So for each direction in `pushed`, 1 or −1, the other end moves out.
+        """
+        predicted, spread, z = self.predicted(quantity), self.spread(quantity), _normal_quantile(level)
+        growth = 1 + _ERROR_GROWTH * self.distances**2
+        if quantity.kind == "class":
+            floor, ceiling, curse = 0.0, 1.0, spread + self.error(quantity)
+            # As many trials as would leave the members this unsure; at most √rows, a usual number of neighbours.
+            trials = predicted * (1 - predicted) / np.maximum(SPREADS * spread, 1e-9) ** 2
+            trials = trials.clip(1, len(self.oracle.measured.inputs) ** 0.5) / growth
+            low, high = _wilson(predicted, trials, z)
+        else:
+            never_negative = self.oracle.model.encoding.numeric_targets[quantity.place].low >= 0
+            floor, ceiling, curse = (0.0 if never_negative else -np.inf), np.inf, spread
+            usual = (ends[:, quantity.place] for ends in self.oracle.model.bounds(self.outputs, level))
+            below, above = (np.sqrt(growth * (end - predicted) ** 2 + (z * spread) ** 2) for end in usual)
+            low, high = predicted - below, predicted + above
+        low = low - curse if 1 in pushed else low
+        high = high + curse if -1 in pushed else high
+        return np.minimum(np.maximum(low, floor), predicted), np.minimum(high, ceiling)
+
+
+def _normal_quantile(level: float) -> float:
+    """Half the width of a standard normal interval."""
+    return NormalDist().inv_cdf((1 + level) / 2)
+
+
+def _wilson(share: Floats, trials: Floats, z: float) -> tuple[Floats, Floats]:
+    """The score interval of Wilson 1927."""
+    weight = z**2 / trials
+    centre = (share + weight / 2) / (1 + weight)
+    half = np.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
+    return centre - half, centre + half

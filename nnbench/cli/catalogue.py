@@ -25,6 +25,9 @@ def show_catalogue() -> None:
             terminal.say(str(error))
         else:
             _show(name + (f" (also {', '.join(kind.aliases)})" if kind.aliases else ""), kind)
+    _heading("Your own algorithms")
+    _line("{file: ALG.m}", "A MATLAB function such as ALG(N, T, lb, ub, dim, fobj). Needs: GNU Octave")
+    _line("{file: alg.py}", "Such a function in Python, or a class derived from nnbench.Optimizer.")
     _heading("Other libraries' algorithms")
     for prefix, library in LIBRARIES.items():
         _line(f"{prefix}:NAME", f"As in {library.examples}. Needs: {library.install}")

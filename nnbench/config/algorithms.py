@@ -10,6 +10,9 @@ from nnbench.errors import UnknownKeyError, UserError, listing, suggest, within
 from nnbench.optimizers import registry
 from nnbench.plugins import libraries
 from nnbench.plugins.digests import source_digest
+from nnbench.plugins.outside.arguments import FunctionKeys
+from nnbench.plugins.outside.optimizer import FunctionFile
+from nnbench.plugins.reading import read_plugin
 from nnbench.plugins.source import Plugin
 from nnbench.problems.kinds import REFERENCE_MODELS
 from nnbench.problems.methods import StageSpec
@@ -63,7 +66,7 @@ class AlgorithmReader:
     def __init__(self, folder: Path) -> None:
         self.plugins: dict[str, Plugin] = {}
         self.folder = folder
-        self._files: dict[str, tuple[Plugin, dict[str, type[Optimizer]]]] = {}
+        self._files: dict[tuple[str, str], tuple[Plugin, dict[str, type[Optimizer]]]] = {}
         self._named: dict[str, tuple[type[Optimizer], str]] = {}
 
     def read(self, entry: Any) -> Algorithm:
@@ -130,7 +133,9 @@ class AlgorithmReader:
         return [replace(d, share=d.share or share, restarts=d.restarts or keys.restarts) for d in drafts]
 
     def _drafts(self, keys: StageKeys, options: dict[str, Any], general: type[StageKeys]) -> list[_Draft]:
-        in_file = self._load(keys.file) if keys.file else []
+        in_file: list[str] = []
+        if keys.file:
+            in_file, options = self._load(keys.file, options)
         if keys.name:
             names = registry.split_chain(
                 keys.name, (*self._named, *libraries.mentioned(keys.name)), tuple(REFERENCE_MODELS)
@@ -153,14 +158,19 @@ class AlgorithmReader:
         kind = _find(name)
         return _Draft(name if name in registry.installed() else kind.name, kind, source_digest(name, kind), {})
 
-    def _load(self, file: str) -> list[str]:
-        if file not in self._files:
-            plugin = Plugin.read(files.resolve(self.folder, file))
-            self._files[file] = plugin, plugin.optimizers()
-        plugin, kinds = self._files[file]
+    def _load(self, file: str, options: dict[str, Any]) -> tuple[list[str], dict[str, Any]]:
+        """The names of the file's optimizers, and the options less those that say how to call a function in it."""
+        calling = {key: value for key, value in options.items() if key in FunctionKeys.model_fields}
+        request = file, repr(calling)
+        if request not in self._files:
+            plugin = read_plugin(files.resolve(self.folder, file), calling, AlgorithmKeys.model_fields)
+            self._files[request] = plugin, plugin.optimizers()
+        plugin, kinds = self._files[request]
         self.plugins[plugin.digest] = plugin
         self._named |= {name: (kind, plugin.digest) for name, kind in kinds.items()}
-        return list(kinds)
+        if isinstance(plugin, FunctionFile):
+            options = {key: value for key, value in options.items() if key not in calling}
+        return list(kinds), options
 
 
 def _with_elm_inside(drafts: list[_Draft]) -> list[_Draft]:

@@ -1,1 +1,4 @@
-"""Users' own files, and adapters for other libraries."""
+"""Optimizers that are not nnbench's own: users' classes, functions in MATLAB or Python, and other libraries'."""
+
+# Outside code gets this in place of an infinite loss. From infinity its roulette wheels and differences would make NaN.
+WORST_LOSS = 1e100

@@ -5,6 +5,7 @@ import inspect
 import site
 import sys
 import sysconfig
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -27,7 +28,7 @@ def source_digest(name: str, kind: type[Optimizer]) -> str:
     if library := libraries.library_of(name):
         return files.digest([library.version, _code_of(library.adapter)])
     package, code = registry.installed()[name].dist, inspect.getsource(sys.modules[kind.__module__])
-    return files.digest([package and package.version, code, imported_digests(f"import {kind.__module__}")])
+    return files.digest([package and package.version, code, imported_digests({kind.__module__.partition(".")[0]})])
 
 
 def _code_of(module: str) -> dict[str, str]:
@@ -42,19 +43,19 @@ def _code_of(module: str) -> dict[str, str]:
     return code | {module: ast.unparse(tree)}
 
 
-def imported_digests(source: str | bytes) -> list[str]:
-    """Of each source file outside Python's own folders that `source` imports, directly or through others."""
+def imported_digests(names: Iterable[str]) -> list[str]:
+    """Of each source file outside Python's own folders that importing these modules reads, directly or not."""
     found: dict[Path, bytes] = {}
-    waiting = [source]
+    waiting = list(names)
     while waiting:
-        for name in _imported_names(waiting.pop()):
-            for path in set(_own_files(name)) - found.keys():
-                found[path] = path.read_bytes()
-                waiting.append(found[path])
+        for path in set(_own_files(waiting.pop())) - found.keys():
+            found[path] = path.read_bytes()
+            waiting += imported_names(found[path])
     return sorted(files.digest(text.hex()) for text in found.values())
 
 
-def _imported_names(source: str | bytes) -> set[str]:
+def imported_names(source: str | bytes) -> set[str]:
+    """The top-level modules that the source imports by absolute names."""
     names = []
     with suppress(SyntaxError, ValueError):  # importing it will say so
         for node in ast.walk(ast.parse(source)):

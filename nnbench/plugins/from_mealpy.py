@@ -17,6 +17,7 @@ import numpy as np
 from pydantic import create_model, model_validator
 
 from nnbench.errors import UserError
+from nnbench.plugins import WORST_LOSS
 from nnbench.search.optimizer import Optimizer
 
 if TYPE_CHECKING:
@@ -29,7 +30,6 @@ _POPULATIONS = (30, 50, 100)  # the first that a method can work with; mealpy's 
 _MOST_EPOCHS = 100_000  # mealpy refuses more; a longer run stays at each epoch for several iterations
 _FEWEST_EPOCHS = 2  # schedules divide by one less
 _REHEARSED_EPOCHS = 3
-_WORST = 1e100  # in place of infinity, from which mealpy's roulette wheels make NaN
 
 
 class FromMealpy(Optimizer):
@@ -72,7 +72,7 @@ class FromMealpy(Optimizer):
                 yield min(1 + int((progress - first) / (1 - first) * epochs + 0.5), epochs)
 
         seed = int(rng.integers(2**32))
-        _solve(self.model(epochs), lambda point: min(task.loss(point), _WORST), low, high, starts, seed, schedule())
+        _solve(self.model(epochs), lambda point: min(task.loss(point), WORST_LOSS), low, high, starts, seed, schedule())
 
     def epoch_cost(self, low: Floats, high: Floats) -> float:
         """The evaluations that an epoch takes, counted in a short rehearsal on a bowl."""

@@ -15,6 +15,7 @@ import numpy as np
 from pydantic import Field, create_model
 
 from nnbench import limits
+from nnbench.plugins import WORST_LOSS
 from nnbench.search.optimizer import Optimizer
 
 if TYPE_CHECKING:
@@ -28,7 +29,6 @@ _GENERATIONS = 100  # a default population is cut so that the budget pays for th
 _MEASURED_DIMENSIONS = 300  # more would take gigabytes only to learn the default population
 _SPARE = 1.02  # so that the task ends the run, and not the library just before it
 _MOST_EVALUATIONS = 2**31 - 1  # the library counts in 32 bits in places
-_WORST = 1e100  # in place of infinity: success histories weigh differences of losses
 _SHORT_NAMES = {"Differential_Evolution": "DE", "Dual_Annealing": "DA"}
 _LEAST_POPULATION = 4  # with fewer, the library's search for distinct parents never ends
 
@@ -86,7 +86,7 @@ class FromMinion(Optimizer):
             if step_due or (breeds and batches == 1):  # the first generation is no step
                 next(steps)
             step_due, batches = False, batches + 1
-            return np.minimum(task.loss(batch), _WORST).tolist()
+            return np.minimum(task.loss(batch), WORST_LOSS).tolist()
 
         def iteration_ended() -> None:
             nonlocal step_due

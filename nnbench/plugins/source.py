@@ -1,68 +1,66 @@
 """A user's optimizer in a file. It travels as source text, so a worker needs no access to the file."""
 
-import inspect
-import linecache
-import sys
 import traceback
-from contextlib import chdir
-from dataclasses import dataclass
-from importlib.util import decode_source
-from pathlib import Path
-from types import ModuleType
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path, PurePosixPath
 
-from nnbench import files
+from nnbench import files, limits
 from nnbench.errors import UserError, within
-from nnbench.optimizers.registry import BY_NAME
-from nnbench.plugins.digests import imported_digests
 from nnbench.search.optimizer import Optimizer
+
+MODULE_PREFIX = "nnbench_plugin_"  # of the modules that hold users' classes and their helpers
+
+_DATA_BYTES = limits.Limit(50_000_000, "bytes in a file that an optimizer reads", "Move it, and give its whole path.")
 
 
 @dataclass(frozen=True)
-class Plugin:
-    file: str
-    source: str
-    imported: tuple[str, ...]  # digests of the user's own modules
+class Program:
+    """A user's file, with the files beside it that it uses. The keys are relative paths with forward slashes."""
 
-    @classmethod
-    def read(cls, path: Path) -> "Plugin":
-        with within(path):
-            raw = files.read_bytes(path)
-            try:
-                source = decode_source(raw)
-            except (SyntaxError, UnicodeError):
-                raise UserError("is not Python source in UTF-8. Save it as UTF-8.") from None
-        return cls(path.name, source, tuple(imported_digests(source)))
+    main: str
+    code: Mapping[str, str]
+    data: Mapping[str, bytes] = field(default_factory=dict)
+    elsewhere: tuple[str, ...] = ()  # digests of the user's modules on PYTHONPATH, which do not travel
 
     @property
-    def digest(self) -> str:
-        return files.digest([self.source, self.imported])
+    def source(self) -> str:
+        return self.code[self.main]
 
+    @cached_property
+    def digest(self) -> str:
+        helpers = {name: text for name, text in self.code.items() if name != self.main}
+        data = {name: content.hex() for name, content in self.data.items()}
+        return files.digest([self.source, helpers, data, self.elsewhere])
+
+    def quote(self, file: str, line: int) -> str:
+        """The place of an error, to stand before its message."""
+        place, lines = PurePosixPath(file).name, self.code.get(file, "").split("\n")
+        if not 1 <= line <= len(lines):
+            return place
+        return f"{place}, line {line}: `{lines[line - 1].strip()}`"
+
+
+class Plugin(ABC):
+    """What an algorithm's `file` names."""
+
+    file: str  # the name alone, for messages
+
+    @property
+    @abstractmethod
+    def digest(self) -> str:
+        """Of all the code that its runs depend on."""
+
+    @abstractmethod
     def optimizers(self) -> dict[str, type[Optimizer]]:
-        """Run the file afresh, so that no run sees what another left in its globals."""
-        module = ModuleType(f"nnbench_plugin_{self.digest}")
-        module.__file__ = self.file
-        sys.modules[module.__name__] = module  # pydantic and dataclasses look a class's module up
-        linecache.cache[self.file] = (len(self.source), None, self.source.splitlines(True), self.file)
-        try:
-            with chdir(Path.cwd()):  # back again afterwards, wherever the file has gone
-                exec(compile(self.source, self.file, "exec"), module.__dict__)
-            found = {
-                (kind.__dict__.get("name") or kind.__name__).lower(): kind
-                for kind in vars(module).values()
-                if isinstance(kind, type)
-                and issubclass(kind, Optimizer)
-                and kind.__module__ == module.__name__
-                and not inspect.isabstract(kind)
-            }
-            for kind in found.values():
-                kind.model_rebuild()
-        except (Exception, SystemExit) as error:
-            raise UserError(describe(error, [self.file])) from None
-        if not found:
-            raise UserError(f"{self.file} defines no class derived from nnbench.Optimizer with a `train` method.")
-        if taken := found.keys() & BY_NAME.keys():
-            raise UserError(f"{self.file}: '{min(taken)}' is a built-in algorithm. Give yours another `name`.")
-        return found
+        """By the names that a config can use for them."""
+
+
+def read_data(path: Path) -> bytes:
+    with within(path):
+        return files.read_bytes(path, _DATA_BYTES)
 
 
 def describe(error: BaseException, user_files: list[str]) -> str:
@@ -71,7 +69,12 @@ def describe(error: BaseException, user_files: list[str]) -> str:
     text = text.partition("\n")[0]
     if text.endswith("is read-only"):
         text += ". Change a copy, as in task.best.weights.copy()."
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in user_files]
-    if not frames:
+    own_frames = [
+        (frame, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename in user_files or frame.f_globals.get("__name__", "").startswith(MODULE_PREFIX)
+    ]
+    if not own_frames:
         return text
-    return f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}: `{frames[-1].line}`: {text}"
+    last = traceback.StackSummary.extract(iter(own_frames))[-1]
+    return f"{Path(last.filename).name}, line {last.lineno}: `{last.line}`: {text}"

@@ -4,30 +4,41 @@ import pickle
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
+from math import inf
 from pathlib import Path
 from statistics import geometric_mean
+from typing import cast
 
 import numpy as np
 
-from nnbench.config.algorithms import AlgorithmReader, build
+from nnbench import files
+from nnbench.config.algorithms import Algorithm, AlgorithmReader, build
+from nnbench.config.yaml_text import parse_yaml
 from nnbench.errors import UserError
 from nnbench.network.objective import NetworkObjective
 from nnbench.network.options import NetworkOptions
+from nnbench.plugins.outside.arguments import Argument, Role
+from nnbench.plugins.outside.caller import Box
+from nnbench.plugins.outside.optimizer import FunctionFile, Outside
+from nnbench.plugins.reading import read_plugin
 from nnbench.plugins.source import Plugin, describe
 from nnbench.problems.function import entries
 from nnbench.problems.function.objective import BoxObjective
 from nnbench.problems.methods import StageSpec
 from nnbench.search.budget import Budget
-from nnbench.search.chain import Found, minimise
+from nnbench.search.chain import Found, Stage, minimise
 from nnbench.search.objective import Objective
 from nnbench.workers import Lost, Workers
 
 SECONDS = 30  # for a check that takes the built-in optimizers under one
+
 _SEEDS = range(5)
-_BIAS = "centre bias"
+_EVALUATIONS = 3000
+_WARM_UP, _COST, _BIAS = "warm up", "cost", "centre bias"
 _CENTRAL = ("sphere", "rastrigin", "ackley")
 _BIASED, _FLOOR = 10, 1e-8  # as in Kudela 2023
+_SLOWER_OUTSIDE = 4  # a function in its own interpreter gets this many times as long for a measurement
 
 
 @dataclass(frozen=True)
@@ -39,74 +50,119 @@ class Finding:
 
 
 def check(target: str, seconds: float = SECONDS) -> Iterator[Finding]:
-    """`target` is a Python file, all of whose optimizers are checked, or an algorithm's name."""
+    """`target` is a file, all of whose optimizers are checked; an algorithm's name; or a config's entry in braces."""
     reader = AlgorithmReader(Path())
-    chosen: list[object] = [target]
-    if target.lower().endswith(".py"):
-        chosen = [{"file": target, "name": name} for name in Plugin.read(Path(target)).optimizers()]
-    for algorithm in [reader.read(entry) for entry in chosen]:
+    for algorithm in [reader.read(entry) for entry in _entries(target)]:
         if algorithm.reference:
             raise UserError(f"'{target}' is a reference model, not an optimizer.")
-        with Workers(1, partial, run_check, algorithm.stages, reader.plugins) as worker:
-            list(worker.map(["warm up"]))  # compiling the kernel is not the optimizer's time
-            for name in CHECKS:
-                try:
-                    [(_, fault)] = worker.map([name], timeout=seconds)
-                except TimeoutError:
-                    yield Finding(algorithm.label, "ends", f"it still ran after {seconds:g} s. Loop over task.steps().")
-                    break
-                yield Finding(algorithm.label, name, str(fault) if isinstance(fault, Lost) else fault)
-                if fault and name == "ends":  # the other checks would only repeat it
-                    break
-            else:
-                try:
-                    [(_, bias)] = worker.map([_BIAS], timeout=seconds)
-                except TimeoutError:
-                    bias = f"not measured: it took more than {seconds:g} s."
-                yield Finding(algorithm.label, _BIAS, None, str(bias))
+        yield from _findings(algorithm, reader.plugins, seconds)
+
+
+def _entries(target: str) -> list[object]:
+    if target.lstrip().startswith("{"):
+        return [parse_yaml(target)]
+    if target.lower().endswith((".py", ".m")):
+        plugin = read_plugin(files.resolve(Path(), target), {})
+        return [{"file": target, "name": name} for name in plugin.optimizers()]
+    return [target]
+
+
+def _findings(algorithm: Algorithm, plugins: dict[str, Plugin], seconds: float) -> Iterator[Finding]:
+    label, first = algorithm.label, plugins.get(algorithm.stages[0].source or "")
+    patience: float | None = seconds
+    measurements = [_BIAS]
+    if isinstance(first, FunctionFile):
+        yield Finding(label, "arguments", None, ", ".join(map(_describe_argument, first.arguments)))
+        # Its interpreter stops an endless loop, and a slow function is no faulty one.
+        patience, seconds, measurements = None, _SLOWER_OUTSIDE * seconds, [_COST, _BIAS]
+
+    with Workers(1, _Trial, algorithm.stages, plugins) as worker:
+        list(worker.map([_WARM_UP]))  # compiling the kernel is not the optimizer's time
+        for name in CHECKS:
+            try:
+                [(_, fault)] = worker.map([name], timeout=patience)
+            except TimeoutError:
+                yield Finding(label, "ends", f"it still ran after {seconds:g} s. Loop over task.steps().")
+                return
+            yield Finding(label, name, str(fault) if isinstance(fault, Lost) else fault)
+            if fault and name == "ends":  # the other checks would only repeat it
+                return
+        for name in measurements:
+            try:
+                [(_, found)] = worker.map([name], timeout=seconds)
+            except TimeoutError:
+                yield Finding(label, name, None, f"not measured: it took more than {seconds:g} s.")
+                return
+            yield Finding(label, name, None, str(found))
+
+
+def _describe_argument(argument: Argument) -> str:
+    name = argument.parameter.name
+    if not argument.is_option:
+        return f"{name} = {argument.takes}"
+    return f"option {name}" if argument.takes == name else f"{name} = option {argument.takes}"
 
 
 def run_check(stages: tuple[StageSpec, ...], plugins: dict[str, Plugin], name: str) -> str | None:
-    """What is wrong, or None; for the centre bias, what was found."""
-    if name not in (*CHECKS, _BIAS):
-        stages, name = _stages("ipso-bp"), "ends"
-    try:
-        return CHECKS.get(name, _centre_bias)(_Trial(stages, plugins))
-    except (Exception, SystemExit) as error:
-        return "not measured: " * (name == _BIAS) + describe(error, [plugin.file for plugin in plugins.values()])
+    """One check or measurement, in this process."""
+    return _Trial(stages, plugins)(name)
 
 
-def _stages(name: str) -> tuple[StageSpec, ...]:
-    return AlgorithmReader(Path()).read(name).stages
-
-
-@dataclass(frozen=True)
 class _Trial:
-    stages: tuple[StageSpec, ...]
-    plugins: dict[str, Plugin]
+    """An algorithm on the small problems that the checks use."""
 
-    def __call__(self, seed: int, hidden: tuple[int, ...] = (3,), outputs: int = 1, **budget: int) -> Found:
+    def __init__(self, stages: tuple[StageSpec, ...], plugins: dict[str, Plugin]) -> None:
+        self._stages, self._plugins = stages, plugins
+
+    @classmethod
+    def of(cls, name: str) -> "_Trial":
+        return cls(AlgorithmReader(Path()).read(name).stages, {})
+
+    def __call__(self, name: str) -> str | None:
+        """For a check, what is wrong or None; for a measurement, what was found."""
+        if name == _WARM_UP:
+            return _Trial.of("ipso-bp")("ends")
+        try:
+            return (CHECKS | _MEASUREMENTS)[name](self)
+        except (Exception, SystemExit) as error:
+            cause = describe(error, [plugin.file for plugin in self._plugins.values()])
+            return cause if name in CHECKS else f"not measured: {cause}"
+
+    def stages(self) -> list[Stage]:
+        return [build(stage, self._plugins) for stage in self._stages]
+
+    def minimise(self, objective: Objective, seed: int, **budget: int) -> Found:
+        return minimise(objective, self.stages(), Budget.parse(budget or {"evaluations": _EVALUATIONS}), seed)
+
+    def train(self, seed: int, hidden: tuple[int, ...] = (3,), outputs: int = 1, **budget: int) -> Found:
         inputs = np.random.default_rng(0).uniform(-1, 1, (40, 2))
         targets = np.sin(2 * inputs[:, :outputs]) * 0.7 + 0.3 * inputs[:, ::-1][:, :outputs]
         objective = NetworkObjective(NetworkOptions.parse({"hidden": hidden}), (inputs, targets))
-        return self.on(objective, seed, **budget)
+        return self.minimise(objective, seed, **budget)
 
-    def on(self, objective: Objective, seed: int, **budget: int) -> Found:
-        stages = [build(stage, self.plugins) for stage in self.stages]
-        return minimise(objective, stages, Budget.parse(budget or {"evaluations": 3000}), seed)
+    @cached_property
+    def runs(self) -> list[Found]:
+        """One training for each seed."""
+        return [self.train(seed) for seed in _SEEDS]
+
+    @property
+    def is_function(self) -> bool:
+        return isinstance(self._plugins.get(self._stages[0].source or ""), FunctionFile)
 
 
 def _ends(trial: _Trial) -> None:
     """The task fails an optimizer that would never end. One that takes no steps needs a budget of evaluations."""
-    if trial(0).iterations:
-        trial(0, iterations=5)
+    if trial.train(0).iterations:
+        trial.train(0, iterations=5)
 
 
 def _repeats(trial: _Trial) -> str | None:
     np.random.random(), random.random()  # noqa: NPY002 - leaves a state that no reseeding arrives at
     states = _global_states()
-    first, again = trial(1), trial(1)
+    first, again = trial.train(1), trial.train(1)
     if first.curve != again.curve or not np.array_equal(first.point.weights, again.point.weights):
+        if trial.is_function:
+            return "one seed gave two results. Does it read the clock, or make a generator of its own?"
         return "one seed gave two results. Draw every random number from `rng`."
     if _global_states() != states:
         return "it seeds a global generator, so all runs draw the same numbers. Draw them from `rng`."
@@ -118,37 +174,63 @@ def _global_states() -> bytes:
 
 
 def _varies(trial: _Trial) -> str | None:
-    if len({trial(seed).error for seed in _SEEDS}) > 1:
+    if len({run.error for run in trial.runs}) > 1:
         return None
+    if trial.is_function:
+        return "all seeds gave one result. Does it draw no random numbers, or make a generator with a fixed seed?"
     return "all seeds gave one result. Start from task.initial, and seed nothing yourself."
 
 
 def _improves(trial: _Trial) -> str | None:
     improved = 0
-    for seed in _SEEDS:
-        curve = trial(seed).curve
-        # A method of one step has no curve to fall along, so it must beat the run's first network.
-        start = curve if len(curve) > 1 else _Trial(_stages("random"), {})(seed, evaluations=1).curve
-        improved += curve[-1][2] < start[0][2]
+    for seed, run in zip(_SEEDS, trial.runs, strict=True):
+        if _last_loss(run.curve) < _starting_loss(run, seed):
+            improved += 1
     if improved > len(_SEEDS) / 2:
         return None
     return f"it beat its start in only {improved} of {len(_SEEDS)} runs. Is a sign wrong? A lower loss is better."
 
 
+def _starting_loss(run: Found, seed: int) -> float:
+    if len(run.curve) == 1:  # a method of one step has no curve to fall along, so it must beat the first network
+        return _last_loss(_Trial.of("random").train(seed, evaluations=1).curve)
+    # A method may score its first population one by one, and the best of those is no gain yet.
+    before_steps = [point for point in run.curve if point[0] == 0] if run.iterations else []
+    return _last_loss(before_steps or run.curve[:1])
+
+
+def _last_loss(curve: list[tuple[int, int, float]]) -> float:
+    _iteration, _evaluations, loss = curve[-1]
+    return loss
+
+
 def _other_networks(trial: _Trial) -> None:
-    trial(0, hidden=(1,), evaluations=300)
-    trial(0, hidden=(4, 3), outputs=2, evaluations=300)
+    trial.train(0, hidden=(1,), evaluations=300)
+    trial.train(0, hidden=(4, 3), outputs=2, evaluations=300)
+
+
+def _cost(trial: _Trial) -> str:
+    optimizer = cast(Outside, trial.stages()[0].optimizer)
+    caller, schedule = optimizer.prepare(Box(np.full(10, -5.0), np.full(10, 5.0)), inf, _EVALUATIONS)
+    if not caller.takes(Role.ITERATIONS):
+        return "it takes no number of iterations, so the budget's evaluations end it."
+    if schedule.limits.iterations != schedule.iterations:
+        return "its T counts evaluations, and not iterations."
+    return (
+        f"{'' if schedule.cost.exact else 'about '}{schedule.cost.each:.0f} evaluations an iteration in 10 dimensions, "
+        f"so a budget of {_EVALUATIONS:,} gives it T = {schedule.iterations}."
+    )
 
 
 def _centre_bias(trial: _Trial) -> str:
     """The geometric mean, over a few functions, of the median error with the optimum shifted over that without."""
-    if any(build(each, trial.plugins).optimizer.needs for s in trial.stages for each in (s, s.inside) if each):
+    if any(stage.optimizer.needs or (stage.inside and stage.inside.optimizer.needs) for stage in trial.stages()):
         return "not measured: it needs a network."
 
     def error(spec: entries.FunctionSpec) -> float:
         function = entries.build(spec)
         objective = BoxObjective(function.costs, function.low, function.high)
-        return max(float(np.median([trial.on(objective, seed).error for seed in _SEEDS])), _FLOOR)
+        return max(float(np.median([trial.minimise(objective, seed).error for seed in _SEEDS])), _FLOOR)
 
     twins = [entries.read_functions({"name": name, "dimensions": 10}, Path()) for name in _CENTRAL]
     ratio = geometric_mean(error(shifted) / error(central) for (_, central), (_, shifted) in twins)
@@ -163,3 +245,4 @@ CHECKS: dict[str, Callable[[_Trial], str | None]] = {
     "improves": _improves,
     "trains other networks": _other_networks,
 }
+_MEASUREMENTS: dict[str, Callable[[_Trial], str | None]] = {_COST: _cost, _BIAS: _centre_bias}

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -43,6 +44,35 @@ def test_editing_a_module_of_ones_own_that_a_plugin_imports_reruns_it(monkeypatc
     assert study(CONFIG).trained == 6
 
 
+def test_a_plugin_imports_the_files_beside_it_and_never_those_of_another():
+    lazy = PLUGIN.replace(
+        "        task.loss(task.initial(1))", "        import parts.start\n        parts.start.go(task)"
+    )
+    for folder, rows in (("a", 2), ("b", 3)):
+        write(f"{folder}/mine.py", "from settings import ROWS\n" + lazy.replace("(5,", "(ROWS,"))
+        write(f"{folder}/settings.py", f"ROWS = {rows}\n")
+        write(
+            f"{folder}/parts/start.py", "import settings\ndef go(task):\n    task.loss(task.initial(settings.ROWS))\n"
+        )
+    config = {**SMALL, "seeds": 1, "algorithms": [{"file": f"{name}/mine.py", "label": name} for name in "ab"]}
+    assert list(study(config).runs["evaluations"]) == [12, 18]
+    assert "settings" not in sys.modules
+
+    write("b/unused.py", "x = 1\n")
+    write("a/settings.py", "ROWS = 1\n")
+    results = study(config)
+    assert (results.trained, list(results.runs["evaluations"])) == (1, [6, 18])
+
+    write("a/parts/start.py", "def go(task):\n    1 / 0\n")
+    assert "start.py, line 2: `1 / 0`: ZeroDivisionError" in cli("run", write("c.yaml", config), *QUICK).err
+
+
+def test_a_class_keeps_options_of_its_own_called_function_and_arguments():
+    write("mine.py", PLUGIN.replace("    def train", "    function: str = ''\n    arguments: int = 0\n    def train"))
+    [stage] = AlgorithmReader(Path()).read({"file": "mine.py", "function": "cosine", "arguments": "2"}).stages
+    assert stage.options == {"step": 0.1, "function": "cosine", "arguments": 2}
+
+
 def test_an_exception_fails_its_runs_alone_and_shows_the_users_line():
     write("mine.py", PLUGIN.replace("self.step *", "self.stpe *"))
     done = cli("run", write("c.yaml", CONFIG), *QUICK)
@@ -61,7 +91,7 @@ def test_a_plugin_that_draws_from_the_global_generator_still_repeats():
     ("source", "message"),
     [
         ("def broken(:\n", "line 1"),
-        ("import helper\n", "line 1"),
+        ("import helper\n" + PLUGIN, "line 1"),
         ("x = 1\n", "defines no class"),
         (PLUGIN.replace('"climb"', '"pso"'), "built-in"),
     ],

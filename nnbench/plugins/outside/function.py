@@ -1,0 +1,69 @@
+"""A function in a user's file, whatever its language."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, ClassVar
+
+from nnbench.plugins.outside.arguments import Parameter
+from nnbench.plugins.source import Program
+
+
+class Shape(StrEnum):
+    """How the bounds are passed. Functions differ in what they expect, and none says so."""
+
+    NUMBER = "number"  # one for all variables
+    ROW = "row"  # in Python, a list
+    COLUMN = "column"  # MATLAB only
+    ARRAY = "array"  # Python only
+    PAIRS = "pairs"  # a (low, high) for each variable, where one argument takes both
+
+
+class _Objective:
+    """Stands for `fobj` among the values of a call."""
+
+
+OBJECTIVE = _Objective()
+
+
+@dataclass(frozen=True)
+class Call:
+    values: Sequence[tuple[str, Any]]  # each parameter's name and value, in order; None leaves an optional one out
+    dimensions: int
+    seed: int
+    by_columns: bool  # how to read a square matrix of points
+
+
+@dataclass(frozen=True)
+class Function(ABC):
+    file: str  # as the user named it, without folders
+    program: Program
+    name: str
+    parameters: tuple[Parameter, ...]
+    takes_more: bool  # it ends in varargin or **kwargs
+    body: str  # its text
+
+    shapes: ClassVar[tuple[Shape, ...]]  # of separate bounds, in the order in which they are tried
+    interpreter: ClassVar[str]  # the name, for messages
+
+    @abstractmethod
+    def prepare_interpreter(self, home: Path) -> list[str]:
+        """The command that starts the interpreter in the folder `home`, after writing there what it needs."""
+
+    @abstractmethod
+    def files(self) -> dict[str, bytes]:
+        """What to write into the folder in which the function runs."""
+
+    @abstractmethod
+    def request(self, folder: str, call: Call) -> str:
+        """The message, in ASCII, that makes the interpreter call the function. `folder` is relative to `home`."""
+
+    def can_skip(self, parameter: Parameter) -> bool:
+        """Whether an optional parameter keeps its default when a later one is passed."""
+        return True
+
+    def explain(self, message: str) -> str:
+        """The interpreter's message for an error, with advice where there is any."""
+        return message

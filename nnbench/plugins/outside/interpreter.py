@@ -1,0 +1,229 @@
+"""The child process in which a user's function runs, and the messages to and from it.
+
+Messages are ASCII text on the standard streams, which work alike on every system. The child's standard output,
+where the function prints, is thrown away.
+
+To the child's standard input:
+    a request: its length in ten digits, then its text
+    the losses of the points that it sent: doubles in base64; NaN tells it to stop
+From its standard error, each on a line that begins with the byte 2 and a letter:
+    R or C, then points as doubles in base64, one after the other; C says that they were a matrix's columns
+    D when it is ready, and when the function has ended
+    E, then the file, line and text of an error, with tabs between them
+"""
+
+import atexit
+import os
+import struct
+import subprocess
+import sys
+import tempfile
+import threading
+from binascii import a2b_base64, b2a_base64
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from math import nan
+from pathlib import Path
+from typing import IO, cast
+
+import numpy as np
+
+from nnbench.arrays import Floats
+from nnbench.errors import UserError
+from nnbench.plugins.outside.function import Call, Function
+from nnbench.workers import ONE_THREAD
+
+# From points (count, dimensions), and whether the function passed them as columns, to their losses.
+Score = Callable[[Floats, bool], list[float]]
+
+_MARK = b"\x02"
+_ROWS, _COLUMNS, _DONE, _ERROR = b"R", b"C", b"D", b"E"
+_START_SECONDS = 120
+_TICK_SECONDS = 0.25
+_MOST_IGNORED_STOPS = 100
+_GUARD = Path(__file__).with_name("scripts") / "guard.py"
+
+
+class FunctionError(UserError):
+    """The user's code raised an error."""
+
+
+class Stuck(UserError):
+    """The user's code would never end."""
+
+
+class Crashed(UserError):
+    """The interpreter ended."""
+
+
+_idle: dict[str, list["_Interpreter"]] = defaultdict(list)  # a start takes longer than many a run
+
+
+def run(function: Function, call: Call, score: Score, timeout: float) -> None:
+    """Call the function once. An exception from `score` ends it, and is raised again.
+
+    `timeout` is how many seconds the function may work between two calls of the objective.
+    """
+    idle = _idle[function.interpreter]
+    idle[:] = [interpreter for interpreter in idle if interpreter.is_ready()]
+    interpreter = idle.pop() if idle else _Interpreter(function)
+    try:
+        interpreter.run(function, call, score, timeout)
+    finally:
+        if interpreter.is_ready():
+            idle.append(interpreter)
+        else:
+            interpreter.close()
+
+
+@atexit.register
+def close_idle() -> None:
+    for idle in _idle.values():
+        while idle:
+            idle.pop().close()
+
+
+class _Interpreter:
+    def __init__(self, function: Function) -> None:
+        self._home = Path(tempfile.mkdtemp(prefix="nnbench-"))
+        command = function.prepare_interpreter(self._home)
+        self._process = subprocess.Popen(
+            command,
+            cwd=self._home,
+            env=os.environ | ONE_THREAD | {"MPLBACKEND": "Agg"},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+        )
+        self._input, self._output = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stderr)
+        self._lifeline = _start_guard(self._process.pid, self._home)
+        self._closed = threading.Event()
+        self._started = self._busy = self._timed_out = False
+        self._messages = 0
+        self._timeout: float | None = None  # None while the child is not expected to speak
+        self._last_words = b""
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def is_ready(self) -> bool:
+        if self._process.poll() is not None:
+            self.close()
+        return not (self._busy or self._closed.is_set())
+
+    def close(self) -> None:
+        self._closed.set()
+        self._kill()
+        self._process.wait()
+        for stream in (self._input, self._output, self._lifeline):
+            with suppress(OSError):
+                stream.close()
+
+    def run(self, function: Function, call: Call, score: Score, timeout: float) -> None:
+        self._busy = True
+        if not self._started:
+            self._receive(function, _START_SECONDS)
+            self._started = True
+        self._last_words = b""
+        request = function.request(self._folder_of(function), call).encode("ascii")
+        self._send(b"%010d%s" % (len(request), request))
+
+        kind, content = self._receive(function, timeout)
+        while kind in (_ROWS, _COLUMNS):
+            points = np.frombuffer(bytearray(a2b_base64(content))).reshape(-1, call.dimensions)
+            try:
+                losses = score(points, kind == _COLUMNS)
+            except KeyboardInterrupt:
+                raise
+            except BaseException:
+                self._stop(function, len(points), call.dimensions, timeout)
+                raise
+            self._send_losses(losses)
+            kind, content = self._receive(function, timeout)
+        self._busy = False
+        if kind == _ERROR:
+            file, line, message = content.decode(errors="replace").strip("\r\n").split("\t", 2)
+            place = function.program.quote(file.replace("\\", "/"), int(line)) if file else function.file
+            raise FunctionError(f"{place}: {function.explain(message.strip())}")
+
+    def _stop(self, function: Function, count: int, dimensions: int, timeout: float) -> None:
+        """A function may catch the error that is to end it, and go on. It then stays busy, and so gets killed."""
+        with suppress(Stuck, Crashed):
+            for _ in range(_MOST_IGNORED_STOPS):
+                self._send_losses([nan] * count)
+                kind, content = self._receive(function, timeout)
+                if kind in (_DONE, _ERROR):
+                    self._busy = False
+                    return
+                count = np.frombuffer(a2b_base64(content)).size // dimensions
+
+    def _folder_of(self, function: Function) -> str:
+        """Each program has its own, since collections have different helpers of the same name."""
+        folder = self._home / f"{function.name}-{function.program.digest}"
+        if not folder.exists():
+            for name, content in function.files().items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(content)
+        return folder.name
+
+    def _send_losses(self, losses: list[float]) -> None:
+        self._send(b2a_base64(struct.pack(f"{len(losses)}d", *losses), newline=False))
+
+    def _send(self, message: bytes) -> None:
+        try:
+            self._input.write(message)
+            self._input.flush()
+        except OSError:
+            pass  # the child has ended, which the next read reports
+
+    def _receive(self, function: Function, timeout: float) -> tuple[bytes, bytes]:
+        self._timeout = timeout
+        for line in self._output:
+            if line.startswith(_MARK) and line.endswith(b"\n"):
+                self._timeout = None
+                self._messages += 1
+                return line[1:2], line[2:]
+            self._last_words = line.strip() or self._last_words
+        if self._timed_out:
+            raise Stuck(
+                f"{function.file} did not call the objective for {timeout:g} s. Does it loop for ever? "
+                "If it is only slow, give it more seconds with the option `timeout`."
+            )
+        said = f" Its last words were: {self._last_words.decode(errors='replace')[:200]}" if self._last_words else ""
+        if not self._started:
+            raise Crashed(f"{function.interpreter} did not start.{said}")
+        raise Crashed(f"{function.interpreter} ended while it ran {function.file}. Does that call exit or quit?{said}")
+
+    def _watch(self) -> None:
+        """It counts ticks and reads no clock, so that a computer that has slept finds no run overdue."""
+        messages, silent_seconds = 0, 0.0
+        while not self._closed.wait(_TICK_SECONDS):
+            timeout = self._timeout
+            if timeout is None or messages != self._messages:
+                messages, silent_seconds = self._messages, 0.0
+                continue
+            silent_seconds += _TICK_SECONDS
+            if silent_seconds > timeout:
+                self._timed_out = True
+                self._kill()
+                return
+
+    def _kill(self) -> None:
+        import psutil
+
+        if self._process.poll() is None:
+            with suppress(psutil.Error):
+                for child in psutil.Process(self._process.pid).children(recursive=True):  # the command may be a wrapper
+                    child.kill()
+            self._process.kill()
+
+
+def _start_guard(child: int, home: Path) -> IO[bytes]:
+    """When the pipe that this returns is closed, even by our death, the child is killed and its folder removed."""
+    starter = subprocess.Popen(
+        [sys.executable, "-P", str(_GUARD), str(child), str(home)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    starter.wait()
+    return cast(IO[bytes], starter.stdin)

@@ -1,0 +1,206 @@
+"""A function in a MATLAB file, and GNU Octave as its interpreter."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from nnbench import files, limits
+from nnbench.errors import UserError, within
+from nnbench.plugins.outside.arguments import UNUSED, Parameter
+from nnbench.plugins.outside.function import OBJECTIVE, Call, Function, Shape
+from nnbench.plugins.source import Program, read_data
+
+OCTAVE_SETTING = "NNBENCH_OCTAVE"
+
+_NAME = r"[A-Za-z]\w*"
+_STRING = r"""(?<![\w)\]}.'])'(?:[^'\n]|'')*'|"(?:[^"\n]|"")*\""""  # after a name or a bracket, ' transposes
+_BLOCK_COMMENT = r"^[ \t]*%\{[ \t]*$(?s:.*?)^[ \t]*%\}[ \t]*$"
+_STRING_OR_COMMENT = re.compile(rf"(?P<string>{_STRING})|{_BLOCK_COMMENT}|[%#].*|\.\.\..*\n", re.MULTILINE)
+_HEADER = re.compile(rf"\s*function\b\s*(?:(?:\[[^\]]*\]|{_NAME})\s*=\s*)?({_NAME})[ \t]*(?:\(([^)]*)\))?")
+_SEEDING = re.compile(r"""\brandn?\s*\((?=\s*['"](?:state|seed|twister)['"]\s*,)|\bRandStream(?:\.\w+)?\s*\(""")
+
+# These do nothing: a run has no screen and nobody at the keyboard, and it is the task that seeds.
+_IGNORED = """
+    addpoints animatedline annotation area axes axis bar barh beep box boxplot camlight caxis cla clc clf close
+    colorbar colormap contour contour3 contourf copyobj drawnow errorbar exportgraphics figure fill fplot gca gcf get
+    getframe grid histogram hold imagesc imshow legend line loglog mesh meshc msgbox nexttile patch pause plot plot3
+    quiver saveas savefig scatter scatter3 semilogx semilogy set sgtitle shading shg stairs stem subplot surf surfc
+    text tiledlayout title view waitbar waitforbuttonpress xlabel xlim xline xticklabels xticks ylabel ylim yline
+    yticklabels yticks yyaxis zlabel zlim rng nnbench_ignore
+"""
+_IGNORING = "function varargout = {}(varargin)\n  varargout = repmat({{struct()}}, 1, nargout);\nend\n"
+
+
+class MatlabFunction(Function):
+    shapes = (Shape.NUMBER, Shape.ROW, Shape.COLUMN)
+    interpreter = "Octave"
+
+    @classmethod
+    def read(cls, path: Path, wanted: str | None) -> Self:
+        source = _read_source(path)
+        body = _without_comments(source)
+        header = _HEADER.match(body)
+        if header is None:
+            beginning = " ".join(body.strip().partition("\n")[0].split())[:40]
+            raise UserError(
+                f"{path.name} begins with `{beginning}`, and not with a function. Name the file that holds the "
+                "optimizer itself, as in: function [score, position] = ALG(N, T, lb, ub, dim, fobj)"
+            )
+        if wanted not in (None, header[1], path.stem):
+            raise UserError(f"{path.name}: only its first function, {header[1]}, can be called. Remove `function`.")
+        find_octave()
+
+        # MATLAB calls a function by its file's name. A copy such as "GWO (1).m" has no name that could be called.
+        name = path.stem if re.fullmatch(_NAME, path.stem, re.ASCII) else header[1]
+        names = re.findall(rf"{_NAME}|{UNUSED}", header[2] or "")
+        first_optional = _first_optional(names, body)
+        parameters = tuple(
+            Parameter(parameter, required=place < first_optional)
+            for place, parameter in enumerate(names)
+            if parameter != "varargin"
+        )
+        return cls(path.name, _with_helpers(path, f"{name}.m", source), name, parameters, "varargin" in names, body)
+
+    def prepare_interpreter(self, home: Path) -> list[str]:
+        shutil.copytree(Path(__file__).with_name("octave"), home / "nnbench")
+        for name in _IGNORED.split():
+            (home / "nnbench" / f"{name}.m").write_text(_IGNORING.format(name), encoding="ascii")
+        start = "warning('off', 'all'); addpath(fullfile(pwd, 'nnbench')); nnbench_serve"
+        return [find_octave(), "--no-window-system", "--norc", "--no-history", "--quiet", "--eval", start]
+
+    def files(self) -> dict[str, bytes]:
+        code = {name: _SEEDING.sub("nnbench_ignore(", text).encode() for name, text in self.program.code.items()}
+        return {**self.program.data, **code}
+
+    def request(self, folder: str, call: Call) -> str:
+        values = [value for _, value in call.values]
+        while values[-1] is None:
+            values.pop()
+        fields = {"folder": folder, "name": self.name, "dimensions": call.dimensions, "seed": call.seed}
+        fields |= {"by_columns": call.by_columns, "objective_place": [value is OBJECTIVE for value in values]}
+        inputs = ", ".join(literal(None if value is OBJECTIVE else value) for value in values)
+        return f"setfield({literal(fields)}, 'inputs', {{{inputs}}})"
+
+    def can_skip(self, parameter: Parameter) -> bool:
+        """All that can stand in its place is [], which `nargin` counts as given."""
+        return bool(re.search(rf"\bisempty\s*\(\s*{parameter.name}\s*\)", self.body))
+
+    def explain(self, message: str) -> str:
+        if undefined := re.match(rf"'({_NAME})' undefined", message):
+            return (
+                f"'{undefined[1]}' is undefined. If it is a function, put {undefined[1]}.m beside {self.file}; "
+                "for one of MATLAB's Statistics Toolbox, install Octave's package statistics."
+            )
+        return message
+
+
+def find_octave() -> str:
+    if setting := os.environ.get(OCTAVE_SETTING):
+        if found := shutil.which(setting):
+            return os.path.abspath(found)  # noqa: PTH100 - resolving a link can change what a program does
+        raise UserError(f"{OCTAVE_SETTING} is {setting}, which is no program. Set it to the path of octave-cli.")
+    # The installer for Windows does not add Octave to the PATH.
+    installed = Path(os.environ.get("PROGRAMFILES", "/")).glob("GNU Octave/Octave-*/mingw64/bin/octave-cli.exe")
+    if found := shutil.which("octave-cli") or shutil.which("octave") or str(max(installed, default="")):
+        return found
+    raise UserError(
+        "a .m file runs in GNU Octave, which was not found. Install it from https://octave.org/download (on Debian or "
+        f"Ubuntu: apt install octave octave-statistics), or set {OCTAVE_SETTING} to the path of octave-cli."
+    )
+
+
+def literal(value: Any) -> str:
+    """MATLAB's text for a value. A list of numbers is a row, a list of such lists a matrix, and a dict a struct."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if value is None:
+        return "[]"
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, str):
+        return f"char({literal(list(value.encode()))})"
+    if isinstance(value, dict):
+        return "struct(" + ", ".join(f"{literal(key)}, {{{literal(each)}}}" for key, each in value.items()) + ")"
+    if not isinstance(value, list | tuple):
+        return repr(value)
+    if _is_row(value):
+        return "[" + ", ".join(map(literal, value)) + "]"
+    if all(map(_is_row, value)) and len(set(map(len, value))) == 1:
+        return "[" + "; ".join(map(literal, value)) + "]"
+    return "{" + ", ".join(map(literal, value)) + "}"
+
+
+def _is_row(value: Any) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(each, int | float) for each in value)
+
+
+def _read_source(path: Path) -> str:
+    """MATLAB saved files in the system's encoding until 2020, and Octave reads UTF-8."""
+    with within(path):
+        raw = files.read_bytes(path, limits.SOURCE_BYTES)
+    try:
+        text, _ = files.decode(raw)
+    except UserError:  # comments that were pasted together from several encodings
+        text = raw.decode("utf-8-sig", errors="replace")
+    return re.sub(r"\r\n?", "\n", text)
+
+
+def _without_comments(source: str) -> str:
+    """Lines that `...` continues are joined too."""
+    return _STRING_OR_COMMENT.sub(lambda found: found["string"] or " ", source)
+
+
+def _first_optional(names: list[str], body: str) -> int:
+    """MATLAB has no defaults in a header. A function that has some tests `nargin`, or whether a parameter exists."""
+    main = re.split(r"\n\s*function\b", body.lstrip())[0]
+    if re.search(r"\bnargin\b", main):
+        return 0
+    tested = re.findall(rf"""\bexist\s*\(\s*['"]({_NAME})""", main)
+    return min((names.index(name) for name in tested if name in names), default=len(names))
+
+
+def _with_helpers(path: Path, main: str, source: str) -> Program:
+    """Only the files that the code names, so that editing one optimizer of a collection repeats no other's runs."""
+    code, data = {main: source}, {}
+    waiting = [source]
+    words: set[str] = set()
+    strings: set[str] = set()
+    while waiting:
+        for body in map(_without_comments, waiting):
+            words |= set(re.findall(_NAME, body))
+            strings |= {string[1:-1] for string in re.findall(_STRING, body)}
+        waiting = []
+        for helper in _named_files(path.parent, words, strings):
+            key = helper.relative_to(path.parent).as_posix()
+            if key in code or key in data or helper == path:
+                continue
+            if helper.suffix == ".m":
+                code[key] = _read_source(helper)
+                waiting.append(code[key])
+            else:
+                data[key] = read_data(helper)
+    return Program(main, code, data)
+
+
+def _named_files(folder: Path, words: set[str], strings: set[str]) -> Iterator[Path]:
+    parts = {part for string in strings for part in re.split(r"[/\\]", string)}
+    # A name may be put together, as in feval(['step', num2str(k)]) or sprintf('step%d', k).
+    numbered = {part.partition("%")[0] for part in parts}
+    with suppress(PermissionError):
+        for path in sorted(folder.iterdir()):
+            if path.is_dir():
+                if path.name[0] in "+@" and path.name[1:] in words:  # a package or a class
+                    yield from sorted(path.rglob("*.m"))
+                elif path.name == "private" or path.name in parts or "genpath" in words:
+                    yield from _named_files(path, words, strings)
+            elif path.suffix in (".m", ".mat"):
+                if path.stem in words or re.sub(r"\d+$", "", path.stem) in numbered - {""}:
+                    yield path
+            elif path.name in parts:
+                yield path

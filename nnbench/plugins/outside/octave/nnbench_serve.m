@@ -1,0 +1,98 @@
+function nnbench_serve()
+  % Calls users' MATLAB functions for nnbench. interpreter.py describes the messages.
+  mlock();
+  crash_dumps_octave_core(false);
+  if ! isempty(pkg('list', 'statistics'))
+    pkg('load', 'statistics');
+  end
+  home = pwd();
+  addpath(fullfile(home, 'nnbench'));  % before the package again
+  usual_path = path();
+  send('D');
+  while true
+    request = eval(receive(str2double(receive(10))));
+    folder = fullfile(home, request.folder);
+    cd(folder);
+    if ! strcmp(path(), usual_path)
+      path(usual_path);
+    end
+    try
+      call(request);
+      send('D');
+    catch failure
+      send(['E', describe(failure, request.folder)]);
+    end
+  end
+end
+
+function call(request)
+  % No run may see what another left in global or persistent variables.
+  clear('-global');
+  clear('-functions');
+  warning('off', 'all');
+  generators = {@rand, @randn, @rande, @randg, @randp};
+  for k = 1:numel(generators)
+    generators{k}('state', [request.seed; k]);
+  end
+  dimensions = request.dimensions;
+  by_columns = request.by_columns;
+  request.inputs{request.objective_place} = @(x, varargin) objective(x, dimensions, by_columns);
+  feval(request.name, request.inputs{:});
+end
+
+function loss = objective(x, dimensions, by_columns)
+  % This runs at every evaluation, so one point takes the shortest way.
+  if numel(x) == dimensions
+    fputs(2, ["\n\002R", base64_encode(real(double(x))), "\n"]);
+    loss = base64_decode(fread(0, [1, 12], '*char'));
+  elseif columns(x) == dimensions && ! (by_columns && rows(x) == dimensions)
+    loss = losses_of_columns(x.', 'R').';
+  elseif rows(x) == dimensions
+    loss = losses_of_columns(x, 'C');
+  else
+    error('the objective got a %d by %d matrix, but a point has %d numbers. Is `arguments` right?', ...
+          rows(x), columns(x), dimensions);
+  end
+  if isnan(loss)
+    error('nnbench has ended the run');
+  end
+end
+
+function losses = losses_of_columns(points, kind)
+  losses = zeros(1, 0);
+  if ! isempty(points)
+    send([kind, base64_encode(real(double(points)))]);
+    losses = base64_decode(receive(4 * ceil(8 * columns(points) / 3)))(:).';
+  end
+end
+
+function text = describe(failure, folder)
+  % The last line of the user's code that the error passed through, and its text.
+  file = '';
+  line = 0;
+  message = failure.message;
+  in_folder = [regexptranslate('escape', folder), '[/\\]([^\n]*?\.m)'];
+  for frame = failure.stack(:)'
+    found = regexp(frame.file, in_folder, 'tokens', 'once');
+    if ! isempty(found)
+      [file, line] = deal(found{1}, frame.line);
+      break
+    end
+  end
+  unparsed = regexp(message, ['near line (\d+)[^\n]*?', in_folder, '\s*([^\n]*)'], 'tokens', 'once');
+  if strncmp(message, 'parse error', 11) && ! isempty(unparsed)
+    [file, line, message] = deal(unparsed{2}, str2double(unparsed{1}), ['Octave cannot parse this: ', unparsed{3}]);
+  end
+  text = sprintf("%s\t%d\t%s", file, line, strrep(message, "\n", ' '));
+end
+
+function send(message)
+  fputs(2, ["\n\002", message, "\n"]);
+end
+
+function text = receive(count)
+  text = fread(0, [1, count], '*char');
+  if numel(text) < count  % nnbench has ended
+    exit(0);
+  end
+end

@@ -1,0 +1,279 @@
+"""A user's function as an `Optimizer`."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil, inf
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+
+import numpy as np
+from pydantic import (
+    BeforeValidator,
+    Field,
+    SerializerFunctionWrapHandler,
+    create_model,
+    model_serializer,
+    model_validator,
+)
+
+from nnbench import files
+from nnbench.errors import UserError, listing, within
+from nnbench.optimizers import registry
+from nnbench.plugins import WORST_LOSS
+from nnbench.plugins.outside.arguments import (
+    Argument,
+    FunctionKeys,
+    Role,
+    as_given,
+    as_key,
+    recognised,
+    with_free_names,
+)
+from nnbench.plugins.outside.caller import Box, Caller, Limits
+from nnbench.plugins.outside.function import Function, Shape
+from nnbench.plugins.outside.interpreter import FunctionError, Stuck
+from nnbench.plugins.outside.rehearsal import NO_LIMIT, Cost, CostRehearsal, fitted
+from nnbench.plugins.source import Plugin
+from nnbench.problems.kinds import REFERENCE_MODELS
+from nnbench.search.budget import Finished
+from nnbench.search.nested import NestedTask
+from nnbench.search.optimizer import Optimizer
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from nnbench.arrays import Floats
+    from nnbench.search.task import Task
+
+USUAL_POPULATION = 30
+
+_ENDLESS = 20  # times the calls that were planned
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+
+
+class FunctionFile(Plugin):
+    def __init__(self, function: Function, words: Sequence[str] | None, entry_keys: Collection[str]) -> None:
+        """`words` are those of the key `arguments`, if given. No option can be called like one of `entry_keys`."""
+        self.file, self.function = function.file, function
+        with within(self.file):
+            if words is None:
+                arguments = recognised(function.parameters, function.body)
+            else:
+                arguments = as_given(function.parameters, words, function.takes_more)
+        taken = {*entry_keys, *FunctionKeys.model_fields, *Outside.model_fields, *dir(Outside), "plugin"}
+        self.arguments = with_free_names(arguments, taken)
+        self.name = function.name.lower()
+        if self.name in {*registry.BY_NAME, *registry.installed(), *REFERENCE_MODELS}:
+            self.name += PurePath(function.program.main).suffix  # no table may pass a user's GWO.m off as our gwo
+
+    @cached_property
+    def digest(self) -> str:
+        return files.digest([self.function.program.digest, self.function.name, as_key(self.arguments)])
+
+    @property
+    def options(self) -> list[Argument]:
+        return [argument for argument in self.arguments if argument.is_option]
+
+    def optimizers(self) -> dict[str, type[Optimizer]]:
+        if self.digest not in _classes:
+            kind = create_model(self.function.name, __base__=Outside, **self._fields())
+            kind.name, kind.plugin = self.name, self
+            _classes[self.digest] = kind
+        return {self.name: _classes[self.digest]}
+
+    def _fields(self) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        for argument in self.arguments:
+            default = argument.parameter.default
+            if argument.is_option:
+                kind = Any if isinstance(default, str) else Annotated[Any, BeforeValidator(_typed)]
+                fields[argument.takes] = kind, default
+            elif argument.takes in (Role.POPULATION, Role.STARTS):
+                fields["population"] = int, Field(default if isinstance(default, int) else USUAL_POPULATION, ge=1)
+        return fields
+
+
+def _typed(value: Any) -> Any:
+    """A config holds only text, and a function's parameters declare no types."""
+    if isinstance(value, dict):
+        return {key: _typed(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_typed(each) for each in value]
+    if not isinstance(value, str):
+        return value
+    if _NUMBER.fullmatch(value):
+        return int(value) if value.lstrip("+-").isdecimal() else float(value)
+    return {"true": True, "false": False}.get(value.lower(), value)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """What a function is told of its budget, and which of its calls of the objective belong to which iteration."""
+
+    limits: Limits
+    iterations: int
+    cost: Cost
+    ends_by: str  # the limit of the budget that it is fitted to
+
+
+class Outside(Optimizer):
+    """Runs a function in its interpreter, and passes the points that it asks about to the task."""
+
+    plugin: ClassVar[FunctionFile]
+
+    bounds_as: Shape | None = Field(None, description="how the bounds are passed; found by trial if empty")
+    timeout: float = Field(60, gt=0, description="seconds that it may work between two calls of the objective")
+
+    @model_validator(mode="after")
+    def _require_options(self) -> Self:
+        plugin, later_is_passed = self.plugin, False
+        missing: list[str] = []
+        for argument in reversed(plugin.arguments):
+            parameter = argument.parameter
+            if not argument.is_option or getattr(self, argument.takes) is not None:
+                later_is_passed = True
+            elif parameter.required or (later_is_passed and not plugin.function.can_skip(parameter)):
+                missing.insert(0, argument.takes)
+        if missing:
+            raise UserError(
+                f"{plugin.file} also needs {listing(missing)}. Give each a value, as in {{file: {plugin.file}, "
+                f"{missing[0]}: 1}}, or correct {as_key(plugin.arguments)}."
+            )
+        return self
+
+    @model_serializer(mode="wrap")
+    def _without_usual_settings(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A report lists a method's options, and how nnbench calls it is none of them."""
+        usual = {name for name, field in Outside.model_fields.items() if getattr(self, name) == field.default}
+        return {name: value for name, value in dump(self).items() if name not in usual}
+
+    def points_held(self) -> int:
+        return getattr(self, "population", 1)
+
+    def train(self, task: Task, rng: Generator) -> None:
+        box = Box(*(np.full(task.dim, end, float) for end in task.bounds))
+        calls_left = _calls_left(task, box, rng)
+        caller, schedule = self.prepare(box, task.iterations_left, calls_left)
+        starts = None
+        if caller.takes(Role.START) or caller.takes(Role.STARTS):
+            starts = task.initial(caller.population).clip(box.low, box.high)
+        scorer = _Scorer(task, box, schedule, self.plugin.file)
+        try:
+            caller.call(box, schedule.limits, int(rng.integers(2**32)), starts, scorer.score)
+        except FunctionError as error:
+            if caller.shape == Shape.NUMBER and caller.is_about_bounds(str(error)):  # in a line that no rehearsal ran
+                raise UserError(f"{error} (If it needs a bound for each variable, give it `bounds_as: row`.)") from None
+            raise
+        scorer.finish()
+
+    def prepare(self, box: Box, iterations: float, calls: float) -> tuple[Caller, Schedule]:
+        """How to call the function so that its own schedule ends with the budget. A process rehearses only once."""
+        key = self.plugin.digest, json.dumps(self.model_dump(mode="json"))
+        if key not in _rehearsed:
+            options = {each.takes: getattr(self, each.takes) for each in self.plugin.options}
+            caller = Caller(self.plugin.function, self.plugin.arguments, options, self.points_held(), self.timeout)
+            _rehearsed[key] = _Rehearsed(caller, self.bounds_as)
+        return _rehearsed[key].prepare(box, iterations, calls)
+
+
+class _Rehearsed:
+    """What this process has found out about one function with one set of options."""
+
+    def __init__(self, caller: Caller, shape: Shape | None) -> None:
+        self._caller, self._shape = caller, shape
+        self._fitted: dict[tuple[bool, int], Caller] = {}
+        self._costs: dict[bytes, CostRehearsal] = {}
+        self._stuck: dict[bytes, str] = {}  # so that not every run waits for the same endless loop
+
+    def prepare(self, box: Box, iterations: float, calls: float) -> tuple[Caller, Schedule]:
+        bounds, kind = box.low.tobytes() + box.high.tobytes(), (box.is_cube, box.dimensions)
+        if bounds in self._stuck:
+            raise Stuck(self._stuck[bounds])
+        try:
+            if kind not in self._fitted:
+                self._fitted[kind] = fitted(self._caller, box, self._shape)
+            caller = self._fitted[kind]
+            rehearsal = self._costs.setdefault(bounds, CostRehearsal(caller, box))
+            return caller, _schedule(caller, rehearsal, iterations, calls)
+        except Stuck as error:
+            self._stuck[bounds] = str(error)
+            raise
+
+
+_classes: dict[str, type[Outside]] = {}
+_rehearsed: dict[tuple[str, str], _Rehearsed] = {}
+
+
+def _schedule(caller: Caller, rehearsal: CostRehearsal, iterations: float, calls: float) -> Schedule:
+    """`iterations` and `calls` are what the budget allows. One of them may be infinite."""
+    generation = Cost(0, caller.population)
+    if caller.takes(Role.ITERATIONS):
+        cost = rehearsal.cost(iterations, calls)
+        affordable = cost.iterations_for(calls)
+        length = int(min(iterations, affordable))
+        limits = Limits(length, int(min(calls, NO_LIMIT)))
+        if iterations <= affordable:
+            return Schedule(limits, length, cost, "iterations")
+        if cost.counts_evaluations:
+            return Schedule(limits, ceil(length / caller.population), generation, "evaluations")
+        return Schedule(limits, length, cost, "evaluations")
+    if caller.takes(Role.EVALUATIONS):
+        length = int(min(iterations, generation.iterations_for(calls)))
+        limits = Limits(length, int(min(calls, generation.of(iterations))))
+        return Schedule(limits, length, generation, "iterations" if limits.evaluations < calls else "evaluations")
+    if iterations < inf:
+        raise UserError(f"{caller.function.file} takes no number of iterations. Give the budget in evaluations alone.")
+    return Schedule(Limits(0, 0), 0, Cost(calls, 1), "evaluations")
+
+
+def _calls_left(task: Task, box: Box, rng: Generator) -> float:
+    """With `inside`, one call of the objective costs many evaluations. A first call shows how many."""
+    before = task.evaluations_left
+    if not before or not task.iterations_left:
+        raise Finished("iterations" if before else "evaluations")
+    if before == inf or not isinstance(task, NestedTask):
+        return before
+    task.loss(rng.uniform(box.low, box.high))
+    return max(task.evaluations_left // (before - task.evaluations_left), 1)
+
+
+class _Scorer:
+    """Answers a function's calls of the objective, and tells the task where its iterations begin."""
+
+    def __init__(self, task: Task, box: Box, schedule: Schedule, file: str) -> None:
+        self._task, self._schedule, self._file = task, schedule, file
+        # A function scores a point outside its box at the nearest one inside. A network's bounds need the same here.
+        self._box = box if task.bounded and task.hidden else None
+        self._steps = task.steps()
+        self._calls = self._iterations = 0
+        self._planned = schedule.cost.of(schedule.iterations)
+        self._next_iteration_at = schedule.cost.first
+
+    def score(self, points: Floats, by_columns: bool) -> list[float]:
+        while self._calls >= self._next_iteration_at and self._iterations < self._schedule.iterations:
+            self._step()
+        if self._calls > _ENDLESS * self._planned and self._task.evaluations_left == inf:
+            raise UserError(f"{self._file} made {_ENDLESS} times the calls of its iterations. Does it loop for ever?")
+        self._calls += len(points)
+        if self._box:
+            points = points.clip(self._box.low, self._box.high)
+        return [min(loss, WORST_LOSS) for loss in self._task.loss(points).tolist()]
+
+    def finish(self) -> None:
+        """The function has returned. Unless it left its loop early, that is the end of its budget, not convergence."""
+        cost = self._schedule.cost
+        if cost.exact and self._calls < self._planned - cost.each:
+            return
+        while self._iterations < self._schedule.iterations:
+            self._step()
+        raise Finished(self._schedule.ends_by)
+
+    def _step(self) -> None:
+        next(self._steps)
+        self._iterations += 1
+        self._next_iteration_at = self._schedule.cost.of(self._iterations)

@@ -1,0 +1,90 @@
+"""A plain function in a Python file, and a second Python as its interpreter."""
+
+import ast
+import json
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from nnbench.errors import UserError, listing, suggest
+from nnbench.plugins.outside.arguments import Parameter, recognised
+from nnbench.plugins.outside.function import OBJECTIVE, Call, Function, Shape
+from nnbench.plugins.source import Program
+
+_SERVER = Path(__file__).with_name("scripts") / "serve.py"
+_DECLARED_ENCODING = re.compile(r"\A((?:.*\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")  # PEP 263
+
+
+class PythonFunction(Function):
+    shapes = (Shape.NUMBER, Shape.ROW, Shape.ARRAY)
+    interpreter = "Python"
+
+    @classmethod
+    def find(cls, file: str, program: Program, wanted: str | None) -> Self:
+        """The function that is wanted; else the one with the file's name, or the only one like an optimizer."""
+        functions = {
+            node.name: cls(file, program, node.name, tuple(_parameters(node)), bool(node.args.kwarg), ast.unparse(node))
+            for node in ast.parse(program.source).body
+            if isinstance(node, ast.FunctionDef)
+        }
+        if not functions:
+            raise UserError("defines no class derived from nnbench.Optimizer with a `train` method, and no function.")
+        if wanted is not None:
+            if wanted not in functions:
+                raise UserError(f"defines no function '{wanted}'. {suggest(wanted, functions)}")
+            return functions[wanted]
+        like_file = [name for name in functions if name.lower() == Path(file).stem.lower()]
+        like_optimizers = [name for name, function in functions.items() if _looks_like_an_optimizer(function)]
+        names = like_file or like_optimizers or list(functions)
+        if len(names) > 1:
+            raise UserError(f"defines the functions {listing(names)}. Choose the optimizer with `function`.")
+        return functions[names[0]]
+
+    def prepare_interpreter(self, home: Path) -> list[str]:
+        return [sys.executable, "-P", str(_SERVER)]
+
+    def files(self) -> dict[str, bytes]:
+        # Python reads a file by the encoding that its first lines declare, and these are now in UTF-8.
+        code = {
+            file: _DECLARED_ENCODING.sub(r"\1utf-8", source, count=1).encode()
+            for file, source in self.program.code.items()
+        }
+        return {**self.program.data, **code}
+
+    def request(self, folder: str, call: Call) -> str:
+        given = {name: value for name, value in call.values if value is not None}
+        arrays = {name: value.tolist() for name, value in given.items() if isinstance(value, np.ndarray)}
+        objective = next(name for name, value in given.items() if value is OBJECTIVE)
+        return json.dumps(
+            {
+                "folder": folder,
+                "main": self.program.main,
+                "path": [str(Path(entry).resolve()) for entry in sys.path],
+                "name": self.name,
+                "dimensions": call.dimensions,
+                "seed": call.seed,
+                "objective": objective,
+                "arrays": arrays,
+                "plain": {name: value for name, value in given.items() if name not in (objective, *arrays)},
+            }
+        )
+
+
+def _looks_like_an_optimizer(function: Function) -> bool:
+    with suppress(UserError):
+        return bool(recognised(function.parameters, function.body))
+    return False
+
+
+def _parameters(function: ast.FunctionDef) -> Iterator[Parameter]:
+    header = function.args
+    positional = [*header.posonlyargs, *header.args]
+    defaults = [*[None] * (len(positional) - len(header.defaults)), *header.defaults, *header.kw_defaults]
+    for parameter, default in zip([*positional, *header.kwonlyargs], defaults, strict=True):
+        value = default.value if isinstance(default, ast.Constant) else None
+        yield Parameter(parameter.arg, default is None, value if isinstance(value, int | float | str) else None)

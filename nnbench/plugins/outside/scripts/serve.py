@@ -1,0 +1,160 @@
+"""Calls users' Python functions for nnbench, in a process of its own. interpreter.py describes the messages."""
+
+import importlib
+import inspect
+import json
+import os
+import random
+import site
+import sys
+import sysconfig
+import traceback
+import warnings
+from binascii import a2b_base64, b2a_base64
+from collections.abc import Callable
+from math import ceil, isnan
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+
+class Stop(BaseException):
+    """The task has ended the run."""
+
+
+class Channel:
+    """Private copies of the standard streams, which the user's code can neither read nor redirect."""
+
+    def __init__(self) -> None:
+        self._input, self._output = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(2), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def send(self, kind: bytes, content: bytes = b"") -> None:
+        self._output.write(b"\n\x02" + kind + content + b"\n")
+        self._output.flush()
+
+    def receive(self, length: int) -> bytes:
+        content = self._input.read(length)
+        if len(content) < length:  # nnbench has ended
+            os._exit(0)
+        return content
+
+
+class Seeding:
+    """Makes the generators follow the run's seed, also where the user's code seeds them itself."""
+
+    def __init__(self) -> None:
+        self._seeders: list[Callable[[int], None]] = [random.seed, np.random.seed]
+        self._new_generator = np.random.default_rng
+        self._sequence = np.random.SeedSequence(0)
+        vars(random)["seed"] = vars(np.random)["seed"] = lambda *_, **__: None
+        vars(np.random)["default_rng"] = self._default_rng
+
+    def start(self, seed: int) -> None:
+        for seeder in self._seeders:
+            seeder(seed)
+        self._sequence = np.random.SeedSequence(seed)
+
+    def _default_rng(self, seed: object = None) -> np.random.Generator:
+        return seed if isinstance(seed, np.random.Generator) else self._new_generator(self._sequence.spawn(1)[0])
+
+
+def objective_of(channel: Channel, dimensions: int) -> Callable[..., Any]:
+    def objective(x: Any, *_: object, **__: object) -> Any:
+        points = np.asarray(np.real(x), dtype=float)
+        is_one = points.size == dimensions and (points.ndim != 2 or points.shape[0] > 1)  # a vector or a column
+        if not is_one and (points.ndim != 2 or points.shape[1] != dimensions):
+            raise ValueError(
+                f"the objective got an array of shape {points.shape}, but a point has {dimensions} numbers. "
+                "Is `arguments` right?"
+            )
+        count = points.size // dimensions
+        if not count:
+            return np.empty(0)
+        channel.send(b"R", b2a_base64(points.tobytes(), newline=False))
+        losses = np.frombuffer(a2b_base64(channel.receive(4 * ceil(8 * count / 3))))
+        if isnan(losses[0]):
+            raise Stop
+        return losses[0] if is_one else losses.copy()
+
+    return objective
+
+
+def import_main(main: str) -> ModuleType:
+    if "/" in main:  # it is part of a package
+        return importlib.import_module(main.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
+    # Not under its own name, which may be that of a library that it imports.
+    module = sys.modules["users_function"] = ModuleType("users_function")
+    module.__file__ = str(Path(main).resolve())
+    exec(compile(Path(main).read_bytes(), module.__file__, "exec"), vars(module))
+    return module
+
+
+def forget_users_modules(names: set[str]) -> None:
+    """So that no run sees what another left in their globals, or another program's helper of the same name."""
+    installed = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+    for name in names:
+        spec = getattr(sys.modules[name], "__spec__", None)
+        if spec is None:
+            continue
+        if spec.origin is None:  # a folder without __init__.py
+            places = list(spec.submodule_search_locations or ())
+        else:
+            places = [spec.origin] if spec.origin.endswith(".py") else []
+        if any(not place.startswith(installed) for place in places):
+            del sys.modules[name]
+
+
+def call(request: dict[str, Any], folder: Path, channel: Channel, seeding: Seeding) -> None:
+    os.chdir(folder)
+    sys.path[:] = [str(folder), *request["path"]]
+    seeding.start(request["seed"])
+    function = getattr(import_main(request["main"]), request["name"])
+    os.chdir((folder / request["main"]).parent)
+    values = request["plain"] | {name: np.array(value) for name, value in request["arrays"].items()}
+    values[request["objective"]] = objective_of(channel, request["dimensions"])
+    by_place = [
+        values.pop(parameter.name, parameter.default)
+        for parameter in inspect.signature(function).parameters.values()
+        if parameter.kind is parameter.POSITIONAL_ONLY
+    ]
+    seeding.start(request["seed"])  # a library may draw numbers when it is first imported
+    function(*by_place, **values)
+
+
+def describe(error: BaseException, folder: Path) -> bytes:
+    """The last line of the user's code that the error passed through, and its text."""
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    text = str(error)
+    if isinstance(error, SyntaxError) and error.filename:
+        places, text = [*places, (error.filename, error.lineno)], error.msg
+    own = [(Path(file).relative_to(folder), line) for file, line in places if Path(file).is_relative_to(folder)]
+    file, line = own[-1] if own else ("", 0)
+    return f"{file}\t{line or 0}\t{type(error).__name__}: {' '.join(text.split())}".encode(errors="replace")
+
+
+def serve() -> None:
+    home, channel, seeding = Path.cwd(), Channel(), Seeding()
+    warnings.simplefilter("ignore")
+    sys.argv[1:] = []
+    channel.send(b"D")
+    while True:
+        request = json.loads(channel.receive(int(channel.receive(10))))
+        folder, modules_before = home / request["folder"], set(sys.modules)
+        try:
+            call(request, folder, channel, seeding)
+        except Stop:
+            channel.send(b"D")
+        except (Exception, SystemExit) as error:
+            channel.send(b"E", describe(error, folder))
+        else:
+            channel.send(b"D")
+        forget_users_modules(set(sys.modules) - modules_before)
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close("all")
+
+
+if __name__ == "__main__":
+    serve()

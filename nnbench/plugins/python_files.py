@@ -1,0 +1,109 @@
+"""Reading a user's Python file and the modules beside it that it imports, without running any of them."""
+
+import ast
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.util import decode_source, find_spec
+from pathlib import Path
+
+from nnbench import files, limits
+from nnbench.errors import UserError, within
+from nnbench.plugins.digests import imported_digests, imported_names
+from nnbench.plugins.source import Program, read_data
+
+
+def read_program(path: Path) -> Program:
+    source = _read_source(path)
+    try:
+        ast.parse(source)
+    except SyntaxError as error:
+        line = Program(path.name, {path.name: source}).quote(path.name, error.lineno or 0)
+        raise UserError(f"{line}: {type(error).__name__}: {error.msg}") from None
+
+    path = path.resolve()
+    root = _above_packages(path.parent)
+    main = path.relative_to(root).as_posix()
+    code = {main: source}
+    if root != path.parent:  # importing it runs its package's __init__.py, and it may import by relative names
+        code = _sources_of(root / main.partition("/")[0]) | code
+
+    beside: set[str] = set()
+    elsewhere: set[str] = set()
+    waiting = list(code.values())
+    while waiting:
+        for name in imported_names(waiting.pop()) - beside - elsewhere:
+            place = _locate(name, path, root)
+            if place is None:
+                elsewhere.add(name)
+                continue
+            beside.add(name)
+            new = {key: text for key, text in _sources_of(place).items() if key not in code}
+            code |= new
+            waiting += new.values()
+
+    data = {name: read_data(path.parent / name) for name in _named_files(source, path.parent)}
+    folder = main.removesuffix(path.name)
+    return Program(main, code, {folder + name: raw for name, raw in data.items()}, tuple(imported_digests(elsewhere)))
+
+
+def module_name(file: str) -> str:
+    """The name that imports one of a program's files."""
+    return file.rpartition(".")[0].removesuffix("/__init__").replace(".", "_").replace("/", ".")
+
+
+def _read_source(path: Path) -> str:
+    with within(path):
+        raw = files.read_bytes(path, limits.SOURCE_BYTES)
+        try:
+            return decode_source(raw)
+        except (SyntaxError, UnicodeError):
+            raise UserError("is not Python source in UTF-8. Save it as UTF-8.") from None
+
+
+def _above_packages(folder: Path) -> Path:
+    while (folder / "__init__.py").is_file() and folder != folder.parent:
+        folder = folder.parent
+    return folder
+
+
+def _locate(name: str, main: Path, root: Path) -> Path | None:
+    """The file or folder of the user's own that `import name` means, or None if it means an installed module."""
+    if name in sys.stdlib_module_names:
+        return None
+    installed = _is_installed(name)
+    # Collections often keep shared modules one folder up, and are run from there.
+    folders = [main.parent, root] if installed else [main.parent, root, main.parent.parent]
+    for folder in folders:
+        module, package = folder / f"{name}.py", folder / name
+        if (package / "__init__.py").is_file():
+            return package
+        if module.is_file() and module != main:  # a wrapper often has the name of the library that it wraps
+            return module
+        if package.is_dir() and not installed:
+            return package
+    return None
+
+
+def _is_installed(name: str) -> bool:
+    """What Python finds only because it was started in some folder does not count."""
+    spec = find_spec(name)
+    if spec is None or spec.origin is None:
+        return False
+    place = Path(spec.origin).parent
+    return Path.cwd() != (place.parent if spec.submodule_search_locations else place)
+
+
+def _sources_of(place: Path) -> dict[str, str]:
+    """Of one module, or of all modules in a package."""
+    paths = sorted(place.rglob("*.py")) if place.is_dir() else [place]
+    return {path.relative_to(place.parent).as_posix(): _read_source(path) for path in paths}
+
+
+def _named_files(source: str, folder: Path) -> Iterator[str]:
+    """The files in the folder whose names stand in the source as strings, such as a table of constants."""
+    strings = {node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)}
+    with suppress(PermissionError):
+        for path in sorted(folder.iterdir()):
+            if path.name in strings and path.suffix != ".py" and path.is_file():
+                yield path.name

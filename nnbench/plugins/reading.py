@@ -1,0 +1,49 @@
+"""From an algorithm's `file` to a plug-in: classes in Python, or a plain function in MATLAB or Python."""
+
+import ast
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from nnbench.errors import UserError, within
+from nnbench.plugins import python_files
+from nnbench.plugins.classes import ClassFile
+from nnbench.plugins.outside.arguments import FunctionKeys
+from nnbench.plugins.outside.matlab import MatlabFunction
+from nnbench.plugins.outside.optimizer import FunctionFile
+from nnbench.plugins.outside.python import PythonFunction
+from nnbench.plugins.source import Plugin, Program
+
+_COMPILED = (".p", ".mlx", ".mat", ".mexw64", ".mexa64", ".mexmaci64", ".mexmaca64", ".ipynb")
+
+
+def read_plugin(path: Path, keys: Mapping[str, Any], entry_keys: Collection[str] = ()) -> Plugin:
+    """`keys` are those of `FunctionKeys` that the entry gives. For a file of classes they are ordinary options.
+
+    `entry_keys` are the keys that every entry of a config has.
+    """
+    suffix = path.suffix.lower()
+    if suffix in _COMPILED:
+        raise UserError(f"{path.name} is not source text. Save the optimizer as a .m or .py file, and name that.")
+    if suffix == ".m":
+        given = FunctionKeys.parse(dict(keys))
+        return FunctionFile(MatlabFunction.read(path, given.function), given.arguments, entry_keys)
+
+    program = python_files.read_program(path)
+    if _may_hold_optimizers(program, keys.get("function")):
+        classes = ClassFile(path.name, program)
+        if classes.optimizers():
+            return classes
+    given = FunctionKeys.parse(dict(keys))
+    with within(path.name):
+        function = PythonFunction.find(path.name, program, given.function)
+    return FunctionFile(function, given.arguments, entry_keys)
+
+
+def _may_hold_optimizers(program: Program, function: object) -> bool:
+    """Only running the file tells for sure. A file of plain functions is never run in nnbench's own process."""
+    tree = ast.parse(program.source)
+    if any(isinstance(node, ast.FunctionDef) and node.name == function for node in tree.body):
+        return False
+    bases = [base for node in ast.walk(tree) if isinstance(node, ast.ClassDef) for base in node.bases]
+    return any(ast.unparse(base) != "object" for base in bases)

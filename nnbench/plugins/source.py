@@ -57,6 +57,10 @@ class Plugin(ABC):
     def optimizers(self) -> dict[str, type[Optimizer]]:
         """By the names that a config can use for them."""
 
+    def versions(self) -> dict[str, str]:
+        """Of the other programs that have run it, for a run's record."""
+        return {}
+
 
 def read_data(path: Path) -> bytes:
     with within(path):

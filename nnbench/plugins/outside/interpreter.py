@@ -8,7 +8,7 @@ To the child's standard input:
     the losses of the points that it sent: doubles in base64; NaN tells it to stop
 From its standard error, each on a line that begins with the byte 2 and a letter:
     R or C, then points as doubles in base64, one after the other; C says that they were a matrix's columns
-    D when it is ready, and when the function has ended
+    D when it is ready, with its version; and D when the function has ended
     E, then the file, line and text of an error, with tabs between them
 """
 
@@ -57,6 +57,7 @@ class Crashed(UserError):
     """The interpreter ended."""
 
 
+versions: dict[str, str] = {}  # of the interpreters that this process has started
 _idle: dict[str, list["_Interpreter"]] = defaultdict(list)  # a start takes longer than many a run
 
 
@@ -121,7 +122,8 @@ class _Interpreter:
     def run(self, function: Function, call: Call, score: Score, timeout: float) -> None:
         self._busy = True
         if not self._started:
-            self._receive(function, _START_SECONDS)
+            _, version = self._receive(function, _START_SECONDS)
+            versions[function.interpreter] = version.decode(errors="replace").strip()
             self._started = True
         self._last_words = b""
         request = function.request(self._folder_of(function), call).encode("ascii")

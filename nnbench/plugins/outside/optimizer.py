@@ -25,6 +25,7 @@ from nnbench import files
 from nnbench.errors import UserError, listing, within
 from nnbench.optimizers import registry
 from nnbench.plugins import WORST_LOSS
+from nnbench.plugins.outside import interpreter
 from nnbench.plugins.outside.arguments import (
     Argument,
     FunctionKeys,
@@ -37,7 +38,7 @@ from nnbench.plugins.outside.arguments import (
 from nnbench.plugins.outside.caller import Box, Caller, Limits
 from nnbench.plugins.outside.function import Function, Shape
 from nnbench.plugins.outside.interpreter import FunctionError, Stuck
-from nnbench.plugins.outside.rehearsal import NO_LIMIT, Cost, CostRehearsal, fitted
+from nnbench.plugins.outside.rehearsal import NO_LIMIT, USUAL_POPULATION, Cost, CostRehearsal, Fitted, fit
 from nnbench.plugins.source import Plugin
 from nnbench.problems.kinds import REFERENCE_MODELS
 from nnbench.search.budget import Finished
@@ -49,8 +50,6 @@ if TYPE_CHECKING:
 
     from nnbench.arrays import Floats
     from nnbench.search.task import Task
-
-USUAL_POPULATION = 30
 
 _ENDLESS = 20  # times the calls that were planned
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -85,6 +84,10 @@ class FunctionFile(Plugin):
             kind.name, kind.plugin = self.name, self
             _classes[self.digest] = kind
         return {self.name: _classes[self.digest]}
+
+    def versions(self) -> dict[str, str]:
+        name = self.function.interpreter
+        return {name.lower(): interpreter.versions[name]} if name in interpreter.versions else {}
 
     def _fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = {}
@@ -186,7 +189,7 @@ class _Rehearsed:
 
     def __init__(self, caller: Caller, shape: Shape | None) -> None:
         self._caller, self._shape = caller, shape
-        self._fitted: dict[tuple[bool, int], Caller] = {}
+        self._fitted: dict[tuple[bool, int], Fitted] = {}
         self._costs: dict[bytes, CostRehearsal] = {}
         self._stuck: dict[bytes, str] = {}  # so that not every run waits for the same endless loop
 
@@ -196,10 +199,10 @@ class _Rehearsed:
             raise Stuck(self._stuck[bounds])
         try:
             if kind not in self._fitted:
-                self._fitted[kind] = fitted(self._caller, box, self._shape)
-            caller = self._fitted[kind]
-            rehearsal = self._costs.setdefault(bounds, CostRehearsal(caller, box))
-            return caller, _schedule(caller, rehearsal, iterations, calls)
+                self._fitted[kind] = fit(self._caller, box, self._shape)
+            fitted = self._fitted[kind]
+            rehearsal = self._costs.setdefault(bounds, CostRehearsal(fitted, box))
+            return fitted.caller, _schedule(fitted.caller, rehearsal, iterations, calls)
         except Stuck as error:
             self._stuck[bounds] = str(error)
             raise

@@ -20,9 +20,11 @@ from nnbench.plugins.outside.function import Shape
 from nnbench.plugins.outside.interpreter import FunctionError, Stuck
 
 NO_LIMIT = 10**9
+USUAL_POPULATION = 30
 
 _SEED = 1
-_TRIAL_ITERATIONS, _TRIAL_CALLS = 16, 480  # of the trial that shows how to pass the bounds
+_TRIAL_ITERATIONS = 10  # of the trial that shows how to pass the bounds; twice as many if their order is in doubt
+_TRIAL_CALLS = 2000  # at most
 _LONGEST = 1024  # iterations of a rehearsal
 
 
@@ -85,8 +87,17 @@ class _Trial:
         return self.closes_in and not other.closes_in and 5 * min(self.losses) < min(other.losses, default=inf)
 
 
-def fitted(caller: Caller, box: Box, shape: Shape | None) -> Caller:
-    """The caller with the first shape of the bounds that the function can work with. Swapped bounds are refused."""
+@dataclass(frozen=True)
+class Fitted:
+    """A caller that the function works with, and what it did in the trial that showed this."""
+
+    caller: Caller
+    iterations: int
+    calls: int
+
+
+def fit(caller: Caller, box: Box, shape: Shape | None) -> Fitted:
+    """Finds the first shape of the bounds that the function can work with, and refuses swapped bounds."""
     shapes = caller.shapes(box)
     if shape is not None and shape not in shapes:
         raise UserError(f"`bounds_as` is {shape}, but here the bounds can be passed only as {' or '.join(shapes)}.")
@@ -101,7 +112,7 @@ def fitted(caller: Caller, box: Box, shape: Shape | None) -> Caller:
                 failures[error] = not for_want_of_vectors, place is box, trial.requests
                 continue
             _refuse_swapped_bounds(shaped, trial, limits, perf_counter() - started)
-            return replace(shaped, by_columns=trial.by_columns)
+            return Fitted(replace(shaped, by_columns=trial.by_columns), limits.iterations, len(trial.losses))
     # With the right shape it comes furthest, so that error is the one to mend.
     raise max(failures, key=failures.__getitem__)
 
@@ -115,10 +126,12 @@ def _small_box(box: Box, population: int) -> Box:
 
 def _run_in_earnest(caller: Caller, trial: _Trial) -> Limits:
     """Where T counts evaluations, a small T would end the function before its main loop."""
-    limits = Limits(_TRIAL_ITERATIONS, _TRIAL_CALLS)
+    iterations = _TRIAL_ITERATIONS if names_confirm_bounds(caller.arguments) else 2 * _TRIAL_ITERATIONS
+    evaluations = iterations * max(caller.population, USUAL_POPULATION)
+    limits = Limits(iterations, evaluations)
     trial.run(caller, limits)
-    if len(trial.losses) < _TRIAL_CALLS / 4:
-        limits = Limits(_TRIAL_CALLS, _TRIAL_CALLS)
+    if len(trial.losses) < evaluations / 4:
+        limits = Limits(evaluations, evaluations)
         trial.losses, trial.pinned = [], 0
         trial.run(caller, limits)
     return limits
@@ -154,6 +167,9 @@ class Cost:
     def of(self, iterations: float) -> float:
         return self.first + self.each * iterations
 
+    def predicts(self, iterations: int, calls: int) -> bool:
+        return abs(calls - self.of(iterations)) <= 0.005 * calls
+
     def iterations_for(self, calls: float) -> float:
         """The fewest that spend so many calls."""
         return calls if calls == inf else max(ceil((calls - self.first) / self.each - 1e-9), 1)
@@ -162,8 +178,8 @@ class Cost:
 class CostRehearsal:
     """Counts the calls that a function makes with some values of T, and remembers the counts."""
 
-    def __init__(self, caller: Caller, box: Box) -> None:
-        self._caller, self._box = caller, box
+    def __init__(self, fitted: Fitted, box: Box) -> None:
+        self._fitted, self._caller, self._box = fitted, fitted.caller, box
         self._counts: dict[int, int] = {}
 
     def cost(self, iterations: float, calls: float) -> Cost:
@@ -172,15 +188,16 @@ class CostRehearsal:
         if self._calls(2 * short) <= self._calls(short):
             return self._cost_if_flat(self._calls(short))
         line = self._line(short, 2 * short)
-        # Some functions do more in every tenth iteration, or after some without gain.
+        # A function may do more in every tenth iteration, or after some without gain. So a longer run must confirm
+        # the line. For a short run, the trial that has been made anyway is long enough.
         length = min(iterations, line.iterations_for(calls))
-        longer = max(_rounded(length / 4), 4 * short)
-        if abs(self._calls(longer) - line.of(longer)) <= 0.005 * line.of(longer):
+        longer = max(_rounded(length / 8), 8 * short)
+        if longer == 8 * short and line.predicts(self._fitted.iterations, self._fitted.calls):
+            return line
+        if line.predicts(longer, self._calls(longer)):
             return line
         first = min(max(line.first, 0), self._caller.population)
         estimate = Cost(first, max(self._calls(longer) - first, 1) / longer, exact=False)
-        if calls == inf:
-            return estimate
         whole = max(_rounded(min(iterations, estimate.iterations_for(calls))), longer)
         return replace(estimate, each=max(self._calls(whole) - first, 1) / whole)
 

@@ -8,7 +8,7 @@ function nnbench_serve()
   home = pwd();
   addpath(fullfile(home, 'nnbench'));  % before the package again
   usual_path = path();
-  send('D');
+  send(['D', version()]);
   while true
     request = eval(receive(str2double(receive(10))));
     folder = fullfile(home, request.folder);

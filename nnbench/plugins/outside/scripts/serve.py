@@ -4,6 +4,7 @@ import importlib
 import inspect
 import json
 import os
+import platform
 import random
 import site
 import sys
@@ -138,8 +139,7 @@ def describe(error: BaseException, folder: Path) -> bytes:
 def serve() -> None:
     home, channel, seeding = Path.cwd(), Channel(), Seeding()
     warnings.simplefilter("ignore")
-    sys.argv[1:] = []
-    channel.send(b"D")
+    channel.send(b"D", platform.python_version().encode())
     while True:
         request = json.loads(channel.receive(int(channel.receive(10))))
         folder, modules_before = home / request["folder"], set(sys.modules)

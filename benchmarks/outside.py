@@ -144,9 +144,8 @@ def measured(action):
 def write_script(folder, members, settings):
     """The same calls as nnbench makes, from the same states of the generators, with the objective in Octave."""
     lines = ["warning('off', 'all'); pkg load statistics;", "results = fopen('alone.csv', 'w');"]
-    for name in ("normr", "normc", "logsig", "tansig"):
-        (folder / f"{name}.m").write_bytes((Path(matlab.__file__).with_name("octave") / f"{name}.m").read_bytes())
-    lines.append("addpath(pwd); home = pwd;")
+    toolbox = Path(matlab.__file__).with_name("octave") / "toolbox"
+    lines.append(f"addpath({matlab.literal(str(toolbox))}, '-end'); home = pwd;")
     for member in members:
         label, function = member.entry["label"], member.plugin.function
         for name, content in function.files().items():

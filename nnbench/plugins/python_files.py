@@ -16,17 +16,18 @@ from nnbench.plugins.source import Program, read_data
 def read_program(path: Path) -> Program:
     source = _read_source(path)
     try:
-        ast.parse(source)
+        tree = ast.parse(source)
     except SyntaxError as error:
         line = Program(path.name, {path.name: source}).quote(path.name, error.lineno or 0)
         raise UserError(f"{line}: {type(error).__name__}: {error.msg}") from None
 
     path = path.resolve()
     root = _above_packages(path.parent)
-    main = path.relative_to(root).as_posix()
-    code = {main: source}
-    if root != path.parent:  # importing it runs its package's __init__.py, and it may import by relative names
-        code = _sources_of(root / main.partition("/")[0]) | code
+    main, code = path.name, {}
+    if root != path.parent and any(isinstance(node, ast.ImportFrom) and node.level for node in ast.walk(tree)):
+        main = path.relative_to(root).as_posix()  # a relative import works only in a module of a package
+        code = _sources_of(root / main.partition("/")[0])
+    code[main] = source
 
     beside: set[str] = set()
     elsewhere: set[str] = set()
@@ -42,7 +43,7 @@ def read_program(path: Path) -> Program:
             code |= new
             waiting += new.values()
 
-    data = {name: read_data(path.parent / name) for name in _named_files(source, path.parent)}
+    data = {name: read_data(path.parent / name) for name in _named_files(tree, path.parent)}
     folder = main.removesuffix(path.name)
     return Program(main, code, {folder + name: raw for name, raw in data.items()}, tuple(imported_digests(elsewhere)))
 
@@ -100,9 +101,9 @@ def _sources_of(place: Path) -> dict[str, str]:
     return {path.relative_to(place.parent).as_posix(): _read_source(path) for path in paths}
 
 
-def _named_files(source: str, folder: Path) -> Iterator[str]:
+def _named_files(tree: ast.AST, folder: Path) -> Iterator[str]:
     """The files in the folder whose names stand in the source as strings, such as a table of constants."""
-    strings = {node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)}
+    strings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)}
     with suppress(PermissionError):
         for path in sorted(folder.iterdir()):
             if path.name in strings and path.suffix != ".py" and path.is_file():

@@ -171,10 +171,22 @@ def test_options_reach_matlab_as_numbers_words_matrices_and_structs():
 
 
 @needs_octave
-def test_the_functions_of_the_deep_learning_toolbox():
+def test_the_functions_of_matlab_that_octave_lacks():
     first = """assert(normr([3 4; 0 0]), [0.6 0.8; sqrt([0.5 0.5])], 1e-15); assert(normc([3; 4]), [0.6; 0.8], 1e-15);
-    assert(logsig([0 log(3)]), [0.5 0.75], 1e-15); assert(tansig(log(2)), 0.6, 1e-15);"""
+    assert(logsig([0 log(3)]), [0.5 0.75], 1e-15); assert(tansig(log(2)), 0.6, 1e-15);
+    [v, at] = mink([5 1 3], 2); assert([v at], [1 3 2 3]); assert(maxk([1 4; 3 2; NaN 0], 1), [3 4]);"""
     assert Run(IN_MATLAB.write(first=(first, ""))).spent[1] == 91
+
+
+@needs_octave
+def test_the_statistics_package_is_loaded_or_named():
+    installed = subprocess.run(["octave-cli", "--no-history", "--eval", "pkg load statistics"], capture_output=True)
+    file = IN_MATLAB.write(each=("X += unifrnd(0, 1) + normrnd(0, 1) + pdist2([0 0], [3 4]);", ""))
+    if installed.returncode:
+        with pytest.raises(UserError, match="install Octave's package statistics"):
+            Run(file)
+    else:
+        assert np.array_equal(Run(file).points, Run(file).points)
 
 
 @in_both_languages

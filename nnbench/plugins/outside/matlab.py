@@ -47,10 +47,11 @@ class MatlabFunction(Function):
         body = _without_comments(source)
         header = _HEADER.match(body)
         if header is None:
-            beginning = " ".join(body.strip().partition("\n")[0].split())[:40]
+            first_line = " ".join(body.strip().partition("\n")[0].split())[:40]
+            found = f"begins with `{first_line}`, and not with a function" if first_line else "holds no code"
             raise UserError(
-                f"{path.name} begins with `{beginning}`, and not with a function. Name the file that holds the "
-                "optimizer itself, as in: function [score, position] = ALG(N, T, lb, ub, dim, fobj)"
+                f"{path.name} {found}. Name the file that holds the optimizer itself, "
+                "as in: function [score, position] = ALG(N, T, lb, ub, dim, fobj)"
             )
         if wanted not in (None, header[1], path.stem):
             raise UserError(f"{path.name}: only its first function, {header[1]}, can be called. Remove `function`.")
@@ -199,7 +200,7 @@ def _named_files(folder: Path, words: set[str], strings: set[str]) -> Iterator[P
                     yield from sorted(path.rglob("*.m"))
                 elif path.name == "private" or path.name in parts or "genpath" in words:
                     yield from _named_files(path, words, strings)
-            elif path.suffix in (".m", ".mat"):
+            elif path.suffix == ".m" or (path.suffix == ".mat" and "load" in words):
                 if path.stem in words or re.sub(r"\d+$", "", path.stem) in numbered - {""}:
                     yield path
             elif path.name in parts:

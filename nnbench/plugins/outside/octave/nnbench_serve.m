@@ -7,6 +7,7 @@ function nnbench_serve()
   end
   home = pwd();
   addpath(fullfile(home, 'nnbench'));  % before the package again
+  addpath(fullfile(home, 'nnbench', 'toolbox'), '-end');  % for what Octave itself lacks
   usual_path = path();
   send(['D', version()]);
   while true

@@ -181,7 +181,7 @@ def test_the_functions_of_matlab_that_octave_lacks():
 @needs_octave
 def test_the_statistics_package_is_loaded_or_named():
     installed = subprocess.run(["octave-cli", "--no-history", "--eval", "pkg load statistics"], capture_output=True)
-    file = IN_MATLAB.write(each=("X += unifrnd(0, 1) + normrnd(0, 1) + pdist2([0 0], [3 4]);", ""))
+    file = IN_MATLAB.write(each=("X += (unifrnd(0, 1) + normrnd(0, 1)) / pdist2([0 0], [3 4]);", ""))
     if installed.returncode:
         with pytest.raises(UserError, match="install Octave's package statistics"):
             Run(file)

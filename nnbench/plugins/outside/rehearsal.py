@@ -141,7 +141,7 @@ def _refuse_swapped_bounds(caller: Caller, trial: _Trial, limits: Limits, second
     """With swapped bounds most functions still run, and their clipping puts every point on the same spot."""
     if not caller.takes(Role.LOW):
         return
-    if names_confirm_bounds(caller.arguments) and trial.pinned_share < 0.5:
+    if names_confirm_bounds(caller.arguments) and trial.pinned_share < 0.75:
         return
     other_order = with_bounds_swapped(caller.arguments)
     other = _Trial(trial.box, trial.most_calls)

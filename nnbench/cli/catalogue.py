@@ -36,7 +36,8 @@ def show_catalogue() -> None:
         _line(name, summary)
     _heading("Suites of functions")
     for name, suite in SUITES.items():
-        _line(name, f"{len(suite.names)} functions: {listing(suite.names.values(), 3 if name[-1].isdigit() else 30)}.")
+        shown = 3 if name.startswith("cec") else 30  # a competition's functions have only numbers
+        _line(name, f"{len(suite.names)} functions: {listing(suite.names.values(), shown)}.")
     _heading("Data sets")
     for name, source in builtin.BUILT_IN.items():
         _show(name, source)

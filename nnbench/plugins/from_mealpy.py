@@ -59,17 +59,18 @@ class FromMealpy(Optimizer):
     def train(self, task: Task, rng: Generator) -> None:
         starts, before = task.initial(self.pop_size), task.evaluations_left
         low, high = (np.full(task.dim, end) for end in task.bounds)
-        span = task.iterations_left
+        affordable = task.iterations_left
         if before < math.inf:
-            span = min(span, max(before - self.pop_size, 1) / self.epoch_cost(low, high))
-        epochs = min(max(math.ceil(span), _FEWEST_EPOCHS), _MOST_EPOCHS)
+            affordable = min(affordable, max(before - self.pop_size, 1) / self.epoch_cost(low, high))
+        epochs = min(max(math.ceil(affordable), _FEWEST_EPOCHS), _MOST_EPOCHS)
 
         def schedule() -> Iterator[int]:
             """Epochs follow the share of the budget spent, so the last one comes at its end whatever each costs."""
             for step, progress in enumerate(task.steps()):
-                if not step:
-                    first = progress
-                yield min(1 + int((progress - first) / (1 - first) * epochs + 0.5), epochs)
+                if step == 0:
+                    at_start = progress  # the first population has cost this share
+                since_start = (progress - at_start) / (1 - at_start)
+                yield min(1 + int(since_start * epochs + 0.5), epochs)
 
         seed = int(rng.integers(2**32))
         _solve(self.model(epochs), lambda point: min(task.loss(point), WORST_LOSS), low, high, starts, seed, schedule())

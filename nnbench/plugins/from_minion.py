@@ -69,7 +69,9 @@ class FromMinion(Optimizer):
         box, options = list(zip(low, high, strict=True)), self.model_dump(exclude_none=True)
         starts, before = task.initial(1), task.evaluations_left
         task.loss(starts)  # shows what a candidate costs, which is more than one evaluation with `inside`
-        candidates = task.evaluations_left / (before - task.evaluations_left) if before < math.inf else math.inf
+        candidates = math.inf  # that the budget pays for
+        if before < math.inf:
+            candidates = task.evaluations_left / (before - task.evaluations_left)
         # CMA-ES starts from one point, and its own populations are small.
         breeds = "population_size" in type(self).model_fields and "CMAES" not in self.method
         if breeds:
@@ -79,7 +81,8 @@ class FromMinion(Optimizer):
         if task.iterations_left < math.inf:
             candidates = min(candidates, self.cost(task.iterations_left, box, starts, options))
 
-        steps, step_due, batches = task.steps(), not breeds, 0
+        steps, batches = task.steps(), 0
+        step_due = not breeds  # the next batch begins an iteration
 
         def losses(batch: Any) -> Any:
             nonlocal step_due, batches
@@ -116,7 +119,9 @@ class FromMinion(Optimizer):
             return rng.random(len(batch)).tolist()
 
         self.solve(noise, lambda: ended.append(len(spent)), box, starts, 40 * max(len(starts), 25), 0, options)
-        return len(starts) + _SPARE * (iterations + 1) * (sum(spent) - len(starts)) / max(len(set(ended)), 1)
+        after_start = sum(spent) - len(starts)
+        rehearsed = max(len(set(ended)), 1)  # the iterations that evaluated something
+        return len(starts) + _SPARE * (iterations + 1) * after_start / rehearsed
 
     def solve(
         self,

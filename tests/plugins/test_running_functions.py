@@ -24,7 +24,7 @@ TWICE = ("for i = 1:N, fobj(X(i, :)); end", "[fobj(x) for x in X]")
 def test_its_own_schedule_ends_with_a_budget_of_evaluations(language):
     run = Run({"file": language.write(each=TWICE), "population": 5}, evaluations=201)
     assert run.spent == (20, 201, "evaluations")
-    assert len(run.points) == 201  # the rehearsals never see the objective
+    assert len(run.points) == 201  # the trials never see the objective
     assert run.found.error == ((run.points - 1) ** 2).sum(axis=1).min()
     # Its steps shrink to nothing when t reaches T, and not before.
     assert not np.ptp(run.points[-10:], axis=0).any()
@@ -146,7 +146,7 @@ def test_the_bounds_come_in_the_shape_that_it_needs(language, header, first):
     assert 10 < points[0, 1] < 30
 
 
-def test_a_wrong_shape_that_no_rehearsal_shows_names_its_key():
+def test_a_wrong_shape_that_no_trial_shows_names_its_key():
     file = IN_PYTHON.write(first=("", "lb[0] if T == 3 else 0; lb = np.array(lb)"))
     with pytest.raises(UserError, match="bounds_as: row"):
         Run(file)

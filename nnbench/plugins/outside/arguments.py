@@ -175,13 +175,17 @@ def with_bounds_swapped(arguments: Sequence[Argument]) -> tuple[Argument, ...]:
     return tuple(Argument(each.parameter, other.get(each.takes, each.takes)) for each in arguments)
 
 
-def names_confirm_bounds(arguments: Sequence[Argument]) -> bool:
-    return all(role_by_name(each.parameter.name) == each.takes for each in arguments if each.takes in _ENDS)
+def names_confirm_bounds(arguments: Sequence[Argument], code: str) -> bool:
+    return all(_clear_role(each.parameter.name, code) == each.takes for each in arguments if each.takes in _ENDS)
+
+
+def _clear_role(name: str, code: str) -> Role | None:
+    return role_by_name(name) or _bound_by_use(name, code)
 
 
 def _by_names(parameters: Sequence[Parameter], code: str) -> list[Role | None]:
     names = [parameter.name for parameter in parameters]
-    roles = _unrivalled([role_by_name(name) or _bound_by_use(name, code) for name in names])
+    roles = _unrivalled([_clear_role(name, code) for name in names])
     # A start that the function can do without would change the method.
     roles = [None if role == Role.START and not p.required else role for role, p in zip(roles, parameters, strict=True)]
     letters = _unrivalled(

@@ -12,6 +12,8 @@ from nnbench.plugins.outside import interpreter
 from nnbench.plugins.outside.arguments import UNUSED, Argument, Role, role_by_name
 from nnbench.plugins.outside.function import OBJECTIVE, Call, Function, Shape
 
+USUAL_POPULATION = 30
+
 _BOUNDS = (Role.LOW, Role.HIGH, Role.BOUNDS)
 
 
@@ -51,10 +53,11 @@ class Caller:
     def takes(self, role: Role) -> bool:
         return any(argument.takes == role for argument in self.arguments)
 
-    def is_about_bounds(self, message: str) -> bool:
-        """Does the message index a bound, under its own name or one that it may have in a helper?"""
+    def lacks_vectors(self, error: str) -> bool:
+        """Are the bounds single numbers, and does the error's line index one, as in lb(j)?"""
         names = {each.parameter.name for each in self.arguments if each.takes in _BOUNDS}
-        return any(word in names or role_by_name(word) in _BOUNDS for word in re.findall(r"(\w+)[(\[]", message))
+        indexed = re.findall(r"(\w+)[(\[]", error)
+        return self.shape == Shape.NUMBER and any(name in names or role_by_name(name) in _BOUNDS for name in indexed)
 
     def shapes(self, box: Box) -> list[Shape]:
         """The shapes in which the bounds of this box can be passed, the usual ones first."""

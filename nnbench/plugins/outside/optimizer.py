@@ -5,9 +5,8 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from math import ceil, inf
+from math import inf
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
@@ -35,10 +34,10 @@ from nnbench.plugins.outside.arguments import (
     recognised,
     with_free_names,
 )
-from nnbench.plugins.outside.caller import Box, Caller, Limits
+from nnbench.plugins.outside.caller import USUAL_POPULATION, Box, Caller
 from nnbench.plugins.outside.function import Function, Shape
-from nnbench.plugins.outside.interpreter import FunctionError, Stuck
-from nnbench.plugins.outside.rehearsal import NO_LIMIT, USUAL_POPULATION, Cost, CostRehearsal, Fitted, fit
+from nnbench.plugins.outside.interpreter import FunctionError
+from nnbench.plugins.outside.schedule import Schedule, Scheduler
 from nnbench.plugins.source import Plugin
 from nnbench.problems.kinds import REFERENCE_MODELS
 from nnbench.search.budget import Finished
@@ -114,16 +113,6 @@ def _typed(value: Any) -> Any:
     return {"true": True, "false": False}.get(value.lower(), value)
 
 
-@dataclass(frozen=True)
-class Schedule:
-    """What a function is told of its budget, and which of its calls of the objective belong to which iteration."""
-
-    limits: Limits
-    iterations: int
-    cost: Cost
-    ends_by: str  # the limit of the budget that it is fitted to
-
-
 class Outside(Optimizer):
     """Runs a function in its interpreter, and passes the points that it asks about to the task."""
 
@@ -169,69 +158,23 @@ class Outside(Optimizer):
         try:
             caller.call(box, schedule.limits, int(rng.integers(2**32)), starts, scorer.score)
         except FunctionError as error:
-            if caller.shape == Shape.NUMBER and caller.is_about_bounds(str(error)):  # in a line that no rehearsal ran
+            if caller.lacks_vectors(str(error)):  # in a line that no trial ran
                 raise UserError(f"{error} (If it needs a bound for each variable, give it `bounds_as: row`.)") from None
             raise
         scorer.finish()
 
     def prepare(self, box: Box, iterations: float, calls: float) -> tuple[Caller, Schedule]:
-        """How to call the function so that its own schedule ends with the budget. A process rehearses only once."""
+        """How to call the function so that its own schedule ends with the budget. A process makes its trials once."""
         key = self.plugin.digest, json.dumps(self.model_dump(mode="json"))
-        if key not in _rehearsed:
+        if key not in _schedulers:
             options = {each.takes: getattr(self, each.takes) for each in self.plugin.options}
             caller = Caller(self.plugin.function, self.plugin.arguments, options, self.points_held(), self.timeout)
-            _rehearsed[key] = _Rehearsed(caller, self.bounds_as)
-        return _rehearsed[key].prepare(box, iterations, calls)
-
-
-class _Rehearsed:
-    """What this process has found out about one function with one set of options."""
-
-    def __init__(self, caller: Caller, shape: Shape | None) -> None:
-        self._caller, self._shape = caller, shape
-        self._fitted: dict[tuple[bool, int], Fitted] = {}
-        self._costs: dict[bytes, CostRehearsal] = {}
-        self._stuck: dict[bytes, str] = {}  # so that not every run waits for the same endless loop
-
-    def prepare(self, box: Box, iterations: float, calls: float) -> tuple[Caller, Schedule]:
-        bounds, kind = box.low.tobytes() + box.high.tobytes(), (box.is_cube, box.dimensions)
-        if bounds in self._stuck:
-            raise Stuck(self._stuck[bounds])
-        try:
-            if kind not in self._fitted:
-                self._fitted[kind] = fit(self._caller, box, self._shape)
-            fitted = self._fitted[kind]
-            rehearsal = self._costs.setdefault(bounds, CostRehearsal(fitted, box))
-            return fitted.caller, _schedule(fitted.caller, rehearsal, iterations, calls)
-        except Stuck as error:
-            self._stuck[bounds] = str(error)
-            raise
+            _schedulers[key] = Scheduler(caller, self.bounds_as)
+        return _schedulers[key].prepare(box, iterations, calls)
 
 
 _classes: dict[str, type[Outside]] = {}
-_rehearsed: dict[tuple[str, str], _Rehearsed] = {}
-
-
-def _schedule(caller: Caller, rehearsal: CostRehearsal, iterations: float, calls: float) -> Schedule:
-    """`iterations` and `calls` are what the budget allows. One of them may be infinite."""
-    generation = Cost(0, caller.population)
-    if caller.takes(Role.ITERATIONS):
-        cost = rehearsal.cost(iterations, calls)
-        affordable = cost.iterations_for(calls)
-        length = int(min(iterations, affordable))
-        limits = Limits(length, int(min(calls, NO_LIMIT)))
-        if iterations <= affordable:
-            return Schedule(limits, length, cost, "iterations")
-        if cost.counts_evaluations:
-            return Schedule(limits, ceil(length / caller.population), generation, "evaluations")
-        return Schedule(limits, length, cost, "evaluations")
-    if caller.takes(Role.EVALUATIONS):
-        length = int(min(iterations, generation.iterations_for(calls)))
-        limits = Limits(length, int(min(calls, generation.of(iterations))))
-        return Schedule(limits, length, generation, "iterations" if limits.evaluations < calls else "evaluations")
-    if iterations < inf:
-        raise UserError(f"{caller.function.file} takes no number of iterations. Give the budget in evaluations alone.")
-    return Schedule(Limits(0, 0), 0, Cost(calls, 1), "evaluations")
+_schedulers: dict[tuple[str, str], Scheduler] = {}
 
 
 def _calls_left(task: Task, box: Box, rng: Generator) -> float:

@@ -1,0 +1,87 @@
+"""Finding out by trials in which shape a function needs its bounds, and whether it gets them in the right order."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from time import perf_counter
+
+import numpy as np
+
+from nnbench.errors import UserError
+from nnbench.plugins.outside.arguments import Role, as_key, names_confirm_bounds, with_bounds_swapped
+from nnbench.plugins.outside.caller import USUAL_POPULATION, Box, Caller, Limits
+from nnbench.plugins.outside.function import Shape
+from nnbench.plugins.outside.interpreter import FunctionError
+from nnbench.plugins.outside.trial import Trial
+
+TRIAL_ITERATIONS = 10  # twice as many if the order of the bounds is in doubt
+_TRIAL_CALLS = 2000  # at most
+_SUSPICIOUS = 0.75  # the share of pinned coordinates from which even well-named bounds are tried in both orders
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A caller that the function works with, and what it did in the trial that showed this."""
+
+    caller: Caller
+    box: Box
+    iterations: int
+    calls: int
+
+
+def fit(caller: Caller, box: Box, shape: Shape | None) -> Fitted:
+    """Finds the first shape of the bounds that the function can work with, and refuses swapped bounds."""
+    shapes = caller.shapes(box)
+    if shape is not None and shape not in shapes:
+        raise UserError(f"`bounds_as` is {shape}, but here the bounds can be passed only as {' or '.join(shapes)}.")
+    failures: dict[FunctionError, tuple[bool, bool, int]] = {}
+    for place in (_small_box(box, caller.population), box):  # a function may be written for one number of dimensions
+        for each in [shape] if shape else shapes:
+            shaped, trial, started = replace(caller, shape=each), Trial(place, _TRIAL_CALLS), perf_counter()
+            try:
+                limits = _run_in_earnest(shaped, trial)
+            except FunctionError as error:
+                failures[error] = not shaped.lacks_vectors(str(error)), place is box, trial.requests
+                continue
+            _refuse_swapped_bounds(shaped, trial, limits, perf_counter() - started)
+            return Fitted(replace(shaped, by_columns=trial.by_columns), place, limits.iterations, len(trial.losses))
+    # The error to mend is one that the shape did not cause, in the real box, after the most calls of the objective.
+    raise max(failures, key=failures.__getitem__)
+
+
+def _small_box(box: Box, population: int) -> Box:
+    """Its dimensions differ from the population and from 2, so that no matrix fits both ways round."""
+    dimensions = 6 if population == 5 else 5
+    widening = np.zeros(dimensions) if box.is_cube else np.arange(dimensions) / 10
+    return Box(-3 - widening, 5 + widening)
+
+
+def _run_in_earnest(caller: Caller, trial: Trial) -> Limits:
+    """Where T counts evaluations, a small T would end the function before its main loop."""
+    in_doubt = not names_confirm_bounds(caller.arguments, caller.function.body)
+    iterations = 2 * TRIAL_ITERATIONS if in_doubt else TRIAL_ITERATIONS
+    evaluations = iterations * max(caller.population, USUAL_POPULATION)
+    limits = Limits(iterations, evaluations)
+    trial.run(caller, limits)
+    if len(trial.losses) < evaluations / 4:
+        limits = Limits(evaluations, evaluations)
+        trial.losses, trial.pinned = [], 0
+        trial.run(caller, limits)
+    return limits
+
+
+def _refuse_swapped_bounds(caller: Caller, trial: Trial, limits: Limits, seconds: float) -> None:
+    """With swapped bounds most functions still run, and their clipping puts every point on the same spot."""
+    if not caller.takes(Role.LOW):
+        return
+    if names_confirm_bounds(caller.arguments, caller.function.body) and trial.pinned_share < _SUSPICIOUS:
+        return
+    other_order = with_bounds_swapped(caller.arguments)
+    other = Trial(trial.box, trial.most_calls)
+    with suppress(UserError):  # in the wrong order it may fail, or loop for ever
+        other.run(replace(caller, arguments=other_order, timeout=min(caller.timeout, 2 + seconds)), limits)
+    against_names = names_confirm_bounds(other_order, caller.function.body)
+    if other.is_clearly_better_than(trial) or (against_names and not trial.is_clearly_better_than(other)):
+        raise UserError(
+            f"{caller.function.file} takes its bounds the other way round, as "
+            f"{'their names say' if against_names else 'a trial of both orders shows'}. Give it {as_key(other_order)}."
+        )

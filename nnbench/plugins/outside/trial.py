@@ -1,0 +1,70 @@
+"""A short run of a user's function on a test function, to learn how it behaves.
+
+A trial never sees the real objective, and has a fixed seed. So it spends none of the budget, and every worker comes to
+the same findings.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import inf
+
+import numpy as np
+
+from nnbench.arrays import Floats
+from nnbench.plugins.outside.caller import Box, Caller, Limits
+
+_SEED = 1
+
+
+class _Enough(Exception):
+    pass
+
+
+@dataclass
+class Trial:
+    """One run on the test function: a bowl whose lowest point is neither the centre nor on a diagonal."""
+
+    box: Box
+    most_calls: int
+    losses: list[float] = field(default_factory=list)
+    pinned: int = 0  # coordinates that lie where clipping to swapped bounds would put them
+    requests: int = 0  # each of one point or of several
+    by_columns: bool = False
+    ended: bool = False
+
+    def run(self, caller: Caller, limits: Limits) -> "Trial":
+        shape = caller.population, self.box.dimensions
+        starts = np.random.default_rng(_SEED).uniform(self.box.low, self.box.high, shape)
+        with suppress(_Enough):
+            caller.call(self.box, limits, _SEED, starts, self._score)
+            self.ended = True
+        return self
+
+    @cached_property
+    def _optimum(self) -> Floats:
+        return np.random.default_rng(0).uniform(0.2, 0.8, self.box.dimensions)
+
+    def _score(self, points: Floats, by_columns: bool) -> list[float]:
+        if len(self.losses) >= self.most_calls:
+            raise _Enough
+        self.requests += 1
+        self.by_columns |= by_columns
+        low, high = self.box.low, self.box.high
+        # The usual `x .* ~(above + below) + ub .* above + lb .* below` gives low + high where both flags are set.
+        self.pinned += int(np.count_nonzero((points <= low) | (points >= high) | (points == low + high)))
+        offsets = np.fmin(np.fmax((points - low) / (high - low), 0), 1) - self._optimum
+        losses = (offsets**2).sum(axis=1).tolist()
+        self.losses += losses
+        return losses
+
+    @property
+    def pinned_share(self) -> float:
+        return self.pinned / max(len(self.losses) * self.box.dimensions, 1)
+
+    def is_clearly_better_than(self, other: "Trial") -> bool:
+        if not self.ended and len(self.losses) < self.most_calls:  # it failed
+            return False
+        if other.pinned_share > self.pinned_share + 0.25:
+            return True
+        return 10 * min(self.losses, default=inf) < min(other.losses, default=inf)

@@ -1,20 +1,22 @@
 """Optimizers as their authors wrote them: how many of a collection run, and what nnbench adds to Octave's own time.
 
 python benchmarks/outside.py runs FOLDER [--option alpha=30 ...]
-python benchmarks/outside.py speed FOLDER [--option alpha=30 ...] [--skip GOA ...] [--seeds 4] [--iterations 50]
+python benchmarks/outside.py speed FOLDER [--option alpha=30 ...] [--skip GOA ...] [--seeds 2] [--iterations 50]
 
 FOLDER holds a collection of .m or .py files. An option goes to each function that has a parameter of that name.
 """
 
 import argparse
-import os
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 from harness import fresh_run, print_table, timed
 
 from nnbench.config.algorithms import AlgorithmReader, build
@@ -27,7 +29,7 @@ from nnbench.problems.function.objective import BoxObjective
 from nnbench.search.budget import Budget
 from nnbench.search.chain import minimise
 
-DIMENSIONS = 10
+RUNS_DIMENSIONS, SPEED_DIMENSIONS = 10, 30
 OPTIMIZER_STREAM = 2  # of a run's seed; see search/chain.py
 
 
@@ -82,7 +84,7 @@ def trial(member, budget, widening):
         asked.append(len(points))
         return ((points - 1) ** 2 + 10 - 10 * np.cos(2 * np.pi * (points - 1))).sum(axis=1)
 
-    objective = BoxObjective(rastrigin, np.full(DIMENSIONS, -5.12), 5.12 + widening * np.arange(DIMENSIONS))
+    objective = BoxObjective(rastrigin, np.full(RUNS_DIMENSIONS, -5.12), 5.12 + widening * np.arange(RUNS_DIMENSIONS))
     found = minimise(objective, member.stages(), Budget(evaluations=budget), seed=1)
     assert sum(asked) == found.evaluations
     return found
@@ -92,7 +94,7 @@ def speed(settings):
     """On the sphere function, which costs Octave next to nothing, so that all of nnbench's own work shows."""
     members = [member for member in collection(settings) if member.plugin.file.endswith(".m")]
     config = {
-        "functions": {"name": "sphere", "dimensions": DIMENSIONS, "shift": False},
+        "functions": {"name": "sphere", "dimensions": SPEED_DIMENSIONS, "shift": False},
         "algorithms": [member.entry for member in members],
         "budget": {"iterations": settings.iterations},
         "seeds": settings.seeds,
@@ -116,29 +118,41 @@ def speed(settings):
     print_table(
         ["", "seconds", "times Octave alone", "seconds of CPU", "times Octave alone"],
         [
-            ["Octave alone, one core", f"{alone.wall:.1f}", "", f"{alone.cpu:.1f}", ""],
-            ["nnbench, one core", *(f"{value:.2f}" for value in one.against(alone))],
-            ["nnbench, two cores", f"{two.wall:.1f}", f"{two.wall / alone.wall:.2f}", "", ""],
+            alone.row("Octave alone, one core", alone),
+            one.row("nnbench, one core", alone),
+            two.row("nnbench, two cores", alone),
         ],
     )
-    print(f"Two cores take {two.wall / one.wall:.2f} of the time of one. Load average: {os.getloadavg()[0]:.1f}.")
+    print(f"Two cores take {two.wall / one.wall:.2f} of the time of one. Load average: {psutil.getloadavg()[0]:.1f}.")
 
 
 @dataclass
 class Time:
     wall: float
-    cpu: float  # of the children that were waited for; nnbench's workers are killed, and so do not count
+    cpu: float
 
-    def against(self, other):
-        return self.wall, self.wall / other.wall, self.cpu, self.cpu / other.cpu
+    def row(self, name, alone):
+        return [
+            name,
+            f"{self.wall:.1f}",
+            f"{self.wall / alone.wall:.2f}",
+            f"{self.cpu:.1f}",
+            f"{self.cpu / alone.cpu:.2f}",
+        ]
 
 
 def measured(action):
-    before, started = os.times(), time.perf_counter()
-    action()
-    after = os.times()
-    cpu = after.children_user + after.children_system - before.children_user - before.children_system
-    return Time(time.perf_counter() - started, cpu)
+    """The CPU time is read from all descendants while they live, since the system forgets that of killed workers."""
+    cpu, started = {}, time.perf_counter()
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(action)
+        while wait([running], 0.2).not_done:
+            for child in psutil.Process().children(recursive=True):
+                with suppress(psutil.Error):
+                    times = child.cpu_times()
+                    cpu[child.pid] = times.user + times.system
+        running.result()
+    return Time(time.perf_counter() - started, sum(cpu.values()))
 
 
 def write_script(folder, members, settings):
@@ -153,7 +167,7 @@ def write_script(folder, members, settings):
             (folder / label / name).write_bytes(content)
         optimizer = member.stages()[0].optimizer
         values = {Role.POPULATION: optimizer.points_held(), Role.ITERATIONS: settings.iterations, Role.LOW: -100}
-        values |= {Role.HIGH: 100, Role.DIMENSIONS: DIMENSIONS, **optimizer.model_dump()}
+        values |= {Role.HIGH: 100, Role.DIMENSIONS: SPEED_DIMENSIONS, **optimizer.model_dump()}
         inputs = [
             "@(x) sum(x .^ 2)" if each.takes == Role.OBJECTIVE else matlab.literal(values[each.takes])
             for each in member.plugin.arguments
@@ -176,7 +190,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--option", nargs="*", default=[], metavar="NAME=VALUE")
     parser.add_argument("--skip", nargs="*", default=[], metavar="NAME")
-    parser.add_argument("--seeds", type=int, default=4)
+    parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--iterations", type=int, default=50, help="of a run; for `runs`, 30 evaluations each")
     settings = parser.parse_args()
     {"runs": runs, "speed": speed}[settings.part](settings)

@@ -20,6 +20,7 @@ from nnbench.search.chain import Restarts, Stage
 from nnbench.search.optimizer import Optimizer
 
 _INNER_ITERATIONS = 10
+_ROUNDING = 1e-9  # in a sum of shares
 
 
 def build(stage: StageSpec, plugins: dict[str, Plugin]) -> Stage:
@@ -44,6 +45,8 @@ class Algorithm:
 
 @dataclass(frozen=True)
 class _Draft:
+    """A stage whose options are still as the config has them."""
+
     name: str
     kind: type[Optimizer]
     source: str
@@ -57,7 +60,7 @@ class _Draft:
 
     @property
     def scores_candidates(self) -> bool:
-        return self.name != "elm" and not {"gradient", "normal_equations"} & set(self.kind.needs)
+        return self.kind.traits.scores_candidates and not {"gradient", "normal_equations"} & set(self.kind.needs)
 
 
 class AlgorithmReader:
@@ -74,10 +77,8 @@ class AlgorithmReader:
         keys = AlgorithmKeys.parse(general)
         if keys.share is not None:
             raise UserError("`share` belongs to a stage, as in {name: gsa-bp, gsa: {share: 0.3}}.")
-        if (
-            not keys.file
-            and (name := (keys.name or "").strip().lower()) in REFERENCE_MODELS.keys() - self._named.keys()
-        ):
+        name = (keys.name or "").strip().lower()
+        if not keys.file and name in REFERENCE_MODELS and name not in self._named:
             if unused := [*options, *(keys.model_fields_set - {"name", "label", "only_on"})]:
                 raise UnknownKeyError(f"'{name}' is a reference model, which has no option '{min(unused)}'. Remove it.")
             return Algorithm((keys.label or keys.name or "").strip(), (), keys, name)
@@ -129,8 +130,10 @@ class AlgorithmReader:
         general, options = divide(entry, StageKeys, "a stage")
         keys = StageKeys.parse(general)
         drafts = self._drafts(keys, options, StageKeys)
-        share = keys.share and keys.share / len(drafts)
-        return [replace(d, share=d.share or share, restarts=d.restarts or keys.restarts) for d in drafts]
+        share = None if keys.share is None else keys.share / len(drafts)
+        return [
+            replace(draft, share=draft.share or share, restarts=draft.restarts or keys.restarts) for draft in drafts
+        ]
 
     def _drafts(self, keys: StageKeys, options: dict[str, Any], general: type[StageKeys]) -> list[_Draft]:
         in_file: list[str] = []
@@ -219,6 +222,7 @@ def _with_own(draft: _Draft, own: dict[str, Any]) -> _Draft:
 def _shares(given: list[float | None]) -> list[float]:
     """Stages without a share divide what is left equally."""
     left, unnamed = 1 - sum(share or 0 for share in given), given.count(None)
-    if left < 1e-9 if unnamed else abs(left) > 1e-9:
+    adds_up = left >= _ROUNDING if unnamed else abs(left) <= _ROUNDING
+    if not adds_up:
         raise UserError(f"the shares add up to {1 - left:g}. Make them add up to 1, leaving some for every stage.")
     return [round(share or left / unnamed, 12) for share in given]

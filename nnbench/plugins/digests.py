@@ -32,15 +32,21 @@ def source_digest(name: str, kind: type[Optimizer]) -> str:
 
 
 def _code_of(module: str) -> dict[str, str]:
-    """A module's code without comments and docstrings, and that of the optimizers' modules that it imports."""
+    """A module's code, and that of the optimizers' modules that it imports, without what is only prose."""
     tree = ast.parse(inspect.getsource(import_module(module)))
     code: dict[str, str] = {}
     for node in ast.walk(tree):
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+        if isinstance(node, ast.ClassDef):
+            node.body = [statement for statement in node.body if not _assigns_about(statement)]
+        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):  # a docstring
             node.value = ast.Constant(None)
         elif isinstance(node, ast.ImportFrom) and node.module and node.module.startswith(_OWN_PACKAGE):
             code |= _code_of(node.module)
     return code | {module: ast.unparse(tree)}
+
+
+def _assigns_about(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Assign) and ast.unparse(statement.targets[0]) == "about"
 
 
 def imported_digests(names: Iterable[str]) -> list[str]:

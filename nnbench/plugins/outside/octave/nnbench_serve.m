@@ -80,9 +80,9 @@ function text = describe(failure, folder)
       break
     end
   end
-  unparsed = regexp(message, ['near line (\d+)[^\n]*?', in_folder, '\s*([^\n]*)'], 'tokens', 'once');
-  if strncmp(message, 'parse error', 11) && ! isempty(unparsed)
-    [file, line, message] = deal(unparsed{2}, str2double(unparsed{1}), ['Octave cannot parse this: ', unparsed{3}]);
+  unparsed = regexp(message, ['^(?:parse|syntax) error near line (\d+)[^\n]*?', in_folder], 'tokens', 'once');
+  if ! isempty(unparsed)
+    [file, line, message] = deal(unparsed{2}, str2double(unparsed{1}), 'Octave finds a syntax error here.');
   end
   text = sprintf("%s\t%d\t%s", file, line, strrep(message, "\n", ' '));
 end

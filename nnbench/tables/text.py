@@ -159,9 +159,10 @@ def _find_separator(text: str, decimal: str | None, like: Layout) -> str:
     def share(cells: list[str], separator: str) -> float:
         return len(cells) / sum(map(len, cuts[separator]))
 
-    def doubts(separator: str) -> tuple[bool, float]:
+    def doubts(separator: str) -> tuple[bool, bool, float]:
         unexplained = [word for word in words(separator) if any(other in word for other in explicit)]
-        return len(unexplained) > len(cuts[separator]) / 2, share(words(separator), separator)
+        not_in_header = separator not in top.lstrip().partition("\n")[0]
+        return len(unexplained) > len(cuts[separator]) / 2, not_in_header, share(words(separator), separator)
 
     best = min(explicit, key=doubts)
     # Blanks win only where the other separator leaves runs of numbers in one cell.

@@ -21,7 +21,7 @@ _TIME_NAME = re.compile(r"(^|[\W_])(t|time|date|period|step|zeit)($|[\W_])|æ—¶[é
 _CYCLES = (4, 7, 12, 24, 28, 29, 30, 31, 52, 53, 60, 365, 366)  # after which a part of a date starts again
 _MOST = 0.7  # of the rows
 _SLACK = 0.25  # of a step, since times are rounded
-_SHORTEST_STACKED = 10  # rows
+_FEWEST_ROWS, _SHORTEST_STACKED = 5, 10
 
 
 def check_file_order(table: Table, columns: Sequence[int]) -> None:
@@ -43,17 +43,23 @@ def check_file_order(table: Table, columns: Sequence[int]) -> None:
 def _may_be_time(table: Table, k: int) -> bool:
     """Of numbers: they count, in this order or in another; or they are named like a time and run one way."""
     values = table.grid.numbers[table.grid.is_number[:, k], k]
-    steps, distinct = np.diff(values), np.unique(values)
-    if len(distinct) < 2 or len(values) < 5:
+    if len(values) < _FEWEST_ROWS or not np.ptp(values):
         return False
-    if len(distinct) > 3 and (
-        _mostly_even(steps) or (len(distinct) == len(values) and _mostly_even(np.diff(distinct)))
-    ):
+    if _is_counter(values):
         return True
     if part_named(table.names[k], any_language=are_years(table, k)):
         return table.summaries[k].whole
+    steps = np.diff(values)
     one_way = max((steps >= 0).mean(), (steps <= 0).mean()) > 0.9
     return bool(one_way and (are_years(table, k) or _TIME_NAME.search(table.names[k])))
+
+
+def _is_counter(values: Floats) -> bool:
+    """They go in even steps, as they stand or once they are sorted."""
+    distinct = np.unique(values)
+    return len(distinct) > 3 and (
+        _mostly_even(np.diff(values)) or (len(distinct) == len(values) and _mostly_even(np.diff(distinct)))
+    )
 
 
 def _mostly_even(steps: Floats) -> bool:
@@ -77,7 +83,7 @@ def _counts(table: Table, k: int) -> Floats | None:
         # Numerals or months that are unknown here can still be the time.
         return np.full((len(rows), 1), np.nan) if named and varied else None
     parts = np.array([row if len(row) == width else [np.nan] * width for row in rows], dtype=float)
-    counting = any(_mostly_even(np.diff(np.nan_to_num(part))) for part in parts.T)
+    counting = any(_is_counter(np.nan_to_num(part)) for part in parts.T)
     return parts if months or named or counting or (width > 1 and varied) or words_are_dates(table, k) else None
 
 

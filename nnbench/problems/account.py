@@ -34,4 +34,5 @@ class Account(Frozen):
     influences: list[Influence] = []  # most important first
     refitted: int = 0  # the file holds this many networks trained again on all rows, in place of the scored members
     trust: float | None = None  # of a forecast: the share of the networks' correction that is added to the linear part
+    smoothing: float = 0.0  # of a forecast: the weight of exponential smoothing beside the linear part
     outlook: Outlook | None = None  # of a forecast

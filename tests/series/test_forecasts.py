@@ -13,8 +13,8 @@ from scipy.signal import lfilter
 
 import nnbench
 from nnbench import UserError
-from nnbench.problems.series.autoregression import Autoregression
-from nnbench.problems.series.forecast import carry_on
+from nnbench.problems.series.methods.autoregression import Autoregression
+from nnbench.problems.series.methods.recursion import carry_on
 from nnbench.study.plan import make_plan
 from nnbench.study.run import Runner
 from nnbench.tables.column import side_by_side
@@ -86,7 +86,7 @@ def test_an_explosive_fit_is_steadied():
     data, every = loaded(pd.DataFrame({"y": lfilter([1], [1, 0, 1.1], noise(80))})).dataset, slice(None)
     linear = Autoregression.fit(data.series, side_by_side(data.inputs, every), data.truth(every))
     path = np.append([1.0, -1, 1], np.zeros(1000))[None, :, None]
-    carry_on(data.series, linear, (), path, np.zeros(1, int), np.zeros((1, 1000, 1)))
+    carry_on(data.series, linear, (), path, np.zeros(1, int), np.zeros((1000, 1, 1)))
     assert abs(path).max() < 1e4  # the least-squares fit would reach 1e20
 
 
@@ -206,7 +206,7 @@ def test_a_table_split_by_time_hands_over_networks_that_saw_its_newest_rows():
 
 
 def test_where_the_networks_stop_correcting_the_band_takes_the_linear_parts_errors(monkeypatch):
-    monkeypatch.setattr("nnbench.problems.series.handover._helps_far_ahead", lambda *_: False)
+    monkeypatch.setattr("nnbench.problems.series.handover.helps_far_ahead", lambda *_: False)
     y = [0.3]
     while len(y) < 400:
         y.append(3.99 * y[-1] * (1 - y[-1]))

@@ -25,6 +25,7 @@ Lag = Annotated[int, Field(ge=1)]
 
 _MOST_INPUT_LAGS = 48  # of all other columns together
 _ROWS_NAMED = 8
+_WAVES, _COPIES = 60, 4  # in the memory of one input: what the calendar takes, and each step of the horizon
 
 
 class SeriesKeys(Options):
@@ -51,7 +52,7 @@ def cut(table: Dataset, keys: SeriesKeys) -> tuple[SeriesRows, list[Note]]:
     timeline, calendar = timeline_of(table)
     border = _first_test_step(table, timeline, calendar) if table.fixed_test else timeline.end + 1
     series = _series(table, keys, calendar, timeline.target[:border])
-    limits.SERIES_CELLS.check(len(timeline.row_numbers) * (series.taps.shape[1] + series.horizon))
+    limits.SERIES_CELLS.check(len(timeline.row_numbers) * (_WAVES + series.taps.shape[1] + _COPIES * series.horizon))
     target, steps = timeline.target, np.arange(1, series.horizon + 1)
     values = filled(timeline, series)
     begin = int(np.isfinite(target).argmax())
@@ -128,14 +129,6 @@ def lagged(series: Series, values: Floats, origins: Indices, first: int) -> Floa
     columns, steps = series.taps
     inputs = values[origins[:, None] + steps, columns]
     return np.column_stack([inputs, first + origins + 1.0]) if series.calendar else inputs
-
-
-def naive(data: SeriesRows, rows: Indices, season: int | None) -> Floats:
-    """(rows, horizon): the latest known value at the same point of the season; failing that, the origin's."""
-    values, origins = data.timeline.target, data.origins[rows, None]
-    places = origins + np.arange(data.series.horizon) % (season or 1) + 1 - (season or 1)
-    earlier = values[places.clip(0)]
-    return np.where((places >= 0) & np.isfinite(earlier), earlier, values[origins])
 
 
 def naive_error(data: SeriesRows, training: Indices) -> float | None:

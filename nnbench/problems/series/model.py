@@ -12,8 +12,8 @@ import numpy as np
 
 from nnbench.data.encoding import Encoding
 from nnbench.problems.model import Model
-from nnbench.problems.series.corrector import Corrector
 from nnbench.problems.series.forecast import LEVEL, Forecasting
+from nnbench.problems.series.methods.corrector import Corrector
 from nnbench.problems.series.timeline import lay_out
 
 if TYPE_CHECKING:

@@ -11,6 +11,9 @@ from nnbench.arrays import Indices
 from nnbench.data.dataset import Dataset, digest_of
 from nnbench.problems.series.calendar import Calendar
 from nnbench.problems.series.timeline import Timeline
+from nnbench.tables.column import Column
+
+_MOST_KEPT = 100_000  # predictions of one run
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,21 @@ class SeriesRows(Dataset):
     def likeness_of_errors(self, order: Indices) -> float:
         """The lags take up what neighbours have in common."""
         return 0.0
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        """The user's own: the inputs, then the target."""
+        return (*self.timeline.columns[1:], self.timeline.columns[0])
+
+    @property
+    def target_columns(self) -> tuple[Column, ...]:
+        return self.timeline.columns[:1]
+
+    @property
+    def kept_targets(self) -> Indices:
+        """Of a long horizon on a long series, evenly spaced steps with the first and the last. All are scored."""
+        horizon = self.series.horizon
+        return np.linspace(0, horizon - 1, min(max(_MOST_KEPT // self.rows, 2), horizon)).round().astype(int)
 
     @cached_property
     def target_rows(self) -> Indices:

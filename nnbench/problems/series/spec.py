@@ -15,8 +15,8 @@ from nnbench.errors import UserError
 from nnbench.notes import Note
 from nnbench.problems.methods import Method
 from nnbench.problems.model import Model, from_stored
-from nnbench.problems.series.corrector import Corrector
 from nnbench.problems.series.cutting import naive_error
+from nnbench.problems.series.methods.corrector import Corrector
 from nnbench.problems.series.references import FORECASTS
 from nnbench.problems.series.rows import Series, SeriesRows
 from nnbench.problems.table.spec import DataSpec, TableSpec, learner
@@ -69,10 +69,10 @@ class SeriesSpec(TableSpec):
         return list(rows_out_of_range(data))
 
     def check_reference(self, name: str) -> None:
-        if name not in FORECASTS:
+        if name in FORECASTS:
+            FORECASTS[name].check(self.series)
+        else:
             super().check_reference(name)
-        elif FORECASTS[name].needs_season and not self.series.season:
-            raise UserError("the series has no season. Give the data set `season`, or remove it.")
 
     def prepare(self, data: Dataset | None, method: Method, seed: int, rows: Rows | None = None) -> PreparedSeries:
         from nnbench.problems.series.training import PreparedSeries

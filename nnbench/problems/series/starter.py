@@ -14,11 +14,17 @@ from nnbench.problems.series.seasons import autocorrelation, season_without_date
 from nnbench.problems.table import starter as table
 
 _ROLLING_ROWS = 2_000
+_SEEDS, _SEEDS_IF_LONG = 10, 5
 _FEWEST_VALUES, _MOST_SUGGESTED = 12, 50  # for choosing the lags
 
 
 def starter_for(data: Dataset) -> table.Starter:
-    return replace(table.starter_for(data), references=[])  # a series gets its own
+    """Each network has the budget that a table would give it. A series gets its own references, and fewer seeds.
+
+    The seeds of a fold share its rows, so that more of them add little to a verdict.
+    """
+    seeds = _SEEDS if data.rows <= _ROLLING_ROWS else _SEEDS_IF_LONG
+    return replace(table.starter_for(data), references=[], seeds=seeds)
 
 
 def split_for(data: Dataset) -> tuple[dict[str, Any], str]:

@@ -8,8 +8,8 @@ from nnbench.arrays import Floats
 from nnbench.data.encoding import Preparing
 from nnbench.data.scores import Part
 from nnbench.problems.problem import Attempt
-from nnbench.problems.series.autoregression import Autoregression
-from nnbench.problems.series.corrector import Corrector
+from nnbench.problems.series.methods.autoregression import Autoregression
+from nnbench.problems.series.methods.corrector import Corrector
 from nnbench.problems.series.references import FORECASTS, REPLACEMENTS
 from nnbench.problems.series.rows import SeriesRows
 from nnbench.problems.table.training import Answerer, Answers, PreparedTable

@@ -7,7 +7,7 @@ import numpy as np
 
 from nnbench.arrays import Floats, Indices
 from nnbench.problems.account import Influence
-from nnbench.problems.series.corrector import Corrector
+from nnbench.problems.series.methods.corrector import Corrector
 from nnbench.problems.series.rows import SeriesRows
 from nnbench.problems.table.influence import ranked_influences
 from nnbench.problems.table.model import TableModel

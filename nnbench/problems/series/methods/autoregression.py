@@ -20,18 +20,18 @@ Course = Literal["wanders", "level", "line"]
 _RETURNS = {"level": -3.5, "line": -4.0}
 _CLEAR_SLOPE = 3.0  # standard errors
 _CLEAR_GAIN = 4.0  # in log likelihood, for the logarithm
-_LEANING = 3.0  # a term's prior counts that of its group as this many terms
-_DOUBT = 2.0  # waves and other columns must explain this many times what chance would
-_OTHERS = 4  # the place of the other columns among the groups of terms
+_GROUP_TERMS = 3.0  # a term's prior counts that of its group as this many terms
+_STRICTER = 2.0  # waves and other columns must explain this many times what chance would
+_LINE, _OTHERS = 1, 4  # places among the groups of terms
+_ROUNDS = 30  # of setting the priors
 _HARMONICS, _HARMONICS_OF_DAYS = 6, 30  # the latter for a week of days, whose shapes may differ
 _FEWEST_CYCLES = 1.5  # in the training rows; with fewer, a wave cannot be told from a trend
-_ZEROS = 3  # this many show that a series cannot fall below 0
 _MARGIN = 0.25  # of a feature's training range, past which it is held
 
 
 @dataclass(frozen=True)
 class Autoregression:
-    """`lagged` is always (rows, a row's inputs), as `data.series.lagged` gives it."""
+    """`lagged` is always (rows, a row's inputs), as `cutting.lagged` gives it."""
 
     lags: int  # how many of the inputs are the target's
     course: Course
@@ -54,6 +54,7 @@ class Autoregression:
         form, fitted = _best_form(series, lagged, truth[:, :1], None)
         if log or (log is None and lowest > 0):
             logged, other = _best_form(series, lagged, truth[:, :1], float(truth[truth > 0].min(initial=truth.max())))
+            # The likelihood ratio of Box and Cox (1964), whose second term is the Jacobian of the logarithm.
             gain = len(truth) / 2 * np.log(fitted.noise / other.noise) - np.log(truth[:, 0].clip(1e-300)).sum()
             plain_error, log_error = (np.std(each.corrected(lagged, 0.0) - truth[:, :1]) for each in (form, logged))
             form = logged if log or (gain > _CLEAR_GAIN and log_error < 1.03 * plain_error) else form
@@ -63,7 +64,7 @@ class Autoregression:
         features = form._unscaled_features(lagged)
         return replace(
             form,
-            never_negative=lowest >= 0 and (form.course == "level" or int((truth[:, 0] == 0).sum()) >= _ZEROS),
+            never_negative=lowest >= 0,
             ranges=(tuple(features.min(axis=0).tolist()), tuple(features.max(axis=0).tolist())),
             unit=float(np.std(form.errors(lagged, truth))) or 1.0,
             rows=len(truth),
@@ -116,9 +117,10 @@ class Autoregression:
     def _terms(self, lagged: Floats) -> list[Floats]:
         """In groups: the level, the line, the constant, the lags, the other columns, and each cycle."""
         own = self.transformed(lagged[:, : self.lags])
+        none = np.empty((len(own), 0))
         return [
-            (own[:, :1] - self.means[0])[:, : self.course != "wanders"],
-            (lagged[:, -1:] - self.means[-1])[:, : self.course == "line"],
+            none if self.course == "wanders" else own[:, :1] - self.means[0],
+            lagged[:, -1:] - self.means[-1] if self.course == "line" else none,
             np.ones((len(own), 1)),
             own[:, 1:] - own[:, :1],
             self._others(lagged),
@@ -143,7 +145,7 @@ def _waves(steps: Floats, turns: Floats) -> Floats:
 
 class _Fit(NamedTuple):
     noise: float  # the variance of the error, one step ahead
-    sureness: Floats  # each slope of that step over its standard error
+    t_values: Floats  # each slope of that step over its standard error
 
 
 def _best_form(series: Series, lagged: Floats, truth: Floats, least: float | None) -> tuple[Autoregression, _Fit]:
@@ -159,7 +161,7 @@ def _best_form(series: Series, lagged: Floats, truth: Floats, least: float | Non
     for course in courses:
         # Shrunk lags would let many a bend pass for a line, which the forecast would then cling to.
         fit = _fitted(replace(form, course=course), series, lagged, truth, shrunk=course == "level")[1]
-        if fit.sureness[0] < _RETURNS[course] and (course == "level" or abs(fit.sureness[1]) > _CLEAR_SLOPE):
+        if fit.t_values[0] < _RETURNS[course] and (course == "level" or abs(fit.t_values[1]) > _CLEAR_SLOPE):
             return _fitted(replace(form, course=course), series, lagged, truth)
     return _fitted(form, series, lagged, truth)
 
@@ -178,22 +180,24 @@ def _fitted(
     sizes[sizes == 0] = 1.0
     terms /= sizes
     gram, cross, squares = terms.T @ terms, terms.T @ changes, (changes**2).sum(axis=0) + 1e-300
-    decay, steps = np.full(len(gram), 1.0 if shrunk else 1e-9 * count), np.arange(1, len(squares) + 1)
-    doubt = np.where(groups > _OTHERS, _DOUBT, 1.0)
-    for _ in range(30 if shrunk else 1):
-        decay[groups < 2] = 1e-9 * count  # the level and the line are tested, not shrunk
-        covariance = np.linalg.inv(gram + np.diag(decay))
+    flat = 1e-9 * count  # the penalty of a term that is not shrunk
+    penalties, steps = np.full(len(gram), 1.0 if shrunk else flat), np.arange(1, len(squares) + 1)
+    strictness = np.where(groups > _OTHERS, _STRICTER, 1.0)
+    for _ in range(_ROUNDS if shrunk else 1):
+        penalties[groups <= _LINE] = flat  # the level and the line are tested, not shrunk
+        covariance = np.linalg.inv(gram + np.diag(penalties))
         slopes = covariance @ cross
-        determined = (1 - decay * covariance.diagonal()).clip(1e-9)
-        left = np.maximum(squares - (slopes * (cross + decay[:, None] * slopes)).sum(axis=0), 1e-12 * squares)
+        determined = (1 - penalties * covariance.diagonal()).clip(1e-9)  # MacKay's γ: how far the data set each term
+        left = np.maximum(squares - (slopes * (cross + penalties[:, None] * slopes)).sum(axis=0), 1e-12 * squares)
         noise = left / max(count - determined.sum(), 1)
         # Errors that build up over the horizon are shared by neighbouring rows, which then tell less.
-        strength = (slopes**2 / (noise * (noise / noise[0]).clip(1, steps))).mean(axis=1)
-        of_groups = np.bincount(groups, strength)[groups] / np.bincount(groups, determined)[groups]
-        decay = doubt * (determined + _LEANING) / (strength + _LEANING * of_groups + 1e-300)
-        decay = decay.clip(1e-11 * count, 1e6 * count)
-    sureness = slopes[:, 0] / np.sqrt(noise[0] * abs(covariance.diagonal()))
-    return replace(form, slopes=tuple(map(tuple, (slopes / sizes[:, None]).tolist()))), _Fit(float(noise[0]), sureness)
+        signal = (slopes**2 / (noise * (noise / noise[0]).clip(1, steps))).mean(axis=1)
+        signal_of_group = np.bincount(groups, signal)[groups] / np.bincount(groups, determined)[groups]
+        # MacKay's update, γ × noise / slope², as if each term came with a few average ones of its group.
+        penalties = strictness * (determined + _GROUP_TERMS) / (signal + _GROUP_TERMS * signal_of_group + 1e-300)
+        penalties = penalties.clip(1e-11 * count, 1e6 * count)
+    t_values = slopes[:, 0] / np.sqrt(noise[0] * abs(covariance.diagonal()))
+    return replace(form, slopes=tuple(map(tuple, (slopes / sizes[:, None]).tolist()))), _Fit(float(noise[0]), t_values)
 
 
 def _steadied(form: Autoregression, series: Series) -> Autoregression:
@@ -202,7 +206,7 @@ def _steadied(form: Autoregression, series: Series) -> Autoregression:
     steady, first = form.course != "wanders", {"wanders": 1, "level": 2, "line": 3}[form.course]
     of_lags, window = slopes[first : first + len(lags) - 1], series.lags[-1]
     for attempt in range(40):
-        weights = np.vstack([1 + slopes[0] * steady - of_lags.sum(axis=0), of_lags])
+        weights = np.vstack([1 + (slopes[0] if steady else 0) - of_lags.sum(axis=0), of_lags])
         values = np.zeros(window + max(400, 10 * window, 20 * series.horizon) + series.horizon)
         values[:window] = np.random.default_rng(0).standard_normal(window)
         with np.errstate(all="ignore"):

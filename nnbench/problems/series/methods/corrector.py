@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from nnbench.arrays import Floats, Indices
-from nnbench.problems.series.autoregression import Autoregression
+from nnbench.problems.series.methods.autoregression import Autoregression
 from nnbench.problems.table.predictor import NetworkPredictor
 from nnbench.tables.column import Column, side_by_side
 
@@ -26,3 +26,8 @@ class Corrector(NetworkPredictor):
         (gain, offset), (out_gain, out_offset) = self.encoding.lines
         outputs = self.outputs(features * gain + offset) - out_offset
         return np.divide(outputs, out_gain, out=np.zeros_like(outputs), where=out_gain != 0)
+
+
+def joint_corrections(members: Sequence[Corrector], features: Floats) -> Floats:
+    """The median, as one network can swing far away where it saw no rows."""
+    return np.median([member.corrections(features) for member in members], axis=0)

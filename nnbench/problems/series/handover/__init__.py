@@ -1,0 +1,153 @@
+"""What turns a series' trained networks into a model that forecasts, and the account of how good it is."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from nnbench.arrays import Floats, Indices
+from nnbench.data import powers, scores
+from nnbench.data.encoding import Encoding, Preparing, fit_variable
+from nnbench.errors import UserError
+from nnbench.problems.account import Account, Outlook
+from nnbench.problems.series.cutting import filled, lagged
+from nnbench.problems.series.forecast import LEVEL, Forecasting, opening_of
+from nnbench.problems.series.handover.influence import influences
+from nnbench.problems.series.handover.weights import Fold, fit_smoothers, helps_far_ahead, with_trust
+from nnbench.problems.series.methods.autoregression import Autoregression
+from nnbench.problems.series.methods.corrector import Corrector, joint_corrections
+from nnbench.problems.series.methods.recursion import Companion
+from nnbench.problems.series.model import SeriesModel
+from nnbench.problems.series.rows import SeriesRows
+from nnbench.problems.series.spec import SeriesSpec
+from nnbench.problems.series.timeline import Timeline
+from nnbench.problems.table.committee import Member, Refit, refitted, scores_on, unseen_rows
+from nnbench.tables.column import side_by_side
+
+_MOST_ERRORS = 20_000  # rows × horizon
+_LEAST_OUTLOOK, _MOST_OUTLOOK = 12, 400
+
+
+def single_model(data: SeriesRows, member: Member[Corrector]) -> SeriesModel:
+    """One network with its linear part, and nothing else."""
+    rows, network = member.rows, member.predictor
+    seen = np.append(rows.train, rows.validation)[-1]
+    forecasting = _forecasting(data, Fold(rows, [network]), rows.validation, seen, network.linear)
+    return SeriesModel((network,), data.layout, forecasting=forecasting)
+
+
+def committee(
+    spec: SeriesSpec, data: SeriesRows, members: Sequence[Member[Corrector]], refit: Refit
+) -> tuple[SeriesModel, Account]:
+    """Each fold is scored as it is. The latest gives the model its weights and its errors."""
+    folds = _folds(data, members)
+    latest, rows = folds[-1], folds[-1].rows
+    trust = latest.networks[0].linear.trust
+    wanted = members if trust else members[:1]  # which brings the linear part
+    again = {seed: each for seed, each in refitted(spec, data, wanted, refit).items() if isinstance(each, Corrector)}
+    if again:
+        networks = [with_trust(each, trust) for each in again.values()]
+        smoothers = fit_smoothers(data, networks[0].linear, data.rows - 1) if latest.smoothing else ()
+        unseen, seen = np.append(rows.validation, rows.test), data.rows - 1
+    else:
+        networks, smoothers = latest.networks, latest.smoothers
+        unseen, seen = rows.validation, np.append(rows.train, rows.validation)[-1]
+    forecasting = replace(
+        _forecasting(data, latest, unseen, seen, networks[0].linear),
+        smoothers=smoothers,
+        smoothing=latest.smoothing if smoothers else 0.0,
+    )
+    seeds = [*again] or [member.seed for member in members]
+    model = SeriesModel(tuple(networks), data.layout, {"seeds": seeds}, forecasting=forecasting)
+    tested = np.concatenate([fold.rows.test for fold in folds])
+    estimates = [fold.estimates(data, fold.rows.test) for fold in folds if len(fold.rows.test)]
+    trusted = [replace(member, predictor=_as_in_fold(member, folds)) for member in members]
+    account = Account(
+        members=len(members),
+        rows=len(tested),
+        scores=scores_on(spec, data, tested, np.vstack(estimates), members) if estimates else {},
+        influence_score=scores.Score("test", scores.RMSE).key,
+        influences=influences(data, latest.networks, unseen_rows(trusted)),
+        refitted=len(again),
+        trust=trust,
+        smoothing=forecasting.smoothing,
+        outlook=_outlook(model, data.timeline),
+    )
+    return model, account
+
+
+def _folds(data: SeriesRows, members: Sequence[Member[Corrector]]) -> list[Fold]:
+    """In the order of time."""
+    by_length: dict[int, list[Member[Corrector]]] = {}
+    for member in members:
+        by_length.setdefault(len(member.rows.train), []).append(member)
+    return [Fold.of(data, own[0].rows, [each.predictor for each in own]) for _, own in sorted(by_length.items())]
+
+
+def _as_in_fold(member: Member[Corrector], folds: Sequence[Fold]) -> Corrector:
+    fold = next(fold for fold in folds if len(fold.rows.train) == len(member.rows.train))
+    return with_trust(member.predictor, fold.networks[0].linear.trust)
+
+
+def _forecasting(data: SeriesRows, fold: Fold, unseen: Indices, seen: int, final: Autoregression) -> Forecasting:
+    """With the fold's errors on the `unseen` rows. `seen` is the last row that the `final` linear part saw.
+
+    The errors are on that part's scale: it may have taken the logarithm where the fold's did not.
+    """
+    series, timeline, linear = data.series, data.timeline, fold.networks[0].linear
+    unseen = unseen[-_MOST_ERRORS // max(series.horizon, 20) :]
+    inputs, truth = side_by_side(data.inputs, unseen), final.transformed(data.truth(unseen))
+
+    def errors(corrections: Floats | float) -> tuple[tuple[float, ...], ...]:
+        return tuple(tuple(row.tolist()) for row in truth - final.transformed(linear.corrected(inputs, corrections)))
+
+    last = int(data.origins[seen]) + series.horizon
+    plain, values = Preparing.parse({}), filled(timeline, series)[: last + 1]
+    variables = tuple(fit_variable(each, np.arange(last + 1), plain, powers.for_input) for each in timeline.columns)
+    lasting = helps_far_ahead(data, fold.networks, fold.rows.validation, values)
+    return Forecasting(
+        series,
+        Encoding(variables, variables[:1]),
+        timeline.first + last,
+        opening_of(timeline),
+        lasting,
+        tuple(_companion(data, values, k) for k, name in enumerate(series.inputs, 1) if name not in series.ahead),
+        errors(joint_corrections(fold.networks, linear.features(inputs))),
+        errors(0.0) if linear.trust and not lasting else (),
+    )
+
+
+def _companion(data: SeriesRows, values: Floats, k: int) -> Companion:
+    name, lags = data.series.inputs[k - 1], tuple(range(1, data.series.input_lags[-1] + 1))[:12]
+    series = replace(data.series, target=name, lags=lags, horizon=1, inputs=(), input_lags=(), ahead=())
+    own = values[:, k, None]
+    own = np.where(np.isnan(own), np.nansum(own) / max(np.isfinite(own).sum(), 1), own)
+    origins = np.arange(lags[-1] - 1, len(own) - 1)
+    inputs = lagged(series, own, origins, data.timeline.first)
+    return Companion(series, Autoregression.fit(series, inputs, own[origins + 1], log=False))
+
+
+def _outlook(model: SeriesModel, timeline: Timeline) -> Outlook | None:
+    """A season ahead, or as far as the inputs that are known ahead reach. None if there can be no band."""
+    series, end = model.forecasting.series, timeline.end
+    steps = max(series.horizon, min(max(series.season or 0, _LEAST_OUTLOOK), _MOST_OUTLOOK))
+    steps = min(steps, len(timeline.row_numbers) - 1 - end) if series.ahead else steps
+    try:
+        found = model.forecasting.forecast(model.members, timeline, steps, LEVEL)
+    except UserError:
+        return None
+    if found.band is None:
+        return None
+    past = np.flatnonzero(np.isfinite(timeline.target))[-max(5 * steps, 60) :]
+    numbers = np.append(timeline.first + past, found.numbers)
+    times = (timeline.clock(series.calendar, numbers) if series.calendar else numbers + 1.0).tolist()
+    return Outlook(
+        past_times=times[: len(past)],
+        past=timeline.target[past].tolist(),
+        times=times[len(past) :],
+        values=found.values.tolist(),
+        low=found.band[0].tolist(),
+        high=found.band[1].tolist(),
+        level=LEVEL,
+        dated=bool(series.calendar),
+    )

@@ -1,0 +1,116 @@
+"""What validation rows choose of a forecast: the trust in the networks, and the weight of the smoothers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nnbench.arrays import Floats, Indices
+from nnbench.data.split import Rows
+from nnbench.problems.series.methods.autoregression import Autoregression
+from nnbench.problems.series.methods.corrector import Corrector, joint_corrections
+from nnbench.problems.series.methods.recursion import carry_on
+from nnbench.problems.series.methods.smoothing import FORMS, MEMORY, Smoother, mean_forecasts
+from nnbench.problems.series.rows import SeriesRows
+from nnbench.tables.column import side_by_side
+
+_SURE, _FEWEST_STRETCHES = 0.975, 4  # how sure it must be that the corrections help, before any of them is applied
+_TRIAL_ORIGINS, _TRIAL_ROUNDS = 40, 400
+_PRIOR_ODDS = 3.0  # of the smoothers against the linear part: four forecasts with equal weights
+_TEMPER = 0.2  # of the likelihood, since errors one step ahead tell only a part of those further ahead
+_NEGLIGIBLE = 0.01  # a weight
+_FEWEST_VALUES = 4
+
+
+@dataclass(frozen=True)
+class Fold:
+    """The best model as it would be if the series ended with one fold's validation rows."""
+
+    rows: Rows
+    networks: list[Corrector]
+    smoothers: tuple[Smoother, ...] = ()
+    smoothing: float = 0.0  # the weight that is due to smoothers, also if this fold is too short to have any
+
+    @classmethod
+    def of(cls, data: SeriesRows, rows: Rows, networks: Sequence[Corrector]) -> "Fold":
+        trust = _trust_in(data, networks, rows.validation)
+        fold = cls(rows, [with_trust(network, trust) for network in networks])
+        if not len(rows.validation):
+            return fold
+        if not (smoothers := fit_smoothers(data, networks[0].linear, rows.train[-1])):
+            return replace(fold, smoothing=_PRIOR_ODDS / (1 + _PRIOR_ODDS))
+        truth, alone = data.truth(rows.validation), replace(fold, smoothers=smoothers, smoothing=1.0)
+        squares = [((each.estimates(data, rows.validation) - truth) ** 2).sum() + 1e-300 for each in (fold, alone)]
+        # Bayes' rule for normal errors. Rows whose horizons overlap count as fewer.
+        evidence = len(truth) / data.series.horizon**0.5 / 2 * (np.log(squares[0]) - np.log(squares[1]))
+        odds = _PRIOR_ODDS * np.exp(np.clip(_TEMPER * evidence, -30, 30))
+        weight = float(odds / (1 + odds))
+        return replace(alone, smoothing=weight) if weight > _NEGLIGIBLE else fold
+
+    def estimates(self, data: SeriesRows, rows: Indices) -> Floats:
+        """(rows, horizon)."""
+        linear, inputs, timeline = self.networks[0].linear, side_by_side(data.inputs, rows), data.timeline
+        corrections = joint_corrections(self.networks, linear.features(inputs)) if linear.trust else 0.0
+        own = linear.corrected(inputs, corrections)
+        if not self.smoothers:
+            return own
+        smoothed = mean_forecasts(self.smoothers, timeline.target, timeline.first, data.origins[rows], own.shape[1])
+        return (1 - self.smoothing) * own + self.smoothing * smoothed
+
+
+def fit_smoothers(data: SeriesRows, linear: Autoregression, last_row: int) -> tuple[Smoother, ...]:
+    """On the values up to that row's targets. None, if they would be blind to something that the linear part follows.
+
+    That is a second cycle, a season that has not yet come twice, or an input that is known ahead. Errors one step ahead
+    would hardly show it, and a long forecast would lose most of it.
+    """
+    values = data.timeline.target[: data.origins[last_row] + data.series.horizon + 1]
+    recent = values[-MEMORY:]
+    period = round(linear.cycles[0]) if linear.cycles else data.series.season or 1
+    blind = data.series.ahead or len(linear.cycles) > 1 or (linear.cycles and len(recent) <= 2 * period)
+    if blind or np.isfinite(recent).sum() < _FEWEST_VALUES:
+        return ()
+    return tuple(Smoother.fit(form, values, data.timeline.first, period) for form in FORMS)
+
+
+def with_trust(network: Corrector, trust: float) -> Corrector:
+    return replace(network, linear=replace(network.linear, trust=trust))
+
+
+def _trust_in(data: SeriesRows, networks: Sequence[Corrector], validation: Indices) -> float:
+    """The share of their joint correction that serves the validation rows best, less what chance could give."""
+    from scipy.special import stdtrit
+
+    linear = networks[0].linear
+    if not len(validation):
+        return 1.0
+    inputs = side_by_side(data.inputs, validation)
+    errors, said = linear.errors(inputs, data.truth(validation)), joint_corrections(networks, linear.features(inputs))
+    agreement = (errors * said).sum()
+    if agreement <= 0:
+        return 0.0
+    share = agreement / (said**2).sum()  # the slope of the errors on the corrections
+    # Rows whose horizons overlap are summed first, as they do not count one by one.
+    left = np.bincount(np.arange(len(said)) // data.series.horizon, ((errors - share * said) * said).sum(axis=1))
+    if len(left) < _FEWEST_STRETCHES:
+        return 0.0
+    relative_variance = (left**2).sum() * len(left) / (len(left) - 1) / agreement**2  # of that slope; 1 / t²
+    return float(np.clip(share * (1 - stdtrit(len(left) - 1, _SURE) ** 2 * relative_variance), 0, 1))
+
+
+def helps_far_ahead(data: SeriesRows, networks: Sequence[Corrector], validation: Indices, values: Floats) -> bool:
+    """Do forecasts that feed on themselves, within the validation rows, fare better with the networks than without?"""
+    series, timeline, linear = data.series, data.timeline, networks[0].linear
+    rounds = min(len(validation) // 2 // series.horizon, _TRIAL_ROUNDS)
+    if rounds < 2 or not linear.trust:
+        return False
+    window, steps = series.lags[-1], rounds * series.horizon
+    origins = data.origins[validation[: -steps : -(-len(validation) // _TRIAL_ORIGINS)]]
+    true = values[origins[:, None] + np.arange(1 - window, steps + 1)]
+
+    def squares(helpers: Sequence[Corrector]) -> float:
+        paths, no_noise = true.copy(), np.zeros((rounds, len(true), series.horizon))
+        carry_on(series, linear, helpers, paths, timeline.first + origins + 1 - window, no_noise)
+        return float(np.nansum((paths - true)[:, :, 0] ** 2))
+
+    return squares(networks) < squares(())

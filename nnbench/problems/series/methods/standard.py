@@ -1,0 +1,105 @@
+"""ETS and Theta as statsmodels fits them, for comparison. Each is fitted once, and then forecasts from every origin."""
+
+import warnings
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+from scipy.signal import lfilter
+
+from nnbench.arrays import Floats, Indices
+from nnbench.errors import UserError
+
+LONGEST_FIT = 2000  # steps
+_MOST_ESTIMATED = 24  # places of a season; the start of a longer one is taken from a decomposition
+
+
+@dataclass(frozen=True)
+class Ets:
+    """Of the models of Hyndman and Khandakar (2008), the one with the lowest AICc."""
+
+    fitted: Any  # statsmodels' results
+
+    @classmethod
+    def fit(cls, values: Floats, season: int) -> "Ets":
+        return cls(_best_ets(values.tobytes(), season))
+
+    def from_origins(self, values: Floats, origins: Indices, steps: int) -> Floats:
+        """(origins, steps). The values start with those of the fit."""
+        from statsmodels.tsa.exponential_smoothing.ets import ETSModel
+
+        fitted, ahead = self.fitted, np.arange(1, steps + 1)
+        if "mul" in (fitted.error, fitted.seasonal):  # a later value may be one that the model cannot take
+            values = np.where(values > 0, values, fitted.model.endog.min())
+        form = {key: getattr(fitted, key) for key in ("error", "trend", "damped_trend", "seasonal", "seasonal_periods")}
+        start = {key: getattr(fitted, key, None) for key in ("initial_level", "initial_trend", "initial_seasonal")}
+        model = ETSModel(values, **form, initialization_method="known", **start)
+        states = model.smooth([getattr(fitted, name) for name in model.param_names])
+        forecasts = np.tile(states.level[origins, None], steps)
+        if fitted.trend:
+            damping = fitted.damping_trend if fitted.damped_trend else 1.0
+            forecasts += states.slope[origins, None] * np.cumsum(damping**ahead)
+        if not fitted.seasonal:
+            return forecasts
+        seasons = np.append(fitted.initial_seasonal, states.season)[
+            origins[:, None] + 1 + (ahead - 1) % fitted.seasonal_periods
+        ]
+        return forecasts * seasons if fitted.seasonal == "mul" else forecasts + seasons
+
+
+@lru_cache(maxsize=16)  # every seed of a fold asks for the same
+def _best_ets(packed: bytes, season: int) -> Any:
+    from statsmodels.tsa.exponential_smoothing.ets import ETSModel
+
+    values = np.frombuffer(packed).copy()
+    kinds = ["add", "mul"] if values.min() > 0 else ["add"]
+    seasons = [None, *kinds] if 1 < season <= len(values) / 2 else [None]
+    found: list[Any] = []
+    for error, trend, seasonal in product(kinds, ("none", "straight", "damped"), seasons):
+        if (error, seasonal) == ("add", "mul"):  # numerically unstable
+            continue
+        with warnings.catch_warnings(action="ignore"):
+            model = ETSModel(
+                values,
+                error=error,
+                trend=None if trend == "none" else "add",
+                damped_trend=trend == "damped",
+                seasonal=seasonal,
+                seasonal_periods=season if seasonal else None,
+                initialization_method="heuristic" if seasonal and season > _MOST_ESTIMATED else "estimated",
+            )
+            if model.k_params + 2 < len(values) or not found:
+                found.append(model.fit(disp=False))
+    return min(found, key=lambda fitted: np.nan_to_num(fitted.aicc, nan=np.inf))
+
+
+@dataclass(frozen=True)
+class Theta:
+    """The method of Assimakopoulos and Nikolopoulos (2000), which takes out a season if a test finds one."""
+
+    fitted: Any  # statsmodels' results
+
+    @classmethod
+    def fit(cls, values: Floats, season: int) -> "Theta":
+        from statsmodels.tsa.forecasting.theta import ThetaModel
+
+        if len(values) < 3:
+            raise UserError("theta needs at least 3 training values.")
+        with warnings.catch_warnings(action="ignore"):
+            return cls(ThetaModel(values, period=season, deseasonalize=1 < season <= len(values) / 2).fit())
+
+    def from_origins(self, values: Floats, origins: Indices, steps: int) -> Floats:
+        """(origins, steps), as smoothing with a drift (Hyndman and Billah 2003). The values start as in the fit."""
+        model, ahead = self.fitted.model, np.arange(1, steps + 1)
+        slope, rate = self.fitted.params["b0"], max(self.fitted.params["alpha"], 1e-12)
+        period = model.period if model.deseasonalize else 1
+        coming = self.fitted.forecast_components(period)["seasonal"].to_numpy()
+        season = coming[(np.arange(len(values) + steps) - len(model.endog_orig)) % period]
+        additive = model.method.startswith("add")
+        adjusted = values - season[: len(values)] if additive else values / season[: len(values)]
+        level = lfilter([rate], [1, rate - 1], adjusted, zi=[(1 - rate) * adjusted[0]])[0]
+        at = origins[:, None]
+        forecasts = level[at] + slope / 2 * (ahead - 1 + (1 - (1 - rate) ** (at + 1)) / rate)
+        return forecasts + season[at + ahead] if additive else forecasts * season[at + ahead]

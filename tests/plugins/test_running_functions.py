@@ -146,6 +146,12 @@ def test_the_bounds_come_in_the_shape_that_it_needs(language, header, first):
     assert 10 < points[0, 1] < 30
 
 
+@needs_octave
+def test_columns_are_tried_after_rows_have_made_it_loop():
+    file = IN_MATLAB.write(first=("while isrow(lb), builtin('pause', 0.05); end; lb = lb'; ub = ub';", ""))
+    assert Run({"file": file, "timeout": 1}, low=(0.0, 10.0), high=(2.0, 30.0)).spent[1] == 91
+
+
 def test_a_wrong_shape_that_no_trial_shows_names_its_key():
     file = IN_PYTHON.write(first=("", "lb[0] if T == 3 else 0; lb = np.array(lb)"))
     with pytest.raises(UserError, match="bounds_as: row"):

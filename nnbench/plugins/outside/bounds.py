@@ -10,7 +10,7 @@ from nnbench.errors import UserError
 from nnbench.plugins.outside.arguments import Role, as_key, names_confirm_bounds, with_bounds_swapped
 from nnbench.plugins.outside.caller import USUAL_POPULATION, Box, Caller, Limits
 from nnbench.plugins.outside.function import Shape
-from nnbench.plugins.outside.interpreter import FunctionError
+from nnbench.plugins.outside.interpreter import FunctionError, Stuck
 from nnbench.plugins.outside.trial import Trial
 
 TRIAL_ITERATIONS = 10  # twice as many if the order of the bounds is in doubt
@@ -42,6 +42,12 @@ def fit(caller: Caller, box: Box, shape: Shape | None) -> Fitted:
             except FunctionError as error:
                 failures[error] = not shaped.lacks_vectors(str(error)), place is box, trial.requests
                 continue
+            except Stuck:
+                # Rows that it takes for columns can leave it no point to accept. Each such wait is long, so no other
+                # shape gets this second chance.
+                if shape is None and each == Shape.ROW and Shape.COLUMN in shapes:
+                    continue
+                raise
             _refuse_swapped_bounds(shaped, trial, limits, perf_counter() - started)
             return Fitted(replace(shaped, by_columns=trial.by_columns), place, limits.iterations, len(trial.losses))
     # The error to mend is one that the shape did not cause, in the real box, after the most calls of the objective.

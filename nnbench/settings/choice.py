@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
-from nnbench.arrays import Floats
+from nnbench.arrays import Floats, Indices
 from nnbench.errors import UserError, listing
 from nnbench.settings.outlook import Oracle, Outlook
 from nnbench.settings.question import Goal, Requirement, scale_of
 from nnbench.settings.search import Found, Measure, Searcher
 from nnbench.settings.space import Space
 
-APART = 0.2  # two settings are distinct if a label differs, or a number by this share of its range
+_GAPS = (0.2, 0.1, 0.05)  # two settings are apart if a label differs, or a number by this share of its range
+_FEWEST = 3  # settings are given even if the later ones cannot match the first
+_LEAST_INFLUENCE = 0.05  # of that of the leading input
 
 
 @dataclass
@@ -30,32 +32,45 @@ class Chooser:
         self._searcher = Searcher(self.oracle, self.space, self.goals, self.anywhere)
         self.with_margin = not self.anywhere
 
+    @cached_property
+    def telling(self) -> Indices:
+        """The free inputs that have some influence on a goal or on a requirement."""
+        free, matters = self.space.free, np.zeros(len(self.space.free), bool)
+        for goal in (*self.goals, *(requirement.goal for requirement in self.requirements)):
+            influences = self.oracle.influences(goal.quantity)[free]
+            matters |= influences >= _LEAST_INFLUENCE * influences.max()
+        return free[matters]
+
     def distinct(self, count: int, level: float | None) -> list[Outlook]:
         """Each next setting is apart from those before, and promises no more than they do.
 
-        The list ends early at a setting whose interval does not reach the first one's prediction.
+        Where no setting so far apart could match the first, closer ones are tried, and after those the list ends.
         """
-        goal = self.goals[0]
-        chosen = [self._first()]
-        promised = chosen[0].predicted(goal.quantity)[0]
-        while len(chosen) < count:
+        goal, chosen, gaps = self.goals[0], [self._first()], list(_GAPS)
+        while gaps and len(chosen) < count:
             no_better = Requirement(Goal(goal.quantity, -goal.sign), chosen[-1].predicted(goal.quantity)[0])
-            limits = [partial(self._likeness, each.settings[0]) for each in chosen]
-            found = self._best(goal, [*limits, self._shortfall(no_better)], self._anchor(goal))
-            if not found.feasible:
-                break
-            if level and goal.quantity.kind != "input":
-                low, high = found.outlook.interval(goal.quantity, level, {goal.sign})
-                if not low[0] <= promised <= high[0]:
-                    break
-            chosen.append(found.outlook)
+            apart = [partial(self._likeness, each.settings, gaps[0]) for each in chosen]
+            found = self._best(goal, [*apart, self._shortfall(no_better)], self._anchor(goal))
+            last_chance = len(gaps) == 1 and len(chosen) < _FEWEST
+            if found.feasible and (last_chance or self._could_match(found.outlook, chosen[0], level)):
+                chosen.append(found.outlook)
+            else:
+                gaps.pop(0)
         return chosen
+
+    def _could_match(self, outlook: Outlook, first: Outlook, level: float | None) -> bool:
+        """Does its interval reach the first setting's prediction?"""
+        goal = self.goals[0]
+        if level is None or goal.quantity.kind == "input":
+            return True
+        low, high = outlook.interval(goal.quantity, level, {goal.sign})
+        return bool(low[0] <= first.predicted(goal.quantity)[0] <= high[0])
 
     def trade_off(self, count: int) -> list[Outlook]:
         """The ε-constraint method: the best by the first goal, at evenly spaced demands on the second."""
         first, second = self.goals
         chosen = [self._first()]
-        other_end = self._best(second, [], self._anchor(second))
+        other_end = self._best(second, [])
         if other_end.feasible:
             start, end = (each.predicted(second.quantity)[0] for each in (chosen[0], other_end.outlook))
             demands = [*np.linspace(start, end, count)[1:]] if second.sign * (end - start) > 0 else []
@@ -82,8 +97,11 @@ class Chooser:
         return found.outlook
 
     def _anchor(self, goal: Goal) -> Outlook | None:
-        """The best row of a class was picked by the model itself, and would only hold the search at a lucky spot."""
-        return None if goal.quantity.kind == "class" else self.anchors.get(goal)
+        """The row to improve on. A trade-off has none, as all its settings must be judged alike.
+
+        Nor has a class: its best row was picked by the model itself, and would hold the search at a lucky spot.
+        """
+        return None if len(self.goals) > 1 or goal.quantity.kind == "class" else self.anchors.get(goal)
 
     def _best(self, goal: Goal, limits: Sequence[Measure], anchor: Outlook | None = None) -> Found:
         def merit(outlook: Outlook) -> Floats:
@@ -102,13 +120,20 @@ class Chooser:
 
         return shortfall
 
-    def _likeness(self, setting: Floats, outlook: Outlook) -> Floats:
-        """At most 0 for the settings that are distinct from this one."""
-        space, free = self.space, self.space.free
-        low, high = np.transpose([axis.known for axis in space.axes])
-        ranges = np.minimum(space.high - space.low, np.where(high > low, high - low, np.inf))
-        ranges = np.where(space.labelled, 1.0, ranges)
-        return APART - (np.abs(outlook.settings - setting)[:, free] / ranges[free]).max(axis=1)
+    def _likeness(self, setting: Floats, gap: float, outlook: Outlook) -> Floats:
+        """At most 0 for the settings that are that far apart from this one (1, inputs)."""
+        scaled, telling = self.oracle.measured.transformed, self.telling
+        differences = np.abs(scaled(outlook.settings) - scaled(setting))[:, telling]
+        return gap - (differences / self._ranges[telling]).max(axis=1)
+
+    @cached_property
+    def _ranges(self) -> Floats:
+        """Of each input: that of the data, or the user's if that is narrower. Any two labels are a range apart."""
+        space, scaled = self.space, self.oracle.measured.transformed
+        allowed = np.ptp(scaled(np.array([space.low, space.high])), axis=0)
+        known = np.ptp(scaled(np.transpose([axis.known for axis in space.axes])), axis=0)
+        ranges = np.where(known > 0, np.minimum(allowed, known), allowed)
+        return np.where(space.labelled | (ranges == 0), 1.0, ranges)
 
     def _cause(self) -> str:
         """Why no setting is feasible."""

@@ -13,7 +13,7 @@ import numpy as np
 
 from nnbench.arrays import Floats, Indices
 from nnbench.data.dataset import Dataset
-from nnbench.data.encoding import Categorical, Encoding, Variable
+from nnbench.data.encoding import Categorical, Encoding, Numeric, Variable
 from nnbench.errors import UserError, listing, within
 from nnbench.settings.result import Value
 from nnbench.tables.cells import fold
@@ -64,6 +64,11 @@ class Measured:
             for variable in self.variables
         ]
         return np.where(np.isnan(self.inputs), fills, self.inputs)
+
+    def transformed(self, settings: Floats) -> Floats:
+        """With the log or the root of a skewed input, as the networks see it."""
+        pairs = zip(self.variables, settings.T, strict=True)
+        return np.column_stack([each.transformed(own) if isinstance(each, Numeric) else own for each, own in pairs])
 
     def columns(self, settings: Floats) -> list[Column]:
         """Settings in the form that a model takes."""

@@ -3,7 +3,6 @@
 import numpy as np
 
 from nnbench.arrays import Floats
-from nnbench.data.encoding import Numeric
 from nnbench.network.forward import row_blocks
 from nnbench.settings.measured import Measured
 
@@ -38,14 +37,9 @@ class Nearness:
 
     def _coordinates(self, settings: Floats) -> Floats:
         """As the networks see them: skewed inputs transformed, and a column for each label."""
-        return np.column_stack(
-            [
-                variable.transformed(values) if isinstance(variable, Numeric) else values[:, None] == range(len(labels))
-                for variable, labels, values in zip(
-                    self._measured.variables, [each or () for each in self._measured.labels], settings.T, strict=True
-                )
-            ]
-        ).astype(float)
+        pairs = zip(self._measured.transformed(settings).T, self._measured.labels, strict=True)
+        columns = [values[:, None] == np.arange(len(labels)) if labels else values for values, labels in pairs]
+        return np.column_stack(columns).astype(float)
 
     def _to_neighbour(self, points: Floats, rank: int) -> Floats:
         """The distance to the nearest row for rank 0, and to the second nearest for rank 1."""

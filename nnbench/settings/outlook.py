@@ -25,6 +25,7 @@ SPREADS = 2.0  # a cautious value gives up this many standard deviations of the 
 _ERROR_GROWTH = 0.5  # the squared error at a distance d is taken as 1 + this × d² times that of held-out rows
 _FEWEST_MEMBERS, _FEWEST_ERRORS = 3, 9
 _ERROR_LEVEL = 0.9
+_SHUFFLED_ROWS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,19 @@ class Oracle:
     @property
     def has_intervals(self) -> bool:
         return len(self.model.members) >= _FEWEST_MEMBERS and (self.has_errors or bool(self.model.encoding.classes))
+
+    def influences(self, quantity: Quantity) -> Floats:
+        """(inputs,): by how much the quantity changes when each input takes the values of other rows."""
+        rows, *shuffled = self._shuffles
+        return np.array([np.abs(each.predicted(quantity) - rows.predicted(quantity)).mean() for each in shuffled])
+
+    @cached_property
+    def _shuffles(self) -> list[Outlook]:
+        """On some rows, and then on the same rows with each input shuffled in turn."""
+        rows = self.measured.filled[self.measured.some_rows(_SHUFFLED_ROWS)]
+        others = np.random.default_rng(0).permutation(rows)
+        shuffled = (np.where(own, others, rows) for own in np.eye(rows.shape[1], dtype=bool))
+        return [self.outlook(each) for each in (rows, *shuffled)]
 
     @cached_property
     def training_errors(self) -> Floats:
@@ -121,7 +135,7 @@ class Outlook:
         if quantity.kind == "class":
             floor, ceiling, curse = 0.0, 1.0, spread + self.error(quantity)
             # As many trials as would leave the members this unsure; at most √rows, a usual number of neighbours.
-            trials = predicted * (1 - predicted) / np.maximum(SPREADS * spread, 1e-9) ** 2
+            trials = (predicted * (1 - predicted) + 1e-6) / ((SPREADS * spread) ** 2 + 1e-12)
             trials = trials.clip(1, len(self.oracle.measured.inputs) ** 0.5) / growth
             low, high = _wilson(predicted, trials, z)
         else:
@@ -132,7 +146,7 @@ class Outlook:
             low, high = predicted - below, predicted + above
         low = low - curse if 1 in pushed else low
         high = high + curse if -1 in pushed else high
-        return np.minimum(np.maximum(low, floor), predicted), np.minimum(high, ceiling)
+        return np.minimum(np.maximum(low, floor), predicted), np.maximum(np.minimum(high, ceiling), predicted)
 
 
 def _normal_quantile(level: float) -> float:

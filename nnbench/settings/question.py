@@ -77,10 +77,13 @@ def requirements_of(options: SettingsOptions, encoding: Encoding) -> list[Requir
 
 
 def place_of(name: str, names: Sequence[str]) -> int | None:
-    """Blanks, line breaks and letter case do not matter, unless they tell two names apart."""
+    """Blanks, line breaks and letter case do not matter, unless they tell two names apart.
+
+    In a table without a header, `2` stands for `column 2`.
+    """
     if name in names:
         return names.index(name)
-    alike = [k for k, other in enumerate(names) if fold(other) == fold(name)]
+    alike = [k for k, other in enumerate(names) if fold(other) in (fold(name), fold(f"column {name}"))]
     return alike[0] if len(alike) == 1 else None
 
 

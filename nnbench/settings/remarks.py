@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 
-from nnbench.arrays import Mask
+from nnbench.arrays import Indices, Mask
 from nnbench.data.encoding import Categorical
 from nnbench.settings.measured import Measured
 from nnbench.settings.outlook import SPREADS, Oracle, Outlook
@@ -46,17 +46,18 @@ def on_weak_model(oracle: Oracle, goals: Sequence[Goal]) -> Iterator[Remark]:
             yield Remark("weak_model", (quantity.name,), values=(error, spread))
 
 
-def on_edges(chosen: Sequence[Outlook], space: Space, measured: Measured) -> Iterator[Remark]:
-    """The settings that have an input at or past an end of its measured range, and those far from all rows."""
+def on_edges(chosen: Sequence[Outlook], telling: Indices, space: Space, measured: Measured) -> Iterator[Remark]:
+    """The settings that have a telling input at or past an end of its measured range, and those far from all rows."""
     settings = np.vstack([each.settings for each in chosen])
     ends = np.zeros(settings.shape)  # −1 at the low end, 1 at the high end
-    for k in space.free.tolist():
+    for k in telling.tolist():
         axis, variable, values = space.axes[k], measured.variables[k], settings[:, k]
         if isinstance(variable, Categorical) or len(np.unique(measured.filled[:, k])) <= 2:
             continue  # a switch has nothing but ends
         low, high = variable.transformed(np.array(axis.known))
         scaled, margin = variable.transformed(values), _EDGE * (high - low)
-        ends[(scaled <= low + margin) | (values - axis.step < axis.known[0]), k] = -1
+        if axis.known[0] != 0:  # there is no less of an ingredient than none
+            ends[(scaled <= low + margin) | (values - axis.step < axis.known[0]), k] = -1
         ends[(scaled >= high - margin) | (values + axis.step > axis.known[1]), k] = 1
     if reached := [(name, end) for end in (-1, 1) for k, name in enumerate(measured.names) if end in ends[:, k]]:
         names, sides = zip(*reached, strict=True)

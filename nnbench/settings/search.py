@@ -18,7 +18,7 @@ from nnbench.settings.space import Space
 
 Measure = Callable[[Outlook], Floats]  # a number for each setting
 
-_POPULATION = 60
+_POPULATION = 100
 _GENERATIONS_AN_INPUT, _FEWEST_GENERATIONS, _MOST_GENERATIONS = 8, 50, 200
 _SPACED_ROWS, _BEST_ROWS, _BLENDS, _RANDOM = 1_000, 100, 1_500, 500  # the starts
 _SLACK = 1.25  # where the conditions leave no start near the rows, the search may go this much farther than the nearest

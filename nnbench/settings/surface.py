@@ -9,7 +9,7 @@ from nnbench.settings.result import Surface
 from nnbench.settings.space import Space
 from nnbench.settings.space.ties import balanced
 
-_GRID, _SHUFFLED_ROWS, _SHOWN_ROWS = 31, 200, 500
+_GRID, _SHOWN_ROWS = 31, 500
 _LEAST_COVER = 0.1  # of the grid; two inputs that determine each other cover only a line
 
 
@@ -18,18 +18,10 @@ def surface_through(setting: Floats, quantity: Quantity, oracle: Oracle, space: 
     numeric = [k for k in space.free.tolist() if not space.axes[k].labels]
     if len(numeric) < 2 or quantity.kind == "input":
         return None
-    across, *others = sorted(numeric, key=lambda k: -_influence(k, quantity, oracle))
+    influences = oracle.influences(quantity)
+    across, *others = sorted(numeric, key=lambda k: -influences[k])
     surfaces = (_surface(across, up, setting, quantity, oracle, space) for up in others)
     return next(filter(None, surfaces), None)
-
-
-def _influence(k: int, quantity: Quantity, oracle: Oracle) -> float:
-    """How much the prediction changes when input k takes the values of other rows."""
-    rows = oracle.measured.filled[oracle.measured.some_rows(_SHUFFLED_ROWS)]
-    shuffled = rows.copy()
-    shuffled[:, k] = np.random.default_rng(0).permutation(rows[:, k])
-    before, after = oracle.outlook(np.vstack([rows, shuffled])).predicted(quantity).reshape(2, -1)
-    return float(np.abs(after - before).mean())
 
 
 def _surface(across: int, up: int, setting: Floats, quantity: Quantity, oracle: Oracle, space: Space) -> Surface | None:

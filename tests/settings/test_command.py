@@ -71,6 +71,15 @@ def test_other_tables_are_refused(trained):
     assert "is an input of this command" in cli("optimize", *trained, "--maximize", "产率", "-o", trained[1]).err
 
 
+def test_classes_in_columns_of_their_own_without_a_header():
+    x = np.random.default_rng(0).random((50, 2))
+    table = pd.DataFrame(np.column_stack([x, x[:, 0] < 0.5, x[:, 0] >= 0.5]))
+    model, file = best_model(table, Path.cwd(), header=False, target=[3, 4], task="classification")
+    first = nnbench.optimize(model, file, maximize=4, fix={2: 0.5}, count=1).table.iloc[0]
+    assert first["column 1"] > 0.55 and first["column 2"] == 0.5
+    assert first["low probability column 4"] > 0.4
+
+
 def test_the_probability_of_a_class_in_a_table_with_gaps():
     table = rows().assign(产率=lambda table: np.where(table["产率"] > 75, "good", "poor"))
     table.loc[:3, "time"] = np.nan

@@ -83,14 +83,16 @@ def test_an_input_can_be_the_goal(process):
     assert first["a"] == pytest.approx(0.6 - (1.991 / 20) ** 0.5, abs=0.01)
 
 
-def test_settings_are_distinct_and_in_order(committee):
+@pytest.mark.parametrize(("error", "count", "gap"), [(0.1, 4, 0.19), (0.0001, 3, 0.045)])
+def test_settings_are_in_order_and_apart_in_an_input_that_matters(committee, error, count, gap):
     def ridge(x):
-        return x["a"] * (1 - x["a"]) + 0.01 * x["b"]
+        return x["a"] * (1 - x["a"]) + 0.001 * x["b"]
 
     table = pd.DataFrame(np.random.default_rng(0).random((60, 2)), columns=["a", "b"]).assign(y=ridge)
-    found = nnbench.optimize(committee(table, ridge, error=0.01), table, maximize="y", count=3).table
-    assert len(found) == 3 and found["predicted y"].is_monotonic_decreasing
-    assert np.diff(np.sort(found["b"])).min() >= 0.19
+    found = nnbench.optimize(committee(table, ridge, error=error), table, maximize="y", count=4)
+    assert len(found.table) == count and found.table["predicted y"].is_monotonic_decreasing
+    assert gap < np.diff(np.sort(found.table["a"])).min() < 2 * gap
+    assert "edge" not in kinds(found)
 
 
 def test_two_goals_give_the_known_front(process):

@@ -99,15 +99,13 @@ class Autoregression:
         return np.array(self.means), np.array(self.slopes), np.array(self.ranges), np.array(self.varying, dtype=int)
 
     @cached_property
-    def _harmonics(self) -> list[Floats]:
-        """For each cycle, the turns in a step of its waves."""
-        most = [
-            _HARMONICS_OF_DAYS if k == 1 and cycle < 8 * self.cycles[0] else _HARMONICS
-            for k, cycle in enumerate(self.cycles)
-        ]
-        return [
-            np.arange(1, min(count, int(cycle / 2)) + 1) / cycle for count, cycle in zip(most, self.cycles, strict=True)
-        ]
+    def _harmonics(self) -> list[tuple[float, int]]:
+        """Each cycle, with the number of its waves."""
+        found = []
+        for k, cycle in enumerate(self.cycles):
+            is_week_of_days = k == 1 and cycle < 8 * self.cycles[0]
+            found.append((cycle, min(_HARMONICS_OF_DAYS if is_week_of_days else _HARMONICS, int(cycle / 2))))
+        return found
 
     def _others(self, lagged: Floats) -> Floats:
         means, _, _, varying = self._arrays
@@ -124,7 +122,7 @@ class Autoregression:
             np.ones((len(own), 1)),
             own[:, 1:] - own[:, :1],
             self._others(lagged),
-            *(_waves(lagged[:, -1], turns) for turns in self._harmonics),
+            *(_waves(lagged[:, -1], cycle, count) for cycle, count in self._harmonics),
         ]
 
     def _expected(self, lagged: Floats) -> Floats:
@@ -134,13 +132,14 @@ class Autoregression:
     def _unscaled_features(self, lagged: Floats) -> Floats:
         own = self.transformed(lagged[:, : self.lags])
         own = own - own[:, :1] if self.course == "wanders" else own - self.rise * (lagged[:, -1:] - self.means[-1])
-        return np.hstack([own, self._others(lagged), *(_waves(lagged[:, -1], turns[:1]) for turns in self._harmonics)])
+        return np.hstack([own, self._others(lagged), *(_waves(lagged[:, -1], cycle, 1) for cycle in self.cycles)])
 
 
-def _waves(steps: Floats, turns: Floats) -> Floats:
-    """Rounded, so that a wave that is zero at every step is exactly so."""
-    angles = 2 * np.pi * (steps[:, None] * turns % 1)
-    return np.hstack([np.cos(angles), np.sin(angles)]).round(6)
+def _waves(steps: Floats, cycle: float, count: int) -> Floats:
+    """The cosines and sines of a cycle's first harmonics. Rounded, so that one that is always 0 is exactly so."""
+    places, which = np.unique(steps % cycle, return_inverse=True)  # a long series has each place many times
+    angles = 2 * np.pi * (places[:, None] * np.arange(1, count + 1) / cycle % 1)
+    return np.hstack([np.cos(angles), np.sin(angles)]).round(6)[which]
 
 
 class _Fit(NamedTuple):

@@ -7,6 +7,7 @@ import numpy as np
 from nnbench.arrays import Mask
 from nnbench.errors import UserError
 from nnbench.tables.cells import BELOW_LIMIT, Grid, any_number, fold
+from nnbench.tables.dates.spellings import looks_like_date
 from nnbench.tables.table import Table
 
 MOST_HEADER_ROWS = 3
@@ -62,13 +63,15 @@ def _holds_names(top: Grid, row: int, names: set[str]) -> bool:
 
 
 def _has_signs_of_a_sample(top: Grid, row: int, numeric: Mask) -> bool:
-    """Anything but words above the numbers: a number, a gap, "not detected", or labels that samples have too."""
+    """Anything but words above the numbers: a number, a gap, "not detected", or dates or labels as samples have."""
     words = [top.text(row, k) for k in np.flatnonzero(top.is_word[row] & numeric).tolist()]
     if not words or top.is_number[row, numeric].any() or any(map(BELOW_LIMIT.fullmatch, words)):
         return True
     labels = top.is_word[row] & ~numeric
     samples = top.codes[row:][top.is_number[row:, numeric].any(axis=1)]
-    return bool(labels.any() and (samples[:, labels] == top.codes[row, labels]).any(axis=0).all())
+    dates = top.matching(looks_like_date, top.is_word & labels)[row:]
+    like_samples = (samples == top.codes[row]).any(axis=0) | (dates[0] & dates[1:].any(axis=0))
+    return bool(labels.any() and like_samples[labels].all())
 
 
 def _may_be_names(top: Grid, row: int) -> bool:

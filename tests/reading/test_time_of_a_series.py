@@ -111,3 +111,9 @@ def test_ordinary_inputs_are_not_taken_for_the_time():
 def test_what_leaves_the_order_in_doubt_stops(columns, message):
     with pytest.raises(UserError, match=message):
         load(saved(columns), "y", series=True)
+
+
+def test_a_first_row_with_a_date_is_a_sample_although_its_value_is_a_word():
+    rows = pd.DataFrame({"date": DAYS[::-1], "y": ["about 3", *Y[1:]]})
+    with pytest.raises(UserError, match=r"cell B2 .* among numbers"):
+        load(write("t.csv", rows.to_csv(index=False)), "y", series=True)

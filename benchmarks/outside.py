@@ -1,7 +1,7 @@
 """Optimizers as their authors wrote them: how many of a collection run, and what nnbench adds to Octave's own time.
 
 python benchmarks/outside.py runs FOLDER [--option alpha=30 ...]
-python benchmarks/outside.py speed FOLDER [--option alpha=30 ...] [--skip GOA ...] [--seeds 2] [--iterations 50]
+python benchmarks/outside.py speed FOLDER [--option alpha=30 ...] [--skip GOA ...] [--every 3] [--seeds 2]
 
 FOLDER holds a collection of .m or .py files. An option goes to each function that has a parameter of that name.
 """
@@ -55,7 +55,7 @@ def collection(settings):
                 continue
             own = {each.takes: options[each.takes] for each in plugin.options if each.takes in options}
             members.append(Member(plugin, {"file": str(path), "label": path.stem, **own}))
-    return members
+    return members[:: settings.every]
 
 
 def runs(settings):
@@ -112,7 +112,7 @@ def speed(settings):
     both["same"] = np.isclose(both["loss"], both["returned"], rtol=1e-6, atol=0)
     print(f"{len(members)} files, {len(both)} runs, {study['evaluations'].sum():,} evaluations.")
     print(f"In {both['same'].sum()} runs nnbench's result is the score that the function returns in Octave alone.")
-    # A function may not return the best point that it tried, and may score points outside the box.
+    # A function may not return the best point that it tried, and a sum's last bit may send a run another way.
     for word, differs in (("lower", both["loss"] < both["returned"]), ("higher", both["loss"] > both["returned"])):
         print(f"It is {word} for: {', '.join(both.loc[differs & ~both['same'], 'algorithm'].unique()) or 'none'}.")
     print_table(
@@ -190,6 +190,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--option", nargs="*", default=[], metavar="NAME=VALUE")
     parser.add_argument("--skip", nargs="*", default=[], metavar="NAME")
+    parser.add_argument("--every", type=int, default=1, help="3 takes every third file, for a quicker measurement")
     parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--iterations", type=int, default=50, help="of a run; for `runs`, 30 evaluations each")
     settings = parser.parse_args()

@@ -32,6 +32,7 @@ class Layout:
     series: bool = False
     totals: str | None = None
     part_of_year: str | None = None  # what the time's column after one of years counts
+    order_checked: bool = False  # a series without dates, whose other columns had to agree with the order of the file
     real: tuple[float, ...] = ()
     encoding: str | None = None  # if it is none of Unicode's
     sheet: str | None = None

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from nnbench import UserError
 from nnbench.cli.predictions import write_table
 from nnbench.study.plan import make_plan
 from tests.helpers import cli, study
@@ -63,3 +64,9 @@ def test_a_model_reads_the_cells_that_its_study_read():
     done = cli("forecast", BEST, "s.csv")
     assert "only the cells A1:C41" in done.err
     assert np.isclose(pd.read_csv(io.StringIO(done.out))["predicted y"][0], 10, atol=2)
+
+
+def test_a_model_without_dates_refuses_its_table_with_the_newest_row_first():
+    frame = pd.DataFrame({"t": range(1, 61), "y": noise(60, 0.8)})
+    with pytest.raises(UserError, match="may be the time"):
+        best(frame).forecast(frame[::-1])

@@ -16,6 +16,7 @@ from nnbench.errors import UserError, listing, plural, within
 from nnbench.tables.cells import fold
 from nnbench.tables.column import Column, Dates
 from nnbench.tables.dates import read_time
+from nnbench.tables.dates.file_order import check_file_order
 from nnbench.tables.find import Wanted, read_table, table_of_frame
 from nnbench.tables.keys import Layout, Reading
 from nnbench.tables.table import Table
@@ -123,6 +124,9 @@ def _inputs(encoding: Encoding) -> list[Known]:
 def _matched(table: Table, index: pd.Index, notes: list[str], encoding: Encoding, layout: Layout) -> NewRows:
     table, wanted = like_training(table, layout), _inputs(encoding)
     places = locate(table, wanted, layout)
+    if layout.order_checked:
+        labelled = [k for variable, k in zip(encoding.inputs, places, strict=True) if isinstance(variable, Categorical)]
+        check_file_order(table, [k for k in range(len(table.names)) if k != places[0] and k not in labelled])
     for note in table.notes:
         if note.kind in ("header_rows", "title_rows"):
             what = "the header" if note.kind == "header_rows" else "a title"

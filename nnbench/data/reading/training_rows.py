@@ -137,6 +137,7 @@ def _load(whole: Table, source: TableSource, guess_task: bool, group: str | bool
         series=series,
         totals=source.totals,
         part_of_year=time.part_of_year if time else None,
+        order_checked=series and not time and source.time is None,
         real=table.real,
         encoding=found.get("encoding"),
         sheet=found.get("sheet"),

@@ -96,6 +96,7 @@ class _Interpreter:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
+            start_new_session=True,  # a Ctrl-C in a notebook must not reach an idle one, and spoil its next run
         )
         self._input, self._output = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stderr)
         self._lifeline = _start_guard(self._process.pid, self._home)

@@ -88,7 +88,7 @@ def import_main(main: str) -> ModuleType:
         return importlib.import_module(main.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
     # Not under its own name, which may be that of a library that it imports.
     module = sys.modules["users_function"] = ModuleType("users_function")
-    module.__file__ = str(Path(main).resolve())
+    module.__file__ = str(Path(main).absolute())
     exec(compile(Path(main).read_bytes(), module.__file__, "exec"), vars(module))
     return module
 
@@ -109,11 +109,10 @@ def forget_users_modules(names: set[str]) -> None:
 
 
 def call(request: dict[str, Any], folder: Path, channel: Channel, seeding: Seeding) -> None:
-    os.chdir(folder)
+    os.chdir((folder / request["main"]).parent)
     sys.path[:] = [str(folder), *request["path"]]
     seeding.start(request["seed"])
     function = getattr(import_main(request["main"]), request["name"])
-    os.chdir((folder / request["main"]).parent)
     values = request["plain"] | {name: np.array(value) for name, value in request["arrays"].items()}
     values[request["objective"]] = objective_of(channel, request["dimensions"])
     by_place = [

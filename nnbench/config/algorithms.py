@@ -11,7 +11,7 @@ from nnbench.optimizers import registry
 from nnbench.plugins import libraries
 from nnbench.plugins.digests import source_digest
 from nnbench.plugins.outside.arguments import FunctionKeys
-from nnbench.plugins.outside.optimizer import FunctionFile
+from nnbench.plugins.outside.optimizer import FunctionFile, Outside
 from nnbench.plugins.reading import read_plugin
 from nnbench.plugins.source import Plugin
 from nnbench.problems.kinds import REFERENCE_MODELS
@@ -124,6 +124,7 @@ class AlgorithmReader:
             inside=inside,
             source=draft.source,
             built_in=draft.kind in registry.BUILT_IN,
+            interpreter=draft.kind.plugin.function.interpreter if issubclass(draft.kind, Outside) else None,
         )
 
     def _stage(self, entry: Any) -> list[_Draft]:

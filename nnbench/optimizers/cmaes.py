@@ -32,6 +32,7 @@ class CovarianceMatrixAdaptation(Optimizer):
     traits = Traits(strong_on=("functions",), keeps_to_box="if-bounded")
     about = About(
         Text("the covariance matrix adaptation evolution strategy", "协方差矩阵自适应进化策略"),
+        short="CMA-ES",
         sources=(
             "Hansen N, Ostermeier A. Completely derandomized self-adaptation in evolution strategies. "
             "Evolutionary Computation, 2001, 9(2): 159-195.",

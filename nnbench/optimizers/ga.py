@@ -26,7 +26,7 @@ class GeneticAlgorithm(Breeding):
         sources=(
             "Michalewicz Z. Genetic Algorithms + Data Structures = Evolution Programs. 3rd ed. Berlin: Springer, 1996.",
         ),
-        symbols={"population": "N", "crossover_rate": "p_c", "mutation_rate": "p_m", "mutation_shrink": "b"},
+        symbols={"population": "N", "crossover_rate": "Pc", "mutation_rate": "Pm", "mutation_shrink": "b"},
     )
 
     def train(self, task: Task, rng: Generator) -> None:

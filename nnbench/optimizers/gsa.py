@@ -42,8 +42,8 @@ class GeneticAnnealing(Annealing, Breeding):
         ),
         symbols={
             "population": "N",
-            "crossover_rate": "p_c",
-            "mutation_rate": "p_m",
+            "crossover_rate": "Pc",
+            "mutation_rate": "Pm",
             "mutation_shrink": "b",
             "temperature": "T₀",
             "cooling": "λ",

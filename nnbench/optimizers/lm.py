@@ -36,7 +36,7 @@ class LevenbergMarquardt(Optimizer):
             "Hagan M T, Menhaj M B. Training feedforward networks with the Marquardt algorithm. IEEE "
             "Transactions on Neural Networks, 1994, 5(6): 989-993.",
         ),
-        symbols={"mu": "μ", "mu_max": "μ_max"},
+        symbols={"mu": "μ", "mu_max": "μₘₐₓ"},
     )
 
     mu: float = Field(0.001, gt=0, description="first damping")

@@ -33,11 +33,12 @@ class BasicSwarm(SwarmOptimizer):
     traits = Traits(keeps_to_box="if-bounded")
     about = About(
         Text("basic particle swarm optimization", "基本粒子群算法"),
+        short="BPSO",
         sources=(
             "Kennedy J, Eberhart R. Particle swarm optimization. IEEE International Conference on Neural "
             "Networks, 1995: 1942-1948.",
         ),
-        symbols={"particles": "N", "c1": "c₁", "c2": "c₂", "velocity_limit": "v_max", "inertia": "ω"},
+        symbols={"particles": "N", "c1": "c₁", "c2": "c₂", "velocity_limit": "vₘₐₓ", "inertia": "ω"},
     )
 
     inertia: Inertia = Field(0.9, description=_INERTIA)
@@ -72,7 +73,7 @@ class ParticleSwarm(BasicSwarm):
         departures=Text(
             "A particle that meets a bound rebounds at half its speed.", "粒子到达边界时以一半的速度反弹。"
         ),
-        symbols={"particles": "N", "c1": "c₁", "c2": "c₂", "velocity_limit": "v_max", "inertia": "ω"},
+        symbols={"particles": "N", "c1": "c₁", "c2": "c₂", "velocity_limit": "vₘₐₓ", "inertia": "ω"},
     )
 
     inertia: Inertia = Field(0.729, description=_INERTIA)

@@ -64,4 +64,4 @@ def split_chain(text: str, also_known: tuple[str, ...] = (), unchained: tuple[st
 
 def described(stage: StageSpec) -> type[Optimizer]:
     """The class whose traits and account a stored stage has. A report executes nobody else's code to learn them."""
-    return BY_NAME.get(stage.name, Optimizer) if stage.built_in else Optimizer  # type: ignore[type-abstract]
+    return BY_NAME.get(stage.name, Optimizer) if stage.built_in else Optimizer

@@ -33,7 +33,7 @@ class Rprop(Optimizer):
             "Riedmiller M. Advanced supervised learning in multi-layer perceptrons - from backpropagation to "
             "adaptive learning algorithms. Computer Standards & Interfaces, 1994, 16(3): 265-278.",
         ),
-        symbols={"first_step": "Δ₀", "increase": "η⁺", "decrease": "η⁻", "max_step": "Δ_max"},
+        symbols={"first_step": "Δ₀", "increase": "η⁺", "decrease": "η⁻", "max_step": "Δₘₐₓ"},
     )
 
     first_step: float = Field(0.07, gt=0, description="every weight's first step")

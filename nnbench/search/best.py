@@ -19,6 +19,13 @@ class Scored(NamedTuple):
     facts: Mapping[str, float] = {}  # what the optimizer that chose it has told of it
 
 
+class Choice(NamedTuple):
+    """The point that an optimizer has named as its result, and what it tells of it."""
+
+    candidate: Candidate
+    facts: Mapping[str, float]
+
+
 class BestSoFar:
     def __init__(self, objective: Objective, ledger: Ledger, target: float | None) -> None:
         self.target = target
@@ -27,9 +34,7 @@ class BestSoFar:
         self.reached: Spent | None = None  # when the target was met
         self.curve: list[tuple[int, int, float]] = []
         self.by_size: dict[int, Scored] = {}  # filled by a run that prunes
-        self.chosen: tuple[Candidate, Mapping[str, float]] | None = (
-            None  # by the optimizer itself, in the present stage
-        )
+        self.chosen: Choice | None = None  # in the present stage
         self._objective, self._ledger = objective, ledger
         self._kept: Scored | None = None
         self._kept_by_choice = False
@@ -70,15 +75,17 @@ class BestSoFar:
         """An optimizer's own choice displaces all earlier points, except a better choice of an earlier start."""
         self.checkpoint()
         if self.chosen:
-            scored = self._score(self.chosen[0])._replace(facts=self.chosen[1])
+            scored = self._score(self.chosen.candidate)._replace(facts=self.chosen.facts)
             if not (self._kept and self._kept_by_choice and self._kept.error <= scored.error):
                 self._kept, self._kept_by_choice = scored, True
             self.best = self._scored = scored.candidate
             self.chosen = None
 
     def kept(self) -> Scored | None:
-        """The run's result: the point that met the target, else the one that scored best."""
-        return self._score(self._at_target) if self._at_target else self._kept
+        """The run's result. Validation rows choose it whether or not a target ended the run."""
+        if self._at_target is None or (self._objective.validates and not self._kept_by_choice):
+            return self._kept
+        return self._score(self._at_target)._replace(facts=self._kept.facts if self._kept else {})
 
     def _score_news(self) -> None:
         if self.best is not self._scored and self.best is not None and self.best.loss < inf and not self.chosen:
@@ -127,7 +134,8 @@ class BestOfEachSize(BestSoFar):
     def kept(self) -> Scored | None:
         if not self.by_size:
             return None
-        if meeting := [size for size, found in self._lowest_by_size.items() if self.meets_target(found)]:
+        meeting = [size for size, found in self._lowest_by_size.items() if self.meets_target(found)]
+        if meeting and not self._objective.validates:
             return self._score(self._lowest_by_size[min(meeting)])
         close = (1 + self._tolerance) * min(scored.error for scored in self.by_size.values())
         return self.by_size[min(size for size, scored in self.by_size.items() if scored.error <= close)]

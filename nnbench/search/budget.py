@@ -11,7 +11,6 @@ from pydantic import Field, model_validator
 from nnbench.options import Options
 
 DEFAULT_EVALUATIONS = 10_000
-LEAST_GAIN = 0.01  # a start that gains less than this share for long has stalled
 
 
 class Budget(Options):

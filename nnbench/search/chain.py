@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate, count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,6 @@ from nnbench.search.objective import Candidate, Objective
 from nnbench.search.optimizer import Optimizer
 from nnbench.search.task import Search, Task
 
-PATIENCE = 50  # iterations without gain after which `restarts: true` gives a start up
 FEW_STEPS = 5  # a stage whose evaluations pay for fewer is starved
 
 _START_STREAM, _OPTIMIZER_STREAM = 1, 2  # the split draws from stream 0
@@ -35,6 +34,7 @@ class Stage:
     restarts: Restarts = False
     iterations: int | None = None  # its own limit, in place of its share
     inside: Stage | None = None  # trains each candidate before it is scored
+    max_fail: int | None = None  # iterations without a better validation error that end it
 
 
 class StageStart(NamedTuple):
@@ -116,7 +116,7 @@ class _Chain:
     fed: dict[int, bool] = field(default_factory=dict)  # has some start of this stage had enough steps?
     own_start: bool = True
 
-    def run_stages(self, patience: int | None) -> str:
+    def run_stages(self, gives_up: bool) -> str:
         ledger, memory = self.search.ledger, self.search.memory
         reason = ""
         for index, until in enumerate(accumulate(stage.share for stage in self.stages)):
@@ -127,7 +127,7 @@ class _Chain:
             ends_at_target = not _prunes(self.stages[: index + 1])
             with ledger.window(1.0 if stage.iterations or index == len(self.stages) - 1 else until, stage.iterations):
                 attempt = partial(self._run_stage, index, memory.best.mask if memory.best else None, ends_at_target)
-                reason = self.with_restarts(attempt, stage.restarts, ends_at_target, patience)
+                reason = self.with_restarts(attempt, stage.restarts, ends_at_target, gives_up)
             memory.checkpoint(milestone=len(self.stage_starts) == index < len(self.stages) - 1)
             if reason == "target" and not _prunes(self.stages):
                 break
@@ -135,16 +135,13 @@ class _Chain:
                 memory.best = smallest.candidate
         return reason
 
-    def _run_stage(self, index: int, mask: Mask | None, ends_at_target: bool, patience: int | None) -> str:
+    def _run_stage(self, index: int, mask: Mask | None, ends_at_target: bool, gives_up: bool) -> str:
         stage, ledger, memory = self.stages[index], self.search.ledger, self.search.memory
         iterations, purchases = ledger.iterations, ledger.purchases
+        conditions = self.search, mask, ends_at_target
         # Pruning raises the loss on purpose, so it cannot stall.
-        conditions = self.search, mask, ends_at_target, None if _prunes([stage]) else patience
-        task = (
-            NestedTask(stage.inside.optimizer, stage.inside.iterations, *conditions)
-            if stage.inside
-            else Task(*conditions)
-        )
+        rules: dict[str, Any] = {"gives_up": gives_up and not _prunes([stage]), "max_fail": stage.max_fail}
+        task = NestedTask(stage.inside, *conditions, **rules) if stage.inside else Task(*conditions, **rules)
         reason = task._run(stage.optimizer)
         self.own_start &= bool(index) or not task._gave_starts
         steps = ledger.iterations - iterations or ledger.purchases - purchases  # an optimizer need not take steps
@@ -153,20 +150,20 @@ class _Chain:
 
     def with_restarts(
         self,
-        attempt: Callable[[int | None], str],
+        attempt: Callable[[bool], str],
         restarts: Restarts,
         ends_at_target: bool,
-        patience: int | None = None,
+        gives_up: bool = False,
     ) -> str:
         """`true` starts afresh when a start stalls; a number n cuts the budget into n + 1 equal parts."""
         if not restarts:
-            return attempt(patience)
+            return attempt(gives_up)
         ledger, memory = self.search.ledger, self.search.memory
         best = None
         for start in count(1):
             left = ledger.left()
             with ledger.window(1.0 if restarts is True else min(1.0, start / (restarts + 1))):
-                reason = attempt(PATIENCE if restarts is True else patience)
+                reason = attempt(restarts is True or gives_up)
             if memory.best and (best is None or memory.best.loss < best.loss):
                 best = memory.best
             last_part = restarts is True or start > restarts

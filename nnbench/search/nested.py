@@ -1,7 +1,7 @@
 """`inside`: a search that trains each candidate before it scores it."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,8 +10,10 @@ from nnbench.arrays import Floats, Mask
 from nnbench.search.best import BestInside
 from nnbench.search.budget import Ledger
 from nnbench.search.objective import Candidate
-from nnbench.search.optimizer import Optimizer
 from nnbench.search.task import Task
+
+if TYPE_CHECKING:
+    from nnbench.search.chain import Stage
 
 
 class NestedTask(Task):
@@ -20,9 +22,9 @@ class NestedTask(Task):
     The run pays for the inner evaluations and keeps the trained points. The outer optimizer's own points do not move.
     """
 
-    def __init__(self, inner: Optimizer, iterations: int | None, *conditions: Any) -> None:
-        super().__init__(*conditions)
-        self._inner, self._inner_iterations = inner, iterations
+    def __init__(self, inner: "Stage", *conditions: Any, **rules: Any) -> None:
+        super().__init__(*conditions, **rules)
+        self._inner = inner
 
     def _errors(self, weights: ArrayLike, masks: ArrayLike | None, kind: int) -> Any:
         population, active = self._checked(weights, masks)
@@ -33,11 +35,15 @@ class NestedTask(Task):
         return np.array(errors) if np.ndim(weights) == 2 else errors[0]
 
     def _trained(self, start: Floats, mask: Mask) -> Candidate:
-        ledger = Ledger(self._inner_iterations, self.evaluations_left)
+        ledger = Ledger(self._inner.iterations, self.evaluations_left)
         memory = BestInside(self._objective, ledger, self._memory.target if self._ends_at_target else None)
-        reason = Task(replace(self._search, ledger=ledger, memory=memory), mask, first=start)._run(self._inner)
+        search = replace(self._search, ledger=ledger, memory=memory)
+        task = Task(search, mask, max_fail=self._inner.max_fail, first=start)
+        reason = task._run(self._inner.optimizer)
         self._buy(1, ledger.evaluations)
-        if memory.best:
-            self._memory.offer_one(*memory.best)
+        # As in MATLAB, training that validation rows have stopped gives the network that they liked best.
+        trained = task._failures.best if task._failures and reason == "validation" else memory.best
+        if trained:
+            self._memory.offer_one(*trained)
         self._settle(reason == "evaluations")
-        return memory.best or Candidate(start, mask, np.inf)
+        return trained or Candidate(start, mask, np.inf)

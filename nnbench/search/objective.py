@@ -36,6 +36,7 @@ class Objective(ABC):
     dim: int
     bounds: tuple[Any, Any]  # low and high: floats if all dimensions share them, else arrays (dim,)
     bounded: bool = True  # false if the box only guides the methods that need one
+    validates: bool = False  # it has validation rows, by which `validation_error` differs from the loss
     layers: tuple[int, ...] = ()  # of hidden units, which a mask can switch off
     minimum: float = 0.0  # the loss from which errors are counted
     residuals: int = 0  # the number of errors that the loss is the mean of

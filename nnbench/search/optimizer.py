@@ -45,6 +45,7 @@ class About:
 
     title: Text
     sources: tuple[str, ...] = ()
+    short: str = ""  # its abbreviation, if that is not its name in capitals
     departures: Text | None = None  # from those sources, in full sentences
     symbols: Mapping[str, str] = field(default_factory=dict)  # of its options, in the sources' notation
 

@@ -12,10 +12,11 @@ from numpy.typing import ArrayLike
 from nnbench import limits
 from nnbench.arrays import Floats, Indices, Mask
 from nnbench.errors import UserError
-from nnbench.search.best import BestSoFar
-from nnbench.search.budget import LEAST_GAIN, Finished, Ledger
+from nnbench.search.best import BestSoFar, Choice
+from nnbench.search.budget import Finished, Ledger
 from nnbench.search.objective import Candidate, Objective
 from nnbench.search.optimizer import Optimizer
+from nnbench.search.stopping import Stalling, ValidationFailures
 
 if TYPE_CHECKING:
     from nnbench.numerics.cholesky import Cholesky
@@ -47,7 +48,9 @@ class Task:
         search: Search,
         mask: Mask | None = None,
         ends_at_target: bool = True,
-        patience: int | None = None,
+        *,
+        gives_up: bool = False,
+        max_fail: int | None = None,
         first: Floats | None = None,
     ) -> None:
         self._search = search
@@ -56,7 +59,8 @@ class Task:
         self._mask = (np.ones(self.hidden, bool) if mask is None else mask.copy())[None]
         self._ends_at_target = ends_at_target and search.memory.target is not None
         self._at_target = self._ends_at_target and search.memory.meets_target(search.memory.best)
-        self._patience = patience
+        self._stalling = Stalling(search.objective) if gives_up else None
+        self._failures = ValidationFailures(search.objective, max_fail) if max_fail else None
         self._stepping = self._gave_starts = False
         self._requests = 0  # in this iteration
 
@@ -146,19 +150,18 @@ class Task:
         """One item an iteration: the share of the budget spent, which stands for t/T."""
         ledger, memory = self._ledger, self._memory
         self._stepping = True
-        idle = stalled = 0
-        to_beat = np.inf
+        idle = 0
         while True:
             memory.checkpoint()
             if self._at_target:
                 raise Finished("target")
             progress = ledger.progress()
-            if self._patience and memory.best:
-                stalled += 1
-                if (above := memory.best.loss - self._objective.minimum) < to_beat:
-                    stalled, to_beat = 0, above * (1 - np.copysign(LEAST_GAIN, above))
-                if stalled >= self._patience:
-                    raise Finished("stalled")
+            if self._stalling and memory.best and self._stalling.is_met(memory.best):
+                raise Finished("stalled")
+            if self._failures and memory.best:
+                present = memory.chosen.candidate if memory.chosen else memory.best
+                if self._failures.is_met(present):
+                    raise Finished("validation")
             ledger.iterations += 1
             self._requests = 0
             yield progress
@@ -224,7 +227,7 @@ class Task:
 
     def choose(self, weights: ArrayLike, loss: float, **facts: float) -> None:
         """Make an evaluated point the stage's result, though others have a lower loss. `facts` go into the record."""
-        self._memory.chosen = Candidate.copy_of(*self._checked_one(weights, None), loss), facts
+        self._memory.chosen = Choice(Candidate.copy_of(*self._checked_one(weights, None), loss), facts)
 
     def without_decay(self, candidate: Candidate) -> float:
         """An evaluated point's loss less the penalty of weight decay: what `target` is set against."""
@@ -265,7 +268,9 @@ class Task:
         if not count:
             return np.empty(0)
         paid = self._buy(count, 1)
-        errors, row, least = self._objective.losses(population if paid == count else population[:paid], active)
+        if paid < count:
+            population, active = population[:paid], active[:paid]
+        errors, row, least = self._objective.losses(population, active)
         if self._memory.wants(least):
             self._memory.offer(population, active, errors[0], row)
         self._settle(paid < count)

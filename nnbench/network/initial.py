@@ -1,7 +1,7 @@
 """Starting weights."""
 
 from itertools import pairwise
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.random import Generator
@@ -13,16 +13,18 @@ Start = Literal["nguyen-widrow"] | tuple[float, float]
 
 Range = tuple[float, float]
 
+Spans = tuple[Any, Any]  # the least and the greatest value of each input, or of all
+
 UNIT = (-1.0, 1.0)
 _USUAL_BOUND = 5.0
 
 
 def initial_weights(
-    network: Network, start: Start, count: int, rng: Generator, scale: Range = UNIT, target_scale: Range = UNIT
+    network: Network, start: Start, count: int, rng: Generator, spans: Spans = UNIT, target_scale: Range = UNIT
 ) -> Floats:
     """(count, dim). The first k rows do not depend on count, which pairs a swarm with a single start.
 
-    Nguyen-Widrow gives the same function of the table, whatever ranges its inputs and targets are scaled to.
+    Nguyen-Widrow spreads the units over the inputs' ranges, and so gives the same function however those are scaled.
     """
     if start != "nguyen-widrow":
         return rng.uniform(start[0], start[1], (count, network.dim))
@@ -38,9 +40,9 @@ def initial_weights(
             directions *= length / np.linalg.norm(directions, axis=-1, keepdims=True)
             spread = np.linspace(-length, length, units) if units > 1 else 0.0
             layer[..., -1] = spread * np.sign(directions[..., 0])
-    first, (centre, half) = hidden_layers[0], _centre_and_half(scale)
+    first, (centre, half) = hidden_layers[0], _centre_and_half(spans)
     first[..., :-1] /= half
-    first[..., -1] -= centre * first[..., :-1].sum(axis=-1)
+    first[..., -1] -= (centre * first[..., :-1]).sum(axis=-1)
     centre, half = _centre_and_half(target_scale)
     output_layer *= half
     output_layer[..., -1] += centre
@@ -60,7 +62,7 @@ def default_bounds(network: Network, start: Start, scale: Range = UNIT) -> Range
     return -bound, bound
 
 
-def _centre_and_half(scale: Range) -> tuple[float, float]:
+def _centre_and_half(scale: Spans) -> tuple[Any, Any]:
     return (scale[0] + scale[1]) / 2, (scale[1] - scale[0]) / 2
 
 

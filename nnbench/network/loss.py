@@ -15,15 +15,20 @@ _LEAST_PROBABILITY = 1e-15  # a forest can be certain and wrong
 class Loss:
     cross_entropy: bool = False
     class_weights: Floats | None = None  # one for each output, with a mean of 1 over the training rows
+    decision_weights: Floats | None = None  # a row gets the class whose probability times this is greatest
 
     @classmethod
     def fit(cls, options: LossOptions, targets: Floats, labels: Sequence[str]) -> "Loss":
         """From the training rows' encoded targets, and the class of each of their columns."""
-        if not options.class_weights:
-            return cls(options.softmax)
-        shares, given = targets.mean(axis=0), options.class_weights
-        weights = 1 / shares if given == "balanced" else np.array([given.get(label, 1.0) for label in labels])
-        return cls(options.softmax, weights / (weights * shares).sum())
+        given, shares = options.class_weights, targets.mean(axis=0)
+        weights = decision_weights = None
+        if given:
+            weights = 1 / shares if given == "balanced" else np.array([given.get(label, 1.0) for label in labels])
+            weights = decision_weights = weights / (weights * shares).sum()
+        if options.decisions == "balanced" or given == "balanced":
+            # The small addition gives a tie, which a constant predictor always has, to the commoner class.
+            decision_weights = (1 / shares + 1e-9) / len(shares)
+        return cls(options.softmax, weights, decision_weights)
 
     def row_weights(self, targets: Floats) -> Floats:
         """With a mean of 1. A class that training never saw weighs as much as the mean training row."""

@@ -23,7 +23,7 @@ SOFTMAX_REFIT_STEPS = 6  # of Newton's method; squared errors need one
 
 
 class NetworkObjective(Objective):
-    """`labels` name the classes of one-hot targets. Inputs, and targets that are numbers, span `scale`."""
+    """`labels` name the classes of one-hot targets. Inputs, and targets that are numbers, were scaled to `scale`."""
 
     def __init__(
         self,
@@ -43,17 +43,21 @@ class NetworkObjective(Objective):
 
         self._training = packed(rows)
         self._validation = packed(validation) if validation and len(validation[0]) else None
+        self.validates = self._validation is not None
         self.dim, self.layers, self.wiring = network.dim, network.hidden, network.wiring
         self.residuals = self._training.terms
         self.noise = 0.5 if options.softmax else None  # −log likelihood is the summed loss over twice the noise
         self.bounds = options.bounds or default_bounds(network, options.init, scale)
         self.bounded = options.bounds is not None
-        self.options, self._rows, self._scales = options, len(rows[0]), (scale, UNIT if labels else scale)
+        self.options, self._rows = options, len(rows[0])
+        low, high = rows[0].min(axis=0), rows[0].max(axis=0)
+        self._input_spans = np.where(low < high, low, scale[0]), np.where(low < high, high, scale[1])
+        self._target_scale = UNIT if labels else scale
         self._decay = np.where(network.wiring[1] >= 0, options.decay, 0.0)
         self._last_error: tuple[Candidate | None, float] = None, 0.0
 
     def starts(self, count: int, rng: Generator) -> Floats:
-        weights = initial_weights(self.network, self.options.init, count, rng, *self._scales)
+        weights = initial_weights(self.network, self.options.init, count, rng, self._input_spans, self._target_scale)
         return weights.clip(*self.bounds) if self.bounded else weights
 
     def losses(self, population: Floats, masks: Mask) -> tuple[Floats, int, float]:

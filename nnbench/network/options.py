@@ -40,6 +40,9 @@ class LossOptions(Options):
     class_weights: Literal["balanced"] | dict[str, Annotated[float, Field(ge=1e-9, le=1e9)]] | None = Field(
         None, description="`balanced` lets each class count alike; or {label: weight}, with 1 for the others"
     )
+    decisions: Literal["likeliest", "balanced"] = Field(
+        "likeliest", description="`balanced` lets each class count alike in predictions, and leaves training as it is"
+    )
 
     @property
     def softmax(self) -> bool:

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from nnbench import files
+from nnbench.arrays import Indices
 from nnbench.config.schema import DatasetKeys, ProblemKeys, divide, part_of
 from nnbench.config.spec import Origin
 from nnbench.data.builtin import BUILT_IN, BuiltIn
 from nnbench.data.dataset import Dataset
+from nnbench.data.repeats import with_repeats
 from nnbench.errors import UnknownKeyError, UserError, suggest, within
 from nnbench.notes import Note
 from nnbench.options import Options
@@ -126,4 +131,26 @@ class DataLoader:
 
         loaded = load_table(source, self._folder, group=group, series=bool(entry.keys.lags), frame=entry.frame)
         origin = Origin(kind="file" if entry.frame is None else "frame", name=files.resolve(Path(), source.file).name)
-        return Data(loaded.data, origin, loaded.roles, loaded.notes)
+        return Data(with_repeats(loaded.data), origin, loaded.roles, loaded.notes)
+
+
+def on_shared_rows(variants: list[Data]) -> list[Data]:
+    """One data set with other inputs or lags, cut to the rows that all have, so that each seed splits them alike."""
+    distinct = {id(data): data for data in variants}
+    if len(distinct) == 1:
+        return variants
+
+    def identities(data: Dataset) -> Indices:
+        """A separate test table numbers its rows anew."""
+        numbers = data.numbers_of(np.arange(data.rows))
+        return np.where(np.arange(data.rows) < data.rows - data.fixed_test, numbers, -numbers)
+
+    shared = reduce(np.intersect1d, (identities(data.dataset) for data in distinct.values()))
+    cut = {
+        key: data.dataset.only(np.flatnonzero(np.isin(identities(data.dataset), shared)))
+        for key, data in distinct.items()
+    }
+    # Rows that differ only in an input that was dropped are no repeats of one sample.
+    repeats = max(cut.values(), key=lambda data: len(data.inputs)).repeats
+    shortened = {key: replace(distinct[key], dataset=replace(data, repeats=repeats)) for key, data in cut.items()}
+    return [shortened[id(data)] for data in variants]

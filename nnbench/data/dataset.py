@@ -1,9 +1,9 @@
 """Rows in the user's own units and labels, before anything is learnt from them."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -22,6 +22,7 @@ class Dataset:
     layout: Layout = field(default_factory=Layout)
     row_numbers: Indices | None = None  # where the rows stand in their file
     group: Column | None = None  # labels of subjects, whose rows must stay together
+    repeats: Column | None = None  # labels of samples, where several rows have the same inputs
     time: Column | None = None  # each row's date, in seconds since 1970
 
     ONLY_IN_ORDER: ClassVar[bool] = False  # its rows can be split by time alone, and need no dates for that
@@ -44,6 +45,15 @@ class Dataset:
         return sum(len(column.labels or "1") for column in self.targets)
 
     @property
+    def columns(self) -> tuple[Column, ...]:
+        """Those that the user knows, the targets last."""
+        return *self.inputs, *self.targets
+
+    @property
+    def target_columns(self) -> tuple[Column, ...]:
+        return self.targets
+
+    @property
     def overlap(self) -> int:
         """How many of the rows after a row share a target value with it."""
         return 0
@@ -57,9 +67,31 @@ class Dataset:
         """How alike the errors of neighbours in that order may be, from 0 to 1."""
         return max(0, *(likeness(each.values[order], each.labels) for each in self.targets))
 
+    def only(self, rows: Indices) -> Self:
+        """The same data set with just these rows, which are in rising order."""
+
+        def of(column: Any) -> Any:
+            return column and replace(column, values=column.values[rows])
+
+        return replace(
+            self,
+            inputs=tuple(map(of, self.inputs)),
+            targets=tuple(map(of, self.targets)),
+            fixed_test=int((rows >= self.rows - self.fixed_test).sum()),
+            row_numbers=self.numbers_of(rows),
+            group=of(self.group),
+            repeats=of(self.repeats),
+            time=of(self.time),
+        )
+
     def numbers_of(self, rows: Indices) -> Indices:
         """Where they stand in their file, from 1; else their places."""
         return rows + 1 if self.row_numbers is None else self.row_numbers[rows]
+
+    @property
+    def kept_targets(self) -> Indices:
+        """Those whose predictions are stored row by row."""
+        return np.arange(len(self.targets))
 
     @cached_property
     def target_rows(self) -> Indices:
@@ -83,7 +115,7 @@ class Dataset:
     @cached_property
     def order_digest(self) -> str:
         """Of what a split may go by."""
-        return digest_of(tuple(column for column in (self.group, self.time) if column))
+        return digest_of(tuple(column for column in (self.group, self.repeats, self.time) if column))
 
     @cached_property
     def target_digest(self) -> str:

@@ -8,6 +8,7 @@ from nnbench.arrays import Floats, Indices
 from nnbench.data import powers
 from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Encoding, Preparing
+from nnbench.data.repeats import SAME_INPUTS
 from nnbench.data.split import Split, neighbours_are_alike
 from nnbench.errors import UserError, plural
 from nnbench.notes import Note
@@ -27,13 +28,13 @@ def doubts(data: Dataset, split: Split, preparing: Preparing) -> list[Note]:
     if split.shuffle and split.moves_test_rows and not split.group and neighbours_are_alike(data):
         found.append(Note("shuffled_series"))
     found += _shapes(data, preparing)
-    repeats = list(_repeated_rows(data))
+    repeats = [] if split.group == SAME_INPUTS and not data.fixed_test else list(_repeated_rows(data))
     return [*found, *repeats, *_leaks(data), *_shared_subjects(data), *([] if repeats else _near_copies(data, split))]
 
 
 def _shapes(data: Dataset, preparing: Preparing) -> Iterator[Note]:
     """Skew that a transform would take out, and values far from all others after any transform."""
-    skewed, wild = [], []
+    skewed, wild = [], {}
     for column in (column for column in (*data.inputs, *data.targets) if column.labels is None):
         known = np.flatnonzero(~np.isnan(column.values))
         if len(known) < 20:
@@ -52,9 +53,11 @@ def _shapes(data: Dataset, preparing: Preparing) -> Iterator[Note]:
             values = np.log(values + powers.shift_for(values))
             low, high = np.quantile(values, [0.05, 0.95])
         if high > low and (far := (values > high + _WILD * (high - low)) | (values < low - _WILD * (high - low))).any():
-            wild.append(Note("wild_values", (column.name,), int(far.sum()), _named(data, known[far])))
-    yield from wild[:5]
-    if skewed := [name for name in skewed if name not in {note.names[0] for note in wild}]:
+            wild[column.name] = known[far]
+    if wild:
+        rows = np.unique(np.concatenate(list(wild.values())))
+        yield Note("wild_values", tuple(wild), len(rows), _named(data, rows))
+    if skewed := [name for name in skewed if name not in wild]:
         yield Note("skewed", tuple(skewed[:_MOST_ROWS_NAMED]), len(skewed))
 
 

@@ -1,5 +1,6 @@
 """Which rows train, validate and test. Only the seed and the data decide, never the algorithm."""
 
+from contextlib import suppress
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from nnbench.errors import UserError, listing, plural
 from nnbench.options import Options, as_typed
 
 MOST_BLOCKS = 128
+ROLLING_FOLDS = 5
 
 _SPLIT_STREAM = 0  # the start and the optimizer draw from streams 1 and 2
 _ALIKE = 0.3  # neighbours in time that correlate more are a series
@@ -32,7 +34,8 @@ class Split(Options):
     shuffle: bool | None = Field(None, description="false keeps the order: training, validation, then test rows")
     by_time: bool | None = Field(None, description="true tests on the latest dates; found from the data if empty")
     group: Literal[False] | str | None = Field(
-        None, description="a column whose rows of one label stay together, or false; an id that repeats if empty"
+        None,
+        description="a column whose rows of one label stay together, or false; if empty, an id or inputs that repeat",
     )
 
     @field_validator("test", "validation", mode="before")
@@ -84,14 +87,22 @@ class Split(Options):
                 f"the rows form a series, but '{data.time.name}' has no date in {plural(undated, 'row')}. Fill them "
                 "in; or set `split: {by_time: false, shuffle: false}` if the file is in the order of time."
             )
-        return self.model_copy(
+        group = data.group if grouped else None if by_time or self.group is False else data.repeats
+        settled = self.model_copy(
             update={
                 "test": 0.0 if self.folds or data.fixed_test else self.test,
                 "shuffle": not by_time and self.shuffle is not False,
                 "by_time": by_time,
-                "group": data.group.name if data.group and grouped else None,
+                "group": group.name if group else None,
             }
         )
+        if by_time and not ({"test", "folds"} & self.model_fields_set or data.fixed_test or data.ONLY_IN_ORDER):
+            # One stretch of time alone names too many false winners.
+            rolling = settled.model_copy(update={"test": 0.0, "folds": ROLLING_FOLDS})
+            with suppress(UserError):
+                rolling.check(data)
+                return rolling
+        return settled
 
     @property
     def moves_test_rows(self) -> bool:
@@ -201,7 +212,7 @@ class Split(Options):
         end, start = count, count - _count(self.test, count, count)
         if self.folds:
             edges = count // 2 + np.arange(self.folds + 1) * (count - count // 2) // self.folds
-            start, end = edges[-2 - seed % self.folds :][:2]  # the latest first: figures show the first seed
+            start, end = edges[-2 - seed % self.folds :][:2]  # the latest first
         validating = start - _count(self.validation, count, start if self.folds and self.validation < 1 else count)
         validating -= data.overlap if self.validation and start < count else 0
         # Rows of one date stay together.
@@ -244,8 +255,9 @@ def _chronological(data: Dataset, count: int) -> Indices:
 
 def _units(data: Dataset, count: int) -> tuple[Indices, Indices]:
     """Of the first rows: each one's group, numbered in order of appearance, and each group's first row."""
-    assert data.group
-    _, first_rows, codes = np.unique(data.group.values[:count], return_index=True, return_inverse=True)
+    group = data.group or data.repeats
+    assert group
+    _, first_rows, codes = np.unique(group.values[:count], return_index=True, return_inverse=True)
     return first_rows.argsort().argsort()[codes], np.sort(first_rows)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from nnbench import limits
 from nnbench.data.dataset import Dataset
+from nnbench.data.repeats import SAME_INPUTS, with_repeats
 from nnbench.data.split import Split, for_few_rows
 from nnbench.errors import UserError
 from nnbench.network.layout import Network
@@ -57,7 +58,7 @@ def starter_for(data: Dataset) -> Starter:
         network["decay"] = float(f"{(0.3 if data.kind == 'classification' else 0.1) / rows:.1g}")
     if data.kind == "classification":
         network["loss"] = "cross-entropy"
-        network |= {"class_weights": "balanced"} if DataSpec.of(data).has_rare_class else {}
+        network |= {"decisions": "balanced"} if DataSpec.of(data).has_rare_class else {}
     evaluations = int(float(f"{max(affordable(network['hidden'])[0], 500):.2g}"))
     trees = "forest" if data.kind == "classification" and data.rows <= _FOREST_ROWS else "boosting"
     references = [trees, *["gp"] * (data.kind == "regression" and data.rows <= _GP_ROWS)]
@@ -68,16 +69,24 @@ def split_for(data: Dataset, validation_by_time: float = 0.1) -> tuple[dict[str,
     """A split that works, with what was guessed spelt out; and the reason, if it is not the usual one."""
     if _is_truth_table(data):
         return {"test": 0, "validation": 0}, "a truth table: all rows train"
+    data = with_repeats(data)
+    resolved = Split.parse({"validation": validation_by_time}).resolved(data)
+    if resolved.folds:
+        rolling = {"folds": resolved.folds, "validation": validation_by_time, "by_time": True}
+        return rolling, "a rolling origin: each seed is tested on one of the later stretches of time"
     split: dict[str, Any] = {"test": 0.1, "validation": 0.1}
-    resolved = Split.parse(split).resolved(data)
-    guessed = {"by_time": True} if resolved.by_time else {"group": resolved.group} if resolved.group else {}
+    guessed: dict[str, Any] = {"group": resolved.group} if resolved.group and data.group else {}
+    reason = (
+        "rows with the same inputs stay together; `group: false` parts them" if resolved.group == SAME_INPUTS else ""
+    )
     if resolved.by_time:
-        split |= {"test": 0.15, "validation": validation_by_time}
+        split, guessed = {"test": 0.15, "validation": validation_by_time}, {"by_time": True}
+        reason = "a series is tested on its latest dates"
     try:
         Split.parse(split).check(data)
     except UserError:
         return for_few_rows(data) | guessed, "too few rows to hold some out twice"
-    return split | guessed, "a series is tested on its latest dates" if resolved.by_time else ""
+    return split | guessed, reason
 
 
 def _is_truth_table(data: Dataset) -> bool:

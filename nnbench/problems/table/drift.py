@@ -1,0 +1,48 @@
+"""A table whose target moves away with time, for a reason that is not among its inputs.
+
+A model is right for the middle of the time that it was trained on, and errs the more the later a row is. Held-out rows
+show how fast, and the errors behind an interval are carried on to the time that follows the table.
+"""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+
+from nnbench.arrays import Floats
+
+_AHEAD = 0.3  # of the table's span: the time after its end that intervals are made for
+_STRETCHES, _LEVEL = 5, 0.1
+
+
+@dataclass(frozen=True)
+class Drift:
+    until: str  # the last date that the intervals are made for
+
+    @property
+    def remark(self) -> str:
+        return (
+            "later rows of the training table drift away from earlier ones, so predictions lag behind. The intervals "
+            f"allow for that until {self.until}; train again as new rows come"
+        )
+
+
+def carried_on(errors: Floats, ages: Floats, times: Floats) -> tuple[Floats, Drift | None]:
+    """The errors that are to be expected after the table's end, and the drift if there is any.
+
+    `errors` and `ages` are those of held-out rows in order of time. A row's age counts from the mean time of the rows
+    that its networks were trained on. `times` are those of all rows, on which the final model is trained.
+    """
+    from scipy.special import stdtr
+
+    if len(errors) < 2 * _STRETCHES or not ages.all():
+        return errors, None
+    # Neighbours err alike, so each stretch of time counts as one observation of the rate.
+    rates = np.array([part.mean() for part in np.array_split(errors / ages, _STRETCHES)])
+    uncertainty = rates.std(ddof=1) / np.sqrt(_STRETCHES) + 1e-300
+    if 2 * stdtr(_STRETCHES - 1, -abs(rates.mean()) / uncertainty) >= _LEVEL:
+        return errors, None
+    end = times.max() + _AHEAD * np.ptp(times)
+    coming = np.random.default_rng(0).permutation(np.linspace(times.max(), end, len(errors))) - times.mean()
+    until = (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=float(end))).date().isoformat()
+    return errors + rates.mean() * (coming - ages), Drift(until)

@@ -17,6 +17,7 @@ from nnbench.config.algorithms import AlgorithmReader, build
 from nnbench.config.experiments import table_spec
 from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Preparing
+from nnbench.data.repeats import with_repeats
 from nnbench.data.split import Split
 from nnbench.errors import UserError, listing
 from nnbench.network.options import NetworkOptions
@@ -59,6 +60,7 @@ class _NetworkEstimator(BaseEstimator):
         loss: str | None = None,
         decay: float | None = None,
         class_weights: str | dict[Any, float] | None = None,
+        decisions: str = "likeliest",
         scale: str | tuple[float, float] | None = None,
         transforms: str | tuple[str, ...] | None = None,
         evaluations: int | None = None,
@@ -76,6 +78,7 @@ class _NetworkEstimator(BaseEstimator):
         self.loss = loss
         self.decay = decay
         self.class_weights = class_weights
+        self.decisions = decisions
         self.scale = scale
         self.transforms = transforms  # scikit-learn takes whatever has a `transform` for a transformer
         self.evaluations = evaluations
@@ -91,7 +94,7 @@ class _NetworkEstimator(BaseEstimator):
         return tags
 
     def _fit(self, X: Floats, targets: tuple[Column, ...]) -> Self:
-        data, reader = Dataset(self._columns(X), targets), AlgorithmReader(Path())
+        data, reader = with_repeats(Dataset(self._columns(X), targets)), AlgorithmReader(Path())
         starter, automatic = starter_for(data), self.optimizer == "auto"
         algorithm = reader.read(("br" if starter.second_order else "lbfgs") if automatic else self.optimizer)
         if algorithm.keys.network or algorithm.keys.budget or algorithm.keys.structure_from or algorithm.reference:
@@ -105,13 +108,13 @@ class _NetworkEstimator(BaseEstimator):
             split = split.model_copy(update={"validation": 0})
         preparing = Preparing.parse(starter.preparing | _given(scale=self.scale, transform=self.transforms))
         preparing.check((*data.inputs, *data.targets))
-        # Unlike a study, an estimator is judged by plain accuracy, so it weighs classes only when asked to.
+        # Unlike a study, an estimator is judged by plain accuracy, so it balances classes only when asked to.
         network = _given(**{name: getattr(self, name) for name in NetworkOptions.model_fields})
         limits = _given(evaluations=self.evaluations, iterations=self.iterations) or {
             "evaluations": starter.evaluations
         }
         problem = TableSpec(data=DataSpec.of(data), preparing=preparing, split=split)
-        options = NetworkOptions.parse(starter.network | {"class_weights": None} | network)
+        options = NetworkOptions.parse(starter.network | network)
         spec = table_spec(problem, data, algorithm, options, Budget.parse(limits | {"target": self.target}), reader)
         stages = [build(stage, reader.plugins) for stage in spec.stages]
 
@@ -178,9 +181,14 @@ class NetworkClassifier(ClassifierMixin, _NetworkEstimator):
         return self._outputs(X)
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        outputs = self._outputs(X)
+        outputs = self._weighed(X)
         return outputs[:, 1] - outputs[:, 0] if len(self.classes_) == 2 else outputs
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        winners = self._outputs(X).argmax(axis=1)
+        winners = self._weighed(X).argmax(axis=1)
         return self.classes_[winners]
+
+    def _weighed(self, X: ArrayLike) -> Floats:
+        probabilities, classes = self._outputs(X), self.model_.encoding.classes
+        assert classes
+        return classes.weighed(probabilities, [str(label) for label in self.classes_])

@@ -89,7 +89,11 @@ class Numeric:
 
     def decode(self, outputs: Floats, scale: Scale) -> Floats:
         low, high = self.anchors or (self.low, self.high)
-        return self.restored((outputs - scale[0]) / (scale[1] - scale[0]) * (high - low) + low)
+        return self.possible(self.restored((outputs - scale[0]) / (scale[1] - scale[0]) * (high - low) + low))
+
+    def possible(self, values: Floats) -> Floats:
+        """A target that was never negative in training gets no negative estimate or bound."""
+        return np.maximum(values, 0.0) if self.low >= 0 else values
 
 
 @dataclass(frozen=True)
@@ -98,6 +102,9 @@ class Categorical:
     position: int
     labels: tuple[str, ...]
     fill: str | None  # the commonest label
+    # Of a target, one for each label; empty where all count alike.
+    training_weights: tuple[float, ...] = ()  # the outputs are probabilities times these
+    decision_weights: tuple[float, ...] = ()  # a row gets the label whose probability times this is greatest
 
     @property
     def width(self) -> int:
@@ -111,6 +118,22 @@ class Categorical:
 
     def encode(self, column: Column, rows: Indices, scale: Scale) -> Floats:
         return np.where(self.codes(column, rows)[:, None] == np.arange(self.width), scale[1], scale[0])
+
+    def probabilities(self, outputs: Floats) -> Floats:
+        """Those of the user's world: the weights of training are taken out again (Elkan 2001)."""
+        found = nearest_probabilities(outputs)
+        if self.training_weights:
+            found = found / self.training_weights
+            found /= found.sum(axis=1, keepdims=True)
+        return found
+
+    def weighed(self, probabilities: Floats, labels: Sequence[str] | None = None) -> Floats:
+        """(rows, labels) times the decision weights. The labels are its own, unless others are given."""
+        weight_of = dict(zip(self.labels, self.decision_weights, strict=False))
+        return probabilities * [weight_of.get(label, 1.0) for label in labels or self.labels]
+
+    def decide(self, probabilities: Floats, labels: Sequence[str] | None = None) -> Indices:
+        return self.weighed(probabilities, labels).argmax(axis=1)
 
 
 Variable = Numeric | Categorical
@@ -209,16 +232,18 @@ class Encoding:
             return np.column_stack([t.decode(outputs[:, k], self.scale) for k, t in enumerate(self.numeric_targets)])
         place = {label: k for k, label in enumerate(labels or self.classes.labels)}
         probabilities = np.zeros((len(outputs), len(place)))
-        probabilities[:, [place[label] for label in self.classes.labels]] = _nearest_probabilities(outputs)
+        probabilities[:, [place[label] for label in self.classes.labels]] = self.classes.probabilities(outputs)
         return probabilities
 
-    def wrongly_negative(self, estimates: Floats) -> int:
-        """How many estimates are below zero, of targets that never were in training."""
-        never = [isinstance(target, Numeric) and target.low >= 0 for target in self.targets]
-        return int((estimates[:, never] < 0).sum()) if any(never) else 0
+    def with_class_weights(self, training: Floats | None, decision: Floats | None) -> "Encoding":
+        if not self.classes:
+            return self
+        of_training, of_decisions = (() if each is None else tuple(each.tolist()) for each in (training, decision))
+        target = replace(self.classes, training_weights=of_training, decision_weights=of_decisions)
+        return replace(self, targets=(target,))
 
 
-def _nearest_probabilities(outputs: Floats) -> Floats:
+def nearest_probabilities(outputs: Floats) -> Floats:
     """Outputs trained by squared error can leave [0, 1]. This projection keeps their order, and true probabilities."""
     falling = -np.sort(-outputs, axis=1)
     excess = ((falling.cumsum(axis=1) - 1) / np.arange(1, outputs.shape[1] + 1)).max(axis=1, keepdims=True)
@@ -231,7 +256,10 @@ def _joined(same: Sequence[Any]) -> Variable:
         # A transform holds only from its own lowest value on.
         low = max(min(each.low for each in same), usual.domain[0] - usual.shift if usual.power is not None else -np.inf)
         return replace(usual, low=low, high=max(each.high for each in same))
-    return replace(same[0], labels=tuple(sorted({label for each in same for label in each.labels}, key=label_order)))
+    labels = tuple(sorted({label for each in same for label in each.labels}, key=label_order))
+    weights = [dict(zip(each.labels, each.decision_weights, strict=True)) for each in same if each.decision_weights]
+    means = (float(np.mean([own[label] for own in weights if label in own] or 1.0)) for label in labels)
+    return replace(same[0], labels=labels, training_weights=(), decision_weights=tuple(means) if weights else ())
 
 
 def _encode(variables: Sequence[Variable], columns: Sequence[Column], rows: Indices, scale: Scale) -> Floats:

@@ -32,6 +32,8 @@ class Measure:
 
 LOSS = Measure("loss", task=None)  # the network's own, on the scaled targets; for a function, f less its minimum
 RMSE, MSE, MAE, MASE, BIAS = map(Measure, ("rmse", "mse", "mae", "mase", "bias"))
+NMSE = Measure("nmse")  # the MSE over the variance of the training rows, which puts unlike targets on one scale
+BRIER = Measure("brier", task="classification")  # the squared error of the probabilities, summed over the classes
 POOLED_RMSE = Measure("pooled_rmse")  # over all the folds' test rows together
 MAPE = Measure("mape", fraction=True)
 R2, R = (Measure(name, higher_is_better=True, fraction=True) for name in ("r2", "r"))
@@ -61,7 +63,7 @@ class Score:
 
 
 TRAINING_LOSS, VALIDATION_LOSS, FUNCTION_VALUE = Score("train", LOSS), Score("validation", LOSS), Score("train", VALUE)
-_RANKING = (LOSS, RMSE, MSE, MAE, MAPE, MASE, R2, ACCURACY, BALANCED_ACCURACY, F1, AUC)
+_RANKING = (LOSS, RMSE, MSE, MAE, MAPE, MASE, NMSE, R2, ACCURACY, BALANCED_ACCURACY, F1, AUC, BRIER)
 JUDGES = {score.key: score for score in (TRAINING_LOSS, *(Score("test", measure) for measure in _RANKING))}
 SCORES = {
     score.key: score for score in (FUNCTION_VALUE, *(Score(part, m) for part in PARTS for m in (*_RANKING, R, BIAS)))
@@ -109,15 +111,23 @@ def mean_tally(measure: Measure, of_rows: Floats) -> Tally:
     return Tally(np.array([np.ones(len(of_rows)), of_rows]), lambda sums: {(measure, None): sums[1] / sums[0]})
 
 
-def number_tally(truth: Floats, predicted: Floats, names: Sequence[str], naive_error: float | None = None) -> Tally:
-    """From (rows, targets). `naive_error` is the MAE that the MASE counts in."""
+def number_tally(
+    truth: Floats,
+    predicted: Floats,
+    names: Sequence[str],
+    naive_error: float | None = None,
+    variances: Floats | None = None,
+) -> Tally:
+    """From (rows, targets). `naive_error` is the MAE that the MASE counts in, and `variances` serve the NMSE."""
     truth, predicted = truth.T, predicted.T
     with np.errstate(all="ignore"):
         error = predicted - truth
         # Taking the first value off leaves exact zeros where all values are equal, and keeps the digits of the others.
         true, said = truth - truth[:, :1], predicted - predicted[:, :1]
-        terms = [np.ones_like(error), error, error**2, abs(error), abs(error / truth)]
-        terms += [true, true**2, said, said**2, true * said]
+        terms = np.empty((10, *error.shape))  # filled in place, as a long horizon makes each of them large
+        terms[0], terms[1], terms[2], terms[3] = 1, error, error**2, abs(error)
+        terms[4], terms[5], terms[6] = abs(error / truth), true, true**2
+        terms[7], terms[8], terms[9] = said, said**2, true * said
 
     def formula(sums: Floats) -> Values:
         rows, *totals = sums.reshape(len(terms), len(names), *sums.shape[1:])
@@ -126,19 +136,21 @@ def number_tally(truth: Floats, predicted: Floats, names: Sequence[str], naive_e
         each[R] = (yp - y * p) / np.sqrt(yy - y * y) / np.sqrt(pp - p * p)
         if naive_error:
             each[MASE] = mae / naive_error
+        if variances is not None:
+            each[NMSE] = (mse.T / np.where(variances > 0, variances, np.inf)).T
         found: Values = {(measure, None): value.sum(axis=0) / len(names) for measure, value in each.items()}
         found[RMSE, None] = np.sqrt(found[MSE, None])
         for measure, value in (each | {RMSE: np.sqrt(mse)}).items() if len(names) > 1 else ():
             found |= {(measure, name): value[k] for k, name in enumerate(names)}
         return found
 
-    return Tally(np.concatenate(terms), formula)
+    return Tally(terms.reshape(-1, terms.shape[-1]), formula)
 
 
-def class_tallies(truth: Indices, probabilities: Floats, labels: Sequence[str]) -> list[Tally]:
+def class_tallies(truth: Indices, decided: Indices, probabilities: Floats, labels: Sequence[str]) -> list[Tally]:
     """Averages are over the classes that occur; for F1, also over those that are only predicted."""
     classes = np.arange(len(labels))[:, None]
-    true, said = truth == classes, probabilities.argmax(axis=1) == classes
+    true, said = truth == classes, decided == classes
 
     def formula(sums: Floats) -> Values:
         hits, rows, calls = sums.reshape(3, len(labels), *sums.shape[1:])
@@ -155,10 +167,17 @@ def class_tallies(truth: Indices, probabilities: Floats, labels: Sequence[str]) 
         return found
 
     counts = Tally(np.concatenate([true & said, true, said]), formula)
+    brier = mean_tally(BRIER, ((probabilities - true.T) ** 2).sum(axis=1))
     present = [k for k in range(len(labels)) if 0 < true[k].sum() < len(truth)]
     if not present or len(labels) > MOST_CLASSES_SCORED:
-        return [counts]
-    return [counts, mean_tally(AUC, np.mean([_auc_terms(true[k], probabilities[:, k]) for k in present], axis=0))]
+        return [counts, brier]
+    areas = np.mean([_auc_terms(true[k], probabilities[:, k]) for k in present], axis=0)
+    return [counts, brier, mean_tally(AUC, areas)]
+
+
+def confusion(true: Floats, decided: Floats, classes: int) -> Indices:
+    """The counts of (true, decided) classes, from their indices for each row."""
+    return np.bincount((true * classes + decided).astype(int), minlength=classes**2).reshape(classes, classes)
 
 
 def _mean_of_defined(values: Floats) -> Floats:

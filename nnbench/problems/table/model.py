@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from nnbench.arrays import Floats
-from nnbench.errors import UserError, plural
+from nnbench.arrays import Floats, Indices
+from nnbench.errors import UserError
 from nnbench.problems.model import Model
+from nnbench.problems.table.drift import Drift
 from nnbench.tables.column import Column
 
 if TYPE_CHECKING:
@@ -28,18 +29,23 @@ class TableModel(Model):
     KIND: ClassVar[str] = "table"
 
     errors: tuple[tuple[float, ...], ...] = field(default=(), repr=False)  # see `bounds`
+    drift: Drift | None = None
 
     def estimates(self, columns: Sequence[Column]) -> Floats:
-        """From a column for each input: the members' mean probabilities (rows, classes), or numbers (rows, targets).
+        """From a column for each input: probabilities (rows, classes), or numbers (rows, targets)."""
+        count = len(columns[0].values)
+        blocks = np.array_split(np.arange(count), 1 + count // _ROWS_AT_ONCE)
+        return np.vstack([self.joint(self.opinions(columns, rows)) for rows in blocks])
 
-        For numbers it is the median, as one network can swing far away where it saw no rows.
-        """
-        classes, count = self.encoding.classes, len(columns[0].values)
-        blocks = []
-        for rows in np.array_split(np.arange(count), 1 + count // _ROWS_AT_ONCE):
-            each = [member.estimates(columns, rows, classes.labels if classes else None) for member in self.members]
-            blocks.append((np.mean if classes else np.median)(each, axis=0))
-        return np.vstack(blocks)
+    def opinions(self, columns: Sequence[Column], rows: Indices | None = None) -> Floats:
+        """Each member's estimates, (members, rows, targets or classes); of all rows unless some are given."""
+        rows = np.arange(len(columns[0].values)) if rows is None else rows
+        labels = self.encoding.classes.labels if self.encoding.classes else None
+        return np.array([member.estimates(columns, rows, labels) for member in self.members])
+
+    def joint(self, opinions: Floats) -> Floats:
+        """The mean of probabilities. For numbers it is the median, as a network can swing far from its rows."""
+        return opinions.mean(axis=0) if self.encoding.classes else np.median(opinions, axis=0)
 
     def bounds(self, estimates: Floats, level: float) -> tuple[Floats, Floats]:
         """A conformal prediction interval around estimates (rows, targets).
@@ -59,7 +65,8 @@ class TableModel(Model):
                 raise UserError(
                     f"{len(errors)} held-out errors cannot give a level of {level:g}. Ask for {most} or less."
                 )
-            ends.append([target.restored(target.transformed(values) + side * errors[rank - 1]) for side in (-1, 1)])
+            centre, reach = target.transformed(values), errors[rank - 1]
+            ends.append([target.possible(target.restored(end)) for end in (centre - reach, centre + reach)])
         low, high = np.transpose(ends, (1, 2, 0))
         return low, high
 
@@ -91,7 +98,7 @@ class TableModel(Model):
     def answers(
         self, columns: Sequence[Column], interval: float | None = None, probabilities: bool = False
     ) -> tuple[pd.DataFrame, list[str]]:
-        """The targets come first. Also gives remarks on what cannot be right."""
+        """The targets come first. Also gives remarks on how far they can be trusted."""
         import pandas as pd
 
         estimates, classes = self.estimates(columns), self.encoding.classes
@@ -103,10 +110,8 @@ class TableModel(Model):
             names = names + [f"{end} {name}" for name in names for end in ("low", "high")]
             values += [ends[:, k] for k in range(estimates.shape[1]) for ends in (low, high)]
         if classes:
-            names = names + [f"probability {label}" for label in classes.labels if probabilities]
-            values = [np.array(classes.labels, dtype=object)[estimates.argmax(axis=1)], *values][: len(names)]
-        negative = self.encoding.wrongly_negative(estimates)
-        remarks = [f"{plural(negative, 'prediction')} came out below zero, although no training target was"] * bool(
-            negative
-        )
+            decided = np.array(classes.labels, dtype=object)[classes.decide(estimates)]
+            names = [*names, *(f"probability {label}" for label in classes.labels if probabilities)]
+            values = [decided, *(values if probabilities else ())]
+        remarks = [self.drift.remark] if self.drift else []
         return pd.DataFrame(dict(enumerate(values))).set_axis(names, axis=1), remarks

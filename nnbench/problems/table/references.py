@@ -11,7 +11,7 @@ import numpy as np
 
 from nnbench import limits
 from nnbench.arrays import Floats
-from nnbench.data.encoding import Encoding
+from nnbench.data.encoding import Encoding, nearest_probabilities
 from nnbench.limits import Limit
 from nnbench.problems.table.predictor import Predictor
 
@@ -27,14 +27,13 @@ _MOST_FOR_OWN_LENGTHS = 2e7  # rows² × inputs, which the gradient for a length
 @dataclass(frozen=True)
 class Fitted(Predictor):
     function: Outputs
-    class_weights: Floats | None
 
     def outputs(self, inputs: Floats) -> Floats:
-        outputs = self.function(inputs).reshape(len(inputs), -1)
-        if self.class_weights is None:
+        outputs, classes = self.function(inputs).reshape(len(inputs), -1), self.encoding.classes
+        if not (classes and classes.training_weights):
             return outputs
         # Weighing the probabilities is what training on weighted rows aims at, and works for every model.
-        weighed = self.encoding.decode(outputs) * self.class_weights
+        weighed = nearest_probabilities(outputs) * classes.training_weights
         return weighed / weighed.sum(axis=1, keepdims=True)
 
 
@@ -44,9 +43,7 @@ class Reference:
     trainer: Callable[[Rows, Rows | None, bool, int], tuple[Outputs, Tuned]]  # rows, validation, classes?, seed
     most_rows: Limit | None = None
 
-    def fit(
-        self, encoding: Encoding, rows: Rows, validation: Rows | None, seed: int, class_weights: Floats | None
-    ) -> tuple[Predictor, Tuned]:
+    def fit(self, encoding: Encoding, rows: Rows, validation: Rows | None, seed: int) -> tuple[Predictor, Tuned]:
         classes = encoding.classes is not None
         trainer = self.trainer if rows[0].shape[1] and (not classes or rows[1].shape[1] > 1) else _constant
         if validation and classes:  # rows of a class that training lacks can tune nothing
@@ -54,8 +51,7 @@ class Reference:
             validation = (validation[0][known], validation[1][known]) if known.any() else None
         with warnings.catch_warnings(action="ignore"):
             function, tuned = trainer(rows, validation, classes, seed)
-        # Balanced weights would leave a constant with a tie, which rounding decides.
-        return Fitted(encoding, function, None if trainer is _constant else class_weights), tuned
+        return Fitted(encoding, function), tuned
 
 
 def _constant(rows: Rows, *_: object) -> tuple[Outputs, Tuned]:
@@ -89,6 +85,7 @@ def _forest(rows: Rows, validation: Rows | None, classes: bool, seed: int) -> tu
 def _boosting(rows: Rows, validation: Rows | None, classes: bool, seed: int) -> tuple[Outputs, Tuned]:
     """The library's leaves of 20 rows would leave a small table almost unfitted."""
     from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+    from threadpoolctl import ThreadpoolController
 
     count = len(rows[0])
     stops = validation is not None and len(validation[0]) >= _ROWS_TO_STOP_BY
@@ -102,17 +99,22 @@ def _boosting(rows: Rows, validation: Rows | None, classes: bool, seed: int) -> 
         "random_state": seed,
     }
 
+    # The library's threads come with its import, which may be later than the limit on all others.
+    single_thread = ThreadpoolController().wrap(limits=1, user_api="openmp")
+
+    @single_thread
     def fitted(kind: Any, answers: Callable[[Floats], Any]) -> Any:
         watched = {"X_val": validation[0], "y_val": answers(validation[1])} if stops and validation else {}
         return kind(**settings).fit(rows[0], answers(rows[1]), **watched)
 
     if classes:
         model = fitted(HistGradientBoostingClassifier, partial(np.argmax, axis=1))
-        return model.predict_proba, {"trees": model.n_iter_}
+        return single_thread(model.predict_proba), {"trees": model.n_iter_}
     models = [
         fitted(HistGradientBoostingRegressor, partial(np.take, indices=k, axis=1)) for k in range(rows[1].shape[1])
     ]
-    return lambda new: np.column_stack([model.predict(new) for model in models]), {"trees": models[0].n_iter_}
+    outputs = single_thread(lambda new: np.column_stack([model.predict(new) for model in models]))
+    return outputs, {"trees": models[0].n_iter_}
 
 
 def _support_vectors(rows: Rows, validation: Rows | None, classes: bool, seed: int) -> tuple[Outputs, Tuned]:

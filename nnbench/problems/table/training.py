@@ -26,7 +26,7 @@ from nnbench.problems.problem import Attempt, Prepared
 from nnbench.problems.result import Result, Shares
 from nnbench.problems.table.predictor import NetworkPredictor, Predictor
 from nnbench.problems.table.references import BASELINES, REFERENCES
-from nnbench.problems.table.spec import TableSpec
+from nnbench.problems.table.spec import TableSpec, with_decisions
 from nnbench.search.chain import Found, minimise
 from nnbench.tables.column import Column
 
@@ -48,7 +48,6 @@ Answerer = Callable[[Part], Answers]
 class Assessment:
     scores: dict[str, float]  # by Score.key
     shares: Shares | None  # of the test scores
-    negative: int  # held-out predictions that are wrongly negative
     said: dict[Part, Floats]  # for each row: its targets, or its class followed by the probabilities
 
 
@@ -69,6 +68,7 @@ class PreparedTable(Prepared):
         }
         self._labels = self.encoding.classes.labels if self.encoding.classes else ()
         self._loss = Loss.fit(loss, self.encoded["train"][1], self._labels)
+        self.encoding = self.encoding.with_class_weights(self._loss.class_weights, self._loss.decision_weights)
 
     def run(self, attempt: Attempt) -> Result:
         started = time.perf_counter()
@@ -87,7 +87,6 @@ class PreparedTable(Prepared):
             "rows": {part: len(members) for part, members in self.rows.items()},
             "scores": assessment.scores | result.scores,
             "shares": assessment.shares,
-            "negative": assessment.negative,
             "estimates": self.packed(assessment) if is_small else None,
             "baselines": self.baselines,
         }
@@ -112,7 +111,7 @@ class PreparedTable(Prepared):
         self._last_objective = None  # a reference model needs the memory
         rows, validation = self.encoded["train"], self.encoded.get("validation")
         reference = (BASELINES | REFERENCES)[name]
-        predictor, tuned = reference.fit(self.encoding, rows, validation, seed, self._loss.class_weights)
+        predictor, tuned = reference.fit(self.encoding, rows, validation, seed)
         return self.answerer(predictor), tuned
 
     def answerer(self, predictor: Predictor) -> Answerer:
@@ -131,22 +130,20 @@ class PreparedTable(Prepared):
     def assess(self, answerer: Answerer, parts: Sequence[Part] = PARTS) -> Assessment:
         found: dict[str, float] = {}
         said: dict[Part, Floats] = {}
-        shares, negative = None, 0
+        shares = None
         for part in (part for part in parts if part in self.rows):
             answers = answerer(part)
-            estimates = answers.estimates
+            whole = with_decisions(self.data, self.encoding, answers.estimates)
+            said[part] = whole if self._labels else whole[:, self.data.kept_targets]
             tallies = [
                 scores.mean_tally(scores.LOSS, self._loss.of_rows(answers.outputs, self.encoded[part][1])),
-                *self.spec.tallies(self.data, self.rows[part], estimates, self.rows["train"]),
+                *self.spec.tallies(self.data, self.rows[part], whole, self.rows["train"]),
             ]
             for tally in tallies:
                 found |= tally.scores(part)
             if part == "test" and parts == PARTS:
                 shares = self._shares(tallies)
-            if part != "train":
-                negative += self._wrongly_negative(estimates)
-            said[part] = np.column_stack([estimates.argmax(axis=1), estimates]) if self._labels else estimates
-        return Assessment(found, shares, negative, said)
+        return Assessment(found, shares, said)
 
     def packed(self, assessment: Assessment) -> Estimates:
         return Estimates.of(self.data.rows, self.rows, assessment.said)
@@ -160,9 +157,7 @@ class PreparedTable(Prepared):
 
     def _baseline(self, name: str) -> Answerer:
         """Unlike a reference model, it never sees the validation rows."""
-        return self.answerer(
-            BASELINES[name].fit(self.encoding, self.encoded["train"], None, 0, self._loss.class_weights)[0]
-        )
+        return self.answerer(BASELINES[name].fit(self.encoding, self.encoded["train"], None, 0)[0])
 
     def _objective_for(self, options: NetworkOptions) -> NetworkObjective:
         """The last one is kept, since the next run mostly trains the same network on these rows."""
@@ -180,9 +175,6 @@ class PreparedTable(Prepared):
     def _decoded(self, outputs: Floats, part: Part) -> Floats:
         """Over all the data's classes: one that training lacks can only be missed."""
         return self.encoding.decode(outputs, self.data.targets[0].labels)
-
-    def _wrongly_negative(self, estimates: Floats) -> int:
-        return self.encoding.wrongly_negative(estimates)
 
     def _shares(self, tallies: list[Tally]) -> Shares:
         blocks, which, sizes = self._test_blocks

@@ -19,7 +19,6 @@ from nnbench.limits import Limit
 FORMAT = 3  # of studies, records and models
 PARTIAL = ".*.nnbench-part"  # the names of files that are being written
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
 _PAUSES = (0.01, 0.05, 0.1, 0.25, 0.5, 1.0)  # seconds between the attempts to move a file
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
@@ -56,18 +55,6 @@ def read_bytes(path: Path, limit: Limit | None = None) -> bytes:
         held = isinstance(error, PermissionError) and path.is_file()
         mend = "If it is open in Excel, close it there; else name" if held else "Name"
         raise UserError(f"cannot be read ({error.strerror}). {mend} a file that you may open.") from None
-
-
-def decode(raw: bytes, encoding: str | None = None) -> tuple[str, str]:
-    """The text of a table or a config, and the encoding that it was read in."""
-    import chardet
-
-    words = raw.translate(None, b"0123456789")  # digits would drown the few words, and make Größe Chinese
-    encoding = encoding or chardet.detect(words, include_encodings=_ENCODINGS, max_bytes=len(words) + 1)["encoding"]
-    if encoding:
-        with suppress(UnicodeError):
-            return raw.decode(encoding).removeprefix("\ufeff"), encoding.lower()
-    raise UserError(f"is not text in {encoding or 'a known encoding'}. Save it as UTF-8, or give a table's `encoding`.")
 
 
 def read_stored(path: Path) -> dict[str, Any] | None:

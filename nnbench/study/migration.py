@@ -1,13 +1,16 @@
 """What earlier releases stored, in today's forms. The stored files themselves stay as they are."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
 from nnbench.data.scores import PARTS
+from nnbench.problems.function.spec import FunctionSpec
 from nnbench.problems.predictions import Predictions
 from nnbench.problems.problem import ProblemSpec
 from nnbench.problems.series.spec import SeriesSpec
+from nnbench.study.records import Index
 
 Stored = dict[str, Any]
 
@@ -24,6 +27,18 @@ def record(old: Stored) -> Stored:
     if spec and old["format"] == 1:
         spec = _spec_of_format_1(spec)
     return old | {"spec": _spec_of_format_2(spec) if spec else None, "stage_starts": old.get("handovers", [])}
+
+
+def unsound_problems(index: Index) -> list[str]:
+    """Up to format 2, a CEC function could be scored with the data of its namesake in another suite of the study."""
+    if index.format > 2:
+        return []
+    functions = {each.dataset: each.spec.problem for each in index.experiments}
+    cec = {k: each for k, each in functions.items() if isinstance(each, FunctionSpec) and each.suite.startswith("cec")}
+    suites = defaultdict(set)
+    for function in cec.values():
+        suites[function.number, function.dimensions].add(function.suite)
+    return [label for label, function in cec.items() if len(suites[function.number, function.dimensions]) > 1]
 
 
 def _spec_of_format_2(old: Stored) -> Stored:

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from nnbench.study import migration
 from nnbench.study.records import Index, Outcome, Record
 
 _Kind = TypeVar("_Kind", Index, Outcome, Record)
+_SEAL_BEGINS = b',"crc32":'
+_SEAL = _SEAL_BEGINS + b'"%08x"}'
 
 
 class DamagedError(UserError):
@@ -48,6 +51,10 @@ class Store:
             raise DamagedError(f"{self.record_path(key)} is damaged")
         return outcome
 
+    def keep(self, key: str, record: str) -> None:
+        """From its JSON."""
+        files.write(self.record_path(key), sealed(record))
+
     def succeeded(self, key: str) -> Outcome | None:
         with suppress(DamagedError):
             if (outcome := self.outcome(key)) and outcome.status == "ok":
@@ -55,7 +62,7 @@ class Store:
         return None
 
     def record(self, key: str) -> Record:
-        record = _read(self.record_path(key), Record, migration.record)
+        record = read_record(self.record_path(key))
         if record is None:
             raise DamagedError(f"{self.record_path(key)} is gone. Run its config again.")
         return record
@@ -115,6 +122,22 @@ class Store:
             lock.release()
 
 
+def sealed(record: str) -> bytes:
+    """A record's JSON with a checksum as its last key, since a garbled digit would still be valid JSON."""
+    body = record.encode("utf-8").removesuffix(b"}")
+    return body + _SEAL % zlib.crc32(body)
+
+
+def _is_intact(raw: bytes) -> bool:
+    """A file without a seal has no means to tell."""
+    body, found, _ = raw.rpartition(_SEAL_BEGINS)
+    return not found or raw[len(body) :].rstrip() == _SEAL % zlib.crc32(body)
+
+
+def read_record(path: Path) -> Record | None:
+    return _read(path, Record, migration.record)
+
+
 def _read_arrays(path: Path) -> dict[str, Any] | None:
     with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile):
         return dict(np.load(io.BytesIO(path.read_bytes())))
@@ -126,8 +149,8 @@ def _read(path: Path, kind: type[_Kind], migrate: Callable[[migration.Stored], m
         return None
     with within(path):
         with suppress(ValueError):
-            stored = kind.model_validate_json(files.read_bytes(path))
-            if stored.format == files.FORMAT:
+            stored = kind.model_validate_json(raw := files.read_bytes(path))
+            if stored.format == files.FORMAT and _is_intact(raw):
                 return stored
         old = files.read_stored(path)  # refuses a newer format, which must not be taken for damage and overwritten
     with suppress(ValueError, LookupError, TypeError, AttributeError):

@@ -6,7 +6,7 @@ Numbers and dimensions are checked here, because the libraries' C++ may crash on
 from importlib import import_module
 from importlib.resources import files
 from types import ModuleType
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -69,8 +69,29 @@ def describe_cec(suite: str, number: int, dimensions: int | None) -> FunctionSpe
 def build_cec(spec: FunctionSpec) -> Function:
     if spec.name == "cec2020-f4":
         return Function(*spec.box(), spec.minimum, _cec2020_f4(spec.dimensions))
-    problem = getattr(_minionpy(), f"{spec.suite.upper()}Functions")(spec.number, spec.dimensions)
-    return Function(*spec.box(), spec.minimum, _batched(problem))
+    return Function(*spec.box(), spec.minimum, _batched(_CecFunction(spec)))
+
+
+class _CecFunction:
+    """minionpy holds one function's data for all suites, and loads other data only when the number or size changes.
+
+    So after any other function, a plain one of this suite with another number is called first.
+    """
+
+    _loaded: ClassVar["_CecFunction | None"] = None
+
+    def __init__(self, spec: FunctionSpec) -> None:
+        suite = getattr(_minionpy(), f"{spec.suite.upper()}Functions")
+        plain, size = ((4, 5), 10) if spec.suite == "cec2019" else ((1, 3), spec.dimensions)
+        self._own = suite(spec.number, spec.dimensions)
+        self._other = suite(next(number for number in plain if number != spec.number), size)
+        self._origin = [[0.0] * size]
+
+    def __call__(self, points: list[list[float]]) -> list[float]:
+        if _CecFunction._loaded is not self:
+            self._other(self._origin)
+            _CecFunction._loaded = self
+        return self._own(points)
 
 
 def _cec2020_f4(dimensions: int) -> Formula:

@@ -74,8 +74,11 @@ class FunctionSpec(ProblemSpec):
     def preparation(self, method: Method, seed: int) -> Hashable:
         return self.key
 
-    def judged_by(self, wanted: str | None, methods: Iterable[Method]) -> Score:
+    def judged_by(self, wanted: str | None) -> Score:
         return scores.TRAINING_LOSS
+
+    def name_of_loss(self, methods: Iterable[Method]) -> str:
+        return "value" if self.minimum is None else "error"
 
     def reported(self, judge: Score, methods: Iterable[Method]) -> Score:
         """Papers print a function's value, not its distance from the minimum."""

@@ -33,7 +33,11 @@ GP_ROWS = Limit(2_000, "rows for gp", "Use boosting, which is fast on long table
 LAGS = Limit(1_000, "lags and inputs in a row of a series", "List fewer lags, as in [1, 2, 24, 168].")
 LONGEST_LAG = Limit(20_000, "steps in a lag", "Use shorter lags; the dates already give the season.")
 HORIZON = Limit(400, "steps in a horizon", "Use a shorter one; `forecast --steps` goes on past it.")
-SERIES_CELLS = Limit(30_000_000, "steps × lags and horizon of a series", "Use fewer lags, or only the later rows.")
+SERIES_CELLS = Limit(
+    25_000_000,
+    "steps × (60 + lags and inputs + 4 × horizon) of a series",
+    "Use fewer lags, a shorter horizon, or only the later rows.",
+)
 FORECAST_STEPS = Limit(20_000, "steps in a forecast", "Ask for fewer, or train on longer steps.")
 DIMENSIONS = Limit(10_000, "dimensions of a function", "Use fewer dimensions.")
 SOURCE_BYTES = Limit(1_000_000, "bytes in a function's file", "Is this a data file?")

@@ -12,6 +12,7 @@ from nnbench.config.schema import ConfigKeys
 from nnbench.config.yaml_text import parse_yaml
 from nnbench.errors import UnknownKeyError, UserError, listing, suggest
 from nnbench.options import as_list
+from nnbench.tables.decoding import decode
 
 Raw = dict[str, Any]
 
@@ -32,7 +33,7 @@ class Config:
 def read_config(path: Path) -> Any:
     if not path.exists():
         raise UserError("there is no such config. Check the name, or write the examples with `nnbench init`.")
-    text, _ = files.decode(files.read_bytes(path, limits.CONFIG_BYTES))
+    text, _ = decode(files.read_bytes(path, limits.CONFIG_BYTES))
     return parse_yaml(text)
 
 

@@ -1,13 +1,15 @@
 """From a resolved config to its experiments: each algorithm on each problem. What cannot work is refused here."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from nnbench import limits
 from nnbench.config.algorithms import Algorithm, AlgorithmReader, build
 from nnbench.config.config import LIMITS, Config
-from nnbench.config.datasets import Data, DataEntry, DataLoader, FunctionEntry
+from nnbench.config.datasets import Data, DataEntry, DataLoader, FunctionEntry, on_shared_rows
 from nnbench.config.schema import AlgorithmKeys, part_of
 from nnbench.config.spec import ENGINE, Experiment, Origin, Spec
 from nnbench.config.sweep import Point, Sweep
@@ -32,21 +34,45 @@ class _Unlabelled:
     data: Data | None
 
 
-def make_experiments(sweep: Sweep, reader: AlgorithmReader, seeds: range) -> tuple[list[Experiment], dict[str, Data]]:
-    """Also each table's data, by its label."""
-    loader, found = DataLoader(reader.folder), []
-    for point, config in sweep.configs:
+class Experiments(NamedTuple):
+    experiments: list[Experiment]
+    data: dict[str, Data]  # by the data set's label; that of the first setting
+    datasets: dict[str, Dataset]  # by their problems' keys
+
+
+def make_experiments(sweep: Sweep, reader: AlgorithmReader, seeds: range) -> Experiments:
+    loaded, found = _load_all(sweep, reader.folder), []
+    for number, (point, config) in enumerate(sweep.configs):
         for function in config.functions:
             found += [_Unlabelled(each, point, None) for each in _on_function(config, function, reader)]
         for entry in config.datasets:
-            split = Split.parse(entry.keys.split or config.keys.split or {}, "split")
-            for algorithm in config.algorithms:  # a slip in these must not wait for a long table
-                _network_and_budget(config, entry.keys.network, entry.keys.budget, algorithm)
-            data = loader.load(entry, split.group)
-            found += [_Unlabelled(each, point, data) for each in _on_table(config, entry, data, split, reader)]
+            data = loaded[number, entry.label]
+            found += [_Unlabelled(each, point, data) for each in _on_table(config, entry, data, reader)]
     if not found:
         raise UserError("`only_on` leaves no run. Remove it.")
-    return _labelled(found, sweep, seeds)
+    datasets = {each.experiment.spec.problem.key: each.data.dataset for each in found if each.data}
+    return Experiments(*_labelled(found, sweep, seeds), datasets)
+
+
+def _load_all(sweep: Sweep, folder: Path) -> dict[tuple[int, str], Data]:
+    """By the number of the sweep's point and the data set's label."""
+    loader = DataLoader(folder)
+    variants: dict[tuple[str, str], dict[tuple[int, str], Data]] = defaultdict(dict)
+    for number, (point, config) in enumerate(sweep.configs):
+        for entry in config.datasets:
+            for algorithm in config.algorithms:  # a slip in these must not wait for a long table
+                _network_and_budget(config, entry.keys.network, entry.keys.budget, algorithm)
+            data = loader.load(entry, _typed_split(config, entry).group)
+            variants[entry.label, str(sweep.problem_part(point))][number, entry.label] = data
+    return {
+        place: data
+        for own in variants.values()
+        for place, data in zip(own, on_shared_rows(list(own.values())), strict=True)
+    }
+
+
+def _typed_split(config: Config, entry: DataEntry) -> Split:
+    return Split.parse(entry.keys.split or config.keys.split or {}, "split")
 
 
 def table_spec(
@@ -64,6 +90,7 @@ def table_spec(
         problem.check_reference(algorithm.reference)
         reference = ReferenceModel(name=algorithm.reference, loss_options=network.loss_options)
         return Spec(engine=ENGINE, problem=problem, method=reference, budget=None)
+    _check_max_fail(algorithm, validates=bool(problem.split.validation))
     if lender and isinstance(lender.method, NetworkChain):
         network = network.model_copy(update={"hidden": lender.method.network.hidden})
     dim = Network(data.input_width, network.hidden, data.output_width).dim
@@ -79,10 +106,15 @@ def table_spec(
     return Spec(engine=ENGINE, problem=problem, method=chain, budget=budget)
 
 
+def _check_max_fail(algorithm: Algorithm, *, validates: bool) -> None:
+    if not validates and any(each and each.max_fail for stage in algorithm.stages for each in (stage, stage.inside)):
+        raise UserError("`max_fail` needs validation rows, and there are none. Remove it, or hold some rows out.")
+
+
 def _check_loss(network: NetworkOptions, data: Dataset) -> None:
     labels = data.targets[0].labels
-    if not labels and (network.softmax or network.class_weights):
-        key = "loss: cross-entropy" if network.softmax else "class_weights"
+    if not labels and (network.softmax or network.class_weights or network.decisions == "balanced"):
+        key = "loss: cross-entropy" if network.softmax else "class_weights" if network.class_weights else "decisions"
         raise UserError(
             f"`network.{key}` is for classes, but the target is read as a number. "
             "Remove it, or give the data set `task: classification`."
@@ -97,10 +129,8 @@ def _optimizers(algorithm: Algorithm, reader: AlgorithmReader) -> Iterator[Optim
         yield from (each.optimizer for each in (stage, stage.inside) if each)
 
 
-def _on_table(
-    config: Config, entry: DataEntry, data: Data, typed: Split, reader: AlgorithmReader
-) -> Iterator[Experiment]:
-    dataset = data.dataset
+def _on_table(config: Config, entry: DataEntry, data: Data, reader: AlgorithmReader) -> Iterator[Experiment]:
+    dataset, typed = data.dataset, _typed_split(config, entry)
     with within(f"data set '{entry.label}'"):
         problem = data.kind.of(dataset, part_of(entry.keys, Preparing), typed)
         problem.check_score(config.keys.score, dataset)
@@ -143,6 +173,7 @@ def _on_function(config: Config, entry: FunctionEntry, reader: AlgorithmReader) 
                 "Remove it, or give it `only_on: datasets`."
             )
         with within(f"'{algorithm.label}' on '{entry.label}'"):
+            _check_max_fail(algorithm, validates=False)
             for optimizer in optimizers:
                 optimizer.check_size(entry.function.dimensions)
         chain = FunctionChain(stages=algorithm.stages, restarts=algorithm.keys.restarts)
@@ -199,7 +230,7 @@ def _labelled(found: list[_Unlabelled], sweep: Sweep, seeds: range) -> tuple[lis
         problem = sweep.problem_part(point)
         dataset = sweep.label(family[0], problem)
         algorithm = sweep.label(family[1], {k: v for k, v in point.items() if k not in problem})
-        data[dataset] = each.data
+        data.setdefault(dataset, each.data)
         if (dataset, algorithm) not in experiments:
             runs = {seed: each.experiment.spec.run_key(seed) for seed in seeds}
             labels = {"dataset": dataset, "algorithm": algorithm, "point": point, "runs": runs}

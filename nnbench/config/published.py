@@ -68,7 +68,7 @@ def _check(claim: Claim, experiment: Experiment, chosen: str | None) -> None:
         if not (spec.budget and spec.budget.target):
             raise UserError(f"{place}.steps needs a target. Add one to `budget`.")
         return
-    score = SCORES[claim.score] if claim.score else spec.problem.judged_by(chosen, [spec.method])
+    score = SCORES[claim.score] if claim.score else spec.problem.judged_by(chosen)
     if score.measure.task not in (None, spec.problem.task):
         raise UserError(f"{place}: {score.key} is not a score of {spec.problem.task}. Remove it.")
     if score.part == "test" and not spec.problem.has_test_rows:

@@ -35,7 +35,7 @@ class DatasetKeys(SeriesKeys, Preparing, _Entry):
 
 class StageKeys(Options):
     name: str | None = Field(None, description="an algorithm, or several joined by hyphens")
-    file: str | None = Field(None, description="a Python file with your own optimizer; relative to the config")
+    file: str | None = Field(None, description="your own optimizer, as a .m or .py file; relative to the config")
     share: float | None = Field(None, gt=0, le=1, description="in a chain: this stage's part of the budget")
     restarts: bool | Annotated[int, Field(ge=0, le=100_000)] = Field(
         False,
@@ -52,6 +52,9 @@ class StepKeys(Options):
     """A stage takes these like options of its own."""
 
     iterations: int | None = Field(None, ge=1, le=10**12, description="this stage's steps, in place of a share")
+    max_fail: int | None = Field(
+        None, ge=1, description="end this stage after that many steps without a better validation error, as MATLAB does"
+    )
     inside: Any = Field(None, description="an algorithm that trains each candidate before it is scored")
 
 
@@ -63,7 +66,10 @@ class AlgorithmKeys(_Entry, StageKeys):
 
 class Judging(Options):
     score: str | None = Field(None, description="what tables and verdicts judge by; see the statistics page")
-    proposed: str | None = Field(None, description="test this algorithm against each other one, and not all pairs")
+    proposed: Annotated[tuple[str, ...], BeforeValidator(lambda given: as_list(given) or ())] = Field(
+        (), description="test this algorithm against each other one; of a list, the first that runs on each problem"
+    )
+    test: Literal["signed-rank", "rank-sum"] = Field("signed-rank", description="Wilcoxon's test on functions")
     margin: float = Field(0.02, gt=0, lt=1, description="a difference below this share of the score does not matter")
 
     @field_validator("score")
@@ -88,11 +94,12 @@ class FigureStyle(Options):
 class Presentation(Options):
     """Changing these trains nothing."""
 
+    title: str | None = Field(None, max_length=300, description="of the report")
     language: Annotated[Literal["en", "zh"], BeforeValidator(lambda given: str(given).lower()[:2])] = Field(
         "en", description="of the report, its tables and its figures"
     )
     names: Literal["upper"] | dict[str, str] = Field(
-        {}, description="how reports show labels: `upper` for PSO-BP, or a name for each label"
+        {}, description="how reports show algorithms, data sets, columns and classes; `upper` gives PSO-BP"
     )
     figures: FigureStyle = Field(default_factory=lambda: FigureStyle.parse({}), description="size, font and format")
 
@@ -117,6 +124,7 @@ class _Study(Options):
     compare_with: Annotated[list[str], BeforeValidator(as_list)] = Field(
         [], description="configs whose results `nnbench compare` sets beside these; it runs them if it has to"
     )
+    optimize: Section = Field(None, description="puts the best settings of the inputs into the report")
     published: Section = Field(None, description="a paper's figures for each algorithm, to be judged against ours")
 
 

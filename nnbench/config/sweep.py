@@ -14,6 +14,8 @@ from nnbench.options import as_typed
 
 # Keys of these sections make another problem, with a table of its own; the others, another algorithm.
 _PROBLEM_SECTIONS = ("datasets", "functions", "split", "budget")
+# These keys of a data set leave its rows as they are, so their values are settings that validation rows choose among.
+_ROW_SHARING = ("inputs", "ignore", "lags", "scale", "transform")
 
 Point = dict[str, str]
 
@@ -24,7 +26,7 @@ class Sweep:
     configs: list[tuple[Point, Config]]
 
     def problem_part(self, point: Point) -> Point:
-        return {key: value for key, value in point.items() if section_of(key) in _PROBLEM_SECTIONS}
+        return {key: value for key, value in point.items() if _makes_another_problem(key)}
 
     def label(self, base: str, point: Point) -> str:
         """A key is cut to its last part, unless another of the point's keys ends alike."""
@@ -32,6 +34,10 @@ class Sweep:
         keys = (end if ends.count(end) == 1 else key for key, end in zip(point, ends, strict=True))
         settings = ", ".join(f"{key}={value}" for key, value in zip(keys, point.values(), strict=True))
         return f"{base} [{settings}]" if settings else base
+
+
+def _makes_another_problem(key: str) -> bool:
+    return section_of(key) in _PROBLEM_SECTIONS and key.rpartition(".")[2] not in _ROW_SHARING
 
 
 def expand(raw: Raw, overrides: Mapping[str, Any], reader: AlgorithmReader) -> Sweep:

@@ -30,6 +30,8 @@ class Account(Frozen):
     members: int
     rows: int = 0  # that have an out-of-sample prediction
     scores: dict[str, float] = {}  # by Score.key, from the members that never saw each row
+    confusion: list[list[int]] = []  # of those rows, for classes: the counts of (true, predicted)
+    drifts: bool = False  # later rows drift away from earlier ones
     influence_score: str | None = None  # the Score.key that importances count in
     influences: list[Influence] = []  # most important first
     refitted: int = 0  # the file holds this many networks trained again on all rows, in place of the scored members

@@ -14,9 +14,11 @@ class StageSpec(Frozen):
     share: float = 1.0
     restarts: bool | int = False
     iterations: int | None = None
+    max_fail: int | None = None
     inside: "StageSpec | None" = None
     source: str | None = None  # the digest of its code
     built_in: bool = True
+    interpreter: str | None = None  # Octave or Python, if it is a user's plain function
 
 
 class Chain(Frozen):

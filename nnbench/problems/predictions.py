@@ -26,6 +26,7 @@ class Predictions:
     probabilities: Floats | None = None  # (rows, labels)
     x: Floats | None = None  # the input, if there is just one and it is a number
     time: Floats | None = None  # in seconds since 1970; of a forecast, that of the first target
+    targets: Indices | None = None  # which of the data set's targets the columns are, if not all
 
     def of_part(self, part: Part) -> Indices:
         """The places of that part's rows that have a prediction."""
@@ -41,16 +42,18 @@ class Truth:
     labels: np.ndarray | None = None
     x: Floats | None = None
     time: Floats | None = None
+    targets: Indices | None = None
 
     @classmethod
     def of(cls, data: Dataset) -> "Truth":
-        labels = data.targets[0].labels
+        labels, kept = data.targets[0].labels, data.kept_targets
         return cls(
-            row=data.target_rows,
-            true=data.truth(np.arange(data.rows)),
+            row=data.target_rows[:, kept],
+            true=data.truth(np.arange(data.rows))[:, kept],
             labels=np.array(labels) if labels else None,
             x=data.only_input,
             time=data.time.values if data.time else None,
+            targets=kept if len(kept) < len(data.targets) else None,
         )
 
 
@@ -88,4 +91,5 @@ class Estimates(BaseModel):
             probabilities=None if truth.labels is None else values[:, 1:],
             x=None if truth.x is None else truth.x[rows],
             time=None if time is None else time[rows],
+            targets=truth.targets,
         )

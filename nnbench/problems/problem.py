@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 from nnbench.data.dataset import Dataset
-from nnbench.data.scores import Score
+from nnbench.data.scores import LOSS, Measure, Score
 from nnbench.data.split import Rows
 from nnbench.frozen import Frozen
 from nnbench.problems.methods import Method
@@ -38,6 +38,8 @@ class Prepared(ABC):
 class ProblemSpec(Frozen, ABC):
     """All that defines a problem, in a form that can be stored, hashed and sent to a worker."""
 
+    kind: str
+
     # Fields that name things and decide no result, as pydantic's `exclude` takes them.
     NAMES_ONLY: ClassVar[dict[str, Any]] = {}
 
@@ -60,9 +62,19 @@ class ProblemSpec(Frozen, ABC):
         return False
 
     @property
+    def generalises(self) -> bool:
+        """Is its model meant for new rows? Else the closest fit is the best."""
+        return False
+
+    @property
     def by_time(self) -> bool:
         """Are later rows predicted from earlier ones? The runs of the latest fold then stand for all."""
         return False
+
+    @property
+    def usual_references(self) -> list[str]:
+        """The reference models that a study gets without asking, as a result means nothing unless it beats them."""
+        return []
 
     @property
     def packages(self) -> tuple[str, ...]:
@@ -83,8 +95,25 @@ class ProblemSpec(Frozen, ABC):
         """Equal wherever `prepare` gives the same, so that its work can be shared."""
 
     @abstractmethod
-    def judged_by(self, wanted: str | None, methods: Iterable[Method]) -> Score:
-        """The score by which these methods are compared. `wanted` is the config's `score`."""
+    def judged_by(self, wanted: str | None) -> Score:
+        """The score by which methods are compared. `wanted` is the config's `score`."""
+
+    def meaning_of_loss(self, method: Method) -> Hashable:
+        """Equal where the losses of two runs can be compared."""
+        return None
+
+    @abstractmethod
+    def name_of_loss(self, methods: Iterable[Method]) -> str | None:
+        """Its entry in the report's words, if it is the same for all these methods."""
+
+    @property
+    def common_measure(self) -> Measure:
+        """An error that means the same whatever loss, scale or transform a method was trained with."""
+        return LOSS
+
+    def choosing_measure(self, judge: Score, methods: Iterable[Method]) -> Measure:
+        """By which one of these methods is chosen."""
+        return self.common_measure
 
     @abstractmethod
     def reported(self, judge: Score, methods: Iterable[Method]) -> Score:

@@ -44,7 +44,6 @@ class Summary(Frozen):
     sizes: list[tuple[int, float]] = []  # units and error, of a run that prunes
     own_start: bool = False  # its first stage drew starting points of its own
     facts: dict[str, float] = {}  # what the method tells of its result, such as br's `effective_weights`
-    negative: int = 0  # held-out predictions below zero, where no training target is
     curve: Curve = Curve()
 
 

@@ -5,8 +5,47 @@ from collections.abc import Sequence
 import numpy as np
 
 from nnbench.arrays import Floats
-from nnbench.data.scores import Score
+from nnbench.data.scores import BRIER, Score
 from nnbench.study.entry import Entry
+from nnbench.study.records import Outcome
+
+# Most runs keep the network that did best on the validation rows, which flatters its error there. A method that
+# regularises does not, so another must beat it by this factor.
+OPTIMISM = 1.25
+OPTIMISM_OF_BRIER = 1.05
+
+
+def best(candidates: Sequence[Entry], criterion: Score) -> Entry:
+    """The one with the least mean error. A candidate that failed in most runs comes last."""
+    means = _errors(candidates, criterion, _seeds(candidates)).mean(axis=1)
+    mostly_failed = [len(entry.scored) < len(entry.runs) / 2 for entry in candidates]
+    return candidates[np.lexsort((means, mostly_failed))[0]]
+
+
+def best_for_each_seed(candidates: Sequence[Entry], criterion: Score, judge: Score) -> dict[int, Entry]:
+    """A choice that has not seen the figure by which that seed is judged, so that the figure stays honest.
+
+    A seed chooses on its own validation rows, since those of the other seeds are its test rows. Where the criterion
+    is the judging score itself, as on a function, it takes what did best on the other seeds.
+    """
+    seeds = _seeds(candidates)
+    errors = _errors(candidates, criterion, seeds)
+    if criterion == judge and len(seeds) > 1:
+        errors = np.column_stack([np.delete(errors, k, axis=1).mean(axis=1) for k in range(len(seeds))])
+    else:
+        errors = np.where(np.isnan(_by_seed(candidates, criterion, seeds)), np.inf, errors)
+    return {seed: candidates[k] for seed, k in zip(seeds, errors.argmin(axis=0).tolist(), strict=True)}
+
+
+def best_run(entry: Entry, criterion: Score) -> Outcome:
+    """Under a rolling origin, of the latest fold."""
+    worst = criterion.sign * np.inf
+    return min(_of_latest_fold([entry]), key=lambda run: criterion.sign * run.scores.get(criterion.key, worst))
+
+
+def mean_scores(candidates: Sequence[Entry], criterion: Score) -> Floats:
+    """What `best` compares among the settings of one method."""
+    return _with_failures(candidates, criterion, _seeds(candidates)).mean(axis=1)
 
 
 def seeds_by_typicality(entries: Sequence[Entry], score: Score) -> list[int]:
@@ -15,11 +54,7 @@ def seeds_by_typicality(entries: Sequence[Entry], score: Score) -> list[int]:
     A run's distance from its method's median is counted in ranks, so that one method's wide scatter cannot rule. A
     seed on which more methods finished always comes first. Under a rolling origin, only the latest fold takes part.
     """
-    runs = [run for entry in entries for run in entry.ok]
-    if runs and entries[0].spec.problem.by_time:
-        most = max(run.rows["train"] for run in runs)
-        runs = [run for run in runs if run.rows["train"] == most]
-    seeds = sorted({run.seed for run in runs})
+    seeds = sorted({run.seed for run in _of_latest_fold(entries)})
     values = _by_seed(entries, score, seeds)
     known = ~np.isnan(values)
     distances = np.zeros(len(seeds))
@@ -28,6 +63,37 @@ def seeds_by_typicality(entries: Sequence[Entry], score: Score) -> list[int]:
         below, above = rising.searchsorted(own[has_score]), len(rising) - rising.searchsorted(own[has_score], "right")
         distances[has_score] += ((below - above) / len(rising)) ** 2
     return [seeds[k] for k in np.lexsort((distances, -known.sum(axis=0)))]
+
+
+def _of_latest_fold(entries: Sequence[Entry]) -> list[Outcome]:
+    runs = [run for entry in entries for run in entry.ok]
+    if not (runs and entries[0].spec.problem.by_time):
+        return runs
+    most = max(run.rows["train"] for run in runs)
+    return [run for run in runs if run.rows["train"] == most]
+
+
+def _errors(candidates: Sequence[Entry], criterion: Score, seeds: Sequence[int]) -> Floats:
+    """(candidates, seeds), lower being better, with the handicap of those that the criterion flatters."""
+    values = _with_failures(candidates, criterion, seeds)
+    errors = 1.01 - values if criterion.measure.higher_is_better else values
+    flattered = np.array([not entry.regularises for entry in candidates])
+    if flattered.all() or (criterion.part == "train" and not candidates[0].spec.problem.generalises):
+        return errors
+    if criterion.part == "train":  # the closest fit of the training rows is the most overfitted
+        return np.where(flattered[:, None], np.inf, errors)
+    return errors * np.where(flattered, OPTIMISM_OF_BRIER if criterion.measure == BRIER else OPTIMISM, 1.0)[:, None]
+
+
+def _with_failures(candidates: Sequence[Entry], criterion: Score, seeds: Sequence[int]) -> Floats:
+    """(candidates, seeds). A run without a score counts as the worst of its seed or of its candidate."""
+    losses = criterion.sign * _by_seed(candidates, criterion, seeds)
+    worst = np.fmax(np.fmax.reduce(losses, axis=0), np.fmax.reduce(losses, axis=1)[:, None])
+    return criterion.sign * np.where(np.isnan(losses), np.nan_to_num(worst, nan=np.inf), losses)
+
+
+def _seeds(candidates: Sequence[Entry]) -> list[int]:
+    return sorted({run.seed for entry in candidates for run in entry.runs})
 
 
 def _by_seed(entries: Sequence[Entry], score: Score, seeds: Sequence[int]) -> Floats:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from nnbench import files, interrupts
+from nnbench import interrupts
 from nnbench.errors import Say
 from nnbench.study.plan import Job, Plan, Supplies
 from nnbench.study.records import Record
@@ -42,7 +42,7 @@ def execute(plan: Plan, store: Store, jobs: int | None, scheduler: str | None, s
         if isinstance(result, Lost):
             failure = Record(key=job.key, seed=job.seed, status="failed", stop="error", error=str(result))
             result = failure.model_dump_json()
-        files.write(store.record_path(job.key), result)
+        store.keep(job.key, result)
         done += 1
         advance(done, len(missing))
 

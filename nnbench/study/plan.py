@@ -1,9 +1,11 @@
 """From a config to the list of its runs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from nnbench import files, limits
 from nnbench.config.algorithms import AlgorithmReader
@@ -15,9 +17,13 @@ from nnbench.config.schema import Judging, Presentation, part_of
 from nnbench.config.spec import Experiment, Spec
 from nnbench.config.sweep import expand
 from nnbench.data.dataset import Dataset
+from nnbench.data.encoding import Encoding, Preparing
 from nnbench.data.split import Rows
+from nnbench.data.summary import summaries
 from nnbench.errors import UserError, suggest, within
 from nnbench.plugins.source import Plugin
+from nnbench.problems.table.spec import TableSpec
+from nnbench.settings.options import SettingsOptions
 from nnbench.study.records import Index
 
 COMPARISON = "comparison"  # the folder that `compare` writes
@@ -52,6 +58,7 @@ class Plan:
     judging: Judging
     presentation: Presentation
     compare_with: list[Path]
+    optimize: SettingsOptions | None
     warnings: list[str]  # about the config, for the terminal alone
 
     @property
@@ -68,6 +75,7 @@ class Plan:
         return Index(
             config=files.way_between(folder, self.config_path) if self.config_path else "",
             experiments=self.experiments,
+            columns={label: summaries(data.dataset) for label, data in self.data.items()},
             sweep=self.sweep,
             source=self.source,
             compare_with=[files.way_between(folder, path) for path in self.compare_with],
@@ -87,13 +95,15 @@ def make_plan(config: Path | Mapping[str, Any], overrides: Mapping[str, Any], na
         first = sweep.configs[0][1]
         keys, problems = first.keys, len(first.datasets) + len(first.functions)
         limits.RUNS.check(keys.seeds * problems * len(first.algorithms) * len(sweep.configs))
-        experiments, data = make_experiments(sweep, reader, range(keys.first_seed, keys.first_seed + keys.seeds))
+        experiments, data, datasets = make_experiments(
+            sweep, reader, range(keys.first_seed, keys.first_seed + keys.seeds)
+        )
         experiments = with_claims(keys.published or {}, experiments, keys.score)
         algorithms = [label for experiment in experiments for label in (experiment.family[1], experiment.algorithm)]
-        _check_labels("proposed", [keys.proposed] if keys.proposed else [], algorithms)
-        _check_labels(
-            "names", () if keys.names == "upper" else keys.names, algorithms + [c.dataset for c in experiments]
-        )
+        _check_labels("proposed", keys.proposed, algorithms)
+        nameable = [*algorithms, *(each.dataset for each in experiments), *_columns_and_classes(datasets.values())]
+        _check_labels("names", () if keys.names == "upper" else keys.names, nameable)
+        optimize = _checked_optimize(keys.optimize, data.values()) if keys.optimize else None
         if keys.figures.seed not in (None, *experiments[0].runs):
             seeds = f"{min(experiments[0].runs)} to {max(experiments[0].runs)}"
             raise UserError(f"figures.seed is {keys.figures.seed}, but the seeds go from {seeds}. Choose one of those.")
@@ -104,11 +114,6 @@ def make_plan(config: Path | Mapping[str, Any], overrides: Mapping[str, Any], na
     ]
     if keys.split and all(each.dataset.whole for each in data.values()):
         warnings.append("`split` has no effect: these functions are trained on all their samples")
-    datasets = {
-        experiment.spec.problem.key: data[experiment.dataset].dataset
-        for experiment in experiments
-        if experiment.dataset in data
-    }
     source = (keys.published or {}).get("source")
     return Plan(
         name,
@@ -121,8 +126,26 @@ def make_plan(config: Path | Mapping[str, Any], overrides: Mapping[str, Any], na
         part_of(keys, Judging),
         part_of(keys, Presentation),
         [files.resolve(reader.folder, name) for name in keys.compare_with or ()],
+        optimize,
         warnings,
     )
+
+
+def _checked_optimize(given: dict[str, Any], tables: Collection[Data]) -> SettingsOptions:
+    from nnbench.settings.find import check_options
+
+    options = SettingsOptions.parse(given, "optimize")
+    with within("optimize"):
+        if not tables or not all(each.kind is TableSpec for each in tables):
+            raise UserError("it searches the inputs of a table, and not a series or a function. Remove it.")
+        for data in (each.dataset for each in tables):
+            encoding = Encoding.fit(data.inputs, data.targets, np.arange(data.rows), Preparing.parse({}))
+            check_options(encoding, data, options)
+    return options
+
+
+def _columns_and_classes(datasets: Iterable[Dataset]) -> list[str]:
+    return [name for data in datasets for column in data.columns for name in (column.name, *(column.labels or ()))]
 
 
 def _check_labels(key: str, given: Iterable[str], labels: list[str]) -> None:

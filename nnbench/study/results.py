@@ -2,7 +2,7 @@
 
 import gc
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,7 +12,8 @@ import numpy as np
 
 from nnbench.arrays import Floats
 from nnbench.config.schema import Judging, Presentation
-from nnbench.data.scores import TRAINING_LOSS, VALIDATION_LOSS, Score
+from nnbench.data.scores import BRIER, LOSS, NMSE, TRAINING_LOSS, Score
+from nnbench.data.summary import ColumnSummary
 from nnbench.errors import UserError
 from nnbench.notes import Note
 from nnbench.problems.function.spec import FunctionSpec
@@ -20,9 +21,9 @@ from nnbench.problems.predictions import Predictions
 from nnbench.problems.problem import ProblemSpec
 from nnbench.problems.table.spec import TableSpec
 from nnbench.search.budget import Budget
-from nnbench.study import choice
+from nnbench.study import choice, migration
 from nnbench.study.entry import Entry, Source
-from nnbench.study.records import BestModel, Index
+from nnbench.study.records import BestModel, Index, Outcome
 from nnbench.study.store import DamagedError, Store
 
 TUNED = " [tuned]"
@@ -39,66 +40,119 @@ class Shown:
     reason: Literal["typical", "asked", "kept"]  # kept: a more typical seed's predictions are not stored
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Problem(Generic[Kind]):
     """A function, or a data set under one split, with the algorithms that ran on it: what shares a table."""
 
     label: str
     spec: Kind
-    entries: list[Entry]
-    chosen_score: str | None = None
+    tried: list[Entry]  # each setting of a sweep is one
+    judging: Judging = field(default_factory=lambda: Judging.parse({}))
     best: BestModel | None = None
+    proposed_model: BestModel | None = None
     figure_seed: int | None = None  # the config's
+    columns: Sequence[ColumnSummary] = ()  # formats 1 and 2 have none
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Each method once. One that a sweep has varied is tuned, unless `proposed` names one of its settings."""
+        found: dict[str, Entry] = {}
+        for entry in self.tried:
+            family = entry.experiment.family[1]
+            if family not in self.families:
+                found[entry.label] = entry
+            elif family not in found:
+                named = (each for each in self.families[family] if each.label in self.judging.proposed)
+                found[family] = next(named, None) or self._tuned(family)
+        return list(found.values())
+
+    @cached_property
+    def families(self) -> dict[str, list[Entry]]:
+        """The settings of each method that a sweep has varied."""
+        found: dict[str, list[Entry]] = defaultdict(list)
+        for entry in (entry for entry in self.tried if entry.experiment.point):
+            found[entry.experiment.family[1]].append(entry)
+        return {name: own for name, own in found.items() if len({str(entry.experiment.point) for entry in own}) > 1}
+
+    @cached_property
+    def chosen(self) -> dict[str, Entry]:
+        """The best setting of each of those methods."""
+        return {name: choice.best(settings, self.criterion) for name, settings in self.families.items()}
+
+    def _tuned(self, family: str) -> Entry:
+        """Each seed's run is that of the setting which it chose for itself."""
+        picks = choice.best_for_each_seed(self.families[family], self.criterion, self.score)
+        runs = [(run, entry.sources) for seed, entry in picks.items() for run in entry.runs if run.seed == seed]
+        labels = {"algorithm": family + TUNED, "point": {}, "published": ()}
+        experiment = self.chosen[family].experiment.model_copy(update=labels)
+        sources = {run.key: known[run.key] for run, known in runs if run.key in known}
+        return Entry(family + TUNED, experiment, [run for run, _ in runs], sources)
+
+    @cached_property
+    def proposed(self) -> Entry | None:
+        """The first of the config's that runs on this problem."""
+        by_name = {entry.label.removesuffix(TUNED): entry for entry in self.entries}
+        return next((by_name[name] for name in self.judging.proposed if name in by_name), None)
+
+    @property
+    def models(self) -> list[BestModel]:
+        """The best committee, and that of the proposed algorithm if it is another."""
+        found = [model for model in (self.best, self.proposed_model) if model]
+        return found[:1] if len({model.algorithm for model in found}) == 1 else found
+
+    @property
+    def target_names(self) -> list[str]:
+        return [column.name for column in self.columns if column.is_target]
+
+    def method_of(self, model: BestModel) -> str:
+        """The label of its algorithm, without the setting."""
+        entry = next(entry for entry in self.tried if entry.label == model.algorithm)
+        return entry.experiment.family[1] if entry.experiment.family[1] in self.families else entry.label
+
+    def settings_of(self, entry: Entry) -> list[Entry]:
+        """Those that a tuned entry stands for; else the entry itself."""
+        return [entry] if entry in self.tried else self.families[entry.experiment.family[1]]
 
     @cached_property
     def rows(self) -> dict[str, int]:
-        return next((entry.ok[0].rows for entry in self.entries if entry.ok), {})
+        return next((entry.ok[0].rows for entry in self.tried if entry.ok), {})
+
+    @cached_property
+    def has_one_loss(self) -> bool:
+        """Does the loss mean the same for all methods?"""
+        return len({entry.spec.problem.meaning_of_loss(entry.spec.method) for entry in self.tried}) == 1
 
     @cached_property
     def score(self) -> Score:
         """What it is judged by."""
-        return self.spec.judged_by(self.chosen_score, (entry.spec.method for entry in self.entries))
+        score = self.spec.judged_by(self.judging.score)
+        if score.measure == LOSS and not self.has_one_loss:
+            score = Score(score.part, self.spec.common_measure)
+        return self._if_recorded(score)
+
+    @cached_property
+    def criterion(self) -> Score:
+        """What chooses among settings, methods and runs. It is never a score of the test rows."""
+        if "validation" not in self.rows and self.score.part == "train":
+            return self.score
+        measure = self.spec.choosing_measure(self.score, (entry.spec.method for entry in self.tried))
+        return self._if_recorded(Score("validation" if "validation" in self.rows else "train", measure))
+
+    def _if_recorded(self, score: Score) -> Score:
+        """Runs of formats 1 and 2 lack the Brier score and the NMSE. Their loss stands in."""
+        firsts = [entry.ok[0] for entry in self.tried if entry.ok]
+        lacking = score.measure in (BRIER, NMSE) and any(score.key not in run.scores for run in firsts)
+        return Score(score.part, LOSS) if lacking else score
 
     @cached_property
     def reported(self) -> Score:
         """What its summary shows."""
-        return self.spec.reported(self.score, (entry.spec.method for entry in self.entries))
+        return self.spec.reported(self.score, (entry.spec.method for entry in self.tried))
 
     @property
     def budget(self) -> Budget | None:
         """That of its first algorithm which has one."""
-        return next((entry.spec.budget for entry in self.entries if entry.spec.budget), None)
-
-    @property
-    def criterion(self) -> Score:
-        """What chooses among a sweep's settings."""
-        return VALIDATION_LOSS if "validation" in self.rows else TRAINING_LOSS
-
-    @cached_property
-    def families(self) -> dict[str, list[Entry]]:
-        """The settings of each algorithm that a sweep has varied."""
-        found: dict[str, list[Entry]] = defaultdict(list)
-        for entry in self.entries:
-            found[entry.experiment.family[1]] += [entry] if entry.ok and entry.experiment.point else []
-        return {name: entries for name, entries in found.items() if len({str(e.experiment.point) for e in entries}) > 1}
-
-    @cached_property
-    def tuned(self) -> dict[str, Entry]:
-        """For each family: the run that each seed's own criterion picks. One choice for all had seen every test row."""
-        found = {}
-        for name, entries in self.families.items() if self.score.part == "test" else ():
-            runs = [run for entry in entries for run in entry.runs]
-            runs.sort(key=lambda run: (run.seed, run.scores.get(self.criterion.key, np.inf)))
-            picked = [run for k, run in enumerate(runs) if not k or run.seed != runs[k - 1].seed]
-            experiment = entries[0].experiment.model_copy(
-                update={"algorithm": name + TUNED, "point": {}, "published": ()}
-            )
-            found[name] = Entry(name + TUNED, experiment, picked, {k: v for e in entries for k, v in e.sources.items()})
-        return found
-
-    @property
-    def compared(self) -> list[Entry]:
-        return [*self.entries, *self.tuned.values()]
+        return next((entry.spec.budget for entry in self.tried if entry.spec.budget), None)
 
     @cached_property
     def seeds_to_show(self) -> list[int]:
@@ -138,8 +192,12 @@ class Problem(Generic[Kind]):
 
     def baseline(self, name: str, score: str) -> Floats:
         """The constant or linear predictor's score on each seed's split."""
-        by_seed = {run.seed: run.baselines.get(name, {}) for entry in self.entries for run in entry.ok}
-        return np.array([scores[score] for _, scores in sorted(by_seed.items()) if score in scores])
+        return np.array([own[name][score] for run in self.splits if score in (own := run.baselines).get(name, {})])
+
+    @cached_property
+    def splits(self) -> list[Outcome]:
+        """One finished run for each seed, of the first setting that has one."""
+        return [run for _, run in sorted({run.seed: run for entry in self.tried[::-1] for run in entry.ok}.items())]
 
 
 @dataclass(frozen=True)
@@ -163,6 +221,9 @@ class Study:
     @property
     def functions(self) -> list[Problem[FunctionSpec]]:
         return self.of_kind(FunctionSpec)
+
+    def tried(self) -> list[tuple[Problem, Entry]]:
+        return [(problem, entry) for problem in self.problems for entry in problem.tried]
 
     def entries(self) -> list[tuple[Problem, Entry]]:
         return [(problem, entry) for problem in self.problems for entry in problem.entries]
@@ -207,14 +268,20 @@ def load_study(store: Store, index: Index | None = None) -> Study:
             problems.setdefault(experiment.dataset, []).append(entry)
     if absent:
         notes.append(Note("lacks_runs", (name,), absent))
+    for label in (unsound := migration.unsound_problems(index)):
+        problems.pop(label, None)
+    if unsound:
+        notes.append(Note("mixed_suites", (name, *unsound)))
     found = [
         Problem(
             label,
             entries[0].spec.problem,
             entries,
-            index.judging.score,
+            index.judging,
             index.best.get(label),
+            index.proposed.get(label),
             index.presentation.figures.seed,
+            index.columns.get(label, ()),
         )
         for label, entries in problems.items()
     ]

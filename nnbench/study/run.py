@@ -38,7 +38,11 @@ class Runner:
             with _shielded(job.seed) if foreign else nullcontext(), np.errstate(all="ignore"):
                 stages = [build(stage, plugins) for stage in spec.stages]
                 result = self._prepared(job).run(Attempt(spec.method, spec.budget, stages, job.seed, job.layers))
-            record = Record(**about, **dict(result), status="ok", versions=_versions(*_other_packages(spec)))
+            versions = _versions(*_other_packages(spec))
+            for stage in spec.every_stage:
+                if stage.source in plugins:
+                    versions = versions | plugins[stage.source].versions()
+            record = Record(**about, **dict(result), status="ok", versions=versions)
         except (Exception, SystemExit) as error:
             # The cause may be that this machine lacks one of the run's packages, so their versions are not asked for.
             cause = describe(error, [plugin.file for plugin in plugins.values()])

@@ -67,18 +67,21 @@ def _rises(
 ) -> Floats:
     """For each input, how much worse the score gets when its values come from other rows of the table."""
     encoding, truth = member.encoding, data.truth(rows)
-    inputs, others = (encoding.encode_inputs(data.inputs, r) for r in (rows, rng.integers(data.rows, size=len(rows))))
+    own_rows = data.rows - data.fixed_test
+    inputs = encoding.encode_inputs(data.inputs, rows)
+    others = encoding.encode_inputs(data.inputs, rng.integers(own_rows, size=len(rows)))
     weights = (
         1 / np.bincount(truth[:, 0].astype(int))[truth[:, 0].astype(int)]
         if measure == scores.BALANCED_ACCURACY
         else None
     )
-    variances = np.array([np.var(target.values) for target in data.targets])
+    variances = np.array([np.var(target.values[:own_rows]) for target in data.targets])
 
     def error(encoded: Floats) -> float:
         estimates = encoding.decode(member.outputs(encoded), data.targets[0].labels)
-        if measure.task == "classification":
-            return float(np.average(estimates.argmax(axis=1) != truth[:, 0], weights=weights))
+        if encoding.classes:
+            wrong = encoding.classes.decide(estimates, data.targets[0].labels) != truth[:, 0]
+            return float(np.average(wrong, weights=weights))
         squares = ((estimates - truth) ** 2).mean(axis=0)
         return float(np.sqrt(squares.mean()) if measure == scores.RMSE else (squares / variances).mean())
 

@@ -6,11 +6,14 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
+import numpy as np
+
 from nnbench import files
 from nnbench.arrays import Floats, Indices
 from nnbench.data import scores
 from nnbench.data.dataset import Dataset
-from nnbench.data.encoding import Preparing
+from nnbench.data.encoding import Encoding, Preparing
+from nnbench.data.repeats import SAME_INPUTS
 from nnbench.data.scores import Measure, Score, Tally
 from nnbench.data.split import Rows, Split
 from nnbench.errors import UserError
@@ -59,7 +62,7 @@ class DataSpec(Frozen):
             key=files.digest([data.digest, columns, repr(data.layout), data.order_digest]),
             contents=data.digest,
             answers=data.target_digest,
-            order=data.order_digest if data.group or data.time else "",
+            order=data.order_digest if data.group or data.repeats or data.time else "",
             task=data.kind,
             rows=data.rows,
             inputs=len(data.inputs),
@@ -109,6 +112,10 @@ class TableSpec(ProblemSpec):
         return bool(self.data.fixed_test or self.split.test or self.split.folds)
 
     @property
+    def generalises(self) -> bool:
+        return not self.data.whole
+
+    @property
     def by_time(self) -> bool:
         return bool(self.split.by_time)
 
@@ -131,18 +138,15 @@ class TableSpec(ProblemSpec):
     def measures(self) -> list[Measure]:
         """Those that its tables show."""
         if self.task == "classification":
-            return [scores.ACCURACY, scores.BALANCED_ACCURACY, scores.F1, scores.AUC]
+            return [scores.ACCURACY, scores.BALANCED_ACCURACY, scores.F1, scores.AUC, scores.BRIER]
         pooled = [scores.POOLED_RMSE] if self.split.folds else []
         relative = [] if self.data.crosses_zero else [scores.MAPE]
         return [scores.RMSE, *pooled, scores.MSE, scores.MAE, *relative, scores.R2, scores.BIAS]
 
-    @property
-    def usual_references(self) -> list[str]:
-        """The reference models that a study gets without asking."""
-        return []
-
     def notes(self, typed: Split) -> list[Note]:
         """What was settled about the split, beyond what the config says."""
+        if self.split.group == SAME_INPUTS:
+            return [Note("repeats")]
         return [Note("by_time")] if self.split.by_time and not typed.by_time else []
 
     def doubts(self, data: Dataset) -> list[Note]:
@@ -162,7 +166,12 @@ class TableSpec(ProblemSpec):
             return
         if not self.has_test_rows:
             raise UserError(f"there are no test rows to give {key}. Use `score: loss`.")
-        if score.measure not in (scores.LOSS, *self.measures, *([] if self.data.classes else [scores.MAPE])):
+        if score.measure not in (
+            scores.LOSS,
+            self.common_measure,
+            *self.measures,
+            *([] if self.data.classes else [scores.MAPE]),
+        ):
             raise UserError(f"{key} is not a score of {self.task}. Remove `score`, or use test_loss.")
         if score.measure == scores.MAPE and any((target.values == 0).any() for target in data.targets):
             raise UserError("test_mape is not defined where a target is 0. Use test_mae.")
@@ -179,13 +188,15 @@ class TableSpec(ProblemSpec):
         loss = learner(method).loss_options.model_dump_json()
         return self.key, self.split, self.preparing, loss, seed if self.split.depends_on_seed else None
 
-    def tallies(self, data: Dataset, rows: Indices, estimates: Floats, training: Indices) -> list[Tally]:
-        """The scores of these estimates, for a model that was fitted on the `training` rows."""
+    def tallies(self, data: Dataset, rows: Indices, said: Floats, training: Indices) -> list[Tally]:
+        """The scores of a model that was fitted on the `training` rows. `said` is as `with_decisions` gives it."""
         if labels := data.targets[0].labels:
-            return scores.class_tallies(data.targets[0].values[rows].astype(int), estimates, labels)
-        return [scores.number_tally(data.truth(rows), estimates, self.data.targets)]
+            truth = data.targets[0].values[rows].astype(int)
+            return scores.class_tallies(truth, said[:, 0].astype(int), said[:, 1:], labels)
+        variances = data.truth(training).var(axis=0) if self.has_unlike_targets else None
+        return [scores.number_tally(data.truth(rows), said, self.data.targets, variances=variances)]
 
-    def judged_by(self, wanted: str | None, methods: Iterable[Method]) -> Score:
+    def judged_by(self, wanted: str | None) -> Score:
         if wanted:
             return scores.JUDGES[wanted]
         if self.data.whole or not self.has_test_rows:
@@ -193,15 +204,36 @@ class TableSpec(ProblemSpec):
         if self.task == "classification":
             return Score("test", scores.BALANCED_ACCURACY if self.data.has_rare_class else scores.ACCURACY)
         if self.has_unlike_targets:
-            return Score("test", scores.LOSS)
+            return Score("test", scores.NMSE)
         return Score("test", scores.MAE if self.single_test_rows else scores.RMSE)
+
+    def meaning_of_loss(self, method: Method) -> Hashable:
+        return self.preparing, learner(method).loss_options.model_dump_json(exclude={"decisions"})
+
+    @property
+    def common_measure(self) -> Measure:
+        if self.task == "classification":
+            return scores.BRIER
+        return scores.NMSE if self.has_unlike_targets else scores.RMSE
+
+    def choosing_measure(self, judge: Score, methods: Iterable[Method]) -> Measure:
+        """A count of right classes is too coarse to choose by, unless the methods differ in how they decide."""
+        if judge.measure in (scores.MAE, scores.MAPE, scores.MASE):
+            return judge.measure
+        rules = {learner(each).loss_options.model_dump_json(exclude={"loss"}) for each in methods}
+        counts_decisions = judge.measure in (scores.ACCURACY, scores.BALANCED_ACCURACY, scores.F1)
+        return judge.measure if counts_decisions and len(rules) > 1 else self.common_measure
 
     def reported(self, judge: Score, methods: Iterable[Method]) -> Score:
         """A loss is shown under its name, if all methods have the same."""
+        name = self.name_of_loss(methods)
+        return (
+            replace(judge, measure=replace(scores.LOSS, title=name)) if name and judge.measure == scores.LOSS else judge
+        )
+
+    def name_of_loss(self, methods: Iterable[Method]) -> str | None:
         losses = {learner(method).loss_options.loss for method in methods}
-        if judge.measure == scores.LOSS and len(losses) == 1:
-            return replace(judge, measure=replace(scores.LOSS, title=losses.pop()))
-        return judge
+        return losses.pop() if len(losses) == 1 else None
 
     def floor(self, target: float | None) -> float:
         return target or ZERO_LOSS
@@ -228,6 +260,13 @@ class TableSpec(ProblemSpec):
         from nnbench.problems.table.committee import committee
 
         return committee(self, data, members, judge, refit)
+
+
+def with_decisions(data: Dataset, encoding: Encoding, estimates: Floats) -> Floats:
+    """What a model says of each row: its targets, or the index of its class followed by the probabilities."""
+    if not encoding.classes:
+        return estimates
+    return np.column_stack([encoding.classes.decide(estimates, data.targets[0].labels), estimates])
 
 
 def learner(method: Method) -> Learner:

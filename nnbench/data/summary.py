@@ -1,0 +1,42 @@
+"""A data set's columns in a few figures each, for a report's table of the data."""
+
+import numpy as np
+
+from nnbench.data.dataset import Dataset
+from nnbench.frozen import Frozen
+from nnbench.tables.column import Column
+
+_MOST_COLUMNS, _MOST_LABELS = 40, 12
+
+
+class ColumnSummary(Frozen):
+    name: str
+    is_target: bool
+    missing: int
+    labels: dict[str, int] = {}  # the commonest ones, each with its rows
+    label_count: int = 0
+    low: float | None = None  # these four are of a column of numbers
+    high: float | None = None
+    mean: float | None = None
+    sd: float | None = None
+
+
+def summaries(data: Dataset) -> list[ColumnSummary]:
+    """Of the first inputs, and of the targets."""
+    inputs = data.columns[: len(data.columns) - len(data.target_columns)]
+    shown = [*((each, False) for each in inputs[:_MOST_COLUMNS]), *((each, True) for each in data.target_columns)]
+    return [_summary(column, is_target) for column, is_target in shown]
+
+
+def _summary(column: Column, is_target: bool) -> ColumnSummary:
+    known = column.values[~np.isnan(column.values)]
+    plain = ColumnSummary(name=column.name, is_target=is_target, missing=len(column.values) - len(known))
+    if column.labels is not None:
+        counts = np.bincount(known.astype(int), minlength=len(column.labels))
+        commonest = np.sort(np.argsort(-counts, kind="stable")[:_MOST_LABELS])
+        labels = {column.labels[code]: int(counts[code]) for code in commonest}
+        return plain.model_copy(update={"labels": labels, "label_count": len(column.labels)})
+    if len(known) < 2:
+        return plain
+    figures = {"low": known.min(), "high": known.max(), "mean": known.mean(), "sd": known.std(ddof=1)}
+    return plain.model_copy(update={name: float(value) for name, value in figures.items()})

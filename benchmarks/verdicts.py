@@ -14,7 +14,7 @@ from multiprocessing import get_context
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from nnbench.analysis import paired
+from nnbench.analysis.statistics import paired
 from nnbench.data.builtin import Friedman
 from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Preparing
@@ -157,7 +157,7 @@ def linear_runs(data, spec, inputs, seeds):
 def scored(rows, answerer, spec, on_new_rows):
     assessment = rows.assess(answerer)
     scores, shares = assessment.scores, assessment.shares
-    key, training_rows = spec.judged_by(None, [NETWORK]).key, len(rows.rows["train"])
+    key, training_rows = spec.judged_by(None).key, len(rows.rows["train"])
     return Run(scores[key], on_new_rows, shares.blocks, shares.rows, np.array(shares.of_score[key]), training_rows)
 
 

@@ -1,21 +1,22 @@
 """Everything that is known about a study, in one object."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
 from nnbench.analysis import frames, overall
-from nnbench.analysis.audit import Concern, audit
-from nnbench.analysis.bias import bias_frame
+from nnbench.analysis.audit import audit
 from nnbench.analysis.claims import Judged, claims_frame, judge_claims
-from nnbench.analysis.findings import Finding, Unrivalled, Verdict
-from nnbench.analysis.ranks import Ranking, rank
-from nnbench.analysis.significance import TO_TARGET, Pair, compare_pairs, pairs_frame
-from nnbench.analysis.sweep import entry_named, sweep_frame
+from nnbench.analysis.findings import Concern, Finding, Unrivalled, Verdict
+from nnbench.analysis.kinds import functions
+from nnbench.analysis.kinds.functions import Suite
+from nnbench.analysis.statistics.pairs import TO_TARGET, Pair, compare_pairs, pairs_frame
+from nnbench.analysis.statistics.ranks import Ranking, rank
+from nnbench.analysis.sweep import sweep_frame
 from nnbench.analysis.target import target_frame
-from nnbench.analysis.verdict import on_problem
+from nnbench.analysis.verdict import gaps_frame, on_problem
 from nnbench.study.results import Problem, Study
 
 _FUNCTIONS_SPELT_OUT = 2
@@ -32,7 +33,7 @@ class Analysis:
     tests: list[Pair]  # of the score, and of the cost to reach the target
     claims: list[Judged]
 
-    def pairs(self, problems: list[Problem]) -> list[Pair]:
+    def pairs(self, problems: Sequence[Problem]) -> list[Pair]:
         """The tests of the score."""
         labels = {problem.label for problem in problems}
         return [pair for pair in self.tests if pair.dataset in labels and pair.score != TO_TARGET]
@@ -46,15 +47,16 @@ class Analysis:
         return rank(self.study.tables, self.pairs(self.study.tables))
 
     @cached_property
-    def function_ranking(self) -> Ranking | None:
-        return rank(self.study.functions, self.pairs(self.study.functions))
+    def suites(self) -> list[Suite]:
+        return functions.suites(self.study.functions, self.pairs(self.study.functions))
+
+    @cached_property
+    def designs(self) -> pd.DataFrame:
+        return functions.designs_frame(self.study.functions)
 
     @property
-    def ranking(self) -> Ranking | None:
-        """The one that rests on more problems."""
-        return max(
-            filter(None, (self.table_ranking, self.function_ranking)), key=lambda r: len(r.datasets), default=None
-        )
+    def rankings(self) -> list[Ranking]:
+        return [each for each in (self.table_ranking, *(suite.ranking for suite in self.suites)) if each]
 
     @cached_property
     def audit(self) -> list[Concern]:
@@ -62,32 +64,38 @@ class Analysis:
 
     @cached_property
     def verdicts(self) -> list[Verdict]:
+        """Functions are summed up suite by suite, unless they are few."""
         study = self.study
         labels = {entry.label for problem in study.functions for entry in problem.entries}
-        few = len(study.functions) <= _FUNCTIONS_SPELT_OUT or (len(labels) > 1 and not self.function_ranking)
-        found = [Verdict("problem", list(self._on(p)), p.label) for p in (*study.tables, *study.functions * few)]
-        on_functions = [*self._across(study.functions, self.function_ranking)]
-        on_functions += [Unrivalled(label, len(study.functions)) for label in labels if len(labels) == 1 and not few]
-        on_functions += overall.centre_bias(self.bias, study.functions)
-        on_functions += () if few else self._remarks(study.functions)
-        found += [Verdict("tables", list(self._across(study.tables, self.table_ranking)))]
-        return [verdict for verdict in (*found, Verdict("functions", on_functions)) if verdict.findings]
+        many = len(study.functions) > _FUNCTIONS_SPELT_OUT
+        summed_up = {each for suite in self.suites if suite.ranking or len(labels) == 1 for each in suite.functions}
+        single = [*study.tables, *(each for each in study.functions if not (many and each in summed_up))]
+        found = [
+            Verdict("problem", list(self._on(each)), each.label, upshot=overall.upshot(each, self.pairs([each])))
+            for each in single
+        ]
+        if ranking := self.table_ranking:
+            ranks = overall.ranks(ranking, functions=False, shifted=False)
+            tallies = overall.tallies(study.tables, ranking, self.pairs(study.tables))
+            found.append(Verdict("tables", [ranks, *tallies], upshot=overall.upshot_of_ranks(study.tables, ranking)))
+        found += [self._on_suite(suite, suite.ranking) for suite in self.suites if suite.ranking]
+        on_all: list[Finding] = [Unrivalled(min(labels), len(study.functions))] if many and len(labels) == 1 else []
+        on_all += functions.centre_bias(self.bias, study.functions)
+        on_all += self._remarks([each for each in study.functions if each not in single])
+        return [verdict for verdict in (*found, Verdict("functions", on_all)) if verdict.findings]
 
     def _on(self, problem: Problem) -> Iterator[Finding]:
-        yield from on_problem(problem, [p for p in self.tests if p.dataset == problem.label], self.study.judging)
+        yield from on_problem(problem, [pair for pair in self.tests if pair.dataset == problem.label])
         yield from self._remarks([problem])
 
-    def _across(self, problems: list[Problem], ranking: Ranking | None) -> Iterator[Finding]:
-        if ranking:
-            yield from overall.ranks(ranking, problems)
-            proposed = all(entry_named(problem, self.study.judging.proposed) for problem in problems)
-            ranked = set(ranking.frame["algorithm"])
-            pairs = [
-                pair for pair in self.pairs(problems) if pair.second in ranked and (proposed or pair.first in ranked)
-            ]
-            yield from overall.tallies(pairs, None if proposed else ranking.frame["algorithm"][0])
+    def _on_suite(self, suite: Suite, ranking: Ranking) -> Verdict:
+        ranks = overall.ranks(ranking, functions=True, shifted=any(each.spec.shifted for each in suite.functions))
+        tallies = overall.tallies(suite.functions, ranking, self.pairs(suite.functions))
+        return Verdict(
+            "suite", [ranks, *tallies], suite=suite, upshot=overall.upshot_of_ranks(suite.functions, ranking)
+        )
 
-    def _remarks(self, problems: list[Problem]) -> Iterator[Finding]:
+    def _remarks(self, problems: Sequence[Problem]) -> Iterator[Finding]:
         labels = {problem.label for problem in problems}
         yield from overall.claims([claim for claim in self.claims if claim.dataset in labels], self.study.source)
         yield from overall.setbacks(problems)
@@ -95,8 +103,12 @@ class Analysis:
     def frames(self) -> dict[str, pd.DataFrame]:
         """By file name. Those after the first four exist only where the study gives them rows."""
         always = {"summary": self.summary, "scores": self.scores, "significance": self.significance, "runs": self.runs}
-        rankings = {"datasets": self.table_ranking, "functions": self.function_ranking}
-        ranks = [ranking.frame.assign(over=over) for over, ranking in rankings.items() if ranking]
+        ranks = [self.table_ranking.frame.assign(over="datasets")] if self.table_ranking else []
+        ranks += [
+            suite.ranking.frame.assign(over="functions", suite=suite.name, ablation=suite.is_ablation)
+            for suite in self.suites
+            if suite.ranking
+        ]
         others = {
             "target": self.target,
             "significance_target": pairs_frame(pair for pair in self.tests if pair.score == TO_TARGET),
@@ -104,10 +116,23 @@ class Analysis:
             "sweep": sweep_frame(self.study),
             "ranks": pd.concat(ranks) if ranks else pd.DataFrame(),
             "bias": self.bias,
+            "gaps": gaps_frame(self.verdicts),
+            "columns": frames.columns_frame(self.study),
+            "designs": self.designs,
+            "models": frames.models_frame(self.study),
+            "importance": frames.importance_frame(self.study),
         }
         return always | {name: frame for name, frame in others.items() if len(frame)}
 
 
 def analyse(study: Study) -> Analysis:
-    tables = frames.runs_frame(study), frames.summary_frame(study), frames.scores_frame(study), target_frame(study)
-    return Analysis(study, *tables, bias_frame(study.functions), compare_pairs(study), judge_claims(study))
+    return Analysis(
+        study,
+        runs=frames.runs_frame(study),
+        summary=frames.summary_frame(study),
+        scores=frames.scores_frame(study),
+        target=target_frame(study),
+        bias=functions.bias_frame(study.functions),
+        tests=compare_pairs(study),
+        claims=judge_claims(study),
+    )

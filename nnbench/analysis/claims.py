@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from nnbench.analysis.frames import described, statistic
-from nnbench.analysis.paired import ALPHA
-from nnbench.analysis.significance import FEWEST_SEEDS
-from nnbench.analysis.target import STEPS, times_to_target
+from nnbench.analysis.statistics.paired import ALPHA
+from nnbench.analysis.statistics.pairs import FEWEST_SEEDS
+from nnbench.analysis.target import steps_to_target
 from nnbench.arrays import Floats
 from nnbench.config.spec import Claim
 from nnbench.data.scores import SCORES, Score
@@ -44,7 +44,7 @@ class Judged:
 
 
 def judge_claims(study: Study) -> list[Judged]:
-    return [_judge(problem, entry, claim) for problem, entry in study.entries() for claim in entry.experiment.published]
+    return [_judge(problem, entry, claim) for problem, entry in study.tried() for claim in entry.experiment.published]
 
 
 def claims_frame(claims: list[Judged]) -> pd.DataFrame:
@@ -56,7 +56,7 @@ def claims_frame(claims: list[Judged]) -> pd.DataFrame:
 
 def _judge(problem: Problem, entry: Entry, claim: Claim) -> Judged:
     score, name = SCORES[claim.score] if claim.score else problem.reported, claim.figure
-    values = times_to_target(entry, STEPS).clip(max=_NEVER) if name == "steps" else entry.values(score.key)
+    values = steps_to_target(entry).clip(max=_NEVER) if name == "steps" else entry.values(score.key)
     digits = min(max(4, len(Decimal(claim.text).as_tuple().digits)), 15)
     judged = Judged(problem.label, entry.label, name, score, claim.text, digits, len(values))
     if len(values) < FEWEST_SEEDS:

@@ -1,14 +1,19 @@
 """What a verdict can say, as facts. Each class has an entry of its name in the report's catalogues."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
 
 from nnbench.analysis.claims import Judged
 from nnbench.data.scores import Score
+from nnbench.notes import Note
+
+if TYPE_CHECKING:
+    from nnbench.analysis.kinds.functions import Suite
 
 Labels = tuple[str, ...]
-# Why a pair has no winner: under five seeds, within the margin, more seeds would tell, more rows, or hardly anything.
-Case = Literal["few", "equal", "seeds", "rows", "close"]
+# Why a pair has no winner: under five seeds, within the margin, under the usual 30 seeds, more seeds would tell, more
+# rows would, or hardly anything.
+Case = Literal["few", "equal", "unusual", "seeds", "rows", "close"]
 
 
 @dataclass(frozen=True)
@@ -79,15 +84,13 @@ class Standing:
     loses_to: Labels = ()
     equals: Labels = ()
     undecided: Labels = ()
+    is_focus: bool = False  # it is the proposed algorithm, or else the best
 
 
 @dataclass(frozen=True)
 class Tuned:
-    family: str
-    setting: str
+    settings: dict[str, dict[str, str]]  # for each method that a sweep has varied, the values that were chosen
     criterion: Score
-    score: Score
-    value: float | None  # the mean when each seed chooses for itself
 
 
 @dataclass(frozen=True)
@@ -111,18 +114,17 @@ class Sizes:
 
 @dataclass(frozen=True)
 class WildRuns:
-    algorithm: str
-    count: int
-    mean: float
-    without: float
+    """A few runs make much of these algorithms' means."""
+
+    algorithms: Labels
 
 
 @dataclass(frozen=True)
-class Setback:
-    algorithm: str
-    failed: int
-    infeasible: int
-    runs: int
+class Setbacks:
+    """For each algorithm that has any: such runs, and all its runs."""
+
+    failed: dict[str, tuple[int, int]]
+    infeasible: dict[str, tuple[int, int]]
 
 
 @dataclass(frozen=True)
@@ -179,12 +181,40 @@ class Shift:
 
 Finding = (
     NoResult | ReferenceHolds | Lead | Gap | FailsLess | Standing | Tuned | Reached | Sooner | Sizes | WildRuns
-    | Setback | Starved | Claims | Judged | Ranks | Tallies | CentreBias | Shift | Unrivalled
+    | Setbacks | Starved | Claims | Judged | Ranks | Tallies | CentreBias | Shift | Unrivalled
 )  # fmt: skip
 
 
 @dataclass(frozen=True)
+class Upshot:
+    """A verdict without its figures: how the proposed algorithm, or else the best, stands to the others."""
+
+    algorithm: str
+    is_proposed: bool
+    leader: str
+    by_rank: bool  # over several problems, where Nemenyi's critical difference decides
+    beats: Labels
+    loses_to: Labels
+    undecided: Labels
+
+
+@dataclass(frozen=True)
 class Verdict:
-    about: Literal["problem", "tables", "functions"]
+    about: Literal["problem", "tables", "suite", "functions"]
     findings: list[Finding]
-    label: str = ""
+    label: str = ""  # of the problem
+    suite: "Suite | None" = None
+    upshot: Upshot | None = None
+
+
+@dataclass(frozen=True)
+class Concern:
+    """What a referee would hold against the comparison."""
+
+    kind: str  # its entry under `audit` in the catalogues
+    algorithms: dict[str, float] = field(default_factory=dict)  # each with its amount, where the kind has one
+    names: tuple[str, ...] = ()
+    count: int = 0
+    score: Score | None = None
+    doubt: Note | None = None
+    places: tuple[str, ...] = ()  # the problems that it concerns, unless it concerns all of their sort

@@ -35,19 +35,24 @@ _RUN_COLUMNS = [
     "hidden",
     "iterations",
     "evaluations",
+    "restarts",
     "seconds",
 ]
 
 
 def runs_frame(study: Study) -> pd.DataFrame:
     rows = []
-    for problem, entry in study.entries():
+    for problem, entry in study.tried():
         for run in entry.runs:
             row = {"dataset": problem.label, "algorithm": entry.label, "seed": run.seed, "status": run.status}
             result: dict[str, Any] = {}
             if run.status == "ok":
                 result = {"hidden": sum(run.layers) if run.layers else None, "seconds": round(run.seconds, 6)}
-                result |= {"iterations": run.iterations, "evaluations": run.evaluations} if entry.stages else {}
+                result |= (
+                    {"iterations": run.iterations, "evaluations": run.evaluations, "restarts": run.restarts}
+                    if entry.stages
+                    else {}
+                )
                 result |= {"violation": broken} if (broken := run.scores.get("violation")) else run.scores
             rows.append({**row, "stop": run.stop, **result, "error": run.error, "run": run.key})
     frame = pd.DataFrame(rows)
@@ -55,11 +60,11 @@ def runs_frame(study: Study) -> pd.DataFrame:
     first = _RUN_COLUMNS + [score for task, scores in _FIRST_SCORES.items() if task in tasks for score in scores]
     last = ["error", "run"]
     frame = frame.reindex(columns=first + [name for name in frame if name not in first + last] + last)
-    return frame.astype(dict.fromkeys(("hidden", "iterations", "evaluations"), "Int64"))
+    return frame.astype(dict.fromkeys(("hidden", "iterations", "evaluations", "restarts"), "Int64"))
 
 
 def curves_frame(study: Study) -> pd.DataFrame:
-    runs = [(problem.label, entry.label, run) for problem, entry in study.entries() for run in entry.ok]
+    runs = [(problem.label, entry.label, run) for problem, entry in study.tried() for run in entry.ok]
     owner = np.repeat(np.arange(len(runs)), [len(run.curve.loss) for _, _, run in runs])
     columns: dict[str, Any] = {
         "dataset": pd.Categorical([dataset for dataset, _, _ in runs])[owner],
@@ -95,7 +100,7 @@ def published(problem: Problem, entry: Entry) -> dict[str, str]:
 def summary_frame(study: Study) -> pd.DataFrame:
     rows = []
     for problem in study.problems:
-        for entry in problem.compared:
+        for entry in problem.entries:
             score, searched = problem.reported, entry.ok if entry.stages else []
             values = entry.values(score.key)
             row: dict[str, Any] = {"dataset": problem.label, "algorithm": entry.label, "score": score.key}
@@ -104,6 +109,7 @@ def summary_frame(study: Study) -> pd.DataFrame:
             row["hidden"] = median([sum(run.layers) for run in searched if run.layers])
             row["iterations"] = median([run.iterations for run in searched])
             row["evaluations"] = median([run.evaluations for run in searched])
+            row["restarts"] = median([run.restarts for run in searched if run.restarts is not None])
             row["sd"] = described(values, "sd")
             row |= {"feasible": len(entry.scored)} if score == measures.FUNCTION_VALUE else {}
             row |= {f"published_{name}": float(text) for name, text in published(problem, entry).items()}
@@ -132,8 +138,8 @@ def scores_frame(study: Study) -> pd.DataFrame:
     """A row for each score of each algorithm and predictor. A score that some run lacks has no mean."""
     rows = []
     for problem in study.problems:
-        splits = [run for _, run in sorted({run.seed: run for entry in problem.entries for run in entry.ok}.items())]
-        sources = [(e.label, False, e.scored, [run.scores for run in e.scored]) for e in problem.compared]
+        splits = problem.splits
+        sources = [(e.label, False, e.scored, [run.scores for run in e.scored]) for e in problem.entries]
         sources += [
             (title, True, splits, [run.baselines.get(name, {}) for run in splits]) for name, title in PREDICTORS.items()
         ]
@@ -148,6 +154,37 @@ def scores_frame(study: Study) -> pd.DataFrame:
                 figures = (described(values, name) for name in ("mean", "sd", "median"))
                 rows.append((problem.label, label, predictor, score.key, *figures))
     return pd.DataFrame(rows, columns=["dataset", "algorithm", "predictor", "score", "mean", "sd", "median"])
+
+
+def models_frame(study: Study) -> pd.DataFrame:
+    """The scores of each committee on rows that it was not trained on."""
+    rows = [
+        (problem.label, model.file, model.algorithm, model.members, model.rows, score, value)
+        for problem in study.tables
+        for model in problem.models
+        for score, value in (model.scores | {"trust": model.trust, "smoothing": model.smoothing}).items()
+        if value is not None
+    ]
+    return pd.DataFrame(rows, columns=["dataset", "model", "algorithm", "members", "rows", "score", "value"])
+
+
+def columns_frame(study: Study) -> pd.DataFrame:
+    rows = [
+        {"dataset": problem.label} | column.model_dump(exclude={"labels"})
+        for problem in study.tables
+        for column in problem.columns
+    ]
+    return pd.DataFrame(rows)
+
+
+def importance_frame(study: Study) -> pd.DataFrame:
+    rows = [
+        (problem.label, model.file, each.name, model.influence_score, each.importance, each.spread)
+        for problem in study.tables
+        for model in problem.models
+        for each in model.influences
+    ]
+    return pd.DataFrame(rows, columns=["dataset", "model", "input", "score", "importance", "sd"])
 
 
 def median(values: Floats | list[Any]) -> float:

@@ -29,7 +29,7 @@ class _Found:
     @cached_property
     def conditions(self) -> dict[str, str]:
         """What runs must agree in to share a table, by dotted key. A key that is added later counts by default."""
-        spec, budget = self.entry.spec.problem, self.entry.spec.budget or self.problem.budget
+        spec, budget = self.problem.spec, self.entry.spec.budget or self.problem.budget
         of_problem = spec.model_dump(mode="json", exclude=spec.NAMES_ONLY)
         return dict(_leaves(of_problem | {"budget": budget.model_dump(mode="json") if budget else {}}))
 
@@ -44,17 +44,20 @@ class _Found:
 
     @property
     def method(self) -> str:
-        return self.entry.spec.model_dump_json(include={"engine", "method"})
+        """With the inputs and the preparing, which may differ among a sweep's settings."""
+        spec = self.entry.spec
+        return spec.model_dump_json(exclude={"problem": spec.problem.NAMES_ONLY, "budget": True})
 
 
 def merge(studies: list[Study]) -> Study:
     """The result does not depend on the order of the studies. The largest one sets the order of the rows."""
-    studies = sorted(studies, key=lambda study: (-len(study.entries()), study.name, _first_run(study)))
+    studies = sorted(studies, key=lambda study: (-len(study.tried()), study.name, _first_run(study)))
     groups: dict[str, list[_Found]] = defaultdict(list)
-    for found in _told_apart(_same_results([_Found(s.name, *pair) for s in studies for pair in s.entries()])):
+    for found in _told_apart(_same_results([_Found(s.name, *pair) for s in studies for pair in s.tried()])):
         groups[str(found.conditions)].append(found)
     notes = [note for study in studies for note in study.notes]
     presentation = _presentation([study.presentation for study in studies])
+    judging = _agreed([study.judging for study in studies])
     by_label: dict[str, list[list[_Found]]] = defaultdict(list)
     for group in groups.values():
         by_label[group[0].problem.label].append(group)
@@ -65,18 +68,18 @@ def merge(studies: list[Study]) -> Study:
         differing = [key for key in keys if len({own.get(key) for own in conditions}) > 1]
         readable = [key for key in differing if not _UNREADABLE.match(key)]
         names = _titles(label, alike, readable)
-        problems += [_problem(name, group, presentation) for name, group in zip(names, alike, strict=True)]
+        problems += [_problem(name, group, judging, presentation) for name, group in zip(names, alike, strict=True)]
         if differing:
             causes = [key.rpartition(".")[2] for key in readable] or ["data"]
             tables = (f"{name} ({', '.join(_studies(group))})" for name, group in zip(names, alike, strict=True))
             notes.append(Note("kept_apart", (*causes, *tables), len(causes)))
     source = "; ".join(dict.fromkeys(study.source for study in studies if study.source)) or None
-    judging = _agreed([study.judging for study in studies])
-    return Study("comparison", problems, source=source, notes=notes, judging=judging, presentation=presentation)
+    sweep = {key: values for study in studies for key, values in study.sweep.items()}
+    return Study("comparison", problems, sweep, source=source, notes=notes, judging=judging, presentation=presentation)
 
 
 def _first_run(study: Study) -> str:
-    return min((run.key for _, entry in study.entries() for run in entry.runs), default="")
+    return min((run.key for _, entry in study.tried() for run in entry.runs), default="")
 
 
 def _leaves(content: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
@@ -106,7 +109,8 @@ def _same_results(everything: list[_Found]) -> list[_Found]:
     """Two versions of an algorithm's code are one algorithm if they gave equal results wherever both ran."""
     alike: dict[str, list[_Found]] = defaultdict(list)
     for found in everything:
-        alike[f"{found.conditions} {found.entry.spec.method.model_dump_json(exclude=_CODE)}"].append(found)
+        method = found.entry.spec.method.model_dump_json(exclude=_CODE)
+        alike[f"{found.conditions} {found.entry.experiment.point} {method}"].append(found)
     equal: dict[tuple[str, str], list[bool]] = defaultdict(list)
     for first, second in (pair for group in alike.values() for pair in permutations(group, 2)):
         equal[first.version, second.version] += _equal_runs(first.entry, second.entry)
@@ -167,7 +171,7 @@ def _studies(group: list[_Found]) -> list[str]:
     return list(dict.fromkeys(found.study for found in group))
 
 
-def _problem(label: str, group: list[_Found], presentation: Presentation) -> Problem:
+def _problem(label: str, group: list[_Found], judging: Judging, presentation: Presentation) -> Problem:
     methods: dict[str, list[_Found]] = defaultdict(list)
     for found in group:
         methods[found.method].append(found)
@@ -192,6 +196,13 @@ def _problem(label: str, group: list[_Found], presentation: Presentation) -> Pro
             runs=[by_seed[seed][0] for seed in sorted(by_seed)],
             sources={run.key: source for run, source in by_seed.values()},
         )
-    scores = {found.problem.chosen_score for found in group}
-    score = scores.pop() if len(scores) == 1 else None
-    return Problem(label, group[0].problem.spec, list(entries.values()), score, figure_seed=presentation.figures.seed)
+    scores = {found.problem.judging.score for found in group}
+    judging = judging.model_copy(update={"score": scores.pop() if len(scores) == 1 else None})
+    return Problem(
+        label,
+        group[0].problem.spec,
+        list(entries.values()),
+        judging,
+        figure_seed=presentation.figures.seed,
+        columns=group[0].problem.columns,
+    )

@@ -1,81 +1,59 @@
 """The findings that add up over several problems."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-
-import pandas as pd
+from collections.abc import Iterator, Sequence
 
 from nnbench.analysis import findings as found
-from nnbench.analysis.bias import BIASED
 from nnbench.analysis.claims import Judged
 from nnbench.analysis.findings import Finding
-from nnbench.analysis.paired import ALPHA
-from nnbench.analysis.ranks import Ranking, finalists, is_shifted, original, rank
-from nnbench.analysis.significance import Pair, tally
+from nnbench.analysis.statistics.paired import ALPHA
+from nnbench.analysis.statistics.pairs import Pair, tally
+from nnbench.analysis.statistics.ranks import Ranking, best_first
 from nnbench.study.entry import Entry
 from nnbench.study.results import Problem
 
 _CLAIMS_SPELT_OUT = 4
 
 
-def ranks(ranking: Ranking | None, problems: list[Problem]) -> Iterator[Finding]:
-    if ranking:
-        mean_ranks, test = ranking.frame.set_index("algorithm")["mean_rank"], ranking.test
-        gaps = mean_ranks - mean_ranks.min()
-        yield found.Ranks(
-            best=tuple(gaps.index[gaps == 0]),
-            mean_rank=mean_ranks.min(),
-            problems=len(ranking.datasets),
-            functions=problems[0].spec.task == "function",
-            shifted=any(map(is_shifted, problems)),
-            friedman=len(gaps) > 2,
-            p=test.p,
-            differ=test.p < ALPHA,
-            critical_difference=test.critical_difference,
-            behind=tuple(gaps.index[gaps > test.critical_difference]),
-            standing_in=ranking.standing_in,
-        )
+def ranks(ranking: Ranking, *, functions: bool, shifted: bool) -> found.Ranks:
+    least, test = min(ranking.mean_ranks.values()), ranking.test
+    return found.Ranks(
+        best=tuple(label for label, own in ranking.mean_ranks.items() if own == least),
+        mean_rank=least,
+        problems=len(ranking.datasets),
+        functions=functions,
+        shifted=shifted,
+        friedman=len(ranking.mean_ranks) > 2,
+        p=test.p,
+        differ=test.p < ALPHA,
+        critical_difference=test.critical_difference,
+        behind=tuple(label for label, own in ranking.mean_ranks.items() if own - least > test.critical_difference),
+        standing_in=ranking.standing_in,
+    )
 
 
-def tallies(pairs: list[Pair], focus: str | None) -> Iterator[Finding]:
-    """Without a focus, of the proposed algorithm, which is the first of each pair."""
+def tallies(problems: Sequence[Problem], ranking: Ranking, pairs: Sequence[Pair]) -> Iterator[Finding]:
+    """Of the proposed algorithm, or else of the one with the best rank. `pairs` are those of the problems."""
+    proposed = (problem.proposed.label for problem in problems if problem.proposed)
+    focus = next(proposed, next(iter(ranking.mean_ranks)))
     against = defaultdict(list)
     for pair in pairs:
-        if rival := pair.rival(focus or pair.first):
-            against[rival].append(tally([pair], focus or pair.first))
+        if (rival := pair.rival(focus)) in ranking.mean_ranks:
+            against[rival].append(pair)
     if against:
-        sums = {rival: tuple(map(sum, zip(*own, strict=True))) for rival, own in against.items()}
-        yield found.Tallies(focus or pairs[0].first, len({pair.dataset for pair in pairs}), sums)  # type: ignore[arg-type]
+        places = {pair.dataset for own in against.values() for pair in own}
+        yield found.Tallies(focus, len(places), {rival: tally(own, focus) for rival, own in against.items()})
 
 
-def centre_bias(bias: pd.DataFrame, functions: list[Problem]) -> Iterator[Finding]:
-    if bias.empty:
-        return
-    twins = {original(p) for p in functions if is_shifted(p)} & {original(p) for p in functions if not is_shifted(p)}
-    before, after = (
-        _order([p for p in functions if original(p) in twins and is_shifted(p) == shifted]) for shifted in (False, True)
-    )
-    if len(before) > 1 and before[0] in after:
-        yield found.Shift(before[0], after[0], after.index(before[0]) + 1)
-    flagged, sure = bias["ratio"] > BIASED, bias["median_ratio"] > BIASED
-    biased = bias[flagged & sure].sort_values("ratio", ascending=False)
-    ratios = dict(zip(biased["algorithm"], biased["ratio"], strict=True))
-    yield found.CentreBias(ratios, tuple(bias["algorithm"][flagged & ~sure]), tuple(bias["algorithm"][~flagged]))
-
-
-def _order(problems: list[Problem]) -> list[str]:
-    ranking = rank(problems, [])
-    return list(ranking.frame["algorithm"]) if ranking else [entry.label for entry in finalists(problems[0])]
-
-
-def setbacks(problems: list[Problem]) -> Iterator[Finding]:
+def setbacks(problems: Sequence[Problem]) -> Iterator[Finding]:
     entries: dict[str, list[Entry]] = defaultdict(list)
-    for entry in (entry for problem in problems for entry in problem.entries):
-        entries[entry.label].append(entry)
-    for label, own in entries.items():
-        failed, infeasible = sum(e.failed for e in own), sum(len(e.ok) - len(e.scored) for e in own)
-        if failed or infeasible:
-            yield found.Setback(label, failed, infeasible, sum(len(entry.runs) for entry in own))
+    for entry in (entry for problem in problems for entry in problem.tried):
+        entries[entry.experiment.family[1] if entry.experiment.point else entry.label].append(entry)
+    runs = {label: sum(len(entry.runs) for entry in own) for label, own in entries.items()}
+    failed = {label: sum(entry.failed for entry in own) for label, own in entries.items()}
+    infeasible = {label: sum(len(entry.ok) - len(entry.scored) for entry in own) for label, own in entries.items()}
+    if any(failed.values()) or any(infeasible.values()):
+        yield found.Setbacks(*({k: (n, runs[k]) for k, n in counts.items() if n} for counts in (failed, infeasible)))
     if starved := tuple(label for label, own in entries.items() if any(entry.starved for entry in own)):
         yield found.Starved(starved)
 
@@ -87,3 +65,39 @@ def claims(judged: list[Judged], source: str | None) -> Iterator[Finding]:
         yield found.Claims(source, counts["consistent"], counts["better"], counts["worse"], counts["too few runs"])
     telling = ("worse",) if len(judged) > _CLAIMS_SPELT_OUT else ("worse", "better", "consistent")
     yield from [claim for claim in judged if claim.verdict in telling][:_CLAIMS_SPELT_OUT]
+
+
+def upshot(problem: Problem, pairs: Sequence[Pair]) -> found.Upshot | None:
+    """`pairs` are the tests of its score."""
+    leader = best_first(problem)[0]
+    focus = (problem.proposed or leader).label
+    winners = {pair.rival(focus): pair.winner for pair in pairs if pair.rival(focus)}
+    if not (winners and leader.scored):
+        return None
+    return _upshot(focus, bool(problem.proposed), leader.label, winners, by_rank=False)
+
+
+def upshot_of_ranks(problems: Sequence[Problem], ranking: Ranking) -> found.Upshot:
+    mean_ranks, test = ranking.mean_ranks, ranking.test
+    proposed = [each.proposed.label for each in problems if each.proposed and each.proposed.label in mean_ranks]
+    leader = next(iter(mean_ranks))
+    focus = proposed[0] if proposed else leader
+
+    def winner(rival: str) -> str:
+        is_clear = test.p < ALPHA and abs(mean_ranks[rival] - mean_ranks[focus]) > test.critical_difference
+        return min(rival, focus, key=mean_ranks.__getitem__) if is_clear else ""
+
+    winners = {rival: winner(rival) for rival in mean_ranks if rival != focus}
+    return _upshot(focus, bool(proposed), leader, winners, by_rank=True)
+
+
+def _upshot(focus: str, is_proposed: bool, leader: str, winners: dict[str, str], *, by_rank: bool) -> found.Upshot:
+    return found.Upshot(
+        focus,
+        is_proposed,
+        leader,
+        by_rank,
+        beats=tuple(rival for rival, winner in winners.items() if winner == focus),
+        loses_to=tuple(rival for rival, winner in winners.items() if winner == rival),
+        undecided=tuple(rival for rival, winner in winners.items() if not winner),
+    )

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from nnbench.arrays import Indices
 from nnbench.data.scores import PARTS
 from nnbench.problems.predictions import Predictions
 from nnbench.problems.table.spec import TableSpec
@@ -18,7 +17,7 @@ def predictions_frame(runs: Sequence[tuple[Problem[TableSpec], Entry, int, Predi
     frames = []
     for problem, entry, seed, found in runs:
         targets = problem.spec.data.targets
-        for k, target in enumerate(targets):
+        for k, target in enumerate(targets if found.targets is None else [targets[k] for k in found.targets]):
             true, predicted = found.true[:, k], found.predicted[:, k]
             if found.labels is not None:
                 true, predicted = found.labels[true.astype(int)], found.labels[predicted.astype(int)]
@@ -42,12 +41,3 @@ def shown_runs(study: Study) -> list[tuple[Problem[TableSpec], Entry, int, Predi
         and entry.label in problem.shown.predictions
         and np.isfinite(problem.shown.predictions[entry.label].predicted).all()
     ]
-
-
-def confusion(problem: Problem, found: Predictions) -> Indices:
-    """Counts of (true, predicted) classes, on the rows that judge the problem."""
-    assert found.labels is not None
-    rows = (found.part == PARTS.index(problem.score.part)) & np.isfinite(found.predicted[:, 0])
-    counts = np.zeros((len(found.labels),) * 2, int)
-    np.add.at(counts, (found.true[rows, 0].astype(int), found.predicted[rows, 0].astype(int)), 1)
-    return counts

@@ -1,40 +1,46 @@
-"""Choosing among a sweep's settings, on validation rows."""
+"""The settings that a sweep has tried, with the error by which one was chosen."""
 
-import numpy as np
 import pandas as pd
 
+from nnbench.study import choice
 from nnbench.study.entry import Entry
 from nnbench.study.results import Problem, Study
 
 
-def mean_criterion(problem: Problem, entry: Entry) -> float:
-    """A setting that fails on some seed is not one to choose."""
-    values = entry.values(problem.criterion.key)
-    return float(values.mean()) if len(values) == len(entry.runs) else np.inf
+def mean_criteria(problem: Problem) -> dict[Entry, float]:
+    """For each setting and each method that was not varied."""
+    varied = [entry for settings in problem.families.values() for entry in settings]
+    groups = [*problem.families.values(), *([entry] for entry in problem.tried if entry not in varied)]
+    return {
+        entry: float(mean)
+        for group in groups
+        for entry, mean in zip(group, choice.mean_scores(group, problem.criterion), strict=True)
+    }
 
 
-def chosen(problem: Problem) -> dict[str, Entry]:
-    """Each family's best setting over all seeds."""
-    return {name: min(own, key=lambda entry: mean_criterion(problem, entry)) for name, own in problem.families.items()}
+def varied_keys(problem: Problem, study: Study) -> list[str]:
+    """The swept keys in which its methods' settings differ."""
+    points = [entry.experiment.point for settings in problem.families.values() for entry in settings]
+    return [key for key in study.sweep if len({point[key] for point in points if key in point}) > 1]
 
 
-def entry_named(problem: Problem, name: str | None) -> Entry | None:
-    """A family's name stands for its tuned entry."""
-    entries = problem.tuned | {entry.label: entry for entry in problem.entries}
-    return entries.get(name or "")
+def setting_of(problem: Problem, entry: Entry) -> dict[str, str]:
+    """The values in which one setting differs from others of its method."""
+    points = [each.experiment.point for each in problem.families[entry.experiment.family[1]]]
+    return {key: value for key, value in entry.experiment.point.items() if any(own.get(key) != value for own in points)}
 
 
 def sweep_frame(study: Study) -> pd.DataFrame:
     rows = []
     for problem in study.problems if study.sweep else []:
-        best = list(chosen(problem).values())
-        for entry in problem.entries:
+        means, chosen = mean_criteria(problem), set(problem.chosen.values())
+        for entry in problem.tried:
             values = pd.Series(entry.values(problem.reported.key))
             rows.append(
                 {"dataset": problem.label, "algorithm": entry.label}
                 | {key: entry.experiment.point.get(key, "") for key in study.sweep}
-                | {"criterion": problem.criterion.key, "criterion_mean": mean_criterion(problem, entry)}
-                | {"chosen": entry in best, "score": problem.reported.key}
+                | {"criterion": problem.criterion.key, "criterion_mean": means[entry]}
+                | {"chosen": entry in chosen, "score": problem.reported.key}
                 | {"mean": values.mean(), "median": values.median()}
             )
     return pd.DataFrame(rows)

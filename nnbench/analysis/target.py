@@ -18,18 +18,23 @@ COLUMNS = [
     "median_evaluations",
     "ert",
 ]
-STEPS, EVALUATIONS = 0, 1
 
 
-def times_to_target(entry: Entry, unit: int) -> Floats:
+def steps_to_target(entry: Entry) -> Floats:
     """For each run; infinite for one that missed the target or failed."""
-    return np.array([run.reached[unit] if run.reached else np.inf for run in entry.runs])
+    return np.array([run.reached.iterations if run.reached else np.inf for run in entry.runs])
+
+
+def evaluations_to_target(entry: Entry) -> Floats:
+    return np.array([run.reached.evaluations if run.reached else np.inf for run in entry.runs])
 
 
 def expected_running_time(entry: Entry) -> float:
     """COCO's ERT: the evaluations of all runs, up to the target or their end, over the number of successes."""
     whole_budget = entry.budget.evaluations or max(run.evaluations for run in entry.runs)
-    spent = [run.reached[1] if run.reached else run.evaluations for run in entry.ok] + [whole_budget] * entry.failed
+    spent = [run.reached.evaluations if run.reached else run.evaluations for run in entry.ok] + [
+        whole_budget
+    ] * entry.failed
     successes = sum(run.reached is not None for run in entry.runs)
     return sum(spent) / successes if successes else np.inf
 
@@ -39,7 +44,7 @@ def target_frame(study: Study) -> pd.DataFrame:
     rows = []
     for problem, entry in study.entries():
         if entry.target and entry.stages:
-            steps, evaluations = times_to_target(entry, STEPS), times_to_target(entry, EVALUATIONS)
+            steps, evaluations = steps_to_target(entry), evaluations_to_target(entry)
             reached = int(np.isfinite(steps).sum())
             success = (entry.target, len(steps), reached, reached / len(steps))
             cost = (np.median(steps), np.median(evaluations), expected_running_time(entry))

@@ -5,47 +5,62 @@ from math import ceil
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from nnbench.analysis import findings as found
-from nnbench.analysis import paired, sweep
 from nnbench.analysis.findings import Finding, Gap
 from nnbench.analysis.frames import described, median
-from nnbench.analysis.ranks import finalists, typical_losses
-from nnbench.analysis.significance import FEWEST_SEEDS, TO_TARGET, Pair
+from nnbench.analysis.statistics import paired
+from nnbench.analysis.statistics.pairs import FEWEST_SEEDS, TO_TARGET, Pair
+from nnbench.analysis.statistics.ranks import best_first, typical_losses
+from nnbench.analysis.sweep import setting_of
 from nnbench.analysis.target import expected_running_time
-from nnbench.config.schema import Judging
 from nnbench.study.entry import Entry
 from nnbench.study.results import Problem
 
 _SPELT_OUT = 3  # pairs
-_MOST_OTHER_WINS, _MOST_WILD = 10, 3
+_MOST_OTHER_WINS = 10
 _RESAMPLES = 2_000
 _USUAL_SEEDS, _MOST_SEEDS = 30, 1000
 
 
-def on_problem(problem: Problem, tests: list[Pair], judging: Judging) -> Iterator[Finding]:
+def on_problem(problem: Problem, tests: list[Pair]) -> Iterator[Finding]:
     """`tests` are this problem's."""
-    order, pairs = finalists(problem), [pair for pair in tests if pair.score != TO_TARGET]
+    order, pairs = best_first(problem), [pair for pair in tests if pair.score != TO_TARGET]
     if not order[0].scored:
         yield found.NoResult()
         return
-    proposed = sweep.entry_named(problem, judging.proposed)
+    proposed = problem.proposed
     focus = proposed or order[0]
-    pairs = [pair for pair in pairs if {pair.first, pair.second} <= {entry.label for entry in order}]
     yield from _reference(problem, order, proposed, pairs)
     yield _lead(problem, order, pairs)
-    own = [_gap(problem, pair, judging.margin) for pair in pairs if pair.rival(focus.label)]
+    own = [_gap(problem, pair, problem.judging.margin) for pair in pairs if pair.rival(focus.label)]
     yield from _around(problem, focus.label, own)
     others = [pair for pair in pairs if pair.winner and not pair.rival(focus.label)]
     for entry in order if len(others) <= _MOST_OTHER_WINS else ():
         if beaten := tuple(pair.rival(entry.label) for pair in others if pair.winner == entry.label):
             yield found.Standing(entry.label, beaten)
-    for family, setting in sweep.chosen(problem).items():
-        value = _typical(problem, problem.tuned[family], by_mean=True) if family in problem.tuned else None
-        yield found.Tuned(family, setting.label, problem.criterion, problem.score, value)
+    if problem.chosen:
+        yield found.Tuned(
+            {name: setting_of(problem, entry) for name, entry in problem.chosen.items()}, problem.criterion
+        )
     yield from _to_target(problem, [pair for pair in tests if pair.score == TO_TARGET])
     yield from _sizes(problem)
-    yield from sorted(_wild_runs(problem, order), key=lambda each: -abs(each.mean - each.without))[:_MOST_WILD]
+    if wild := tuple(entry.label for entry in order if _has_wild_runs(problem, entry)):
+        yield found.WildRuns(wild)
+
+
+def gaps_frame(verdicts: list[found.Verdict]) -> pd.DataFrame:
+    """The figures of the pairs that the verdict spells out."""
+    rows = [
+        (verdict.label, gap.first, gap.second, gap.score.key, *gap.values, gap.gain, *(gap.interval or (np.nan,) * 2))
+        for verdict in verdicts
+        for gap in verdict.findings
+        if isinstance(gap, Gap)
+    ]
+    return pd.DataFrame(
+        rows, columns=["dataset", "first", "second", "score", "of_first", "of_second", "gain", "low", "high"]
+    )
 
 
 def _typical(problem: Problem, entry: Entry, by_mean: bool) -> float:
@@ -61,12 +76,12 @@ def _reference(problem: Problem, order: list[Entry], proposed: Entry | None, pai
             yield found.ReferenceHolds(
                 reference.label, network.label, "wins" if reference.label in winners else "ahead"
             )
-        elif getattr(problem.spec, "series", None) and winners == [""]:
+        elif problem.spec.usual_references and winners == [""]:
             yield found.ReferenceHolds(reference.label, network.label, "level")
 
 
 def _lead(problem: Problem, order: list[Entry], pairs: list[Pair]) -> found.Lead:
-    best, typical = order[0], typical_losses(problem)
+    best, typical = order[0], typical_losses(problem, with_floor=False)
     winners = [pair.winner for pair in pairs if pair.rival(best.label)]
     level = tuple(entry.label for entry in order[1:] if typical[entry.label] == typical[best.label])
     facts = best.label, problem.reported, problem.by_mean, _typical(problem, best, problem.by_mean), level
@@ -79,45 +94,59 @@ def _lead(problem: Problem, order: list[Entry], pairs: list[Pair]) -> found.Lead
 
 def _around(problem: Problem, focus: str, gaps: list[Gap | found.FailsLess]) -> Iterator[Finding]:
     """Its best rivals first. With many, those are spelt out that say most: the best one, and the best that it beats."""
-    typical = typical_losses(problem)
+    typical = typical_losses(problem, with_floor=False)
     against = {gap.second if gap.first == focus else gap.first: gap for gap in gaps}
     against = dict(sorted(against.items(), key=lambda item: (typical[item[0]], item[0])))
     if len(against) <= _SPELT_OUT:
         yield from against.values()
         return
-    beats, loses_to, equals, undecided = groups = [list[str]() for _ in range(4)]
+    beats, loses_to, equals, undecided = [list[str]() for _ in range(4)]
     for rival, gap in against.items():
         if isinstance(gap, Gap) and gap.case:
             (equals if gap.case == "equal" else undecided).append(rival)
         else:
             (beats if gap.first == focus else loses_to).append(rival)
     yield from (against[rival] for rival in dict.fromkeys([next(iter(against)), *beats[:1]]))
-    yield found.Standing(focus, *map(tuple, groups))
+    yield found.Standing(focus, tuple(beats), tuple(loses_to), tuple(equals), tuple(undecided), is_focus=True)
 
 
 def _gap(problem: Problem, pair: Pair, margin: float) -> Gap | found.FailsLess:
-    entries, result = {entry.label: entry for entry in problem.compared}, pair.result
+    entries, result = {entry.label: entry for entry in problem.entries}, pair.result
     turn = 1 if (pair.winner == pair.first if pair.winner else not result.difference > 0) else -1
     first, second = (pair.first, pair.second)[::turn]
     if pair.winner and pair.by_failures:
         fewer, more = sorted((pair.failed_first, pair.failed_second))
         return found.FailsLess(first, second, (fewer, more), pair.p_holm)
     # Runs can differ in their tails alone; medians that tie or point the other way would only confuse.
-    typical = typical_losses(problem)
+    typical = typical_losses(problem, with_floor=False)
     by_mean = problem.by_mean or (bool(pair.winner) and typical[first] >= typical[second])
     values = _typical(problem, entries[first], by_mean), _typical(problem, entries[second], by_mean)
     points, size = problem.score.measure.higher_is_better, abs(values[1])
     gains = -turn * np.array([result.difference, *(result.high, result.low)[::turn]])
-    if pair.test == "wilcoxon":
+    if pair.test in ("wilcoxon", "rank-sum"):
         gain, low, high = _gain_of_typical(problem, entries[first], entries[second], by_mean)
     else:  # no error falls below 0
         gain, low, high = (gains if points else (gains / (size or np.nan)).clip(max=1)) + 0.0
     case, needed = (None, 0) if pair.winner else _case(pair, margin * size)
-    interval = (low, high) if np.isfinite(low) else None
-    counts = (pair.won, pair.lost)[::turn][0], pair.tied, pair.pairs
-    facts = first, second, problem.reported, by_mean, values, gain, interval, points
-    floor = _shared_floor(problem, entries[first], entries[second])
-    return Gap(*facts, *counts, pair.p_holm, case, needed, margin, pair.family, floor)
+    return Gap(
+        first=first,
+        second=second,
+        score=problem.reported,
+        by_mean=by_mean,
+        values=values,
+        gain=gain,
+        interval=(low, high) if np.isfinite(low) else None,
+        points=points,
+        won=pair.won if first == pair.first else pair.lost,
+        tied=pair.tied,
+        seeds=pair.pairs,
+        p=pair.p_holm,
+        case=case,
+        needed=needed,
+        margin=margin,
+        tests=pair.family,
+        floor=_shared_floor(problem, entries[first], entries[second]),
+    )
 
 
 def _shared_floor(problem: Problem, *entries: Entry) -> float | None:
@@ -155,18 +184,18 @@ def _case(pair: Pair, margin: float) -> tuple[found.Case, int]:
         return "few", 0
     if -margin <= result.low and result.high <= margin and pair.failed_first == pair.failed_second:
         return "equal", 0
+    if pair.pairs < _USUAL_SEEDS:  # with fewer, the luck of the rows cannot be told from that of the seeds
+        return "unusual", _USUAL_SEEDS
     needed = paired.seeds_to_decide(result, pair.pairs, margin, pair.family)
-    if pair.pairs < _USUAL_SEEDS and np.isnan(result.low):
-        return "seeds", _USUAL_SEEDS
     if needed <= _MOST_SEEDS:
         needed = max(needed, 2 * pair.pairs)
         step = 10 if needed < 100 else 50
         return "seeds", step * ceil(needed / step)
-    return "rows" if np.isinf(needed) and result.lasting_variance else "close", 0
+    return "rows" if result.lasting_variance >= result.passing_variance else "close", 0
 
 
 def _to_target(problem: Problem, pairs: list[Pair]) -> Iterator[Finding]:
-    entries = {entry.label: entry for entry in problem.compared if entry.target and entry.stages}
+    entries = {entry.label: entry for entry in problem.entries if entry.target and entry.stages}
     if entries:
         yield found.Reached({k: (sum(bool(run.reached) for run in e.runs), len(e.runs)) for k, e in entries.items()})
     for pair in pairs if len(pairs) <= _SPELT_OUT else []:
@@ -179,22 +208,24 @@ def _to_target(problem: Problem, pairs: list[Pair]) -> Iterator[Finding]:
 def _sizes(problem: Problem) -> Iterator[Finding]:
     """Where an algorithm picks the size, that is half of its result."""
     picked = {}
-    for entry in (entry for entry in problem.entries if any(run.layers for run in entry.ok)):
+    for entry in (entry for entry in problem.entries if entry in problem.tried and _picks_size(entry)):
         kept, given = [sum(run.layers) for run in entry.ok if run.layers], sum(entry.network.hidden)
-        if kept and min(kept) < given and not entry.experiment.borrowed_from:
+        if kept and min(kept) < given:
             picked[entry.label] = median(kept), given
     if picked:
         yield found.Sizes(picked)
 
 
-def _wild_runs(problem: Problem, entries: list[Entry]) -> Iterator[found.WildRuns]:
+def _picks_size(entry: Entry) -> bool:
+    return any(run.layers for run in entry.ok) and not entry.experiment.borrowed_from
+
+
+def _has_wild_runs(problem: Problem, entry: Entry) -> bool:
     """Runs far out by Tukey's rule, where they move the mean by a tenth or by three points."""
     score = problem.reported
-    for entry in entries:
-        values = entry.values(score.key)
-        if len(values) >= FEWEST_SEEDS and max(problem.losses(entry).values()) > problem.floor(entry):
-            lower, upper = np.quantile(score.sign * values, [0.25, 0.75])
-            wild = score.sign * values > upper + 3 * (upper - lower)
-            mean, without = float(values.mean()), float(values[~wild].mean())
-            if abs(mean - without) > (0.03 if score.measure.higher_is_better else 0.1 * abs(without)):
-                yield found.WildRuns(entry.label, int(wild.sum()), mean, without)
+    values = entry.values(score.key)
+    if len(values) < FEWEST_SEEDS or max(problem.losses(entry).values()) <= problem.floor(entry):
+        return False
+    lower, upper = np.quantile(score.sign * values, [0.25, 0.75])
+    without = values[score.sign * values <= upper + 3 * (upper - lower)].mean()
+    return bool(abs(values.mean() - without) > (0.03 if score.measure.higher_is_better else 0.1 * abs(without)))

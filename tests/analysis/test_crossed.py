@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from nnbench.analysis import paired
+from nnbench.analysis.statistics import paired
 
 
 def crossed(of_rows, tested, luck=0.0, test_share=0.2):

@@ -5,11 +5,11 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from nnbench.analysis import paired
 from nnbench.analysis.analyse import analyse
 from nnbench.analysis.claims import judge_claims
-from nnbench.analysis.ranks import friedman, typical_losses
-from nnbench.analysis.significance import compare_pairs, pairs_frame
+from nnbench.analysis.statistics import paired
+from nnbench.analysis.statistics.pairs import compare_pairs, pairs_frame
+from nnbench.analysis.statistics.ranks import friedman, typical_losses
 from nnbench.analysis.target import target_frame
 from nnbench.config.spec import Claim
 from nnbench.data.split import Split

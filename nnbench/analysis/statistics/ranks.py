@@ -1,15 +1,15 @@
 """Across data sets: mean ranks, Friedman's test and Nemenyi's critical difference (Demšar 2006)."""
 
 from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from nnbench.analysis.paired import ALPHA, sign_test
-from nnbench.analysis.significance import Pair, tally
+from nnbench.analysis.statistics.paired import ALPHA, sign_test
+from nnbench.analysis.statistics.pairs import Pair, tally
 from nnbench.arrays import Floats
-from nnbench.problems.function.spec import FunctionSpec
 from nnbench.study.entry import Entry
 from nnbench.study.results import Problem
 
@@ -28,6 +28,10 @@ class Ranking:
     datasets: list[str]
     test: FriedmanTest
     standing_in: tuple[str, ...] = ()  # the problems that ran under other conditions too, which do not count
+
+    @property
+    def mean_ranks(self) -> dict[str, float]:
+        return dict(zip(self.frame["algorithm"], self.frame["mean_rank"].tolist(), strict=True))
 
 
 def friedman(losses: Floats) -> FriedmanTest:
@@ -48,30 +52,35 @@ def friedman(losses: Floats) -> FriedmanTest:
     return FriedmanTest(ranks.mean(axis=0), float(statistic), float(p), critical)
 
 
-def rank(problems: list[Problem], pairs: list[Pair], shifted: bool = True) -> Ranking | None:
-    """Over distinct problems: one table under two budgets is one piece of evidence, as is a function with its twin.
+def rank(problems: Sequence[Problem], pairs: Sequence[Pair], among: Collection[str] | None = None) -> Ranking | None:
+    """Over distinct problems: one table under two budgets is one piece of evidence. The largest budget counts.
 
-    The largest budget counts, and `shifted` says which of a function and its twin does.
+    Algorithms are ranked if they ran on all problems and, if that is given, are `among` these labels.
     """
     distinct: dict[object, Problem] = {}
-    for problem in sorted(problems, key=lambda p: (-len(p.entries), is_shifted(p) != shifted, *_less_budget(p))):
+    for problem in sorted(problems, key=lambda problem: (-len(problem.entries), *_less_budget(problem))):
         if len(problem.entries) > 1:
-            distinct.setdefault(original(problem), problem)
-    if len(distinct) < 2:
-        return None
+            distinct.setdefault(problem.spec.original, problem)
     typical = [typical_losses(problem) for problem in distinct.values()]
-    leading = [{entry.label for entry in finalists(problem)} for problem in distinct.values()]
-    labels = [label for label in typical[0] if all(label in own for own in leading)]
+    if len(typical) < 2:
+        return None
+    labels = [label for label in typical[0] if all(label in own for own in typical) and label in (among or typical[0])]
     if len(labels) < 2:
         return None
     test = friedman(np.array([[losses[label] for label in labels] for losses in typical]))
     datasets = [problem.label for problem in distinct.values()]
     pairs = [pair for pair in pairs if pair.dataset in datasets and {pair.first, pair.second} <= {*labels}]
-    rows = [(label, mean_rank, *tally(pairs, label)) for label, mean_rank in zip(labels, test.mean_ranks, strict=True)]
-    frame = pd.DataFrame(rows, columns=["algorithm", "mean_rank", "wins", "ties", "losses"])
+    # Under `proposed` the others met only that one, whose sum over all of them could not be set beside their counts.
+    proposed = {problem.proposed.label for problem in distinct.values() if problem.proposed}
+    rows = [
+        (label, mean_rank, *((None,) * 3 if label in proposed else tally(pairs, label)))
+        for label, mean_rank in zip(labels, test.mean_ranks, strict=True)
+    ]
+    counts = dict.fromkeys(("wins", "ties", "losses"), "Int64")
+    frame = pd.DataFrame(rows, columns=["algorithm", "mean_rank", *counts]).astype(counts)
     frame = frame.assign(friedman=test.statistic, p=test.p, critical_difference=test.critical_difference)
-    variants = Counter((original(problem), is_shifted(problem)) for problem in problems)
-    standing_in = tuple(p.label for p in distinct.values() if variants[original(p), is_shifted(p)] > 1)
+    variants = Counter(problem.spec.original for problem in problems)
+    standing_in = tuple(problem.label for original, problem in distinct.items() if variants[original] > 1)
     return Ranking(frame.sort_values(["mean_rank", "algorithm"], ignore_index=True), datasets, test, standing_in)
 
 
@@ -80,34 +89,26 @@ def _less_budget(problem: Problem) -> tuple[int, int]:
     return (-(budget.evaluations or 0), -(budget.iterations or 0)) if budget else (0, 0)
 
 
-def is_shifted(problem: Problem) -> bool:
-    return isinstance(problem.spec, FunctionSpec) and problem.spec.shifted
-
-
-def original(problem: Problem) -> object:
-    return problem.spec.original
-
-
-def typical_losses(problem: Problem) -> dict[str, float]:
+def typical_losses(problem: Problem, *, with_floor: bool = True) -> dict[str, float]:
     """The mean or the median. A failed run counts as its algorithm's worst."""
     centre = np.mean if problem.by_mean else np.median
-    enough = min(map(problem.floor, problem.entries))  # runs that meet a target tie only if it stops them all
+    # Runs that meet a target tie only if it stops them all.
+    floor = min(map(problem.floor, problem.entries)) if with_floor else -np.inf
     typical = {}
-    for entry in problem.compared:
-        losses = np.array(list(problem.losses(entry).values())).clip(min=enough)
+    for entry in problem.entries:
+        losses = np.array(list(problem.losses(entry).values())).clip(min=floor)
         scored = losses[np.isfinite(losses)]
         value = float(centre(losses.clip(max=scored.max()))) if len(scored) > len(losses) / 2 else np.inf
         typical[entry.label] = float(f"{value:.9e}")
     return typical
 
 
-def finalists(problem: Problem) -> list[Entry]:
-    """Best first. A tuned entry stands for its settings, since the best of those would be a choice on test rows."""
-    typical = typical_losses(problem)
+def best_first(problem: Problem) -> list[Entry]:
+    """By the figures that its summary shows."""
+    typical = typical_losses(problem, with_floor=False)
 
     def order(entry: Entry) -> tuple[bool, float, float, str]:
         values = problem.score.sign * entry.values(problem.score.key)
         return not entry.scored, typical[entry.label], values.mean() if len(values) else np.inf, entry.label
 
-    settings = [entry for name in problem.tuned for entry in problem.families[name]]
-    return sorted((entry for entry in problem.compared if entry not in settings), key=order)
+    return sorted(problem.entries, key=order)

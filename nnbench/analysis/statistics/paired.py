@@ -26,6 +26,11 @@ class PairedTest:
     row_variance: float = 0.0  # from which rows the table holds
     lasting_variance: float = 0.0  # the part of that which no number of seeds would remove
 
+    @property
+    def passing_variance(self) -> float:
+        """What more seeds would remove."""
+        return self.seed_variance + self.row_variance - self.lasting_variance
+
 
 def _ranks(values: Floats) -> Floats:
     """By pandas, since loading scipy.stats takes longer than a short study's runs."""
@@ -66,6 +71,22 @@ def wilcoxon(differences: Floats) -> PairedTest:
     variance = ((interval[1] - interval[0]) / (2 * special.ndtri(ALPHA / 2))) ** 2
     median = (walsh[(len(walsh) - 1) // 2] + walsh[len(walsh) // 2]) / 2
     return PairedTest(p, plus - minus, float(median), interval[0], interval[1], seed_variance=variance)
+
+
+def rank_sum(first: Floats, second: Floats) -> PairedTest:
+    """Wilcoxon's test of unpaired runs, as MATLAB's `ranksum`, with the Hodges-Lehmann difference and its interval."""
+    from scipy import special, stats
+
+    if not np.ptp(np.append(first, second)):
+        return PairedTest(1.0, 0.0, 0.0, 0.0, 0.0)
+    test = stats.mannwhitneyu(first, second)
+    first, second = (np.sort(each)[:: -(-len(each) // _MOST_WALSH)] for each in (first, second))
+    gaps, n = np.sort(np.subtract.outer(first, second), axis=None), len(first)
+    cut = int(n * n / 2 - 0.5 + special.ndtri(ALPHA / 2) * np.sqrt(n * n * (2 * n + 1) / 12))
+    low, high = (gaps[cut], gaps[-1 - cut]) if cut >= 0 else (np.nan, np.nan)
+    variance = ((high - low) / (2 * special.ndtri(ALPHA / 2))) ** 2
+    direction = a12(first, second) - 0.5
+    return PairedTest(float(test.pvalue), direction, float(np.median(gaps)), low, high, seed_variance=variance)
 
 
 def corrected_t(differences: Floats, test_share: float) -> PairedTest:
@@ -113,7 +134,16 @@ def _student(differences: Floats, seed_variance: float, row_variance: float, uni
         # Without variance t is not defined; all that the runs show is that their signs agree.
         return PairedTest(2.0 ** (1 - units), mean, mean) if mean else PairedTest(1.0, 0.0, 0.0, 0.0, 0.0)
     p, reach = float(2 * stdtr(units - 1, -abs(mean) / error)), stdtrit(units - 1, 1 - ALPHA / 2) * error
-    return PairedTest(p, mean, mean, mean - reach, mean + reach, False, seed_variance, row_variance, row_variance)
+    return PairedTest(
+        p,
+        mean,
+        mean,
+        mean - reach,
+        mean + reach,
+        seed_variance=seed_variance,
+        row_variance=row_variance,
+        lasting_variance=row_variance,
+    )
 
 
 def sign_test(wins: int, losses: int) -> float:
@@ -148,8 +178,7 @@ def seeds_to_decide(result: PairedTest, seeds: int, margin: float, tests: int) -
     size, power = abs(result.difference), ndtri(0.8)
     error = max(size / (power - ndtri(ALPHA / 2 / tests)), (margin - size) / (power - ndtri(ALPHA / 2)))
     room = error**2 - result.lasting_variance
-    passing = result.seed_variance + result.row_variance - result.lasting_variance
-    return float(seeds * passing / room) if room > 0 else np.inf
+    return float(seeds * result.passing_variance / room) if room > 0 else np.inf
 
 
 def holm(p: Floats) -> Floats:

@@ -1,7 +1,6 @@
 """Pairs of algorithms on each problem, tested as its design demands."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal
@@ -9,8 +8,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from nnbench.analysis import paired
-from nnbench.analysis.sweep import entry_named
+from nnbench.analysis.statistics import paired
+from nnbench.analysis.target import evaluations_to_target
 from nnbench.arrays import Floats, Indices
 from nnbench.study.entry import Entry
 from nnbench.study.results import Problem, Study
@@ -23,7 +22,7 @@ FEWEST_SEEDS = 5
 
 _ROUNDING = 1e-9  # two methods at one minimum differ by about this share, which is no difference
 
-Test = Literal["crossed", "corrected-t", "wilcoxon"]
+Test = Literal["crossed", "corrected-t", "wilcoxon", "rank-sum"]
 
 
 @dataclass(frozen=True)
@@ -69,14 +68,17 @@ class Pair:
 
 
 def compare_pairs(study: Study) -> list[Pair]:
-    """Holm's correction runs over all tables together, and within each function."""
-    families: dict[str | None, list[Pair]] = defaultdict(list)
-    for problem in study.problems:
-        families[problem.label if problem in study.functions else None] += _pairs(problem, study.judging.proposed)
+    """Holm's correction runs over all data sets together, and within each function."""
+    families: list[Sequence[Problem]] = [study.tables, *([function] for function in study.functions)]
+    return [pair for problems in families for pair in _corrected([p for problem in problems for p in _pairs(problem)])]
+
+
+def _corrected(family: list[Pair]) -> list[Pair]:
+    """A pair with too few seeds for any answer does not count against the others."""
+    answerable = [k for k, pair in enumerate(family) if pair.pairs >= FEWEST_SEEDS]
+    corrected = dict(zip(answerable, paired.holm(np.array([family[k].p for k in answerable])).tolist(), strict=True))
     return [
-        replace(pair, p_holm=float(p), family=len(family))
-        for family in families.values()
-        for pair, p in zip(family, paired.holm(np.array([pair.p for pair in family])), strict=True)
+        replace(pair, p_holm=corrected.get(k, pair.p), family=len(answerable) or 1) for k, pair in enumerate(family)
     ]
 
 
@@ -91,15 +93,15 @@ def tally(pairs: Iterable[Pair], label: str) -> tuple[int, int, int]:
     return wins, ties, len(winners) - wins - ties
 
 
-def _pairs(problem: Problem, proposed: str | None) -> Iterator[Pair]:
-    entries, focus = problem.compared, entry_named(problem, proposed)
+def _pairs(problem: Problem) -> Iterator[Pair]:
+    entries, focus = problem.entries, problem.proposed
     losses = {entry: problem.losses(entry) for entry in entries}
     for both in [(focus, other) for other in entries if other is not focus] if focus else combinations(entries, 2):
         seeds = np.array(sorted(losses[both[0]].keys() & losses[both[1]].keys()), int)
         enough = max(map(problem.floor, both))
         a, b = (np.array([losses[entry][seed] for seed in seeds.tolist()]).clip(min=enough) for entry in both)
         yield _pair(problem, both, seeds, a, b, problem.reported.key)
-        if both[0].target and both[0].target == both[1].target and both[0].stages and both[1].stages:
+        if both[0].target == both[1].target and any(run.reached for entry in both for run in entry.runs):
             a, b = _costs_to_target(both, seeds)
             yield replace(_pair(problem, both, seeds, a, b, TO_TARGET), difference=np.nan, low=np.nan, high=np.nan)
 
@@ -108,8 +110,7 @@ def _costs_to_target(both: tuple[Entry, Entry], seeds: Indices) -> Iterator[Floa
     """In logarithms, so that differences are ratios. A miss ranks behind every success."""
     miss = 10 * max([1, *(run.evaluations for entry in both for run in entry.runs)])
     for entry in both:
-        costs = {run.seed: run.reached[1] if run.reached else miss for run in entry.runs}
-        yield np.log([costs[seed] for seed in seeds])
+        yield np.log(evaluations_to_target(entry).clip(max=miss))[np.isin([run.seed for run in entry.runs], seeds)]
 
 
 def _pair(problem: Problem, both: tuple[Entry, Entry], seeds: Indices, a: Floats, b: Floats, score: str) -> Pair:
@@ -119,14 +120,35 @@ def _pair(problem: Problem, both: tuple[Entry, Entry], seeds: Indices, a: Floats
     first_alone, second_alone = int((a > b)[~scored].sum()), int((a < b)[~scored].sum())
     shares = _shares(problem, both, seeds[scored]) if score != TO_TARGET else []
     test, result = _test(problem, seeds[scored], differences, shares)
+    if problem.judging.test == "rank-sum" and problem.spec.task == "function" and scored.any():
+        test, result = "rank-sum", paired.rank_sum(*_with_ties(a[scored], b[scored]))
     result = paired.with_failures(result, differences, first_alone, second_alone)
     won, lost = int((differences < 0).sum()) + second_alone, int((differences > 0).sum()) + first_alone
     low, high = (sign * result.low + 0.0, sign * result.high + 0.0)[::sign]
     effect = paired.a12(b, a) if len(seeds) else np.nan
-    names = problem.label, both[0].label, both[1].label, score
-    counts = len(seeds), won, len(seeds) - won - lost, lost
-    failed = [len(entry.runs) - len(entry.scored) for entry in both]
-    return Pair(*names, test, result, effect, sign * result.difference + 0.0, low, high, *counts, failed[0], failed[1])
+    return Pair(
+        dataset=problem.label,
+        first=both[0].label,
+        second=both[1].label,
+        score=score,
+        test=test,
+        result=result,
+        effect=effect,
+        difference=sign * result.difference + 0.0,
+        low=low,
+        high=high,
+        pairs=len(seeds),
+        won=won,
+        tied=len(seeds) - won - lost,
+        lost=lost,
+        failed_first=len(both[0].runs) - len(both[0].scored),
+        failed_second=len(both[1].runs) - len(both[1].scored),
+    )
+
+
+def _with_ties(*samples: Floats) -> Iterator[Floats]:
+    """Runs that end at one minimum must tie, whatever their last digits."""
+    return (np.array([float(f"{value:.8e}") for value in sample]) for sample in samples)
 
 
 def _differences(a: Floats, b: Floats) -> Floats:

@@ -1,0 +1,132 @@
+"""Benchmark functions: suite by suite, the centre bias, and the best designs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from nnbench.analysis import findings as found
+from nnbench.analysis.findings import Concern, Finding
+from nnbench.analysis.statistics.pairs import Pair
+from nnbench.analysis.statistics.ranks import Ranking, best_first, rank
+from nnbench.data.scores import TRAINING_LOSS
+from nnbench.problems.function.spec import FunctionSpec
+from nnbench.study.entry import Entry
+from nnbench.study.results import Problem
+
+Function = Problem[FunctionSpec]
+
+BIASED = 10  # a ratio above this
+
+_LEAST_ERROR = 1e-8
+_STRONG_IN_LIBRARIES = ("cmaes", "shade", "jso")  # parts of their names
+
+
+@dataclass(frozen=True)
+class Suite:
+    """Functions that share a table and a Friedman test, with the algorithms that are compared there."""
+
+    name: str
+    functions: list[Function]
+    labels: list[str]  # the proposed algorithm first
+    is_ablation: bool  # the others are the proposed one with other options
+    ranking: Ranking | None  # a shifted twin stands in for its original
+    unshifted: Ranking | None  # without the twins, if there are any
+
+
+def suites(functions: Sequence[Function], pairs: Sequence[Pair]) -> list[Suite]:
+    """A suite that ran in several sizes or under several budgets counts as several."""
+    groups: dict[tuple[str, int], list[Function]] = defaultdict(list)
+    seen: Counter[tuple[str, str, bool]] = Counter()
+    for function in functions:
+        spec = function.spec
+        seen[spec.suite, spec.name, spec.shifted] += 1
+        groups[spec.suite, seen[spec.suite, spec.name, spec.shifted]].append(function)
+    rivals, ablations = [], []
+    for (name, _), members in groups.items():
+        proposed = [function.proposed.label for function in members if function.proposed][:1]
+        others = [e.label for function in members for e in function.entries if e.label not in proposed]
+        variants = [e.label for function in members for e in function.entries if _is_variant(e, function.proposed)]
+        others = [label for label in others if label not in variants]
+        if others or not variants:
+            rivals.append(_suite(name, members, [*proposed, *others], pairs, is_ablation=False))
+        if variants:
+            ablations.append(_suite(name, members, [*proposed, *variants], pairs, is_ablation=True))
+    return rivals + ablations
+
+
+def _is_variant(entry: Entry, proposed: Entry | None) -> bool:
+    def code(each: Entry) -> list[tuple[str, str | None]]:
+        return [(stage.name, stage.source) for stage in each.spec.stages]
+
+    return proposed is not None and entry is not proposed and code(entry) == code(proposed)
+
+
+def _suite(name: str, members: list[Function], labels: list[str], pairs: Sequence[Pair], *, is_ablation: bool) -> Suite:
+    twins = {function.spec.original for function in members if function.spec.shifted}
+    moved = [function for function in members if function.spec.shifted or function.spec.original not in twins]
+    unmoved = [function for function in members if not function.spec.shifted]
+    unshifted = rank(unmoved, [], labels) if len(moved) < len(members) else None
+    return Suite(name, members, list(dict.fromkeys(labels)), is_ablation, rank(moved, pairs, labels), unshifted)
+
+
+def bias_frame(functions: Sequence[Function]) -> pd.DataFrame:
+    """How much worse each algorithm does when the optimum leaves the centre of the box (Kudela 2023).
+
+    It is the geometric mean over the functions of shifted over unshifted error: of the means, and of the medians.
+    """
+    errors: dict[tuple[str, object, str], dict[bool, np.ndarray]] = defaultdict(dict)
+    for function in functions:
+        for entry in (entry for entry in function.entries if entry.scored):
+            own = entry.values(TRAINING_LOSS.key).clip(min=_LEAST_ERROR)
+            twins = errors[entry.label, function.spec.original, str(entry.budget)]
+            twins[function.spec.shifted] = np.log([own.mean(), np.median(own)])
+    gaps = defaultdict(list)
+    for (label, _, _), twins in errors.items():
+        if len(twins) == 2:
+            gaps[label].append(twins[True] - twins[False])
+    rows = [(label, *np.exp(np.mean(own, axis=0)), len(own)) for label, own in gaps.items()]
+    return pd.DataFrame(rows, columns=["algorithm", "ratio", "median_ratio", "functions"])
+
+
+def centre_bias(bias: pd.DataFrame, functions: Sequence[Function]) -> Iterator[Finding]:
+    if bias.empty:
+        return
+    central, moved = ([each for each in functions if each.spec.shifted == shifted] for shifted in (False, True))
+    twins = {each.spec.original for each in central} & {each.spec.original for each in moved}
+    before, after = (_order([each for each in side if each.spec.original in twins]) for side in (central, moved))
+    if len(before) > 1 and before[0] in after:
+        yield found.Shift(before[0], after[0], after.index(before[0]) + 1)
+    flagged, sure = bias["ratio"] > BIASED, bias["median_ratio"] > BIASED
+    biased = bias[flagged & sure].sort_values("ratio", ascending=False)
+    ratios = dict(zip(biased["algorithm"], biased["ratio"], strict=True))
+    yield found.CentreBias(ratios, tuple(bias["algorithm"][flagged & ~sure]), tuple(bias["algorithm"][~flagged]))
+
+
+def _order(functions: list[Function]) -> list[str]:
+    ranking = rank(functions, [])
+    return list(ranking.mean_ranks) if ranking else [entry.label for entry in best_first(functions[0])]
+
+
+def designs_frame(functions: Sequence[Function]) -> pd.DataFrame:
+    """Each algorithm's best point on each function. A feasible one comes before any other."""
+    rows = []
+    for function in functions:
+        for entry in (entry for entry in function.entries if entry.ok):
+            run = min(entry.ok, key=lambda run: (run.scores.get("violation", 0.0), run.scores["value"]))
+            violation = run.scores.get("violation", 0.0)
+            value = np.nan if violation else run.scores["value"]
+            row = {"dataset": function.label, "algorithm": entry.label, "seed": run.seed}
+            variables = {f"x{k}": x for k, x in enumerate(entry.record(run).point or (), start=1)}
+            rows.append(row | {"value": value, "violation": violation} | variables)
+    return pd.DataFrame(rows)
+
+
+def concerns(function: Function) -> Iterator[Concern]:
+    entries = [entry for entry in function.entries if entry.ok]
+    names = [entry.stages[0].lower() for entry in entries]
+    strong = any("functions" in entry.traits[0].strong_on for entry in entries)
+    if entries and not (strong or any(part in name for name in names for part in _STRONG_IN_LIBRARIES)):
+        yield Concern("weak_functions")

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from nnbench.analysis.plots.common import Quantity, Spread
 from nnbench.arrays import Floats
 from nnbench.data.scores import ACCURACY, BALANCED_ACCURACY, MAPE
 from nnbench.report.escape import one_line
 from nnbench.report.figures.chart import POINTS_PER_CM, Area, Axis, Key, Line, Look, Mark
+from nnbench.report.figures.shapes import Quantity, Spread
 from nnbench.report.wording import Words
 from nnbench.study.results import Study
 
 GUIDE = Look("#555555", dashes=(5, 2.5), width=0.7)
+THIN = Look(width=0.6)
 TRUTH = Look(width=0.7)
 EDGES = (-np.inf, np.inf)
 
@@ -42,20 +43,25 @@ class Voice:
     @classmethod
     def of(cls, study: Study, words: Words) -> "Voice":
         entries = [entry for problem in study.problems for entry in problem.entries]
-        labels = dict.fromkeys([entry.experiment.family[1] for entry in entries] + [entry.label for entry in entries])
-        proposed = study.judging.proposed
-        looks = {label: nth_look(k) for k, label in enumerate(label for label in labels if label != proposed)}
-        looks |= {proposed: _PROPOSED} if proposed else {}
-        looks |= {entry.label: looks[family] for problem in study.problems for family, entry in problem.tuned.items()}
+        methods = {entry.label: entry.experiment.family[1] for entry in entries}
+        # In a comparison of studies, two methods can share a family's name.
+        methods = {label: name if label.startswith(f"{name} [") else label for label, name in methods.items()}
+        proposed = {methods[problem.proposed.label] for problem in study.problems if problem.proposed}
+        others = dict.fromkeys(name for name in methods.values() if name not in proposed)
+        looks = {name: nth_look(k) for k, name in enumerate(others)} | dict.fromkeys(proposed, _PROPOSED)
+        looks |= {label: looks[name] for label, name in methods.items()}
         style = study.presentation.figures
         width = style.width * POINTS_PER_CM / style.font_size
         return cls(words, looks, width)
 
     def __call__(self, key: str, /, **facts: Any) -> str:
-        return one_line(self.words(f"figure.{key}", **facts))
+        return one_line(self.words(f"chart.{key}", **facts))
 
-    def name(self, label: str) -> str:
+    def label(self, label: str) -> str:
         return one_line(self.words.label(label))
+
+    def name(self, name: str) -> str:
+        return one_line(self.words.name(name))
 
     def quantity(self, quantity: Quantity) -> str:
         if quantity.loss in ("error", "value"):
@@ -71,7 +77,7 @@ class Voice:
         return Axis(title[0].upper() + title[1:], scale, measure in (ACCURACY, BALANCED_ACCURACY, MAPE), group=group)
 
     def keys(self, labels: Iterable[str]) -> list[Key]:
-        return [(self.name(label), self.looks[label]) for label in dict.fromkeys(labels)]
+        return [(self.label(label), self.looks[label]) for label in dict.fromkeys(labels)]
 
     def marks_of(self, label: str, size: float = 1.0) -> Look:
         look = self.looks[label]

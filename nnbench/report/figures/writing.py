@@ -3,50 +3,26 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from nnbench import files
-from nnbench.analysis.plots.common import Plot
+from nnbench.analysis.analyse import Analysis
 from nnbench.config.schema import FigureStyle
 from nnbench.errors import Say, UserError
 from nnbench.outputs import Outputs
 from nnbench.report.document import Figure
-from nnbench.report.figures import Drawn, comparison, model, predictions, progress
 from nnbench.report.figures.chart import POINTS_PER_CM, Chart
+from nnbench.report.figures.plot import Plot, plots
 from nnbench.report.figures.voice import Voice
+from nnbench.report.wording import Words
 from nnbench.workers import Lost, Workers, all_cores
 
-CHARTS: dict[str, Callable[[Any, Voice], tuple[Chart, str]]] = {
-    "convergence": progress.convergence,
-    "boxplot": comparison.boxplot,
-    "target": progress.target,
-    "size": progress.size,
-    "sweep": comparison.sweep,
-    "fit": predictions.fit,
-    "samples": predictions.samples,
-    "errors": predictions.errors,
-    "regression": predictions.regression,
-    "confusion": predictions.confusion,
-    "roc": predictions.roc,
-    "precision-recall": predictions.precision_recall,
-    "series": predictions.series,
-    "horizon": comparison.horizon,
-    "forecast": model.forecast,
-    "importance": model.importance,
-    "response": model.response,
-    "function-convergence": progress.function_convergence,
-    "function-boxplot": comparison.function_boxplot,
-    "function-targets": progress.function_targets,
-    "function-sweep": comparison.sweep,
-    "critical-difference": comparison.critical_difference,
-}
-
 _WORTH_WORKERS = 30  # figures; for fewer, starting workers costs more than it saves
-_PAGE_HEIGHT = 21.5  # cm, for the rows of panels; a legend and a caption still fit on A4
+_PAGE_HEIGHT = 20.0  # cm, for the rows of panels; a legend and a caption still fit on A4
 _NO_CHINESE_FONT = (
     "no installed font has some characters of your labels, so the figures show boxes. "
     "Install Noto Sans CJK (on Debian and Ubuntu: apt install fonts-noto-cjk) and repeat the command."
@@ -57,26 +33,50 @@ _NO_CHINESE_FONT = (
 class FigurePage:
     plot: Plot
     name: str  # without its suffix
+    voice: Voice
     chart: Chart
-    caption: str
+    number: int  # from 1,
+    count: int  # of the plot's pages
 
 
-def pages(plots: list[Plot], voice: Voice, style: FigureStyle) -> Iterator[FigurePage]:
+@dataclass(frozen=True)
+class Drawn:
+    page: FigurePage
+    png: bytes
+    width_mm: float
+    recipe: str  # a digest of all that decides the picture
+
+    def figure(self, words: Words) -> Figure:
+        plot, voice = self.page.plot, replace(self.page.voice, words=words)
+        told = words.exhibit(f"figure.{plot.kind}", plot.dataset, **plot.facts(voice))
+        caption = words("chart.caption", text=told.caption, page=self.page.number, pages=self.page.count)
+        note = words.join([told.note, words("chart.among", among=plot.among) if plot.among else ""])
+        is_first, is_last = self.page.number == 1, self.page.number == self.page.count
+        intro = told.intro if is_first else words("chart.continued")
+        return Figure(
+            caption, self.png, self.width_mm, note if is_last else "", intro, "chapter" if plot.in_chapter else "page"
+        )
+
+
+def pages(found: list[Plot], voice: Voice, style: FigureStyle) -> Iterator[FigurePage]:
     """A chart with more rows of panels than a page holds is cut into several."""
-    datasets, ems = files.safe_names([plot.dataset for plot in plots if plot.dataset]), POINTS_PER_CM / style.font_size
-    for plot in plots:
-        chart, caption = CHARTS[plot.kind](plot.numbers, voice)
-        name = f"figures/{plot.kind}" + (f".{datasets[plot.dataset]}" if plot.dataset and len(datasets) > 1 else "")
-        parts = chart.cut(style.width * ems, _PAGE_HEIGHT * ems)
-        for page, part in enumerate(parts, 1):
-            facts = {"text": caption, "dataset": plot.dataset, "among": plot.among, "page": page, "pages": len(parts)}
-            yield FigurePage(plot, name + f".page{page}" * (page > 1), part, voice("caption", **facts))
+    datasets, ems = files.safe_names([plot.dataset for plot in found if plot.dataset]), POINTS_PER_CM / style.font_size
+    for plot in found:
+        place = datasets[plot.dataset] if plot.dataset and len(datasets) > 1 else ""
+        parts = plot.chart(voice).cut(style.width * ems, _PAGE_HEIGHT * ems)
+        for number, part in enumerate(parts, start=1):
+            name = ".".join(filter(None, [plot.kind, place, plot.variant, f"page{number}" if number > 1 else ""]))
+            yield FigurePage(plot, f"figures/{name}", voice, part, number, len(parts))
 
 
 def write_figures(
-    plots: list[Plot], voice: Voice, style: FigureStyle, outputs: Outputs, jobs: int | None, say: Say, *, draw: bool
+    analysis: Analysis, words: Words, outputs: Outputs, *, jobs: int | None, say: Say, draw: bool
 ) -> list[Drawn]:
-    wanted = {page.name: page for page in pages(plots, voice, style)}
+    """As `figures/<kind>[.<dataset>].<suffix>`. Without `draw`, only keep the figures that are still true."""
+    if not draw and not outputs.has_any("figures/*"):
+        return []
+    style = analysis.study.presentation.figures
+    wanted = {page.name: page for page in pages(plots(analysis), Voice.of(analysis.study, words), style)}
     sources = [Path(__file__).with_name("chart.py"), *sorted(Path(__file__).with_name("drawing").glob("*.py"))]
     common = files.digest(
         [[path.read_text(encoding="utf-8") for path in sources], style.model_dump(exclude={"format", "seed"})]
@@ -113,9 +113,7 @@ def write_figures(
 
 def _drawn(page: FigurePage, png: bytes, style: FigureStyle, recipe: str) -> Drawn:
     pixels = int.from_bytes(png[16:20])  # where a PNG states its width
-    return Drawn(
-        page.plot.kind, page.plot.dataset, Figure(page.caption, png, round(25.4 * pixels / style.dpi, 1)), recipe
-    )
+    return Drawn(page, png, round(25.4 * pixels / style.dpi, 1), recipe)
 
 
 def _plain(part: Any) -> Any:

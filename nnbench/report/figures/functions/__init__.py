@@ -1,0 +1,1 @@
+"""All benchmark functions of a study together."""

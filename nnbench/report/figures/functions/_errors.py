@@ -1,0 +1,38 @@
+"""A function's errors as figures show them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from nnbench.analysis.analyse import Analysis
+from nnbench.arrays import Floats
+from nnbench.data import scores
+from nnbench.problems.function.function import INFEASIBLE
+from nnbench.problems.function.spec import FunctionSpec
+from nnbench.report.figures.chart import Axis
+from nnbench.report.figures.progress._curves import with_curves
+from nnbench.report.figures.shapes import Quantity
+from nnbench.report.figures.voice import Voice
+from nnbench.study.results import Problem
+
+
+def tidy(losses: Floats, spec: FunctionSpec) -> Floats:
+    """Infinite for an infeasible design, and 0 for an error that the suite counts as none."""
+    if spec.constrained:
+        losses = np.where(losses > INFEASIBLE / 2, np.inf, losses)
+    return losses if spec.minimum is None else np.where(losses < spec.tolerance, 0.0, losses)
+
+
+def with_runs(analysis: Analysis) -> list[Problem[FunctionSpec]]:
+    """Suite by suite."""
+    functions = dict.fromkeys(function for suite in analysis.suites for function in suite.functions)
+    return [function for function in functions if with_curves(function.entries)]
+
+
+def error_axis(function: Problem[FunctionSpec], voice: Voice) -> Axis:
+    return voice.axis(Quantity.of(scores.TRAINING_LOSS, function))
+
+
+def has_errors(functions: Iterable[Problem[FunctionSpec]]) -> bool:
+    """Else all figures are plain values, since no minimum is known."""
+    return any(function.spec.minimum is not None for function in functions)

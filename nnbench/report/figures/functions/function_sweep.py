@@ -1,0 +1,34 @@
+"""The final result on each function against each swept key."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+from nnbench.analysis.analyse import Analysis
+from nnbench.report.figures.chart import Chart
+from nnbench.report.figures.plot import Plot
+from nnbench.report.figures.scores._swept import Swept, sweep_chart, sweep_facts, swept_panels
+from nnbench.report.figures.voice import Voice
+
+
+@dataclass(frozen=True)
+class FunctionSweep(Plot):
+    TOPIC = "functions"
+    ORDER = 60
+
+    panels: list[Swept]
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> Iterator[Self]:
+        if panels := [each for own in swept_panels(analysis, analysis.study.functions).values() for each in own]:
+            yield cls(panels)
+
+    @property
+    def in_chapter(self) -> bool:
+        return True
+
+    def chart(self, voice: Voice) -> Chart:
+        return sweep_chart(self.panels, voice)
+
+    def facts(self, voice: Voice) -> dict[str, Any]:
+        return sweep_facts(self.panels, voice)

@@ -1,0 +1,84 @@
+"""The share of COCO's targets that the runs have reached, suite by suite."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from nnbench.analysis.analyse import Analysis
+from nnbench.arrays import Floats
+from nnbench.report.figures.chart import Axis, Chart, Panel
+from nnbench.report.figures.functions._errors import with_runs
+from nnbench.report.figures.plot import Plot
+from nnbench.report.figures.progress._curves import (
+    losses_at,
+    span,
+)
+from nnbench.report.figures.voice import Voice
+from nnbench.study.entry import Entry
+from nnbench.study.results import Problem
+
+TARGETS = 10.0 ** np.linspace(-8, 2, 51)  # for the error above the minimum
+
+
+@dataclass(frozen=True)
+class Reached:
+    """On the functions of one suite that have a known minimum."""
+
+    suite: str
+    shifted: bool
+    functions: int
+    evaluations: Floats
+    shares: dict[str, Floats]
+
+
+@dataclass(frozen=True)
+class TargetsReached(Plot):
+    TOPIC = "functions"
+    ORDER = 30
+
+    suites: list[Reached]
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> Iterator[Self]:
+        suites: dict[tuple[str, bool], list[Problem]] = defaultdict(list)
+        for function in (each for each in with_runs(analysis) if each.spec.minimum is not None):
+            suites[function.spec.suite, function.spec.shifted].append(function)
+        if reached := [found for suite, members in suites.items() if (found := _reached(*suite, members)).shares]:
+            yield cls(reached)
+
+    def chart(self, voice: Voice) -> Chart:
+        panels = [
+            Panel(
+                Axis(voice("evaluations"), "log"),
+                Axis(voice("reached"), percent=True, limits=(0, 1)),
+                voice.lines({label: (suite.evaluations, shares) for label, shares in suite.shares.items()}),
+                voice("suite", suite=suite.suite, shifted=suite.shifted, functions=suite.functions),
+            )
+            for suite in self.suites
+        ]
+        keys = voice.keys(label for suite in self.suites for label in suite.shares)
+        return Chart(panels, keys, narrowest=22)
+
+
+def _reached(suite: str, shifted: bool, problems: list[Problem]) -> Reached:
+    by_label: dict[str, list[Entry]] = defaultdict(list)
+    for problem in problems:
+        for entry in problem.entries:
+            by_label[entry.label].append(entry)
+    starts, last = span((entry for problem in problems for entry in problem.entries), "evaluations")
+    x = np.geomspace(max(min(starts), 1), max(last, 1), 80)
+    shares = {
+        label: np.mean([_share(entry, x) for entry in entries], axis=0)
+        for label, entries in by_label.items()
+        if len(entries) == len(problems)  # shares of other functions could not be compared
+    }
+    return Reached(suite, shifted, len(problems), x, shares)
+
+
+def _share(entry: Entry, x: Floats) -> Floats:
+    """A failed run reaches no target."""
+    missed = TARGETS.searchsorted(losses_at(entry, "evaluations", x).reshape(-1, len(x)))
+    return (len(TARGETS) - missed).sum(axis=0) / (len(TARGETS) * len(entry.runs))

@@ -1,0 +1,39 @@
+"""What the figures of a committee share."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+from nnbench.analysis.analyse import Analysis
+from nnbench.problems.table.spec import TableSpec
+from nnbench.report.figures.plot import Plot
+from nnbench.report.figures.voice import Voice
+from nnbench.study.records import BestModel
+from nnbench.study.results import Problem
+
+
+@dataclass(frozen=True)
+class OfModel(Plot):
+    TOPIC = "model"
+
+    problem: Problem[TableSpec]
+    model: BestModel
+
+    @classmethod
+    @abstractmethod
+    def suits(cls, model: BestModel) -> bool: ...
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> Iterator[Self]:
+        for problem in analysis.study.tables:
+            for model in filter(cls.suits, problem.models):
+                yield cls(problem, model, dataset=problem.label, variant="" if model is problem.best else "proposed")
+
+    @property
+    def in_chapter(self) -> bool:
+        """Of two models, that of the proposed algorithm."""
+        return self.model is self.problem.models[-1]
+
+    def facts(self, voice: Voice) -> dict[str, Any]:
+        return {"method": self.problem.method_of(self.model)}

@@ -1,0 +1,52 @@
+"""How much worse a model gets when one input is shuffled."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from nnbench.data.scores import SCORES
+from nnbench.report.figures.chart import Area, Axis, Chart, Line, Look, Mark, Panel
+from nnbench.report.figures.model._of_model import OfModel
+from nnbench.report.figures.shapes import Quantity
+from nnbench.report.figures.voice import EDGES, TRUTH, Voice
+from nnbench.study.records import BestModel
+
+_MOST_INPUTS, _MOST_NAMED = 20, 3
+
+
+class Importance(OfModel):
+    ORDER = 20
+
+    @classmethod
+    def suits(cls, model: BestModel) -> bool:
+        return len(model.influences) > 1
+
+    @property
+    def _quantity(self) -> Quantity:
+        return Quantity(SCORES[str(self.model.influence_score)])
+
+    def chart(self, voice: Voice) -> Chart:
+        influences, colour = (
+            self.model.influences[:_MOST_INPUTS],
+            voice.looks[self.problem.method_of(self.model)].colour,
+        )
+        marks: list[Mark] = [Line((0, 0), EDGES, TRUTH)]
+        for row, one in enumerate(influences):
+            bar = np.array([0, 1, 1, 0]) * one.importance, row + np.array([-0.33, -0.33, 0.33, 0.33])
+            ends = (one.importance - one.spread, one.importance + one.spread)
+            marks += [Area(*bar, colour, 0.6), Line(ends, (row, row), Look(marker="|", width=0.7))]
+        change = "fall" if self._quantity.score.measure.higher_is_better else "rise"
+        title = voice(change, quantity=voice.quantity(self._quantity))
+        x = replace(voice.axis(self._quantity), title=title, scale="linear")
+        panel = Panel(x, Axis(names=[voice.name(one.name) for one in influences]), marks)
+        return Chart([panel], widest=38, height=1.5 * len(influences))
+
+    def facts(self, voice: Voice) -> dict[str, Any]:
+        clear = [one.name for one in self.model.influences[:_MOST_NAMED] if one.importance > one.spread]
+        return super().facts(voice) | {
+            "quantity": voice.quantity(self._quantity),
+            "leading": clear,
+            "drawn": min(len(self.model.influences), _MOST_INPUTS),
+            "count": self.problem.spec.data.inputs,
+        }

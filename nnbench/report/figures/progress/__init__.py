@@ -1,0 +1,1 @@
+"""How training goes: against steps, evaluations and the network's size."""

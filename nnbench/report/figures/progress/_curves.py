@@ -1,0 +1,40 @@
+"""The runs' learning curves, and the line of a target."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from nnbench.arrays import Floats
+from nnbench.report.figures.chart import Key, Line, Mark
+from nnbench.report.figures.voice import EDGES, GUIDE, Voice
+from nnbench.study.entry import Entry
+
+UNITS = ("iteration", "evaluations")
+
+
+def losses_at(entry: Entry, unit: str, x: Floats) -> Floats:
+    """Each run's least loss after x of `iteration` or `evaluations`, (runs, len(x)). Infinite before its start."""
+    curves = [run.curve for run in entry.ok if run.curve.loss]
+    return np.array([np.array([np.inf, *c.loss])[np.searchsorted(getattr(c, unit), x, "right")] for c in curves])
+
+
+def with_curves(entries: Iterable[Entry]) -> list[Entry]:
+    return [entry for entry in entries if any(run.curve.loss for run in entry.ok)]
+
+
+def span(entries: Iterable[Entry], unit: str) -> tuple[list[int], int]:
+    """Where each of their curves starts, and where the last one ends."""
+    places = [getattr(run.curve, unit) for entry in entries for run in entry.ok if run.curve.loss]
+    return [at[0] for at in places], max(at[-1] for at in places)
+
+
+def targets_of(entries: Iterable[Entry]) -> list[float]:
+    return sorted({entry.target for entry in entries if entry.target})
+
+
+def target_lines(targets: list[float]) -> list[Mark]:
+    return [Line(EDGES, (level, level), GUIDE) for level in targets]
+
+
+def target_keys(targets: list[float], voice: Voice) -> list[Key]:
+    return [(voice("target_line"), GUIDE)] if targets else []

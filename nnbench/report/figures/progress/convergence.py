@@ -1,0 +1,96 @@
+"""The least training loss so far, against iterations and against evaluations."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from nnbench.analysis.analyse import Analysis
+from nnbench.arrays import Floats
+from nnbench.data import scores
+from nnbench.report.figures.chart import Axis, Chart, Key, Line, Look, Panel
+from nnbench.report.figures.plot import Plot, best_few
+from nnbench.report.figures.progress._curves import (
+    UNITS,
+    losses_at,
+    span,
+    target_keys,
+    target_lines,
+    targets_of,
+    with_curves,
+)
+from nnbench.report.figures.shapes import Quantity, Spread
+from nnbench.report.figures.voice import Voice, has_bands
+from nnbench.study.entry import Entry
+
+_STAGE = Look(marker="X", width=0, size=6.5, filled=True)
+_UNEVEN = 5  # if one line is this many times as long as another, the cost is on a logarithmic axis
+
+
+@dataclass(frozen=True)
+class Convergence(Plot):
+    ORDER = 20
+
+    quantity: Quantity
+    lines: dict[str, dict[str, Spread]]  # by unit, then by algorithm
+    stages: dict[str, dict[str, Floats]]  # likewise: the median place of each change of stage
+    targets: list[float]
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> Iterator[Self]:
+        for problem in analysis.study.tables:
+            entries, among = best_few(problem, with_curves(problem.entries))
+            if entries:
+                lines = {unit: {entry.label: _curve(entry, unit) for entry in entries} for unit in UNITS}
+                stages = {unit: {entry.label: _stages(entry, unit) for entry in entries} for unit in UNITS}
+                quantity = Quantity.of(scores.TRAINING_LOSS, problem)
+                yield cls(quantity, lines, stages, targets_of(entries), dataset=problem.label, among=among)
+
+    @property
+    def in_chapter(self) -> bool:
+        return True
+
+    @property
+    def _is_staged(self) -> bool:
+        return any(map(len, self.stages["iteration"].values()))
+
+    def chart(self, voice: Voice) -> Chart:
+        panels, y = [], replace(voice.axis(self.quantity, "loss"), scale="log")
+        for unit, lines in self.lines.items():
+            ends = [line.x[-1] for line in lines.values()]
+            marks = voice.spreads(lines) + target_lines(self.targets)
+            for label, places in self.stages[unit].items():
+                at = np.interp(places, lines[label].x, lines[label].median)
+                marks.append(Line(places, at, replace(_STAGE, colour=voice.looks[label].colour)))
+            panels.append(
+                Panel(Axis(voice(unit), "log" if max(ends) > _UNEVEN * max(min(ends), 1) else "whole"), y, marks)
+            )
+        stage_keys: list[Key] = [(voice("stage"), _STAGE)] if self._is_staged else []
+        return Chart(panels, voice.keys(lines) + target_keys(self.targets, voice) + stage_keys, narrowest=20)
+
+    def facts(self, voice: Voice) -> dict[str, Any]:
+        lines = self.lines["iteration"]
+        lowest = (
+            min(lines, key=lambda label: lines[label].median[-1]) if self.quantity.loss and len(lines) > 1 else None
+        )
+        quantity = voice.quantity(self.quantity)
+        return {"quantity": quantity, "bands": has_bands(lines), "staged": self._is_staged, "lowest": lowest}
+
+
+def _curve(entry: Entry, unit: str) -> Spread:
+    starts, last = span([entry], unit)
+    first = max(starts)
+    # Dense enough for a linear axis and for a logarithmic one.
+    spaced = np.concatenate([np.linspace(first, last, 100), np.geomspace(max(first, 1), max(last, 1), 60)])
+    x = np.unique(spaced.round().clip(first, last))
+    return Spread.of(x, losses_at(entry, unit, x))
+
+
+def _stages(entry: Entry, unit: str) -> Floats:
+    changes = defaultdict(list)
+    for run in entry.ok:
+        for stage, start in enumerate(run.stage_starts):
+            changes[stage].append(start.iterations if unit == "iteration" else start.evaluations)
+    return np.array([np.median(places) for places in changes.values()])

@@ -1,0 +1,57 @@
+"""The fitness curve of a hybrid's first stage: its search, before training takes over."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from nnbench.analysis.analyse import Analysis
+from nnbench.data import scores
+from nnbench.report.figures.chart import Axis, Chart, Panel
+from nnbench.report.figures.plot import Plot, best_few
+from nnbench.report.figures.progress._curves import losses_at, span, with_curves
+from nnbench.report.figures.shapes import Quantity, Spread
+from nnbench.report.figures.voice import Voice, has_bands
+from nnbench.study.entry import Entry
+
+
+@dataclass(frozen=True)
+class SearchFitness(Plot):
+    ORDER = 10
+
+    quantity: Quantity
+    lines: dict[str, Spread]
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> Iterator[Self]:
+        for problem in analysis.study.tables:
+            hybrids = [entry for entry in with_curves(problem.entries) if _generations(entry) > 1]
+            entries, among = best_few(problem, hybrids)
+            if entries:
+                lines = {entry.label: _fitness(entry) for entry in entries}
+                yield cls(Quantity.of(scores.TRAINING_LOSS, problem), lines, dataset=problem.label, among=among)
+
+    @property
+    def in_chapter(self) -> bool:
+        return True
+
+    def chart(self, voice: Voice) -> Chart:
+        y = replace(voice.axis(self.quantity), title=voice("fitness"))
+        panel = Panel(Axis(voice("iteration"), "whole"), y, voice.spreads(self.lines))
+        return Chart([panel], voice.keys(self.lines), widest=34, aspect=0.55)
+
+    def facts(self, voice: Voice) -> dict[str, Any]:
+        lowest = min(self.lines, key=lambda label: self.lines[label].median[-1]) if len(self.lines) > 1 else None
+        return {"quantity": voice.quantity(self.quantity), "bands": has_bands(self.lines), "lowest": lowest}
+
+
+def _generations(entry: Entry) -> int:
+    """Those that the search stage had in every run. Any later point of a curve may be the next stage's."""
+    ends = [run.stage_starts[0].iterations for run in entry.ok if run.stage_starts]
+    return min(ends) if ends and entry.traits[0].scores_candidates else 0
+
+
+def _fitness(entry: Entry) -> Spread:
+    x = np.unique(np.linspace(max(span([entry], "iteration")[0]), _generations(entry), 100).round())
+    return Spread.of(x, losses_at(entry, "iteration", x))

@@ -1,0 +1,84 @@
+"""What the ROC and the precision-recall curves share: one class against the others, at every threshold."""
+
+from abc import abstractmethod
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from nnbench.arrays import Floats
+from nnbench.problems.table.spec import TableSpec
+from nnbench.report.figures.chart import Axis, Chart, Line, Panel
+from nnbench.report.figures.runs._split import (
+    OfSplit,
+    ShownRun,
+    has_few_classes,
+)
+from nnbench.report.figures.voice import GUIDE, Voice
+from nnbench.study.results import Problem
+
+_CURVE_STEPS = 400  # along each axis
+
+
+@dataclass(frozen=True)
+class Curve:
+    x: Floats
+    y: Floats
+    area: float
+
+
+class Tradeoff(OfSplit):
+    AXES: ClassVar[tuple[str, str]]
+
+    @staticmethod
+    @abstractmethod
+    def trace(hits: Floats, alarms: Floats) -> Curve:
+        """From the true and the false positives at each threshold, from the highest."""
+
+    @staticmethod
+    @abstractmethod
+    def chance(share: float) -> Line:
+        """What guessing gives, where that share of the rows has the class."""
+
+    @classmethod
+    def suits(cls, problem: Problem[TableSpec], run: ShownRun) -> bool:
+        return has_few_classes(run) and run.rows.probabilities is not None and len(set(run.values()[0])) > 1
+
+    def positives(self) -> list[int]:
+        """Of two classes only the rarer, which is the one that is looked for: the two curves would say the same."""
+        sizes = np.bincount(self.runs[0].values()[0].astype(int), minlength=len(np.asarray(self.runs[0].rows.labels)))
+        present = np.flatnonzero(sizes).tolist()
+        return sorted(present, key=lambda k: (sizes[k], -k))[:1] if len(sizes) == 2 else present
+
+    def curve(self, run: ShownRun, positive: int) -> Curve:
+        """scikit-learn has the same, but importing it would add a third to the time of a small report."""
+        assert run.rows.probabilities is not None
+        _, level = np.unique(-run.rows.probabilities[run.rows.of_part(run.part), positive], return_inverse=True)
+        is_positive = run.values()[0] == positive
+        return self.trace(np.bincount(level, is_positive).cumsum(), np.bincount(level, ~is_positive).cumsum())
+
+    def chart(self, voice: Voice) -> Chart:
+        x, y = (Axis(voice(title), limits=(0, 1)) for title in self.AXES)
+        panels, areas, labels = [], defaultdict(list), np.asarray(self.runs[0].rows.labels).tolist()
+        for positive in self.positives():
+            curves = {run.label: self.curve(run, positive) for run in self.runs}
+            guide = self.chance(float((self.runs[0].values()[0] == positive).mean()))
+            lines = voice.lines({label: _corners(curve) for label, curve in curves.items()})
+            panels.append(Panel(x, y, [guide, *lines], voice("class", name=labels[positive])))
+            for label, curve in curves.items():
+                areas[label].append(curve.area)
+        keys = [
+            (voice(f"{self.kind}_key", name=voice.label(label), area=f"{np.mean(own):.3f}"), voice.looks[label])
+            for label, own in areas.items()
+        ]
+        return Chart(panels, [*keys, (voice("chance"), GUIDE)], narrowest=13.5, widest=26, aspect=1)
+
+    def facts(self, voice: Voice) -> dict[str, Any]:
+        return super().facts(voice) | {"several": len(self.positives()) > 1}
+
+
+def _corners(curve: Curve) -> tuple[Floats, Floats]:
+    """Without the points that would be printed on top of the one before."""
+    moved = np.diff(np.round(np.array([curve.x, curve.y]) * _CURVE_STEPS), prepend=-1).any(axis=0)
+    return curve.x[moved], curve.y[moved]

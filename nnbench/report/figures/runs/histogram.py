@@ -1,0 +1,41 @@
+"""How the errors are spread."""
+
+import numpy as np
+
+from nnbench.arrays import Floats, Indices
+from nnbench.problems.table.spec import TableSpec
+from nnbench.report.figures.chart import Area, Axis, Chart, Line, Look, Mark, Panel
+from nnbench.report.figures.runs._split import OfSplit, ShownRun, has_numbers
+from nnbench.report.figures.voice import EDGES, GUIDE, Voice
+from nnbench.study.results import Problem
+
+
+class ErrorHistogram(OfSplit):
+    ORDER = 48
+
+    @classmethod
+    def suits(cls, problem: Problem[TableSpec], run: ShownRun) -> bool:
+        return has_numbers(problem)
+
+    @property
+    def in_chapter(self) -> bool:
+        return True
+
+    def counts(self, run: ShownRun, target: int) -> tuple[Indices, Floats]:
+        """With the edges of the bins. Those are the same for all methods, and one bin has zero in its middle."""
+        errors = {each.label: np.subtract(*each.values(target)[::-1]) for each in self.runs}
+        reach = max(float(abs(own).max()) for own in errors.values()) or 1.0
+        bins = 2 * int(np.clip(len(errors[run.label]) ** 0.5, 4, 12)) + 1
+        return np.histogram(errors[run.label], bins, (-reach, reach))
+
+    def chart(self, voice: Voice) -> Chart:
+        panels = []
+        for run, target, name in self.each_target():
+            counts, edges = self.counts(run, target)
+            outline = edges.repeat(2), np.concatenate([[0], counts.repeat(2), [0]])
+            colour = voice.looks[run.label].colour
+            marks: list[Mark] = [Area(*outline, colour, 0.45), Line(*outline, Look(colour, width=0.7))]
+            x = Axis(voice("error_of", name=name), group=f"x {name}")
+            y = Axis(voice("samples"), "whole", group=f"y {name}")
+            panels.append(Panel(x, y, [*marks, Line((0, 0), EDGES, GUIDE)], voice.label(run.label)))
+        return Chart(panels, narrowest=13.5, widest=24, aspect=0.7)

@@ -1,0 +1,59 @@
+"""Predicted against true values, with the fitted line and R."""
+
+from typing import Any
+
+import numpy as np
+
+from nnbench.data import scores
+from nnbench.data.scores import PARTS, Score
+from nnbench.problems.table.spec import TableSpec
+from nnbench.report.figures.chart import Axis, Chart, Key, Line, Look, Mark, Panel
+from nnbench.report.figures.runs._split import MOST_DOTS, OfSplit, ShownRun, evenly, has_numbers
+from nnbench.report.figures.voice import EDGES, GUIDE, Voice
+from nnbench.study.results import Problem
+
+_TRAINING = Look("#a6a6a6", "o", width=0, size=2, filled=True)
+_FITTED = Look(width=0.8)
+
+
+class Regression(OfSplit):
+    ORDER = 46
+
+    @classmethod
+    def suits(cls, problem: Problem[TableSpec], run: ShownRun) -> bool:
+        return has_numbers(problem)
+
+    @property
+    def in_chapter(self) -> bool:
+        return True
+
+    def chart(self, voice: Voice) -> Chart:
+        return Chart([self._panel(*each, voice) for each in self.each_target()], narrowest=13.5, widest=22, aspect=1)
+
+    def facts(self, voice: Voice) -> dict[str, Any]:
+        is_thinned = max(self.runs[0].outcome.rows.values()) > MOST_DOTS
+        return super().facts(voice) | {"thinned": MOST_DOTS if is_thinned else 0}
+
+    def _panel(self, run: ShownRun, target: int, name: str, voice: Voice) -> Panel:
+        marks: list[Mark] = []
+        keys: list[Key] = []
+        for part in dict.fromkeys((PARTS[0], self.part)):
+            true, predicted = run.values(target, part)
+            if len(drawn := evenly(np.arange(len(true)), MOST_DOTS)):
+                look = voice.marks_of(run.label, 0.8) if part == self.part else _TRAINING
+                marks.append(Line(true[drawn], predicted[drawn], look))
+                of = name if len(self.problem.spec.data.targets) > 1 else None
+                r = run.outcome.scores.get(Score(part, scores.R, of).key)
+                keys.append((voice("correlation", part=part, r=None if r is None else _signed(f"{r:.4f}")), look))
+        true, predicted = run.values(target)
+        if np.ptp(true):
+            slope, intercept = np.polyfit(true, predicted, 1)
+            ends = np.array([true.min(), true.max()])
+            marks.append(Line(ends, slope * ends + intercept, _FITTED))
+            keys.append((_signed(f"y = {slope:.3f}x {'-' if intercept < 0 else '+'} {abs(intercept):.3g}"), _FITTED))
+        x, y = (Axis(voice(side, name=name), group=f"of {name}") for side in ("true_of", "predicted_of"))
+        return Panel(x, y, [*marks, Line(EDGES, EDGES, GUIDE)], voice.label(run.label), keys)
+
+
+def _signed(text: str) -> str:
+    return text.replace("-", "−")

@@ -1,0 +1,1 @@
+"""Final scores side by side."""

@@ -1,0 +1,89 @@
+"""The panels of a sweep: the error by which a setting is chosen, against each swept key."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from nnbench.analysis.analyse import Analysis
+from nnbench.analysis.sweep import mean_criteria, setting_of
+from nnbench.problems.function.function import INFEASIBLE
+from nnbench.report.escape import one_line
+from nnbench.report.figures.chart import Axis, Chart, Line, Look, Panel
+from nnbench.report.figures.shapes import Quantity
+from nnbench.report.figures.voice import Voice
+from nnbench.study.results import Problem
+
+_SECTIONS = ("network", "budget", "split", "dataset", "datasets")
+_CHOSEN = Look(marker="o", width=0, size=10)
+_LONGEST_VALUE = 12  # letters; longer values are numbered as in the sweep's table
+
+
+@dataclass(frozen=True)
+class Swept:
+    """One key on one data set or function. Any other key is at its chosen value, or else at its first."""
+
+    dataset: str
+    key: str
+    values: list[str]
+    quantity: Quantity
+    lines: dict[str, dict[int, float]]  # for each method, its mean by the index of the value
+    chosen: dict[str, int]
+
+
+def swept_panels(analysis: Analysis, problems: Sequence[Problem]) -> dict[str, list[Swept]]:
+    """By the label of the data set or function, without what a sweep added to that."""
+    variants: dict[str, list[Problem]] = defaultdict(list)
+    for problem in problems:
+        variants[problem.tried[0].experiment.family[0]].append(problem)
+    sweep = analysis.study.sweep
+    found = {name: [_swept(sweep, key, name, own) for key in sweep] for name, own in variants.items()}
+    return {name: drawn for name, own in found.items() if (drawn := [each for each in own if each.lines])}
+
+
+def _swept(sweep: dict[str, list[str]], key: str, dataset: str, problems: list[Problem]) -> Swept:
+    values, first = sweep[key], {other: own[0] for other, own in sweep.items()}
+    with suppress(ValueError):
+        values = sorted(values, key=float)
+    lines: dict[str, dict[int, float]] = defaultdict(dict)
+    chosen = {}
+    for problem in (problem for problem in problems if problem.criterion == problems[0].criterion):
+        for entry, mean in mean_criteria(problem).items():
+            family, point = entry.experiment.family[1], entry.experiment.point
+            best = setting_of(problem, problem.chosen[family]) if family in problem.chosen else {}
+            held = first | best
+            if point.get(key) in values and all(point[other] == held.get(other) for other in point if other != key):
+                lines[family][values.index(point[key])] = mean if abs(mean) < INFEASIBLE / 2 else np.nan
+                if best.get(key) == point[key]:
+                    chosen[family] = values.index(point[key])
+    varied = {family: own for family, own in lines.items() if len(own) > 1}
+    return Swept(dataset, key, values, Quantity.of(problems[0].criterion, problems[0]), varied, chosen)
+
+
+def sweep_chart(swept: list[Swept], voice: Voice) -> Chart:
+    panels, several = [], len({one.dataset for one in swept}) > 1
+    for one in swept:
+        lines = {family: (sorted(own), [own[x] for x in sorted(own)]) for family, own in one.lines.items()}
+        rings = [Line([x], [one.lines[family][x]], _CHOSEN) for family, x in one.chosen.items() if family in lines]
+        names = [one_line(voice.words.value(value)) for value in one.values]
+        if max(map(len, names)) > _LONGEST_VALUE:
+            names = [f"({number})" for number in range(1, len(names) + 1)]
+        x, y = Axis(_title(one.key, voice), names=names), voice.axis(one.quantity, one.dataset)
+        title = voice.name(one.dataset) if several else ""
+        panels.append(Panel(x, y, [*voice.lines(lines, every_point=True), *rings], title))
+    keys = voice.keys(label for one in swept for label in one.lines)
+    keys += [(voice("chosen"), _CHOSEN)] if any(one.chosen for one in swept) else []
+    return Chart(panels, keys, widest=36, aspect=0.55 if len(panels) == 1 else 0.75)
+
+
+def sweep_facts(swept: list[Swept], voice: Voice) -> dict[str, Any]:
+    keys = list(dict.fromkeys(one.key for one in swept))
+    return {"quantity": voice.quantity(swept[0].quantity), "keys": [voice.words.setting(key) for key in keys]}
+
+
+def _title(key: str, voice: Voice) -> str:
+    owners = [voice.label(owner) for owner in key.split(".")[:-1] if owner not in _SECTIONS]
+    return voice("setting", word=voice.words.setting(key), owners=owners)

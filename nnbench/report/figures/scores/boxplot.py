@@ -1,0 +1,63 @@
+"""The score of each run on a data set."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from nnbench.analysis.analyse import Analysis
+from nnbench.report.figures.chart import Axis, Chart, Line, Mark, Panel
+from nnbench.report.figures.plot import Plot, best_few
+from nnbench.report.figures.scores._boxes import box_marks
+from nnbench.report.figures.shapes import Box, Quantity
+from nnbench.report.figures.voice import EDGES, GUIDE, Voice
+
+_MOST_BOXES = 30
+_MOST_DOTS = 100  # runs; of more, only the outliers are drawn
+
+
+@dataclass(frozen=True)
+class Boxes(Plot):
+    ORDER = 30
+
+    quantity: Quantity
+    boxes: dict[str, Box]
+    linear: float | None  # the linear predictor's median
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> Iterator[Self]:
+        for problem in analysis.study.tables:
+            score = problem.score
+            entries, among = best_few(problem, [e for e in problem.entries if len(e.values(score.key))], _MOST_BOXES)
+            if entries:
+                boxes = {entry.label: Box.of(entry.values(score.key)) for entry in entries}
+                linear = problem.baseline("linear", score.key) if score.part == "test" else ()
+                level = float(np.median(linear)) if len(linear) else None
+                yield cls(Quantity.of(score, problem), boxes, level, dataset=problem.label, among=among)
+
+    @property
+    def in_chapter(self) -> bool:
+        return True
+
+    @property
+    def _shows_every_run(self) -> bool:
+        return max(len(box.values) for box in self.boxes.values()) <= _MOST_DOTS
+
+    def chart(self, voice: Voice) -> Chart:
+        marks: list[Mark] = []
+        for row, (label, box) in enumerate(self.boxes.items()):
+            upright = box_marks(box, row, voice, label, every=self._shows_every_run)
+            marks += [replace(mark, x=mark.y, y=mark.x) for mark in upright]
+        keys = []
+        if self.linear is not None:
+            marks.append(Line((self.linear,) * 2, EDGES, GUIDE))
+            keys.append((voice("linear"), GUIDE))
+        panel = Panel(voice.axis(self.quantity), Axis(names=[voice.label(label) for label in self.boxes]), marks)
+        return Chart([panel], keys, widest=44, height=max(4, len(self.boxes) * (2.2 if len(self.boxes) <= 12 else 1.5)))
+
+    def facts(self, voice: Voice) -> dict[str, Any]:
+        lengths = {label: float(np.ptp(box.quartiles)) for label, box in self.boxes.items()}
+        steadiest = [label for label, length in lengths.items() if length == min(lengths.values())]
+        alone = steadiest[0] if len(steadiest) == 1 < len(lengths) else None
+        return {"quantity": voice.quantity(self.quantity), "every": self._shows_every_run, "steadiest": alone}

@@ -1,0 +1,74 @@
+"""Numbers that several figures draw: what an axis measures, quartiles along it, and boxes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nnbench.arrays import Floats
+from nnbench.data import scores
+from nnbench.data.scores import Score
+from nnbench.study.results import Problem
+
+_HUGE = 1e300
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """What an axis measures."""
+
+    score: Score
+    loss: str | None = None  # what a loss is: mse, cross-entropy, or for a function its error or its value
+
+    @classmethod
+    def of(cls, score: Score, problem: Problem) -> "Quantity":
+        if score.measure != scores.LOSS:
+            return cls(score)
+        return cls(score, problem.spec.name_of_loss(entry.spec.method for entry in problem.tried))
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The runs' quartiles at each x. NaN where one is not finite."""
+
+    x: Floats
+    low: Floats
+    median: Floats
+    high: Floats
+
+    @classmethod
+    def of(cls, x: ArrayLike, runs: Floats) -> "Spread":
+        """From (runs, len(x))."""
+        return cls(np.asarray(x, float), *_quartiles(runs))
+
+    @classmethod
+    def of_groups(cls, groups: dict[int, Any]) -> "Spread":
+        """From the values at each x, which may differ in number."""
+        x = sorted(groups)
+        return cls(np.array(x, float), *np.array([_quartiles(groups[at]) for at in x]).T)
+
+
+@dataclass(frozen=True)
+class Box:
+    """Tukey's: a whisker ends at the last value within 1.5 box lengths of the box."""
+
+    values: Floats
+    quartiles: Floats
+    whiskers: tuple[float, float]
+
+    @classmethod
+    def of(cls, values: Floats) -> "Box":
+        low, _, high = quartiles = np.quantile(values, [0.25, 0.5, 0.75])
+        near = values[(values >= low - 1.5 * (high - low)) & (values <= high + 1.5 * (high - low))]
+        return cls(values, quartiles, (float(near.min(initial=low)), float(near.max(initial=high))))
+
+    @property
+    def outliers(self) -> Floats:
+        return self.values[(self.values < self.whiskers[0]) | (self.values > self.whiskers[1])]
+
+
+def _quartiles(runs: Floats) -> Floats:
+    # Interpolating beside an infinite value would spoil a quartile that is finite.
+    found = np.quantile(np.minimum(runs, _HUGE), [0.25, 0.5, 0.75], axis=0)
+    return np.where(found > _HUGE / 10, np.nan, found)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from nnbench import files
-from nnbench.report.figures import KINDS
+from nnbench.report.figures import MODULES
 
 TABLES = (
     "summary",
@@ -17,6 +17,11 @@ TABLES = (
     "sweep",
     "ranks",
     "bias",
+    "designs",
+    "models",
+    "gaps",
+    "columns",
+    "importance",
     "predictions",
 )
 DOCUMENTS = ("summary.md", "summary.tex", "verdict.md", "results.xlsx", "report.html", "report.docx")
@@ -24,5 +29,7 @@ DOCUMENTS = ("summary.md", "summary.tex", "verdict.md", "results.xlsx", "report.
 
 def report_names(datasets: Iterable[str], formats: Iterable[str]) -> list[str]:
     places = ["", *(f".{name}" for name in files.safe_names(list(datasets)).values())]
-    figures = [f"figures/{kind}{place}.{suffix}" for suffix in {"png", *formats} for kind in KINDS for place in places]
+    figures = [
+        f"figures/{kind}{place}.{suffix}" for suffix in {"png", *formats} for kind in MODULES for place in places
+    ]
     return [*(f"{name}.csv" for name in TABLES), *DOCUMENTS, *figures]

@@ -1,6 +1,8 @@
 """How numbers are written."""
 
-from math import floor, isfinite, isinf, isnan, log10
+from math import floor, isfinite, isinf, isnan, log10, nan
+
+from nnbench.data.scores import MAPE, Measure
 
 
 def figure(value: float | None, digits: int = 4) -> str:
@@ -31,7 +33,7 @@ def whole(value: float) -> str:
 def mean_and_sd(mean: float, sd: float, unit: str = "") -> str:
     """The deviation has as many decimals as the mean, or as many as its own first digit needs."""
     if not isfinite(mean) or not isfinite(sd):
-        return figure(mean) + unit * isfinite(mean)
+        return figure(mean) + (unit if isfinite(mean) else "")
     size = max(abs(mean), sd)
     sd = sd if sd > 1e-12 * size else 0.0
     if size and not 1e-3 <= size < 1e7:
@@ -51,3 +53,7 @@ def hundredths(share: float) -> str:
 
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
+
+
+def shown_score(measure: Measure, mean: float, sd: float = nan) -> str:
+    return mean_and_sd(100 * mean, 100 * sd, "%") if measure == MAPE else mean_and_sd(mean, sd)

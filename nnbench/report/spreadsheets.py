@@ -13,6 +13,7 @@ from nnbench.errors import UserError
 from nnbench.report import escape
 
 _EXCEL_ROWS = 1_048_576
+_ROWS_AT_ONCE = 100_000
 
 
 def csv_text(frame: pd.DataFrame) -> str:
@@ -20,8 +21,9 @@ def csv_text(frame: pd.DataFrame) -> str:
     text, safe = io.StringIO(), cache(escape.spreadsheet)
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(safe, frame.columns))
-    for row in frame.to_numpy(dtype=object, na_value=""):
-        writer.writerow([safe(cell) if isinstance(cell, str) else cell for cell in row.tolist()])
+    for start in range(0, len(frame), _ROWS_AT_ONCE):
+        for row in frame[start : start + _ROWS_AT_ONCE].to_numpy(dtype=object, na_value=""):
+            writer.writerow([safe(cell) if isinstance(cell, str) else cell for cell in row.tolist()])
     return text.getvalue()
 
 

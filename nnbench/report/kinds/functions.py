@@ -1,0 +1,124 @@
+"""The results on benchmark functions: a table for each suite, its p-values, the best designs and the bias."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from nnbench.analysis.analyse import Analysis
+from nnbench.analysis.frames import median
+from nnbench.analysis.kinds.functions import BIASED, Function, Suite
+from nnbench.report.document import (
+    ReportTable,
+)
+from nnbench.report.numbers import figure, whole
+from nnbench.report.tables.grid import Grid
+from nnbench.report.wording import Words
+
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+_MOST_VARIABLES = 12  # of a design that a table lists
+
+
+def suite_table(
+    analysis: Analysis, suite: Suite, words: Words, statistics: Sequence[str] = ("best", "mean", "sd")
+) -> ReportTable:
+    grid = Grid(analysis, suite.functions, suite.labels, words)
+    rows: list[list[str]] = []
+    bold = set()
+    for function in suite.functions:
+        for statistic in ("mean", "sd") if suite.is_ablation and len(statistics) > 2 else statistics:
+            cells = [_value(value, function, statistic) for value in grid.figures(function, statistic)]
+            if statistic == "mean":
+                bold |= grid.best(function, cells, len(rows))
+                cells = grid.marked(function, cells)
+            is_first = statistic == statistics[0] or (suite.is_ablation and statistic == "mean")
+            rows.append([words.function(function) if is_first else "", words(f"column.{statistic}"), *cells])
+        entries = grid.entries(function)
+        if any(entry and len(entry.scored) < len(entry.runs) for entry in entries):
+            counts = (f"{len(entry.scored)}/{len(entry.runs)}" if entry else "" for entry in entries)
+            rows.append(["", words("column.feasible" if function.spec.constrained else "column.finished"), *counts])
+    facts = {
+        "suite": suite,
+        "dimensions": sorted({function.spec.dimensions for function in suite.functions}),
+        "proposed": grid.proposed,
+        "constrained": any(function.spec.constrained for function in suite.functions),
+        "against_means": [words.function(each) for each in suite.functions if _against_means(grid, each)],
+    }
+    shape = {
+        "labels": 2,
+        "bold": bold,
+        "footer": [*grid.footer(suite.ranking, suite.unshifted), *_spent(grid, suite, words)],
+    }
+    header = [*words.columns("function", "figure"), *grid.header]
+    return words.table("suite", None, header, rows, facts, repeated=1 if grid.proposed else 0, **shape)
+
+
+def p_values_table(analysis: Analysis, suite: Suite, words: Words) -> Iterator[ReportTable]:
+    grid = Grid(analysis, suite.functions, suite.labels, words)
+    if grid.proposed:
+        p = {place: figure(pair.p_holm, 3) for place, pair in grid.pairs.items()}
+        rows = [
+            [words.function(each), *grid.marked(each, [p.get((each.label, label), "") for label in grid.labels])[1:]]
+            for each in suite.functions
+        ]
+        facts = {"suite": suite, "proposed": grid.proposed, "test": analysis.study.judging.test}
+        yield words.table("p_values", None, [words("column.function"), *grid.header[1:]], rows, facts, place="appendix")
+
+
+def designs_tables(analysis: Analysis, suite: Suite, words: Words) -> Iterator[ReportTable]:
+    """For the functions whose variables mean something: the engineering designs and the user's own."""
+    for function in suite.functions if suite.name in ("engineering", "file") and not suite.is_ablation else ():
+        own = analysis.designs[analysis.designs["dataset"] == function.label] if len(analysis.designs) else None
+        variables = [f"x{k}" for k in range(1, function.spec.dimensions + 1)]
+        if own is None or own.empty or len(variables) > _MOST_VARIABLES:
+            continue
+        own = own[own["algorithm"].isin(suite.labels)]
+        values = [words("text.infeasible") if np.isnan(value) else f"{value:.7g}" for value in own["value"]]
+        rows = [
+            [words.label(label), *(f"{x:.6g}" for x in point), value]
+            for label, point, value in zip(own["algorithm"], own[variables].to_numpy(), values, strict=True)
+        ]
+        bold = {(r, len(variables) + 1) for r, value in enumerate(values) if value == f"{own['value'].min():.7g}"}
+        header = [
+            words("column.algorithm"),
+            *(name.translate(_SUBSCRIPTS) for name in variables),
+            words("measure.value"),
+        ]
+        yield words.table("designs", None, header, rows, {"function": words.function(function)}, bold=bold)
+
+
+def bias_table(analysis: Analysis, words: Words) -> Iterator[ReportTable]:
+    rows = [
+        [words.label(row.algorithm), figure(row.ratio, 3), figure(row.median_ratio, 3), str(row.functions)]
+        for row in analysis.bias.itertuples()
+    ]
+    if rows:
+        header = words.columns("algorithm", "ratio", "median_ratio", "functions")
+        yield words.table("bias", None, header, rows, {"limit": BIASED})
+
+
+def _spent(grid: Grid, suite: Suite, words: Words) -> list[list[str]]:
+    """Under a budget of iterations, a row of the evaluations that each algorithm really made, as medians."""
+    if not any(function.budget and function.budget.iterations for function in suite.functions):
+        return []
+    by_algorithm = zip(*map(grid.entries, suite.functions), strict=True)
+    spent = (median([run.evaluations for entry in own if entry for run in entry.ok]) for own in by_algorithm)
+    return [[words("column.evaluations"), words("column.median"), *map(whole, spent)]]
+
+
+def _against_means(grid: Grid, function: Function) -> bool:
+    """Does some mark call the algorithm with the higher mean value the better one?"""
+    means, marks = grid.figures(function, "mean"), [grid.mark(function, label) for label in grid.labels]
+    return any(
+        (mark == "+" and mean < means[0]) or (mark == "−" and mean > means[0])
+        for mean, mark in zip(means, marks, strict=True)
+    )
+
+
+def _value(value: float, function: Function, statistic: str) -> str:
+    # Near a minimum that is not 0, the first digits are the same for all.
+    digits = 3 if statistic == "sd" else 7 if function.spec.constrained else 6 if function.spec.minimum else 3
+    if 10 ** max(digits, 5) <= abs(value) < np.inf:
+        return f"{value:.2e}".replace("e+0", "e").replace("e+", "e")
+    return f"{value:.{digits}g}" if digits > 3 and 1e-3 <= abs(value) < 10**digits else figure(value, min(digits, 4))

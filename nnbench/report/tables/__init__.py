@@ -1,0 +1,1 @@
+"""The tables of a report, as text cells that any format can lay out."""

@@ -1,0 +1,62 @@
+"""Time to target, and published figures against ours."""
+
+from collections.abc import Iterator, Sequence
+
+from nnbench.analysis.analyse import Analysis
+from nnbench.data import scores
+from nnbench.report.document import (
+    ReportTable,
+)
+from nnbench.report.numbers import count, figure, whole
+from nnbench.report.wording import Words
+from nnbench.study.results import Problem
+
+
+def target_table(analysis: Analysis, problems: Sequence[Problem], words: Words) -> Iterator[ReportTable]:
+    rows = [
+        [words.name(row.dataset), words.label(row.algorithm), f"{row.target:g}", f"{row.reached}/{row.runs}"]
+        + [whole(value).replace("inf", "∞") for value in (row.median_steps, row.median_evaluations, row.ert)]
+        for row in analysis.target[analysis.target["dataset"].isin([each.label for each in problems])].itertuples()
+    ]
+    header = words.columns("function", "algorithm", "target", "reached", "median_steps", "median_evaluations", "ert")
+    yield from _by_problem("target", problems, header, rows, 2, words)
+
+
+def claims_table(analysis: Analysis, problems: Sequence[Problem], words: Words) -> Iterator[ReportTable]:
+    own = [claim for claim in analysis.claims if any(claim.dataset == problem.label for problem in problems)]
+    rows = [
+        [
+            words.name(claim.dataset),
+            words.label(claim.algorithm),
+            words("text.claim", figure=claim.figure, score=claim.score != scores.FUNCTION_VALUE and claim.score),
+            words(f"standing.{claim.verdict.replace(' ', '_')}"),
+            claim.published,
+            *(
+                count(x) if claim.figure == "steps" else figure(x, claim.digits)
+                for x in (claim.ours, claim.low, claim.high)
+            ),
+            "" if claim.reached is None else f"{claim.reached}/{claim.runs}",
+        ]
+        for claim in own
+    ]
+    header = words.columns("function", "algorithm", "figure", "ours_is", "published", "ours", "low", "high", "reached")
+    yield from _by_problem("claims", problems, header, rows, 4, words, figures={claim.figure for claim in own})
+
+
+def _by_problem(
+    name: str,
+    problems: Sequence[Problem],
+    header: list[str],
+    rows: list[list[str]],
+    labels: int,
+    words: Words,
+    **facts: object,
+) -> Iterator[ReportTable]:
+    """Without empty columns. With one problem, its name moves from the first column to the caption."""
+    if rows:
+        dataset, first = (problems[0].label, 1) if len(problems) == 1 else (None, 0)
+        kept = [k for k in range(first, len(header)) if any(row[k] for row in rows)]
+        header, *rows = ([row[k] for k in kept] for row in (header, *rows))
+        yield words.table(
+            name, dataset, header, rows, facts, labels=labels - first, place="chapter" if dataset else "appendix"
+        )

@@ -1,0 +1,42 @@
+"""The tables that describe the problems: a data set's columns, and a suite's functions."""
+
+from collections.abc import Iterator, Sequence
+
+from nnbench.analysis.kinds.functions import Function
+from nnbench.analysis.kinds.tables import Table
+from nnbench.report.document import ReportTable
+from nnbench.report.numbers import figure
+from nnbench.report.wording import Words
+
+
+def columns_table(problem: Table, words: Words) -> Iterator[ReportTable]:
+    rows = []
+    for column in problem.columns:
+        labels = [f"{words.name(label)} ({rows:,})" for label, rows in column.labels.items()]
+        kind = words("text.labels", labels=labels, count=column.label_count) if labels else words("text.number")
+        figures = [f"{value:.6g}" if value is not None else "" for value in (column.low, column.high)]
+        figures += [figure(column.mean), figure(column.sd), f"{column.missing:,}"]
+        rows.append([words.name(column.name), words("text.role", target=column.is_target), kind, *figures])
+    if rows:
+        header = words.columns("variable", "role", "kind", "minimum", "maximum", "mean", "sd", "missing")
+        kept = [k for k in range(len(header)) if k < 3 or any(row[k] not in ("", "0") for row in rows)]
+        header, *rows = ([row[k] for k in kept] for row in (header, *rows))
+        yield words.table("columns", problem.label, header, rows, labels=3)
+
+
+def functions_table(functions: Sequence[Function], words: Words) -> Iterator[ReportTable]:
+    """Without the twins, and without the suites whose functions all have one size and one range."""
+    listed = {each.spec.original: each for each in functions[::-1] if not each.spec.packages}
+    rows = []
+    for function in (each for each in functions if each in listed.values()):
+        spec = function.spec
+        box = (
+            f"[{spec.low[0]:g}, {spec.high[0]:g}]"
+            if len({*spec.low}) == len({*spec.high}) == 1
+            else words("text.varies")
+        )
+        rows.append(
+            [words.function(function), str(spec.dimensions), box, "" if spec.minimum is None else f"{spec.minimum:.7g}"]
+        )
+    if rows:
+        yield words.table("problems", None, words.columns("function", "dimensions", "range", "least"), rows)

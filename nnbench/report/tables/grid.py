@@ -1,0 +1,67 @@
+"""What the tables over several problems share: a column for each algorithm, with marks and ranks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nnbench.analysis.analyse import Analysis
+from nnbench.analysis.frames import described
+from nnbench.analysis.statistics.pairs import Pair
+from nnbench.analysis.statistics.ranks import Ranking
+from nnbench.report.wording import Words
+from nnbench.study.entry import Entry
+from nnbench.study.results import Problem
+
+_MARKS = "+=−"
+
+
+class Grid:
+    def __init__(self, analysis: Analysis, problems: Sequence[Problem], labels: Sequence[str], words: Words) -> None:
+        """A proposed algorithm is the first of the `labels`."""
+        self.labels, self._words = labels, words
+        self.header = list(map(words.label, labels))
+        led = [problem for problem in problems if problem.proposed and problem.proposed.label == labels[0]]
+        self.pairs = {(pair.dataset, pair.second): pair for pair in analysis.pairs(led) if pair.second in labels}
+        self.proposed = labels[0] if self.pairs else None
+
+    def entries(self, problem: Problem) -> list[Entry | None]:
+        by_label = {entry.label: entry for entry in problem.entries}
+        return [by_label.get(label) for label in self.labels]
+
+    def figures(self, problem: Problem, statistic: str) -> list[float]:
+        key = problem.reported.key
+        return [described(entry.values(key), statistic) if entry else np.nan for entry in self.entries(problem)]
+
+    def mark(self, problem: Problem, label: str) -> str:
+        pair = self.pairs.get((problem.label, label))
+        return _mark(pair) if pair else ""
+
+    def marked(self, problem: Problem, cells: Sequence[str]) -> list[str]:
+        return [f"{cell} {self.mark(problem, label)}".strip() for cell, label in zip(cells, self.labels, strict=True)]
+
+    def best(self, problem: Problem, shown: Sequence[str], row: int) -> set[tuple[int, int]]:
+        """The cells that look like the best mean, in a table with two columns of labels."""
+        order = np.nan_to_num(problem.reported.sign * np.array(self.figures(problem, "mean")), nan=np.inf)
+        return {
+            (row, k + 2) for k, cell in enumerate(shown) if cell and cell == shown[order.argmin()] and len(shown) > 1
+        }
+
+    def footer(self, ranking: Ranking | None, unshifted: Ranking | None = None) -> list[list[str]]:
+        """The counts of the marks or, without a proposed algorithm, of each one's wins; and the mean ranks."""
+        words, rows = self._words, []
+        if self.proposed:
+            marks = [[_mark(pair) for pair in self.pairs.values() if pair.second == label] for label in self.labels]
+            counts = ["/".join(str(own.count(mark)) for mark in _MARKS) if own else "" for own in marks]
+            rows.append(["/".join(_MARKS), "", *counts])
+        elif ranking:
+            tallies = {row.algorithm: f"{row.wins}/{row.ties}/{row.losses}" for row in ranking.frame.itertuples()}
+            rows.append([words("column.tally"), "", *(tallies.get(label, "") for label in self.labels)])
+        for name, each in (("mean_rank", ranking), ("unshifted", unshifted)):
+            if each:
+                ranks = (f"{each.mean_ranks[label]:.2f}" if label in each.mean_ranks else "" for label in self.labels)
+                rows.append([words(f"column.{name}"), "", *ranks])
+        return rows
+
+
+def _mark(pair: Pair) -> str:
+    return _MARKS[[pair.first, "", pair.second].index(pair.winner)]

@@ -1,0 +1,44 @@
+"""The test of each pair, and the runs that failed."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from nnbench.analysis.analyse import Analysis
+from nnbench.analysis.statistics.pairs import TO_TARGET, Pair
+from nnbench.report.document import (
+    ReportTable,
+)
+from nnbench.report.numbers import figure
+from nnbench.report.wording import Words
+from nnbench.study.results import Problem
+
+_MOST_PAIRS = 120  # more are left to significance.csv
+
+
+def pairs_tables(analysis: Analysis, problems: Sequence[Problem], words: Words) -> Iterator[ReportTable]:
+    scores_of = {problem.label: problem.reported for problem in problems}
+    tests = [pair for pair in analysis.tests if pair.dataset in scores_of]
+    groups: dict[tuple[str, str], list[Pair]] = defaultdict(list)
+    for pair in tests if len(tests) <= _MOST_PAIRS else ():
+        groups[pair.dataset, pair.score].append(pair)
+    header = words.columns("first", "second", "better", "p", "p_holm", "a12", "difference", "low", "high")
+    for (dataset, score), own in groups.items():
+        width = 6 if score == TO_TARGET else len(header)
+        rows = [
+            [words.label(pair.first), words.label(pair.second)]
+            + [words("text.winner", label=pair.winner, by_failures=pair.by_failures)]
+            + [figure(value, 3) for value in (pair.p, pair.p_holm, pair.effect, pair.difference, pair.low, pair.high)]
+            for pair in own
+        ]
+        facts = {"score": None if score == TO_TARGET else scores_of[dataset], "test": own[0].test}
+        yield words.table(
+            "pairs", dataset, header[:width], [row[:width] for row in rows], facts, labels=3, place="page"
+        )
+
+
+def failures_table(analysis: Analysis, words: Words) -> Iterator[ReportTable]:
+    failed = analysis.runs.query("status != 'ok'").fillna({"error": ""})
+    counts = failed.groupby(["dataset", "algorithm", "error"], sort=False).size()
+    if rows := [[dataset, words.label(label), error, str(runs)] for (dataset, label, error), runs in counts.items()]:
+        header = words.columns("dataset", "algorithm", "error", "runs")
+        yield words.table("failures", None, header, rows, labels=3, place="page")

@@ -1,0 +1,91 @@
+"""All the scores of a data set: on training and test rows, for each target and for each class."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from nnbench.analysis import frames
+from nnbench.analysis.analyse import Analysis
+from nnbench.analysis.kinds.tables import Table
+from nnbench.data import scores
+from nnbench.data.scores import Score
+from nnbench.report.document import ReportTable
+from nnbench.report.numbers import shown_score
+from nnbench.report.wording import Words
+
+_MOST_CLASSES, _MOST_TARGETS = 20, 12
+_ROUNDING = 1e-9
+
+
+class Source(NamedTuple):
+    """Whose scores a row holds."""
+
+    label: str
+    is_predictor: bool = False  # the constant or the linear one, which every study has
+
+
+class ScoreCells:
+    """A problem's rows of scores.csv."""
+
+    def __init__(self, analysis: Analysis, problem: Table, words: Words) -> None:
+        self._problem, self._words = problem, words
+        own = analysis.scores[analysis.scores["dataset"] == problem.label]
+        self._found = {(row.algorithm, row.predictor, row.score): (row.mean, row.sd) for row in own.itertuples()}
+        self.algorithms = {Source(entry.label): words.label(entry.label) for entry in problem.entries}
+
+    def predictors(self, *names: str) -> dict[Source, str]:
+        """Those that have scores, and that the study does not list itself."""
+        listed, known = {entry.reference for entry in self._problem.entries}, {Source(*key[:2]) for key in self._found}
+        sources = {name: Source(frames.PREDICTORS[name], True) for name in names if name not in listed}
+        return {source: self._words(f"text.{name}") for name, source in sources.items() if source in known}
+
+    def among(self, wanted: Iterable[Score]) -> list[Score]:
+        """Those that some algorithm has."""
+        return [score for score in wanted if any((*source, score.key) in self._found for source in self.algorithms)]
+
+    def mean(self, source: Source, score: Score) -> float:
+        return self._found.get((*source, score.key), (np.nan,))[0]
+
+    def cell(self, source: Source, score: Score, *, spread: bool = True) -> str:
+        mean, sd = self._found.get((*source, score.key), (np.nan, np.nan))
+        if score.measure in (scores.BIAS, scores.R2):  # least squares leaves only rounding of these
+            unit = self.mean(source, replace(score, measure=scores.RMSE)) if score.measure == scores.BIAS else 1
+            mean, sd = (0.0 if abs(value) < _ROUNDING * unit else value for value in (mean, sd))
+        return shown_score(score.measure, mean, sd if spread else np.nan)
+
+
+def all_scores(analysis: Analysis, problem: Table, words: Words) -> Iterator[ReportTable]:
+    known = ScoreCells(analysis, problem, words)
+    sources = known.algorithms | known.predictors(*frames.PREDICTORS)
+    for target in problem.spec.data.targets[:_MOST_TARGETS] if problem.spec.has_unlike_targets else [None]:
+        measures = [
+            measure
+            for measure in frames.shown_measures(problem)
+            if known.among(Score(part, measure, target) for part in frames.SHOWN_PARTS)
+        ]
+        rows = []
+        for (source, name), part in product(sources.items(), frames.SHOWN_PARTS):
+            if any(cells := [known.cell(source, Score(part, measure, target)) for measure in measures]):
+                rows.append([name if part == "train" else "", words(f"part.{part}"), *cells])
+        if rows:
+            header = [*words.columns("algorithm", "rows"), *(words(f"measure.{each.name}") for each in measures)]
+            facts = {"target": target, "bias": scores.BIAS in measures}
+            yield words.table(
+                "scores", problem.label, header, rows, facts, labels=2, place="appendix" if target else "page"
+            )
+    if len(problem.spec.data.classes) <= _MOST_CLASSES:
+        yield from _of_classes(known, problem, words)
+
+
+def _of_classes(known: ScoreCells, problem: Table, words: Words) -> Iterator[ReportTable]:
+    rows = []
+    for label in problem.spec.data.classes:
+        wanted = [Score("test", measure, label) for measure in frames.OF_CLASSES]
+        for k, (source, name) in enumerate(known.algorithms.items() if known.among(wanted) else ()):
+            rows.append(["" if k else words.name(label), name, *(known.cell(source, score) for score in wanted)])
+    if rows:
+        header = [*words.columns("class", "algorithm"), *(words(f"measure.{m.name}") for m in frames.OF_CLASSES)]
+        yield words.table("classes", problem.label, header, rows, labels=2, place="appendix")

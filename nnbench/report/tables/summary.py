@@ -1,0 +1,112 @@
+"""The main table of a data set: the statistics of the judging score, or the means of the main scores."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from nnbench.analysis import frames
+from nnbench.analysis.analyse import Analysis
+from nnbench.analysis.kinds.tables import Table
+from nnbench.analysis.statistics.ranks import best_first
+from nnbench.data import scores
+from nnbench.data.scores import Score
+from nnbench.report.document import ReportTable
+from nnbench.report.numbers import count, figure, whole
+from nnbench.report.tables.scores import ScoreCells, Source
+from nnbench.report.wording import Words
+from nnbench.study.entry import Entry
+
+WORSE, OUTSIDE = " †", " *"  # significantly worse than the leader; outside the budget
+
+_MOST_TEST_SCORES = 4
+_ROOM = 96  # letters in a row, so that the table fits a terminal and a page whole
+_SECONDARY = (scores.MSE, scores.BIAS, scores.POOLED_RMSE, scores.BRIER)
+
+
+def main_tables(analysis: Analysis, problem: Table, words: Words) -> tuple[ReportTable, list[ReportTable]]:
+    """The one that a reader sees first, and the other if there is one."""
+    statistics = statistics_table(analysis, problem, words)
+    if problem.score.part == "train" or any(frames.published(problem, entry) for entry in problem.entries):
+        return statistics, []
+    return _means_table(analysis, problem, words), [replace(statistics, place="page")]
+
+
+def statistics_table(analysis: Analysis, problem: Table, words: Words) -> ReportTable:
+    summary = analysis.summary[analysis.summary["dataset"] == problem.label]
+    complete = summary[summary["failed"] == 0]  # a mean over the runs that happened to succeed is no record
+    records = {
+        name: figure(complete[name].min() if name == "variance" or problem.score.sign > 0 else complete[name].max())
+        for name in frames.STATISTICS
+    }
+    extras = ["restarts"] if summary["restarts"].any() else []
+    extras += ["failed"] if summary["failed"].any() else []
+    names, facts = _marked_names(analysis, problem, words)
+    rows: list[list[str]] = []
+    bold = set()
+    for entry, row in zip(problem.entries, summary.itertuples(), strict=True):
+        cells = {name: figure(getattr(row, name)) for name in frames.STATISTICS}
+        if len(summary) > 1 and not row.failed:
+            bold |= {(len(rows), k) for k, name in enumerate(cells, start=1) if "" != cells[name] == records[name]}
+        counts = {"restarts": count(row.restarts), "failed": f"{row.failed}/{row.runs}"}
+        cost = [count(row.hidden), whole(row.evaluations), *(counts[name] for name in extras)]
+        rows.append([names[entry], *cells.values(), *cost])
+        if any(published := [frames.published(problem, entry).get(name, "") for name in cells]):
+            rows.append([words("text.published", label=entry.label), *published, *[""] * len(cost)])
+    facts |= {
+        "scaled": problem.reported.measure.title == "mse" and problem.spec.task == "regression",
+        "source": analysis.study.source if len(rows) > len(summary) else None,
+    }
+    header = words.columns("algorithm", *frames.STATISTICS, "units", "evaluations", *extras)
+    return words.table("statistics", problem.label, header, rows, facts, bold=bold)
+
+
+def _means_table(analysis: Analysis, problem: Table, words: Words) -> ReportTable:
+    known, (names, facts) = ScoreCells(analysis, problem, words), _marked_names(analysis, problem, words)
+    measures = [each for each in frames.shown_measures(problem) if each not in _SECONDARY]
+    measures = [scores.NMSE, scores.R2] if problem.spec.has_unlike_targets else measures
+    tested = known.among(
+        [problem.reported, *(Score("test", each) for each in measures if each != problem.score.measure)]
+    )
+    shown = [*known.among([replace(problem.reported, part="train")]), *tested[:_MOST_TEST_SCORES]]
+    sources = {Source(entry.label): names[entry] for entry in problem.entries} | known.predictors("linear")
+
+    def rows_with(spread: Sequence[Score]) -> list[list[str]]:
+        return [
+            [name, *(known.cell(who, each, spread=each in spread) for each in shown)] for who, name in sources.items()
+        ]
+
+    rows = rows_with(shown)
+    if sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True)) > _ROOM:
+        rows = rows_with([problem.reported])
+    bold = set()
+    for k, score in enumerate(shown, start=1):
+        means = [
+            score.sign * known.mean(Source(entry.label), score) if not entry.failed else np.nan
+            for entry in problem.entries
+        ]
+        if score.part == "test" and len(means) > 1 and not np.isnan(means).all():
+            bold |= {(r, k) for r, mean in enumerate(means) if mean == np.nanmin(means)}
+    header = [words("column.algorithm"), *map(words.score, shown)]
+    return words.table("means", problem.label, header, rows, facts, bold=bold)
+
+
+def _marked_names(analysis: Analysis, problem: Table, words: Words) -> tuple[dict[Entry, str], dict[str, Any]]:
+    """Each row's label with its marks, and the facts for the note that explains them."""
+    best, proposed = best_first(problem)[0].label, problem.proposed
+    worse = {pair.rival(best) for pair in analysis.pairs([problem]) if pair.winner == best}
+    names = {
+        entry: words.label(entry.label) + ("" if entry.stages else OUTSIDE) + (WORSE if entry.label in worse else "")
+        for entry in problem.entries
+    }
+    runs = [len(entry.runs) for entry in problem.entries]
+    return names, {
+        "score": problem.reported,
+        "runs": sorted({min(runs), max(runs)}),
+        "best": best if worse else None,
+        "only": proposed.label if proposed and proposed.label != best and len(runs) > 2 else None,
+        "outside": not all(entry.stages for entry in problem.entries),
+        "failures": any(entry.failed for entry in problem.entries),
+        "tuned": any(entry not in problem.tried for entry in problem.entries),
+    }

@@ -1,0 +1,37 @@
+"""The table of a sweep: for each setting and method, the error by which one setting was chosen."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from nnbench.analysis.sweep import mean_criteria, varied_keys
+from nnbench.report.document import (
+    ReportTable,
+)
+from nnbench.report.numbers import figure
+from nnbench.report.wording import Words
+from nnbench.study.entry import Entry
+from nnbench.study.results import Problem, Study
+
+_MOST_SETTINGS = 40  # of more, only the chosen ones are listed
+
+
+def sweep_table(study: Study, problem: Problem, words: Words) -> Iterator[ReportTable]:
+    if not problem.families:
+        return
+    keys, means = varied_keys(problem, study), mean_criteria(problem)
+    cells: dict[tuple[str, ...], dict[str, Entry]] = defaultdict(dict)
+    for family, settings in problem.families.items():
+        for entry in settings:
+            cells[tuple(entry.experiment.point.get(key, "") for key in keys)][family] = entry
+    chosen = set(problem.chosen.values())
+    if is_long := len(cells) > _MOST_SETTINGS:
+        cells = {values: own for values, own in cells.items() if chosen & set(own.values())}
+    rows: list[list[str]] = []
+    bold = set()
+    for values, own in cells.items():
+        entries = [own.get(family) for family in problem.families]
+        bold |= {(len(rows), len(keys) + k) for k, entry in enumerate(entries) if entry in chosen}
+        rows.append([*map(words.value, values), *(figure(means[entry]) if entry else "" for entry in entries)])
+    header = [*map(words.setting, keys), *map(words.label, problem.families)]
+    facts = {"criterion": problem.criterion, "keys": list(map(words.setting, keys)), "only_chosen": is_long}
+    yield words.table("sweep", problem.label, header, rows, facts, labels=len(keys), bold=bold)

@@ -1,0 +1,17 @@
+"""The data, the methods and the set-up, written from what the runs recorded, with the sources that they cite."""
+
+from nnbench.analysis.analyse import Analysis
+from nnbench.report.methods.algorithms import algorithms
+from nnbench.report.methods.citing import Citing
+from nnbench.report.methods.problems import problems
+from nnbench.report.methods.setup import setup
+from nnbench.report.wording import Words
+
+
+class Methods:
+    def __init__(self, analysis: Analysis, words: Words) -> None:
+        citing = Citing(words)
+        self.data = list(problems(analysis, citing))
+        self.algorithms = list(algorithms(analysis.study, citing))
+        self.setup = list(setup(analysis, citing))
+        self.sources = citing.sources

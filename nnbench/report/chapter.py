@@ -1,107 +1,144 @@
-"""A study's findings in words and tables, put in order for each of its readers."""
+"""The chapter that can be handed in: data, methods, set-up, results and a conclusion with its limits."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 
-from nnbench.analysis.analyse import Analysis
-from nnbench.report import comparison_tables as across
-from nnbench.report import tables
-from nnbench.report.document import Block, Document, Points, References, ReportTable, Section
-from nnbench.report.figures import Drawn
+from nnbench.analysis import findings
+from nnbench.analysis.findings import Finding
+from nnbench.analysis.kinds.functions import Function
+from nnbench.analysis.kinds.tables import Table
+from nnbench.report.document import (
+    Block,
+    Document,
+    Figure,
+    Paragraph,
+    Place,
+    Points,
+    References,
+    ReportTable,
+    Section,
+    section,
+    walk,
+)
+from nnbench.report.kinds import tables
 from nnbench.report.methods import Methods
-from nnbench.report.model_tables import best_model
-from nnbench.report.wording import Words
+from nnbench.report.tables.summary import main_tables
+from nnbench.report.telling import Telling
 
-_MOST_UNFOLDED = 3  # data sets
-_OF_THE_MODEL = ("importance", "response", "forecast")  # kinds of figure
+# These findings limit a claim, and stand in the conclusion.
+_LIMITING = (findings.Setbacks, findings.Starved, findings.WildRuns)
+_MOST_IN_FULL = 3  # data sets; of more, the chapter has the one table over all
 
 
-class Chapter:
-    def __init__(self, analysis: Analysis) -> None:
-        self.analysis, self._study = analysis, analysis.study
-        self.words = words = Words(self._study.presentation.language, self._study.presentation.names)
-        self.verdicts = [
-            (
-                verdict.label or words(f"heading.{verdict.about}"),
-                [words(f"verdict.{type(finding).__name__}", **vars(finding)) for finding in verdict.findings],
-            )
-            for verdict in analysis.verdicts
-        ]
-        self.audit = [
-            words("audit.line", text=words(f"audit.{concern.kind}", **vars(concern)), places=concern.places)
-            for concern in analysis.audit
-        ]
-        self.drawn: list[Drawn] = []  # once the report is written
-        self.notes = [words.note(note) for note in self._study.notes]
+def chapter(told: Telling) -> Document:
+    study = told.study
+    words = replace(told.words, advises=False, names_datasets=len(study.problems) > 1)
+    told, methods = replace(told, words=words), Methods(told.analysis, words)
+    results = _results(told)
+    appendix = [block for block, _ in walk(results) if isinstance(block, ReportTable) and block.place == "appendix"]
+    sections = [
+        *section(words("heading.data" if study.tables else "heading.functions"), _introduced(methods.data)),
+        *section(words("heading.methods"), _introduced(methods.algorithms)),
+        *section(words("heading.setup"), _introduced(methods.setup)),
+        *section(words("heading.results"), _introduced(results)),
+        *section(words("heading.conclusion"), list(_conclusion(told))),
+        *section(words("heading.references"), [References(methods.sources)] if methods.sources else []),
+        *section(words("heading.appendix"), _introduced(appendix, "appendix")),
+    ]
+    targets = {name: 0 for problem in study.tables for name in problem.target_names}
+    title = study.presentation.title or words(
+        "heading.chapter", targets=list(targets) if len(study.problems) == 1 else []
+    )
+    return Document(title, words.language, sections)
 
-    @cached_property
-    def methods(self) -> Methods:
-        return Methods(self.analysis, self.words)
 
-    def findings(self) -> list[Block]:
-        """The verdict and the audit."""
-        verdicts = [Section(self.words("heading.verdict_on", about=on), [Points(lines)]) for on, lines in self.verdicts]
-        return [*verdicts, *self._section("audit", self._points(self.audit))]
+def _introduced(blocks: Sequence[Block], place: Place = "chapter") -> list[Block]:
+    """With only the tables and figures of that place, each after a sentence that refers to it."""
+    kept: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Section):
+            kept += section(block.heading, _introduced(block.blocks, place))
+        elif not isinstance(block, ReportTable | Figure):
+            kept.append(block)
+        elif block.place == place:
+            kept += [Paragraph(block.intro, block), block]
+    return kept
 
-    def brief(self) -> list[Block]:
-        """For the terminal."""
-        found, words = self.analysis, self.words
-        own = [table for problem in self._study.tables for table in tables.brief(found, problem, words)]
-        return [*own, *self._across, *across.on_functions(found, words, brief=True), *self.findings()]
 
-    def tables(self) -> list[Block]:
-        """For a paper."""
-        return [*(table for own in self._own.values() for table in own), *self._across, *self._on_functions]
+def _results(told: Telling) -> list[Block]:
+    """An optimizer is judged on functions before it trains a network."""
+    study, analysis, words = told.study, told.analysis, told.words
+    blocks: list[Block] = []
+    for suite in analysis.suites:
+        main, *others = told.on_suite(suite)
+        found = [each for verdict in analysis.verdicts if verdict.suite is suite for each in verdict.findings]
+        singles = [] if suite.is_ablation else [_prose(told, told.findings_on(each), each) for each in suite.functions]
+        blocks += section(told.suite_heading(suite), [main, *_prose(told, found), *chain(*singles), *others])
+    on_all = [each for verdict in analysis.verdicts if verdict.about == "functions" for each in verdict.findings]
+    exhibits = told.on_all_functions()
+    first_figure = next((k for k, block in enumerate(exhibits) if isinstance(block, Figure)), len(exhibits))
+    blocks += section(
+        words("heading.behaviour"), [*exhibits[:first_figure], *_prose(told, on_all), *exhibits[first_figure:]]
+    )
+    across = [each for verdict in analysis.verdicts if verdict.about == "tables" for each in verdict.findings]
+    overview = list(tables.across(analysis, words))
+    for problem in study.tables:
+        if overview and len(study.tables) > _MOST_IN_FULL:
+            blocks += section(words.name(problem.label), _prose(told, told.findings_on(problem)))
+        else:
+            own = _on_table(told, problem)
+            blocks += own if len(study.problems) == 1 else section(words.name(problem.label), own)
+    return [*blocks, *section(words("heading.tables"), [*overview, *_prose(told, across)])]
 
-    def document(self, drawn: Sequence[Drawn]) -> Document:
-        study, words = self._study, self.words
-        figures: dict[tuple[str | None, bool], list[Block]] = defaultdict(list)
-        for each in drawn:
-            figures[each.dataset, each.kind in _OF_THE_MODEL].append(each.figure)
-        results: list[Block] = []
-        for problem in study.tables:
-            model = [*best_model(problem, words), *figures.pop((problem.label, True), [])]
-            blocks = [
-                *self._own[problem.label],
-                *figures.pop((problem.label, False), []),
-                *self._section("model", model),
-            ]
-            results.append(Section(problem.label, blocks, folded=len(study.tables) > _MOST_UNFOLDED))
-        others = [figure for own in figures.values() for figure in own]
-        ranked = [each.figure for each in drawn if each.kind == "critical-difference"]
-        ranked *= self.analysis.ranking is self.analysis.table_ranking
-        results += self._section("tables" if study.tables[1:] else "comparison", [*self._across, *ranked])
-        results += self._section("functions", [*self._on_functions, *(each for each in others if each not in ranked)])
-        answer: list[Block] = [Section(heading, [Points(lines)]) for heading, lines in self.verdicts]
-        answer = [*self._points(self.notes), *(answer if len(answer) > 1 else [Points(self.verdicts[0][1])])]
-        sections = [
-            Section(words("heading.verdict"), answer, answer=True),
-            *self._section("audit", self._points(self.audit)),
-            *self._section("results", results),
-            *self._section("methods", self.methods.blocks),
-            *self._section("references", [References(self.methods.sources)] * bool(self.methods.sources), folded=True),
-            *self._section("pairs", list(across.pairs(self.analysis, words)), folded=True),
-            *self._section("failures", list(across.failures(self.analysis, words)), folded=True),
-        ]
-        return Document(study.name, words.language, sections)
 
-    @cached_property
-    def _own(self) -> dict[str, list[ReportTable]]:
-        return {p.label: list(tables.on_table(self.analysis, p, self.words)) for p in self._study.tables}
+def _on_table(told: Telling, problem: Table) -> list[Block]:
+    analysis, words, found = told.analysis, told.words, told.findings_on(problem)
+    tuned = [each for each in found if isinstance(each, findings.Tuned)]
+    main, _ = main_tables(analysis, problem, words)
+    comparison = [
+        main,
+        *_prose(told, [each for each in found if each not in tuned]),
+        *tables.details(analysis, problem, words),
+    ]
+    return [
+        *section(words("heading.sweep"), [*told.on_sweep(problem), *_prose(told, tuned)]),
+        *section(words("heading.comparison"), [*comparison, *told.figures("comparison", problem)]),
+        *section(words("heading.final_model"), told.on_model(problem)),
+        *section(words("settings.heading"), told.on_settings(problem)),
+    ]
 
-    @cached_property
-    def _across(self) -> list[ReportTable]:
-        return list(across.on_tables(self.analysis, self.words))
 
-    @cached_property
-    def _on_functions(self) -> list[ReportTable]:
-        return list(across.on_functions(self.analysis, self.words))
+def _prose(told: Telling, found: Sequence[Finding], function: Function | None = None) -> list[Block]:
+    text = told.words.join(told.sentence(each) for each in found if not isinstance(each, _LIMITING))
+    if text and function:
+        text = told.words("text.on", place=told.words.function(function), text=text)
+    return [Paragraph(text)] if text else []
 
-    def _section(self, name: str, blocks: Sequence[Block], folded: bool = False) -> list[Section]:
-        """None without blocks."""
-        return [Section(self.words(f"heading.{name}"), blocks, folded)] * bool(blocks)
 
-    @staticmethod
-    def _points(lines: list[str]) -> list[Block]:
-        return [Points(lines)] if lines else []
+def _conclusion(told: Telling) -> Iterator[Block]:
+    analysis, words = told.analysis, told.words
+    verdicts = sorted(analysis.verdicts, key=lambda verdict: verdict.about == "problem")
+    summed_up = any(verdict.about == "tables" for verdict in verdicts) and len(told.study.tables) > _MOST_IN_FULL
+    sentences = []
+    for verdict in verdicts:
+        place = told.heading(verdict) if len(verdicts) > 1 and verdict.about in ("problem", "suite") else None
+        if verdict.upshot and not (summed_up and verdict.about == "problem"):
+            sentences.append(words("conclusion.upshot", place=place, **vars(verdict.upshot)))
+        sentences += [told.sentence(each) for each in verdict.findings if isinstance(each, findings.Shift)]
+    if sentences:
+        yield Paragraph(words.join(sentences))
+    limits = [
+        words(
+            "audit.line",
+            text=told.sentence(each),
+            places=[verdict.label] if verdict.label and len(verdicts) > 1 else [],
+        )
+        for verdict in verdicts
+        for each in verdict.findings
+        if isinstance(each, _LIMITING)
+    ]
+    limits += [*map(told.concern, analysis.audit), *map(words.note, told.study.notes)]
+    yield Paragraph(words("conclusion.scope", limits=bool(limits), tables=bool(told.study.tables)))
+    if limits:
+        yield Points(limits)

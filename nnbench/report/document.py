@@ -5,11 +5,25 @@ No text here holds markup: a writer escapes all of it.
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
+
+REFERENCE = "\ufffc"  # stands in a paragraph for the number of its table or figure, as in "Table 3"
+
+# The page shows every table and figure. The chapter shows some in its text, and some in an appendix.
+Place = Literal["chapter", "appendix", "page"]
 
 
 @dataclass(frozen=True)
 class Paragraph:
     text: str
+    refers_to: "ReportTable | Figure | None" = None
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A numbered equation. It comes from the catalogues, and never holds a user's text."""
+
+    latex: str
 
 
 @dataclass(frozen=True)
@@ -27,7 +41,7 @@ class Span:
     columns: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ReportTable:
     caption: str
     header: Sequence[str]
@@ -37,6 +51,9 @@ class ReportTable:
     note: str = ""
     spans: Sequence[Span] = ()  # a row above the header, which covers the columns after the labels
     footer: Sequence[Sequence[str]] = ()  # rows under a rule, such as the counts of +/=/−
+    repeated: int = 0  # this many columns of numbers stand again in each piece of a table that has to be cut
+    intro: str = ""  # the sentence that introduces it in the chapter, with a REFERENCE
+    place: Place = "chapter"
 
     def __post_init__(self) -> None:
         if any(len(row) != len(self.header) for row in (*self.rows, *self.footer)):
@@ -45,11 +62,14 @@ class ReportTable:
             raise ValueError(f"{self.caption}: the spans must cover the columns after the labels")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Figure:
     caption: str
     png: bytes
     width_mm: float  # as printed
+    note: str = ""
+    intro: str = ""  # as for a table
+    place: Place = "chapter"
 
 
 @dataclass(frozen=True)
@@ -67,7 +87,7 @@ class Section:
     answer: bool = False  # the page sets it off, above the contents
 
 
-Block = Paragraph | Points | ReportTable | Figure | References | Section
+Block = Paragraph | Formula | Points | ReportTable | Figure | References | Section
 
 
 @dataclass(frozen=True)
@@ -75,6 +95,11 @@ class Document:
     title: str
     language: str
     sections: Sequence[Section]
+
+
+def section(heading: str, blocks: Sequence[Block], *, folded: bool = False) -> list[Section]:
+    """None without blocks."""
+    return [Section(heading, blocks, folded)] if blocks else []
 
 
 def walk(blocks: Sequence[Block], depth: int = 1) -> Iterator[tuple[Block, int]]:

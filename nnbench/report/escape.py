@@ -30,6 +30,8 @@ _LATEX = {
     **{symbol: rf"\textsuperscript{{{digit}}}" for digit, symbol in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
     **{symbol: rf"\textsubscript{{{digit}}}" for digit, symbol in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     **{symbol: normalize("NFKC", symbol) for symbol in "ⅠⅡⅢⅣⅤⅥⅦⅧⅨⅩⅪⅫ℃"},
+    **{symbol: rf"\textsubscript{{{letter}}}" for symbol, letter in zip("ₐᵢₘₙₓ", "aimnx", strict=True)},
+    "⁺": r"$^+$",
     "⁻": r"$^-$",
     "−": "$-$",
 }

@@ -1,5 +1,6 @@
 """All the files of a study's report."""
 
+from dataclasses import replace
 from functools import cache
 from operator import add
 
@@ -10,9 +11,9 @@ from nnbench.analysis.predictions import predictions_frame, shown_runs
 from nnbench.errors import Say
 from nnbench.outputs import Outputs
 from nnbench.report import spreadsheets
-from nnbench.report.chapter import Chapter
-from nnbench.report.document import Paragraph
-from nnbench.report.figures import study_figures
+from nnbench.report.document import Paragraph, walk
+from nnbench.report.figures.writing import write_figures
+from nnbench.report.report import Report
 from nnbench.report.writers.html import html
 from nnbench.report.writers.latex import latex
 from nnbench.report.writers.markdown import markdown
@@ -22,35 +23,36 @@ from nnbench.study.results import Study
 _MOST_CELLS = 200_000  # a larger sheet would take longer to write than the rest of the report
 
 
-def write_report(chapter: Chapter, outputs: Outputs, *, figures: bool, jobs: int | None, say: Say) -> None:
-    analysis, words = chapter.analysis, chapter.words
+def write_report(report: Report, outputs: Outputs, *, figures: bool, jobs: int | None, say: Say) -> None:
+    analysis, words = report.analysis, report.words
     study, frames = analysis.study, analysis.frames()
     if shown := shown_runs(study):
         frames["predictions"] = predictions_frame(shown)
     for name, frame in frames.items():
         outputs.write(f"{name}.csv", spreadsheets.csv_file(frame))
-    recipe = files.digest([(p.label, e.label, [run.key for run in e.ok]) for p, e in study.entries()])
+    recipe = files.digest([(p.label, e.label, [run.key for run in e.ok]) for p, e in study.tried()])
     if not outputs.keep_if_current("curves.csv", recipe):
         outputs.write("curves.csv", _curves_file(study), recipe)
     for name in [name for name, frame in frames.items() if frame.size > _MOST_CELLS]:
         frames[name] = pd.DataFrame({"note": [words("text.long_sheet", rows=len(frames[name]), name=name)]})
-    prose = [block.text for block in chapter.methods.blocks if isinstance(block, Paragraph)]
-    sections = [*chapter.verdicts, (words("heading.audit"), chapter.audit), (words("heading.methods"), prose)]
+    report.told = replace(report.told, drawn=write_figures(analysis, words, outputs, jobs=jobs, say=say, draw=figures))
+    page, tables = report.page(), report.tables()
+    methods = [each for each in page.sections if each.heading in (words("heading.data"), words("heading.methods"))]
+    prose = [block.text for block, _ in walk(methods) if isinstance(block, Paragraph)]
+    sections = [*report.verdicts, (words("heading.audit"), report.audit), (words("heading.methods"), prose)]
     text = pd.DataFrame([(heading, line) for heading, lines in sections for line in lines], columns=["about", "text"])
     outputs.write("results.xlsx", spreadsheets.workbook(frames | {"verdict": text}))
-    outputs.write("summary.md", markdown(chapter.tables(), words.language))
-    outputs.write("summary.tex", latex(chapter.tables(), words.language))
-    outputs.write("verdict.md", markdown(chapter.findings(), words.language))
-    chapter.drawn = drawn = study_figures(study, analysis.ranking, words, outputs, jobs=jobs, say=say, draw=figures)
-    document = chapter.document(drawn)
-    outputs.write("report.html", html(document))
-    outputs.write("report.docx", word(document))
+    outputs.write("summary.md", markdown(tables, words.language))
+    outputs.write("summary.tex", latex(tables, words.language))
+    outputs.write("verdict.md", markdown(report.findings(), words.language))
+    outputs.write("report.html", html(page))
+    outputs.write("report.docx", word(report.chapter()))
 
 
 def _curves_file(study: Study) -> bytes:
     """Millions of rows, which pandas would take several times as long to write."""
     pieces = ["dataset,algorithm,seed,iteration,evaluations,loss\n"]
-    for problem, entry in study.entries():
+    for problem, entry in study.tried():
         labels = spreadsheets.csv_text(pd.DataFrame({"a": [problem.label], "b": [entry.label]})).partition("\n")[2][:-1]
         cost = cache("{},{},".format)  # most runs have their points at the same places
         for run in (run for run in entry.ok if run.curve.loss):

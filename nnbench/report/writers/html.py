@@ -4,9 +4,20 @@ from base64 import b64encode
 from collections.abc import Sequence
 from importlib.resources import files
 
+from latex2mathml.converter import convert
 from markupsafe import Markup
 
-from nnbench.report.document import Block, Document, Figure, Paragraph, Points, References, ReportTable, Section
+from nnbench.report.document import (
+    Block,
+    Document,
+    Figure,
+    Formula,
+    Paragraph,
+    Points,
+    References,
+    ReportTable,
+    Section,
+)
 from nnbench.report.escape import one_line
 from nnbench.report.wording import Words
 from nnbench.report.writers.layout import Captions
@@ -36,7 +47,7 @@ _PIXELS_PER_MM = 1.25 * 96 / 25.4  # a screen is further from the eye than paper
 
 def html(document: Document) -> str:
     words = Words(document.language)
-    captions = Captions(words)
+    captions = Captions(document.sections, words)
     answers: list[Markup] = []
     others, links = [], []
     for n, section in enumerate(document.sections, start=1):
@@ -76,7 +87,7 @@ def _section(section: Section, level: int, captions: Captions) -> Markup:
     blocks = [_block(block, level, captions) for block in section.blocks]
     if section.folded:
         return _tag("details", _lines([_tag("summary", heading), *blocks]))
-    return _tag("section", _lines([heading, *blocks]), "answer" * section.answer)
+    return _tag("section", _lines([heading, *blocks]), "answer" if section.answer else "")
 
 
 def _block(block: Block, level: int, captions: Captions) -> Markup:
@@ -85,25 +96,31 @@ def _block(block: Block, level: int, captions: Captions) -> Markup:
             return _section(block, level + 1, captions)
         case Paragraph():
             return _tag("p", block.text)
+        case Formula():
+            return Markup(convert(block.latex, display="block"))
         case Points():
             return _tag("ul", _lines([_tag("li", item) for item in block.items]))
         case References():
             return _tag("ol", _lines([_tag("li", entry) for entry in block.entries]), "references")
         case ReportTable():
             pieces = [_tag("figcaption", captions.text(block)), _tag("div", _grid(block), "scroll", tabindex=0)]
-            return _tag("figure", _lines(pieces + [_tag("p", block.note, "note")] * bool(block.note)), "table")
+            return _tag("figure", _lines(pieces + _note(block)), "table")
         case Figure():
             image = Markup('<img src="data:image/png;base64,{}" width="{}" alt="{}">').format(
                 b64encode(block.png).decode("ascii"), round(block.width_mm * _PIXELS_PER_MM), one_line(block.caption)
             )
-            return _tag("figure", _lines([image, _tag("figcaption", captions.text(block))]))
+            return _tag("figure", _lines([image, _tag("figcaption", captions.text(block)), *_note(block)]))
+
+
+def _note(block: ReportTable | Figure) -> list[Markup]:
+    return [_tag("p", block.note, "note")] if block.note else []
 
 
 def _grid(table: ReportTable) -> Markup:
     def row(name: str, cells: Sequence[str], r: int = -1) -> Markup:
         shown = []
         for k, cell in enumerate(cells):
-            kinds = ["label"] * (k < table.labels) + ["best"] * ((r, k) in table.bold)
+            kinds = [kind for kind, holds in (("label", k < table.labels), ("best", (r, k) in table.bold)) if holds]
             # Browsers ignore a cell's max-width, so a label wraps in a box of its own.
             shown.append(_tag(name, _tag("div", cell) if k < table.labels else cell, " ".join(kinds)))
         return _tag("tr", Markup().join(shown))
@@ -112,7 +129,8 @@ def _grid(table: ReportTable) -> Markup:
     if table.spans:
         above = [_tag("th", "", "label")] * table.labels
         above += [
-            _tag("th", _tag("span", span.text), "span" * bool(span.text), colspan=span.columns) for span in table.spans
+            _tag("th", _tag("span", span.text), "span" if span.text else "", colspan=span.columns)
+            for span in table.spans
         ]
         head.insert(0, _tag("tr", Markup().join(above)))
     groups = {

@@ -108,14 +108,14 @@ def _spans(part: Part) -> list[str]:
         end = start + span.columns
         width = sum(part.widths[start:end]) + _PAGE.gap * (span.columns - 1)
         cells.append(rf"\multicolumn{{{span.columns}}}{{c}}{{{_cell(span.text, width, 'c', 'b')}}}")
-        rules += rf"\cmidrule(lr){{{start + 1}-{end}}}" * bool(span.text)
+        rules += rf"\cmidrule(lr){{{start + 1}-{end}}}" if span.text else ""
         start = end
     return [_row(cells) + rules] if part.table.spans else []
 
 
 def _row(cells: list[str]) -> str:
     # The braces keep a rule from reading a "(" that starts the next row as its option.
-    return "{}" * cells[0].startswith("(") + " & ".join(cells) + r" \\"
+    return ("{}" if cells[0].startswith("(") else "") + " & ".join(cells) + r" \\"
 
 
 def _with_signs(table: ReportTable) -> ReportTable:

@@ -5,12 +5,13 @@ Widths are in em, and are estimates for a serif font that err on the wide side.
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby
+from typing import NamedTuple
 from unicodedata import east_asian_width
 
-from nnbench.report.document import Figure, ReportTable, Span
+from nnbench.report.document import Block, Figure, ReportTable, Span, walk
 from nnbench.report.wording import Words
 
 _LETTERS = {
@@ -27,20 +28,30 @@ _NARROW_LABEL = 5.0  # labels are squeezed to this width if that keeps a table w
 _WIDE_LABEL = 10.0  # and to this one if it has to be cut anyway
 
 
-@dataclass
+class Number(NamedTuple):
+    name: str  # "Table" or "Figure"
+    number: int
+    serial: int  # among both
+
+
 class Captions:
-    """Numbers tables and figures in the order in which they are asked for."""
+    """Numbers a document's tables and figures in reading order."""
 
-    words: Words
-    counts: Counter[str] = field(default_factory=Counter)
+    def __init__(self, blocks: Sequence[Block], words: Words) -> None:
+        self.words = words
+        self._numbers: dict[ReportTable | Figure, Number] = {}
+        counts: Counter[str] = Counter()
+        for block, _ in walk(blocks):
+            if isinstance(block, ReportTable | Figure):
+                name = words("document.table" if isinstance(block, ReportTable) else "document.figure")
+                counts[name] += 1
+                self._numbers[block] = Number(name, counts[name], counts.total())
 
-    def number(self, block: ReportTable | Figure) -> tuple[str, int]:
-        name = self.words("document.table" if isinstance(block, ReportTable) else "document.figure")
-        self.counts[name] += 1
-        return name, self.counts[name]
+    def number(self, block: ReportTable | Figure) -> Number:
+        return self._numbers[block]
 
     def text(self, block: ReportTable | Figure) -> str:
-        name, number = self.number(block)
+        name, number, _ = self.number(block)
         return f"{name} {number}{self.words('document.after_number')}{block.caption}"
 
 
@@ -71,13 +82,13 @@ def flat_header(table: ReportTable) -> list[str]:
 
 
 def fit(table: ReportTable, page: Page) -> list[Part]:
-    """Parts no wider than the page, each with the label columns."""
+    """Parts no wider than the page, each with the label columns and the repeated ones."""
     widths = _widths(table, page)
-    labels = list(range(table.labels))
+    labels = list(range(table.labels + table.repeated))
     costs = [width + page.gap for width in widths]
-    left = page.room - sum(costs[: table.labels])
+    left = page.room - sum(costs[: len(labels)])
     groups = []
-    for columns in _columns_by_span(table):
+    for columns in _columns_by_span(table)[table.repeated :]:
         whole = sum(costs[k] for k in columns) <= left
         groups += [columns] if whole else [[k] for k in columns]
     # As few parts as possible, and then as even as possible, so that no column is left alone in the last.

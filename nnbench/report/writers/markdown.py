@@ -9,7 +9,7 @@ from nnbench.report.writers.layout import Captions, flat_header
 
 
 def markdown(blocks: Sequence[Block], language: str) -> str:
-    captions = Captions(Words(language))
+    captions = Captions(blocks, Words(language))
     pieces = []
     for block, depth in walk(blocks):
         hashes = "#" * min(depth + 2, 6)

@@ -1,18 +1,32 @@
 """A Word file that users go on editing: real styles, captions that renumber themselves, and tables of text."""
 
 from io import BytesIO
+from itertools import count
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
+import mathml2omml
 from docx.document import Document as WordFile
-from docx.oxml import OxmlElement
-from docx.oxml.ns import qn
+from docx.oxml import OxmlElement, parse_xml
+from docx.oxml.ns import nsdecls, qn
 from docx.shared import Emu, Mm
 from docx.text.paragraph import Paragraph as WordParagraph
+from latex2mathml.converter import convert
 
-from nnbench.report.document import Document, Figure, Paragraph, Points, References, ReportTable, Section, walk
+from nnbench.report.document import (
+    REFERENCE,
+    Document,
+    Figure,
+    Formula,
+    Paragraph,
+    Points,
+    References,
+    ReportTable,
+    Section,
+    walk,
+)
 from nnbench.report.escape import one_line
 from nnbench.report.wording import Words
-from nnbench.report.writers.layout import Captions
+from nnbench.report.writers.layout import Captions, Number
 from nnbench.report.writers.word_styles import HEADING_POINTS, TEXT_WIDTH_MM, manuscript
 from nnbench.report.writers.word_tables import grids
 
@@ -20,16 +34,19 @@ _TALLEST_FIGURE = Mm(215)  # leaves room on its page for the caption
 
 
 def word(document: Document) -> bytes:
-    captions = Captions(Words(document.language))
+    captions = Captions(document.sections, Words(document.language))
     file = manuscript(one_line(document.title), captions.words("document.tag"))
     _field(file.sections[0].footer.paragraphs[0], "PAGE", 1)
     _paragraph(file, "Title", document.title)
+    equations = count(1)
     for block, depth in walk(document.sections):
         match block:
             case Section():
                 _paragraph(file, f"Heading{min(depth, len(HEADING_POINTS))}", block.heading)
             case Paragraph():
-                _paragraph(file, "BodyText", block.text)
+                _prose(file, block, captions)
+            case Formula():
+                _equation(file, block, next(equations))
             case Points():
                 for item in block.items:
                     _paragraph(file, "ListBullet", item)
@@ -64,25 +81,52 @@ def _field(paragraph: WordParagraph, instruction: str, value: int) -> None:
     mark("end")
 
 
-def _caption(file: WordFile, block: ReportTable | Figure, captions: Captions) -> tuple[WordParagraph, str, int]:
-    """Also gives the bookmark of its number, and the number."""
-    name, number = captions.number(block)
-    serial = str(captions.counts.total())
-    bookmark = f"_Ref{serial:0>9}"
-    paragraph = _paragraph(file, "Caption", f"{name} ")
-    paragraph._p.append(OxmlElement("w:bookmarkStart", {qn("w:id"): serial, qn("w:name"): bookmark}))
-    _field(paragraph, rf"SEQ {name} \* ARABIC", number)
-    paragraph._p.append(OxmlElement("w:bookmarkEnd", {qn("w:id"): serial}))
+def _prose(file: WordFile, block: Paragraph, captions: Captions) -> None:
+    first, *others = block.text.split(REFERENCE) if block.refers_to else [block.text]
+    paragraph = _paragraph(file, "BodyText", first)
+    for text in others:
+        assert block.refers_to
+        _reference(paragraph, captions.number(block.refers_to))
+        paragraph.add_run(one_line(text))
+
+
+def _reference(paragraph: WordParagraph, number: Number) -> None:
+    paragraph.add_run(f"{number.name}\u00a0")
+    _field(paragraph, f"REF {_bookmark(number)} \\h", number.number)
+
+
+def _bookmark(number: Number) -> str:
+    return f"_Ref{number.serial:0>9}"
+
+
+def _equation(file: WordFile, formula: Formula, number: int) -> None:
+    """In the middle of its line, with its number at the right."""
+    paragraph = _paragraph(file, "Equation")
+    paragraph.add_run("\t")
+    equation = mathml2omml.convert(convert(formula.latex, display="block"))
+    paragraph._p.append(parse_xml(equation.replace("<m:oMath>", f"<m:oMath {nsdecls('m')}>", 1)))
+    paragraph.add_run("\t(")
+    _field(paragraph, r"SEQ Equation \* ARABIC", number)
+    paragraph.add_run(")")
+
+
+def _caption(file: WordFile, block: ReportTable | Figure, captions: Captions) -> WordParagraph:
+    number = captions.number(block)
+    serial = {qn("w:id"): str(number.serial)}
+    paragraph = _paragraph(file, "Caption", f"{number.name} ")
+    paragraph._p.append(OxmlElement("w:bookmarkStart", serial | {qn("w:name"): _bookmark(number)}))
+    _field(paragraph, rf"SEQ {number.name} \* ARABIC", number.number)
+    paragraph._p.append(OxmlElement("w:bookmarkEnd", serial))
     paragraph.add_run(captions.words("document.after_number") + one_line(block.caption))
-    return paragraph, bookmark, number
+    return paragraph
 
 
 def _table(file: WordFile, table: ReportTable, captions: Captions) -> None:
-    caption, bookmark, number = _caption(file, table, captions)
-    for n, grid in enumerate(grids(table)):
-        if n:
-            caption = _paragraph(file, "Caption", captions.words("document.table") + " ")
-            _field(caption, f"REF {bookmark}", number)
+    caption = _caption(file, table, captions)
+    for piece, grid in enumerate(grids(table)):
+        if piece:
+            caption = _paragraph(file, "Caption")
+            _reference(caption, captions.number(table))
             caption.add_run(captions.words("document.continued"))
         caption.paragraph_format.keep_with_next = True
         caption._p.addnext(grid)
@@ -95,7 +139,10 @@ def _figure(file: WordFile, figure: Figure, captions: Captions) -> None:
     if picture.height > _TALLEST_FIGURE:
         picture.width, picture.height = Emu(picture.width * _TALLEST_FIGURE // picture.height), _TALLEST_FIGURE
     picture._inline.docPr.set("descr", one_line(figure.caption))
-    _caption(file, figure, captions)
+    caption = _caption(file, figure, captions)
+    if figure.note:
+        caption.paragraph_format.keep_with_next = True
+        _paragraph(file, "TableNote", figure.note)
 
 
 def _without_clock(file: WordFile) -> bytes:

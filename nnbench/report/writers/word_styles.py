@@ -3,7 +3,7 @@
 import docx
 from docx.document import Document as WordFile
 from docx.enum.style import WD_STYLE_TYPE
-from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
@@ -51,20 +51,23 @@ def _set_styles(file: WordFile, indented: bool) -> None:
         return found
 
     style("Normal", 10.5, 0, 0).paragraph_format.widow_control = True
-    body = style("Body Text", 10.5, 3, 6).paragraph_format
-    body.line_spacing, body.first_line_indent = 1.2, Pt(21 if indented else 0)
+    body = style("Body Text", 10.5, 3, 4).paragraph_format
+    body.line_spacing, body.first_line_indent = 1.15, Pt(21 if indented else 0)
     style("List Bullet", 10.5, 0, 3).paragraph_format.line_spacing = 1.2
     headings = [style("Title", 18, 0, 12, centred=True)]
     headings += [style(f"Heading {level}", size, 14, 6) for level, size in enumerate(HEADING_POINTS, start=1)]
     for heading in headings:
         heading.font.bold = True
         heading.element.rPr.get_or_add_rFonts().set(qn("w:eastAsia"), _HEI)
-    style("Caption", 10, 10, 4, centred=True).paragraph_format.keep_together = True
-    style("Figure", 10.5, 10, 0, centred=True).paragraph_format.keep_with_next = True
+    style("Caption", 10, 6, 3, centred=True).paragraph_format.keep_together = True
+    style("Figure", 10.5, 4, 0, centred=True).paragraph_format.keep_with_next = True
     style("Table Text", TABLE_POINTS, 1.5, 1.5)
     style("Table Note", TABLE_POINTS, 3, 8)
+    tabs = style("Equation", 10.5, 2, 2).paragraph_format.tab_stops
+    tabs.add_tab_stop(Mm(TEXT_WIDTH_MM / 2), WD_TAB_ALIGNMENT.CENTER)
+    tabs.add_tab_stop(Mm(TEXT_WIDTH_MM), WD_TAB_ALIGNMENT.RIGHT)
     style("Footer", 9, 0, 0, centred=True)
-    reference = style("Bibliography", 10, 0, 3).paragraph_format
+    reference = style("Bibliography", 9, 0, 2).paragraph_format
     reference.left_indent, reference.first_line_indent = Mm(8), Mm(-8)
 
 

@@ -71,7 +71,8 @@ def _rule(side: str, weight: int) -> str:
 
 
 def _row(cells: Sequence[str], repeated: bool = False) -> str:
-    return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * repeated}</w:trPr>{''.join(cells)}</w:tr>"
+    header = "<w:tblHeader/>" if repeated else ""
+    return f"<w:tr><w:trPr><w:cantSplit/>{header}</w:trPr>{''.join(cells)}</w:tr>"
 
 
 def _cell(
@@ -87,12 +88,14 @@ def _cell(
     underlined: bool = False,
 ) -> str:
     """Word refuses a file whose properties are out of the schema's order."""
-    merged = f'<w:gridSpan w:val="{columns}"/>' * (columns > 1)
-    borders = f"<w:tcBorders>{rule}</w:tcBorders>" * bool(rule)
-    line = f"<w:pBdr>{_rule('bottom', _THIN)}</w:pBdr>" * underlined  # unlike a cell's, it stops short of the next
+    merged = f'<w:gridSpan w:val="{columns}"/>' if columns > 1 else ""
+    borders = f"<w:tcBorders>{rule}</w:tcBorders>" if rule else ""
+    # Unlike a cell's border, that of a paragraph stops short of the next one.
+    line = f"<w:pBdr>{_rule('bottom', _THIN)}</w:pBdr>" if underlined else ""
+    kept, weight = "<w:keepNext/>" if keep else "", "<w:rPr><w:b/></w:rPr>" if bold else ""
     return (
         f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{merged}{borders}<w:vAlign w:val="{anchor}"/></w:tcPr>'
-        f'<w:p><w:pPr><w:pStyle w:val="TableText"/>{"<w:keepNext/>" * keep}{line}<w:jc w:val="{side}"/></w:pPr>'
-        f'<w:r>{"<w:rPr><w:b/></w:rPr>" * bold}<w:t xml:space="preserve">{escape(one_line(text))}</w:t></w:r>'
+        f'<w:p><w:pPr><w:pStyle w:val="TableText"/>{kept}{line}<w:jc w:val="{side}"/></w:pPr>'
+        f'<w:r>{weight}<w:t xml:space="preserve">{escape(one_line(text))}</w:t></w:r>'
         "</w:p></w:tc>"
     )

@@ -1,0 +1,46 @@
+"""A study's report: its findings for each of its readers."""
+
+from dataclasses import replace
+
+from nnbench.analysis.analyse import Analysis
+from nnbench.report import page
+from nnbench.report.chapter import chapter
+from nnbench.report.document import Block, Document, Points, ReportTable, Section, walk
+from nnbench.report.screen import screen
+from nnbench.report.telling import Telling
+from nnbench.report.wording import Words
+
+
+class Report:
+    def __init__(self, analysis: Analysis) -> None:
+        presentation = analysis.study.presentation
+        self.analysis, self.words = analysis, Words(presentation.language, presentation.names)
+        self.told = Telling(analysis, self.words)  # its figures come when the report is written
+        self.notes = [self.words.note(note) for note in analysis.study.notes]
+
+    @property
+    def verdicts(self) -> list[tuple[str, list[str]]]:
+        return page.verdicts(self.told)
+
+    @property
+    def audit(self) -> list[str]:
+        return list(map(self.told.concern, self.analysis.audit))
+
+    def findings(self) -> list[Block]:
+        """The verdict and the audit."""
+        verdicts = [Section(self.words("heading.verdict_on", about=on), [Points(lines)]) for on, lines in self.verdicts]
+        return [*verdicts, *page.audit(self.told)]
+
+    def tables(self) -> list[Block]:
+        """Those of the results, for a paper."""
+        results = page.results(replace(self.told, drawn=()))
+        return [block for block, _ in walk(results) if isinstance(block, ReportTable)]
+
+    def screen(self) -> list[Block]:
+        return screen(self.told)
+
+    def page(self) -> Document:
+        return page.page(self.told)
+
+    def chapter(self) -> Document:
+        return chapter(self.told)

@@ -1,0 +1,47 @@
+"""What the terminal shows: the main table, the answer, and what needs action."""
+
+from collections.abc import Sequence
+
+from nnbench.analysis import findings
+from nnbench.analysis.claims import Judged
+from nnbench.analysis.findings import Finding
+from nnbench.analysis.kinds.tables import Table
+from nnbench.report.document import Block, Points, Section, section
+from nnbench.report.kinds import functions, tables
+from nnbench.report.tables.summary import main_tables
+from nnbench.report.telling import Telling
+from nnbench.report.wording import Words
+
+_FEW_FUNCTIONS = 4  # of more, only the means are shown
+_MOST_IN_FULL = 3  # data sets; of more, the one table over all is shown
+
+
+def screen(told: Telling) -> list[Block]:
+    study, analysis, words = told.study, told.analysis, told.words
+    statistics = ("best", "mean", "sd") if len(study.functions) <= _FEW_FUNCTIONS else ("mean",)
+    shown = [functions.suite_table(analysis, suite, words, statistics) for suite in analysis.suites]
+    overview = list(tables.across(analysis, words))
+    in_full = not overview or len(study.tables) <= _MOST_IN_FULL
+    shown += [main_tables(analysis, problem, words)[0] for problem in study.tables] if in_full else overview
+    blocks: list[Block] = [*shown]
+    for verdict in analysis.verdicts:
+        if in_full or verdict.about != "problem":
+            heading = words("heading.verdict_on", about=told.heading(verdict))
+            lines = list(map(told.sentence, _essential(verdict.findings)))
+            lines += [
+                _model(problem, words) for problem in study.tables if problem.label == verdict.label and problem.best
+            ]
+            blocks.append(Section(heading, [Points(lines)]))
+    # Doubts about the data were printed before the first run.
+    advice = [told.concern(each) for each in analysis.audit if not each.doubt]
+    return [*blocks, *section(words("heading.audit"), [Points(advice)] if advice else [])]
+
+
+def _essential(found: Sequence[Finding]) -> list[Finding]:
+    """Without the pairs that leave out the leading algorithm, and without single published figures."""
+    of_others = [each for each in found if isinstance(each, findings.Standing) and not each.is_focus]
+    return [each for each in found if each not in of_others and not isinstance(each, Judged)]
+
+
+def _model(problem: Table, words: Words) -> str:
+    return words("text.model_files", models=problem.models, score=problem.score)

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from pydantic import Field
 
     from nnbench.api import Results, run
+    from nnbench.best_settings import optimize
     from nnbench.errors import UserError
     from nnbench.estimators import NetworkClassifier, NetworkRegressor
     from nnbench.problems.kinds import load_model
@@ -26,6 +27,7 @@ __all__ = [
     "Task",
     "UserError",
     "load_model",
+    "optimize",
     "run",
 ]
 
@@ -40,6 +42,7 @@ _HOMES = {
     "Task": "nnbench.search.task",
     "UserError": "nnbench.errors",
     "load_model": "nnbench.problems.kinds",
+    "optimize": "nnbench.best_settings",
     "run": "nnbench.api",
 }
 

@@ -25,7 +25,7 @@ from nnbench.study.store import DamagedError, Store
 if TYPE_CHECKING:
     import pandas as pd
 
-    from nnbench.report.chapter import Chapter
+    from nnbench.report.report import Report
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,8 @@ class Results:
 
         found = []
         for problem in (problem for problem in self._study.tables if dataset in (None, problem.label)):
-            entries = [entry for entry in problem.entries if algorithm in (None, entry.label)]
-            handover.keep_predictions(self._plan, problem, entries, seed)
+            entries = [entry for entry in problem.tried if algorithm in (None, entry.label)]
+            handover.keep_predictions(self._plan, entries, seed)
             found += [
                 (problem, e, seed, rows) for e in entries if (run := e.run_of(seed)) and (rows := e.predictions(run))
             ]
@@ -83,10 +83,10 @@ def run(
     for note in notes_on(plan):
         say(note)
     folder = Path(out) / plan.name
-    chapter, trained, _ = run_plan(plan, folder, jobs, scheduler, figures, say, lambda done, total: None)
+    report, trained, _ = run_plan(plan, folder, jobs, scheduler, figures, say, lambda done, total: None)
     from nnbench.analysis.frames import curves_frame
 
-    found = chapter.analysis
+    found = report.analysis
     return Results(
         folder,
         found.runs,
@@ -94,8 +94,8 @@ def run(
         found.summary,
         found.scores,
         found.significance,
-        [f"{heading}: {line}" for heading, lines in chapter.verdicts for line in lines],
-        chapter.audit,
+        [f"{heading}: {line}" for heading, lines in report.verdicts for line in lines],
+        report.audit,
         trained,
         plan,
         found.study,
@@ -127,7 +127,7 @@ def run_plan(
     figures: bool,
     say: Say,
     advance: Advance,
-) -> tuple[Chapter, int, bool]:
+) -> tuple[Report, int, bool]:
     """The report, how many runs were trained, and whether the report was written."""
     check_folder(plan, folder, say)
     store, index = Store(folder), plan.index(folder)
@@ -139,22 +139,22 @@ def run_plan(
         trained = execute(plan, store, jobs, scheduler, say, advance)
         # Imported only now: the first runs should not wait for pandas.
         from nnbench.analysis.analyse import analyse
-        from nnbench.report.chapter import Chapter
+        from nnbench.report.report import Report
         from nnbench.report.write import write_report
 
         now_good = _good_experiments(store, index)
         if len(now_good) < len(index.experiments) and good - now_good:
             say(f"an algorithm failed in every run, so {folder} keeps the last good study, its report and its models")
-            return Chapter(analyse(load_study(store, index))), trained, False
-        models, best = handover.hand_over(plan, load_study(store, index), store, say)
-        index = index.model_copy(update={"best": best})
+            return Report(analyse(load_study(store, index))), trained, False
+        handed = handover.hand_over(plan, load_study(store, index), store, say)
+        index = index.model_copy(update={"best": handed.best, "proposed": handed.proposed})
         files.write(store.index_path, index.model_dump_json())
-        chapter = Chapter(analyse(load_study(store, index)))
-        for name, model in models.items():
+        report = Report(analyse(load_study(store, index)))
+        for name, model in handed.models.items():
             outputs.write(name, model.to_json())
-        write_report(chapter, outputs, figures=figures, jobs=jobs, say=say)
+        write_report(report, outputs, figures=figures, jobs=jobs, say=say)
         outputs.finish(comfort=" All runs are stored, and will not be trained again.")
-    return chapter, trained, True
+    return report, trained, True
 
 
 def train_only(plan: Plan, folder: Path, jobs: int | None, say: Say, advance: Advance) -> Study:

@@ -11,8 +11,8 @@ from nnbench.analysis.merge import merge
 from nnbench.config.config import may_run_code, read_config
 from nnbench.errors import Say, UserError, listing, within
 from nnbench.outputs import Outputs
-from nnbench.report.chapter import Chapter
 from nnbench.report.names import report_names
+from nnbench.report.report import Report
 from nnbench.report.write import write_report
 from nnbench.study.plan import COMPARISON
 from nnbench.study.results import load_study
@@ -25,7 +25,7 @@ _NO_STUDY = (COMPARISON, "figures", "earlier")
 
 @dataclass(frozen=True)
 class Comparison:
-    chapter: Chapter
+    report: Report
     written: bool
 
 
@@ -41,7 +41,7 @@ def compare(places: Sequence[Path], folder: Path, train: Train, say: Say, *, ask
     study = merge([load_study(store) for store in stores.values()])
     if not study.problems:
         raise UserError("no run has finished in these folders. Run their configs again.")
-    chapter = Chapter(analyse(study))
+    report = Report(analyse(study))
     names = report_names([problem.label for problem in study.problems], study.presentation.figures.format)
     outputs, sources = Outputs(folder, say, names), sorted(files.way_between(folder, path) for path in stores)
     if not asked and (lost := [Path(source).name for source in outputs.sources if source not in sources]):
@@ -49,12 +49,12 @@ def compare(places: Sequence[Path], folder: Path, train: Train, say: Say, *, ask
             f"{folder} is left as it is, because it also holds {listing(lost, 6)}. To replace it, name the folder: "
             f"nnbench compare {places[0]}"
         )
-        return Comparison(chapter, written=False)
+        return Comparison(report, written=False)
     with Store(folder).locked():
         outputs.sources = sources
-        write_report(chapter, outputs, figures=figures, jobs=None, say=say)
+        write_report(report, outputs, figures=figures, jobs=None, say=say)
         outputs.finish()
-    return Comparison(chapter, written=True)
+    return Comparison(report, written=True)
 
 
 def _stores_at(place: Path, train: Train, say: Say) -> list[Store]:

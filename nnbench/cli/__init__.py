@@ -120,6 +120,9 @@ def init(
         str | None, Option(help="The column of subjects, whose rows stay together. false for none.")
     ] = None,
     totals: Annotated[str | None, Option(help="drop or keep: rows that look like totals.")] = None,
+    real: Annotated[Columns, Option(help="Beside --missing: a number that looks like a code, and is none.")] = None,
+    test_file: Annotated[str | None, Option(help="A second table that holds the test rows.")] = None,
+    test_sheet: Annotated[str | None, Option(help="Its sheet; alone, another sheet of your table.")] = None,
     lags: Annotated[
         str | None, Option(help="Forecast from this many past values, or from some, as in 1,2,12; or auto.")
     ] = None,
@@ -208,6 +211,42 @@ def forecast(
 
 
 @app.command()
+def optimize(
+    context: typer.Context,
+    model: Annotated[Path, Argument(help="A study's best model, from its models folder.")],
+    table: Annotated[Path, Argument(help="The table that it was trained on.")],
+    maximize: Annotated[Columns, Option(metavar="NAME", help="A target, a class or an input to raise.")] = None,
+    minimize: Annotated[Columns, Option(metavar="NAME", help="One to lower. Two goals give a trade-off.")] = None,
+    fix: Annotated[Columns, Option(metavar="A=3", help="Hold an input at a value or a label.")] = None,
+    range: Annotated[Columns, Option(metavar="A=10:20", help="An input's range, in place of the table's.")] = None,
+    require: Annotated[Columns, Option(metavar='"Z<=5"', help="A limit on a target, a class or an input.")] = None,
+    sum: Annotated[Columns, Option(metavar="A,B,C=100", help="Inputs that must add up to a total.")] = None,
+    step: Annotated[Columns, Option(metavar="A=0.5", help="An input takes only multiples of this.")] = None,
+    anywhere: Annotated[bool, Option("--anywhere", help="Search the whole box, also far from the rows.")] = False,
+    count: Annotated[int | None, Option(help="The most settings. [default: 5; 7 for a trade-off]")] = None,
+    interval: Annotated[float | None, Option(help="The level of the intervals. [default: 0.9]")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A .csv or .xlsx file. [default: standard output]")
+    ] = None,
+    sheet: Sheet = None,
+    cells: Cells = None,
+    header: Header = None,
+    transpose: Transpose = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    decimal: Decimal = None,
+    variables: Variables = None,
+    row_names: RowNames = None,
+    missing: Missing = None,
+    date_order: DateOrder = None,
+) -> None:
+    """Find settings of the inputs that are worth an experiment, the best first."""
+    from nnbench.cli.settings import write_settings
+
+    write_settings(model, table, output, _given(context, "model", "table", "output"))
+
+
+@app.command()
 def export(
     model: Annotated[Path, Argument(help="A file from a study's models folder.")],
     output: Annotated[Path, Option("--output", "-o", help="net.m for MATLAB, net.xlsx for Excel, net.py for Python.")],
@@ -237,7 +276,7 @@ def list_(
 
 @app.command()
 def check(
-    optimizer: Annotated[str, Argument(metavar="FILE.py", help="Your optimizer, or a built-in one's name.")],
+    optimizer: Annotated[str, Argument(metavar="FILE", help="A .m or .py file, a name, or an entry in braces.")],
 ) -> None:
     """Test that an optimizer ends, repeats under a seed, and improves."""
     from nnbench.cli import catalogue

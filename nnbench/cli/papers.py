@@ -14,13 +14,13 @@ from nnbench.study.results import Study
 
 
 def reproduce(out: Path, jobs: int | None) -> None:
-    chapters = {}
+    reports = {}
     for number, plan in enumerate(_plans(claims.STUDIES, out), start=1):
-        chapters[plan.name], trained, _ = studies.run_with_progress(plan, out / pages.FOLDER, jobs)
+        reports[plan.name], trained, _ = studies.run_with_progress(plan, out / pages.FOLDER, jobs)
         say(f"[{number}/{len(claims.STUDIES)}] {plan.name}: trained {trained:,} of {plural(len(plan.jobs), 'run')}", "")
-        _refuse_failures(chapters[plan.name].analysis.study)
-    pages.write_claims(chapters, out, say)
-    screen.show(pages.claims_tables(chapters))
+        _refuse_failures(reports[plan.name].analysis.study)
+    pages.write_claims(reports, out, say)
+    screen.show(pages.claims_tables(reports))
     say(f"With Table 1 and Figs 3 to 5: {out / pages.CLAIMS_PAGE}. Each study's report: {out / pages.FOLDER}", "")
 
 
@@ -42,6 +42,6 @@ def _plans(names: Sequence[str], out: Path) -> list[Plan]:
 
 
 def _refuse_failures(study: Study) -> None:
-    for _, entry in study.entries():
+    for _, entry in study.tried():
         if failed := [run for run in entry.runs if run.status != "ok"]:
             raise UserError(f"{study.name}: {entry.label} failed ({failed[0].error}). Repeat the command to try again.")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from nnbench.cli.terminal import out, show_grid, text
-from nnbench.report.document import Block, Paragraph, Points, References, ReportTable, Section, walk
+from nnbench.cli.terminal import WIDTH, out, print_wrapped, show_grid, text
+from nnbench.report.document import Block, Paragraph, Points, ReportTable, Section, walk
 from nnbench.report.writers.layout import flat_header
 
 
@@ -18,22 +18,31 @@ def show(blocks: Sequence[Block]) -> None:
                 _show_lines([block.text])
             case Points():
                 _show_lines([f"- {item}" for item in block.items])
-            case References():
-                _show_lines([f"[{n}] {entry}" for n, entry in enumerate(block.entries, start=1)])
             case ReportTable():
                 _show_table(block)
 
 
 def _show_lines(lines: list[str], style: str = "") -> None:
     for line in lines:
-        out.print(text(line, style))
+        print_wrapped(out, line, style, indent=2 if line.startswith("- ") else 0)
     out.print()
 
 
 def _show_table(table: ReportTable) -> None:
+    """A wide table is cut into pieces, as on paper."""
     header, rows = flat_header(table), [list(row) for row in (*table.rows, *table.footer)]
+    widths = [max(cell_len(text(cell).plain) for cell in column) for column in zip(header, *rows, strict=True)]
     if table.footer:
-        rule = ["-" * max(cell_len(text(cell).plain) for cell in column) for column in zip(header, *rows, strict=True)]
-        rows.insert(len(table.rows), rule)
-    show_grid(table.caption, header, rows, table.labels, table.bold)
-    _show_lines([table.note] * bool(table.note), "dim")
+        rows.insert(len(table.rows), ["-" * width for width in widths])
+    first = list(range(table.labels + table.repeated))
+    pieces: list[list[int]] = [[]]
+    for column in range(len(first), len(header)):
+        if pieces[-1] and sum(widths[k] + 2 for k in (*first, *pieces[-1], column)) - 2 > WIDTH:
+            pieces.append([])
+        pieces[-1].append(column)
+    for piece in pieces:
+        shown = first + piece
+        bold = {(r, shown.index(k)) for r, k in table.bold if k in shown}
+        title = table.caption if piece is pieces[0] else ""
+        show_grid(title, [header[k] for k in shown], [[row[k] for k in shown] for row in rows], table.labels, bold)
+    _show_lines([table.note] if table.note else [], "dim")

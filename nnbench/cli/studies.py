@@ -17,7 +17,7 @@ from nnbench.study.plan import COMPARISON, Plan, make_plan
 from nnbench.study.store import Store
 
 if TYPE_CHECKING:
-    from nnbench.report.chapter import Chapter
+    from nnbench.report.report import Report
 
 
 def plan_all(configs: list[Path], changes: list[str], seeds: int | None, out: Path) -> list[Plan]:
@@ -76,11 +76,11 @@ def run_all(plans: list[Plan], out: Path, jobs: int | None, scheduler: str | Non
     """Whether every run succeeded."""
     succeeded = True
     for plan in plans:
-        chapter, trained, written = run_with_progress(plan, out, jobs, scheduler, figures)
-        _show(chapter)
-        succeeded &= not _say_failures(chapter)
-        report = f" Report: {out / plan.name / 'report.html'}" if written else ""
-        say(f"{plan.name}: trained {trained:,} of {plural(_runs(plan), 'run')}.{report}", "")
+        report, trained, written = run_with_progress(plan, out, jobs, scheduler, figures)
+        _show(report)
+        succeeded &= not _say_failures(report)
+        where = f" Report: {out / plan.name / 'report.html'}" if written else ""
+        say(f"{plan.name}: trained {trained:,} of {plural(_runs(plan), 'run')}.{where}", "")
     if companions := [path.stem for plan in plans for path in plan.compare_with]:
         elsewhere = "" if out == Path("results") else f" --out {out}"
         say(f"Next, to set this beside {listing(dict.fromkeys(companions))}, type: nnbench compare{elsewhere}", "")
@@ -89,7 +89,7 @@ def run_all(plans: list[Plan], out: Path, jobs: int | None, scheduler: str | Non
 
 def run_with_progress(
     plan: Plan, out: Path, jobs: int | None = None, scheduler: str | None = None, figures: bool = True
-) -> tuple[Chapter, int, bool]:
+) -> tuple[Report, int, bool]:
     for note in api.notes_on(plan):
         say(note)
     try:
@@ -100,11 +100,12 @@ def run_with_progress(
         raise
 
 
-def _say_failures(chapter: Chapter) -> bool:
+def _say_failures(report: Report) -> bool:
     """Whether there were any."""
-    failures = chapter.analysis.runs.query("status != 'ok'")
-    for (dataset, algorithm, error), runs in failures.groupby(["dataset", "algorithm", "error"], sort=False):
-        say(f"{algorithm} failed on {dataset} (seed {listing(runs['seed'], most=5)}): {error}", "error")
+    failures = report.analysis.runs.query("status != 'ok'")
+    for (algorithm, error), runs in failures.groupby(["algorithm", "error"], sort=False):
+        places, seeds = (listing(runs[column].unique(), most=5) for column in ("dataset", "seed"))
+        say(f"{algorithm} failed on {places} (seed {seeds}): {error}", "error")
     return not failures.empty
 
 
@@ -125,7 +126,7 @@ def compare(places: list[Path], out: Path, figures: bool) -> None:
 
     folder, everything = out / COMPARISON, out if any(out.glob("*/study.json")) else Path("results")
     done = comparison.compare(places or [everything], folder, train, say, asked=bool(places), figures=figures)
-    _show(done.chapter)
+    _show(done.report)
     if done.written:
         curves = folder / "figures" / "convergence.png"
         say(f"Report: {folder / 'report.html'}" + (f"  Convergence: {curves}" if curves.is_file() else ""), "")
@@ -135,7 +136,7 @@ def _runs(plan: Plan) -> int:
     return len({key for experiment in plan.experiments for key in experiment.runs.values()})
 
 
-def _show(chapter: Chapter) -> None:
-    screen.show(chapter.brief())
-    for note in chapter.notes:
+def _show(report: Report) -> None:
+    screen.show(report.screen())
+    for note in report.notes:
         say(note)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
@@ -20,6 +22,9 @@ if TYPE_CHECKING:
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
+WIDTH = 100  # columns
+
+_BREAKABLE = re.compile(r"(?:[^\s\u4e00-\u9fff]*[\\/]\S*|[\u4e00-\u9fff]|[^\s\u4e00-\u9fff]+)[，。；：、）]*\s*")
 _PLAIN_SIGNS = str.maketrans({"†": "+", "²": "2", "±": "+-", "×": "x", "−": "-"})
 
 
@@ -31,8 +36,23 @@ def text(words: str, style: str = "") -> Text:
     return Text(words, style)
 
 
+def print_wrapped(console: Console, words: str, style: str = "", indent: int = 0) -> None:
+    """Lines after the first are indented. A path or a command is never broken, and Chinese breaks anywhere."""
+    line = ""
+    for piece in _BREAKABLE.findall(text(words).plain):
+        if line.strip() and cell_len(line + piece.rstrip()) > WIDTH:
+            console.print(Text(line.rstrip(), style))
+            line = " " * indent
+        line += piece
+    console.print(Text(line, style))
+
+
 def say(message: str, kind: str = "note") -> None:
-    err.print(text(f"{kind}: {message}" if kind else message, "red" if kind == "error" else ""))
+    """A note is wrapped. An error, or a message with what to type next, stays one line that can be copied."""
+    if kind == "note":
+        print_wrapped(err, f"note: {message}", indent=2)
+    else:
+        err.print(text(f"{kind}: {message}" if kind else message, "red" if kind == "error" else ""))
 
 
 def show_lines(heading: str, lines: Iterable[str]) -> None:
@@ -56,7 +76,7 @@ def show_grid(
         grid.add_column(text(name), justify="left" if k < labels else "right", no_wrap=True)
     for r, row in enumerate(rows):
         grid.add_row(*(text(cell, "bold" if (r, k) in bold else "") for k, cell in enumerate(row)))
-    out.print(text(title, "bold"))
+    print_wrapped(out, title, "bold")
     Console(width=10_000).print(grid)
 
 

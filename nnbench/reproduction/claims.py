@@ -10,8 +10,9 @@ import numpy as np
 
 from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.claims import Judged
-from nnbench.analysis.paired import ALPHA, sign_test
-from nnbench.analysis.significance import TO_TARGET, Pair
+from nnbench.analysis.statistics.paired import ALPHA, sign_test
+from nnbench.analysis.statistics.pairs import TO_TARGET, Pair
+from nnbench.analysis.target import steps_to_target
 from nnbench.arrays import Mask
 from nnbench.report.numbers import figure, whole
 from nnbench.study.entry import Entry
@@ -111,7 +112,7 @@ def by_signs(better: int, worse: int) -> int:
 
 def sooner(first: Entry, second: Entry) -> int:
     """In steps, as the paper counts. A run that misses the target is behind any that meets it."""
-    own, other = (np.array([run.reached[0] if run.reached else np.inf for run in e.runs]) for e in (first, second))
+    own, other = steps_to_target(first), steps_to_target(second)
     return by_signs(int((own < other).sum()), int((own > other).sum()))
 
 

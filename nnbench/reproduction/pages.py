@@ -1,13 +1,14 @@
 """The tables that `nnbench reproduce` prints, and the pages that it writes."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from nnbench.errors import Say
 from nnbench.outputs import Outputs
-from nnbench.report.chapter import Chapter
 from nnbench.report.document import ReportTable
-from nnbench.report.tables import summary_table
+from nnbench.report.report import Report
+from nnbench.report.tables.summary import statistics_table
 from nnbench.report.writers.markdown import grid
 from nnbench.reproduction import claims, readings
 from nnbench.reproduction.claims import Claim
@@ -91,8 +92,8 @@ Each line counts the readings of Table 1 that have this value. Ours is the first
 """
 
 
-def claims_tables(chapters: Mapping[str, Chapter]) -> tuple[ReportTable, ReportTable]:
-    studies = {name: chapter.analysis for name, chapter in chapters.items()}
+def claims_tables(reports: Mapping[str, Report]) -> tuple[ReportTable, ReportTable]:
+    studies = {name: report.analysis for name, report in reports.items()}
     ning = _claims_table(
         "Ning, Zhang and Tian 2008",
         claims.ning_2008(studies),
@@ -111,16 +112,16 @@ def _claims_table(paper: str, found: Iterable[Claim], note: str) -> ReportTable:
     return ReportTable(paper, ["claim", "published", "ours", "verdict"], rows, labels=4, note=note)
 
 
-def write_claims(chapters: Mapping[str, Chapter], out: Path, say: Say) -> None:
+def write_claims(reports: Mapping[str, Report], out: Path, say: Say) -> None:
     outputs, captions = Outputs(out, say, NAMES), {}
     for name, (study, kind) in FIGURES.items():
-        drawn = next(each for each in chapters[study].drawn if each.kind == kind)
-        caption = drawn.figure.caption.partition(": ")[2]
-        captions[name] = caption[0].upper() + caption[1:]
+        drawn = next(each for each in reports[study].told.drawn if each.page.plot.kind == kind)
+        figure = drawn.figure(replace(reports[study].words, names_datasets=False))
+        captions[name] = f"{figure.caption}. {figure.note}"
         if not outputs.keep_if_current(f"figures/{name}.png", drawn.recipe):
-            outputs.write(f"figures/{name}.png", drawn.figure.png, drawn.recipe)
-    chapter, (ning, lu) = chapters[claims.TABLE_1], claims_tables(chapters)
-    table = summary_table(chapter.analysis, chapter.analysis.study.problems[0], chapter.words)
+            outputs.write(f"figures/{name}.png", drawn.png, drawn.recipe)
+    report, (ning, lu) = reports[claims.TABLE_1], claims_tables(reports)
+    table = statistics_table(report.analysis, report.analysis.study.tables[0], report.words)
     page = _CLAIMS_PAGE.format(
         ning=grid(ning),
         ning_note=ning.note,

@@ -10,7 +10,7 @@ from itertools import product
 
 import numpy as np
 
-from nnbench.analysis.paired import ALPHA, wilcoxon
+from nnbench.analysis.statistics.paired import ALPHA, wilcoxon
 from nnbench.reproduction.claims import sooner
 from nnbench.study.entry import Entry
 from nnbench.study.results import Study
@@ -35,7 +35,7 @@ def readings_of(study: Study) -> Iterator[Reading]:
     """Ours comes first."""
     for values in product(*study.sweep.values()):
         point = dict(zip(study.sweep, values, strict=True))
-        entries = [entry for _, entry in study.entries() if entry.experiment.point.items() <= point.items()]
+        entries = [entry for _, entry in study.tried() if entry.experiment.point.items() <= point.items()]
         yield Reading(point, **{entry.experiment.family[1]: entry for entry in entries})
 
 

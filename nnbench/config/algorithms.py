@@ -28,7 +28,8 @@ def build(stage: StageSpec, plugins: dict[str, Plugin]) -> Stage:
     if (library := libraries.library_of(stage.name)) and stage.source != source_digest(stage.name, kind):
         raise UserError(f"this worker has another version of {library.package} or nnbench. Install the same here.")
     inside = build(stage.inside, plugins) if stage.inside else None
-    return Stage(stage.name, kind.parse(stage.options), stage.share, stage.restarts, stage.iterations, inside)
+    optimizer = kind.parse(stage.options)
+    return Stage(stage.name, optimizer, stage.share, stage.restarts, stage.iterations, inside, stage.max_fail)
 
 
 def _find(name: str) -> type[Optimizer]:
@@ -121,6 +122,7 @@ class AlgorithmReader:
             share=share,
             restarts=draft.restarts,
             iterations=keys.iterations,
+            max_fail=keys.max_fail,
             inside=inside,
             source=draft.source,
             built_in=draft.kind in registry.BUILT_IN,

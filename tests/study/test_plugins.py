@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from nnbench.config.algorithms import AlgorithmReader
+from nnbench.config.algorithms import AlgorithmReader, build
 from nnbench.optimizers import registry
 from nnbench.study.check import check, run_check
 from tests.helpers import QUICK, SMALL, cli, stored_runs, study, write
@@ -71,6 +71,12 @@ def test_a_class_keeps_options_of_its_own_called_function_and_arguments():
     write("mine.py", PLUGIN.replace("    def train", "    function: str = ''\n    arguments: int = 0\n    def train"))
     [stage] = AlgorithmReader(Path()).read({"file": "mine.py", "function": "cosine", "arguments": "2"}).stages
     assert stage.options == {"step": 0.1, "function": "cosine", "arguments": 2}
+
+
+def test_max_fail_reaches_a_stage_and_the_one_inside_it():
+    entry = {"name": "pso", "max_fail": "4", "inside": {"name": "lm", "max_fail": "2"}}
+    stage = build(AlgorithmReader(Path()).read(entry).stages[0], {})
+    assert (stage.max_fail, stage.inside.max_fail) == (4, 2)
 
 
 def test_an_exception_fails_its_runs_alone_and_shows_the_users_line():

@@ -15,6 +15,7 @@ from nnbench.errors import UserError, within
 from nnbench.plugins.outside.arguments import UNUSED, Parameter
 from nnbench.plugins.outside.function import OBJECTIVE, Call, Function, Shape
 from nnbench.plugins.source import Program, read_data
+from nnbench.tables.decoding import decode
 
 OCTAVE_SETTING = "NNBENCH_OCTAVE"
 
@@ -146,7 +147,7 @@ def _read_source(path: Path) -> str:
     with within(path):
         raw = files.read_bytes(path, limits.SOURCE_BYTES)
     try:
-        text, _ = files.decode(raw)
+        text, _ = decode(raw)
     except UserError:  # comments that were pasted together from several encodings
         text = raw.decode("utf-8-sig", errors="replace")
     return re.sub(r"\r\n?", "\n", text)

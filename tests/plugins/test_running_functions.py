@@ -233,10 +233,10 @@ def test_an_error_shows_the_users_file_and_line(language, each, message):
 def test_an_endless_loop_fails_its_runs_alone():
     silent = IN_MATLAB.write(each=("while true, pause(1); builtin('pause', 0.05); end", ""), name="Silent")
     busy = IN_PYTHON.write(each=("", "while True: fobj(X)"))
-    algorithms = [{"file": silent, "timeout": 0.5}, {"file": busy}, {"file": IN_MATLAB.write(), "label": "sound"}]
+    algorithms = [{"file": silent, "timeout": 1}, {"file": busy}, {"file": IN_MATLAB.write(), "label": "sound"}]
     done = cli("run", write("c.yaml", {**SMALL, "algorithms": algorithms}), *QUICK)
     assert list(stored_runs("results/c")["status"]) == ["failed"] * 6 + ["ok"] * 3
-    assert "Silent.m did not call the objective for 0.5 s" in done.err
+    assert "Silent.m did not call the objective for 1 s" in done.err
     assert "Shrink.py had not ended after" in done.err
 
 

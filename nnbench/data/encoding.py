@@ -10,6 +10,7 @@ from pydantic import Field, field_validator
 
 from nnbench.arrays import Floats, Indices, Mask
 from nnbench.data import powers
+from nnbench.data.steps import Clip, Exp, Fill, Floor, Indicate, Log, Power, Rescale, Shift, Steps, apply
 from nnbench.errors import UserError, suggest
 from nnbench.options import Options, Range, as_list
 from nnbench.tables.column import Column, label_order
@@ -63,37 +64,60 @@ class Numeric:
         """A transformed value plus its shift is held within these, so that no log fails and no result explodes."""
         return (self.low + self.shift) / _REACH, (self.high + self.shift) * _REACH
 
-    def transformed(self, values: Floats) -> Floats:
-        if self.power is None:
-            return values
-        held = (values + self.shift).clip(*self.domain)
-        return held**self.power if self.power else np.log(held)
-
-    def restored(self, values: Floats) -> Floats:
-        if self.power is None:
-            return values
-        held = values.clip(*self.transformed(np.array([-np.inf, np.inf])))
-        return np.maximum((held ** (1 / self.power) if self.power else np.exp(held)) - self.shift, 0.0)
-
-    def encode(self, column: Column, rows: Indices, scale: Scale) -> Floats:
-        values = column.values[rows]
-        values = self.transformed(np.where(np.isnan(values), self.fill, values))[:, None]
-        low, high = self.anchors or (self.low, self.high)
-        if high == low:  # nothing was learnt about other values, so they must have no effect
-            return np.full_like(values, (scale[0] + scale[1]) / 2)
-        return (values - low) / (high - low) * (scale[1] - scale[0]) + scale[0]
+    @property
+    def near(self) -> tuple[float, float]:
+        """A value outside these is far from those of training."""
+        margin = _FAR * (self.high - self.low)
+        return self.low - margin, self.high + margin
 
     def is_far(self, values: Floats) -> Mask:
-        margin = _FAR * (self.high - self.low)
-        return (values < self.low - margin) | (values > self.high + margin)
+        return (values < self.near[0]) | (values > self.near[1])
+
+    def encoding_steps(self, scale: Scale) -> Steps:
+        """From the user's value to the network's."""
+        low, high = self.anchors or (self.low, self.high)
+        if high == low:  # nothing was learnt about other values, so they must have no effect
+            middle = (scale[0] + scale[1]) / 2
+            return Fill(self.fill), Rescale(0.0, 1.0, middle, middle)
+        return Fill(self.fill), *self._transforming, Rescale(low, high, *scale)
+
+    def decoding_steps(self, scale: Scale) -> Steps:
+        """From a network's output to the user's value."""
+        low, high = self.anchors or (self.low, self.high)
+        return Rescale(*scale, low, high), *self._restoring, *self._limiting
+
+    def encode(self, column: Column, rows: Indices, scale: Scale) -> Floats:
+        return apply(self.encoding_steps(scale), column.values[rows, None])
 
     def decode(self, outputs: Floats, scale: Scale) -> Floats:
-        low, high = self.anchors or (self.low, self.high)
-        return self.possible(self.restored((outputs - scale[0]) / (scale[1] - scale[0]) * (high - low) + low))
+        return apply(self.decoding_steps(scale), outputs)
+
+    def transformed(self, values: Floats) -> Floats:
+        return apply(self._transforming, values)
+
+    def restored(self, values: Floats) -> Floats:
+        return apply(self._restoring, values)
 
     def possible(self, values: Floats) -> Floats:
+        return apply(self._limiting, values)
+
+    @property
+    def _transforming(self) -> Steps:
+        if self.power is None:
+            return ()
+        return Shift(self.shift), Clip(*self.domain), Power(self.power) if self.power else Log()
+
+    @property
+    def _restoring(self) -> Steps:
+        if self.power is None:
+            return ()
+        ends = self.transformed(np.array([-np.inf, np.inf])).tolist()
+        return Clip(*ends), Power(1 / self.power) if self.power else Exp(), Shift(-self.shift)
+
+    @property
+    def _limiting(self) -> Steps:
         """A target that was never negative in training gets no negative estimate or bound."""
-        return np.maximum(values, 0.0) if self.low >= 0 else values
+        return (Floor(0.0),) if self.low >= 0 else ()
 
 
 @dataclass(frozen=True)
@@ -110,14 +134,19 @@ class Categorical:
     def width(self) -> int:
         return len(self.labels)
 
-    def codes(self, column: Column, rows: Indices) -> Indices:
-        """Each row's index into these labels; −1 for a label that no training row had."""
-        index: dict[str | None, int] = {label: code for code, label in enumerate(self.labels)}
-        lookup = np.array([index.get(label, -1) for label in (*(column.labels or ()), self.fill)])
+    def codes(self, column: Column, rows: Indices) -> Floats:
+        """Each row's index into these labels; −1 for a label that no training row had, and NaN for none."""
+        index = {label: code for code, label in enumerate(self.labels)}
+        lookup = np.array([*(index.get(label, -1) for label in column.labels or ()), np.nan])
         return lookup[np.nan_to_num(column.values[rows], nan=-1).astype(int)]
 
+    def encoding_steps(self, scale: Scale, code: Any, code_of_fill: int) -> Steps:
+        """From a row's code to the network's input for the label with this code, or to those for a row of codes."""
+        return Fill(code_of_fill), Indicate(code, *scale)
+
     def encode(self, column: Column, rows: Indices, scale: Scale) -> Floats:
-        return np.where(self.codes(column, rows)[:, None] == np.arange(self.width), scale[1], scale[0])
+        code_of_fill = -1 if self.fill is None else self.labels.index(self.fill)
+        return apply(self.encoding_steps(scale, np.arange(self.width), code_of_fill), self.codes(column, rows)[:, None])
 
     def probabilities(self, outputs: Floats) -> Floats:
         """Those of the user's world: the weights of training are taken out again (Elkan 2001)."""

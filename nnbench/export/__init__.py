@@ -1,9 +1,14 @@
-"""A model that needs no nnbench: a MATLAB function, a workbook of live formulas, or a NumPy function."""
+"""A model that needs no nnbench: a MATLAB function, a workbook of live formulas, or a NumPy function.
+
+`plain` lays the model out for all three formats, and `about` describes it in the study's language. `formulas` writes
+the arithmetic of preprocessing and of the units in each format, from the very code that `predict` runs.
+"""
 
 from pathlib import Path
 
 from nnbench.errors import UserError
-from nnbench.export.code import matlab_function, python_module
+from nnbench.export.matlab import matlab_function
+from nnbench.export.python import python_module
 from nnbench.export.workbook import workbook
 from nnbench.problems.model import Model
 from nnbench.problems.table.model import TableModel
@@ -17,7 +22,7 @@ def exported(model: Model, path: Path) -> bytes:
             "series. Use `nnbench forecast` with -o forecast.xlsx, or `forecast` in Python."
         )
     if path.suffix == ".m":
-        return matlab_function(model, path.stem).encode("ascii")
+        return matlab_function(model, path.stem).encode("utf-8")
     if path.suffix == ".py":
         return python_module(model, path.stem).encode("utf-8")
     if path.suffix.lower() == ".xlsx":

@@ -1,88 +1,100 @@
-"""A model as plain tables of numbers, which every format reads in the same way."""
+"""A model as plain lists, which every format reads in the same way. Columns, labels and classes count from 1."""
 
 from collections import Counter
+from dataclasses import dataclass
 from math import isfinite, nan
-from typing import NamedTuple
 
 import numpy as np
 
 from nnbench.arrays import Floats
-from nnbench.data.encoding import Categorical, Numeric
-from nnbench.errors import plural
+from nnbench.data.encoding import Categorical, Numeric, Variable
+from nnbench.data.steps import Step, Steps
+from nnbench.export.formulas import name_of
+from nnbench.network.layout import Activation
 from nnbench.problems.table.model import TableModel
 from nnbench.problems.table.predictor import NetworkPredictor
 from nnbench.tables.cells import any_number
 from nnbench.tables.table import NO_LABEL, PERHAPS_NO_LABEL
 
 
-class Input(NamedTuple):
-    """A column that the user gives. A label becomes its code: its place in `labels` from 1, or 0 if it is unseen."""
+@dataclass(frozen=True)
+class Input:
+    """A column that the user gives. A label is read as its code: its place in `labels`, or 0 if it is unseen."""
 
     name: str
+    position: int  # in the training table
     labelled: bool
     labels: list[str]
     values: list[float]  # the number that stands for each label, or NaN
     gaps: list[str]  # the words that mean no value
-    low: float
+    low: float  # of the numbers in training
     high: float
+    far_below: float  # a number beyond these is worth a warning
+    far_above: float
 
 
-class Scaling(NamedTuple):
-    """One input or output of a network: to = (from − origin) × gain + base.
+@dataclass(frozen=True)
+class Feed:
+    """One input of a network."""
 
-    An input is first filled, then shifted, held between `least` and `most`, and raised to `power`.
-    An output is held and brought back afterwards. Power 0 is the logarithm, and NaN is no transform.
-    """
-
-    column: int  # from 1
-    label: int  # the code that sets this input, or 0 for a number
-    fill: float
-    power: float
-    shift: float
-    least: float
-    most: float
-    origin: float
-    gain: float
-    base: float
+    column: int
+    label: str | None  # the one that sets it, in a one-hot coding
+    steps: Steps
 
 
-class Member(NamedTuple):
-    inputs: list[Scaling]
+@dataclass(frozen=True)
+class Member:
+    feeds: list[Feed]
     layers: list[Floats]  # each (units, inputs + 1), with the bias last
-    activation: str
+    activation: Activation
+    targets: list[Steps]  # from each output to its number; empty for classes
     softmax: bool
-    targets: list[Scaling]  # empty for classes
-    classes: list[int]  # the place of each output among the model's classes, from 1
+    classes: list[int]  # the place of each output among the model's classes
+    class_weights: list[float]  # of training, for each output, which are to be divided out; empty if there were none
 
 
-def inputs_of(model: TableModel) -> list[Input]:
-    listed, inputs = model.layout.missing, []
-    for variable in model.encoding.inputs:
-        labels = list(variable.labels) if isinstance(variable, Categorical) else []
-        gaps = sorted(NO_LABEL | (PERHAPS_NO_LABEL - set(labels) if listed is None else set(listed)))
-        low, high = (variable.low, variable.high) if isinstance(variable, Numeric) else (nan, nan)
-        inputs.append(Input(variable.name, isinstance(variable, Categorical), labels, _values(labels), gaps, low, high))
-    return inputs
+@dataclass(frozen=True)
+class PlainModel:
+    inputs: list[Input]
+    width: int  # of the training table
+    decimal: str  # its decimal mark
+    gap_numbers: list[float]  # those that mean no value, such as −999
+    targets: list[str]
+    classes: list[str]
+    decision_weights: list[float]  # a row gets the class whose probability times this is greatest
+    members: list[Member]
+
+    @classmethod
+    def of(cls, model: TableModel) -> "PlainModel":
+        classes, layout = model.encoding.classes, model.layout
+        return cls(
+            inputs=[_input(variable, layout.missing) for variable in model.encoding.inputs],
+            width=layout.width,
+            decimal=layout.decimal or ".",
+            gap_numbers=[value for value in map(any_number, layout.missing or ()) if isfinite(value)],
+            targets=model.targets,
+            classes=list(classes.labels) if classes else [],
+            decision_weights=classes.weighed(np.ones(classes.width)).tolist() if classes else [],
+            members=[_member(member, model) for member in model.members],
+        )
+
+    @property
+    def kinds_of_step(self) -> list[Step]:
+        """One step of each kind that the model uses."""
+        chains = [chain for each in self.members for chain in (*(feed.steps for feed in each.feeds), *each.targets)]
+        return list({name_of(step): step for chain in chains for step in chain}.values())
+
+    @property
+    def activations(self) -> list[Activation]:
+        return list(dict.fromkeys(member.activation for member in self.members))
 
 
-def gap_numbers(model: TableModel) -> list[float]:
-    """The numbers that mean no value, such as −999."""
-    return [value for value in map(any_number, model.layout.missing or ()) if isfinite(value)]
-
-
-def classes_of(model: TableModel) -> list[str]:
-    return list(model.encoding.classes.labels) if model.encoding.classes else []
-
-
-def members_of(model: TableModel) -> list[Member]:
-    return [_member(member, model) for member in model.members]
-
-
-def summary(model: TableModel) -> str:
-    if len(model.members) == 1:
-        return "The model is one neural network."
-    rule = "the mean of their probabilities" if model.encoding.classes else "the median of their estimates"
-    return f"The model is a committee of {plural(len(model.members), 'neural network')}, and gives {rule}."
+def _input(variable: Variable, missing: tuple[str, ...] | None) -> Input:
+    labels = list(variable.labels) if isinstance(variable, Categorical) else []
+    gaps = sorted(NO_LABEL | (PERHAPS_NO_LABEL - set(labels) if missing is None else set(missing)))
+    ranges = (variable.low, variable.high, *variable.near) if isinstance(variable, Numeric) else (nan, nan, nan, nan)
+    labelled = isinstance(variable, Categorical)
+    return Input(variable.name, variable.position, labelled, labels, _values(labels), gaps, *ranges)
 
 
 def _values(labels: list[str]) -> list[float]:
@@ -93,28 +105,29 @@ def _values(labels: list[str]) -> list[float]:
 
 
 def _member(member: NetworkPredictor, model: TableModel) -> Member:
-    encoding, inputs, targets = member.encoding, [], []
-    off, on = encoding.scale
+    """A member may lack some labels and classes, but reads the codes of the whole model."""
+    encoding, feeds = member.encoding, []
     for column, (own, joint) in enumerate(zip(encoding.inputs, model.encoding.inputs, strict=True), start=1):
         if isinstance(own, Numeric):
-            low, high = own.anchors or (own.low, own.high)
-            line = (low, 0.0, (off + on) / 2) if high == low else (low, (on - off) / (high - low), off)
-            inputs.append(Scaling(column, 0, own.fill, *_transform(own, own.domain), *line))
+            feeds.append(Feed(column, None, own.encoding_steps(encoding.scale)))
         else:
-            assert isinstance(joint, Categorical)
-            codes: dict[str | None, int] = {label: code for code, label in enumerate(joint.labels, start=1)}
+            codes = _codes(joint)
             fill = codes.get(own.fill, 0)
-            inputs += [Scaling(column, codes[one], fill, nan, nan, nan, nan, 0.0, on - off, off) for one in own.labels]
-    for column, target in enumerate(encoding.numeric_targets, start=1):
-        low, high = target.anchors or (target.low, target.high)
-        least, most = target.transformed(np.array([-np.inf, np.inf])).tolist()
-        transform = _transform(target, (least, most))
-        targets.append(Scaling(column, 0, nan, *transform, off, (high - low) / (on - off), low))
-    places = {label: place for place, label in enumerate(classes_of(model), start=1)}
-    classes = [places[label] for label in encoding.classes.labels] if encoding.classes else []
-    layers = member.network.layers(np.array(member.weights))
-    return Member(inputs, layers, member.activation, member.softmax, targets, classes)
+            feeds += [
+                Feed(column, label, own.encoding_steps(encoding.scale, codes[label], fill)) for label in own.labels
+            ]
+    places, classes = _codes(model.encoding.classes), encoding.classes
+    return Member(
+        feeds=feeds,
+        layers=member.network.layers(np.array(member.weights)),
+        activation=member.activation,
+        targets=[target.decoding_steps(encoding.scale) for target in encoding.numeric_targets],
+        softmax=member.softmax,
+        classes=[places[label] for label in classes.labels] if classes else [],
+        class_weights=list(classes.training_weights) if classes else [],
+    )
 
 
-def _transform(variable: Numeric, ends: tuple[float, float]) -> tuple[float, float, float, float]:
-    return (nan, nan, nan, nan) if variable.power is None else (variable.power, variable.shift, *ends)
+def _codes(variable: Variable | None) -> dict[str | None, int]:
+    labels = variable.labels if isinstance(variable, Categorical) else ()
+    return {label: code for code, label in enumerate(labels, start=1)}

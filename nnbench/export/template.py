@@ -1,10 +1,6 @@
-"""A trained model, written by nnbench. It needs only NumPy.
+"""The code of an exported Python module. python.py replaces this docstring, and what stands between the two marks."""
 
-`predict(X)` takes a row for each sample: an array, a list of rows, or a DataFrame, whose columns are found by name.
-For classes, `predict_proba(X)` gives a column of probabilities for each of CLASSES.
-None, NaN or an empty text is a missing value, and is filled as in training.
-"""
-
+import re
 import unicodedata
 import warnings
 from math import nan
@@ -14,9 +10,13 @@ import numpy as np
 
 # <model>
 INPUTS: list[dict[str, Any]] = []
+TABLE_WIDTH = 0
+DECIMAL_MARK = "."
+GAP_NUMBERS: list[float] = []
 TARGETS: list[str] = []
 CLASSES: list[str] = []
-GAP_NUMBERS: list[float] = []
+DECISION_WEIGHTS: list[float] = []
+MESSAGES: dict[str, str] = {}
 MEMBERS: list[dict[str, Any]] = []
 # </model>
 
@@ -24,7 +24,7 @@ MEMBERS: list[dict[str, Any]] = []
 def predict(X: Any) -> np.ndarray:
     """A label or a number for each row; with several targets, an array (rows, targets)."""
     if CLASSES:
-        return np.array(CLASSES, dtype=object)[predict_proba(X).argmax(axis=1)]
+        return np.array(CLASSES, dtype=object)[(predict_proba(X) * DECISION_WEIGHTS).argmax(axis=1)]
     values = _read(X)
     estimates = np.median([_numbers(member, _outputs(member, values)) for member in MEMBERS], axis=0)
     return estimates[:, 0] if len(TARGETS) == 1 else estimates
@@ -33,7 +33,7 @@ def predict(X: Any) -> np.ndarray:
 def predict_proba(X: Any) -> np.ndarray:
     """An array (rows, classes)."""
     if not CLASSES:
-        raise ValueError("This model predicts numbers, so it has no probabilities. Use predict.")
+        raise ValueError(MESSAGES["no_classes"])
     values = _read(X)
     total = np.zeros((len(values), len(CLASSES)))
     for member in MEMBERS:
@@ -41,73 +41,89 @@ def predict_proba(X: Any) -> np.ndarray:
     return total / len(MEMBERS)
 
 
+def _apply(steps: list[list[Any]], x: np.ndarray) -> np.ndarray:
+    for step, *constants in steps:
+        x = step(x, *constants)
+    return x
+
+
 def _outputs(member: dict[str, Any], values: np.ndarray) -> np.ndarray:
     signal = np.empty((len(values), len(member["inputs"])))
-    for k, (column, label, fill, power, shift, least, most, origin, gain, base) in enumerate(member["inputs"]):
-        value = np.where(np.isnan(values[:, column - 1]), fill, values[:, column - 1])
-        if label:
-            value = 1.0 * (value == label)
-        elif not np.isnan(power):
-            value = np.clip(value + shift, least, most)
-            value = value**power if power else np.log(value)
-        signal[:, k] = (value - origin) * gain + base
+    for k, (column, steps) in enumerate(member["inputs"]):
+        signal[:, k] = _apply(steps, values[:, column - 1])
     for depth, units in enumerate(member["layers"], start=1):
         layer = np.reshape(units, (len(units), signal.shape[1] + 1))
         signal = signal @ layer[:, :-1].T + layer[:, -1]
         if depth < len(member["layers"]):
-            signal = _activate(member["activation"], signal)
+            signal = member["activation"](signal)
     return signal
 
 
-def _activate(activation: str, sums: np.ndarray) -> np.ndarray:
-    if activation == "relu":
-        return np.maximum(sums, 0.0)
-    return np.tanh(sums) if activation == "tanh" else 0.5 + 0.5 * np.tanh(0.5 * sums)
-
-
 def _numbers(member: dict[str, Any], outputs: np.ndarray) -> np.ndarray:
-    for k, (*_, power, shift, least, most, origin, gain, base) in enumerate(member["targets"]):
-        value = (outputs[:, k] - origin) * gain + base
-        if not np.isnan(power):
-            value = np.clip(value, least, most)
-            value = np.maximum((value ** (1 / power) if power else np.exp(value)) - shift, 0.0)
-        outputs[:, k] = value
-    return outputs
+    return np.column_stack([_apply(steps, outputs[:, k]) for k, steps in enumerate(member["targets"])])
 
 
 def _probabilities(member: dict[str, Any], outputs: np.ndarray) -> np.ndarray:
     if member["softmax"]:
-        powers = np.exp(outputs - outputs.max(axis=1, keepdims=True))
-        return powers / powers.sum(axis=1, keepdims=True)
-    # Outputs trained by squared error are moved to the nearest probabilities.
-    falling = -np.sort(-outputs, axis=1)
-    excess = (falling.cumsum(axis=1) - 1) / np.arange(1, outputs.shape[1] + 1)
-    return np.maximum(outputs - excess.max(axis=1, keepdims=True), 0.0)
+        shares = np.exp(outputs - outputs.max(axis=1, keepdims=True))
+    else:  # outputs trained by squared error are moved to the nearest probabilities
+        falling = -np.sort(-outputs, axis=1)
+        excess = (falling.cumsum(axis=1) - 1) / np.arange(1, outputs.shape[1] + 1)
+        shares = np.maximum(outputs - excess.max(axis=1, keepdims=True), 0.0)
+    if member["class_weights"]:
+        shares = shares / member["class_weights"]
+    return shares / shares.sum(axis=1, keepdims=True)
 
 
 def _read(X: Any) -> np.ndarray:
     """(rows, inputs), with NaN for no value. A label becomes its place from 1, or 0 if training never saw it."""
-    names = [column["name"] for column in INPUTS]
+    cells = _cells(X)
+    values = np.empty(cells.shape)
+    for k, column in enumerate(INPUTS):
+        own = values[:, k] = np.array([_value(cell, column) for cell in cells[:, k]])
+        doubts = {"missing": np.isnan(own)}
+        if column["labelled"]:
+            doubts["unseen"] = own == 0
+        else:
+            doubts["far"] = (own < column["far_below"]) | (own > column["far_above"])
+        for doubt, rows in doubts.items():
+            if rows.any():
+                warnings.warn(MESSAGES[doubt].format(name=column["title"], detail=rows.sum()), stacklevel=3)
+    return values
+
+
+def _cells(X: Any) -> np.ndarray:
+    """(rows, inputs), from a table of the inputs alone or of all the training table's columns."""
     if hasattr(X, "columns"):
-        X = X.rename(columns=str)[names] if any(isinstance(name, str) for name in X.columns) else X
+        named = not all(isinstance(header, (int, np.integer)) for header in X.columns)
+        if named or all(column["name"] in map(str, X.columns) for column in INPUTS):
+            X = X.iloc[:, [_place(column, list(X.columns)) for column in INPUTS]]
         X = X.astype(object).where(X.notna(), None)
     cells = np.asarray(X, dtype=object)
     if cells.ndim < 2:
-        cells = cells.reshape((-1, 1) if len(names) == 1 else (1, -1))
-    if cells.shape[1:] != (len(names),):
-        raise ValueError(f"X has the shape {cells.shape}, but needs a row for each sample and the columns {names}.")
-    values = np.empty(cells.shape)
-    for k, column in enumerate(INPUTS):
-        values[:, k] = [_value(cell, column) for cell in cells[:, k]]
-        margin = (column["high"] - column["low"]) / 4
-        for doubtful, what in (
-            (np.isnan(values[:, k]), "is missing, and was filled,"),
-            ((values[:, k] == 0) & column["labelled"], "has a label that training never saw"),
-            ((values[:, k] < column["low"] - margin) | (values[:, k] > column["high"] + margin), "is far out of range"),
-        ):
-            if doubtful.any():
-                warnings.warn(f"{column['name']!r} {what} in {doubtful.sum()} of the rows", stacklevel=3)
-    return values
+        cells = cells.reshape((-1, 1) if len(INPUTS) == 1 else (1, -1))
+    if cells.shape[1:] == (len(INPUTS),):
+        return cells
+    if cells.shape[1:] == (TABLE_WIDTH,):
+        return cells[:, [column["position"] - 1 for column in INPUTS]]
+    raise ValueError(MESSAGES["shape"].format(name=len(INPUTS), detail=cells.shape))
+
+
+def _place(column: dict[str, Any], headers: list[Any]) -> int:
+    """By name, whatever its blanks and line breaks. A header of several rows is a tuple."""
+    if headers.count(column["name"]) == 1:
+        return headers.index(column["name"])
+    parts = [[str(part) for part in header] if isinstance(header, tuple) else [str(header)] for header in headers]
+    for name in (column["name"], column["title"]):
+        alike = [k for k, own in enumerate(parts) if _folded(name) in map(_folded, [*own, "".join(own)])]
+        if len(alike) == 1:
+            return alike[0]
+    if len(headers) == TABLE_WIDTH and column["position"]:
+        # pandas and nnbench each have their own way of naming a column whose header is empty or repeated.
+        own = re.sub(r"^Unnamed: \d+$|\.\d+$", "", parts[column["position"] - 1][0])
+        if re.fullmatch(re.escape(_folded(own or "column")) + r"\d+", _folded(column["name"])):
+            return column["position"] - 1
+    raise ValueError(MESSAGES["no_column"].format(name=column["name"]))
 
 
 def _value(cell: Any, column: dict[str, Any]) -> float:
@@ -118,15 +134,12 @@ def _value(cell: Any, column: dict[str, Any]) -> float:
         return nan
     if text in column["labels"]:
         return column["labels"].index(text) + 1
-    try:
-        number = float(cell)
-    except (TypeError, ValueError):
-        number = nan
+    number = float(cell) if isinstance(cell, (int, float, np.number, np.bool_)) else _number(text)
     if number in GAP_NUMBERS:
         return nan
     if not column["labelled"]:
         if not np.isfinite(number):
-            raise ValueError(f"{column['name']!r} holds {cell!r}, but needs a number, or None for no value.")
+            raise ValueError(MESSAGES["no_number"].format(name=column["title"], detail=text))
         return number
     alike = [
         code
@@ -134,6 +147,17 @@ def _value(cell: Any, column: dict[str, Any]) -> float:
         if value == number or _folded(label) == _folded(text)
     ]
     return alike[0] if len(alike) == 1 else 0
+
+
+def _number(text: str) -> float:
+    """Text as the training table wrote numbers, such as 1,234.5, 45% or ¥40; else NaN."""
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").strip("$€£¥ ")
+    thousands, mark = ("[.' ]", ",") if DECIMAL_MARK == "," else ("[,' ]", r"\.")
+    pattern = rf"([+-]?)(\d*|[1-9]\d{{0,2}}(?:{thousands}\d{{3}})+)(?:{mark}(\d*))?(?:[eE]([+-]?\d+))? ?(%?)"
+    if not (match := re.fullmatch(pattern, text)) or not (match[2] or match[3]):
+        return nan
+    sign, whole, fraction, exponent, percent = match.groups("0")
+    return float(f"{sign}{re.sub(thousands, '', whole)}.{fraction}e{int(exponent) - (2 if percent else 0)}")
 
 
 def _folded(text: str) -> str:

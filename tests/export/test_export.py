@@ -6,7 +6,7 @@ import runpy
 import shutil
 import subprocess
 import warnings
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cache
 from pathlib import Path
 from unittest.mock import Mock
@@ -17,8 +17,11 @@ import pandas as pd
 import pytest
 
 from nnbench.data.encoding import Encoding, Numeric, Preparing
+from nnbench.data.reading.training_rows import load_table
+from nnbench.data.steps import Step
 from nnbench.errors import UserError
 from nnbench.export import exported
+from nnbench.export.formulas import EXCEL, MATLAB, PYTHON
 from nnbench.export.workbook import workbook
 from nnbench.problems.kinds import load_model
 from nnbench.problems.series.forecast import Forecasting
@@ -26,8 +29,8 @@ from nnbench.problems.series.model import SeriesModel
 from nnbench.problems.table.model import TableModel
 from nnbench.problems.table.predictor import NetworkPredictor
 from nnbench.tables.column import Column
-from nnbench.tables.keys import Layout
-from tests.helpers import ROOT, cli, write
+from nnbench.tables.keys import Layout, TableSource
+from tests.helpers import ROOT, SMALL, cli, study, write
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -41,7 +44,9 @@ def made(inputs, targets, hidden=(4,), activation="tanh", members=1, softmax=Fal
     """Random weights. Each member of a committee sees six rows, and so lacks some labels and classes."""
     rng, networks = np.random.default_rng(1), []
     columns = [
-        Column.of_labels(name, list(cells), k) if isinstance(cells[0], str) else Column(name, np.array(cells), None, k)
+        Column.of_labels(name, list(map(str, cells)), k)
+        if isinstance(cells[0], str)
+        else Column(name, np.array(cells), None, k)
         for k, (name, cells) in enumerate((inputs | targets).items(), start=1)
     ]
     for _ in range(members):
@@ -49,7 +54,23 @@ def made(inputs, targets, hidden=(4,), activation="tanh", members=1, softmax=Fal
         encoding = Encoding.fit(columns[: len(inputs)], columns[len(inputs) :], rows, Preparing.parse(prepare))
         network = NetworkPredictor(encoding, hidden, activation, [], softmax)
         networks.append(replace(network, weights=(size * rng.normal(size=network.network.dim)).tolist()))
-    return TableModel(tuple(networks), Layout(missing=missing))
+    return TableModel(tuple(networks), Layout(width=len(columns), missing=missing))
+
+
+def weighted(model):
+    """With class weights in training and in decisions, which differ between the members."""
+    rng, members = np.random.default_rng(2), []
+    for member in model.members:
+        training = rng.uniform(0.1, 5, member.encoding.classes.width)
+        decision = training * rng.uniform(0.9, 1.1, len(training))
+        members.append(replace(member, encoding=member.encoding.with_class_weights(training, decision)))
+    return replace(model, members=tuple(members))
+
+
+def in_chinese(model):
+    names = {"br": "BR", "a": 'A """ (\\N)\n%{', "class": "工况", "low": "过热"}
+    origin = {"language": "zh", "names": names, "algorithm": "br", "scores": {"test_accuracy": 0.91234}}
+    return replace(model, origin=origin)
 
 
 def rooted(model):
@@ -94,6 +115,8 @@ def make_cases():
         "committee": (made(mixed, {"y": y, "z": a}, members=4, transform=["b", "y"]), mixed_rows),
         "three": (made(mixed, {"y": y}, members=3, scale="standard"), mixed_rows),
         "voters": (made(odd, {"class": ODD * 2}, members=3, size=0.3), odd_rows),
+        "weighted": (weighted(made(mixed, {"class": kinds}, members=3, softmax=True, size=0.3)), mixed_rows),
+        "chinese": (in_chinese(weighted(made(mixed, {"class": kinds}, size=0.05))), mixed_rows),
         "format1": (load_model(OLD), [[33, 6.0, 60, "甲"], [30, None, 25, "丁"]]),
     }
 
@@ -133,6 +156,13 @@ def test_the_committees_have_members_that_lack_labels_and_classes():
         assert member.encoding.inputs[1].width < model.encoding.inputs[1].width
 
 
+def test_the_cases_have_moved_decisions_and_estimates_that_stop_at_zero():
+    for name in ("weighted", "chinese"):
+        answers, labels = expected(name), np.array(CASES[name][0].encoding.classes.labels)
+        assert (labels[answers.iloc[:, 1:].to_numpy().argmax(axis=1)] != answers["class"]).any()
+    assert expected("standard")["y"].min() == 0 > expected("targets")["z"].min()
+
+
 @each_case
 def test_python_agrees(name):
     net, (model, rows) = module(name), CASES[name]
@@ -152,6 +182,73 @@ def test_python_tells_of_doubtful_and_wrong_rows():
             predict(row)
 
 
+@pytest.mark.parametrize(
+    ("header", "cell", "reading"),
+    [
+        ('id,"Temp\n(C)",Flow ,y', "{k},{a},{b},{y}", {}),
+        ("x,x,,y", "{a},{b},{k}.5,{y}", {}),
+        ("", "{a},{y},{b}", {"header": None}),
+        ("share,price,y", '{a}%,"¥1,00{b}",{y}', {}),
+        ("a;b;y", "{k},5;1.00{k},25;{k},1", {"sep": ";"}),
+        ("Temp,Flow,y\nC,L/s,g", "{a},{b},{y}", {"header": [0, 1]}),
+    ],
+)
+def test_python_takes_the_training_file_as_pandas_reads_it(header, cell, reading):
+    rows = [cell.format(k=k, a=k * 7 % 10 + 0.5, b=k * 3 % 10 + 0.25, y=k * k + 0.5) for k in range(10)]
+    file = write("t.csv", "\n".join([header, *rows]).strip())
+    data = load_table(TableSource(file="t.csv", target=["y" if header else "2"]), Path()).data
+    network = NetworkPredictor(Encoding.fit(data.inputs, data.targets, np.arange(10), Preparing()), (2,), "tanh", [])
+    model = TableModel((replace(network, weights=np.linspace(-0.3, 0.4, network.network.dim).tolist()),), data.layout)
+    predict = runpy.run_path(str(write("net.py", exported(model, Path("net.py")))))["predict"]
+    assert predict(pd.read_csv(file, **reading)) == pytest.approx(model.predict(file).iloc[:, 0].to_numpy())
+    if header:
+        with pytest.raises(ValueError, match="needs exactly one column"):
+            predict(
+                pd.read_csv(file, **reading).pipe(lambda table: table.set_axis([*"pqrs"][: table.shape[1]], axis=1))
+            )
+
+
+def test_a_formula_keeps_the_order_of_operations():
+    def arithmetic(x):
+        return (x - (x - 1)) / (2 * x) * -3 + (x**2) ** 0.5 - np.maximum(x + 1, 3)
+
+    x = np.array([-1.5, 4.0])
+    assert eval(PYTHON.write(arithmetic, "x")).tolist() == arithmetic(x).tolist()
+    assert EXCEL.write(arithmetic, "A1") == "(A1-(A1-1))/(2*A1)*(-3)+POWER(POWER(A1, 2), 0.5)-MAX(A1+1, 3)"
+
+
+@pytest.mark.parametrize("kind", Step.__subclasses__())
+def test_every_step_can_be_written_in_every_language(kind):
+    step = kind(*np.linspace(0.5, 2, len(fields(kind))))
+    x = np.array([0.5, 3.0, np.nan])
+    np.testing.assert_array_equal(eval(PYTHON.write_step(step, "x"), {"np": np, "x": x, **vars(step)}), step(x))
+    assert all(name in language.write_step(step, "x") for language in (MATLAB, EXCEL) for name in vars(step))
+
+
+def test_exports_speak_the_language_and_use_the_names_of_the_study():
+    net, model = module("chinese"), CASES["chinese"][0]
+    book = openpyxl.load_workbook(io.BytesIO(workbook(model, 1)))
+    assert book.sheetnames == ["预测", "权值", "预处理", "类别"]
+    assert {"工况（预测）", "过热（概率）", model.origin["names"]["a"]} <= {
+        cell.value for cell in book["预测"][FIRST - 1]
+    }
+    source = exported(model, Path("net.m")).decode()
+    for text in (net["__doc__"], source, book["预测"]["A1"].value):
+        assert "训练算法为 BR" in text and "工况在测试集上的精度：准确率 = 0.9123" in text
+    assert "'low' (过热)" in source and "'VariableNamingRule', 'preserve'" in source
+    assert all(line.isascii() or line.startswith("% ") for line in source.splitlines())
+    assert (net["CLASSES"][0], net["CLASS_NAMES"][0]) == ("low", "过热")
+    with pytest.warns(UserWarning, match="“kind”有 1 行的类别在训练中未出现过"):
+        net["predict"]([1, 2, "new"])
+
+
+def test_a_study_hands_its_language_names_and_scores_to_the_export():
+    results = study(SMALL | {"dataset": "diabetes", "algorithms": ["lm"], "language": "zh", "names": {"lm": "LM-BP"}})
+    model = load_model(results.folder / "models/diabetes.best.json")
+    text = exported(model, Path("net.py")).decode()
+    assert "训练算法为 LM-BP" in text and f"RMSE = {model.origin['scores']['test_rmse']:.4g}" in text
+
+
 # Octave has no tables, so a class with the two things that the export asks of one stands in.
 TABLE = """classdef table
   properties
@@ -169,7 +266,9 @@ TABLE = """classdef table
 end
 """
 CALLS = {
-    "table": "labels(table({'low', 0, 2, 1.5}, {'kind', 'y', 'b', 'a'}))",
+    "table": "labels(table({'low', 0, 2, 1.5}, {'Kind ', 'y', 'b', 'a'}))",
+    "whole table": "numbers([8 0 99])",
+    "message": "chinese({'1,5', 2, 'low'})",
     "integers": "numbers(int32([8 0]))",
     "no rows": "size(numbers(zeros(0, 2)))",
     "list": "evalc('format1')",
@@ -233,6 +332,7 @@ def test_octave_agrees(octave, name):
 def test_octave_takes_other_kinds_of_rows(octave):
     assert octave["table"] == octave["labels"][:1]
     assert octave["integers"][0] == pytest.approx(octave["numbers"][1])
+    assert octave["whole table"] == octave["integers"]
     assert octave["no rows"] == [[0, 1]]
 
 
@@ -240,11 +340,12 @@ def test_octave_takes_other_kinds_of_rows(octave):
     ("call", "words"),
     [
         ("list", "1. '温度': a number, trained from 26 to 39.9"),
-        ("help", '3. "kind": one of "low", "mid", "top", "very top"'),
+        ("help", "3. 'kind': one of 'low', 'mid', 'top', 'very top'"),
         ("unseen", '"kind" has a label that training never saw'),
         ("wrong table", 'no variable "kind"'),
-        ("wrong width", "has 1 columns, but needs 2"),
+        ("wrong width", "shape [2 1], but needs a row for each sample and 2 columns"),
         ("comma", "needs a number"),
+        ("message", "应为数值，却出现了“1,5”"),
         ("codes", "Give them as text"),
     ],
 )
@@ -253,7 +354,7 @@ def test_octave_says(octave, call, words):
 
 
 def sheet_rows(source, **options):
-    return list(openpyxl.load_workbook(source, read_only=True, **options)["Predict"].values)[FIRST - 1 :]
+    return list(openpyxl.load_workbook(source, read_only=True, **options).worksheets[0].values)[FIRST - 1 :]
 
 
 @pytest.fixture(scope="module")
@@ -267,7 +368,7 @@ def calculated(tmp_path_factory):
         book = openpyxl.load_workbook(io.BytesIO(content))  # saving drops every cached value
         for r, row in enumerate(rows, start=FIRST + 1):
             for k, value in enumerate(row, start=1):
-                cell = book["Predict"].cell(r, k, value)
+                cell = book.worksheets[0].cell(r, k, value)
                 cell.data_type = "s" if isinstance(value, str) else "n"
         book.save(folder / f"{name}.xlsx")
     assert sheet_rows(folder / "numbers.xlsx", data_only=True)[0][2] is None
@@ -280,7 +381,8 @@ def calculated(tmp_path_factory):
 @each_case
 def test_libreoffice_agrees(calculated, name):
     (model, rows), (written, (example, *found)) = CASES[name], calculated[name]
-    check(name, [row[len(model.inputs) :][: expected(name).shape[1]] for row in found[: len(rows)]])
+    answers = [row[len(model.inputs) :][: expected(name).shape[1]] for row in found[: len(rows)]]
+    check(name, [["low" if first == "过热" else first, *rest] for first, *rest in answers])
     assert not any(found[-1]), "an empty row shows nothing"
     # Every cached value counts: after an edit, a program recalculates only the cells that depend on it.
     assert [cell or 0 for cell in written] == pytest.approx([cell or 0 for cell in example], abs=1e-9)

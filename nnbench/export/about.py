@@ -1,0 +1,92 @@
+"""What an export says of its model, in the study's language and with its names."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from nnbench.data import scores
+from nnbench.data.scores import Score
+from nnbench.errors import listing
+from nnbench.export.plain import Input, PlainModel
+from nnbench.problems.table.model import TableModel
+from nnbench.report.escape import one_line
+from nnbench.report.numbers import figure
+from nnbench.report.wording import Words
+
+_OF_NUMBERS, _OF_CLASSES = (scores.RMSE, scores.MAE, scores.R2), (scores.ACCURACY, scores.BALANCED_ACCURACY, scores.AUC)
+
+
+@dataclass(frozen=True)
+class About:
+    plain: PlainModel
+    origin: dict[str, Any]
+
+    @classmethod
+    def of(cls, model: TableModel) -> "About":
+        return cls(PlainModel.of(model), model.origin)
+
+    @cached_property
+    def words(self) -> Words:
+        return Words(self.origin.get("language", "en"), self.origin.get("names") or "")
+
+    def say(self, key: str, /, **facts: Any) -> str:
+        return self.words(f"export.{key}", **facts)
+
+    def name(self, name: str) -> str:
+        """Of a column or a class, as the config's `names` has it."""
+        return self.words.name(name)
+
+    def summary(self) -> list[str]:
+        """What the model is, how it was trained, and how good it is. No line holds a line break."""
+        plain, algorithm = self.plain, self.origin.get("algorithm")
+        layers = plain.members[0].layers
+        shapes = {tuple(layer.shape for layer in member.layers) for member in plain.members}
+        model = self.say(
+            "model",
+            members=len(plain.members),
+            classes=bool(plain.classes),
+            sizes=[len(plain.members[0].feeds), *map(len, layers)] if len(shapes) == 1 else [],
+        )
+        lines = [model]
+        if algorithm:
+            lines.append(
+                self.say(
+                    "trained", algorithm=self.words.label(algorithm), dataset=self.name(self.origin.get("dataset", ""))
+                )
+            )
+        lines += self._accuracy()
+        if len(set(plain.decision_weights)) > 1:
+            lines.append(self.say("balanced"))
+        return [one_line(line) for line in lines]
+
+    def columns(self) -> list[str]:
+        """The inputs in their order, and then what is predicted."""
+        plain = self.plain
+        inputs = [f"  {k}. {self._quoted(each.name)}: {self._holds(each)}" for k, each in enumerate(plain.inputs, 1)]
+        targets, classes = (listing(map(self._quoted, names)) for names in (plain.targets, plain.classes))
+        return [self.say("columns"), *inputs, self.say("predicts", targets=targets, classes=classes)]
+
+    def _holds(self, each: Input) -> str:
+        if not each.labelled:
+            return self.say("number", low=f"{each.low:g}", high=f"{each.high:g}")
+        return self.say("label", labels=listing(map(self._quoted, each.labels))) if each.labels else self.say("unused")
+
+    def _quoted(self, name: str) -> str:
+        """As the table has it, which is how it must be given; and its name for readers, if it has one."""
+        return repr(name) if self.name(name) == name else f"{name!r} ({one_line(self.name(name))})"
+
+    def _accuracy(self) -> list[str]:
+        """On test rows. Only a model that had none tells of its training rows."""
+        known, plain = self.origin.get("scores") or {}, self.plain
+        part: scores.Part = "test" if any(key.startswith("test_") for key in known) else "train"
+        lines = []
+        for target in plain.targets:
+            of = target if len(plain.targets) > 1 else None
+            results = [
+                f"{self.words(f'measure.{measure.name}')} = {figure(known[key])}"
+                for measure in (_OF_CLASSES if plain.classes else _OF_NUMBERS)
+                if (key := Score(part, measure, of).key) in known
+            ]
+            if results:
+                lines.append(self.say("accuracy", target=self.name(target), tested=part == "test", results=results))
+        return lines

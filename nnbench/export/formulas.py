@@ -1,0 +1,87 @@
+"""NumPy arithmetic as the text of another language.
+
+A `Formula` stands in for an array. NumPy hands it each operation (NEP 13 and 18), and it writes that down.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from numpy.lib.mixins import NDArrayOperatorsMixin
+
+from nnbench.data.steps import Step
+from nnbench.tables.cells import spell
+
+# How tightly the operators bind, in all three languages. Whatever is written as a call binds tightest.
+_BINDING = {"equal": 0, "add": 1, "subtract": 1, "multiply": 2, "divide": 2, "power": 3}
+_TIGHTEST = 4
+
+
+@dataclass(frozen=True)
+class Language:
+    """Its spelling of NumPy's operations, by their names."""
+
+    operators: Mapping[str, str]
+    calls: Mapping[str, str]
+
+    def symbol(self, text: str) -> "Formula":
+        """A variable, or the address of a cell."""
+        return Formula(self, text)
+
+    def with_symbols(self, step: Any, texts: Mapping[str, str]) -> Step:
+        """The step with a symbol in place of each of its constants."""
+        return replace(step, **{name: self.symbol(texts[name]) for name in vars(step)})
+
+    def write(self, function: Callable[[Any], Any], x: str) -> str:
+        return function(self.symbol(x)).text
+
+    def write_step(self, step: Step, x: str) -> str:
+        """Each constant stands as its name."""
+        return self.write(self.with_symbols(step, {name: name for name in vars(step)}), x)
+
+
+PYTHON = Language(
+    {"equal": " == ", "add": " + ", "subtract": " - ", "multiply": " * ", "divide": " / ", "power": " ** "},
+    {name: f"np.{name}({{}})" for name in ("where", "isnan", "minimum", "maximum", "log", "exp", "tanh")},
+)
+MATLAB = Language(
+    {"equal": " == ", "add": " + ", "subtract": " - ", "multiply": " .* ", "divide": " ./ ", "power": " .^ "},
+    {"where": "where({})", "minimum": "min({})", "maximum": "max({})"}  # the template defines `where`
+    | {name: f"{name}({{}})" for name in ("isnan", "log", "exp", "tanh")},
+)
+EXCEL = Language(
+    {"equal": "=", "add": "+", "subtract": "-", "multiply": "*", "divide": "/"},
+    {"where": "IF({})", "isnan": "NOT(ISNUMBER({}))", "minimum": "MIN({})", "maximum": "MAX({})", "log": "LN({})"}
+    | {name: f"{name.upper()}({{}})" for name in ("power", "exp", "tanh")},
+)
+
+
+class Formula(NDArrayOperatorsMixin):
+    def __init__(self, language: Language, text: str, binding: int = _TIGHTEST) -> None:
+        self.language, self.text, self.binding = language, text, binding
+
+    def __array_ufunc__(self, operation: Any, method: str, *operands: Any) -> "Formula":
+        return self._of(operation.__name__, operands)
+
+    def __array_function__(self, operation: Any, types: Any, operands: Any, options: Any) -> "Formula":
+        return self._of(operation.__name__, operands)
+
+    def _of(self, name: str, operands: tuple[Any, ...]) -> "Formula":
+        language = self.language
+        parts = [each if isinstance(each, Formula) else self._number(each) for each in operands]
+        if name not in language.operators:
+            return Formula(language, language.calls[name].format(", ".join(part.text for part in parts)))
+        (left, right), binding = parts, _BINDING[name]
+        # Brackets keep NumPy's order of operations, and so its rounding. The languages differ on a ** b ** c.
+        texts = left._bracketed(binding + 1 if name == "power" else binding), right._bracketed(binding + 1)
+        return Formula(language, language.operators[name].join(texts), binding)
+
+    def _number(self, value: float) -> "Formula":
+        return Formula(self.language, spell(value), _TIGHTEST if value >= 0 else 0)
+
+    def _bracketed(self, binding: int) -> str:
+        return self.text if self.binding >= binding else f"({self.text})"
+
+
+def name_of(step: Step) -> str:
+    return type(step).__name__.lower()

@@ -1,0 +1,86 @@
+"""The model as a Python module: its numbers and steps, set into template.py."""
+
+import keyword
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import partial
+from importlib.resources import files
+
+from nnbench.data.steps import Steps
+from nnbench.errors import UserError
+from nnbench.export.about import About
+from nnbench.export.formulas import PYTHON, name_of
+from nnbench.export.plain import Member, PlainModel
+from nnbench.network.forward import activate
+from nnbench.problems.table.model import TableModel
+
+_MESSAGES = ("missing", "unseen", "far", "no_number", "no_column", "shape", "no_classes")
+
+
+def python_module(model: TableModel, name: str) -> str:
+    if not name.isidentifier() or keyword.iskeyword(name):
+        raise UserError(f"Python cannot import a file named '{name}'. Use letters, digits and _, as in net.py.")
+    if name == "numpy" or name in sys.stdlib_module_names:
+        raise UserError(f"{name}.py would hide Python's own module of that name. Choose another, such as net.py.")
+    about = About.of(model)
+    template = files("nnbench.export").joinpath("template.py").read_text(encoding="utf-8")
+    imports, _, code = re.split(r"# </?model>\n", template[template.index("import re") :])
+    return "\n".join([_docstring(about), imports, *_functions(about.plain), *_constants(about), code])
+
+
+def _docstring(about: About) -> str:
+    usage = about.say("python_usage", classes=bool(about.plain.classes))
+    text = "\n".join([about.say("python_title"), "", *about.summary(), "", usage, "", *about.columns()])
+    escaped = text.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
+    return f'"""{escaped}\n"""\n'
+
+
+def _functions(plain: PlainModel) -> Iterator[str]:
+    for step in plain.kinds_of_step:
+        yield f"def _{name_of(step)}({', '.join(['x', *vars(step)])}):\n    return {PYTHON.write_step(step, 'x')}\n\n"
+    for activation in plain.activations:
+        yield f"def _{activation}(x):\n    return {PYTHON.write(partial(activate, activation), 'x')}\n\n"
+
+
+def _constants(about: About) -> Iterator[str]:
+    plain = about.plain
+    yield "INPUTS = ["
+    yield from (f"    {asdict(each) | {'title': about.name(each.name)}!r}," for each in plain.inputs)
+    yield "]"
+    yield f"TABLE_WIDTH = {plain.width}"
+    yield f"DECIMAL_MARK = {plain.decimal!r}"
+    yield f"GAP_NUMBERS = {plain.gap_numbers!r}"
+    yield f"TARGETS = {plain.targets!r}"
+    yield f"CLASSES = {plain.classes!r}"
+    yield f"CLASS_NAMES = {[about.name(label) for label in plain.classes]!r}"
+    yield f"DECISION_WEIGHTS = {plain.decision_weights!r}"
+    yield "MESSAGES = {"
+    yield from (f"    {key!r}: {about.say(key, name='{name}', detail='{detail}')!r}," for key in _MESSAGES)
+    yield "}"
+    yield f"# {about.say('layout')}"
+    yield "MEMBERS = ["
+    for member in plain.members:
+        yield from ("    {", *(f"        {line}" for line in _member(member)), "    },")
+    yield "]"
+
+
+def _member(member: Member) -> Iterator[str]:
+    yield "'inputs': ["
+    yield from (f"    ({feed.column}, {_steps(feed.steps)})," for feed in member.feeds)
+    yield "],"
+    yield "'layers': ["
+    for layer in member.layers:
+        yield from ("    [", *(f"        {unit!r}," for unit in layer.tolist()), "    ],")
+    yield "],"
+    yield f"'activation': _{member.activation},"
+    if member.classes:
+        yield from (f"{key!r}: {getattr(member, key)!r}," for key in ("softmax", "classes", "class_weights"))
+    else:
+        yield from ("'targets': [", *(f"    {_steps(steps)}," for steps in member.targets), "],")
+
+
+def _steps(steps: Steps) -> str:
+    lists = (", ".join([f"_{name_of(step)}", *map(repr, vars(step).values())]) for step in steps)
+    return "[" + ", ".join(f"[{each}]" for each in lists) + "]"

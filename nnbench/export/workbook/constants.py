@@ -1,0 +1,119 @@
+"""The sheets of constants. They are laid out for an appendix, and the formulas read these very cells."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+
+from xlsxwriter import Workbook
+
+from nnbench.export.about import About
+from nnbench.export.formulas import EXCEL, name_of
+from nnbench.export.plain import Feed, Input, Member
+from nnbench.export.workbook.listing import Listing, Table
+from nnbench.network.forward import activate
+
+LABEL, CODE, NUMBER, KEY = range(4)  # the columns of a table of labels
+CLASS_NAME, DECISION_WEIGHT = 0, 2  # those of the table of classes
+
+
+@dataclass(frozen=True)
+class Constants:
+    """Where they stand."""
+
+    layers: list[list[Table]]  # for each member
+    class_weights: list[Table]  # likewise
+    steps: list[list[dict[str, str]]]  # for each member, for its inputs and then its targets: each constant's cell
+    labels: list[Table]  # for each input
+    gap_words: list[Table]  # likewise
+    gap_numbers: Table
+    classes: Table
+
+    @classmethod
+    def write(cls, book: Workbook, about: About) -> "Constants":
+        say, plain = about.say, about.plain
+        notes = [*about.summary(), *say("weights_notes").splitlines()]
+        weights, layers, class_weights = Listing(book, say("sheet_weights"), notes, "0.000000"), [], []
+        for number, member in enumerate(plain.members, start=1):
+            layers.append(_layers(weights, about, member, number))
+            rows = list(zip(output_names(about, member), member.class_weights, strict=False))
+            class_weights.append(
+                weights.table(say("class_weights", number=number), [say("class"), say("weight")], rows)
+            )
+        steps = _steps(book, about)
+        words = Listing(book, say("sheet_labels"), [say("labels_note")])
+        labels = [_labels(words, about, each) for each in plain.inputs]
+        classes = zip(map(about.name, plain.classes), plain.classes, plain.decision_weights, strict=True)
+        header = [say("class"), say("label_column"), say("decision_weight")]
+        class_table = words.table(say("classes"), header, list(classes))
+        gap_numbers = words.table(say("gap_numbers"), [say("number_column")], [[each] for each in plain.gap_numbers])
+        return cls(layers, class_weights, steps, labels, _gap_words(words, about), gap_numbers, class_table)
+
+
+def feed_name(about: About, feed: Feed) -> str:
+    name = about.name(about.plain.inputs[feed.column - 1].name)
+    return name if feed.label is None else f"{name} = {feed.label}"
+
+
+def output_names(about: About, member: Member) -> list[str]:
+    names = [about.plain.classes[place - 1] for place in member.classes] or about.plain.targets
+    return [about.name(name) for name in names]
+
+
+def _layers(listing: Listing, about: About, member: Member, number: int) -> list[Table]:
+    """A hidden unit is a row. An output is a column, so that its table fits a page."""
+    say, tables = about.say, []
+    sources = [feed_name(about, feed) for feed in member.feeds]
+    formula = EXCEL.write(partial(activate, member.activation), "s")
+    for depth, layer in enumerate(member.layers[:-1], start=1):
+        units = [f"h{depth}.{unit}" for unit in range(1, len(layer) + 1)]
+        rows = [[unit, *weights] for unit, weights in zip(units, layer.tolist(), strict=True)]
+        title = say("hidden_layer", number=number, depth=depth, formula=formula)
+        tables.append(listing.table(title, [say("unit"), *sources, say("bias")], rows))
+        sources = units
+    by_source = zip([*sources, say("bias")], member.layers[-1].T.tolist(), strict=True)
+    title = say("output_layer", number=number, classes=bool(member.classes), softmax=member.softmax)
+    header = [say("from"), *output_names(about, member)]
+    return [*tables, listing.table(title, header, [[source, *weights] for source, weights in by_source])]
+
+
+def _steps(book: Workbook, about: About) -> list[list[dict[str, str]]]:
+    """A row for each input and target of a network, with its steps' constants and then the order of those steps."""
+    say, plain = about.say, about.plain
+    formulas = [f"{name_of(step)}: {EXCEL.write_step(step, 'x')}" for step in plain.kinds_of_step]
+    listing = Listing(book, say("sheet_scaling"), [*say("scaling_notes").splitlines(), *formulas])
+    fields = [name for step in plain.kinds_of_step for name in vars(step)]
+    places = []
+    for number, member in enumerate(plain.members, start=1):
+        chains = [(feed_name(about, feed), feed.steps) for feed in member.feeds]
+        targets = [say("output", name=name) for name in output_names(about, member)]
+        chains += zip(targets, member.targets, strict=False)
+        rows = []
+        for name, steps in chains:
+            constants = {field: value for step in steps for field, value in vars(step).items()}
+            rows.append([name, *map(constants.get, fields), ", ".join(map(name_of, steps))])
+        table = listing.table(say("network", number=number), [say("column"), *fields, say("steps")], rows)
+        places.append([{field: table.at(row, k) for k, field in enumerate(fields, 1)} for row in range(len(rows))])
+    listing.widen(len(fields) + 1, 40)
+    return places
+
+
+def _labels(listing: Listing, about: About, each: Input) -> Table:
+    """A label's key is how it reads without blanks and capitals, if no other label reads the same."""
+    keys = [label.replace(" ", "").lower() for label in each.labels]
+    counts = Counter(keys)
+    rows = [
+        [label, code, value, key if counts[key] == 1 else None]
+        for code, (label, value, key) in enumerate(zip(each.labels, each.values, keys, strict=True), start=1)
+    ]
+    header = [about.say(f"{key}_column") for key in ("label", "code", "number", "key")]
+    return listing.table(about.say("labels_of", name=about.name(each.name)), header, rows)
+
+
+def _gap_words(listing: Listing, about: About) -> list[Table]:
+    """Inputs with the same words share a table."""
+    tables: dict[tuple[str, ...], Table] = {}
+    for each in about.plain.inputs:
+        if (words := tuple(each.gaps)) not in tables:
+            title = about.say("gap_words", name=about.name(each.name) if tables else "")
+            tables[words] = listing.table(title, [about.say("word")], [[word] for word in words])
+    return [tables[tuple(each.gaps)] for each in about.plain.inputs]

@@ -1,0 +1,131 @@
+"""The formulas from a row's inputs through each network to the answers."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from nnbench.arrays import Floats
+from nnbench.data.steps import Steps, apply
+from nnbench.export.about import About
+from nnbench.export.formulas import EXCEL
+from nnbench.export.workbook.constants import CLASS_NAME, DECISION_WEIGHT, Constants, feed_name
+from nnbench.export.workbook.listing import Table
+from nnbench.export.workbook.working import Cell, Working, address, span
+from nnbench.network.forward import activate, signals
+from nnbench.problems.table.model import TableModel
+from nnbench.tables.column import Column
+
+
+@dataclass(frozen=True)
+class Networks:
+    """Adds their cells to the working. Each cell gets the value that the model itself gives for the example row."""
+
+    model: TableModel
+    about: About
+    constants: Constants
+    working: Working
+    example: Sequence[Column]
+
+    def answers(self, values: list[str]) -> list[Cell]:
+        """From the cells that hold the inputs: each target, or the class and its probabilities."""
+        about, plain, working = self.about, self.about.plain, self.working
+        formulas = [self._member(k, values) for k in range(len(plain.members))]
+        opinions, joint = self.model.opinions(self.example)[:, 0].tolist(), self.model.estimates(self.example)
+        answers = []
+        for k, name in enumerate(map(about.name, plain.classes or plain.targets)):
+            # The members' answers stand side by side, so that one range holds them.
+            cells = span([self._add(m, name, own[k], opinions[m][k]) for m, own in enumerate(formulas)])
+            title, function = ("probability", "AVERAGE") if plain.classes else ("predicted", "MEDIAN")
+            formula = working.when_ready(f"{function}({cells})")
+            answers.append(Cell(about.say(title, name=name), formula, joint[0, k].item(), bool(plain.classes)))
+        return [self._decision(joint), *answers] if plain.classes else answers
+
+    def _add(self, member: int, title: str, formula: str, example: float) -> str:
+        return self.working.add(f"{self.about.say('network', number=member + 1)}: {title}", formula, example)
+
+    def _member(self, k: int, values: list[str]) -> list[str]:
+        """A formula for each of the model's targets or classes."""
+        member, network, steps = self.about.plain.members[k], self.model.members[k], self.constants.steps[k]
+        inputs = network.encoding.encode_inputs(self.example, np.arange(1))
+        shown = [signal[0].tolist() for signal in signals(network.network, np.array(network.weights), inputs)]
+        cells = [
+            self._add(k, feed_name(self.about, feed), _written(feed.steps, values[feed.column - 1], constants), example)
+            for feed, constants, example in zip(member.feeds, steps, shown[0], strict=False)
+        ]
+        *hidden, last = self.constants.layers[k]
+        for depth, table in enumerate(hidden, start=1):
+            sums = [_sum_of_row(table, unit, cells) for unit in range(table.height)]
+            units = [EXCEL.write(partial(activate, member.activation), f"({each})") for each in sums]
+            cells = [
+                self._add(k, f"h{depth}.{unit + 1}", units[unit], shown[depth][unit]) for unit in range(len(units))
+            ]
+        outputs = [
+            self._add(k, self.about.say("output", name=unit + 1), _sum_of_column(last, unit + 1, cells), example)
+            for unit, example in enumerate(shown[-1])
+        ]
+        if member.classes:
+            return self._probabilities(k, outputs, np.array(shown[-1]))
+        return [_written(*each) for each in zip(member.targets, outputs, steps[len(member.feeds) :], strict=True)]
+
+    def _probabilities(self, k: int, outputs: list[str], shown: Floats) -> list[str]:
+        member, say = self.about.plain.members[k], self.about.say
+        if member.softmax:
+            formulas, examples = (
+                [f"EXP({output}-MAX({span(outputs)}))" for output in outputs],
+                np.exp(shown - shown.max()),
+            )
+        else:
+            # With the n largest outputs kept, each must fall by this excess for their sum to be 1.
+            excess = (np.sort(shown)[::-1].cumsum() - 1) / np.arange(1, len(outputs) + 1)
+            cells: list[str] = []
+            for n, example in enumerate(excess.tolist(), start=1):
+                before = f"{cells[-1]}*{n - 1}" if cells else "-1"
+                cells.append(
+                    self._add(k, say("excess", number=n), f"({before}+LARGE({span(outputs)},{n}))/{n}", example)
+                )
+            formulas = [f"MAX({output}-MAX({span(cells)}),0)" for output in outputs]
+            examples = np.maximum(shown - excess.max(), 0.0)
+        if member.class_weights:
+            formulas = [f"{each}/{self.constants.class_weights[k].at(row, 1)}" for row, each in enumerate(formulas)]
+            examples = examples / member.class_weights
+        shares = [
+            self._add(k, say("share", number=n), formula, example)
+            for n, (formula, example) in enumerate(zip(formulas, examples.tolist(), strict=True), start=1)
+        ]
+        by_place = {place: f"{share}/SUM({span(shares)})" for place, share in zip(member.classes, shares, strict=True)}
+        return [by_place.get(place, "0") for place in range(1, len(self.about.plain.classes) + 1)]
+
+    def _decision(self, probabilities: Floats) -> Cell:
+        about, plain, table = self.about, self.about.plain, self.constants.classes
+        weighed = probabilities[0] * plain.decision_weights
+        cells = [
+            self.working.add(
+                about.say("weighed", name=about.name(label)),
+                f"{address(len(plain.inputs) + 1 + k)}*{table.at(k, DECISION_WEIGHT)}",
+                weighed[k].item(),
+            )
+            for k, label in enumerate(plain.classes)
+        ]
+        formula = f"INDEX({table.column(CLASS_NAME)},MATCH(MAX({span(cells)}),{span(cells)},0))"
+        # XlsxWriter does not escape control characters in a formula's value.
+        name = about.name(plain.classes[weighed.argmax()])
+        shown = re.sub("[\x00-\x08\x0b-\x1f]", lambda found: f"_x{ord(found[0]):04X}_", name)
+        return Cell(about.say("predicted", name=about.name(plain.targets[0])), self.working.when_ready(formula), shown)
+
+
+def _written(steps: Steps, cell: str, constants: dict[str, str]) -> str:
+    """One formula for all the steps, which reads their constants from those cells."""
+    return apply((EXCEL.with_symbols(step, constants) for step in steps), EXCEL.symbol(cell)).text
+
+
+def _sum_of_row(weights: Table, row: int, sources: list[str]) -> str:
+    bias = weights.at(row, len(sources) + 1)
+    return f"SUMPRODUCT({span(sources)},{weights.at(row, 1, 1, len(sources))})+{bias}" if sources else bias
+
+
+def _sum_of_column(weights: Table, column: int, sources: list[str]) -> str:
+    bias = weights.at(len(sources), column)
+    return f"SUMPRODUCT(MMULT({span(sources)},{weights.at(0, column, len(sources))}))+{bias}" if sources else bias

@@ -1,0 +1,109 @@
+"""A sample's row of cells, and the formulas that read its inputs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from xlsxwriter.utility import xl_col_to_name
+
+from nnbench.export.about import About
+from nnbench.export.plain import Input
+from nnbench.export.workbook.constants import CODE, KEY, LABEL, NUMBER, Constants
+from nnbench.export.workbook.listing import Table
+
+ROW = "§"  # stands for the row's number in a formula
+_DOUBTS = ("text", "missing", "unseen", "far")
+
+
+@dataclass(frozen=True)
+class Cell:
+    title: str
+    formula: str
+    example: Any  # its value in the example row, for viewers that do not calculate
+    is_probability: bool = False
+
+
+class Working:
+    """The columns between a row's inputs and its answers. They stand to the right of both."""
+
+    def __init__(self, first: int) -> None:
+        self.first = first
+        self.cells: list[Cell] = []
+        self.ready = ""  # the cell that says whether the row has inputs to work on
+
+    def add(self, title: str, formula: str, example: Any) -> str:
+        """Gives the new cell's address."""
+        self.cells.append(Cell(title, self.when_ready(formula), example))
+        return address(self.first + len(self.cells) - 1)
+
+    def when_ready(self, formula: str) -> str:
+        return f'IF({self.ready},{formula},"")' if self.ready else formula
+
+    def wait_for(self, title: str, condition: str) -> None:
+        """The cells from here on stay empty unless the condition holds."""
+        self.ready = ""
+        self.ready = self.add(title, condition, True)
+
+
+def address(column: int) -> str:
+    return f"${xl_col_to_name(column)}{ROW}"
+
+
+def span(cells: Sequence[str]) -> str:
+    """Of cells that stand side by side."""
+    return f"{cells[0]}:{cells[-1]}"
+
+
+def read_inputs(working: Working, about: About, constants: Constants, example: Sequence[Any]) -> tuple[list[str], Cell]:
+    """The cells that hold each input as a number or a label's code, or else a word for what is wrong; and a remark."""
+    inputs, say = about.plain.inputs, about.say
+    word = {doubt: say(f"word_{doubt}") for doubt in _DOUBTS}
+    working.wait_for(say("row_used"), f"COUNTA({address(0)}:{address(len(inputs) - 1)})>0")
+    values, doubts = [], []
+    for k, (each, given) in enumerate(zip(inputs, example, strict=True)):
+        cell = address(k)
+        if each.labelled:
+            value = _code(cell, constants.labels[k]) if each.labels else "0"
+            shown = each.labels.index(given) + 1 if each.labels else word["missing"]
+        else:
+            value, shown = f'IF(ISNUMBER({cell}),{cell},"{word["text"]}")', given
+        is_gap = _is_gap(cell, constants.gap_words[k], constants.gap_numbers)
+        formula = f'IF(ISNA({cell}),"{word["missing"]}",IF({is_gap},"{word["missing"]}",{value}))'
+        values.append(working.add(say("read", name=about.name(each.name)), formula, shown))
+    for each, value, given in zip(inputs, values, example, strict=True):
+        formula = f"IF(ISNUMBER({value}),{_doubt(value, each, word)},{value})"
+        shown = word["missing"] if given is None else ""
+        doubts.append(working.add(say("doubt", name=about.name(each.name)), formula, shown))
+    phrases = {doubt: say(f"remark_{doubt}") + " " for doubt in _DOUBTS}
+    said = "&".join(f'IF(COUNTIF({span(doubts)},"{word[doubt]}")>0,"{phrases[doubt]}","")' for doubt in _DOUBTS)
+    # A pasted table that still has its target would put the true values where the predictions belong.
+    said = f'IF(_xlfn.ISFORMULA({address(len(inputs))}),{said},"{say("remark_overwritten")}")'
+    remark = Cell(say("remark"), working.when_ready(said), phrases["missing"] if None in example else "")
+    working.wait_for(say("row_ready"), f'AND({working.ready},COUNTIF({span(values)},"{word["text"]}")=0)')
+    return values, remark
+
+
+# These use EXACT, because MATCH and = ignore letter case, and MATCH takes * and ? for wildcards.
+
+
+def _is_gap(cell: str, words: Table, numbers: Table) -> str:
+    tests = [f'TRIM({cell})=""', f"SUMPRODUCT(--EXACT(TRIM({cell}),{words.column(0)}))>0"]
+    if numbers.height:
+        tests.append(f"IF(ISNUMBER({cell}),COUNTIF({numbers.column(0)},{cell}),0)>0")
+    return f"OR({','.join(tests)})"
+
+
+def _code(cell: str, labels: Table) -> str:
+    texts, codes = labels.column(LABEL), labels.column(CODE)
+    exact = f"SUMPRODUCT(EXACT({cell},{texts})*{codes})"
+    trimmed = f"SUMPRODUCT(EXACT(TRIM({cell}),{texts})*{codes})"
+    by_key = f'SUMPRODUCT(EXACT(LOWER(SUBSTITUTE({cell}," ","")),{labels.column(KEY)})*{codes})'
+    by_number = f"IFERROR(MATCH(VALUE({cell}),{labels.column(NUMBER)},0),0)"
+    return f"IF({exact}>0,{exact},IF({trimmed}>0,{trimmed},IF({by_key}>0,{by_key},{by_number})))"
+
+
+def _doubt(value: str, each: Input, word: dict[str, str]) -> str:
+    if each.labelled:
+        return f'IF({value}=0,"{word["unseen"]}","")'
+    far = f"OR({value}<{each.far_below!r},{value}>{each.far_above!r})".upper()
+    return f'IF({far},"{word["far"]}","")'

@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from nnbench.errors import UnknownKeyError, UserError, suggest
 from nnbench.problems.kinds import load_model
 from nnbench.problems.model import Model
 from nnbench.problems.table.model import TableModel
-from nnbench.report.settings import sentences
+from nnbench.report.settings import sentences, settings_frame
 from nnbench.report.wording import Words
 from nnbench.settings.find import find_settings
 from nnbench.settings.measured import read_measured
@@ -44,19 +43,3 @@ def optimize(model: Model | str | PathLike[str], table: Any, **options: Any) -> 
         raise UserError("this model continues a series, and has no settings to choose. Use `nnbench forecast`.")
     found = find_settings(loaded, read_measured(loaded, table, reading), asked, surface=False)
     return Settings(settings_frame(found), sentences(found, Words()), found)
-
-
-def settings_frame(found: BestSettings) -> pd.DataFrame:
-    """The inputs; `predicted`, `low` and `high` for each outcome; and the distance, if the search went anywhere."""
-    inputs = pd.DataFrame([setting.inputs for setting in found.settings], columns=list(found.inputs))
-    for name, values in inputs.select_dtypes("number").items():
-        if (values == values.round()).all() and values.abs().max() < 1e15:
-            inputs[name] = values.astype("int64")
-    answers = {}
-    for k, outcome in enumerate(found.outcomes):
-        name = f"probability {outcome.name}" if outcome.kind == "class" else outcome.name
-        for end in () if outcome.kind == "input" else ("predicted", "low", "high"):
-            answers[f"{end} {name}"] = np.array([getattr(each.estimates[k], end) for each in found.settings], float)
-    if found.anywhere:
-        answers["distance from the data"] = np.array([setting.distance for setting in found.settings]).round(2)
-    return pd.concat([inputs, pd.DataFrame(answers)], axis=1)

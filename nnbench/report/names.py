@@ -23,6 +23,7 @@ TABLES = (
     "columns",
     "importance",
     "predictions",
+    "settings",
 )
 DOCUMENTS = ("summary.md", "summary.tex", "verdict.md", "results.xlsx", "report.html", "report.docx")
 

@@ -1,33 +1,34 @@
-"""The best settings in words and as a table, for the report and for the command alike."""
+"""The best settings in words, as a report's table and as a DataFrame, for the report and for the command alike."""
 
 from collections.abc import Iterator
 from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from nnbench.report.document import Block, Paragraph, ReportTable
 from nnbench.report.numbers import figure
 from nnbench.report.wording import Words
 from nnbench.settings.result import BestRow, BestSettings, Outcome, Remark, Value
+from nnbench.study.results import Study
 
 _SIGNS = {"<=": "≤", ">=": "≥"}
 _ESTIMATED = ("better", "lucky_row", "nothing_better", "weak_model")  # the remarks whose numbers are the model's
+_IN_NOTE = ("whole", "tie", "ignored_tie", "fixed_outside")  # a report has these remarks below the table
 
 
 def settings_blocks(found: BestSettings, dataset: str, words: Words) -> Iterator[Block]:
-    yield Paragraph(method(found, words))
-    yield settings_table(found, dataset, words)
-    yield Paragraph(words.join(sentences(found, words)))
-
-
-def method(found: BestSettings, words: Words) -> str:
     goals = [words("settings.goal", goal=goal.goal, kind=goal.kind, name=title(goal, words)) for goal in found.goals]
-    conditions = [words(f"settings_condition.{each.kind}", **_facts(each, words)) for each in found.conditions]
-    return words("settings.method", goals=goals, conditions=conditions, anywhere=found.anywhere)
+    yield Paragraph(words("settings.method", goals=goals, conditioned=bool(found.conditions), anywhere=found.anywhere))
+    yield settings_table(found, dataset, words)
+    rows = [_best_row(row, found, words, with_inputs=False) for row in found.best_rows]
+    yield Paragraph(words.join([*rows, *(_remark(each, words) for each in found.remarks if each.kind not in _IN_NOTE)]))
 
 
 def sentences(found: BestSettings, words: Words) -> list[str]:
-    """The best measured rows, how the settings compare with them, and what to beware of."""
-    remarks = [words(f"settings_remark.{each.kind}", **_facts(each, words)) for each in found.remarks]
-    return [*(_best_row(row, found, words) for row in found.best_rows), *remarks]
+    """Where there is no table: the best measured rows, how the settings compare with them, and what to beware of."""
+    rows = [_best_row(row, found, words, with_inputs=True) for row in found.best_rows]
+    return [*rows, *(_remark(each, words) for each in found.remarks)]
 
 
 def settings_table(found: BestSettings, dataset: str, words: Words) -> ReportTable:
@@ -55,22 +56,51 @@ def settings_table(found: BestSettings, dataset: str, words: Words) -> ReportTab
         *(words("settings.setting", number=number) for number in range(1, len(settings) + 1)),
         *(words("settings.row", number=row.number) for row in best_rows),
     ]
-    goals = [title(goal, words) for goal in found.goals]
-    caption = words("settings.caption", goals=goals, trade_off=len(goals) > 1, dataset=dataset)
-    note = words("settings.note", level=found.level, classes=any(each.kind == "class" for each in found.outcomes))
-    return ReportTable(caption, header, rows, note=note, footer=results)
+    facts = {
+        "goals": [title(goal, words) for goal in found.goals],
+        "level": found.level,
+        "classes": any(each.kind == "class" for each in found.outcomes),
+        "conditions": [words(f"settings.condition.{each.kind}", **_facts(each, words)) for each in found.conditions],
+        "remarks": words.join(_remark(each, words) for each in found.remarks if each.kind in _IN_NOTE),
+    }
+    return words.table("settings", dataset, header, rows, facts, footer=results)
+
+
+def settings_frame(found: BestSettings) -> pd.DataFrame:
+    """The inputs; `predicted`, `low` and `high` for each outcome; and the distance, if the search went anywhere."""
+    inputs = pd.DataFrame([setting.inputs for setting in found.settings], columns=list(found.inputs))
+    for name, values in inputs.select_dtypes("number").items():
+        if (values == values.round()).all() and values.abs().max() < 1e15:
+            inputs[name] = values.astype("int64")
+    answers = {}
+    for k, outcome in enumerate(found.outcomes):
+        name = f"probability {outcome.name}" if outcome.kind == "class" else outcome.name
+        for end in () if outcome.kind == "input" else ("predicted", "low", "high"):
+            answers[f"{end} {name}"] = np.array([getattr(each.estimates[k], end) for each in found.settings], float)
+    if found.anywhere:
+        answers["distance from the data"] = np.array([setting.distance for setting in found.settings]).round(2)
+    return pd.concat([inputs, pd.DataFrame(answers)], axis=1)
+
+
+def settings_frames(study: Study) -> dict[str, pd.DataFrame]:
+    """By file name: the settings of all data sets, if the config asks for any."""
+    found = {each.label: each.best.settings for each in study.tables if each.best and each.best.settings}
+    if not found:
+        return {}
+    frames = pd.concat({label: settings_frame(each) for label, each in found.items()}, names=["dataset"])
+    return {"settings": frames.reset_index("dataset", allow_duplicates=True)}
 
 
 def title(outcome: Outcome, words: Words) -> str:
-    name = words.label(outcome.name)
+    name = words.name(outcome.name)
     return words("settings.probability", name=name) if outcome.kind == "class" else name
 
 
-def _best_row(row: BestRow, found: BestSettings, words: Words) -> str:
+def _best_row(row: BestRow, found: BestSettings, words: Words, with_inputs: bool) -> str:
     results = [
-        f"{title(outcome, words)} = {figure(predicted if outcome.kind == 'class' else measured)}"
+        f"{title(outcome, words)} = {_shown(outcome, measured, predicted, words)}"
         for outcome, measured, predicted in zip(found.outcomes, row.measured, row.predicted, strict=True)
-        if outcome.kind != "input"
+        if outcome.kind != "input" or not with_inputs
     ]
     inputs = zip(found.inputs, row.inputs, strict=True)
     return words(
@@ -80,12 +110,24 @@ def _best_row(row: BestRow, found: BestSettings, words: Words) -> str:
         by=title(found.outcomes[row.goal], words) if len(found.goals) > 1 else "",
         number=row.number,
         results=results,
-        inputs=[f"{words.label(name)} = {_spelt(value, words)}" for name, value in inputs if value is not None],
+        inputs=[f"{words.name(name)} = {_spelt(value, words)}" for name, value in inputs if value is not None],
+        with_inputs=with_inputs,
     )
 
 
+def _shown(outcome: Outcome, measured: float, predicted: float, words: Words) -> str:
+    """A row's value as the table has it. A row has no measured probability."""
+    if outcome.kind == "input":
+        return _spelt(measured, words)
+    return figure(predicted if outcome.kind == "class" else measured)
+
+
+def _remark(remark: Remark, words: Words) -> str:
+    return words(f"settings.remark.{remark.kind}", **_facts(remark, words))
+
+
 def _facts(remark: Remark, words: Words) -> dict[str, Any]:
-    names = [_SIGNS.get(name) or words.label(name) for name in remark.names]
+    names = [_SIGNS.get(name) or words.name(name) for name in remark.names]
     signed = list(zip(names, remark.values, strict=False))
     terms = " ".join(f"{'+' if sign > 0 else '−'} {name}" for name, sign in signed).removeprefix("+ ")
     values = [figure(value) if remark.kind in _ESTIMATED else _spelt(value, words) for value in remark.values]
@@ -103,4 +145,4 @@ def _facts(remark: Remark, words: Words) -> dict[str, Any]:
 def _spelt(value: Value, words: Words) -> str:
     if value is None:
         return ""
-    return words.label(value) if isinstance(value, str) else f"{value:.7g}"
+    return words.name(value) if isinstance(value, str) else f"{value:.7g}"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from nnbench.arrays import Floats
+from nnbench.arrays import Floats, Indices, Mask
 from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Encoding
 from nnbench.limits import Limit
@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 
 SEARCHED_INPUTS = Limit(300, "inputs and labels to search", "Train the model on fewer inputs.")
 
-_LEVEL, _COUNT, _COUNT_ON_CURVE, _SHOWN_ROWS = 0.9, 5, 7, 500
+_LEVEL, _COUNT, _COUNT_ON_CURVE = 0.9, 5, 7
+_SHOWN_ROWS, _TIED_ROWS = 500, 5_000  # of more, evenly spaced ones are taken
 
 
 def find_settings(model: TableModel, data: Dataset, options: SettingsOptions, surface: bool = True) -> BestSettings:
@@ -64,7 +65,8 @@ class _Question:
         options, measured, goals, space = self.options, self.measured, self.goals, self.space
         oracle = Oracle(model, measured)
         level = (options.interval or _LEVEL) if oracle.has_intervals else None
-        best_rows, anchors = self._best_rows(oracle)
+        meets = self._meeting_rows(model)
+        best_rows, anchors = self._best_rows(oracle, meets)
         chooser = Chooser(oracle, space, goals, self.requirements, options.anywhere, anchors)
         if len(goals) == 1:
             chosen = chooser.distinct(options.count or _COUNT, level)
@@ -95,24 +97,29 @@ class _Question:
             conditions=tuple(remarks.conditions(space, self.requirements, measured)),
             remarks=tuple(notes),
             surface=surface,
-            measured_pairs=_measured_pairs(measured, goals),
+            measured_pairs=_measured_pairs(measured, np.flatnonzero(meets), goals),
         )
 
-    def _best_rows(self, oracle: Oracle) -> tuple[list[BestRow], dict[Goal, Outlook]]:
-        """For each goal the best row that meets the conditions, and the outlook on it. Ties go by the model."""
+    def _meeting_rows(self, model: TableModel) -> Mask:
+        """Those that meet all the user's conditions."""
         measured = self.measured
         meets = self.space.admits(measured.inputs)
         for requirement in self.requirements:
             quantity, outputs = requirement.goal.quantity, measured.outputs
             if quantity.kind == "class":  # a row has no measured probability
-                outputs = oracle.model.estimates(measured.columns(measured.filled))
+                outputs = model.estimates(measured.columns(measured.filled))
             meets &= requirement.shortfall(quantity.of(measured.inputs, outputs)) <= 0
+        return meets
+
+    def _best_rows(self, oracle: Oracle, meets: Mask) -> tuple[list[BestRow], dict[Goal, Outlook]]:
+        """For each goal the best row that meets the conditions, and the outlook on it. Ties go by the model."""
+        measured = self.measured
         rows = np.flatnonzero(meets) if meets.any() else np.arange(len(meets))
         best_rows, anchors = [], {}
         for place, goal in enumerate(self.goals):
             merits = np.nan_to_num(goal.sign * goal.quantity.of(measured.inputs, measured.outputs)[rows], nan=-np.inf)
             tied = rows[merits == merits.max()]
-            tied = tied[:: -(-len(tied) // 5_000)]
+            tied = tied[:: 1 + len(tied) // _TIED_ROWS]
             row = [tied[np.argmax(goal.sign * oracle.outlook(measured.filled[tied]).cautious(goal))]]
             outlook = oracle.outlook(measured.filled[row])
             best_rows.append(
@@ -144,10 +151,10 @@ def _outcome(quantity: Quantity, sign: int | None) -> Outcome:
     return Outcome(quantity.name, quantity.kind, None if sign is None else "maximize" if sign > 0 else "minimize")
 
 
-def _measured_pairs(measured: Measured, goals: Sequence[Goal]) -> tuple[tuple[float, float], ...]:
+def _measured_pairs(measured: Measured, rows: Indices, goals: Sequence[Goal]) -> tuple[tuple[float, float], ...]:
     """A row has a class but no probability, so it has no place on an axis of probabilities."""
     if len(goals) < 2 or any(goal.quantity.kind == "class" for goal in goals):
         return ()
-    rows = measured.some_rows(_SHOWN_ROWS)
+    rows = rows[:: 1 + len(rows) // _SHOWN_ROWS]
     pairs = np.column_stack([goal.quantity.of(measured.inputs[rows], measured.outputs[rows]) for goal in goals])
     return tuple((first, second) for first, second in pairs[~np.isnan(pairs).any(axis=1)].tolist())

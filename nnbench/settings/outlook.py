@@ -81,14 +81,12 @@ class Outlook:
     @cached_property
     def opinions(self) -> Floats:
         """(members, settings, targets or classes)."""
-        model, columns = self.oracle.model, self.oracle.measured.columns(self.settings)
-        labels = model.encoding.classes.labels if model.encoding.classes else None
-        return np.array([member.estimates(columns, np.arange(len(self.settings)), labels) for member in model.members])
+        return self.oracle.model.opinions(self.oracle.measured.columns(self.settings))
 
     @cached_property
     def outputs(self) -> Floats:
         """(settings, targets or classes): what `predict` gives."""
-        return (np.mean if self.oracle.model.encoding.classes else np.median)(self.opinions, axis=0)
+        return self.oracle.model.joint(self.opinions)
 
     @cached_property
     def distances(self) -> Floats:

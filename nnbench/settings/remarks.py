@@ -1,7 +1,6 @@
 """What the user must know about the settings before spending an experiment on them."""
 
 from collections.abc import Iterator, Sequence
-from math import ceil
 
 import numpy as np
 
@@ -67,7 +66,7 @@ def on_edges(chosen: Sequence[Outlook], telling: Indices, space: Space, measured
             yield Remark("fixed_outside", (axis.name,), values=(float(settings[0, k]), *axis.known))
     distances = np.concatenate([each.distances for each in chosen])
     if (distances > 1).any():
-        yield Remark("far", settings=_numbers(distances > 1), values=(ceil(100 * distances.max()) / 100,))
+        yield Remark("far", settings=_numbers(distances > 1), values=(round(float(distances.max()), 2),))
 
 
 def on_guesses(space: Space, measured: Measured) -> Iterator[Remark]:

@@ -75,7 +75,9 @@ class BestSettings:
     conditions: tuple[Remark, ...]  # what the user fixed, bounded and required
     remarks: tuple[Remark, ...]
     surface: Surface | None = None  # with one goal
-    measured_pairs: tuple[tuple[float, float], ...] = ()  # with two goals: their values in some of the rows
+    measured_pairs: tuple[
+        tuple[float, float], ...
+    ] = ()  # with two goals: their values in rows that meet the conditions
 
     @property
     def goals(self) -> tuple[Outcome, ...]:

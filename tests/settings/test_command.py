@@ -3,11 +3,17 @@
 import io
 from pathlib import Path
 
+import docx
 import numpy as np
 import pandas as pd
 import pytest
 
 import nnbench
+from nnbench.analysis.analyse import analyse
+from nnbench.report.figures.chart import Line
+from nnbench.report.figures.plot import plots
+from nnbench.report.figures.voice import Voice
+from nnbench.report.wording import Words
 from tests.helpers import cli, study, write
 
 OPTIONS = {"algorithms": ["br"], "seeds": 6, "network": {"hidden": 4}, "split": {"test": 0.2, "validation": 0}}
@@ -69,6 +75,31 @@ def test_other_tables_are_refused(trained):
     with pytest.raises(nnbench.UserError, match="Give the training table"):
         nnbench.optimize(trained[0], rows().assign(time=lambda table: 60 * table["time"]), maximize="产率")
     assert "is an input of this command" in cli("optimize", *trained, "--maximize", "产率", "-o", trained[1]).err
+
+
+@pytest.mark.parametrize(("language", "goals"), [("en", {}), ("zh", {"minimize": "time"})])
+def test_the_config_puts_the_same_settings_into_the_report(language, goals):
+    rows().to_csv("t.csv", index=False)
+    asked = {"maximize": "产率", "range": {"温度": [120, 180]}, "count": 2} | goals
+    config = OPTIONS | {"dataset": {"file": "t.csv", "target": "产率"}, "optimize": asked, "language": language}
+    results = study(config | {"names": {"产率": "Yield (%)"}})
+    stored = pd.read_csv(results.folder / "settings.csv")
+    expected = nnbench.optimize(results.folder / "models/t.best.json", "t.csv", **asked).table
+    pd.testing.assert_frame_equal(stored.drop(columns="dataset"), expected)
+    chapter = docx.Document(results.folder / "report.docx")
+    table = next(
+        [[cell.text for cell in row.cells] for row in each.rows] for each in chapter.tables[::-1] if len(each.rows) == 9
+    )
+    assert table[1][:3] == ["温度", *map(str, expected["温度"])] and "Yield (%)" in table[4][0]
+
+    analysis = analyse(results._study)
+    (plot,) = (each for each in plots(analysis) if each.topic == "settings")
+    voice = Voice.of(analysis.study, Words(language))
+    (panel,) = plot.chart(voice).panels
+    marked = [mark for mark in panel.marks if isinstance(mark, Line) and mark.look.marker == "*"]
+    assert marked[0].x[0] == expected[panel.x.title][0]
+    assert plot.kind == ("trade-off" if goals else "surface")
+    assert all(voice.words.exhibit(f"figure.{plot.kind}", "t", **plot.facts(voice)))
 
 
 def test_classes_in_columns_of_their_own_without_a_header():

@@ -1,5 +1,7 @@
 """The search finds the known optimum of a formula, under each kind of condition."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,12 +12,14 @@ from scipy.stats import binomtest
 
 import nnbench
 from nnbench import UserError
+from nnbench.report.wording import Words
 from nnbench.settings.find import find_settings
 from nnbench.settings.measured import read_measured
 from nnbench.settings.options import SettingsOptions
 from nnbench.settings.outlook import _normal_quantile, _wilson
 from nnbench.settings.result import BestSettings
 from nnbench.settings.space.ties import Tie, balanced, find_ties
+from tests.helpers import ROOT
 
 
 def kinds(settings):
@@ -224,3 +228,12 @@ def test_any_point_is_balanced_within_its_ranges(point, total):
 def test_wilson_s_interval_is_scipy_s():
     expected = binomtest(11, 13).proportion_ci(0.9, "wilson")
     assert _wilson(np.array(11 / 13), np.array(13), _normal_quantile(0.9)) == pytest.approx(tuple(expected))
+
+
+def test_every_remark_has_its_words():
+    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "nnbench/settings").glob("*.py"))
+    used = set(re.findall(r'(?:Remark\(|_on_tie\(|kind = )"(\w+)"', source))
+    assert len(used) > 12
+    assert [
+        kind for kind in used if not any(Words().has(f"settings.{part}.{kind}") for part in ("remark", "condition"))
+    ] == []

@@ -1,0 +1,35 @@
+"""What the figures of the best settings share."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+from nnbench.analysis.analyse import Analysis
+from nnbench.report.figures.chart import Look
+from nnbench.report.figures.plot import Plot
+from nnbench.settings.result import BestSettings
+
+ROWS = Look("#444444", "o", width=0, size=2.2)
+SETTING = Look("#D7191C", "*", width=0, size=9, filled=True)
+
+
+@dataclass(frozen=True)
+class OfSettings(Plot):
+    TOPIC = "settings"
+
+    found: BestSettings
+
+    @classmethod
+    @abstractmethod
+    def suits(cls, found: BestSettings) -> bool: ...
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> Iterator[Self]:
+        for problem in analysis.study.tables:
+            if problem.best and problem.best.settings and cls.suits(problem.best.settings):
+                yield cls(problem.best.settings, dataset=problem.label)
+
+    @property
+    def in_chapter(self) -> bool:
+        return True

@@ -22,6 +22,11 @@ if TYPE_CHECKING:
     from nnbench.numerics.cholesky import Cholesky
 
 _ENDLESS = 100_000  # this many requests without a step, or steps without a request, would never end
+_ONE_STEP = 10  # a method without steps may make this many requests, as elm does
+_TAKES_NO_STEPS = (
+    "the optimizer takes no task.steps(), so a budget of iterations cannot end it. "
+    "Loop over task.steps(), or give the budget in evaluations."
+)
 
 
 @dataclass(frozen=True)
@@ -241,6 +246,8 @@ class Task:
             return finished.reason
         finally:
             self._memory.end_stage()
+        if not self._stepping and self._requests > _ONE_STEP and self.evaluations_left == np.inf:
+            raise UserError(_TAKES_NO_STEPS)  # it has run a loop of its own, whatever the budget said
         return None
 
     def _factor(self, curvature: ArrayLike, added: ArrayLike) -> "Cholesky":
@@ -281,10 +288,7 @@ class Task:
             raise Finished("target")
         self._requests += 1
         if self._requests > _ENDLESS and self.evaluations_left == np.inf:
-            raise UserError(
-                "the optimizer takes no task.steps(), so a budget of iterations cannot end it. "
-                "Loop over task.steps(), or give the budget in evaluations."
-            )
+            raise UserError(_TAKES_NO_STEPS)
         try:
             return self._ledger.buy(count, price)
         except Finished:

@@ -31,7 +31,7 @@ def audit(study: Study, pairs: list[Pair]) -> list[Concern]:
             add(repr(concern), concern, table)
     for function in study.functions:  # over many, one line for each kind of concern is enough
         for concern in (*_shared_concerns(function, pairs), *functions.concerns(function)):
-            add((concern.kind, concern.names), concern, function)
+            add((concern.kind, concern.names) if concern.algorithms else repr(concern), concern, function)
     everywhere = [{problem.label for problem in problems} for problems in (study.problems, study.functions)]
     # A reproduction has its paper's rivals.
     concerns = [each for each in found.values() if not (study.source and each.kind.startswith("weak_"))]

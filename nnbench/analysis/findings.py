@@ -58,6 +58,7 @@ class Gap:
     gain: float
     interval: tuple[float, float] | None
     points: bool
+    is_paired: bool  # by seed, as all tests are but the rank-sum test
     won: int
     tied: int
     seeds: int
@@ -67,6 +68,13 @@ class Gap:
     margin: float
     tests: int  # that were corrected together
     floor: float | None  # errors below it tie; given if both algorithms are mostly there
+
+
+@dataclass(frozen=True)
+class MoreSeeds:
+    """Some pair is undecided, and the study has fewer seeds than is usual."""
+
+    needed: int
 
 
 @dataclass(frozen=True)
@@ -181,7 +189,7 @@ class Shift:
 
 Finding = (
     NoResult | ReferenceHolds | Lead | Gap | FailsLess | Standing | Tuned | Reached | Sooner | Sizes | WildRuns
-    | Setbacks | Starved | Claims | Judged | Ranks | Tallies | CentreBias | Shift | Unrivalled
+    | Setbacks | Starved | Claims | Judged | Ranks | Tallies | CentreBias | Shift | Unrivalled | MoreSeeds
 )  # fmt: skip
 
 
@@ -192,7 +200,7 @@ class Upshot:
     algorithm: str
     is_proposed: bool
     leader: str
-    by_rank: bool  # over several problems, where Nemenyi's critical difference decides
+    score: Score | None  # none over several problems, where mean ranks and Nemenyi's critical difference decide
     beats: Labels
     loses_to: Labels
     undecided: Labels

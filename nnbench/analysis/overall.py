@@ -9,6 +9,7 @@ from nnbench.analysis.findings import Finding
 from nnbench.analysis.statistics.paired import ALPHA
 from nnbench.analysis.statistics.pairs import Pair, tally
 from nnbench.analysis.statistics.ranks import Ranking, best_first
+from nnbench.data.scores import Score
 from nnbench.study.entry import Entry
 from nnbench.study.results import Problem
 
@@ -74,7 +75,7 @@ def upshot(problem: Problem, pairs: Sequence[Pair]) -> found.Upshot | None:
     winners = {pair.rival(focus): pair.winner for pair in pairs if pair.rival(focus)}
     if not (winners and leader.scored):
         return None
-    return _upshot(focus, bool(problem.proposed), leader.label, winners, by_rank=False)
+    return _upshot(focus, bool(problem.proposed), leader.label, winners, problem.reported)
 
 
 def upshot_of_ranks(problems: Sequence[Problem], ranking: Ranking) -> found.Upshot:
@@ -88,15 +89,15 @@ def upshot_of_ranks(problems: Sequence[Problem], ranking: Ranking) -> found.Upsh
         return min(rival, focus, key=mean_ranks.__getitem__) if is_clear else ""
 
     winners = {rival: winner(rival) for rival in mean_ranks if rival != focus}
-    return _upshot(focus, bool(proposed), leader, winners, by_rank=True)
+    return _upshot(focus, bool(proposed), leader, winners, None)
 
 
-def _upshot(focus: str, is_proposed: bool, leader: str, winners: dict[str, str], *, by_rank: bool) -> found.Upshot:
+def _upshot(focus: str, is_proposed: bool, leader: str, winners: dict[str, str], score: Score | None) -> found.Upshot:
     return found.Upshot(
         focus,
         is_proposed,
         leader,
-        by_rank,
+        score,
         beats=tuple(rival for rival, winner in winners.items() if winner == focus),
         loses_to=tuple(rival for rival, winner in winners.items() if winner == rival),
         undecided=tuple(rival for rival, winner in winners.items() if not winner),

@@ -36,6 +36,8 @@ def on_problem(problem: Problem, tests: list[Pair]) -> Iterator[Finding]:
     yield _lead(problem, order, pairs)
     own = [_gap(problem, pair, problem.judging.margin) for pair in pairs if pair.rival(focus.label)]
     yield from _around(problem, focus.label, own)
+    if any(isinstance(gap, Gap) and gap.case == "unusual" for gap in own):
+        yield found.MoreSeeds(_USUAL_SEEDS)
     others = [pair for pair in pairs if pair.winner and not pair.rival(focus.label)]
     for entry in order if len(others) <= _MOST_OTHER_WINS else ():
         if beaten := tuple(pair.rival(entry.label) for pair in others if pair.winner == entry.label):
@@ -137,6 +139,7 @@ def _gap(problem: Problem, pair: Pair, margin: float) -> Gap | found.FailsLess:
         gain=gain,
         interval=(low, high) if np.isfinite(low) else None,
         points=points,
+        is_paired=pair.test != "rank-sum",
         won=pair.won if first == pair.first else pair.lost,
         tied=pair.tied,
         seeds=pair.pairs,

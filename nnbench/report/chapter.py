@@ -28,6 +28,7 @@ from nnbench.report.telling import Telling
 
 # These findings limit a claim, and stand in the conclusion.
 _LIMITING = (findings.Setbacks, findings.Starved, findings.WildRuns)
+_ADVICE = (findings.MoreSeeds,)
 _MOST_IN_FULL = 3  # data sets; of more, the chapter has the one table over all
 
 
@@ -110,7 +111,7 @@ def _on_table(told: Telling, problem: Table) -> list[Block]:
 
 
 def _prose(told: Telling, found: Sequence[Finding], function: Function | None = None) -> list[Block]:
-    text = told.words.join(told.sentence(each) for each in found if not isinstance(each, _LIMITING))
+    text = told.words.join(told.sentence(each) for each in found if not isinstance(each, _LIMITING + _ADVICE))
     if text and function:
         text = told.words("text.on", place=told.words.function(function), text=text)
     return [Paragraph(text)] if text else []
@@ -126,6 +127,8 @@ def _conclusion(told: Telling) -> Iterator[Block]:
         if verdict.upshot and not (summed_up and verdict.about == "problem"):
             sentences.append(words("conclusion.upshot", place=place, **vars(verdict.upshot)))
         sentences += [told.sentence(each) for each in verdict.findings if isinstance(each, findings.Shift)]
+    if not summed_up:
+        sentences += [text for each in told.study.tables for text in tables.model_in_short(each, words)]
     if sentences:
         yield Paragraph(words.join(sentences))
     limits = [

@@ -19,7 +19,9 @@ _MOST_IN_FULL = 3  # data sets; of more, the one table over all is shown
 def screen(told: Telling) -> list[Block]:
     study, analysis, words = told.study, told.analysis, told.words
     statistics = ("best", "mean", "sd") if len(study.functions) <= _FEW_FUNCTIONS else ("mean",)
-    shown = [functions.suite_table(analysis, suite, words, statistics) for suite in analysis.suites]
+    shown = [
+        functions.suite_table(analysis, suite, words, statistics) for suite in analysis.suites if not suite.is_ablation
+    ]
     overview = list(tables.across(analysis, words))
     in_full = not overview or len(study.tables) <= _MOST_IN_FULL
     shown += [main_tables(analysis, problem, words)[0] for problem in study.tables] if in_full else overview

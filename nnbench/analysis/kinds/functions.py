@@ -44,24 +44,33 @@ def suites(functions: Sequence[Function], pairs: Sequence[Pair]) -> list[Suite]:
         spec = function.spec
         seen[spec.suite, spec.name, spec.shifted] += 1
         groups[spec.suite, seen[spec.suite, spec.name, spec.shifted]].append(function)
-    rivals, ablations = [], []
+    found = []
     for (name, _), members in groups.items():
-        proposed = [function.proposed.label for function in members if function.proposed][:1]
-        others = [e.label for function in members for e in function.entries if e.label not in proposed]
-        variants = [e.label for function in members for e in function.entries if _is_variant(e, function.proposed)]
-        others = [label for label in others if label not in variants]
-        if others or not variants:
-            rivals.append(_suite(name, members, [*proposed, *others], pairs, is_ablation=False))
-        if variants:
-            ablations.append(_suite(name, members, [*proposed, *variants], pairs, is_ablation=True))
-    return rivals + ablations
+        rivals = [e.label for function in members for e in function.entries if not _is_variant(e, function.proposed)]
+        if len({*rivals}) > 1 or not _variants(members):
+            found.append(_suite(name, members, [*_proposed(members), *rivals], pairs, is_ablation=False))
+    if variants := _variants(functions):  # one table over all suites
+        members = [function for function in functions if _variants([function])]
+        found.append(_suite("all", members, [*_proposed(members), *variants], pairs, is_ablation=True))
+    return found
+
+
+def _proposed(functions: Sequence[Function]) -> list[str]:
+    return [function.proposed.label for function in functions if function.proposed][:1]
+
+
+def _variants(functions: Sequence[Function]) -> list[str]:
+    return [e.label for function in functions for e in function.entries if _is_variant(e, function.proposed)]
 
 
 def _is_variant(entry: Entry, proposed: Entry | None) -> bool:
+    """It runs the proposed algorithm's code. A built-in method under its own name is a rival all the same."""
+
     def code(each: Entry) -> list[tuple[str, str | None]]:
         return [(stage.name, stage.source) for stage in each.spec.stages]
 
-    return proposed is not None and entry is not proposed and code(entry) == code(proposed)
+    is_other = proposed is not None and entry is not proposed
+    return is_other and code(entry) == code(proposed or entry) and entry.label != "-".join(entry.stages)
 
 
 def _suite(name: str, members: list[Function], labels: list[str], pairs: Sequence[Pair], *, is_ablation: bool) -> Suite:
@@ -106,8 +115,10 @@ def centre_bias(bias: pd.DataFrame, functions: Sequence[Function]) -> Iterator[F
 
 
 def _order(functions: list[Function]) -> list[str]:
-    ranking = rank(functions, [])
-    return list(ranking.mean_ranks) if ranking else [entry.label for entry in best_first(functions[0])]
+    """Of the rivals, the best first."""
+    rivals = [entry.label for entry in best_first(functions[0]) if entry.label not in _variants(functions)]
+    ranking = rank(functions, [], rivals)
+    return list(ranking.mean_ranks) if ranking else rivals
 
 
 def designs_frame(functions: Sequence[Function]) -> pd.DataFrame:

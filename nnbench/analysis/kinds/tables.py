@@ -42,6 +42,10 @@ def _fairness(problem: Table, networks: list[Entry]) -> Iterator[Concern]:
         yield Concern("borrowed", dict.fromkeys(lenders, 0.0), tuple(dict.fromkeys(lenders.values())))
     if differing := tuple(key for key in _ASPECTS if _differ_in(key, problem, networks)):
         yield Concern("unlike_networks", names=differing)
+    # Such a function draws its first weights from the whole box, which is much wider than the usual start.
+    from_box = [e for e in networks if e.spec.stages[0].interpreter and any(run.own_start for run in e.ok)]
+    if any(entry not in from_box and entry.network.init != entry.network.bounds for entry in networks):
+        yield from _about("unlike_starts", from_box)
     if not any("networks" in entry.traits[0].strong_on for entry in networks):
         yield Concern("weak_networks")
 

@@ -77,6 +77,20 @@ def models(problem: Table, words: Words) -> Iterator[Block]:
         yield from series.forecast_table(problem, problem.models[-1], words)
 
 
+def model_in_short(problem: Table, words: Words) -> Iterator[str]:
+    """Of the proposed method's model, or else of the best."""
+    measure = scores.ACCURACY if problem.spec.task == "classification" else scores.RMSE
+    for model in problem.models[-1:] if not problem.spec.has_unlike_targets else ():
+        if (value := model.scores.get(Score("test", measure).key)) is not None:
+            yield words(
+                "conclusion.model",
+                method=problem.method_of(model),
+                place=words.name(problem.label) if words.names_datasets else None,
+                measure=words(f"measure.{measure.name}"),
+                value=shown_score(measure, value),
+            )
+
+
 def fewer_inputs(problem: Table, words: Words) -> Iterator[Block]:
     """The lines of a config that drop the weakest inputs one by one. Validation rows have ranked them."""
     best = problem.best

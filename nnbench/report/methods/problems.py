@@ -33,10 +33,12 @@ def _data(problem: Table, say: Citing) -> str:
 
 def _functions(analysis: Analysis, say: Citing) -> Iterator[str]:
     specs = [problem.spec for problem in analysis.study.functions]
+    suites = []
     for suite in dict.fromkeys(spec.suite for spec in specs):
         own = [spec for spec in specs if spec.suite == suite]
         names, dimensions = list({spec.name: 0 for spec in own}), sorted({spec.dimensions for spec in own})
-        yield say("suite", suite=suite, names=names, dimensions=dimensions)
+        suites.append(say("suite", suite=suite, names=names, dimensions=dimensions))
+    yield say("suites", suites=suites)
     if shifted := len({spec.original for spec in specs if spec.shifted}):
         yield say("shift", count=shifted, bias=len(analysis.bias) > 0)
     if any(spec.constrained for spec in specs):

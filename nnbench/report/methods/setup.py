@@ -40,7 +40,7 @@ def _said_once(problems: Sequence[Table], describe: Callable[[Table], str], say:
     for problem in problems:
         places[describe(problem)].append(problem.label)
     for text, own in places.items():
-        yield say("setup", text=text, places=own if len(places) > 1 else [], labels=[])
+        yield say("setup", text=text.rstrip(".。"), places=own if len(places) > 1 else [], labels=[])
 
 
 def _split(problem: Table, say: Citing) -> str:
@@ -131,14 +131,16 @@ def _parameters(study: Study, words: Words) -> Iterator[ReportTable]:
 def _options(stages: Sequence[StageSpec], words: Words) -> str:
     """Of one stage under all the settings of a sweep."""
     first, about = stages[0], registry.described(stages[0]).about
+    # An option that a user's function was not given has that function's own default.
+    keys = [key for key, value in first.options.items() if value is not None or not first.interpreter]
     options = [
         words(
             "text.parameter",
-            name=words.setting(key, first.name),
+            name=words.setting(key, first.name) if about else key.replace("_", " "),
             symbol=about.symbols.get(key) if about else None,
             values=[words.value(each) for each in dict.fromkeys(as_typed(stage.options.get(key)) for stage in stages)],
         )
-        for key in first.options
+        for key in keys
     ]
     return words("text.parameters", options=options)
 

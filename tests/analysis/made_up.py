@@ -10,7 +10,7 @@ from nnbench.data.split import Split
 from nnbench.network.options import NetworkOptions
 from nnbench.problems.methods import NetworkChain, StageSpec
 from nnbench.problems.table.spec import DataSpec, TableSpec
-from nnbench.report.chapter import Chapter
+from nnbench.report.report import Report
 from nnbench.search.budget import Budget
 from nnbench.study.entry import Entry
 from nnbench.study.records import Outcome
@@ -58,7 +58,7 @@ def made_up_problem(scores, score="test_rmse", resampled=False, label="data", ta
                 {},
             )
         )
-    return Problem(label, spec.problem, entries, score)
+    return Problem(label, spec.problem, entries, Judging(score=score))
 
 
 def made_up_study(*arguments, **options):
@@ -71,17 +71,19 @@ def with_spec(problem, /, *labels, **changes):
         replace(e, experiment=e.experiment.model_copy(update={"spec": e.spec.model_copy(update=changes)}))
         if e.label in labels or not labels
         else e
-        for e in problem.entries
+        for e in problem.tried
     ]
-    return replace(problem, spec=entries[0].spec.problem, entries=entries)
+    return replace(problem, spec=entries[0].spec.problem, tried=entries)
 
 
-def chapter(*problems, language="en", **judging):
+def report(*problems, language="en", **judging):
     presentation = Presentation.parse({"language": language})
-    return Chapter(analyse(Study("made-up", list(problems), judging=Judging.parse(judging), presentation=presentation)))
+    judged = [replace(each, judging=Judging.parse({"score": each.judging.score, **judging})) for each in problems]
+    return Report(analyse(Study("made-up", judged, judging=Judging.parse(judging), presentation=presentation)))
 
 
 def verdict(*problems, **options):
     """The sentences of the first verdict. The other language is worded too, so that its templates run."""
-    chapter(*problems, language="zh", **options).document([])
-    return chapter(*problems, **options).verdicts[0][1]
+    chinese = report(*problems, language="zh", **options)
+    chinese.page(), chinese.chapter()
+    return report(*problems, **options).verdicts[0][1]

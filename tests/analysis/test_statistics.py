@@ -13,6 +13,7 @@ from nnbench.analysis.statistics.ranks import friedman, typical_losses
 from nnbench.analysis.target import target_frame
 from nnbench.config.spec import Claim
 from nnbench.data.split import Split
+from nnbench.search.budget import Cost
 from nnbench.search.budget import Budget
 from nnbench.study.results import Study
 from tests.analysis.made_up import made_up_problem, made_up_study, verdict, with_spec
@@ -137,7 +138,7 @@ def test_failed_runs_count_against_their_algorithm():
     lines = verdict(*found.study.problems)
     assert "steady is better than lucky, as it fails less often: 0 runs without a result against 24" in lines[1]
     assert (found.significance["pairs"][0], found.summary["failed"][0]) == (30, 24)
-    assert "lucky failed in 24 of 30 runs; such a run loses its seed." in lines
+    assert "lucky failed in 24 of 30 runs. Such a run counts as lost." in lines
 
 
 @pytest.mark.parametrize("resampled", [False, True])
@@ -204,14 +205,14 @@ def test_wins_ties_and_losses():
         "s",
         [made_up_problem({"a": base, "b": base * factor}, label=str(factor)) for factor in (2, 3, 1, 0.5)],
     )
-    frame = analyse(found).ranking.frame
+    frame = analyse(found).table_ranking.frame
     assert frame.iloc[0, :5].tolist() == ["a", 1.375, 2, 1, 1]
 
 
 def test_time_to_target_by_hand():
     problem = made_up_problem({"a": [0.1, 0.1, 0.1, 9.0, None]}, "loss", target=0.5)
     for run, reached in zip(problem.entries[0].runs, [(1, 100), (2, 200), (6, 600)], strict=False):
-        run.__dict__["reached"] = reached
+        run.__dict__["reached"] = Cost(*reached)
     row = target_frame(Study("s", [problem])).iloc[0]
     assert row[["success_rate", "median_steps", "median_evaluations", "ert"]].tolist() == [
         0.6,

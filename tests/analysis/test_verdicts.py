@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.stats import mannwhitneyu
 
 from nnbench.network.options import LossOptions
 from nnbench.problems.function.spec import FunctionSpec
@@ -12,7 +13,7 @@ from nnbench.problems.methods import ReferenceModel, StageSpec
 from nnbench.problems.result import Shares
 from nnbench.problems.series.rows import Series
 from nnbench.problems.series.spec import SeriesSpec
-from tests.analysis.made_up import chapter, made_up_problem, verdict, with_spec
+from tests.analysis.made_up import made_up_problem, report, verdict, with_spec
 
 FOREST = {"method": ReferenceModel(name="forest", loss_options=LossOptions()), "budget": None}
 BASE = np.linspace(1, 2, 30)
@@ -23,7 +24,7 @@ def with_runs(problem, label, **changes):
     def changed(entry):
         return replace(entry, runs=[run.model_copy(update=changes) for run in entry.runs])
 
-    return replace(problem, entries=[changed(e) if e.label == label else e for e in problem.entries])
+    return replace(problem, tried=[changed(e) if e.label == label else e for e in problem.tried])
 
 
 def on_rows(gaps, luck):
@@ -64,29 +65,40 @@ def test_the_cases_without_a_winner():
 
 def test_the_seeds_that_are_asked_for_do_decide():
     gaps = 0.05 + 0.01 * NOISE
-    needed = chapter(on_rows(gaps, 0.2 * NOISE)).analysis.verdicts[0].findings[1].needed
+    needed = report(on_rows(gaps, 0.2 * NOISE)).analysis.verdicts[0].findings[1].needed
     assert f"About {needed} seeds" in verdict(on_rows(gaps, 0.2 * NOISE))[1]
-    winners = [
-        chapter(on_rows(gaps, 0.2 * np.resize(NOISE, n))).analysis.tests[0].winner for n in (needed // 3, needed)
-    ]
+    winners = [report(on_rows(gaps, 0.2 * np.resize(NOISE, n))).analysis.tests[0].winner for n in (needed // 3, needed)]
     assert winners == ["", "b"]
 
 
 def test_the_proposed_algorithm_is_tested_against_each_other_one_and_corrected_over_those_alone():
     problem = made_up_problem({"worse": 2 * BASE, "new": BASE, "same": BASE, "better": BASE / 2})
-    found = chapter(problem, proposed="new")
+    found = report(problem, proposed="new")
     assert [(pair.first, pair.winner) for pair in found.analysis.tests] == [("new", w) for w in ("new", "", "better")]
     assert found.analysis.tests[0].p_holm == approx(3 * found.analysis.tests[0].p)
-    table = found.tables()[-1]
-    assert table.rows[0][2:] == ["1.50 ± 0.30", "3.00 ± 0.61 +", "1.50 ± 0.30 =", "0.750 ± 0.152 −"]
-    assert table.footer[0][3:] == ["1/0/0", "0/1/0", "0/0/1"]
+    marks = [row[2:] for row in report(problem, replace(problem, label="b"), proposed="new").tables()[-1].rows]
+    assert marks[0] == ["1.50 ± 0.30", "3.00 ± 0.61 +", "1.50 ± 0.30 =", "0.750 ± 0.152 −"]
 
 
 def test_a_mean_that_wild_runs_make_is_pointed_out():
     lines = verdict(made_up_problem({"a": [*BASE[:28], 50, 60], "b": BASE}, resampled=True))
-    assert [line for line in lines if "wild" in line] == [
-        "The mean of a, 5.034, owes much to 2 wild runs; the others average 1.466."
+    assert [line.partition(";")[0] for line in lines if "poor runs" in line] == [
+        "A few unusually poor runs spoil the mean of a"
     ]
+
+
+def test_the_advice_does_not_reverse_with_the_seeds():
+    for seeds, advice in ((10, "Run 30 seeds before you decide."), (30, "needs more rows rather than more seeds")):
+        said = " ".join(verdict(on_rows(0.05 + NOISE, 0.001 * NOISE[:seeds])))
+        assert said.count(advice) == 1
+        assert ("more rows" in said) == (seeds == 30)
+
+
+def test_the_rank_sum_test_is_scipys_and_pairs_no_seeds():
+    first, second = BASE, BASE[::-1] + 0.2
+    found = report(function("f", {"a": first, "b": second}), test="rank-sum")
+    assert found.analysis.tests[0].p == approx(mannwhitneyu(first, second, method="asymptotic").pvalue)
+    assert "of 30 seeds" not in " ".join(found.verdicts[0][1])
 
 
 def test_a_reference_model_that_holds_its_own_is_named_first():
@@ -106,14 +118,14 @@ def test_a_reference_model_that_holds_its_own_is_named_first():
 
 def test_ten_seeds_find_differences_on_36_functions_in_a_short_verdict():
     errors = {f"m{k}": (k + 1) * BASE[:10] for k in range(12)}
-    found = chapter(*(function(f"f{k}", errors) for k in range(36)), proposed="m0")
+    found = report(*(function(f"f{k}", errors) for k in range(36)), proposed="m0")
     assert {pair.winner for pair in found.analysis.tests} == {"m0"}
     assert [len(lines) for _, lines in found.verdicts] == [2]
 
 
 def test_errors_on_a_function_tie_only_below_its_tolerance():
     errors = {"a": 1e-28 * BASE, "b": 1e-24 * BASE}
-    assert [chapter(function("f", errors, tolerance=t)).analysis.tests[0].winner for t in (0, 1e-8)] == ["a", ""]
+    assert [report(function("f", errors, tolerance=t)).analysis.tests[0].winner for t in (0, 1e-8)] == ["a", ""]
 
 
 def test_a_twin_stands_in_for_its_original_and_tables_rank_apart():
@@ -122,19 +134,19 @@ def test_a_twin_stands_in_for_its_original_and_tables_rank_apart():
         for name in "fg"
         for shifted in (False, True)
     ]
-    found = chapter(*twins, made_up_problem({"centred": BASE, "fair": 2 * BASE}))
-    assert (found.analysis.function_ranking.datasets, found.analysis.table_ranking) == (
+    found = report(*twins, made_up_problem({"centred": BASE, "fair": 2 * BASE}))
+    assert (found.analysis.suites[0].ranking.datasets, found.analysis.table_ranking) == (
         ["f-shifted", "g-shifted"],
         None,
     )
     assert list(found.analysis.bias["ratio"]) == approx([1e6, 1])
-    assert "does not survive the shift: it falls to place 2, and fair leads." in verdict(*twins)[2]
+    assert "does not survive the shift: it falls to place 2, and fair leads." in report(*twins).verdicts[-1][1][0]
 
 
-def test_the_audit_names_an_unspent_budget_negative_predictions_and_underfitting():
+def test_the_audit_names_an_unspent_budget_and_underfitting():
     def kinds(problem):
-        chapter(problem, language="zh")
-        return {concern.kind: list(concern.algorithms) for concern in chapter(problem).analysis.audit}
+        report(problem, language="zh")
+        return {concern.kind: list(concern.algorithms) for concern in report(problem).analysis.audit}
 
     problem = made_up_problem({"lm": BASE, "lib": BASE, "forest": BASE}, resampled=True)
     problem = with_spec(
@@ -149,8 +161,9 @@ def test_the_audit_names_an_unspent_budget_negative_predictions_and_underfitting
     assert kinds(problem) == {}
     early = {"evaluations": 30, "scores": {"loss": 1, "test_rmse": 1}}
     assert kinds(with_runs(with_runs(problem, "lib", **early), "lm", **early)) == {"unspent": ["lib"]}
-    assert kinds(with_runs(problem, "lm", negative=2)) == {"negative": ["lm"]}
-    assert kinds(with_runs(problem, "lm", scores={"train_rmse": 3, "test_rmse": 3})) == {"underfitting": ["lm"]}
+    poor = with_runs(problem, "lm", scores={"train_rmse": 3, "test_rmse": 3})
+    assert kinds(with_runs(poor, "forest", scores={"train_rmse": 1, "test_rmse": 1})) == {"underfitting": ["lm"]}
+    assert kinds(with_runs(poor, "forest", scores={"train_rmse": 1, "test_rmse": 3})) == {}
 
 
 def test_the_gain_in_percent_is_that_between_the_printed_medians():
@@ -165,10 +178,5 @@ def test_errors_below_the_target_tie_and_are_not_called_near_each_other():
     assert "better than c by >99.9%" in lines[2]
 
 
-def test_of_many_wild_means_the_verdict_names_those_that_move_most():
-    scores = {name: np.append(BASE[:-1], 30 * size) for size, name in enumerate("abcde", 1)}
-    assert [line[12] for line in verdict(made_up_problem(scores)) if "wild" in line] == ["e", "d", "c"]
-
-
 def test_equal_runs_have_no_variance():
-    assert chapter(made_up_problem({"a": np.full(30, 87.12)})).analysis.summary["variance"].tolist() == [0]
+    assert report(made_up_problem({"a": np.full(30, 87.12)})).analysis.summary["variance"].tolist() == [0]

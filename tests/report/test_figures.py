@@ -3,18 +3,18 @@ import os
 import re
 import shutil
 import subprocess
+from collections import namedtuple
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
-import pandas as pd
 import pytest
 from PIL import Image
 from scipy.stats import linregress
 from sklearn import metrics
 
-from nnbench.analysis.plots import plots
+from nnbench.analysis.analyse import analyse
 from nnbench.config.schema import FigureStyle, Judging, Presentation
 from nnbench.config.spec import Experiment, Origin, Spec
 from nnbench.data.encoding import Preparing
@@ -30,13 +30,15 @@ from nnbench.problems.result import Curve
 from nnbench.problems.series.rows import Series
 from nnbench.problems.series.spec import SeriesSpec
 from nnbench.problems.table.spec import DataSpec, TableSpec
-from nnbench.report.figures import KINDS, study_figures
-from nnbench.report.figures.chart import Axis, Label
+from nnbench.report.document import REFERENCE
+from nnbench.report.figures import MODULES
+from nnbench.report.figures.chart import Area, Axis, Label, Line
 from nnbench.report.figures.drawing import fonts, render
 from nnbench.report.figures.drawing.scales import Scale
 from nnbench.report.figures.drawing.sheet import POWER
+from nnbench.report.figures.plot import plots
 from nnbench.report.figures.voice import Voice, nth_look
-from nnbench.report.figures.writing import CHARTS, pages
+from nnbench.report.figures.writing import Drawn, pages, write_figures
 from nnbench.report.wording import Words
 from nnbench.search.budget import Budget
 from nnbench.study.entry import Entry, Source
@@ -45,7 +47,10 @@ from nnbench.study.results import Problem, Study, load_study
 from nnbench.study.store import Store
 from tests.helpers import ROOT, SMALL, command, study, write
 
+Picture = namedtuple("Picture", "png width_mm")
+
 DAY = 86400.0
+DRAWN_ELSEWHERE = {"surface", "trade-off"}  # in tests/settings
 COARSE = FigureStyle(dpi=72)
 HAS_CHINESE = any(map(fonts.installed, fonts._CJK_SANS))
 
@@ -86,7 +91,7 @@ def problem_of(label, entries, **more):
 def run(seed, losses=(), scores=(), **more):
     steps = list(range(len(losses)))
     curve = Curve(iteration=steps, evaluations=[10 * (step + 1) for step in steps], loss=losses)
-    scores = ({"loss": losses[-1]} if len(losses) else {}) | dict(scores)
+    scores = ({"loss": losses[-1], "value": losses[-1]} if len(losses) else {}) | dict(scores)
     return Outcome(key=str(seed), seed=seed, status="ok", stop="", curve=curve, scores=scores, **more)
 
 
@@ -118,6 +123,7 @@ def numbers_problem(labels=("pso", "lm"), count=120, horizon=0, name="load", inp
                 rows=sizes,
                 sizes=[] if reference else [(units, (1 + seed + k) / units) for units in (2, 3, 5)],
                 reached=None if seed else (9 + k, 100 + k),
+                stage_starts=[] if reference else [("bp", 10, 110)],
             )
             for seed in range(4)
         ]
@@ -164,46 +170,54 @@ def function_problem(label, curves, points=None, **keys):
     )
 
 
-def swept_problem():
+def swept_problem(**more):
     def setting(label, validation, **keys):
-        scores = {"validation_loss": validation, "test_rmse": 9.0}
+        scores = {"validation_loss": validation, "validation_rmse": validation, "test_rmse": 9.0}
         return entry(label, [run(0, [1.0], scores, rows=parts_of(20)[1])], {"targets": ["y"]}, family="pso", **keys)
 
     settings = [setting(f"pso {n}", 1 / n, point={"pso.particles": str(n)}) for n in (20, 5, 10)]
-    return problem_of("swept", [*settings, setting("pso tuned", 0.05)])
+    return problem_of("swept", settings, **more)
 
 
 def everything():
-    ranks = pd.DataFrame({"algorithm": ["lm", "pso"], "mean_rank": [1.2, 1.8]})
-    ranking = SimpleNamespace(frame=ranks, datasets=["a", "b"], test=SimpleNamespace(critical_difference=1.0))
     problems = [
         numbers_problem(inputs=["heat"]),
         numbers_problem(horizon=3),
         classes_problem(),
         swept_problem(),
         function_problem("exact", {"pso": [[9, 1e-5, 0]], "lm": [[9, 1e-13, 1e-13]]}, minimum=0, tolerance=1e-8),
-        function_problem("unknown", {"pso 5": [[4, -1, -7]], "pso 10": [[1, 0, -2]]}, {"pso 5": "5", "pso 10": "10"}),
-        function_problem("design", {"pso": [[2e20, 3e20 / 2, 1e20]] * 2}, minimum=5, constrained=True),
+        function_problem("other", {"pso": [[9, 1, 1]], "lm": [[9, 2, 2]]}, minimum=0),
+        function_problem(
+            "unknown", {"pso 5": [[4, -1, -7]], "pso 10": [[1, 0, -2]]}, {"pso 5": "5", "pso 10": "10"}, suite="file"
+        ),
+        function_problem(
+            "design", {"pso": [[2e20, 3e20 / 2, 1e20]] * 2}, minimum=5, constrained=True, suite="engineering"
+        ),
     ]
-    return Study("s", problems, {"pso.particles": ["20", "5", "10"]}, judging=Judging(proposed="lm")), ranking
+    judging = Judging.parse({"proposed": "lm"})
+    return Study("s", [replace(each, judging=judging) for each in problems], {"pso.particles": ["20", "5", "10"]})
 
 
-def numbers_of(*problems, sweep=None):
-    return {plot.kind: plot.numbers for plot in plots(Study("s", list(problems), sweep or {}), None)}
+def plots_of(*problems, sweep=None):
+    return {plot.kind: plot for plot in plots(analyse(Study("s", list(problems), sweep or {})))}
 
 
-def pages_of(whole, ranking=None, language="en", style=COARSE):
+def chart_of(plot, *problems):
+    return plot.chart(Voice.of(Study("s", list(problems)), Words()))
+
+
+def pages_of(whole, language="en", style=COARSE):
     whole = replace(whole, presentation=Presentation(figures=style))
-    return list(pages(plots(whole, ranking), Voice.of(whole, Words(language)), style))
+    return list(pages(plots(analyse(whole)), Voice.of(whole, Words(language)), style))
 
 
 def drawn(whole, notes=None, *, draw=True, language="en", **style):
     say = [].append if notes is None else notes.append
     whole = replace(whole, presentation=Presentation.parse({"figures": {"dpi": 72, **style}}))
     outputs = Outputs(Path("out"), say)
-    figures = study_figures(whole, None, Words(language), outputs, jobs=1, say=say, draw=draw)
+    figures = write_figures(analyse(whole), Words(language), outputs, jobs=1, say=say, draw=draw)
     outputs.finish()
-    return figures
+    return [Picture(each.png, each.width_mm) for each in figures]
 
 
 def pixels_of(page, style):
@@ -222,91 +236,105 @@ def small():
 @pytest.mark.parametrize(("language", "width"), [("en", 16), ("zh", 8.5)])
 def test_every_kind_is_drawn_within_its_width_with_a_clear_edge(language, width):
     style = FigureStyle(width=width, dpi=100)
-    found = {page.plot.kind: page for page in pages_of(*everything(), language, style)}
-    assert set(found) == set(KINDS) == set(CHARTS)
+    found = {page.plot.kind: page for page in pages_of(everything(), language, style)}
+    assert set(MODULES) - set(found) <= DRAWN_ELSEWHERE
     for kind, page in found.items():
         pixels = pixels_of(page, style)
         assert pixels.shape[1] <= round(width / 2.54 * 100), kind
         assert has_clear_edge(pixels), kind
-        assert bool(re.search("[\u4e00-\u9fff]", page.caption)) == (language == "zh")
+        told = Drawn(page, b"", 0, "").figure(Words(language))
+        assert bool(re.search("[\u4e00-\u9fff]", told.caption)) == (language == "zh")
+        assert REFERENCE in told.intro or told.place == "page", kind
 
 
 @pytest.mark.parametrize("width", [8.5, 16])
 def test_long_names_stay_inside_the_figure(width):
     names = ["PSO NETWORK.HIDDEN=10 PSO.PARTICLES=200", "W" * 200, "改进的麻雀搜索算法优化的神经网络"]
-    ranking, style = everything()[1], FigureStyle(width=width, dpi=100)
-    ranking.frame = pd.DataFrame({"algorithm": names, "mean_rank": [1, 2, 3]})
-    for page in pages_of(Study("s", [numbers_problem(names)]), ranking, style=style):
+    style = FigureStyle(width=width, dpi=100)
+    functions = [function_problem(label, {name: [[9, k]] for k, name in enumerate(names, 1)}) for label in "fg"]
+    for page in pages_of(Study("s", [numbers_problem(names), *functions]), style=style):
         if page.plot.kind in ("critical-difference", "boxplot", "regression", "convergence"):
             assert has_clear_edge(pixels_of(page, style)), page.name
 
 
 def test_a_real_study_shows_the_median_curve_and_the_scores_of_the_rows_drawn():
     results = study({**SMALL, "dataset": {"name": "friedman", "rows": 60}, "seeds": 5}, figures=False)
-    found = numbers_of(*load_study(Store(results.folder)).problems)
+    (problem,) = load_study(Store(results.folder)).problems
+    found = plots_of(problem)
     medians = results.curves.query("algorithm == 'pso'").groupby("iteration")["loss"].median()
     assert found["convergence"].lines["iteration"]["pso"].median == pytest.approx(medians.to_numpy())
-    first, second = found["regression"].panels
-    for part, cloud in first.clouds.items():
-        assert list(cloud.true) == list(second.clouds[part].true)
-        assert cloud.r == pytest.approx(linregress(cloud.true, cloud.predicted).rvalue)
-        assert cloud.rmse == pytest.approx(metrics.root_mean_squared_error(cloud.true, cloud.predicted))
-    assert first.line == pytest.approx(linregress(first.clouds["test"].true, first.clouds["test"].predicted)[:2])
+    first = chart_of(found["regression"], problem).panels[0]
+    training, test, fitted = first.marks[:3]
+    for cloud, (key, _) in zip((training, test), first.keys, strict=False):
+        assert f"R = {linregress(cloud.x, cloud.y).rvalue:.4f}".replace("-", "−") in key
+    line = linregress(test.x, test.y)
+    assert fitted.y == pytest.approx(line.slope * fitted.x + line.intercept)
 
 
 def test_curves_and_counts_of_classes_agree_with_scikit_learn():
     problem = classes_problem()
-    found, rows = numbers_of(problem), problem.shown.predictions["pso"]
+    found, rows = plots_of(problem), problem.shown.predictions["pso"]
     true, said, chances = (values[rows.part == 2] for values in (rows.true, rows.predicted, rows.probabilities))
-    assert (found["confusion"].panels[0].counts == metrics.confusion_matrix(true, said)).all()
-    for k, (roc, precision) in enumerate(zip(found["roc"].panels, found["precision-recall"].panels, strict=True)):
+    for k in range(3):
         case = true == k, chances[:, k]
-        assert np.array(roc.curves["pso"]) == pytest.approx(
+        roc, precision = (found[kind].curve(found[kind].runs[0], k) for kind in ("roc", "precision-recall"))
+        assert np.array([roc.x, roc.y]) == pytest.approx(
             np.array(metrics.roc_curve(*case, drop_intermediate=False)[:2])
         )
-        assert roc.areas["pso"] == pytest.approx(metrics.roc_auc_score(*case))
-        assert precision.areas["pso"] == pytest.approx(metrics.average_precision_score(*case))
-    page = next(page for page in pages_of(Study("s", [problem])) if page.plot.kind == "confusion")
-    cells = {(mark.y, mark.x): mark.text for mark in page.chart.panels[0].marks if isinstance(mark, Label)}
+        assert roc.area == pytest.approx(metrics.roc_auc_score(*case))
+        assert precision.area == pytest.approx(metrics.average_precision_score(*case))
+    marks = chart_of(found["confusion"], problem).panels[0].marks
+    cells = {(mark.y, mark.x): mark.text for mark in marks if isinstance(mark, Label)}
+    counts = [[int(cells[row, column].split()[0]) for column in range(3)] for row in range(3)]
+    assert counts == metrics.confusion_matrix(true, said).tolist()
     assert cells[0, 3] == f"{(true == 0).sum()}\n{metrics.recall_score(true, said, average=None)[0]:.1%}"
     assert cells[3, 1] == f"{(said == 1).sum()}\n{metrics.precision_score(true, said, average=None)[1]:.1%}"
 
 
 def test_of_two_classes_the_rarer_is_the_positive_one():
-    assert [panel.positive for panel in numbers_of(classes_problem(["common", "rare"]))["roc"].panels] == ["rare"]
+    assert plots_of(classes_problem(["common", "rare"]))["roc"].positives() == [1]
 
 
 def test_many_rows_give_few_points_and_a_series_shows_where_its_test_begins():
     problems = [numbers_problem(count=100_000, horizon=1), classes_problem(count=100_000)]
     for page in pages_of(Study("s", problems)):
         assert max(np.size(mark.x) for panel in page.chart.panels for mark in panel.marks) < 2500, page.name
-    course, rows = numbers_of(problems[0])["series"].panels[0], problems[0].shown.predictions["pso"]
-    assert course.starts == {"test": rows.time[75_000]}
-    assert list(course.true[course.time >= course.starts["test"]]) == list(rows.true[75_000:75_450, 0])
+    rows = problems[0].shown.predictions["pso"]
+    _, true, start = chart_of(plots_of(problems[0])["series"], problems[0]).panels[0].marks
+    assert start.x[0] == rows.time[75_000]
+    assert list(true.y[true.x >= start.x[0]]) == list(rows.true[75_000:75_450, 0])
 
 
 def test_a_study_of_format_1_is_drawn():
     shutil.copytree(ROOT / "tests/stored/format1/study", "old")
-    kinds = {figure.kind for figure in drawn(load_study(Store(Path("old"))), format="png")}
+    drawn(load_study(Store(Path("old"))), format="png")
+    kinds = {path.name.partition(".")[0] for path in Path("out/figures").iterdir()}
     assert {"convergence", "boxplot", "regression"} <= kinds
 
 
 def test_a_sweep_shows_the_validation_error_in_the_order_of_its_values():
-    (swept,) = numbers_of(swept_problem(), sweep={"pso.particles": ["20", "5", "10"]})["sweep"]
-    assert (swept.values, list(swept.lines["pso"].median)) == (["5", "10", "20"], [0.2, 0.1, 0.05])
+    (swept,) = plots_of(swept_problem(), sweep={"pso.particles": ["20", "5", "10"]})["sweep"].panels
+    assert (swept.values, swept.lines["pso"], swept.chosen) == (
+        ["5", "10", "20"],
+        {0: 0.2, 1: 0.1, 2: 0.05},
+        {"pso": 2},
+    )
 
 
 def test_the_horizons_are_the_targets_in_order():
     problem = numbers_problem(horizon=3)
     expected = [np.median(problem.entries[0].values(f"test_rmse[load+{step}]")) for step in (1, 2, 3)]
-    assert numbers_of(problem)["horizon"].lines["pso"].median == pytest.approx(expected)
+    assert plots_of(problem)["horizon"].lines["pso"].median == pytest.approx(expected)
 
 
 def test_infeasible_runs_are_counted_and_never_drawn_as_values():
     curves = {"pso": [[2e20, 2e20, 2e20], [2e20, 5, 3], [2e20, 2e20, 1]]}
-    (function,) = numbers_of(function_problem("f", curves, minimum=0, constrained=True))["function-boxplot"]
-    assert (function.infeasible, list(function.boxes["pso"].values)) == ({"pso": 1}, [3, 1])
-    median = function.curves["pso"].median
+    problem = function_problem("f", curves, minimum=0, constrained=True)
+    found = plots_of(problem)
+    marks = chart_of(found["function-boxplot"], problem).panels[0].marks
+    assert [mark.text for mark in marks if isinstance(mark, Label)] == ["(1)"]
+    assert max(np.max(mark.y, initial=0) for mark in marks if isinstance(mark, Line | Area)) <= 3
+    median = chart_of(found["function-convergence"], problem).panels[0].marks[0].y
     assert np.isnan(median[:-1]).all()
     assert median[-1] == 3
 
@@ -314,7 +342,7 @@ def test_infeasible_runs_are_counted_and_never_drawn_as_values():
 def test_the_share_of_targets_worked_by_hand():
     problem = function_problem("f", {"pso": [[500, 0.9, 0], [500, 500, 500]]}, minimum=0)
     problem.entries[0].runs.append(Outcome(key="x", seed=2, status="failed", stop="error"))
-    (suite,) = numbers_of(problem, function_problem("unknown", {"pso": [[-1, -2]]}))["function-targets"]
+    (suite,) = plots_of(problem, function_problem("unknown", {"pso": [[-1, -2]]}))["function-targets"].suites
     assert suite.functions == 1
     assert np.unique(suite.shares["pso"]) == pytest.approx([0, 11 / 51 / 3, 1 / 3])
 
@@ -322,9 +350,9 @@ def test_the_share_of_targets_worked_by_hand():
 def test_many_functions_fill_pages_and_get_no_figures_of_their_own():
     found = pages_of(Study("s", [function_problem(f"f{k}", {"pso": [[2, 1]]}) for k in range(36)]))
     grid = [page for page in found if page.plot.kind == "function-convergence"]
-    assert [page.name.partition(".")[2] for page in grid] == ["", "page2", "page3"]
+    assert [page.name.partition(".")[2] for page in grid] == ["", "page2"]
     assert [panel.title for page in grid for panel in page.chart.panels] == [f"f{k}" for k in range(36)]
-    assert len(found) == 6
+    assert {page.plot.kind for page in found} == {"function-convergence", "function-boxplot"}
 
 
 def test_common_axes_hold_across_pages():
@@ -338,7 +366,7 @@ def test_looks_differ_in_colour_and_in_grey():
     looks = [nth_look(k) for k in range(300)]
     assert len({(look.colour, look.marker) for look in looks}) == 300
     assert len({(look.marker, look.dashes) for look in looks[:55]}) == 55
-    voice = Voice.of(everything()[0], Words())
+    voice = Voice.of(everything(), Words())
     assert [label for label, look in voice.looks.items() if look.width > 1] == ["lm"]
 
 
@@ -370,7 +398,7 @@ def test_only_what_changed_is_drawn_again(small, monkeypatch):
     )
     assert drawn(small, draw=False) == []
     first = drawn(small, format="pdf")
-    assert [figure.figure.png[:4] for figure in first] == [b"\x89PNG"] * 2
+    assert [figure.png[:4] for figure in first] == [b"\x89PNG"] * 2
     calls.clear()
     assert drawn(small) == drawn(small, draw=False) == first
     Path("out/figures/function-boxplot.pdf").unlink()
@@ -382,7 +410,7 @@ def test_only_what_changed_is_drawn_again(small, monkeypatch):
 
 
 def test_size_and_resolution_are_as_asked(small):
-    figure = drawn(small, width=8.5, dpi=600, format=["tiff", "svg"])[0].figure
+    figure = drawn(small, width=8.5, dpi=600, format=["tiff", "svg"])[0]
     with Image.open("out/figures/function-convergence.tiff") as picture:
         assert (picture.width, picture.info["dpi"], picture.mode, figure.width_mm) == (2008, (600, 600), "RGB", 85.0)
     assert re.search(r'<svg .*?width="240\.9\d*pt"', Path("out/figures/function-convergence.svg").read_text("utf-8"))
@@ -424,7 +452,7 @@ def test_a_chinese_pdf_has_truetype_fonts_keeps_users_text_and_looks_like_the_pn
 
 
 def test_a_tuned_entry_is_drawn_with_the_look_of_its_family():
-    whole = Study("s", [swept_problem()], {"pso.particles": ["20", "5", "10"]}, judging=Judging(proposed="pso"))
-    looks = Voice.of(whole, Words()).looks
-    assert looks["pso [tuned]"] == looks["pso"] != looks["pso 5"]
-    assert "pso [tuned]" in numbers_of(*whole.problems)["boxplot"].boxes
+    problem = swept_problem(judging=Judging.parse({"proposed": "pso"}))
+    looks = Voice.of(Study("s", [problem], {"pso.particles": ["20", "5", "10"]}), Words()).looks
+    assert looks["pso [tuned]"] == looks["pso"]
+    assert list(plots_of(problem)["boxplot"].boxes) == ["pso [tuned]"]

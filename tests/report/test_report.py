@@ -15,7 +15,7 @@ from nnbench.report import escape
 from nnbench.report.numbers import figure
 from nnbench.report.spreadsheets import csv_text
 from nnbench.study.plan import make_plan
-from tests.analysis.made_up import chapter, made_up_problem, with_spec
+from tests.analysis.made_up import made_up_problem, report, with_spec
 from tests.helpers import SMALL, cli, study, write
 
 LABELS = ["<b>x</b>", "=1+1", "a_b & 50%", "$x^$", "[red]", "a|b", "../x", "产率", "_\\{#~", "*\x1b[2J"]
@@ -160,7 +160,7 @@ def test_numbers_have_four_significant_digits(value, shown):
 
 
 def notes(*problems, **judging):
-    return " ".join(table.note for table in chapter(*problems, **judging).tables())
+    return " ".join(table.note for table in report(*problems, **judging).tables())
 
 
 def test_a_mark_that_points_against_the_means_is_explained():
@@ -171,7 +171,7 @@ def test_a_mark_that_points_against_the_means_is_explained():
         for run in (run for entry in problem.entries for run in entry.runs):
             run.scores["value"] = run.scores["loss"]
         problem = with_spec(problem, problem=function.problem)
-        assert ("make one of them: sphere." in notes(problem, proposed="ours")) == explained
+        assert ("make one of them: F1 sphere." in notes(problem, proposed="ours")) == explained
 
 
 def test_the_summary_says_who_was_not_tested_against_the_best():

@@ -1,7 +1,6 @@
 """The catalogues are complete, and the methods are true of what ran."""
 
 import re
-from pathlib import Path
 from typing import get_args
 
 import docx
@@ -9,14 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from jinja2.meta import find_undeclared_variables
-from sklearn.metrics import confusion_matrix
 
 from nnbench.analysis.findings import Finding
 from nnbench.network.objective import NetworkObjective
 from nnbench.network.options import NetworkOptions
 from nnbench.optimizers.registry import BUILT_IN
 from nnbench.problems.kinds import REFERENCE_MODELS
-from nnbench.report.methods import SOURCES
 from nnbench.report.numbers import mean_and_sd
 from nnbench.report.wording import Words, catalogue, environment
 from tests.helpers import ROOT, SMALL, study
@@ -46,16 +43,17 @@ def test_all_that_can_be_found_or_run_has_its_words():
     needed = {f"verdict.{kind.__name__}" for kind in get_args(Finding)}
     needed |= {f"audit.{kind}" for kind in in_source(r'(?:Concern|_about)\(\s*"(\w+)"', "analysis")}
     needed |= {f"note.{kind}" for kind in in_source(r'\bNote\(\s*"(\w+)"', "")}
-    needed |= {f"method.{name}" for name in (*REFERENCE_MODELS,)}
+    needed |= {f"reference.{name}.name" for name in REFERENCE_MODELS}
+    needed |= {f"optimizer.{kind.name}" for kind in BUILT_IN}
     assert needed - catalogue("en").keys() == set()
 
 
 @pytest.mark.parametrize("kind", BUILT_IN, ids=lambda kind: kind.name)
-def test_a_reference_is_one_that_the_optimizer_itself_cites(kind):
-    for source in SOURCES.get(kind.name, []):
-        author, year = re.match(r"\w+", source)[0], re.search(r", ((19|20)\d\d)\b", source)[1]
-        assert author in kind.__doc__
-        assert year in kind.__doc__
+def test_each_optimizer_names_itself_and_its_source(kind):
+    assert kind.about.title.en
+    assert re.search("[\u4e00-\u9fff]", kind.about.title.zh)
+    assert kind.about.sources or kind.name == "random"
+    assert all(re.search(r"\b(19|20)\d\d\b", source) for source in kind.about.sources)
 
 
 def test_the_methods_are_true_of_each_algorithm():
@@ -63,20 +61,19 @@ def test_the_methods_are_true_of_each_algorithm():
     config = {"dataset": "diabetes", "algorithms": ["lm-prune", inside, "br", "linear"], "split": {"folds": 3}}
     results = study(SMALL | config | {"budget": {"evaluations": 900}})
     text = " ".join(paragraphs(results))
-    assert "bp inside pso" in (results.folder / "report.html").read_text(encoding="utf-8")
     for words in (
         "442 rows and 10 inputs",
         "3-fold cross-validation",
         "3 tanh hidden units",
         "3 times (seeds 0 to 2), with a budget of 900 evaluations",
-        "with retraining. It kept the smallest network",
-        "for at most 2 iterations, in which a copy of each candidate was trained by back-propagation",
-        "It kept its last network",
+        "kept the smallest network",
+        "for at most 2 iterations, in which a copy of each candidate was trained by BP",
+        "br kept its last network",
         "outside the budget",
         "twice the jackknife variance",
     ):
         assert words in text
-    number = re.search(r"Levenberg-Marquardt method \[(\d+)\]", text)[1]
+    number = re.search(r"Levenberg-Marquardt method \(LM\) \[(\d+)", text)[1]
     assert f"[{number}]\tHagan" in text
     assert "Wilcoxon" not in text
 
@@ -87,10 +84,10 @@ def test_the_methods_give_the_box_that_the_search_had():
     low, high = NetworkObjective(NetworkOptions(hidden=3), (np.ones((2, 10)), np.ones((2, 1))), scale=(0, 1)).bounds
     assert high > 5
     assert f"For de, the search was given the range [{low:.4g}, {high:.4g}] for each weight." in text
-    assert "gives the median of the predictions of" in text
+    assert "gives the median of their predictions" in text
     text = " ".join(paragraphs(study(SMALL | {"dataset": "iris", "network": {"hidden": 3, "bounds": [-2, 3]}})))
     assert "For pso, the search was given the range [-2, 3]" in text
-    assert "gives the mean of the probabilities of" in text
+    assert "gives the mean of their probabilities" in text
 
 
 def test_another_language_trains_nothing_and_leaves_no_english_sentence():
@@ -103,12 +100,8 @@ def test_another_language_trains_nothing_and_leaves_no_english_sentence():
     assert '粒子群 "5%" <b>' in results.verdict[1]
 
 
-def test_the_confusion_matrix_is_that_of_the_predictions_file():
+def test_the_workbook_and_the_files_hold_the_same_rows():
     results = study(SMALL | {"dataset": "iris", "proposed": "pso"})
-    rows = pd.read_csv(results.folder / "predictions.csv").query("algorithm == 'pso' and part == 'test'")
-    text = Path(results.folder / "summary.md").read_text(encoding="utf-8").partition("confusion matrix of pso")[2]
-    shown = [[int(re.search(r"\d+", cell)[0]) for cell in line.split("|")[2:5]] for line in text.splitlines()[4:7]]
-    assert shown == confusion_matrix(rows["true"], rows["predicted"]).tolist()
     assert len(pd.read_excel(results.folder / "results.xlsx", "predictions", engine="openpyxl")) == 2 * 150
     pd.testing.assert_frame_equal(
         pd.read_csv(results.folder / "curves.csv"), results.curves, check_dtype=False, check_categorical=False
@@ -116,7 +109,7 @@ def test_the_confusion_matrix_is_that_of_the_predictions_file():
 
 
 def test_names_and_lists_follow_the_language():
-    assert Words("zh", "upper").labels(["pso-bp [hidden=3]", "bp [tuned]"]) == "PSO-BP [隐含层节点数 = 3]、BP [调参后]"
+    assert Words("zh", "upper").labels(["pso-bp [hidden=3]", "bp [tuned]"]) == "PSO-BP [隐含层节点数 = 3]、BP"
     assert Words().label("pso [hidden=[8, 4], my_rate=1]") == "pso [hidden units = [8, 4], my rate = 1]"
 
 

@@ -173,7 +173,7 @@ def test_html_keeps_text_as_text():
 
 
 def test_html_puts_the_answer_first_folds_details_and_needs_no_network():
-    sections = [Section("More", [SCORES, figure()], folded=True), Section("Verdict", [SCORES], answer=True)]
+    sections = [Section("More", [SCORES, figure()], folded=True), Section("Verdict", [replace(SCORES)], answer=True)]
     tree = lxml.html.fromstring(html(Document("Title", "zh", sections)))
     assert texts(tree, "//h2 | //nav/strong") == ["Verdict", "目录", "More"]
     assert texts(tree, "//details[not(@open)]//figcaption") == ["表 1　Scores", "图 1　Curves"]
@@ -209,8 +209,8 @@ def test_word_keeps_text_as_text():
 
 def test_a_word_table_has_three_lines_and_a_header_that_repeats():
     (table,) = opened(report(SCORES)).tables
-    assert [cell.text for cell in table.rows[0].experiments] == ["", "training", "training", "test", "test"]
-    assert [cell.text for cell in table.rows[2].experiments if cell.paragraphs[0].runs[0].bold] == ["-0.26"]
+    assert [cell.text for cell in table.rows[0].cells] == ["", "training", "training", "test", "test"]
+    assert [cell.text for cell in table.rows[2].cells if cell.paragraphs[0].runs[0].bold] == ["-0.26"]
     assert [rule.tag for rule in table._tbl.xpath(".//w:tblBorders/*")] == [qn("w:top"), qn("w:bottom")]
     rows = [row._tr for row in table.rows]
     assert [len(row.xpath(".//w:tcBorders/* | .//w:pBdr/*")) for row in rows] == [2, 5, 0, 5]
@@ -220,7 +220,7 @@ def test_a_word_table_has_three_lines_and_a_header_that_repeats():
 
 @pytest.mark.parametrize(("language", "table", "picture"), [("en", "Table", "Figure"), ("zh", "表", "图")])
 def test_word_captions_are_fields_above_tables_and_below_figures(language, table, picture):
-    file = opened(report(SCORES, figure(), SCORES, language=language))
+    file = opened(report(SCORES, figure(), replace(SCORES), language=language))
     captions = [line for line in file.paragraphs if line.style.name == "Caption"]
     assert [re.match(r"\w+ \d", line.text)[0] for line in captions] == [f"{table} 1", f"{picture} 1", f"{table} 2"]
     assert [code.split()[:2] for code in file.element.xpath("//w:instrText/text()")] == [
@@ -271,5 +271,7 @@ def test_the_terminal_keeps_text_as_text_and_cuts_no_number(capsys):
     lines = capsys.readouterr().out.splitlines()
     assert all(f"- {name}" in lines for name in SHOWN)
     assert not any("\x1b" in line for line in lines)
-    assert " ".join(functions().rows[29]).split() in [line.split() for line in lines]
+    last_row = [word for line in lines if line.split()[:1] == ["f29"] for word in line.split()[1:]]
+    assert last_row == " ".join(functions().rows[29][1:]).split()
+    assert max(map(len, lines)) <= 100
     assert [line.split()[0] for line in lines[-4:-1]] == ["pso-2", "---------", "+/=/−"]

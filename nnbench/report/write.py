@@ -14,6 +14,7 @@ from nnbench.report import spreadsheets
 from nnbench.report.document import Paragraph, walk
 from nnbench.report.figures.writing import write_figures
 from nnbench.report.report import Report
+from nnbench.report.settings import settings_frames
 from nnbench.report.writers.html import html
 from nnbench.report.writers.latex import latex
 from nnbench.report.writers.markdown import markdown
@@ -25,7 +26,7 @@ _MOST_CELLS = 200_000  # a larger sheet would take longer to write than the rest
 
 def write_report(report: Report, outputs: Outputs, *, figures: bool, jobs: int | None, say: Say) -> None:
     analysis, words = report.analysis, report.words
-    study, frames = analysis.study, analysis.frames()
+    study, frames = analysis.study, analysis.frames() | settings_frames(analysis.study)
     if shown := shown_runs(study):
         frames["predictions"] = predictions_frame(shown)
     for name, frame in frames.items():

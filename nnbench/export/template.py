@@ -95,6 +95,8 @@ def _read(X: Any) -> np.ndarray:
 def _cells(X: Any) -> np.ndarray:
     """(rows, inputs), from a table of the inputs alone or of all the training table's columns."""
     if hasattr(X, "columns"):
+        if X.shape[1] > TABLE_WIDTH:  # nnbench does not count the empty columns of a sheet
+            X = X.loc[:, ~(X.columns.map(str).str.startswith("Unnamed: ") & X.isna().all().to_numpy())]
         named = not all(isinstance(header, (int, np.integer)) for header in X.columns)
         if named or all(column["name"] in map(str, X.columns) for column in INPUTS):
             X = X.iloc[:, [_place(column, list(X.columns)) for column in INPUTS]]
@@ -119,9 +121,9 @@ def _place(column: dict[str, Any], headers: list[Any]) -> int:
         if len(alike) == 1:
             return alike[0]
     if len(headers) == TABLE_WIDTH and column["position"]:
-        # pandas and nnbench each have their own way of naming a column whose header is empty or repeated.
+        # pandas and nnbench each have their own way of naming a column whose header is empty, merged or repeated.
         own = re.sub(r"^Unnamed: \d+$|\.\d+$", "", parts[column["position"] - 1][0])
-        if re.fullmatch(re.escape(_folded(own or "column")) + r"\d+", _folded(column["name"])):
+        if re.fullmatch((re.escape(_folded(own)) or ".+") + r"\d+", _folded(column["name"])):
             return column["position"] - 1
     raise ValueError(MESSAGES["no_column"].format(name=column["name"]))
 

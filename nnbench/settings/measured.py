@@ -101,10 +101,10 @@ def read_measured(model: TableModel, source: Any, options: dict[str, Any]) -> Da
     from nnbench.tables.keys import Reading
 
     layout = model.layout
+    as_in_training = {"missing": layout.missing, "real": layout.real}
     if not isinstance(source, str | PathLike):
-        reading = Reading.parse({"missing": layout.missing} | options)
-        return _dataset(model, table_of_frame(pd.DataFrame(source), reading))
-    reading = Reading.parse({"missing": layout.missing, "transpose": layout.transposed or None} | options)
+        return _dataset(model, table_of_frame(pd.DataFrame(source), Reading.parse(as_in_training | options)))
+    reading = Reading.parse(as_in_training | {"transpose": layout.transposed or None} | options)
     wanted = Wanted([*model.inputs, *model.targets], known=True, complete=True, totals=layout.totals)
     with within(source):
         return _dataset(model, read_table(Path(source), reading, wanted))

@@ -73,6 +73,9 @@ def on_guesses(space: Space, measured: Measured) -> Iterator[Remark]:
     """What was taken from the table without being asked for."""
     if whole := tuple(axis.name for axis in space.axes if axis.taken_as_whole):
         yield Remark("whole", whole)
+    for axis, labels in zip(space.axes, measured.labels, strict=True):
+        if labels and (unseen := labels[len(axis.labels or ()) :]):
+            yield Remark("unseen_labels", (axis.name, *unseen))
     for tie in space.found_ties:
         yield _on_tie("tie", tie, measured)
     for tie in space.ignored_ties:

@@ -187,6 +187,7 @@ def test_python_tells_of_doubtful_and_wrong_rows():
     [
         ('id,"Temp\n(C)",Flow ,y', "{k},{a},{b},{y}", {}),
         ("x,x,,y", "{a},{b},{k}.5,{y}", {}),
+        ("x,,,y", "{a},{b},,{y}", {}),
         ("", "{a},{y},{b}", {"header": None}),
         ("share,price,y", '{a}%,"¥1,00{b}",{y}', {}),
         ("a;b;y", "{k},5;1.00{k},25;{k},1", {"sep": ";"}),

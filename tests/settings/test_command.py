@@ -69,6 +69,14 @@ def test_a_single_network_gives_settings_without_intervals(trained):
     assert "no intervals" in done.err
 
 
+def test_a_later_row_with_a_new_label_can_be_the_best_but_is_never_proposed(trained):
+    table = rows()
+    table.loc[60] = [140, 2.5, "Pt", 99.0]
+    found = nnbench.optimize(trained[0], table, maximize="产率", count=1)
+    assert found.table["catalyst"][0] == "Pd" and found.found.best_rows[0].inputs == (140, 2.5, "Pt")
+    assert "No setting has Pt as its catalyst" in " ".join(found.notes)
+
+
 def test_other_tables_are_refused(trained):
     with pytest.raises(nnbench.UserError, match="lacks the columns 产率"):
         nnbench.optimize(trained[0], rows().iloc[:, :3], maximize="产率")

@@ -40,14 +40,16 @@ def best_model(values: np.ndarray, period: int, steps: int) -> np.ndarray:
 
 
 def ets(values: np.ndarray, period: int, steps: int) -> np.ndarray:
-    fitted = Ets.fit(values, period).fitted
-    paths = fitted.simulate(steps, anchor="end", repetitions=2000, rng=np.random.default_rng(0))
-    return np.column_stack([fitted.forecast(steps), *np.quantile(paths, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=1)])
+    method = Ets.fit(values, period)
+    paths = method.fitted.simulate(steps, anchor="end", repetitions=2000, rng=np.random.default_rng(0))
+    bounds = np.quantile(paths, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=1)
+    return method.unit * np.column_stack([method.fitted.forecast(steps), *bounds])
 
 
 def theta(values: np.ndarray, period: int, steps: int) -> np.ndarray:
     fitted = Theta.fit(values, period).fitted
-    return np.column_stack([fitted.forecast(steps), fitted.prediction_intervals(steps, alpha=1 - LEVEL)])
+    with warnings.catch_warnings(action="ignore"):  # statsmodels turns its own on when it is imported
+        return np.column_stack([fitted.forecast(steps), fitted.prediction_intervals(steps, alpha=1 - LEVEL)])
 
 
 METHODS = {"best model": best_model, "ETS": ets, "Theta": theta}

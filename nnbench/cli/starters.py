@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 FOLDER = Path("configs")
 SCHEMA = "nnbench.schema.json"
+_SERIES_REFERENCES = '  # The simple forecasts run beside them. With the extra "forecast" you can add ets and theta.'
 _SCHEMA_LINE = f"# yaml-language-server: $schema={SCHEMA}"
 
 
@@ -139,11 +140,11 @@ def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", group: str | b
         if data.layout.series
         else f"  # Each run chooses from its own training rows. On the whole table, auto {_transforms(data, starter)}.",
         "",
-        f"split: {_inline(split)}" + f"  # {reason}" * bool(reason),
+        f"split: {_inline(split)}" + (f"  # {reason}" if reason else ""),
         "",
         "algorithms:",
         *(f"  - {algorithm}" for algorithm in _algorithms(starter)),
-        *(["  # The usual reference forecasts run beside them."] if data.layout.series else []),
+        *([_SERIES_REFERENCES] if data.layout.series else []),
         "",
         f"network: {_inline(starter.network)}",
         f"budget: {{evaluations: {starter.evaluations}}}  # the same cost for every network",

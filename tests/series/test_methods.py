@@ -59,7 +59,8 @@ def test_one_wild_value_hardly_bends_a_moving_season():
 def test_ets_and_theta_from_the_last_origin_are_those_of_statsmodels(method, shift):
     y = 100 + shift + np.arange(34) + np.tile([12.0, 0, -9, -3], 9)[:34] + noise(34)
     fitted = method.fit(y[:26], 4)
-    assert fitted.from_origins(y, np.array([25, 30]), 6)[0] == pytest.approx(np.asarray(fitted.fitted.forecast(6)))
+    theirs = getattr(fitted, "unit", 1) * np.asarray(fitted.fitted.forecast(6))
+    assert fitted.from_origins(y, np.array([25, 30]), 6)[0] == pytest.approx(theirs)
     assert fitted.from_origins(y, np.array([30]), 3)[0] == pytest.approx(y[31:], abs=5)
 
 

@@ -21,16 +21,18 @@ class Ets:
     """Of the models of Hyndman and Khandakar (2008), the one with the lowest AICc."""
 
     fitted: Any  # statsmodels' results
+    unit: float  # that the values are counted in. On values in the thousands, the search often stops far from the best
 
     @classmethod
     def fit(cls, values: Floats, season: int) -> "Ets":
-        return cls(_best_ets(values.tobytes(), season))
+        unit = float(abs(values).mean()) or 1.0
+        return cls(_best_ets((values / unit).tobytes(), season), unit)
 
     def from_origins(self, values: Floats, origins: Indices, steps: int) -> Floats:
         """(origins, steps). The values start with those of the fit."""
         from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
-        fitted, ahead = self.fitted, np.arange(1, steps + 1)
+        fitted, values, ahead = self.fitted, values / self.unit, np.arange(1, steps + 1)
         if "mul" in (fitted.error, fitted.seasonal):  # a later value may be one that the model cannot take
             values = np.where(values > 0, values, fitted.model.endog.min())
         form = {key: getattr(fitted, key) for key in ("error", "trend", "damped_trend", "seasonal", "seasonal_periods")}
@@ -42,11 +44,11 @@ class Ets:
             damping = fitted.damping_trend if fitted.damped_trend else 1.0
             forecasts += states.slope[origins, None] * np.cumsum(damping**ahead)
         if not fitted.seasonal:
-            return forecasts
+            return self.unit * forecasts
         seasons = np.append(fitted.initial_seasonal, states.season)[
             origins[:, None] + 1 + (ahead - 1) % fitted.seasonal_periods
         ]
-        return forecasts * seasons if fitted.seasonal == "mul" else forecasts + seasons
+        return self.unit * (forecasts * seasons if fitted.seasonal == "mul" else forecasts + seasons)
 
 
 @lru_cache(maxsize=16)  # every seed of a fold asks for the same

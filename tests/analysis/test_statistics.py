@@ -13,8 +13,7 @@ from nnbench.analysis.statistics.ranks import friedman, typical_losses
 from nnbench.analysis.target import target_frame
 from nnbench.config.spec import Claim
 from nnbench.data.split import Split
-from nnbench.search.budget import Cost
-from nnbench.search.budget import Budget
+from nnbench.search.budget import Budget, Cost
 from nnbench.study.results import Study
 from tests.analysis.made_up import made_up_problem, made_up_study, verdict, with_spec
 

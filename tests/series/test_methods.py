@@ -156,3 +156,21 @@ def test_each_line_of_the_predictions_names_the_row_of_its_true_value():
 def test_a_series_too_large_for_the_memory_is_refused_at_once():
     with pytest.raises(UserError, match=r"past the limit.*shorter horizon"):
         loaded(dated(noise(20_000), "h"), horizon=400)
+
+
+def test_of_a_long_horizon_some_steps_are_kept_row_by_row_and_all_are_scored(monkeypatch):
+    monkeypatch.setattr("nnbench.problems.series.rows._MOST_KEPT", 350)
+    frame = sales()
+    results = study(config(frame, horizon=9))
+    lines = results.predictions(0, "last-value")
+    assert list(lines.target.unique()) == ["y(t+1)", "y(t+5)", "y(t+9)"]
+    last = lines[lines.target == "y(t+9)"]
+    assert last.predicted.tolist() == frame.y.to_numpy()[last.row - 1 - 9].tolist()
+    assert "y(t+2)" in results.scores.to_csv()
+
+
+def test_a_sweep_of_lags_hands_over_a_combined_model():
+    study(config(sales()) | {"sweep": {"dataset.lags": [2, 13]}, "split": {"folds": 2, "validation": 0.15}})
+    model = nnbench.load_model(BEST)
+    assert model.forecasting.smoothers
+    assert model.forecast(sales()).y.iloc[0] == pytest.approx(sales(121).y.iloc[-1], rel=0.1)

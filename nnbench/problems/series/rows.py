@@ -1,8 +1,8 @@
 """A series as a data set: each row holds one forecast's past and the values that followed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -62,6 +62,9 @@ class SeriesRows(Dataset):
     def likeness_of_errors(self, order: Indices) -> float:
         """The lags take up what neighbours have in common."""
         return 0.0
+
+    def only(self, rows: Indices) -> Self:
+        return replace(super().only(rows), origins=self.origins[rows])
 
     @property
     def columns(self) -> tuple[Column, ...]:

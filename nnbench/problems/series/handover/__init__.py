@@ -40,7 +40,8 @@ def committee(
     spec: SeriesSpec, data: SeriesRows, members: Sequence[Member[Corrector]], refit: Refit
 ) -> tuple[SeriesModel, Account]:
     """Each fold is scored as it is. The latest gives the model its weights and its errors."""
-    folds = _folds(data, members)
+    groups = _by_fold(members)
+    folds = [Fold.of(data, group[0].rows, [member.predictor for member in group]) for group in groups]
     latest, rows = folds[-1], folds[-1].rows
     trust = latest.networks[0].linear.trust
     wanted = members if trust else members[:1]  # which brings the linear part
@@ -60,13 +61,17 @@ def committee(
     seeds = [*again] or [member.seed for member in members]
     model = SeriesModel(tuple(networks), data.layout, {"seeds": seeds}, forecasting=forecasting)
     tested = np.concatenate([fold.rows.test for fold in folds])
-    estimates = [fold.estimates(data, fold.rows.test) for fold in folds if len(fold.rows.test)]
-    trusted = [replace(member, predictor=_as_in_fold(member, folds)) for member in members]
+    estimates, trusted = [], []
+    for fold, group in zip(folds, groups, strict=True):
+        trusted += [replace(member, predictor=each) for member, each in zip(group, fold.networks, strict=True)]
+        if len(fold.rows.test):
+            corrections = np.median([_test_corrections(data, member) for member in group], axis=0)
+            estimates.append(fold.estimates(data, fold.rows.test, corrections))
     account = Account(
         members=len(members),
         rows=len(tested),
         scores=scores_on(spec, data, tested, np.vstack(estimates), members) if estimates else {},
-        influence_score=scores.Score("test", scores.RMSE).key,
+        influence_score=scores.Score("validation" if len(rows.validation) else "test", scores.RMSE).key,
         influences=influences(data, latest.networks, unseen_rows(trusted)),
         refitted=len(again),
         trust=trust,
@@ -76,17 +81,18 @@ def committee(
     return model, account
 
 
-def _folds(data: SeriesRows, members: Sequence[Member[Corrector]]) -> list[Fold]:
+def _by_fold(members: Sequence[Member[Corrector]]) -> list[list[Member[Corrector]]]:
     """In the order of time."""
-    by_length: dict[int, list[Member[Corrector]]] = {}
-    for member in members:
-        by_length.setdefault(len(member.rows.train), []).append(member)
-    return [Fold.of(data, own[0].rows, [each.predictor for each in own]) for _, own in sorted(by_length.items())]
+    lengths = sorted({len(member.rows.train) for member in members})
+    return [[member for member in members if len(member.rows.train) == length] for length in lengths]
 
 
-def _as_in_fold(member: Member[Corrector], folds: Sequence[Fold]) -> Corrector:
-    fold = next(fold for fold in folds if len(fold.rows.train) == len(member.rows.train))
-    return with_trust(member.predictor, fold.networks[0].linear.trust)
+def _test_corrections(data: SeriesRows, member: Member[Corrector]) -> Floats:
+    """Those of the algorithm that its own validation rows choose, since a later fold validates on its test rows."""
+    linear, inputs = member.predictor.linear, side_by_side(data.inputs, member.rows.test)
+    if member.stand_in is None:
+        return member.predictor.corrections(linear.features(inputs))
+    return linear.errors(inputs, member.stand_in)
 
 
 def _forecasting(data: SeriesRows, fold: Fold, unseen: Indices, seen: int, final: Autoregression) -> Forecasting:

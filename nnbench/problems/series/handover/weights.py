@@ -47,10 +47,11 @@ class Fold:
         weight = float(odds / (1 + odds))
         return replace(alone, smoothing=weight) if weight > _NEGLIGIBLE else fold
 
-    def estimates(self, data: SeriesRows, rows: Indices) -> Floats:
-        """(rows, horizon)."""
+    def estimates(self, data: SeriesRows, rows: Indices, corrections: Floats | float | None = None) -> Floats:
+        """(rows, horizon), with these corrections or else those of its networks."""
         linear, inputs, timeline = self.networks[0].linear, side_by_side(data.inputs, rows), data.timeline
-        corrections = joint_corrections(self.networks, linear.features(inputs)) if linear.trust else 0.0
+        if corrections is None:
+            corrections = joint_corrections(self.networks, linear.features(inputs)) if linear.trust else 0.0
         own = linear.corrected(inputs, corrections)
         if not self.smoothers:
             return own

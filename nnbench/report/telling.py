@@ -43,9 +43,9 @@ class Telling:
             each for each in self.analysis.suites if (each.name, each.is_ablation) == (suite.name, suite.is_ablation)
         ]
         sizes = {function.spec.dimensions for function in suite.functions}
-        return self.words(
-            "heading.suite", suite=suite, size=sizes.pop() if len(namesakes) > 1 and len(sizes) == 1 else None
-        )
+        size = sizes.pop() if len(namesakes) > 1 and len(sizes) == 1 else None
+        _, bracket, swept = self.words.label(suite.functions[0].label).partition(" [")
+        return self.words("heading.suite", suite=suite, size=size) + (bracket + swept if len(namesakes) > 1 else "")
 
     def concern(self, concern: Concern) -> str:
         return self.words(

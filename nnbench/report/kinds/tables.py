@@ -62,7 +62,7 @@ def models(problem: Table, words: Words) -> Iterator[Block]:
     shown = [each for each in measures if problem.best and Score("test", each, targets[0]).key in problem.best.scores]
     rows = [
         [
-            words.label(problem.method_of(model)) + (f": {words.name(target)}" if target else ""),
+            _name_of(problem, model, words) + (f": {words.name(target)}" if target else ""),
             f"{model.rows:,}",
             *(shown_score(each, model.scores.get(Score("test", each, target).key, np.nan)) for each in shown),
         ]
@@ -84,7 +84,7 @@ def model_in_short(problem: Table, words: Words) -> Iterator[str]:
         if (value := model.scores.get(Score("test", measure).key)) is not None:
             yield words(
                 "conclusion.model",
-                method=problem.method_of(model),
+                name=_name_of(problem, model, words),
                 place=words.name(problem.label) if words.names_datasets else None,
                 measure=words(f"measure.{measure.name}"),
                 value=shown_score(measure, value),
@@ -107,6 +107,12 @@ def fewer_inputs(problem: Table, words: Words) -> Iterator[Block]:
         subsets = json.dumps([ranked[:size] for size in sizes], ensure_ascii=False)
         yield Paragraph(words("text.fewer_inputs"))
         yield Points([f"sweep: {{dataset.inputs: {subsets}}}"])
+
+
+def _name_of(problem: Table, model: BestModel, words: Words) -> str:
+    """A combined forecast must not pass for the work of its networks alone."""
+    name = words.label(problem.method_of(model))
+    return words("text.combined", name=name) if model.smoothing else name
 
 
 def _account(problem: Table, model: BestModel, words: Words) -> str:

@@ -78,6 +78,7 @@ def _shielded(seed: int) -> Iterator[None]:
 
 def one_thread() -> AbstractContextManager[object]:
     """Threads gain nothing on small matrices, and would change the order of sums."""
+    import scipy.linalg  # noqa: F401  # it has threads of its own, which the limit reaches only once they are loaded
     from threadpoolctl import threadpool_limits
 
     return threadpool_limits(1)

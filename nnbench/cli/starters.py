@@ -150,6 +150,7 @@ def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", group: str | b
         f"budget: {{evaluations: {starter.evaluations}}}  # the same cost for every network",
         f"seeds: {starter.seeds}",
         "language: en  # of the report; zh for Chinese",
+        "names: upper  # BR and PSO-LM in the report; or give your own, as in {y: Strength (MPa)}",
     ]
     return "\n".join(lines) + "\n"
 
@@ -167,6 +168,8 @@ def _algorithms(starter: "Starter") -> list[str]:
         ]
     else:
         networks = ["lbfgs  # the baseline that a hybrid must beat; br and lm are too slow here", "pso-lbfgs"]
+    if starter.decay:
+        networks.insert(1, f"{{name: lbfgs, network: {{decay: {starter.decay}}}}}  # often better for classes")
     return [*networks, "gsa-bp", *(f"{name}  # no network: a reference" for name in starter.references)]
 
 

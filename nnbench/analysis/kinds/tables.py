@@ -53,6 +53,8 @@ def _fairness(problem: Table, networks: list[Entry]) -> Iterator[Concern]:
 def _differ_in(key: str, problem: Table, networks: list[Entry]) -> bool:
     """Algorithms that a sweep takes through the same values are alike."""
     own = [entry for entry in networks if not (key == "hidden" and entry.experiment.borrowed_from)]
+    if key == "decay":  # to regularise a strong baseline is fair to the others' claims
+        own = [e for e in own if e is problem.proposed or not (e.network.decay and "networks" in e.traits[0].strong_on)]
     values = {frozenset(str(getattr(each.network, key)) for each in problem.settings_of(entry)) for entry in own}
     return len(values) > 1
 

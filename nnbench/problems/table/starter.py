@@ -33,6 +33,7 @@ class Starter:
     seeds: int
     second_order: bool  # can the table afford br and lm?
     references: list[str]
+    decay: float | None = None  # of a further network, trained by lbfgs, which for classes often beats br
 
 
 def starter_for(data: Dataset) -> Starter:
@@ -62,7 +63,9 @@ def starter_for(data: Dataset) -> Starter:
     evaluations = int(float(f"{max(affordable(network['hidden'])[0], 500):.2g}"))
     trees = "forest" if data.kind == "classification" and data.rows <= _FOREST_ROWS else "boosting"
     references = [trees, *["gp"] * (data.kind == "regression" and data.rows <= _GP_ROWS)]
-    return Starter({"scale": "standard", "transform": "auto"}, network, evaluations, seeds, second_order, references)
+    decay = float(f"{1 / rows:.1g}") if second_order and data.kind == "classification" else None
+    preparing = {"scale": "standard", "transform": "auto"}
+    return Starter(preparing, network, evaluations, seeds, second_order, references, decay)
 
 
 def split_for(data: Dataset, validation_by_time: float = 0.1) -> tuple[dict[str, Any], str]:

@@ -37,23 +37,33 @@ class Evaluator:
         self._arguments = self._arguments_for(network)
         self._loss_arguments = (self.terms, *self._arguments[:-1], self._work)
         self._scratch: Floats | None = None
+        self._one, self._one_mask = np.empty((1, network.dim)), np.empty((1, network.units), bool)
+        self._one_result = np.empty((2, 1))
 
     def losses(self, population: Floats, masks: Mask) -> tuple[Floats, int, float]:
-        """From (count, dim) and (count or 1, units); see `kernel.losses`."""
-        return kernel.losses(population, masks, *self._loss_arguments)
+        """From (count, dim) and (count or 1, units): the result of `kernel.losses`, the best row and its loss."""
+        errors = np.empty((2, len(population)))
+        best_row = kernel.losses(population, masks, errors, *self._loss_arguments)
+        return errors, best_row, errors.item(best_row)
 
     def loss(self, weights: Floats, mask: Mask) -> float:
-        return self.losses(weights[None], mask[None])[2]
+        """The arrays may be read-only, for which Numba would compile the kernel anew; hence the copies."""
+        self._one[0], self._one_mask[0] = weights, mask
+        kernel.losses(self._one, self._one_mask, self._one_result, *self._loss_arguments)
+        return self._one_result.item(0)
 
     def flip_losses(self, population: Floats, masks: Mask) -> Floats:
         """(count, units). Only the last hidden layer has a closed form; earlier units take a forward pass."""
         last = kernel.last_layer_flips(population, masks, self.terms, *self._arguments)
+        if len(self.network.hidden) == 1:
+            return last
         units = np.arange(self.network.units)
-        earlier = [self.losses(population, masks ^ (units == unit))[0][0] for unit in units[: -last.shape[1] or None]]
-        return np.column_stack([*earlier, last]) if earlier else last
+        earlier = [self.losses(population, masks ^ (units == unit))[0][0] for unit in units[: -last.shape[1]]]
+        return np.column_stack([*earlier, last])
 
     def gradient(self, weights: Floats, mask: Mask) -> tuple[float, Floats]:
-        return kernel.gradient(weights, mask, self.terms, self._gradient_scratch, *self._arguments)
+        gradient = np.empty(len(weights))
+        return kernel.gradient(weights, mask, gradient, *self._gradient_arguments), gradient
 
     def normal_equations(self, weights: Floats, mask: Mask) -> tuple[Floats, Floats]:
         """Half the Gauss-Newton matrix and half the gradient of the summed loss: JᵀJ and Jᵀe for squared errors."""
@@ -85,8 +95,8 @@ class Evaluator:
         return refitted
 
     @cached_property
-    def _gradient_scratch(self) -> Floats:
-        return aligned_lines(self.network.dim + 1 + sum(self.network.sizes))
+    def _gradient_arguments(self) -> tuple[object, ...]:
+        return self.terms, aligned_lines(self.network.dim + 1 + sum(self.network.sizes)), *self._arguments
 
     def _curvature(self, network: Network, weights: Floats, only_outputs: int = 0) -> Floats:
         if self._scratch is None:

@@ -3,7 +3,7 @@
 Rows go through a network in groups of WIDTH, one row a lane, so nothing grows with rows × population.
 `table` is (groups × stride, WIDTH); a group holds its inputs, its targets, and a last line with each row's weight,
 which is 0 for padding. With `classes` the loss is the cross-entropy of the outputs' softmax, else their squared
-error. It is a mean over `terms` terms.
+error. It is a mean over `terms` terms. Results go into arrays of the caller, as Numba is slow to hand over its own.
 """
 
 from typing import Any
@@ -40,27 +40,28 @@ def _loss(sums: Floats, line: int, terms: int) -> float:
 def losses(
     population: Floats,
     masks: Mask,
+    result: Floats,
     terms: int,
     sizes: Indices,
     activation: int,
     classes: bool,
     table: Floats,
     work: Floats,
-) -> tuple[Floats, int, float]:
-    """(2, count): each network's loss and its sum of absolute errors; then the best row and its loss.
+) -> int:
+    """Fills `result` (2, count) with each network's loss and its sum of absolute errors, and returns the best row.
 
     `work` may have room for several groups of rows.
     """
     count, inputs, outputs = len(population), sizes[0], sizes[-1]
     sums = np.zeros((2 * count, WIDTH))
     _sum_errors(population, masks, sizes, activation, classes, table, work, inputs, outputs, sums)
-    result, best_row, least = np.empty((2, count)), 0, np.inf
+    best_row, least = 0, np.inf
     for n in range(count):
         result[0, n] = _loss(sums, 2 * n, terms)
         result[1, n] = _loss(sums, 2 * n + 1, 1)
         if result[0, n] < least:
             best_row, least = n, result[0, n]
-    return result, best_row, least
+    return best_row
 
 
 @inlined
@@ -182,6 +183,7 @@ def _sum_flips(
 def gradient(
     weights: Floats,
     mask: Mask,
+    result: Floats,
     terms: int,
     scratch: Floats,
     sizes: Indices,
@@ -189,17 +191,16 @@ def gradient(
     classes: bool,
     table: Floats,
     work: Floats,
-) -> tuple[float, Floats]:
-    """The loss and its gradient (dim,), by back-propagation. `scratch` has dim + 1 lines more than `work`."""
+) -> float:
+    """The loss; back-propagation fills `result` with its gradient. `scratch` has dim + 1 lines more than `work`."""
     dim = len(weights)
     sums, deltas = scratch[: dim + 1], scratch[dim + 1 :]
     for line in range(dim + 1):
         store(sums, line, spread(0.0))
     _sum_gradient(weights, mask, sizes, activation, classes, table, work, sums, deltas)
-    result = np.empty(dim)
     for i in range(dim):
         result[i] = (1.0 if classes else 2.0) * _total(sums, i) / terms
-    return _loss(sums, dim, terms), result
+    return _loss(sums, dim, terms)
 
 
 @inlined

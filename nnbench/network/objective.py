@@ -72,13 +72,13 @@ class NetworkObjective(Objective):
         if not self.options.decay:
             return candidate.loss
         if self._last_error[0] is not candidate:  # the best point is set against the target after every request
-            self._last_error = candidate, self._training.loss(candidate.weights.copy(), candidate.mask.copy())
+            self._last_error = candidate, self._training.loss(candidate.weights, candidate.mask)
         return self._last_error[1]
 
     def validation_error(self, candidate: Candidate) -> float:
         if not self._validation:
             return candidate.loss
-        return self._validation.loss(candidate.weights.copy(), candidate.mask.copy())  # read-only would compile anew
+        return self._validation.loss(candidate.weights, candidate.mask)
 
     def price(self, request: Request, mask: Mask) -> float:
         if request == "gradient":

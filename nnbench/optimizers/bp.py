@@ -8,11 +8,13 @@ import numpy as np
 from pydantic import Field
 
 from nnbench.errors import UserError
+from nnbench.optimizers.loops import compiled
 from nnbench.search.optimizer import DESCENT, About, Optimizer, Text
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
+    from nnbench.arrays import Floats
     from nnbench.search.task import Task
 
 
@@ -48,10 +50,10 @@ class BackPropagation(Optimizer):
     def train(self, task: Task, rng: Generator) -> None:
         weights, rate = task.initial(1)[0], self.learning_rate
         loss, gradient = task.gradient(weights)
-        step = -rate * gradient
+        step, take_step = -rate * gradient, compiled(_take_step)
         for _ in task.steps():
-            step = self.momentum * step - (1 - self.momentum) * rate * gradient
-            trial = weights + step
+            trial = weights.copy()
+            take_step(trial, step, gradient, self.momentum, rate)
             trial_loss, trial_gradient = task.gradient(trial)
             if self.adaptive and trial_loss > loss * (1 + self.max_growth):
                 rate *= self.decrease
@@ -62,3 +64,10 @@ class BackPropagation(Optimizer):
             if self.adaptive and trial_loss < loss:
                 rate *= self.increase
             weights, loss, gradient = trial, trial_loss, trial_gradient
+
+
+def _take_step(weights: Floats, step: Floats, gradient: Floats, momentum: float, rate: float) -> None:
+    """Δw ← α·Δw − (1 − α)·η·∇E, and w ← w + Δw."""
+    for i in range(len(weights)):
+        step[i] = momentum * step[i] - (1 - momentum) * rate * gradient[i]
+        weights[i] += step[i]

@@ -10,6 +10,7 @@ magnifies that.
 from __future__ import annotations
 
 import math
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -33,7 +34,7 @@ class Mutating(Optimizer):
         """Michalewicz's non-uniform mutation: towards either bound, by a share that shrinks with t/T."""
         side, draw = rng.random((2, len(genes)))
         power = math.pow(1 - progress, self.mutation_shrink)
-        share = 1 - np.array([math.pow(each, power) for each in draw.tolist()])
+        share = 1 - np.fromiter(map(math.pow, draw.tolist(), repeat(power)), float, len(draw))
         return genes + share * (np.where(side < 0.5, *bounds) - genes)
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from pydantic import Field
 
+from nnbench.optimizers.loops import compiled
 from nnbench.optimizers.swarm import Swarm, SwarmOptimizer
 from nnbench.search.optimizer import About, Text, Traits
 
@@ -101,11 +102,31 @@ class ImprovedSwarm(SwarmOptimizer):
 
     def update_genes(self, genes: Mask, trails: Floats, loss: Floats, flipped: Floats, rng: Generator) -> Mask:
         """Eqs. 5 to 8. `trails` (2, 1 or particles, units), for gene values 0 and 1, is updated in place."""
-        # The clip keeps 1/fit finite and above zero for perfect and for overflowing networks.
-        heuristic, flipped_heuristic = 1 / loss.clip(1e-100, 1e100)[:, None], 1 / flipped.clip(1e-100, 1e100)
-        laid = self.deposit * heuristic * np.stack([~genes, genes])
-        trails *= self.persistence
-        trails += laid.sum(axis=1, keepdims=True) if self.pheromone == "shared" else laid
-        stay = np.where(genes, trails[1], trails[0]) * heuristic
-        flip = np.where(genes, trails[0], trails[1]) * flipped_heuristic
-        return genes ^ (rng.random(genes.shape) > stay / (stay + flip))
+        return compiled(_follow_trails)(
+            genes, trails, loss, flipped, rng.random(genes.shape), self.persistence, self.deposit
+        )
+
+
+def _follow_trails(
+    genes: Mask, trails: Floats, loss: Floats, flipped: Floats, draws: Floats, persistence: float, deposit: float
+) -> Mask:
+    def heuristic(error: float) -> float:
+        return 1 / min(max(error, 1e-100), 1e100)  # finite and above zero, for perfect and for overflowing networks
+
+    particles, units = genes.shape
+    laid, updated = np.zeros(trails.shape), np.empty(genes.shape, np.bool_)
+    last = trails.shape[1] - 1  # shared trails have one row for all particles
+    for i in range(particles):
+        for unit in range(units):
+            laid[int(genes[i, unit]), min(i, last), unit] += deposit * heuristic(loss[i])
+    for value in range(2):
+        for row in range(last + 1):
+            for unit in range(units):
+                trails[value, row, unit] = persistence * trails[value, row, unit] + laid[value, row, unit]
+    for i in range(particles):
+        for unit in range(units):
+            value, row = int(genes[i, unit]), min(i, last)
+            stay = trails[value, row, unit] * heuristic(loss[i])
+            flip = trails[1 - value, row, unit] * heuristic(flipped[i, unit])
+            updated[i, unit] = genes[i, unit] != (draws[i, unit] > stay / (stay + flip))
+    return updated

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 from pydantic import Field, NonNegativeFloat
 
-from nnbench.optimizers.swarm import ON_FUNCTIONS, Swarm, SwarmOptimizer, compiled
+from nnbench.optimizers.loops import compiled
+from nnbench.optimizers.swarm import ON_FUNCTIONS, Swarm, SwarmOptimizer
 from nnbench.search.optimizer import About, Text, Traits
 
 if TYPE_CHECKING:

@@ -1,17 +1,14 @@
-"""What the particle swarms share: the particles and their flight.
-
-The loops over particles and dimensions are compiled when a swarm first needs them.
-"""
+"""What the particle swarms share: the particles and their flight."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
+from nnbench.optimizers.loops import compiled
 from nnbench.search.optimizer import Optimizer
 
 if TYPE_CHECKING:
@@ -25,13 +22,6 @@ if TYPE_CHECKING:
 
 _DRAWN_AT_ONCE = 20_000  # random numbers; a small swarm would spend more on the calls than on the draws
 ON_FUNCTIONS = "on a function, in tenths of the box's width"
-
-
-@cache
-def compiled(loop: Callable[..., Any]) -> Any:
-    from nnbench.numerics import compiling  # loads Numba, which a driver of workers never needs
-
-    return compiling.compiled(loop)
 
 
 def _fly(

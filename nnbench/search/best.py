@@ -54,8 +54,9 @@ class BestSoFar:
     def offer_one(self, weights: Floats, mask: Mask, loss: float) -> None:
         if self.best is None or loss < self.best.loss:
             self.best = Candidate.copy_of(weights, mask, loss)
-            self.lowest = min(self.lowest, self.best.loss)
-            if self.reached is None and self.meets_target(self.best):
+            if loss < self.lowest:
+                self.lowest = self.best.loss
+            if self.target is not None and self.reached is None and self.meets_target(self.best):
                 self.reached = self._ledger.spent
                 self._at_target = self.best
 
@@ -115,19 +116,23 @@ class BestOfEachSize(BestSoFar):
         super().__init__(objective, ledger, target)
         self._tolerance = tolerance
         self._lowest_by_size: dict[int, Candidate] = {}
+        self._to_beat = np.full(sum(objective.layers) + 1, inf)  # their losses, by size
         self._unscored: set[int] = set()
 
     def wants(self, loss: float) -> bool:
         return True  # it may be the best of its size
 
     def offer(self, population: Floats, masks: Mask, losses: Floats, best_row: int) -> None:
-        for row in np.argsort(losses, kind="stable"):
-            self.offer_one(population[row], masks[row % len(masks)], losses[row])
+        super().offer_one(population[best_row], masks[best_row % len(masks)], losses.item(best_row))
+        (rows,) = (losses < self._to_beat.take(masks.sum(axis=1))).nonzero()
+        for row in sorted(rows.tolist(), key=losses.item):
+            self.offer_one(population[row], masks[row % len(masks)], losses.item(row))
 
     def offer_one(self, weights: Floats, mask: Mask, loss: float) -> None:
         super().offer_one(weights, mask, loss)
         size = int(np.count_nonzero(mask))
-        if loss < (self._lowest_by_size[size].loss if size in self._lowest_by_size else inf):
+        if loss < self._to_beat[size]:
+            self._to_beat[size] = loss
             self._lowest_by_size[size] = Candidate.copy_of(weights, mask, loss)
             self._unscored.add(size)
 

@@ -62,6 +62,8 @@ class Task:
         self._objective, self._ledger, self._memory = search.objective, search.ledger, search.memory
         self._first = search.memory.best.weights if search.memory.best else first
         self._mask = (np.ones(self.hidden, bool) if mask is None else mask.copy())[None]
+        self._usual_mask = self._mask[0]
+        self._vector_shape = (search.objective.dim,)
         self._ends_at_target = ends_at_target and search.memory.target is not None
         self._at_target = self._ends_at_target and search.memory.meets_target(search.memory.best)
         self._stalling = Stalling(search.objective) if gives_up else None
@@ -316,6 +318,9 @@ class Task:
         return population, active
 
     def _checked_one(self, weights: ArrayLike, mask: ArrayLike | None) -> tuple[Floats, Mask]:
+        vector = np.asarray(weights, float)
+        if mask is None and vector.shape == self._vector_shape and vector.flags.carray:  # the common case
+            return vector, self._usual_mask
         population, active = self._checked(weights, mask)
         if len(population) != 1:
             raise ValueError(f"expected one weight vector of shape ({self.dim},), got {population.shape}")

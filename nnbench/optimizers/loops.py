@@ -1,0 +1,12 @@
+"""Loops over weights are compiled when an optimizer first needs them: NumPy's calls would cost more than the sums."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+
+@cache
+def compiled(loop: Callable[..., Any]) -> Any:
+    from nnbench.numerics import compiling  # loads Numba, which a driver of workers never needs
+
+    return compiling.compiled(loop)

@@ -59,7 +59,7 @@ DESIGNS = (
     Design("file order", {"shuffle": False}),
     Design("test file, 40 rows", test_file=40),
     Design("test file, 600 rows", test_file=600),
-    Design("by time, correlation 0.7", {"by_time": True}, alike=0.7),
+    Design("by time, correlation 0.7", {"by_time": True, "test": 0.15}, alike=0.7),
     Design("rolling origin, correlation 0.7", {"by_time": True, "folds": 5}, alike=0.7),
 )
 SIX = Contest(120, ("lm", "rprop", "adam", "pso", "de", "ga"), 1_000, {30: 50})
@@ -67,7 +67,7 @@ THREE = Contest(120, ("lm", "rprop", "pso"), 300, {300: 5, 30: 20})
 # The function is symmetric in x1 and x2, so only the luck of the table tells the two models apart.
 NULL = Contest(100, ("x1", "x2"), None, {300: 20, 30: 50})
 NULL_ONLY = (
-    Design("by time, correlation 0.9", {"by_time": True}, alike=0.9),
+    Design("by time, correlation 0.9", {"by_time": True, "test": 0.15}, alike=0.9),
     Design("rolling origin, correlation 0.9", {"by_time": True, "folds": 5}, alike=0.9),
     Design("leave-one-out", {"folds": NULL.rows, "validation": 0}),
 )

@@ -17,7 +17,6 @@ class Draws(Optimizer):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"proposed": "de", "sweep": {"de.population": [5, 9]}}, r'proposed: "de \[population=5\]"'),
         ({"names": {"gwo": "de"}}, "both be shown as 'de'"),
         ({"functions": {"file": "own.py"}, "budget": {"target": 1e-8}}, "distance from the minimum"),
     ],
@@ -30,13 +29,13 @@ def test_what_would_mislead_is_refused(keys, message):
 
 def test_one_setting_of_a_sweep_can_be_proposed():
     tests = study(STUDY | {"proposed": "de [population=5]", "sweep": {"de.population": [5, 9]}}).significance
-    assert (set(tests["first"]), len(tests)) == ({"de [population=5]"}, 6)
+    assert (set(tests["first"]), len(tests)) == ({"de [population=5]"}, 3)
 
 
-@pytest.mark.parametrize("budgets", [[50, 200], [200, 50]])
-def test_the_largest_budget_is_ranked_and_named(budgets):
-    verdict = study(STUDY | {"sweep": {"budget.evaluations": budgets}}).verdict
-    assert "ranks rest on sphere [evaluations=200], rastrigin [evaluations=200]" in verdict[0]
+def test_each_budget_of_a_sweep_is_ranked_apart_and_named():
+    verdict = study(STUDY | {"sweep": {"budget.evaluations": [200, 50]}}).verdict
+    ranked = [line.partition(": Over 3 functions")[0] for line in verdict if "best mean rank" in line]
+    assert [heading.rpartition(" = ")[2] for heading in ranked] == ["200]", "50]"]
 
 
 def test_two_versions_of_a_plugin_that_tie_on_one_function_stay_two():

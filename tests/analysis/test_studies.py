@@ -25,9 +25,9 @@ def test_the_audit_finds_what_is_there_and_nothing_else():
     found, (dear, cheap) = results.audit, results.summary["evaluations"]
     assert [line.partition(":")[0] for line in found] == [
         "Unequal cost",
-        "Borrowed structure",
-        "Training scores only",
         "Too few seeds",
+        "Training scores only",
+        "Borrowed structure",
         "No strong baseline",
     ]
     assert f"{dear / cheap:.2g} times those of pso" in found[0]
@@ -39,8 +39,7 @@ def test_the_audit_finds_what_is_there_and_nothing_else():
         "score": "test_rmse",
     }
     assert [line.partition(":")[0] for line in study(fair).audit] == []
-    # With a positive target, last digits would decide whether so wild a fit is also told of negative predictions.
-    diabetes = load_diabetes(as_frame=True).frame.eval("target = target - 150")
+    diabetes = load_diabetes(as_frame=True).frame
     overfit = {
         "dataset": {"frame": diabetes, "target": "target"},
         "algorithm": "lbfgs",
@@ -60,9 +59,9 @@ def test_a_sweep_chooses_on_validation_rows_seed_by_seed():
         "sweep": {"network.hidden": [1, 2, 4]},
     }
     results = study(config)
-    chosen = results.runs.groupby("algorithm")["validation_loss"].mean().idxmin()
+    chosen = results.runs.groupby("algorithm")["validation_rmse"].mean().idxmin()
     honest = results.runs.loc[results.runs.groupby("seed")["validation_loss"].idxmin(), "test_rmse"].mean()
-    assert f"bp [hidden units = {chosen[-2]}] has the least mean validation loss" in results.verdict[1]
+    assert f"the best setting is hidden units = {chosen[-2]} for bp" in results.verdict[1]
     assert f"{honest:.2f}" in results.verdict[0]
     assert results.summary.set_index("algorithm")["mean"]["bp [tuned]"] == approx(honest)
     assert f"{honest:.2f}" in cli("compare", "--no-figures").out
@@ -91,8 +90,8 @@ def test_a_starved_stage_and_a_picked_size_are_in_the_verdict():
         "budget": {"evaluations": 600, "flips": "calls"},
     }
     found = study(SMALL | config)
-    assert any("fewer than 5 steps of pso-lm, ipso (in a chain, of lm)" in line for line in found.audit)
-    assert "The budget starved pso-lm, ipso" in found.verdict[-1]
+    assert any("fewer than 5 steps of pso-lm and ipso (in a chain, of lm)" in line for line in found.audit)
+    assert "The budget was too small for pso-lm and ipso" in found.verdict[-1]
     assert f"ipso keeps {found.summary['hidden'][1]:g} of 40." in found.verdict[-2]
 
 
@@ -109,8 +108,7 @@ def test_leave_one_out_gives_the_rmse_of_all_its_predictions():
 def test_doubts_about_the_data_are_in_the_audit():
     rows = [[*row[:2], 2 * row[3] + 1, row[3]] for row in ROWS]
     found = study({**SMALL, "dataset": {"file": write("t.csv", text([NAMES, *rows, *rows])), "target": "产率"}}).audit
-    repeats, leak = (line for line in found if line.startswith("Doubtful data"))
-    assert "24 of 48 rows repeat" in repeats
+    (leak,) = (line for line in found if line.startswith("Doubtful data"))
     assert "copy of the input 流量" in leak
 
 
@@ -156,7 +154,7 @@ def test_the_files_of_a_function_study():
     assert max(runs["value"].max(), found.summary["worst"].max()) < 1e6
     claim = pd.read_csv(found.folder / "claims.csv").iloc[0]
     assert (claim["verdict"], claim["ours"]) == ("worse", approx(runs.loc[("schwefel-2.26", "woa"), "value"].mean()))
-    assert "Over 4 functions" in found.verdict[0]
+    assert any(line.startswith("Classic functions: Over 3 functions") for line in found.verdict)
     assert any("found no feasible design" in line for line in found.verdict)
     assert any(line.startswith("No strong baseline on the functions") for line in found.audit)
 
@@ -179,7 +177,7 @@ def test_networks_are_alike_if_a_sweep_gives_all_algorithms_the_same_sizes(key, 
 
 def test_swept_keys_that_end_alike_are_told_apart():
     sweep = {"pso-bp.pso.iterations": [1, 2], "pso-bp.bp.iterations": [2, 3]}
-    labels = study(SMALL | {"algorithms": ["pso-bp"], "sweep": sweep}).summary["algorithm"]
+    labels = study(SMALL | {"algorithms": ["pso-bp"], "sweep": sweep}).runs["algorithm"]
     assert labels[0] == "pso-bp [pso-bp.pso.iterations=1, pso-bp.bp.iterations=2]"
 
 

@@ -9,6 +9,8 @@ from benchmarks import verdicts
 from benchmarks.verdicts import NULL, RANDOM, SIX, Design, corrected_t, crossed, plain_t, rates, simulate
 from nnbench.data.split import Split
 
+ONE_SPLIT = {"by_time": True, "test": 0.15}
+
 
 def test_the_luck_of_the_table_makes_winners_for_the_plain_t_test_but_not_for_the_crossed_one():
     tables = simulate(replace(NULL, tables={30: 20}), RANDOM)
@@ -25,7 +27,7 @@ def test_true_differences_are_found_that_the_corrected_t_test_overlooks():
 
 def test_days_that_are_alike_make_false_winners_unless_they_share_a_block(monkeypatch):
     def false_winners():
-        tables = simulate(replace(NULL, tables={10: 80}), Design("dated", {"by_time": True}, alike=0.9))
+        tables = simulate(replace(NULL, tables={10: 80}), Design("dated", ONE_SPLIT, alike=0.9))
         return rates(tables, 10, crossed)[1].mean()
 
     assert false_winners() <= 0.1
@@ -36,7 +38,7 @@ def test_days_that_are_alike_make_false_winners_unless_they_share_a_block(monkey
 @pytest.mark.parametrize(("alike", "fewest", "most"), [(0.0, 12, 12), (0.97, 3, 5)])
 def test_test_rows_in_time_form_equal_stretches_which_are_longer_where_days_are_alike(alike, fewest, most):
     data = verdicts.draw_table(Design("dated", {"by_time": True}, alike=alike), 400, 0)
-    split = Split.parse({"by_time": True}).resolved(data)
+    split = Split.parse(ONE_SPLIT).resolved(data)
     blocks = split.blocks(data)[split.rows(data, 0).test]
     sizes = np.bincount(blocks)
     assert (np.diff(blocks) <= 0).all() and fewest <= len(sizes) <= most and np.ptp(sizes) <= 1

@@ -71,7 +71,7 @@ def number_scores(truth, predicted, names):
 def class_scores(true, probabilities, labels="abcde"):
     return {
         key: value
-        for tally in class_tallies(true, probabilities, labels)
+        for tally in class_tallies(true, probabilities.argmax(axis=1), probabilities, labels)
         for key, value in tally.scores("test").items()
     }
 
@@ -132,7 +132,7 @@ def test_a_blocks_share_is_what_the_score_loses_without_it():
     def tallies(rows):
         return [
             number_tally(truth[rows], predicted[rows], ["y"]),
-            *class_tallies(true[rows], probabilities[rows], "abcde"),
+            *class_tallies(true[rows], probabilities[rows].argmax(axis=1), probabilities[rows], "abcde"),
         ]
 
     for whole, without in zip(tallies(blocks >= 0), tallies(blocks != 7), strict=True):

@@ -108,7 +108,7 @@ def test_cholesky_agrees_with_lapack(dim):
 
 def test_nguyen_widrow_gives_the_same_function_on_any_scale():
     def first_outputs(low, high):
-        rows = (X + 1) / 2 * (high - low) + low
+        rows = (X - X.min(axis=0)) / np.ptp(X, axis=0) * (high - low) + low
         objective = NetworkObjective(NetworkOptions.parse({}), (rows, rows[:, :1]), scale=(low, high))
         starts = objective.starts(20, np.random.default_rng(0))
         assert np.abs(starts).max() <= objective.bounds[1]
@@ -116,3 +116,13 @@ def test_nguyen_widrow_gives_the_same_function_on_any_scale():
 
     assert first_outputs(0, 1) == pytest.approx(first_outputs(-1, 1))
     assert first_outputs(3, 13) == pytest.approx(first_outputs(-1, 1))
+
+
+def test_nguyen_widrow_is_as_steep_on_standard_scores_as_on_the_range_that_they_span():
+    def first_units(rows):
+        objective = NetworkObjective(NetworkOptions.parse({}), (rows, X[:, :1]))
+        weights = objective.network.layers(objective.starts(1, np.random.default_rng(0)))[0][0]
+        return rows @ weights[:, :-1].T + weights[:, -1]
+
+    spanning = 2 * (X - X.min(axis=0)) / np.ptp(X, axis=0) - 1
+    assert first_units((X - X.mean(axis=0)) / X.std(axis=0)) == pytest.approx(first_units(spanning))

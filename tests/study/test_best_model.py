@@ -78,12 +78,12 @@ def test_a_test_file_leaves_no_trace_in_the_model():
     assert models[0] == models[1]
 
 
-def test_predict_gives_intervals_and_remarks_on_a_negative_amount():
+def test_predict_gives_intervals_and_no_negative_amount():
     frame = table(80).assign(y=lambda frame: 1.01 + frame["weak"])
     best_of(frame, seeds=6)
     done = cli("predict", BEST, write("new.csv", "useless,strong,weak\n0,0,-1.2\n"), "--interval", 0.8)
     assert list(pd.read_csv(io.StringIO(done.out)))[-3:] == ["predicted y", "low y", "high y"]
-    assert "below zero" in done.err
+    assert pd.read_csv(io.StringIO(done.out)).iloc[0, -3:-1].tolist() == [0, 0]
     assert cli("predict", BEST.replace("best", "br"), "new.csv", "--interval", 0.8).code == 2
     assert cli("predict", BEST, "new.csv", "--probabilities").code == 2
 

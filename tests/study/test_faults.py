@@ -29,7 +29,7 @@ here = pathlib.Path()
 class Gated(Optimizer):
     def train(self, task, rng):
         (here / f"worker-{os.getpid()}").touch()
-        while len(list(here.glob("results/c/runs/*.json"))) >= 8 and not (here / "go").exists():
+        while len(list(here.glob("results/c/runs/*.json"))) >= 8 and not list(here.glob("go*")):
             time.sleep(0.02)
         task.loss(task.initial(3))
 """

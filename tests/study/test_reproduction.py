@@ -30,7 +30,11 @@ def short_papers(monkeypatch):
 
 def rows_of(screen):
     lines = screen.partition("\n\n")[0].splitlines()
-    return [line.split("  ")[0].removesuffix(" †") for line in lines if line.startswith(("BP", "IPSO", "GSA"))]
+    return [
+        line.split("  ")[0].removesuffix(" †")
+        for line in lines
+        if line.startswith(("BP", "IPSO", "GSA")) and "  " in line
+    ]
 
 
 def test_run_and_compare_end_in_table_1(short_papers):

@@ -98,13 +98,13 @@ def test_several_targets_are_scored_each_in_its_own_units():
     results = study({**ON_TABLE, "dataset": {"file": "t.csv", "target": ["产率", "克"]}, "budget": {"iterations": 30}})
     runs = results.runs.query("algorithm == 'lm'")
     assert (runs["test_rmse[克]"] / runs["test_rmse[产率]"]).to_numpy() == pytest.approx(1000, rel=0.3)
-    assert set(results.summary["score"]) == {"test_loss"}
+    assert set(results.summary["score"]) == {"test_nmse"}
 
 
 def test_the_columns_of_runs_csv():
     header = (study().folder / "runs.csv").read_text(encoding="utf-8")
     assert header.startswith(
-        "dataset,algorithm,seed,status,stop,loss,hidden,iterations,evaluations,seconds,"
+        "dataset,algorithm,seed,status,stop,loss,hidden,iterations,evaluations,restarts,seconds,"
         "train_rmse,test_rmse,test_mae,test_r2,"
     )
 

@@ -10,6 +10,8 @@ import pytest
 
 import nnbench
 from nnbench import UserError
+from nnbench.data.split import Split
+from nnbench.problems.series.handover.weights import Fold
 from nnbench.problems.series.methods.smoothing import FORMS, Rates, Smoother
 from nnbench.problems.series.methods.standard import Ets, Theta
 from tests.helpers import study
@@ -174,3 +176,17 @@ def test_a_sweep_of_lags_hands_over_a_combined_model():
     model = nnbench.load_model(BEST)
     assert model.forecasting.smoothers
     assert model.forecast(sales()).y.iloc[0] == pytest.approx(sales(121).y.iloc[-1], rel=0.1)
+
+
+def test_networks_that_validation_rows_stopped_are_trusted_only_on_stronger_evidence():
+    y = [0.3]
+    while len(y) < 120:
+        y.append(3.99 * y[-1] * (1 - y[-1]))
+    frame = pd.DataFrame({"y": y + 0.03 * noise(120)})
+    study(config(frame, lags=1))
+    data, network = loaded(frame, lags=1).dataset, nnbench.load_model(BEST.replace("best", "br")).members[0]
+    rows = Split.parse({}).rows(data, 0)
+    usual, strict = (
+        Fold.of(data, rows, [network], stopped_early=each).networks[0].linear.trust for each in (False, True)
+    )
+    assert strict < usual > 0.5

@@ -41,7 +41,10 @@ def committee(
 ) -> tuple[SeriesModel, Account]:
     """Each fold is scored as it is. The latest gives the model its weights and its errors."""
     groups = _by_fold(members)
-    folds = [Fold.of(data, group[0].rows, [member.predictor for member in group]) for group in groups]
+    folds = [
+        Fold.of(data, group[0].rows, [each.predictor for each in group], stopped_early=group[0].stopped_early)
+        for group in groups
+    ]
     latest, rows = folds[-1], folds[-1].rows
     trust = latest.networks[0].linear.trust
     wanted = members if trust else members[:1]  # which brings the linear part

@@ -15,6 +15,7 @@ from nnbench.problems.series.rows import SeriesRows
 from nnbench.tables.column import side_by_side
 
 _SURE, _FEWEST_STRETCHES = 0.975, 4  # how sure it must be that the corrections help, before any of them is applied
+_SURE_IF_STOPPED = 0.9995  # where the same rows have chosen each network among those of its run
 _TRIAL_ORIGINS, _TRIAL_ROUNDS = 40, 400
 _PRIOR_ODDS = 3.0  # of the smoothers against the linear part: four forecasts with equal weights
 _TEMPER = 0.2  # of the likelihood, since errors one step ahead tell only a part of those further ahead
@@ -32,8 +33,8 @@ class Fold:
     smoothing: float = 0.0  # the weight that is due to smoothers, also if this fold is too short to have any
 
     @classmethod
-    def of(cls, data: SeriesRows, rows: Rows, networks: Sequence[Corrector]) -> "Fold":
-        trust = _trust_in(data, networks, rows.validation)
+    def of(cls, data: SeriesRows, rows: Rows, networks: Sequence[Corrector], *, stopped_early: bool) -> "Fold":
+        trust = _trust_in(data, networks, rows.validation, _SURE_IF_STOPPED if stopped_early else _SURE)
         fold = cls(rows, [with_trust(network, trust) for network in networks])
         if not len(rows.validation):
             return fold
@@ -78,7 +79,7 @@ def with_trust(network: Corrector, trust: float) -> Corrector:
     return replace(network, linear=replace(network.linear, trust=trust))
 
 
-def _trust_in(data: SeriesRows, networks: Sequence[Corrector], validation: Indices) -> float:
+def _trust_in(data: SeriesRows, networks: Sequence[Corrector], validation: Indices, sure: float) -> float:
     """The share of their joint correction that serves the validation rows best, less what chance could give."""
     from scipy.special import stdtrit
 
@@ -96,7 +97,7 @@ def _trust_in(data: SeriesRows, networks: Sequence[Corrector], validation: Indic
     if len(left) < _FEWEST_STRETCHES:
         return 0.0
     relative_variance = (left**2).sum() * len(left) / (len(left) - 1) / agreement**2  # of that slope; 1 / t²
-    return float(np.clip(share * (1 - stdtrit(len(left) - 1, _SURE) ** 2 * relative_variance), 0, 1))
+    return float(np.clip(share * (1 - stdtrit(len(left) - 1, sure) ** 2 * relative_variance), 0, 1))
 
 
 def helps_far_ahead(data: SeriesRows, networks: Sequence[Corrector], validation: Indices, values: Floats) -> bool:

@@ -4,22 +4,22 @@ from contextlib import suppress
 
 from nnbench.errors import UserError
 
-_USUAL = ["utf_8", "utf_16", "gb18030", "cp1252"]
+_USUAL = ["utf_16", "gb18030", "cp1252"]
 
 
 def decode(raw: bytes, encoding: str | None = None, likely: str | None = None) -> tuple[str, str]:
     """The text of a table or a config, and the encoding that it was read in.
 
-    Without `encoding` it is found among the usual ones, or among Unicode's and the `likely` one, however odd its text.
+    Without `encoding`, valid UTF-8 is UTF-8, however odd its words. Other bytes are in one of the usual encodings or,
+    if a `likely` one is named, in that or in UTF-16.
     """
-    from charset_normalizer import from_bytes
-
+    with suppress(UnicodeError):
+        return raw.decode(encoding or "utf-8").removeprefix("\ufeff"), (encoding or "utf-8").lower()
     if encoding is None:
-        candidates, mess = (["utf_8", "utf_16", likely], 1.0) if likely else (_USUAL, 0.2)
+        from charset_normalizer import from_bytes
+
+        candidates, most_mess = (["utf_16", likely], 1.0) if likely else (_USUAL, 0.2)
         # A config may name the encoding of its table, which is not its own: hence no preemptive behaviour.
-        best = from_bytes(raw, cp_isolation=candidates, threshold=mess, preemptive_behaviour=False).best()
-        encoding = best.encoding if best else None
-    if encoding:
-        with suppress(UnicodeError):
-            return raw.decode(encoding).removeprefix("\ufeff"), encoding.lower()
+        if best := from_bytes(raw, cp_isolation=candidates, threshold=most_mess, preemptive_behaviour=False).best():
+            return str(best), best.encoding
     raise UserError(f"is not text in {encoding or 'a known encoding'}. Save it as UTF-8, or give a table's `encoding`.")

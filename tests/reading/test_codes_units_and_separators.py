@@ -83,3 +83,8 @@ def test_a_long_table_of_numbers_under_a_short_gbk_header():
     rows = [[2010 + k // 360, k // 30 % 12 + 1, k % 30 + 1, k % 37 - 5, k % 23 - 9] for k in range(4000)]
     file = write("t.csv", text([["年", "月", "日", "最高温度", "最低温度"], *rows]).encode("gbk"))
     assert load(file, "最高温度").keys["encoding"] == "gb18030"
+
+
+def test_valid_utf_8_is_read_as_that_although_it_could_be_gbk():
+    rows = [["水泥", "cure", "y"], [1, "Gaë Gärâ-Liçnôtü", 2.5], *([k, "steam", k / 3] for k in range(30))]
+    assert "Gaë Gärâ-Liçnôtü" in load(write("t.csv", text(rows)), "水泥").data.inputs[0].labels

@@ -133,14 +133,15 @@ def _support_vectors(rows: Rows, validation: Rows | None, classes: bool, seed: i
 
 
 def _gaussian_process(rows: Rows, validation: Rows | None, classes: bool, seed: int) -> tuple[Outputs, Tuned]:
-    from sklearn.gaussian_process import GaussianProcessRegressor
     from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
+
+    from nnbench.problems.table.gaussian_process import MaternProcess
 
     count, inputs = rows[0].shape
     own_lengths = count**2 * inputs <= _MOST_FOR_OWN_LENGTHS and inputs <= count / 3
     lengths = np.full(inputs if own_lengths else 1, inputs**0.5)
     kernel = ConstantKernel() * Matern(lengths, (1e-2, 1e3), nu=2.5) + WhiteKernel(0.1, (1e-6, 10))
-    return _standardised(GaussianProcessRegressor(kernel)).fit(*rows).predict, {}
+    return _standardised(MaternProcess(kernel)).fit(*rows).predict, {}
 
 
 def _standardised(regressor: Any) -> Any:

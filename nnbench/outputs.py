@@ -154,6 +154,13 @@ class Outputs:
             files.write(self.folder / MANIFEST, manifest.model_dump_json(indent=1, exclude_defaults=True) + "\n")
 
 
+def is_as_written(folder: Path) -> bool:
+    """Is every file of the folder's manifest there, and unedited?"""
+    manifest = _read_manifest(folder)
+    stamps = {name: stamp for name, stamp in manifest.files.items() if _OWN_NAME.fullmatch(name)} if manifest else {}
+    return bool(stamps) and all(digest_of(folder / name) in stamp.digests for name, stamp in stamps.items())
+
+
 class OutputFile:
     """One file that a command was told to write, as by `predict -o`. It is known again by a hidden stamp."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rich.cells import cell_len
+from rich.text import Text
 
 from nnbench.cli.terminal import WIDTH, out, print_wrapped, show_grid, text
 from nnbench.report.document import Block, Paragraph, Points, ReportTable, Section, walk
@@ -46,3 +47,14 @@ def _show_table(table: ReportTable) -> None:
         title = table.caption if piece is pieces[0] else ""
         show_grid(title, [header[k] for k in shown], [[row[k] for k in shown] for row in rows], table.labels, bold)
     _show_lines([table.note] if table.note else [], "dim")
+
+
+def rendered(blocks: Sequence[Block]) -> str:
+    """What `show` would print, with its styles as escape codes."""
+    with out.capture() as captured:
+        show(blocks)
+    return captured.get()
+
+
+def show_rendered(text: str) -> None:
+    out.print(Text.from_ansi(text.removesuffix("\n")), soft_wrap=True)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
+from rich.segment import Segments
 from rich.table import Table as RichTable
 from rich.text import Text
 
@@ -77,7 +78,7 @@ def show_grid(
     for r, row in enumerate(rows):
         grid.add_row(*(text(cell, "bold" if (r, k) in bold else "") for k, cell in enumerate(row)))
     print_wrapped(out, title, "bold")
-    Console(width=10_000).print(grid)
+    out.print(Segments(out.render(grid, out.options.update(width=10_000))), crop=False)
 
 
 def show_roles(title: str, roles: list[tuple[str, str]]) -> None:

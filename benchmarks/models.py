@@ -1,43 +1,64 @@
-"""How good the best model is: `init`, `run` and `predict` beside scikit-learn's models.
+"""How good the best model is: `init`, `run` and `predict` beside other models.
 
-    python benchmarks/models.py FOLDER [published] [few] [classes] [intervals] [--splits N]
+    python benchmarks/models.py FOLDER [published] [few] [classes] [coverage] [--splits N]
 
-FOLDER holds concrete.csv, energy.csv and yacht.csv, whose last column is the target, and for each a file
-NAME-test-rows.txt with a line of test rows, counted from 0, for each split of Hernández-Lobato and Adams 2015.
+For `published` and `few`, FOLDER holds concrete.csv, energy.csv and yacht.csv, whose last column is the target, and for
+each a file NAME-test-rows.txt with a line of test rows, counted from 0, for each split of Hernández-Lobato and Adams
+2015. For `classes` it holds any CSV files whose last column is a class, and CatBoost must be installed.
 """
 
 import argparse
+import re
 import tempfile
 import warnings
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from io import StringIO
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import NNBENCH, print_table, timed
-from sklearn.datasets import make_classification, make_friedman1
-from sklearn.ensemble import GradientBoostingRegressor, RandomForestClassifier, RandomForestRegressor
+from harness import print_table
+from scipy.special import expit
+from scipy.stats import gmean, sem
+from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
-from sklearn.metrics import accuracy_score, balanced_accuracy_score, root_mean_squared_error
+from sklearn.metrics import balanced_accuracy_score, root_mean_squared_error
+from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+
+from nnbench.cli import app
 
 PUBLISHED = {"concrete": 4.82, "energy": 0.54, "yacht": 0.67}  # Gal and Ghahramani's tuned dropout network
 
 
-def best_model(train, new, *options):
-    """What `predict` gives for the new rows."""
-    with tempfile.TemporaryDirectory() as folder:
-        train.to_csv(Path(folder, "t.csv"), index=False)
-        new.iloc[:, :-1].to_csv(Path(folder, "new.csv"), index=False)
-        timed([*NNBENCH, "init", "t.csv", "--target", train.columns[-1]], folder)
+def best_model(train, new, *options, only=None):
+    """What `predict` gives for the new rows. `only` names the one algorithm of the starter to keep."""
+
+    def is_kept(line):
         # The reference models take half of the time, and have no part in the best model.
-        config = Path(folder, "configs/t.yaml")
+        return "a reference" not in line and not (only and re.match(r"  - (?!" + only + r"\b).*(#|-lm|-bp)", line))
+
+    def nnbench(*words):
+        app(list(words), standalone_mode=False)
+
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        chdir(folder),
+        redirect_stdout(StringIO()),
+        redirect_stderr(StringIO()),
+    ):
+        train.to_csv("t.csv", index=False)
+        new.iloc[:, :-1].to_csv("new.csv", index=False)
+        nnbench("init", "t.csv", "--target", train.columns[-1])
+        config = Path("configs/t.yaml")
         lines = config.read_text(encoding="utf-8").splitlines(keepends=True)
-        config.write_text("".join(line for line in lines if "a reference" not in line), encoding="utf-8")
-        timed([*NNBENCH, "run", config, "--no-figures"], folder)
-        timed([*NNBENCH, "predict", "results/t/models/t.best.json", "new.csv", "-o", "out.csv", *options], folder)
-        return pd.read_csv(Path(folder, "out.csv")).iloc[:, new.shape[1] - 1 :]
+        config.write_text("".join(filter(is_kept, lines)), encoding="utf-8")
+        nnbench("run", str(config), "--no-figures", "--jobs", "1")
+        nnbench("predict", "results/t/models/t.best.json", "new.csv", "-o", "out.csv", *options)
+        return pd.read_csv("out.csv").iloc[:, new.shape[1] - 1 :]
 
 
 def rivals(inputs):
@@ -89,42 +110,84 @@ def few(folder, splits):
 
 
 def classes(folder, splits):
-    kinds = {
-        "skewed, 5 classes": ({"n_classes": 5, "n_clusters_per_class": 1}, 300, 1.5, accuracy_score),
-        "2% positives": ({"weights": [0.98]}, 1500, 0, balanced_accuracy_score),
-        "2% positives, skewed": ({"weights": [0.98]}, 1500, 1.5, balanced_accuracy_score),
-    }
-    rows = []
-    for name, (options, count, skew, score) in kinds.items():
-        found = []
-        for draw in range(min(splits, 3)):
-            x, y = make_classification(count + 10_000, 8, n_informative=5, flip_y=0.002, random_state=draw, **options)
-            table = pd.DataFrame(np.exp(skew * x) if skew else x).add_prefix("x").assign(y=np.array([*"abcde"])[y])
-            train, new = table[:count], table[count:]
-            forest = RandomForestClassifier(300, class_weight="balanced_subsample", random_state=0)
-            found.append([score(new["y"], said) for said in (best_model(train, new), fitted(forest, train, new))])
-        rows.append([name, str(count), score.__name__[:-6].replace("_", " "), *(f"{x:.1%}" for x in np.mean(found, 0))])
-    print_table(["made-up classes", "rows", "score", "best model", "forest"], rows)
+    from catboost import CatBoostClassifier
+
+    rows, ratios = [], []
+    for path in sorted(folder.glob("*.csv")):
+        table, scores = pd.read_csv(path), []
+        labels = table.iloc[:, -1]
+        for kept, left in islice(StratifiedKFold(3, shuffle=True, random_state=0).split(table, labels), splits):
+            train, new = table.iloc[kept], table.iloc[left]
+            said = [best_model(train, new, "--probabilities", only=only).iloc[:, 1:] for only in (None, "br")]
+            categories = list(train.iloc[:, :-1].select_dtypes(exclude="number"))
+            cat = CatBoostClassifier(cat_features=categories, verbose=False, thread_count=1, allow_writing_files=False)
+            said.append(cat.fit(train.iloc[:, :-1], train.iloc[:, -1]).predict_proba(new.iloc[:, :-1]))
+            true = new.iloc[:, -1].to_numpy(str)[:, None] == np.unique(labels.to_numpy(str))
+            scores.append([((np.asarray(each) - true) ** 2).sum(axis=1).mean() for each in said])
+        roots = np.sqrt(np.mean(scores, axis=0))
+        ratios.append(roots / roots[-1])
+        rows.append([path.stem, f"{len(table):,}", *(f"{root:.3f}" for root in roots)])
+    rows.append(["geometric mean of the ratio to CatBoost", "", *(f"{x:.3f}" for x in gmean(ratios))])
+    print_table(["table", "rows", "best model", "`br` alone", "CatBoost"], rows)
 
 
-def intervals(folder, splits):
+def _numbers(kind, rng, rows=120, new_rows=600):
+    """A training table, and new rows: other samples, other subjects, or the next tenth of the time."""
+    repeats = {"repeated": 3, "grouped": 5}.get(kind, 1)
+    count = rows + (rows // 10 if kind == "drifting" else new_rows)
+    unit = np.arange(count) // repeats
+    x, own = rng.uniform(-1, 1, (count, 4))[unit], rng.normal(0, 0.3, count)[unit]
+    if kind == "grouped":
+        x = x + rng.normal(0, 0.1, x.shape)
+    y = 10 + np.sin(2 * x[:, 0]) + x[:, 1] * x[:, 2] + own + rng.normal(0, 0.05, count)
+    table = pd.DataFrame(x).add_prefix("x")
+    if kind == "grouped":
+        table.insert(0, "subject_id", [f"S{k}" for k in unit])
+    if kind == "drifting":
+        table.insert(0, "date", pd.date_range("2020-01-01", periods=count))
+        y = y + rng.choice([-2, 2]) * np.arange(count) / rows
+    table = table.assign(y=y)
+    return table[:rows], table[rows:]
+
+
+def _rare_class(rng, rows=600, new_rows=5000):
+    x = rng.normal(size=(rows + new_rows, 4))
+    is_sick = rng.random(len(x)) < expit(1.5 * x[:, 0] + x[:, 1] * x[:, 2] - 4)
+    table = pd.DataFrame(x).add_prefix("x").assign(y=np.where(is_sick, "sick", "well"))
+    return table[:rows], table[rows:]
+
+
+def coverage(folder, splits):
     rows = []
-    for count, noise in ((100, 0.1), (100, 3.0), (500, 1.0)):
-        found = []
-        for draw in range(min(splits, 3)):
-            x, y = make_friedman1(count + 3000, noise=noise, random_state=draw)
-            table = pd.DataFrame(x).add_prefix("x").assign(y=y)
-            train, new = table[:count], table[count:]
-            said, low, high = best_model(train, new, "--interval", "0.9").to_numpy().T
-            others = [root_mean_squared_error(new["y"], fitted(model, train, new)) for model in rivals(10).values()]
-            found.append([new["y"].between(low, high).mean(), root_mean_squared_error(new["y"], said), *others])
-        covered, *errors = np.mean(found, axis=0)
-        rows.append([f"{count} rows, noise {noise:g}", *(f"{error:.2f}" for error in errors), f"{covered:.1%}"])
-    print_table(["Friedman's function", "best model", *rivals(1), "90% intervals cover"], rows)
+    for kind in ("independent", "repeated", "grouped", "drifting"):
+        covered = []
+        for draw in range(splits):
+            train, new = _numbers(kind, np.random.default_rng(draw))
+            _, low, high = best_model(train, new, "--interval", "0.9").to_numpy().T
+            covered.append(new["y"].between(low, high).mean())
+        rows.append([kind, f"{np.mean(covered):.1%} ± {sem(covered):.1%}", f"{min(covered):.0%}"])
+    print_table(["rows", "90% intervals cover", "in the worst table"], rows)
+    found = []
+    for draw in range(splits):
+        train, new = _rare_class(np.random.default_rng(draw))
+        decided, sick, _ = best_model(train, new, "--probabilities").to_numpy().T
+        found.append(
+            pd.DataFrame(
+                {"said": sick.astype(float), "true": new["y"].to_numpy() == "sick", "called": decided == "sick"}
+            )
+        )
+    every = pd.concat(found)
+    bands = every.groupby(pd.cut(every["said"], [0, 0.02, 0.05, 0.1, 0.3, 1], include_lowest=True), observed=True)
+    rows = [
+        [f"up to {band.right:.0%}", f"{own['said'].mean():.1%}", f"{own['true'].mean():.1%}"] for band, own in bands
+    ]
+    rows.append(["all", f"{every['said'].mean():.1%}", f"{every['true'].mean():.1%}"])
+    print_table(["rows with a probability of", "mean probability", "true rate"], rows)
+    print(f"Balanced accuracy of the decisions: {balanced_accuracy_score(every['true'], every['called']):.1%}")
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (published, few, classes, intervals)}
+    parts = {part.__name__: part for part in (published, few, classes, coverage)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*", default=parts)

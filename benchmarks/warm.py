@@ -14,7 +14,7 @@ import numpy as np
 
 from nnbench.network.evaluator import Evaluator
 from nnbench.network.layout import Network
-from nnbench.study.execute import execute
+from nnbench.study.execute import backend_for, execute
 from nnbench.study.plan import make_plan
 from nnbench.study.store import Store
 
@@ -23,7 +23,8 @@ def timed_study(overrides):
     plan = make_plan(Path(sys.argv[1]), overrides)
     with tempfile.TemporaryDirectory() as folder:
         store, started = Store(Path(folder)), time.perf_counter()
-        execute(plan, store, 1, None, print, lambda done, total: None)
+        with backend_for(plan.supplies, 1, None, print) as backend:
+            execute(plan, store, backend, print, lambda done, total: None)
         seconds = time.perf_counter() - started
         return seconds, [store.outcome(key) for experiment in plan.experiments for key in experiment.runs.values()]
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import logging
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +18,7 @@ from nnbench.outputs import Outputs
 from nnbench.report.names import report_names
 from nnbench.report.wording import Words
 from nnbench.study import handover
-from nnbench.study.execute import Advance, execute
+from nnbench.study.execute import Advance, Backend, backend_for, execute
 from nnbench.study.plan import Plan, make_plan
 from nnbench.study.records import Index
 from nnbench.study.results import Study, load_study
@@ -83,7 +85,8 @@ def run(
     for note in notes_on(plan):
         say(note)
     folder = Path(out) / plan.name
-    report, trained, _ = run_plan(plan, folder, jobs, scheduler, figures, say, lambda done, total: None)
+    with backend_for(plan.supplies, jobs, scheduler, say) as backend:
+        report, trained, _ = run_plan(plan, folder, backend, jobs, figures, say, lambda done, total: None)
     from nnbench.analysis.frames import curves_frame
 
     found = report.analysis
@@ -122,8 +125,8 @@ def check_folder(plan: Plan, folder: Path, say: Say) -> Outputs:
 def run_plan(
     plan: Plan,
     folder: Path,
+    backend: Backend,
     jobs: int | None,
-    scheduler: str | None,
     figures: bool,
     say: Say,
     advance: Advance,
@@ -136,8 +139,13 @@ def run_plan(
         # The last good study stands until this one is finished.
         if not (good := _good_experiments(store, _stored_index(store))):
             files.write(store.index_path, index.model_dump_json())
-        trained = execute(plan, store, jobs, scheduler, say, advance)
-        # Imported only now: the first runs should not wait for pandas.
+
+        def advance_and_prepare(done: int, total: int) -> None:
+            if done and jobs != 1:  # while the workers train, this process has time to spare
+                _load_a_part_of_the_report(figures)
+            advance(done, total)
+
+        trained = execute(plan, store, backend, say, advance_and_prepare)
         from nnbench.analysis.analyse import analyse
         from nnbench.report.report import Report
         from nnbench.report.write import write_report
@@ -157,12 +165,20 @@ def run_plan(
     return report, trained, True
 
 
-def train_only(plan: Plan, folder: Path, jobs: int | None, say: Say, advance: Advance) -> Study:
+def _load_a_part_of_the_report(figures: bool) -> None:
+    """A part at a time, so that no worker waits long for its next job."""
+    parts = ["pandas", "scipy.special", "nnbench.report.report", "docx", "nnbench.report.write"]
+    parts += ["matplotlib", "nnbench.report.figures.drawing"] if figures else []
+    if waiting := [part for part in parts if part not in sys.modules]:
+        import_module(waiting[0])
+
+
+def train_only(plan: Plan, folder: Path, backend: Backend, say: Say, advance: Advance) -> Study:
     """Store the runs, without a report or models."""
     store, index = Store(folder), plan.index(folder)
     with store.locked():
         files.write(store.index_path, index.model_dump_json())
-        execute(plan, store, jobs, None, say, advance)
+        execute(plan, store, backend, say, advance)
     return load_study(store, index)
 
 

@@ -51,7 +51,10 @@ class Workers:
             worker.pool.shutdown(kill_workers=True)
 
     def map(self, items: Iterable[Any], timeout: float | None = None) -> Iterator[tuple[Any, Any]]:
-        """Each item with its result, as they finish. Raises TimeoutError if none finishes in `timeout` seconds."""
+        """Each item with its result, as they finish. Raises TimeoutError if none finishes in `timeout` seconds.
+
+        Every second worker takes its items from the end, so that unlike work meets as few workers as possible.
+        """
         from loky import BrokenProcessPool
 
         queue = deque((item, 0) for item in items)
@@ -88,9 +91,9 @@ class Workers:
         from loky import BrokenProcessPool
 
         for depth in (1, 2):
-            for worker in self._workers:
+            for number, worker in enumerate(self._workers):
                 if len(worker.pending) < depth and len(queue) > (depth - 1) * len(self._workers):
-                    item, deaths = queue.popleft()
+                    item, deaths = queue.pop() if number % 2 else queue.popleft()
                     try:
                         future = worker.pool.submit(_apply, item)
                     except BrokenProcessPool as error:

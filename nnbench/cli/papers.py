@@ -9,16 +9,18 @@ from nnbench.cli.terminal import say
 from nnbench.errors import UserError, plural
 from nnbench.outputs import Outputs
 from nnbench.reproduction import claims, pages, readings
-from nnbench.study.plan import Plan
+from nnbench.study.execute import backend_for
+from nnbench.study.plan import Plan, Supplies
 from nnbench.study.results import Study
 
 
 def reproduce(out: Path, jobs: int | None) -> None:
-    reports = {}
-    for number, plan in enumerate(_plans(claims.STUDIES, out), start=1):
-        reports[plan.name], trained, _ = studies.run_with_progress(plan, out / pages.FOLDER, jobs)
-        say(f"[{number}/{len(claims.STUDIES)}] {plan.name}: trained {trained:,} of {plural(len(plan.jobs), 'run')}", "")
-        _refuse_failures(reports[plan.name].analysis.study)
+    reports, plans = {}, _plans(claims.STUDIES, out)
+    with backend_for(_supplies_of(plans), jobs, None, say) as backend:
+        for number, plan in enumerate(plans, start=1):
+            reports[plan.name], trained, _ = studies.run_with_progress(plan, out / pages.FOLDER, backend, jobs)
+            say(f"[{number}/{len(plans)}] {plan.name}: trained {trained:,} of {plural(len(plan.jobs), 'run')}", "")
+            _refuse_failures(reports[plan.name].analysis.study)
     pages.write_claims(reports, out, say)
     screen.show(pages.claims_tables(reports))
     say(f"With Table 1 and Figs 3 to 5: {out / pages.CLAIMS_PAGE}. Each study's report: {out / pages.FOLDER}", "")
@@ -27,8 +29,8 @@ def reproduce(out: Path, jobs: int | None) -> None:
 def reproduce_readings(out: Path, jobs: int | None) -> None:
     found = {}
     for plan in _plans(list(readings.CLAIMS), out):
-        with terminal.progress_bar(plan.name) as advance:
-            found[plan.name] = api.train_only(plan, out / pages.FOLDER / plan.name, jobs, say, advance)
+        with terminal.progress_bar(plan.name) as advance, backend_for(plan.supplies, jobs, None, say) as backend:
+            found[plan.name] = api.train_only(plan, out / pages.FOLDER / plan.name, backend, say, advance)
         _refuse_failures(found[plan.name])
     pages.write_readings(found, out, say)
     screen.show([pages.readings_table(found)])
@@ -39,6 +41,11 @@ def _plans(names: Sequence[str], out: Path) -> list[Plan]:
     """Of the configs that come with nnbench: the claims refer to their labels."""
     Outputs(out, say, pages.NAMES)  # refuses a user's file under one of these names before anything is trained
     return studies.plan_all([files.shipped_configs() / f"{name}.yaml" for name in names], [], None, out / pages.FOLDER)
+
+
+def _supplies_of(plans: Sequence[Plan]) -> Supplies:
+    """For workers that serve all these studies. The papers need no plug-in."""
+    return Supplies({key: data for plan in plans for key, data in plan.supplies.datasets.items()}, {})
 
 
 def _refuse_failures(study: Study) -> None:

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nnbench import api, interrupts
-from nnbench.cli import screen, terminal
+from nnbench.cli import screen, terminal, unchanged
 from nnbench.cli.terminal import say
 from nnbench.config.spec import Experiment
 from nnbench.config.yaml_text import parse_yaml
-from nnbench.errors import UserError, listing, plural, within
+from nnbench.errors import Say, UserError, listing, plural, within
 from nnbench.problems.table.spec import TableSpec
-from nnbench.study.execute import missing_jobs
+from nnbench.study.execute import Backend, backend_for, missing_jobs
 from nnbench.study.plan import COMPARISON, Plan, make_plan
 from nnbench.study.store import Store
 
@@ -76,25 +76,48 @@ def run_all(plans: list[Plan], out: Path, jobs: int | None, scheduler: str | Non
     """Whether every run succeeded."""
     succeeded = True
     for plan in plans:
-        report, trained, written = run_with_progress(plan, out, jobs, scheduler, figures)
-        _show(report)
-        succeeded &= not _say_failures(report)
-        where = f" Report: {out / plan.name / 'report.html'}" if written else ""
-        say(f"{plan.name}: trained {trained:,} of {plural(_runs(plan), 'run')}.{where}", "")
+        succeeded &= _run_one(plan, out, jobs, scheduler, figures)
     if companions := [path.stem for plan in plans for path in plan.compare_with]:
         elsewhere = "" if out == Path("results") else f" --out {out}"
         say(f"Next, to set this beside {listing(dict.fromkeys(companions))}, type: nnbench compare{elsewhere}", "")
     return succeeded
 
 
-def run_with_progress(
-    plan: Plan, out: Path, jobs: int | None = None, scheduler: str | None = None, figures: bool = True
-) -> tuple[Report, int, bool]:
+def _run_one(plan: Plan, out: Path, jobs: int | None, scheduler: str | None, figures: bool) -> bool:
+    folder = out / plan.name
+
+    def say_done(trained: int, *, written: bool) -> None:
+        where = f" Report: {folder / 'report.html'}" if written else ""
+        say(f"{plan.name}: trained {trained:,} of {plural(_runs(plan), 'run')}.{where}", "")
+
     for note in api.notes_on(plan):
         say(note)
+    if earlier := unchanged.earlier_screen(plan, folder, figures=figures):
+        screen.show_rendered(earlier)
+        say_done(0, written=True)
+        return True
+    remarks: list[str] = []
+
+    def remark(text: str) -> None:
+        remarks.append(text)
+        say(text)
+
+    with backend_for(plan.supplies, jobs, scheduler, say) as backend:
+        report, trained, written = run_with_progress(plan, out, backend, jobs, figures=figures, say=remark)
+    rendered = _show(report)
+    has_failures = _say_failures(report)
+    if written and not (has_failures or remarks or report.notes):
+        unchanged.keep_screen(rendered, plan, folder, figures=figures)
+    say_done(trained, written=written)
+    return not has_failures
+
+
+def run_with_progress(
+    plan: Plan, out: Path, backend: Backend, jobs: int | None, *, figures: bool = True, say: Say = say
+) -> tuple[Report, int, bool]:
     try:
         with terminal.progress_bar(plan.name) as advance, interrupts.exit_if_swallowed(_say_interrupted):
-            return api.run_plan(plan, out / plan.name, jobs, scheduler, figures, say, advance)
+            return api.run_plan(plan, out / plan.name, backend, jobs, figures, say, advance)
     except KeyboardInterrupt:
         _say_interrupted()
         raise
@@ -121,7 +144,10 @@ def compare(places: list[Path], out: Path, figures: bool) -> None:
         plan = make_plan(config, {})
         if missing_jobs(plan, Store(out / plan.name), lambda _: None):
             say(f"{config}: training the runs that are not stored yet", "")
-        run_with_progress(plan, out, figures=False)
+        for note in api.notes_on(plan):
+            say(note)
+        with backend_for(plan.supplies, None, None, say) as backend:
+            run_with_progress(plan, out, backend, None, figures=False)
         return out / plan.name
 
     folder, everything = out / COMPARISON, out if any(out.glob("*/study.json")) else Path("results")
@@ -136,7 +162,9 @@ def _runs(plan: Plan) -> int:
     return len({key for experiment in plan.experiments for key in experiment.runs.values()})
 
 
-def _show(report: Report) -> None:
-    screen.show(report.screen())
+def _show(report: Report) -> str:
+    rendered = screen.rendered(report.screen())
+    screen.show_rendered(rendered)
     for note in report.notes:
         say(note)
+    return rendered

@@ -3,7 +3,7 @@
 import logging
 import multiprocessing
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -52,7 +52,7 @@ class _SuppliesPlugin(distributed.WorkerPlugin):
 @contextmanager
 def on_cluster(
     supplies: Supplies, address: str, say: Say
-) -> Iterator[Callable[[list[Job]], Iterator[tuple[Job, str | Lost]]]]:
+) -> Iterator[Callable[[list[Job]], Generator[tuple[Job, str | Lost], None, None]]]:
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -78,7 +78,7 @@ def on_cluster(
             client.close(timeout=_CONNECT_SECONDS)
 
 
-def _map(client: Any, name: str, jobs: list[Job]) -> Iterator[tuple[Job, str | Lost]]:
+def _map(client: Any, name: str, jobs: list[Job]) -> Generator[tuple[Job, str | Lost], None, None]:
     waiting, running = iter(jobs), {}
     finished = distributed.as_completed(loop=client.loop)
 

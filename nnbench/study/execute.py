@@ -1,8 +1,9 @@
 """Running what a plan still lacks, here, in workers or on a cluster, and storing each record as it comes."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from functools import cache, partial
 
 from nnbench import interrupts
 from nnbench.errors import Say
@@ -13,7 +14,8 @@ from nnbench.study.store import DamagedError, Store
 from nnbench.workers import Lost, Workers, all_cores
 
 Advance = Callable[[int, int], None]  # runs done, and runs to do in all
-Backend = Callable[[list[Job]], Iterator[tuple[Job, str | Lost]]]  # gives each job's record as JSON, in any order
+Results = Generator[tuple[Job, str | Lost], None, None]  # each job's record as JSON, in any order
+Backend = Callable[[list[Job]], Results]
 
 
 def missing_jobs(plan: Plan, store: Store, say: Say) -> list[Job]:
@@ -30,7 +32,7 @@ def missing_jobs(plan: Plan, store: Store, say: Say) -> list[Job]:
     return missing
 
 
-def execute(plan: Plan, store: Store, jobs: int | None, scheduler: str | None, say: Say, advance: Advance) -> int:
+def execute(plan: Plan, store: Store, backend: Backend, say: Say, advance: Advance) -> int:
     """Returns how many runs were trained. The store must be locked."""
     missing = missing_jobs(plan, store, say)
     if not missing:
@@ -48,33 +50,48 @@ def execute(plan: Plan, store: Store, jobs: int | None, scheduler: str | None, s
 
     advance(0, len(missing))
     lenders = {experiment.spec.digest: experiment for experiment in plan.experiments}
-    with _backend(plan.supplies, jobs, scheduler, say) as backend:
-        for job, result in backend([job for job in missing if not job.spec.lender]):
-            keep(job, result)
-        borrowers = []
-        for job in missing:
-            if job.spec.lender:
-                lender = store.outcome(lenders[job.spec.lender].runs[job.seed])
-                if lender and lender.status == "ok":
-                    borrowers.append(replace(job, layers=tuple(lender.layers)))
-                else:
-                    keep(job, Lost("the run whose structure it takes has failed"))
-        for job, result in backend(borrowers):
-            keep(job, result)
+
+    def run(jobs: list[Job]) -> None:
+        with closing(backend(jobs)) as results:
+            for job, result in results:
+                keep(job, result)
+
+    run([job for job in missing if not job.spec.lender])
+    borrowers = []
+    for job in missing:
+        if job.spec.lender:
+            lender = store.outcome(lenders[job.spec.lender].runs[job.seed])
+            if lender and lender.status == "ok":
+                borrowers.append(replace(job, layers=tuple(lender.layers)))
+            else:
+                keep(job, Lost("the run whose structure it takes has failed"))
+    run(borrowers)
     return done
 
 
 @contextmanager
-def _backend(supplies: Supplies, jobs: int | None, scheduler: str | None, say: Say) -> Iterator[Backend]:
-    if scheduler:
-        from nnbench.study.cluster import on_cluster
+def backend_for(supplies: Supplies, jobs: int | None, scheduler: str | None, say: Say) -> Iterator[Backend]:
+    """It starts its workers, or calls the cluster, only once it is given jobs. Several studies may share it."""
+    with ExitStack() as stack:
 
-        with on_cluster(supplies, scheduler, say) as backend:
-            yield backend
-    elif (count := jobs or all_cores()) > 1:
-        with Workers(count, Runner, supplies) as workers:
-            yield workers.map
-    else:
-        runner = Runner(supplies)
-        with one_thread(), interrupts.remembered():
-            yield lambda waiting: ((job, runner(job)) for job in waiting)
+        @cache
+        def started() -> Backend:
+            if scheduler:
+                from nnbench.study.cluster import on_cluster
+
+                return stack.enter_context(on_cluster(supplies, scheduler, say))
+            if (count := jobs or all_cores()) > 1:
+                return partial(_in_workers, stack.enter_context(Workers(count, Runner, supplies)))
+            return partial(_in_this_process, Runner(supplies))
+
+        yield lambda waiting: started()(waiting)
+
+
+def _in_workers(workers: Workers, waiting: list[Job]) -> Results:
+    """Workers start at both ends of the list. So some load Numba for the networks while others load scikit-learn."""
+    yield from workers.map(sorted(waiting, key=lambda job: not job.spec.stages))
+
+
+def _in_this_process(runner: Runner, waiting: list[Job]) -> Results:
+    with one_thread(), interrupts.remembered():
+        yield from ((job, runner(job)) for job in waiting)

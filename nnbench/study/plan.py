@@ -63,7 +63,7 @@ class Plan:
 
     @property
     def jobs(self) -> list[Job]:
-        """Seed by seed: an interrupted study still has pairs, the time left is honest, and workers reuse a split."""
+        """Seed by seed: an interrupted study still has pairs, and workers reuse a split."""
         jobs = {
             key: Job(key, experiment.spec, seed)
             for experiment in self.experiments

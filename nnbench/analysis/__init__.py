@@ -1,1 +1,1 @@
-"""Records to DataFrames and sentences: summary, significance, time to target, audit."""
+"""From stored runs to tables of numbers and typed findings. It holds no sentence: the report words them."""

@@ -32,9 +32,8 @@ def evaluations_to_target(entry: Entry) -> Floats:
 def expected_running_time(entry: Entry) -> float:
     """COCO's ERT: the evaluations of all runs, up to the target or their end, over the number of successes."""
     whole_budget = entry.budget.evaluations or max(run.evaluations for run in entry.runs)
-    spent = [run.reached.evaluations if run.reached else run.evaluations for run in entry.ok] + [
-        whole_budget
-    ] * entry.failed
+    spent = [run.reached.evaluations if run.reached else run.evaluations for run in entry.ok]
+    spent += [whole_budget] * entry.failed
     successes = sum(run.reached is not None for run in entry.runs)
     return sum(spent) / successes if successes else np.inf
 

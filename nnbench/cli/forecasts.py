@@ -5,15 +5,20 @@ from typing import Any
 
 from nnbench.cli.predictions import table_file, write_table
 from nnbench.cli.terminal import say
-from nnbench.problems.kinds import load_series_model
+from nnbench.errors import UserError
+from nnbench.problems.kinds import load_model
+from nnbench.problems.model import ONLY_PREDICTS
 from nnbench.problems.series.calendar import spelt
+from nnbench.problems.series.model import SeriesModel
 
 
 def write_forecast(
     model: Path, source: Path, steps: int | None, output: Path | None, interval: float | None, reading: dict[str, Any]
 ) -> None:
     file = table_file(output, model, source)
-    frame, remarks = load_series_model(model).continued(source, steps, interval, reading)
+    if not isinstance(loaded := load_model(model), SeriesModel):
+        raise UserError(ONLY_PREDICTS)
+    frame, remarks = loaded.continued(source, steps, interval, reading)
     for remark in remarks:
         say(remark)
     if frame.index.dtype.kind == "M":

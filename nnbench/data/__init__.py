@@ -1,1 +1,1 @@
-"""Built-in sets, reading tables, splitting, encoding and scoring."""
+"""Data sets: the built-in ones and those from users' tables; their splits, encoding and scores."""

@@ -123,5 +123,5 @@ def _pack(inputs: Floats, targets: Floats, row_weights: Floats) -> Floats:
     lines = table.reshape(groups, stride, WIDTH)
     lines[:, : inputs.shape[1]] = inputs[order].transpose(0, 2, 1)
     lines[:, inputs.shape[1] : -1] = targets[order].transpose(0, 2, 1)
-    lines[:, -1] = row_weights[order] * (places < rows)
+    lines[:, -1] = np.where(places < rows, row_weights[order], 0.0)
     return table

@@ -117,7 +117,7 @@ def last_layer_flips(
     """(count, units of the last hidden layer): the loss with each of those units toggled."""
     count, units = len(population), sizes[-2]
     sums, later = np.zeros((count * units, WIDTH)), np.empty((units, WIDTH))
-    toggled_outputs = np.empty((units * sizes[-1] * classes, WIDTH))
+    toggled_outputs = np.empty((units * sizes[-1] if classes else 0, WIDTH))
     _sum_flips(population, masks, sizes, activation, classes, table, work, sums, later, toggled_outputs)
     result = np.empty((count, units))
     for n in range(count):

@@ -9,7 +9,7 @@ from pydantic import Field
 from nnbench import files
 from nnbench.errors import UserError, within
 from nnbench.problems.function.spec import FunctionSpec
-from nnbench.problems.model import NO_MODEL, ONLY_FORECASTS, ONLY_PREDICTS, Model
+from nnbench.problems.model import NO_MODEL, ONLY_FORECASTS, Model
 from nnbench.problems.series.model import SeriesModel
 from nnbench.problems.series.references import FORECASTS
 from nnbench.problems.series.spec import SeriesSpec
@@ -39,12 +39,6 @@ def load_model(path: str | PathLike[str]) -> Model:
 def load_table_model(path: Path) -> TableModel:
     if not isinstance(model := load_model(path), TableModel):
         raise UserError(ONLY_FORECASTS)
-    return model
-
-
-def load_series_model(path: Path) -> SeriesModel:
-    if not isinstance(model := load_model(path), SeriesModel):
-        raise UserError(ONLY_PREDICTS)
     return model
 
 

@@ -1,1 +1,1 @@
-"""DataFrames to tables, figures and the HTML page. Computes nothing."""
+"""From findings to words, tables and figures, arranged as a page, a chapter and a screen. It trains nothing."""

@@ -1,1 +1,1 @@
-"""From a resolved config to stored records: the plan, one run, the back ends and the store."""
+"""From a resolved config to stored records and models: the plan, one run, the store, and the choices among runs."""

@@ -46,9 +46,8 @@ def starter_for(data: Dataset) -> Starter:
         network = Network(data.input_width, (hidden,), data.output_width)
         evaluations = work / (rows * network.dim)
         step = normal_equations_price(network, rows) + inverse_price(network, rows) + 2
-        return min(evaluations, max(_STEPS * step, _USUAL_EVALUATIONS)), evaluations / step * (
-            network.dim <= limits.MATRIX_WEIGHTS.most
-        )
+        steps = evaluations / step if network.dim <= limits.MATRIX_WEIGHTS.most else 0
+        return min(evaluations, max(_STEPS * step, _USUAL_EVALUATIONS)), steps
 
     # br copes with more weights than rows, so the size follows what the rows could show and the time allows.
     wanted = int(np.clip(0.65 * data.rows**0.5, min(10, max(3, data.rows // 4)), 32))
@@ -62,7 +61,7 @@ def starter_for(data: Dataset) -> Starter:
         network |= {"decisions": "balanced"} if DataSpec.of(data).has_rare_class else {}
     evaluations = int(float(f"{max(affordable(network['hidden'])[0], 500):.2g}"))
     trees = "forest" if data.kind == "classification" and data.rows <= _FOREST_ROWS else "boosting"
-    references = [trees, *["gp"] * (data.kind == "regression" and data.rows <= _GP_ROWS)]
+    references = [trees, "gp"] if data.kind == "regression" and data.rows <= _GP_ROWS else [trees]
     decay = float(f"{1 / rows:.1g}") if second_order and data.kind == "classification" else None
     preparing = {"scale": "standard", "transform": "auto"}
     return Starter(preparing, network, evaluations, seeds, second_order, references, decay)

@@ -1,4 +1,4 @@
-"""The results on a data set, and the models that are handed over."""
+"""What a report says of a data set: its description, its results, and the models that are handed over."""
 
 import json
 from collections.abc import Iterator
@@ -24,6 +24,18 @@ from nnbench.study.handover import MOST_MEMBERS
 from nnbench.study.records import BestModel
 
 _MOST_SUBSETS = 12
+
+
+def description(problem: Table, words: Words) -> str:
+    if isinstance(problem.spec, SeriesSpec):
+        return series.description(problem.spec, words)
+    return words("methods.table", data=problem.spec.data)
+
+
+def preparation(problem: Table, words: Words) -> str:
+    if isinstance(problem.spec, SeriesSpec):
+        return series.preparation(problem.spec, words)
+    return words("methods.preparing", **dict(problem.spec.preparing), classes=bool(problem.spec.data.classes))
 
 
 def details(analysis: Analysis, problem: Table, words: Words) -> Iterator[ReportTable]:

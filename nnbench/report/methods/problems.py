@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.kinds.tables import Table
-from nnbench.problems.series.spec import SeriesSpec
 from nnbench.report.document import Block, Paragraph
-from nnbench.report.kinds import series
+from nnbench.report.kinds import tables
 from nnbench.report.methods.citing import Citing
 from nnbench.report.tables.data import columns_table, functions_table
 
@@ -25,8 +24,7 @@ def problems(analysis: Analysis, say: Citing) -> Iterator[Block]:
 
 
 def _data(problem: Table, say: Citing) -> str:
-    spec, experiment = problem.spec, problem.tried[0].experiment
-    shape = series.description(spec, say.words) if isinstance(spec, SeriesSpec) else say("table", data=spec.data)
+    experiment, shape = problem.tried[0].experiment, tables.description(problem, say.words)
     origin = say("data", label=problem.label, origin=experiment.origin, shape=shape)
     return say.words.join([origin, *map(say.words.note, experiment.notes)])
 

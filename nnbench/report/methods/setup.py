@@ -12,13 +12,12 @@ from nnbench.network.layout import Network
 from nnbench.optimizers import registry
 from nnbench.options import as_typed
 from nnbench.problems.methods import StageSpec
-from nnbench.problems.series.spec import SeriesSpec
 from nnbench.report.document import (
     Block,
     Paragraph,
     ReportTable,
 )
-from nnbench.report.kinds import series
+from nnbench.report.kinds import tables
 from nnbench.report.methods.algorithms import by_method, short_name
 from nnbench.report.methods.citing import Citing
 from nnbench.report.wording import Words
@@ -45,10 +44,7 @@ def _said_once(problems: Sequence[Table], describe: Callable[[Table], str], say:
 
 def _split(problem: Table, say: Citing) -> str:
     spec = problem.spec
-    if isinstance(spec, SeriesSpec):
-        prepared = series.preparation(spec, say.words)
-    else:
-        prepared = say("preparing", **dict(spec.preparing), classes=bool(spec.data.classes))
+    prepared = tables.preparation(problem, say.words)
     return say.words.join(
         [say("split", rows=problem.rows, split=spec.split, data=spec.data) if problem.rows else "", prepared]
     )

@@ -158,8 +158,10 @@ def _panel(sheet: Sheet, frame: _Frame, marks: Sequence[Mark], x_ticks: Ticks, y
         # Two slashes break a logarithmic axis above its 0.
         for shift in (-0.12, 0.12):
             x, y = left + 0.11 * frame.width + shift, bottom - 0.11 * frame.height + shift
-            strokes += [((x - 0.12, bottom + 0.3), (x + 0.12, bottom - 0.3))] * frame.x.zero
-            strokes += [((left - 0.3, y + 0.12), (left + 0.3, y - 0.12))] * frame.y.zero
+            if frame.x.zero:
+                strokes.append(((x - 0.12, bottom + 0.3), (x + 0.12, bottom - 0.3)))
+            if frame.y.zero:
+                strokes.append(((left - 0.3, y + 0.12), (left + 0.3, y - 0.12)))
         sheet.line([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)], _FRAME)
         sheet.line(_segments(strokes), _FRAME)
     for y, (_, text) in zip(ys, y_ticks, strict=True):

@@ -94,8 +94,8 @@ class Scale:
         elif all(-3 <= power <= 3 for _, power in chosen):
             labels = [f"{value:g}" for value in values]
         else:
-            labels = [(f"{digit}×" * (digit > 1) + f"10{POWER}{power}").replace("-", "−") for digit, power in chosen]
-        return np.array([0.0] * self.zero + values), ["0"] * self.zero + labels
+            labels = [f"{digit}×10{POWER}{power}".removeprefix("1×").replace("-", "−") for digit, power in chosen]
+        return (np.array([0.0, *values]), ["0", *labels]) if self.zero else (np.array(values), labels)
 
     def _dates(self, most: int) -> tuple[Floats, list[str]]:
         ends = [_EPOCH + timedelta(seconds=seconds) for seconds in (self.low, self.high)]

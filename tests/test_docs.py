@@ -32,7 +32,7 @@ def test_the_examples_run(page, monkeypatch):
         if named := re.match(r"# (\w+\.(py|yaml))\n", code):
             write(named[1], code)
         elif language == "yaml":
-            assert make_plan(write("configs/example.yaml", code), {}).cells
+            assert make_plan(write("configs/example.yaml", code), {}).experiments
         elif language == "python":
             runpy.run_path(str(write("example.py", code)))
         elif language == "sh":

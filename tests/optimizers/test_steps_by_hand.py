@@ -1,5 +1,6 @@
 """Update rules against steps worked by hand, on the loss Σw² with scripted random numbers."""
 
+from itertools import repeat
 from types import SimpleNamespace
 
 import numpy as np
@@ -216,3 +217,18 @@ def test_adam():
 
 def test_lm():
     assert np.ravel(asked("lm", [[1]], [0, 0], mu=1)) == approx([1, 0.5, 0.5 - 0.5 / 1.1])
+
+
+def test_each_pull_of_a_swarm_has_its_own_random_number(monkeypatch):
+    def draws(self, shape, rng):
+        return repeat((np.full(shape, 2**30, np.uint32), np.full(shape, 2**31, np.uint32)))  # r1 = ¼ and r2 = ½
+
+    monkeypatch.setattr(BY_NAME["basic-pso"], "draws", draws)
+    # The one particle starts with v = 0.5, and so moves from its best, 1, to 1.5. Then v = 0.5 − 1·¼·0.5 − 3·½·0.5.
+    options = {"particles": 1, "inertia": 1, "c1": 1, "c2": 3, "velocity_limit": 10}
+    assert asked("basic-pso", [[1]], [0, 0], Scripted(0.5), **options)[2] == approx([1.5 - 0.375])
+
+
+def test_an_inertia_can_fall_in_a_line():
+    options = {"particles": 1, "inertia": [1, 0.2], "c1": 0, "c2": 0}
+    assert asked("basic-pso", [[1]], [0, 0.5], Scripted(0.5), **options)[1:] == [approx([1.5]), approx([1.8])]

@@ -1,6 +1,6 @@
 """How good the best model is: `init`, `run` and `predict` beside other models.
 
-    python benchmarks/models.py FOLDER [published] [few] [classes] [coverage] [--splits N]
+    python benchmarks/models.py FOLDER [published] [few] [classes] [coverage] [calibration] [--splits N]
 
 For `published` and `few`, FOLDER holds concrete.csv, energy.csv and yacht.csv, whose last column is the target, and for
 each a file NAME-test-rows.txt with a line of test rows, counted from 0, for each split of Hernández-Lobato and Adams
@@ -167,6 +167,9 @@ def coverage(folder, splits):
             covered.append(new["y"].between(low, high).mean())
         rows.append([kind, f"{np.mean(covered):.1%} ± {sem(covered):.1%}", f"{min(covered):.0%}"])
     print_table(["rows", "90% intervals cover", "in the worst table"], rows)
+
+
+def calibration(folder, splits):
     found = []
     for draw in range(splits):
         train, new = _rare_class(np.random.default_rng(draw))
@@ -187,7 +190,7 @@ def coverage(folder, splits):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (published, few, classes, coverage)}
+    parts = {part.__name__: part for part in (published, few, classes, coverage, calibration)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*", default=parts)

@@ -93,9 +93,10 @@ def test_ipso_with_decay_ends_well_wherever_the_budget_ends():
         assert trained("ipso", {"evaluations": evaluations}, {"decay": 0.01}).evaluations <= evaluations
 
 
-def test_settings_with_unlike_losses_are_chosen_by_a_measure_that_they_share():
+@pytest.mark.parametrize("sweep", [{"network.loss": ["mse", "cross-entropy"]}, {"network.decay": [0, 0.01]}])
+def test_settings_with_unlike_losses_are_chosen_by_a_proper_score_that_they_share(sweep):
     config = {"dataset": "iris", "algorithm": "lm", "seeds": 3, "budget": {"iterations": 5}}
-    folder = study(config | {"sweep": {"network.loss": ["mse", "cross-entropy"]}}).folder
+    folder = study(config | {"sweep": sweep}).folder
     assert set(pd.read_csv(folder / "sweep.csv")["criterion"]) == {"validation_brier"}
 
 

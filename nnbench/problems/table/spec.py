@@ -220,7 +220,7 @@ class TableSpec(ProblemSpec):
         """A count of right classes is too coarse to choose by, unless the methods differ in how they decide."""
         if judge.measure in (scores.MAE, scores.MAPE, scores.MASE):
             return judge.measure
-        rules = {learner(each).loss_options.model_dump_json(exclude={"loss"}) for each in methods}
+        rules = {learner(each).loss_options.model_dump_json(include={"class_weights", "decisions"}) for each in methods}
         counts_decisions = judge.measure in (scores.ACCURACY, scores.BALANCED_ACCURACY, scores.F1)
         return judge.measure if counts_decisions and len(rules) > 1 else self.common_measure
 

@@ -33,7 +33,7 @@ class BackPropagation(Optimizer):
         Text("back-propagation", "误差反向传播算法"),
         sources=(
             "Rumelhart D E, Hinton G E, Williams R J. Learning representations by back-propagating errors. "
-            "Nature, 1986, 323: 533-536.",
+            "Nature, 1986, 323(6088): 533-536.",
             "Vogl T P, Mangis J K, Rigler A K, et al. Accelerating the convergence of the back-propagation "
             "method. Biological Cybernetics, 1988, 59(4-5): 257-263.",
         ),

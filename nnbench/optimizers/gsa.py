@@ -29,9 +29,8 @@ class GeneticAnnealing(Annealing, Breeding):
     about = About(
         Text("genetic simulated annealing", "遗传模拟退火算法"),
         sources=(
-            "Lü Q S, Wang S Q. BP neural network optimization"
-            " algorithm based on genetic-simulated annealing."
-            " 计算机与现代化, 2011(6): 91-94.",
+            "Lü Q S, Wang S Q. 基于遗传模拟退火算法优化的BP神经网络 [BP neural network optimization algorithm "
+            "based on genetic-simulated annealing]. 计算机与现代化, 2011(6): 91-94.",
         ),
         departures=Text(
             "The source names no operators, so roulette selection, arithmetic crossover, non-uniform mutation "

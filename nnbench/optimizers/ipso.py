@@ -34,7 +34,7 @@ class ImprovedSwarm(SwarmOptimizer):
         Text("the improved particle swarm optimizer", "改进粒子群算法"),
         sources=(
             "Ning D F, Zhang W G, Tian N. Design of feed forward neural network based on improved particle "
-            "swarm optimizer. Application Research of Computers, 2008(11): 3343-3345.",
+            "swarm optimizer (in Chinese). Application Research of Computers, 2008, 25(11): 3343-3345.",
         ),
         departures=Text(
             "The source's mutation formula is garbled, and was read as a random reversal of the velocity. Its "

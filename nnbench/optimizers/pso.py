@@ -37,7 +37,7 @@ class BasicSwarm(SwarmOptimizer):
         short="BPSO",
         sources=(
             "Kennedy J, Eberhart R. Particle swarm optimization. IEEE International Conference on Neural "
-            "Networks, 1995: 1942-1948.",
+            "Networks, 1995, 4: 1942-1948.",
         ),
         symbols={"particles": "N", "c1": "c₁", "c2": "c₂", "velocity_limit": "vₘₐₓ", "inertia": "ω"},
     )
@@ -66,7 +66,7 @@ class ParticleSwarm(BasicSwarm):
         Text("particle swarm optimization", "粒子群优化算法"),
         sources=(
             "Kennedy J, Eberhart R. Particle swarm optimization. IEEE International Conference on Neural "
-            "Networks, 1995: 1942-1948.",
+            "Networks, 1995, 4: 1942-1948.",
             "Clerc M, Kennedy J. The particle swarm - explosion, stability, and convergence in a "
             "multidimensional complex space. IEEE Transactions on Evolutionary Computation, 2002, 6(1): "
             "58-73.",

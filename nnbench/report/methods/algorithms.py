@@ -32,6 +32,8 @@ def algorithms(study: Study, say: Citing) -> Iterator[Block]:
     counts_evaluations = any(entry.budget.evaluations for _, entry in study.tried() if entry.stages)
     for name in dict.fromkeys(stage.name for entries in methods.values() for stage in entries[0].spec.every_stage):
         yield from _optimizer(stages[name], counts_evaluations, say)
+    if any(_inertia_changes(stage) for _, entry in study.tried() for stage in entry.spec.every_stage):
+        yield Paragraph(say("inertia"))
     if chains := [
         text for label, entries in methods.items() if entries[0].stages and (text := _chain(label, entries, say))
     ]:
@@ -62,6 +64,10 @@ def short_name(stage: StageSpec) -> str:
     """As in PSO, or SHADE for that of a library."""
     about = registry.described(stage).about
     return about.short if about and about.short else re.sub(r"^.*:|\.(m|py)$", "", stage.name).upper()
+
+
+def _inertia_changes(stage: StageSpec) -> bool:
+    return stage.built_in and isinstance(stage.options.get("inertia"), list | tuple)
 
 
 def _reference_kind(entry: Entry, words: Words) -> str:

@@ -147,6 +147,8 @@ def _statistics(analysis: Analysis, say: Citing) -> Iterator[str]:
         {measure: 0 for each in study.tables if each.score.part == "test" for measure in each.spec.measures}
     ):
         yield say("measures", names=[each.name for each in measures])
+    if any(model.influences for problem in study.tables for model in problem.models):
+        yield say("importance")
     if analysis.tests:
         many_tested = any(each.rows.get("test", 0) > each.rows.get("train", 0) for each in study.tables)
         for test in dict.fromkeys(pair.test for pair in analysis.tests if pair.pairs):

@@ -110,18 +110,62 @@ def zakharov(x):
     return -((z**2).sum(axis=1) + weighted**2 + weighted**4 / 4)
 
 
+def borehole(x):
+    lows, highs = [0.05, 100, 63070, 990, 63.1, 700, 1120, 9855], [0.15, 50000, 115600, 1110, 116, 820, 1680, 12045]
+    radius, reach, upper, upper_head, lower, lower_head, length, conductivity = stretched(x, lows, highs)
+    log = np.log(reach / radius)
+    resistance = log * (1 + 2 * length * upper / (log * radius**2 * conductivity) + upper / lower)
+    return 2 * np.pi * upper * (upper_head - lower_head) / resistance
+
+
+def piston(x):
+    """The time of a cycle, which is to be short."""
+    lows, highs = [30, 0.005, 0.002, 1000, 90000, 290, 340], [60, 0.02, 0.01, 5000, 110000, 296, 360]
+    mass, area, start, spring, pressure, outside, gas = stretched(x, lows, highs)
+    force, energy = pressure * area + 19.62 * mass - spring * start / area, pressure * start * outside / gas
+    volume = area / (2 * spring) * (np.sqrt(force**2 + 4 * spring * energy) - force)
+    return -2 * np.pi * np.sqrt(mass / (spring + area**2 * energy / volume**2))
+
+
+def dixon_price(x):
+    z = 3 * x - 1
+    return -((z[:, 0] - 1) ** 2 + (2 * z[:, 1:] ** 2 - z[:, :-1]) ** 2 @ np.arange(2, 7))
+
+
+def levy(x):
+    w = 1 + (6 * x - 3) / 4
+    middle = ((w[:, :-1] - 1) ** 2 * (1 + 10 * np.sin(np.pi * w[:, :-1] + 1) ** 2)).sum(axis=1)
+    return -(np.sin(np.pi * w[:, 0]) ** 2 + middle + (w[:, -1] - 1) ** 2 * (1 + np.sin(2 * np.pi * w[:, -1]) ** 2))
+
+
+def alpine(x):
+    z = 1 + 4 * x
+    return (np.sqrt(z) * np.sin(z)).sum(axis=1) + np.sin(z[:, 0]) * np.sin(z[:, 1])
+
+
+def shekel(x):
+    """With three peaks, wider than the usual ones."""
+    centres = [[0.4, 0.4, 0.4, 0.4], [0.8, 0.8, 0.8, 0.8], [0.3, 0.7, 0.3, 0.7]]
+    return (1 / (((x[:, None] - centres) ** 2).sum(axis=2) + np.array([0.05, 0.1, 0.15]))).sum(axis=1)
+
+
+def michalewicz(x):
+    """With the steepness 1."""
+    z = np.pi * x
+    return (np.sin(z) * np.sin(np.arange(1, 4) * z**2 / np.pi) ** 2).sum(axis=1)
+
+
+def goldstein_price(x):
+    a, b = (4 * x - 2).T
+    first = 1 + (a + b + 1) ** 2 * (19 - 14 * a + 3 * a**2 - 14 * b + 6 * a * b + 3 * b**2)
+    return -np.log(first * (30 + (2 * a - 3 * b) ** 2 * (18 - 32 * a + 12 * a**2 + 48 * b - 36 * a * b + 27 * b**2)))
+
+
 # Each with its number of inputs.
 TUNING = {tilted_bowl: 6, two_peaks: 4, friedman: 6, rosenbrock: 5, waves: 8, reaction: 5, branin: 2, dome: 3}
-HELD_OUT = {
-    hartmann: 6,
-    styblinski_tang: 4,
-    dette_pepelyshev: 8,
-    wing_weight: 7,
-    ackley: 5,
-    zakharov: 6,
-    camel: 2,
-    ishigami: 3,
-}
+TUNING |= {hartmann: 6, styblinski_tang: 4, dette_pepelyshev: 8, wing_weight: 7, ackley: 5, zakharov: 6}
+TUNING |= {camel: 2, ishigami: 3}
+HELD_OUT = {borehole: 8, piston: 7, dixon_price: 6, levy: 5, alpine: 6, shekel: 4, michalewicz: 3, goldstein_price: 2}
 DESIGNS = ("independent", "linked", "mixture")
 ROWS = (100, 50, 200)
 NOISES = (0.1, 0.05, 0.25)  # as a share of the function's standard deviation over the rows

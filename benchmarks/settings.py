@@ -66,6 +66,7 @@ def judged(made, models, search):
     measurements = truth + made.noise * np.random.default_rng(0).normal(size=1000)
     return {
         "better": truth > of_best_row,
+        "clearly": truth > of_best_row + 0.1 * made.spread,
         "gain": (truth - of_best_row) / made.spread,
         "promise": (predicted - truth) / made.spread,
         "covered": np.mean((low <= measurements) & (measurements <= high)) if file == "best" else np.nan,
@@ -78,7 +79,7 @@ def summary(found):
     means = found.mean(numeric_only=True)
     shares = [f"{means[key]:.0%}" if means[key] >= 0 else "" for key in ("covered", "truth covered")]
     better = f"{found['better'].sum()} of {len(found)} ({means['better']:.0%})"
-    return [better, f"{means['gain']:.2f}", f"{means['promise']:.2f}", *shares]
+    return [better, f"{means['clearly']:.0%}", f"{means['gain']:.2f}", f"{means['promise']:.2f}", *shares]
 
 
 def numbers(folder, functions, draws):
@@ -92,7 +93,14 @@ def numbers(folder, functions, draws):
                 found += [labels | {"search": search} | judged(made, models, search) for search in SEARCHES]
     found = pd.DataFrame(found).astype({"truth covered": float})
     found.to_csv(folder / "numbers.csv", index=False)
-    header = ["beats the best row", "gain", "promised too much", "covers a measurement", "covers the truth"]
+    header = [
+        "beats the best row",
+        "by over 0.1",
+        "gain",
+        "promised too much",
+        "covers a measurement",
+        "covers the truth",
+    ]
     by_design = found.groupby(["inputs", "search"], sort=False)
     print_table(["inputs", "search", *header], [[*key, *summary(group)] for key, group in by_design])
     default = found[found["search"] == next(iter(SEARCHES))]
@@ -137,7 +145,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*", default=parts)
-    parser.add_argument("--draws", type=int, default=9)
+    parser.add_argument("--draws", type=int, default=6)
     parser.add_argument("--tuning", action="store_true", help="use the functions that the search was tuned on")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)

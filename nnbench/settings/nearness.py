@@ -31,9 +31,15 @@ class Nearness:
         self._unit = float(np.quantile(self._to_neighbour(sampled, rank=min(1, len(rows) - 1)), _USUAL)) or 1.0
 
     def distances(self, settings: Floats) -> Floats:
-        points = (self._coordinates(settings) - self._centre) / self._ranges @ self._whitening
         # Rounded, so that a point of a regular grid is at 1 and not just beyond it.
-        return (self._to_neighbour(points, rank=0) / self._unit).round(5)
+        return (self._to_neighbour(self._whitened(settings), rank=0) / self._unit).round(5)
+
+    def distances_from(self, setting: Floats, others: Floats) -> Floats:
+        """From one setting (1, inputs) to each of the others, in the same unit."""
+        return np.linalg.norm(self._whitened(others) - self._whitened(setting), axis=1) / self._unit
+
+    def _whitened(self, settings: Floats) -> Floats:
+        return (self._coordinates(settings) - self._centre) / self._ranges @ self._whitening
 
     def _coordinates(self, settings: Floats) -> Floats:
         """As the networks see them: skewed inputs transformed, and a column for each label."""

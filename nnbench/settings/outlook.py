@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 SPREADS = 2.0  # a cautious value gives up this many standard deviations of the members
 
+_FREE_SPREAD = 0.05  # of the model's error
+_PROBABILITY_ERROR = 2.0  # over √rows
 _ERROR_GROWTH = 0.5  # the squared error at a distance d is taken as 1 + this × d² times that of held-out rows
 _FEWEST_MEMBERS, _FEWEST_ERRORS = 3, 9
 _ERROR_LEVEL = 0.9
@@ -110,40 +112,64 @@ class Outlook:
         if quantity.kind == "input":
             return np.zeros(len(self.settings))
         if quantity.kind == "class":  # no row has a measured probability, so this is a rule of thumb
-            return np.full(len(self.settings), len(self.oracle.measured.inputs) ** -0.5)
+            return np.full(len(self.settings), _PROBABILITY_ERROR / len(self.oracle.measured.inputs) ** 0.5)
         if not self.oracle.has_errors:
             return np.full(len(self.settings), self.oracle.training_errors[quantity.place])
         low, high = self.oracle.model.bounds(self.outputs, _ERROR_LEVEL)
         return (high - low)[:, quantity.place] / (2 * _normal_quantile(_ERROR_LEVEL))
 
     def cautious(self, goal: Goal, anchor: Outlook | None = None) -> Floats:
-        """The prediction, made worse where the members disagree and where no row is near."""
+        """The prediction, made worse where the members disagree and where no row is near.
+
+        With a row as the anchor, a small step away from it is free, since a mere repeat would teach nothing. But
+        what the row has beyond the model's prediction may be a peak that the model has missed, and is lost on leaving.
+        """
         quantity = goal.quantity
-        risk = SPREADS * self.spread(quantity, anchor) + self.error(quantity) * self.distances**2
-        return self.predicted(quantity) - goal.sign * risk
+        spread, error = self.spread(quantity, anchor), self.error(quantity)
+        risk = error * self.distances**2
+        if anchor:
+            spread = np.maximum(spread - _FREE_SPREAD * error, 0.0)
+            away = self.oracle.nearness.distances_from(anchor.settings, self.settings)
+            risk += max(goal.sign * anchor.residual(quantity).item(), 0.0) * (1 - np.exp(-(away**2)))
+        return self.predicted(quantity) - goal.sign * (risk + SPREADS * spread)
+
+    def residual(self, quantity: Quantity) -> Floats:
+        """Measured less predicted, of the nearest row; the mean, if that was repeated. Only a target has one."""
+        return self._residuals[:, quantity.place] if quantity.kind == "target" else np.zeros(len(self.settings))
+
+    @cached_property
+    def _residuals(self) -> Floats:
+        measured, residuals = self.oracle.measured, []
+        for setting in self.settings:
+            distances = self.oracle.nearness.distances_from(setting[None], measured.filled)
+            rows = np.flatnonzero(distances <= distances.min() + 1e-9)
+            residuals.append((measured.outputs[rows] - self.oracle.outlook(measured.filled[rows]).outputs).mean(axis=0))
+        return np.array(residuals)
 
     def interval(self, quantity: Quantity, level: float, pushed: set[int]) -> tuple[Floats, Floats]:
         """For a new measurement, or for a class's true probability.
 
         A search favours the places where the model errs in the wanted direction (Smith and Winkler 2006, the
-        optimizer's curse). So for each direction in `pushed`, 1 or −1, the other end moves out.
+        optimizer's curse). So for each direction in `pushed`, 1 or −1, the other end moves out by one spread.
         """
         predicted, spread, z = self.predicted(quantity), self.spread(quantity), _normal_quantile(level)
         growth = 1 + _ERROR_GROWTH * self.distances**2
         if quantity.kind == "class":
-            floor, ceiling, curse = 0.0, 1.0, spread + self.error(quantity)
+            floor, ceiling = 0.0, 1.0
             # As many trials as would leave the members this unsure; at most √rows, a usual number of neighbours.
             trials = (predicted * (1 - predicted) + 1e-6) / ((SPREADS * spread) ** 2 + 1e-12)
             trials = trials.clip(1, len(self.oracle.measured.inputs) ** 0.5) / growth
             low, high = _wilson(predicted, trials, z)
+            low, high = low - self.error(quantity), high + self.error(quantity)
         else:
             never_negative = self.oracle.model.encoding.numeric_targets[quantity.place].low >= 0
-            floor, ceiling, curse = (0.0 if never_negative else -np.inf), np.inf, spread
+            floor, ceiling = (0.0 if never_negative else -np.inf), np.inf
             usual = (ends[:, quantity.place] for ends in self.oracle.model.bounds(self.outputs, level))
             below, above = (np.sqrt(growth * (end - predicted) ** 2 + (z * spread) ** 2) for end in usual)
-            low, high = predicted - below, predicted + above
-        low = low - curse if 1 in pushed else low
-        high = high + curse if -1 in pushed else high
+            residual = self.residual(quantity)  # networks flatten a sharp peak, and the nearest row shows it
+            low, high = predicted - below + np.minimum(residual, 0.0), predicted + above + np.maximum(residual, 0.0)
+        low = low - spread if 1 in pushed else low
+        high = high + spread if -1 in pushed else high
         return np.minimum(np.maximum(low, floor), predicted), np.maximum(np.minimum(high, ceiling), predicted)
 
 

@@ -159,6 +159,17 @@ def test_the_comparison_with_the_best_row(committee, peak, luck, error, expected
     assert expected in kinds(nnbench.optimize(committee(table, hill, error=error), table, maximize="y", count=1))
 
 
+def test_a_peak_that_the_model_flattens_holds_the_search_and_widens_the_interval(committee):
+    def slope(x):
+        return 0.3 * x["a"]
+
+    table = pd.DataFrame({"a": np.arange(11) / 10}).assign(y=slope)
+    table.loc[4, "y"] += 2
+    first = nnbench.optimize(committee(table, slope, error=0.01), table, maximize="y", count=1).table.iloc[0]
+    assert 0.4 <= first["a"] < 0.41
+    assert first["low y"] > 0 and first["high y"] > table["y"].max()
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

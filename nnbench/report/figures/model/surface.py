@@ -1,6 +1,7 @@
 """The response surface through the first of the best settings, as filled contours."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 from math import ceil, floor, log10
 from typing import Any
@@ -18,7 +19,8 @@ from nnbench.settings.result import BestSettings, Surface
 
 # ColorBrewer's YlGnBu (Harrower and Brewer 2003). It keeps its order in grey.
 _COLOURS = ("#ffffd9", "#edf8b1", "#c7e9b4", "#7fcdbb", "#41b6c4", "#1d91c0", "#225ea8", "#253494", "#081d58")
-_BEST_ROW = Look("#D7191C", "s", width=0, size=5)
+_FIRST = replace(SETTING, size=11, filled=False)  # white inside, to stand out on the darkest band
+_BEST_ROW = Look(SETTING.colour, "s", width=0, size=5)
 _NEAR = Look("#000000", dashes=(4, 2), width=0.8)
 
 
@@ -47,7 +49,7 @@ class ResponseSurface(OfSettings):
         keys: list[Key] = [(voice("measured_rows"), ROWS)]
         for name, inputs, look in (
             ("best_row", found.best_rows[0].inputs, _BEST_ROW),
-            ("first_setting", found.settings[0].inputs, SETTING),
+            ("first_setting", found.settings[0].inputs, _FIRST),
         ):
             marks.append(_line([inputs[surface.across], inputs[surface.up]], look))
             keys.append((voice(name), look))

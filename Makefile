@@ -1,11 +1,12 @@
 # Every target makes the virtual environment .venv on first use. The README has the commands for Windows.
 PYTHON ?= python3
+NEWEST ?= 3.14
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
 STUDIES := ning2008-ablation beyond field gwo2014 centre-bias
 
-.PHONY: reproduce studies test lint docs bench test-wheel test-oldest lock
+.PHONY: reproduce studies test lint docs bench test-wheel test-oldest test-newest lock
 
 reproduce: .venv/has-nnbench
 	@$(BIN)/nnbench reproduce
@@ -29,6 +30,7 @@ docs: .venv/has-nnbench
 
 bench: .venv/has-nnbench
 	$(BIN)/python benchmarks/against_peers.py
+	$(BIN)/python benchmarks/against_release.py
 	$(BIN)/python benchmarks/scaling.py
 
 test-wheel: .venv/has-tools
@@ -38,6 +40,11 @@ test-oldest: .venv/has-tools
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/oldest
 	$(BIN)/uv pip install --quiet --python build/oldest --resolution lowest-direct --editable ".[dev]"
 	NUMBA_CACHE_DIR=$(CURDIR)/build/oldest/cache build/oldest/bin/pytest --quiet --numprocesses 2
+
+test-newest: .venv/has-tools
+	$(BIN)/uv venv --quiet --clear --python $(NEWEST) build/newest
+	$(BIN)/uv pip install --quiet --python build/newest --constraint constraints.txt --editable ".[dev]"
+	NUMBA_CACHE_DIR=$(CURDIR)/build/newest/cache build/newest/bin/pytest --quiet --numprocesses 2
 
 lock: .venv/has-tools
 	$(BIN)/uv pip compile --quiet --upgrade --universal --extra dev --no-header --no-annotate pyproject.toml \

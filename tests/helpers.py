@@ -1,6 +1,8 @@
 import contextlib
 import io
 import json
+import os
+import shutil
 import subprocess
 import sys
 import time
@@ -11,6 +13,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import nnbench
 from nnbench.cli import main
@@ -106,3 +109,9 @@ def trained(algorithm, budget, network=None, rows=None, validation=None, seed=0)
     found = minimise(objective, stages, Budget.parse(budget), seed, restarts)
     active, live = objective.network.keeping(found.point.mask)
     return SimpleNamespace(**vars(found), network=active, weights=found.point.weights[live], loss=found.error)
+
+
+def needs(*programs):
+    """Skips a test where one is missing. `.ci/run` installs them all, and there a missing one is a failure."""
+    found = all(shutil.which(each) if isinstance(each, str) else each for each in programs)
+    return pytest.mark.skipif(not found and not os.environ.get("HAS_ALL_PROGRAMS"), reason="a program is missing")

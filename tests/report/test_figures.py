@@ -1,5 +1,4 @@
 import io
-import os
 import re
 import shutil
 import subprocess
@@ -45,7 +44,7 @@ from nnbench.study.entry import Entry, Source
 from nnbench.study.records import BestModel, Outcome, Record
 from nnbench.study.results import Problem, Study, load_study
 from nnbench.study.store import Store
-from tests.helpers import ROOT, SMALL, command, study, write
+from tests.helpers import ROOT, SMALL, command, needs, study, write
 
 Picture = namedtuple("Picture", "png width_mm")
 
@@ -53,11 +52,6 @@ DAY = 86400.0
 DRAWN_ELSEWHERE = {"surface", "trade-off"}  # in tests/settings
 COARSE = FigureStyle(dpi=72)
 HAS_CHINESE = any(map(fonts.installed, fonts._CJK_SANS))
-
-
-def needs(found):
-    """CI installs these, so there a missing one is a failure."""
-    return pytest.mark.skipif(not found and not os.environ.get("CI"), reason="a program or font is not installed")
 
 
 def entry(label, runs, data, rows=None, *, function=None, reference=None, point=None, family=None, target=None):

@@ -16,7 +16,7 @@ from nnbench.report.numbers import figure
 from nnbench.report.spreadsheets import csv_text
 from nnbench.study.plan import make_plan
 from tests.analysis.made_up import made_up_problem, report, with_spec
-from tests.helpers import SMALL, cli, study, write
+from tests.helpers import SMALL, cli, needs, study, write
 
 LABELS = ["<b>x</b>", "=1+1", "a_b & 50%", "$x^$", "[red]", "a|b", "../x", "产率", "_\\{#~", "*\x1b[2J"]
 SHOWN = [escape.one_line(label) for label in LABELS]
@@ -24,11 +24,6 @@ BROWSER = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome", "chrome", "msedge"])),
     None,
 )
-
-
-def needs(program):
-    """CI installs these programs, so there a missing one is a failure."""
-    return pytest.mark.skipif(not program and not os.environ.get("CI"), reason="the program is not installed")
 
 
 @pytest.fixture(scope="module")

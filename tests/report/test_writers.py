@@ -26,17 +26,12 @@ from nnbench.report.writers.latex import latex
 from nnbench.report.writers.layout import Page, fit, flat_header
 from nnbench.report.writers.markdown import markdown
 from nnbench.report.writers.word import word
+from tests.helpers import needs
 
 BROWSER = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome", "msedge"])), None)
 PLAIN = ["\"q\" 'r'", "50% & $x^$", "=1+1", "<b>x</b>", "a|b", "\\input{x}", "[red]", "*_#~`", "- a", "1. a", "(a)"]
 NAMES = [*PLAIN, "a\nb\tc", "d\x1b[2J\x00e\uffff\ud800f"]
 SHOWN = [*PLAIN, "a b c", "d [2J e  f"]
-
-
-def needs(*programs):
-    """CI installs these programs, so there a missing one is a failure."""
-    missing = not all(program and shutil.which(program) for program in programs)
-    return pytest.mark.skipif(missing and not os.environ.get("CI"), reason="the program is not installed")
 
 
 def run(*command):

@@ -22,6 +22,8 @@ def text(name):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_run(page, monkeypatch):
     """In order, as a reader would; but with few seeds and no figures."""
+    if "IGWO.m" in page.read_text(encoding="utf-8") and not shutil.which("octave-cli"):
+        pytest.skip("Octave is missing")
     shutil.copytree(ROOT / "examples", "examples")
     shutil.copytree(ROOT / "configs", "configs")
     write("configs/diabetes1.csv", "x,class\n" + "".join(f"{k % 7}.5,{'ab'[k % 2]}\n" for k in range(40)))
@@ -38,6 +40,7 @@ def test_the_examples_run(page, monkeypatch):
         elif language == "sh":
             for words in (shlex.split(line, comments=True) for line in code.splitlines() if line.startswith("nnbench")):
                 short = {"run": ("--seeds", 2, *QUICK), "compare": ("--no-figures",)}.get(words[1], ())
+                short += ("--set", "budget.evaluations=300") if words[1:3] == ["run", "paper.yaml"] else ()
                 done = cli(*words[1:], *short)
                 assert done.code == 0, done.err
 

@@ -1,0 +1,102 @@
+"""What users wait for, in this checkout and in release 2.0.0, measured in turns. Takes job names to run fewer.
+
+Set NUMBA_CPU_NAME=x86-64-v3 and NUMBA_CPU_FEATURES=+avx2,+fma to keep both from using AVX-512.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+import pandas as pd
+from harness import NNBENCH, chosen, print_table, timed, write_table
+from sklearn.datasets import make_classification
+
+ROOT = Path(__file__).resolve().parent.parent
+RELEASE = "da38414"
+PAPERS = [f"configs/ning2008-{name}.yaml" for name in ("table1", "fig3", "equal-cost", "equal-calls")]
+
+
+def released():
+    folder = ROOT / "benchmarks" / ".peers" / RELEASE
+    python = folder / ("Scripts" if sys.platform == "win32" else "bin") / "python"
+    if not python.exists():
+        venv.create(folder, with_pip=True)
+        source, pins = f"git+{ROOT.as_uri()}@{RELEASE}", ROOT / "constraints.txt"
+        subprocess.run([python, "-m", "pip", "install", "--quiet", "--constraint", pins, source], check=True)
+    return [python, "-m", "nnbench"]
+
+
+def starter(command, folder, write):
+    write(folder / "t.csv")
+    timed([*command, "init", "t.csv", "--target", "y"], folder)
+    return [*command, "run", "configs/t.yaml"]
+
+
+def write_classes(path):
+    x, y = make_classification(400, 7, n_informative=5, n_classes=5, n_clusters_per_class=1, random_state=0)
+    pd.DataFrame(x).add_prefix("x").assign(y=[f"fault {k}" for k in y]).to_csv(path, index=False)
+
+
+def papers(command, folder):
+    """Each release's own configs of the studies that both have."""
+    timed([*command, "init"], folder)
+    return timed([*command, "run", *PAPERS, "configs/gsa-bp.yaml"], folder)[0]
+
+
+def small(command, folder):
+    return timed(starter(command, folder, lambda path: write_table(path, 103, 7)), folder)[0]
+
+
+def large(command, folder):
+    return timed(starter(command, folder, lambda path: write_table(path, 1000, 8)), folder)[0]
+
+
+def classes(command, folder):
+    return timed(starter(command, folder, write_classes), folder)[0]
+
+
+def first(command, folder):
+    os.environ["NUMBA_CACHE_DIR"] = str(folder / "empty")
+    try:
+        return small(command, folder)
+    finally:
+        del os.environ["NUMBA_CACHE_DIR"]
+
+
+def finished(command, folder):
+    small(command, folder)
+    return min(timed([*command, "run", "configs/t.yaml"], folder)[0] for _ in range(3))
+
+
+JOBS = {
+    "small": ("the starter on 103 rows", small),
+    "first": ("the same, as the very first run", first),
+    "finished": ("the same, when it is finished already", finished),
+    "large": ("the starter on 1,000 rows", large),
+    "classes": ("the starter on 400 rows of 5 classes", classes),
+    "papers": ("five studies of the two papers", papers),
+}
+
+
+def seconds(job, command):
+    with tempfile.TemporaryDirectory() as scratch:
+        return job(command, Path(scratch))
+
+
+def measure(names):
+    commands = released(), NNBENCH
+    for command in commands:  # fills the caches of compiled code
+        seconds(small, command)
+        with tempfile.TemporaryDirectory() as scratch:
+            Path(scratch, "c.yaml").write_text("{dataset: xor, algorithms: [ipso, basic-pso], seeds: 1}", "utf-8")
+            timed([*command, "run", "c.yaml"], scratch)
+    for title, job in map(JOBS.get, names):
+        before, now = (seconds(job, command) for command in commands)
+        yield title, f"{before:.1f}", f"{now:.1f}", f"{now / before:.2f}"
+
+
+if __name__ == "__main__":
+    print_table(["on two cores, with figures", "2.0.0, s", "now, s", "ratio"], measure(chosen(JOBS, JOBS)))

@@ -126,20 +126,17 @@ def _weigh(weights: Floats, at: int, work: Floats, source: int, fan_in: int, uni
     while MANY_REGISTERS and line + 5 <= end:
         _weigh_five(weights, at, work, source, fan_in, line)
         line, at = line + 5, at + 5 * stride
-    while line + 3 <= end:
-        second, third = at + stride, at + 2 * stride
+    while line + 2 <= end:
+        second = at + stride
         a = spread(item(weights, at + fan_in))
         b = spread(item(weights, second + fan_in))
-        c = spread(item(weights, third + fan_in))
         for i in range(fan_in):
             signal = load(work, source + i)
             a = multiply_add(signal, item(weights, at + i), a)
             b = multiply_add(signal, item(weights, second + i), b)
-            c = multiply_add(signal, item(weights, third + i), c)
         store(work, line, a)
         store(work, line + 1, b)
-        store(work, line + 2, c)
-        line, at = line + 3, at + 3 * stride
+        line, at = line + 2, at + 2 * stride
     while line < end:
         a = spread(item(weights, at + fan_in))
         for i in range(fan_in):

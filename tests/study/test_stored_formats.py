@@ -7,12 +7,14 @@ import pandas as pd
 import pytest
 
 from nnbench import load_model
-from tests.helpers import ROOT, cli, stored_runs
+from nnbench.study.migration import unsound_problems
+from nnbench.study.store import Store
+from tests.helpers import ROOT, cli, stored_runs, study
 
 STORED = ROOT / "tests" / "stored"
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_study_opens(version):
     stored = STORED / f"format{version}"
     assert cli("compare", stored / "study", "--no-figures").code == 0
@@ -27,6 +29,7 @@ def test_a_model_of_format_1_predicts_as_it_did():
     assert predicted.iloc[0, 0] == pytest.approx(case["predicted"])
 
 
+@pytest.mark.parametrize("version", [2, 3])
 @pytest.mark.parametrize(
     ("name", "answer"),
     [
@@ -35,7 +38,21 @@ def test_a_model_of_format_1_predicts_as_it_did():
         ("sales", lambda model, _: model.forecast(STORED / "format2/sales.csv", 3)["Sales"]),
     ],
 )
-def test_a_model_of_format_2_predicts_as_it_did(name, answer):
-    case = json.loads((STORED / "format2/predictions.json").read_bytes())[name]
-    found = answer(load_model(STORED / f"format2/{name}.best.json"), pd.DataFrame([case.get("row")]))
+def test_a_committee_predicts_as_it_did(name, answer, version):
+    case = json.loads((STORED / f"format{version}/predictions.json").read_bytes())[name]
+    found = answer(load_model(STORED / f"format{version}/{name}.best.json"), pd.DataFrame([case.get("row")]))
     assert found.tolist() == pytest.approx(case["answers"])
+
+
+def test_functions_that_an_old_study_may_have_confused_are_left_out():
+    study(
+        {
+            "functions": ["cec2017-f5", "cec2022-f5", "cec2022-f1"],
+            "algorithm": "random",
+            "seeds": 1,
+            "budget": {"evaluations": 25},
+        }
+    )
+    index = Store(Path("results/study")).index()
+    assert unsound_problems(index) == []
+    assert unsound_problems(index.model_copy(update={"format": 2})) == ["cec2017-f5", "cec2022-f5"]

@@ -114,18 +114,20 @@ def _around(problem: Problem, focus: str, gaps: list[Gap | found.FailsLess]) -> 
 
 def _gap(problem: Problem, pair: Pair, margin: float) -> Gap | found.FailsLess:
     entries, result = {entry.label: entry for entry in problem.entries}, pair.result
-    turn = 1 if (pair.winner == pair.first if pair.winner else not result.difference > 0) else -1
+    typical = typical_losses(problem, with_floor=False)
+    leader = pair.winner or min(pair.first, pair.second, key=typical.__getitem__)
+    turn = 1 if leader == pair.first else -1
     first, second = (pair.first, pair.second)[::turn]
     if pair.winner and pair.by_failures:
         fewer, more = sorted((pair.failed_first, pair.failed_second))
         return found.FailsLess(first, second, (fewer, more), pair.p_holm)
     # Runs can differ in their tails alone; medians that tie or point the other way would only confuse.
-    typical = typical_losses(problem, with_floor=False)
     by_mean = problem.by_mean or (bool(pair.winner) and typical[first] >= typical[second])
     values = _typical(problem, entries[first], by_mean), _typical(problem, entries[second], by_mean)
     points, size = problem.score.measure.higher_is_better, abs(values[1])
     gains = -turn * np.array([result.difference, *(result.high, result.low)[::turn]])
-    if pair.test in ("wilcoxon", "rank-sum"):
+    # The test may have compared ranks, or errors that were raised to a target. The gain is that of the printed values.
+    if pair.test in ("wilcoxon", "rank-sum") or (problem.score.part == "train" and entries[first].target):
         gain, low, high = _gain_of_typical(problem, entries[first], entries[second], by_mean)
     else:  # no error falls below 0
         gain, low, high = (gains if points else (gains / (size or np.nan)).clip(max=1)) + 0.0

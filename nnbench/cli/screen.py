@@ -33,6 +33,10 @@ def _show_table(table: ReportTable) -> None:
     """A wide table is cut into pieces, as on paper."""
     header, rows = flat_header(table), [list(row) for row in (*table.rows, *table.footer)]
     widths = [max(cell_len(text(cell).plain) for cell in column) for column in zip(header, *rows, strict=True)]
+    if sum(widths) + 2 * len(widths) - 2 > WIDTH:  # then headers take several lines
+        words = [text(name).plain.split() for name in header]
+        columns = zip(words, zip(*rows, strict=True), strict=True)
+        widths = [max(cell_len(text(each).plain) for each in (*own, *cells)) for own, cells in columns]
     if table.footer:
         rows.insert(len(table.rows), ["-" * width for width in widths])
     first = list(range(table.labels + table.repeated))
@@ -45,7 +49,8 @@ def _show_table(table: ReportTable) -> None:
         shown = first + piece
         bold = {(r, shown.index(k)) for r, k in table.bold if k in shown}
         title = table.caption if piece is pieces[0] else ""
-        show_grid(title, [header[k] for k in shown], [[row[k] for k in shown] for row in rows], table.labels, bold)
+        cells = [[row[k] for k in shown] for row in rows]
+        show_grid(title, [header[k] for k in shown], cells, table.labels, bold, [widths[k] for k in shown])
     _show_lines([table.note] if table.note else [], "dim")
 
 

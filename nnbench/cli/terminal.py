@@ -64,9 +64,14 @@ def show_lines(heading: str, lines: Iterable[str]) -> None:
 
 
 def show_grid(
-    title: str, header: list[str], rows: list[list[str]], labels: int, bold: Iterable[tuple[int, int]] = ()
+    title: str,
+    header: list[str],
+    rows: list[list[str]],
+    labels: int,
+    bold: Iterable[tuple[int, int]] = (),
+    widths: list[int] | None = None,
 ) -> None:
-    """At its full width: a number must never be cut short to fit."""
+    """At its full width: a number must never be cut short to fit. A header that is wider than its `widths` wraps."""
     grid = RichTable(
         box=box.SIMPLE_HEAD if out.encoding.startswith("utf") else None,
         show_edge=False,
@@ -74,7 +79,7 @@ def show_grid(
         padding=(0, 1, 0, 0),
     )
     for k, name in enumerate(header):
-        grid.add_column(text(name), justify="left" if k < labels else "right", no_wrap=True)
+        grid.add_column(text(name), justify="left" if k < labels else "right", width=widths[k] if widths else None)
     for r, row in enumerate(rows):
         grid.add_row(*(text(cell, "bold" if (r, k) in bold else "") for k, cell in enumerate(row)))
     print_wrapped(out, title, "bold")

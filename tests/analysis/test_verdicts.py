@@ -178,5 +178,11 @@ def test_errors_below_the_target_tie_and_are_not_called_near_each_other():
     assert "better than c by >99.9%" in lines[2]
 
 
+def test_under_a_target_the_gain_is_still_that_between_the_printed_means():
+    scores = {"near": np.full(30, 0.05), "far": np.resize([0.01, 0.01, 0.051], 30)}
+    said = " ".join(verdict(made_up_problem(scores, "loss", resampled=True, target=0.0505)))
+    assert "0.02367 against 0.05000" in said
+
+
 def test_equal_runs_have_no_variance():
     assert report(made_up_problem({"a": np.full(30, 87.12)})).analysis.summary["variance"].tolist() == [0]

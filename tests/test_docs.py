@@ -25,7 +25,8 @@ def test_the_examples_run(page, monkeypatch):
     if "IGWO.m" in page.read_text(encoding="utf-8") and not shutil.which("octave-cli"):
         pytest.skip("Octave is missing")
     shutil.copytree(ROOT / "examples", "examples")
-    shutil.copytree(ROOT / "configs", "configs")
+    for config in (ROOT / "configs").glob("*.yaml"):  # `compare` runs some, and has no --seeds
+        write(f"configs/{config.name}", config.read_text(encoding="utf-8").replace("seeds: 30", "seeds: 2"))
     write("configs/diabetes1.csv", "x,class\n" + "".join(f"{k % 7}.5,{'ab'[k % 2]}\n" for k in range(40)))
     monkeypatch.setattr(nnbench, "run", study_without_figures, raising=False)
     for language, code in re.findall(

@@ -56,11 +56,12 @@ HAS_CHINESE = any(map(fonts.installed, fonts._CJK_SANS))
 
 def entry(label, runs, data, rows=None, *, function=None, reference=None, point=None, family=None, target=None):
     data = {"key": "", "contents": "", "answers": "", "task": "regression", **data}
-    problem, method, budget = function, FunctionChain(stages=()), Budget(evaluations=1000, target=target)
+    stages = (StageSpec(name="pso" if label.startswith("pso") else "lm"),)
+    problem, method, budget = function, FunctionChain(stages=stages), Budget(evaluations=1000, target=target)
     if not function:
         table = {"data": DataSpec(**data), "preparing": Preparing(), "split": Split()}
         problem = SeriesSpec(**table, series=data["series"]) if data.get("series") else TableSpec(**table)
-        method = NetworkChain(stages=(StageSpec(name="lm"),), network=NetworkOptions())
+        method = NetworkChain(stages=stages, network=NetworkOptions())
     if reference:
         method, budget = ReferenceModel(name=reference, loss_options=LossOptions()), None
     spec = Spec(engine=1, problem=problem, method=method, budget=budget)
@@ -117,7 +118,7 @@ def numbers_problem(labels=("pso", "lm"), count=120, horizon=0, name="load", inp
                 rows=sizes,
                 sizes=[] if reference else [(units, (1 + seed + k) / units) for units in (2, 3, 5)],
                 reached=None if seed else (9 + k, 100 + k),
-                stage_starts=[] if reference else [("bp", 10, 110)],
+                stage_starts=[] if reference else [("lm", 10, 110)],
             )
             for seed in range(4)
         ]

@@ -39,7 +39,14 @@ def test_it_writes_what_it_chose():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"gas": rng.lognormal(0, 2, 200), "flat": rng.random(200), "y": ["no"] * 190 + ["yes"] * 10})
     config, text = written(frame)
-    assert config["algorithms"] == ["br", "lm", "pso-lm", "gsa-bp", "forest"]
+    assert config["algorithms"] == [
+        "br",
+        {"name": "lbfgs", "network": {"decay": 0.006}},
+        "lm",
+        "pso-lm",
+        "gsa-bp",
+        "forest",
+    ]
     assert (config["network"]["loss"], config["network"]["decisions"]) == ("cross-entropy", "balanced")
     assert "auto takes the log of gas." in text
 

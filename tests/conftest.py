@@ -2,11 +2,12 @@ import gc
 import os
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # each process that a test starts would compile the package anew
-gc.set_threshold(100_000)  # as the command line does
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # each process that a test starts would compile the package anew
+gc.set_threshold(100_000)  # as the command line does
 
 settings.register_profile(
     "seeded",

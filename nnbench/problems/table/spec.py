@@ -166,12 +166,9 @@ class TableSpec(ProblemSpec):
             return
         if not self.has_test_rows:
             raise UserError(f"there are no test rows to give {key}. Use `score: loss`.")
-        if score.measure not in (
-            scores.LOSS,
-            self.common_measure,
-            *self.measures,
-            *([] if self.data.classes else [scores.MAPE]),
-        ):
+        needs_series = score.measure == scores.MASE and scores.MASE not in self.measures
+        needs_targets = score.measure == scores.NMSE and not self.has_unlike_targets
+        if score.measure.task not in (None, self.task) or needs_series or needs_targets:
             raise UserError(f"{key} is not a score of {self.task}. Remove `score`, or use test_loss.")
         if score.measure == scores.MAPE and any((target.values == 0).any() for target in data.targets):
             raise UserError("test_mape is not defined where a target is 0. Use test_mae.")

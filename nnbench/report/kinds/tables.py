@@ -91,7 +91,7 @@ def models(problem: Table, words: Words) -> Iterator[Block]:
 
 def model_in_short(problem: Table, words: Words) -> Iterator[str]:
     """Of the proposed method's model, or else of the best."""
-    measure = scores.ACCURACY if problem.spec.task == "classification" else scores.RMSE
+    measure = problem.score.measure
     for model in problem.models[-1:] if not problem.spec.has_unlike_targets else ():
         if (value := model.scores.get(Score("test", measure).key)) is not None:
             yield words(

@@ -1,11 +1,12 @@
 """How much worse a model gets when one input is shuffled."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from nnbench.data.scores import SCORES
+from nnbench.problems.table.spec import TableSpec
 from nnbench.report.figures.chart import Area, Axis, Chart, Line, Look, Mark, Panel
 from nnbench.report.figures.model._of_model import OfModel
 from nnbench.report.figures.shapes import Quantity
@@ -25,6 +26,12 @@ class Importance(OfModel):
     @property
     def _quantity(self) -> Quantity:
         return Quantity(SCORES[str(self.model.influence_score)])
+
+    @property
+    def _inputs(self) -> int:
+        """Those of the model, which a sweep may have chosen."""
+        spec = next(entry.spec for entry in self.problem.tried if entry.label == self.model.algorithm)
+        return cast(TableSpec, spec.problem).data.inputs
 
     def chart(self, voice: Voice) -> Chart:
         influences, colour = (
@@ -48,5 +55,5 @@ class Importance(OfModel):
             "quantity": voice.quantity(self._quantity),
             "leading": clear,
             "drawn": min(len(self.model.influences), _MOST_INPUTS),
-            "count": self.problem.spec.data.inputs,
+            "count": self._inputs,
         }

@@ -1,14 +1,18 @@
-"""nnbench against its peers, all measured in this one run, on one core, in float64. Takes job names to run fewer."""
+"""nnbench against its peers, all measured in this one run, on one core, in float64. Takes job names to run fewer.
+
+`avx2` in their place runs the swarm jobs beside evosax, the fastest peer, and keeps both from using AVX-512.
+"""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
 import venv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from harness import chosen, fresh_run, print_table, timed, warm_run, write_table
+from harness import WITHOUT_AVX512, chosen, fresh_run, print_table, timed, warm_run, write_table
 
 HERE = Path(__file__).resolve().parent
 
@@ -115,6 +119,10 @@ def measure(name, folder):
 
 
 if __name__ == "__main__":
-    names = chosen(JOBS, JOBS)
+    names = chosen([*JOBS, "avx2"], JOBS)
+    if names == ["avx2"]:
+        os.environ.update(WITHOUT_AVX512)
+        JOBS = {name: replace(job, peers={"evosax": job.seeds}) for name, job in JOBS.items() if "evosax" in job.peers}
+        names = list(JOBS)
     with tempfile.TemporaryDirectory() as scratch:
         print_table(HEADER, (line for name in names for line in measure(name, Path(scratch))))

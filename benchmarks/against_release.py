@@ -1,6 +1,6 @@
 """What users wait for, in this checkout and in release 2.0.0, measured in turns. Takes job names to run fewer.
 
-Set NUMBA_CPU_NAME=x86-64-v3 and NUMBA_CPU_FEATURES=+avx2,+fma to keep both from using AVX-512.
+The further name `avx2` keeps both from using AVX-512.
 """
 
 import os
@@ -11,7 +11,7 @@ import venv
 from pathlib import Path
 
 import pandas as pd
-from harness import NNBENCH, chosen, print_table, timed, write_table
+from harness import NNBENCH, WITHOUT_AVX512, chosen, print_table, timed, write_table
 from sklearn.datasets import make_classification
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -99,4 +99,8 @@ def measure(names):
 
 
 if __name__ == "__main__":
-    print_table(["on two cores, with figures", "2.0.0, s", "now, s", "ratio"], measure(chosen(JOBS, JOBS)))
+    asked = chosen([*JOBS, "avx2"], JOBS)
+    if "avx2" in asked:
+        os.environ.update(WITHOUT_AVX512)
+    names = [name for name in asked if name in JOBS] or JOBS
+    print_table(["on two cores, with figures", "2.0.0, s", "now, s", "ratio"], measure(names))

@@ -12,11 +12,18 @@ from pathlib import Path
 import numpy as np
 
 NNBENCH = [sys.executable, "-m", "nnbench"]
-_ONE_THREAD = {
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "XLA_FLAGS": os.environ.get("XLA_FLAGS", "") + " --xla_cpu_multi_thread_eigen=false intra_op_parallelism_threads=1",
+WITHOUT_AVX512 = {
+    "NUMBA_CPU_NAME": "haswell",
+    "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+    "OPENBLAS_CORETYPE": "Haswell",
+    "XLA_FLAGS": "--xla_cpu_max_isa=AVX2",
 }
+
+
+def _one_thread():
+    flags = os.environ.get("XLA_FLAGS", "") + " --xla_cpu_multi_thread_eigen=false intra_op_parallelism_threads=1"
+    return {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "XLA_FLAGS": flags.strip()}
 
 
 def timed(command, folder, one_core=False):
@@ -27,7 +34,7 @@ def timed(command, folder, one_core=False):
     done = subprocess.run(
         [str(word) for word in command],
         cwd=folder,
-        env=environment | (_ONE_THREAD if one_core else {}),
+        env=environment | (_one_thread() if one_core else {}),
         preexec_fn=(lambda: os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})) if pin else None,
         capture_output=True,
         encoding="utf-8",

@@ -9,6 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from harness import NNBENCH, chosen, fresh_run, print_table, timed, warm_run, write_table
 
@@ -111,6 +112,49 @@ def starter(folder, rows=1_000, inputs=8):
     yield "its report alone", f"{report_alone(folder, config):.1f} s"
 
 
+def commands(folder):
+    """With the best model of the starter study on 1,000 rows."""
+    write_table(folder / "table.csv", 1_000, 8)
+    write_table(folder / "long.csv", 100_000, 8)
+    for words in (["init", "table.csv", "--target", "y"], ["run", "configs/table.yaml", "--set", "algorithms=[br]"]):
+        timed([*NNBENCH, *words], folder)
+    model = "results/table/models/table.best.json"
+    for title, words in {
+        "`predict`, 1,000 rows": ["predict", model, "table.csv", "--interval", 0.9],
+        "`predict`, 100,000 rows": ["predict", model, "long.csv", "--interval", 0.9],
+        "`optimize`": ["optimize", model, "table.csv", "--maximize", "y"],
+        "`export` to MATLAB": ["export", model, "-o", "net.m"],
+        "`export` to Excel": ["export", model, "-o", "net.xlsx"],
+    }.items():
+        yield title, f"{min(timed([*NNBENCH, *words], folder)[0] for _ in range(2)):.1f} s"
+
+
+def forecasts(folder):
+    timed([*NNBENCH, "init", ROOT / "examples" / "sales.csv", "--target", "Sales", "--lags", "auto"], folder)
+    yield "the starter study on 144 months", f"{fresh_run(folder, folder / 'configs' / 'sales.yaml')[0]:.1f} s"
+    words = ["forecast", "results/sales/models/sales.best.json", ROOT / "examples" / "sales.csv", "--steps", 12]
+    yield "`forecast` from its model", f"{timed([*NNBENCH, *words], folder)[0]:.1f} s"
+
+
+def sweeps(folder):
+    def seconds(settings):
+        config = {"dataset": "diabetes", "algorithms": ["bp", "rprop"], "seeds": 10, "budget": {"iterations": 20}}
+        return fresh_run(folder, config | {"sweep": {"network.decay": [k / 1e4 for k in range(settings)]}})[0]
+
+    yield "a sweep of 20 settings, and of 200", f"{seconds(20):.1f} s and {seconds(200):.1f} s"
+
+
+def categories(folder):
+    def seconds(labels):
+        rng = np.random.default_rng(0)
+        table = pd.DataFrame({"kind": [f"kind {k}" for k in rng.integers(labels, size=5_000)], "x": rng.random(5_000)})
+        table.assign(y=table["x"] + rng.random(5_000)).to_csv(folder / "kinds.csv", index=False)
+        config = {"dataset": {"file": "kinds.csv", "target": "y"}, "algorithm": "bp", "seeds": 10}
+        return fresh_run(folder, config | {"budget": {"iterations": 100}})[0]
+
+    yield "a study with 30 categories, and with 300", f"{seconds(30):.1f} s and {seconds(300):.1f} s"
+
+
 def large_starter(folder):
     return starter(folder, 100_000, 20)
 
@@ -124,7 +168,10 @@ def classic_functions(folder):
     yield "its largest process", memory
 
 
-USUAL = {part.__name__: [part] for part in (start_up, two_cores, growth, large_table, many_runs, starter)}
+USUAL = {
+    part.__name__: [part]
+    for part in (start_up, two_cores, growth, sweeps, categories, large_table, many_runs, starter, commands, forecasts)
+}
 LONG = {part.__name__: [part] for part in (large_starter, classic_functions)}
 PARTS = USUAL | LONG | {"long": [large_starter, classic_functions]}
 

@@ -16,7 +16,7 @@ studies: .venv/has-nnbench
 	$(BIN)/nnbench run $(STUDIES:%=configs/%.yaml) --out results/studies
 
 test: .venv/has-tools
-	$(BIN)/pytest --quiet --numprocesses 2
+	$(BIN)/pytest --quiet --numprocesses 2 --dist worksteal
 
 lint: .venv/has-tools
 	$(BIN)/ruff check . .ci/*.py
@@ -39,12 +39,12 @@ test-wheel: .venv/has-tools
 test-oldest: .venv/has-tools
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/oldest
 	$(BIN)/uv pip install --quiet --python build/oldest --resolution lowest-direct --editable ".[dev]"
-	NUMBA_CACHE_DIR=$(CURDIR)/build/oldest/cache build/oldest/bin/pytest --quiet --numprocesses 2
+	NUMBA_CACHE_DIR=$(CURDIR)/build/oldest/cache build/oldest/bin/pytest --quiet --numprocesses 2 --dist worksteal
 
 test-newest: .venv/has-tools
 	$(BIN)/uv venv --quiet --clear --python $(NEWEST) build/newest
 	$(BIN)/uv pip install --quiet --python build/newest --constraint constraints.txt --editable ".[dev]"
-	NUMBA_CACHE_DIR=$(CURDIR)/build/newest/cache build/newest/bin/pytest --quiet --numprocesses 2
+	NUMBA_CACHE_DIR=$(CURDIR)/build/newest/cache build/newest/bin/pytest --quiet --numprocesses 2 --dist worksteal
 
 lock: .venv/has-tools
 	$(BIN)/uv pip compile --quiet --upgrade --universal --extra dev --no-header --no-annotate pyproject.toml \

@@ -42,6 +42,7 @@ def test_the_examples_run(page, monkeypatch):
             for words in (shlex.split(line, comments=True) for line in code.splitlines() if line.startswith("nnbench")):
                 short = {"run": ("--seeds", 2, *QUICK), "compare": ("--no-figures",)}.get(words[1], ())
                 short += ("--set", "budget.evaluations=300") if words[1:3] == ["run", "paper.yaml"] else ()
+                short += ("--set", "budget.evaluations=2000") if words[1:3] == ["run", "configs/yield.yaml"] else ()
                 done = cli(*words[1:], *short)
                 assert done.code == 0, done.err
 

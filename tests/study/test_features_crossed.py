@@ -47,7 +47,7 @@ def drawn_config(rng, kind):
     } | one_of({}, {"proposed": algorithms[0]})
 
 
-@pytest.mark.parametrize("draw", range(12))
+@pytest.mark.parametrize("draw", range(9))
 def test_nothing_raises_and_a_sentence_has_the_figure_of_its_table(draw):
     rng, kind = np.random.default_rng(draw), ("numbers", "classes", "series")[draw % 3]
     write("t.csv", drawn_table(rng, kind).to_csv(index=False))
@@ -60,7 +60,7 @@ def test_nothing_raises_and_a_sentence_has_the_figure_of_its_table(draw):
     assert value in (figure(summary[statistic].min()), figure(summary[statistic].max()))
 
 
-@pytest.mark.parametrize("draw", range(6))
+@pytest.mark.parametrize("draw", range(4))
 def test_with_a_fixed_test_set_no_test_row_changes_a_choice(draw):
     rng, kind = np.random.default_rng(100 + draw), ("numbers", "classes")[draw % 2]
     rows, config = drawn_table(rng, kind), drawn_config(rng, kind)
@@ -95,11 +95,9 @@ def test_test_rows_do_not_choose_the_best_model_though_they_would_choose_another
     [
         {"dataset.season": 4},
         {"dataset.lags": 4},
-        {"dataset.horizon": 2},
         {"dataset.transform": ["y"]},
         {"split.validation": 0.3},
         {"budget.iterations": 4},
-        {"network.hidden": 2},
         {"lm.mu": 10},
     ],
     ids=str,

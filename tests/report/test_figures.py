@@ -451,3 +451,10 @@ def test_a_tuned_entry_is_drawn_with_the_look_of_its_family():
     looks = Voice.of(Study("s", [problem], {"pso.particles": ["20", "5", "10"]}), Words()).looks
     assert looks["pso [tuned]"] == looks["pso"]
     assert list(plots_of(problem)["boxplot"].boxes) == ["pso [tuned]"]
+
+
+def test_figures_are_drawn_in_a_process_that_has_loaded_the_cec_functions():
+    config = {"functions": "cec2022-f1", "algorithm": "random", "seeds": 1, "budget": {"evaluations": 25}}
+    done = command("run", write("c.yaml", config | {"figures": {"dpi": 72}}), "--jobs", 1)
+    assert done.code == 0, done.err
+    assert Path("results/c/figures/function-convergence.pdf").is_file()

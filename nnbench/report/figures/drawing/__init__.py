@@ -10,7 +10,13 @@ import zlib
 from dataclasses import dataclass
 from typing import Any
 
-import matplotlib
+import matplotlib.ft2font
+
+# On Python 3.14, minionpy turns this module's AttributeError into a RuntimeError. That would break every
+# `from matplotlib.ft2font import ...`, which first asks the module for its `__path__`.
+vars(matplotlib.ft2font).setdefault("__path__", [])
+
+# ruff: noqa: E402
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image

@@ -9,7 +9,7 @@ import nnbench
 from nnbench import files
 from nnbench.cli import terminal
 from nnbench.errors import UserError
-from nnbench.outputs import is_as_written
+from nnbench.outputs import MANIFEST, is_as_written
 from nnbench.study.plan import Plan
 from nnbench.study.store import Store
 
@@ -32,7 +32,7 @@ def keep_screen(screen: str, plan: Plan, folder: Path, *, figures: bool) -> None
 def _recipe(plan: Plan, folder: Path, figures: bool) -> str:
     """A digest of all that decides the report and the screen: the config, the data, the records and nnbench itself."""
     store = Store(folder)
-    stored = [store.index_path, folder / "manifest.json", *(store.record_path(job.key) for job in plan.jobs)]
+    stored = [store.index_path, folder / MANIFEST, *(store.record_path(job.key) for job in plan.jobs)]
     code = [
         os.stat(os.path.join(place, name)).st_mtime_ns  # noqa: PTH116, PTH118  # pathlib would take five times as long
         for place, _, names in os.walk(Path(nnbench.__file__).parent)

@@ -24,12 +24,11 @@ from nnbench.report.document import (
 from nnbench.report.kinds import tables
 from nnbench.report.methods import Methods
 from nnbench.report.tables.summary import main_tables
-from nnbench.report.telling import Telling
+from nnbench.report.telling import MOST_IN_FULL, Telling
 
 # These findings limit a claim, and stand in the conclusion.
 _LIMITING = (findings.Setbacks, findings.Starved, findings.WildRuns)
 _ADVICE = (findings.MoreSeeds,)
-_MOST_IN_FULL = 3  # data sets; of more, the chapter has the one table over all
 
 
 def chapter(told: Telling) -> Document:
@@ -85,7 +84,7 @@ def _results(told: Telling) -> list[Block]:
     across = [each for verdict in analysis.verdicts if verdict.about == "tables" for each in verdict.findings]
     overview = list(tables.across(analysis, words))
     for problem in study.tables:
-        if overview and len(study.tables) > _MOST_IN_FULL:
+        if overview and len(study.tables) > MOST_IN_FULL:
             blocks += section(words.name(problem.label), _prose(told, told.findings_on(problem)))
         else:
             own = _on_table(told, problem)
@@ -120,7 +119,7 @@ def _prose(told: Telling, found: Sequence[Finding], function: Function | None = 
 def _conclusion(told: Telling) -> Iterator[Block]:
     analysis, words = told.analysis, told.words
     verdicts = sorted(analysis.verdicts, key=lambda verdict: verdict.about == "problem")
-    summed_up = any(verdict.about == "tables" for verdict in verdicts) and len(told.study.tables) > _MOST_IN_FULL
+    summed_up = any(verdict.about == "tables" for verdict in verdicts) and len(told.study.tables) > MOST_IN_FULL
     sentences = []
     for verdict in verdicts:
         place = told.heading(verdict) if len(verdicts) > 1 and verdict.about in ("problem", "suite") else None

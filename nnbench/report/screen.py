@@ -9,11 +9,10 @@ from nnbench.analysis.kinds.tables import Table
 from nnbench.report.document import Block, Points, Section, section
 from nnbench.report.kinds import functions, tables
 from nnbench.report.tables.summary import main_tables
-from nnbench.report.telling import Telling
+from nnbench.report.telling import MOST_IN_FULL, Telling
 from nnbench.report.wording import Words
 
 _FEW_FUNCTIONS = 4  # of more, only the means are shown
-_MOST_IN_FULL = 3  # data sets; of more, the one table over all is shown
 
 
 def screen(told: Telling) -> list[Block]:
@@ -23,7 +22,7 @@ def screen(told: Telling) -> list[Block]:
         functions.suite_table(analysis, suite, words, statistics) for suite in analysis.suites if not suite.is_ablation
     ]
     overview = list(tables.across(analysis, words))
-    in_full = not overview or len(study.tables) <= _MOST_IN_FULL
+    in_full = not overview or len(study.tables) <= MOST_IN_FULL
     shown += [main_tables(analysis, problem, words)[0] for problem in study.tables] if in_full else overview
     blocks: list[Block] = [*shown]
     for verdict in analysis.verdicts:

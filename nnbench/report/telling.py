@@ -19,6 +19,8 @@ from nnbench.study.results import Problem, Study
 if TYPE_CHECKING:
     from nnbench.report.figures.writing import Drawn
 
+MOST_IN_FULL = 3  # data sets; of more, the chapter and the screen have the one table over all
+
 
 @dataclass(frozen=True)
 class Telling:

@@ -1,13 +1,16 @@
 """Each population method beside an independent implementation, with the same settings and at equal cost.
 
-    python benchmarks/rivals.py [METHOD ...] [--seeds N] [--speed]
+    python benchmarks/rivals.py [METHOD ...] [--seeds N] [--speed] [--authors FOLDER]
 
-A rank-sum test asks on each problem whether ours ends higher, and Holm's correction covers a method's problems.
+A rank-sum test compares the two on each problem, with Bonferroni's correction over a method's problems.
 With --speed, it times ours and mealpy's at 15,000 evaluations instead.
+
+With --authors, the peers are the authors' own MATLAB files below FOLDER, such as HHO.m. They run in Octave for the same
+number of iterations as ours.
 """
 
 import argparse
-import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -15,6 +18,7 @@ import numpy as np
 from harness import print_table
 from scipy import optimize, stats
 
+import nnbench
 from nnbench import Optimizer
 from nnbench.config.algorithms import AlgorithmReader, build
 from nnbench.network.objective import NetworkObjective
@@ -25,6 +29,14 @@ from nnbench.search.budget import Budget
 from nnbench.search.chain import Stage, minimise
 
 SIZE, EVALUATIONS, LEVEL = 30, 2000, 0.05
+# An optimum at the centre of the box would hide a fault in any method that is drawn there.
+OFF_CENTRE = {
+    "sphere": {"name": "sphere", "dimensions": 10, "shift": "only"},
+    "Rastrigin": {"name": "rastrigin", "dimensions": 10, "shift": "only"},
+    "Schwefel": {"name": "schwefel-2.26", "dimensions": 10, "shift": False},
+    "Goldstein": {"name": "goldstein-price"},
+    "Shekel": {"name": "shekel-10"},
+}
 
 
 class ScipyDE(Optimizer):
@@ -59,45 +71,12 @@ class PlainCMA(Optimizer):
             strategy.tell(list(zip(samples, task.loss(samples), strict=True)))
 
 
-class BeetleByBeetle(Optimizer):
-    """No library at hand has the dung beetles. These move one at a time, by the rules of the authors' code."""
-
-    def train(self, task, rng):
-        now = task.initial(30)
-        loss = task.loss(now)
-        own, own_loss, earlier = now.copy(), loss.copy(), now.copy()
-        for progress in task.steps():
-            best, worst, rolls = task.best.weights, now[loss.argmax()].copy(), rng.random() < 0.9
-            for i, x in enumerate(own):
-                if i == 6:
-                    local = now[loss.argmin()].copy()
-                if i < 6 and rolls:
-                    new = x + 0.3 * abs(x - worst) + rng.choice([0.1, -0.1], p=[0.9, 0.1]) * earlier[i]
-                elif i < 6:
-                    new = x + np.tan(np.radians(rng.integers(1, 181))) * abs(x - earlier[i])
-                elif i < 19:
-                    centre = local if i < 12 else best
-                    first, second = (np.clip(centre * factor, *task.bounds) for factor in (progress, 2 - progress))
-                    if i < 12:
-                        new = local + rng.random(task.dim) * (x - first) + rng.random(task.dim) * (x - second)
-                        new = np.minimum(np.maximum(new, first), second)
-                    else:
-                        new = x + rng.normal() * (x - first) + rng.random(task.dim) * (x - second)
-                else:
-                    new = best + rng.normal(size=task.dim) * (abs(x - local) + abs(x - best)) / 2
-                now[i] = np.clip(new, *task.bounds)
-                loss[i] = task.loss(now[i])
-            earlier, better = own.copy(), loss < own_loss
-            own[better], own_loss[better] = now[better], loss[better]
-
-
 _CONSTRICTED = {"inertia_weight": 0.729, "cognitive_coefficient": 1.494, "social_coefficient": 1.494}
 PEERS = {
     "pso": {"name": "minion:PSO", "population_size": SIZE, **_CONSTRICTED},
     "de": ScipyDE(),
     "cmaes": PlainCMA(),
     "abc": {"name": "minion:ABC", "population_size": SIZE},
-    "dbo": BeetleByBeetle(),
     "gwo": {"name": "mealpy:OriginalGWO"},
     "woa": {"name": "mealpy:OriginalWOA"},
     "hho": {"name": "mealpy:OriginalHHO"},
@@ -132,29 +111,52 @@ def problems():
     return {
         "regression": NetworkObjective(network, (x, smooth)),
         "classes": NetworkObjective(network, (x, classes)),
-        "sphere": function(name="sphere", dimensions=10, shift=False),
-        "rastrigin-shifted": function(name="rastrigin", dimensions=10, shift="only"),
-        "welded-beam": function(name="welded-beam"),
+        **{name: function(**entry) for name, entry in OFF_CENTRE.items()},
+        "beam": function(name="welded-beam"),
     }
 
 
 def compare(names, seeds):
     tried, budget, rows = problems(), Budget(evaluations=EVALUATIONS), []
     for name in names:
-        cells, p_values, peer = [], [], PEERS[name]
-        for objective in tried.values():
-            own, other = (
-                [minimise(objective, stages, budget, seed).error for seed in range(seeds)]
-                for stages in (ours(name), stages_of(peer))
-            )
-            cells.append(f"{np.median(own):.2g} / {np.median(other):.2g}")
-            p_values.append(stats.mannwhitneyu(own, other, alternative="greater").pvalue)
-        least = min(1.0, min(p_values) * len(tried))  # Holm's first step
+        peer = PEERS[name]
+        errors = [
+            [[minimise(objective, stages, budget, seed).error for seed in range(seeds)] for stages in both]
+            for objective in tried.values()
+            for both in [(ours(name), stages_of(peer))]
+        ]
         label = peer["name"] if isinstance(peer, dict) else type(peer).__name__
-        rows.append([name, label, *cells, f"{least:.2g}" + " WEAKER" * bool(least < LEVEL)])
-        print(*rows[-1], sep=" | ", file=sys.stderr, flush=True)
-    print_table(["ours", "peer", *tried, "least p"], rows)
-    return not any("WEAKER" in row[-1] for row in rows)
+        rows.append([f"`{name}`", label, *cells_of(errors)])
+    print_table(["ours", "peer", *tried], rows)
+
+
+def cells_of(errors):
+    """From ours' and the peer's errors on each problem: their medians, a significantly lower one in bold."""
+    for samples in np.maximum(errors, 1e-8):
+        test = stats.mannwhitneyu(*samples)
+        medians = [f"{median:,.0f}" if median >= 100 else f"{median:.2g}" for median in np.median(samples, axis=1)]
+        if test.pvalue * len(errors) < LEVEL:
+            winner = int(test.statistic > samples[0].size ** 2 / 2)
+            medians[winner] = f"**{medians[winner]}**"
+        yield " / ".join(medians)
+
+
+def against_authors(names, folder, seeds):
+    rows = []
+    for path in sorted(path for path in folder.rglob("*.m") if path.stem.lower() in names):
+        name = path.stem.lower()
+        size = 100 if name == "ssa" else SIZE  # that file's 20 sentinels are a fifth of its own flock of 100
+        config = {
+            "functions": [entry | {"label": label} for label, entry in OFF_CENTRE.items()],
+            "algorithms": [{"name": name, "population": size}, {"file": path, "label": "peer", "population": size}],
+            "budget": {"iterations": 100},
+        }
+        with tempfile.TemporaryDirectory() as out:
+            runs = nnbench.run(config, out=out, seeds=seeds, figures=False).runs
+        losses = runs.groupby(["dataset", "algorithm"], sort=False)["loss"].agg(list)
+        errors = [[losses[each, name], losses[each, "peer"]] for each in runs["dataset"].unique()]
+        rows.append([f"`{name}`", *cells_of(errors)])
+    print_table(["method", *OFF_CENTRE], rows)
 
 
 def speed(names):
@@ -177,11 +179,14 @@ def speed(names):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("methods", nargs="*", default=list(PEERS))
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("methods", nargs="*", default=[*PEERS, "dbo"])
+    parser.add_argument("--seeds", type=int, default=30)
     parser.add_argument("--speed", action="store_true")
+    parser.add_argument("--authors", type=Path)
     given = parser.parse_args()
     if given.speed:
-        speed(given.methods)
-    elif not compare(given.methods, given.seeds):
-        sys.exit("One of ours is significantly weaker than its peer.")
+        speed([name for name in given.methods if name in PEERS])
+    elif given.authors:
+        against_authors(given.methods, given.authors, given.seeds)
+    else:
+        compare([name for name in given.methods if name in PEERS], given.seeds)

@@ -25,8 +25,8 @@ _SIGMA = (gamma(1 + _BETA) * sin(pi * _BETA / 2) / (gamma((1 + _BETA) / 2) * _BE
 class HarrisHawks(Optimizer):
     """Harris hawks perch at random while the rabbit, the best point, has energy; then they besiege it or dive.
 
-    Heidari et al. 2019. The Lévy flight has the paper's factor of 0.01, which trains networks better. The authors'
-    code has none: `flight: 1`.
+    Heidari et al. 2019. On a function the Lévy flight has no factor, as in the authors' code. On a network it has
+    the paper's 0.01, since whole flights are as wide as the box of weights and train much worse.
     An iteration costs one evaluation for each hawk and one more for each failed dive.
     """
 
@@ -38,14 +38,19 @@ class HarrisHawks(Optimizer):
             "Future Generation Computer Systems, 2019, 97: 849-872.",
         ),
         departures=Text(
-            "All hawks move at once, and no place is evaluated twice.", "所有个体同步更新，同一位置不重复评价。"
+            "All hawks move at once, and no place is evaluated twice. Unless it is given, the factor on the Lévy "
+            "flight is 1 on a function, as in the authors' code, and 0.01 on a network, as in their paper.",
+            "所有个体同步更新，同一位置不重复评价。未指定时，Lévy 飞行的系数在函数上取 1（同原作者代码），"
+            "在网络上取 0.01（同原文）。",
         ),
         symbols={"population": "N", "energy": "E"},
     )
 
     population: int = Field(25, ge=2, description="hawks")
     energy: float = Field(2.0, gt=0, description="the rabbit's greatest energy, which falls linearly to 0")
-    flight: float = Field(0.01, ge=0, description="factor on the Lévy flight after a failed dive")
+    flight: float | None = Field(
+        None, ge=0, description="factor on the Lévy flight; if empty, 1 on a function and 0.01 on a network"
+    )
 
     def points_held(self) -> int:
         return self.population
@@ -54,6 +59,7 @@ class HarrisHawks(Optimizer):
         hawks = task.initial(self.population)
         loss = task.loss(hawks)
         low, high = task.bounds
+        flight = (0.01 if task.hidden else 1.0) if self.flight is None else self.flight
         for progress in task.steps():
             rabbit, centre = task.best.weights, hawks.sum(axis=0) / self.population
             start, choice, jump, r1, r2 = rng.random((5, self.population, 1))
@@ -75,7 +81,7 @@ class HarrisHawks(Optimizer):
             moved_loss = task.loss(moved)
             failed = (diving[:, 0] & (moved_loss >= loss)).nonzero()[0]
             if len(failed):  # eqs. 8 and 13
-                moved[failed] = (aim[failed] + self.flight * levy((len(failed), task.dim), rng)).clip(low, high)
+                moved[failed] = (aim[failed] + flight * levy((len(failed), task.dim), rng)).clip(low, high)
                 moved_loss[failed] = task.loss(moved[failed])
                 failed = failed[moved_loss[failed] >= loss[failed]]
                 moved[failed], moved_loss[failed] = hawks[failed], loss[failed]

@@ -20,7 +20,8 @@ class Sparrow(Optimizer):
     """Sparrow search: producers explore, scroungers follow the best of them, and sentinels flee.
 
     Xue and Shen 2020, eqs. 3 to 5. As in the authors' code, a fifth of the flock are sentinels, and a sparrow
-    moves from its best place so far and keeps a new place only if it is better.
+    moves from its best place so far and keeps a new place only if it is better. The scroungers follow the best of
+    the present places, whoever holds it.
     """
 
     name = "ssa"
@@ -49,7 +50,7 @@ class Sparrow(Optimizer):
     def train(self, task: Task, rng: Generator) -> None:
         flock = task.initial(self.population)
         loss = task.loss(flock)
-        count = self.population
+        places, place_loss, count = flock.copy(), loss.copy(), self.population  # `flock` holds their best places
         split = min(max(1, round(self.producers * count)), count - 1)
         sentinels = max(1, round(self.sentinels * count))
         rank = np.arange(1.0, count + 1)[:, None]
@@ -60,18 +61,19 @@ class Sparrow(Optimizer):
             elif step == 1:
                 one_step = progress - first
             order = loss.argsort(kind="stable")
-            flock, loss = flock[order], loss[order]
+            flock, loss, places, place_loss = flock[order], loss[order], places[order], place_loss[order]
+            worst = places[-1].copy()
 
-            led = self.produce(flock[:split], rank[:split], one_step, rng).clip(*task.bounds)
-            led_loss = task.loss(led)
-            following = self.scrounge(flock[split:], rank[split:], led[led_loss.argmin()], rng)
+            places[:split] = self.produce(flock[:split], rank[:split], one_step, rng).clip(*task.bounds)
+            place_loss[:split] = task.loss(places[:split])
+            following = self.scrounge(flock[split:], rank[split:], places[place_loss.argmin()], worst, rng)
             alert = rng.permutation(count)[:sentinels]
-            moved = np.concatenate([led, following, self.flee(flock, loss, alert, rng)]).clip(*task.bounds)
-            moved_loss = np.concatenate([led_loss, task.loss(moved[split:])])
-            moved[alert], moved_loss[alert] = moved[count:], moved_loss[count:]
+            moved = np.concatenate([following, self.flee(flock, loss, alert, worst, rng)]).clip(*task.bounds)
+            moved_loss = task.loss(moved)
+            places[split:], place_loss[split:] = moved[:-sentinels], moved_loss[:-sentinels]
+            places[alert], place_loss[alert] = moved[-sentinels:], moved_loss[-sentinels:]
 
-            better = moved_loss[:count] < loss
-            flock, loss = np.where(better[:, None], moved[:count], flock), np.minimum(moved_loss[:count], loss)
+            flock, loss = np.where((place_loss < loss)[:, None], places, flock), np.minimum(place_loss, loss)
 
     def produce(self, places: Floats, rank: Floats, one_step: float, rng: Generator) -> Floats:
         """Eq. 3."""
@@ -79,19 +81,19 @@ class Sparrow(Optimizer):
             return places * np.exp(-rank * one_step / (1 - rng.random(rank.shape)))
         return places + rng.standard_normal(rank.shape)
 
-    def scrounge(self, places: Floats, rank: Floats, leader: Floats, rng: Generator) -> Floats:
-        """Eq. 4. The last place is the worst; A⁺ of a row of ±1 is its transpose over its length."""
-        starving = rng.standard_normal(rank.shape) * np.exp((places[-1] - places) / rank**2)
+    def scrounge(self, places: Floats, rank: Floats, leader: Floats, worst: Floats, rng: Generator) -> Floats:
+        """Eq. 4. A⁺ of a row of ±1 is its transpose over its length."""
+        starving = rng.standard_normal(rank.shape) * np.exp((worst - places) / rank**2)
         signs = np.where(rng.random(places.shape) < 0.5, -1.0, 1.0)
         fed = leader + (np.abs(places - leader) * signs).sum(axis=1, keepdims=True) / len(leader)
         return np.where(rank > self.population / 2, starving, fed)
 
-    def flee(self, flock: Floats, loss: Floats, alert: Indices, rng: Generator) -> Floats:
+    def flee(self, flock: Floats, loss: Floats, alert: Indices, worst: Floats, rng: Generator) -> Floats:
         """Eq. 5, on a flock sorted from best to worst."""
         places, own = flock[alert], loss[alert, None]
         inwards = flock[0] + rng.standard_normal(places.shape) * np.abs(places - flock[0])
         if own.min() > loss[0]:
             return inwards
         lead = loss[0] - loss[-1] if loss[0] < loss[-1] else 1e-50  # also where all losses are infinite
-        away = places + rng.uniform(-1, 1, own.shape) * np.abs(places - flock[-1]) / lead
+        away = places + rng.uniform(-1, 1, own.shape) * np.abs(places - worst) / lead
         return np.where(own > loss[0], inwards, away)

@@ -59,7 +59,7 @@ def test_links_lead_somewhere(page):
         assert target.exists()
         if anchor:
             assert re.search(
-                f"^#+ {anchor.replace('-', ' ')}$", target.read_text(encoding="utf-8"), re.MULTILINE | re.IGNORECASE
+                f"^#+ {anchor.replace('-', ' ')}[?]?$", target.read_text(encoding="utf-8"), re.MULTILINE | re.IGNORECASE
             )
 
 

@@ -170,7 +170,12 @@ def _algorithms(starter: "Starter") -> list[str]:
         networks = ["lbfgs  # the baseline that a hybrid must beat; br and lm are too slow here", "pso-lbfgs"]
     if starter.decay:
         networks.insert(1, f"{{name: lbfgs, network: {{decay: {starter.decay}}}}}  # often better for classes")
-    return [*networks, "gsa-bp", *(f"{name}  # no network: a reference" for name in starter.references)]
+    return [
+        *networks,
+        "bp  # what gsa-bp must beat",
+        "gsa-bp",
+        *(f"{name}  # no network: a reference" for name in starter.references),
+    ]
 
 
 def _transforms(data: "Dataset", starter: "Starter") -> str:

@@ -1,7 +1,7 @@
 """A config's algorithm entries, resolved to stages with every option filled in."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from nnbench import files
@@ -94,6 +94,11 @@ class AlgorithmReader:
             stages = tuple(map(self._resolved, drafts, _shares([draft.share for draft in drafts])))
         return Algorithm(label, stages, keys)
 
+    def draws_own_start(self, algorithm: Algorithm) -> bool:
+        """Return whether its first stage is a user's function that takes no start, and so draws one from the box."""
+        plugin = self.plugins.get(algorithm.stages[0].source or "") if algorithm.stages else None
+        return isinstance(plugin, FunctionFile) and not plugin.takes_start
+
     def _resolved(self, draft: _Draft, share: float) -> StageSpec:
         """An optimizer's own option goes before a stage's key of the same name."""
         own = {
@@ -177,6 +182,24 @@ class AlgorithmReader:
         if isinstance(plugin, FunctionFile):
             options = {key: value for key, value in options.items() if key not in calling}
         return list(kinds), options
+
+
+def refuse_unclear_names(algorithms: list[Algorithm]) -> None:
+    """Refuse a built-in name such as `ssa` beside a file SSA.m, unless the study runs both in the same way."""
+
+    def stage_names(algorithm: Algorithm) -> tuple[str, ...]:
+        return tuple(each.name for stage in algorithm.stages for each in (stage, stage.inside) if each)
+
+    listed = {stage_names(algorithm) for algorithm in algorithms}
+    file_of = {PurePath(name).stem: name for names in listed for name in names if name.endswith((".m", ".py"))}
+    for algorithm in algorithms:
+        with_files = tuple(file_of.get(name, name) for name in stage_names(algorithm))
+        if with_files not in listed:
+            name = next(name for name in stage_names(algorithm) if name in file_of)
+            raise UserError(
+                f"in '{algorithm.label}', {name} could be the built-in method or your file. For your file, write the "
+                f"`name` {'-'.join(with_files)}. To run the built-in method too, list both."
+            )
 
 
 def _with_elm_inside(drafts: list[_Draft]) -> list[_Draft]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from nnbench import files, limits
-from nnbench.config.algorithms import Algorithm, AlgorithmReader
+from nnbench.config.algorithms import Algorithm, AlgorithmReader, refuse_unclear_names
 from nnbench.config.datasets import DataEntry, FunctionEntry, read_entry, read_function_entry
 from nnbench.config.schema import ConfigKeys
 from nnbench.config.yaml_text import parse_yaml
@@ -81,6 +81,7 @@ def resolve(raw: Raw, reader: AlgorithmReader) -> Config:
     ):
         if repeated := [label for k, label in enumerate(labels) if label in labels[:k]]:
             raise UserError(f"two {what} are called '{repeated[0]}'. Give each its own `label`.")
+    refuse_unclear_names(algorithms)
     return Config(keys, datasets, functions, algorithms)
 
 

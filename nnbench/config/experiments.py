@@ -1,7 +1,7 @@
 """From a resolved config to its experiments: each algorithm on each problem. What cannot work is refused here."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Preparing
 from nnbench.data.split import Split
 from nnbench.errors import UserError, suggest, within
+from nnbench.network.defaults import start_and_box
 from nnbench.network.layout import Network
 from nnbench.network.options import NetworkOptions
 from nnbench.problems.methods import FunctionChain, NetworkChain, ReferenceModel
@@ -83,8 +84,13 @@ def table_spec(
     budget: Budget,
     reader: AlgorithmReader,
     lender: Spec | None = None,
+    *,
+    rivals: Sequence[Algorithm] = (),
 ) -> Spec:
-    """`lender` is the specification whose hidden units the network takes."""
+    """Return the specification of one algorithm on a table.
+
+    `lender` is the specification whose hidden units the network takes. `rivals` are the study's other algorithms.
+    """
     _check_loss(network, data)
     if algorithm.reference:
         problem.check_reference(algorithm.reference)
@@ -93,10 +99,13 @@ def table_spec(
     _check_max_fail(algorithm, validates=bool(problem.split.validation))
     if lender and isinstance(lender.method, NetworkChain):
         network = network.model_copy(update={"hidden": lender.method.network.hidden})
-    dim = Network(data.input_width, network.hidden, data.output_width).dim
-    limits.WEIGHTS.check(dim)
+    shape = Network(data.input_width, network.hidden, data.output_width, network.activation)
+    limits.WEIGHTS.check(shape.dim)
     for optimizer in _optimizers(algorithm, reader):
-        optimizer.check_size(dim)
+        optimizer.check_size(shape.dim)
+    from_box = any(reader.draws_own_start(each) for each in (algorithm, *rivals))
+    start, box = start_and_box(network, shape, problem.preparing.range, len(data.inputs), from_box=from_box)
+    network = network.model_copy(update={"init": start, "bounds": box})
     chain = NetworkChain(
         stages=algorithm.stages,
         restarts=algorithm.keys.restarts,
@@ -145,7 +154,9 @@ def _on_table(config: Config, entry: DataEntry, data: Data, reader: AlgorithmRea
         network, budget = _network_and_budget(config, entry.keys.network, entry.keys.budget, algorithm)
         lender = specs.get(algorithm.keys.structure_from or "")
         with within(f"'{algorithm.label}' on '{entry.label}'"):
-            specs[algorithm.label] = table_spec(problem, dataset, algorithm, network, budget, reader, lender)
+            specs[algorithm.label] = table_spec(
+                problem, dataset, algorithm, network, budget, reader, lender, rivals=algorithms
+            )
     for algorithm in algorithms:
         yield _experiment(
             entry.label,

@@ -35,6 +35,11 @@ class Preparing(Options):
         word = {"true": "auto", "false": "none"}.get(str(given).lower(), str(given).lower())
         return word if word in ("none", "auto") else as_list(given) or "none"
 
+    @property
+    def range(self) -> Scale:
+        """The range that values are mapped to. Under `standard`, its ends are one standard deviation from the mean."""
+        return (-1.0, 1.0) if self.scale == "standard" else self.scale
+
     def check(self, columns: Sequence[Column]) -> None:
         numbers = {column.name: column.values for column in columns if column.labels is None}
         for name in () if isinstance(self.transform, str) else self.transform:
@@ -206,7 +211,7 @@ class Encoding:
     def fit(
         cls, inputs: Sequence[Column], targets: Sequence[Column], rows: Indices, preparing: Preparing
     ) -> "Encoding":
-        scale = (-1.0, 1.0) if preparing.scale == "standard" else preparing.scale
+        scale = preparing.range
         fitted = tuple(fit_variable(column, rows, preparing, powers.for_input) for column in inputs)
 
         def for_target(values: Floats) -> float | None:

@@ -16,7 +16,7 @@ Range = tuple[float, float]
 Spans = tuple[Any, Any]  # the least and the greatest value of each input, or of all
 
 UNIT = (-1.0, 1.0)
-_USUAL_BOUND = 5.0
+WIDE_BOUND = 5.0
 
 
 def initial_weights(
@@ -49,16 +49,16 @@ def initial_weights(
     return weights
 
 
-def default_bounds(network: Network, start: Start, scale: Range = UNIT) -> Range:
-    """±5, or wider if the start needs it."""
+def box_around(network: Network, start: Start, scale: Range = UNIT, at_least: float = WIDE_BOUND) -> Range:
+    """Return the smallest box around zero that holds every starting weight and reaches to ±`at_least`."""
     if start == "nguyen-widrow":
-        reach = [_nguyen_widrow_length(network, *layer) for layer in pairwise(network.sizes[:-1]) if all(layer)]
+        sizes = [_nguyen_widrow_length(network, *layer) for layer in pairwise(network.sizes[:-1]) if all(layer)]
         centre, half = _centre_and_half(scale)
         stretch = max(1 / half, 1 + abs(centre) / half * network.inputs**0.5)
-        reach += [abs(centre) + half, *(length * stretch for length in reach[:1])]
+        sizes += [abs(centre) + half, *(length * stretch for length in sizes[:1])]
     else:
-        reach = [abs(end) for end in start]
-    bound = max([_USUAL_BOUND, *reach])
+        sizes = [abs(end) for end in start]
+    bound = max([at_least, *sizes])
     return -bound, bound
 
 

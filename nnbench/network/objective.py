@@ -10,7 +10,8 @@ import numpy as np
 from numpy.random import Generator
 
 from nnbench.arrays import Floats, Mask
-from nnbench.network.initial import UNIT, Range, default_bounds, initial_weights
+from nnbench.network.defaults import start_and_box
+from nnbench.network.initial import UNIT, Range, box_around, initial_weights
 from nnbench.network.layout import Network
 from nnbench.network.loss import Loss
 from nnbench.network.options import NetworkOptions
@@ -47,8 +48,8 @@ class NetworkObjective(Objective):
         self.dim, self.layers, self.wiring = network.dim, network.hidden, network.wiring
         self.residuals = self._training.terms
         self.noise = 0.5 if options.softmax else None  # −log likelihood is the summed loss over twice the noise
-        self.bounds = options.bounds or default_bounds(network, options.init, scale)
-        self.bounded = options.bounds is not None
+        self._start, box = start_and_box(options, network, scale)
+        self.bounds, self.bounded = box or box_around(network, self._start, scale), box is not None
         self.options, self._rows = options, len(rows[0])
         low, high = rows[0].min(axis=0), rows[0].max(axis=0)
         self._input_spans = np.where(low < high, low, scale[0]), np.where(low < high, high, scale[1])
@@ -57,7 +58,7 @@ class NetworkObjective(Objective):
         self._last_error: tuple[Candidate | None, float] = None, 0.0
 
     def starts(self, count: int, rng: Generator) -> Floats:
-        weights = initial_weights(self.network, self.options.init, count, rng, self._input_spans, self._target_scale)
+        weights = initial_weights(self.network, self._start, count, rng, self._input_spans, self._target_scale)
         return weights.clip(*self.bounds) if self.bounded else weights
 
     def losses(self, population: Floats, masks: Mask) -> tuple[Floats, int, float]:

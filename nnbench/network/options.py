@@ -13,6 +13,10 @@ def _lower_case(given: Any) -> Any:
     return given.lower() if isinstance(given, str) else given
 
 
+def _box(given: Any) -> Any:
+    return None if _lower_case(given) == "none" else _lower_case(given)
+
+
 def _activation(given: Any) -> Any:
     """MATLAB's names are welcome too."""
     names = {"tansig": "tanh", "logsig": "logistic", "sigmoid": "logistic", "poslin": "relu"}
@@ -56,11 +60,19 @@ class NetworkOptions(LossOptions):
     activation: Annotated[Activation, BeforeValidator(_activation)] = Field(
         "tanh", description="of hidden units; MATLAB's names work too"
     )
-    init: Annotated[Literal["nguyen-widrow"], BeforeValidator(_lower_case)] | Range = Field(
-        "nguyen-widrow", description="or [low, high] for uniform starting weights"
+    init: Annotated[Literal["auto", "nguyen-widrow"], BeforeValidator(_lower_case)] | Range = Field(
+        "auto", description="[low, high] for uniform starting weights, or a rule"
     )
-    bounds: Range | None = Field(None, description="the box of population methods; ±5 or as wide as the start")
+    bounds: Annotated[Literal["auto"] | Range | None, BeforeValidator(_box, Literal["auto", "none"] | Range | None)] = (
+        Field("auto", description="[low, high]: the box that every search keeps to; or `none`")
+    )
     decay: float = Field(0.0, ge=0, description="training adds this times the sum of squared weights, biases aside")
+
+    @property
+    def start(self) -> Literal["nguyen-widrow"] | tuple[float, float]:
+        """`init` as it stands in a specification, where `auto` has been settled."""
+        assert self.init != "auto"
+        return self.init
 
     @property
     def loss_options(self) -> LossOptions:

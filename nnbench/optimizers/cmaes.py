@@ -23,8 +23,7 @@ class CovarianceMatrixAdaptation(Optimizer):
     """The covariance matrix adaptation evolution strategy, from the `cmaes` library.
 
     Hansen and Ostermeier 2001; the diagonal form is Ros and Hansen 2008. The first mean is the run's
-    start. On a function, or if the config sets bounds, the library draws a sample again until it lies in
-    the box, and clips it after 100 tries.
+    start. The library draws a sample again until it lies in the box, and clips it after 100 tries.
     """
 
     name = "cmaes"

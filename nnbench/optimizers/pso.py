@@ -80,7 +80,12 @@ class ParticleSwarm(BasicSwarm):
     inertia: Inertia = Field(0.729, description=_INERTIA)
     c1: float = Field(1.494, ge=0, description="pull towards the particle's own best")
     c2: float = Field(1.494, ge=0, description="pull towards the swarm's best")
-    velocity_limit: float = Field(1.0, gt=0, description=f"largest speed in each dimension; {ON_FUNCTIONS}")
+    velocity_limit: float | None = Field(
+        None,
+        gt=0,
+        description=f"largest speed in each dimension; {ON_FUNCTIONS}; if empty, a tenth of the box's width, "
+        "and for a weight at most 1",
+    )
     initial_velocity: tuple[float, float] = Field((-0.1, 0.1), description="range of the first velocities, likewise")
 
     def random_bits(self, count: int, rng: Generator) -> NDArray[np.uint64]:

@@ -70,12 +70,13 @@ class Swarm:
 
     def __init__(self, options: SwarmOptimizer, task: Task, rng: Generator, masks: Mask | None = None) -> None:
         start, (low, high) = task.initial(options.particles), task.bounds
-        unit = 1.0 if task.hidden else (high - low) / 10  # a network's usual box is ten wide
+        unit = 1.0 if task.hidden else (high - low) / 10  # on a network, speeds are in units of a weight
         velocity = unit * rng.uniform(*sorted(options.initial_velocity), size=start.shape)  # type: ignore[call-overload]
+        fastest = unit * (options.velocity_limit or (min(1.0, (high - low) / 10) if task.hidden else 1.0))
         box = (low, high) if task.bounded else (-np.inf, np.inf)
         # Each array that a compiled loop is handed costs time, so they travel in two stacks.
         self._particles = np.array([start, velocity, start])
-        self._limits = np.array(np.broadcast_arrays(start[0], unit * options.velocity_limit, *box))
+        self._limits = np.array(np.broadcast_arrays(start[0], fastest, *box))
         self.position, self.velocity, self.personal_best = self._particles
         self.global_best, self.personal_loss = self._limits[0], np.full(len(start), np.inf)
         self._settings = options.c1, options.c2, options.move_by == "new", options.at_wall
@@ -99,7 +100,7 @@ class SwarmOptimizer(Optimizer):
     particles: int = Field(25, ge=1, description="size of the swarm")
     c1: float = Field(2.05, ge=0, description="pull towards the particle's own best")
     c2: float = Field(2.05, ge=0, description="pull towards the swarm's best")
-    velocity_limit: float = Field(0.5, gt=0, description=f"largest speed in each dimension; {ON_FUNCTIONS}")
+    velocity_limit: float | None = Field(0.5, gt=0, description=f"largest speed in each dimension; {ON_FUNCTIONS}")
     initial_velocity: tuple[float, float] = Field((0.0, 1.0), description="range of the first velocities, likewise")
     move_by: Literal["new", "old"] = Field("new", description="which velocity moves the particle")
 

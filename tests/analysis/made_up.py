@@ -23,7 +23,7 @@ def made_up_problem(scores, score="test_rmse", resampled=False, label="data", ta
     spec = Spec(
         engine=1,
         problem=TableSpec(data=data, preparing=Preparing(), split=Split(shuffle=resampled)),
-        method=NetworkChain(stages=(StageSpec(name="lm"),), network=NetworkOptions()),
+        method=NetworkChain(stages=(StageSpec(name="lm"),), network=NetworkOptions(init=(-1, 1), bounds=(-1, 1))),
         budget=Budget(evaluations=1000, target=target),
     )
     sizes = dict(zip(("train", "validation", "test"), rows, strict=True))

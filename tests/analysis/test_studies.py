@@ -182,7 +182,7 @@ def test_swept_keys_that_end_alike_are_told_apart():
 
 
 def test_figures_show_the_seed_on_which_the_methods_lie_nearest_their_medians():
-    config = SMALL | {"dataset": "diabetes", "seeds": 9}
+    config = SMALL | {"dataset": "friedman", "seeds": 9}
     results = study(config)
     ranks = results.runs.pivot(index="seed", columns="algorithm", values="test_rmse").rank()
     distances = ((ranks - 5) ** 2).sum(axis=1)

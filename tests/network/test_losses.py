@@ -120,7 +120,9 @@ def test_nguyen_widrow_gives_the_same_function_on_any_scale():
 
 def test_nguyen_widrow_is_as_steep_on_standard_scores_as_on_the_range_that_they_span():
     def first_units(rows):
-        objective = NetworkObjective(NetworkOptions.parse({}), (rows, X[:, :1]))
+        objective = NetworkObjective(
+            NetworkOptions.parse({"init": "nguyen-widrow", "bounds": "none"}), (rows, X[:, :1])
+        )
         weights = objective.network.layers(objective.starts(1, np.random.default_rng(0)))[0][0]
         return rows @ weights[:, :-1].T + weights[:, -1]
 

@@ -8,7 +8,7 @@ from scipy.optimize import approx_fprime
 
 from nnbench.network.evaluator import Evaluator
 from nnbench.network.forward import predict, signals
-from nnbench.network.initial import default_bounds, initial_weights
+from nnbench.network.initial import box_around, initial_weights
 from nnbench.network.layout import Network
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -135,9 +135,9 @@ def test_nguyen_widrow():
 
 
 @pytest.mark.parametrize("start", ["nguyen-widrow", (-40.0, 2.0)])
-def test_default_bounds_hold_the_start(start):
+def test_box_around_hold_the_start(start):
     network = Network(1, (20,), 1)
     assert (
         np.abs(initial_weights(network, start, 50, np.random.default_rng(0))).max()
-        <= default_bounds(network, start)[1] + 1e-12
+        <= box_around(network, start)[1] + 1e-12
     )

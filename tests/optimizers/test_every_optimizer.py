@@ -57,6 +57,8 @@ def test_beats_random_search_at_equal_cost(name):
 
 
 SPECIAL_VALUES = {
+    "flight": 1,
+    "velocity_limit": 0.25,
     "initial_velocity": [-1, 0],
     "move_by": "old",
     "pheromone": "own",

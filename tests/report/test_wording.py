@@ -81,7 +81,12 @@ def test_the_methods_are_true_of_each_algorithm():
 def test_the_methods_give_the_box_that_the_search_had():
     config = {"dataset": {"name": "friedman", "rows": 40, "scale": [0, 1]}, "algorithms": ["de", "pso", "bp"]}
     text = " ".join(paragraphs(study(SMALL | config)))
-    low, high = NetworkObjective(NetworkOptions(hidden=3), (np.ones((2, 10)), np.ones((2, 1))), scale=(0, 1)).bounds
+    assert "For de and pso, the search was given the range [-1, 1] for each weight." in text
+    unbounded = {"hidden": 3, "init": "nguyen-widrow", "bounds": "none"}
+    text = " ".join(paragraphs(study(SMALL | config | {"network": unbounded})))
+    low, high = NetworkObjective(
+        NetworkOptions.parse(unbounded), (np.ones((2, 10)), np.ones((2, 1))), scale=(0, 1)
+    ).bounds
     assert high > 5
     assert f"For de, the search was given the range [{low:.4g}, {high:.4g}] for each weight." in text
     assert "gives the median of their predictions" in text

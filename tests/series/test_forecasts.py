@@ -137,7 +137,7 @@ def test_three_commands_forecast_a_year_of_growth_and_a_second_run_trains_nothin
     assert yaml.safe_load(Path("configs/s.yaml").read_text(encoding="utf-8"))["dataset"]["lags"] >= 13
     run = ("run", "configs/s.yaml", "--seeds", 2, "--set", "budget.evaluations=1500", *QUICK)
     assert cli(*run).code == 0
-    assert len(records("results/s")) == 2 * 7
+    assert len(records("results/s")) == 2 * 8
     model = "results/s/models/s.best.json"
     done = cli("forecast", model, "s.csv", "--steps", 12)
     found = pd.read_csv(io.StringIO(done.out), parse_dates=["date"])

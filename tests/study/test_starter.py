@@ -44,6 +44,7 @@ def test_it_writes_what_it_chose():
         {"name": "lbfgs", "network": {"decay": 0.006}},
         "lm",
         "pso-lm",
+        "bp",
         "gsa-bp",
         "forest",
     ]

@@ -1,17 +1,19 @@
 """What a referee would hold against networks that were trained on a data set."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 from nnbench.analysis.findings import Concern
 from nnbench.analysis.frames import median
 from nnbench.data.scores import Score
+from nnbench.problems.methods import StageSpec
 from nnbench.problems.table.spec import TableSpec
 from nnbench.study.entry import Entry
 from nnbench.study.results import Problem
 
 Table = Problem[TableSpec]
 
-_ASPECTS = ("hidden", "activation", "init", "bounds", "loss", "decay", "class_weights", "decisions")
+_ASPECTS = ("hidden", "activation", "loss", "decay", "class_weights", "decisions")
 _CLEARLY_WORSE, _POINTS_WORSE = 1.2, 0.05  # times the RMSE, and in accuracy
 
 
@@ -42,12 +44,56 @@ def _fairness(problem: Table, networks: list[Entry]) -> Iterator[Concern]:
         yield Concern("borrowed", dict.fromkeys(lenders, 0.0), tuple(dict.fromkeys(lenders.values())))
     if differing := tuple(key for key in _ASPECTS if _differ_in(key, problem, networks)):
         yield Concern("unlike_networks", names=differing)
-    # Such a function draws its first weights from the whole box, which is much wider than the usual start.
-    from_box = [e for e in networks if e.spec.stages[0].interpreter and any(run.own_start for run in e.ok)]
-    if any(entry not in from_box and entry.network.init != entry.network.bounds for entry in networks):
-        yield from _about("unlike_starts", from_box)
+    yield from _unlike("unlike_starts", problem, networks, _start)
+    searches = [entry for entry in networks if entry.traits[0].keeps_to_box != "never"]
+    yield from _unlike("unlike_boxes", problem, searches, _box)
+    hybrids = [entry for entry in networks if len(entry.stages) > 1 and entry.traits[0].scores_candidates]
+    yield from _unlike("unlike_stages", problem, hybrids, _later_stages)
+    yield from _without_control(problem, hybrids)
     if not any("networks" in entry.traits[0].strong_on for entry in networks):
         yield Concern("weak_networks")
+
+
+def _unlike(kind: str, problem: Table, entries: list[Entry], trait: Callable[[Entry], Hashable]) -> Iterator[Concern]:
+    """Name the entries that differ in this trait from the proposed one, or else from the first."""
+    values = {entry: {trait(setting) for setting in problem.settings_of(entry)} for entry in entries}
+    focus = problem.proposed if problem.proposed in entries else next(iter(entries), None)
+    if focus and (others := [entry.label for entry in entries if values[entry] != values[focus]]):
+        yield Concern(kind, dict.fromkeys(others, 0.0), (focus.label,))
+
+
+def _start(entry: Entry) -> Hashable:
+    """A user's function that takes no start draws one from the box. Of a class that asks for none, nothing is known."""
+    if not any(run.own_start for run in entry.ok):
+        return entry.network.init
+    return entry.network.bounds if entry.spec.stages[0].interpreter else entry.stages[0]
+
+
+def _box(entry: Entry) -> Hashable:
+    """Under `bounds: none`, the searches that need a box still have one."""
+    return entry.network.bounds or entry.traits[0].keeps_to_box
+
+
+def _steps(stages: Sequence[StageSpec]) -> tuple[str, ...]:
+    """Describe stages without their part of the budget, which is larger for a method that runs alone."""
+    return tuple(stage.model_dump_json(include={"name", "options", "max_fail", "inside"}) for stage in stages)
+
+
+def _later_stages(hybrid: Entry) -> Hashable:
+    return _steps(hybrid.spec.stages[1:])
+
+
+def _without_control(problem: Table, hybrids: list[Entry]) -> Iterator[Concern]:
+    """Name each hybrid whose later stages run nowhere alone. Its gain may be theirs, and not its search's."""
+    alone = {_steps(entry.spec.stages) for entry in problem.tried}
+    lacking: dict[str, dict[str, float]] = defaultdict(dict)
+    for hybrid in (each for each in hybrids if _later_stages(each) not in alone):
+        later = "-".join(hybrid.stages[1:])
+        if namesakes := [entry.label for entry in problem.entries if entry.stages == hybrid.stages[1:]]:
+            yield Concern("unlike_control", dict.fromkeys(namesakes, 0.0), (hybrid.label, later))
+        else:
+            lacking[later][hybrid.label] = 0.0
+    yield from (Concern("no_control", labels, (later,)) for later, labels in lacking.items())
 
 
 def _differ_in(key: str, problem: Table, networks: list[Entry]) -> bool:

@@ -77,6 +77,10 @@ class FunctionFile(Plugin):
     def options(self) -> list[Argument]:
         return [argument for argument in self.arguments if argument.is_option]
 
+    @property
+    def takes_start(self) -> bool:
+        return any(argument.takes in (Role.START, Role.STARTS) for argument in self.arguments)
+
     def optimizers(self) -> dict[str, type[Optimizer]]:
         if self.digest not in _classes:
             kind = create_model(self.function.name, __base__=Outside, **self._fields())
@@ -151,9 +155,7 @@ class Outside(Optimizer):
         box = Box(*(np.full(task.dim, end, float) for end in task.bounds))
         calls_left = _calls_left(task, box, rng)
         caller, schedule = self.prepare(box, task.iterations_left, calls_left)
-        starts = None
-        if caller.takes(Role.START) or caller.takes(Role.STARTS):
-            starts = task.initial(caller.population).clip(box.low, box.high)
+        starts = task.initial(caller.population).clip(box.low, box.high) if self.plugin.takes_start else None
         scorer = _Scorer(task, box, schedule, self.plugin.file)
         try:
             caller.call(box, schedule.limits, int(rng.integers(2**32)), starts, scorer.score)

@@ -7,7 +7,7 @@ from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.kinds.tables import Table
 from nnbench.analysis.statistics.pairs import FEWEST_SEEDS
 from nnbench.analysis.sweep import varied_keys
-from nnbench.network.initial import UNIT, default_bounds
+from nnbench.network.initial import UNIT, box_around
 from nnbench.network.layout import Network
 from nnbench.optimizers import registry
 from nnbench.options import as_typed
@@ -90,17 +90,16 @@ def _box(problem: Problem, entry: Entry, say: Citing) -> str:
     network, boxed = entry.network, {traits.keeps_to_box for traits in entry.traits}
     if not entry.ok or not ("always" in boxed or (network.bounds and "if-bounded" in boxed)):
         return ""
-    if network.bounds:
-        return say("box", box=network.bounds, varies=False)
+    if typed := {each.network.bounds for each in problem.settings_of(entry) if each.network.bounds}:
+        return say("box", box=min(typed), varies=len(typed) > 1)
     # The box is as wide as the start needs, which depends on the scale; in format 1 it did not.
-    scale = problem.spec.preparing.scale
-    scale = UNIT if scale == "standard" or isinstance(entry.spec.engine, str) else scale
+    scale = UNIT if isinstance(entry.spec.engine, str) else problem.spec.preparing.range
     shapes = {
         (run.inputs, tuple(run.layers) if each.spec.lender else each.network.hidden)
         for each in problem.settings_of(entry)
         for run in each.ok
     }
-    boxes = {default_bounds(Network(*shape, 1, network.activation), network.init, scale) for shape in shapes}
+    boxes = {box_around(Network(*shape, 1, network.activation), network.start, scale) for shape in shapes}
     return say("box", box=min(boxes), varies=len(boxes) > 1)
 
 

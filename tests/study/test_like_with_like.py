@@ -1,0 +1,100 @@
+"""Methods in one study share their start and their box, and the audit names those that do not."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from nnbench import UserError
+from nnbench.study.plan import make_plan
+from tests.helpers import study, trained, write
+
+TABLE = {"name": "friedman", "rows": 40}
+TINY = {"dataset": TABLE, "network": {"hidden": 3}, "budget": {"evaluations": 200}, "seeds": 1}
+RANDOM_SEARCH = """\
+import numpy as np
+def {name}(objf, lb, ub, dim, N, T):
+    for t in range(T):
+        objf(np.random.uniform(lb, ub, (N, dim)))
+"""
+
+
+def starts_and_boxes(config):
+    networks = [each.spec.method.network for each in make_plan(TINY | config, {}).experiments]
+    return {(network.init, network.bounds) for network in networks}
+
+
+@pytest.mark.parametrize(
+    ("config", "start", "box"),
+    [
+        ({}, (-0.5, 0.5), (-1, 1)),
+        ({"dataset": "digits"}, (-0.2, 0.2), (-1, 1)),
+        ({"dataset": "two-spirals"}, "nguyen-widrow", (-5, 5)),
+        ({"network": {"init": [-2, 2]}}, (-2, 2), (-2, 2)),
+        ({"network": {"bounds": [0, 3]}}, (0, 3), (0, 3)),
+        ({"network": {"init": [0, 1], "bounds": "none"}}, (0, 1), None),
+    ],
+)
+def test_all_methods_get_one_start_and_one_box(config, start, box):
+    assert starts_and_boxes({"algorithms": ["ga-bp", "pso", "cmaes", "lm"]} | config) == {(start, box)}
+
+
+def test_a_scale_far_from_the_unit_range_gets_weights_of_its_size():
+    [(start, box)] = starts_and_boxes({"dataset": TABLE | {"scale": [0, 100]}, "algorithm": "ga"})
+    assert (start, box[1] >= 100) == ("nguyen-widrow", True)
+
+
+@pytest.mark.parametrize("name", ["pso", "ipso", "cmaes", "ssa"])
+def test_the_default_box_binds_every_search(name):
+    x = np.random.default_rng(0).uniform(-1, 1, (30, 3))
+    assert np.abs(trained(name, {"evaluations": 1500}, rows=(x, 9 * x[:, :1])).weights).max() == pytest.approx(1, 0.05)
+
+
+@pytest.mark.parametrize("network", [{}, {"init": [-2, 2]}, {"bounds": [-3, 3]}])
+def test_a_method_from_a_file_and_built_in_has_the_same_distribution_of_starts(network):
+    """With a budget of one evaluation, the network that a run keeps is its first starting point."""
+    write("mine.py", RANDOM_SEARCH.format(name="mine"))
+    config = {"algorithms": [{"file": "mine.py"}, "random"], "budget": {"evaluations": 1}, "seeds": 8}
+    results = study(TINY | config | {"network": {"hidden": 10} | network})
+    of_file, built_in = (
+        np.ravel(
+            [json.loads(Path(results.folder, "runs", f"{key}.json").read_bytes())["model"]["weights"] for key in own]
+        )
+        for _, own in results.runs.groupby("algorithm")["run"]
+    )
+    assert stats.ks_2samp(of_file, built_in).pvalue > 0.01
+    assert [line for line in results.audit if line.startswith("Unlike")] == []
+
+
+@pytest.mark.parametrize(
+    ("algorithms", "found"),
+    [
+        (["gsa-bp", "ga-bp", "bp"], []),
+        (["gsa-bp", "ga-bp", "lm"], ["No control: bp did not run alone"]),
+        (["gsa-bp", {"name": "bp", "momentum": 0}], ["Unlike later stages: gsa-bp runs bp with other options than bp"]),
+        (["gsa-bp", "ga-lm", "bp", "lm"], ["Unlike later stages: gsa-bp does not end as ga-lm does"]),
+        (["ga", {"name": "de", "network": {"bounds": [-3, 3]}}], ["Unlike boxes: ga searched another range"]),
+        (["ga", {"name": "lm", "network": {"bounds": [-3, 3]}}], []),
+        (["ga", {"name": "lm", "network": {"init": "nguyen-widrow"}}], ["Unlike starts: ga drew"]),
+    ],
+)
+def test_the_audit_names_a_pair_that_differs_in_more_than_its_search(algorithms, found):
+    lines = [
+        line for line in study(TINY | {"algorithms": algorithms}).audit if line.startswith(("Unlike", "No control"))
+    ]
+    assert [line[: len(beginning)] for line, beginning in zip(lines, found, strict=True)] == found
+
+
+def test_a_name_that_a_file_shares_with_a_built_in_method_must_be_clear():
+    write("ssa.py", RANDOM_SEARCH.format(name="SSA"))
+    with pytest.raises(UserError, match=r"ssa\.py-bp"):
+        make_plan(TINY | {"algorithms": [{"file": "ssa.py"}, "ssa-bp"]}, {})
+    plan = make_plan(TINY | {"algorithms": [{"file": "ssa.py"}, "ssa", "ssa.py-bp", "ssa-bp"]}, {})
+    assert [each.spec.stages[0].built_in for each in plan.experiments] == [False, True, False, True]
+
+
+def test_the_hawks_find_goldstein_and_prices_minimum_as_their_authors_report():
+    config = {"function": "goldstein-price", "algorithm": {"name": "hho", "population": 30}}
+    assert study(config | {"budget": {"iterations": 100}}).runs["value"].max() < 3.005

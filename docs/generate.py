@@ -10,7 +10,7 @@ import pandas as pd
 from nnbench import limits
 from nnbench.config import schema
 from nnbench.config.json_schema import schema_text
-from nnbench.config.published import PublishedFigures
+from nnbench.config.published import PublishedFigures, PublishedSetUp
 from nnbench.data import builtin
 from nnbench.data.split import Split
 from nnbench.network.options import NetworkOptions
@@ -22,7 +22,9 @@ from nnbench.tables.keys import TableSource
 
 ROOT = Path(__file__).resolve().parent.parent
 BLOCK = re.compile(r"(<!-- (code|results): (\w+)([^>]*)-->\n).*?(<!-- end -->)", re.DOTALL)
-KEYS = {kind.__name__: kind for kind in (Split, TableSource, PublishedFigures, Budget, NetworkOptions)} | vars(schema)
+KEYS = {
+    kind.__name__: kind for kind in (Split, TableSource, PublishedFigures, PublishedSetUp, Budget, NetworkOptions)
+} | vars(schema)
 
 
 def table(header, rows):

@@ -182,6 +182,14 @@ def train_only(plan: Plan, folder: Path, backend: Backend, say: Say, advance: Ad
     return load_study(store, index)
 
 
+def store_runs(plan: Plan, store: Store, backend: Backend, say: Say, advance: Advance) -> None:
+    """Add the plan's runs to a study's folder, and leave its index, report and models as they are."""
+    with store.locked():
+        execute(plan, store, backend, say, advance)
+        for problem in load_study(store, plan.index(store.folder)).tables:
+            handover.keep_shown_predictions(plan, problem)
+
+
 def _stored_index(store: Store) -> Index | None:
     with suppress(DamagedError):
         return store.index()

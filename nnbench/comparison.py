@@ -1,9 +1,9 @@
 """Putting stored studies side by side: which ones take part, and where the report goes."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from nnbench import files
 from nnbench.analysis.analyse import analyse
@@ -14,11 +14,18 @@ from nnbench.outputs import Outputs
 from nnbench.report.names import report_names
 from nnbench.report.report import Report
 from nnbench.report.write import write_report
-from nnbench.study.plan import COMPARISON
-from nnbench.study.results import load_study
+from nnbench.study.plan import COMPARISON, Plan, make_plan
+from nnbench.study.results import Study, load_study
 from nnbench.study.store import Store
 
-Train = Callable[[Path], Path]  # runs what is missing of a config, and gives its folder
+
+class Trainer(Protocol):
+    def run_config(self, config: Path) -> Path:
+        """Run what is missing of a config, and return its folder."""
+
+    def run_rivals(self, plan: Plan, store: Store) -> None:
+        """Store the missing runs of the plan, and change nothing else of that study."""
+
 
 _NO_STUDY = (COMPARISON, "figures", "earlier")
 
@@ -29,16 +36,19 @@ class Comparison:
     written: bool
 
 
-def compare(places: Sequence[Path], folder: Path, train: Train, say: Say, *, asked: bool, figures: bool) -> Comparison:
+def compare(
+    places: Sequence[Path], folder: Path, trainer: Trainer, say: Say, *, asked: bool, figures: bool
+) -> Comparison:
     """Each place is a config, a study's folder, or a folder of those.
 
     Unless the places were `asked` for by name, a comparison that holds further studies is not replaced.
     """
-    stores = {store.folder.resolve(): store for place in places for store in _stores_at(place, train, say)}
+    stores = {store.folder.resolve(): store for place in places for store in _stores_at(place, trainer, say)}
     for config in _companions(list(stores.values())):
-        companion = Store(train(config))
+        companion = Store(trainer.run_config(config))
         stores[companion.folder.resolve()] = companion
-    study = merge([load_study(store) for store in stores.values()])
+    named = {place.resolve() for place in places}
+    study = merge([_with_rivals(store, named, trainer) for store in stores.values()])
     if not study.problems:
         raise UserError("no run has finished in these folders. Run their configs again.")
     report = Report(analyse(study))
@@ -57,9 +67,9 @@ def compare(places: Sequence[Path], folder: Path, train: Train, say: Say, *, ask
     return Comparison(report, written=True)
 
 
-def _stores_at(place: Path, train: Train, say: Say) -> list[Store]:
+def _stores_at(place: Path, trainer: Trainer, say: Say) -> list[Store]:
     if place.suffix.lower() in (".yaml", ".yml") and not place.is_dir():
-        return [Store(train(place))]
+        return [Store(trainer.run_config(place))]
     if Store(place).index_path.is_file():
         return [Store(place)]
     folders = [path for path in sorted(place.glob("[!.]*")) if path.is_dir() and path.name not in _NO_STUDY]
@@ -85,13 +95,32 @@ def _companions(stores: list[Store]) -> list[Path]:
     for config, folder in wanted.items():
         if config in present:
             continue
-        with suppress(ValueError):
-            config = config.relative_to(Path.cwd().resolve())
-        with within(f"{folder} is to be compared with {config}"):
-            # The folder may be somebody else's, and so must not make this command execute anything.
-            if may_run_code(read_config(config)):
-                raise UserError(
-                    f"it names a file of code. Run it first, or name it too: nnbench compare {folder} {config}"
-                )
-        configs.append(config)
+        with within(f"{folder} is to be compared with {_short(config)}"):
+            _refuse_code(read_config(config), folder, config)
+        configs.append(_short(config))
     return configs
+
+
+def _with_rivals(store: Store, named: set[Path], trainer: Trainer) -> Study:
+    """Load a study, with the algorithms that its config has under `compare_with`. Their runs stay in its folder."""
+    index = store.index()
+    if not (index and index.rivals and index.config):
+        return load_study(store)
+    config = (store.folder / index.config).resolve()
+    if config not in named:
+        with within(f"{store.folder} takes its rivals from {_short(config)}"):
+            _refuse_code([read_config(config), index.overrides], store.folder, config)
+    plan = make_plan(_short(config), index.overrides, with_rivals=True)
+    trainer.run_rivals(plan, store)
+    return load_study(store, plan.index(store.folder))
+
+
+def _refuse_code(content: object, folder: Path, config: Path) -> None:
+    """The folder may be somebody else's, and so must not make this command execute anything."""
+    if may_run_code(content):
+        raise UserError(f"it names a file of code. To let that run, name it: nnbench compare {folder} {_short(config)}")
+
+
+def _short(path: Path) -> Path:
+    here = Path.cwd().resolve()
+    return path.relative_to(here) if path.is_relative_to(here) else path

@@ -55,7 +55,8 @@ def claims_frame(claims: list[Judged]) -> pd.DataFrame:
 
 
 def _judge(problem: Problem, entry: Entry, claim: Claim) -> Judged:
-    score, name = SCORES[claim.score] if claim.score else problem.reported, claim.figure
+    score = SCORES[claim.score] if claim.score and claim.score != problem.reported.key else problem.reported
+    name = claim.figure
     values = steps_to_target(entry).clip(max=_NEVER) if name == "steps" else entry.values(score.key)
     digits = min(max(4, len(Decimal(claim.text).as_tuple().digits)), 15)
     judged = Judged(problem.label, entry.label, name, score, claim.text, digits, len(values))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -77,7 +78,7 @@ def run_all(plans: list[Plan], out: Path, jobs: int | None, scheduler: str | Non
     succeeded = True
     for plan in plans:
         succeeded &= _run_one(plan, out, jobs, scheduler, figures)
-    if companions := [path.stem for plan in plans for path in plan.compare_with]:
+    if companions := [name for plan in plans for name in (*plan.rivals, *(path.stem for path in plan.compare_with))]:
         elsewhere = "" if out == Path("results") else f" --out {out}"
         say(f"Next, to set this beside {listing(dict.fromkeys(companions))}, type: nnbench compare{elsewhere}", "")
     return succeeded
@@ -137,21 +138,36 @@ def _say_interrupted() -> None:
     say("Every finished run is kept. Repeat the command to go on.", "interrupted")
 
 
+@dataclass(frozen=True)
+class _Trainer:
+    """Trains what a comparison lacks, with progress on the terminal."""
+
+    out: Path
+
+    def run_config(self, config: Path) -> Path:
+        plan = make_plan(config, {})
+        self._announce(plan, Store(self.out / plan.name))
+        with backend_for(plan.supplies, None, None, say) as backend:
+            run_with_progress(plan, self.out, backend, None, figures=False)
+        return self.out / plan.name
+
+    def run_rivals(self, plan: Plan, store: Store) -> None:
+        self._announce(plan, store)
+        with backend_for(plan.supplies, None, None, say) as backend, terminal.progress_bar(plan.name) as advance:
+            api.store_runs(plan, store, backend, say, advance)
+
+    def _announce(self, plan: Plan, store: Store) -> None:
+        if missing_jobs(plan, store, lambda _: None):
+            say(f"{plan.config_path}: training the runs that are not stored yet", "")
+        for note in api.notes_on(plan):
+            say(note)
+
+
 def compare(places: list[Path], out: Path, figures: bool) -> None:
     from nnbench import comparison
 
-    def train(config: Path) -> Path:
-        plan = make_plan(config, {})
-        if missing_jobs(plan, Store(out / plan.name), lambda _: None):
-            say(f"{config}: training the runs that are not stored yet", "")
-        for note in api.notes_on(plan):
-            say(note)
-        with backend_for(plan.supplies, None, None, say) as backend:
-            run_with_progress(plan, out, backend, None, figures=False)
-        return out / plan.name
-
     folder, everything = out / COMPARISON, out if any(out.glob("*/study.json")) else Path("results")
-    done = comparison.compare(places or [everything], folder, train, say, asked=bool(places), figures=figures)
+    done = comparison.compare(places or [everything], folder, _Trainer(out), say, asked=bool(places), figures=figures)
     _show(done.report)
     if done.written:
         curves = folder / "figures" / "convergence.png"

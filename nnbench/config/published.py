@@ -1,14 +1,18 @@
 """A `published:` block: a paper's figures for the config's algorithms."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import permutations
 from typing import Any
 
 from pydantic import Field
 
+from nnbench.config.schema import divide
 from nnbench.config.spec import Claim, Experiment
 from nnbench.data.scores import SCORES
 from nnbench.errors import UserError, suggest
 from nnbench.options import Options
+from nnbench.search.budget import Budget
 
 
 class PublishedFigures(Options):
@@ -23,14 +27,38 @@ class PublishedFigures(Options):
     r: float | None = Field(None, ge=-1, le=1, description="correlation on the training rows; against our median")
 
 
-def with_claims(block: dict[str, Any], experiments: list[Experiment], score: str | None) -> list[Experiment]:
-    """With several data sets, they are the block's first level."""
+class PublishedSetUp(Options):
+    source: str | None = Field(None, description="the paper")
+    dataset: str | None = Field(None, description="the data set or function that the figures are of")
+    budget: dict[str, Any] | None = Field(None, description="the budget that they were reached with")
+    score: str | None = Field(None, description="the score that they are of; the study's own if empty")
+
+    def describes(self, experiment: Experiment) -> bool:
+        paper, own = self.budget and Budget.parse(self.budget, "published.budget"), experiment.spec.budget
+        return self.dataset in (None, experiment.family[0]) and not (paper and own and paper != own)
+
+
+def with_claims(
+    block: dict[str, Any], experiments: list[Experiment], score: str | None, not_run: Sequence[str] = ()
+) -> tuple[list[Experiment], list[str]]:
+    """Give each experiment its published figures. Also return a note if the study does not have the paper's set-up.
+
+    With several data sets, they are the block's first level. The figures of the algorithms `not_run` are passed over.
+    """
+    general, nested = divide(block, PublishedSetUp, "published")
+    paper = PublishedSetUp.parse(general, "published")
+    if paper.score not in (None, *SCORES):
+        raise UserError(f"published.score: there is no score '{paper.score}'. {suggest(str(paper.score), SCORES)}")
     by_dataset: dict[str, dict[str, Experiment]] = {}
-    for experiment in experiments:
+    for experiment in filter(paper.describes, experiments):
         by_dataset.setdefault(experiment.dataset, {})[experiment.algorithm] = experiment
-    nested = {key: value for key, value in block.items() if key != "source"}
+    if not any(each.spec.stages for own in by_dataset.values() for each in own.values()) and (
+        paper.dataset or paper.budget
+    ):
+        set_up = filter(None, [paper.dataset, str(Budget.parse(paper.budget)) if paper.budget else None])
+        return experiments, [f"the published figures are left out, as they are those of {' and '.join(set_up)}"]
     if len(by_dataset) == 1 and not nested.keys() <= by_dataset.keys():
-        nested = {experiments[0].dataset: nested}
+        nested = {next(iter(by_dataset)): nested}
     claims = {}
     for dataset, algorithms in nested.items():
         if dataset not in by_dataset or not isinstance(algorithms, dict):
@@ -38,20 +66,23 @@ def with_claims(block: dict[str, Any], experiments: list[Experiment], score: str
                 f"published: '{dataset}' must be a data set with its algorithms. {suggest(dataset, by_dataset)}"
             )
         for label, given in algorithms.items():
+            if label in not_run:
+                continue
             if label not in by_dataset[dataset]:
                 raise UserError(f"published: no algorithm is called '{label}'. {suggest(label, by_dataset[dataset])}")
-            claims[dataset, label] = tuple(_claims(given, f"published.{label}"))
+            claims[dataset, label] = tuple(_claims(given, f"published.{label}", paper.score))
             for claim in claims[dataset, label]:
                 _check(claim, by_dataset[dataset][label], score)
+            _check_direction(claims[dataset, label], by_dataset[dataset][label], score)
     return [
         experiment.model_copy(update={"published": claims.get((experiment.dataset, experiment.algorithm), ())})
         for experiment in experiments
-    ]
+    ], []
 
 
 def _claims(given: Any, place: str, score: str | None = None) -> Iterator[Claim]:
     """Figures stand directly for the study's score, or under the name of another; a bare number there is one run's."""
-    others = {key: given[key] for key in given if key in SCORES} if isinstance(given, dict) and not score else {}
+    others = {key: given[key] for key in given if key in SCORES} if isinstance(given, dict) else {}
     own = {key: value for key, value in given.items() if key not in others} if others else given
     PublishedFigures.parse(own, place)
     for figure, value in own.items():
@@ -60,6 +91,22 @@ def _claims(given: Any, place: str, score: str | None = None) -> Iterator[Claim]
             yield Claim(score=of, figure=statistic, text=str(value).strip())
     for key, figures in others.items():
         yield from _claims(figures if isinstance(figures, dict) else {"run": figures}, f"{place}.{key}", key)
+
+
+def _check_direction(claims: Sequence[Claim], experiment: Experiment, chosen: str | None) -> None:
+    """A best run that is worse than the worst or the mean shows that the figures are of another score."""
+    ranks = {"best": 0, "mean": 1, "median": 1, "worst": 2}
+    for better, worse in permutations([claim for claim in claims if claim.figure in ranks], 2):
+        score = SCORES[better.score] if better.score else experiment.spec.problem.judged_by(chosen)
+        is_ordered = better.score == worse.score and ranks[better.figure] < ranks[worse.figure]
+        # The digits of a mean may be rounded past those of the best run.
+        rounding = max(10.0 ** int(Decimal(each.text).as_tuple().exponent) for each in (better, worse))
+        if is_ordered and score.sign * (float(better.text) - float(worse.text)) > rounding:
+            raise UserError(
+                f"published.{experiment.algorithm}: as {score.key}, the {better.figure} of {better.text} would be "
+                f"worse than the {worse.figure} of {worse.text}. Say what the figures are of with `published.score` "
+                "and `published.dataset`, or remove them."
+            )
 
 
 def _check(claim: Claim, experiment: Experiment, chosen: str | None) -> None:

@@ -121,15 +121,23 @@ class _Study(Options):
     budget: Section = Field(None, description="what a run may spend")
     split: Section = Field(None, description="how a table's rows are divided")
     sweep: Section = Field(None, description="dotted keys, each with a list of values")
-    compare_with: Annotated[list[str], BeforeValidator(as_list)] = Field(
-        [], description="configs whose results `nnbench compare` sets beside these; it runs them if it has to"
+    compare_with: Annotated[list[Any], BeforeValidator(lambda given: as_list(given) or [])] = Field(
+        [], description="what `nnbench compare` adds: algorithms, which get this config's other keys, or other configs"
     )
     optimize: Section = Field(None, description="puts the best settings of the inputs into the report")
     published: Section = Field(None, description="a paper's figures for each algorithm, to be judged against ours")
 
 
 class ConfigKeys(Presentation, Judging, _Study):
-    pass
+    @property
+    def other_configs(self) -> list[str]:
+        """The files under `compare_with`."""
+        return [str(item) for item in self.compare_with if str(item).lower().endswith((".yaml", ".yml", ".json"))]
+
+    @property
+    def rivals(self) -> list[Any]:
+        """The algorithms under `compare_with`."""
+        return [item for item in self.compare_with if str(item) not in self.other_configs]
 
 
 def part_of(keys: Options, kind: type[Part]) -> Part:

@@ -40,11 +40,16 @@ def _makes_another_problem(key: str) -> bool:
     return section_of(key) in _PROBLEM_SECTIONS and key.rpartition(".")[2] not in _ROW_SHARING
 
 
-def expand(raw: Raw, overrides: Mapping[str, Any], reader: AlgorithmReader) -> Sweep:
-    """An override of a swept key takes the place of its values."""
+def expand(raw: Raw, overrides: Mapping[str, Any], reader: AlgorithmReader, *, with_rivals: bool = False) -> Sweep:
+    """Return a config for each point of the sweep. An override of a swept key takes the place of its values."""
     for key, value in overrides.items():
         raw = changed(raw, key, value, reader)
     base = resolve(raw, reader)
+    if with_rivals:
+        # The rows follow those of the paper, and methods that it lacks come last.
+        entries = [*raw["algorithms"], *base.keys.rivals]
+        place = {label: k for k, label in enumerate(base.keys.published or {})}
+        raw = raw | {"algorithms": sorted(entries, key=lambda entry: place.get(reader.read(entry).label, len(place)))}
     sweep = {key: values for key, values in (base.keys.sweep or {}).items() if key not in overrides}
     with within("sweep"):
         for key, values in sweep.items():

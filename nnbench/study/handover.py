@@ -51,8 +51,7 @@ class Handover:
 def hand_over(plan: Plan, study: Study, store: Store, say: Say) -> Handover:
     names, handed = model_names(plan), Handover()
     for problem in study.tables:
-        for seed in problem.seeds_to_show[:1]:
-            keep_predictions(plan, problem.entries, seed)
+        keep_shown_predictions(plan, problem)
         maker = _ModelMaker(plan, problem, store, say)
         networks = [entry for entry in problem.tried if entry.stages and entry.ok]
         for entry in networks:
@@ -168,6 +167,12 @@ class _ModelMaker:
 def _table_of(plan: Plan, spec: Spec) -> tuple[TableSpec, Dataset]:
     """The settings of a sweep may differ in their inputs."""
     return cast(TableSpec, spec.problem), plan.supplies.datasets[spec.problem.key]
+
+
+def keep_shown_predictions(plan: Plan, problem: Problem[TableSpec]) -> None:
+    """Complete the records of the seed that figures of single runs show."""
+    for seed in problem.seeds_to_show[:1]:
+        keep_predictions(plan, problem.entries, seed)
 
 
 def keep_predictions(plan: Plan, entries: Iterable[Entry], seed: int) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic_core import to_jsonable_python
 
 from nnbench import files, limits
 from nnbench.config.algorithms import AlgorithmReader
@@ -58,6 +59,8 @@ class Plan:
     judging: Judging
     presentation: Presentation
     compare_with: list[Path]
+    rivals: list[str]  # the labels of the algorithms that only `compare` runs
+    overrides: Mapping[str, Any]
     optimize: SettingsOptions | None
     warnings: list[str]  # about the config, for the terminal alone
 
@@ -79,29 +82,40 @@ class Plan:
             sweep=self.sweep,
             source=self.source,
             compare_with=[files.way_between(folder, path) for path in self.compare_with],
+            rivals=self.rivals,
+            overrides=to_jsonable_python(self.overrides, fallback=str) if self.rivals else {},
             judging=self.judging,
             presentation=self.presentation,
         )
 
 
-def make_plan(config: Path | Mapping[str, Any], overrides: Mapping[str, Any], name: str = "study") -> Plan:
+def make_plan(
+    config: Path | Mapping[str, Any], overrides: Mapping[str, Any], name: str = "study", *, with_rivals: bool = False
+) -> Plan:
+    """Check a config and list its runs. `with_rivals` adds the algorithms that it has under `compare_with`."""
     path = config if isinstance(config, Path) else None
     with within(path or "config"):
         name = path.stem if path else name
         if name.lower() == COMPARISON or not name.strip("."):
             raise UserError(f"'{name}' cannot name a results folder. Rename the config.")
         reader = AlgorithmReader(path.parent if path else Path())
-        sweep = expand(normalised(read_config(path) if path else config), overrides, reader)
+        sweep = expand(normalised(read_config(path) if path else config), overrides, reader, with_rivals=with_rivals)
         first = sweep.configs[0][1]
         keys, problems = first.keys, len(first.datasets) + len(first.functions)
         limits.RUNS.check(keys.seeds * problems * len(first.algorithms) * len(sweep.configs))
         experiments, data, datasets = make_experiments(
             sweep, reader, range(keys.first_seed, keys.first_seed + keys.seeds)
         )
-        experiments = with_claims(keys.published or {}, experiments, keys.score)
+        rivals = [] if with_rivals else [reader.read(entry).label for entry in keys.rivals]
+        experiments, left_out = with_claims(keys.published or {}, experiments, keys.score, rivals)
         algorithms = [label for experiment in experiments for label in (experiment.family[1], experiment.algorithm)]
         _check_labels("proposed", keys.proposed, algorithms)
-        nameable = [*algorithms, *(each.dataset for each in experiments), *_columns_and_classes(datasets.values())]
+        nameable = [
+            *algorithms,
+            *rivals,
+            *(each.dataset for each in experiments),
+            *_columns_and_classes(datasets.values()),
+        ]
         _check_labels("names", () if keys.names == "upper" else keys.names, nameable)
         optimize = _checked_optimize(keys.optimize, data.values()) if keys.optimize else None
         if keys.figures.seed not in (None, *experiments[0].runs):
@@ -109,12 +123,13 @@ def make_plan(config: Path | Mapping[str, Any], overrides: Mapping[str, Any], na
             raise UserError(f"figures.seed is {keys.figures.seed}, but the seeds go from {seeds}. Choose one of those.")
         _check_distinct(keys.names, [*dict.fromkeys(experiment.family[1] for experiment in experiments)])
     warnings = [
+        *left_out,
         *unreached(overrides, first),
         *dict.fromkeys(text for entry in first.functions for text in entry.warnings),
     ]
     if keys.split and all(each.dataset.whole for each in data.values()):
         warnings.append("`split` has no effect: these functions are trained on all their samples")
-    source = (keys.published or {}).get("source")
+    source = None if left_out else (keys.published or {}).get("source")
     return Plan(
         name,
         path,
@@ -125,7 +140,9 @@ def make_plan(config: Path | Mapping[str, Any], overrides: Mapping[str, Any], na
         str(source) if source else None,
         part_of(keys, Judging),
         part_of(keys, Presentation),
-        [files.resolve(reader.folder, name) for name in keys.compare_with or ()],
+        [files.resolve(reader.folder, name) for name in keys.other_configs],
+        rivals,
+        overrides,
         optimize,
         warnings,
     )

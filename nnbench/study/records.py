@@ -1,6 +1,6 @@
 """The stored forms: a run's record, and the index that gives a study's records their labels."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from nnbench import files
 from nnbench.config.schema import Judging, Presentation
@@ -42,6 +42,8 @@ class Index(Frozen):
     sweep: dict[str, list[str]] = {}
     source: str | None = None  # of the published figures
     compare_with: list[str] = []  # the paths of configs, likewise
+    rivals: list[str] = []  # the algorithms that `compare` adds
+    overrides: dict[str, Any] = {}  # of the config's keys, which those rivals must get too
     judging: Judging
     presentation: Presentation
     best: dict[str, BestModel] = {}  # by data set

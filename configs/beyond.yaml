@@ -12,7 +12,7 @@ budget: {evaluations: 100000}
 
 algorithms:
   # IPSO keeps the paper's start, from which it does better than from Nguyen-Widrow on the paper's range.
-  - {name: ipso, network: {init: [0, 1]}}
-  - {name: ipso-lm, network: {init: [0, 1]}}
+  - {name: ipso, network: {init: [0, 1], bounds: none}}
+  - {name: ipso-lm, network: {init: [0, 1], bounds: none}}
   - lm
   - {name: lm-prune, budget: {target: 0.001}}

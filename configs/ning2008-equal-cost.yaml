@@ -4,7 +4,7 @@
 
 dataset: two-sines
 seeds: 30
-network: {hidden: 20, init: [0, 1]}
+network: {hidden: 20, init: [0, 1], bounds: none}
 budget: {evaluations: 18425}
 names: upper
 

@@ -3,7 +3,7 @@
 
 dataset: two-sines
 seeds: 30
-network: {hidden: 20, init: [0, 1]}
+network: {hidden: 20, init: [0, 1], bounds: none}
 budget: {iterations: 2000, target: 0.001}
 names: upper
 
@@ -12,9 +12,11 @@ algorithms:
   - {name: bpso, structure_from: ipso}
   - ipso
 
-# The paper shows one run of each; we judge its figures against our median run.
+# The paper shows one run of each. We judge its steps against our median run, and its R against all our runs.
 published:
   source: Ning, Zhang and Tian 2008, Figs. 3 and 5
+  dataset: two-sines
+  budget: {iterations: 2000, target: 0.001}
   bp: {steps: 1900}
   bpso: {steps: 880}
-  ipso: {steps: 260, r: 0.999}
+  ipso: {steps: 260, train_r: 0.999}

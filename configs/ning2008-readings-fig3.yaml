@@ -4,7 +4,7 @@
 
 dataset: two-sines
 seeds: 15
-network: {hidden: 20, init: [0, 1]}
+network: {hidden: 20, init: [0, 1], bounds: none}
 budget: {iterations: 2000, target: 0.001}
 names: upper
 

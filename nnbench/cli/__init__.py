@@ -93,9 +93,7 @@ def compare(
 
 @app.command()
 def reproduce(
-    readings: Annotated[
-        bool, Option("--readings", help="Test the first paper's claims on its other readings.")
-    ] = False,
+    readings: Annotated[bool, Option("--readings", help="Test the papers' claims on their other readings.")] = False,
     out: Annotated[Path, Option(help="Where the page and the studies go.")] = Path("results"),
     jobs: Annotated[int | None, Option(min=1, help="Worker processes. [default: all cores]")] = None,
 ) -> None:

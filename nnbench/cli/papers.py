@@ -8,14 +8,14 @@ from nnbench.cli import screen, studies, terminal
 from nnbench.cli.terminal import say
 from nnbench.errors import UserError, plural
 from nnbench.outputs import Outputs
-from nnbench.reproduction import claims, pages, readings
+from nnbench.reproduction import lu2011, ning2008, pages, readings
 from nnbench.study.execute import backend_for
 from nnbench.study.plan import Plan, Supplies
 from nnbench.study.results import Study
 
 
 def reproduce(out: Path, jobs: int | None) -> None:
-    reports, plans = {}, _plans(claims.STUDIES, out)
+    reports, plans = {}, _plans([*ning2008.STUDIES, *lu2011.STUDIES], out)
     with backend_for(_supplies_of(plans), jobs, None, say) as backend:
         for number, plan in enumerate(plans, start=1):
             reports[plan.name], trained, _ = studies.run_with_progress(plan, out / pages.FOLDER, backend, jobs)
@@ -28,7 +28,7 @@ def reproduce(out: Path, jobs: int | None) -> None:
 
 def reproduce_readings(out: Path, jobs: int | None) -> None:
     found = {}
-    for plan in _plans(list(readings.CLAIMS), out):
+    for plan in _plans([*readings.CLAIMS, lu2011.READINGS], out):
         with terminal.progress_bar(plan.name) as advance, backend_for(plan.supplies, jobs, None, say) as backend:
             found[plan.name] = api.train_only(plan, out / pages.FOLDER / plan.name, backend, say, advance)
         _refuse_failures(found[plan.name])

@@ -1,6 +1,6 @@
 """The tables that `nnbench reproduce` prints, and the pages that it writes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from nnbench.report.document import ReportTable
 from nnbench.report.report import Report
 from nnbench.report.tables.summary import statistics_table
 from nnbench.report.writers.markdown import grid
-from nnbench.reproduction import claims, readings
+from nnbench.reproduction import lu2011, ning2008, readings
 from nnbench.reproduction.claims import Claim
 from nnbench.study.results import Study
 
@@ -19,10 +19,10 @@ FOLDER = "papers"  # holds each study's own report
 
 # The page's name for a figure: the study that it is from, and its name there.
 FIGURES = {
-    "table1": (claims.TABLE_1, "convergence"),
-    "fig3": (claims.FIG_3, "convergence"),
-    "fig4": (claims.FIG_3, "fit"),
-    "fig5": (claims.FIG_3, "regression"),
+    "table1": (ning2008.TABLE_1, "convergence"),
+    "fig3": (ning2008.FIG_3, "convergence"),
+    "fig4": (ning2008.FIG_3, "fit"),
+    "fig5": (ning2008.FIG_3, "regression"),
 }
 NAMES = [CLAIMS_PAGE, READINGS_PAGE, *(f"figures/{name}.png" for name in FIGURES)]
 
@@ -37,6 +37,12 @@ paper, and [readings.md](readings.md) shows how much depends on that reading.
 {ning}
 
 {ning_note}
+
+The paper compares equal numbers of steps, and makes no claim about the following questions.
+
+{further}
+
+{further_note}
 
 ### Table 1
 
@@ -75,36 +81,66 @@ paper, and [readings.md](readings.md) shows how much depends on that reading.
 {lu_note}
 """
 _READINGS_PAGE = """\
-# Other readings of Ning, Zhang and Tian 2008
+# Other readings of the two papers
 
-`nnbench reproduce --readings` writes this page from its runs; `make studies` calls it. The paper leaves many points
+`nnbench reproduce --readings` writes this page from its runs; `make studies` calls it. The papers leave many points
 open. A reading gives each of them one value, and the studies cross all values that are listed below.
+
+## Ning, Zhang and Tian 2008
 
 {shares}
 
 {note}
 
-## Where IPSO beats both rivals
+### Where IPSO beats both rivals
 
 Each line counts the readings of Table 1 that have this value. Ours is the first value of each key.
 
 {by_value}
+
+## Lü and Wang 2011
+
+Our copy of the paper gives no start and no box. Both sides of each comparison have the same start and the same descent.
+The first line is our reading, which takes [the defaults](../docs/config.md#the-start-and-the-box).
+
+### GSA-BP against BP on the test rows of five data sets
+
+{on_test_rows}
+
+### Runs that solve parity, GSA-BP against BP
+
+{on_minima}
+
+A bold cell has a significant difference, in either direction.
 """
 
 
-def claims_tables(reports: Mapping[str, Report]) -> tuple[ReportTable, ReportTable]:
+def claims_tables(reports: Mapping[str, Report]) -> tuple[ReportTable, ReportTable, ReportTable]:
+    """Return the first paper's claims, our further questions about it, and the second paper's claims."""
     studies = {name: report.analysis for name, report in reports.items()}
     ning = _claims_table(
         "Ning, Zhang and Tian 2008",
-        claims.ning_2008(studies),
-        "Mean MSE of 30 runs after 200 steps; steps and R are medians. Our reading favours the paper.",
+        ning2008.claims(studies),
+        "Mean MSE of 30 runs after 200 steps; steps are medians. We chose a reading that favours the paper. "
+        '"As printed" takes eqs. 2 and 5 by the letter; an MSE is that of the scaled data.',
     )
-    lu = _claims_table(
+    further = ReportTable(
+        "Beyond that paper",
+        ["question", "ours", "answer"],
+        list(ning2008.further_questions(studies)),
+        labels=3,
+        note="Mean MSE at the cost of 200 steps of IPSO. A flip is its trial of switching one hidden unit.",
+    )
+    lu = ReportTable(
         "Lü and Wang 2011",
-        claims.lu_2011(studies[claims.GSA_BP]),
-        "Our copy lacks the paper's figures. Five data sets, equal cost; a poor fit is twice the best median.",
+        ["claim, with the descent on both sides", "ours", "verdict"],
+        [[each.text, each.ours, each.verdict] for each in lu2011.claims({k: v.study for k, v in studies.items()})],
+        labels=3,
+        note="Our copy lacks the paper's experiment, so we chose the problems: five data sets, and for the claim about "
+        "local minima the parity of 2 to 4 bits. Both sides have the same cost. The verdicts on parity "
+        "change with the start and the box; see readings.md.",
     )
-    return ning, lu
+    return ning, further, lu
 
 
 def _claims_table(paper: str, found: Iterable[Claim], note: str) -> ReportTable:
@@ -120,11 +156,13 @@ def write_claims(reports: Mapping[str, Report], out: Path, say: Say) -> None:
         captions[name] = f"{figure.caption}. {figure.note}"
         if not outputs.keep_if_current(f"figures/{name}.png", drawn.recipe):
             outputs.write(f"figures/{name}.png", drawn.png, drawn.recipe)
-    report, (ning, lu) = reports[claims.TABLE_1], claims_tables(reports)
+    report, (ning, further, lu) = reports[ning2008.TABLE_1], claims_tables(reports)
     table = statistics_table(report.analysis, report.analysis.study.tables[0], report.words)
     page = _CLAIMS_PAGE.format(
         ning=grid(ning),
         ning_note=ning.note,
+        further=grid(further),
+        further_note=further.note,
         table_caption="The MSE after 200 steps, over 30 runs.",
         table=grid(table),
         table_note=table.note,
@@ -160,8 +198,32 @@ def write_readings(studies: Mapping[str, Study], out: Path, say: Say) -> None:
     ]
     by_value = ReportTable("", ["open point", "value", "readings", "share"], rows, labels=2)
     outputs = Outputs(out, say, NAMES)
-    outputs.write(READINGS_PAGE, _READINGS_PAGE.format(shares=grid(shares), note=shares.note, by_value=grid(by_value)))
+    page = _READINGS_PAGE.format(
+        shares=grid(shares),
+        note=shares.note,
+        by_value=grid(by_value),
+        on_test_rows=grid(_by_start_and_box(studies[lu2011.READINGS], lu2011.on_test_rows)),
+        on_minima=grid(_by_start_and_box(studies[lu2011.READINGS], lu2011.on_minima)),
+    )
+    outputs.write(READINGS_PAGE, page)
     outputs.finish(clear_others=False)
+
+
+def _by_start_and_box(study: Study, judge: Callable[[Study, lu2011.Match, Mapping[str, str]], Claim]) -> ReportTable:
+    points = readings.points_of(study)
+    found = [[judge(study, match, point) for match in lu2011.MATCHES] for point in points]
+    return ReportTable(
+        "",
+        ["start", "box", *(match.title for match in lu2011.MATCHES)],
+        [[*point.values(), *(claim.ours for claim in own)] for point, own in zip(points, found, strict=True)],
+        labels=2,
+        bold=frozenset(
+            (row, 2 + k)
+            for row, own in enumerate(found)
+            for k, claim in enumerate(own)
+            if claim.verdict != "no evidence"
+        ),
+    )
 
 
 def _share(outcomes: Iterable[bool]) -> list[str]:

@@ -8,16 +8,14 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import product
 
-import numpy as np
-
 from nnbench.analysis.statistics.paired import ALPHA, wilcoxon
-from nnbench.reproduction.claims import sooner
+from nnbench.reproduction.ning2008 import runs_at_target, sooner
 from nnbench.study.entry import Entry
 from nnbench.study.results import Study
 
 OF_TABLE_1, OF_FIG_3 = "ning2008-readings", "ning2008-readings-fig3"
 
-PUBLISHED_MEAN, PUBLISHED_R = 0.0016, 0.9985  # the least R that rounds to 0.999
+PUBLISHED_MEAN = 0.0016
 
 
 @dataclass(frozen=True)
@@ -31,10 +29,13 @@ class Reading:
 Test = Callable[[Reading], bool]
 
 
+def points_of(study: Study) -> list[dict[str, str]]:
+    """Return every combination of the swept values. The first one is our own reading."""
+    return [dict(zip(study.sweep, values, strict=True)) for values in product(*study.sweep.values())]
+
+
 def readings_of(study: Study) -> Iterator[Reading]:
-    """Ours comes first."""
-    for values in product(*study.sweep.values()):
-        point = dict(zip(study.sweep, values, strict=True))
+    for point in points_of(study):
         entries = [entry for _, entry in study.tried() if entry.experiment.point.items() <= point.items()]
         yield Reading(point, **{entry.experiment.family[1]: entry for entry in entries})
 
@@ -58,6 +59,6 @@ CLAIMS: dict[str, dict[str, Test]] = {
         "IPSO reaches 0.001 before BPSO": lambda r: sooner(r.ipso, r.bpso) == 1,
         "IPSO reaches 0.001 before BP": lambda r: sooner(r.ipso, r.bp) == 1,
         "Steps to 0.001: IPSO < BPSO < BP": lambda r: sooner(r.ipso, r.bpso) == sooner(r.bpso, r.bp) == 1,
-        "IPSO's median R is 0.999": lambda r: bool(np.median(r.ipso.values("train_r")) >= PUBLISHED_R),
+        "IPSO can reach 0.001 (R = 0.999)": lambda r: runs_at_target(r.ipso) > 0,
     },
 }

@@ -16,8 +16,9 @@ from nnbench.arrays import Floats
 from nnbench.config.algorithms import AlgorithmReader, build
 from nnbench.config.experiments import table_spec
 from nnbench.data.dataset import Dataset
+from nnbench.data.dependence.candidates import candidates
+from nnbench.data.dependence.near_copies import NEAR_COPIES, with_near_copies
 from nnbench.data.encoding import Preparing
-from nnbench.data.repeats import with_repeats
 from nnbench.data.split import Split
 from nnbench.errors import UserError, listing
 from nnbench.network.options import NetworkOptions
@@ -94,7 +95,7 @@ class _NetworkEstimator(BaseEstimator):
         return tags
 
     def _fit(self, X: Floats, targets: tuple[Column, ...]) -> Self:
-        data, reader = with_repeats(Dataset(self._columns(X), targets)), AlgorithmReader(Path())
+        data, reader = Dataset(self._columns(X), targets), AlgorithmReader(Path())
         starter, automatic = starter_for(data), self.optimizer == "auto"
         algorithm = reader.read(("br" if starter.second_order else "lbfgs") if automatic else self.optimizer)
         if algorithm.keys.network or algorithm.keys.budget or algorithm.keys.structure_from or algorithm.reference:
@@ -103,7 +104,10 @@ class _NetworkEstimator(BaseEstimator):
         if members < 1:
             raise UserError(f"members is {members}, but should be at least 1.")
         first_seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        split = Split.parse({"test": 0, "validation": self.validation}).resolved(data)
+        split = Split.parse({"test": 0, "validation": self.validation})
+        if any(each.tie == "near_copies" for each in candidates(data, ())):
+            data, split = with_near_copies(data), split.with_keys({"group": NEAR_COPIES})
+        split = split.resolved(data)
         if len(split.rows(data, first_seed).validation) < 2:
             split = split.model_copy(update={"validation": 0})
         preparing = Preparing.parse(starter.preparing | _given(scale=self.scale, transform=self.transforms))

@@ -115,7 +115,7 @@ def init(
     letter_case: Annotated[str | None, Option(help="ignore or keep: are the labels Yes and yes one?")] = None,
     time: Annotated[Columns, Option(help="The column of dates; repeat for its parts. false for none.")] = None,
     group: Annotated[
-        str | None, Option(help="The column of subjects, whose rows stay together. false for none.")
+        str | None, Option(help="A column of units, such as tools, whose rows stay together. false for none.")
     ] = None,
     totals: Annotated[str | None, Option(help="drop or keep: rows that look like totals.")] = None,
     real: Annotated[Columns, Option(help="Beside --missing: a number that looks like a code, and is none.")] = None,

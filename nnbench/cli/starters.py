@@ -22,6 +22,12 @@ if TYPE_CHECKING:
 FOLDER = Path("configs")
 SCHEMA = "nnbench.schema.json"
 _SERIES_REFERENCES = '  # The simple forecasts run beside them. With the extra "forecast" you can add ets and theta.'
+_SPLIT_COMMENTS = {  # by whether it goes by time, and has folds
+    (False, False): "",
+    (False, True): "  # each seed tests one fold, so all rows are tested equally often",
+    (True, False): "  # the latest dates are tested",
+    (True, True): "  # a rolling origin: each seed tests one of the later stretches of time",
+}
 _SCHEMA_LINE = f"# yaml-language-server: $schema={SCHEMA}"
 
 
@@ -44,21 +50,25 @@ def _copy(path: Path) -> bool:
 
 
 def write_starter(table: Path, options: dict[str, Any]) -> None:
+    from nnbench.data.dependence.default_split import Decision
     from nnbench.data.reading.training_rows import NoInputsError, load_table
+    from nnbench.data.reading.with_split import load_with_split
+    from nnbench.data.split import Split
     from nnbench.tables.keys import TableSource
 
     config = FOLDER / f"{table.stem}.yaml"
     if config.exists():
         raise UserError(f"{config} exists, and init overwrites nothing. Edit it, or delete it first.")
-    group = options.pop("group", None)
-    group = False if str(group).lower() == "false" else group
+    together = Split.parse({"group": options.pop("group")} if "group" in options else {})
     lags, horizon, ahead = (options.pop(key, None) for key in ("lags", "horizon", "ahead"))
     source = TableSource.parse({"file": str(table), **options})
-    try:
-        loaded = load_table(source, Path(), guess_task=True, group=group, series=bool(lags or horizon or ahead))
-    except NoInputsError:
-        loaded = load_table(source, Path(), series=True)
-        terminal.say("no column is an input, so the target is forecast from its own past")
+    loaded, decision = None, Decision({}, [], [])
+    if not (lags or horizon or ahead):
+        try:
+            loaded, decision = load_with_split(source, Path(), together, is_starter=True)
+        except NoInputsError:
+            terminal.say("no column is an input, so the target is forecast from its own past")
+    loaded = loaded or load_table(source, Path(), series=True)
     data, rows = loaded.data, loaded.data.rows - loaded.data.fixed_test
     tested = f" and {plural(data.fixed_test, 'test row')}" if data.fixed_test else ""
     terminal.show_roles(
@@ -66,13 +76,13 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
     )
     if data.layout.series:
         with within(table):
-            loaded, group = _as_series(loaded, lags, horizon or 1, list(ahead or ())), None
+            loaded = _as_series(loaded, lags, horizon or 1, list(ahead or ()))
     given = source.model_dump(exclude_unset=True, exclude={"file", "ignore"})
     guessed = {key: value for key, value in loaded.keys.items() if key not in (*given, "inputs")}
     terminal.say(
         "read with " + "; ".join(f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in guessed.items())
     )
-    for note in loaded.notes:
+    for note in (*loaded.notes, *decision.notes, *decision.doubts):
         terminal.say(Words().note(note))
     if (
         data.kind == "classification"
@@ -80,7 +90,8 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
         and all(label.lstrip("-").isdecimal() for label in data.targets[0].labels or ())
     ):
         terminal.say("the target's numbers are taken for classes; if they are amounts, set `task: regression`")
-    files.write(config, _starter(table, given | loaded.keys, loaded, group, rows))
+    split_keys = together.model_dump(exclude_unset=True) | decision.keys
+    files.write(config, _starter(table, given | loaded.keys, loaded, split_keys, rows))
     _copy(files.shipped_configs() / SCHEMA)
     quoted = f'"{config}"' if " " in str(config) else config
     terminal.say(f"Wrote {config}. Check it, then: nnbench run {quoted}", "")
@@ -102,20 +113,17 @@ def _as_series(loaded: "Loaded", typed: str | None, horizon: int, ahead: list[st
     return replace(loaded, data=data, notes=loaded.notes + notes, keys=loaded.keys | keys)
 
 
-def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", group: str | bool | None, rows: int) -> str:
+def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", together: dict[str, Any], rows: int) -> str:
     from nnbench.problems.series import starter as for_series
     from nnbench.problems.table import starter as for_tables
 
     data = loaded.data
     kind = for_series if data.layout.series else for_tables
     starter = kind.starter_for(data)
-    split, reason = kind.split_for(data)
-    split |= {"group": False} if group is False else {}
+    split = for_series.split_for(data) if data.layout.series else for_tables.split_for(data, together, starter.seeds)
     entry = {"file": _from_config(table)} | keys | starter.preparing
     if "test_file" in entry:
         entry["test_file"] = _from_config(Path(entry["test_file"]))
-    if data.fixed_test:
-        split.pop("test", None)
     roles = [
         f"#   {one_line(name)}: {one_line(role)}"
         for name, role in loaded.roles
@@ -140,7 +148,7 @@ def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", group: str | b
         if data.layout.series
         else f"  # Each run chooses from its own training rows. On the whole table, auto {_transforms(data, starter)}.",
         "",
-        f"split: {_inline(split)}" + (f"  # {reason}" if reason else ""),
+        f"split: {_inline(split)}" + _SPLIT_COMMENTS[bool(split.get("by_time")), "folds" in split],
         "",
         "algorithms:",
         *(f"  - {algorithm}" for algorithm in _algorithms(starter)),

@@ -15,7 +15,7 @@ from nnbench.config.schema import DatasetKeys, ProblemKeys, divide, part_of
 from nnbench.config.spec import Origin
 from nnbench.data.builtin import BUILT_IN, BuiltIn
 from nnbench.data.dataset import Dataset
-from nnbench.data.repeats import with_repeats
+from nnbench.data.split import Split
 from nnbench.errors import UnknownKeyError, UserError, suggest, within
 from nnbench.notes import Note
 from nnbench.options import Options
@@ -53,6 +53,9 @@ class Data:
     roles: list[tuple[str, str]] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     kind: type[TableSpec] = TableSpec
+    split_keys: dict[str, Any] = field(default_factory=dict)  # what the data add to the config's `split`
+    split_notes: list[Note] = field(default_factory=list)  # why they do
+    doubts: list[Note] = field(default_factory=list)  # about a split that parts rows which belong together
 
 
 def read_function_entry(entry: Any, folder: Path) -> list[FunctionEntry]:
@@ -109,29 +112,62 @@ class DataLoader:
         self._folder = folder
         self._loaded: dict[str, Data] = {}
 
-    def load(self, entry: DataEntry, group: str | bool | None) -> Data:
-        cutting = part_of(entry.keys, SeriesKeys)
-        identity = repr((entry.source, id(entry.frame), group, cutting))
+    def load(self, entry: DataEntry, split: Split, unswept: DataEntry) -> Data:
+        """Load an entry. The inputs of the `unswept` one decide its split, so that a sweep's settings share one."""
+        if not isinstance(entry.source, TableSource) or not isinstance(unswept.source, TableSource) or entry.keys.lags:
+            return self._cached(entry, split)
+        columns = unswept.source.model_dump(include={"inputs", "ignore"})
+        deciding = replace(entry, source=entry.source.model_copy(update=columns))
+        decided = self._cached(deciding, split)
+        if deciding.source == entry.source:
+            return decided
+        own = self._cached(entry, None, decided.dataset.group.name if decided.dataset.group else None)
+        dataset = _with_rows_of(decided.dataset, own.dataset)
+        return replace(decided, dataset=dataset, roles=own.roles, notes=own.notes)
+
+    def _cached(self, entry: DataEntry, split: Split | None, group: str | None = None) -> Data:
+        typed = split and split.model_dump(exclude_unset=True)
+        identity = repr((entry.source, id(entry.frame), typed, group, part_of(entry.keys, SeriesKeys)))
         if identity not in self._loaded:
-            data = self._read(entry, False if cutting.lags else group)
-            if cutting.lags:
+            data = self._read(entry, split, group)
+            if entry.keys.lags:
                 with within(f"data set '{entry.label}'"):
-                    rows, notes = cut(data.dataset, cutting)
+                    rows, notes = cut(data.dataset, part_of(entry.keys, SeriesKeys))
                 data = replace(data, dataset=rows, notes=data.notes + notes, kind=SeriesSpec)
             self._loaded[identity] = data
         return self._loaded[identity]
 
-    def _read(self, entry: DataEntry, group: str | bool | None) -> Data:
+    def _read(self, entry: DataEntry, split: Split | None, group: str | None) -> Data:
+        """Without a `split`, nothing is decided, and `group` names the column of units."""
         source = entry.source
         if isinstance(source, BuiltIn):
-            if group:
-                raise UserError(f"'{entry.label}' has no column '{group}'. Move `split` into the table's own entry.")
+            if split and split.group and not entry.keys.lags:
+                raise UserError(
+                    f"'{entry.label}' has no column '{split.group}'. Move `split` into the table's own entry."
+                )
             return Data(source.load(), Origin(kind="built-in", name=source.name, options=source.model_dump()))
-        from nnbench.data.reading.training_rows import load_table
 
-        loaded = load_table(source, self._folder, group=group, series=bool(entry.keys.lags), frame=entry.frame)
+        from nnbench.data.reading.training_rows import load_table
+        from nnbench.data.reading.with_split import load_with_split
+
         origin = Origin(kind="file" if entry.frame is None else "frame", name=files.resolve(Path(), source.file).name)
-        return Data(with_repeats(loaded.data), origin, loaded.roles, loaded.notes)
+        if entry.keys.lags or not split:
+            loaded = load_table(source, self._folder, group=group, series=bool(entry.keys.lags), frame=entry.frame)
+            return Data(loaded.data, origin, loaded.roles, loaded.notes)
+        loaded, decision = load_with_split(source, self._folder, split, frame=entry.frame)
+        return Data(loaded.data, origin, loaded.roles, loaded.notes, TableSpec, *decision)
+
+
+def _row_identities(data: Dataset) -> Indices:
+    """A separate test table numbers its rows anew, so those get a minus sign."""
+    numbers = data.numbers_of(np.arange(data.rows))
+    return np.where(np.arange(data.rows) < data.rows - data.fixed_test, numbers, -numbers)
+
+
+def _with_rows_of(decided: Dataset, other: Dataset) -> Dataset:
+    """Return the same table with other inputs, cut to the rows of the one that decided the split."""
+    kept = other.only(np.flatnonzero(np.isin(_row_identities(other), _row_identities(decided))))
+    return replace(kept, repeats=decided.repeats)
 
 
 def on_shared_rows(variants: list[Data]) -> list[Data]:
@@ -140,17 +176,9 @@ def on_shared_rows(variants: list[Data]) -> list[Data]:
     if len(distinct) == 1:
         return variants
 
-    def identities(data: Dataset) -> Indices:
-        """A separate test table numbers its rows anew."""
-        numbers = data.numbers_of(np.arange(data.rows))
-        return np.where(np.arange(data.rows) < data.rows - data.fixed_test, numbers, -numbers)
-
-    shared = reduce(np.intersect1d, (identities(data.dataset) for data in distinct.values()))
-    cut = {
-        key: data.dataset.only(np.flatnonzero(np.isin(identities(data.dataset), shared)))
+    shared = reduce(np.intersect1d, (_row_identities(data.dataset) for data in distinct.values()))
+    shortened = {
+        key: replace(data, dataset=data.dataset.only(np.flatnonzero(np.isin(_row_identities(data.dataset), shared))))
         for key, data in distinct.items()
     }
-    # Rows that differ only in an input that was dropped are no repeats of one sample.
-    repeats = max(cut.values(), key=lambda data: len(data.inputs)).repeats
-    shortened = {key: replace(distinct[key], dataset=replace(data, repeats=repeats)) for key, data in cut.items()}
     return [shortened[id(data)] for data in variants]

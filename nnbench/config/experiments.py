@@ -60,10 +60,10 @@ def _load_all(sweep: Sweep, folder: Path) -> dict[tuple[int, str], Data]:
     loader = DataLoader(folder)
     variants: dict[tuple[str, str], dict[tuple[int, str], Data]] = defaultdict(dict)
     for number, (point, config) in enumerate(sweep.configs):
-        for entry in config.datasets:
+        for entry, unswept in zip(config.datasets, sweep.base.datasets, strict=True):
             for algorithm in config.algorithms:  # a slip in these must not wait for a long table
                 _network_and_budget(config, entry.keys.network, entry.keys.budget, algorithm)
-            data = loader.load(entry, _typed_split(config, entry).group)
+            data = loader.load(entry, _typed_split(config, entry), unswept)
             variants[entry.label, str(sweep.problem_part(point))][number, entry.label] = data
     return {
         place: data
@@ -141,9 +141,9 @@ def _optimizers(algorithm: Algorithm, reader: AlgorithmReader) -> Iterator[Optim
 def _on_table(config: Config, entry: DataEntry, data: Data, reader: AlgorithmReader) -> Iterator[Experiment]:
     dataset, typed = data.dataset, _typed_split(config, entry)
     with within(f"data set '{entry.label}'"):
-        problem = data.kind.of(dataset, part_of(entry.keys, Preparing), typed)
+        problem = data.kind.of(dataset, part_of(entry.keys, Preparing), typed.with_keys(data.split_keys))
         problem.check_score(config.keys.score, dataset)
-        doubts = problem.doubts(dataset)
+        doubts = [*data.doubts, *problem.doubts(dataset)]
     algorithms = [algorithm for algorithm in config.algorithms if algorithm.keys.only_on != "functions"]
     listed = {name for algorithm in config.algorithms for name in (algorithm.reference, algorithm.label)}
     algorithms += [
@@ -164,7 +164,7 @@ def _on_table(config: Config, entry: DataEntry, data: Data, reader: AlgorithmRea
             specs[algorithm.label],
             origin=data.origin,
             numbering=dataset.numbering,
-            notes=[*data.notes, *problem.notes(typed)],
+            notes=[*data.notes, *data.split_notes],
             doubts=doubts,
         )
 

@@ -24,6 +24,7 @@ Point = dict[str, str]
 class Sweep:
     values: dict[str, list[str]]  # each key's values, as they are shown
     configs: list[tuple[Point, Config]]
+    base: Config  # as typed, without any swept value
 
     def problem_part(self, point: Point) -> Point:
         return {key: value for key, value in point.items() if _makes_another_problem(key)}
@@ -69,4 +70,4 @@ def expand(raw: Raw, overrides: Mapping[str, Any], reader: AlgorithmReader, *, w
                 if changed(raw, key, value, reader) == raw and changed(variant, key, value, reader) != variant:
                     raise UserError(f"it would undo the setting of {key}. Set the swept key itself.")
             configs.append((dict(zip(sweep, map(as_typed, values), strict=True)), resolve(variant, reader)))
-    return Sweep({key: [as_typed(value) for value in values] for key, values in sweep.items()}, configs)
+    return Sweep({key: [as_typed(value) for value in values] for key, values in sweep.items()}, configs, base)

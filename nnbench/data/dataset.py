@@ -22,7 +22,7 @@ class Dataset:
     layout: Layout = field(default_factory=Layout)
     row_numbers: Indices | None = None  # where the rows stand in their file
     group: Column | None = None  # labels of subjects, whose rows must stay together
-    repeats: Column | None = None  # labels of samples, where several rows have the same inputs
+    repeats: Column | None = None  # labels of samples, whose near copies must stay together
     time: Column | None = None  # each row's date, in seconds since 1970
 
     ONLY_IN_ORDER: ClassVar[bool] = False  # its rows can be split by time alone, and need no dates for that
@@ -84,6 +84,10 @@ class Dataset:
             time=of(self.time),
         )
 
+    def without_test_table(self) -> Self:
+        """Return the rows that a choice may look at."""
+        return self.only(np.arange(self.rows - self.fixed_test)) if self.fixed_test else self
+
     def numbers_of(self, rows: Indices) -> Indices:
         """Where they stand in their file, from 1; else their places."""
         return rows + 1 if self.row_numbers is None else self.row_numbers[rows]
@@ -137,5 +141,11 @@ def likeness(values: Floats, labels: tuple[str, ...] | None) -> float:
     if labels:
         chance = ((counts / len(values)) ** 2).sum()
         return float(((codes[1:] == codes[:-1]).mean() - chance) / (1 - chance))
-    ranks = (counts.cumsum() - counts / 2)[codes] - len(values) / 2
+    ranks = ranks_of(values)
     return float(ranks[1:] @ ranks[:-1] / (ranks @ ranks))
+
+
+def ranks_of(values: Floats) -> Floats:
+    """Return the ranks less their mean. Equal values share a rank."""
+    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - counts / 2)[codes] - len(values) / 2

@@ -8,7 +8,8 @@ from numpy.random import Generator
 from pydantic import Field, field_validator, model_validator
 
 from nnbench.arrays import Floats, Indices
-from nnbench.data.dataset import Dataset, likeness
+from nnbench.data.dataset import Dataset
+from nnbench.data.dependence.near_copies import NEAR_COPIES
 from nnbench.errors import UserError, listing, plural
 from nnbench.options import Options, as_typed
 
@@ -16,7 +17,6 @@ MOST_BLOCKS = 128
 ROLLING_FOLDS = 5
 
 _SPLIT_STREAM = 0  # the start and the optimizer draw from streams 1 and 2
-_ALIKE = 0.3  # neighbours in time that correlate more are a series
 
 Amount = Annotated[float, Field(ge=0, le=1e9)]
 
@@ -34,8 +34,7 @@ class Split(Options):
     shuffle: bool | None = Field(None, description="false keeps the order: training, validation, then test rows")
     by_time: bool | None = Field(None, description="true tests on the latest dates; found from the data if empty")
     group: Literal[False] | str | None = Field(
-        None,
-        description="a column whose rows of one label stay together, or false; if empty, an id or inputs that repeat",
+        None, description="a column whose rows of one label stay together, `near copies`, or false; found if empty"
     )
 
     @field_validator("test", "validation", mode="before")
@@ -77,17 +76,15 @@ class Split(Options):
             raise UserError("a forecast is tested on later rows. Remove `shuffle`, `group` and `by_time` from `split`.")
         if self.by_time and data.time is None and not data.ONLY_IN_ORDER:
             raise UserError("`by_time` needs a column of dates. Name it as the data set's `time`.")
-        grouped = data.group is not None and not self.by_time and not data.ONLY_IN_ORDER
         by_time = self.by_time
         if by_time is None:
-            in_order = self.shuffle is False and _dates_run_one_way(data)
-            by_time = data.ONLY_IN_ORDER or (not (self.shuffle or grouped) and (in_order or neighbours_are_alike(data)))
+            by_time = data.ONLY_IN_ORDER or (self.shuffle is False and not self.group and _dates_run_one_way(data))
         if by_time and data.time and (undated := int(np.isnan(data.time.values[: data.rows - data.fixed_test]).sum())):
             raise UserError(
                 f"the rows form a series, but '{data.time.name}' has no date in {plural(undated, 'row')}. Fill them "
                 "in; or set `split: {by_time: false, shuffle: false}` if the file is in the order of time."
             )
-        group = data.group if grouped else None if by_time or self.group is False else data.repeats
+        group = (data.group or data.repeats) if self.group else None
         settled = self.model_copy(
             update={
                 "test": 0.0 if self.folds or data.fixed_test else self.test,
@@ -103,6 +100,14 @@ class Split(Options):
                 rolling.check(data)
                 return rolling
         return settled
+
+    def with_keys(self, keys: dict[str, Any]) -> "Split":
+        """Return this split as if these keys had been typed too."""
+        return Split.parse(self.model_dump(exclude_unset=True) | keys, "split")
+
+    @property
+    def keeps_copies_together(self) -> bool:
+        return self.group in (NEAR_COPIES, "same inputs")  # the second is the name in studies of format 3
 
     @property
     def moves_test_rows(self) -> bool:
@@ -177,6 +182,8 @@ class Split(Options):
             repeat, fold = divmod(seed, self.folds)
             in_fold = self._folds(classes, np.random.default_rng([repeat, _SPLIT_STREAM, self.folds])) == fold
             rest, test = rest[~in_fold], rest[in_fold]
+            if not self.shuffle:  # the rows just before the fold validate, so that every row trains under some seed
+                rest = np.roll(rest, -int(test[0]))
         elif self.test:
             rest, test = self._hold_out(rest, _count(self.test, rows, len(classes)), classes, rng)
         else:
@@ -195,7 +202,7 @@ class Split(Options):
         """The rows that stay and `count` that go: from each class in proportion, but never its last row."""
         if not self.shuffle:
             stay = max(len(rows) - count, 0)
-            return rows[:stay], rows[stay:]
+            return np.sort(rows[:stay]), np.sort(rows[stay:])
         rows = rng.permutation(rows)
         offsets, turn = rng.random(len(rows)), np.empty(len(rows))
         for label in np.unique(classes[rows]):
@@ -233,15 +240,6 @@ def for_few_rows(data: Dataset, split: Split | None = None) -> dict[str, int]:
     if split.by_time and units > 3:
         return {"test": 2, "validation": 0}
     return {"folds": min(units, 5), "validation": 0} if units > 2 else {"test": 0, "validation": 0}
-
-
-def neighbours_are_alike(data: Dataset) -> bool:
-    """Are the targets of neighbours in time much more alike than those of any two rows?"""
-    count = data.rows - data.fixed_test
-    if data.time is None or count < 8 or len(np.unique(data.time.values)) < 8:
-        return False
-    order = _chronological(data, count)
-    return any(likeness(target.values[order], target.labels) > max(_ALIKE, 2.5 / count**0.5) for target in data.targets)
 
 
 def _dates_run_one_way(data: Dataset) -> bool:

@@ -45,4 +45,4 @@ def _essential(found: Sequence[Finding]) -> list[Finding]:
 
 
 def _model(problem: Table, words: Words) -> str:
-    return words("text.model_files", models=problem.models, score=problem.score)
+    return words("text.model_files", models=problem.models, score=problem.score, scope=tables.scope(problem, words))

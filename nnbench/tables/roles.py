@@ -15,6 +15,7 @@ from nnbench.errors import UserError, listing
 from nnbench.tables import dates
 from nnbench.tables.cells import BELOW_LIMIT, any_number, fold, plain, spell
 from nnbench.tables.column import Column, Kind
+from nnbench.tables.id_names import is_named_like_subjects
 from nnbench.tables.table import PERHAPS_NO_LABEL, Table
 
 Content = Literal["numbers", "labels", "dates", "empty"]
@@ -37,15 +38,6 @@ _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|no|nr|idx|index|key)\.?$|^(#|id[\W_].*|row|run|sample|case|serial|number|num|unnamed: ?0)$"
     r"|(sample|serial|code|case|row|record|run|patient|subject)[\W_]?(number|num|code|id|no|#)$)"
     r"|[a-z](ID|Id)$|编号|序号|[学工样批单卡证]号|代码|编码"
-)
-_SUBJECT_NAME = re.compile(
-    r"^(patient|subject|subj|participant|person|individual|volunteer|proband|speaker|animal|mouse|rat|specimen)"
-    r"[\W_]?(id|no|nr|number|num|code|name|#)?\.?$|^(患者|病人|受试者|被试)(编?号|id|姓名)?$|病[历案]号|住院号",
-    re.IGNORECASE,
-)
-_GROUP_NAME = re.compile(
-    r"(?i:(^|[\W_])id$|^id[\W_]|^(p|sub|user|sample|case)id$|^(sample|case)[\W_]?(no|number|code|#)\.?$)"
-    r"|[a-z\u4e00-\u9fff](ID|Id)$|编号|[学工样证]号"
 )
 _AMOUNT_NAME = re.compile(
     r"[(（\[/].|(^|[\W_])(time|temp|temperature|days?|hours?|age|depth|dose|speed|ph)($|[\W_])|时间|天数|[温浓深速]度|龄",
@@ -176,22 +168,6 @@ def _spelt_alike(table: Table, k: int, letter_case: str | None) -> Column:
     return Column.of_labels(column.name, [cell and spelling[cell] for cell in cells], column.position)
 
 
-def find_group(table: Table, free: Sequence[int]) -> int | None:
-    """A column that is named like an id and whose values repeat. It takes three subjects to split them."""
-    for pattern in (_SUBJECT_NAME, _GROUP_NAME):
-        for k in free:
-            if table.summaries[k].whole and pattern.search(table.names[k]):
-                column = table.labels(k)
-                given = int(np.isfinite(column.values).sum())
-                if 3 <= len(column.labels or ()) < given and (given > len(column.values) / 2 or _group_size(table, k)):
-                    return k
-    return None
-
-
-def is_named_like_subjects(name: str) -> bool:
-    return bool(_SUBJECT_NAME.search(name) or _GROUP_NAME.search(name))
-
-
 def group_column(table: Table, k: int, letter_case: str | None) -> Column:
     column = _spelt_alike(table, k, letter_case)
     if (absent := np.isnan(column.values)).any():
@@ -222,6 +198,12 @@ def reason_to_leave_out(table: Table, k: int, rows_gone: int) -> str | None:
     held, summary = content(table, k), table.summaries[k]
     if held in ("empty", "dates"):
         return held
+    if (
+        summary.whole
+        and is_named_like_subjects(table.names[k])
+        and 3 <= len(table.labels(k).labels or ()) < table.grid.shape[0]
+    ):
+        return "ids"
     if held == "labels":
         return _reason_for_labels(table, k)
     if summary.numbers + summary.words < table.grid.shape[0] / 2:

@@ -78,7 +78,7 @@ def test_init_prints_each_guess_and_writes_it_into_the_config():
     guesses |= {"time": ["日期"], "date_order": "dmy"}
     assert guesses.items() <= config["dataset"].items()
     assert all(f"{key}:" in done.err + done.out for key in guesses)
-    assert (config["split"]["group"], config["dataset"]["inputs"]) == ("patient", ["温度", "pH", "时间", "菌种"])
+    assert config["dataset"]["inputs"] == ["温度", "pH", "时间", "菌种"]
 
 
 def test_a_truth_table_trains_on_all_its_rows():

@@ -2,6 +2,8 @@
 
 import io
 import struct
+from itertools import product
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ from hypothesis import strategies as st
 
 from nnbench import UserError
 from nnbench.config.yaml_text import parse_yaml
+from nnbench.data.dependence.candidates import Tie
 from nnbench.notes import Note
 from nnbench.report.wording import Words, catalogue
 from tests.helpers import write
@@ -258,7 +261,11 @@ def test_new_rows_from_python_may_be_empty_or_hold_none():
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_every_note_has_words(language):
     kinds = [key.removeprefix("note.") for key in catalogue("en") if key.startswith("note.")]
-    assert all(Words(language).note(Note(kind, ("data",), 12, (3, 4), (1.0, 2.0, 3.0))) for kind in kinds)
+    notes = [Note(kind, ("data",), 12, (3, 4), (1.0, 2.0, 3.0)) for kind in kinds]
+    of_splits = product(("kept_together", "split_apart"), get_args(Tie), ("regression", "classification"))
+    notes = [note for note in notes if note.kind not in ("kept_together", "split_apart")]
+    notes += [Note(kind, (tie, task, "tool"), values=(0.1, 0.2)) for kind, tie, task in of_splits]
+    assert all(map(Words(language).note, notes))
 
 
 TRIGGERS = ["Total", "Subtotal", "Sum", "Mean", "SD", "Min", "Max", "n", "合计", "平均值", "NA", "N/A", "None", "ND"]

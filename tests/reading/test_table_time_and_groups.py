@@ -119,25 +119,22 @@ def test_a_series_keeps_its_gaps_and_needs_no_inputs():
 @pytest.mark.parametrize("name", ["patient_id", "subject", "患者编号", "PatientID"])
 @pytest.mark.parametrize("ids", [np.arange(40) // 4 + 101, [f"P{k % 10}" for k in range(40)]], ids=["numbers", "words"])
 @pytest.mark.parametrize("options", [{}, {"inputs": "a"}])
-def test_an_id_that_repeats_is_the_group_and_no_input(name, ids, options):
+def test_an_id_that_repeats_is_no_input_but_may_name_units(name, ids, options):
     loaded = load(saved(**{name: ids}), "y", **options)
-    assert loaded.data.group.cells() == list(map(str, ids))
+    assert [column.cells() for column in loaded.label_columns] == [list(map(str, ids))]
     assert [column.name for column in loaded.data.inputs] == ["a"]
-    assert Note("group", (name,), 10) in loaded.notes
 
 
-def test_the_key_group_names_the_column_or_says_that_there_is_none():
-    file = saved(id=range(40), farm=list("abcd") * 10, patient_id=np.arange(40) // 4)
-    assert load(file, "y", group="farm").data.group.name == "farm"
-    assert len(load(file, "y", group="farm", inputs=["farm", "a"]).data.inputs) == 2
-    loaded = load(file, "y", group=False)
-    assert (loaded.data.group, Note("id_is_input", ("patient_id",), 1) in loaded.notes) == (None, True)
+def test_the_key_group_names_a_column_that_is_then_no_input():
+    loaded = load(saved(id=range(40), farm=list("abcd") * 10), "y", group="farm", inputs=["farm", "a"])
+    assert (loaded.data.group.name, [column.name for column in loaded.data.inputs]) == ("farm", ["a"])
+    assert Note("group", ("farm",), 4) in loaded.notes
     with pytest.raises(UserError, match=r"cell A2 .* is empty, so it is not known whose row"):
-        load(saved(patient_id=[None, *range(13), *range(13), *range(13)]), "y")
+        load(saved(patient_id=[None, *range(13), *range(13), *range(13)]), "y", group="patient_id")
 
 
 def test_groups_and_dates_go_on_into_a_test_table():
     file = saved(subject=np.arange(40) // 4, date=DAYS)
     saved("test.csv", subject=np.arange(40) // 4 + 10, date=MONTHS)
-    data = load(file, "y", test_file="test.csv").data
+    data = load(file, "y", test_file="test.csv", group="subject").data
     assert (len(data.group.labels), data.time.values.tolist()) == (20, seconds(DAYS) + seconds(MONTHS))

@@ -54,14 +54,6 @@ def test_noise_that_subjects_repeat_is_not_learnt():
     assert study(CONFIG | {"split": {"group": False}}, out="leaky").runs["test_r2"].median() > 0.9
 
 
-def test_near_copies_are_named_where_no_id_shows_them():
-    frame = subjects(None)
-    note = doubts(frame)["near_copies"]
-    assert set(note.rows) <= set(parts(frame)[2].index + 2)
-    assert "near_copies" not in doubts(subjects())
-    assert "near_copies" not in doubts(pd.DataFrame(np.random.default_rng(0).random((2000, 3)), columns=[*"aby"]))
-
-
 def test_too_few_groups_are_refused_with_a_split_that_works():
     with pytest.raises(UserError, match=r"3 groups of 'patient_id'.*folds: 3"):
         parts(subjects(count=3), group="patient_id")
@@ -80,7 +72,7 @@ def test_a_series_is_tested_on_later_dates_however_it_is_sorted(order):
 
 
 def test_unrelated_walks_beat_the_mean_only_when_shuffled_and_the_audit_says_so():
-    assert "shuffled_series" in doubts(walks(), shuffle=True)
+    assert doubts(walks(), shuffle=True)["split_apart"].names[0] == "later_dates"
     honest, leaky = (study(CONFIG | {"split": split}).runs["test_r2"].median() for split in ({}, {"shuffle": True}))
     assert honest < 0 < leaky
 
@@ -107,14 +99,14 @@ def test_a_split_counts_rows():
 
 def test_test_rows_that_are_training_rows_are_refused():
     write("t.csv", subjects(None).to_csv(index=False))
-    with pytest.raises(UserError, match="120 of the 120 test rows are also training rows"):
+    with pytest.raises(UserError, match="all 120 test rows are also training rows"):
         make_plan(CONFIG | {"dataset": CONFIG["dataset"] | {"test_file": "t.csv"}}, {})
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_independent_rows_with_a_label_are_no_near_copies(seed):
-    rng = np.random.default_rng(seed)
-    columns = {"a": rng.uniform(0, 10, 90), "b": rng.lognormal(0, 1, 90), "c": rng.choice([*"ABC"], 90)}
-    frame = pd.DataFrame(columns | {"y": rng.normal(size=90)})
-    cell = make_plan({"dataset": {"frame": frame, "target": "y"}, "algorithm": "bp"}, {}).experiments[0]
-    assert "near_copies" not in [note.kind for note in cell.doubts]
+def test_test_rows_that_are_training_rows_are_left_out_and_counted():
+    frame = pd.DataFrame(np.random.default_rng(0).random((60, 3)), columns=[*"aby"])
+    write("t.csv", frame[:40].to_csv(index=False))
+    write("test.csv", frame[25:].to_csv(index=False))
+    results = study(CONFIG | {"dataset": CONFIG["dataset"] | {"test_file": "test.csv"}, "seeds": 1})
+    assert results.predictions(0).query("part == 'test'")["true"].tolist() == frame["y"][40:].tolist()
+    assert "15 of the 35 test rows" in (results.folder / "report.html").read_text(encoding="utf-8")

@@ -55,7 +55,7 @@ def test_it_writes_what_it_chose():
 @pytest.mark.parametrize(
     ("column", "key"),
     [
-        ({"patient_id": np.arange(100, 115).repeat(4)}, {"group": "patient_id"}),
+        ({"lot": np.arange(100, 115).repeat(4), "z": np.sin(np.arange(15) ** 2).repeat(4)}, {"group": "lot"}),
         ({"date": pd.date_range("2020-1-1", periods=60)}, {"by_time": True}),
     ],
 )

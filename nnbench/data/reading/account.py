@@ -14,6 +14,8 @@ from nnbench.arrays import Mask
 from nnbench.data.dataset import Dataset
 from nnbench.notes import Note
 from nnbench.tables import roles
+from nnbench.tables.column import Column
+from nnbench.tables.id_names import is_named_like_subjects
 from nnbench.tables.table import Table, about_rows
 
 
@@ -23,13 +25,14 @@ class Loaded:
     roles: list[tuple[str, str]]  # every column's name, and what became of it
     notes: list[Note]
     keys: dict[str, Any]  # of a config that reads the table this way without a guess
+    label_columns: tuple[Column, ...] = ()  # those that could name units, whether they became inputs or not
 
 
 def column_roles(table: Table, data: Dataset, reasons: dict[int, str | None]) -> list[tuple[str, str]]:
     role = {k + 1: f"left out: {roles.REASONS[reason]}" for k, reason in reasons.items() if reason}
     role |= {position: "time" for _, position in data.layout.time}
     if data.group:
-        role[data.group.position] = roles.describe("group", data.group, "subjects")
+        role[data.group.position] = roles.describe("group", data.group, "units")
     role |= {column.position: roles.describe("input", column, "categories") for column in data.inputs}
     for position, column in zip(data.layout.targets, cycle(data.targets)):
         role[position] = roles.describe("target", column, "classes")
@@ -75,7 +78,7 @@ def notes_on_columns(table: Table, data: Dataset, reasons: dict[int, str | None]
             names["uncalculated" if table.grid.workbook and summary.high == 0 else "constant"].append(column.name)
         if table.missing is None and "NA" in (column.labels or ()):
             names["na_is_label"].append(column.name)
-        if roles.is_named_like_subjects(column.name):
+        if is_named_like_subjects(column.name):
             names["id_is_input"].append(column.name)
     yield from (Note(kind, tuple(each), len(each)) for kind, each in names.items())
     if len(data.layout.targets) > len(data.targets):

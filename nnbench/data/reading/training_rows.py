@@ -30,13 +30,13 @@ def load_table(
     folder: Path,
     *,
     guess_task: bool = False,
-    group: str | bool | None = None,
+    group: str | None = None,
     series: bool = False,
     frame: pd.DataFrame | None = None,
 ) -> Loaded:
     """With `guess_task`, numbers that may be classes are taken for classes, for the user to correct.
 
-    `group` names the column of subjects; False says that there is none. A `series` keeps its rows without a target,
+    `group` names the column of units, which is then no input. A `series` keeps its rows without a target,
     needs no inputs, and must have a sure date in every row if it has dates. With a `frame`, the file is only a name.
     """
     path = files.resolve(folder, source.file)
@@ -84,7 +84,7 @@ def _named_columns(table: Table, source: TableSource) -> list[list[int]]:
     return found
 
 
-def _load(whole: Table, source: TableSource, guess_task: bool, group: str | bool | None, series: bool) -> Loaded:
+def _load(whole: Table, source: TableSource, guess_task: bool, group: str | None, series: bool) -> Loaded:
     targets, chosen, ignored, categorical, timed = _named_columns(whole, source)
     others = sorted(set(range(len(whole.names))) - set(targets))
     roles.refuse_unfilled_groups(whole, chosen or [k for k in others if k < _GROUP_COLUMNS and k not in ignored])
@@ -105,8 +105,10 @@ def _load(whole: Table, source: TableSource, guess_task: bool, group: str | bool
     timed = time.places if time else []
     subjects = _subjects(table, group, others)
 
+    chosen, categorical = ([k for k in columns if k != subjects] for columns in (chosen, categorical))
+
     reasons = {}
-    if not chosen:
+    if not source.inputs:
         free, rows_gone = sorted(set(others) - {*ignored, *categorical, subjects}), int((~kept).sum())
         # Columns of years, months and days are ordinary inputs, except in a forecast.
         dated = timed if series else [k for k in timed[:1] if not dates.are_years(table, k)]
@@ -157,7 +159,18 @@ def _load(whole: Table, source: TableSource, guess_task: bool, group: str | bool
     notes += notes_on_columns(table, data, {k: why for k, why in reasons.items() if not (series and k in timed)})
     if not series:
         notes += notes_on_gaps(data)
-    return Loaded(data, column_roles(table, data, reasons), notes, keys_of(table, data))
+    label_columns = () if series else _label_columns(table, data, [k for k in others if k not in timed])
+    return Loaded(data, column_roles(table, data, reasons), notes, keys_of(table, data), label_columns)
+
+
+def _label_columns(table: Table, data: Dataset, places: list[int]) -> tuple[Column, ...]:
+    """Return those of these columns that hold words or whole numbers."""
+    inputs = {column.position - 1: column for column in data.inputs}
+    return tuple(
+        inputs.get(k) or table.labels(k)
+        for k in places
+        if roles.content(table, k) == "labels" or (table.summaries[k].numbers and table.summaries[k].whole)
+    )
 
 
 def _outputs(table: Table, targets: list[int], kind: Kind, letter_case: str | None) -> tuple[Column, ...]:
@@ -171,9 +184,9 @@ def _outputs(table: Table, targets: list[int], kind: Kind, letter_case: str | No
     return outputs
 
 
-def _subjects(table: Table, group: str | bool | None, others: list[int]) -> int | None:
-    if not isinstance(group, str):
-        return None if group is False else roles.find_group(table, others)
+def _subjects(table: Table, group: str | None, others: list[int]) -> int | None:
+    if group is None:
+        return None
     found = table.find([group])
     if len(found) > 1 or found[0] not in others:
         raise UserError(f"`group` is {group}, but must name one column that is not the target.")

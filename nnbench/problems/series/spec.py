@@ -60,9 +60,6 @@ class SeriesSpec(TableSpec):
     def usual_references(self) -> list[str]:
         return ["last-value", *(["last-season"] if self.series.season else []), "linear"]
 
-    def notes(self, typed: Split) -> list[Note]:
-        return []
-
     def doubts(self, data: Dataset) -> list[Note]:
         from nnbench.data.doubts import rows_out_of_range
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from nnbench.data.dataset import Dataset
-from nnbench.data.split import Split
+from nnbench.data.split import ROLLING_FOLDS, Split, for_few_rows
 from nnbench.errors import UserError
 from nnbench.problems.series.cutting import timeline_of
 from nnbench.problems.series.seasons import autocorrelation, season_without_dates, shown_season
@@ -27,13 +27,15 @@ def starter_for(data: Dataset) -> table.Starter:
     return replace(table.starter_for(data), references=[], seeds=seeds)
 
 
-def split_for(data: Dataset) -> tuple[dict[str, Any], str]:
-    if data.rows <= _ROLLING_ROWS and not data.fixed_test:
-        rolling = {"folds": 5, "validation": 0.15, "by_time": True}
+def split_for(data: Dataset) -> dict[str, Any]:
+    """Return a rolling origin if the series is long enough, since one stretch of time names too many false winners."""
+    choices: list[dict[str, Any]] = [{"folds": ROLLING_FOLDS}, {"test": 0.15}]
+    for choice in [{}] if data.fixed_test else choices:
+        split = choice | {"validation": 0.15, "by_time": True}
         with suppress(UserError):
-            Split.parse(rolling).check(data)
-            return rolling, "a rolling origin, since the latest dates alone are too few for a verdict"
-    return table.split_for(data, validation_by_time=0.15)
+            Split.parse(split).check(data)
+            return split
+    return for_few_rows(data) | {"by_time": True}
 
 
 def series_keys_for(table: Dataset, lags: Any, horizon: int) -> dict[str, Any]:

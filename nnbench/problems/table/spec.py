@@ -13,7 +13,6 @@ from nnbench.arrays import Floats, Indices
 from nnbench.data import scores
 from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Encoding, Preparing
-from nnbench.data.repeats import SAME_INPUTS
 from nnbench.data.scores import Measure, Score, Tally
 from nnbench.data.split import Rows, Split
 from nnbench.errors import UserError
@@ -30,6 +29,8 @@ if TYPE_CHECKING:
     from nnbench.problems.account import Account
     from nnbench.problems.table.committee import Member, Refit
     from nnbench.problems.table.training import PreparedTable
+
+Scope = Literal["like_known_rows", "new_units", "new_samples", "later_dates", "other_stretch", "test_table"]
 
 ZERO_LOSS = 1e-20
 
@@ -143,16 +144,21 @@ class TableSpec(ProblemSpec):
         relative = [] if self.data.crosses_zero else [scores.MAPE]
         return [scores.RMSE, *pooled, scores.MSE, scores.MAE, *relative, scores.R2, scores.BIAS]
 
-    def notes(self, typed: Split) -> list[Note]:
-        """What was settled about the split, beyond what the config says."""
-        if self.split.group == SAME_INPUTS:
-            return [Note("repeats")]
-        return [Note("by_time")] if self.split.by_time and not typed.by_time else []
+    @property
+    def scope(self) -> Scope:
+        """The kind of new rows that its test scores are true of."""
+        if self.data.fixed_test:
+            return "test_table"
+        if self.split.group:
+            return "new_samples" if self.split.keeps_copies_together else "new_units"
+        if self.split.by_time:
+            return "later_dates"
+        return "like_known_rows" if self.split.shuffle else "other_stretch"
 
     def doubts(self, data: Dataset) -> list[Note]:
         from nnbench.data.doubts import doubts
 
-        return doubts(data, self.split, self.preparing)
+        return doubts(data, self.preparing)
 
     def check_reference(self, name: str) -> None:
         if name not in REFERENCES:

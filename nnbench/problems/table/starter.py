@@ -1,5 +1,6 @@
 """A sound first study for a table: what `init` writes, and what the estimators do by default."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,14 +8,14 @@ import numpy as np
 
 from nnbench import limits
 from nnbench.data.dataset import Dataset
-from nnbench.data.repeats import SAME_INPUTS, with_repeats
-from nnbench.data.split import Split, for_few_rows
+from nnbench.data.split import ROLLING_FOLDS, Split, for_few_rows
 from nnbench.errors import UserError
 from nnbench.network.layout import Network
 from nnbench.network.objective import inverse_price, normal_equations_price
 from nnbench.problems.table.spec import DataSpec
 
 _TRAINING_SHARE = 0.8
+_FOLDS, _VALIDATION = (10, 5), 0.1
 _STEPS, _FEWEST_STEPS = 80, 40  # of br
 _FEWEST_UNITS = 5  # for br's sake; below that, a wide table gets lbfgs
 _USUAL_EVALUATIONS = 10_000
@@ -67,28 +68,22 @@ def starter_for(data: Dataset) -> Starter:
     return Starter(preparing, network, evaluations, seeds, second_order, references, decay)
 
 
-def split_for(data: Dataset, validation_by_time: float = 0.1) -> tuple[dict[str, Any], str]:
-    """A split that works, with what was guessed spelt out; and the reason, if it is not the usual one."""
+def split_for(data: Dataset, together: dict[str, Any], seeds: int) -> dict[str, Any]:
+    """Return the keys of a split that tests every row equally often. `together` are those that keep rows together."""
     if _is_truth_table(data):
-        return {"test": 0, "validation": 0}, "a truth table: all rows train"
-    data = with_repeats(data)
-    resolved = Split.parse({"validation": validation_by_time}).resolved(data)
-    if resolved.folds:
-        rolling = {"folds": resolved.folds, "validation": validation_by_time, "by_time": True}
-        return rolling, "a rolling origin: each seed is tested on one of the later stretches of time"
-    split: dict[str, Any] = {"test": 0.1, "validation": 0.1}
-    guessed: dict[str, Any] = {"group": resolved.group} if resolved.group and data.group else {}
-    reason = (
-        "rows with the same inputs stay together; `group: false` parts them" if resolved.group == SAME_INPUTS else ""
-    )
-    if resolved.by_time:
-        split, guessed = {"test": 0.15, "validation": validation_by_time}, {"by_time": True}
-        reason = "a series is tested on its latest dates"
-    try:
-        Split.parse(split).check(data)
-    except UserError:
-        return for_few_rows(data) | guessed, "too few rows to hold some out twice"
-    return split | guessed, reason
+        return {"test": 0, "validation": 0}
+    if data.fixed_test:
+        choices: list[dict[str, Any]] = [{"validation": _VALIDATION}]
+    else:
+        counts = [count for count in _FOLDS if seeds % count == 0]
+        counts = [ROLLING_FOLDS] if together.get("by_time") or together.get("shuffle") is False else counts
+        choices = [{"folds": count, "validation": _VALIDATION} for count in counts]
+    for choice in choices:
+        with suppress(UserError):
+            Split.parse(choice | together).check(data)
+            return choice | together
+    arrangement = {key: value for key, value in together.items() if key != "folds"}
+    return for_few_rows(data, Split.parse(arrangement).resolved(data)) | arrangement
 
 
 def _is_truth_table(data: Dataset) -> bool:

@@ -38,6 +38,11 @@ def preparation(problem: Table, words: Words) -> str:
     return words("methods.preparing", **dict(problem.spec.preparing), classes=bool(problem.spec.data.classes))
 
 
+def scope(problem: Table, words: Words) -> str:
+    """Say which new rows the test scores are true of."""
+    return words(f"scope.{problem.spec.scope}", group=problem.spec.split.group)
+
+
 def details(analysis: Analysis, problem: Table, words: Words) -> Iterator[ReportTable]:
     """The tables after the main one."""
     yield from target_table(analysis, [problem], words)
@@ -100,6 +105,7 @@ def model_in_short(problem: Table, words: Words) -> Iterator[str]:
                 place=words.name(problem.label) if words.names_datasets else None,
                 measure=words(f"measure.{measure.name}"),
                 value=shown_score(measure, value),
+                scope=scope(problem, words),
             )
 
 

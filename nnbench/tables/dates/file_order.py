@@ -27,6 +27,11 @@ _FEWEST_ROWS, _SHORTEST_STACKED = 5, 10
 def check_file_order(table: Table, columns: Sequence[int]) -> None:
     """Stops at a column that could be the time and does not count the rows, or that tells several series apart."""
     counts = {k: _counts(table, k) for k in columns if table.summaries[k].words or _may_be_time(table, k)}
+    # A column that counts all rows once shows that they are one series.
+    counters = [parts for parts in counts.values() if parts is not None and _first_uneven(parts) is None]
+    if not any(len(np.unique(parts, axis=0)) == len(parts) for parts in counters):
+        for k in columns:
+            _refuse_blocks(table, k, columns)
     for k in columns:
         if (parts := counts.get(k)) is not None and (row := _first_uneven(parts)) is not None:
             raise table.fault(
@@ -35,9 +40,6 @@ def check_file_order(table: Table, columns: Sequence[int]) -> None:
                 ". The column may be the time, but it was not read as dates, and does not rise in even steps. Name "
                 f"the dates under `time`, as 2024-01-31 or as columns of year, month and day; or {WITHOUT_DATES}.",
             )
-    if not any(parts is not None and len(np.unique(parts, axis=0)) == len(parts) for parts in counts.values()):
-        for k in columns:
-            _refuse_blocks(table, k)
 
 
 def _may_be_time(table: Table, k: int) -> bool:
@@ -111,12 +113,17 @@ def _first_uneven(parts: Floats) -> int | None:
     return int(uneven[0]) + 1 if len(uneven) else None
 
 
-def _refuse_blocks(table: Table, k: int) -> None:
-    if table.summaries[k].words <= table.summaries[k].numbers:
+def _refuse_blocks(table: Table, k: int, columns: Sequence[int]) -> None:
+    """Stop at a column with one block of rows for each label. Numbers must show it by a count that starts again."""
+    summary = table.summaries[k]
+    if not summary.whole or part_named(table.names[k], any_language=False) or are_years(table, k):
         return
     column = table.labels(k)
-    labels, blocks = column.labels or (), 1 + np.count_nonzero(np.diff(column.values))
-    if 1 < len(labels) == blocks <= len(column.values) / _SHORTEST_STACKED:
+    labels, ends = column.labels or (), np.flatnonzero(np.diff(column.values))
+    if not 1 < len(labels) == len(ends) + 1 <= len(column.values) / _SHORTEST_STACKED:
+        return
+    falls = (np.flatnonzero(np.diff(table.grid.numbers[:, other]) < 0) for other in columns)
+    if summary.words > summary.numbers or any(np.array_equal(own, ends) for own in falls):
         raise UserError(
             f"'{column.name}' has one block of rows for each of {listing(labels, 4)}, so the table may hold several "
             "series. Keep the rows of one, or name them under `cells`. If it is one series with the oldest row first, "

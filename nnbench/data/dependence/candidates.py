@@ -1,0 +1,113 @@
+"""What may tie the rows of a table together. Nothing here fits a model, so a table without candidates is quick."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from nnbench.arrays import Floats, Indices
+from nnbench.data.dataset import Dataset, ranks_of
+from nnbench.data.dependence.near_copies import combinations_of, is_design, is_full_grid, samples_of
+from nnbench.tables.column import Column
+from nnbench.tables.id_names import is_named_like_subjects
+
+Tie = Literal["column", "near_copies", "later_dates", "stretches"]
+STRETCHES = 5
+_FEWEST_ROWS, _FEWEST_DATES, _FEWEST_LABELS, _MANY_LABELS = 12, 8, 4, 8
+_MOST_TESTED_COLUMNS, _MOST_SCREENED_COLUMNS = 3, 50
+
+
+@dataclass(frozen=True)
+class Candidate:
+    tie: Tie
+    units: Indices  # a number for each row; for dates, its place in the order of time, or −1 without a date
+    column: Column | None = None
+    is_marked: bool = False  # the table itself shows it: by dates, by an id's name, or by equal inputs
+
+
+def candidates(data: Dataset, label_columns: Sequence[Column]) -> Iterator[Candidate]:
+    """Yield the candidates. `label_columns` are the columns, inputs or not, that hold words or whole numbers."""
+    if data.rows < _FEWEST_ROWS:
+        return
+    times = data.time.values if data.time else np.zeros(0)
+    if has_dates := len(np.unique(times[np.isfinite(times)])) >= _FEWEST_DATES:
+        places = np.where(np.isfinite(times), np.unique(times, return_inverse=True)[1], -1)
+        yield Candidate("later_dates", places, is_marked=True)
+    yield from _columns(data, label_columns)
+    yield from _near_copies(data)
+    if not has_dates and not is_design(data) and any(map(_wanders, data.inputs[:_MOST_SCREENED_COLUMNS])):
+        yield Candidate("stretches", np.arange(data.rows) * STRETCHES // data.rows)
+
+
+def stands_together(units: Indices) -> bool:
+    """Return whether the rows of each unit mostly follow one another in the file."""
+    return bool(1 + np.count_nonzero(np.diff(units)) <= 1.5 * len(np.unique(units)))
+
+
+def _columns(data: Dataset, label_columns: Sequence[Column]) -> Iterator[Candidate]:
+    """Yield the few columns whose labels say most about the other columns. One that is named like an id comes first."""
+    found = []
+    for column in label_columns:
+        if (units := _units_of(column)) is not None:
+            found.append(Candidate("column", units, column, is_named_like_subjects(column.name)))
+    if not found:
+        return
+    others = [(each.position, ranks_of(each.values)) for each in (*data.targets, *data.inputs[:_MOST_SCREENED_COLUMNS])]
+
+    def priority(candidate: Candidate) -> tuple[bool, bool, float]:
+        own = candidate.column and candidate.column.position
+        shares = [share_between(ranks, candidate.units) for position, ranks in others if position != own]
+        return candidate.is_marked, stands_together(candidate.units), float(np.mean(shares))
+
+    yield from sorted(found[:_MOST_SCREENED_COLUMNS], key=priority, reverse=True)[:_MOST_TESTED_COLUMNS]
+
+
+def _units_of(column: Column) -> Indices | None:
+    """Number a column's labels if they could name units. A row without a label is a unit of its own."""
+    values = column.values
+    if (values % 1 > 0).any():
+        return None
+    levels, units = np.unique(values, return_inverse=True, equal_nan=False)
+    if is_named_like_subjects(column.name):
+        return units if 3 <= len(levels) < len(values) else None
+    if not _FEWEST_LABELS <= len(levels) <= 0.6 * len(values):
+        return None
+    is_numbered = column.labels is not None or np.ptp(levels) < 1.25 * len(levels)
+    # Whole numbers with wide gaps are amounts, unless there are many and each has its own block of rows.
+    signs = [is_numbered, stands_together(units), len(levels) >= _MANY_LABELS]
+    return units if sum(signs) >= 2 else None
+
+
+def share_between(values: Floats, units: Indices) -> float:
+    """Return the share of the variance that lies between the units, less what chance would give."""
+    counts = np.bincount(units)
+    within = values - (np.bincount(units, values) / counts)[units]
+    return float(1 - within @ within / max(len(values) - len(counts), 1) / (values.var(ddof=1) + 1e-300))
+
+
+def _near_copies(data: Dataset) -> Iterator[Candidate]:
+    if is_full_grid(data):
+        return
+    samples = samples_of(data)
+    sizes = np.bincount(samples)[np.unique(samples)]
+    # A design repeats its centre point on purpose.
+    enough = (sizes > 1).mean() >= (0.5 if is_design(data) else 0.02)
+    if enough and len(sizes) >= _FEWEST_LABELS and sizes.max() < data.rows / 2:
+        settings = combinations_of([np.unique(column.values, return_inverse=True)[1] for column in data.inputs])
+        yield Candidate("near_copies", samples, is_marked=bool(settings.max() < 0.98 * data.rows - 1))
+
+
+def _wanders(column: Column) -> bool:
+    """Return whether an input moves further in several rows than in one, and is not what the file is sorted by."""
+    if column.labels:
+        return False
+    ranks = ranks_of(column.values[~np.isnan(column.values)])
+    lags = [lag for lag in (4, len(ranks) // 30) if 4 <= lag < len(ranks) / 2]
+    one_step = np.median(np.abs(np.diff(ranks))) if lags else 0
+    if not one_step or abs(np.corrcoef(ranks, np.arange(len(ranks)))[0, 1]) > 0.95:
+        return False
+    neighbours_agree = np.corrcoef(ranks[1:], ranks[:-1])[0, 1] > max(0.5, 3 / len(ranks) ** 0.5)
+    return bool(
+        neighbours_agree and any(np.median(np.abs(ranks[lag:] - ranks[:-lag])) > 1.4 * one_step for lag in lags)
+    )

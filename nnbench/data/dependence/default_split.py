@@ -1,0 +1,95 @@
+"""The one place that decides which rows a split keeps together."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from nnbench.data.dataset import Dataset
+from nnbench.data.dependence.candidates import STRETCHES, Candidate, candidates
+from nnbench.data.dependence.measure import Dependence, measure
+from nnbench.data.dependence.near_copies import NEAR_COPIES
+from nnbench.data.split import Split
+from nnbench.errors import UserError
+from nnbench.notes import Note
+from nnbench.tables.column import Column
+
+_CLEARLY_WORSE = 1.25  # times the error, by which a candidate displaces one that is easier to explain
+
+
+class Decision(NamedTuple):
+    keys: dict[str, Any]  # to be added to the config's `split`
+    notes: list[Note]  # what was found and followed
+    doubts: list[Note]  # what was found, and overruled by the config
+
+
+def decide(table: Dataset, label_columns: Sequence[Column], typed: Split, *, is_starter: bool = False) -> Decision:
+    """Measure which rows belong together, and return the keys of the cautious split.
+
+    A split that the user has typed is obeyed. What it leaves open still follows the dates, ids and equal inputs that
+    the table itself shows. `init` passes `is_starter`, since its options leave the rest of the split open.
+    """
+    if typed.group or typed.by_time:
+        return Decision({}, [], [])
+    data = table.without_test_table()
+    own_columns = [Column(each.name, each.values[: data.rows], each.labels, each.position) for each in label_columns]
+    possible = [each for each in candidates(data, own_columns) if _can_split(table, each)]
+    if typed.shuffle is False:  # the order of the file keeps all but scattered units together
+        possible = [each for each in possible if each.is_marked and each.tie != "later_dates"]
+    found = [dependence for each in possible if (dependence := measure(data, each))]
+    is_typed = bool(typed.model_fields_set) and not is_starter
+
+    def is_left_open(candidate: Candidate) -> bool:
+        is_order = candidate.tie in ("later_dates", "stretches")
+        is_overruled = (typed.shuffle or typed.by_time is False) if is_order else typed.group is False
+        return not is_overruled and (candidate.is_marked or not is_typed)
+
+    followed = _worst([each for each in found if is_left_open(each.candidate)])
+    if followed and followed.may_be_a_factor:
+        raise UserError(_question(followed))
+    if followed:
+        return Decision(_keys(table, followed.candidate), [_note("kept_together", data, followed)], [])
+    overruled = _worst([each for each in found if not (each.may_be_a_factor and typed.group is False)])
+    return Decision({}, [], [_note("split_apart", data, overruled)] if overruled else [])
+
+
+def _worst(found: list[Dependence]) -> Dependence | None:
+    """Return the first one whose error is not clearly below another's. One that raises no question comes first."""
+    found = [each for each in found if not each.may_be_a_factor] or found
+    severest = max((each.severity for each in found), default=0)
+    return next((each for each in found if _CLEARLY_WORSE * each.severity >= severest), None)
+
+
+def _keys(table: Dataset, candidate: Candidate) -> dict[str, Any]:
+    if candidate.tie == "later_dates":
+        return {"by_time": True}
+    if candidate.tie == "stretches":
+        folds = {} if table.fixed_test else {"folds": STRETCHES}
+        return {"shuffle": False, **folds, **({"by_time": False} if table.time else {})}
+    return {"group": candidate.column.name if candidate.column else NEAR_COPIES}
+
+
+def _can_split(table: Dataset, candidate: Candidate) -> bool:
+    """A file that is sorted by class has no stretch that could be tested."""
+    if candidate.tie != "stretches":
+        return True
+    try:
+        Split.parse(_keys(table, candidate) | {"validation": 0}).check(table)
+    except UserError:
+        return False
+    return True
+
+
+def _note(kind: str, data: Dataset, found: Dependence) -> Note:
+    column = found.candidate.column
+    names = (found.candidate.tie, data.kind, column.name if column else "")
+    return Note(kind, names, values=(found.error_at_random, found.error_held_out))
+
+
+def _question(found: Dependence) -> str:
+    assert found.candidate.column
+    name, ratio = found.candidate.column.name, found.error_held_out / max(found.error_at_random, 1e-300)
+    return (
+        f"the data cannot tell whether '{name}' is a factor or names units, such as batches or tools. For a new "
+        f"'{name}', a quick model's error is {min(ratio, 99):.1f} times that for a known one. If you will predict "
+        f"for new ones, set `split: {{group: {name}}}` (--group). If only for those in the table, set "
+        "`split: {group: false}` (--group false)."
+    )

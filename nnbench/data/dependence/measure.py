@@ -1,0 +1,115 @@
+"""Testing each candidate: does the error rise when the rows that it ties together are held out together?"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nnbench.arrays import Floats, Indices
+from nnbench.data.dataset import Dataset, likeness, ranks_of
+from nnbench.data.dependence.candidates import Candidate, share_between, stands_together
+from nnbench.data.dependence.quick_model import Residuals, folds_of, held_out_residuals, rolling_folds
+
+_MOST_ROWS, _MOST_CELLS, _ENOUGH_UNITS = 1_500, 60_000, 30
+_RISE = 1.1  # of the error, from which a random split flatters
+_CLEAR_RISE = 1.25  # for what costs more: a column ceases to be an input, and stretches never change their rows
+_A_PROPERTY = 0.99  # the share of an input's variance that lies between units
+_STANDARD_ERRORS = 2.5
+_DRIFT_STANDARD_ERRORS = 2.8  # two tests are made, for each output
+_FEWEST_UNCLEAR_LABELS, _MOST_SHUFFLED_FACTOR_LEVELS = 6, 20
+
+
+@dataclass(frozen=True)
+class Dependence:
+    """A candidate that matters. The errors are RMSEs or shares of wrong classes."""
+
+    candidate: Candidate
+    error_at_random: float
+    error_held_out: float
+    severity: float  # the held-out error on a scale that all candidates share
+    may_be_a_factor: bool = False  # its labels have effects of their own, but no other input tells them apart
+
+
+def measure(table: Dataset, candidate: Candidate) -> Dependence | None:
+    """Return what the candidate does to the error, or None if it does not matter."""
+    rows = _sample(candidate, min(_MOST_ROWS, max(_MOST_CELLS // table.input_width, 300)))
+    data, units = table.only(rows), candidate.units[rows]
+    each_alone = np.arange(data.rows)
+    if candidate.tie == "column":
+        return _of_column(data, candidate, units)
+    at_random = held_out_residuals(data, folds_of(each_alone))
+    is_dated = candidate.tie == "later_dates"
+    held_out = held_out_residuals(data, rolling_folds(units) if is_dated else folds_of(units))
+    drifts = is_dated and _follow_time(at_random.scaled[units.argsort(kind="stable")])
+    factor = _CLEAR_RISE if candidate.tie == "stretches" else _RISE
+    matters = drifts or _rises(at_random, held_out, factor, is_expected=candidate.is_marked and not is_dated)
+    return _found(data, candidate, at_random, held_out) if matters else None
+
+
+def _of_column(data: Dataset, candidate: Candidate, units: Indices) -> Dependence | None:
+    """A unit is told by the other inputs, so that its rows give each other away even without the column."""
+    column, each_alone = candidate.column, np.arange(data.rows)
+    assert column
+    without = replace(data, inputs=tuple(each for each in data.inputs if each.position != column.position))
+    is_input = len(without.inputs) < len(data.inputs)
+    held_out = held_out_residuals(without, folds_of(units))
+    if is_input and column.labels is None:  # a quantity also serves values that the model has not seen
+        as_quantity = held_out_residuals(data, folds_of(units))
+        held_out = min(held_out, as_quantity, key=lambda residuals: residuals.sizes.mean())
+    at_random = held_out_residuals(without, folds_of(each_alone))
+    if _rises(at_random, held_out, _RISE if candidate.is_marked else _CLEAR_RISE, is_expected=candidate.is_marked):
+        return _found(data, candidate, at_random, held_out)
+    labels = len(np.unique(units))
+    could_be_units = stands_together(units) or (column.labels and labels > _MOST_SHUFFLED_FACTOR_LEVELS)
+    if not (is_input and labels >= _FEWEST_UNCLEAR_LABELS and could_be_units):
+        return None
+    with_column = held_out_residuals(data, folds_of(each_alone))
+    if not _rises(with_column, held_out, _CLEAR_RISE):
+        return None
+    # A unit has properties of its own. The levels of a factor are crossed with the other inputs.
+    has_properties = any(share_between(ranks_of(each.values), units) > _A_PROPERTY for each in without.inputs)
+    if not has_properties and column.labels is None and _is_smooth(at_random.scaled, units):
+        return None
+    return replace(_found(data, candidate, with_column, held_out), may_be_a_factor=not has_properties)
+
+
+def _rises(at_random: Residuals, held_out: Residuals, factor: float, *, is_expected: bool = False) -> bool:
+    """Return whether the mean size of the errors rises by this factor. Unless that is expected, it must beat chance."""
+    tested = np.isfinite(held_out.sizes)
+    before, after = at_random.sizes[tested], held_out.sizes[tested]
+    if len(after) < 2 or after.mean() <= factor * before.mean():
+        return False
+    rises = after - before
+    return is_expected or bool(rises.mean() > _STANDARD_ERRORS * rises.std(ddof=1) / np.sqrt(len(rises)))
+
+
+def _follow_time(residuals: Floats) -> bool:
+    """Return whether errors, in the order of time, have a trend or resemble their neighbours."""
+    bar = _DRIFT_STANDARD_ERRORS / np.sqrt(len(residuals))
+    for own in (each for each in residuals.T if np.ptp(each)):
+        if abs(np.corrcoef(ranks_of(own), np.arange(len(own)))[0, 1]) > bar or likeness(own, None) > bar:
+            return True
+    return False
+
+
+def _is_smooth(residuals: Floats, units: Indices) -> bool:
+    """Return whether neighbouring values of a column have similar effects, as those of a quantity do."""
+    numbers = np.unique(units, return_inverse=True)[1]
+    effects = np.array([np.bincount(numbers, own) / np.bincount(numbers) for own in residuals.T])
+    return bool((np.diff(effects) ** 2).mean() < effects.var(axis=1, ddof=1).mean())
+
+
+def _found(data: Dataset, candidate: Candidate, at_random: Residuals, held_out: Residuals) -> Dependence:
+    errors = [
+        float(np.nanmean(each.shown)) ** (1 if data.kind == "classification" else 0.5) for each in (at_random, held_out)
+    ]
+    return Dependence(candidate, errors[0], errors[1], float(np.nanmean(held_out.sizes)))
+
+
+def _sample(candidate: Candidate, most: int) -> Indices:
+    """Choose rows of a long table: whole units while there are many, and then every n-th row."""
+    rows = np.flatnonzero(candidate.units >= 0)
+    if candidate.tie in ("column", "near_copies"):
+        numbers = np.unique(candidate.units, return_inverse=True)[1]
+        kept = max(int((numbers.max() + 1) * most / len(rows)), _ENOUGH_UNITS)
+        rows = rows[np.random.default_rng(0).permutation(numbers.max() + 1)[numbers] < kept]
+    return rows[:: -(-len(rows) // most)]

@@ -1,0 +1,119 @@
+"""Samples that a table holds several times, with the same or nearly the same inputs."""
+
+from dataclasses import replace
+from math import prod
+
+import numpy as np
+
+from nnbench.arrays import Floats, Indices
+from nnbench.data.dataset import Dataset
+from nnbench.tables.column import Column
+
+NEAR_COPIES = "near copies"  # the value of `split.group` that keeps them together
+_DESIGN_LEVELS = 6  # an input with more values is measured, and not set
+_FEWEST_SAMPLES = 15  # fewer combinations of some inputs are the levels of a factor
+_JUMP = 3  # a row's copies are this many times nearer to it than the next sample is
+_MOST_COPIES, _PROBED_ROWS, _MOST_COLUMNS = 40, 200, 50
+
+
+def with_near_copies(data: Dataset) -> Dataset:
+    """Return the data set with a label for each sample. The rows of a separate test table each count as one."""
+    samples = np.append(samples_of(data.without_test_table()), data.rows + np.arange(data.fixed_test))
+    return replace(data, repeats=Column(NEAR_COPIES, samples.astype(float)))
+
+
+def samples_of(data: Dataset) -> Indices:
+    """Number the rows so that the copies of one sample share a number."""
+    codes = [np.unique(column.values, return_inverse=True)[1] for column in data.inputs]
+    settings = combinations_of(codes)
+    if is_design(data):
+        return settings
+    distinct = np.unique(settings, return_index=True)[1]
+    near = _clusters(standard_scores(data, distinct))[settings]
+    return _connected(near, _sharing_inputs(codes[:_MOST_COLUMNS]))
+
+
+def is_design(data: Dataset) -> bool:
+    """Return whether every input has only a few levels, as the factors of a planned experiment do."""
+    return all(column.labels or len(np.unique(column.values)) <= _DESIGN_LEVELS for column in data.inputs)
+
+
+def is_full_grid(data: Dataset) -> bool:
+    """Return whether a design holds at least half of all possible settings, so that new rows will repeat them too."""
+    if not is_design(data):
+        return False
+    codes = [np.unique(column.values, return_inverse=True)[1] for column in data.inputs]
+    return 2 * (int(combinations_of(codes).max()) + 1) >= prod(int(each.max()) + 1 for each in codes)
+
+
+def combinations_of(codes: list[Indices]) -> Indices:
+    """Number the distinct combinations of some columns' codes, from 0."""
+    joint = np.zeros(len(codes[0]), np.intp)
+    for column in codes:
+        if joint.max() == len(joint) - 1:
+            break
+        joint = np.unique(joint * (column.max() + 1) + column, return_inverse=True)[1]
+    return joint
+
+
+def standard_scores(data: Dataset, rows: Indices) -> Floats:
+    """Return these rows' inputs with a mean of 0 and an SD of 1. Labels are coded one-hot, and gaps are filled."""
+    from nnbench.data.encoding import Encoding, Preparing
+
+    encoding = Encoding.fit(data.inputs, (), rows, Preparing.parse({"scale": "standard", "transform": "auto"}))
+    return encoding.encode_inputs(data.inputs, rows)
+
+
+def _clusters(points: Floats) -> Indices:
+    """Join points within a radius, if many of them have a sudden jump in the distances to their neighbours."""
+    count, alone = len(points), np.arange(len(points))
+    most = min(_MOST_COPIES, count // 4)
+    if most < 2:
+        return alone
+    probes = points[:: -(-count // _PROBED_ROWS)]
+    norms = (points**2).sum(axis=1)
+    nearest = np.array([np.partition(norms - 2 * points @ probe + probe @ probe, most)[: most + 1] for probe in probes])
+    distances = np.sqrt(np.sort(nearest)[:, 1:].clip(1e-12))  # the nearest point is the probe itself
+    jumps = distances[:, 1:] / distances[:, :-1]
+    has_copies = jumps.max(axis=1) >= _JUMP
+    # Among independent points in d dimensions, the second neighbour is that much further away with this chance.
+    by_chance = _JUMP ** -float(points.shape[1])
+    if has_copies.mean() < 0.15 + 1.5 * by_chance:
+        return alone
+
+    from scipy.spatial import KDTree
+
+    last_copy = jumps.shape[1] - 1 - (jumps >= _JUMP)[has_copies, ::-1].argmax(axis=1)
+    inside, outside = (distances[has_copies][np.arange(len(last_copy)), last_copy + step] for step in (0, 1))
+    radius = min(np.median(np.sqrt(inside * outside)), 2 * np.quantile(inside, 0.9))
+    _, neighbours = KDTree(points).query(points, most, distance_upper_bound=radius)
+    found = neighbours < count
+    return _components(np.broadcast_to(alone[:, None], found.shape)[found], neighbours[found], count)
+
+
+def _sharing_inputs(codes: list[Indices]) -> Indices:
+    """Join rows in which several finely measured inputs repeat together, whatever the other inputs do."""
+    count = len(codes[0])
+    repeating = [each for each in codes if _DESIGN_LEVELS < each.max() + 1 <= 0.8 * count]
+    for first in sorted(repeating, key=lambda each: -each.max())[:3]:
+        # Beside an unrelated input, rows that are equal in the first one would nearly all differ.
+        most = first.max() + 0.25 * (min(count, _DESIGN_LEVELS * first.max()) - first.max())
+        fellows = [each for each in repeating if combinations_of([first, each]).max() <= most]
+        if len(fellows) > 1 and (samples := combinations_of(fellows)).max() + 1 >= _FEWEST_SAMPLES:
+            return samples
+    return np.arange(count)
+
+
+def _connected(first: Indices, second: Indices) -> Indices:
+    """Join rows that share a number in either numbering."""
+    count = len(first)
+    if second.max() == count - 1:
+        return first
+    return _components(first, count + second, 2 * count)[first]
+
+
+def _components(starts: Indices, ends: Indices, count: int) -> Indices:
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    return connected_components(coo_array((np.ones(len(starts)), (starts, ends)), (count, count)), directed=False)[1]

@@ -1,0 +1,76 @@
+"""A model that is fitted in a moment: a ridge regression, and extremely randomised trees for what that leaves."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from nnbench.arrays import Floats, Indices, Mask
+from nnbench.data import powers
+from nnbench.data.dataset import Dataset
+from nnbench.data.dependence.near_copies import standard_scores
+
+Fold = tuple[Mask, Mask]  # the rows that train, and those that are predicted
+FOLDS = 5
+_TREES, _MOST_INPUTS_A_SPLIT = 20, 20
+
+
+@dataclass(frozen=True)
+class Residuals:
+    """The errors on held-out rows. Rows that no fold predicts have NaN."""
+
+    scaled: Floats  # (rows, outputs): of the standard scores of the targets, or of the classes' probabilities
+    shown: Floats  # (rows,): the squared error of the first target in its own unit, or 1 for a wrong class
+
+    @property
+    def sizes(self) -> Floats:
+        return np.sqrt((self.scaled**2).sum(axis=1))
+
+
+def held_out_residuals(data: Dataset, folds: Iterable[Fold]) -> Residuals:
+    """Fit the model for each fold. A target that spans decades is fitted as its logarithm."""
+    rows, target = np.arange(data.rows), data.targets[0]
+    inputs = standard_scores(data, rows) if data.inputs else np.zeros((data.rows, 1))
+    if target.labels:
+        outputs = (target.values[:, None] == np.unique(target.values)).astype(float)
+    else:
+        logs = [powers.spans_decades(each.values) for each in data.targets]
+        outputs = np.column_stack(
+            [np.log(c.values) if log else c.values for c, log in zip(data.targets, logs, strict=True)]
+        )
+    predicted = np.full(outputs.shape, np.nan)
+    for train, test in folds:
+        predicted[test] = _predictions(inputs[train], outputs[train], inputs[test])
+    if target.labels:
+        wrong = predicted.argmax(axis=1) != outputs.argmax(axis=1)
+        return Residuals(outputs - predicted, np.where(np.isnan(predicted[:, 0]), np.nan, wrong))
+    first = np.exp(predicted[:, 0]) if logs[0] else predicted[:, 0]
+    return Residuals((outputs - predicted) / (outputs.std(axis=0) + 1e-300), (target.values - first) ** 2)
+
+
+def folds_of(units: Indices) -> Iterator[Fold]:
+    """Deal whole units into folds at random."""
+    numbers = np.unique(units, return_inverse=True)[1]
+    fold = np.random.default_rng(0).permutation(numbers.max() + 1)[numbers] % FOLDS
+    return ((fold != k, fold == k) for k in np.unique(fold))
+
+
+def rolling_folds(places: Indices) -> Iterator[Fold]:
+    """Predict each fifth of the later half from the dates before it. `places` are those of the rows' dates."""
+    edges = np.unique([*np.quantile(places, np.linspace(0.5, 1, FOLDS + 1)[:-1], method="higher"), places.max() + 1])
+    for start, end in pairwise(edges):
+        if (places < start).sum() > 1:
+            yield places < start, (start <= places) & (places < end)
+
+
+def _predictions(inputs: Floats, outputs: Floats, new: Floats) -> Floats:
+    from sklearn.ensemble import ExtraTreesRegressor
+    from sklearn.linear_model import RidgeCV
+
+    line = RidgeCV(alphas=np.logspace(-2, 4, 7)).fit(inputs, outputs)
+    left = outputs - line.predict(inputs).reshape(outputs.shape)
+    trees = ExtraTreesRegressor(_TREES, max_features=min(inputs.shape[1], _MOST_INPUTS_A_SPLIT), random_state=0)
+    trees.fit(inputs, left if left.shape[1] > 1 else left[:, 0])
+    predicted = line.predict(new).reshape(len(new), -1) + trees.predict(new).reshape(len(new), -1)
+    return predicted.clip(outputs.min(axis=0), outputs.max(axis=0))

@@ -1,0 +1,60 @@
+"""Loading a user's table together with the split that suits it. `init` and `run` both come through here."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from nnbench import files
+from nnbench.data.dataset import Dataset
+from nnbench.data.dependence.default_split import Decision, decide
+from nnbench.data.dependence.near_copies import NEAR_COPIES, combinations_of, is_full_grid, with_near_copies
+from nnbench.data.reading.account import Loaded
+from nnbench.data.reading.training_rows import load_table
+from nnbench.data.split import Split
+from nnbench.errors import UserError, plural, within
+from nnbench.notes import Note
+from nnbench.tables.keys import TableSource
+
+
+def load_with_split(
+    source: TableSource, folder: Path, typed: Split, *, frame: pd.DataFrame | None = None, is_starter: bool = False
+) -> tuple[Loaded, Decision]:
+    """Read a table, and decide what the `typed` split leaves open."""
+
+    def load(group: object) -> Loaded:
+        column = group if isinstance(group, str) and group != NEAR_COPIES else None
+        return load_table(source, folder, guess_task=is_starter, group=column, frame=frame)
+
+    loaded = load(typed.group)
+    with within(files.resolve(folder, source.file) if frame is None else source.file):
+        decision = decide(loaded.data, loaded.label_columns, typed, is_starter=is_starter)
+    group = decision.keys.get("group", typed.group)
+    if group == NEAR_COPIES:
+        loaded = replace(loaded, data=with_near_copies(loaded.data))
+    elif "group" in decision.keys:
+        loaded = load(group)
+    return _without_known_test_rows(loaded), decision
+
+
+def _without_known_test_rows(loaded: Loaded) -> Loaded:
+    """Leave out the test rows that the training table holds too, unless any new row would be such a repeat."""
+    data = loaded.data
+    if not data.fixed_test or is_full_grid(data.without_test_table()):
+        return loaded
+    own, test = np.split(_whole_rows(data), [-data.fixed_test])
+    known = np.isin(test, own)
+    if known.all():
+        raise UserError(
+            f"all {plural(len(test), 'test row')} are also training rows. Take them out of the training table."
+        )
+    if not known.any():
+        return loaded
+    note = Note("test_rows_left_out", count=int(known.sum()), values=(len(test),))
+    kept = np.flatnonzero(~np.append(np.zeros(len(own), bool), known))
+    return replace(loaded, data=data.only(kept), notes=[*loaded.notes, note])
+
+
+def _whole_rows(data: Dataset) -> np.ndarray:
+    return combinations_of([np.unique(column.values, return_inverse=True)[1] for column in data.columns])

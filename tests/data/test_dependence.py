@@ -1,0 +1,140 @@
+"""The default split follows what ties rows together, whatever the columns are called."""
+
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from nnbench import UserError
+from nnbench.study.plan import make_plan
+from tests.helpers import cli, write
+
+ROWS = 120
+
+
+def table(x, noise, **columns):
+    frame = pd.DataFrame(x).add_prefix("x").assign(**columns)
+    return frame.assign(y=np.sin(2 * x[:, 0]) + x[:, 1] + noise).round(4)
+
+
+def independent(rng):
+    return table(rng.uniform(-1, 1, (ROWS, 4)), rng.normal(0, 0.3, ROWS))
+
+
+def units(rng, size=8):
+    unit = np.arange(ROWS) // size
+    x = rng.uniform(-1, 1, (ROWS, 4))[unit] + rng.normal(0, 0.2, (ROWS, 4))
+    return table(x, rng.normal(0, 1, ROWS)[unit], c=unit + 1)
+
+
+def near_copies(rng):
+    sample = rng.permutation(np.arange(ROWS) // 3)
+    return table(
+        rng.uniform(-1, 1, (ROWS, 4))[sample] + rng.normal(0, 0.01, (ROWS, 4)), rng.normal(0, 0.5, ROWS)[sample]
+    )
+
+
+def wandering(rng):
+    return table(rng.normal(0, 0.1, (ROWS, 4)).cumsum(axis=0), rng.normal(0, 0.3, ROWS).cumsum())
+
+
+def dated(rng, drift=0.0):
+    frame = independent(rng).assign(when=pd.date_range("2020-01-01", periods=ROWS))
+    return frame.assign(y=frame["y"] + drift * np.arange(ROWS) / ROWS)
+
+
+def lots_with_effects(rng):
+    lot = np.arange(ROWS) // 12
+    return table(rng.uniform(-1, 1, (ROWS, 4)), rng.normal(0, 2, 10)[lot], c=[f"L{k}" for k in lot])
+
+
+def planned(frame, **config):
+    write("t.csv", frame.to_csv(index=False))
+    return make_plan({"dataset": {"file": "t.csv", "target": "y"}, "algorithm": "lm", "seeds": 1} | config, {})
+
+
+def arrangement(plan):
+    split = plan.experiments[0].spec.problem.split
+    return split.group or ("dates" if split.by_time else "random" if split.shuffle else "stretches")
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    ("make", "expected"),
+    [
+        (units, "c"),
+        (lambda rng: units(rng).sample(frac=1, random_state=0), "c"),
+        (near_copies, "near copies"),
+        (wandering, "stretches"),
+        (lambda rng: dated(rng, drift=1.0), "dates"),
+        (independent, "random"),
+        (dated, "random"),
+        (lambda rng: independent(rng).sort_values("y"), "random"),
+        (lambda rng: independent(rng).sort_values("x0"), "random"),
+        (lambda rng: lots_with_effects(rng).sample(frac=1, random_state=0), "random"),
+    ],
+)
+def test_the_split_is_cautious_just_where_rows_belong_together(make, expected, seed):
+    assert arrangement(planned(make(np.random.default_rng(seed)))) == expected
+
+
+def test_a_design_with_centre_points_keeps_its_random_split():
+    x = np.array([*product([-1, 1], repeat=3), *1.68 * np.eye(3), *-1.68 * np.eye(3), *np.zeros((6, 3))])
+    assert arrangement(planned(table(x, np.arange(20) % 3 / 50))) == "random"
+
+
+def test_init_shows_both_errors_and_writes_the_choice():
+    write("t.csv", units(np.random.default_rng(0)).to_csv(index=False))
+    shown = " ".join(cli("init", "t.csv", "--target", "y").err.split())
+    known, new = (float(shown.partition(words)[2].split()[0]) for words in ("an RMSE of ", "known ones, and of "))
+    assert (1.25 * known < new, "for a new 'c'" in shown, "group: false" in shown) == (True, True, True)
+    config = yaml.safe_load(Path("configs/t.yaml").read_bytes())
+    assert (config["split"]["group"], "c" in config["dataset"]["inputs"]) == ("c", False)
+    done = cli("run", "configs/t.yaml", "--seeds", 2, "--set", "algorithms=lm", "--jobs", 1, "--no-figures")
+    assert "for values of 'c' that the model has not seen" in " ".join(done.out.split())
+
+
+def test_a_column_that_may_be_a_factor_or_name_units_is_asked_about():
+    frame = lots_with_effects(np.random.default_rng(0))
+    with pytest.raises(UserError, match=r"group: c.*group: false"):
+        planned(frame)
+    plan = planned(frame, split={"group": False})
+    assert (arrangement(plan), plan.experiments[0].doubts) == ("random", ())
+
+
+@pytest.mark.parametrize("make", [units, near_copies, wandering])
+def test_a_typed_split_is_obeyed_and_the_audit_says_what_it_costs(make):
+    plan = planned(make(np.random.default_rng(0)), split={"test": 0.2, "validation": 0})
+    assert (arrangement(plan), plan.experiments[0].doubts[0].kind) == ("random", "split_apart")
+
+
+def test_a_sweep_of_inputs_and_its_order_do_not_change_the_split():
+    rng = np.random.default_rng(0)
+    sample = np.arange(ROWS) // 3
+    frame = table(rng.uniform(-1, 1, (ROWS, 3))[sample], rng.normal(0, 1, ROWS)[sample], room=rng.normal(size=ROWS))
+    lists = [["x0", "x1", "x2", "room"], ["x0", "room"]]
+    plans = [planned(frame, sweep={"dataset.inputs": order}) for order in (lists, lists[::-1])]
+    assert {job.key for job in plans[0].jobs} == {job.key for job in plans[1].jobs}
+    for job in plans[0].jobs:
+        train, _, test = job.spec.problem.split.rows(plans[0].supplies.datasets[job.spec.problem.key], 0)
+        assert not set(sample[train]) & set(sample[test])
+
+
+def test_a_separate_test_table_has_no_say():
+    rng = np.random.default_rng(0)
+    write("test.csv", pd.concat([near_copies(rng)] * 3).to_csv(index=False))
+    entry = {"file": "t.csv", "target": "y", "test_file": "test.csv"}
+    assert arrangement(planned(independent(rng), dataset=entry)) == "random"
+
+
+@pytest.mark.parametrize("names", [["A", "B", "C"], [1, 2, 3]])
+def test_units_that_are_stacked_in_one_series_stop_with_that_cause(names):
+    cycle = np.tile(np.arange(1, 41), 3)
+    write(
+        "t.csv", pd.DataFrame({"cycle": cycle, "cell": np.repeat(names, 40), "y": 100 - cycle / 7}).to_csv(index=False)
+    )
+    done = cli("init", "t.csv", "--target", "y", "--lags", 3)
+    assert (done.code, "'cell'" in done.err, "several series" in done.err) == (2, True, True)

@@ -33,6 +33,7 @@ NOISE = 0.2  # Friedman's σ = 1
 NEW_ROWS = 3_000
 HIDDEN = 4
 GROUP_ROWS = 5
+FIRST_TABLE = 1_000  # the test's two constants were chosen on the tables below 300
 
 
 @dataclass(frozen=True)
@@ -54,18 +55,21 @@ class Contest:
 RANDOM = Design("random splits")
 DESIGNS = (
     RANDOM,
-    Design("5 folds", {"folds": 5}),
+    Design("10 folds", {"folds": 10, "validation": 0.1}),
     Design("groups, correlation 0.5", {"group": "subject"}, alike=0.5),
     Design("file order", {"shuffle": False}),
+    Design("stretches, correlation 0.7", {"shuffle": False, "folds": 5}, alike=0.7),
     Design("test file, 40 rows", test_file=40),
     Design("test file, 600 rows", test_file=600),
     Design("by time, correlation 0.7", {"by_time": True, "test": 0.15}, alike=0.7),
     Design("rolling origin, correlation 0.7", {"by_time": True, "folds": 5}, alike=0.7),
 )
 SIX = Contest(120, ("lm", "rprop", "adam", "pso", "de", "ga"), 1_000, {30: 50})
-THREE = Contest(120, ("lm", "rprop", "pso"), 300, {300: 5, 30: 20})
+THREE = Contest(120, ("lm", "rprop", "pso"), 300, {30: 50})
+# One algorithm from two streams of random numbers, so that only the luck of the search tells them apart.
+TWINS = Contest(120, ("rprop", "rprop"), 150, {30: 200})
 # The function is symmetric in x1 and x2, so only the luck of the table tells the two models apart.
-NULL = Contest(100, ("x1", "x2"), None, {300: 20, 30: 50})
+NULL = Contest(100, ("x1", "x2"), None, {30: 300})
 NULL_ONLY = (
     Design("by time, correlation 0.9", {"by_time": True, "test": 0.15}, alike=0.9),
     Design("rolling origin, correlation 0.9", {"by_time": True, "folds": 5}, alike=0.9),
@@ -90,8 +94,9 @@ def friedman(rows, draw):
 def draw_table(design, rows, draw):
     data = replace(friedman(rows + design.test_file, draw), fixed_test=design.test_file)
     row = np.arange(data.rows)
-    if design.split.get("by_time"):
+    if design.alike and "group" not in design.split:
         data = made_alike(data, design.alike ** abs(row - row[:, None]))
+    if design.split.get("by_time"):
         return replace(data, time=Column("day", 86_400.0 * row))
     if name := design.split.get("group"):
         group = row // GROUP_ROWS
@@ -133,10 +138,18 @@ def train(contest, design, draw, seeds):
 def network_runs(data, new, spec, contest, seed):
     rows, budget = spec.prepare(data, NETWORK, seed), Budget.parse({"evaluations": contest.evaluations})
     new_inputs = rows.encoding.encode_inputs(new.inputs, np.arange(new.rows))
-    for name in contest.algorithms:
-        predictor, _ = rows.train_network(Attempt(NETWORK, budget, [Stage(name, registry.find(name).parse({}))], seed))
+    for k, name in enumerate(contest.algorithms):
+        stream = seed + 10**6 * (data_number(data) * (k + 1) if len(set(contest.algorithms)) == 1 else 0)
+        predictor, _ = rows.train_network(
+            Attempt(NETWORK, budget, [Stage(name, registry.find(name).parse({}))], stream)
+        )
         errors = rows.encoding.decode(predictor.outputs(new_inputs))[:, 0] - new.targets[0].values
         yield scored(rows, rows.answerer(predictor), spec, np.sqrt((errors**2).mean()))
+
+
+def data_number(data):
+    """A number that differs between tables, so that twins do not meet the same two starts on all of them."""
+    return 1 + int(data.digest[:6], 16)
 
 
 def linear_runs(data, spec, inputs, seeds):
@@ -189,7 +202,9 @@ def plain_t(first, second):
 
 def simulate(contest, design, size=1.0, apply=map):
     seeds = [count for count, tables in contest.tables.items() for _ in range(max(2, ceil(size * tables)))]
-    return list(apply(train, [contest] * len(seeds), [design] * len(seeds), range(len(seeds)), seeds))
+    return list(
+        apply(train, [contest] * len(seeds), [design] * len(seeds), range(FIRST_TABLE, FIRST_TABLE + len(seeds)), seeds)
+    )
 
 
 def rates(tables, seeds, test):
@@ -238,19 +253,21 @@ def print_tests(size, apply):
 
 
 def print_designs(size, apply):
-    columns = "design", "seeds", "tables", "found", "missed", "null: tables", "null: missed", "null: plain t missed"
-    null_text = f"The null is two linear models with one input each, on {NULL.rows} rows; a miss is a false winner."
-    print_head(f"{describe(THREE)}. {null_text}", *columns)
+    columns = "found", "missed", "false winners, by the table", "by the search", "of a plain t-test, by the table"
+    print_head(f"{describe(THREE)}. Each cell is for 10 / 30 seeds.", "design", *columns)
     for design in (*DESIGNS, *NULL_ONLY):
-        tables = simulate(THREE, design, size, apply) if design in DESIGNS else None
         null = simulate(NULL, design, size, apply)
-        for seeds in (10, 30, 300):
-            trained = ["–"] * 3
-            if tables:
-                found, missed = rates(tables, seeds, crossed)
-                trained = [len(found), with_error(found), with_error(missed)]
-            false, plain = (rates(null, seeds, test)[1] for test in (crossed, plain_t))
-            print_row(design.name, seeds, *trained, len(false), with_error(false), with_error(plain))
+        cells = ["", "", at_both_counts(null, crossed, 1), "", at_both_counts(null, plain_t, 1)]
+        if design in DESIGNS:
+            tables, twins = (simulate(contest, design, size, apply) for contest in (THREE, TWINS))
+            twins = [[[replace(run, on_new_rows=0.0) for run in runs] for runs in table] for table in twins]
+            cells[:2] = (at_both_counts(tables, crossed, k) for k in (0, 1))
+            cells[3] = at_both_counts(twins, crossed, 1)
+        print_row(design.name, *cells)
+
+
+def at_both_counts(tables, test, which):
+    return " / ".join(f"{100 * rates(tables, seeds, test)[which].mean():.1f}" for seeds in (10, 30))
 
 
 def main():

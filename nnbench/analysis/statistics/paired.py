@@ -9,7 +9,10 @@ from nnbench.arrays import Floats, Indices
 
 ALPHA = 0.05
 
-_REPEATS = 3  # a block must be tested about this often to tell its own part from the runs' noise
+_REPEATS = 1.5  # a block must be tested this often on average, to tell its own part from the runs' noise
+# These two rest on the simulation in benchmarks/verdicts.py.
+_TRAINING_LUCK = 1.5  # the luck of the training rows, in units of that of the test rows
+_COUNTED_TWICE = 0.5  # the share of the noise of single runs on single blocks that is taken off the seeds' variance
 _MOST_EXACT, _MOST_EXACT_WITH_TIES = 50, 13  # pairs; as in SciPy, whose exact tests take far longer
 _MOST_WALSH = 2_000  # above this many pairs, an even sample of them gives the interval
 
@@ -92,7 +95,7 @@ def rank_sum(first: Floats, second: Floats) -> PairedTest:
 def corrected_t(differences: Floats, test_share: float) -> PairedTest:
     """Nadeau and Bengio 2003. `test_share` is test rows over training rows."""
     scatter = _scatter(differences)
-    return _student(differences, scatter / len(differences), test_share * scatter, len(differences))
+    return _student(differences, scatter / len(differences), test_share * scatter, len(differences) - 1)
 
 
 def crossed(
@@ -109,31 +112,37 @@ def crossed(
     between = rows / np.bincount(run, rows)[run] * (differences - differences.mean())[run]
     parts = (shares + between) / seeds
     of_blocks = np.bincount(np.unique(block, return_inverse=True)[1], parts)
-    blocks = len(of_blocks)
-    # Training rows bring as much luck as test rows, and more where they are fewer. This rests on simulation.
-    factor = (1 + max(1.0, test_share)) * blocks / max(blocks - 1, 1)
-    squares = float(of_blocks @ of_blocks)
-    result = _student(differences, _scatter(differences) / seeds, factor * squares, min(seeds, blocks))
-    if len(parts) < _REPEATS * blocks:
-        return result
+    blocks, repeats = len(of_blocks), len(parts) / len(of_blocks)
+    if min(seeds, blocks) < 2:
+        return _student(differences, 0.0, 0.0, 0)
+    by_blocks, by_cells = (blocks / (blocks - 1) * float(each @ each) for each in (of_blocks, parts))
     # What different runs agree on about a block stays; each run's own noise averages out.
-    return replace(result, lasting_variance=factor * max(squares - float(parts @ parts), 0.0))
+    agreed = by_blocks
+    if repeats >= _REPEATS:
+        agreed = min(by_blocks, max(by_blocks - by_cells, 0.0) * repeats / (repeats - 1))
+    of_training = _TRAINING_LUCK * max(1.0, test_share) * agreed
+    of_seeds = max(_scatter(differences) / seeds - _COUNTED_TWICE * by_cells, 0.0)
+    of_rows = by_blocks + of_training
+    # Satterthwaite's degrees of freedom: the part that is larger has the greater say.
+    spread = of_seeds**2 / (seeds - 1) + of_rows**2 / (blocks - 1)
+    freedom = (of_seeds + of_rows) ** 2 / spread if spread else min(seeds, blocks) - 1
+    return replace(_student(differences, of_seeds, of_rows, freedom), lasting_variance=agreed + of_training)
 
 
 def _scatter(differences: Floats) -> float:
     return float(differences.var(ddof=1)) if len(differences) > 1 else 0.0
 
 
-def _student(differences: Floats, seed_variance: float, row_variance: float, units: int) -> PairedTest:
+def _student(differences: Floats, seed_variance: float, row_variance: float, freedom: float) -> PairedTest:
     from scipy.special import stdtr, stdtrit
 
     mean, error = float(differences.mean()), np.sqrt(seed_variance + row_variance)
-    if units < 2:
+    if not freedom:
         return PairedTest(1.0, mean, mean)
     if error <= 1e-9 * abs(mean):
         # Without variance t is not defined; all that the runs show is that their signs agree.
-        return PairedTest(2.0 ** (1 - units), mean, mean) if mean else PairedTest(1.0, 0.0, 0.0, 0.0, 0.0)
-    p, reach = float(2 * stdtr(units - 1, -abs(mean) / error)), stdtrit(units - 1, 1 - ALPHA / 2) * error
+        return PairedTest(2.0**-freedom, mean, mean) if mean else PairedTest(1.0, 0.0, 0.0, 0.0, 0.0)
+    p, reach = float(2 * stdtr(freedom, -abs(mean) / error)), stdtrit(freedom, 1 - ALPHA / 2) * error
     return PairedTest(
         p,
         mean,

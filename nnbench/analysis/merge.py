@@ -53,7 +53,8 @@ def merge(studies: list[Study]) -> Study:
     """The result does not depend on the order of the studies. The largest one sets the order of the rows."""
     studies = sorted(studies, key=lambda study: (-len(study.tried()), study.name, _first_run(study)))
     groups: dict[str, list[_Found]] = defaultdict(list)
-    for found in _told_apart(_same_results([_Found(s.name, *pair) for s in studies for pair in s.tried()])):
+    everything = _same_results([_Found(study.name, *pair) for study in studies for pair in study.tried()])
+    for found in _told_apart(_sweeps_told_apart(everything)):
         groups[str(found.conditions)].append(found)
     notes = [note for study in studies for note in study.notes]
     presentation = _presentation([study.presentation for study in studies])
@@ -82,10 +83,12 @@ def _first_run(study: Study) -> str:
     return min((run.key for _, entry in study.tried() for run in entry.runs), default="")
 
 
-def _leaves(content: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+def _leaves(content: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     for key, value in content.items():
         if isinstance(value, dict):
             yield from _leaves(value, f"{prefix}{key}.")
+        elif key == "stages":
+            yield from _leaves(dict(enumerate(value)), f"{prefix}{key}.")
         else:
             yield prefix + key, as_typed(value)
 
@@ -134,6 +137,31 @@ def _equal_runs(first: Entry, second: Entry) -> list[bool]:
     """For each seed that both have."""
     losses = {run.seed: run.scores["loss"] for run in first.ok}
     return [isclose(run.scores["loss"], losses[run.seed]) for run in second.ok if run.seed in losses]
+
+
+def _sweeps_told_apart(everything: list[_Found]) -> list[_Found]:
+    """Rename swept methods of one name that differ in more than what was swept. Else they would be tuned as one."""
+    sweeps: dict[tuple[str, str], dict[str, list[dict[str, str]]]] = defaultdict(lambda: defaultdict(list))
+    for found in (each for each in everything if each.entry.experiment.point):
+        keys = dict(_leaves(found.entry.spec.method.model_dump(mode="json")))
+        sweeps[found.entry.experiment.family][found.study].append(keys)
+    origins: dict[tuple[str, str], str] = {}
+    for (_, name), by_study in sweeps.items():
+        swept = {key for own in by_study.values() for each in own for key in each if each[key] != own[0].get(key)}
+        fixed = {study: {key: own[0][key] for key in own[0].keys() - swept} for study, own in by_study.items()}
+        first_alike = {study: next(other for other in fixed if fixed[other] == fixed[study]) for study in fixed}
+        if len(set(first_alike.values())) > 1:
+            origins |= {(study, name): origin for study, origin in first_alike.items()}
+
+    def renamed(found: _Found) -> _Found:
+        entry, (dataset, name) = found.entry, found.entry.experiment.family
+        if not entry.experiment.point or (found.study, name) not in origins:
+            return found
+        new = f"{name} ({origins[found.study, name]})"
+        experiment = entry.experiment.model_copy(update={"family": (dataset, new)})
+        return replace(found, entry=replace(entry, label=entry.label.replace(name, new, 1), experiment=experiment))
+
+    return list(map(renamed, everything))
 
 
 def _told_apart(everything: list[_Found]) -> list[_Found]:

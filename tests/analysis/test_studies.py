@@ -202,3 +202,12 @@ def test_runs_on_a_large_table_give_the_same_predictions_without_keeping_them(mo
     assert sum(json.loads(path.read_bytes())["estimates"] is not None for path in records(made_again.folder)) == 2
     for seed in range(3):
         pd.testing.assert_frame_equal(made_again.predictions(seed), kept.predictions(seed))
+
+
+@pytest.mark.parametrize(("inertia", "rows"), [(1.2, ["pso (a) [tuned]", "pso (b) [tuned]"]), (0.5, ["pso [tuned]"])])
+def test_compare_tunes_two_sweeps_as_one_only_if_they_differ_in_nothing_else(inertia, rows):
+    for name, own, sizes in (("a", 0.5, [2, 3]), ("b", inertia, [3, 4])):
+        keys = {"dataset": "iris", "algorithms": [{"name": "pso", "inertia": own}], "sweep": {"network.hidden": sizes}}
+        cli("run", write(f"{name}.yaml", SMALL | keys), *QUICK)
+    assert cli("compare", "--no-figures").code == 0
+    assert pd.read_csv("results/comparison/summary.csv")["algorithm"].tolist() == rows

@@ -128,7 +128,7 @@ def _gap(problem: Problem, pair: Pair, margin: float) -> Gap | found.FailsLess:
     gains = -turn * np.array([result.difference, *(result.high, result.low)[::turn]])
     # The test may have compared ranks, or errors that were raised to a target. The gain is that of the printed values.
     if pair.test in ("wilcoxon", "rank-sum") or (problem.score.part == "train" and entries[first].target):
-        gain, low, high = _gain_of_typical(problem, entries[first], entries[second], by_mean)
+        gain, low, high = _gain_of_typical(problem, entries[first], entries[second], by_mean, pair.test != "rank-sum")
     else:  # no error falls below 0
         gain, low, high = (gains if points else (gains / (size or np.nan)).clip(max=1)) + 0.0
     case, needed = (None, 0) if pair.winner else _case(pair, margin * size)
@@ -159,13 +159,15 @@ def _shared_floor(problem: Problem, *entries: Entry) -> float | None:
     return floor if all(median(list(problem.losses(entry).values())) <= floor for entry in entries) else None
 
 
-def _gain_of_typical(problem: Problem, first: Entry, second: Entry, by_mean: bool) -> tuple[float, float, float]:
+def _gain_of_typical(
+    problem: Problem, first: Entry, second: Entry, by_mean: bool, is_paired: bool
+) -> tuple[float, float, float]:
     """The gain between the two figures that the verdict prints, with a bootstrap interval over the seeds.
 
     Wilcoxon's own difference is a median of differences, which can be far from the difference of those figures.
     """
     key = problem.reported.key
-    own, other = ({run.seed: run.scores[key] for run in entry.scored} for entry in (first, second))
+    own, other = first.by_seed(key), second.by_seed(key)
     both = np.array([(own[seed], other[seed]) for seed in own if seed in other]).reshape(-1, 2)
 
     def gain(ours: Any, theirs: Any) -> Any:
@@ -176,7 +178,8 @@ def _gain_of_typical(problem: Problem, first: Entry, second: Entry, by_mean: boo
     found_gain = float(gain(_typical(problem, first, by_mean), _typical(problem, second, by_mean)))
     if len(both) < FEWEST_SEEDS:
         return found_gain, np.nan, np.nan
-    resampled = both.T.take(np.random.default_rng(0).integers(len(both), size=(_RESAMPLES, len(both))), axis=1)
+    drawn = np.random.default_rng(0).integers(len(both), size=(1 if is_paired else 2, _RESAMPLES, len(both)))
+    resampled = np.take_along_axis(both.T[:, None], drawn, axis=2)
     if not by_mean:  # sorting is several times as fast as np.median
         resampled = np.sort(resampled)[..., [(len(both) - 1) // 2, len(both) // 2]]
     low, high = np.quantile(gain(*resampled.mean(axis=-1)), [paired.ALPHA / 2, 1 - paired.ALPHA / 2])

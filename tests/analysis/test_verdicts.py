@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 from scipy.stats import mannwhitneyu
 
+from nnbench.analysis.verdict import gaps_frame
 from nnbench.network.options import LossOptions
 from nnbench.problems.function.spec import FunctionSpec
 from nnbench.problems.methods import ReferenceModel, StageSpec
@@ -99,6 +100,14 @@ def test_the_rank_sum_test_is_scipys_and_pairs_no_seeds():
     found = report(function("f", {"a": first, "b": second}), test="rank-sum")
     assert found.analysis.tests[0].p == approx(mannwhitneyu(first, second, method="asymptotic").pvalue)
     assert "of 30 seeds" not in " ".join(found.verdicts[0][1])
+
+
+def test_the_interval_of_the_rank_sum_test_pairs_no_seeds_either():
+    def width(test):
+        analysis = report(function("f", {"a": BASE, "b": 1.1 * BASE}), test=test).analysis
+        return np.ptp(gaps_frame(analysis.verdicts)[["low", "high"]].to_numpy())
+
+    assert width("signed-rank") == approx(0, abs=1e-9) and width("rank-sum") > 0.05
 
 
 def test_a_reference_model_that_holds_its_own_is_named_first():

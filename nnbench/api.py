@@ -154,10 +154,10 @@ def run_plan(
         if len(now_good) < len(index.experiments) and good - now_good:
             say(f"an algorithm failed in every run, so {folder} keeps the last good study, its report and its models")
             return Report(analyse(load_study(store, index))), trained, False
-        handed = handover.hand_over(plan, load_study(store, index), store, say)
+        handed = handover.hand_over(plan, load_study(store, index), store, backend, say)
         index = index.model_copy(update={"best": handed.best, "proposed": handed.proposed})
         files.write(store.index_path, index.model_dump_json())
-        report = Report(analyse(load_study(store, index)))
+        report = Report(analyse(load_study(store, index).with_held_out(handed.held_out)))
         for name, model in handed.models.items():
             outputs.write(name, model.to_json())
         write_report(report, outputs, figures=figures, jobs=jobs, say=say)

@@ -42,4 +42,4 @@ def optimize(model: Model | str | PathLike[str], table: Any, **options: Any) -> 
     if not isinstance(loaded, TableModel):
         raise UserError("this model continues a series, and has no settings to choose. Use `nnbench forecast`.")
     found = find_settings(loaded, read_measured(loaded, table, reading), asked, surface=False)
-    return Settings(settings_frame(found), sentences(found, Words()), found)
+    return Settings(settings_frame(found), sentences(found, Words(names=loaded.origin.get("names") or "")), found)

@@ -16,7 +16,7 @@ from pydantic_core import from_json
 from nnbench.errors import UserError
 from nnbench.limits import Limit
 
-FORMAT = 3  # of studies, records and models
+FORMAT = 4  # of studies, records and models
 PARTIAL = ".*.nnbench-part"  # the names of files that are being written
 
 _PAUSES = (0.01, 0.05, 0.1, 0.25, 0.5, 1.0)  # seconds between the attempts to move a file

@@ -30,6 +30,7 @@ MATRIX_WEIGHTS = Limit(5_000, "weights for lm, prune or full-covariance cmaes", 
 FOREST_ROWS = Limit(30_000, "rows for forest", "Use boosting, which is fast on long tables.")
 SVR_ROWS = Limit(5_000, "rows for svr", "Use boosting, which is fast on long tables.")
 GP_ROWS = Limit(2_000, "rows for gp", "Use boosting, which is fast on long tables.")
+QUADRATIC_INPUTS = Limit(40, "inputs for quadratic", "Use linear, or fewer inputs.")
 LAGS = Limit(1_000, "lags and inputs in a row of a series", "List fewer lags, as in [1, 2, 24, 168].")
 LONGEST_LAG = Limit(20_000, "steps in a lag", "Use shorter lags; the dates already give the season.")
 HORIZON = Limit(400, "steps in a horizon", "Use a shorter one; `forecast --steps` goes on past it.")

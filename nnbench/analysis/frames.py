@@ -3,16 +3,18 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from nnbench.analysis.pooling import is_pooled, pooled_baseline, pooled_scores
 from nnbench.arrays import Floats
 from nnbench.data import scores as measures
 from nnbench.data.scores import Measure, Part, Score
 from nnbench.problems.table.spec import TableSpec
 from nnbench.study.entry import Entry
+from nnbench.study.records import BestModel
 from nnbench.study.results import Problem, Study
 
 STATISTICS = ("best", "worst", "mean", "variance", "median")
@@ -134,38 +136,58 @@ def _scores_of(problem: Problem) -> list[Score]:
     return [s for s in found if not (problem.spec.single_test_rows and (s.part, s.measure) == ("test", measures.RMSE))]
 
 
+class _Scores(NamedTuple):
+    label: str
+    is_predictor: bool
+    of_runs: list[dict[str, float]]
+    pooled: dict[str, float]
+
+
 def scores_frame(study: Study) -> pd.DataFrame:
     """A row for each score of each algorithm and predictor. A score that some run lacks has no mean."""
     rows = []
     for problem in study.problems:
         splits = problem.splits
-        sources = [(e.label, False, e.scored, [run.scores for run in e.scored]) for e in problem.entries]
-        sources += [
-            (title, True, splits, [run.baselines.get(name, {}) for run in splits]) for name, title in PREDICTORS.items()
+        sources = [
+            _Scores(e.label, False, [run.scores for run in e.scored], pooled_scores(problem, e))
+            for e in problem.entries
         ]
-        for score, (label, predictor, runs, scores) in product(_scores_of(problem), sources):
-            pooled = (score.part, score.measure) == ("test", measures.POOLED_RMSE)
-            key = Score("test", measures.RMSE, score.of).key if pooled else score.key
-            values = np.array([each[key] for each in scores if key in each])
-            # A rare class is missing from some seeds' test rows, which says nothing about the algorithm.
-            if len(values) and (len(values) == len(runs) or (score.measure in OF_CLASSES and score.of is not None)):
-                if pooled:
-                    values = np.sqrt([np.average(values**2, weights=[run.rows["test"] for run in runs])])
+        sources += [
+            _Scores(title, True, [run.baselines.get(name, {}) for run in splits], pooled_baseline(problem, name))
+            for name, title in PREDICTORS.items()
+        ]
+        for score, source in product(_scores_of(problem), sources):
+            if is_pooled(problem, score):
+                values = np.array([source.pooled[score.key]] if score.key in source.pooled else [])
+            else:
+                values = np.array([each[score.key] for each in source.of_runs if score.key in each])
+                # A rare class is missing from some seeds' test rows, which says nothing about the algorithm.
+                if len(values) < len(source.of_runs) and not (score.measure in OF_CLASSES and score.of is not None):
+                    continue
+            if len(values):
                 figures = (described(values, name) for name in ("mean", "sd", "median"))
-                rows.append((problem.label, label, predictor, score.key, *figures))
+                rows.append((problem.label, source.label, source.is_predictor, score.key, *figures))
     return pd.DataFrame(rows, columns=["dataset", "algorithm", "predictor", "score", "mean", "sd", "median"])
 
 
 def models_frame(study: Study) -> pd.DataFrame:
     """The scores of each committee on rows that it was not trained on."""
     rows = [
-        (problem.label, model.file, model.algorithm, model.members, model.rows, score, value)
+        (problem.label, model.file, model.algorithm, model.members, model.rows, score, value, model.held_out_as)
         for problem in study.tables
         for model in problem.models
-        for score, value in (model.scores | {"trust": model.trust, "smoothing": model.smoothing}).items()
+        for score, value in _figures_of(model).items()
         if value is not None
     ]
-    return pd.DataFrame(rows, columns=["dataset", "model", "algorithm", "members", "rows", "score", "value"])
+    columns = ["dataset", "model", "algorithm", "members", "rows", "score", "value", "held_out"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _figures_of(model: BestModel) -> dict[str, float | None]:
+    expected = {key.replace("test_", "expected_", 1): value for key, value in model.expected.items()}
+    measure = str(model.chosen_on).removeprefix("test_")
+    compared = {f"choice_{measure}[{label}]": value for label, value in model.errors.items()}
+    return {**model.scores, **expected, **compared, "trust": model.trust, "smoothing": model.smoothing}
 
 
 def columns_frame(study: Study) -> pd.DataFrame:

@@ -1,10 +1,12 @@
 """Each row's true value and prediction, as a table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from nnbench.arrays import Indices
 from nnbench.data.scores import PARTS
 from nnbench.problems.predictions import Predictions
 from nnbench.problems.table.spec import TableSpec
@@ -16,20 +18,41 @@ def predictions_frame(runs: Sequence[tuple[Problem[TableSpec], Entry, int, Predi
     """Several targets add the column `target`."""
     frames = []
     for problem, entry, seed, found in runs:
-        targets = problem.spec.data.targets
-        for k, target in enumerate(targets if found.targets is None else [targets[k] for k in found.targets]):
-            true, predicted = found.true[:, k], found.predicted[:, k]
-            if found.labels is not None:
-                true, predicted = found.labels[true.astype(int)], found.labels[predicted.astype(int)]
-            columns = {
-                "dataset": problem.label,
-                "algorithm": entry.label,
-                "seed": seed,
-                "row": found.row[:, k],
-            }
-            columns |= {"part": np.array(PARTS)[found.part], "true": true, "predicted": predicted}
-            frames.append(pd.DataFrame(columns | ({"target": target} if len(targets) > 1 else {})))
+        for values in _by_target(problem, found):
+            columns = {"dataset": problem.label, "algorithm": entry.label, "seed": seed, "row": values.row}
+            columns |= {"part": np.array(PARTS)[found.part], "true": values.true, "predicted": values.predicted}
+            frames.append(pd.DataFrame(columns | ({"target": values.target} if problem.spec.data.targets[1:] else {})))
     return pd.concat(frames, ignore_index=True)
+
+
+def held_out_frame(study: Study) -> pd.DataFrame:
+    """Return each tested row once for each method and target. Classes add a column for each one's probability."""
+    frames = []
+    for problem in study.tables:
+        for label, found in problem.held_out.items():
+            for values in _by_target(problem, found):
+                columns = {"dataset": problem.label, "algorithm": label, "row": values.row, "id": found.ids}
+                columns |= {"target": values.target, "true": values.true, "predicted": values.predicted}
+                if found.labels is not None and found.probabilities is not None:
+                    columns |= zip((f"probability {each}" for each in found.labels), found.probabilities.T, strict=True)
+                frames.append(pd.DataFrame(columns))
+    return pd.concat(frames, ignore_index=True)
+
+
+class _TargetValues(NamedTuple):
+    target: str
+    row: Indices
+    true: np.ndarray  # numbers, or the labels of classes
+    predicted: np.ndarray
+
+
+def _by_target(problem: Problem[TableSpec], found: Predictions) -> Iterator[_TargetValues]:
+    targets = problem.spec.data.targets
+    for k, target in enumerate(targets if found.targets is None else [targets[k] for k in found.targets]):
+        true, predicted = found.true[:, k], found.predicted[:, k]
+        if found.labels is not None:
+            true, predicted = found.labels[true.astype(int)], found.labels[predicted.astype(int)]
+        yield _TargetValues(target, found.row[:, k], true, predicted)
 
 
 def shown_runs(study: Study) -> list[tuple[Problem[TableSpec], Entry, int, Predictions]]:

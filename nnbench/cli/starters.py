@@ -156,7 +156,7 @@ def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", together: dict
         "",
         f"network: {_inline(starter.network)}",
         f"budget: {{evaluations: {starter.evaluations}}}  # the same cost for every network",
-        f"seeds: {starter.seeds}",
+        f"seeds: {starter.seeds + -starter.seeds % split.get('folds', 1)}",
         "language: en  # of the report; zh for Chinese",
         "names: upper  # BR and PSO-LM in the report; or give your own, as in {y: Strength (MPa)}",
     ]

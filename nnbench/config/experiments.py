@@ -93,7 +93,7 @@ def table_spec(
     """
     _check_loss(network, data)
     if algorithm.reference:
-        problem.check_reference(algorithm.reference)
+        problem.check_reference(algorithm.reference, data)
         reference = ReferenceModel(name=algorithm.reference, loss_options=network.loss_options)
         return Spec(engine=ENGINE, problem=problem, method=reference, budget=None)
     _check_max_fail(algorithm, validates=bool(problem.split.validation))

@@ -24,6 +24,8 @@ class Dataset:
     group: Column | None = None  # labels of subjects, whose rows must stay together
     repeats: Column | None = None  # labels of samples, whose near copies must stay together
     time: Column | None = None  # each row's date, in seconds since 1970
+    ids: np.ndarray | None = None  # the table's own name for each row, as text
+    id_column: str = ""  # the header of those
 
     ONLY_IN_ORDER: ClassVar[bool] = False  # its rows can be split by time alone, and need no dates for that
 
@@ -82,6 +84,7 @@ class Dataset:
             group=of(self.group),
             repeats=of(self.repeats),
             time=of(self.time),
+            ids=None if self.ids is None else self.ids[rows],
         )
 
     def without_test_table(self) -> Self:
@@ -105,7 +108,8 @@ class Dataset:
     @cached_property
     def numbering(self) -> str:
         """A digest of where the rows stand in their file. It decides no result, and so is in no run's key."""
-        return hashlib.sha256(self.target_rows.astype("<i8").tobytes()).hexdigest()[:20]
+        ids = b"" if self.ids is None else "\n".join(self.ids.tolist()).encode()
+        return hashlib.sha256(self.target_rows.astype("<i8").tobytes() + ids).hexdigest()[:20]
 
     def truth(self, rows: Indices) -> Floats:
         """(rows, targets)."""

@@ -93,7 +93,7 @@ class Split(Options):
                 "group": group.name if group else None,
             }
         )
-        if by_time and not ({"test", "folds"} & self.model_fields_set or data.fixed_test or data.ONLY_IN_ORDER):
+        if by_time and not ({"test", "folds"} & self.model_fields_set or data.fixed_test):
             # One stretch of time alone names too many false winners.
             rolling = settled.model_copy(update={"test": 0.0, "folds": ROLLING_FOLDS})
             with suppress(UserError):

@@ -9,6 +9,7 @@ from nnbench.data.scores import Score
 from nnbench.errors import listing
 from nnbench.export.plain import Input, PlainModel
 from nnbench.problems.table.model import TableModel
+from nnbench.problems.table.predictor import NetworkPredictor
 from nnbench.report.escape import one_line
 from nnbench.report.numbers import figure
 from nnbench.report.wording import Words
@@ -20,10 +21,12 @@ _OF_NUMBERS, _OF_CLASSES = (scores.RMSE, scores.MAE, scores.R2), (scores.ACCURAC
 class About:
     plain: PlainModel
     origin: dict[str, Any]
+    reference: str | None  # its name, if the model is no network
 
     @classmethod
     def of(cls, model: TableModel) -> "About":
-        return cls(PlainModel.of(model), model.origin)
+        first = model.members[0]
+        return cls(PlainModel.of(model), model.origin, None if isinstance(first, NetworkPredictor) else first.reference)
 
     @cached_property
     def words(self) -> Words:
@@ -38,22 +41,13 @@ class About:
 
     def summary(self) -> list[str]:
         """What the model is, how it was trained, and how good it is. No line holds a line break."""
-        plain, algorithm = self.plain, self.origin.get("algorithm")
-        layers = plain.members[0].layers
-        shapes = {tuple(layer.shape for layer in member.layers) for member in plain.members}
-        model = self.say(
-            "model",
-            members=len(plain.members),
-            classes=bool(plain.classes),
-            sizes=[len(plain.members[0].feeds), *map(len, layers)] if len(shapes) == 1 else [],
-        )
-        lines = [model]
-        if algorithm:
-            lines.append(
-                self.say(
-                    "trained", algorithm=self.words.label(algorithm), dataset=self.name(self.origin.get("dataset", ""))
-                )
-            )
+        plain, dataset = self.plain, self.name(self.origin.get("dataset", ""))
+        if self.reference:
+            lines = [self.say("reference", text=self.words(f"reference.{self.reference}.text"), dataset=dataset)]
+        else:
+            lines = [self._networks()]
+            if algorithm := self.origin.get("algorithm"):
+                lines.append(self.say("trained", algorithm=self.words.label(algorithm), dataset=dataset))
         lines += self._accuracy()
         if len(set(plain.decision_weights)) > 1:
             lines.append(self.say("balanced"))
@@ -65,6 +59,15 @@ class About:
         inputs = [f"  {k}. {self._quoted(each.name)}: {self._holds(each)}" for k, each in enumerate(plain.inputs, 1)]
         targets, classes = (listing(map(self._quoted, names)) for names in (plain.targets, plain.classes))
         return [self.say("columns"), *inputs, self.say("predicts", targets=targets, classes=classes)]
+
+    def _networks(self) -> str:
+        members = self.plain.members
+        shapes = {tuple(layer.shape for layer in member.layers) for member in members}
+        sizes = [len(members[0].feeds), *map(len, members[0].layers)] if len(shapes) == 1 else []
+        return self.say("model", members=len(members), classes=bool(self.plain.classes), sizes=sizes)
+
+    def member_name(self, number: int) -> str:
+        return self.say("the_model") if self.reference else self.say("network", number=number)
 
     def _holds(self, each: Input) -> str:
         if not each.labelled:

@@ -6,9 +6,7 @@ The code is plain ASCII, so that it runs alike under every code page. Only the h
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from functools import partial
 from importlib.resources import files
-from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -18,7 +16,6 @@ from nnbench.errors import UserError
 from nnbench.export.about import About
 from nnbench.export.formulas import MATLAB, name_of
 from nnbench.export.plain import Member, PlainModel
-from nnbench.network.forward import activate
 from nnbench.problems.table.model import TableModel
 from nnbench.tables.cells import any_number, spell
 
@@ -69,8 +66,8 @@ def _functions(plain: PlainModel) -> Iterator[str]:
     for step in plain.kinds_of_step:
         arguments = ", ".join(["x", *vars(step)])
         yield f"function x = step_{name_of(step)}({arguments})\n  x = {MATLAB.write_step(step, 'x')};\nend\n"
-    for activation in plain.activations:
-        yield f"function x = unit_{activation}(x)\n  x = {MATLAB.write(partial(activate, activation), 'x')};\nend\n"
+    for name, curve in plain.curves.items():
+        yield f"function x = unit_{name}(x)\n  x = {MATLAB.write(curve, 'x')};\nend\n"
 
 
 def _stored(about: About, described: list[str]) -> Iterator[str]:
@@ -88,7 +85,7 @@ def _stored(about: About, described: list[str]) -> Iterator[str]:
         yield from (f"column.{key} = {_literal(value)};" for key, value in fields.items())
         yield f"stored.inputs{{{k}}} = column;"
     for k, member in enumerate(plain.members, start=1):
-        yield from (f"% Network {k}", "member = struct();", *_member(member), f"stored.members{{{k}}} = member;")
+        yield from (f"% Member {k}", "member = struct();", *_member(member), f"stored.members{{{k}}} = member;")
 
 
 def _as_numbers(labels: Sequence[str]) -> list[float]:
@@ -102,7 +99,12 @@ def _member(member: Member) -> Iterator[str]:
     yield f"member.columns = {_literal([feed.column for feed in member.feeds])};"
     yield from (f"member.inputs{{{k}}} = {_steps(feed.steps)};" for k, feed in enumerate(member.feeds, start=1))
     yield from (f"member.layers{{{k}}} = {_literal(layer)};" for k, layer in enumerate(member.layers, start=1))
-    yield f"member.activation = @unit_{member.activation};"
+    if basis := member.basis:
+        yield f"member.basis = @basis_{basis.name};"
+        yield from (f"member.{key} = {_literal(value)};" for key, value in basis.constants.items())
+        yield from [f"member.kernel = @unit_{basis.kernel};"] if basis.kernel else []
+    else:
+        yield f"member.activation = @unit_{member.activation};"
     yield from (f"member.targets{{{k}}} = {_steps(steps)};" for k, steps in enumerate(member.targets, start=1))
     for key in ("softmax", "classes", "class_weights") if member.classes else ():
         yield f"member.{key} = {_literal(getattr(member, key))};"
@@ -126,9 +128,9 @@ def _literal(value: Any) -> str:
     if len(value) and isinstance(value[0], str):
         return "{" + ", ...\n    ".join(map(_literal, value)) + "}"
     if np.ndim(value) == 1:
-        return f"[{_row(value)}]"
+        return f"[{_row(np.asarray(value).tolist())}]"
     return "[" + ";\n    ".join(map(_row, value)) + "]" if len(value) else "zeros({}, {})".format(*value.shape)
 
 
 def _row(numbers: Any) -> str:
-    return " ...\n      ".join(wrap(", ".join(map(_literal, numbers)), 110, break_on_hyphens=False))
+    return " ...\n      ".join(re.findall(r"(.{1,110})(?: |$)", ", ".join(map(_literal, numbers))))

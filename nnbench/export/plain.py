@@ -1,8 +1,11 @@
 """A model as plain lists, which every format reads in the same way. Columns, labels and classes count from 1."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from math import isfinite, nan
+from typing import Any, Literal
 
 import numpy as np
 
@@ -10,9 +13,17 @@ from nnbench.arrays import Floats
 from nnbench.data.encoding import Categorical, Numeric, Variable
 from nnbench.data.steps import Step, Steps
 from nnbench.export.formulas import name_of
+from nnbench.network.forward import activate
 from nnbench.network.layout import Activation
 from nnbench.problems.table.model import TableModel
 from nnbench.problems.table.predictor import NetworkPredictor
+from nnbench.problems.table.reference_predictors import (
+    KernelPredictor,
+    PolynomialPredictor,
+    StoredPredictor,
+    TreesPredictor,
+    bump,
+)
 from nnbench.tables.cells import any_number
 from nnbench.tables.table import NO_LABEL, PERHAPS_NO_LABEL
 
@@ -43,10 +54,20 @@ class Feed:
 
 
 @dataclass(frozen=True)
+class Basis:
+    """What a reference model computes from its inputs. Its one layer then weighs the results."""
+
+    name: Literal["products", "bumps", "leaves"]  # of the function in the templates
+    constants: dict[str, np.ndarray]
+    kernel: str | None = None  # of the bumps
+
+
+@dataclass(frozen=True)
 class Member:
     feeds: list[Feed]
+    basis: Basis | None  # a network has none
     layers: list[Floats]  # each (units, inputs + 1), with the bias last
-    activation: Activation
+    activation: Activation | None  # a reference model has none
     targets: list[Steps]  # from each output to its number; empty for classes
     softmax: bool
     classes: list[int]  # the place of each output among the model's classes
@@ -85,8 +106,11 @@ class PlainModel:
         return list({name_of(step): step for chain in chains for step in chain}.values())
 
     @property
-    def activations(self) -> list[Activation]:
-        return list(dict.fromkeys(member.activation for member in self.members))
+    def curves(self) -> dict[str, Callable[[Any], Any]]:
+        """The activations and kernels that the model uses, by their names."""
+        activations = {each.activation: partial(activate, each.activation) for each in self.members if each.activation}
+        kernels = [each.basis.kernel for each in self.members if each.basis and each.basis.kernel]
+        return dict([*activations.items(), *((kernel, partial(bump, kernel)) for kernel in kernels)])
 
 
 def _input(variable: Variable, missing: tuple[str, ...] | None) -> Input:
@@ -104,7 +128,7 @@ def _values(labels: list[str]) -> list[float]:
     return [value if abs(value) < 1e15 and counts[value] == 1 else nan for value in values]
 
 
-def _member(member: NetworkPredictor, model: TableModel) -> Member:
+def _member(member: StoredPredictor, model: TableModel) -> Member:
     """A member may lack some labels and classes, but reads the codes of the whole model."""
     encoding, feeds = member.encoding, []
     for column, (own, joint) in enumerate(zip(encoding.inputs, model.encoding.inputs, strict=True), start=1):
@@ -117,15 +141,37 @@ def _member(member: NetworkPredictor, model: TableModel) -> Member:
                 Feed(column, label, own.encoding_steps(encoding.scale, codes[label], fill)) for label in own.labels
             ]
     places, classes = _codes(model.encoding.classes), encoding.classes
+    if isinstance(member, NetworkPredictor):
+        basis, layers, activation = None, member.network.layers(np.array(member.weights)), member.activation
+    else:
+        basis, weights = _basis(member)
+        layers, activation = [np.vstack([weights, member.intercepts]).T], None
     return Member(
         feeds=feeds,
-        layers=member.network.layers(np.array(member.weights)),
-        activation=member.activation,
+        basis=basis,
+        layers=layers,
+        activation=activation,
         targets=[target.decoding_steps(encoding.scale) for target in encoding.numeric_targets],
         softmax=member.softmax,
         classes=[places[label] for label in classes.labels] if classes else [],
         class_weights=list(classes.training_weights) if classes else [],
     )
+
+
+def _basis(member: PolynomialPredictor | KernelPredictor | TreesPredictor) -> tuple[Basis, Floats]:
+    """Return the basis, and the weights (its results, outputs)."""
+    outputs = len(member.intercepts)
+    if isinstance(member, TreesPredictor):
+        places = {key: np.array(getattr(member, key)) + 1 for key in ("roots", "splits_by", "left", "right")}
+        numbers = {"thresholds": np.array(member.thresholds), "leaves": np.array(member.leaves)}
+        return Basis("leaves", places | numbers), np.eye(outputs)
+    weights = np.reshape(member.coefficients, (-1, outputs))
+    if isinstance(member, KernelPredictor):
+        points = np.reshape(member.points, (-1, member.input_width))
+        return Basis("bumps", {"points": points, "lengths": np.array(member.lengths)}, member.kernel), weights
+    # A column of ones follows the inputs, and is the second factor of each linear term.
+    first, second = np.array([[*term, member.input_width][:2] for term in member.terms], int).reshape(-1, 2).T + 1
+    return Basis("products", {"first": first, "second": second}), weights
 
 
 def _codes(variable: Variable | None) -> dict[str | None, int]:

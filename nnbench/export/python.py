@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict
-from functools import partial
 from importlib.resources import files
 
 from nnbench.data.steps import Steps
@@ -13,7 +12,6 @@ from nnbench.errors import UserError
 from nnbench.export.about import About
 from nnbench.export.formulas import PYTHON, name_of
 from nnbench.export.plain import Member, PlainModel
-from nnbench.network.forward import activate
 from nnbench.problems.table.model import TableModel
 
 _MESSAGES = ("missing", "unseen", "far", "no_number", "no_column", "shape", "no_classes")
@@ -40,8 +38,8 @@ def _docstring(about: About) -> str:
 def _functions(plain: PlainModel) -> Iterator[str]:
     for step in plain.kinds_of_step:
         yield f"def _{name_of(step)}({', '.join(['x', *vars(step)])}):\n    return {PYTHON.write_step(step, 'x')}\n\n"
-    for activation in plain.activations:
-        yield f"def _{activation}(x):\n    return {PYTHON.write(partial(activate, activation), 'x')}\n\n"
+    for name, curve in plain.curves.items():
+        yield f"def _{name}(x):\n    return {PYTHON.write(curve, 'x')}\n\n"
 
 
 def _constants(about: About) -> Iterator[str]:
@@ -74,7 +72,12 @@ def _member(member: Member) -> Iterator[str]:
     for layer in member.layers:
         yield from ("    [", *(f"        {unit!r}," for unit in layer.tolist()), "    ],")
     yield "],"
-    yield f"'activation': _{member.activation},"
+    if basis := member.basis:
+        yield f"'basis': {basis.name!r},"
+        yield from (f"{key!r}: np.array({value.tolist()!r})," for key, value in basis.constants.items())
+        yield from [f"'kernel': _{basis.kernel},"] if basis.kernel else []
+    else:
+        yield f"'activation': _{member.activation},"
     if member.classes:
         yield from (f"{key!r}: {getattr(member, key)!r}," for key in ("softmax", "classes", "class_weights"))
     else:

@@ -33,11 +33,46 @@ end
 
 function A = outputs_of(member, V)
   A = apply_steps(member.inputs, V(:, member.columns));
+  if isfield(member, 'basis')  % a model that is no network
+    A = feval(member.basis, member, A);
+  end
   for k = 1:numel(member.layers)
     A = [A, ones(size(A, 1), 1)] * member.layers{k}.';
     if k < numel(member.layers)
       A = feval(member.activation, A);
     end
+  end
+end
+
+function B = basis_products(member, A)
+  % The terms of a polynomial. A linear term is a product with a column of ones.
+  A = [A, ones(size(A, 1), 1)];
+  B = A(:, member.first) .* A(:, member.second);
+end
+
+function B = basis_bumps(member, A)
+  % A kernel's value at each of the model's points.
+  B = zeros(size(A, 1), size(member.points, 1));
+  for k = 1:size(A, 2)
+    B = B + ((A(:, k) - member.points(:, k).') ./ member.lengths(k)) .^ 2;
+  end
+  B = feval(member.kernel, B);
+end
+
+function B = basis_leaves(member, A)
+  % The sum of the leaves that a row reaches. A leaf splits by input 0, and its "left" is its row of "leaves".
+  count = size(A, 1);
+  B = zeros(count, size(member.leaves, 2));
+  A = A(:).';
+  for k = 1:numel(member.roots)
+    at = member.roots(k) + zeros(1, count);
+    s = find(member.splits_by(at));
+    while ~isempty(s)
+      v = A(s + count * (member.splits_by(at(s)) - 1));
+      at(s) = where(v <= member.thresholds(at(s)), member.left(at(s)), member.right(at(s)));
+      s = s(member.splits_by(at(s)) > 0);
+    end
+    B = B + member.leaves(member.left(at), :);
   end
 end
 

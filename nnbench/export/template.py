@@ -51,12 +51,40 @@ def _outputs(member: dict[str, Any], values: np.ndarray) -> np.ndarray:
     signal = np.empty((len(values), len(member["inputs"])))
     for k, (column, steps) in enumerate(member["inputs"]):
         signal[:, k] = _apply(steps, values[:, column - 1])
+    if "basis" in member:  # a model that is no network
+        signal = {"products": _products, "bumps": _bumps, "leaves": _leaves}[member["basis"]](member, signal)
     for depth, units in enumerate(member["layers"], start=1):
         layer = np.reshape(units, (len(units), signal.shape[1] + 1))
         signal = signal @ layer[:, :-1].T + layer[:, -1]
         if depth < len(member["layers"]):
             signal = member["activation"](signal)
     return signal
+
+
+def _products(member: dict[str, Any], inputs: np.ndarray) -> np.ndarray:
+    """The terms of a polynomial. A linear term is a product with a column of ones."""
+    factors = np.column_stack([inputs, np.ones(len(inputs))])
+    return factors[:, member["first"].astype(int) - 1] * factors[:, member["second"].astype(int) - 1]
+
+
+def _bumps(member: dict[str, Any], inputs: np.ndarray) -> np.ndarray:
+    """A kernel's value at each of the model's points."""
+    points = member["points"].reshape(-1, inputs.shape[1])
+    squares = sum(((inputs[:, [k]] - points[:, k]) / length) ** 2 for k, length in enumerate(member["lengths"]))
+    return member["kernel"](squares)
+
+
+def _leaves(member: dict[str, Any], inputs: np.ndarray) -> np.ndarray:
+    """The sum of the leaves that a row reaches. A leaf splits by input 0, and its `left` is its row of `leaves`."""
+    splits_by, left, right = (member[key] - 1 for key in ("splits_by", "left", "right"))
+    total = np.zeros((len(inputs), member["leaves"].shape[1]))
+    for root in member["roots"] - 1:
+        nodes = np.full(len(inputs), root)
+        while len(rows := np.flatnonzero(splits_by[nodes] >= 0)):
+            at = nodes[rows]
+            nodes[rows] = np.where(inputs[rows, splits_by[at]] <= member["thresholds"][at], left[at], right[at])
+        total += member["leaves"][left[nodes]]
+    return total
 
 
 def _numbers(member: dict[str, Any], outputs: np.ndarray) -> np.ndarray:

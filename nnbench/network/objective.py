@@ -33,6 +33,7 @@ class NetworkObjective(Objective):
         validation: Rows | None = None,
         scale: Range = UNIT,
         labels: Sequence[str] = (),
+        repeats: int = 1,
     ) -> None:
         from nnbench.network.evaluator import Evaluator  # loads Numba, which a driver of workers never needs
 
@@ -46,7 +47,7 @@ class NetworkObjective(Objective):
         self._validation = packed(validation) if validation and len(validation[0]) else None
         self.validates = self._validation is not None
         self.dim, self.layers, self.wiring = network.dim, network.hidden, network.wiring
-        self.residuals = self._training.terms
+        self.residuals, self.repeats = self._training.terms, repeats
         self.noise = 0.5 if options.softmax else None  # −log likelihood is the summed loss over twice the noise
         self._start, box = start_and_box(options, network, scale)
         self.bounds, self.bounded = box or box_around(network, self._start, scale), box is not None

@@ -33,8 +33,9 @@ class BayesianRegularisation(Optimizer):
 
     MacKay 1992; Foresee and Hagan 1997. It lowers Σe² + Σ λ·w², and sets each group's λ from the evidence at every
     step. The result is its last network, and `effective_weights` (γ) says how many weights the data support.
-    The noise is the error on new rows, MSE / (1 − γ/N)², which keeps it sound where weights outnumber rows. Under
-    cross-entropy there is no noise to estimate (β = 1).
+    The noise is the error on new rows, MSE / (1 − γ/N)², which keeps it sound where weights outnumber rows. Its least
+    value so far is used: else, on few rows, more decay gives more error and so more decay, until nothing is fitted.
+    Under cross-entropy there is no noise to estimate (β = 1).
     """
 
     name = "br"
@@ -63,7 +64,7 @@ class BayesianRegularisation(Optimizer):
 
     def train(self, task: Task, rng: Generator) -> None:
         weights, count = task.initial(1)[0], task.residuals
-        priors = Priors(*task.wiring, each_input=self.ard)
+        priors, noise = Priors(*task.wiring, each_input=self.ard), np.inf
         loss, decay, mu, calm = task.loss(weights), np.full(task.dim, _FIRST_DECAY), _FIRST_MU, 0
         for step, _ in enumerate(task.steps()):
             curvature, slope = task.normal_equations(weights)
@@ -71,8 +72,8 @@ class BayesianRegularisation(Optimizer):
             determined = np.fmin(1 - decay * task.inverse_diagonal(curvature, decay), 1).clip(0)
             supported = float(determined.sum())
             if step >= _WARM_UP:
-                noise = task.noise or loss / max(1 - supported / count, 0.01) ** 2
-                wanted = np.maximum(noise / priors.variances(weights, determined), _LEAST_DECAY)
+                noise = task.noise or min(noise, loss / max(1 - supported / count, 0.01) ** 2)
+                wanted = np.maximum(task.repeats * noise / priors.variances(weights, determined), _LEAST_DECAY)
                 decay = wanted.clip(decay / _FASTEST_CHANGE, decay * _FASTEST_CHANGE)
             slope += decay * weights
             before = loss * count + (decay * weights * weights).sum()

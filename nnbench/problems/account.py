@@ -26,11 +26,32 @@ class Outlook(Frozen):
     dated: bool
 
 
+class Factor(Frozen):
+    """A column as it stands in an equation."""
+
+    name: str
+    label: str | None = None  # it is 1 in rows with this label, and else 0; on the left, the score of this class
+    power: float | None = None  # of the value plus `shift`; 0 stands for the logarithm
+    shift: float = 0.0
+
+
+class Term(Frozen):
+    coefficient: float
+    factors: list[Factor]  # none for the intercept
+
+
+class Equation(Frozen):
+    left: Factor
+    terms: list[Term]
+    digits: int  # that the coefficients need, since large terms may nearly cancel
+
+
 class Account(Frozen):
     members: int
     rows: int = 0  # that have an out-of-sample prediction
     scores: dict[str, float] = {}  # by Score.key, from the members that never saw each row
     confusion: list[list[int]] = []  # of those rows, for classes: the counts of (true, predicted)
+    equations: list[Equation] = []  # of a linear model or a response surface
     drifts: bool = False  # later rows drift away from earlier ones
     influence_score: str | None = None  # the Score.key that importances count in
     influences: list[Influence] = []  # most important first

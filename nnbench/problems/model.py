@@ -1,4 +1,4 @@
-"""A stored model: one trained network or a committee of them, with all that prepares their rows."""
+"""A stored model: one trained network, a committee of them, or a reference model, with all that prepares their rows."""
 
 from __future__ import annotations
 
@@ -14,7 +14,11 @@ from pydantic import TypeAdapter, ValidationError
 from nnbench import files
 from nnbench.data.encoding import Encoding
 from nnbench.errors import UserError
-from nnbench.problems.table.predictor import NetworkPredictor
+from nnbench.problems.table.reference_predictors import (
+    KernelPredictor,
+    StoredPredictor,
+    TreesPredictor,
+)
 from nnbench.tables.keys import Layout
 
 if TYPE_CHECKING:
@@ -29,7 +33,7 @@ class Model:
 
     KIND: ClassVar[str]
 
-    members: tuple[NetworkPredictor, ...] = field(repr=False)
+    members: tuple[StoredPredictor, ...] = field(repr=False)
     layout: Layout = field(default_factory=Layout)  # how its table was read
     origin: dict[str, Any] = field(default_factory=dict)  # for people to read: its study, algorithm and scores
 
@@ -64,11 +68,13 @@ class Model:
     def from_dict(cls, content: dict[str, Any]) -> Self:
         model = from_stored(cls, {"members": [content]} | content)
         if not model.members or not all(member.is_whole(model.members[0]) for member in model.members):
-            raise UserError("is damaged: its weights do not fit its network. Run the study again to rewrite it.")
+            raise UserError("is damaged: its weights do not fit its shape. Run the study again to rewrite it.")
         return model
 
     def to_json(self) -> str:
-        return json.dumps({"format": files.FORMAT, **self.to_dict()}, ensure_ascii=False, indent=1) + "\n"
+        # Trees and kernels hold too many numbers to give each a line.
+        indent = None if isinstance(self.members[0], TreesPredictor | KernelPredictor) else 1
+        return json.dumps({"format": files.FORMAT, **self.to_dict()}, ensure_ascii=False, indent=indent) + "\n"
 
     def save(self, path: str | PathLike[str]) -> None:
         files.write(Path(path), self.to_json())

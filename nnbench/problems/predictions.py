@@ -27,6 +27,7 @@ class Predictions:
     x: Floats | None = None  # the input, if there is just one and it is a number
     time: Floats | None = None  # in seconds since 1970; of a forecast, that of the first target
     targets: Indices | None = None  # which of the data set's targets the columns are, if not all
+    ids: np.ndarray | None = None  # the table's own name for each row, if it has a column of those
 
     def of_part(self, part: Part) -> Indices:
         """The places of that part's rows that have a prediction."""
@@ -43,6 +44,7 @@ class Truth:
     x: Floats | None = None
     time: Floats | None = None
     targets: Indices | None = None
+    ids: np.ndarray | None = None
 
     @classmethod
     def of(cls, data: Dataset) -> "Truth":
@@ -54,7 +56,30 @@ class Truth:
             x=data.only_input,
             time=data.time.values if data.time else None,
             targets=kept if len(kept) < len(data.targets) else None,
+            ids=data.ids,
         )
+
+    def beside(self, rows: Indices, parts: Indices, values: Floats, *, by_time: bool) -> Predictions:
+        """Put a run's `values` for these rows beside the true ones. For classes, probabilities follow the class."""
+        time = self.time if by_time else None
+        if time is not None:
+            order = time[rows].argsort(kind="stable")
+            rows, parts, values = rows[order], parts[order], values[order]
+        return Predictions(
+            row=self.row[rows],
+            part=parts,
+            true=self.true[rows],
+            predicted=values if self.labels is None else values[:, :1],
+            labels=self.labels,
+            probabilities=None if self.labels is None else values[:, 1:],
+            x=None if self.x is None else self.x[rows],
+            time=None if time is None else time[rows],
+            targets=self.targets,
+            ids=None if self.ids is None else self.ids[rows],
+        )
+
+    def beside_tested(self, rows: Indices, values: Floats, *, by_time: bool) -> Predictions:
+        return self.beside(rows, np.full(len(rows), PARTS.index("test")), values, by_time=by_time)
 
 
 class Estimates(BaseModel):
@@ -74,22 +99,15 @@ class Estimates(BaseModel):
         values = np.vstack([said[part] for part in rows])[np.concatenate(list(rows.values())).argsort()]
         return cls(parts=parts.tobytes(), values=values.astype("<f8").tobytes())
 
+    def of_rows(self, rows: Indices) -> Floats:
+        own, _, values = self._unpacked()
+        return values[own.searchsorted(rows)]
+
     def beside(self, truth: Truth, *, by_time: bool) -> Predictions:
+        return truth.beside(*self._unpacked(), by_time=by_time)
+
+    def _unpacked(self) -> tuple[Indices, Indices, Floats]:
+        """Return the rows that have a part, their parts, and their values."""
         parts = np.frombuffer(self.parts, np.int8)
         rows = np.flatnonzero(parts != _UNUSED)
-        values = np.frombuffer(self.values, "<f8").reshape(len(rows), -1)
-        time = truth.time if by_time else None
-        if time is not None:
-            order = time[rows].argsort(kind="stable")
-            rows, values = rows[order], values[order]
-        return Predictions(
-            row=truth.row[rows],
-            part=parts[rows].astype(np.intp),
-            true=truth.true[rows],
-            predicted=values if truth.labels is None else values[:, :1],
-            labels=truth.labels,
-            probabilities=None if truth.labels is None else values[:, 1:],
-            x=None if truth.x is None else truth.x[rows],
-            time=None if time is None else time[rows],
-            targets=truth.targets,
-        )
+        return rows, parts[rows].astype(np.intp), np.frombuffer(self.values, "<f8").reshape(len(rows), -1)

@@ -51,6 +51,7 @@ class Result(Summary):
     model: dict[str, Any] | None = None  # a trained network
     point: list[float] | None = None  # the best one of a function
     estimates: Estimates | None = None
+    tested: Estimates | None = None  # on a table too large for those of all rows: the estimates for the test rows
 
     @classmethod
     def of_search(cls, found: Found) -> "Result":

@@ -21,7 +21,7 @@ from nnbench.report.document import (
     section,
     walk,
 )
-from nnbench.report.kinds import tables
+from nnbench.report.kinds import models, tables
 from nnbench.report.methods import Methods
 from nnbench.report.tables.summary import main_tables
 from nnbench.report.telling import MOST_IN_FULL, Telling
@@ -127,7 +127,7 @@ def _conclusion(told: Telling) -> Iterator[Block]:
             sentences.append(words("conclusion.upshot", place=place, **vars(verdict.upshot)))
         sentences += [told.sentence(each) for each in verdict.findings if isinstance(each, findings.Shift)]
     if not summed_up:
-        sentences += [text for each in told.study.tables for text in tables.model_in_short(each, words)]
+        sentences += [text for each in told.study.tables for text in models.in_conclusion(each, words)]
     if sentences:
         yield Paragraph(words.join(sentences))
     limits = [

@@ -23,6 +23,7 @@ TABLES = (
     "columns",
     "importance",
     "predictions",
+    "held_out",
     "settings",
 )
 DOCUMENTS = ("summary.md", "summary.tex", "verdict.md", "results.xlsx", "report.html", "report.docx")

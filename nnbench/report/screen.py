@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from nnbench.analysis import findings
 from nnbench.analysis.claims import Judged
 from nnbench.analysis.findings import Finding
-from nnbench.analysis.kinds.tables import Table
 from nnbench.report.document import Block, Points, Section, section
-from nnbench.report.kinds import functions, tables
+from nnbench.report.kinds import functions, models, tables
 from nnbench.report.tables.summary import main_tables
 from nnbench.report.telling import MOST_IN_FULL, Telling
-from nnbench.report.wording import Words
 
 _FEW_FUNCTIONS = 4  # of more, only the means are shown
 
@@ -29,9 +27,8 @@ def screen(told: Telling) -> list[Block]:
         if in_full or verdict.about != "problem":
             heading = words("heading.verdict_on", about=told.heading(verdict))
             lines = list(map(told.sentence, _essential(verdict.findings)))
-            lines += [
-                _model(problem, words) for problem in study.tables if problem.label == verdict.label and problem.best
-            ]
+            for problem in (each for each in study.tables if each.label == verdict.label):
+                lines += models.on_screen(problem, words)
             blocks.append(Section(heading, [Points(lines)]))
     # Doubts about the data were printed before the first run.
     advice = [told.concern(each) for each in analysis.audit if not each.doubt]
@@ -42,7 +39,3 @@ def _essential(found: Sequence[Finding]) -> list[Finding]:
     """Without the pairs that leave out the leading algorithm, and without single published figures."""
     of_others = [each for each in found if isinstance(each, findings.Standing) and not each.is_focus]
     return [each for each in found if each not in of_others and not isinstance(each, Judged)]
-
-
-def _model(problem: Table, words: Words) -> str:
-    return words("text.model_files", models=problem.models, score=problem.score, scope=tables.scope(problem, words))

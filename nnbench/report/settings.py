@@ -54,7 +54,7 @@ def settings_table(found: BestSettings, dataset: str, words: Words) -> ReportTab
     header = [
         words("settings.variable"),
         *(words("settings.setting", number=number) for number in range(1, len(settings) + 1)),
-        *(words("settings.row", number=row.number) for row in best_rows),
+        *(_row_name(row, words) for row in best_rows),
     ]
     facts = {
         "goals": [title(goal, words) for goal in found.goals],
@@ -96,6 +96,10 @@ def title(outcome: Outcome, words: Words) -> str:
     return words("settings.probability", name=name) if outcome.kind == "class" else name
 
 
+def _row_name(row: BestRow, words: Words) -> str:
+    return row.id or words("settings.row", number=row.number)
+
+
 def _best_row(row: BestRow, found: BestSettings, words: Words, with_inputs: bool) -> str:
     results = [
         f"{title(outcome, words)} = {_shown(outcome, measured, predicted, words)}"
@@ -108,7 +112,7 @@ def _best_row(row: BestRow, found: BestSettings, words: Words, with_inputs: bool
         meets=row.meets_conditions,
         conditioned=bool(found.conditions),
         by=title(found.outcomes[row.goal], words) if len(found.goals) > 1 else "",
-        number=row.number,
+        row=_row_name(row, words),
         results=results,
         inputs=[f"{words.name(name)} = {_spelt(value, words)}" for name, value in inputs if value is not None],
         with_inputs=with_inputs,

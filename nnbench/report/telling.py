@@ -9,7 +9,7 @@ from nnbench.analysis.findings import Concern, Finding, Verdict
 from nnbench.analysis.kinds.functions import Suite
 from nnbench.analysis.kinds.tables import Table
 from nnbench.report.document import Block, Figure, ReportTable
-from nnbench.report.kinds import functions, tables
+from nnbench.report.kinds import functions, models
 from nnbench.report.settings import settings_blocks
 from nnbench.report.tables.claims import claims_table, target_table
 from nnbench.report.tables.sweep import sweep_table
@@ -73,7 +73,7 @@ class Telling:
         return [*sweep_table(self.study, problem, self.words), *self.figures("sweep", problem)]
 
     def on_model(self, problem: Table) -> list[Block]:
-        return [*tables.models(problem, self.words), *self.figures("model", problem)]
+        return [*models.section(problem, self.words), *self.figures("model", problem)]
 
     def on_settings(self, problem: Table) -> list[Block]:
         if not (problem.best and problem.best.settings):

@@ -7,7 +7,7 @@ from operator import add
 import pandas as pd
 
 from nnbench import files
-from nnbench.analysis.predictions import predictions_frame, shown_runs
+from nnbench.analysis.predictions import held_out_frame, predictions_frame, shown_runs
 from nnbench.errors import Say
 from nnbench.outputs import Outputs
 from nnbench.report import spreadsheets
@@ -29,6 +29,8 @@ def write_report(report: Report, outputs: Outputs, *, figures: bool, jobs: int |
     study, frames = analysis.study, analysis.frames() | settings_frames(analysis.study)
     if shown := shown_runs(study):
         frames["predictions"] = predictions_frame(shown)
+    if any(problem.held_out for problem in study.tables):
+        frames["held_out"] = held_out_frame(study)
     for name, frame in frames.items():
         outputs.write(f"{name}.csv", spreadsheets.csv_file(frame))
     recipe = files.digest([(p.label, e.label, [run.key for run in e.ok]) for p, e in study.tried()])

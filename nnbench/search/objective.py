@@ -40,6 +40,7 @@ class Objective(ABC):
     layers: tuple[int, ...] = ()  # of hidden units, which a mask can switch off
     minimum: float = 0.0  # the loss from which errors are counted
     residuals: int = 0  # the number of errors that the loss is the mean of
+    repeats: int = 1  # how many of them stem from one measured value
     noise: float | None = None  # the variance of one of them, if the loss itself fixes that
     wiring: tuple[Indices, Indices]  # of a network: see `Network.wiring`
 

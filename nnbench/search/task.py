@@ -102,6 +102,11 @@ class Task:
         return self._objective.noise
 
     @property
+    def repeats(self) -> int:
+        """How often one measured value is a target of the training rows: the horizon of a series, and else 1."""
+        return self._objective.repeats
+
+    @property
     def wiring(self) -> tuple[Indices, Indices]:
         """For each weight its layer, from 0, and which input or unit of the layer below feeds it; −1 for a bias."""
         layer, source = self._objective.wiring

@@ -13,8 +13,7 @@ from nnbench.settings.question import Goal, Requirement, scale_of
 from nnbench.settings.search import Found, Measure, Searcher
 from nnbench.settings.space import Space
 
-_GAPS = (0.2, 0.1, 0.05)  # two settings are apart if a label differs, or a number by this share of its range
-_FEWEST = 3  # settings are given even if the later ones cannot match the first
+_GAP = 0.2  # two settings are apart if a label differs, or a number by this share of its range
 _LEAST_INFLUENCE = 0.05  # of that of the leading input
 
 
@@ -41,30 +40,25 @@ class Chooser:
             matters |= influences >= _LEAST_INFLUENCE * influences.max()
         return free[matters]
 
-    def distinct(self, count: int, level: float | None) -> list[Outlook]:
-        """Each next setting is apart from those before, and promises no more than they do.
-
-        Where no setting so far apart could match the first, closer ones are tried, and after those the list ends.
-        """
-        goal, chosen, gaps = self.goals[0], [self._first()], list(_GAPS)
-        while gaps and len(chosen) < count:
+    def distinct(self, count: int) -> list[Outlook]:
+        """Return the best setting, and then others that are apart from those before and are worth an experiment."""
+        goal, chosen = self.goals[0], [self._first()]
+        while len(chosen) < count:
             no_better = Requirement(Goal(goal.quantity, -goal.sign), chosen[-1].predicted(goal.quantity)[0])
-            apart = [partial(self._likeness, each.settings, gaps[0]) for each in chosen]
+            apart = [partial(self._likeness, each.settings) for each in chosen]
             found = self._best(goal, [*apart, self._shortfall(no_better)], self._anchor(goal))
-            last_chance = len(gaps) == 1 and len(chosen) < _FEWEST
-            if found.feasible and (last_chance or self._could_match(found.outlook, chosen[0], level)):
-                chosen.append(found.outlook)
-            else:
-                gaps.pop(0)
+            if not (found.feasible and self._is_worth_a_try(found.outlook, chosen[0])):
+                break
+            chosen.append(found.outlook)
         return chosen
 
-    def _could_match(self, outlook: Outlook, first: Outlook, level: float | None) -> bool:
-        """Does its interval reach the first setting's prediction?"""
+    def _is_worth_a_try(self, outlook: Outlook, first: Outlook) -> bool:
+        """Return whether it promises more than the best row, and is within the model's error of the first setting."""
         goal = self.goals[0]
-        if level is None or goal.quantity.kind == "input":
-            return True
-        low, high = outlook.interval(goal.quantity, level, {goal.sign})
-        return bool(low[0] <= first.predicted(goal.quantity)[0] <= high[0])
+        if (row := self._anchor(goal)) and not outlook.is_better_than(row, goal):
+            return False
+        behind = goal.sign * (first.predicted(goal.quantity) - outlook.predicted(goal.quantity))
+        return goal.quantity.kind == "input" or bool(behind[0] <= first.error(goal.quantity)[0])
 
     def trade_off(self, count: int) -> list[Outlook]:
         """The ε-constraint method: the best by the first goal, at evenly spaced demands on the second."""
@@ -120,11 +114,11 @@ class Chooser:
 
         return shortfall
 
-    def _likeness(self, setting: Floats, gap: float, outlook: Outlook) -> Floats:
-        """At most 0 for the settings that are that far apart from this one (1, inputs)."""
+    def _likeness(self, setting: Floats, outlook: Outlook) -> Floats:
+        """Return at most 0 for the settings that are apart from this one (1, inputs)."""
         scaled, telling = self.oracle.measured.transformed, self.telling
         differences = np.abs(scaled(outlook.settings) - scaled(setting))[:, telling]
-        return gap - (differences / self._ranges[telling]).max(axis=1)
+        return _GAP - (differences / self._ranges[telling]).max(axis=1)
 
     @cached_property
     def _ranges(self) -> Floats:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from nnbench.arrays import Floats, Indices, Mask
+from nnbench.data import powers
 from nnbench.data.dataset import Dataset
-from nnbench.data.encoding import Encoding
+from nnbench.data.encoding import Encoding, Preparing, Variable, fit_variable
 from nnbench.limits import Limit
 from nnbench.settings import remarks
 from nnbench.settings.choice import Chooser
@@ -21,6 +22,7 @@ from nnbench.settings.outlook import Oracle, Outlook
 from nnbench.settings.question import Goal, Quantity, Requirement, goals_of, requirements_of
 from nnbench.settings.result import BestRow, BestSettings, Estimate, Outcome, Remark, Setting
 from nnbench.settings.space import Space
+from nnbench.settings.space.axes import input_place
 from nnbench.settings.surface import surface_through
 
 if TYPE_CHECKING:
@@ -35,12 +37,13 @@ _SHOWN_ROWS, _TIED_ROWS = 500, 5_000  # of more, evenly spaced ones are taken
 def find_settings(model: TableModel, data: Dataset, options: SettingsOptions, surface: bool = True) -> BestSettings:
     """The settings that are worth an experiment. `data` holds the rows that the model was trained on."""
     with threadpool_limits(1):  # the same sums in the same order, however many cores there are
-        return _Question.of(model.encoding, Measured.of(model.encoding, data), options).answer(model, surface)
+        options = options.with_column_names(model.origin.get("names"), data)
+        return _Question.with_dropped_inputs(model.encoding, data, options).answer(model, surface)
 
 
-def check_options(encoding: Encoding, data: Dataset, options: SettingsOptions) -> None:
+def check_options(encoding: Encoding, data: Dataset, options: SettingsOptions, names: object) -> None:
     """Refuse what can be refused before any model is trained. The encoding is one that was fitted to the data."""
-    _Question.of(encoding, Measured.of(encoding, data), options)
+    _Question.of(encoding, data, options.with_column_names(names, data))
 
 
 @dataclass(frozen=True)
@@ -53,8 +56,26 @@ class _Question:
     quantities: list[Quantity]  # those that the answer tells about
 
     @classmethod
-    def of(cls, encoding: Encoding, measured: Measured, options: SettingsOptions) -> _Question:
+    def with_dropped_inputs(cls, encoding: Encoding, data: Dataset, options: SettingsOptions) -> _Question:
+        """Of the inputs that a sweep has dropped, keep those that the user names or that add up with others."""
+        known, rows = {variable.name for variable in encoding.inputs}, np.arange(data.rows - data.fixed_test)
+        plain = Preparing.parse({})
+        dropped = [fit_variable(each, rows, plain, powers.for_input) for each in data.inputs if each.name not in known]
+        whole = cls.of(encoding, data, options, dropped)
+        quantities = [goal.quantity for goal in (*whole.goals, *(each.goal for each in whole.requirements))]
+        needed = {k for each in quantities if each.kind == "input" for k in (each.place, *each.added)}
+        needed |= {k for tie in whole.space.ties for k in np.flatnonzero(tie.signs).tolist()}
+        needed |= {input_place(name, whole.measured.names) for name in (*options.fix, *options.range, *options.step)}
+        kept = [each for k, each in enumerate(dropped, start=len(known)) if k in needed]
+        return whole if kept == dropped else cls.of(encoding, data, options, kept)
+
+    @classmethod
+    def of(
+        cls, encoding: Encoding, data: Dataset, options: SettingsOptions, dropped: Sequence[Variable] = ()
+    ) -> _Question:
         SEARCHED_INPUTS.check(sum(variable.width for variable in encoding.inputs))
+        used, encoding = len(encoding.inputs), replace(encoding, inputs=(*encoding.inputs, *dropped))
+        measured = Measured.of(encoding, data, used)
         goals, requirements = goals_of(options, encoding), requirements_of(options, encoding)
         required = [each.goal.quantity for each in requirements if each.goal.quantity.kind != "input"]
         targets = [Quantity(target.name, "target", k) for k, target in enumerate(encoding.numeric_targets)]
@@ -69,7 +90,7 @@ class _Question:
         best_rows, anchors = self._best_rows(oracle, meets)
         chooser = Chooser(oracle, space, goals, self.requirements, options.anywhere, anchors)
         if len(goals) == 1:
-            chosen = chooser.distinct(options.count or _COUNT, level)
+            chosen = chooser.distinct(options.count or _COUNT)
         else:
             chosen = chooser.trade_off(options.count or _COUNT_ON_CURVE)
 
@@ -82,7 +103,7 @@ class _Question:
         if not options.anywhere and not chooser.with_margin:
             notes.append(Remark("no_margin"))
         if level is None:
-            notes.append(Remark("no_intervals"))
+            notes.append(Remark("no_intervals" if oracle.has_panel else "few_networks"))
         surface = None
         if with_surface and len(goals) == 1:
             surface = surface_through(chosen[0].settings[0], goals[0].quantity, oracle, space)
@@ -130,6 +151,7 @@ class _Question:
                     measured=tuple(each.of(outlook.settings, measured.outputs[row]).item() for each in self.quantities),
                     predicted=tuple(outlook.predicted(each).item() for each in self.quantities),
                     meets_conditions=bool(meets.any()),
+                    id=(measured.ids and measured.ids[row[0]]) or None,
                 )
             )
             if meets.any():

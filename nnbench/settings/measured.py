@@ -33,10 +33,12 @@ class Measured:
     inputs: Floats  # (rows, inputs), with NaN in the gaps
     outputs: Floats  # (rows, targets), or (rows, classes) with a 1 for the row's class
     numbers: Indices  # where the rows stand in their file
+    ids: list[str] | None  # the table's own name for each row, after the header of that column
+    used: int  # the model reads this many of the inputs; any others follow them, and were dropped by a sweep
 
     @classmethod
-    def of(cls, encoding: Encoding, data: Dataset) -> Measured:
-        """A separate test table is left out: its rows must choose nothing."""
+    def of(cls, encoding: Encoding, data: Dataset, used: int) -> Measured:
+        """Take the encoding's columns from the table. A separate test table is left out: it must choose nothing."""
         rows = np.arange(data.rows - data.fixed_test)
         if len(rows) < _FEWEST_ROWS:
             raise UserError(f"the search needs at least {_FEWEST_ROWS} measured rows. Give the training table.")
@@ -50,7 +52,9 @@ class Measured:
             outputs = (codes[:, None] == np.arange(len(classes.labels))).astype(float)
         else:
             outputs = data.truth(rows)
-        return cls(encoding.inputs, tuple(column.labels for column in columns), inputs, outputs, data.numbers_of(rows))
+        ids = None if data.ids is None else [f"{data.id_column} {each}" for each in data.ids[rows].tolist()]
+        labels = tuple(column.labels for column in columns)
+        return cls(encoding.inputs, labels, inputs, outputs, data.numbers_of(rows), ids, used)
 
     @property
     def names(self) -> list[str]:
@@ -72,7 +76,14 @@ class Measured:
 
     def columns(self, settings: Floats) -> list[Column]:
         """Settings in the form that a model takes."""
-        return [Column(*column) for column in zip(self.names, settings.T, self.labels, strict=True)]
+        return [Column(*column) for column in zip(self.names, settings.T, self.labels, strict=True)][: self.used]
+
+    def target_columns(self, encoding: Encoding) -> list[Column]:
+        """Return the outputs in the form that a model is fitted on."""
+        if classes := encoding.classes:
+            codes = np.where(self.outputs.any(axis=1), self.outputs.argmax(axis=1), len(classes.labels))
+            return [Column(classes.name, codes.astype(float), (*classes.labels, ""))]
+        return [Column(target.name, values) for target, values in zip(encoding.targets, self.outputs.T, strict=True)]
 
     def spelt(self, setting: Floats) -> tuple[Value, ...]:
         return tuple(
@@ -137,4 +148,8 @@ def _dataset(model: TableModel, table: Table) -> Dataset:
         targets: tuple[Column, ...] = (roles.classes(table, of_targets, names, None),)
     else:
         targets = read(encoding.targets, of_targets)
-    return Dataset(read(encoding.inputs, of_inputs), targets, row_numbers=table.grid.row_numbers)
+    dropped = [k for k, name in enumerate(table.names) if name in model.origin.get("dropped_inputs", ())]
+    inputs = (*read(encoding.inputs, of_inputs), *(roles.input_column(table, k, False, "keep") for k in dropped))
+    data = Dataset(inputs, targets, row_numbers=table.grid.row_numbers)
+    k = roles.find_ids(table, [k for k in range(len(table.names)) if k not in (*places, *dropped)], 0)
+    return data if k is None else replace(data, ids=np.array(table.grid.written(k)), id_column=table.names[k])

@@ -45,7 +45,7 @@ class Nearness:
         """As the networks see them: skewed inputs transformed, and a column for each label."""
         pairs = zip(self._measured.transformed(settings).T, self._measured.labels, strict=True)
         columns = [values[:, None] == np.arange(len(labels)) if labels else values for values, labels in pairs]
-        return np.column_stack(columns).astype(float)
+        return np.column_stack(columns[: self._measured.used]).astype(float)
 
     def _to_neighbour(self, points: Floats, rank: int) -> Floats:
         """The distance to the nearest row for rank 0, and to the second nearest for rank 1."""

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
+from nnbench.data.dataset import Dataset
 from nnbench.errors import UserError
 from nnbench.options import Options, as_list
 
@@ -22,7 +23,7 @@ class SettingsOptions(Options):
     range: dict[str, tuple[float | None, float | None]] = Field(
         {}, description="the lowest and highest value of inputs, in place of those in the table"
     )
-    require: Texts = Field([], description="limits on targets, classes or inputs, as in `cost<=5`")
+    require: Texts = Field([], description="limits on targets, classes, inputs or their sums, as in `a+b<=5`")
     sum: dict[str, float] = Field({}, description="inputs that must add up to a total, as in `A,B,C=100`")
     step: dict[str, Annotated[float, Field(ge=0)]] = Field(
         {}, description="inputs that take only multiples of a step; 0 frees one whose values are all whole"
@@ -30,6 +31,40 @@ class SettingsOptions(Options):
     anywhere: bool = Field(False, description="search the whole box of the inputs' ranges, without caution")
     count: int | None = Field(None, ge=1, le=50, description="the most settings to give; 5, or 7 for a trade-off")
     interval: float | None = Field(None, gt=0, lt=1, description="the level of the intervals; 0.9 if empty")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _move_limits_on_sums(cls, given: Any) -> Any:
+        """Read `sum: a,b<=10` as `require: a+b<=10`."""
+        texts = given.get("sum") if isinstance(given, dict) else None
+        if not texts or isinstance(texts, dict):
+            return given
+        texts = as_list(texts) or []
+        limits = [text for text in texts if re.search("[<>＜＞≤≥]", str(text))]
+        required = [*(as_list(given.get("require")) or []), *(re.sub("[,，]", "+", text) for text in limits)]
+        return given | {"sum": [text for text in texts if text not in limits], "require": required}
+
+    def with_column_names(self, names: object, data: Dataset) -> Self:
+        """Replace the `names` that a report gives to columns and classes by those of the table."""
+        if not isinstance(names, dict):
+            return self
+        own = {name for column in data.columns for name in (column.name, *(column.labels or ()))}
+        originals = {shown: name for name, shown in names.items() if name in own and shown not in own}
+        if not originals:
+            return self
+        anyone = "|".join(map(re.escape, sorted(originals, key=len, reverse=True)))
+        pattern = re.compile(rf"(?:^|(?<=[,，+=]))\s*({anyone})\s*(?=$|[,，+<>＜＞≤≥=])")
+
+        def renamed(text: str) -> str:
+            return pattern.sub(lambda found: originals[found[1]], text)
+
+        changes: dict[str, Any] = {
+            key: [*map(renamed, getattr(self, key))] for key in ("maximize", "minimize", "require")
+        }
+        for key in ("fix", "range", "sum", "step"):
+            changes[key] = {renamed(name): value for name, value in getattr(self, key).items()}
+        changes["fix"] = {name: originals.get(value, value) for name, value in changes["fix"].items()}
+        return self.model_copy(update=changes)
 
     @field_validator("fix", "range", "sum", "step", mode="before")
     @classmethod

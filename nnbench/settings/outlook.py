@@ -1,11 +1,11 @@
-"""What a committee expects of settings, and how far that can be trusted.
+"""What a model expects of settings, and how far that can be trusted.
 
 The constants were chosen on the tuning functions of benchmarks/known_functions.py.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
 from typing import TYPE_CHECKING
@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nnbench.arrays import Floats
+from nnbench.problems.table.reference_predictors import ReferencePredictor
+from nnbench.problems.table.references import fitted_again
 from nnbench.settings.measured import Measured
 from nnbench.settings.nearness import Nearness
 from nnbench.settings.question import Goal, Quantity
@@ -26,6 +28,8 @@ _FREE_SPREAD = 0.05  # of the model's error
 _PROBABILITY_ERROR = 2.0  # over √rows
 _ERROR_GROWTH = 0.5  # the squared error at a distance d is taken as 1 + this × d² times that of held-out rows
 _FEWEST_MEMBERS, _FEWEST_ERRORS = 3, 9
+_LEAST_GAIN = 0.1  # of the model's error; less could never be told from noise
+_REFITS, _MOST_REFITTED_ROWS = 6, 1_000
 _ERROR_LEVEL = 0.9
 _SHUFFLED_ROWS = 200
 
@@ -44,13 +48,38 @@ class Oracle:
     def nearness(self) -> Nearness:
         return Nearness(self.measured)
 
+    @cached_property
+    def panel(self) -> TableModel:
+        """The models whose disagreement shows how unsure a prediction is.
+
+        They are a committee's own members. A reference model is fitted again, each time without some of the rows.
+        """
+        first, measured = self.model.members[0], self.measured
+        if not isinstance(first, ReferencePredictor):
+            return self.model
+        rows = np.random.default_rng(0).permutation(measured.some_rows(_MOST_REFITTED_ROWS))
+        columns, targets = measured.columns(measured.filled), measured.target_columns(first.encoding)
+        left_out = np.array_split(rows, max(_REFITS, min(len(rows), 10)))[:_REFITS]
+        refits = (fitted_again(first, columns, targets, np.setdiff1d(rows, some)) for some in left_out)
+        return replace(self.model, members=tuple(refits))
+
+    @cached_property
+    def usual_range(self) -> tuple[Floats, Floats]:
+        """The lowest and the highest prediction for the rows, for each target."""
+        outputs = self.outlook(self.measured.filled[self.measured.some_rows(2_000)]).outputs
+        return outputs.min(axis=0), outputs.max(axis=0)
+
     @property
     def has_errors(self) -> bool:
         return bool(self.model.errors) and len(self.model.errors[0]) >= _FEWEST_ERRORS
 
     @property
+    def has_panel(self) -> bool:
+        return len(self.panel.members) >= _FEWEST_MEMBERS
+
+    @property
     def has_intervals(self) -> bool:
-        return len(self.model.members) >= _FEWEST_MEMBERS and (self.has_errors or bool(self.model.encoding.classes))
+        return self.has_panel and (self.has_errors or bool(self.model.encoding.classes))
 
     def influences(self, quantity: Quantity) -> Floats:
         """(inputs,): by how much the quantity changes when each input takes the values of other rows."""
@@ -83,12 +112,15 @@ class Outlook:
     @cached_property
     def opinions(self) -> Floats:
         """(members, settings, targets or classes)."""
-        return self.oracle.model.opinions(self.oracle.measured.columns(self.settings))
+        return self.oracle.panel.opinions(self.oracle.measured.columns(self.settings))
 
     @cached_property
     def outputs(self) -> Floats:
         """(settings, targets or classes): what `predict` gives."""
-        return self.oracle.model.joint(self.opinions)
+        model = self.oracle.model
+        if self.oracle.panel is model:
+            return model.joint(self.opinions)
+        return model.estimates(self.oracle.measured.columns(self.settings))
 
     @cached_property
     def distances(self) -> Floats:
@@ -117,6 +149,12 @@ class Outlook:
             return np.full(len(self.settings), self.oracle.training_errors[quantity.place])
         low, high = self.oracle.model.bounds(self.outputs, _ERROR_LEVEL)
         return (high - low)[:, quantity.place] / (2 * _normal_quantile(_ERROR_LEVEL))
+
+    def is_better_than(self, row: Outlook, goal: Goal) -> bool:
+        """Return whether this one setting promises a clear gain over that one."""
+        quantity = goal.quantity
+        least = max(SPREADS * self.spread(quantity, row)[0], _LEAST_GAIN * self.error(quantity)[0])
+        return bool(goal.sign * (self.predicted(quantity)[0] - row.predicted(quantity)[0]) > least)
 
     def cautious(self, goal: Goal, anchor: Outlook | None = None) -> Floats:
         """The prediction, made worse where the members disagree and where no row is near.
@@ -168,6 +206,9 @@ class Outlook:
             below, above = (np.sqrt(growth * (end - predicted) ** 2 + (z * spread) ** 2) for end in usual)
             residual = self.residual(quantity)  # networks flatten a sharp peak, and the nearest row shows it
             low, high = predicted - below + np.minimum(residual, 0.0), predicted + above + np.maximum(residual, 0.0)
+            # A model may also level off beyond its rows, so a gain past all of them may be twice as large.
+            lowest, highest = (ends[quantity.place] for ends in self.oracle.usual_range)
+            low, high = low + np.minimum(predicted - lowest, 0.0), high + np.maximum(predicted - highest, 0.0)
         low = low - spread if 1 in pushed else low
         high = high + spread if -1 in pushed else high
         return np.minimum(np.maximum(low, floor), predicted), np.maximum(np.minimum(high, ceiling), predicted)

@@ -22,10 +22,11 @@ class Quantity:
     name: str
     kind: Literal["target", "class", "input"]
     place: int  # among the targets, the classes or the inputs
+    added: tuple[int, ...] = ()  # the places of further inputs, if it is a sum of several
 
     def of(self, inputs: Floats, outputs: Floats) -> Floats:
         """Its value in each row of inputs (rows, inputs) and outputs (rows, targets or classes)."""
-        return (inputs if self.kind == "input" else outputs)[:, self.place]
+        return (inputs if self.kind == "input" else outputs)[:, [self.place, *self.added]].sum(axis=1)
 
     def __str__(self) -> str:
         return f"the probability of '{self.name}'" if self.kind == "class" else f"'{self.name}'"
@@ -114,12 +115,21 @@ def _quantity(name: str, encoding: Encoding) -> Quantity:
             raise UserError(f"'{name}' holds the classes {listing(classes.labels)}. Name one, as in {example}.")
     else:
         known |= {target.name: Quantity(target.name, "target", k) for k, target in enumerate(encoding.targets)}
+    if place_of(name, list(known)) is None and "+" in name.strip("+"):
+        return _sum([_quantity(term.strip(), encoding) for term in name.split("+")])
     if (place := place_of(name, list(known))) is None:
         raise UserError(f"the model has nothing called '{name}'. {suggest(name, known)}")
     quantity = list(known.values())[place]
     if quantity.kind == "input" and isinstance(encoding.inputs[quantity.place], Categorical):
         raise UserError(f"{quantity} holds labels, which have no order. Choose one with `fix`.")
     return quantity
+
+
+def _sum(terms: list[Quantity]) -> Quantity:
+    if other := next((term for term in terms if term.kind != "input"), None):
+        raise UserError(f"only inputs can be added, and {other} is none. Give it a limit of its own.")
+    first, *others = (term.place for term in terms)
+    return Quantity(" + ".join(term.name for term in terms), "input", first, tuple(others))
 
 
 def scale_of(values: Floats) -> float:

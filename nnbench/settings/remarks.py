@@ -7,7 +7,7 @@ import numpy as np
 from nnbench.arrays import Indices, Mask
 from nnbench.data.encoding import Categorical
 from nnbench.settings.measured import Measured
-from nnbench.settings.outlook import SPREADS, Oracle, Outlook
+from nnbench.settings.outlook import Oracle, Outlook
 from nnbench.settings.question import Goal, Requirement, scale_of
 from nnbench.settings.result import Remark
 from nnbench.settings.space import Space
@@ -15,18 +15,16 @@ from nnbench.settings.space.ties import Tie
 
 _EDGE = 0.01  # of an input's range
 _WEAK = 0.8  # an error of this many standard deviations of the target leaves about two thirds of its variance
-_LEAST_GAIN = 0.1  # of the model's error; less could never be told from noise
 
 
 def on_gain(first: Outlook, row: Outlook, measured: float, goal: Goal) -> Remark:
     """Is the first setting better than the best row, whose value was `measured`?"""
     quantity = goal.quantity
     predicted, of_row = first.predicted(quantity)[0], row.predicted(quantity)[0]
-    least = max(SPREADS * first.spread(quantity, row)[0], _LEAST_GAIN * first.error(quantity)[0])
-    gain = goal.sign * (predicted - of_row)
+    is_better = first.is_better_than(row, goal)
     if quantity.kind == "input":
-        kind = "better_input" if gain > 0 else "no_better_input"
-    elif gain <= least:
+        kind = "better_input" if is_better else "no_better_input"
+    elif not is_better:
         kind = "nothing_better"
     elif quantity.kind == "target" and goal.sign * (predicted - measured) <= 0:
         kind = "lucky_row"

@@ -49,6 +49,7 @@ class BestRow:
     measured: tuple[float, ...]  # for each outcome; for a class, 1 if the row has it
     predicted: tuple[float, ...]
     meets_conditions: bool  # false if no row does, and this is the best of all rows
+    id: str | None = None  # the table's own name for it, such as "Run 7"
 
 
 @dataclass(frozen=True)

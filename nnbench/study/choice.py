@@ -5,14 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from nnbench.arrays import Floats
-from nnbench.data.scores import BRIER, Score
+from nnbench.data.scores import Score
 from nnbench.study.entry import Entry
 from nnbench.study.records import Outcome
-
-# Most runs keep the network that did best on the validation rows, which flatters its error there. A method that
-# regularises does not, so another must beat it by this factor.
-OPTIMISM = 1.25
-OPTIMISM_OF_BRIER = 1.05
 
 
 def best(candidates: Sequence[Entry], criterion: Score) -> Entry:
@@ -74,15 +69,8 @@ def _of_latest_fold(entries: Sequence[Entry]) -> list[Outcome]:
 
 
 def _errors(candidates: Sequence[Entry], criterion: Score, seeds: Sequence[int]) -> Floats:
-    """(candidates, seeds), lower being better, with the handicap of those that the criterion flatters."""
-    values = _with_failures(candidates, criterion, seeds)
-    errors = 1.01 - values if criterion.measure.higher_is_better else values
-    flattered = np.array([not entry.regularises for entry in candidates])
-    if flattered.all() or (criterion.part == "train" and not candidates[0].spec.problem.generalises):
-        return errors
-    if criterion.part == "train":  # the closest fit of the training rows is the most overfitted
-        return np.where(flattered[:, None], np.inf, errors)
-    return errors * np.where(flattered, OPTIMISM_OF_BRIER if criterion.measure == BRIER else OPTIMISM, 1.0)[:, None]
+    """Return (candidates, seeds), lower being better."""
+    return criterion.sign * _with_failures(candidates, criterion, seeds)
 
 
 def _with_failures(candidates: Sequence[Entry], criterion: Score, seeds: Sequence[int]) -> Floats:

@@ -13,6 +13,7 @@ from nnbench.problems.series.spec import SeriesSpec
 from nnbench.study.records import Index
 
 Stored = dict[str, Any]
+OLDEST_UNCHANGED = 3  # later formats have only added fields and kinds of model
 
 
 def index(old: Stored) -> Stored:

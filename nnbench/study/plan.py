@@ -1,7 +1,7 @@
 """From a config to the list of its runs."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from nnbench.config.config import normalised, read_config, unreached
 from nnbench.config.datasets import Data
 from nnbench.config.experiments import make_experiments
 from nnbench.config.published import with_claims
-from nnbench.config.schema import Judging, Presentation, part_of
+from nnbench.config.schema import ConfigKeys, Judging, Presentation, part_of
 from nnbench.config.spec import Experiment, Spec
 from nnbench.config.sweep import expand
 from nnbench.data.dataset import Dataset
@@ -74,6 +74,15 @@ class Plan:
         }
         return sorted(jobs.values(), key=lambda job: (job.seed, job.spec.problem.key))
 
+    def table_of(self, spec: Spec) -> tuple[TableSpec, Dataset]:
+        """Return a specification's problem with its data. The settings of a sweep may differ in their inputs."""
+        assert isinstance(spec.problem, TableSpec)
+        return spec.problem, self.supplies.datasets[spec.problem.key]
+
+    def with_all_inputs(self, dataset: str) -> Dataset:
+        """Return a table with every input that some setting of a sweep has."""
+        return _with_all_inputs(dataset, self.experiments, self.supplies.datasets)
+
     def index(self, folder: Path) -> Index:
         return Index(
             config=files.way_between(folder, self.config_path) if self.config_path else "",
@@ -117,7 +126,7 @@ def make_plan(
             *_columns_and_classes(datasets.values()),
         ]
         _check_labels("names", () if keys.names == "upper" else keys.names, nameable)
-        optimize = _checked_optimize(keys.optimize, data.values()) if keys.optimize else None
+        optimize = _checked_optimize(keys, experiments, datasets) if keys.optimize else None
         if keys.figures.seed not in (None, *experiments[0].runs):
             seeds = f"{min(experiments[0].runs)} to {max(experiments[0].runs)}"
             raise UserError(f"figures.seed is {keys.figures.seed}, but the seeds go from {seeds}. Choose one of those.")
@@ -148,16 +157,23 @@ def make_plan(
     )
 
 
-def _checked_optimize(given: dict[str, Any], tables: Collection[Data]) -> SettingsOptions:
+def _with_all_inputs(label: str, experiments: list[Experiment], datasets: dict[str, Dataset]) -> Dataset:
+    settings = [datasets[each.spec.problem.key] for each in experiments if each.dataset == label]
+    columns = {column.name: column for data in settings for column in data.inputs}
+    return replace(settings[0], inputs=tuple(sorted(columns.values(), key=lambda column: column.position)))
+
+
+def _checked_optimize(keys: ConfigKeys, experiments: list[Experiment], datasets: dict[str, Dataset]) -> SettingsOptions:
     from nnbench.settings.find import check_options
 
-    options = SettingsOptions.parse(given, "optimize")
+    options = SettingsOptions.parse(keys.optimize, "optimize")
+    tables = {each.dataset: each.spec.problem.kind for each in experiments if each.spec.problem.key in datasets}
     with within("optimize"):
-        if not tables or not all(each.kind is TableSpec for each in tables):
+        if set(tables.values()) != {"table"}:
             raise UserError("it searches the inputs of a table, and not a series or a function. Remove it.")
-        for data in (each.dataset for each in tables):
+        for data in (_with_all_inputs(label, experiments, datasets) for label in tables):
             encoding = Encoding.fit(data.inputs, data.targets, np.arange(data.rows), Preparing.parse({}))
-            check_options(encoding, data, options)
+            check_options(encoding, data, options, keys.names)
     return options
 
 

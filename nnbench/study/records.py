@@ -2,7 +2,10 @@
 
 from typing import Any, Literal
 
+import numpy as np
+
 from nnbench import files
+from nnbench.arrays import Floats, Indices
 from nnbench.config.schema import Judging, Presentation
 from nnbench.config.spec import Experiment, Spec
 from nnbench.data.summary import ColumnSummary
@@ -26,11 +29,22 @@ class Outcome(Summary):
 class Record(Outcome, Result):
     spec: Spec | None = None
 
+    def test_estimates(self, task: str, rows: Indices) -> Floats:
+        """Return the targets or the probabilities for its test rows, in the order of `rows`."""
+        estimates = self.estimates or self.tested
+        assert estimates or not len(rows)
+        values = estimates.of_rows(rows) if estimates else np.zeros((0, 1))
+        return values[:, 1:] if task == "classification" else values
+
 
 class BestModel(Account):
     file: str
     algorithm: str
-    chosen_by: Literal["validation", "training"]
+    chosen_by: Literal["held_out", "inner_folds", "validation", "training"]
+    expected: dict[str, float] = {}  # by Score.key: the score on new rows, allowing for the choice among several
+    chosen_on: str | None = None  # the Score.key of `errors`
+    errors: dict[str, float] = {}  # by algorithm: what the choice compared
+    held_out_as: str | None = None  # the algorithm under which held_out.csv has its predictions
     settings: BestSettings | None = None  # what the config's `optimize` asks for
 
 

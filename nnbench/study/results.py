@@ -4,7 +4,7 @@ import gc
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic, Literal, TypeVar
 
@@ -52,6 +52,7 @@ class Problem(Generic[Kind]):
     proposed_model: BestModel | None = None
     figure_seed: int | None = None  # the config's
     columns: Sequence[ColumnSummary] = ()  # formats 1 and 2 have none
+    held_out: dict[str, Predictions] = field(default_factory=dict)  # by label; `run` makes them, and `compare` has none
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -108,6 +109,14 @@ class Problem(Generic[Kind]):
         """The label of its algorithm, without the setting."""
         entry = next(entry for entry in self.tried if entry.label == model.algorithm)
         return entry.experiment.family[1] if entry.experiment.family[1] in self.families else entry.label
+
+    def can_hand_over(self: "Problem[TableSpec]", entry: Entry) -> bool:
+        """Return whether this algorithm's runs can be made into a stored model."""
+        return bool(entry.stages) or self.spec.stores_references
+
+    def chosen_setting(self, entry: Entry) -> Entry:
+        """Return the setting that makes the model of a tuned entry, and any other entry itself."""
+        return entry if entry in self.tried else self.chosen[entry.experiment.family[1]]
 
     def settings_of(self, entry: Entry) -> list[Entry]:
         """Those that a tuned entry stands for; else the entry itself."""
@@ -209,6 +218,12 @@ class Study:
     notes: list[Note] = field(default_factory=list)
     judging: Judging = field(default_factory=lambda: Judging.parse({}))
     presentation: Presentation = field(default_factory=lambda: Presentation.parse({}))
+
+    def with_held_out(self, predictions: dict[str, dict[str, Predictions]]) -> "Study":
+        """Return the study with these predictions, which are given by problem and then by algorithm."""
+        return replace(
+            self, problems=[replace(each, held_out=predictions.get(each.label, {})) for each in self.problems]
+        )
 
     def of_kind(self, kind: type[Kind]) -> list[Problem[Kind]]:
         return [problem for problem in self.problems if isinstance(problem.spec, kind)]

@@ -42,6 +42,10 @@ class Store:
             raise DamagedError(f"{self.index_path} is damaged. Run its config again.")
         return self.folder / "runs" / f"{key}.json"
 
+    def extra_path(self, key: str) -> Path:
+        """Return where a run on other rows than its seed's is cached."""
+        return self.folder / ".nnbench" / "refits" / self.record_path(key).name
+
     def index(self) -> Index | None:
         return _read(self.index_path, Index, migration.index)
 
@@ -150,10 +154,10 @@ def _read(path: Path, kind: type[_Kind], migrate: Callable[[migration.Stored], m
     with within(path):
         with suppress(ValueError):
             stored = kind.model_validate_json(raw := files.read_bytes(path))
-            if stored.format == files.FORMAT and _is_intact(raw):
+            if migration.OLDEST_UNCHANGED <= stored.format <= files.FORMAT and _is_intact(raw):
                 return stored
         old = files.read_stored(path)  # refuses a newer format, which must not be taken for damage and overwritten
     with suppress(ValueError, LookupError, TypeError, AttributeError):
-        if old and old["format"] < files.FORMAT:
+        if old and old["format"] < migration.OLDEST_UNCHANGED:
             return kind.model_validate(migrate(old))
     raise DamagedError(f"{path} is damaged")

@@ -13,5 +13,17 @@ _GROUP_NAME = re.compile(
 )
 
 
+# As Minitab, Design-Expert and JMP save a design, in English and in Chinese.
+_DESIGN_NAME = re.compile(
+    r"(std|standard|run|random)[\W_]?(order|no\.?)|std|(pt|point|space|build)[\W_]?type|center[\W_]?pt"
+    r"|(标准|运行|试验|实验)顺?序号?|(试验|实验)号|点类型|中心点",
+    re.IGNORECASE,
+)
+
+
+def is_bookkeeping_of_design(name: str) -> bool:
+    return bool(_DESIGN_NAME.fullmatch(name.strip()))
+
+
 def is_named_like_subjects(name: str) -> bool:
     return bool(_SUBJECT_NAME.search(name) or _GROUP_NAME.search(name))

@@ -15,7 +15,7 @@ from nnbench.errors import UserError, listing
 from nnbench.tables import dates
 from nnbench.tables.cells import BELOW_LIMIT, any_number, fold, plain, spell
 from nnbench.tables.column import Column, Kind
-from nnbench.tables.id_names import is_named_like_subjects
+from nnbench.tables.id_names import is_bookkeeping_of_design, is_named_like_subjects
 from nnbench.tables.table import PERHAPS_NO_LABEL, Table
 
 Content = Literal["numbers", "labels", "dates", "empty"]
@@ -25,6 +25,7 @@ REASONS = {
     "dates": "dates or times",
     "row_numbers": "counts in ones, like row numbers",
     "ids": "ids",
+    "design": "the bookkeeping of a design",
     "free_text": "free text or ids",
     "one_label": "the same word throughout",
     "empty": "empty",
@@ -168,6 +169,20 @@ def _spelt_alike(table: Table, k: int, letter_case: str | None) -> Column:
     return Column.of_labels(column.name, [cell and spelling[cell] for cell in cells], column.position)
 
 
+def find_ids(table: Table, unused: Sequence[int], rows_gone: int) -> int | None:
+    """Return the first of the unused columns that gives each row a name of its own."""
+    for k in unused:
+        held = content(table, k)
+        is_numbering = held == "numbers" and reason_to_leave_out(table, k, rows_gone) in (
+            "row_numbers",
+            "ids",
+            "design",
+        )
+        if (held == "labels" or is_numbering) and len(set(table.grid.written(k)) - {""}) == table.grid.shape[0]:
+            return k
+    return None
+
+
 def group_column(table: Table, k: int, letter_case: str | None) -> Column:
     column = _spelt_alike(table, k, letter_case)
     if (absent := np.isnan(column.values)).any():
@@ -198,6 +213,8 @@ def reason_to_leave_out(table: Table, k: int, rows_gone: int) -> str | None:
     held, summary = content(table, k), table.summaries[k]
     if held in ("empty", "dates"):
         return held
+    if is_bookkeeping_of_design(table.names[k]) and (held == "labels" or summary.whole):
+        return "design"
     if (
         summary.whole
         and is_named_like_subjects(table.names[k])

@@ -19,7 +19,7 @@ from nnbench.study.results import Problem, Study
 
 def made_up_problem(scores, score="test_rmse", resampled=False, label="data", target=None, rows=(70, 15, 15)):
     """From each algorithm's scores by seed; None is a failed run."""
-    data = DataSpec(key=label, contents=label, answers=label, task="regression", targets=("y",))
+    data = DataSpec(key=label, contents=label, answers=label, task="regression", targets=("y",), rows=10_000)
     spec = Spec(
         engine=1,
         problem=TableSpec(data=data, preparing=Preparing(), split=Split(shuffle=resampled)),

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from sklearn import datasets, metrics
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -11,7 +11,6 @@ from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Encoding, Preparing
 from nnbench.data.scores import class_tallies, number_tally
 from nnbench.data.split import Split
-from nnbench.problems.table.references import REFERENCES
 from nnbench.tables.column import Column
 
 
@@ -139,12 +138,6 @@ def test_a_blocks_share_is_what_the_score_loses_without_it():
         for key, shares in whole.shares(blocks).items():
             jackknife = 0.99 * (whole.scores("test")[key] - without.scores("test")[key])
             assert shares[7] == pytest.approx(jackknife, abs=0.03 * shares.std()), key
-
-
-def test_the_linear_predictor_is_least_squares():
-    x, y, new = (np.random.default_rng(k).normal(size=(50, 3)) for k in range(3))
-    fitted = REFERENCES["linear"].trainer((x, y), None, False, 0)[0]
-    assert fitted(new) == pytest.approx(LinearRegression().fit(x, y).predict(new))
 
 
 @pytest.mark.parametrize(

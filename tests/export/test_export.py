@@ -28,6 +28,8 @@ from nnbench.problems.series.forecast import Forecasting
 from nnbench.problems.series.model import SeriesModel
 from nnbench.problems.table.model import TableModel
 from nnbench.problems.table.predictor import NetworkPredictor
+from nnbench.problems.table.reference_predictors import TreesPredictor
+from nnbench.problems.table.references import REFERENCES
 from nnbench.tables.column import Column
 from nnbench.tables.keys import Layout, TableSource
 from tests.helpers import ROOT, SMALL, cli, study, write
@@ -55,6 +57,21 @@ def made(inputs, targets, hidden=(4,), activation="tanh", members=1, softmax=Fal
         network = NetworkPredictor(encoding, hidden, activation, [], softmax)
         networks.append(replace(network, weights=(size * rng.normal(size=network.network.dim)).tolist()))
     return TableModel(tuple(networks), Layout(width=len(columns), missing=missing))
+
+
+def reference(name, inputs, targets, **prepare):
+    """A fitted reference model, with the columns that a network would have."""
+    network = made(inputs, targets, **prepare)
+    columns = [
+        Column.of_labels(key, list(cells)) if isinstance(cells[0], str) else Column(key, np.array(cells))
+        for key, cells in (inputs | targets).items()
+    ]
+    encoding, rows = network.members[0].encoding, np.arange(28)
+    encoded = (
+        encoding.encode_inputs(columns[: len(inputs)], rows),
+        encoding.encode_targets(columns[len(inputs) :], rows),
+    )
+    return replace(network, members=(REFERENCES[name].fit(name, encoding, encoded, None, 0).stored(),))
 
 
 def weighted(model):
@@ -117,11 +134,18 @@ def make_cases():
         "voters": (made(odd, {"class": ODD * 2}, members=3, size=0.3), odd_rows),
         "weighted": (weighted(made(mixed, {"class": kinds}, members=3, softmax=True, size=0.3)), mixed_rows),
         "chinese": (in_chinese(weighted(made(mixed, {"class": kinds}, size=0.05))), mixed_rows),
+        **{
+            f"{name}_numbers": (reference(name, mixed, {"y": y, "z": a * a}, transform="y"), mixed_rows)
+            for name in REFERENCES
+        },
+        **{f"{name}_classes": (reference(name, plain, {"class": kinds}), rows) for name in REFERENCES},
+        "two_classes": (reference("boosting", {"a": a}, {"class": np.where(a > 4, "yes", "no")}), [[1.0], [8.0]]),
         "format1": (load_model(OLD), [[33, 6.0, 60, "甲"], [30, None, 25, "丁"]]),
     }
 
 
 CASES = make_cases()
+WITHOUT_TREES = {name: case for name, case in CASES.items() if not isinstance(case[0].members[0], TreesPredictor)}
 each_case = pytest.mark.parametrize("name", CASES)
 
 
@@ -362,7 +386,7 @@ def sheet_rows(source, **options):
 def calculated(tmp_path_factory):
     """For each case the example row as it was written, and all rows as LibreOffice calculated them."""
     command, folder, written = program("soffice"), tmp_path_factory.mktemp("office"), {}
-    for name, (model, rows) in CASES.items():
+    for name, (model, rows) in WITHOUT_TREES.items():
         rows = [*rows, ["1,5", 2, "low"], [1, 2, "low", 55]] if name == "labels" else rows
         content = workbook(model, len(rows) + 2)
         written[name] = sheet_rows(io.BytesIO(content), data_only=True)[0]
@@ -374,12 +398,20 @@ def calculated(tmp_path_factory):
         book.save(folder / f"{name}.xlsx")
     assert sheet_rows(folder / "numbers.xlsx", data_only=True)[0][2] is None
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    options = [profile, "--headless", "--convert-to", "xlsx", "--outdir", "done", *(f"{name}.xlsx" for name in CASES)]
+    options = [
+        profile,
+        "--headless",
+        "--convert-to",
+        "xlsx",
+        "--outdir",
+        "done",
+        *(f"{name}.xlsx" for name in WITHOUT_TREES),
+    ]
     subprocess.run([command, *options], cwd=folder, check=True, capture_output=True, timeout=180)
-    return {name: (written[name], sheet_rows(folder / f"done/{name}.xlsx", data_only=True)) for name in CASES}
+    return {name: (written[name], sheet_rows(folder / f"done/{name}.xlsx", data_only=True)) for name in WITHOUT_TREES}
 
 
-@each_case
+@pytest.mark.parametrize("name", WITHOUT_TREES)
 def test_libreoffice_agrees(calculated, name):
     (model, rows), (written, (example, *found)) = CASES[name], calculated[name]
     answers = [row[len(model.inputs) :][: expected(name).shape[1]] for row in found[: len(rows)]]

@@ -1,7 +1,11 @@
 """Bayesian regularisation, and weight decay and cross-entropy through whole runs."""
 
+from itertools import product
+
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
 from nnbench import UserError
 from nnbench.network.forward import predict
@@ -79,3 +83,20 @@ def test_prune_sets_the_target_against_the_error_without_decay():
 def test_what_suits_only_classes_is_refused_elsewhere(dataset, network, message):
     with pytest.raises(UserError, match=message):
         study({"dataset": dataset, "algorithm": "lm", "network": network})
+
+
+def test_br_does_not_give_up_on_the_few_runs_of_a_design():
+    axes, rng = 1.68 * np.eye(3), np.random.default_rng(0)
+    x = np.vstack([list(product([-1, 1], repeat=3)), axes, -axes, np.zeros((4, 3))])
+    for seed in range(12):
+        y = x @ rng.normal(0, 0.3, 3) - x**2 @ rng.uniform(0.3, 2, 3) + rng.normal(0, 0.1, len(x))
+        rows = x, ((y - y.mean()) / y.std())[:, None]
+        assert trained("br", STEPS, {"hidden": 5, "init": [-0.5, 0.5]}, rows, seed=seed).loss < 0.3
+
+
+def test_br_allows_for_each_value_of_a_series_being_the_target_of_several_rows():
+    values = lfilter([1], [1, -0.9], np.random.default_rng(0).normal(size=400))
+    dataset = {"frame": pd.DataFrame({"y": values}), "target": "y", "lags": 6, "horizon": 7, "scale": "standard"}
+    config = {"dataset": dataset, "algorithm": "br", "network": {"hidden": 8}, "budget": {"iterations": 40}, "seeds": 5}
+    errors = study(config).runs.groupby("algorithm")["test_rmse"].mean()
+    assert errors["br"] < 1.05 * errors["linear"]  # the series is linear, so there is nothing to add

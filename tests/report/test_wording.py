@@ -70,7 +70,7 @@ def test_the_methods_are_true_of_each_algorithm():
         "for at most 2 iterations, in which a copy of each candidate was trained by BP",
         "br kept its last network",
         "outside the budget",
-        "twice the jackknife variance",
+        "the jackknife variance over blocks",
     ):
         assert words in text
     number = re.search(r"Levenberg-Marquardt method \(LM\) \[(\d+)", text)[1]

@@ -114,7 +114,7 @@ def test_no_value_after_an_origin_changes_a_weight_or_the_forecast_from_it(split
 
 def test_the_naive_references_and_the_mase_are_as_worked_by_hand():
     frame = sales()
-    found, y = study(config(frame, horizon=2)), frame.y.to_numpy()
+    found, y = study(config(frame, horizon=2, split={"test": 0.15})), frame.y.to_numpy()
     rows = found.predictions(0)
     for name, target, back in (
         ("last-value", "y(t+2)", 1),
@@ -211,7 +211,7 @@ def test_where_the_networks_stop_correcting_the_band_takes_the_linear_parts_erro
     while len(y) < 400:
         y.append(3.99 * y[-1] * (1 - y[-1]))
     frame = pd.DataFrame({"y": y})
-    found = best(frame, lags=1).forecast(frame, 3)
+    found = best(frame, lags=1, split={"test": 0.15}).forecast(frame, 3)
     first, *later = found["high y"] - found.y
     assert first < 0.1 * np.std(y)
     assert later == pytest.approx([1.645 * np.std(y)] * 2, rel=0.25)

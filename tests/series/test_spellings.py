@@ -56,7 +56,7 @@ def forecast(file, **keys):
     job = next(job for job in plan.jobs if job.spec.stages)
     problem, data = job.spec.problem, next(iter(plan.data.values())).dataset
     network = problem.member(Record.model_validate_json(Runner(plan.supplies)(job)).model)
-    model = problem.single_model(data, Member(network, 0, problem.split.rows(data, 0), True))
+    model = problem.single_model(data, Member(0, problem.split.rows(data, 0), None, True, network))
     return model.forecast(file, STEPS)
 
 

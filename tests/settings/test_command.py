@@ -48,7 +48,7 @@ def test_the_first_setting_beats_the_best_row_and_predict_agrees(trained):
     assert found["high 产率"][0] > truth(found)[0] > max(found["low 产率"][0], truth(rows()).max())
     predicted = nnbench.load_model(trained[0]).predict(found)["产率"]
     assert found["predicted 产率"].tolist() == pytest.approx(predicted.tolist(), rel=1e-5)
-    assert f"best measured row is row {rows()['产率'].argmax() + 2}," in done.err
+    assert f"best measured row is row {rows()['产率'].argmax() + 2} of the file," in done.err
 
 
 def test_it_repeats_exactly_however_the_table_is_kept(trained):
@@ -98,7 +98,7 @@ def test_the_config_puts_the_same_settings_into_the_report(language, goals):
     table = next(
         [[cell.text for cell in row.cells] for row in each.rows] for each in chapter.tables[::-1] if len(each.rows) == 9
     )
-    assert table[1][:3] == ["温度", *map(str, expected["温度"])] and "Yield (%)" in table[4][0]
+    assert table[1][: 1 + len(expected)] == ["温度", *map(str, expected["温度"])] and "Yield (%)" in table[4][0]
 
     analysis = analyse(results._study)
     (plot,) = (each for each in plots(analysis) if each.topic == "settings")
@@ -129,3 +129,31 @@ def test_the_probability_of_a_class_in_a_table_with_gaps():
     assert 0 < low < predicted <= high <= 1
     assert predicted == pytest.approx(nnbench.load_model(model).predict_proba(found)["good"][0])
     assert "Name one, as in 产率=poor" in cli("optimize", model, file, "--maximize", "产率").err
+
+
+def test_a_share_that_a_sweep_has_dropped_still_counts_in_the_sum():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(100 * rng.dirichlet([2, 2, 2], 50), columns=[*"ABC"]).assign(T=rng.uniform(20, 80, 50))
+    table.assign(y=table["A"] * table["B"] / 100).round(2).to_csv("t.csv", index=False)
+    sweep = {"dataset.inputs": [["A", "B"], ["C", "T"]]}
+    config = {"dataset": {"file": "t.csv", "target": "y"}, "sweep": sweep, "optimize": {"maximize": "y"}}
+    folder = study(OPTIONS | config | {"algorithms": ["quadratic"], "split": {"folds": 3}}).folder
+    in_report = pd.read_csv(folder / "settings.csv").iloc[0]
+    assert in_report[[*"ABC"]].sum() == pytest.approx(100) and "T" not in in_report
+    first = nnbench.optimize(folder / "models/t.best.json", "t.csv", maximize="y", fix={"C": 20, "T": 50}).table.iloc[0]
+    assert first[[*"ABCT"]].tolist() == pytest.approx([40, 40, 20, 50], abs=1)
+
+
+def test_the_names_of_the_report_are_understood_and_rows_go_by_their_ids():
+    rows().rename_axis("Run").rename(index=lambda k: k + 101).to_csv("t.csv")
+    names = {"产率": "Yield (%)", "time": "Time, h", "Pd": "palladium"}
+    folder = study(OPTIONS | {"dataset": {"file": "t.csv", "target": "产率"}, "names": names}).folder
+    plain = nnbench.optimize(
+        folder / "models/t.best.json", "t.csv", maximize="产率", require="time<=2", fix="catalyst=Pd"
+    )
+    named = nnbench.optimize(
+        folder / "models/t.best.json", "t.csv", maximize="Yield (%)", require="Time, h<=2", fix="catalyst=palladium"
+    )
+    pd.testing.assert_frame_equal(plain.table, named.table)
+    best = rows().query("time <= 2 and catalyst == 'Pd'")["产率"].idxmax()
+    assert f"is Run {best + 101}, with Yield (%) = " in plain.notes[0]

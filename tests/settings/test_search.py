@@ -87,16 +87,33 @@ def test_an_input_can_be_the_goal(process):
     assert first["a"] == pytest.approx(0.6 - (1.991 / 20) ** 0.5, abs=0.01)
 
 
-@pytest.mark.parametrize(("error", "count", "gap"), [(0.1, 4, 0.19), (0.0001, 3, 0.045)])
-def test_settings_are_in_order_and_apart_in_an_input_that_matters(committee, error, count, gap):
-    def ridge(x):
-        return x["a"] * (1 - x["a"]) + 0.001 * x["b"]
+@pytest.mark.parametrize(("lower_peak", "places"), [(0.99, [0.2, 0.8]), (0.7, [0.2])])
+def test_a_further_setting_is_listed_only_if_it_is_worth_an_experiment(committee, lower_peak, places):
+    def peaks(x):
+        return np.exp(-60 * (x["a"] - 0.2) ** 2) + lower_peak * np.exp(-60 * (x["a"] - 0.8) ** 2) + 0.001 * x["b"]
 
-    table = pd.DataFrame(np.random.default_rng(0).random((60, 2)), columns=["a", "b"]).assign(y=ridge)
-    found = nnbench.optimize(committee(table, ridge, error=error), table, maximize="y", count=4)
-    assert len(found.table) == count and found.table["predicted y"].is_monotonic_decreasing
-    assert gap < np.diff(np.sort(found.table["a"])).min() < 2 * gap
-    assert "edge" not in kinds(found)
+    table = pd.DataFrame({"a": np.tile([0, 0.1, 0.3, 0.4, 0.6, 0.7, 0.9, 1], 2), "b": np.repeat([0.1, 0.9], 8)})
+    table = table.assign(y=peaks)
+    found = nnbench.optimize(committee(table, peaks, error=0.02), table, maximize="y", count=4)
+    assert found.table["a"].tolist() == pytest.approx(places, abs=0.02)
+
+
+def test_coded_levels_are_continuous_and_a_gain_beyond_the_rows_widens_the_interval(committee):
+    def dome(x):
+        return 10 - 4 * (x["A"] - 0.5) ** 2 - 4 * (x["B"] + 0.5) ** 2
+
+    table = pd.DataFrame([[a, b] for a in (-1, 0, 1) for b in (-1, 0, 1)], columns=["A", "B"]).assign(y=dome)
+    a, b, predicted, low, high = nnbench.optimize(committee(table, dome, error=0.01), table, maximize="y").table.iloc[0]
+    assert (a, b) == pytest.approx((0.5, -0.5), abs=0.02)
+    assert (predicted - low, high - predicted) == pytest.approx((0, 10 - table["y"].max()), abs=0.05)
+
+
+@pytest.mark.parametrize("limit", [{"sum": "a,n<=4.5"}, {"require": "a + n <= 4.5"}])
+def test_a_limit_on_a_sum(process, limit):
+    first = process(maximize="y", anywhere=True, **limit).table.iloc[0]
+    assert (first["a"], first["n"]) == (pytest.approx(0.5, abs=0.01), 4)
+    with pytest.raises(UserError, match="only inputs can be added"):
+        process(maximize="y", require="a+cost<=3")
 
 
 def test_two_goals_give_the_known_front(process):

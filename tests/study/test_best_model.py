@@ -2,7 +2,6 @@
 
 import io
 import json
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -102,7 +101,7 @@ def test_a_rare_class_is_judged_by_balanced_accuracy_and_has_probabilities():
 
 
 @pytest.mark.parametrize("name", ["forest", "boosting", "svr", "gp"])
-def test_a_reference_model_fits_what_a_line_cannot_and_is_not_stored(name):
+def test_a_reference_model_fits_what_a_line_cannot_and_is_handed_over(name):
     write("t.csv", table(100).to_csv(index=False))
     datasets = [CONFIG["dataset"], {"name": "two-spirals", "rows": 150, "turns": 1}]
     config = {"datasets": datasets, "algorithms": [name, "linear"], "seeds": 1}
@@ -110,7 +109,7 @@ def test_a_reference_model_fits_what_a_line_cannot_and_is_not_stored(name):
     numbers, line, classes, _ = (row for _, row in results.runs.iterrows())
     assert numbers["test_rmse"] < 0.5 * line["test_rmse"]
     assert classes["test_accuracy"] > 0.85
-    assert not Path("results/study/models").exists()
+    assert load_model(BEST).origin["algorithm"] == name
     rows = results.predictions(0, name, "t").query("part == 'test'")
     assert ((rows["true"] - rows["predicted"]) ** 2).mean() ** 0.5 == pytest.approx(numbers["test_rmse"])
     assert study(config | {"budget": {"iterations": 3}, "network": {"hidden": 2}}).trained == 0

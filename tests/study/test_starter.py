@@ -31,7 +31,8 @@ def test_the_size_grows_with_the_rows_and_the_slow_things_go():
     small, middle, long, wide = starter(80, 8), starter(7200, 8), starter(100_000, 20), starter(50, 400)
     assert small.network["hidden"] < 20 <= middle.network["hidden"]
     assert [each.seeds for each in (small, middle, long)] == [30, 10, 5]
-    assert (small.references, long.references) == (["boosting", "gp"], ["boosting"])
+    assert (small.references, long.references) == (["linear", "quadratic", "gp", "boosting"], ["linear", "boosting"])
+    assert (starter(20, 3).references, wide.references) == (["linear", "quadratic", "gp"], ["linear"])
     assert (long.second_order, wide.second_order, wide.network["decay"] > 0) == (True, False, True)
 
 
@@ -46,6 +47,7 @@ def test_it_writes_what_it_chose():
         "pso-lm",
         "bp",
         "gsa-bp",
+        "linear",
         "forest",
     ]
     assert (config["network"]["loss"], config["network"]["decisions"]) == ("cross-entropy", "balanced")
@@ -63,3 +65,20 @@ def test_a_guess_about_the_split_stands_in_the_config(column, key):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({**column, "x": rng.random(60), "y": rng.normal(1, 1, 60).cumsum()})
     assert key.items() <= written(frame)[0]["split"].items()
+
+
+def test_a_design_is_read_as_its_software_saves_it_and_leaves_one_run_out_at_a_time():
+    rng, corners = np.random.default_rng(0), np.array([[a, b] for a in (-1, 0, 1) for b in (-1, 0, 1)] * 2)
+    frame = pd.DataFrame(
+        {
+            "RunOrder": np.arange(1, 19),
+            "StdOrder": rng.permutation(18) + 1,
+            "PtType": abs(corners).sum(axis=1),
+            "ratio": [f"1:{20 + 10 * level}" for level in corners[:, 0]],
+            "heat": 60 + 10 * corners[:, 1],
+            "y": rng.normal(size=18),
+        }
+    )
+    config, _ = written(frame.sample(frac=1, random_state=0))
+    assert config["dataset"]["inputs"] == ["ratio", "heat"]
+    assert (config["split"], config["seeds"]) == ({"folds": 18, "validation": 0}, 36)

@@ -26,6 +26,7 @@ class Loaded:
     notes: list[Note]
     keys: dict[str, Any]  # of a config that reads the table this way without a guess
     label_columns: tuple[Column, ...] = ()  # those that could name units, whether they became inputs or not
+    id_column: int | None = None  # the index of the one that names the rows
 
 
 def column_roles(table: Table, data: Dataset, reasons: dict[int, str | None]) -> list[tuple[str, str]]:

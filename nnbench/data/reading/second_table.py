@@ -70,7 +70,11 @@ def with_test_rows(
     split = len(data.inputs)
     numbers = np.append(data.numbers_of(np.arange(data.rows)), table.grid.row_numbers)
     data = replace(data, inputs=columns[:split], targets=columns[split:], fixed_test=rows, row_numbers=numbers)
-    data = replace(data, group=group, time=time)
+    ids = data.ids
+    if ids is not None and loaded.id_column is not None:
+        column = present([(first.names[loaded.id_column], loaded.id_column + 1)])
+        ids = np.append(ids, table.grid.written(column[0]) if column else [""] * rows)
+    data = replace(data, group=group, time=time, ids=ids)
     return replace(loaded, data=data, notes=loaded.notes + notes)
 
 

@@ -125,6 +125,8 @@ def _load(whole: Table, source: TableSource, guess_task: bool, group: str | None
             "target from its own past, set `lags` (--lags)."
         )
 
+    unused = [k for k in others if k not in chosen and k not in timed and k != subjects]
+    id_column = None if series else roles.find_ids(table, unused, int((~kept).sum()))
     marks, found = table.grid.marks, table.grid.found
     layout = Layout(
         width=len(table.names),
@@ -154,13 +156,15 @@ def _load(whole: Table, source: TableSource, guess_task: bool, group: str | None
         row_numbers=table.grid.row_numbers,
         group=None if subjects is None else roles.group_column(table, subjects, source.letter_case),
         time=time.column if time else None,
+        ids=None if id_column is None else np.array(table.grid.written(id_column)),
+        id_column="" if id_column is None else table.names[id_column],
     )
     # A forecast reads its dates, and fills its gaps in its own way.
     notes += notes_on_columns(table, data, {k: why for k, why in reasons.items() if not (series and k in timed)})
     if not series:
         notes += notes_on_gaps(data)
     label_columns = () if series else _label_columns(table, data, [k for k in others if k not in timed])
-    return Loaded(data, column_roles(table, data, reasons), notes, keys_of(table, data), label_columns)
+    return Loaded(data, column_roles(table, data, reasons), notes, keys_of(table, data), label_columns, id_column)
 
 
 def _label_columns(table: Table, data: Dataset, places: list[int]) -> tuple[Column, ...]:

@@ -14,12 +14,14 @@ from xlsxwriter import Workbook
 
 from nnbench import limits
 from nnbench.data.encoding import Numeric
+from nnbench.errors import UserError
 from nnbench.export.about import About
 from nnbench.export.workbook.constants import LABEL, Constants
 from nnbench.export.workbook.listing import write_cell
 from nnbench.export.workbook.networks import Networks
 from nnbench.export.workbook.working import ROW, Cell, Working, read_inputs
 from nnbench.problems.table.model import TableModel
+from nnbench.problems.table.reference_predictors import TreesPredictor
 from nnbench.tables.column import Column
 
 _FORMULAS, _MOST_ROWS = 100_000, 500  # rows are prepared up to either, so that the file opens quickly
@@ -28,7 +30,13 @@ _HEADER = 4  # its row, from 0
 
 def workbook(model: TableModel, rows: int | None = None) -> bytes:
     """`rows` is the number of rows that hold formulas; by default it follows from the model's size."""
-    limits.WORKBOOK_WEIGHTS.check(sum(len(member.weights) for member in model.members))
+    if isinstance(model.members[0], TreesPredictor):
+        other = model.origin.get("without_trees")
+        raise UserError(
+            "this model consists of decision trees, which a workbook cannot hold. Export it to .m or .py"
+            + (f"; or export the next best model, {other}, which lies in the same folder." if other else ".")
+        )
+    limits.WORKBOOK_WEIGHTS.check(sum(member.size for member in model.members))
     about, buffer = About.of(model), io.BytesIO()
     plain = about.plain
     book = Workbook(buffer, {"in_memory": True})

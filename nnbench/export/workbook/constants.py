@@ -2,15 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import partial
 
 from xlsxwriter import Workbook
 
 from nnbench.export.about import About
 from nnbench.export.formulas import EXCEL, name_of
-from nnbench.export.plain import Feed, Input, Member
+from nnbench.export.plain import Basis, Feed, Input, Member
 from nnbench.export.workbook.listing import Listing, Table
-from nnbench.network.forward import activate
 
 LABEL, CODE, NUMBER, KEY = range(4)  # the columns of a table of labels
 CLASS_NAME, DECISION_WEIGHT = 0, 2  # those of the table of classes
@@ -20,7 +18,7 @@ CLASS_NAME, DECISION_WEIGHT = 0, 2  # those of the table of classes
 class Constants:
     """Where they stand."""
 
-    layers: list[list[Table]]  # for each member
+    layers: list[list[Table]]  # for each member; a kernel's points, and then its lengths, stand in place of a layer
     class_weights: list[Table]  # likewise
     steps: list[list[dict[str, str]]]  # for each member, for its inputs and then its targets: each constant's cell
     labels: list[Table]  # for each input
@@ -31,7 +29,7 @@ class Constants:
     @classmethod
     def write(cls, book: Workbook, about: About) -> "Constants":
         say, plain = about.say, about.plain
-        notes = [*about.summary(), *say("weights_notes").splitlines()]
+        notes = [*about.summary(), *say("reference_notes" if about.reference else "weights_notes").splitlines()]
         weights, layers, class_weights = Listing(book, say("sheet_weights"), notes, "0.000000"), [], []
         for number, member in enumerate(plain.members, start=1):
             layers.append(_layers(weights, about, member, number))
@@ -59,19 +57,34 @@ def output_names(about: About, member: Member) -> list[str]:
     return [about.name(name) for name in names]
 
 
+def terms_of(products: Basis, inputs: list[str]) -> list[list[str]]:
+    """Return the one or two of these inputs that each term of a polynomial multiplies."""
+    pairs = zip(products.constants["first"].tolist(), products.constants["second"].tolist(), strict=True)
+    return [[inputs[place - 1] for place in pair if place <= len(inputs)] for pair in pairs]
+
+
 def _layers(listing: Listing, about: About, member: Member, number: int) -> list[Table]:
     """A hidden unit is a row. An output is a column, so that its table fits a page."""
     say, tables = about.say, []
     sources = [feed_name(about, feed) for feed in member.feeds]
-    formula = EXCEL.write(partial(activate, member.activation), "s")
+    basis, curves = member.basis, about.plain.curves
+    if basis and basis.kernel:
+        points = [say("point", number=n) for n in range(1, len(basis.constants["points"]) + 1)]
+        rows = [[name, *point] for name, point in zip(points, basis.constants["points"].tolist(), strict=True)]
+        title = say("points", formula=EXCEL.write(curves[basis.kernel], "s"))
+        tables.append(listing.table(title, ["", *sources], [*rows, [say("length"), *basis.constants["lengths"]]]))
+        sources = points
+    elif basis:
+        sources = [" × ".join(term) for term in terms_of(basis, sources)]
     for depth, layer in enumerate(member.layers[:-1], start=1):
+        formula = EXCEL.write(curves[str(member.activation)], "s")
         units = [f"h{depth}.{unit}" for unit in range(1, len(layer) + 1)]
         rows = [[unit, *weights] for unit, weights in zip(units, layer.tolist(), strict=True)]
         title = say("hidden_layer", number=number, depth=depth, formula=formula)
         tables.append(listing.table(title, [say("unit"), *sources, say("bias")], rows))
         sources = units
     by_source = zip([*sources, say("bias")], member.layers[-1].T.tolist(), strict=True)
-    title = say("output_layer", number=number, classes=bool(member.classes), softmax=member.softmax)
+    title = say("output_layer", member=about.member_name(number), classes=bool(member.classes), softmax=member.softmax)
     header = [say("from"), *output_names(about, member)]
     return [*tables, listing.table(title, header, [[source, *weights] for source, weights in by_source])]
 
@@ -91,7 +104,7 @@ def _steps(book: Workbook, about: About) -> list[list[dict[str, str]]]:
         for name, steps in chains:
             constants = {field: value for step in steps for field, value in vars(step).items()}
             rows.append([name, *map(constants.get, fields), ", ".join(map(name_of, steps))])
-        table = listing.table(say("network", number=number), [say("column"), *fields, say("steps")], rows)
+        table = listing.table(about.member_name(number), [say("column"), *fields, say("steps")], rows)
         places.append([{field: table.at(row, k) for k, field in enumerate(fields, 1)} for row in range(len(rows))])
     listing.widen(len(fields) + 1, 40)
     return places

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from math import prod
 
 import numpy as np
 
@@ -11,11 +11,13 @@ from nnbench.arrays import Floats
 from nnbench.data.steps import Steps, apply
 from nnbench.export.about import About
 from nnbench.export.formulas import EXCEL
-from nnbench.export.workbook.constants import CLASS_NAME, DECISION_WEIGHT, Constants, feed_name
+from nnbench.export.workbook.constants import CLASS_NAME, DECISION_WEIGHT, Constants, feed_name, terms_of
 from nnbench.export.workbook.listing import Table
 from nnbench.export.workbook.working import Cell, Working, address, span
-from nnbench.network.forward import activate, signals
+from nnbench.network.forward import signals
 from nnbench.problems.table.model import TableModel
+from nnbench.problems.table.predictor import NetworkPredictor
+from nnbench.problems.table.reference_predictors import KernelPredictor
 from nnbench.tables.column import Column
 
 
@@ -44,31 +46,62 @@ class Networks:
         return [self._decision(joint), *answers] if plain.classes else answers
 
     def _add(self, member: int, title: str, formula: str, example: float) -> str:
-        return self.working.add(f"{self.about.say('network', number=member + 1)}: {title}", formula, example)
+        return self.working.add(f"{self.about.member_name(member + 1)}: {title}", formula, example)
 
     def _member(self, k: int, values: list[str]) -> list[str]:
         """A formula for each of the model's targets or classes."""
-        member, network, steps = self.about.plain.members[k], self.model.members[k], self.constants.steps[k]
-        inputs = network.encoding.encode_inputs(self.example, np.arange(1))
-        shown = [signal[0].tolist() for signal in signals(network.network, np.array(network.weights), inputs)]
+        member, predictor, steps = self.about.plain.members[k], self.model.members[k], self.constants.steps[k]
+        inputs = predictor.encoding.encode_inputs(self.example, np.arange(1))
         cells = [
             self._add(k, feed_name(self.about, feed), _written(feed.steps, values[feed.column - 1], constants), example)
-            for feed, constants, example in zip(member.feeds, steps, shown[0], strict=False)
+            for feed, constants, example in zip(member.feeds, steps, inputs[0].tolist(), strict=False)
         ]
-        *hidden, last = self.constants.layers[k]
-        for depth, table in enumerate(hidden, start=1):
-            sums = [_sum_of_row(table, unit, cells) for unit in range(table.height)]
-            units = [EXCEL.write(partial(activate, member.activation), f"({each})") for each in sums]
-            cells = [
-                self._add(k, f"h{depth}.{unit + 1}", units[unit], shown[depth][unit]) for unit in range(len(units))
-            ]
+        if isinstance(predictor, NetworkPredictor):
+            _, *hidden, sums = signals(predictor.network, np.array(predictor.weights), inputs)
+            cells = self._hidden_units(k, cells, hidden)
+        else:
+            sums = predictor.sums(inputs) + predictor.intercepts
+            is_kernel = isinstance(predictor, KernelPredictor)
+            cells = self._bumps(k, cells, inputs[0]) if is_kernel else self._terms(k, cells, inputs[0])
+        last = self.constants.layers[k][-1]
         outputs = [
             self._add(k, self.about.say("output", name=unit + 1), _sum_of_column(last, unit + 1, cells), example)
-            for unit, example in enumerate(shown[-1])
+            for unit, example in enumerate(sums[0].tolist())
         ]
         if member.classes:
-            return self._probabilities(k, outputs, np.array(shown[-1]))
+            return self._probabilities(k, outputs, sums[0])
         return [_written(*each) for each in zip(member.targets, outputs, steps[len(member.feeds) :], strict=True)]
+
+    def _hidden_units(self, k: int, cells: list[str], examples: list[Floats]) -> list[str]:
+        """Add the hidden layers that follow the input `cells`, and return the cells of the last one."""
+        activation = self.about.plain.curves[str(self.about.plain.members[k].activation)]
+        for depth, (table, example) in enumerate(zip(self.constants.layers[k], examples, strict=False), start=1):
+            units = [EXCEL.write(activation, f"({_sum_of_row(table, unit, cells)})") for unit in range(table.height)]
+            cells = [self._add(k, f"h{depth}.{n + 1}", unit, example[0, n].item()) for n, unit in enumerate(units)]
+        return cells
+
+    def _terms(self, k: int, cells: list[str], inputs: Floats) -> list[str]:
+        basis, examples = self.about.plain.members[k].basis, dict(zip(cells, inputs.tolist(), strict=True))
+        assert basis
+        return [
+            self._add(k, self.about.say("term", number=n), "*".join(term), prod(map(examples.__getitem__, term)))
+            for n, term in enumerate(terms_of(basis, cells), start=1)
+        ]
+
+    def _bumps(self, k: int, cells: list[str], inputs: Floats) -> list[str]:
+        say, basis, table = self.about.say, self.about.plain.members[k].basis, self.constants.layers[k][0]
+        assert basis and basis.kernel
+        kernel, lengths = self.about.plain.curves[basis.kernel], table.at(table.height - 1, 1, 1, len(cells))
+        squares = (((inputs - basis.constants["points"]) / basis.constants["lengths"]) ** 2).sum(axis=1).tolist()
+        gaps = [f"({span(cells)}-{table.at(row, 1, 1, len(cells))})/{lengths}" for row in range(len(squares))]
+        distances = [
+            self._add(k, say("distance", number=n + 1), f"SUMPRODUCT(({gap})^2)", squares[n])
+            for n, gap in enumerate(gaps)
+        ]
+        return [
+            self._add(k, say("point", number=n + 1), EXCEL.write(kernel, cell), float(kernel(squares[n])))
+            for n, cell in enumerate(distances)
+        ]
 
     def _probabilities(self, k: int, outputs: list[str], shown: Floats) -> list[str]:
         member, say = self.about.plain.members[k], self.about.say

@@ -80,12 +80,11 @@ class Forecasting:
         first, past = timeline.first + timeline.end + 1 - window, timeline.target[: timeline.end + 1]
         if not self.errors:
             return [recursion.values(known, first)]
-        forecasts, weights = [recursion.banded(known, first, level)], [1 - self.smoothing]
+        smoothed = []
         for smoother in self.smoothers:
             start = timeline.first if self._is_same_series(timeline) else smoother.phase_in(past)
-            forecasts.append(smoother.forecast(past, start, len(known) - window, level))
-            weights.append(self.smoothing / len(self.smoothers))
-        found = combined(forecasts, weights, level)
+            smoothed.append(smoother.forecast(past, start, len(known) - window, level))
+        found = combined(recursion.banded(known, first, level), smoothed, self.smoothing, level)
         return [found.values, found.low, found.high]
 
     def _is_same_series(self, timeline: Timeline) -> bool:

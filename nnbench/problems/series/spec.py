@@ -12,6 +12,7 @@ from nnbench.data.encoding import Preparing
 from nnbench.data.scores import Measure, Score, Tally
 from nnbench.data.split import Rows, Split
 from nnbench.errors import UserError
+from nnbench.network.options import LossOptions
 from nnbench.notes import Note
 from nnbench.problems.methods import Method
 from nnbench.problems.model import Model, from_stored
@@ -19,12 +20,13 @@ from nnbench.problems.series.cutting import naive_error
 from nnbench.problems.series.methods.corrector import Corrector
 from nnbench.problems.series.references import FORECASTS
 from nnbench.problems.series.rows import Series, SeriesRows
+from nnbench.problems.table.held_out import HeldOut, joined
 from nnbench.problems.table.spec import DataSpec, TableSpec, learner
 
 if TYPE_CHECKING:
     from nnbench.problems.account import Account
     from nnbench.problems.series.training import PreparedSeries
-    from nnbench.problems.table.committee import Member, Refit
+    from nnbench.problems.table.committee import Evidence, Member, Refit
 
 
 class SeriesSpec(TableSpec):
@@ -65,11 +67,11 @@ class SeriesSpec(TableSpec):
 
         return list(rows_out_of_range(data))
 
-    def check_reference(self, name: str) -> None:
+    def check_reference(self, name: str, data: Dataset) -> None:
         if name in FORECASTS:
             FORECASTS[name].check(self.series)
         else:
-            super().check_reference(name)
+            super().check_reference(name, data)
 
     def prepare(self, data: Dataset | None, method: Method, seed: int, rows: Rows | None = None) -> PreparedSeries:
         from nnbench.problems.series.training import PreparedSeries
@@ -87,10 +89,31 @@ class SeriesSpec(TableSpec):
 
         return single_model(_rows(data), member)
 
-    def committee(self, data: Dataset, members: Sequence[Member], judge: Score, refit: Refit) -> tuple[Model, Account]:
+    @property
+    def stores_references(self) -> bool:
+        return False
+
+    def held_out_of_model(self, data: Dataset, members: Sequence[Member], own: HeldOut) -> HeldOut:
+        """A model combines the networks with the linear part and with exponential smoothing."""
+        from nnbench.problems.series.handover import combined_forecasts
+
+        if not members[0].stored_network:
+            return own
+        return joined(data, combined_forecasts(_rows(data), members), LossOptions())
+
+    def held_out_scores(self, data: Dataset, held_out: HeldOut | None) -> dict[str, float]:
+        if not held_out:
+            return {}
+        kept, unit = data.kept_targets, naive_error(_rows(data), self.split.rows(data, 0).train)
+        names = [self.data.targets[k] for k in kept]
+        return scores.number_tally(data.truth(held_out.rows)[:, kept], held_out.estimates, names, unit).scores("test")
+
+    def committee(
+        self, data: Dataset, members: Sequence[Member], evidence: Evidence, judge: Score, refit: Refit
+    ) -> tuple[Model, Account]:
         from nnbench.problems.series.handover import committee
 
-        return committee(self, _rows(data), members, refit)
+        return committee(self, _rows(data), members, evidence, refit)
 
 
 def _rows(data: Dataset | None) -> SeriesRows:

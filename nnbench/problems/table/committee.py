@@ -1,4 +1,4 @@
-"""The model to use: one algorithm's networks of all seeds together, and how good they are on unseen rows."""
+"""The model to use: one algorithm's networks of all seeds together, or one reference model, and how good it is."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -11,156 +11,167 @@ from nnbench.data.dataset import Dataset
 from nnbench.data.scores import MOST_CLASSES_SCORED, Score, confusion
 from nnbench.data.split import Rows
 from nnbench.problems.account import Account
+from nnbench.problems.methods import ReferenceModel
 from nnbench.problems.table.drift import carried_on
+from nnbench.problems.table.equation import equations_of
+from nnbench.problems.table.held_out import HeldOut
 from nnbench.problems.table.influence import influences, measure_for
 from nnbench.problems.table.model import TableModel
-from nnbench.problems.table.predictor import NetworkPredictor
-from nnbench.problems.table.spec import TableSpec, with_decisions
+from nnbench.problems.table.predictor import NetworkPredictor, Predictor
+from nnbench.problems.table.reference_predictors import StoredPredictor
+from nnbench.problems.table.references import ROWS_TO_STOP_BY
+from nnbench.problems.table.spec import TableSpec
 
 _MOST_ERRORS = 999  # evenly spaced ones stand for more
 _REFITS, _REFITS_IF_LONG, _LONG = 7, 3, 20_000
+_FITS_FOR_IMPORTANCE = 5
 _STOPPING_SHARE, _STOPPING_STREAM = 0.15, 4
 
 Network = TypeVar("Network", bound=NetworkPredictor, covariant=True)
+Refit = Callable[[dict[int, Rows]], dict[int, NetworkPredictor]]  # trains some seeds' networks again on other rows
 
 
 @dataclass(frozen=True)
 class Member(Generic[Network]):
-    """One run's network."""
+    """One run, as a part of a model."""
 
-    predictor: Network
     seed: int
     rows: Rows
+    test_estimates: Floats  # for `rows.test`: the kept targets, or the probabilities
     stopped_early: bool  # validation rows chose it among the networks of its run
-    # The estimates for its test rows from the algorithm that its own validation rows choose, if that is another.
-    stand_in: Floats | None = None
+    stored_network: Network | None  # a reference model's run stores none
+
+    @property
+    def predictor(self) -> Network:
+        assert self.stored_network
+        return self.stored_network
 
 
-# Trains a seed's run again on other rows. It gives None if that fails.
-Refit = Callable[[int, Rows], NetworkPredictor | None]
+@dataclass(frozen=True)
+class Evidence:
+    """A method's predictions for rows that it did not see."""
+
+    tested: HeldOut | None  # for the study's test rows; they give the scores
+    choosing: HeldOut | None  # the same, or those of inner folds if all seeds share their test rows; for intervals
+    inflation: float = 1.0  # of those errors, which look too small for having chosen this method
 
 
 def committee(
-    spec: TableSpec, data: Dataset, members: Sequence[Member], judge: Score, refit: Refit
+    spec: TableSpec, data: Dataset, members: Sequence[Member], evidence: Evidence, judge: Score, refit: Refit
 ) -> tuple[TableModel, Account]:
-    """After a split by time, networks that were trained again are handed over; the account is that of the others."""
-    scored = TableModel(tuple(member.predictor for member in of_latest_fold(spec, members)), data.layout)
-    tested, estimates = _tested(data, members)
+    """Join the members. After a split by time, networks that were trained again on all rows take their place."""
     again = refitted(spec, data, members, refit)
-    model = replace(scored, members=tuple(again.values())) if again else scored
-    if data.kind == "regression":
-        rows, said = tested, estimates
-        # A test set that every seed shares must leave no trace in the model.
-        if not (spec.split.moves_test_rows or (again and len(tested))):
-            rows, said = held_out(data, members, [member.rows.validation for member in members])
-        model = _with_errors(model, data, rows, said, _ages(data, members, rows) if again else None)
-    measure, said_of_tested = measure_for(data, judge), with_decisions(data, scored.encoding, estimates)
+    networks = again or {member.seed: member.predictor for member in of_latest_fold(spec, members)}
+    model = TableModel(tuple(networks.values()), data.layout, {"seeds": [*networks]})
+    model, account = _assessed(spec, data, model, members, evidence, judge, unseen_rows(members))
+    return model, account.model_copy(update={"members": len(members), "refitted": len(again)})
+
+
+def reference_model(
+    spec: TableSpec, data: Dataset, method: ReferenceModel, members: Sequence[Member], evidence: Evidence, judge: Score
+) -> tuple[TableModel, Account]:
+    """Fit the reference model once, on all rows but those of a test set that every seed shares."""
+
+    def fitted(seed: int, rows: Rows) -> StoredPredictor:
+        return spec.prepare(data, method, seed, rows).reference_predictor(method.name, seed)
+
+    first = members[0]
+    is_tuned = method.name == "svr" or (method.name == "boosting" and len(first.rows.validation) >= ROWS_TO_STOP_BY)
+    all_rows = _all_rows(spec, data, replace(first, stopped_early=is_tuned and first.stopped_early))
+    model = TableModel((fitted(first.seed, all_rows),), data.layout)
+    some = [each for each in members[: _FITS_FOR_IMPORTANCE if data.rows < _LONG else 1] if len(_unseen(each.rows))]
+    unseen = [(fitted(each.seed, each.rows), _unseen(each.rows)) for each in some]
+    model, account = _assessed(spec, data, model, members, evidence, judge, unseen)
+    return model, account.model_copy(update={"equations": equations_of(model.members[0])})
+
+
+def _assessed(
+    spec: TableSpec,
+    data: Dataset,
+    model: TableModel,
+    members: Sequence[Member],
+    evidence: Evidence,
+    judge: Score,
+    unseen: Sequence[tuple[Predictor, Indices]],
+) -> tuple[TableModel, Account]:
+    """Give the model its intervals, and describe it."""
+    if data.kind == "regression" and evidence.choosing:
+        ages = _ages(data, members, evidence.choosing.rows) if spec.by_time and spec.split.moves_test_rows else None
+        model = _with_errors(model, data, evidence.choosing, evidence.inflation, ages)
+    measure = measure_for(data, judge)
     account = Account(
-        members=len(members),
-        rows=len(tested),
-        scores=scores_on(spec, data, tested, said_of_tested, members),
-        confusion=_confusion(data, tested, said_of_tested),
+        members=1,
+        rows=len(evidence.tested.rows) if evidence.tested else 0,
+        scores=spec.held_out_scores(data, evidence.tested),
+        confusion=_confusion(data, evidence.tested),
         influence_score=Score("validation" if spec.split.validation else "test", measure).key,
-        influences=influences(data, scored, unseen_rows(members), measure),
-        refitted=len(again),
+        influences=influences(data, model, unseen, measure),
         drifts=bool(model.drift),
     )
-    return replace(model, origin={"seeds": [*again] or [member.seed for member in members]}), account
+    return model, account
 
 
 def of_latest_fold(spec: TableSpec, members: Sequence[Member[Network]]) -> list[Member[Network]]:
-    """Under a rolling origin, those that trained on the most rows; else all."""
+    """Return those that trained on the most rows under a rolling origin, and else all."""
     most = max(len(member.rows.train) for member in members)
     return [member for member in members if not spec.by_time or len(member.rows.train) == most]
 
 
 def unseen_rows(members: Sequence[Member[Network]]) -> list[tuple[Network, Indices]]:
-    """Each network with its validation rows or, if there are none, its test rows."""
-    pairs = (
-        (each.predictor, each.rows.validation if len(each.rows.validation) else each.rows.test) for each in members
-    )
-    return [(predictor, rows) for predictor, rows in pairs if len(rows)]
+    """Return each network with its validation rows or, if there are none, its test rows."""
+    return [(each.predictor, _unseen(each.rows)) for each in members if len(_unseen(each.rows))]
 
 
-def held_out(data: Dataset, members: Sequence[Member], rows_of: Sequence[Indices]) -> tuple[Indices, Floats]:
-    """The rows that some member was not trained on, each with the joint estimate of those members."""
+def _unseen(rows: Rows) -> Indices:
+    return rows.validation if len(rows.validation) else rows.test
+
+
+def _confusion(data: Dataset, tested: HeldOut | None) -> list[list[int]]:
     labels = data.targets[0].labels
-    pairs = [(member.predictor, rows) for member, rows in zip(members, rows_of, strict=True) if len(rows)]
-    return _joined(data, [(rows, network.estimates(data.inputs, rows, labels)) for network, rows in pairs])
-
-
-def _tested(data: Dataset, members: Sequence[Member]) -> tuple[Indices, Floats]:
-    """The same for the test rows. The algorithm was chosen on the validation rows of all seeds, and those are other
-    seeds' test rows. So each seed answers with the algorithm that it would have chosen alone.
-    """
-    labels, answers = data.targets[0].labels, []
-    for member in (member for member in members if len(member.rows.test)):
-        own = member.predictor.estimates(data.inputs, member.rows.test, labels)
-        answers.append((member.rows.test, own if member.stand_in is None else member.stand_in))
-    return _joined(data, answers)
-
-
-def _joined(data: Dataset, answers: Sequence[tuple[Indices, Floats]]) -> tuple[Indices, Floats]:
-    """From each member's rows and estimates: the mean probabilities, or the median, for each row."""
-    import pandas as pd
-
-    if not answers:
-        return np.zeros(0, np.intp), np.zeros((0, data.output_width))
-    rows, estimates = (np.concatenate(parts) for parts in zip(*answers, strict=True))
-    by_row = pd.DataFrame(estimates).groupby(rows)
-    return np.unique(rows), (by_row.mean() if data.kind == "classification" else by_row.median()).to_numpy()
-
-
-def _confusion(data: Dataset, tested: Indices, said: Floats) -> list[list[int]]:
-    labels = data.targets[0].labels
-    if not (labels and len(tested) and len(labels) <= MOST_CLASSES_SCORED):
+    if not (labels and tested and len(labels) <= MOST_CLASSES_SCORED):
         return []
-    return confusion(data.targets[0].values[tested], said[:, 0], len(labels)).tolist()
-
-
-def scores_on(
-    spec: TableSpec, data: Dataset, tested: Indices, estimates: Floats, members: Sequence[Member]
-) -> dict[str, float]:
-    tallies = spec.tallies(data, tested, estimates, members[0].rows.train) if len(tested) else []
-    return {key: value for tally in tallies for key, value in tally.scores("test").items()}
+    return confusion(data.targets[0].values[tested.rows], tested.predictions[:, 0], len(labels)).tolist()
 
 
 def refitted(spec: TableSpec, data: Dataset, members: Sequence[Member], refit: Refit) -> dict[int, NetworkPredictor]:
-    """By seed: some members trained again on all rows, if a split by time has kept the newest ones from them."""
+    """Train some members again on all rows, if a split by time has kept the newest ones from them."""
     if not spec.by_time or data.fixed_test:
         return {}
     some = members[: _REFITS if data.rows < _LONG else _REFITS_IF_LONG]
-    return {each.seed: network for each in some if (network := refit(each.seed, _all_rows(data, each)))}
+    return refit({each.seed: _all_rows(spec, data, each) for each in some})
 
 
-def _all_rows(data: Dataset, member: Member) -> Rows:
+def _all_rows(spec: TableSpec, data: Dataset, member: Member) -> Rows:
     """A method that is stopped by validation rows needs some again. Each member draws its own, from all times."""
-    rows = np.arange(data.rows)
+    takes_test_rows = spec.split.moves_test_rows or (spec.by_time and not data.fixed_test)
+    rows = np.arange(data.rows) if takes_test_rows else np.setdiff1d(np.arange(data.rows), member.rows.test)
     if not member.stopped_early:
         return Rows(rows, rows[:0], rows[:0])
     drawn = np.random.default_rng([member.seed, _STOPPING_STREAM]).permutation(rows)
-    stopping, training = np.split(drawn, [max(1, round(_STOPPING_SHARE * data.rows))])
+    stopping, training = np.split(drawn, [max(1, round(_STOPPING_SHARE * len(rows)))])
     return Rows(np.sort(training), np.sort(stopping), rows[:0])
 
 
 def _ages(data: Dataset, members: Sequence[Member], rows: Indices) -> Floats:
-    """For each of these held-out rows: how long after the mean time of its networks' training rows it lies."""
+    """Return how long after the mean time of its training rows each of these test rows lies."""
     assert data.time
     ages, times = np.zeros(data.rows), data.time.values
     for member in members:
-        unseen = member.rows.test if len(member.rows.test) else member.rows.validation
-        ages[unseen] = times[unseen] - times[member.rows.train].mean()
+        ages[member.rows.test] = times[member.rows.test] - times[member.rows.train].mean()
     return ages[rows]
 
 
-def _with_errors(model: TableModel, data: Dataset, rows: Indices, estimates: Floats, ages: Floats | None) -> TableModel:
-    """With the sizes of its errors on held-out rows, from which it makes intervals. `ages` are for a split by time."""
-    if not len(rows):
-        return model
+def _with_errors(
+    model: TableModel, data: Dataset, held_out: HeldOut, inflation: float, ages: Floats | None
+) -> TableModel:
+    """Give the model the sizes of its held-out errors, for its intervals. `ages` are for a split by time."""
+    rows = held_out.rows
     ranks = np.unique(np.ceil(np.arange(1, _MOST_ERRORS + 1) * len(rows) / (_MOST_ERRORS + 1)).astype(int) - 1)
     sizes, drift = [], None
-    for target, true, said in zip(model.encoding.numeric_targets, data.truth(rows).T, estimates.T, strict=True):
-        errors = target.transformed(true) - target.transformed(said)
+    for target, true, predicted in zip(
+        model.encoding.numeric_targets, data.truth(rows).T, held_out.estimates.T, strict=True
+    ):
+        errors = inflation * (target.transformed(true) - target.transformed(predicted))
         if ages is not None and data.time:
             order = data.time.values[rows].argsort(kind="stable")
             errors, found = carried_on(errors[order], ages[order], data.time.values)

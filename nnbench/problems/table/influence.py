@@ -12,7 +12,7 @@ from nnbench.data.dataset import Dataset
 from nnbench.data.scores import Measure, Score
 from nnbench.problems.account import Influence
 from nnbench.problems.table.model import TableModel
-from nnbench.problems.table.predictor import NetworkPredictor
+from nnbench.problems.table.predictor import Predictor
 from nnbench.tables.column import Column
 
 MOST_KEPT, LEADING = 30, 6
@@ -34,18 +34,18 @@ def measure_for(data: Dataset, judge: Score) -> Measure:
 
 
 def influences(
-    data: Dataset, model: TableModel, unseen: Sequence[tuple[NetworkPredictor, Indices]], measure: Measure
+    data: Dataset, model: TableModel, unseen: Sequence[tuple[Predictor, Indices]], measure: Measure
 ) -> list[Influence]:
     return ranked_influences(data, model, unseen, partial(_rises, data, measure))
 
 
 def ranked_influences(
-    data: Dataset, model: TableModel, unseen: Sequence[tuple[NetworkPredictor, Indices]], rises_of: Rises
+    data: Dataset, model: TableModel, unseen: Sequence[tuple[Predictor, Indices]], rises_of: Rises
 ) -> list[Influence]:
     """Permutation importance (Breiman 2001) of each member on its own held-out rows, the most important first."""
     if not unseen or len(data.inputs) < 2:
         return []
-    work = len(data.inputs) * sum(len(member.weights) for member, _ in unseen)
+    work = len(data.inputs) * sum(member.size for member, _ in unseen)
     count, rng = int(np.clip(_MOST_WORK / work, 20, _SHUFFLED_ROWS)), np.random.default_rng(0)
 
     def some(rows: Indices) -> Indices:
@@ -62,9 +62,7 @@ def ranked_influences(
     return found if np.isfinite(rises).all() else []
 
 
-def _rises(
-    data: Dataset, measure: Measure, member: NetworkPredictor, rows: Indices, rng: np.random.Generator
-) -> Floats:
+def _rises(data: Dataset, measure: Measure, member: Predictor, rows: Indices, rng: np.random.Generator) -> Floats:
     """For each input, how much worse the score gets when its values come from other rows of the table."""
     encoding, truth = member.encoding, data.truth(rows)
     own_rows = data.rows - data.fixed_test

@@ -21,6 +21,28 @@ class Predictor(ABC):
     def outputs(self, inputs: Floats) -> Floats:
         """From encoded inputs to encoded targets. For classes these are probabilities, or close to them."""
 
+    @property
+    def input_width(self) -> int:
+        return sum(variable.width for variable in self.encoding.inputs)
+
+    @property
+    def output_width(self) -> int:
+        return sum(variable.width for variable in self.encoding.targets)
+
+    @property
+    def size(self) -> int:
+        """About how many operations a prediction for one row takes."""
+        return self.input_width
+
+    def has_sound_numbers(self) -> bool:
+        """Return whether its numbers are finite and fit its columns, as those of a damaged file may not."""
+        return True
+
+    def is_whole(self, fellow: "Predictor") -> bool:
+        """Return whether it is sound, and has the columns of another member of its committee."""
+        has_columns = bool(self.encoding.inputs and self.encoding.targets)
+        return has_columns and self.encoding.columns == fellow.encoding.columns and self.has_sound_numbers()
+
     def estimates(self, columns: Sequence[Column], rows: Indices, labels: Sequence[str] | None) -> Floats:
         """(rows, targets) in the user's units, or the probabilities (rows, labels)."""
         inputs = self.encoding.encode_inputs(columns, rows)
@@ -36,16 +58,17 @@ class NetworkPredictor(Predictor):
 
     @property
     def network(self) -> Network:
-        widths = [sum(v.width for v in variables) for variables in (self.encoding.inputs, self.encoding.targets)]
-        return Network(widths[0], self.hidden, widths[1], self.activation)
+        return Network(self.input_width, self.hidden, self.output_width, self.activation)
+
+    @property
+    def size(self) -> int:
+        return len(self.weights)
 
     def outputs(self, inputs: Floats) -> Floats:
         outputs = predict(self.network, np.array(self.weights), inputs)
         return softmax(outputs) if self.softmax else outputs
 
-    def is_whole(self, fellow: "NetworkPredictor") -> bool:
-        """Do the weights fit the network, and the columns those of another member of its committee?"""
-        if not (self.encoding.inputs and self.encoding.targets and self.hidden and min(self.hidden) >= 0):
+    def has_sound_numbers(self) -> bool:
+        if not self.hidden or min(self.hidden) < 0:
             return False
-        alike = self.encoding.columns == fellow.encoding.columns
-        return alike and len(self.weights) == self.network.dim and bool(np.isfinite(self.weights).all())
+        return len(self.weights) == self.network.dim and bool(np.isfinite(self.weights).all())

@@ -1,32 +1,61 @@
-"""Models that are no network, to stand beside the networks. They get the same rows, and nothing of them is stored."""
+"""Models that are no network, to stand beside the networks. They get the same rows."""
 
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import product
-from typing import Any
+from itertools import combinations_with_replacement, product
+from typing import Any, cast
 
 import numpy as np
 
 from nnbench import limits
-from nnbench.arrays import Floats
-from nnbench.data.encoding import Encoding, nearest_probabilities
+from nnbench.arrays import Floats, Indices
+from nnbench.data.encoding import Categorical, Encoding, nearest_probabilities
 from nnbench.limits import Limit
+from nnbench.problems.table import reference_conversion as conversion
 from nnbench.problems.table.predictor import Predictor
+from nnbench.problems.table.reference_predictors import (
+    PolynomialPredictor,
+    ReferencePredictor,
+    StoredPredictor,
+    term_values,
+)
+from nnbench.tables.column import Column
 
 Rows = tuple[Floats, Floats]  # inputs and targets, encoded
 Outputs = Callable[[Floats], Floats]
-Tuned = dict[str, float]
 
 ROWS_PER_INPUT = 5  # with fewer, plain least squares overfits and would be too easy to beat
-_ROWS_TO_STOP_BY = 30  # fewer validation rows would stop boosting by chance
+ROWS_PER_TERM = 1.25  # likewise for a response surface, whose rows were planned for it
+ROWS_TO_STOP_BY = 30  # fewer validation rows would stop boosting by chance
 _MOST_FOR_OWN_LENGTHS = 2e7  # rows² × inputs, which the gradient for a length scale of each input holds
+_MOST_LEAVES = 2_000  # of a tree in a forest, so that a stored forest stays within some megabytes
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What a reference model is fitted on."""
+
+    name: str
+    encoding: Encoding
+    inputs: Floats
+    targets: Floats
+    validation: Rows | None
+    seed: int
+
+    @property
+    def has_classes(self) -> bool:
+        return self.encoding.classes is not None
 
 
 @dataclass(frozen=True)
 class Fitted(Predictor):
+    """A fitted reference model. Only the one that is handed over pays for being turned into plain numbers."""
+
     function: Outputs
+    as_numbers: Callable[[], StoredPredictor]
+    tuned: dict[str, float]
 
     def outputs(self, inputs: Floats) -> Floats:
         outputs, classes = self.function(inputs).reshape(len(inputs), -1), self.encoding.classes
@@ -36,59 +65,118 @@ class Fitted(Predictor):
         weighed = nearest_probabilities(outputs) * classes.training_weights
         return weighed / weighed.sum(axis=1, keepdims=True)
 
+    def stored(self) -> StoredPredictor:
+        """Return the same model as plain numbers. Its outputs are not weighed, so its encoding takes no weights out."""
+        classes, encoding = self.encoding.classes, self.encoding
+        if classes:
+            encoding = replace(encoding, targets=(replace(classes, training_weights=()),))
+        return replace(self.as_numbers(), encoding=encoding)
+
 
 @dataclass(frozen=True)
 class Reference:
     summary: str
-    trainer: Callable[[Rows, Rows | None, bool, int], tuple[Outputs, Tuned]]  # rows, validation, classes?, seed
+    trainer: Callable[[Lesson], Fitted]
     most_rows: Limit | None = None
+    most_inputs: Limit | None = None
 
-    def fit(self, encoding: Encoding, rows: Rows, validation: Rows | None, seed: int) -> tuple[Predictor, Tuned]:
+    def fit(self, name: str, encoding: Encoding, rows: Rows, validation: Rows | None, seed: int) -> Fitted:
         classes = encoding.classes is not None
         trainer = self.trainer if rows[0].shape[1] and (not classes or rows[1].shape[1] > 1) else _constant
         if validation and classes:  # rows of a class that training lacks can tune nothing
             known = validation[1].any(axis=1)
             validation = (validation[0][known], validation[1][known]) if known.any() else None
         with warnings.catch_warnings(action="ignore"):
-            function, tuned = trainer(rows, validation, classes, seed)
-        return Fitted(encoding, function), tuned
+            return trainer(Lesson(name, encoding, *rows, validation, seed))
 
 
-def _constant(rows: Rows, *_: object) -> tuple[Outputs, Tuned]:
+def fitted_again(
+    predictor: ReferencePredictor, inputs: Sequence[Column], targets: Sequence[Column], rows: Indices
+) -> StoredPredictor:
+    """Fit the same kind of model on these rows, with the same scaling. If they lack a class, it stays as it is."""
+    encoding, name = predictor.encoding, predictor.reference
+    encoded = encoding.encode_inputs(inputs, rows), encoding.encode_targets(targets, rows)
+    if encoding.classes and not encoded[1].any(axis=0).all():
+        return cast(StoredPredictor, predictor)
+    return REFERENCES[name].fit(name, encoding, encoded, None, 0).stored()
+
+
+def _constant(lesson: Lesson) -> Fitted:
     """For one-hot classes the mean's largest entry is the commonest class."""
-    return lambda new: np.tile(rows[1].mean(axis=0), (len(new), 1)), {}
+    predictor = PolynomialPredictor(lesson.encoding, lesson.name, lesson.targets.mean(axis=0).tolist(), False, [], [])
+    return Fitted(lesson.encoding, predictor.outputs, lambda: predictor, {})
 
 
-def _linear(rows: Rows, validation: Rows | None, classes: bool, seed: int) -> tuple[Outputs, Tuned]:
-    inputs, targets = rows
-    if classes:
+def _linear(lesson: Lesson) -> Fitted:
+    terms = [[k] for k in range(lesson.inputs.shape[1])]
+    return _polynomial(lesson, terms, lesson.inputs, is_determined=len(lesson.inputs) >= ROWS_PER_INPUT * len(terms))
+
+
+def _quadratic(lesson: Lesson) -> Fitted:
+    """The full second-order model, less the terms that only repeat others: those of a first label, and idle squares."""
+    variables = [each for each in lesson.encoding.inputs for _ in range(each.width)]
+    is_first_label = [
+        isinstance(each, Categorical) and (k == 0 or variables[k - 1] is not each) for k, each in enumerate(variables)
+    ]
+    levels = [len(np.unique(column)) for column in lesson.inputs.T]
+    places = [k for k, count in enumerate(levels) if count > 1 and not is_first_label[k]]
+    pairs = combinations_with_replacement(places, 2)
+    terms = [[k] for k in places]
+    terms += [[j, k] for j, k in pairs if (levels[j] > 2 if j == k else variables[j] is not variables[k])]
+    if not terms:
+        return _constant(lesson)
+    values = term_values(lesson.inputs, terms)
+    has_enough_rows = len(values) >= ROWS_PER_TERM * (len(terms) + 1)
+    is_determined = has_enough_rows and np.linalg.matrix_rank(values - values.mean(axis=0), rtol=1e-3) == len(terms)
+    return _polynomial(lesson, terms, values, is_determined=bool(is_determined))
+
+
+def _polynomial(lesson: Lesson, terms: list[list[int]], values: Floats, *, is_determined: bool) -> Fitted:
+    """Fit least squares if the rows determine all terms, and else ridge regression; for classes, logistic."""
+    targets = lesson.targets
+    if lesson.has_classes:
         from sklearn.linear_model import LogisticRegression
 
-        return LogisticRegression(C=10, max_iter=300).fit(inputs, targets.argmax(axis=1)).predict_proba, {}
-    if len(inputs) < ROWS_PER_INPUT * inputs.shape[1]:
+        model = LogisticRegression(C=10, max_iter=300).fit(values, targets.argmax(axis=1))
+        lacking = targets.shape[1] - len(model.intercept_)  # of two classes, only the second has a score
+        slopes, intercepts = np.pad(model.coef_.T, ((0, 0), (lacking, 0))), np.pad(model.intercept_, (lacking, 0))
+    elif is_determined:
+        centre, mean = values.mean(axis=0), targets.mean(axis=0)
+        slopes = np.linalg.lstsq(values - centre, targets - mean, rcond=1e-10)[0]
+        intercepts = mean - centre @ slopes
+    else:
         from sklearn.linear_model import RidgeCV
 
-        return RidgeCV(alphas=np.logspace(-6, 4, 21)).fit(inputs, targets).predict, {}
-    centre, mean = inputs.mean(axis=0), targets.mean(axis=0)
-    slopes = np.linalg.lstsq(inputs - centre, targets - mean, rcond=1e-10)[0]
-    return lambda new: (new - centre) @ slopes + mean, {}
+        model = RidgeCV(alphas=np.logspace(-6, 4, 21)).fit(values, targets)
+        slopes, intercepts = model.coef_.reshape(targets.shape[1], -1).T, np.ravel(model.intercept_)
+    predictor = PolynomialPredictor(
+        lesson.encoding, lesson.name, intercepts.tolist(), lesson.has_classes, terms, slopes.tolist()
+    )
+    return Fitted(lesson.encoding, predictor.outputs, lambda: predictor, {})
 
 
-def _forest(rows: Rows, validation: Rows | None, classes: bool, seed: int) -> tuple[Outputs, Tuned]:
+def _forest(lesson: Lesson) -> Fitted:
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-    if classes:
-        return RandomForestClassifier(random_state=seed).fit(rows[0], rows[1].argmax(axis=1)).predict_proba, {}
-    return RandomForestRegressor(random_state=seed).fit(*rows).predict, {}
+    settings = {
+        "random_state": lesson.seed,
+        "max_leaf_nodes": _MOST_LEAVES if len(lesson.inputs) > 1.5 * _MOST_LEAVES else None,
+    }
+    if lesson.has_classes:
+        forest = RandomForestClassifier(**settings).fit(lesson.inputs, lesson.targets.argmax(axis=1))
+    else:
+        forest = RandomForestRegressor(**settings).fit(lesson.inputs, lesson.targets)
+    outputs = forest.predict_proba if lesson.has_classes else forest.predict
+    return Fitted(lesson.encoding, outputs, partial(conversion.of_forest, forest, lesson.encoding, lesson.name), {})
 
 
-def _boosting(rows: Rows, validation: Rows | None, classes: bool, seed: int) -> tuple[Outputs, Tuned]:
+def _boosting(lesson: Lesson) -> Fitted:
     """The library's leaves of 20 rows would leave a small table almost unfitted."""
     from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
     from threadpoolctl import ThreadpoolController
 
-    count = len(rows[0])
-    stops = validation is not None and len(validation[0]) >= _ROWS_TO_STOP_BY
+    count, validation = len(lesson.inputs), lesson.validation
+    stops = validation is not None and len(validation[0]) >= ROWS_TO_STOP_BY
     settings = {
         "max_iter": 500 if stops else 200,
         "max_leaf_nodes": int(np.clip(count // 60, 6, 31)),
@@ -96,7 +184,7 @@ def _boosting(rows: Rows, validation: Rows | None, classes: bool, seed: int) -> 
         "max_features": 0.7,
         "early_stopping": stops,
         "n_iter_no_change": 25,
-        "random_state": seed,
+        "random_state": lesson.seed,
     }
 
     # The library's threads come with its import, which may be later than the limit on all others.
@@ -105,43 +193,51 @@ def _boosting(rows: Rows, validation: Rows | None, classes: bool, seed: int) -> 
     @single_thread
     def fitted(kind: Any, answers: Callable[[Floats], Any]) -> Any:
         watched = {"X_val": validation[0], "y_val": answers(validation[1])} if stops and validation else {}
-        return kind(**settings).fit(rows[0], answers(rows[1]), **watched)
+        return kind(**settings).fit(lesson.inputs, answers(lesson.targets), **watched)
 
-    if classes:
-        model = fitted(HistGradientBoostingClassifier, partial(np.argmax, axis=1))
-        return single_thread(model.predict_proba), {"trees": model.n_iter_}
-    models = [
-        fitted(HistGradientBoostingRegressor, partial(np.take, indices=k, axis=1)) for k in range(rows[1].shape[1])
-    ]
-    outputs = single_thread(lambda new: np.column_stack([model.predict(new) for model in models]))
-    return outputs, {"trees": models[0].n_iter_}
+    if lesson.has_classes:
+        models = [fitted(HistGradientBoostingClassifier, partial(np.argmax, axis=1))]
+        outputs = single_thread(models[0].predict_proba)
+    else:
+        columns = range(lesson.targets.shape[1])
+        models = [fitted(HistGradientBoostingRegressor, partial(np.take, indices=k, axis=1)) for k in columns]
+        outputs = single_thread(lambda new: np.column_stack([model.predict(new) for model in models]))
+    as_numbers = partial(conversion.of_boosting, models, lesson.encoding, lesson.name)
+    return Fitted(lesson.encoding, outputs, as_numbers, {"trees": models[0].n_iter_})
 
 
-def _support_vectors(rows: Rows, validation: Rows | None, classes: bool, seed: int) -> tuple[Outputs, Tuned]:
+def _support_vectors(lesson: Lesson) -> Fitted:
     from sklearn.multioutput import MultiOutputRegressor
     from sklearn.svm import SVR
 
-    def candidate(penalty: float, narrowness: float) -> Outputs:
-        svr = SVR(C=penalty, gamma=narrowness / rows[0].shape[1], epsilon=0.05)
-        return _standardised(MultiOutputRegressor(svr)).fit(*rows).predict
+    def candidate(penalty: float, narrowness: float) -> Fitted:
+        gamma = narrowness / lesson.inputs.shape[1]
+        model = _standardised(MultiOutputRegressor(SVR(C=penalty, gamma=gamma, epsilon=0.05)))
+        model.fit(lesson.inputs, lesson.targets)
+        as_numbers = partial(conversion.of_support_vectors, model, lesson.inputs, lesson.encoding, lesson.name)
+        return Fitted(
+            lesson.encoding, model.predict, as_numbers, {"C": penalty, "gamma": gamma} if lesson.validation else {}
+        )
 
-    if validation is None:
-        return candidate(10, 1), {}
-    fits = {settings: candidate(*settings) for settings in product((1.0, 10.0, 100.0), (0.1, 0.3, 1.0, 3.0))}
-    best = min(fits, key=lambda settings: ((fits[settings](validation[0]) - validation[1]) ** 2).mean())
-    return fits[best], {"C": best[0], "gamma": best[1] / rows[0].shape[1]}
+    if lesson.validation is None:
+        return candidate(10, 1)
+    inputs, targets = lesson.validation
+    fits = [candidate(*settings) for settings in product((1.0, 10.0, 100.0), (0.1, 0.3, 1.0, 3.0))]
+    return min(fits, key=lambda fit: ((fit.function(inputs) - targets) ** 2).mean())
 
 
-def _gaussian_process(rows: Rows, validation: Rows | None, classes: bool, seed: int) -> tuple[Outputs, Tuned]:
+def _gaussian_process(lesson: Lesson) -> Fitted:
     from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
     from nnbench.problems.table.gaussian_process import MaternProcess
 
-    count, inputs = rows[0].shape
+    count, inputs = lesson.inputs.shape
     own_lengths = count**2 * inputs <= _MOST_FOR_OWN_LENGTHS and inputs <= count / 3
     lengths = np.full(inputs if own_lengths else 1, inputs**0.5)
     kernel = ConstantKernel() * Matern(lengths, (1e-2, 1e3), nu=2.5) + WhiteKernel(0.1, (1e-6, 10))
-    return _standardised(MaternProcess(kernel)).fit(*rows).predict, {}
+    model = _standardised(MaternProcess(kernel)).fit(lesson.inputs, lesson.targets)
+    as_numbers = partial(conversion.of_process, model, lesson.inputs, lesson.encoding, lesson.name)
+    return Fitted(lesson.encoding, model.predict, as_numbers, {})
 
 
 def _standardised(regressor: Any) -> Any:
@@ -155,6 +251,11 @@ def _standardised(regressor: Any) -> Any:
 
 REFERENCES = {
     "linear": Reference("Least squares (ridge below five rows an input), or logistic regression.", _linear),
+    "quadratic": Reference(
+        "The full second-order response surface, by least squares (ridge where the rows are too few).",
+        _quadratic,
+        most_inputs=limits.QUADRATIC_INPUTS,
+    ),
     "forest": Reference("A random forest of 100 trees.", _forest, limits.FOREST_ROWS),
     "boosting": Reference("Gradient boosting of small trees, stopped by the validation rows.", _boosting),
     "svr": Reference(
@@ -164,4 +265,5 @@ REFERENCES = {
         "A Gaussian process with a Matérn kernel, tuned by its evidence.", _gaussian_process, limits.GP_ROWS
     ),
 }
+TREES = ("forest", "boosting")
 BASELINES = {"constant": Reference("The training mean.", _constant), "linear": REFERENCES["linear"]}

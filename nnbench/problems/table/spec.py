@@ -17,17 +17,19 @@ from nnbench.data.scores import Measure, Score, Tally
 from nnbench.data.split import Rows, Split
 from nnbench.errors import UserError
 from nnbench.frozen import Frozen
+from nnbench.network.options import LossOptions
 from nnbench.notes import Note
 from nnbench.problems.methods import FunctionChain, Learner, Method
 from nnbench.problems.model import Model, from_stored
 from nnbench.problems.problem import ProblemSpec
+from nnbench.problems.table.held_out import HeldOut, joined
 from nnbench.problems.table.predictor import NetworkPredictor
 from nnbench.problems.table.references import REFERENCES
 from nnbench.tables.column import Kind
 
 if TYPE_CHECKING:
     from nnbench.problems.account import Account
-    from nnbench.problems.table.committee import Member, Refit
+    from nnbench.problems.table.committee import Evidence, Member, Refit
     from nnbench.problems.table.training import PreparedTable
 
 Scope = Literal["like_known_rows", "new_units", "new_samples", "later_dates", "other_stretch", "test_table"]
@@ -35,6 +37,7 @@ Scope = Literal["like_known_rows", "new_units", "new_samples", "later_dates", "o
 ZERO_LOSS = 1e-20
 
 _MOST_NAMES = 30
+_FEWEST_TEST_ROWS = 20  # on fewer, an R² or an F1 is mostly chance, and their mean over the runs is far too low
 _RARE = 0.2  # a class with less than this share of the commonest one's rows
 
 
@@ -50,7 +53,7 @@ class DataSpec(Frozen):
     inputs: int = 0
     input_names: tuple[str, ...] = ()  # the first few
     targets: tuple[str, ...] = ()
-    classes: dict[str, int] = {}  # each with its rows
+    classes: dict[str, int] = {}  # each with its rows, without those of a test table
     crosses_zero: bool = False  # some target does, so that an error in percent of it means nothing
     whole: bool = False
     fixed_test: int = 0
@@ -59,6 +62,7 @@ class DataSpec(Frozen):
     def of(cls, data: Dataset) -> DataSpec:
         columns = [(column.name, column.position) for column in (*data.inputs, *data.targets)]
         target = data.targets[0]
+        own = target.values[: data.rows - data.fixed_test]  # the class counts of a test table must decide nothing
         return cls(
             key=files.digest([data.digest, columns, repr(data.layout), data.order_digest]),
             contents=data.digest,
@@ -69,7 +73,7 @@ class DataSpec(Frozen):
             inputs=len(data.inputs),
             input_names=tuple(column.name for column in data.inputs[:_MOST_NAMES]),
             targets=tuple(column.name for column in data.targets),
-            classes={label: int((target.values == code).sum()) for code, label in enumerate(target.labels or ())},
+            classes={label: int((own == code).sum()) for code, label in enumerate(target.labels or ())},
             crosses_zero=any(column.values.min() < 0 < column.values.max() for column in data.targets),
             whole=data.whole,
             fixed_test=data.fixed_test,
@@ -77,7 +81,8 @@ class DataSpec(Frozen):
 
     @property
     def has_rare_class(self) -> bool:
-        return bool(self.classes) and min(self.classes.values()) < _RARE * max(self.classes.values())
+        counts = [count for count in self.classes.values() if count]
+        return bool(counts) and min(counts) < _RARE * max(counts)
 
 
 class TableSpec(ProblemSpec):
@@ -126,6 +131,17 @@ class TableSpec(ProblemSpec):
         return self.split.test == 1 or self.data.rows < 2 * (self.split.folds or 0)
 
     @property
+    def pooled_measures(self) -> tuple[Measure, ...]:
+        """The measures that one run's test rows cannot give. They are taken over the test rows of all runs together."""
+        split = self.split
+        share = 1 / split.folds if split.folds else split.test / (1 if split.test < 1 else self.data.rows)
+        if not split.moves_test_rows:
+            return ()
+        if any(0 < rows * share < 1 for rows in self.data.classes.values()):  # some test parts lack that class
+            return scores.BALANCED_ACCURACY, scores.AUC, scores.F1, scores.PRECISION, scores.RECALL
+        return (scores.R2, scores.F1, scores.PRECISION) if self.data.rows * share < _FEWEST_TEST_ROWS else ()
+
+    @property
     def has_unlike_targets(self) -> bool:
         """Several, each with a unit of its own. The one with the largest unit would rule an RMSE."""
         return len(self.data.targets) > 1
@@ -160,11 +176,13 @@ class TableSpec(ProblemSpec):
 
         return doubts(data, self.preparing)
 
-    def check_reference(self, name: str) -> None:
+    def check_reference(self, name: str, data: Dataset) -> None:
         if name not in REFERENCES:
             raise UserError("it forecasts a series. Give the data set `lags`, or remove it.")
         if limit := REFERENCES[name].most_rows:
             limit.check(self.data.rows)
+        if limit := REFERENCES[name].most_inputs:
+            limit.check(data.input_width)
 
     def check_score(self, key: str | None, data: Dataset) -> None:
         """The config's `score`."""
@@ -200,8 +218,12 @@ class TableSpec(ProblemSpec):
         return [scores.number_tally(data.truth(rows), said, self.data.targets, variances=variances)]
 
     def judged_by(self, wanted: str | None) -> Score:
-        if wanted:
-            return scores.JUDGES[wanted]
+        """The test needs a score for each run, so a pooled measure gives way to the error that it is made from."""
+        score = scores.JUDGES[wanted] if wanted else self._usual_judge
+        return Score("test", self.common_measure) if score.measure in self.pooled_measures else score
+
+    @property
+    def _usual_judge(self) -> Score:
         if self.data.whole or not self.has_test_rows:
             return scores.TRAINING_LOSS
         if self.task == "classification":
@@ -258,11 +280,30 @@ class TableSpec(ProblemSpec):
 
         return TableModel((member.predictor,), data.layout)
 
-    def committee(self, data: Dataset, members: Sequence[Member], judge: Score, refit: Refit) -> tuple[Model, Account]:
-        """What is handed over of one algorithm's runs together, and how good that is."""
+    @property
+    def stores_references(self) -> bool:
+        """Whether a reference model can be handed over."""
+        return self.generalises
+
+    def held_out(self, data: Dataset, members: Sequence[Member], options: LossOptions) -> HeldOut:
+        """Return what these runs of one method predict together for their test rows."""
+        return joined(data, [(member.rows.test, member.test_estimates) for member in members], options)
+
+    def held_out_of_model(self, data: Dataset, members: Sequence[Member], own: HeldOut) -> HeldOut:
+        """Return the predictions of the model that these runs would make. Those of a table are the runs' `own`."""
+        return own
+
+    def held_out_scores(self, data: Dataset, held_out: HeldOut | None) -> dict[str, float]:
+        tallies = self.tallies(data, held_out.rows, held_out.predictions, held_out.rows) if held_out else []
+        return {key: value for tally in tallies for key, value in tally.scores("test").items()}
+
+    def committee(
+        self, data: Dataset, members: Sequence[Member], evidence: Evidence, judge: Score, refit: Refit
+    ) -> tuple[Model, Account]:
+        """Return one algorithm's networks as one model, and how good that is."""
         from nnbench.problems.table.committee import committee
 
-        return committee(self, data, members, judge, refit)
+        return committee(self, data, members, evidence, judge, refit)
 
 
 def with_decisions(data: Dataset, encoding: Encoding, estimates: Floats) -> Floats:

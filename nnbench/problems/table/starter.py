@@ -21,7 +21,10 @@ _FEWEST_UNITS = 5  # for br's sake; below that, a wide table gets lbfgs
 _USUAL_EVALUATIONS = 10_000
 _WORK = 2.5e11  # multiply-adds of four algorithms on 1,000 rows of 8 inputs: half a minute on two cores
 _GROWTH = 0.57  # of that work with the cells, so that 100,000 rows of 20 inputs take about five minutes
-_GP_ROWS, _FOREST_ROWS = 150, 2_000  # above these, 30 fits would take longer than all the networks
+_GP_ROWS, _FOREST_ROWS = 400, 2_000  # above these, 30 fits would take longer than all the networks
+_FEWEST_ROWS_FOR_TREES = 60  # on fewer, a smooth model wins
+_DESIGN_ROWS, _DESIGN_INPUTS = 100, 8  # up to these, a table may be a designed experiment
+_LEAVE_ONE_OUT_ROWS = 30  # up to these, every row is needed for training
 
 
 @dataclass(frozen=True)
@@ -61,11 +64,22 @@ def starter_for(data: Dataset) -> Starter:
         network["loss"] = "cross-entropy"
         network |= {"decisions": "balanced"} if DataSpec.of(data).has_rare_class else {}
     evaluations = int(float(f"{max(affordable(network['hidden'])[0], 500):.2g}"))
-    trees = "forest" if data.kind == "classification" and data.rows <= _FOREST_ROWS else "boosting"
-    references = [trees, "gp"] if data.kind == "regression" and data.rows <= _GP_ROWS else [trees]
     decay = float(f"{1 / rows:.1g}") if second_order and data.kind == "classification" else None
     preparing = {"scale": "standard", "transform": "auto"}
-    return Starter(preparing, network, evaluations, seeds, second_order, references, decay)
+    return Starter(preparing, network, evaluations, seeds, second_order, _references_for(data), decay)
+
+
+def _references_for(data: Dataset) -> list[str]:
+    """Return the simple standards that can win on such a table. The linear one costs nothing, and wins on spectra."""
+    has_numbers, is_wide = data.kind == "regression", data.rows < 3 * data.input_width
+    trees = "forest" if not has_numbers and data.rows <= _FOREST_ROWS else "boosting"
+    suits = {
+        "linear": True,
+        "quadratic": has_numbers and data.rows <= _DESIGN_ROWS and data.input_width <= _DESIGN_INPUTS,
+        "gp": has_numbers and data.rows <= _GP_ROWS and not is_wide,
+        trees: data.rows >= _FEWEST_ROWS_FOR_TREES and not (is_wide and has_numbers),
+    }
+    return [name for name, can_win in suits.items() if can_win]
 
 
 def split_for(data: Dataset, together: dict[str, Any], seeds: int) -> dict[str, Any]:
@@ -74,6 +88,8 @@ def split_for(data: Dataset, together: dict[str, Any], seeds: int) -> dict[str, 
         return {"test": 0, "validation": 0}
     if data.fixed_test:
         choices: list[dict[str, Any]] = [{"validation": _VALIDATION}]
+    elif data.rows <= _LEAVE_ONE_OUT_ROWS and not together:
+        choices = [{"folds": data.rows, "validation": 0}]
     else:
         counts = [count for count in _FOLDS if seeds % count == 0]
         counts = [ROLLING_FOLDS] if together.get("by_time") or together.get("shuffle") is False else counts

@@ -25,7 +25,8 @@ from nnbench.problems.predictions import MOST_KEPT, Estimates
 from nnbench.problems.problem import Attempt, Prepared
 from nnbench.problems.result import Result, Shares
 from nnbench.problems.table.predictor import NetworkPredictor, Predictor
-from nnbench.problems.table.references import BASELINES, REFERENCES
+from nnbench.problems.table.reference_predictors import StoredPredictor
+from nnbench.problems.table.references import BASELINES, REFERENCES, Fitted
 from nnbench.problems.table.spec import TableSpec, with_decisions
 from nnbench.search.chain import Found, minimise
 from nnbench.tables.column import Column
@@ -60,7 +61,7 @@ class PreparedTable(Prepared):
         self._last_objective: NetworkObjective | None = None
         parts = zip(PARTS, given or spec.split.rows(data, seed), strict=True)
         self.rows: dict[Part, Indices] = {part: rows for part, rows in parts if len(rows)}
-        inputs, targets, preparing = self._to_learn(final=given is not None)
+        inputs, targets, preparing = self._to_learn(final=given is not None and not len(given.test))
         self.encoding = Encoding.fit(inputs, targets, self.rows["train"], preparing)
         self.encoded = {
             part: (self.encoding.encode_inputs(inputs, rows), self.encoding.encode_targets(targets, rows))
@@ -88,6 +89,7 @@ class PreparedTable(Prepared):
             "scores": assessment.scores | result.scores,
             "shares": assessment.shares,
             "estimates": self.packed(assessment) if is_small else None,
+            "tested": self.packed(assessment, ["test"]) if not is_small and "test" in self.rows else None,
             "baselines": self.baselines,
         }
         return result.model_copy(update=scored)
@@ -108,11 +110,17 @@ class PreparedTable(Prepared):
 
     def fit_reference(self, name: str, seed: int) -> tuple[Answerer, dict[str, float]]:
         """Also gives what the model tuned."""
+        fitted = self._fitted(name, seed)
+        return self.answerer(fitted), fitted.tuned
+
+    def reference_predictor(self, name: str, seed: int) -> StoredPredictor:
+        """Fit a reference model, and return it as plain numbers."""
+        return self._fitted(name, seed).stored()
+
+    def _fitted(self, name: str, seed: int) -> Fitted:
         self._last_objective = None  # a reference model needs the memory
         rows, validation = self.encoded["train"], self.encoded.get("validation")
-        reference = (BASELINES | REFERENCES)[name]
-        predictor, tuned = reference.fit(self.encoding, rows, validation, seed)
-        return self.answerer(predictor), tuned
+        return (BASELINES | REFERENCES)[name].fit(name, self.encoding, rows, validation, seed)
 
     def answerer(self, predictor: Predictor) -> Answerer:
         def answer(part: Part) -> Answers:
@@ -145,8 +153,9 @@ class PreparedTable(Prepared):
                 shares = self._shares(tallies)
         return Assessment(found, shares, said)
 
-    def packed(self, assessment: Assessment) -> Estimates:
-        return Estimates.of(self.data.rows, self.rows, assessment.said)
+    def packed(self, assessment: Assessment, parts: Sequence[Part] = PARTS) -> Estimates:
+        rows = {part: own for part, own in self.rows.items() if part in parts}
+        return Estimates.of(self.data.rows, rows, assessment.said)
 
     @cached_property
     def baselines(self) -> dict[str, dict[str, float]]:
@@ -157,14 +166,15 @@ class PreparedTable(Prepared):
 
     def _baseline(self, name: str) -> Answerer:
         """Unlike a reference model, it never sees the validation rows."""
-        return self.answerer(BASELINES[name].fit(self.encoding, self.encoded["train"], None, 0)[0])
+        return self.answerer(BASELINES[name].fit(name, self.encoding, self.encoded["train"], None, 0))
 
     def _objective_for(self, options: NetworkOptions) -> NetworkObjective:
         """The last one is kept, since the next run mostly trains the same network on these rows."""
         if self._last_objective is None or self._last_objective.options != options:
             self._last_objective = None  # free its packed rows before the new ones are made
+            rows, validation, repeats = self.encoded["train"], self.encoded.get("validation"), self.data.overlap + 1
             self._last_objective = NetworkObjective(
-                options, self.encoded["train"], self.encoded.get("validation"), self.encoding.scale, self._labels
+                options, rows, validation, self.encoding.scale, self._labels, repeats
             )
         return self._last_objective
 

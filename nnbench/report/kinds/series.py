@@ -46,5 +46,5 @@ def forecast_table(problem: Table, model: BestModel, words: Words) -> Iterator[R
     steps = zip(times, outlook.values, outlook.low, outlook.high, strict=True)
     rows = [[time, *map(figure, values)] for time, *values in steps][:_MOST_STEPS]
     header = words.columns("date" if outlook.dated else "step", "forecast", "lower", "upper")
-    facts = {"is_cut": len(rows) < len(outlook.times), "level": outlook.level}
+    facts = {"steps": len(rows), "level": outlook.level}
     yield words.table("forecast", problem.label, header, rows, facts)

@@ -1,27 +1,20 @@
-"""What a report says of a data set: its description, its results, and the models that are handed over."""
+"""What a report says of a data set: its description and its results."""
 
 import json
 from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 
-from nnbench.analysis import frames
 from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.kinds.tables import Table
-from nnbench.analysis.sweep import setting_of
-from nnbench.data import scores
-from nnbench.data.scores import Score
 from nnbench.problems.series.spec import SeriesSpec
-from nnbench.report.document import Block, Paragraph, Points, ReportTable, Span
+from nnbench.report.document import Block, Paragraph, Points, ReportTable
 from nnbench.report.kinds import series
-from nnbench.report.numbers import figure, mean_and_sd, shown_score
+from nnbench.report.numbers import figure, mean_and_sd
 from nnbench.report.tables.claims import claims_table, target_table
 from nnbench.report.tables.grid import Grid
 from nnbench.report.tables.scores import all_scores
 from nnbench.report.wording import Words
-from nnbench.study.handover import MOST_MEMBERS
-from nnbench.study.records import BestModel
 
 _MOST_SUBSETS = 12
 
@@ -36,11 +29,6 @@ def preparation(problem: Table, words: Words) -> str:
     if isinstance(problem.spec, SeriesSpec):
         return series.preparation(problem.spec, words)
     return words("methods.preparing", **dict(problem.spec.preparing), classes=bool(problem.spec.data.classes))
-
-
-def scope(problem: Table, words: Words) -> str:
-    """Say which new rows the test scores are true of."""
-    return words(f"scope.{problem.spec.scope}", group=problem.spec.split.group)
 
 
 def details(analysis: Analysis, problem: Table, words: Words) -> Iterator[ReportTable]:
@@ -71,44 +59,6 @@ def across(analysis: Analysis, words: Words) -> Iterator[ReportTable]:
     yield words.table("across", None, header, rows, facts, **shape)
 
 
-def models(problem: Table, words: Words) -> Iterator[Block]:
-    for model in problem.models:
-        yield Paragraph(_account(problem, model, words))
-    measures = [each for each in frames.shown_measures(problem) if each not in (scores.MSE, scores.BIAS)]
-    targets = problem.spec.data.targets if problem.spec.has_unlike_targets else [None]
-    shown = [each for each in measures if problem.best and Score("test", each, targets[0]).key in problem.best.scores]
-    rows = [
-        [
-            _name_of(problem, model, words) + (f": {words.name(target)}" if target else ""),
-            f"{model.rows:,}",
-            *(shown_score(each, model.scores.get(Score("test", each, target).key, np.nan)) for each in shown),
-        ]
-        for model, target in product(problem.models, targets)
-    ]
-    if shown:
-        header = [*words.columns("model", "tested"), *(words(f"measure.{each.name}") for each in shown)]
-        yield words.table("model", problem.label, header, rows)
-    for model in problem.models:
-        yield from _confusion(problem, model, words)
-    if problem.models and isinstance(problem.spec, SeriesSpec):
-        yield from series.forecast_table(problem, problem.models[-1], words)
-
-
-def model_in_short(problem: Table, words: Words) -> Iterator[str]:
-    """Of the proposed method's model, or else of the best."""
-    measure = problem.score.measure
-    for model in problem.models[-1:] if not problem.spec.has_unlike_targets else ():
-        if (value := model.scores.get(Score("test", measure).key)) is not None:
-            yield words(
-                "conclusion.model",
-                name=_name_of(problem, model, words),
-                place=words.name(problem.label) if words.names_datasets else None,
-                measure=words(f"measure.{measure.name}"),
-                value=shown_score(measure, value),
-                scope=scope(problem, words),
-            )
-
-
 def fewer_inputs(problem: Table, words: Words) -> Iterator[Block]:
     """The lines of a config that drop the weakest inputs one by one. Validation rows have ranked them."""
     best = problem.best
@@ -125,57 +75,3 @@ def fewer_inputs(problem: Table, words: Words) -> Iterator[Block]:
         subsets = json.dumps([ranked[:size] for size in sizes], ensure_ascii=False)
         yield Paragraph(words("text.fewer_inputs"))
         yield Points([f"sweep: {{dataset.inputs: {subsets}}}"])
-
-
-def _name_of(problem: Table, model: BestModel, words: Words) -> str:
-    """A combined forecast must not pass for the work of its networks alone."""
-    name = words.label(problem.method_of(model))
-    return words("text.combined", name=name) if model.smoothing else name
-
-
-def _account(problem: Table, model: BestModel, words: Words) -> str:
-    entry = next(entry for entry in problem.tried if entry.label == model.algorithm)
-    method = problem.method_of(model)
-    return words(
-        "text.model",
-        model=model,
-        method=method,
-        setting=setting_of(problem, entry) if method in problem.families else {},
-        is_best=model is problem.best,
-        rivals=sum(bool(each.stages) for each in problem.tried) > 1 and problem.spec.split.moves_test_rows,
-        series=isinstance(problem.spec, SeriesSpec),
-        classes=problem.spec.task == "classification",
-        left_out=min(len(entry.ok), MOST_MEMBERS) > model.members,
-    )
-
-
-def _confusion(problem: Table, model: BestModel, words: Words) -> Iterator[ReportTable]:
-    if not model.confusion:
-        return
-
-    def share(part: int, of: int) -> str:
-        return f"{100 * part / of:.1f}%" if of else ""
-
-    counts, names = np.array(model.confusion), list(map(words.name, problem.spec.data.classes))
-    rows = [
-        [name, *map(str, row), str(row.sum()), share(row[k], row.sum())]
-        for k, (name, row) in enumerate(zip(names, counts, strict=True))
-    ]
-    calls, total = counts.sum(axis=0), counts.sum()
-    footer = [
-        [words("column.total"), *map(str, calls), str(total), ""],
-        [words("measure.precision"), *map(share, counts.diagonal(), calls), "", share(counts.trace(), total)],
-    ]
-    wrong = counts - np.diag(counts.diagonal())
-    commonest = [names[k] for k in np.unravel_index(wrong.argmax(), wrong.shape)] if wrong.any() else None
-    yield words.table(
-        "confusion",
-        problem.label,
-        [words("column.true"), *names, words("column.total"), words("measure.recall")],
-        rows,
-        {"method": problem.method_of(model), "commonest": commonest},
-        bold={(k, k + 1) for k in range(len(names))},
-        spans=[Span(words("column.predicted"), len(names)), Span("", 2)],
-        footer=footer,
-        place="chapter" if model is problem.models[-1] else "page",
-    )

@@ -149,9 +149,8 @@ def _statistics(analysis: Analysis, say: Citing) -> Iterator[str]:
     if any(model.influences for problem in study.tables for model in problem.models):
         yield say("importance")
     if analysis.tests:
-        many_tested = any(each.rows.get("test", 0) > each.rows.get("train", 0) for each in study.tables)
         for test in dict.fromkeys(pair.test for pair in analysis.tests if pair.pairs):
-            yield say(test, many_tested=many_tested)
+            yield say(test)
         yield say(
             "correction",
             proposed=list({each.proposed.label: 0 for each in study.problems if each.proposed}),

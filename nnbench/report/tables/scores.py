@@ -10,6 +10,7 @@ import numpy as np
 from nnbench.analysis import frames
 from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.kinds.tables import Table
+from nnbench.analysis.pooling import is_pooled
 from nnbench.data import scores
 from nnbench.data.scores import Score
 from nnbench.report.document import ReportTable
@@ -46,6 +47,12 @@ class ScoreCells:
         """Those that some algorithm has."""
         return [score for score in wanted if any((*source, score.key) in self._found for source in self.algorithms)]
 
+    def pooling_note(self, shown: Iterable[Score]) -> str:
+        """Say which of these scores are no means over the runs."""
+        pooled = [each.measure for each in self.among(shown) if is_pooled(self._problem, each)]
+        names = [self._words(f"measure.{each.name}") for each in dict.fromkeys(pooled) if each != scores.POOLED_RMSE]
+        return self._words("text.pooled", measures=names) if names else ""
+
     def mean(self, source: Source, score: Score) -> float:
         return self._found.get((*source, score.key), (np.nan,))[0]
 
@@ -72,7 +79,8 @@ def all_scores(analysis: Analysis, problem: Table, words: Words) -> Iterator[Rep
                 rows.append([name if part == "train" else "", words(f"part.{part}"), *cells])
         if rows:
             header = [*words.columns("algorithm", "rows"), *(words(f"measure.{each.name}") for each in measures)]
-            facts = {"target": target, "bias": scores.BIAS in measures}
+            pooled = known.pooling_note(Score("test", measure, target) for measure in measures)
+            facts = {"target": target, "bias": scores.BIAS in measures, "pooled": pooled}
             yield words.table(
                 "scores", problem.label, header, rows, facts, labels=2, place="appendix" if target else "page"
             )
@@ -81,11 +89,12 @@ def all_scores(analysis: Analysis, problem: Table, words: Words) -> Iterator[Rep
 
 
 def _of_classes(known: ScoreCells, problem: Table, words: Words) -> Iterator[ReportTable]:
-    rows = []
-    for label in problem.spec.data.classes:
+    rows, classes = [], problem.spec.data.classes
+    for label in classes:
         wanted = [Score("test", measure, label) for measure in frames.OF_CLASSES]
         for k, (source, name) in enumerate(known.algorithms.items() if known.among(wanted) else ()):
             rows.append(["" if k else words.name(label), name, *(known.cell(source, score) for score in wanted)])
     if rows:
         header = [*words.columns("class", "algorithm"), *(words(f"measure.{m.name}") for m in frames.OF_CLASSES)]
-        yield words.table("classes", problem.label, header, rows, labels=2, place="appendix")
+        pooled = known.pooling_note(Score("test", m, label) for m, label in product(frames.OF_CLASSES, classes))
+        yield words.table("classes", problem.label, header, rows, {"pooled": pooled}, labels=2, place="appendix")

@@ -89,7 +89,7 @@ def _means_table(analysis: Analysis, problem: Table, words: Words) -> ReportTabl
         if score.part == "test" and len(means) > 1 and not np.isnan(means).all():
             bold |= {(r, k) for r, mean in enumerate(means) if mean == np.nanmin(means)}
     header = [words("column.algorithm"), *map(words.score, shown)]
-    return words.table("means", problem.label, header, rows, facts, bold=bold)
+    return words.table("means", problem.label, header, rows, facts | {"pooled": known.pooling_note(shown)}, bold=bold)
 
 
 def _marked_names(analysis: Analysis, problem: Table, words: Words) -> tuple[dict[Entry, str], dict[str, Any]]:

@@ -116,7 +116,7 @@ def _tie(text: str, total: float, axes: Sequence[Axis]) -> Tie:
 
 def _listed(text: str, names: list[str]) -> Iterator[int]:
     """Names between commas. A name may hold a comma itself."""
-    pieces = re.split("[,，]", text)
+    pieces = re.split("[,，]" if re.search("[,，]", text) else r"\+", text)
     while pieces:
         counts = range(len(pieces), 0, -1)
         count = next((count for count in counts if place_of(",".join(pieces[:count]), names) is not None), 1)

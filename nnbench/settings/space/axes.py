@@ -63,7 +63,8 @@ def axes_of(measured: Measured, options: SettingsOptions) -> tuple[Axis, ...]:
         elif k in ranges:
             with within("range"):
                 axis = _narrowed(axis, variable, *ranges[k], options.anywhere)
-        if axis.free and k not in steps and (values == np.rint(values)).all():
+        # A count is never negative. Whole numbers that are, such as −1, 0 and 1, are the coded levels of a design.
+        if axis.free and k not in steps and (values == np.rint(values)).all() and values.min() >= 0:
             axis = replace(_stepped(axis, 1.0), taken_as_whole=True)
         elif axis.free:
             axis = _stepped(axis, steps.get(k) or _fine_step(axis, variable))

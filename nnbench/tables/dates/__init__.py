@@ -36,6 +36,7 @@ _PART_NAMES: dict[Part, str] = {
     "minute": r"minute|分钟?",
 }
 _MOST_IN_A_YEAR: dict[Part, int] = {"quarter": 4, "month": 12, "week": 53, "day": 366}
+_RATIO = re.compile(r"1 ?[:：] ?[1-9][\d.]*|[1-9][\d.]* ?[:：] ?1")  # such as 1:20, which could pass for a time
 _MAY_NAME_A_MONTH = re.compile(r"^(?=.{6,50}$)(?=.*[^\W\d_]{3})(.*\b(19|20)\d\d\b|(\d\d?[-./ ]+)?\D{3,10}[-/]\d\d\b)")
 _NOT_OF_THE_ROW = re.compile(r"birth|dob|geburt|出生|生日", re.IGNORECASE)
 _OTHER_ERA = re.compile(r"(1[34]\d\d|25\d\d|1[01]\d)[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](1[34]|25)\d\d")
@@ -65,6 +66,8 @@ def words_are_dates(table: Table, k: int) -> bool:
     if summary.words <= summary.numbers:
         return False
     sample = table.some_words(k)
+    if all(map(_RATIO.fullmatch, sample)):
+        return False
     if np.mean([looks_like_date(word) for word in sample]) > 0.5:
         return True
     # Months in other languages are slow to look up, and their short names are also those of products and places.

@@ -21,7 +21,7 @@ from nnbench.problems.series.model import SeriesModel
 from nnbench.problems.series.rows import SeriesRows
 from nnbench.problems.series.spec import SeriesSpec
 from nnbench.problems.series.timeline import Timeline
-from nnbench.problems.table.committee import Member, Refit, refitted, scores_on, unseen_rows
+from nnbench.problems.table.committee import Evidence, Member, Refit, refitted, unseen_rows
 from nnbench.tables.column import side_by_side
 
 _MOST_ERRORS = 20_000  # rows × horizon
@@ -36,15 +36,22 @@ def single_model(data: SeriesRows, member: Member[Corrector]) -> SeriesModel:
     return SeriesModel((network,), data.layout, forecasting=forecasting)
 
 
+def combined_forecasts(data: SeriesRows, members: Sequence[Member[Corrector]]) -> list[tuple[Indices, Floats]]:
+    """Return each fold's test rows, with the forecasts of the model as it would have been made before them."""
+    folds = [_fold(data, group) for group in _by_fold(members)]
+    return [(fold.rows.test, fold.estimates(data, fold.rows.test)[:, data.kept_targets]) for fold in folds]
+
+
+def _fold(data: SeriesRows, group: Sequence[Member[Corrector]]) -> Fold:
+    return Fold.of(data, group[0].rows, [each.predictor for each in group], stopped_early=group[0].stopped_early)
+
+
 def committee(
-    spec: SeriesSpec, data: SeriesRows, members: Sequence[Member[Corrector]], refit: Refit
+    spec: SeriesSpec, data: SeriesRows, members: Sequence[Member[Corrector]], evidence: Evidence, refit: Refit
 ) -> tuple[SeriesModel, Account]:
-    """Each fold is scored as it is. The latest gives the model its weights and its errors."""
+    """Make the model to forecast with. The latest fold gives it its weights and its errors."""
     groups = _by_fold(members)
-    folds = [
-        Fold.of(data, group[0].rows, [each.predictor for each in group], stopped_early=group[0].stopped_early)
-        for group in groups
-    ]
+    folds = [_fold(data, group) for group in groups]
     latest, rows = folds[-1], folds[-1].rows
     trust = latest.networks[0].linear.trust
     wanted = members if trust else members[:1]  # which brings the linear part
@@ -63,17 +70,15 @@ def committee(
     )
     seeds = [*again] or [member.seed for member in members]
     model = SeriesModel(tuple(networks), data.layout, {"seeds": seeds}, forecasting=forecasting)
-    tested = np.concatenate([fold.rows.test for fold in folds])
-    estimates, trusted = [], []
-    for fold, group in zip(folds, groups, strict=True):
-        trusted += [replace(member, predictor=each) for member, each in zip(group, fold.networks, strict=True)]
-        if len(fold.rows.test):
-            corrections = np.median([_test_corrections(data, member) for member in group], axis=0)
-            estimates.append(fold.estimates(data, fold.rows.test, corrections))
+    trusted = [
+        replace(member, stored_network=network)
+        for fold, group in zip(folds, groups, strict=True)
+        for member, network in zip(group, fold.networks, strict=True)
+    ]
     account = Account(
         members=len(members),
-        rows=len(tested),
-        scores=scores_on(spec, data, tested, np.vstack(estimates), members) if estimates else {},
+        rows=len(evidence.tested.rows) if evidence.tested else 0,
+        scores=spec.held_out_scores(data, evidence.tested),
         influence_score=scores.Score("validation" if len(rows.validation) else "test", scores.RMSE).key,
         influences=influences(data, latest.networks, unseen_rows(trusted)),
         refitted=len(again),
@@ -88,14 +93,6 @@ def _by_fold(members: Sequence[Member[Corrector]]) -> list[list[Member[Corrector
     """In the order of time."""
     lengths = sorted({len(member.rows.train) for member in members})
     return [[member for member in members if len(member.rows.train) == length] for length in lengths]
-
-
-def _test_corrections(data: SeriesRows, member: Member[Corrector]) -> Floats:
-    """Those of the algorithm that its own validation rows choose, since a later fold validates on its test rows."""
-    linear, inputs = member.predictor.linear, side_by_side(data.inputs, member.rows.test)
-    if member.stand_in is None:
-        return member.predictor.corrections(linear.features(inputs))
-    return linear.errors(inputs, member.stand_in)
 
 
 def _forecasting(data: SeriesRows, fold: Fold, unseen: Indices, seen: int, final: Autoregression) -> Forecasting:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
 from nnbench.arrays import Floats, Indices
 from nnbench.data.split import Rows
 from nnbench.problems.series.methods.autoregression import Autoregression
+from nnbench.problems.series.methods.band import blended
 from nnbench.problems.series.methods.corrector import Corrector, joint_corrections
 from nnbench.problems.series.methods.recursion import carry_on
 from nnbench.problems.series.methods.smoothing import FORMS, MEMORY, Smoother, mean_forecasts
@@ -30,7 +32,7 @@ class Fold:
     rows: Rows
     networks: list[Corrector]
     smoothers: tuple[Smoother, ...] = ()
-    smoothing: float = 0.0  # the weight that is due to smoothers, also if this fold is too short to have any
+    smoothing: float = 0.0  # the weight of all smoothers together
 
     @classmethod
     def of(cls, data: SeriesRows, rows: Rows, networks: Sequence[Corrector], *, stopped_early: bool) -> "Fold":
@@ -39,7 +41,9 @@ class Fold:
         if not len(rows.validation):
             return fold
         if not (smoothers := fit_smoothers(data, networks[0].linear, rows.train[-1])):
-            return replace(fold, smoothing=_PRIOR_ODDS / (1 + _PRIOR_ODDS))
+            # A season may come twice only with the validation rows, which then cannot judge the smoothers.
+            smoothers = fit_smoothers(data, networks[0].linear, rows.validation[-1])
+            return replace(fold, smoothers=smoothers, smoothing=_PRIOR_ODDS / (1 + _PRIOR_ODDS) if smoothers else 0.0)
         truth, alone = data.truth(rows.validation), replace(fold, smoothers=smoothers, smoothing=1.0)
         squares = [((each.estimates(data, rows.validation) - truth) ** 2).sum() + 1e-300 for each in (fold, alone)]
         # Bayes' rule for normal errors. Rows whose horizons overlap count as fewer.
@@ -48,16 +52,15 @@ class Fold:
         weight = float(odds / (1 + odds))
         return replace(alone, smoothing=weight) if weight > _NEGLIGIBLE else fold
 
-    def estimates(self, data: SeriesRows, rows: Indices, corrections: Floats | float | None = None) -> Floats:
-        """(rows, horizon), with these corrections or else those of its networks."""
+    def estimates(self, data: SeriesRows, rows: Indices) -> Floats:
+        """Return the combined forecasts (rows, horizon)."""
         linear, inputs, timeline = self.networks[0].linear, side_by_side(data.inputs, rows), data.timeline
-        if corrections is None:
-            corrections = joint_corrections(self.networks, linear.features(inputs)) if linear.trust else 0.0
+        corrections = joint_corrections(self.networks, linear.features(inputs)) if linear.trust else 0.0
         own = linear.corrected(inputs, corrections)
         if not self.smoothers:
             return own
         smoothed = mean_forecasts(self.smoothers, timeline.target, timeline.first, data.origins[rows], own.shape[1])
-        return (1 - self.smoothing) * own + self.smoothing * smoothed
+        return blended(own, [smoothed], self.smoothing)
 
 
 def fit_smoothers(data: SeriesRows, linear: Autoregression, last_row: int) -> tuple[Smoother, ...]:
@@ -72,7 +75,12 @@ def fit_smoothers(data: SeriesRows, linear: Autoregression, last_row: int) -> tu
     blind = data.series.ahead or len(linear.cycles) > 1 or (linear.cycles and len(recent) <= 2 * period)
     if blind or np.isfinite(recent).sum() < _FEWEST_VALUES:
         return ()
-    return tuple(Smoother.fit(form, values, data.timeline.first, period) for form in FORMS)
+    return _smoothers(values.tobytes(), data.timeline.first, period)
+
+
+@lru_cache(maxsize=16)  # every method asks for those of the same folds
+def _smoothers(values: bytes, first: int, period: int) -> tuple[Smoother, ...]:
+    return tuple(Smoother.fit(form, np.frombuffer(values).copy(), first, period) for form in FORMS)
 
 
 def with_trust(network: Corrector, trust: float) -> Corrector:

@@ -1,6 +1,6 @@
 """A forecast with its band, and the combination of several."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,14 +26,19 @@ def around_logarithm(values: Floats, reach: Floats) -> Banded:
     return Banded(values, values * np.exp(-reach), values * (1 + reach / 2) ** 2)
 
 
-def combined(forecasts: Sequence[Banded], weights: Sequence[float], level: float) -> Banded:
-    """The weighted mean of the values and of the bounds (Lichtendahl et al. 2013), wider where the values disagree."""
+def blended(own: Floats, smoothed: Sequence[Floats], smoothing: float) -> Floats:
+    """Return the one combination of a forecast: the smoothers share the weight `smoothing`, and `own` has the rest."""
+    return (1 - smoothing) * own + smoothing * np.mean(smoothed, axis=0) if len(smoothed) else own
+
+
+def combined(own: Banded, smoothed: Sequence[Banded], smoothing: float, level: float) -> Banded:
+    """Blend the values and the bounds (Lichtendahl et al. 2013), and widen the band where the values disagree."""
     from scipy.special import ndtri
 
-    each = np.array([forecast.values for forecast in forecasts])
-    values = np.average(each, axis=0, weights=weights)
-    variance = np.average((each - values) ** 2, axis=0, weights=weights)
-    disagreement = ndtri((1 + level) / 2) * np.sqrt(variance)
-    below = np.average([forecast.values - forecast.low for forecast in forecasts], axis=0, weights=weights)
-    above = np.average([forecast.high - forecast.values for forecast in forecasts], axis=0, weights=weights)
+    def mean(part: Callable[[Banded], Floats]) -> Floats:
+        return blended(part(own), [part(each) for each in smoothed], smoothing)
+
+    values = mean(lambda each: each.values)
+    disagreement = ndtri((1 + level) / 2) * np.sqrt(mean(lambda each: (each.values - values) ** 2))
+    below, above = mean(lambda each: each.values - each.low), mean(lambda each: each.high - each.values)
     return Banded(values, values - np.hypot(below, disagreement), values + np.hypot(above, disagreement))

@@ -32,8 +32,7 @@ class OfModel(Plot):
 
     @property
     def in_chapter(self) -> bool:
-        """Of two models, that of the proposed algorithm."""
-        return self.model is self.problem.models[-1]
+        return self.model is self.problem.best
 
     def facts(self, voice: Voice) -> dict[str, Any]:
         return {"method": self.problem.method_of(self.model)}

@@ -1,9 +1,9 @@
-"""What the figures of single runs share: the runs of one typical seed, with their rows."""
+"""What the figures of predictions share: each method's held-out predictions, or else those of one typical seed."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -16,8 +16,7 @@ from nnbench.report.figures.chart import Look
 from nnbench.report.figures.plot import Plot, best_few
 from nnbench.report.figures.voice import Voice
 from nnbench.study.entry import Entry
-from nnbench.study.records import Outcome
-from nnbench.study.results import Problem
+from nnbench.study.results import Problem, Shown
 
 _MOST_TARGETS = 4
 MOST_SAMPLES, MOST_DOTS = 100, 500
@@ -27,7 +26,6 @@ SAMPLE = Look(marker="o", width=0, size=2, filled=True)
 @dataclass(frozen=True)
 class ShownRun:
     entry: Entry
-    outcome: Outcome
     rows: Predictions
     part: Part  # the test rows, if there are any
 
@@ -43,8 +41,10 @@ class ShownRun:
 
 @dataclass(frozen=True)
 class OfSplit(Plot):
+    NEEDS_TRAINING_ROWS: ClassVar[bool] = False  # then it always shows one seed
     problem: Problem[TableSpec]
     runs: list[ShownRun]
+    shown: Shown | None  # the seed, unless the predictions are the held-out ones
 
     @classmethod
     @abstractmethod
@@ -53,14 +53,19 @@ class OfSplit(Plot):
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
         for problem in analysis.study.tables:
-            if not (shown := problem.shown):
-                continue
-            entries, among = best_few(problem, [each for each in problem.entries if each.label in shown.predictions])
+            pools = problem.held_out and problem.spec.generalises and problem.figure_seed is None
+            if pools and not cls.NEEDS_TRAINING_ROWS:
+                shown = None
+                found = {each: problem.held_out.get(problem.chosen_setting(each).label) for each in problem.entries}
+            else:
+                shown = problem.shown
+                found = {each: shown.predictions.get(each.label) for each in problem.entries} if shown else {}
+            predictions = {entry: rows for entry, rows in found.items() if rows}
+            entries, among = best_few(problem, list(predictions))
             part: Part = "test" if "test" in problem.rows and problem.spec.generalises else "train"
-            outcomes = [(entry, run) for entry in entries if (run := entry.run_of(shown.seed))]
-            runs = [ShownRun(entry, run, shown.predictions[entry.label], part) for entry, run in outcomes]
+            runs = [ShownRun(entry, predictions[entry], part) for entry in entries]
             if runs := [run for run in runs if len(run.rows.of_part(part)) and cls.suits(problem, run)]:
-                yield cls(problem, runs, dataset=problem.label, among=among)
+                yield cls(problem, runs, shown, dataset=problem.label, among=among)
 
     @property
     def part(self) -> Part:
@@ -72,13 +77,9 @@ class OfSplit(Plot):
         return [(run, target, name) for target, name in enumerate(targets) for run in self.runs]
 
     def facts(self, voice: Voice) -> dict[str, Any]:
-        shown, count = self.problem.shown, self.runs[0].outcome.rows[self.part]
-        assert shown
-        return {
-            "rows": voice(f"{self.part}_rows"),
-            "count": count,
-            "split": voice("split", seed=shown.seed, reason=shown.reason),
-        }
+        shown = self.shown
+        source = voice(f"source.{shown.reason}", seed=shown.seed) if shown else voice("source.held_out")
+        return {"rows": voice(f"{self.part}_rows"), "count": len(self.runs[0].values()[0]), "split": source}
 
 
 def has_numbers(problem: Problem[TableSpec]) -> bool:

@@ -15,6 +15,7 @@ from nnbench.tables.column import Column
 
 class Fit(OfSplit):
     ORDER = 40
+    NEEDS_TRAINING_ROWS = True
 
     @classmethod
     def suits(cls, problem: Problem[TableSpec], run: ShownRun) -> bool:
@@ -29,18 +30,20 @@ class Fit(OfSplit):
         x, y = Axis(voice.name(data.input_names[0]), group="x"), Axis(voice.name(data.targets[0]), group="y")
         looks = {run.label: Look(voice.looks[run.label].colour, width=1.2) for run in self.runs}
         for run in self.runs:
-            samples, curve = _samples_and_curve(run)
+            assert self.shown
+            samples, curve = _samples_and_curve(run, self.shown.seed)
             panels.append(Panel(x, y, [Line(*curve, looks[run.label]), Line(*samples, SAMPLE)], voice.label(run.label)))
         return Chart(panels, [(voice("train_samples"), SAMPLE), *((voice.label(k), look) for k, look in looks.items())])
 
 
-def _samples_and_curve(run: ShownRun) -> tuple[tuple[Floats, Floats], tuple[Floats, Floats]]:
+def _samples_and_curve(run: ShownRun, seed: int) -> tuple[tuple[Floats, Floats], tuple[Floats, Floats]]:
     rows = run.rows
     assert rows.x is not None
     training = np.flatnonzero((rows.part == PARTS.index("train")) & np.isfinite(rows.x))
     drawn = evenly(training[rows.x[training].argsort(kind="stable")], MOST_DOTS)
     x, y = rows.x[drawn], rows.predicted[drawn, 0]
-    if stored := run.entry.record(run.outcome).model:  # a reference model is not kept
+    outcome = run.entry.run_of(seed)
+    if stored := outcome and run.entry.record(outcome).model:  # a reference model's run stores none
         x = np.linspace(x[0], x[-1], 400)
         y = TableModel.from_dict(stored).estimates([Column("", x)])[:, 0]
     return (rows.x[drawn], rows.true[drawn, 0]), (x, y)

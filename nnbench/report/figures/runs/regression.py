@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from nnbench.data import scores
-from nnbench.data.scores import PARTS, Score
+from nnbench.data.scores import PARTS
 from nnbench.problems.table.spec import TableSpec
 from nnbench.report.figures.chart import Axis, Chart, Key, Line, Look, Mark, Panel
 from nnbench.report.figures.runs._split import MOST_DOTS, OfSplit, ShownRun, evenly, has_numbers
@@ -31,7 +30,7 @@ class Regression(OfSplit):
         return Chart([self._panel(*each, voice) for each in self.each_target()], narrowest=13.5, widest=22, aspect=1)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
-        is_thinned = max(self.runs[0].outcome.rows.values()) > MOST_DOTS
+        is_thinned = max(len(self.runs[0].rows.of_part(part)) for part in (PARTS[0], self.part)) > MOST_DOTS
         return super().facts(voice) | {"thinned": MOST_DOTS if is_thinned else 0}
 
     def _panel(self, run: ShownRun, target: int, name: str, voice: Voice) -> Panel:
@@ -42,8 +41,7 @@ class Regression(OfSplit):
             if len(drawn := evenly(np.arange(len(true)), MOST_DOTS)):
                 look = voice.marks_of(run.label, 0.8) if part == self.part else _TRAINING
                 marks.append(Line(true[drawn], predicted[drawn], look))
-                of = name if len(self.problem.spec.data.targets) > 1 else None
-                r = run.outcome.scores.get(Score(part, scores.R, of).key)
+                r = np.corrcoef(true, predicted)[0, 1] if np.ptp(true) and np.ptp(predicted) else None
                 keys.append((voice("correlation", part=part, r=None if r is None else _signed(f"{r:.4f}")), look))
         true, predicted = run.values(target)
         if np.ptp(true):

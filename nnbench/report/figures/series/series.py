@@ -20,6 +20,7 @@ _START = {"validation": Look(dashes=(1, 1.5), width=0.8), "test": Look(dashes=(5
 
 class Course(OfSplit):
     ORDER = 40
+    NEEDS_TRAINING_ROWS = True
 
     @classmethod
     def suits(cls, problem: Problem[TableSpec], run: ShownRun) -> bool:

@@ -1,0 +1,79 @@
+"""Scores over the test rows of all runs together, for where one run's test rows are too few to give them."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from nnbench.arrays import Indices
+from nnbench.data import scores
+from nnbench.data.scores import Score
+from nnbench.problems.predictions import Predictions
+from nnbench.problems.table.spec import TableSpec
+from nnbench.study.entry import Entry
+from nnbench.study.records import Outcome
+from nnbench.study.results import Problem
+
+
+def is_pooled(problem: Problem, score: Score) -> bool:
+    """Return whether the report gives this score once for all runs, and not as a mean over them."""
+    if not isinstance(problem.spec, TableSpec) or score.part != "test":
+        return False
+    return score.measure in (scores.POOLED_RMSE, *problem.spec.pooled_measures)
+
+
+def pooled_scores(problem: Problem, entry: Entry) -> dict[str, float]:
+    """Return an algorithm's pooled scores by their keys."""
+    if not isinstance(problem.spec, TableSpec):
+        return {}
+    if problem.spec.task == "regression":
+        return _of_numbers(problem, entry.scored, [run.scores for run in entry.scored])
+    tested = _test_rows(entry) if problem.spec.pooled_measures else []
+    if not tested or any(each.probabilities is None for each, _ in tested):
+        return {}
+    true = np.concatenate([each.true[rows, 0] for each, rows in tested]).astype(int)
+    decided = np.concatenate([each.predicted[rows, 0] for each, rows in tested]).astype(int)
+    probabilities = np.vstack([np.asarray(each.probabilities)[rows] for each, rows in tested])
+    tallies = scores.class_tallies(true, decided, probabilities, list(problem.spec.data.classes))
+    return {key: value for tally in tallies for key, value in tally.scores("test").items()}
+
+
+def pooled_baseline(problem: Problem, name: str) -> dict[str, float]:
+    """Return the pooled scores of the constant or the linear predictor. Their decisions on classes are not stored."""
+    if problem.spec.task != "regression":
+        return {}
+    return _of_numbers(problem, problem.splits, [run.baselines.get(name, {}) for run in problem.splits])
+
+
+def _of_numbers(problem: Problem[TableSpec], runs: list[Outcome], of_runs: list[dict[str, float]]) -> dict[str, float]:
+    """Return the pooled RMSE and R², from each run's RMSE."""
+    targets, found = problem.spec.data.targets, {}
+    variances = _variances(problem) if problem.spec.pooled_measures else {}
+    for target in [None, *targets] if len(targets) > 1 else [None]:
+        key = Score("test", scores.RMSE, target).key
+        if not runs or any(key not in each for each in of_runs):
+            continue
+        mse = np.average([each[key] ** 2 for each in of_runs], weights=[run.rows["test"] for run in runs])
+        found[Score("test", scores.POOLED_RMSE, target).key] = float(np.sqrt(mse))
+        if variance := variances.get(target if len(targets) > 1 else targets[0]):
+            found[Score("test", scores.R2, target).key] = float(1 - mse / variance)
+    each_r2 = [found.get(Score("test", scores.R2, target).key) for target in targets]
+    if None not in each_r2:
+        found[Score("test", scores.R2).key] = float(np.mean(np.array(each_r2)))
+    return found
+
+
+def _variances(problem: Problem[TableSpec]) -> dict[str | None, float]:
+    """Return each target's variance over the test rows of all seeds."""
+    fullest = max(problem.entries, key=lambda entry: len(entry.scored))
+    tested = _test_rows(fullest)
+    if not tested or tested[0][0].targets is not None:
+        return {}
+    true = np.vstack([each.true[rows] for each, rows in tested])
+    return dict(zip(problem.spec.data.targets, true.var(axis=0).tolist(), strict=True))
+
+
+@lru_cache(maxsize=1)  # every method of a problem asks for the same variances
+def _test_rows(entry: Entry) -> list[tuple[Predictions, Indices]]:
+    """Return each run's predictions with the places of its test rows, or nothing unless all runs have stored them."""
+    stored = [each for run in entry.scored if (each := entry.predictions(run))]
+    return [(each, each.of_part("test")) for each in stored] if len(stored) == len(entry.scored) else []

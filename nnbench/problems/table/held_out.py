@@ -1,0 +1,75 @@
+"""A method's one prediction for each tested row, from the runs that did not see it. A model is scored by these."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnbench.arrays import Floats, Indices
+from nnbench.data import scores
+from nnbench.data.dataset import Dataset
+from nnbench.data.scores import Measure
+from nnbench.network.loss import Loss
+from nnbench.network.options import LossOptions
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    rows: Indices  # of the data set, in rising order
+    estimates: Floats  # (rows, kept targets), or for classes the probabilities (rows, classes)
+    decided: Indices | None = None  # for classes: the one that each row is given
+
+    @property
+    def predictions(self) -> Floats:
+        """The targets, or the index of the class followed by the probabilities."""
+        return self.estimates if self.decided is None else np.column_stack([self.decided, self.estimates])
+
+
+def joined(data: Dataset, answers: Sequence[tuple[Indices, Floats]], options: LossOptions) -> HeldOut:
+    """Join some runs' test rows and estimates as a committee does: by the mean of probabilities, or else the median."""
+    import pandas as pd
+
+    rows, estimates = (np.concatenate(parts) for parts in zip(*answers, strict=True))
+    by_row = pd.DataFrame(estimates).groupby(rows)
+    if data.kind == "regression":
+        return HeldOut(np.unique(rows), by_row.median().to_numpy())
+    probabilities = by_row.mean().to_numpy()
+    return HeldOut(np.unique(rows), probabilities, (probabilities * _decision_weights(data, options)).argmax(axis=1))
+
+
+def _decision_weights(data: Dataset, options: LossOptions) -> Floats:
+    target = data.without_test_table().targets[0]
+    codes, labels = np.unique(target.values).astype(int), target.labels or ()
+    loss = Loss.fit(options, (target.values[:, None] == codes).astype(float), [labels[code] for code in codes])
+    weights = np.ones(len(labels))
+    weights[codes] = 1.0 if loss.decision_weights is None else loss.decision_weights
+    return weights
+
+
+def has_row_losses(measure: Measure) -> bool:
+    """Return whether the measure follows from a mean over the rows."""
+    of_classes = scores.BRIER, scores.ACCURACY, scores.BALANCED_ACCURACY
+    return measure in (*of_classes, scores.RMSE, scores.MSE, scores.NMSE, scores.MAE, scores.MAPE)
+
+
+def row_losses(data: Dataset, held_out: HeldOut, measure: Measure) -> Floats:
+    """Return a loss for each row, such that `score_from` of their mean is the score."""
+    if held_out.decided is not None:
+        true = data.targets[0].values[held_out.rows].astype(int)
+        if measure == scores.BRIER:
+            return ((held_out.estimates - np.eye(data.output_width)[true]) ** 2).sum(axis=1)
+        weights = 1 / np.bincount(true)[true] if measure == scores.BALANCED_ACCURACY else np.ones(len(true))
+        return (held_out.decided != true) * weights / weights.mean()
+    truth = data.truth(held_out.rows)[:, data.kept_targets]
+    errors = np.abs(held_out.estimates - truth)
+    if measure == scores.NMSE:
+        return (errors**2 / np.where(truth.var(axis=0) > 0, truth.var(axis=0), np.inf)).mean(axis=1)
+    if measure == scores.MAPE:
+        return (errors / np.abs(truth)).mean(axis=1)
+    return (errors if measure == scores.MAE else errors**2).mean(axis=1)
+
+
+def score_from(mean_loss: float, measure: Measure) -> float:
+    if measure == scores.RMSE:
+        return float(np.sqrt(mean_loss))
+    return float(1 - mean_loss if measure.higher_is_better else mean_loss)

@@ -1,0 +1,154 @@
+"""Fitted reference models as plain numbers, so that they can be stored, read and exported without scikit-learn."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from nnbench.arrays import Floats, Indices
+from nnbench.network.forward import row_blocks, softmax
+from nnbench.problems.table.predictor import NetworkPredictor, Predictor
+
+LEAF = -1  # in place of the input that a node splits by
+
+
+@dataclass(frozen=True)
+class ReferencePredictor(Predictor):
+    reference: str  # its name in a config
+    intercepts: list[float] = field(repr=False)  # one for each output
+    softmax: bool  # the outputs go through one
+
+    def outputs(self, inputs: Floats) -> Floats:
+        blocks = row_blocks(len(inputs), self.size)
+        sums = np.vstack([self.sums(inputs[block]) for block in blocks]) + self.intercepts
+        return softmax(sums) if self.softmax else sums
+
+    @abstractmethod
+    def sums(self, inputs: Floats) -> Floats:
+        """Return (rows, outputs), without the intercepts."""
+
+    def is_whole(self, fellow: Predictor) -> bool:
+        return _is_table([self.intercepts], 1, self.output_width) and super().is_whole(fellow)
+
+
+@dataclass(frozen=True)
+class PolynomialPredictor(ReferencePredictor):
+    """A linear model or a response surface."""
+
+    terms: list[list[int]] = field(repr=False)  # each is the product of the inputs at these places
+    coefficients: list[list[float]] = field(repr=False)  # (terms, outputs)
+
+    @property
+    def size(self) -> int:
+        return len(self.terms) + 1
+
+    def sums(self, inputs: Floats) -> Floats:
+        return term_values(inputs, self.terms) @ np.reshape(self.coefficients, (len(self.terms), len(self.intercepts)))
+
+    def has_sound_numbers(self) -> bool:
+        has_places = all(0 <= place < self.input_width for term in self.terms for place in term)
+        return has_places and _is_table(self.coefficients, len(self.terms), self.output_width)
+
+
+def term_values(inputs: Floats, terms: list[list[int]]) -> Floats:
+    """Return (rows, terms)."""
+    values = np.empty((len(inputs), len(terms)))
+    for k, term in enumerate(terms):
+        values[:, k] = inputs[:, term].prod(axis=1)
+    return values
+
+
+@dataclass(frozen=True)
+class TreesPredictor(ReferencePredictor):
+    """A sum of decision trees. The nodes of all trees stand in one list, and a child always follows its parent."""
+
+    roots: list[int] = field(repr=False)
+    splits_by: list[int] = field(repr=False)  # each node's input, or LEAF
+    thresholds: list[float] = field(repr=False)  # a value up to it goes left
+    left: list[int] = field(repr=False)  # the child; of a leaf, its row in `leaves`
+    right: list[int] = field(repr=False)
+    leaves: list[list[float]] = field(repr=False)  # (leaves, outputs)
+
+    @property
+    def size(self) -> int:
+        return 20 * len(self.roots)
+
+    def sums(self, inputs: Floats) -> Floats:
+        splits_by, thresholds, left, right, leaves = self._arrays
+        nodes = np.tile(self.roots, len(inputs))
+        rows = np.arange(len(inputs)).repeat(len(self.roots))
+        moving = np.flatnonzero(splits_by[nodes] != LEAF)
+        while len(moving):
+            at = nodes[moving]
+            nodes[moving] = np.where(inputs[rows[moving], splits_by[at]] <= thresholds[at], left[at], right[at])
+            moving = moving[splits_by[nodes[moving]] != LEAF]
+        return leaves[left[nodes]].reshape(len(inputs), len(self.roots), -1).sum(axis=1)
+
+    def has_sound_numbers(self) -> bool:
+        if len({len(each) for each in (self.splits_by, self.thresholds, self.left, self.right)}) > 1:
+            return False
+        if not (self.roots and _is_table(self.leaves, len(self.leaves), self.output_width)):
+            return False
+        splits_by, _, left, right, _ = self._arrays
+        nodes, is_leaf = np.arange(len(left)), splits_by == LEAF
+        of_leaf = (left >= 0) & (left < len(self.leaves))
+        of_split = (np.minimum(left, right) > nodes) & (np.maximum(left, right) < len(nodes))
+        of_split &= (splits_by >= 0) & (splits_by < self.input_width)
+        return bool(np.where(is_leaf, of_leaf, of_split).all() and np.isin(self.roots, nodes).all())
+
+    @cached_property
+    def _arrays(self) -> tuple[Indices, Floats, Indices, Indices, Floats]:
+        splits_by, left, right = (np.array(each, np.intp) for each in (self.splits_by, self.left, self.right))
+        return splits_by, np.array(self.thresholds), left, right, np.array(self.leaves)
+
+
+@dataclass(frozen=True)
+class KernelPredictor(ReferencePredictor):
+    """A weighted sum of bumps around some training rows, as in a Gaussian process or a support vector machine."""
+
+    kernel: Literal["matern", "gaussian"]
+    lengths: list[float] = field(repr=False)  # the unit of distance along each input
+    points: list[list[float]] = field(repr=False)  # (points, inputs)
+    coefficients: list[list[float]] = field(repr=False)  # (points, outputs)
+
+    @property
+    def size(self) -> int:
+        return len(self.points) * (len(self.lengths) + 1) + 1
+
+    def sums(self, inputs: Floats) -> Floats:
+        points, coefficients = self._arrays
+        squares = (((inputs[:, None] - points) / self.lengths) ** 2).sum(axis=2)
+        return bump(self.kernel, squares) @ coefficients
+
+    def has_sound_numbers(self) -> bool:
+        count, width = len(self.points), self.input_width
+        has_lengths = _is_table([self.lengths], 1, width) and min(self.lengths) > 0
+        return (
+            has_lengths
+            and _is_table(self.points, count, width)
+            and _is_table(self.coefficients, count, self.output_width)
+        )
+
+    @cached_property
+    def _arrays(self) -> tuple[Floats, Floats]:
+        count = len(self.points)
+        return np.reshape(self.points, (count, len(self.lengths))), np.reshape(
+            self.coefficients, (count, len(self.intercepts))
+        )
+
+
+StoredPredictor = NetworkPredictor | PolynomialPredictor | TreesPredictor | KernelPredictor
+
+
+def bump(kernel: str, squares: Floats) -> Floats:
+    """Return the kernel's value from squared distances. The exports call it on symbols."""
+    if kernel == "gaussian":
+        return np.exp(-1.0 * squares)
+    distances = (5.0 * squares) ** 0.5
+    return (1.0 + distances + squares * (5 / 3)) * np.exp(-1.0 * distances)
+
+
+def _is_table(rows: list[list[float]], count: int, width: int) -> bool:
+    return len(rows) == count and all(len(row) == width for row in rows) and bool(np.isfinite(rows).all())

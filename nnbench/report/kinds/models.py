@@ -1,0 +1,203 @@
+"""What a report says of the final model, and of the proposed method's model if that is another."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+
+from nnbench.analysis import frames
+from nnbench.analysis.kinds.tables import Table
+from nnbench.analysis.statistics.ranks import best_first
+from nnbench.analysis.sweep import setting_of
+from nnbench.data import scores
+from nnbench.data.scores import SCORES, Score
+from nnbench.problems.series.spec import SeriesSpec
+from nnbench.report.document import Block, Paragraph, ReportTable, Span
+from nnbench.report.kinds import series
+from nnbench.report.kinds.equations import equation_blocks
+from nnbench.report.numbers import shown_score
+from nnbench.report.wording import Words
+from nnbench.study.entry import Entry
+from nnbench.study.model_maker import MOST_MEMBERS
+from nnbench.study.records import BestModel
+
+_WORTH_TELLING = 0.01  # the share by which the score to expect must differ from the measured one
+
+
+def section(problem: Table, words: Words) -> Iterator[Block]:
+    """Describe the models, and give their scores."""
+    if not (best := problem.best):
+        return
+    yield Paragraph(words.join(_description(problem, best, words)))
+    yield from equation_blocks(best.equations, problem.label, words)
+    for proposed in problem.models[1:]:
+        said = [words("model.proposed", name=model_name(problem, proposed, words)), *_file(problem, proposed, words)]
+        yield Paragraph(words.join(said))
+    yield from _scores_table(problem, words)
+    for model in problem.models:
+        yield from _confusion_table(problem, model, words)
+    if isinstance(problem.spec, SeriesSpec):
+        yield from series.forecast_table(problem, best, words)
+
+
+def on_screen(problem: Table, words: Words) -> Iterator[str]:
+    """Name each model's file and score, and say why the final one is not that of the leading method."""
+    for model in problem.models:
+        role = "best" if model is problem.best else "proposed"
+        said = [words(f"model.use.{role}", file=model.file, name=model_name(problem, model, words))]
+        said += _score(problem, model, words)
+        if model is problem.best and _closest_rival(problem, model)[0] != "next_best":
+            said += _margin(problem, model, words)
+        yield words.join(said)
+
+
+def in_conclusion(problem: Table, words: Words) -> Iterator[str]:
+    for model in problem.models:
+        role = "best" if model is problem.best else "proposed"
+        if scored := list(_score(problem, model, words)):
+            text = words.join([words(f"model.conclusion.{role}", name=model_name(problem, model, words)), *scored])
+            yield words("text.on", place=words.name(problem.label), text=text) if words.names_datasets else text
+
+
+def model_name(problem: Table, model: BestModel, words: Words) -> str:
+    """A combined forecast must not pass for the work of its networks alone."""
+    name = words.label(problem.method_of(model))
+    if model.trust == 0:
+        return words("model.name.linear_with_smoothing" if model.smoothing else "model.name.linear")
+    return words("model.name.with_smoothing", name=name) if model.smoothing else name
+
+
+def _entry(problem: Table, label: str) -> Entry:
+    return next(entry for entry in problem.tried if entry.label == label)
+
+
+def _description(problem: Table, model: BestModel, words: Words) -> Iterator[str]:
+    entry, method = _entry(problem, model.algorithm), problem.method_of(model)
+    if entry.reference:
+        yield words("model.kind.reference", method=method, text=words(f"reference.{entry.reference}.text"))
+    elif model.trust is not None:
+        yield from _forecast(model, method, words)
+    else:
+        kind = problem.spec.task if model.members > 1 else "network"
+        yield words(f"model.kind.{kind}", method=method, members=model.members)
+    if method in problem.families:
+        yield words("model.setting", setting=words("text.setting", setting=setting_of(problem, entry)))
+    if entry.stages and model.trust != 0 and (stuck := min(len(entry.ok), MOST_MEMBERS) - model.members):
+        yield words("model.stuck", count=stuck)
+    if sum(map(problem.can_hand_over, problem.entries)) > 1 and model.trust != 0:
+        yield words(f"model.chosen_by.{model.chosen_by}")
+    yield from _margin(problem, model, words)
+    if model.rows:
+        yield words("model.scored", rows=model.rows)
+    yield from _expected(problem, model, words)
+    if entry.reference:
+        yield words("model.fitted.all_rows" if problem.spec.split.moves_test_rows else "model.fitted.training_rows")
+    elif model.refitted:
+        yield words("model.fitted.again")
+    yield from _file(problem, model, words)
+
+
+def _forecast(model: BestModel, method: str, words: Words) -> Iterator[str]:
+    if model.trust:
+        yield words("model.kind.corrected", method=method, members=model.members, trust=model.trust)
+    else:
+        yield words("model.kind.uncorrected", method=method)
+    if model.smoothing:
+        yield words("model.smoothing", share=round(model.smoothing, 2))
+
+
+def _closest_rival(problem: Table, model: BestModel) -> tuple[str, str | None]:
+    """Return the kind and label of the method that a reader may have expected as the final model."""
+    rivals = [label for label in model.errors if label != model.algorithm]
+    if not (model.chosen_on and rivals):
+        return "next_best", None
+    errors = {label: SCORES[model.chosen_on].sign * error for label, error in model.errors.items()}
+    closest = min(rivals, key=errors.__getitem__)
+    if errors[closest] < errors[model.algorithm]:
+        return "within_luck" if problem.can_hand_over(_entry(problem, closest)) else "not_storable", closest
+    leader = problem.chosen_setting(best_first(problem)[0]).label
+    return ("leader", leader) if leader in rivals else ("next_best", closest)
+
+
+def _margin(problem: Table, model: BestModel, words: Words) -> Iterator[str]:
+    kind, rival = _closest_rival(problem, model)
+    if rival and model.chosen_on:
+        measure = SCORES[model.chosen_on].measure
+        own, other = (shown_score(measure, model.errors[label]) for label in (model.algorithm, rival))
+        yield words(f"model.margin.{kind}", measure=words(f"measure.{measure.name}"), own=own, other=other, rival=rival)
+
+
+def _score(problem: Table, model: BestModel, words: Words) -> Iterator[str]:
+    measure = problem.score.measure
+    if (value := model.scores.get(Score("test", measure).key)) is not None:
+        scope = words(f"scope.{problem.spec.scope}", group=problem.spec.split.group)
+        name = words(f"measure.{measure.name}")
+        yield words("model.score", measure=name, value=shown_score(measure, value), scope=scope)
+        yield from _expected(problem, model, words)
+
+
+def _expected(problem: Table, model: BestModel, words: Words) -> Iterator[str]:
+    for key, expected in model.expected.items():
+        measure = SCORES[key].measure
+        if abs(expected - model.scores[key]) >= _WORTH_TELLING * abs(expected):
+            yield words(
+                "model.expected", measure=words(f"measure.{measure.name}"), value=shown_score(measure, expected)
+            )
+
+
+def _file(problem: Table, model: BestModel, words: Words) -> Iterator[str]:
+    if words.advises:
+        yield words(f"model.file.{problem.spec.kind}", file=model.file)
+
+
+def _scores_table(problem: Table, words: Words) -> Iterator[ReportTable]:
+    measures = [each for each in frames.shown_measures(problem) if each not in (scores.MSE, scores.BIAS)]
+    targets = problem.spec.data.targets if problem.spec.has_unlike_targets else [None]
+    shown = [each for each in measures if Score("test", each, targets[0]).key in problem.models[0].scores]
+    rows = [
+        [
+            model_name(problem, model, words) + (f": {words.name(target)}" if target else ""),
+            f"{model.rows:,}",
+            *(shown_score(each, model.scores.get(Score("test", each, target).key, np.nan)) for each in shown),
+        ]
+        for model, target in product(problem.models, targets)
+    ]
+    if shown:
+        header = [*words.columns("model", "tested"), *(words(f"measure.{each.name}") for each in shown)]
+        names = [model_name(problem, model, words) for model in problem.models]
+        yield words.table("model", problem.label, header, rows, {"names": names})
+
+
+def _confusion_table(problem: Table, model: BestModel, words: Words) -> Iterator[ReportTable]:
+    if not model.confusion:
+        return
+
+    def share(part: int, of: int) -> str:
+        return f"{100 * part / of:.1f}%" if of else ""
+
+    counts, names = np.array(model.confusion), list(map(words.name, problem.spec.data.classes))
+    rows = [
+        [name, *map(str, row), str(row.sum()), share(row[k], row.sum())]
+        for k, (name, row) in enumerate(zip(names, counts, strict=True))
+    ]
+    calls, total = counts.sum(axis=0), counts.sum()
+    footer = [
+        [words("column.total"), *map(str, calls), str(total), ""],
+        [words("measure.precision"), *map(share, counts.diagonal(), calls), "", share(counts.trace(), total)],
+    ]
+    wrong = counts - np.diag(counts.diagonal())
+    commonest = [
+        words("model.mistake", true=names[true], predicted=names[predicted], count=wrong.max())
+        for true, predicted in np.argwhere(wrong == wrong.max())
+    ]
+    yield words.table(
+        "confusion",
+        problem.label,
+        [words("column.true"), *names, words("column.total"), words("measure.recall")],
+        rows,
+        {"method": problem.method_of(model), "mistake": commonest[0] if len(commonest) == 1 and wrong.any() else ""},
+        bold={(k, k + 1) for k in range(len(names))},
+        spans=[Span(words("column.predicted"), len(names)), Span("", 2)],
+        footer=footer,
+        place="chapter" if model is problem.best else "page",
+    )

@@ -1,0 +1,104 @@
+"""Choosing the best model by its held-out errors, and how much that choice flatters them."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from nnbench.arrays import Floats, Indices
+from nnbench.data.dataset import Dataset
+from nnbench.data.scores import Measure, Score
+from nnbench.problems.table.held_out import HeldOut, has_row_losses, row_losses, score_from
+from nnbench.problems.table.spec import TableSpec
+from nnbench.study.entry import Entry
+from nnbench.study.results import Problem
+
+_RESAMPLES, _MOST_BLOCKS = 400, 1_000
+_STANDARD_ERRORS, _MOST_EXCESS = 1.0, 0.1  # a lead within both is luck; the second is a share of the mean loss
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    """The method whose model is handed over. The other fields are empty if no held-out predictions chose it."""
+
+    entry: Entry
+    chosen_on: str | None = None  # the key of a score
+    errors: dict[str, float] = field(default_factory=dict)  # each method's value of that score
+    expected: dict[str, float] = field(default_factory=dict)  # the judging score, allowing for the choice
+    inflation: float = 1.0  # the factor by which the choice makes the errors look too small
+
+
+def choose_model(
+    problem: Problem[TableSpec], data: Dataset, held_out: dict[Entry, HeldOut], methods: list[Entry]
+) -> ModelChoice:
+    """Choose one of the `methods`. All in `held_out` predict the same rows, and could have been chosen in its place."""
+    spec, rows = problem.spec, held_out[methods[0]].rows
+    candidates = list(dict.fromkeys([*methods, *(entry for entry in held_out if problem.can_hand_over(entry))]))
+    blocks = spec.split.blocks(data)[rows] if spec.split.group else np.arange(len(rows)) % _MOST_BLOCKS
+    criterion, judge = (
+        each.measure if has_row_losses(each.measure) else spec.common_measure
+        for each in (problem.criterion, problem.score)
+    )
+
+    def losses(measure: Measure) -> Floats:
+        return np.array([row_losses(data, held_out[entry], measure) for entry in candidates])
+
+    favourite = next((k for k, entry in enumerate(methods) if entry.regularises), None)
+    chosen = choose(losses(criterion)[: len(methods)], blocks, favourite)
+
+    def to_expect(measure: Measure) -> float:
+        return losses(measure)[chosen].mean() + optimism(losses(criterion), losses(measure), blocks, favourite, chosen)
+
+    has_chosen_on_test_rows = spec.split.moves_test_rows and len(candidates) > 1
+    measured = losses(spec.common_measure)[chosen].mean()
+    return ModelChoice(
+        methods[chosen],
+        chosen_on=Score("test", criterion).key,
+        errors={
+            entry.label: score_from(row_losses(data, own, criterion).mean(), criterion)
+            for entry, own in held_out.items()
+            if entry in map(problem.chosen_setting, problem.entries)
+        },
+        expected={Score("test", judge).key: score_from(to_expect(judge), judge)} if has_chosen_on_test_rows else {},
+        inflation=float(np.sqrt(to_expect(spec.common_measure) / measured)) if measured else 1.0,
+    )
+
+
+def choose(losses: Floats, blocks: Indices, favourite: int | None) -> int:
+    """Return the candidate with the least mean loss, from `losses` (candidates, rows).
+
+    On few rows a narrow lead is luck, so the `favourite` stays unless it is clearly behind. Rows that belong together
+    share a number in `blocks`.
+    """
+    sums = _by_block(losses, blocks)
+    return int(_choices(sums, np.ones((1, sums.shape[1])), favourite)[0])
+
+
+def optimism(losses: Floats, judged: Floats, blocks: Indices, favourite: int | None, chosen: int) -> float:
+    """Return by how much the mean of the chosen row of `judged` is too low, because `losses` chose it among others.
+
+    The choice is repeated on resampled blocks, and scored on the blocks that were not drawn (Tsamardinos, Greasidou
+    and Borboudakis 2018).
+    """
+    sums, judged_sums = _by_block(losses, blocks), _by_block(judged, blocks)
+    rows = np.unique(blocks, return_counts=True)[1]
+    drawn = np.random.default_rng(0).multinomial(len(rows), np.full(len(rows), 1 / len(rows)), _RESAMPLES)
+    excess = (judged_sums[_choices(sums, drawn, favourite)] - judged_sums[chosen]) * (drawn == 0)
+    return max(float(excess.sum() / max((rows * (drawn == 0)).sum(), 1)), 0.0)
+
+
+def _by_block(losses: Floats, blocks: Indices) -> Floats:
+    numbers = np.unique(blocks, return_inverse=True)[1]
+    return np.array([np.bincount(numbers, own) for own in losses])
+
+
+def _choices(sums: Floats, weights: Floats | Indices, favourite: int | None) -> Indices:
+    """Return a candidate for each row of `weights` (resamples, blocks)."""
+    totals = weights @ sums.T
+    leaders = totals.argmin(axis=1)
+    if favourite is None:
+        return leaders
+    gaps, count = sums[favourite] - sums[leaders], sums.shape[1]
+    excess = (weights * gaps).sum(axis=1)
+    error = np.sqrt((weights * (gaps - excess[:, None] / count) ** 2).sum(axis=1) * count / max(count - 1, 1))
+    is_luck = excess <= np.minimum(_STANDARD_ERRORS * error, _MOST_EXCESS * totals.min(axis=1))
+    return np.where(is_luck, favourite, leaders)

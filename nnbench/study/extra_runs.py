@@ -1,0 +1,64 @@
+"""Runs on other rows than their seed's, which a model needs but no comparison shows. They are cached apart."""
+
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnbench import files
+from nnbench.data.dataset import Dataset
+from nnbench.data.split import Rows, Split
+from nnbench.errors import UserError
+from nnbench.study.entry import Entry
+from nnbench.study.execute import Backend
+from nnbench.study.plan import Job
+from nnbench.study.records import Record
+from nnbench.study.store import Store, read_record, sealed
+from nnbench.workers import Lost
+
+_INNER_FOLDS = (5, 3, 2)
+
+
+@dataclass(frozen=True)
+class ExtraRuns:
+    store: Store
+    backend: Backend
+
+    def records(self, wanted: Sequence[tuple[Entry, int, Rows]]) -> list[Record | None]:
+        """Train each entry again under that seed on those rows. A run that fails gives None."""
+        jobs = [_job(*each) for each in wanted]
+        found = {job.key: self._stored(job) for job in jobs}
+        if missing := list({job.key: job for job in jobs if not found[job.key]}.values()):
+            with closing(self.backend(missing)) as results:
+                for job, result in results:
+                    if not isinstance(result, Lost):
+                        files.write(self.store.extra_path(job.key), sealed(result))
+                        found[job.key] = self._stored(job)
+        return [found[job.key] for job in jobs]
+
+    def _stored(self, job: Job) -> Record | None:
+        with suppress(UserError):
+            record = read_record(self.store.extra_path(job.key))
+            return record if record and record.status == "ok" else None
+        return None
+
+
+def _job(entry: Entry, seed: int, rows: Rows) -> Job:
+    run = entry.run_of(seed)
+    assert run
+    layers = tuple(run.layers) if entry.spec.lender else None
+    return Job(files.digest([run.key, [part.tolist() for part in rows]]), entry.spec, seed, layers, rows)
+
+
+def inner_folds(data: Dataset, split: Split) -> list[Rows]:
+    """Cross-validate within the rows that no seed tests. There are no folds if those rows are too few."""
+    own = np.setdiff1d(np.arange(data.rows), split.rows(data, 0).test)
+    inner = data.only(own)
+    for count in _INNER_FOLDS:
+        for validation in dict.fromkeys((split.validation, 0.0)):
+            folds = split.model_copy(update={"test": 0.0, "folds": count, "validation": validation})
+            with suppress(UserError):
+                folds.check(inner)
+                return [Rows(*(own[part] for part in folds.rows(inner, fold))) for fold in range(count)]
+    return []

@@ -1,0 +1,228 @@
+"""Making one problem's models from its stored runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any, Literal, cast
+
+import numpy as np
+
+from nnbench.data import scores
+from nnbench.data.scores import Score
+from nnbench.data.split import Rows
+from nnbench.errors import Say, UserError
+from nnbench.problems.methods import ReferenceModel
+from nnbench.problems.model import Model
+from nnbench.problems.predictions import Predictions, Truth
+from nnbench.problems.table.committee import Evidence, Member, reference_model
+from nnbench.problems.table.held_out import HeldOut
+from nnbench.problems.table.model import TableModel
+from nnbench.problems.table.predictor import NetworkPredictor
+from nnbench.problems.table.references import TREES
+from nnbench.problems.table.spec import TableSpec, learner
+from nnbench.settings.result import BestSettings
+from nnbench.study import choice
+from nnbench.study.best_model import ModelChoice, choose_model
+from nnbench.study.entry import Entry
+from nnbench.study.extra_runs import ExtraRuns, inner_folds
+from nnbench.study.plan import Plan
+from nnbench.study.records import BestModel, Record
+from nnbench.study.results import Problem
+
+MOST_MEMBERS = 30
+COMBINED = " (combined)"
+STUCK = 3.0  # a run whose training error is this many times the median is no member
+_SETTINGS_THAT_FLATTER = 5  # of a sweep's settings, only the best few could have been chosen
+
+
+@dataclass
+class ModelMaker:
+    plan: Plan
+    problem: Problem[TableSpec]
+    extra_runs: ExtraRuns
+    say: Say
+    _rows: dict[int, Rows] = field(default_factory=dict)  # by seed
+    _members: dict[Entry, list[Member]] = field(default_factory=dict)
+    _tested: dict[Entry, HeldOut | None] = field(default_factory=dict)
+    _combined: list[Entry] = field(default_factory=list)  # those whose combined forecast was handed over
+    _cross_validated: dict[Entry, HeldOut | None] = field(default_factory=dict)
+
+    def single(self, entry: Entry) -> Model:
+        """Return the entry's best run as a model."""
+        spec, data = self.plan.table_of(entry.spec)
+        run = choice.best_run(entry, self.problem.criterion)
+        member = self._member(entry, entry.record(run), self._rows_of(run.seed))
+        origin = self._origin(entry) | {"seed": run.seed, "run": run.key, "scores": run.scores}
+        if data.row_numbers is not None and not data.fixed_test:
+            origin["test_rows"] = data.row_numbers[member.rows.test].tolist()
+        return replace(spec.single_model(data, member), origin=origin)
+
+    def held_out_predictions(self) -> dict[str, Predictions]:
+        """Return each method's predictions for the tested rows. A swept method has those of its chosen setting."""
+        found = [(entry, entry.label, self._held_out(entry, self._members_of(entry))) for entry in self._methods]
+        found += [(entry, entry.label + COMBINED, self._tested_rows(entry)) for entry in self._combined]
+        return {
+            label: Truth.of(self.plan.table_of(entry.spec)[1]).beside_tested(
+                own.rows, own.predictions, by_time=self.problem.spec.by_time
+            )
+            for entry, label, own in found
+            if own
+        }
+
+    def best(self, file: str) -> tuple[Model, BestModel] | None:
+        """Return the model of whichever method is best, with the settings that the config's `optimize` asks for."""
+        if not any(map(self.problem.can_hand_over, self._methods)):
+            return None
+        model, account = self._model(self._choose(self._methods), file)
+        return model, account.model_copy(update={"settings": self._settings(model)})
+
+    def best_without_trees(self, file: str) -> Model | None:
+        """Return the best model that a workbook can hold."""
+        others = [entry for entry in self._methods if entry.reference not in TREES]
+        return self._model(self._choose(others), file)[0] if others else None
+
+    def proposed(self, file: str) -> tuple[Model, BestModel] | None:
+        """Return the committee of the proposed method, if that is a network."""
+        assert self.problem.proposed
+        settings = self.problem.settings_of(self.problem.proposed)
+        own = [entry for entry in self._methods if entry in settings and entry.stages]
+        return self._model(self._choose(own), file) if own else None
+
+    @cached_property
+    def _methods(self) -> list[Entry]:
+        """Each method that has a finished run. Of a swept one, the setting that validation rows chose."""
+        return [entry for entry in map(self.problem.chosen_setting, self.problem.entries) if entry.ok]
+
+    def _choose(self, methods: list[Entry]) -> ModelChoice:
+        held_out = self._choosing_rows([*methods, *(other for each in methods for other in self._close_settings(each))])
+        # Only methods that predict all rows can be compared.
+        most = max((len(each.rows) for each in held_out.values() if each), default=0)
+        complete = {entry: own for entry, own in held_out.items() if own and len(own.rows) == most}
+        if comparable := [entry for entry in methods if entry in complete and self.problem.can_hand_over(entry)]:
+            return choose_model(self.problem, self.plan.table_of(comparable[0].spec)[1], complete, comparable)
+        return ModelChoice(choice.best([entry for entry in methods if entry.stages] or methods, self.problem.criterion))
+
+    def _close_settings(self, chosen: Entry) -> list[Entry]:
+        settings = [each for each in self.problem.families.get(chosen.experiment.family[1], ()) if each.ok]
+        if not settings:
+            return []
+        criterion = self.problem.criterion
+        order = np.argsort(criterion.sign * choice.mean_scores(settings, criterion), kind="stable")
+        return [settings[k] for k in order[:_SETTINGS_THAT_FLATTER] if settings[k] is not chosen]
+
+    def _choosing_rows(self, entries: list[Entry]) -> dict[Entry, HeldOut | None]:
+        """Return the predictions that may choose a model. Test rows that all seeds share must leave no trace in it."""
+        spec, data = self.plan.table_of(entries[0].spec)
+        if spec.split.moves_test_rows:
+            return {entry: self._tested_rows(entry) for entry in entries}
+        folds = inner_folds(data, spec.split) if spec.generalises else []
+        missing = [entry for entry in entries if entry not in self._cross_validated]
+        wanted = [(entry, entry.ok[k % len(entry.ok)].seed, rows) for entry in missing for k, rows in enumerate(folds)]
+        members: dict[Entry, list[Member]] = {entry: [] for entry in missing}
+        for (entry, _, rows), record in zip(wanted, self.extra_runs.records(wanted), strict=True):
+            members[entry] += [self._member(entry, record, rows)] if record else []
+        self._cross_validated |= {entry: self._held_out_of_model(entry, own) for entry, own in members.items()}
+        return {entry: self._cross_validated[entry] for entry in entries}
+
+    def _tested_rows(self, entry: Entry) -> HeldOut | None:
+        if entry not in self._tested:
+            self._tested[entry] = self._held_out_of_model(entry, self._members_of(entry))
+        return self._tested[entry]
+
+    def _held_out(self, entry: Entry, members: Sequence[Member]) -> HeldOut | None:
+        spec, data = self.plan.table_of(entry.spec)
+        tested = [member for member in members if len(member.rows.test)]
+        return spec.held_out(data, tested, learner(entry.spec.method).loss_options) if tested else None
+
+    def _held_out_of_model(self, entry: Entry, members: Sequence[Member]) -> HeldOut | None:
+        (spec, data), own = self.plan.table_of(entry.spec), self._held_out(entry, members)
+        return own and spec.held_out_of_model(data, members, own)
+
+    def _model(self, chosen: ModelChoice, file: str) -> tuple[Model, BestModel]:
+        entry = chosen.entry
+        spec, data = self.plan.table_of(entry.spec)
+        evidence = Evidence(self._tested_rows(entry), self._choosing_rows([entry])[entry], chosen.inflation)
+        members = self._members_of(entry)
+        model: Model
+        if isinstance(entry.spec.method, ReferenceModel):
+            model, account = reference_model(spec, data, entry.spec.method, members, evidence, self.problem.score)
+        else:
+            sound = self._not_stuck(entry, members)[:MOST_MEMBERS]
+            model, account = spec.committee(data, sound, evidence, self.problem.score, partial(self._refitted, entry))
+        held_out_as = entry.label
+        if account.trust is not None and evidence.tested:  # a forecast is more than its networks
+            held_out_as += COMBINED
+            self._combined.append(entry)
+        best = BestModel(
+            **dict(account),
+            file=file,
+            algorithm=entry.label,
+            chosen_by=("held_out" if spec.split.moves_test_rows else "inner_folds")
+            if evidence.choosing
+            else self._criterion_part,
+            expected=chosen.expected,
+            chosen_on=chosen.chosen_on,
+            errors=chosen.errors,
+            held_out_as=held_out_as if evidence.tested else None,
+        )
+        return replace(model, origin=self._origin(entry) | model.origin | {"scores": account.scores}), best
+
+    @property
+    def _criterion_part(self) -> Literal["validation", "training"]:
+        return "validation" if self.problem.criterion.part == "validation" else "training"
+
+    def _not_stuck(self, entry: Entry, members: list[Member]) -> list[Member]:
+        """Each seed scales its targets in its own way, so the error is taken in the table's own units.
+
+        A run is set beside those of all other seeds, and must also be poor for its own rows, which may be harder.
+        """
+        measure = self.problem.spec.common_measure
+        key, power = Score("train", measure).key, 2 if measure == scores.RMSE else 1
+        errors = np.array([run.scores.get(key, run.scores["loss"]) ** power for run in entry.ok])
+        losses = np.array([run.scores["loss"] for run in entry.ok])
+        is_stuck = (errors > STUCK * np.median(errors)) & (losses > STUCK * np.median(losses))
+        return [member for member, stuck in zip(members, is_stuck, strict=True) if not stuck]
+
+    def _settings(self, model: Model) -> BestSettings | None:
+        """Requirements that nothing meets must not keep the report from being written."""
+        if not self.plan.optimize:
+            return None
+        from nnbench.settings.find import find_settings
+
+        data = self.plan.with_all_inputs(self.problem.label)
+        try:
+            return find_settings(cast(TableModel, model), data, self.plan.optimize)
+        except UserError as refusal:
+            self.say(f"{self.problem.label}: the report has no best settings: {refusal}")
+            return None
+
+    def _origin(self, entry: Entry) -> dict[str, Any]:
+        chosen = {"dataset": self.problem.label, "algorithm": entry.label, "chosen_by": self.problem.criterion.key}
+        own = {column.name for column in self.plan.table_of(entry.spec)[1].inputs}
+        dropped = [each.name for each in self.plan.with_all_inputs(self.problem.label).inputs if each.name not in own]
+        presentation = self.plan.presentation.model_dump(include={"language", "names"})
+        return chosen | presentation | ({"dropped_inputs": dropped} if dropped and self.plan.sweep else {})
+
+    def _rows_of(self, seed: int) -> Rows:
+        if seed not in self._rows:
+            spec, data = self.plan.table_of(self.problem.tried[0].spec)
+            self._rows[seed] = spec.split.rows(data, seed)
+        return self._rows[seed]
+
+    def _members_of(self, entry: Entry) -> list[Member]:
+        if entry not in self._members:
+            self._members[entry] = [self._member(entry, entry.record(run), self._rows_of(run.seed)) for run in entry.ok]
+        return self._members[entry]
+
+    def _member(self, entry: Entry, record: Record, rows: Rows) -> Member:
+        spec, _ = self.plan.table_of(entry.spec)
+        stopped_early = bool(len(rows.validation)) and not entry.regularises
+        network = spec.member(record.model) if record.model else None
+        return Member(record.seed, rows, record.test_estimates(spec.task, rows.test), stopped_early, network)
+
+    def _refitted(self, entry: Entry, wanted: dict[int, Rows]) -> dict[int, NetworkPredictor]:
+        """Train each of these seeds' networks again on other rows. Those that fail are left out."""
+        records = self.extra_runs.records([(entry, seed, rows) for seed, rows in wanted.items()])
+        if not all(records):
+            self.say(f"{self.problem.label}: {entry.label} failed when it was trained again on all rows")
+        return {record.seed: self.problem.spec.member(record.model) for record in records if record}

@@ -3,7 +3,7 @@
     python benchmarks/settings.py FOLDER [numbers] [classes] [speed] [--draws N] [--tuning]
 
 FOLDER keeps the trained models, so that a second call only searches. The studies are those that `init` writes, with
-only `br` and `lm` left among the algorithms.
+only `br` and `lm` left among the networks.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from scipy.special import expit
 
 import nnbench
 from nnbench.data.reading.training_rows import load_table
-from nnbench.problems.table.starter import starter_for
+from nnbench.problems.table.starter import split_for, starter_for
 from nnbench.tables.keys import TableSource
 
 # The model's file, and the options.
@@ -37,11 +37,12 @@ def trained(folder, name, table, algorithms=("br", "lm")):
         with tempfile.TemporaryDirectory() as scratch:
             table.to_csv(file := Path(scratch, "t.csv"), index=False)
             source = {"file": str(file), "target": "y"}
-            starter = starter_for(load_table(TableSource.parse(source), Path()).data)
+            data = load_table(TableSource.parse(source), Path()).data
+            starter = starter_for(data)
             config = {
                 "dataset": source | starter.preparing,
-                "split": {"test": 0.1, "validation": 0.1},
-                "algorithms": list(algorithms),
+                "split": split_for(data, {}, starter.seeds),
+                "algorithms": [*algorithms, *starter.references],
                 "network": starter.network,
                 "budget": {"evaluations": starter.evaluations},
                 "seeds": starter.seeds,

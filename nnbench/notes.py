@@ -10,3 +10,4 @@ class Note:
     count: int = 0
     rows: tuple[int, ...] = ()  # the first few that it concerns, numbered as in the file
     values: tuple[float, ...] = ()
+    ids: tuple[str, ...] = ()  # the table's own names for those rows, such as "Run 7"

@@ -1,7 +1,7 @@
 """Everything that is known about a study, in one object."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
@@ -10,13 +10,15 @@ from nnbench.analysis import frames, overall
 from nnbench.analysis.audit import audit
 from nnbench.analysis.claims import Judged, claims_frame, judge_claims
 from nnbench.analysis.findings import Concern, Finding, Unrivalled, Verdict
+from nnbench.analysis.gaps import gaps_frame
 from nnbench.analysis.kinds import functions
 from nnbench.analysis.kinds.functions import Suite
+from nnbench.analysis.standing import Standing, standing_on, standing_over
 from nnbench.analysis.statistics.pairs import TO_TARGET, Pair, compare_pairs, pairs_frame
 from nnbench.analysis.statistics.ranks import Ranking, rank
 from nnbench.analysis.sweep import sweep_frame
 from nnbench.analysis.target import target_frame
-from nnbench.analysis.verdict import gaps_frame, on_problem
+from nnbench.analysis.verdict import verdict_on
 from nnbench.study.results import Problem, Study
 
 _FUNCTIONS_SPELT_OUT = 2
@@ -43,12 +45,22 @@ class Analysis:
         return pairs_frame(self.pairs(self.study.problems))
 
     @cached_property
+    def standings(self) -> dict[str, Standing]:
+        """The standing on each problem, by its label."""
+        return {each.label: standing_on(each, self.pairs([each])) for each in self.study.problems}
+
+    @cached_property
     def table_ranking(self) -> Ranking | None:
         return rank(self.study.tables, self.pairs(self.study.tables))
 
     @cached_property
     def suites(self) -> list[Suite]:
         return functions.suites(self.study.functions, self.pairs(self.study.functions))
+
+    @property
+    def main_suites(self) -> list[Suite]:
+        """The suites without the ablation, unless that is the whole study."""
+        return [suite for suite in self.suites if not suite.is_ablation] or self.suites
 
     @cached_property
     def designs(self) -> pd.DataFrame:
@@ -70,30 +82,28 @@ class Analysis:
         many = len(study.functions) > _FUNCTIONS_SPELT_OUT
         summed_up = {each for suite in self.suites if suite.ranking or len(labels) == 1 for each in suite.functions}
         single = [*study.tables, *(each for each in study.functions if not (many and each in summed_up))]
-        found = [
-            Verdict("problem", list(self._on(each)), each.label, upshot=overall.upshot(each, self.pairs([each])))
-            for each in single
-        ]
+        found = list(map(self._on_problem, single))
         if ranking := self.table_ranking:
-            ranks = overall.ranks(ranking, functions=False, shifted=False)
-            tallies = overall.tallies(study.tables, ranking, self.pairs(study.tables))
-            found.append(Verdict("tables", [ranks, *tallies], upshot=overall.upshot_of_ranks(study.tables, ranking)))
-        found += [self._on_suite(suite, suite.ranking) for suite in self.suites if suite.ranking]
+            found.append(self._over(study.tables, ranking))
+        found += [self._over(suite.functions, suite.ranking, suite) for suite in self.suites if suite.ranking]
         on_all: list[Finding] = [Unrivalled(min(labels), len(study.functions))] if many and len(labels) == 1 else []
         on_all += functions.centre_bias(self.bias, study.functions)
         on_all += self._remarks([each for each in study.functions if each not in single])
         return [verdict for verdict in (*found, Verdict("functions", on_all)) if verdict.findings]
 
-    def _on(self, problem: Problem) -> Iterator[Finding]:
-        yield from on_problem(problem, [pair for pair in self.tests if pair.dataset == problem.label])
-        yield from self._remarks([problem])
+    def _on_problem(self, problem: Problem) -> Verdict:
+        tests = [pair for pair in self.tests if pair.dataset == problem.label]
+        verdict = verdict_on(problem, self.standings[problem.label], tests)
+        return replace(verdict, findings=[*verdict.findings, *self._remarks([problem])])
 
-    def _on_suite(self, suite: Suite, ranking: Ranking) -> Verdict:
-        ranks = overall.ranks(ranking, functions=True, shifted=any(each.spec.shifted for each in suite.functions))
-        tallies = overall.tallies(suite.functions, ranking, self.pairs(suite.functions))
-        return Verdict(
-            "suite", [ranks, *tallies], suite=suite, upshot=overall.upshot_of_ranks(suite.functions, ranking)
+    def _over(self, problems: Sequence[Problem], ranking: Ranking, suite: Suite | None = None) -> Verdict:
+        standing, shifted = (
+            standing_over(problems, ranking),
+            bool(suite) and any(each.spec.shifted for each in problems),
         )
+        ranks = overall.ranks(ranking, standing, functions=bool(suite), shifted=shifted)
+        findings = [ranks, *overall.tallies(standing, self.pairs(problems))]
+        return Verdict("suite" if suite else "tables", findings, suite=suite, standing=standing)
 
     def _remarks(self, problems: Sequence[Problem]) -> Iterator[Finding]:
         labels = {problem.label for problem in problems}

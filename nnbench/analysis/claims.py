@@ -22,7 +22,7 @@ COLUMNS = ["dataset", "algorithm", "figure", "published", "ours", "low", "high",
 
 _NEVER = 1e100  # stands for infinity while resampling
 
-Standing = Literal["consistent", "better", "worse", "too few runs"]
+Agreement = Literal["consistent", "better", "worse", "too few runs"]
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Judged:
     published: str
     digits: int  # that our figures need beside it
     runs: int
-    verdict: Standing = "too few runs"
+    verdict: Agreement = "too few runs"
     ours: float = np.nan
     low: float = np.nan
     high: float = np.nan
@@ -72,12 +72,12 @@ def _judge(problem: Problem, entry: Entry, claim: Claim) -> Judged:
         return replace(judged, verdict=_by_count(name, better, worse, len(gaps)), ours=ours, reached=len(gaps) - worse)
     ours, low, high = (np.inf if x >= _NEVER / 2 else x for x in _interval(values, name.replace("steps", "median")))
     sign = score.sign if name in ("mean", "median") else 1
-    beyond: Standing = "better" if sign * ours < sign * figure else "worse"
+    beyond: Agreement = "better" if sign * ours < sign * figure else "worse"
     inside = low - slack <= figure <= high + slack
     return replace(judged, verdict="consistent" if inside else beyond, ours=ours, low=low, high=high)
 
 
-def _by_count(name: str, better: int, worse: int, runs: int) -> Standing:
+def _by_count(name: str, better: int, worse: int, runs: int) -> Agreement:
     """By how many of our runs are better and worse than it. The paper is taken to have had as many runs."""
 
     def too_many(beyond: int) -> bool:

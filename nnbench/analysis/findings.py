@@ -1,9 +1,10 @@
-"""What a verdict can say, as facts. Each class has an entry of its name in the report's catalogues."""
+"""What a verdict can say, as facts. The report words them."""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from nnbench.analysis.claims import Judged
+from nnbench.analysis.standing import Standing
 from nnbench.data.scores import Score
 from nnbench.notes import Note
 
@@ -11,9 +12,20 @@ if TYPE_CHECKING:
     from nnbench.analysis.kinds.functions import Suite
 
 Labels = tuple[str, ...]
-# Why a pair has no winner: under five seeds, within the margin, under the usual 30 seeds, more seeds would tell, more
-# rows would, or hardly anything.
-Case = Literal["few", "equal", "unusual", "seeds", "rows", "close"]
+LeadKind = Literal["clear", "open", "untested", "shared", "linear_predictor", "alone"]
+Unit = Literal["percent", "points", "plain"]
+GapOutcome = Literal[
+    "better",
+    "better_in_most_runs",  # by the test, although its figure is not the better one
+    "fails_less",
+    "not_comparable",
+    "same_figure",
+    "below_floor",  # both figures are below the target, under which errors tie
+    "too_few_runs",
+    "equal",  # the gain and its whole interval lie within the margin
+    "undecided",
+]
+Remedy = Literal["usual_seeds", "more_seeds", "more_rows", "nothing"]
 
 
 @dataclass(frozen=True)
@@ -33,41 +45,50 @@ class ReferenceHolds:
 
     reference: str
     network: str
-    standing: Literal["wins", "ahead", "level"]
+    kind: Literal["wins", "ahead", "level"]
 
 
 @dataclass(frozen=True)
 class Lead:
-    best: str
-    score: Score
-    by_mean: bool
-    value: float
-    level: Labels  # those with the same score
-    standing: Literal["clear", "open", "untested", "alone"]
+    """Who has the best figure on one problem."""
+
+    standing: Standing
+    kind: LeadKind
+    is_only_algorithm: bool
 
 
 @dataclass(frozen=True)
 class Gap:
-    """Between two algorithms. The gain is a share of the second's score or, with `points`, a plain difference."""
+    """Two algorithms on one problem. The first is the winner or, without one, that with the better figure."""
 
     first: str
     second: str
+    outcome: GapOutcome
     score: Score
     by_mean: bool
     values: tuple[float, float]
-    gain: float
+    gain: float  # of the first value over the second
     interval: tuple[float, float] | None
-    points: bool
+    unit: Unit  # of the gain and its interval; a percentage is of the second value
     is_paired: bool  # by seed, as all tests are but the rank-sum test
     won: int
     tied: int
     seeds: int
+    failures: tuple[int, int]
     p: float
-    case: Case | None  # none where the first wins
-    needed: int  # seeds, in that case
-    margin: float
+    uncorrected_p: float
     tests: int  # that were corrected together
-    floor: float | None  # errors below it tie; given if both algorithms are mostly there
+    margin: float
+    floor: float
+    remedy: Remedy | None  # if it is undecided
+    needed_seeds: int
+
+    @property
+    def winner(self) -> str:
+        return self.first if self.outcome in ("better", "better_in_most_runs", "fails_less") else ""
+
+    def rival(self, label: str) -> str:
+        return self.second if label == self.first else self.first
 
 
 @dataclass(frozen=True)
@@ -78,21 +99,21 @@ class MoreSeeds:
 
 
 @dataclass(frozen=True)
-class FailsLess:
-    first: str
-    second: str
-    failures: tuple[int, int]
-    p: float
+class Outcomes:
+    """How the proposed algorithm, or else the best, stands to each of many others."""
+
+    algorithm: str
+    beats: Labels
+    loses_to: Labels
+    equals: Labels
+    undecided: Labels
 
 
 @dataclass(frozen=True)
-class Standing:
-    algorithm: str
-    beats: Labels
-    loses_to: Labels = ()
-    equals: Labels = ()
-    undecided: Labels = ()
-    is_focus: bool = False  # it is the proposed algorithm, or else the best
+class OtherWins:
+    """The significant wins among the other algorithms."""
+
+    beaten: dict[str, list[str]]  # by the winner
 
 
 @dataclass(frozen=True)
@@ -151,8 +172,7 @@ class Claims:
 
 @dataclass(frozen=True)
 class Ranks:
-    best: Labels
-    mean_rank: float
+    standing: Standing
     problems: int
     functions: bool
     shifted: bool  # twins stand in for their originals
@@ -160,7 +180,6 @@ class Ranks:
     p: float
     differ: bool
     critical_difference: float
-    behind: Labels
     standing_in: Labels  # problems that count in place of their other variants
 
 
@@ -183,27 +202,14 @@ class Shift:
     """Who leads with the optimum at the centre, and who leads once it has moved."""
 
     before: str
-    after: str
+    after: Labels
     place: int  # of the first, after the shift
 
 
 Finding = (
-    NoResult | ReferenceHolds | Lead | Gap | FailsLess | Standing | Tuned | Reached | Sooner | Sizes | WildRuns
+    NoResult | ReferenceHolds | Lead | Gap | Outcomes | OtherWins | Tuned | Reached | Sooner | Sizes | WildRuns
     | Setbacks | Starved | Claims | Judged | Ranks | Tallies | CentreBias | Shift | Unrivalled | MoreSeeds
 )  # fmt: skip
-
-
-@dataclass(frozen=True)
-class Upshot:
-    """A verdict without its figures: how the proposed algorithm, or else the best, stands to the others."""
-
-    algorithm: str
-    is_proposed: bool
-    leader: str
-    score: Score | None  # none over several problems, where mean ranks and Nemenyi's critical difference decide
-    beats: Labels
-    loses_to: Labels
-    undecided: Labels
 
 
 @dataclass(frozen=True)
@@ -212,7 +218,8 @@ class Verdict:
     findings: list[Finding]
     label: str = ""  # of the problem
     suite: "Suite | None" = None
-    upshot: Upshot | None = None
+    standing: Standing | None = None
+    gaps: list[Gap] = field(default_factory=list)  # between the standing's focus and each rival, the best rival first
 
 
 @dataclass(frozen=True)

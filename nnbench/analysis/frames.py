@@ -99,6 +99,11 @@ def published(problem: Problem, entry: Entry) -> dict[str, str]:
     return {c.figure: c.text for c in entry.experiment.published if c.score in (None, problem.reported.key)}
 
 
+def shows_means(problem: Problem) -> bool:
+    """Return whether the main table has the means of several scores, and not the statistics of one as in a paper."""
+    return problem.score.part == "test" and not any(published(problem, entry) for entry in problem.entries)
+
+
 def summary_frame(study: Study) -> pd.DataFrame:
     rows = []
     for problem in study.problems:

@@ -6,40 +6,36 @@ from collections.abc import Iterator, Sequence
 from nnbench.analysis import findings as found
 from nnbench.analysis.claims import Judged
 from nnbench.analysis.findings import Finding
+from nnbench.analysis.standing import Standing
 from nnbench.analysis.statistics.paired import ALPHA
 from nnbench.analysis.statistics.pairs import Pair, tally
-from nnbench.analysis.statistics.ranks import Ranking, best_first
-from nnbench.data.scores import Score
+from nnbench.analysis.statistics.ranks import Ranking
 from nnbench.study.entry import Entry
 from nnbench.study.results import Problem
 
 _CLAIMS_SPELT_OUT = 4
 
 
-def ranks(ranking: Ranking, *, functions: bool, shifted: bool) -> found.Ranks:
-    least, test = min(ranking.mean_ranks.values()), ranking.test
+def ranks(ranking: Ranking, standing: Standing, *, functions: bool, shifted: bool) -> found.Ranks:
     return found.Ranks(
-        best=tuple(label for label, own in ranking.mean_ranks.items() if own == least),
-        mean_rank=least,
+        standing,
         problems=len(ranking.datasets),
         functions=functions,
         shifted=shifted,
         friedman=len(ranking.mean_ranks) > 2,
-        p=test.p,
-        differ=test.p < ALPHA,
-        critical_difference=test.critical_difference,
-        behind=tuple(label for label, own in ranking.mean_ranks.items() if own - least > test.critical_difference),
+        p=ranking.test.p,
+        differ=ranking.test.p < ALPHA,
+        critical_difference=ranking.test.critical_difference,
         standing_in=ranking.standing_in,
     )
 
 
-def tallies(problems: Sequence[Problem], ranking: Ranking, pairs: Sequence[Pair]) -> Iterator[Finding]:
-    """Of the proposed algorithm, or else of the one with the best rank. `pairs` are those of the problems."""
-    proposed = (problem.proposed.label for problem in problems if problem.proposed)
-    focus = next(proposed, next(iter(ranking.mean_ranks)))
+def tallies(standing: Standing, pairs: Sequence[Pair]) -> Iterator[Finding]:
+    """Count the wins, ties and losses of the standing's focus in the tests on the single problems."""
+    focus = standing.focus
     against = defaultdict(list)
     for pair in pairs:
-        if (rival := pair.rival(focus)) in ranking.mean_ranks:
+        if (rival := pair.rival(focus)) in standing.values:
             against[rival].append(pair)
     if against:
         places = {pair.dataset for own in against.values() for pair in own}
@@ -66,39 +62,3 @@ def claims(judged: list[Judged], source: str | None) -> Iterator[Finding]:
         yield found.Claims(source, counts["consistent"], counts["better"], counts["worse"], counts["too few runs"])
     telling = ("worse",) if len(judged) > _CLAIMS_SPELT_OUT else ("worse", "better", "consistent")
     yield from [claim for claim in judged if claim.verdict in telling][:_CLAIMS_SPELT_OUT]
-
-
-def upshot(problem: Problem, pairs: Sequence[Pair]) -> found.Upshot | None:
-    """`pairs` are the tests of its score."""
-    leader = best_first(problem)[0]
-    focus = (problem.proposed or leader).label
-    winners = {pair.rival(focus): pair.winner for pair in pairs if pair.rival(focus)}
-    if not (winners and leader.scored):
-        return None
-    return _upshot(focus, bool(problem.proposed), leader.label, winners, problem.reported)
-
-
-def upshot_of_ranks(problems: Sequence[Problem], ranking: Ranking) -> found.Upshot:
-    mean_ranks, test = ranking.mean_ranks, ranking.test
-    proposed = [each.proposed.label for each in problems if each.proposed and each.proposed.label in mean_ranks]
-    leader = next(iter(mean_ranks))
-    focus = proposed[0] if proposed else leader
-
-    def winner(rival: str) -> str:
-        is_clear = test.p < ALPHA and abs(mean_ranks[rival] - mean_ranks[focus]) > test.critical_difference
-        return min(rival, focus, key=mean_ranks.__getitem__) if is_clear else ""
-
-    winners = {rival: winner(rival) for rival in mean_ranks if rival != focus}
-    return _upshot(focus, bool(proposed), leader, winners, None)
-
-
-def _upshot(focus: str, is_proposed: bool, leader: str, winners: dict[str, str], score: Score | None) -> found.Upshot:
-    return found.Upshot(
-        focus,
-        is_proposed,
-        leader,
-        score,
-        beats=tuple(rival for rival, winner in winners.items() if winner == focus),
-        loses_to=tuple(rival for rival, winner in winners.items() if winner == rival),
-        undecided=tuple(rival for rival, winner in winners.items() if not winner),
-    )

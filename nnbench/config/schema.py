@@ -3,7 +3,7 @@
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from nnbench.data.encoding import Preparing
 from nnbench.data.scores import JUDGES
@@ -69,8 +69,17 @@ class Judging(Options):
     proposed: Annotated[tuple[str, ...], BeforeValidator(lambda given: as_list(given) or ())] = Field(
         (), description="test this algorithm against each other one; of a list, the first that runs on each problem"
     )
+    ablation: dict[str, Annotated[tuple[str, ...], BeforeValidator(as_list)]] = Field(
+        {}, description="the variants of a proposed algorithm, as in `{iala: [ala1, ala2]}`; they get their own table"
+    )
     test: Literal["signed-rank", "rank-sum"] = Field("signed-rank", description="Wilcoxon's test on functions")
     margin: float = Field(0.02, gt=0, lt=1, description="a difference below this share of the score does not matter")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _propose_what_is_ablated(cls, given: Any) -> Any:
+        has_ablation = isinstance(given, dict) and isinstance(given.get("ablation"), dict)
+        return given | {"proposed": list(given["ablation"])} if has_ablation and not given.get("proposed") else given
 
     @field_validator("score")
     @classmethod

@@ -91,6 +91,10 @@ class Dataset:
         """Return the rows that a choice may look at."""
         return self.only(np.arange(self.rows - self.fixed_test)) if self.fixed_test else self
 
+    def ids_of(self, rows: Indices) -> tuple[str, ...]:
+        """Return the table's own names for these rows, such as "Run 7". A table without ids has none."""
+        return () if self.ids is None else tuple(f"{self.id_column} {each}" for each in self.ids[rows].tolist())
+
     def numbers_of(self, rows: Indices) -> Indices:
         """Where they stand in their file, from 1; else their places."""
         return rows + 1 if self.row_numbers is None else self.row_numbers[rows]

@@ -47,7 +47,7 @@ def _shapes(data: Dataset, preparing: Preparing) -> Iterator[Note]:
             wild[column.name] = known[far]
     if wild:
         rows = np.unique(np.concatenate(list(wild.values())))
-        yield Note("wild_values", tuple(wild), len(rows), _named(data, rows))
+        yield Note("wild_values", tuple(wild), len(rows), _named(data, rows), ids=data.ids_of(rows[:_MOST_ROWS_NAMED]))
     if skewed := [name for name in skewed if name not in wild]:
         yield Note("skewed", tuple(skewed[:_MOST_ROWS_NAMED]), len(skewed))
 

@@ -41,7 +41,7 @@ ACCURACY, BALANCED_ACCURACY, F1, AUC, PRECISION, RECALL = (
     Measure(name, True, "classification", True)
     for name in ("accuracy", "balanced_accuracy", "f1", "auc", "precision", "recall")
 )
-VALUE, VIOLATION = Measure("value", task="function"), Measure("violation", task="function")
+VALUE, ERROR, VIOLATION = (Measure(name, task="function") for name in ("value", "error", "violation"))
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Score:
     @property
     def key(self) -> str:
         """Its name in configs, records and CSV files."""
-        bare = self.part == "train" and self.measure in (LOSS, VALUE, VIOLATION)
+        bare = self.part == "train" and self.measure in (LOSS, VALUE, ERROR, VIOLATION)
         return ("" if bare else f"{self.part}_") + self.measure.name + ("" if self.of is None else f"[{self.of}]")
 
     @property
@@ -63,6 +63,7 @@ class Score:
 
 
 TRAINING_LOSS, VALIDATION_LOSS, FUNCTION_VALUE = Score("train", LOSS), Score("validation", LOSS), Score("train", VALUE)
+FUNCTION_ERROR = Score("train", ERROR)  # the value less the known minimum; records have it as the loss
 _RANKING = (LOSS, RMSE, MSE, MAE, MAPE, MASE, NMSE, R2, ACCURACY, BALANCED_ACCURACY, F1, AUC, BRIER)
 JUDGES = {score.key: score for score in (TRAINING_LOSS, *(Score("test", measure) for measure in _RANKING))}
 SCORES = {

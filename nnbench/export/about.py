@@ -47,7 +47,7 @@ class About:
         else:
             lines = [self._networks()]
             if algorithm := self.origin.get("algorithm"):
-                lines.append(self.say("trained", algorithm=self.words.label(algorithm), dataset=dataset))
+                lines.append(self.say("trained_on" if dataset else "trained", algorithm=algorithm, dataset=dataset))
         lines += self._accuracy()
         if len(set(plain.decision_weights)) > 1:
             lines.append(self.say("balanced"))
@@ -58,13 +58,18 @@ class About:
         plain = self.plain
         inputs = [f"  {k}. {self._quoted(each.name)}: {self._holds(each)}" for k, each in enumerate(plain.inputs, 1)]
         targets, classes = (listing(map(self._quoted, names)) for names in (plain.targets, plain.classes))
-        return [self.say("columns"), *inputs, self.say("predicts", targets=targets, classes=classes)]
+        return [
+            self.say("columns"),
+            *inputs,
+            self.say("predicts_classes" if classes else "predicts", targets=targets, classes=classes),
+        ]
 
     def _networks(self) -> str:
         members = self.plain.members
         shapes = {tuple(layer.shape for layer in member.layers) for member in members}
-        sizes = [len(members[0].feeds), *map(len, members[0].layers)] if len(shapes) == 1 else []
-        return self.say("model", members=len(members), classes=bool(self.plain.classes), sizes=sizes)
+        kind = "one_network" if len(members) == 1 else "committee_of_classes" if self.plain.classes else "committee"
+        sizes = self.say("sizes", sizes=[len(members[0].feeds), *map(len, members[0].layers)])
+        return self.words.join([self.say(kind, members=len(members)), sizes if len(shapes) == 1 else ""])
 
     def member_name(self, number: int) -> str:
         return self.say("the_model") if self.reference else self.say("network", number=number)
@@ -91,5 +96,5 @@ class About:
                 if (key := Score(part, measure, of).key) in known
             ]
             if results:
-                lines.append(self.say("accuracy", target=self.name(target), tested=part == "test", results=results))
+                lines.append(self.say(f"{part}_scores", target=self.name(target), results=results))
         return lines

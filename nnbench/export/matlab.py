@@ -58,8 +58,17 @@ def _check_name(name: str, code: str) -> None:
 
 def _help(about: About, name: str) -> list[str]:
     title = about.say("matlab_title", name=name.upper())
-    usage = about.say("matlab_usage", name=name, classes=bool(about.plain.classes))
-    return [title, "", *about.summary(), "", *usage.splitlines(), "", *about.columns()]
+    call = about.say("matlab_call_for_classes" if about.plain.classes else "matlab_call", name=name)
+    return [
+        title,
+        "",
+        *about.summary(),
+        "",
+        call,
+        *about.say("matlab_usage", name=name).splitlines(),
+        "",
+        *about.columns(),
+    ]
 
 
 def _functions(plain: PlainModel) -> Iterator[str]:

@@ -29,7 +29,7 @@ def python_module(model: TableModel, name: str) -> str:
 
 
 def _docstring(about: About) -> str:
-    usage = about.say("python_usage", classes=bool(about.plain.classes))
+    usage = about.say("python_usage") + ("\n" + about.say("python_probabilities") if about.plain.classes else "")
     text = "\n".join([about.say("python_title"), "", *about.summary(), "", usage, "", *about.columns()])
     escaped = text.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
     return f'"""{escaped}\n"""\n'

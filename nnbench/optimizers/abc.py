@@ -29,7 +29,7 @@ class BeeColony(Optimizer):
         Text("the artificial bee colony", "人工蜂群算法"),
         sources=(
             "Karaboga D, Basturk B. A powerful and efficient algorithm for numerical function optimization: "
-            "artificial bee colony (ABC) algorithm. Journal of Global Optimization, 2007, 39(3): 459-471.",
+            "artificial bee colony (ABC) algorithm[J]. Journal of Global Optimization, 2007, 39(3): 459-471.",
         ),
         departures=Text("The bees of one pass fly at once.", "同一轮的蜜蜂同步更新。"),
         symbols={"population": "SN"},

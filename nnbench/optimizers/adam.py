@@ -27,8 +27,8 @@ class Adam(Optimizer):
     about = About(
         Text("Adam", "Adam 算法"),
         sources=(
-            "Kingma D P, Ba J. Adam: a method for stochastic optimization. International Conference on "
-            "Learning Representations, 2015.",
+            "Kingma D P, Ba J. Adam: a method for stochastic optimization[C]//International Conference on Learning "
+            "Representations, 2015.",
         ),
         departures=Text(
             "Each step uses all training rows, so the default rate is 0.01 and not 0.001.",

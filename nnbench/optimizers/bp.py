@@ -32,11 +32,12 @@ class BackPropagation(Optimizer):
     about = About(
         Text("back-propagation", "误差反向传播算法"),
         sources=(
-            "Rumelhart D E, Hinton G E, Williams R J. Learning representations by back-propagating errors. "
-            "Nature, 1986, 323(6088): 533-536.",
-            "Vogl T P, Mangis J K, Rigler A K, et al. Accelerating the convergence of the back-propagation "
-            "method. Biological Cybernetics, 1988, 59(4-5): 257-263.",
+            "Rumelhart D E, Hinton G E, Williams R J. Learning representations by back-propagating errors[J]. Nature,"
+            " 1986, 323(6088): 533-536.",
+            "Vogl T P, Mangis J K, Rigler A K, et al. Accelerating the convergence of the back-propagation method[J]."
+            " Biological Cybernetics, 1988, 59(4-5): 257-263.",
         ),
+        idle_options=lambda options, _: () if options["adaptive"] else ("increase", "decrease", "max_growth"),
         symbols={"learning_rate": "η", "momentum": "α"},
     )
 

@@ -45,10 +45,10 @@ class BayesianRegularisation(Optimizer):
     about = About(
         Text("Bayesian regularisation", "贝叶斯正则化算法"),
         sources=(
-            "MacKay D J C. A practical Bayesian framework for backpropagation networks. Neural Computation, "
-            "1992, 4(3): 448-472.",
-            "Foresee F D, Hagan M T. Gauss-Newton approximation to Bayesian learning. International "
-            "Conference on Neural Networks, 1997, 3: 1930-1935.",
+            "MacKay D J C. A practical Bayesian framework for backpropagation networks[J]. Neural Computation, 1992, "
+            "4(3): 448-472.",
+            "Foresee F D, Hagan M T. Gauss-Newton approximation to Bayesian learning[C]//International Conference on "
+            "Neural Networks, 1997, 3: 1930-1935.",
         ),
         departures=Text(
             "Biases, layers and inputs have priors of their own, a weak belief keeps each prior's variance "

@@ -33,10 +33,10 @@ class CovarianceMatrixAdaptation(Optimizer):
         Text("the covariance matrix adaptation evolution strategy", "协方差矩阵自适应进化策略"),
         short="CMA-ES",
         sources=(
-            "Hansen N, Ostermeier A. Completely derandomized self-adaptation in evolution strategies. "
-            "Evolutionary Computation, 2001, 9(2): 159-195.",
-            "Ros R, Hansen N. A simple modification in CMA-ES achieving linear time and space complexity. "
-            "Parallel Problem Solving from Nature X, 2008: 296-305.",
+            "Hansen N, Ostermeier A. Completely derandomized self-adaptation in evolution strategies[J]. Evolutionary"
+            " Computation, 2001, 9(2): 159-195.",
+            "Ros R, Hansen N. A simple modification in CMA-ES achieving linear time and space complexity[C]//Parallel"
+            " Problem Solving from Nature X, 2008: 296-305.",
         ),
         symbols={"sigma": "σ", "population": "λ"},
     )

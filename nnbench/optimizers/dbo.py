@@ -30,8 +30,8 @@ class DungBeetle(Optimizer):
     about = About(
         Text("the dung beetle optimizer", "蜣螂优化算法"),
         sources=(
-            "Xue J, Shen B. Dung beetle optimizer: a new meta-heuristic algorithm for global optimization. "
-            "The Journal of Supercomputing, 2023, 79(7): 7305-7336.",
+            "Xue J, Shen B. Dung beetle optimizer: a new meta-heuristic algorithm for global optimization[J]. The "
+            "Journal of Supercomputing, 2023, 79(7): 7305-7336.",
         ),
         departures=Text(
             "The four groups of beetles keep the shares of the authors' code at any population size.",

@@ -27,8 +27,8 @@ class DifferentialEvolution(Optimizer):
     about = About(
         Text("differential evolution", "差分进化算法"),
         sources=(
-            "Storn R, Price K. Differential evolution - a simple and efficient heuristic for global "
-            "optimization over continuous spaces. Journal of Global Optimization, 1997, 11(4): 341-359.",
+            "Storn R, Price K. Differential evolution - a simple and efficient heuristic for global optimization over"
+            " continuous spaces[J]. Journal of Global Optimization, 1997, 11(4): 341-359.",
         ),
         departures=Text("Trial vectors are clipped to the bounds.", "越界的试验向量被截断到边界。"),
         symbols={"population": "NP", "scale": "F", "crossover_rate": "CR"},

@@ -26,7 +26,7 @@ class ExtremeLearningMachine(Optimizer):
     about = About(
         Text("the extreme learning machine", "极限学习机"),
         sources=(
-            "Huang G B, Zhu Q Y, Siew C K. Extreme learning machine: theory and applications. Neurocomputing, "
+            "Huang G B, Zhu Q Y, Siew C K. Extreme learning machine: theory and applications[J]. Neurocomputing, "
             "2006, 70(1-3): 489-501.",
         ),
         departures=Text(

@@ -24,7 +24,8 @@ class GeneticAlgorithm(Breeding):
     about = About(
         Text("a real-coded genetic algorithm", "实数编码遗传算法"),
         sources=(
-            "Michalewicz Z. Genetic Algorithms + Data Structures = Evolution Programs. 3rd ed. Berlin: Springer, 1996.",
+            "Michalewicz Z. Genetic Algorithms + Data Structures = Evolution Programs[M]. 3rd ed. Berlin: Springer, "
+            "1996.",
         ),
         symbols={"population": "N", "crossover_rate": "Pc", "mutation_rate": "Pm", "mutation_shrink": "b"},
     )

@@ -19,9 +19,8 @@ if TYPE_CHECKING:
 class GeneticAnnealing(Annealing, Breeding):
     """A genetic algorithm whose children must pass an annealing test; `gsa-bp` is the paper's method.
 
-    Lü and Wang 2011. The paper names no operators: these are roulette selection, arithmetic crossover,
-    non-uniform mutation and one elite. Its eq. 4 is greedy although it sets a temperature; both are
-    options.
+    Lü and Wang 2011. We assume the usual operators: roulette selection, arithmetic crossover, non-uniform mutation and
+    one elite. The paper's eq. 4 is greedy although it sets a temperature; both are options.
     On a function the roulette is on 1/rank.
     """
 
@@ -29,22 +28,17 @@ class GeneticAnnealing(Annealing, Breeding):
     about = About(
         Text("genetic simulated annealing", "遗传模拟退火算法"),
         sources=(
-            "Lü Q S, Wang S Q. 基于遗传模拟退火算法优化的BP神经网络 [BP neural network optimization algorithm "
-            "based on genetic-simulated annealing]. 计算机与现代化, 2011(6): 91-94.",
+            "Lü Q S, Wang S Q. 基于遗传模拟退火算法优化的BP神经网络 (BP neural network optimization algorithm based"
+            " on genetic-simulated annealing)[J]. 计算机与现代化, 2011(6): 91-94.",
         ),
-        departures=Text(
-            "The source names no operators, so roulette selection, arithmetic crossover, non-uniform mutation "
-            "and one elite were used. The next stage starts from the individual with the least squared "
-            "error, not the least absolute error.",
-            "原文未给出遗传算子，此处采用轮盘赌选择、算术交叉、非均匀变异并保留一个精英个体；"
-            "下一阶段从平方误差（而非绝对误差）最小的个体出发。",
-        ),
+        departures=Text("These genetic operators are an assumption of this study.", "上述遗传算子为本研究所假定。"),
+        idle_options=lambda options, _: ("temperature", "cooling") if options["acceptance"] == "greedy" else (),
         symbols={
             "population": "N",
             "crossover_rate": "Pc",
             "mutation_rate": "Pm",
             "mutation_shrink": "b",
-            "temperature": "T₀",
+            "temperature": "Θ₀",
             "cooling": "λ",
         },
     )

@@ -27,14 +27,14 @@ class GreyWolf(Optimizer):
     about = About(
         Text("the grey wolf optimizer", "灰狼优化算法"),
         sources=(
-            "Mirjalili S, Mirjalili S M, Lewis A. Grey wolf optimizer. Advances in Engineering Software, "
-            "2014, 69: 46-61.",
+            "Mirjalili S, Mirjalili S M, Lewis A. Grey wolf optimizer[J]. Advances in Engineering Software, 2014, 69:"
+            " 46-61.",
         ),
         departures=Text(
             "As in the authors' code, a leader that is beaten is replaced and does not move down a rank.",
             "与原作者代码一致，被超越的头狼直接被替换，不依次降级。",
         ),
-        symbols={"population": "N", "reach": "a"},
+        symbols={"population": "N", "reach": "a₀"},
     )
 
     population: int = Field(25, ge=3, description="wolves in the pack")

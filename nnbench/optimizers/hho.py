@@ -34,16 +34,14 @@ class HarrisHawks(Optimizer):
     about = About(
         Text("Harris hawks optimization", "哈里斯鹰优化算法"),
         sources=(
-            "Heidari A A, Mirjalili S, Faris H, et al. Harris hawks optimization: algorithm and applications. "
+            "Heidari A A, Mirjalili S, Faris H, et al. Harris hawks optimization: algorithm and applications[J]. "
             "Future Generation Computer Systems, 2019, 97: 849-872.",
         ),
         departures=Text(
-            "All hawks move at once, and no place is evaluated twice. Unless it is given, the factor on the Lévy "
-            "flight is 1 on a function, as in the authors' code, and 0.01 on a network, as in their paper.",
-            "所有个体同步更新，同一位置不重复评价。未指定时，Lévy 飞行的系数在函数上取 1（同原作者代码），"
-            "在网络上取 0.01（同原文）。",
+            "All hawks move at once, and no place is evaluated twice.",
+            "所有个体同步更新，同一位置不重复评价。",
         ),
-        symbols={"population": "N", "energy": "E"},
+        symbols={"population": "N", "energy": "E₀", "flight": "s"},
     )
 
     population: int = Field(25, ge=2, description="hawks")

@@ -19,12 +19,15 @@ if TYPE_CHECKING:
     from nnbench.search.task import Task
 
 
+_OF_GENES = ("pheromone", "persistence", "deposit", "judge_flips")
+
+
 class ImprovedSwarm(SwarmOptimizer):
     """A swarm whose particles also carry a control gene for each hidden unit, steered by ant trails.
 
     Ning, Zhang and Tian 2008. Eq. 2 prints the old velocity in the move, and eq. 5 gives each
     particle its own trails, while the abstract says that they are shared; both readings are options.
-    Eq. 4 is garbled in the text and read as v ← −rand·v. A function has no units, so there the swarm has no genes.
+    Eq. 4 is taken to be v ← −rand·v. A function has no units, so there the swarm has no genes.
     """
 
     name = "ipso"
@@ -33,15 +36,17 @@ class ImprovedSwarm(SwarmOptimizer):
     about = About(
         Text("the improved particle swarm optimizer", "改进粒子群算法"),
         sources=(
-            "Ning D F, Zhang W G, Tian N. Design of feed forward neural network based on improved particle "
-            "swarm optimizer (in Chinese). Application Research of Computers, 2008, 25(11): 3343-3345.",
+            "Ning D F, Zhang W G, Tian N. Design of feed forward neural network based on improved particle swarm "
+            "optimizer (in Chinese)[J]. Application Research of Computers, 2008, 25(11): 3343-3345.",
         ),
         departures=Text(
-            "The source's mutation formula is garbled, and was read as a random reversal of the velocity. Its "
-            "text and its formulas disagree on which velocity moves a particle and on whether trails are "
-            "shared; the formulas here show the reading that was used.",
-            "原文的变异公式印刷不清，此处理解为速度的随机反向；"
-            "原文的文字与公式在位置更新所用的速度以及信息素是否共享上不一致，实际采用的形式以本文公式为准。",
+            "The mutation was taken to be a random reversal of the velocity. The source can be read in two ways on "
+            "which velocity moves a particle and on whether trails are shared; the formulas here show the reading "
+            "that was used.",
+            "此处将变异理解为速度的随机反向。位置更新所用的速度以及信息素是否共享各有两种理解，实际采用的形式以本文公式为准。",
+        ),
+        idle_options=lambda options, on_network: (
+            () if on_network and options["control_genes"] else ("control_genes", *_OF_GENES)
         ),
         symbols={
             "particles": "N",

@@ -29,8 +29,8 @@ class LimitedMemoryBfgs(Optimizer):
         Text("limited-memory BFGS", "L-BFGS 算法"),
         short="L-BFGS",
         sources=(
-            "Byrd R H, Lu P, Nocedal J, Zhu C. A limited memory algorithm for bound constrained optimization. "
-            "SIAM Journal on Scientific Computing, 1995, 16(5): 1190-1208.",
+            "Byrd R H, Lu P, Nocedal J, Zhu C. A limited memory algorithm for bound constrained optimization[J]. SIAM"
+            " Journal on Scientific Computing, 1995, 16(5): 1190-1208.",
         ),
         symbols={"memory": "m"},
     )

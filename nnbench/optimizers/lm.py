@@ -33,8 +33,8 @@ class LevenbergMarquardt(Optimizer):
     about = About(
         Text("the Levenberg-Marquardt method", "Levenberg-Marquardt 算法"),
         sources=(
-            "Hagan M T, Menhaj M B. Training feedforward networks with the Marquardt algorithm. IEEE "
-            "Transactions on Neural Networks, 1994, 5(6): 989-993.",
+            "Hagan M T, Menhaj M B. Training feedforward networks with the Marquardt algorithm[J]. IEEE Transactions "
+            "on Neural Networks, 1994, 5(6): 989-993.",
         ),
         symbols={"mu": "μ", "mu_max": "μₘₐₓ"},
     )

@@ -35,7 +35,9 @@ class Prune(Optimizer):
     traits = DESCENT
     about = About(
         Text("pruning of hidden units", "隐含层节点剪枝算法"),
-        sources=("Reed R. Pruning algorithms - a survey. IEEE Transactions on Neural Networks, 1993, 4(5): 740-747.",),
+        sources=(
+            "Reed R. Pruning algorithms - a survey[J]. IEEE Transactions on Neural Networks, 1993, 4(5): 740-747.",
+        ),
     )
 
     tries: int = Field(5, ge=1, description="with a target: units to try before a size is given up")

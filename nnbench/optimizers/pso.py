@@ -36,8 +36,8 @@ class BasicSwarm(SwarmOptimizer):
         Text("basic particle swarm optimization", "基本粒子群算法"),
         short="BPSO",
         sources=(
-            "Kennedy J, Eberhart R. Particle swarm optimization. IEEE International Conference on Neural "
-            "Networks, 1995, 4: 1942-1948.",
+            "Kennedy J, Eberhart R. Particle swarm optimization[C]//IEEE International Conference on Neural Networks,"
+            " 1995, 4: 1942-1948.",
         ),
         symbols={"particles": "N", "c1": "c₁", "c2": "c₂", "velocity_limit": "vₘₐₓ", "inertia": "ω"},
     )
@@ -65,11 +65,10 @@ class ParticleSwarm(BasicSwarm):
     about = About(
         Text("particle swarm optimization", "粒子群优化算法"),
         sources=(
-            "Kennedy J, Eberhart R. Particle swarm optimization. IEEE International Conference on Neural "
-            "Networks, 1995, 4: 1942-1948.",
-            "Clerc M, Kennedy J. The particle swarm - explosion, stability, and convergence in a "
-            "multidimensional complex space. IEEE Transactions on Evolutionary Computation, 2002, 6(1): "
-            "58-73.",
+            "Kennedy J, Eberhart R. Particle swarm optimization[C]//IEEE International Conference on Neural Networks,"
+            " 1995, 4: 1942-1948.",
+            "Clerc M, Kennedy J. The particle swarm - explosion, stability, and convergence in a multidimensional "
+            "complex space[J]. IEEE Transactions on Evolutionary Computation, 2002, 6(1): 58-73.",
         ),
         departures=Text(
             "A particle that meets a bound rebounds at half its speed.", "粒子到达边界时以一半的速度反弹。"

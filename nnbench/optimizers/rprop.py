@@ -30,8 +30,8 @@ class Rprop(Optimizer):
     about = About(
         Text("resilient back-propagation", "弹性反向传播算法"),
         sources=(
-            "Riedmiller M. Advanced supervised learning in multi-layer perceptrons - from backpropagation to "
-            "adaptive learning algorithms. Computer Standards & Interfaces, 1994, 16(3): 265-278.",
+            "Riedmiller M. Advanced supervised learning in multi-layer perceptrons - from backpropagation to adaptive"
+            " learning algorithms[J]. Computer Standards & Interfaces, 1994, 16(3): 265-278.",
         ),
         symbols={"first_step": "Δ₀", "increase": "η⁺", "decrease": "η⁻", "max_step": "Δₘₐₓ"},
     )

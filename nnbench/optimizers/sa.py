@@ -27,11 +27,10 @@ class SimulatedAnnealing(Annealing, Mutating):
     about = About(
         Text("simulated annealing", "模拟退火算法"),
         sources=(
-            "Kirkpatrick S, Gelatt C D, Vecchi M P. Optimization by simulated annealing. Science, 1983, "
-            "220(4598): 671-680.",
+            "Kirkpatrick S, Gelatt C D, Vecchi M P. Optimization by simulated annealing[J]. Science, 1983, 220(4598):"
+            " 671-680.",
         ),
-        departures=Text("A move is the non-uniform mutation of one coordinate.", "每次移动为对一个坐标的非均匀变异。"),
-        symbols={"temperature": "T₀", "cooling": "λ", "mutation_shrink": "b"},
+        symbols={"temperature": "Θ₀", "cooling": "λ", "mutation_shrink": "b"},
     )
 
     moves: int = Field(25, ge=1, description="moves at each temperature, on different coordinates")

@@ -28,8 +28,8 @@ class Sparrow(Optimizer):
     about = About(
         Text("the sparrow search algorithm", "麻雀搜索算法"),
         sources=(
-            "Xue J, Shen B. A novel swarm intelligence optimization approach: sparrow search algorithm. "
-            "Systems Science & Control Engineering, 2020, 8(1): 22-34.",
+            "Xue J, Shen B. A novel swarm intelligence optimization approach: sparrow search algorithm[J]. Systems "
+            "Science & Control Engineering, 2020, 8(1): 22-34.",
         ),
         departures=Text(
             "As in the authors' code, a sparrow keeps a new place only if it is better. The number of "

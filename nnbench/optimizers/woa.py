@@ -27,14 +27,14 @@ class Whale(Optimizer):
     about = About(
         Text("the whale optimization algorithm", "鲸鱼优化算法"),
         sources=(
-            "Mirjalili S, Lewis A. The whale optimization algorithm. Advances in Engineering Software, 2016, "
-            "95: 51-67.",
+            "Mirjalili S, Lewis A. The whale optimization algorithm[J]. Advances in Engineering Software, 2016, 95: "
+            "51-67.",
         ),
         departures=Text(
             "Where the paper and its authors' code differ, the code was followed.",
             "论文与原作者代码不一致之处，以代码为准。",
         ),
-        symbols={"population": "N", "reach": "a", "spiral": "b"},
+        symbols={"population": "N", "reach": "a₀", "spiral": "b"},
     )
 
     population: int = Field(25, ge=2, description="whales in the pod")

@@ -43,6 +43,7 @@ class Summary(Frozen):
     starved: list[str] = []  # stages that the budget cut off after hardly any steps
     sizes: list[tuple[int, float]] = []  # units and error, of a run that prunes
     own_start: bool = False  # its first stage drew starting points of its own
+    powers: dict[str, float] | None = None  # of the transformed columns, 0 for a logarithm; None before format 4
     facts: dict[str, float] = {}  # what the method tells of its result, such as br's `effective_weights`
     curve: Curve = Curve()
 

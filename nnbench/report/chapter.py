@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import chain
 
 from nnbench.analysis import findings
-from nnbench.analysis.findings import Finding
-from nnbench.analysis.kinds.functions import Function
+from nnbench.analysis.findings import Finding, Verdict
 from nnbench.analysis.kinds.tables import Table
+from nnbench.problems.function.spec import FunctionSpec
 from nnbench.report.document import (
     Block,
     Document,
@@ -23,8 +23,13 @@ from nnbench.report.document import (
 )
 from nnbench.report.kinds import models, tables
 from nnbench.report.methods import Methods
+from nnbench.report.sentences.audit import at_places
+from nnbench.report.sentences.gaps import gaps_as_prose
+from nnbench.report.sentences.verdict import outcomes
 from nnbench.report.tables.summary import main_tables
 from nnbench.report.telling import MOST_IN_FULL, Telling
+from nnbench.report.wording import Words
+from nnbench.study.results import Problem, Study
 
 # These findings limit a claim, and stand in the conclusion.
 _LIMITING = (findings.Setbacks, findings.Starved, findings.WildRuns)
@@ -43,14 +48,16 @@ def chapter(told: Telling) -> Document:
         *section(words("heading.setup"), _introduced(methods.setup)),
         *section(words("heading.results"), _introduced(results)),
         *section(words("heading.conclusion"), list(_conclusion(told))),
-        *section(words("heading.references"), [References(methods.sources)] if methods.sources else []),
-        *section(words("heading.appendix"), _introduced(appendix, "appendix")),
+        *section(words("heading.references"), [References(methods.sources)] if methods.sources else [], numbered=False),
+        *section(words("heading.appendix"), _introduced(appendix, "appendix"), numbered=False),
     ]
-    targets = {name: 0 for problem in study.tables for name in problem.target_names}
-    title = study.presentation.title or words(
-        "heading.chapter", targets=list(targets) if len(study.problems) == 1 else []
-    )
-    return Document(title, words.language, sections)
+    return Document(study.presentation.title or _title(study, words), words.language, sections)
+
+
+def _title(study: Study, words: Words) -> str:
+    if len(study.problems) == 1 and (targets := study.problems[0].target_names):
+        return words("heading.prediction", targets=targets)
+    return words("heading.optimizers")
 
 
 def _introduced(blocks: Sequence[Block], place: Place = "chapter") -> list[Block]:
@@ -73,7 +80,7 @@ def _results(told: Telling) -> list[Block]:
     for suite in analysis.suites:
         main, *others = told.on_suite(suite)
         found = [each for verdict in analysis.verdicts if verdict.suite is suite for each in verdict.findings]
-        singles = [] if suite.is_ablation else [_prose(told, told.findings_on(each), each) for each in suite.functions]
+        singles = [_on_problem(told, each) for each in suite.functions if suite in analysis.main_suites]
         blocks += section(told.suite_heading(suite), [main, *_prose(told, found), *chain(*singles), *others])
     on_all = [each for verdict in analysis.verdicts if verdict.about == "functions" for each in verdict.findings]
     exhibits = told.on_all_functions()
@@ -85,7 +92,7 @@ def _results(told: Telling) -> list[Block]:
     overview = list(tables.across(analysis, words))
     for problem in study.tables:
         if overview and len(study.tables) > MOST_IN_FULL:
-            blocks += section(words.name(problem.label), _prose(told, told.findings_on(problem)))
+            blocks += section(words.name(problem.label), _on_problem(told, problem))
         else:
             own = _on_table(told, problem)
             blocks += own if len(study.problems) == 1 else section(words.name(problem.label), own)
@@ -93,14 +100,10 @@ def _results(told: Telling) -> list[Block]:
 
 
 def _on_table(told: Telling, problem: Table) -> list[Block]:
-    analysis, words, found = told.analysis, told.words, told.findings_on(problem)
-    tuned = [each for each in found if isinstance(each, findings.Tuned)]
+    analysis, words, verdict = told.analysis, told.words, told.verdict_on(problem)
+    tuned = [each for each in verdict.findings if isinstance(each, findings.Tuned)] if verdict else []
     main, _ = main_tables(analysis, problem, words)
-    comparison = [
-        main,
-        *_prose(told, [each for each in found if each not in tuned]),
-        *tables.details(analysis, problem, words),
-    ]
+    comparison = [main, *_on_problem(told, problem, without=tuned), *tables.details(analysis, problem, words)]
     return [
         *section(words("heading.sweep"), [*told.on_sweep(problem), *_prose(told, tuned)]),
         *section(words("heading.comparison"), [*comparison, *told.figures("comparison", problem)]),
@@ -109,38 +112,70 @@ def _on_table(told: Telling, problem: Table) -> list[Block]:
     ]
 
 
-def _prose(told: Telling, found: Sequence[Finding], function: Function | None = None) -> list[Block]:
+def _prose(told: Telling, found: Sequence[Finding]) -> list[Block]:
     text = told.words.join(told.sentence(each) for each in found if not isinstance(each, _LIMITING + _ADVICE))
-    if text and function:
-        text = told.words("text.on", place=told.words.function(function), text=text)
     return [Paragraph(text)] if text else []
+
+
+def _on_problem(told: Telling, problem: Problem, without: Sequence[Finding] = ()) -> list[Block]:
+    """Word a verdict as prose: the leader, how the focus stands to its rivals, and then the other findings."""
+    verdict, words = told.verdict_on(problem), told.words
+    if not (verdict and (standing := verdict.standing)):
+        return _prose(told, verdict.findings if verdict else [])
+    focus = standing.focus
+    sentences = [told.sentence(each) for each in verdict.findings if isinstance(each, findings.Lead)]
+    is_named = standing.leaders == (focus,)
+    if standing.proposed and focus in standing.values and focus not in standing.leaders:
+        sentences, is_named = [*sentences, words("prose.proposed", label=focus, value=standing.values[focus])], True
+    sentences += gaps_as_prose(focus, verdict.gaps, words, is_named=is_named)
+    said = (findings.Lead, findings.Gap, findings.Outcomes, findings.ReferenceHolds, *_LIMITING, *_ADVICE)
+    sentences += [
+        told.sentence(each) for each in verdict.findings if not isinstance(each, said) and each not in without
+    ]
+    text = words.join(sentences)
+    if isinstance(problem.spec, FunctionSpec):
+        text = words("text.on", place=words.function(problem), text=text)
+    return [Paragraph(text)]
+
+
+def _concluding(verdict: Verdict, told: Telling) -> Iterator[str]:
+    """Say without figures who leads, and how the focus stands to the others."""
+    words, standing = told.words, verdict.standing
+    if standing and (len(standing.values) > 1 or standing.winners):
+        focus, leaders = standing.focus, standing.leaders
+        score = words.typical(standing.score, by_mean=standing.by_mean) if standing.score else words("column.mean_rank")
+        kind = "complete" if standing.passed_over else "shared" if leaders[1:] else "sole"
+        yield words(f"conclusion.lead.{kind}", leaders=leaders, score=score)
+        beats, loses_to, undecided = standing.beaten_by(focus), standing.beating(focus), standing.undecided(focus)
+        if clauses := outcomes(words, beats=beats, loses_to=loses_to, undecided=undecided):
+            role = "leader" if leaders == (focus,) else "proposed" if standing.proposed else "other"
+            subject = words(f"conclusion.subject.{role}", label=focus)
+            yield words(
+                "conclusion.by_tests" if standing.score else "conclusion.by_ranks", subject=subject, outcomes=clauses
+            )
+    yield from (told.sentence(each) for each in verdict.findings if isinstance(each, findings.Tallies | findings.Shift))
 
 
 def _conclusion(told: Telling) -> Iterator[Block]:
     analysis, words = told.analysis, told.words
     verdicts = sorted(analysis.verdicts, key=lambda verdict: verdict.about == "problem")
     summed_up = any(verdict.about == "tables" for verdict in verdicts) and len(told.study.tables) > MOST_IN_FULL
-    sentences = []
-    for verdict in verdicts:
-        place = told.heading(verdict) if len(verdicts) > 1 and verdict.about in ("problem", "suite") else None
-        if verdict.upshot and not (summed_up and verdict.about == "problem"):
-            sentences.append(words("conclusion.upshot", place=place, **vars(verdict.upshot)))
-        sentences += [told.sentence(each) for each in verdict.findings if isinstance(each, findings.Shift)]
-    if not summed_up:
-        sentences += [text for each in told.study.tables for text in models.in_conclusion(each, words)]
-    if sentences:
-        yield Paragraph(words.join(sentences))
+    tables_by_label = {problem.label: problem for problem in told.study.tables}
+    for verdict in (each for each in verdicts if not (summed_up and each.label in tables_by_label)):
+        sentences = list(_concluding(verdict, told))
+        if verdict.label in tables_by_label:
+            sentences += models.in_conclusion(tables_by_label[verdict.label], words)
+        if text := words.join(sentences):
+            is_placed = len(verdicts) > 1 and verdict.about in ("problem", "suite")
+            yield Paragraph(words("conclusion.on", place=told.heading(verdict), text=text) if is_placed else text)
     limits = [
-        words(
-            "audit.line",
-            text=told.sentence(each),
-            places=[verdict.label] if verdict.label and len(verdicts) > 1 else [],
-        )
+        at_places(told.sentence(each), (verdict.label,) if verdict.label and len(verdicts) > 1 else (), words)
         for verdict in verdicts
         for each in verdict.findings
         if isinstance(each, _LIMITING)
     ]
     limits += [*map(told.concern, analysis.audit), *map(words.note, told.study.notes)]
-    yield Paragraph(words("conclusion.scope", limits=bool(limits), tables=bool(told.study.tables)))
+    scope = words("conclusion.scope.tables" if told.study.tables else "conclusion.scope.functions")
+    yield Paragraph(words.join([scope, words("conclusion.limits") if limits else ""]))
     if limits:
         yield Points(limits)

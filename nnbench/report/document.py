@@ -85,6 +85,7 @@ class Section:
     blocks: Sequence["Block"]  # a section among them is a subsection
     folded: bool = False  # details, which the page shows on a click
     answer: bool = False  # the page sets it off, above the contents
+    numbered: bool = True  # in Word
 
 
 Block = Paragraph | Formula | Points | ReportTable | Figure | References | Section
@@ -97,9 +98,9 @@ class Document:
     sections: Sequence[Section]
 
 
-def section(heading: str, blocks: Sequence[Block], *, folded: bool = False) -> list[Section]:
-    """None without blocks."""
-    return [Section(heading, blocks, folded)] if blocks else []
+def section(heading: str, blocks: Sequence[Block], *, folded: bool = False, numbered: bool = True) -> list[Section]:
+    """Return a list of the section, or an empty list if it has no blocks."""
+    return [Section(heading, blocks, folded, numbered=numbered)] if blocks else []
 
 
 def walk(blocks: Sequence[Block], depth: int = 1) -> Iterator[tuple[Block, int]]:

@@ -52,6 +52,8 @@ def hundredths(share: float) -> str:
 
 
 def p_value(p: float) -> str:
+    if 0.0495 <= p < 0.05:  # rounded, it would not look significant
+        return "p < 0.05"
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
 
 

@@ -16,9 +16,7 @@ _FEW_FUNCTIONS = 4  # of more, only the means are shown
 def screen(told: Telling) -> list[Block]:
     study, analysis, words = told.study, told.analysis, told.words
     statistics = ("best", "mean", "sd") if len(study.functions) <= _FEW_FUNCTIONS else ("mean",)
-    shown = [
-        functions.suite_table(analysis, suite, words, statistics) for suite in analysis.suites if not suite.is_ablation
-    ]
+    shown = [functions.suite_table(analysis, suite, words, statistics) for suite in analysis.main_suites]
     overview = list(tables.across(analysis, words))
     in_full = not overview or len(study.tables) <= MOST_IN_FULL
     shown += [main_tables(analysis, problem, words)[0] for problem in study.tables] if in_full else overview
@@ -37,5 +35,4 @@ def screen(told: Telling) -> list[Block]:
 
 def _essential(found: Sequence[Finding]) -> list[Finding]:
     """Without the pairs that leave out the leading algorithm, and without single published figures."""
-    of_others = [each for each in found if isinstance(each, findings.Standing) and not each.is_focus]
-    return [each for each in found if each not in of_others and not isinstance(each, Judged)]
+    return [each for each in found if not isinstance(each, findings.OtherWins | Judged)]

@@ -17,9 +17,12 @@ _ESTIMATED = ("better", "lucky_row", "nothing_better", "weak_model")  # the rema
 _IN_NOTE = ("whole", "tie", "ignored_tie", "fixed_outside")  # a report has these remarks below the table
 
 
-def settings_blocks(found: BestSettings, dataset: str, words: Words) -> Iterator[Block]:
-    goals = [words("settings.goal", goal=goal.goal, kind=goal.kind, name=title(goal, words)) for goal in found.goals]
-    yield Paragraph(words("settings.method", goals=goals, conditioned=bool(found.conditions), anywhere=found.anywhere))
+def settings_blocks(found: BestSettings, model: str, dataset: str, words: Words) -> Iterator[Block]:
+    """`model` is the name of the model that was searched."""
+    goals = [words(f"settings.{goal.goal}", name=title(goal, words)) for goal in found.goals]
+    method = [words("settings.method", model=model, goals=goals), *words.remarks(conditioned=found.conditions)]
+    method += [words("settings.anywhere" if found.anywhere else "settings.near_rows"), words("settings.to_confirm")]
+    yield Paragraph(words.join(method))
     yield settings_table(found, dataset, words)
     rows = [_best_row(row, found, words, with_inputs=False) for row in found.best_rows]
     yield Paragraph(words.join([*rows, *(_remark(each, words) for each in found.remarks if each.kind not in _IN_NOTE)]))
@@ -56,14 +59,16 @@ def settings_table(found: BestSettings, dataset: str, words: Words) -> ReportTab
         *(words("settings.setting", number=number) for number in range(1, len(settings) + 1)),
         *(_row_name(row, words) for row in best_rows),
     ]
-    facts = {
-        "goals": [title(goal, words) for goal in found.goals],
-        "level": found.level,
-        "classes": any(each.kind == "class" for each in found.outcomes),
-        "conditions": [words(f"settings.condition.{each.kind}", **_facts(each, words)) for each in found.conditions],
-        "remarks": words.join(_remark(each, words) for each in found.remarks if each.kind in _IN_NOTE),
-    }
-    return words.table("settings", dataset, header, rows, facts, footer=results)
+    conditions = [words(f"settings.condition.{each.kind}", **_facts(each, words)) for each in found.conditions]
+    has_classes = any(each.kind == "class" for each in found.outcomes)
+    notes = [
+        *words.remarks(conditions=conditions),
+        *(_remark(each, words) for each in found.remarks if each.kind in _IN_NOTE),
+        *words.remarks(bounds=not has_classes and found.level, probability_bounds=has_classes and found.level),
+        *words.remarks(distance=True),
+    ]
+    facts = {"goals": [title(goal, words) for goal in found.goals], "notes": notes}
+    return words.table("trade_off" if found.goals[1:] else "settings", dataset, header, rows, facts, footer=results)
 
 
 def settings_frame(found: BestSettings) -> pd.DataFrame:
@@ -106,17 +111,11 @@ def _best_row(row: BestRow, found: BestSettings, words: Words, with_inputs: bool
         for outcome, measured, predicted in zip(found.outcomes, row.measured, row.predicted, strict=True)
         if outcome.kind != "input" or not with_inputs
     ]
+    kind = "of_all" if not row.meets_conditions else "meeting" if found.conditions else "plain"
+    facts = {"goal": title(found.outcomes[row.goal], words), "row": _row_name(row, words), "results": results}
     inputs = zip(found.inputs, row.inputs, strict=True)
-    return words(
-        "settings.best_row",
-        meets=row.meets_conditions,
-        conditioned=bool(found.conditions),
-        by=title(found.outcomes[row.goal], words) if len(found.goals) > 1 else "",
-        row=_row_name(row, words),
-        results=results,
-        inputs=[f"{words.name(name)} = {_spelt(value, words)}" for name, value in inputs if value is not None],
-        with_inputs=with_inputs,
-    )
+    known = [f"{words.name(name)} = {_spelt(value, words)}" for name, value in inputs if value is not None]
+    return words.join([words(f"settings.best_row.{kind}", **facts), *words.remarks(row_inputs=with_inputs and known)])
 
 
 def _shown(outcome: Outcome, measured: float, predicted: float, words: Words) -> str:
@@ -141,8 +140,7 @@ def _facts(remark: Remark, words: Words) -> dict[str, Any]:
         "settings": remark.settings,
         "count": len(remark.settings or names),
         "equation": f"{terms} = {values[-1]}" if values else "",
-        "lowest": [name for name, end in signed if end < 0],
-        "highest": [name for name, end in signed if end > 0],
+        "ends": [words("settings.lowest" if end < 0 else "settings.highest", name=name) for name, end in signed],
     }
 
 

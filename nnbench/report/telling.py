@@ -10,6 +10,8 @@ from nnbench.analysis.kinds.functions import Suite
 from nnbench.analysis.kinds.tables import Table
 from nnbench.report.document import Block, Figure, ReportTable
 from nnbench.report.kinds import functions, models
+from nnbench.report.sentences.audit import concern_line
+from nnbench.report.sentences.verdict import sentence
 from nnbench.report.settings import settings_blocks
 from nnbench.report.tables.claims import claims_table, target_table
 from nnbench.report.tables.sweep import sweep_table
@@ -33,7 +35,7 @@ class Telling:
         return self.analysis.study
 
     def sentence(self, finding: Finding) -> str:
-        return self.words(f"verdict.{type(finding).__name__}", **vars(finding))
+        return sentence(finding, self.words)
 
     def heading(self, verdict: Verdict) -> str:
         if verdict.suite:
@@ -45,19 +47,22 @@ class Telling:
             each for each in self.analysis.suites if (each.name, each.is_ablation) == (suite.name, suite.is_ablation)
         ]
         sizes = {function.spec.dimensions for function in suite.functions}
-        size = sizes.pop() if len(namesakes) > 1 and len(sizes) == 1 else None
-        _, bracket, swept = self.words.label(suite.functions[0].label).partition(" [")
-        return self.words("heading.suite", suite=suite, size=size) + (bracket + swept if len(namesakes) > 1 else "")
+        words = self.words
+        heading = words("heading.ablation") if suite.is_ablation else words("heading.suite", name=suite.name)
+        if len(namesakes) == 1:
+            return heading
+        if len(sizes) == 1:
+            heading = words("heading.with_size", heading=heading, size=sizes.pop())
+        point = suite.functions[0].tried[0].experiment.point
+        swept = {key: value for key, value in point.items() if key.startswith("budget.")}
+        return f"{heading} [{words.assignments(swept)}]" if swept else heading
 
     def concern(self, concern: Concern) -> str:
-        return self.words(
-            "audit.line", text=self.words(f"audit.{concern.kind}", **vars(concern)), places=concern.places
-        )
+        return concern_line(concern, self.words)
 
-    def findings_on(self, problem: Problem) -> list[Finding]:
-        return [
-            each for verdict in self.analysis.verdicts if verdict.label == problem.label for each in verdict.findings
-        ]
+    def verdict_on(self, problem: Problem) -> Verdict | None:
+        """Return the verdict on one problem. A function that is summed up with its suite has none."""
+        return next((verdict for verdict in self.analysis.verdicts if verdict.label == problem.label), None)
 
     def figures(self, topic: str, problem: Problem | None = None) -> list[Figure]:
         """The figure of a sweep that makes several problems of one data set stands with the first of them."""
@@ -78,7 +83,11 @@ class Telling:
     def on_settings(self, problem: Table) -> list[Block]:
         if not (problem.best and problem.best.settings):
             return []
-        return [*settings_blocks(problem.best.settings, problem.label, self.words), *self.figures("settings", problem)]
+        name = models.model_name(problem, problem.best, self.words)
+        return [
+            *settings_blocks(problem.best.settings, name, problem.label, self.words),
+            *self.figures("settings", problem),
+        ]
 
     def on_suite(self, suite: Suite) -> list[ReportTable]:
         """Its main table comes first."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
@@ -48,6 +48,8 @@ class About:
     short: str = ""  # its abbreviation, if that is not its name in capitals
     departures: Text | None = None  # from those sources, in full sentences
     symbols: Mapping[str, str] = field(default_factory=dict)  # of its options, in the sources' notation
+    # From its options, and whether it trains a network: those that then have no effect, which the report leaves out.
+    idle_options: Callable[[Mapping[str, Any], bool], Collection[str]] = lambda options, on_network: ()
 
 
 class Optimizer(Options):

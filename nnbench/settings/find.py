@@ -151,7 +151,7 @@ class _Question:
                     measured=tuple(each.of(outlook.settings, measured.outputs[row]).item() for each in self.quantities),
                     predicted=tuple(outlook.predicted(each).item() for each in self.quantities),
                     meets_conditions=bool(meets.any()),
-                    id=(measured.ids and measured.ids[row[0]]) or None,
+                    id=measured.ids[row[0]] if measured.ids else None,
                 )
             )
             if meets.any():

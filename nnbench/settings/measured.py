@@ -33,7 +33,7 @@ class Measured:
     inputs: Floats  # (rows, inputs), with NaN in the gaps
     outputs: Floats  # (rows, targets), or (rows, classes) with a 1 for the row's class
     numbers: Indices  # where the rows stand in their file
-    ids: list[str] | None  # the table's own name for each row, after the header of that column
+    ids: tuple[str, ...]  # the table's own name for each row, if it has any
     used: int  # the model reads this many of the inputs; any others follow them, and were dropped by a sweep
 
     @classmethod
@@ -52,9 +52,8 @@ class Measured:
             outputs = (codes[:, None] == np.arange(len(classes.labels))).astype(float)
         else:
             outputs = data.truth(rows)
-        ids = None if data.ids is None else [f"{data.id_column} {each}" for each in data.ids[rows].tolist()]
         labels = tuple(column.labels for column in columns)
-        return cls(encoding.inputs, labels, inputs, outputs, data.numbers_of(rows), ids, used)
+        return cls(encoding.inputs, labels, inputs, outputs, data.numbers_of(rows), data.ids_of(rows), used)
 
     @property
     def names(self) -> list[str]:

@@ -118,7 +118,10 @@ def make_plan(
         rivals = [] if with_rivals else [reader.read(entry).label for entry in keys.rivals]
         experiments, left_out = with_claims(keys.published or {}, experiments, keys.score, rivals)
         algorithms = [label for experiment in experiments for label in (experiment.family[1], experiment.algorithm)]
+        _check_labels("ablation", [label for key, own in keys.ablation.items() for label in (key, *own)], algorithms)
         _check_labels("proposed", keys.proposed, algorithms)
+        if unproposed := keys.ablation.keys() - set(keys.proposed):
+            raise UserError(f"ablation: '{min(unproposed)}' is not proposed. Add it to `proposed`.")
         nameable = [
             *algorithms,
             *rivals,

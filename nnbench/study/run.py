@@ -87,10 +87,11 @@ def one_thread() -> AbstractContextManager[object]:
 def _other_packages(spec: Spec) -> Iterator[str]:
     """The optional ones that the run used."""
     yield from (library.package for stage in spec.every_stage if (library := library_of(stage.name)))
+    yield from ("cmaes" for stage in spec.every_stage if stage.name == "cmaes")
     yield from spec.problem.packages
 
 
 @cache
 def _versions(*others: str) -> dict[str, str]:
-    libraries = {name: version(name) for name in ("numpy", "numba", "scipy", "scikit-learn", "cmaes", *others)}
+    libraries = {name: version(name) for name in ("numpy", "numba", "scipy", "scikit-learn", *others)}
     return {"nnbench": nnbench.__version__, "python": platform.python_version(), **libraries}

@@ -7,14 +7,17 @@ from nnbench.config.schema import Judging, Presentation
 from nnbench.config.spec import Experiment, Origin, Spec
 from nnbench.data.encoding import Preparing
 from nnbench.data.split import Split
-from nnbench.network.options import NetworkOptions
-from nnbench.problems.methods import NetworkChain, StageSpec
+from nnbench.network.options import LossOptions, NetworkOptions
+from nnbench.problems.function.spec import FunctionSpec
+from nnbench.problems.methods import NetworkChain, ReferenceModel, StageSpec
 from nnbench.problems.table.spec import DataSpec, TableSpec
 from nnbench.report.report import Report
 from nnbench.search.budget import Budget
 from nnbench.study.entry import Entry
 from nnbench.study.records import Outcome
 from nnbench.study.results import Problem, Study
+
+FOREST = {"method": ReferenceModel(name="forest", loss_options=LossOptions()), "budget": None}
 
 
 def made_up_problem(scores, score="test_rmse", resampled=False, label="data", target=None, rows=(70, 15, 15)):
@@ -59,6 +62,15 @@ def made_up_problem(scores, score="test_rmse", resampled=False, label="data", ta
             )
         )
     return Problem(label, spec.problem, entries, Judging(score=score))
+
+
+def made_up_function(name, errors, shifted=False, tolerance=0.0, minimum=0):
+    box = {"dimensions": 2, "low": [0], "high": [1]}
+    spec = FunctionSpec(name=name, suite="classic", shifted=shifted, minimum=minimum, tolerance=tolerance, **box)
+    problem = made_up_problem(errors, "loss", label=name + "-shifted" * shifted)
+    for run in (run for entry in problem.entries for run in entry.ok):
+        run.scores["value"] = run.scores["loss"] + minimum
+    return with_spec(problem, problem=spec)
 
 
 def made_up_study(*arguments, **options):

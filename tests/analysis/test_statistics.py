@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from nnbench.analysis.analyse import analyse
 from nnbench.analysis.claims import judge_claims
 from nnbench.analysis.statistics import paired
 from nnbench.analysis.statistics.pairs import compare_pairs, pairs_frame
-from nnbench.analysis.statistics.ranks import friedman, typical_losses
+from nnbench.analysis.statistics.ranks import friedman, rank
 from nnbench.analysis.target import target_frame
 from nnbench.config.spec import Claim
 from nnbench.data.split import Split
@@ -181,16 +182,16 @@ def test_one_algorithms_target_does_not_level_the_others():
     problem.entries[2].experiment.__dict__["spec"] = problem.entries[2].spec.model_copy(
         update={"budget": Budget(target=0.1)}
     )
-    assert typical_losses(problem) == {"a": 1e-4, "b": 1e-9, "c": 0.05, "d": np.inf}
+    other = replace(problem, label="other", spec=made_up_problem({"a": [1]}, label="other").spec)
+    assert rank([problem, other], []).mean_ranks == {"b": 1, "a": 2, "c": 3, "d": 4}
 
 
 def test_ties_are_called_ties():
     same = np.linspace(1, 2, 30)
     lines = verdict(made_up_problem({"a": same, "b": same, "c": 2 * same, "d": 3 * same}))
-    assert lines[0] == "a shares the best median test RMSE, 1.500, with b."
+    assert lines[0] == "a and b share the best median test RMSE, 1.500."
     assert (
-        "in 14 of 30 seeds, with 16 tied"
-        in verdict(made_up_problem({"a": [2.0] * 14 + [1.0] * 16, "b": [1.0] * 30}))[1]
+        "in 14 of 30 runs, with 16 tied" in verdict(made_up_problem({"a": [2.0] * 14 + [1.0] * 16, "b": [1.0] * 30}))[1]
     )
 
 

@@ -7,16 +7,13 @@ import pytest
 from pytest import approx
 from scipy.stats import mannwhitneyu
 
-from nnbench.analysis.verdict import gaps_frame
-from nnbench.network.options import LossOptions
-from nnbench.problems.function.spec import FunctionSpec
-from nnbench.problems.methods import ReferenceModel, StageSpec
+from nnbench.analysis.gaps import gaps_frame
+from nnbench.problems.methods import StageSpec
 from nnbench.problems.result import Shares
 from nnbench.problems.series.rows import Series
 from nnbench.problems.series.spec import SeriesSpec
-from tests.analysis.made_up import made_up_problem, report, verdict, with_spec
+from tests.analysis.made_up import FOREST, made_up_function, made_up_problem, report, verdict, with_spec
 
-FOREST = {"method": ReferenceModel(name="forest", loss_options=LossOptions()), "budget": None}
 BASE = np.linspace(1, 2, 30)
 NOISE = np.tile([1.0, -1.0], 15)
 
@@ -37,36 +34,26 @@ def on_rows(gaps, luck):
     return problem
 
 
-def function(name, errors, shifted=False, tolerance=0.0):
-    spec = FunctionSpec(
-        name=name, suite="classic", dimensions=2, shifted=shifted, minimum=0, tolerance=tolerance, low=[0], high=[1]
-    )
-    problem = made_up_problem(errors, "loss", label=name + "-shifted" * shifted)
-    for run in (run for entry in problem.entries for run in entry.ok):
-        run.scores["value"] = run.scores["loss"]
-    return with_spec(problem, problem=spec)
-
-
 @pytest.mark.parametrize("order", ["ab", "ba"])
 def test_the_answer_comes_first_with_its_size_interval_and_seeds(order):
     scores = {"a": 1.5 + 0.01 * NOISE, "b": np.full(30, 2.0)}
     lines = verdict(made_up_problem({name: scores[name] for name in order}, resampled=True))
     assert lines[0] == "a is the best, with a mean test RMSE of 1.500."
-    assert lines[1].startswith("a is better than b by 25% (95% interval 24% to 26%, p < 0.001), in 30 of 30 seeds")
+    assert lines[1].startswith("a is better than b by 25% (95% interval 24% to 26%, p < 0.001), in 30 of 30 runs")
     lines = verdict(made_up_problem({name: scores[name] / 4 for name in order}, "test_accuracy", resampled=True))
     assert lines[1].startswith("b is better than a by 12 points (95% interval 12 to 13 points")
 
 
 def test_the_cases_without_a_winner():
-    assert "practically equal" in verdict(on_rows(0.001 * NOISE, 0.01 * NOISE))[1]
-    assert "practically equal" not in verdict(on_rows(0.001 * NOISE, 0.01 * NOISE), margin=0.001)[1]
+    assert "practically equal" in verdict(on_rows(0.001 + 0.001 * NOISE, 0.01 * NOISE))[1]
+    assert "practically equal" not in verdict(on_rows(0.001 + 0.001 * NOISE, 0.01 * NOISE), margin=0.001)[1]
     assert "table is too small" in verdict(on_rows(0.05 + NOISE, 0.001 * NOISE))[1]
-    assert "at least five seeds" in verdict(on_rows(0.5 + 0.01 * NOISE, 0.001 * NOISE[:4]))[1]
+    assert "at least five runs" in verdict(on_rows(0.5 + 0.01 * NOISE, 0.001 * NOISE[:4]))[1]
 
 
 def test_the_seeds_that_are_asked_for_do_decide():
     gaps = 0.05 + 0.01 * NOISE
-    needed = report(on_rows(gaps, 0.2 * NOISE)).analysis.verdicts[0].findings[1].needed
+    needed = report(on_rows(gaps, 0.2 * NOISE)).analysis.verdicts[0].findings[1].needed_seeds
     assert f"About {needed} seeds" in verdict(on_rows(gaps, 0.2 * NOISE))[1]
     winners = [report(on_rows(gaps, 0.2 * np.resize(NOISE, n))).analysis.tests[0].winner for n in (needed // 3, needed)]
     assert winners == ["", "b"]
@@ -97,14 +84,14 @@ def test_the_advice_does_not_reverse_with_the_seeds():
 
 def test_the_rank_sum_test_is_scipys_and_pairs_no_seeds():
     first, second = BASE, BASE[::-1] + 0.2
-    found = report(function("f", {"a": first, "b": second}), test="rank-sum")
+    found = report(made_up_function("f", {"a": first, "b": second}), test="rank-sum")
     assert found.analysis.tests[0].p == approx(mannwhitneyu(first, second, method="asymptotic").pvalue)
-    assert "of 30 seeds" not in " ".join(found.verdicts[0][1])
+    assert "of 30 runs" not in " ".join(found.verdicts[0][1])
 
 
 def test_the_interval_of_the_rank_sum_test_pairs_no_seeds_either():
     def width(test):
-        analysis = report(function("f", {"a": BASE, "b": 1.1 * BASE}), test=test).analysis
+        analysis = report(made_up_function("f", {"a": BASE, "b": 1.1 * BASE}), test=test).analysis
         return np.ptp(gaps_frame(analysis.verdicts)[["low", "high"]].to_numpy())
 
     assert width("signed-rank") == approx(0, abs=1e-9) and width("rank-sum") > 0.05
@@ -127,19 +114,19 @@ def test_a_reference_model_that_holds_its_own_is_named_first():
 
 def test_ten_seeds_find_differences_on_36_functions_in_a_short_verdict():
     errors = {f"m{k}": (k + 1) * BASE[:10] for k in range(12)}
-    found = report(*(function(f"f{k}", errors) for k in range(36)), proposed="m0")
+    found = report(*(made_up_function(f"f{k}", errors) for k in range(36)), proposed="m0")
     assert {pair.winner for pair in found.analysis.tests} == {"m0"}
     assert [len(lines) for _, lines in found.verdicts] == [2]
 
 
 def test_errors_on_a_function_tie_only_below_its_tolerance():
     errors = {"a": 1e-28 * BASE, "b": 1e-24 * BASE}
-    assert [report(function("f", errors, tolerance=t)).analysis.tests[0].winner for t in (0, 1e-8)] == ["a", ""]
+    assert [report(made_up_function("f", errors, tolerance=t)).analysis.tests[0].winner for t in (0, 1e-8)] == ["a", ""]
 
 
 def test_a_twin_stands_in_for_its_original_and_tables_rank_apart():
     twins = [
-        function(name, {"centred": BASE * (100 if shifted else 1e-4), "fair": BASE}, shifted)
+        made_up_function(name, {"centred": BASE * (100 if shifted else 1e-4), "fair": BASE}, shifted)
         for name in "fg"
         for shifted in (False, True)
     ]
@@ -149,7 +136,10 @@ def test_a_twin_stands_in_for_its_original_and_tables_rank_apart():
         None,
     )
     assert list(found.analysis.bias["ratio"]) == approx([1e6, 1])
-    assert "does not survive the shift: it falls to place 2, and fair leads." in report(*twins).verdicts[-1][1][0]
+    assert (
+        "does not survive the shift: it falls to place 2, and the lead goes to fair."
+        in report(*twins).verdicts[-1][1][0]
+    )
 
 
 def test_the_audit_names_an_unspent_budget_and_underfitting():
@@ -178,7 +168,7 @@ def test_the_audit_names_an_unspent_budget_and_underfitting():
 def test_the_gain_in_percent_is_that_between_the_printed_medians():
     skewed = np.geomspace(1, 100, 31)  # its Hodges-Lehmann centre is far above its median of 10
     said = " ".join(verdict(made_up_problem({"a": 0.4 * skewed, "b": skewed}, "loss")))
-    assert "better than b by 60% (95% interval 60% to 60%" in said
+    assert "better than b by 60% (p < 0.001)" in said
 
 
 def test_errors_below_the_target_tie_and_are_not_called_near_each_other():
@@ -195,3 +185,12 @@ def test_under_a_target_the_gain_is_still_that_between_the_printed_means():
 
 def test_equal_runs_have_no_variance():
     assert report(made_up_problem({"a": np.full(30, 87.12)})).analysis.summary["variance"].tolist() == [0]
+
+
+def test_variants_from_separate_files_form_the_ablation():
+    functions = [made_up_function(name, {"new": BASE, "half": 2 * BASE, "rival": 3 * BASE}) for name in "fg"]
+    suites = report(*functions, proposed="new", ablation={"new": ["half"]}).analysis.suites
+    assert [(suite.is_ablation, suite.labels) for suite in suites] == [
+        (False, ["new", "rival"]),
+        (True, ["new", "half"]),
+    ]

@@ -70,7 +70,7 @@ def test_every_number_in_the_results_and_the_conclusion_is_in_a_table_or_a_csv_f
     shown = " ".join(text_of(cell._tc) for table in document.tables for row in table.rows for cell in row.cells)
     known = [float(each.replace(",", "")) for each in NUMBER.findall(shown)]
     # Not the long files, in which any number would be found.
-    for name in ("summary", "significance", "gaps", "ranks", "bias", "models", "sweep"):
+    for name in ("summary", "significance", "gaps", "ranks", "bias", "models", "sweep", "scores"):
         if (folder / f"{name}.csv").exists():
             values = pd.read_csv(folder / f"{name}.csv").select_dtypes("number").to_numpy(float).ravel()
             known += [*np.abs(values), *np.abs(100 * values)]

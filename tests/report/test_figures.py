@@ -297,7 +297,7 @@ def test_many_rows_give_few_points_and_a_series_shows_where_its_test_begins():
     rows = problems[0].shown.predictions["pso"]
     _, true, start = chart_of(plots_of(problems[0])["series"], problems[0]).panels[0].marks
     assert start.x[0] == rows.time[75_000]
-    assert list(true.y[true.x >= start.x[0]]) == list(rows.true[75_000:75_450, 0])
+    assert list(true.y[true.x >= start.x[0]]) == list(rows.true[75_000:75_090, 0])
 
 
 def test_a_study_of_format_1_is_drawn():

@@ -171,7 +171,7 @@ def test_a_mark_that_points_against_the_means_is_explained():
 
 def test_the_summary_says_who_was_not_tested_against_the_best():
     problem = made_up_problem({name: [level + k / 100 for k in range(10)] for level, name in enumerate("abc", 1)})
-    assert "worse than a; only b was tested against it." in notes(problem, proposed="b")
+    assert "worse than a. Only b was tested against it." in notes(problem, proposed="b")
     assert "worse than a." in notes(problem)
 
 

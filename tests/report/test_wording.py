@@ -7,9 +7,10 @@ import docx
 import numpy as np
 import pandas as pd
 import pytest
+from jinja2 import nodes
 from jinja2.meta import find_undeclared_variables
 
-from nnbench.analysis.findings import Finding
+from nnbench.analysis.findings import GapOutcome, LeadKind
 from nnbench.network.objective import NetworkObjective
 from nnbench.network.options import NetworkOptions
 from nnbench.optimizers.registry import BUILT_IN
@@ -17,6 +18,10 @@ from nnbench.problems.kinds import REFERENCE_MODELS
 from nnbench.report.numbers import mean_and_sd
 from nnbench.report.wording import Words, catalogue, environment
 from tests.helpers import ROOT, SMALL, study
+
+
+def templates(language):
+    return {key: text for key, text in catalogue(language).items() if not key.startswith("formula.")}
 
 
 def variables(text):
@@ -33,19 +38,27 @@ def paragraphs(results):
 
 
 def test_both_languages_have_the_same_entries_with_the_same_facts():
-    english, chinese = catalogue("en"), catalogue("zh")
+    english, chinese = templates("en"), templates("zh")
     assert english.keys() == chinese.keys()
     # English may need a count only to choose between singular and plural.
     assert [key for key in english if (variables(english[key]) ^ variables(chinese[key])) - {"count"}] == []
 
 
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_no_entry_holds_a_condition_or_a_loop(language):
+    logic = (nodes.If, nodes.CondExpr, nodes.For, nodes.Compare, nodes.And, nodes.Or, nodes.Assign)
+    assert [key for key, text in templates(language).items() if environment().parse(text).find(logic)] == []
+
+
 def test_all_that_can_be_found_or_run_has_its_words():
-    needed = {f"verdict.{kind.__name__}" for kind in get_args(Finding)}
+    needed = {f"gap.{outcome}" for outcome in get_args(GapOutcome)}
+    needed |= {f"verdict.lead.{kind}" for kind in get_args(LeadKind)}
     needed |= {f"audit.{kind}" for kind in in_source(r'(?:Concern|_about)\(\s*"(\w+)"', "analysis")}
     needed |= {f"note.{kind}" for kind in in_source(r'\bNote\(\s*"(\w+)"', "")}
     needed |= {f"reference.{name}.name" for name in REFERENCE_MODELS}
-    needed |= {f"optimizer.{kind.name}" for kind in BUILT_IN}
     assert needed - catalogue("en").keys() == set()
+    described = {key.split(".")[1] for key in catalogue("en") if key.startswith("optimizer.")}
+    assert {kind.name for kind in BUILT_IN} <= described
 
 
 @pytest.mark.parametrize("kind", BUILT_IN, ids=lambda kind: kind.name)
@@ -68,7 +81,7 @@ def test_the_methods_are_true_of_each_algorithm():
         "3 times (seeds 0 to 2), with a budget of 900 evaluations",
         "kept the smallest network",
         "for at most 2 iterations, in which a copy of each candidate was trained by BP",
-        "br kept its last network",
+        "For br, a run kept its last network",
         "outside the budget",
         "the jackknife variance over blocks",
     ):

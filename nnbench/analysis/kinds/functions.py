@@ -9,12 +9,13 @@ import pandas as pd
 
 from nnbench.analysis import findings as found
 from nnbench.analysis.findings import Concern, Finding
+from nnbench.analysis.standing import best_rows, standing_on
 from nnbench.analysis.statistics.pairs import Pair
-from nnbench.analysis.statistics.ranks import Ranking, best_first, rank
+from nnbench.analysis.statistics.ranks import Ranking, rank
 from nnbench.data.scores import TRAINING_LOSS
 from nnbench.problems.function.spec import FunctionSpec
 from nnbench.study.entry import Entry
-from nnbench.study.results import Problem
+from nnbench.study.results import TUNED, Problem
 
 Function = Problem[FunctionSpec]
 
@@ -46,7 +47,7 @@ def suites(functions: Sequence[Function], pairs: Sequence[Pair]) -> list[Suite]:
         groups[spec.suite, seen[spec.suite, spec.name, spec.shifted]].append(function)
     found = []
     for (name, _), members in groups.items():
-        rivals = [e.label for function in members for e in function.entries if not _is_variant(e, function.proposed)]
+        rivals = [e.label for function in members for e in function.entries if not _is_variant(e, function)]
         if len({*rivals}) > 1 or not _variants(members):
             found.append(_suite(name, members, [*_proposed(members), *rivals], pairs, is_ablation=False))
     if variants := _variants(functions):  # one table over all suites
@@ -60,11 +61,17 @@ def _proposed(functions: Sequence[Function]) -> list[str]:
 
 
 def _variants(functions: Sequence[Function]) -> list[str]:
-    return [e.label for function in functions for e in function.entries if _is_variant(e, function.proposed)]
+    return [e.label for function in functions for e in function.entries if _is_variant(e, function)]
 
 
-def _is_variant(entry: Entry, proposed: Entry | None) -> bool:
-    """It runs the proposed algorithm's code. A built-in method under its own name is a rival all the same."""
+def _is_variant(entry: Entry, function: Function) -> bool:
+    """Return whether the config names it as a variant of the proposed algorithm, or it runs the same code.
+
+    A built-in method under its own name is a rival, even if the proposed algorithm only changes its options.
+    """
+    proposed = function.proposed
+    if proposed and (named := function.judging.ablation.get(proposed.label.removesuffix(TUNED))) is not None:
+        return entry.label.removesuffix(TUNED) in named
 
     def code(each: Entry) -> list[tuple[str, str | None]]:
         return [(stage.name, stage.source) for stage in each.spec.stages]
@@ -105,20 +112,23 @@ def centre_bias(bias: pd.DataFrame, functions: Sequence[Function]) -> Iterator[F
         return
     central, moved = ([each for each in functions if each.spec.shifted == shifted] for shifted in (False, True))
     twins = {each.spec.original for each in central} & {each.spec.original for each in moved}
-    before, after = (_order([each for each in side if each.spec.original in twins]) for side in (central, moved))
-    if len(before) > 1 and before[0] in after:
-        yield found.Shift(before[0], after[0], after.index(before[0]) + 1)
+    before, after = (_mean_ranks([each for each in side if each.spec.original in twins]) for side in (central, moved))
+    leaders = best_rows(before, 1)
+    if len(before) > 1 and len(leaders) == 1 and leaders[0] in after:
+        place = 1 + sum(own < after[leaders[0]] for own in after.values())
+        yield found.Shift(leaders[0], best_rows(after, 1), place)
     flagged, sure = bias["ratio"] > BIASED, bias["median_ratio"] > BIASED
     biased = bias[flagged & sure].sort_values("ratio", ascending=False)
     ratios = dict(zip(biased["algorithm"], biased["ratio"], strict=True))
     yield found.CentreBias(ratios, tuple(bias["algorithm"][flagged & ~sure]), tuple(bias["algorithm"][~flagged]))
 
 
-def _order(functions: list[Function]) -> list[str]:
-    """Of the rivals, the best first."""
-    rivals = [entry.label for entry in best_first(functions[0]) if entry.label not in _variants(functions)]
+def _mean_ranks(functions: list[Function]) -> dict[str, float]:
+    """Return the mean rank of each algorithm that is no variant, or its figure if there is just one function."""
+    standing = standing_on(functions[0])
+    rivals = {label: value for label, value in standing.values.items() if label not in _variants(functions)}
     ranking = rank(functions, [], rivals)
-    return list(ranking.mean_ranks) if ranking else rivals
+    return ranking.mean_ranks if ranking else rivals
 
 
 def designs_frame(functions: Sequence[Function]) -> pd.DataFrame:

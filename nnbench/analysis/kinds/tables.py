@@ -1,11 +1,13 @@
 """What a referee would hold against networks that were trained on a data set."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
 
 from nnbench.analysis.findings import Concern
-from nnbench.analysis.frames import median
-from nnbench.data.scores import Score
+from nnbench.analysis.frames import PREDICTORS, described, shows_means
+from nnbench.analysis.standing import LINEAR_PREDICTOR, best_rows
+from nnbench.data.scores import Part, Score
 from nnbench.problems.methods import StageSpec
 from nnbench.problems.table.spec import TableSpec
 from nnbench.study.entry import Entry
@@ -14,7 +16,9 @@ from nnbench.study.results import Problem
 Table = Problem[TableSpec]
 
 _ASPECTS = ("hidden", "activation", "loss", "decay", "class_weights", "decisions")
-_CLEARLY_WORSE, _POINTS_WORSE = 1.2, 0.05  # times the RMSE, and in accuracy
+OVERFITTING_RATIO, OVERFITTING_POINTS = 1.5, 0.05  # between the test and the training score
+_CLEARLY_WORSE = 0.2  # as a share of a reference's error
+_NEGLIGIBLE = 0.05  # of the constant predictor's error
 
 
 def concerns(problem: Table) -> Iterator[Concern]:
@@ -106,36 +110,33 @@ def _differ_in(key: str, problem: Table, networks: list[Entry]) -> bool:
 
 
 def _worth(problem: Table, networks: list[Entry]) -> Iterator[Concern]:
-    yield from _about("overfitting", (entry for entry in networks if _overfits(problem, entry)))
-    yield from _about("underfitting", (entry for entry in networks if _underfits(problem, entry)))
-    key, sign = problem.score.key, problem.score.sign
-    if len(linear := sign * problem.baseline("linear", key)):
-        scores = {entry: sign * entry.values(key) for entry in networks}
-        no_gain = (entry for entry, own in scores.items() if len(own) and own.mean() >= linear.mean())
-        yield from _about("no_gain", no_gain, problem.score)
+    """Compare the means that the main table shows. They are losses here, so that lower is better."""
+    score = problem.reported
+    if not shows_means(problem):
+        return
+
+    def means(entries: list[Entry], part: Part) -> dict[str, float]:
+        key = replace(score, part=part).key
+        return {entry.label: score.sign * described(entry.values(key), "mean") for entry in entries}
+
+    constant, linear = (score.sign * described(problem.baseline(name, score.key), "mean") for name in PREDICTORS)
+    training, test = means(networks, "train"), means(networks, "test")
+    if score.measure.higher_is_better:
+        overfitting = [label for label in test if test[label] - training[label] > OVERFITTING_POINTS]
+        yield from _about("overfitting_in_points", overfitting, score)
+    else:
+        limits = {label: max(OVERFITTING_RATIO * own, own + _NEGLIGIBLE * constant) for label, own in training.items()}
+        yield from _about("overfitting", [label for label in test if test[label] > limits[label]], score)
+    # What a reference reaches on new rows is not noise, so a network should reach it at least on its training rows.
+    references = {LINEAR_PREDICTOR: linear} if not any(each.reference == "linear" for each in problem.entries) else {}
+    references |= means([entry for entry in problem.entries if entry.ok and entry.reference], "test")
+    for best in best_rows(references, 1)[:1]:
+        limit = references[best] + (OVERFITTING_POINTS if score.sign < 0 else _CLEARLY_WORSE * references[best])
+        underfitting = [label for label in test if min(training[label], test[label]) > limit]
+        yield from _about("underfitting", underfitting, score, best)
+    yield from _about("no_gain", [label for label in test if test[label] >= linear], score)
 
 
-def _about(kind: str, entries: Iterable[Entry], score: Score | None = None) -> Iterator[Concern]:
-    if labels := {entry.label: 0.0 for entry in entries}:
-        yield Concern(kind, labels, score=score)
-
-
-def _overfits(problem: Table, entry: Entry) -> bool:
-    if problem.spec.task == "classification":
-        return median(entry.values("train_accuracy")) - median(entry.values("test_accuracy")) > _POINTS_WORSE
-    test, train = median(entry.values("test_loss")), median(entry.values("loss"))
-    return test > 2 * train and test - train > 0.02 * median(problem.baseline("constant", "loss"))
-
-
-def _underfits(problem: Table, entry: Entry) -> bool:
-    """Is one model that is no network clearly better both on the training rows and on the test rows?"""
-    of_classes = problem.spec.task == "classification"
-    keys = [f"{part}_{'accuracy' if of_classes else 'rmse'}" for part in ("train", "test")]
-    rivals = [[median(other.values(key)) for key in keys] for other in problem.entries if not other.stages]
-    rivals.append([median(problem.baseline("linear", key)) for key in keys])
-
-    def is_worse(key: str, theirs: float) -> bool:
-        own = median(entry.values(key))
-        return own < theirs - _POINTS_WORSE if of_classes else own > _CLEARLY_WORSE * theirs
-
-    return not _overfits(problem, entry) and any(all(map(is_worse, keys, rival)) for rival in rivals)
+def _about(kind: str, labels: list[str], score: Score, *names: str) -> Iterator[Concern]:
+    if labels:
+        yield Concern(kind, dict.fromkeys(labels, 0.0), names, score=score)

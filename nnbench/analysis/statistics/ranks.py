@@ -10,7 +10,6 @@ import pandas as pd
 from nnbench.analysis.statistics.paired import ALPHA, sign_test
 from nnbench.analysis.statistics.pairs import Pair, tally
 from nnbench.arrays import Floats
-from nnbench.study.entry import Entry
 from nnbench.study.results import Problem
 
 
@@ -61,7 +60,7 @@ def rank(problems: Sequence[Problem], pairs: Sequence[Pair], among: Collection[s
     for problem in sorted(problems, key=lambda problem: (-len(problem.entries), *_less_budget(problem))):
         if len(problem.entries) > 1:
             distinct.setdefault(problem.spec.original, problem)
-    typical = [typical_losses(problem) for problem in distinct.values()]
+    typical = [_losses_to_rank(problem) for problem in distinct.values()]
     if len(typical) < 2:
         return None
     labels = [label for label in typical[0] if all(label in own for own in typical) and label in (among or typical[0])]
@@ -89,11 +88,10 @@ def _less_budget(problem: Problem) -> tuple[int, int]:
     return (-(budget.evaluations or 0), -(budget.iterations or 0)) if budget else (0, 0)
 
 
-def typical_losses(problem: Problem, *, with_floor: bool = True) -> dict[str, float]:
-    """The mean or the median. A failed run counts as its algorithm's worst."""
+def _losses_to_rank(problem: Problem) -> dict[str, float]:
+    """Return each algorithm's mean or median. A run without a result counts as its algorithm's worst."""
     centre = np.mean if problem.by_mean else np.median
-    # Runs that meet a target tie only if it stops them all.
-    floor = min(map(problem.floor, problem.entries)) if with_floor else -np.inf
+    floor = min(map(problem.floor, problem.entries))  # runs that meet a target tie only if it stops them all
     typical = {}
     for entry in problem.entries:
         losses = np.array(list(problem.losses(entry).values())).clip(min=floor)
@@ -101,14 +99,3 @@ def typical_losses(problem: Problem, *, with_floor: bool = True) -> dict[str, fl
         value = float(centre(losses.clip(max=scored.max()))) if len(scored) > len(losses) / 2 else np.inf
         typical[entry.label] = float(f"{value:.9e}")
     return typical
-
-
-def best_first(problem: Problem) -> list[Entry]:
-    """By the figures that its summary shows."""
-    typical = typical_losses(problem, with_floor=False)
-
-    def order(entry: Entry) -> tuple[bool, float, float, str]:
-        values = problem.score.sign * entry.values(problem.score.key)
-        return not entry.scored, typical[entry.label], values.mean() if len(values) else np.inf, entry.label
-
-    return sorted(problem.entries, key=order)

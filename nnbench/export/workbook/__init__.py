@@ -91,7 +91,7 @@ def _write_inputs(
     number, text = book.add_format(entry), book.add_format(entry | {"num_format": "@"})
     for k, each in enumerate(about.plain.inputs):
         style = text if each.labelled else number
-        holds = about.say("hint", labelled=each.labelled, low=f"{each.low:g}", high=f"{each.high:g}")
+        holds = about.say("label_hint" if each.labelled else "number_hint", low=f"{each.low:g}", high=f"{each.high:g}")
         write_cell(sheet, _HEADER - 1, k, holds, hint)
         write_cell(sheet, _HEADER, k, about.name(each.name), head)
         for row in range(first, last + 1):

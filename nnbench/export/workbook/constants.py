@@ -84,7 +84,8 @@ def _layers(listing: Listing, about: About, member: Member, number: int) -> list
         tables.append(listing.table(title, [say("unit"), *sources, say("bias")], rows))
         sources = units
     by_source = zip([*sources, say("bias")], member.layers[-1].T.tolist(), strict=True)
-    title = say("output_layer", member=about.member_name(number), classes=bool(member.classes), softmax=member.softmax)
+    kind = "numbers" if not member.classes else "softmax" if member.softmax else "projection"
+    title = say(f"output_layer.{kind}", member=about.member_name(number))
     header = [say("from"), *output_names(about, member)]
     return [*tables, listing.table(title, header, [[source, *weights] for source, weights in by_source])]
 
@@ -127,6 +128,6 @@ def _gap_words(listing: Listing, about: About) -> list[Table]:
     tables: dict[tuple[str, ...], Table] = {}
     for each in about.plain.inputs:
         if (words := tuple(each.gaps)) not in tables:
-            title = about.say("gap_words", name=about.name(each.name) if tables else "")
+            title = about.say("gap_words_in" if tables else "gap_words", name=about.name(each.name))
             tables[words] = listing.table(title, [about.say("word")], [[word] for word in words])
     return [tables[tuple(each.gaps)] for each in about.plain.inputs]

@@ -56,8 +56,8 @@ class PreparedSeries(PreparedTable):
     def _decoded(self, outputs: Floats, part: Part) -> Floats:
         return self._linear.corrected(self._lagged(part), super()._decoded(outputs, part))
 
-    def _wrongly_negative(self, estimates: Floats) -> int:
-        return 0
+    def _powers(self) -> dict[str, float]:
+        return {self.data.series.target: 0.0} if self._linear.least is not None else {}
 
     def _lagged(self, part: Part) -> Floats:
         return side_by_side(self.data.inputs, self.rows[part])

@@ -12,7 +12,7 @@ import numpy as np
 from nnbench.arrays import Floats, Indices
 from nnbench.data import scores
 from nnbench.data.dataset import Dataset
-from nnbench.data.encoding import Encoding, Preparing
+from nnbench.data.encoding import Encoding, Numeric, Preparing
 from nnbench.data.scores import PARTS, Part, Tally
 from nnbench.data.split import Rows
 from nnbench.errors import UserError
@@ -91,6 +91,7 @@ class PreparedTable(Prepared):
             "estimates": self.packed(assessment) if is_small else None,
             "tested": self.packed(assessment, ["test"]) if not is_small and "test" in self.rows else None,
             "baselines": self.baselines,
+            "powers": self._powers(),
         }
         return result.model_copy(update=scored)
 
@@ -181,6 +182,10 @@ class PreparedTable(Prepared):
     def _to_learn(self, *, final: bool) -> tuple[Sequence[Column], Sequence[Column], Preparing]:
         """The inputs and targets, and how they are to be encoded. `final` says that no score depends on it."""
         return self.data.inputs, self.data.targets, self.spec.preparing
+
+    def _powers(self) -> dict[str, float]:
+        numbers = [each for each in (*self.encoding.inputs, *self.encoding.targets) if isinstance(each, Numeric)]
+        return {each.name: each.power for each in numbers if each.power is not None}
 
     def _decoded(self, outputs: Floats, part: Part) -> Floats:
         """Over all the data's classes: one that training lacks can only be missed."""

@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from nnbench.analysis.analyse import Analysis
-from nnbench.analysis.statistics.ranks import best_first
+from nnbench.analysis.standing import best_first
 from nnbench.report.figures import MODULES
 from nnbench.report.figures.chart import Chart
 from nnbench.report.figures.voice import Voice

@@ -63,12 +63,16 @@ class Voice:
     def name(self, name: str) -> str:
         return one_line(self.words.name(name))
 
+    def class_name(self, label: str) -> str:
+        """A name from the config says by itself what it is. A bare label, such as 2, does not."""
+        return self("class", name=label) if self.words.name(label) == label else self.name(label)
+
     def quantity(self, quantity: Quantity) -> str:
         if quantity.loss in ("error", "value"):
             return self(quantity.loss)
         if quantity.loss:
             part = self.words(f"part.{quantity.score.part}")
-            return self.words("score.title", part=part, measure=self(quantity.loss), of=None)
+            return self.words("score.title", part=part, measure=self(quantity.loss))
         return self.words.score(quantity.score)
 
     def axis(self, quantity: Quantity, group: str | None = None) -> Axis:

@@ -48,11 +48,13 @@ class Drawn:
 
     def figure(self, words: Words) -> Figure:
         plot, voice = self.page.plot, replace(self.page.voice, words=words)
-        told = words.exhibit(f"figure.{plot.kind}", plot.dataset, **plot.facts(voice))
-        caption = words("chart.caption", text=told.caption, page=self.page.number, pages=self.page.count)
-        note = words.join([told.note, words("chart.among", among=plot.among) if plot.among else ""])
+        text = words.exhibit(f"figure.{plot.kind}", plot.dataset, **plot.facts(voice))
+        caption = text.caption
+        if self.page.count > 1:
+            caption = words("chart.part", text=caption, page=self.page.number, pages=self.page.count)
+        note = words.join([text.note, *words.remarks(among=plot.among)])
         is_first, is_last = self.page.number == 1, self.page.number == self.page.count
-        intro = told.intro if is_first else words("chart.continued")
+        intro = text.intro if is_first else words("chart.continued")
         return Figure(
             caption, self.png, self.width_mm, note if is_last else "", intro, "chapter" if plot.in_chapter else "page"
         )

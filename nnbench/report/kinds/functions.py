@@ -7,11 +7,12 @@ import numpy as np
 from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.frames import median
 from nnbench.analysis.kinds.functions import BIASED, Function, Suite
+from nnbench.analysis.standing import standing_over
 from nnbench.report.document import (
     ReportTable,
 )
 from nnbench.report.numbers import figure, whole
-from nnbench.report.tables.grid import Grid
+from nnbench.report.tables.grid import Grid, mark
 from nnbench.report.wording import Words
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -38,32 +39,51 @@ def suite_table(
         if any(entry and len(entry.scored) < len(entry.runs) for entry in entries):
             counts = (f"{len(entry.scored)}/{len(entry.runs)}" if entry else "" for entry in entries)
             rows.append(["", words("column.feasible" if function.spec.constrained else "column.finished"), *counts])
-    facts = {
-        "suite": suite,
-        "dimensions": sorted({function.spec.dimensions for function in suite.functions}),
-        "proposed": grid.proposed,
-        "constrained": any(function.spec.constrained for function in suite.functions),
-        "against_means": [words.function(each) for each in suite.functions if _against_means(grid, each)],
-    }
+    notes = grid.notes(suite.functions, suite.ranking) + words.remarks(
+        ranks_of_means=suite.ranking,
+        twins=suite.unshifted,
+        against_means=[words.function(each) for each in suite.functions if _against_means(grid, each)],
+    )
+    facts = {"functions": _functions_of(suite, words), "proposed": grid.proposed, "notes": notes}
     shape = {
         "labels": 2,
         "bold": bold,
         "footer": [*grid.footer(suite.ranking, suite.unshifted), *_spent(grid, suite, words)],
     }
     header = [*words.columns("function", "figure"), *grid.header]
-    return words.table("suite", None, header, rows, facts, repeated=1 if grid.proposed else 0, **shape)
+    return words.table(
+        "ablation" if suite.is_ablation else "suite",
+        None,
+        header,
+        rows,
+        facts,
+        repeated=1 if grid.proposed else 0,
+        **shape,
+    )
 
 
 def p_values_table(analysis: Analysis, suite: Suite, words: Words) -> Iterator[ReportTable]:
-    grid = Grid(analysis, suite.functions, suite.labels, words)
-    if grid.proposed:
-        p = {place: figure(pair.p_holm, 3) for place, pair in grid.pairs.items()}
-        rows = [
-            [words.function(each), *grid.marked(each, [p.get((each.label, label), "") for label in grid.labels])[1:]]
-            for each in suite.functions
-        ]
-        facts = {"suite": suite, "proposed": grid.proposed, "test": analysis.study.judging.test}
-        yield words.table("p_values", None, [words("column.function"), *grid.header[1:]], rows, facts, place="appendix")
+    """List the tests of the proposed algorithm, or else of the one with the best rank, against each other one."""
+    if not suite.ranking:
+        return
+    focus, rows = standing_over(suite.functions, suite.ranking).focus, []
+    rivals = [label for label in suite.labels if label != focus]
+    for function in suite.functions:
+        against = {pair.rival(focus): pair for pair in analysis.pairs([function])}
+        cells = (
+            f"{figure(against[each].p_holm, 3)} {mark(against[each], focus)}" if each in against else ""
+            for each in rivals
+        )
+        rows.append([words.function(function), *cells])
+    facts = {"functions": _functions_of(suite, words), "focus": focus, "notes": words.remarks(marks=focus)}
+    facts["test"] = words("test.rank-sum" if analysis.study.judging.test == "rank-sum" else "test.wilcoxon")
+    yield words.table("p_values", None, [words("column.function"), *map(words.label, rivals)], rows, facts)
+
+
+def _functions_of(suite: Suite, words: Words) -> str:
+    sizes = {function.spec.dimensions for function in suite.functions}
+    name = words.suite(suite.name)
+    return words("text.in_dimensions", functions=name, size=sizes.pop()) if len(sizes) == 1 else name
 
 
 def designs_tables(analysis: Analysis, suite: Suite, words: Words) -> Iterator[ReportTable]:

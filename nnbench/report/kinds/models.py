@@ -7,7 +7,7 @@ import numpy as np
 
 from nnbench.analysis import frames
 from nnbench.analysis.kinds.tables import Table
-from nnbench.analysis.statistics.ranks import best_first
+from nnbench.analysis.standing import best_first
 from nnbench.analysis.sweep import setting_of
 from nnbench.data import scores
 from nnbench.data.scores import SCORES, Score
@@ -55,8 +55,7 @@ def in_conclusion(problem: Table, words: Words) -> Iterator[str]:
     for model in problem.models:
         role = "best" if model is problem.best else "proposed"
         if scored := list(_score(problem, model, words)):
-            text = words.join([words(f"model.conclusion.{role}", name=model_name(problem, model, words)), *scored])
-            yield words("text.on", place=words.name(problem.label), text=text) if words.names_datasets else text
+            yield from (words(f"model.conclusion.{role}", name=model_name(problem, model, words)), *scored)
 
 
 def model_name(problem: Table, model: BestModel, words: Words) -> str:
@@ -81,7 +80,7 @@ def _description(problem: Table, model: BestModel, words: Words) -> Iterator[str
         kind = problem.spec.task if model.members > 1 else "network"
         yield words(f"model.kind.{kind}", method=method, members=model.members)
     if method in problem.families:
-        yield words("model.setting", setting=words("text.setting", setting=setting_of(problem, entry)))
+        yield words("model.setting", setting=words.assignments(setting_of(problem, entry)))
     if entry.stages and model.trust != 0 and (stuck := min(len(entry.ok), MOST_MEMBERS) - model.members):
         yield words("model.stuck", count=stuck)
     if sum(map(problem.can_hand_over, problem.entries)) > 1 and model.trust != 0:
@@ -195,7 +194,7 @@ def _confusion_table(problem: Table, model: BestModel, words: Words) -> Iterator
         problem.label,
         [words("column.true"), *names, words("column.total"), words("measure.recall")],
         rows,
-        {"method": problem.method_of(model), "mistake": commonest[0] if len(commonest) == 1 and wrong.any() else ""},
+        {"method": problem.method_of(model), "findings": commonest if len(commonest) == 1 and wrong.any() else []},
         bold={(k, k + 1) for k in range(len(names))},
         spans=[Span(words("column.predicted"), len(names)), Span("", 2)],
         footer=footer,

@@ -1,4 +1,4 @@
-"""What a report says of a series alone: its rows, its errors by horizon, and its forecast."""
+"""What a report says of a series alone: its errors by horizon, and its forecast."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,6 @@ from nnbench.analysis.kinds.tables import Table
 from nnbench.data import scores
 from nnbench.data.scores import Score
 from nnbench.problems.series.calendar import spelt
-from nnbench.problems.series.spec import SeriesSpec
 from nnbench.report.document import ReportTable
 from nnbench.report.numbers import figure, whole
 from nnbench.report.tables.scores import ScoreCells
@@ -17,14 +16,6 @@ from nnbench.report.wording import Words
 from nnbench.study.records import BestModel
 
 _MOST_STEPS = 24
-
-
-def description(spec: SeriesSpec, words: Words) -> str:
-    return words("methods.series", series=spec.series, rows=spec.data.rows)
-
-
-def preparation(spec: SeriesSpec, words: Words) -> str:
-    return words("methods.linear_part", transform=spec.preparing.transform)
 
 
 def horizons_table(analysis: Analysis, problem: Table, words: Words) -> Iterator[ReportTable]:

@@ -1,4 +1,4 @@
-"""What a report says of a data set: its description and its results."""
+"""The tables of results on data sets."""
 
 import json
 from collections.abc import Iterator
@@ -17,18 +17,6 @@ from nnbench.report.tables.scores import all_scores
 from nnbench.report.wording import Words
 
 _MOST_SUBSETS = 12
-
-
-def description(problem: Table, words: Words) -> str:
-    if isinstance(problem.spec, SeriesSpec):
-        return series.description(problem.spec, words)
-    return words("methods.table", data=problem.spec.data)
-
-
-def preparation(problem: Table, words: Words) -> str:
-    if isinstance(problem.spec, SeriesSpec):
-        return series.preparation(problem.spec, words)
-    return words("methods.preparing", **dict(problem.spec.preparing), classes=bool(problem.spec.data.classes))
 
 
 def details(analysis: Analysis, problem: Table, words: Words) -> Iterator[ReportTable]:
@@ -54,7 +42,7 @@ def across(analysis: Analysis, words: Words) -> Iterator[ReportTable]:
         bold |= grid.best(problem, list(map(figure, means)), len(rows))
         cells = grid.marked(problem, list(map(mean_and_sd, means, spreads)))
         rows.append([words.name(problem.label), words.score(problem.reported), *cells])
-    header, facts = [*words.columns("dataset", "score"), *grid.header], {"proposed": grid.proposed, "ranking": ranking}
+    header, facts = [*words.columns("dataset", "score"), *grid.header], {"notes": grid.notes(problems, ranking)}
     shape = {"labels": 2, "bold": bold, "footer": grid.footer(ranking), "repeated": 1 if grid.proposed else 0}
     yield words.table("across", None, header, rows, facts, **shape)
 

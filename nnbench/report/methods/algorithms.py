@@ -5,55 +5,41 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from nnbench.optimizers import registry
+from nnbench.options import as_typed
 from nnbench.problems.methods import Chain, StageSpec
-from nnbench.report.document import (
-    Block,
-    Paragraph,
-)
+from nnbench.report.document import Block, Paragraph
 from nnbench.report.methods.citing import Citing
-from nnbench.report.wording import Words
+from nnbench.report.wording import Words, catalogue
+from nnbench.search.optimizer import About
 from nnbench.search.stopping import LEAST_GAIN, PATIENCE
 from nnbench.study.entry import Entry
 from nnbench.study.results import Study
 
 
 def algorithms(study: Study, say: Citing) -> Iterator[Block]:
-    words, networks = say.words, [entry for problem in study.tables for entry in problem.tried if entry.stages]
-    if networks:
-        options = [entry.network for entry in networks]
-        facts = {
-            "activations": list(dict.fromkeys(each.activation for each in options)),
-            "losses": {each.loss for each in options},
-            "deep": any(len(each.hidden) > 1 for each in options),
-        }
-        yield from say.blocks(say("feedforward", **facts), **facts)
-    methods = by_method(study)
-    stages = {stage.name: stage for entries in list(methods.values())[::-1] for stage in entries[0].spec.every_stage}
-    counts_evaluations = any(entry.budget.evaluations for _, entry in study.tried() if entry.stages)
-    for name in dict.fromkeys(stage.name for entries in methods.values() for stage in entries[0].spec.every_stage):
-        yield from _optimizer(stages[name], counts_evaluations, say)
-    if any(_inertia_changes(stage) for _, entry in study.tried() for stage in entry.spec.every_stage):
+    words, methods = say.words, by_method(study)
+    yield from say.blocks(words.join(_network(study, say)))
+    uses: dict[str, list[tuple[StageSpec, Entry]]] = defaultdict(list)
+    for entry in (entry for entries in methods.values() for entry in entries):
+        for stage in entry.spec.every_stage:
+            uses[stage.name].append((stage, entry))
+    for own in uses.values():
+        yield from say.blocks(words.join(_optimizer(own, say)))
+    if any(_inertia_changes(stage) for own in uses.values() for stage, _ in own):
         yield Paragraph(say("inertia"))
-    if chains := [
-        text for label, entries in methods.items() if entries[0].stages and (text := _chain(label, entries, say))
-    ]:
-        yield Paragraph(words.join(chains))
-    kinds = {
-        _reference_kind(entry, words): label
-        for label, entries in methods.items()
-        for entry in entries
-        if entry.reference
-    }
-    if kinds:
+    chains = (text for label, entries in methods.items() if entries[0].stages for text in _chain(label, entries, say))
+    if text := words.join(chains):
+        yield Paragraph(text)
+    references = {_reference_kind(own[0], words): label for label, own in methods.items() if own[0].reference}
+    if references:
         models = [
-            say("reference", label=label, text=words(f"reference.{kind}.text"), kind=kind)
-            for kind, label in kinds.items()
+            say("reference", text=words(f"reference.{k}.text") + say.topic(k), label=v) for k, v in references.items()
         ]
-        yield Paragraph(say("references", models=models))
+        yield Paragraph(say("references", models=words.series(models, "semicolon")))
 
 
 def by_method(study: Study) -> dict[str, list[Entry]]:
-    """Each method's entries, over all its settings and problems."""
+    """Return each method's entries, over all its settings and problems."""
     methods = defaultdict(list)
     for _, entry in study.tried():
         methods[entry.experiment.family[1] if entry.experiment.point else entry.label].append(entry)
@@ -61,9 +47,24 @@ def by_method(study: Study) -> dict[str, list[Entry]]:
 
 
 def short_name(stage: StageSpec) -> str:
-    """As in PSO, or SHADE for that of a library."""
-    about = registry.described(stage).about
-    return about.short if about and about.short else re.sub(r"^.*:|\.(m|py)$", "", stage.name).upper()
+    """Return a name such as PSO. A file keeps its ending, so that it is not taken for a built-in method."""
+    if about := registry.described(stage).about:
+        return about.short or stage.name.upper()
+    return stage.name if re.search(r"\.(m|py)$", stage.name) else stage.name.rpartition(":")[2].upper()
+
+
+def is_on_network(entry: Entry) -> bool:
+    return entry.spec.problem.task != "function"
+
+
+def _network(study: Study, say: Citing) -> Iterator[str]:
+    networks = [entry.network for problem in study.tables for entry in problem.tried if entry.stages]
+    if networks:
+        yield say("network.hidden_layer", activations=list(dict.fromkeys(each.activation for each in networks)))
+        if any(len(each.hidden) > 1 for each in networks):
+            yield say("network.further_layers")
+        yield say("network.output_layer")
+        yield from (say(f"network.{loss}") for loss in dict.fromkeys(each.loss for each in networks))
 
 
 def _inertia_changes(stage: StageSpec) -> bool:
@@ -76,47 +77,84 @@ def _reference_kind(entry: Entry, words: Words) -> str:
     return own if words.has(f"reference.{own}.text") else str(entry.reference)
 
 
-def _optimizer(stage: StageSpec, counts_evaluations: bool, say: Citing) -> Iterator[Block]:
-    words, (library, colon, name) = say.words, stage.name.partition(":")
-    if not (about := registry.described(stage).about):
-        plugin = {"name": short_name(stage), "stage": stage, "counts_evaluations": counts_evaluations}
-        yield Paragraph(say("library", name=name, library=library) if colon else say("plugin", **plugin))
-        return
-    explained = words(f"optimizer.{stage.name}", **stage.options) if words.has(f"optimizer.{stage.name}") else ""
-    text = say(
-        "optimizer",
-        title=getattr(about.title, words.language),
-        short=short_name(stage),
-        citation=say.cite(about.sources),
-        explained=explained,
-        departures=getattr(about.departures, words.language, ""),
-    )
-    yield from say.blocks(text, **stage.options)
+def _optimizer(uses: list[tuple[StageSpec, Entry]], say: Citing) -> Iterator[str]:
+    """Describe one optimizer, from all the stages that run it."""
+    stage = uses[0][0]
+    library, colon, name = stage.name.partition(":")
+    if about := registry.described(stage).about:
+        yield from _described(about, uses, say)
+    elif colon:
+        yield say("library", name=name, library=library.replace("minion", "minionpy") + say.topic(library))
+    else:
+        yield say("octave_file" if stage.interpreter == "Octave" else "python_file", name=short_name(stage))
+        if stage.interpreter and any(entry.budget.evaluations for _, entry in uses):
+            yield say("schedule")
+        if stage.source and say.words.advises:
+            yield say("digest", digest=stage.source)
 
 
-def _chain(label: str, entries: list[Entry], say: Citing) -> str:
-    """Nothing for a method that is just one optimizer under its own name."""
+def _described(about: About, uses: list[tuple[StageSpec, Entry]], say: Citing) -> Iterator[str]:
+    """Give the entry `text`, and then each entry `<option>.<value>` or `on.<kind of problem>` that is true of a run."""
+    words, stage = say.words, uses[0][0]
+    title, short = getattr(about.title, words.language), short_name(stage)
+    name = title if short.lower() in title.lower() else say("abbreviated", title=title, short=short)
+    prefix = f"optimizer.{stage.name}."
+    explained = words(prefix + "text") if words.has(prefix + "text") else say("was_used")
+    yield say("optimizer", name=name + say.cite(about.sources), explained=explained)
+    true_of_a_run = set()
+    for each, entry in uses:
+        options = settings_in_effect(each, entry)
+        true_of_a_run |= {f"{prefix}{key}.{as_typed(value)}" for key, value in options.items()}
+        true_of_a_run.add(prefix + ("on.networks" if is_on_network(entry) else "on.functions"))
+    yield from (words(key) for key in catalogue(words.language) if key in true_of_a_run)
+    yield getattr(about.departures, words.language, "")
+
+
+def settings_in_effect(stage: StageSpec, entry: Entry) -> dict[str, object]:
+    """Return a stage's options, without those that do nothing in this entry's runs."""
+    about = registry.described(stage).about
+    idle = about.idle_options(stage.options, is_on_network(entry)) if about else ()
+    # An option that a user's function was not given has that function's own default.
+    return {k: v for k, v in stage.options.items() if k not in idle and (v is not None or not stage.interpreter)}
+
+
+def _chain(label: str, entries: list[Entry], say: Citing) -> Iterator[str]:
+    """Say nothing of a method that is just one optimizer under its own name."""
     method, runs = entries[0].spec.method, [run for entry in entries for run in entry.ok]
     assert isinstance(method, Chain)
-    stages = [
-        say(
-            "stage",
-            name=short_name(stage),
-            stage=stage,
-            shared=stage is not method.stages[-1],
-            inside=stage.inside and short_name(stage.inside),
-            restarts=_restarts(stage.restarts, say),
-        )
-        for stage in method.stages
-    ]
-    is_plain = stages == [label.upper()] and not method.restarts
-    sentences = [] if is_plain else [say("chain", label=label, stages=stages, restarts=_restarts(method.restarts, say))]
+    stages = [_stage(stage, stage is method.stages[-1], say) for stage in method.stages]
+    if len(stages) > 1:
+        yield say("chain.first", label=label, stage=stages[0])
+        start = "network" if is_on_network(entries[0]) else "point"
+        yield from (say(f"chain.next_from_{start}", stage=stage) for stage in stages[1:])
+    elif stages[0].upper() != label.upper():
+        is_plain = stages[0] == short_name(method.stages[0])
+        yield say("chain.form_of" if is_plain else "chain.only", label=label, stage=stages[0])
+    if method.restarts:
+        yield say("chain.restarted", label=label, restarts=_restarts(method.restarts, say))
     if any(run.own_start for run in runs):
-        sentences.append(say("own_start", label=label))
-    if any(run.sizes for run in runs):
-        sentences.append(say("pruned", label=label, target=any(entry.target for entry in entries)))
-    return say.words.join(sentences)
+        yield say("own_start", label=label)
+    if sized := [run for run in runs if run.sizes]:
+        has_target = any(entry.target for entry in entries)
+        rule = "validation" if "validation" in sized[0].rows else "target" if has_target else "training"
+        yield say(f"pruned.{rule}", label=label)
+
+
+def _stage(stage: StageSpec, is_last: bool, say: Citing) -> str:
+    text = short_name(stage)
+    if stage.iterations:
+        text = say("stage.iterations", stage=text, iterations=stage.iterations)
+    elif not is_last:
+        text = say("stage.share", stage=text, share=stage.share)
+    if stage.max_fail:
+        text = say("stage.max_fail", stage=text, steps=stage.max_fail)
+    if stage.inside:
+        inside = short_name(stage.inside) if stage.inside.name == "elm" else _stage(stage.inside, True, say)
+        text = say("stage.inside", stage=text, inside=inside)
+    return say("stage.restarts", stage=text, restarts=_restarts(stage.restarts, say)) if stage.restarts else text
 
 
 def _restarts(restarts: bool | int, say: Citing) -> str:
-    return say("restarts", restarts=restarts, gain=LEAST_GAIN, patience=PATIENCE) if restarts else ""
+    if restarts is True:
+        return say("restarts.when_stalled", gain=LEAST_GAIN, patience=PATIENCE)
+    return say("restarts.in_parts", parts=restarts + 1)

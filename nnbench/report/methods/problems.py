@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.kinds.tables import Table
+from nnbench.options import as_typed
+from nnbench.problems.series.spec import SeriesSpec
 from nnbench.report.document import Block, Paragraph
-from nnbench.report.kinds import tables
 from nnbench.report.methods.citing import Citing
 from nnbench.report.tables.data import columns_table, functions_table
 
@@ -19,14 +20,39 @@ def problems(analysis: Analysis, say: Citing) -> Iterator[Block]:
     for problem in study.tables:
         if problem.spec.key not in described_already:  # a sweep may run one table under several budgets
             described_already.add(problem.spec.key)
-            yield Paragraph(_data(problem, say))
+            yield Paragraph(words.join(_data(problem, say)))
             yield from columns_table(problem, words)
 
 
-def _data(problem: Table, say: Citing) -> str:
-    experiment, shape = problem.tried[0].experiment, tables.description(problem, say.words)
-    origin = say("data", label=problem.label, origin=experiment.origin, shape=shape)
-    return say.words.join([origin, *map(say.words.note, experiment.notes)])
+def _data(problem: Table, say: Citing) -> Iterator[str]:
+    experiment, data, words = problem.tried[0].experiment, problem.spec.data, say.words
+    origin = experiment.origin
+    name = say("data.named" if words.names_datasets else "data.unnamed", label=problem.label)
+    name += say.topic(origin.name) if origin.kind == "built-in" else ""
+    if isinstance(problem.spec, SeriesSpec):
+        yield from _series(problem.spec, name, say)
+    else:
+        inputs = max(len(problem.columns) - len(data.targets), data.inputs)  # a sweep may use only some
+        yield say("data.table", name=name, rows=data.rows, inputs=inputs)
+        yield say("data.classes" if data.classes else "data.numbers", targets=data.targets, classes=len(data.classes))
+    if origin.options:
+        yield say("data.options", options=words.assignments({k: as_typed(v) for k, v in origin.options.items()}))
+    if words.advises and origin.name != problem.label:
+        yield say("data.origin", origin=origin.name)
+    yield from map(words.note, experiment.notes)
+
+
+def _series(spec: SeriesSpec, name: str, say: Citing) -> Iterator[str]:
+    series = spec.series
+    yield say("series.shape", name=name, target=series.target, rows=spec.data.rows)
+    lags = say("series.last_values" if max(series.lags) == len(series.lags) else "series.lags", lags=series.lags)
+    yield say("series.row", lags=lags, horizon=series.horizon)
+    if series.inputs:
+        yield say("series.inputs", inputs=series.inputs)
+    if series.ahead:
+        yield say("series.ahead", inputs=series.ahead)
+    if series.season:
+        yield say("series.season", steps=series.season)
 
 
 def _functions(analysis: Analysis, say: Citing) -> Iterator[str]:
@@ -34,10 +60,12 @@ def _functions(analysis: Analysis, say: Citing) -> Iterator[str]:
     suites = []
     for suite in dict.fromkeys(spec.suite for spec in specs):
         own = [spec for spec in specs if spec.suite == suite]
-        names, dimensions = list({spec.name: 0 for spec in own}), sorted({spec.dimensions for spec in own})
-        suites.append(say("suite", suite=suite, names=names, dimensions=dimensions))
-    yield say("suites", suites=suites)
+        names, sizes = list(dict.fromkeys(spec.name for spec in own)), sorted({spec.dimensions for spec in own})
+        kind = suite if suite in ("file", "engineering", "classic") else "competition"
+        functions = say(f"suite.{kind}", suite=suite, names=names) + say.topic(suite)
+        suites.append(say("suite.sizes" if sizes[1:] else "suite.size", functions=functions, sizes=sizes))
+    yield say("suite.all", suites=suites)
     if shifted := len({spec.original for spec in specs if spec.shifted}):
-        yield say("shift", count=shifted, bias=len(analysis.bias) > 0)
+        yield say("shift_beside_original" if len(analysis.bias) else "shift", count=shifted)
     if any(spec.constrained for spec in specs):
         yield say("constraints")

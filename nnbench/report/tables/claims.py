@@ -8,6 +8,7 @@ from nnbench.report.document import (
     ReportTable,
 )
 from nnbench.report.numbers import count, figure, whole
+from nnbench.report.sentences.verdict import claimed_figure
 from nnbench.report.wording import Words
 from nnbench.study.results import Problem
 
@@ -28,8 +29,8 @@ def claims_table(analysis: Analysis, problems: Sequence[Problem], words: Words) 
         [
             words.name(claim.dataset),
             words.label(claim.algorithm),
-            words("text.claim", figure=claim.figure, score=claim.score != scores.FUNCTION_VALUE and claim.score),
-            words(f"standing.{claim.verdict.replace(' ', '_')}"),
+            claimed_figure(claim.figure, None if claim.score == scores.FUNCTION_VALUE else claim.score, words),
+            words(f"agreement.{claim.verdict.replace(' ', '_')}"),
             claim.published,
             *(
                 count(x) if claim.figure == "steps" else figure(x, claim.digits)
@@ -40,7 +41,14 @@ def claims_table(analysis: Analysis, problems: Sequence[Problem], words: Words) 
         for claim in own
     ]
     header = words.columns("function", "algorithm", "figure", "ours_is", "published", "ours", "low", "high", "reached")
-    yield from _by_problem("claims", problems, header, rows, 4, words, figures={claim.figure for claim in own})
+    figures, of_one_run = {claim.figure for claim in own}, {"best", "worst", "run"}
+    notes = words.remarks(
+        bootstrap=figures - of_one_run,
+        one_run=figures & of_one_run,
+        single_run="run" in figures,
+        best="best" in figures,
+    )
+    yield from _by_problem("claims", problems, header, rows, 4, words, notes=notes)
 
 
 def _by_problem(

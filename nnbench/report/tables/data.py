@@ -13,10 +13,12 @@ def columns_table(problem: Table, words: Words) -> Iterator[ReportTable]:
     rows = []
     for column in problem.columns:
         labels = [f"{words.name(label)} ({rows:,})" for label, rows in column.labels.items()]
-        kind = words("text.labels", labels=labels, count=column.label_count) if labels else words("text.number")
+        kind = words.series([*labels, "…"] if column.label_count > len(labels) else labels) or words("text.number")
         figures = [f"{value:.6g}" if value is not None else "" for value in (column.low, column.high)]
         figures += [figure(column.mean), figure(column.sd), f"{column.missing:,}"]
-        rows.append([words.name(column.name), words("text.role", target=column.is_target), kind, *figures])
+        rows.append(
+            [words.name(column.name), words("text.target" if column.is_target else "text.input"), kind, *figures]
+        )
     if rows:
         header = words.columns("variable", "role", "kind", "minimum", "maximum", "mean", "sd", "missing")
         kept = [k for k in range(len(header)) if k < 3 or any(row[k] not in ("", "0") for row in rows)]
@@ -25,8 +27,8 @@ def columns_table(problem: Table, words: Words) -> Iterator[ReportTable]:
 
 
 def functions_table(functions: Sequence[Function], words: Words) -> Iterator[ReportTable]:
-    """Without the twins, and without the suites whose functions all have one size and one range."""
-    listed = {each.spec.original: each for each in functions[::-1] if not each.spec.packages}
+    """List each function once. A shifted twin has the size, the range and the minimum of its original."""
+    listed = {each.spec.original: each for each in functions[::-1]}
     rows = []
     for function in (each for each in functions if each in listed.values()):
         spec = function.spec

@@ -6,6 +6,7 @@ import numpy as np
 
 from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.frames import described
+from nnbench.analysis.standing import best_rows
 from nnbench.analysis.statistics.pairs import Pair
 from nnbench.analysis.statistics.ranks import Ranking
 from nnbench.report.wording import Words
@@ -18,7 +19,7 @@ _MARKS = "+=−"
 class Grid:
     def __init__(self, analysis: Analysis, problems: Sequence[Problem], labels: Sequence[str], words: Words) -> None:
         """A proposed algorithm is the first of the `labels`."""
-        self.labels, self._words = labels, words
+        self.labels, self._words, self._standings = labels, words, analysis.standings
         self.header = list(map(words.label, labels))
         led = [problem for problem in problems if problem.proposed and problem.proposed.label == labels[0]]
         self.pairs = {(pair.dataset, pair.second): pair for pair in analysis.pairs(led) if pair.second in labels}
@@ -34,24 +35,40 @@ class Grid:
 
     def mark(self, problem: Problem, label: str) -> str:
         pair = self.pairs.get((problem.label, label))
-        return _mark(pair) if pair else ""
+        return mark(pair, pair.first) if pair else ""
 
     def marked(self, problem: Problem, cells: Sequence[str]) -> list[str]:
         return [f"{cell} {self.mark(problem, label)}".strip() for cell, label in zip(cells, self.labels, strict=True)]
 
     def best(self, problem: Problem, shown: Sequence[str], row: int) -> set[tuple[int, int]]:
-        """The cells that look like the best mean, in a table with two columns of labels."""
-        order = np.nan_to_num(problem.reported.sign * np.array(self.figures(problem, "mean")), nan=np.inf)
-        return {
-            (row, k + 2) for k, cell in enumerate(shown) if cell and cell == shown[order.argmin()] and len(shown) > 1
-        }
+        """Return the cells of the best mean and those that read the same, in a table with two columns of labels."""
+        means = dict(zip(self.labels, self.figures(problem, "mean"), strict=True))
+        failing = self._standings[problem.label].with_failures
+        best = [self.labels.index(label) for label in best_rows(means, problem.reported.sign, failing)]
+        alike = [
+            k for k, label in enumerate(self.labels) if best and shown[k] == shown[best[0]] and label not in failing
+        ]
+        return {(row, k + 2) for k in (*best, *alike)} if len(shown) > 1 else set()
+
+    def notes(self, problems: Sequence[Problem], ranking: Ranking | None) -> list[str]:
+        """Explain the marks, the ranks, and what failed runs do to the figures."""
+        has_failures = any({*self._standings[each.label].with_failures} & {*self.labels} for each in problems)
+        return self._words.remarks(
+            marks=self.proposed,
+            failures=has_failures,
+            failures_in_ranks=has_failures and ranking,
+            friedman=ranking and len(ranking.mean_ranks) > 2 and ranking.test,
+        )
 
     def footer(self, ranking: Ranking | None, unshifted: Ranking | None = None) -> list[list[str]]:
         """The counts of the marks or, without a proposed algorithm, of each one's wins; and the mean ranks."""
         words, rows = self._words, []
         if self.proposed:
-            marks = [[_mark(pair) for pair in self.pairs.values() if pair.second == label] for label in self.labels]
-            counts = ["/".join(str(own.count(mark)) for mark in _MARKS) if own else "" for own in marks]
+            marks = [
+                [mark(pair, self.proposed) for pair in self.pairs.values() if pair.second == label]
+                for label in self.labels
+            ]
+            counts = ["/".join(str(own.count(sign)) for sign in _MARKS) if own else "" for own in marks]
             rows.append(["/".join(_MARKS), "", *counts])
         elif ranking:
             tallies = {row.algorithm: f"{row.wins}/{row.ties}/{row.losses}" for row in ranking.frame.itertuples()}
@@ -63,5 +80,6 @@ class Grid:
         return rows
 
 
-def _mark(pair: Pair) -> str:
-    return _MARKS[[pair.first, "", pair.second].index(pair.winner)]
+def mark(pair: Pair, focus: str) -> str:
+    """Return + if the focus is significantly better, − if its rival is, and else =."""
+    return _MARKS[[focus, "", pair.rival(focus)].index(pair.winner)]

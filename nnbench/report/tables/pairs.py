@@ -26,14 +26,21 @@ def pairs_tables(analysis: Analysis, problems: Sequence[Problem], words: Words) 
         width = 6 if score == TO_TARGET else len(header)
         rows = [
             [words.label(pair.first), words.label(pair.second)]
-            + [words("text.winner", label=pair.winner, by_failures=pair.by_failures)]
+            + [_winner(pair, words)]
             + [figure(value, 3) for value in (pair.p, pair.p_holm, pair.effect, pair.difference, pair.low, pair.high)]
             for pair in own
         ]
-        facts = {"score": None if score == TO_TARGET else scores_of[dataset], "test": own[0].test}
+        compared = words("text.cost_to_target") if score == TO_TARGET else words.score(scores_of[dataset])
+        facts = {"score": compared, "test": words(f"test.{own[0].test}")}
         yield words.table(
             "pairs", dataset, header[:width], [row[:width] for row in rows], facts, labels=3, place="page"
         )
+
+
+def _winner(pair: Pair, words: Words) -> str:
+    if not pair.winner:
+        return words("text.no_winner")
+    return words("text.fails_less", label=pair.winner) if pair.by_failures else words.label(pair.winner)
 
 
 def failures_table(analysis: Analysis, words: Words) -> Iterator[ReportTable]:

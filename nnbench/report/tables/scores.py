@@ -47,11 +47,11 @@ class ScoreCells:
         """Those that some algorithm has."""
         return [score for score in wanted if any((*source, score.key) in self._found for source in self.algorithms)]
 
-    def pooling_note(self, shown: Iterable[Score]) -> str:
+    def pooling_notes(self, shown: Iterable[Score]) -> list[str]:
         """Say which of these scores are no means over the runs."""
         pooled = [each.measure for each in self.among(shown) if is_pooled(self._problem, each)]
         names = [self._words(f"measure.{each.name}") for each in dict.fromkeys(pooled) if each != scores.POOLED_RMSE]
-        return self._words("text.pooled", measures=names) if names else ""
+        return self._words.remarks(pooled=names)
 
     def mean(self, source: Source, score: Score) -> float:
         return self._found.get((*source, score.key), (np.nan,))[0]
@@ -79,10 +79,11 @@ def all_scores(analysis: Analysis, problem: Table, words: Words) -> Iterator[Rep
                 rows.append([name if part == "train" else "", words(f"part.{part}"), *cells])
         if rows:
             header = [*words.columns("algorithm", "rows"), *(words(f"measure.{each.name}") for each in measures)]
-            pooled = known.pooling_note(Score("test", measure, target) for measure in measures)
-            facts = {"target": target, "bias": scores.BIAS in measures, "pooled": pooled}
+            notes = words.remarks(bias=scores.BIAS in measures)
+            notes += known.pooling_notes(Score("test", measure, target) for measure in measures)
+            name, place = ("target_scores", "appendix") if target else ("scores", "page")
             yield words.table(
-                "scores", problem.label, header, rows, facts, labels=2, place="appendix" if target else "page"
+                name, problem.label, header, rows, {"target": target, "notes": notes}, labels=2, place=place
             )
     if len(problem.spec.data.classes) <= _MOST_CLASSES:
         yield from _of_classes(known, problem, words)
@@ -96,5 +97,5 @@ def _of_classes(known: ScoreCells, problem: Table, words: Words) -> Iterator[Rep
             rows.append(["" if k else words.name(label), name, *(known.cell(source, score) for score in wanted)])
     if rows:
         header = [*words.columns("class", "algorithm"), *(words(f"measure.{m.name}") for m in frames.OF_CLASSES)]
-        pooled = known.pooling_note(Score("test", m, label) for m, label in product(frames.OF_CLASSES, classes))
-        yield words.table("classes", problem.label, header, rows, {"pooled": pooled}, labels=2, place="appendix")
+        notes = known.pooling_notes(Score("test", m, label) for m, label in product(frames.OF_CLASSES, classes))
+        yield words.table("classes", problem.label, header, rows, {"notes": notes}, labels=2, place="appendix")

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from nnbench.analysis import frames
 from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.kinds.tables import Table
-from nnbench.analysis.statistics.ranks import best_first
+from nnbench.analysis.standing import best_rows
 from nnbench.data import scores
 from nnbench.data.scores import Score
 from nnbench.report.document import ReportTable
@@ -28,16 +26,16 @@ _SECONDARY = (scores.MSE, scores.BIAS, scores.POOLED_RMSE, scores.BRIER)
 def main_tables(analysis: Analysis, problem: Table, words: Words) -> tuple[ReportTable, list[ReportTable]]:
     """The one that a reader sees first, and the other if there is one."""
     statistics = statistics_table(analysis, problem, words)
-    if problem.score.part == "train" or any(frames.published(problem, entry) for entry in problem.entries):
+    if not frames.shows_means(problem):
         return statistics, []
     return _means_table(analysis, problem, words), [replace(statistics, place="page")]
 
 
 def statistics_table(analysis: Analysis, problem: Table, words: Words) -> ReportTable:
     summary = analysis.summary[analysis.summary["dataset"] == problem.label]
-    complete = summary[summary["failed"] == 0]  # a mean over the runs that happened to succeed is no record
+    failing, by_label = analysis.standings[problem.label].with_failures, summary.set_index("algorithm")
     records = {
-        name: figure(complete[name].min() if name == "variance" or problem.score.sign > 0 else complete[name].max())
+        name: best_rows(by_label[name].to_dict(), 1 if name == "variance" else problem.score.sign, failing)
         for name in frames.STATISTICS
     }
     extras = ["restarts"] if summary["restarts"].any() else []
@@ -47,17 +45,17 @@ def statistics_table(analysis: Analysis, problem: Table, words: Words) -> Report
     bold = set()
     for entry, row in zip(problem.entries, summary.itertuples(), strict=True):
         cells = {name: figure(getattr(row, name)) for name in frames.STATISTICS}
-        if len(summary) > 1 and not row.failed:
-            bold |= {(len(rows), k) for k, name in enumerate(cells, start=1) if "" != cells[name] == records[name]}
+        if len(summary) > 1:
+            bold |= {(len(rows), k) for k, name in enumerate(cells, start=1) if entry.label in records[name]}
         counts = {"restarts": count(row.restarts), "failed": f"{row.failed}/{row.runs}"}
         cost = [count(row.hidden), whole(row.evaluations), *(counts[name] for name in extras)]
         rows.append([names[entry], *cells.values(), *cost])
         if any(published := [frames.published(problem, entry).get(name, "") for name in cells]):
             rows.append([words("text.published", label=entry.label), *published, *[""] * len(cost)])
-    facts |= {
-        "scaled": problem.reported.measure.title == "mse" and problem.spec.task == "regression",
-        "source": analysis.study.source if len(rows) > len(summary) else None,
-    }
+    facts["notes"] += words.remarks(
+        scaled=problem.reported.measure.title == "mse" and problem.spec.task == "regression",
+        published=len(rows) > len(summary) and analysis.study.source,
+    )
     header = words.columns("algorithm", *frames.STATISTICS, "units", "evaluations", *extras)
     return words.table("statistics", problem.label, header, rows, facts, bold=bold)
 
@@ -80,33 +78,33 @@ def _means_table(analysis: Analysis, problem: Table, words: Words) -> ReportTabl
     rows = rows_with(shown)
     if sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True)) > _ROOM:
         rows = rows_with([problem.reported])
-    bold = set()
+    bold, failing = set(), analysis.standings[problem.label].with_failures
     for k, score in enumerate(shown, start=1):
-        means = [
-            score.sign * known.mean(Source(entry.label), score) if not entry.failed else np.nan
-            for entry in problem.entries
-        ]
-        if score.part == "test" and len(means) > 1 and not np.isnan(means).all():
-            bold |= {(r, k) for r, mean in enumerate(means) if mean == np.nanmin(means)}
-    header = [words("column.algorithm"), *map(words.score, shown)]
-    return words.table("means", problem.label, header, rows, facts | {"pooled": known.pooling_note(shown)}, bold=bold)
+        best = best_rows({who.label: known.mean(who, score) for who in sources}, score.sign, failing)
+        if score.part == "test" and len(sources) > 1:
+            bold |= {(r, k) for r, who in enumerate(sources) if who.label in best}
+    facts["notes"] += known.pooling_notes(shown)
+    return words.table(
+        "means", problem.label, [words("column.algorithm"), *map(words.score, shown)], rows, facts, bold=bold
+    )
 
 
 def _marked_names(analysis: Analysis, problem: Table, words: Words) -> tuple[dict[Entry, str], dict[str, Any]]:
     """Each row's label with its marks, and the facts for the note that explains them."""
-    best, proposed = best_first(problem)[0].label, problem.proposed
-    worse = {pair.rival(best) for pair in analysis.pairs([problem]) if pair.winner == best}
+    standing = analysis.standings[problem.label]
+    best = standing.algorithms[0] if standing.values else ""
+    worse = standing.beaten_by(best)
     names = {
         entry: words.label(entry.label) + ("" if entry.stages else OUTSIDE) + (WORSE if entry.label in worse else "")
         for entry in problem.entries
     }
-    runs = [len(entry.runs) for entry in problem.entries]
-    return names, {
-        "score": problem.reported,
-        "runs": sorted({min(runs), max(runs)}),
-        "best": best if worse else None,
-        "only": proposed.label if proposed and proposed.label != best and len(runs) > 2 else None,
-        "outside": not all(entry.stages for entry in problem.entries),
-        "failures": any(entry.failed for entry in problem.entries),
-        "tuned": any(entry not in problem.tried for entry in problem.entries),
-    }
+    fewest, most = (extreme(len(entry.runs) for entry in problem.entries) for extreme in (min, max))
+    notes = words.remarks(
+        worse_than=worse and best,
+        tested_alone=worse and len(standing.rivals(best)) < len(names) - 1 and standing.proposed,
+        outside=not all(entry.stages for entry in problem.entries),
+        tuned=any(entry not in problem.tried for entry in problem.entries),
+        failures=standing.with_failures,
+    )
+    runs = words("text.runs" if fewest == most else "text.runs_between", fewest=fewest, most=most)
+    return names, {"score": problem.reported, "runs": runs, "notes": notes}

@@ -33,5 +33,9 @@ def sweep_table(study: Study, problem: Problem, words: Words) -> Iterator[Report
         bold |= {(len(rows), len(keys) + k) for k, entry in enumerate(entries) if entry in chosen}
         rows.append([*map(words.value, values), *(figure(means[entry]) if entry else "" for entry in entries)])
     header = [*map(words.setting, keys), *map(words.label, problem.families)]
-    facts = {"criterion": problem.criterion, "keys": list(map(words.setting, keys)), "only_chosen": is_long}
+    facts = {
+        "criterion": problem.criterion,
+        "keys": list(map(words.setting, keys)),
+        "notes": words.remarks(only_chosen=is_long),
+    }
     yield words.table("sweep", problem.label, header, rows, facts, labels=len(keys), bold=bold)

@@ -1,5 +1,8 @@
 """All the words of a report. A language's catalogue is a folder of TOML files, whose entries are Jinja templates.
 
+An entry words one fact, and holds no condition: Python chooses which entries to use. An entry `advice.<key>` is added
+to the entry `<key>` wherever the reader can act on it, which is everywhere but in the chapter.
+
 In Chinese entries, a space stands on both sides of whatever is filled in. Those that end up between two Chinese
 characters, or beside Chinese punctuation, are taken out.
 """
@@ -16,11 +19,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from jinja2 import Environment, StrictUndefined, Template, pass_context
 
+from nnbench.analysis.standing import LINEAR_PREDICTOR
 from nnbench.data.scores import Score
 from nnbench.errors import plural
 from nnbench.notes import Note
 from nnbench.optimizers import registry
-from nnbench.options import as_typed
+from nnbench.options import as_typed as as_typed
 from nnbench.report import numbers
 from nnbench.report.document import REFERENCE, ReportTable
 
@@ -34,8 +38,8 @@ _CITATION = r"\[\d+(?:,\d+)*\]"
 _IDLE_SPACE = re.compile(f"(?<={_HAN}) +(?={_HAN})|(?<={_PUNCTUATION}) +| +(?={_PUNCTUATION}|{_CITATION})|(?<= ) +")
 
 
-class Told(NamedTuple):
-    """What is said of a table or a figure."""
+class ExhibitText(NamedTuple):
+    """The words of a table or a figure."""
 
     caption: str
     note: str
@@ -50,8 +54,9 @@ class Words:
     names_datasets: bool = True  # in captions; there is no need where a chapter has only one
 
     def __call__(self, key: str, /, **facts: Any) -> str:
-        """The entry `table.name` of the catalogue, filled in."""
-        return self.tidy(_template(self.language, key).render(facts, words=self, ref=REFERENCE))
+        """Return the catalogue's entry, filled in and followed by its advice."""
+        text = self.tidy(_template(self.language, key).render(facts, words=self, ref=REFERENCE))
+        return self.join([text, self(f"advice.{key}", **facts)]) if self.advises and self.has(f"advice.{key}") else text
 
     def tidy(self, text: str) -> str:
         return _IDLE_SPACE.sub("", text) if self.language == "zh" else text
@@ -59,13 +64,20 @@ class Words:
     def has(self, key: str) -> bool:
         return key in catalogue(self.language)
 
-    def exhibit(self, key: str, dataset: str | None, /, **facts: Any) -> Told:
+    def remarks(self, **facts: Any) -> list[str]:
+        """Return the entry `remark.<name>` for each fact that is true or not empty. It gets that fact as `it`."""
+        return [self(f"remark.{name}", it=fact) for name, fact in facts.items() if fact]
+
+    def exhibit(
+        self, key: str, dataset: str | None, /, notes: Sequence[str] = (), findings: Sequence[str] = (), **facts: Any
+    ) -> ExhibitText:
+        """Word a table or a figure. `notes` follow its own note, and `findings` the sentence that introduces it."""
         caption, note, intro = (
-            self(f"{key}.{part}", **facts).strip() if self.has(f"{key}.{part}") else "" for part in Told._fields
+            self(f"{key}.{part}", **facts) if self.has(f"{key}.{part}") else "" for part in ExhibitText._fields
         )
-        return Told(
-            self("document.caption", text=caption, dataset=dataset if self.names_datasets else None), note, intro
-        )
+        is_named = dataset and self.names_datasets
+        caption = self("document.named_caption" if is_named else "document.caption", text=caption, dataset=dataset)
+        return ExhibitText(caption, self.join([note, *notes]), self.join([intro, *findings]))
 
     def table(
         self,
@@ -77,8 +89,9 @@ class Words:
         **shape: Any,
     ) -> ReportTable:
         """With the words under `table.name`. `shape` holds further fields of the table."""
-        told = self.exhibit(f"table.{name}", dataset, **(facts or {}))
-        return ReportTable(told.caption, header, rows, note=told.note, intro=told.intro, **shape)
+        text = self.exhibit(f"table.{name}", dataset, **(facts or {}))
+        note = self("document.table_note", text=text.note) if text.note else ""
+        return ReportTable(text.caption, header, rows, note=note, intro=text.intro, **shape)
 
     def columns(self, *names: str) -> list[str]:
         return [self(f"column.{name}") for name in names]
@@ -101,6 +114,8 @@ class Words:
 
     def _usual_name(self, name: str) -> str:
         """With any `names`, the built-in methods are written as in a paper."""
+        if name == LINEAR_PREDICTOR:
+            return self("text.linear")
         if self.has(f"reference.{name}.name") and (self.names or self.language != "en"):
             return self(f"reference.{name}.name")
         is_built_in = all(part in registry.BY_NAME for part in name.split("-"))
@@ -112,7 +127,13 @@ class Words:
         own = label.removeprefix(spec.name).removeprefix("-shifted")
         if self.name(label) != label or not label.startswith(spec.name) or spec.number is None:
             return self.name(label)
-        return self("text.function", spec=spec) + own
+        if spec.suite == "engineering":
+            return self(f"design.{spec.name}") + own
+        kind = "shifted" if spec.shifted else "classic" if spec.suite == "classic" else "numbered"
+        return self(f"function.{kind}", spec=spec) + own
+
+    def suite(self, name: str) -> str:
+        return self(f"suite.{name}") if self.has(f"suite.{name}") else self("suite.competition", name=name)
 
     def setting(self, key: str, optimizer: str = "") -> str:
         """An option or a swept key in words. One that the catalogue lacks, such as a plug-in's, keeps its name."""
@@ -127,7 +148,17 @@ class Words:
 
     def listing(self, items: Iterable[object], most: int = 30) -> str:
         shown = list(map(str, items))
-        return self("text.listing", items=shown[:most], more=max(len(shown) - most, 0))
+        if len(shown) > most:
+            return self("list.cut", items=self.series(shown[:most]), more=len(shown) - most)
+        return self("list.last", items=self.series(shown[:-1]), last=shown[-1]) if shown[1:] else "".join(shown)
+
+    def series(self, items: Iterable[str], separator: str = "comma") -> str:
+        """Join the items by the catalogue's entry `list.<separator>`."""
+        return self.tidy(catalogue(self.language)[f"list.{separator}"].join(items))
+
+    def assignments(self, typed: Mapping[str, str]) -> str:
+        """Word some options or swept keys with their values, as in "hidden units = 4"."""
+        return self.series(self("text.assignment", key=key, typed=value) for key, value in typed.items())
 
     def labels(self, labels: Iterable[str], most: int = 12) -> str:
         return self.listing(map(self.label, labels), most)
@@ -143,12 +174,24 @@ class Words:
         measure = self(f"measure.{score.measure.title or score.measure.name}")
         if score.measure.task == "function":
             return measure
-        return self(
-            "score.title", part=self(f"part.{score.part}"), measure=measure, of=score.of and self.name(score.of)
-        )
+        title = self("score.title", part=self(f"part.{score.part}"), measure=measure)
+        return self("score.of", score=title, name=score.of) if score.of else title
+
+    def typical(self, score: Score, *, by_mean: bool) -> str:
+        """Return a phrase such as "mean test RMSE"."""
+        return self("score.mean" if by_mean else "score.median", score=score)
 
     def note(self, note: Note) -> str:
-        return self(f"note.{note.kind}", **vars(note))
+        if note.kind in ("kept_together", "split_apart"):
+            return self._on_dependence(note)
+        rows = self("text.some_rows" if note.count > len(note.rows) else "text.rows", **vars(note))
+        return self(f"note.{note.kind}", **vars(note), which_rows=self.listing(note.ids) or rows)
+
+    def _on_dependence(self, note: Note) -> str:
+        (tie, task, column), (known, new) = note.names, note.values
+        rows, keys = (self(f"tie.{tie}.{part}", column=column) for part in ("rows", "keys"))
+        errors = self(f"tie.errors.{task}", known=known, new=new, rows=rows)
+        return self.join([self(f"tie.{tie}.found", column=column), errors, self(f"note.{note.kind}", keys=keys)])
 
 
 @cache
@@ -169,8 +212,9 @@ def environment() -> Environment:
     found = Environment(undefined=StrictUndefined)
     found.filters |= {"plural": plural, "figure": "{:.4g}".format, "count": "{:,}".format, "number": numbers.figure}
     found.filters |= {"whole": numbers.whole, "hundredths": numbers.hundredths, "p": numbers.p_value}
+    found.filters["decimals"] = "{:.2f}".format
     found.filters["capital"] = lambda text: text[:1].upper() + text[1:]
-    found.filters["texts"] = lambda options: {key: as_typed(value) for key, value in options.items()}
+    found.filters["agree"] = lambda count, one, several: one if count == 1 else several  # English verbs and nouns
     for method in (
         Words.label,
         Words.labels,
@@ -180,6 +224,7 @@ def environment() -> Environment:
         Words.score,
         Words.setting,
         Words.value,
+        Words.suite,
     ):
         found.filters[method.__name__] = pass_context(lambda context, *given, of=method: of(context["words"], *given))
     return found

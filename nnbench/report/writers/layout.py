@@ -37,7 +37,7 @@ class Number(NamedTuple):
 class Captions:
     """Numbers a document's tables and figures in reading order."""
 
-    def __init__(self, blocks: Sequence[Block], words: Words) -> None:
+    def __init__(self, blocks: Sequence[Block], words: Words, first_serial: int = 0) -> None:
         self.words = words
         self._numbers: dict[ReportTable | Figure, Number] = {}
         counts: Counter[str] = Counter()
@@ -45,7 +45,7 @@ class Captions:
             if isinstance(block, ReportTable | Figure):
                 name = words("document.table" if isinstance(block, ReportTable) else "document.figure")
                 counts[name] += 1
-                self._numbers[block] = Number(name, counts[name], counts.total())
+                self._numbers[block] = Number(name, counts[name], first_serial + counts.total())
 
     def number(self, block: ReportTable | Figure) -> Number:
         return self._numbers[block]

@@ -3,6 +3,7 @@
 from io import BytesIO
 from itertools import count
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+from zlib import crc32
 
 import mathml2omml
 from docx.document import Document as WordFile
@@ -34,7 +35,7 @@ _TALLEST_FIGURE = Mm(215)  # leaves room on its page for the caption
 
 
 def word(document: Document) -> bytes:
-    captions = Captions(document.sections, Words(document.language))
+    captions = Captions(document.sections, Words(document.language), _first_bookmark(document))
     file = manuscript(one_line(document.title), captions.words("document.tag"))
     _field(file.sections[0].footer.paragraphs[0], "PAGE", 1)
     _paragraph(file, "Title", document.title)
@@ -42,7 +43,9 @@ def word(document: Document) -> bytes:
     for block, depth in walk(document.sections):
         match block:
             case Section():
-                _paragraph(file, f"Heading{min(depth, len(HEADING_POINTS))}", block.heading)
+                heading = _paragraph(file, f"Heading{min(depth, len(HEADING_POINTS))}", block.heading)
+                if not block.numbered:
+                    heading._p.get_or_add_pPr().get_or_add_numPr().get_or_add_numId().val = 0
             case Paragraph():
                 _prose(file, block, captions)
             case Formula():
@@ -58,6 +61,12 @@ def word(document: Document) -> bytes:
             case Figure():
                 _figure(file, block, captions)
     return _without_clock(file)
+
+
+def _first_bookmark(document: Document) -> int:
+    """Chapters are pasted into one thesis, where their bookmarks must differ. So they depend on the content."""
+    texts = [block.text for block, _ in walk(document.sections) if isinstance(block, Paragraph)]
+    return crc32("".join([document.title, *texts]).encode(errors="replace")) % 999_000 * 1_000
 
 
 def _paragraph(file: WordFile, style_id: str, text: str = "") -> WordParagraph:

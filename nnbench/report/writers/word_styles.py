@@ -5,7 +5,8 @@ from docx.document import Document as WordFile
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
 from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.oxml.ns import qn
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 from docx.styles.style import ParagraphStyle
 
@@ -23,8 +24,26 @@ def manuscript(title: str, tag: str) -> WordFile:
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm((210 - TEXT_WIDTH_MM) / 2)
     _set_fonts_and_languages(file)
     _set_styles(file, indented=tag.startswith("zh"))
+    _number_headings(file)
     _describe(file, title, tag)
     return file
+
+
+def _number_headings(file: WordFile) -> None:
+    """Tie the heading styles to a list of several levels, so that Word numbers them 1, 1.1 and so on."""
+    numbering, levels = file.part.numbering_part.element, range(len(HEADING_POINTS))
+    list_id = 1 + max(map(int, numbering.xpath("w:abstractNum/@w:abstractNumId")))
+    definitions = "".join(
+        f'<w:lvl w:ilvl="{level}"><w:start w:val="1"/><w:numFmt w:val="decimal"/><w:pStyle w:val="Heading{level + 1}"/>'
+        f'<w:suff w:val="space"/><w:lvlText w:val="{".".join(f"%{k + 1}" for k in range(level + 1))}"/></w:lvl>'
+        for level in levels
+    )
+    opening = f'<w:abstractNum {nsdecls("w")} w:abstractNumId="{list_id}"><w:multiLevelType w:val="multilevel"/>'
+    numbering.insert(0, parse_xml(f"{opening}{definitions}</w:abstractNum>"))
+    instance = numbering.add_num(list_id)
+    for level in levels:
+        place = file.styles[f"Heading {level + 1}"].element.get_or_add_pPr().get_or_add_numPr()
+        place.get_or_add_ilvl().val, place.get_or_add_numId().val = level, instance.numId
 
 
 def _set_fonts_and_languages(file: WordFile) -> None:

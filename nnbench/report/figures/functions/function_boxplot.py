@@ -31,6 +31,10 @@ class FunctionBoxes(Plot):
         if functions := with_runs(analysis):
             yield cls(functions)
 
+    @property
+    def in_chapter(self) -> bool:
+        return True
+
     def chart(self, voice: Voice) -> Chart:
         labels = list(dict.fromkeys(entry.label for each in self.functions for entry in with_curves(each.entries)))
         panels = [_panel(function, labels, voice) for function in self.functions]
@@ -38,7 +42,8 @@ class FunctionBoxes(Plot):
 
     def facts(self, voice: Voice) -> dict[str, Any]:
         entries = (entry for function in self.functions for entry in function.entries)
-        return {"errors": has_errors(self.functions), "infeasible": any(len(e.scored) < len(e.ok) for e in entries)}
+        infeasible = any(len(entry.scored) < len(entry.ok) for entry in entries)
+        return {"notes": voice.words.remarks(outliers=True, errors=has_errors(self.functions), infeasible=infeasible)}
 
 
 def _panel(function: Problem[FunctionSpec], labels: list[str], voice: Voice) -> Panel:

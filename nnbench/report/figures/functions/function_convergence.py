@@ -39,7 +39,8 @@ class FunctionConvergence(Plot):
         return Chart([_panel(each, voice) for each in self.functions], voice.keys(labels), narrowest=13.5, aspect=0.72)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
-        return {"errors": has_errors(self.functions), "constrained": any(f.spec.constrained for f in self.functions)}
+        constrained = any(function.spec.constrained for function in self.functions)
+        return {"notes": voice.words.remarks(errors=has_errors(self.functions), constrained=constrained)}
 
 
 def _panel(function: Problem[FunctionSpec], voice: Voice) -> Panel:

@@ -55,7 +55,7 @@ class TargetsReached(Plot):
                 Axis(voice("evaluations"), "log"),
                 Axis(voice("reached"), percent=True, limits=(0, 1)),
                 voice.lines({label: (suite.evaluations, shares) for label, shares in suite.shares.items()}),
-                voice("suite", suite=suite.suite, shifted=suite.shifted, functions=suite.functions),
+                voice("shifted_suite" if suite.shifted else "suite", suite=suite.suite, functions=suite.functions),
             )
             for suite in self.suites
         ]

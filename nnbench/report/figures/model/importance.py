@@ -50,10 +50,13 @@ class Importance(OfModel):
         return Chart([panel], widest=38, height=1.5 * len(influences))
 
     def facts(self, voice: Voice) -> dict[str, Any]:
-        clear = [one.name for one in self.model.influences[:_MOST_NAMED] if one.importance > one.spread]
+        ranked = self.model.influences
+        named = ranked[: min(_MOST_NAMED, len(ranked) - 1)]
+        clear = [one.name for one in named if one.importance > max(one.spread, ranked[0].importance / 4)]
+        clear = clear if ranked[0].name in clear else []
+        drawn = min(len(self.model.influences), _MOST_INPUTS)
         return super().facts(voice) | {
             "quantity": voice.quantity(self._quantity),
-            "leading": clear,
-            "drawn": min(len(self.model.influences), _MOST_INPUTS),
-            "count": self._inputs,
+            "notes": voice.words.remarks(most_important=drawn < self._inputs and (drawn, self._inputs)),
+            "findings": voice.words.remarks(relies_on=clear, none_stands_out=not clear),
         }

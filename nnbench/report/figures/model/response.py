@@ -47,5 +47,5 @@ class Responses(OfModel):
                         Line(np.arange(len(names)), values, replace(looks[name], width=0, size=5)) if names else along
                     )
                 panels.append(Panel(Axis(voice.name(one.name), names=names), y, marks))
-        keys = [(voice("class", name=name), look) for name, look in looks.items() if classes]
+        keys = [(voice.class_name(name), look) for name, look in looks.items() if classes]
         return Chart(panels, keys)

@@ -62,13 +62,15 @@ class ResponseSurface(OfSettings):
 
     def facts(self, voice: Voice) -> dict[str, Any]:
         found, surface = self.found, self._surface
+        has_others = len(found.inputs) > 2
+        is_tied = any(each.kind in ("sum", "tie") for each in (*found.conditions, *found.remarks))
         return {
             "goal": title(found.goals[0], voice.words),
             "across": found.inputs[surface.across],
             "up": found.inputs[surface.up],
-            "others": len(found.inputs) > 2,
-            "tied": any(each.kind in ("sum", "tie") for each in (*found.conditions, *found.remarks)),
-            "bordered": bool(self._borders()),
+            "notes": voice.words.remarks(
+                other_inputs=has_others, tied=has_others and is_tied, border=len(self._borders())
+            ),
         }
 
     @property

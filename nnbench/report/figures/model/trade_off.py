@@ -42,4 +42,5 @@ class TradeOff(OfSettings):
 
     def facts(self, voice: Voice) -> dict[str, Any]:
         first, second = (title(goal, voice.words) for goal in self.found.goals)
-        return {"first": first, "second": second, "level": self.found.level, "conditioned": bool(self.found.conditions)}
+        notes = voice.words.remarks(bars=self.found.level, only_meeting_rows=self.found.conditions)
+        return {"first": first, "second": second, "notes": notes}

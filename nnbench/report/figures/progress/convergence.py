@@ -15,11 +15,13 @@ from nnbench.report.figures.plot import Plot, best_few
 from nnbench.report.figures.progress._curves import (
     UNITS,
     losses_at,
+    lowest_end,
     span,
     target_keys,
     target_lines,
     targets_of,
     with_curves,
+    with_decay,
 )
 from nnbench.report.figures.shapes import Quantity, Spread
 from nnbench.report.figures.voice import Voice, has_bands
@@ -37,6 +39,7 @@ class Convergence(Plot):
     lines: dict[str, dict[str, Spread]]  # by unit, then by algorithm
     stages: dict[str, dict[str, Floats]]  # likewise: the median place of each change of stage
     targets: list[float]
+    decayed: list[str]
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
@@ -46,7 +49,15 @@ class Convergence(Plot):
                 lines = {unit: {entry.label: _curve(entry, unit) for entry in entries} for unit in UNITS}
                 stages = {unit: {entry.label: _stages(entry, unit) for entry in entries} for unit in UNITS}
                 quantity = Quantity.of(scores.TRAINING_LOSS, problem)
-                yield cls(quantity, lines, stages, targets_of(entries), dataset=problem.label, among=among)
+                yield cls(
+                    quantity,
+                    lines,
+                    stages,
+                    targets_of(entries),
+                    with_decay(entries),
+                    dataset=problem.label,
+                    among=among,
+                )
 
     @property
     def in_chapter(self) -> bool:
@@ -71,12 +82,12 @@ class Convergence(Plot):
         return Chart(panels, voice.keys(lines) + target_keys(self.targets, voice) + stage_keys, narrowest=20)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
-        lines = self.lines["iteration"]
-        lowest = (
-            min(lines, key=lambda label: lines[label].median[-1]) if self.quantity.loss and len(lines) > 1 else None
-        )
-        quantity = voice.quantity(self.quantity)
-        return {"quantity": quantity, "bands": has_bands(lines), "staged": self._is_staged, "lowest": lowest}
+        lines, remarks = self.lines["iteration"], voice.words.remarks
+        return {
+            "quantity": voice.quantity(self.quantity),
+            "notes": remarks(bands=has_bands(lines), staged=self._is_staged, decayed=self.decayed),
+            "findings": remarks(ends_lowest=lowest_end(lines, self.quantity, self.decayed)),
+        }
 
 
 def _curve(entry: Entry, unit: str) -> Spread:

@@ -1,7 +1,7 @@
 """The fitness curve of a hybrid's first stage: its search, before training takes over."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +10,7 @@ from nnbench.analysis.analyse import Analysis
 from nnbench.data import scores
 from nnbench.report.figures.chart import Axis, Chart, Panel
 from nnbench.report.figures.plot import Plot, best_few
-from nnbench.report.figures.progress._curves import losses_at, span, with_curves
+from nnbench.report.figures.progress._curves import losses_at, lowest_end, span, with_curves, with_decay
 from nnbench.report.figures.shapes import Quantity, Spread
 from nnbench.report.figures.voice import Voice, has_bands
 from nnbench.study.entry import Entry
@@ -22,6 +22,7 @@ class SearchFitness(Plot):
 
     quantity: Quantity
     lines: dict[str, Spread]
+    decayed: list[str]
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
@@ -30,20 +31,28 @@ class SearchFitness(Plot):
             entries, among = best_few(problem, hybrids)
             if entries:
                 lines = {entry.label: _fitness(entry) for entry in entries}
-                yield cls(Quantity.of(scores.TRAINING_LOSS, problem), lines, dataset=problem.label, among=among)
+                yield cls(
+                    Quantity.of(scores.TRAINING_LOSS, problem),
+                    lines,
+                    with_decay(entries),
+                    dataset=problem.label,
+                    among=among,
+                )
 
     @property
     def in_chapter(self) -> bool:
         return True
 
     def chart(self, voice: Voice) -> Chart:
-        y = replace(voice.axis(self.quantity), title=voice("fitness"))
-        panel = Panel(Axis(voice("iteration"), "whole"), y, voice.spreads(self.lines))
+        panel = Panel(Axis(voice("iteration"), "whole"), voice.axis(self.quantity), voice.spreads(self.lines))
         return Chart([panel], voice.keys(self.lines), widest=34, aspect=0.55)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
-        lowest = min(self.lines, key=lambda label: self.lines[label].median[-1]) if len(self.lines) > 1 else None
-        return {"quantity": voice.quantity(self.quantity), "bands": has_bands(self.lines), "lowest": lowest}
+        return {
+            "quantity": voice.quantity(self.quantity),
+            "notes": voice.words.remarks(bands=has_bands(self.lines), decayed=self.decayed),
+            "findings": voice.words.remarks(ends_lowest=lowest_end(self.lines, self.quantity, self.decayed)),
+        }
 
 
 def _generations(entry: Entry) -> int:

@@ -47,7 +47,7 @@ class ErrorBySize(Plot):
         return Chart([panel], voice.keys(self.lines) + target_keys(self.targets, voice))
 
     def facts(self, voice: Voice) -> dict[str, Any]:
-        return {"quantity": voice.quantity(self.quantity), "bands": has_bands(self.lines)}
+        return {"quantity": voice.quantity(self.quantity), "notes": voice.words.remarks(bands=has_bands(self.lines))}
 
 
 def _sizes(entry: Entry) -> Spread:

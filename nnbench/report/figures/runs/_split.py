@@ -77,9 +77,19 @@ class OfSplit(Plot):
         return [(run, target, name) for target, name in enumerate(targets) for run in self.runs]
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        return self.facts_with(voice)
+
+    def facts_with(self, voice: Voice, **remarks: Any) -> dict[str, Any]:
+        """Return the facts of such a figure, with these remarks and a last one on where the predictions come from."""
         shown = self.shown
         source = voice(f"source.{shown.reason}", seed=shown.seed) if shown else voice("source.held_out")
-        return {"rows": voice(f"{self.part}_rows"), "count": len(self.runs[0].values()[0]), "split": source}
+        return {"rows": voice(f"{self.part}_rows"), "notes": [*voice.words.remarks(**remarks), source]}
+
+    @property
+    def first_rows(self) -> tuple[int, int] | None:
+        """How many rows a figure of single samples draws, and how many there are, if it cannot draw all."""
+        count = len(self.runs[0].values()[0])
+        return (MOST_SAMPLES, count) if count > MOST_SAMPLES else None
 
 
 def has_numbers(problem: Problem[TableSpec]) -> bool:

@@ -65,7 +65,7 @@ class Tradeoff(OfSplit):
             curves = {run.label: self.curve(run, positive) for run in self.runs}
             guide = self.chance(float((self.runs[0].values()[0] == positive).mean()))
             lines = voice.lines({label: _corners(curve) for label, curve in curves.items()})
-            panels.append(Panel(x, y, [guide, *lines], voice("class", name=labels[positive])))
+            panels.append(Panel(x, y, [guide, *lines], voice.class_name(labels[positive])))
             for label, curve in curves.items():
                 areas[label].append(curve.area)
         keys = [
@@ -75,7 +75,7 @@ class Tradeoff(OfSplit):
         return Chart(panels, [*keys, (voice("chance"), GUIDE)], narrowest=13.5, widest=26, aspect=1)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
-        return super().facts(voice) | {"several": len(self.positives()) > 1}
+        return self.facts_with(voice, mean_over_classes=len(self.positives()) > 1)
 
 
 def _corners(curve: Curve) -> tuple[Floats, Floats]:

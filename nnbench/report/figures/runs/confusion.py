@@ -43,7 +43,7 @@ class Confusion(OfSplit):
         return Chart(panels, narrowest=side + 5, widest=side + 12, height=(len(classes) + 1) * (2.8 if shares else 1.6))
 
     def facts(self, voice: Voice) -> dict[str, Any]:
-        return super().facts(voice) | {"shares": len(self._classes) <= _MOST_CLASSES_WITH_SHARES}
+        return self.facts_with(voice, shares=len(self._classes) <= _MOST_CLASSES_WITH_SHARES)
 
 
 def _cells(counts: np.ndarray, *, shares: bool) -> list[Mark]:

@@ -31,4 +31,4 @@ class Errors(OfSplit):
         return Chart(panels, narrowest=26, widest=44, aspect=0.36)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
-        return super().facts(voice) | {"most": MOST_SAMPLES}
+        return self.facts_with(voice, first_rows=self.first_rows)

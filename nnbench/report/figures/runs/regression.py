@@ -31,7 +31,7 @@ class Regression(OfSplit):
 
     def facts(self, voice: Voice) -> dict[str, Any]:
         is_thinned = max(len(self.runs[0].rows.of_part(part)) for part in (PARTS[0], self.part)) > MOST_DOTS
-        return super().facts(voice) | {"thinned": MOST_DOTS if is_thinned else 0}
+        return self.facts_with(voice, thinned=is_thinned and MOST_DOTS)
 
     def _panel(self, run: ShownRun, target: int, name: str, voice: Voice) -> Panel:
         marks: list[Mark] = []
@@ -41,8 +41,11 @@ class Regression(OfSplit):
             if len(drawn := evenly(np.arange(len(true)), MOST_DOTS)):
                 look = voice.marks_of(run.label, 0.8) if part == self.part else _TRAINING
                 marks.append(Line(true[drawn], predicted[drawn], look))
-                r = np.corrcoef(true, predicted)[0, 1] if np.ptp(true) and np.ptp(predicted) else None
-                keys.append((voice("correlation", part=part, r=None if r is None else _signed(f"{r:.4f}")), look))
+                name_of_part = voice(f"{part}_part")
+                if np.ptp(true) and np.ptp(predicted):
+                    r = _signed(f"{np.corrcoef(true, predicted)[0, 1]:.4f}")
+                    name_of_part = voice("correlation", part=name_of_part, r=r)
+                keys.append((name_of_part, look))
         true, predicted = run.values(target)
         if np.ptp(true):
             slope, intercept = np.polyfit(true, predicted, 1)

@@ -81,9 +81,12 @@ def sweep_chart(swept: list[Swept], voice: Voice) -> Chart:
 
 def sweep_facts(swept: list[Swept], voice: Voice) -> dict[str, Any]:
     keys = list(dict.fromkeys(one.key for one in swept))
-    return {"quantity": voice.quantity(swept[0].quantity), "keys": [voice.words.setting(key) for key in keys]}
+    names, notes = list(map(voice.words.setting, keys)), voice.words.remarks(other_settings=len(keys) > 1)
+    return {"quantity": voice.quantity(swept[0].quantity), "keys": names, "notes": notes}
 
 
 def _title(key: str, voice: Voice) -> str:
     owners = [voice.label(owner) for owner in key.split(".")[:-1] if owner not in _SECTIONS]
-    return voice("setting", word=voice.words.setting(key), owners=owners)
+    return voice(
+        "setting_of" if owners else "setting", word=voice.words.setting(key), owners=voice.words.series(owners)
+    )

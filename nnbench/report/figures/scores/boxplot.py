@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from nnbench.analysis.analyse import Analysis
+from nnbench.analysis.standing import best_rows
 from nnbench.report.figures.chart import Axis, Chart, Line, Mark, Panel
 from nnbench.report.figures.plot import Plot, best_few
 from nnbench.report.figures.scores._boxes import box_marks
@@ -58,6 +59,9 @@ class Boxes(Plot):
 
     def facts(self, voice: Voice) -> dict[str, Any]:
         lengths = {label: float(np.ptp(box.quartiles)) for label, box in self.boxes.items()}
-        steadiest = [label for label, length in lengths.items() if length == min(lengths.values())]
-        alone = steadiest[0] if len(steadiest) == 1 < len(lengths) else None
-        return {"quantity": voice.quantity(self.quantity), "every": self._shows_every_run, "steadiest": alone}
+        steadiest, every = best_rows(lengths, 1), self._shows_every_run
+        return {
+            "quantity": voice.quantity(self.quantity),
+            "notes": voice.words.remarks(every_run=every, outliers=not every),
+            "findings": voice.words.remarks(steadiest=len(steadiest) == 1 < len(lengths) and steadiest[0]),
+        }

@@ -36,7 +36,10 @@ class MeanRanks(Plot):
         return "functions" if self.suite else "tables"
 
     def facts(self, voice: Voice) -> dict[str, Any]:
-        return {"problems": self.problems, "suite": self.suite}
+        return {
+            "count": self.problems,
+            "problems": voice.words.suite(self.suite.name) if self.suite else voice("datasets"),
+        }
 
     def chart(self, voice: Voice) -> Chart:
         """Down the page, it counts in ems."""

@@ -44,4 +44,4 @@ class Horizons(Plot):
         return Chart([panel], voice.keys(self.lines), widest=36, aspect=0.55)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
-        return {"quantity": voice.quantity(self.quantity), "bands": has_bands(self.lines)}
+        return {"quantity": voice.quantity(self.quantity), "notes": voice.words.remarks(bands=has_bands(self.lines))}

@@ -13,7 +13,7 @@ from nnbench.report.figures.runs._split import OfSplit, ShownRun
 from nnbench.report.figures.voice import EDGES, Voice
 from nnbench.study.results import Problem
 
-_MOST_TIMES = 600  # more would be a solid block of ink
+_MOST_TIMES = 120  # with more, the two lines could not be told apart
 _TRUTH = Look(width=0.5)
 _START = {"validation": Look(dashes=(1, 1.5), width=0.8), "test": Look(dashes=(5, 2.5), width=0.8)}
 
@@ -41,7 +41,7 @@ class Course(OfSplit):
         drawn = slice(first, first + _MOST_TIMES)
         starts = {part: float(time[at]) for part, at in begins.items() if drawn.start <= at < drawn.stop}
         x = Axis(voice("step"), "whole") if rows.time is None else Axis(voice("date"), "date")
-        panels, looks = [], {run.label: replace(voice.looks[run.label], width=1.3, dashes=()) for run in self.runs}
+        panels, looks = [], {run.label: replace(voice.looks[run.label], width=1.1, dashes=()) for run in self.runs}
         for run in self.runs:
             marks: list[Mark] = [Line(time[drawn], run.rows.predicted[drawn, 0], looks[run.label], 0.5)]
             marks.append(Line(time[drawn], run.rows.true[drawn, 0], _TRUTH))
@@ -52,4 +52,5 @@ class Course(OfSplit):
         return Chart(panels, keys, narrowest=50 if len(panels) <= 3 else 26, widest=60, height=7)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
-        return super().facts(voice) | {"count": len(self.runs[0].rows.part), "most": _MOST_TIMES}
+        count = len(self.runs[0].rows.part)
+        return self.facts_with(voice, stretch=count > _MOST_TIMES and (_MOST_TIMES, count))

@@ -1,0 +1,74 @@
+"""How a table's rows were divided and prepared."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from nnbench.analysis.kinds.tables import Table
+from nnbench.problems.series.spec import SeriesSpec
+from nnbench.report.methods.citing import Citing
+
+_TRANSFORMS = {0.0: "log", 0.5: "square_root", 0.25: "fourth_root"}
+
+
+def split_sentences(problem: Table, say: Citing) -> Iterator[str]:
+    split, data, rows = problem.spec.split, problem.spec.data, problem.rows
+    if not rows:
+        return
+    if data.whole or not (split.validation or split.test or split.folds):
+        yield say("split.undivided", rows=rows["train"])
+        yield say("split.tested_on_others", rows=rows["test"]) if "test" in rows else ""
+    else:
+        order = "by_time" if split.by_time else "at_random" if split.shuffle else "in_file_order"
+        kind = "leave_one_out" if split.folds == data.rows else f"{order}_in_folds" if split.folds else order
+        yield say(f"split.{kind}", folds=split.folds)
+        if split.group:
+            yield say("split.copies" if split.keeps_copies_together else "split.group", group=split.group)
+        elif split.shuffle and data.classes and kind != "leave_one_out":
+            yield say("split.stratified")
+        sizes = [say(f"split.size.{part}", rows=count) for part, count in rows.items()]
+        are_alike = all(run.rows == rows for run in problem.splits)
+        yield say("split.sizes" if are_alike else "split.first_sizes", sizes=sizes)
+        if isinstance(problem.spec, SeriesSpec) and problem.spec.series.horizon > 1:
+            yield say("split.gaps")
+    if data.fixed_test and not data.whole:
+        yield say("split.test_table")
+
+
+def preparation_sentences(problem: Table, say: Citing) -> Iterator[str]:
+    spec = problem.spec
+    if isinstance(spec, SeriesSpec):
+        yield say("linear_part")
+        yield from _transforms(problem, say)
+        yield say("corrections")
+        return
+    yield from _transforms(problem, say)
+    columns = say("scaled.inputs" if spec.data.classes else "scaled.inputs_and_targets")
+    scales = dict.fromkeys(
+        entry.spec.problem.preparing.scale for entry in problem.tried if entry.spec.problem.kind != "function"
+    )
+    if len(scales) == 1:  # else the sentence on the sweep names them
+        yield say(
+            "scaled.standard" if "standard" in scales else "scaled.range", columns=columns, scale=spec.preparing.range
+        )
+    if labelled := [column.name for column in problem.columns if column.labels and not column.is_target]:
+        yield say("one_hot", columns=labelled)
+    yield say("learnt_from_training_rows")
+
+
+def _transforms(problem: Table, say: Citing) -> Iterator[str]:
+    """Name the transforms that the runs took, and how often if they did not all agree."""
+    runs = [run for entry in problem.entries[:1] for run in entry.ok] or problem.splits
+    if any(run.powers is None for run in runs):
+        yield say("transforms.unrecorded") if problem.spec.preparing.transform != "none" else ""
+        return
+    taken = Counter(pair for run in runs for pair in (run.powers or {}).items())
+    for power, count in dict.fromkeys((power, count) for (_, power), count in taken.items()):
+        columns = [name for (name, own), times in taken.items() if (own, times) == (power, count)]
+        transform = say(f"transforms.{_TRANSFORMS[power]}")
+        yield say(
+            "transforms.always" if count == len(runs) else "transforms.sometimes",
+            transform=transform,
+            columns=columns,
+            count=count,
+            runs=len(runs),
+        )

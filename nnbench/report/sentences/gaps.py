@@ -1,0 +1,69 @@
+"""The comparison of two algorithms: a line for each pair on the screen, and prose in the chapter."""
+
+from collections.abc import Iterator, Sequence
+
+from nnbench.analysis.findings import Gap
+from nnbench.analysis.statistics.paired import ALPHA
+from nnbench.analysis.verdict import MOST_PAIRS_IN_FULL
+from nnbench.report.numbers import figure, hundredths, p_value
+from nnbench.report.wording import Words
+
+_GROUPED = ("better", "equal", "undecided")  # the chapter names all rivals with one such outcome in one sentence
+
+
+def gap_line(gap: Gap, words: Words) -> str:
+    score = words.typical(gap.score, by_mean=gap.by_mean)
+    figures = words("gap.figures", score=score, first=gap.values[0], second=gap.values[1])
+    runs = words("gap.runs_with_ties" if gap.tied else "gap.runs", gap=gap) if gap.is_paired else ""
+    facts = {"gap": gap, "typical": score, "figures": figures, "gain": _gain(gap, words), "runs": runs}
+    sentences = [words(f"gap.{gap.outcome}", **facts, test=_test(gap, words))]
+    if gap.outcome == "undecided" and gap.uncorrected_p < ALPHA <= gap.p:
+        sentences.append(words("gap.before_correction", gap=gap))
+    if gap.remedy and gap.remedy != "usual_seeds" and words.advises:
+        sentences.append(words(f"gap.remedy.{gap.remedy}", gap=gap))
+    return words.join(sentences)
+
+
+def gaps_as_prose(focus: str, gaps: Sequence[Gap], words: Words, *, is_named: bool) -> Iterator[str]:
+    """Say how `focus` stands to all its rivals. `is_named` says that the sentence before has it as its subject."""
+    grouped = [gap for gap in gaps if gap.outcome in _GROUPED]
+    groups = {
+        "beats": [gap for gap in grouped if gap.winner == focus],
+        "loses_to": [gap for gap in grouped if gap.winner not in ("", focus)],
+        "equals": [gap for gap in grouped if gap.outcome == "equal"],
+        "undecided": [gap for gap in grouped if gap.outcome == "undecided"],
+    }
+    for kind, own in groups.items():
+        if own:
+            in_full = own if len(own) <= MOST_PAIRS_IN_FULL else own[:1]
+            rivals = [_rival_in_full(focus, gap, words) for gap in in_full]
+            rivals += [words.label(gap.rival(focus)) for gap in own[len(in_full) :]]
+            subject = words("prose.pronoun") if is_named else words.label(focus)
+            yield words(f"prose.{kind}", subject=subject, rivals=rivals)
+            is_named = True
+    yield from (gap_line(gap, words) for gap in gaps if gap not in grouped)
+
+
+def _rival_in_full(focus: str, gap: Gap, words: Words) -> str:
+    rival = gap.rival(focus)
+    facts = {"rival": rival, "value": gap.values[rival == gap.second], "p": gap.p}
+    if not gap.winner:
+        return words("prose.rival", **facts)
+    kind = "beaten" if gap.winner == focus else "beating"
+    return words(f"prose.{kind}_rival", **facts, gain=_gain(gap, words), test=_test(gap, words))
+
+
+def _amount(gap: Gap, value: float) -> str:
+    return figure(value, 3) if gap.unit == "plain" else hundredths(value)
+
+
+def _gain(gap: Gap, words: Words) -> str:
+    return words(f"gap.unit.{gap.unit}", amount=_amount(gap, gap.gain))
+
+
+def _test(gap: Gap, words: Words) -> str:
+    """The interval is for one pair, and p is corrected for many. It is left out where they would seem to disagree."""
+    if not gap.interval or (gap.interval[0] > 0) != (gap.p < ALPHA):
+        return p_value(gap.p)
+    low, high = (_amount(gap, end) for end in gap.interval)
+    return p_value(gap.p) if low == high else words(f"gap.interval.{gap.unit}", low=low, high=high, p=gap.p)

@@ -1,0 +1,134 @@
+"""The sentences of a verdict."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import isinf
+
+from nnbench.analysis import findings as found
+from nnbench.analysis.claims import Judged
+from nnbench.analysis.findings import Finding
+from nnbench.data.scores import Score
+from nnbench.report.numbers import figure, whole
+from nnbench.report.sentences.gaps import gap_line
+from nnbench.report.wording import Words
+
+
+def sentence(finding: Finding, words: Words) -> str:
+    return words.join(_sentences(finding, words))
+
+
+def outcomes(words: Words, **rivals: Sequence[str]) -> str:
+    """Join the clauses "better than …", "worse than …" and their like, for the outcomes that have any rival."""
+    clauses = [words(f"outcome.{kind}", rivals=own) for kind, own in rivals.items() if own]
+    return (
+        words.series([words.series(clauses[:-1], "clauses"), clauses[-1]], "last_clause")
+        if clauses[1:]
+        else "".join(clauses)
+    )
+
+
+def claimed_figure(name: str, score: Score | None, words: Words) -> str:
+    """Return what a published figure is of, such as "variance of the training MSE"."""
+    statistic = words(f"column.{name}")
+    return words("text.claim", statistic=statistic, score=score) if score and name != "steps" else statistic
+
+
+def _sentences(finding: Finding, words: Words) -> Iterator[str]:
+    def each(key: str, values: Mapping[str, object], separator: str = "comma") -> str:
+        return words.series((words(f"verdict.{key}", label=k, it=value) for k, value in values.items()), separator)
+
+    match finding:
+        case found.NoResult():
+            yield words("verdict.no_result")
+        case found.Unrivalled():
+            yield words("verdict.unrivalled", **vars(finding))
+        case found.ReferenceHolds():
+            yield words(f"verdict.reference.{finding.kind}", **vars(finding))
+        case found.Lead():
+            yield from _lead(finding, words)
+        case found.Gap():
+            yield gap_line(finding, words)
+        case found.Outcomes():
+            rivals = {kind: labels for kind, labels in vars(finding).items() if kind != "algorithm"}
+            yield words("verdict.outcomes", algorithm=finding.algorithm, outcomes=outcomes(words, **rivals))
+        case found.OtherWins():
+            yield words("verdict.other_wins", wins=each("other_win", finding.beaten, "semicolon"))
+        case found.MoreSeeds():
+            yield words("verdict.more_seeds", needed=finding.needed)
+        case found.Tuned():
+            settings = {method: words.assignments(own) for method, own in finding.settings.items()}
+            yield words("verdict.tuned", criterion=finding.criterion, settings=each("setting", settings, "semicolon"))
+        case found.Reached():
+            yield words("verdict.reached", counts=each("reached_by", finding.runs))
+        case found.Sooner():
+            costs = [words("verdict.never") if isinf(cost) else whole(cost) for cost in finding.evaluations]
+            yield words("verdict.sooner" if finding.decided else "verdict.not_sooner", **vars(finding), costs=costs)
+        case found.Sizes():
+            yield words("verdict.sizes", sizes=each("size", finding.units))
+        case found.WildRuns():
+            yield words("verdict.wild_runs", algorithms=finding.algorithms)
+        case found.Starved():
+            yield words("verdict.starved", algorithms=finding.algorithms)
+        case found.Setbacks():
+            counts = [each(kind, own, "semicolon") for kind, own in vars(finding).items() if own]
+            yield words("verdict.setbacks", counts=words.series(counts, "semicolon"))
+        case found.Claims():
+            if finding.consistent or finding.better or finding.worse:
+                yield words("verdict.claims_from" if finding.source else "verdict.claims", **vars(finding))
+            if finding.unjudged:
+                yield words("verdict.unjudged_claims", count=finding.unjudged)
+        case Judged():
+            yield from _judged(finding, words)
+        case found.Ranks():
+            yield from _ranks(finding, words)
+        case found.Tallies():
+            yield words("verdict.tallies", **vars(finding), counts=each("tally", finding.against))
+        case found.Shift():
+            kind = "falls" if finding.place > 1 else "shared" if finding.after[1:] else "survives"
+            yield words(f"verdict.shift.{kind}", **vars(finding))
+        case found.CentreBias():
+            yield words(
+                "verdict.biased" if finding.biased else "verdict.none_biased", ratios=each("bias", finding.biased)
+            )
+            if finding.doubtful:
+                yield words("verdict.doubtful_bias", algorithms=finding.doubtful)
+            if finding.unbiased and (finding.biased or finding.doubtful):
+                yield words("verdict.unbiased", algorithms=finding.unbiased)
+
+
+def _lead(lead: found.Lead, words: Words) -> Iterator[str]:
+    standing, leader = lead.standing, lead.standing.leaders[0]
+    assert standing.score
+    score = words.typical(standing.score, by_mean=standing.by_mean)
+    kind = "complete" if standing.passed_over else lead.kind
+    yield words(f"verdict.lead.{kind}", leaders=standing.leaders, score=score, value=standing.values[leader])
+    if lead.kind == "linear_predictor":
+        best = standing.algorithms[0]
+        place = "alone" if lead.is_only_algorithm else "after_linear_predictor"
+        yield words(f"verdict.lead.{place}", leaders=[best], score=score, value=standing.values[best])
+
+
+def _judged(claim: Judged, words: Words) -> Iterator[str]:
+    what = claimed_figure(claim.figure, claim.score, words)
+    yield words("verdict.published", what=what, **vars(claim))
+    ours, low, high = (figure(value, claim.digits) for value in (claim.ours, claim.low, claim.high))
+    if claim.reached is not None:
+        statistic = words("column.median" if claim.figure == "run" else f"column.{claim.figure}")
+        yield words("verdict.ours_by_count", reached=claim.reached, runs=claim.runs, statistic=statistic, ours=ours)
+    elif isinf(claim.ours):
+        yield words("verdict.ours_never")
+    else:
+        yield words("verdict.ours", ours=ours, low=low, high=high, agreement=words(f"agreement.{claim.verdict}"))
+
+
+def _ranks(ranks: found.Ranks, words: Words) -> Iterator[str]:
+    standing, leader = ranks.standing, ranks.standing.leaders[0]
+    kind = "shifted_functions" if ranks.shifted else "functions" if ranks.functions else "tables"
+    problems = words(f"verdict.ranked.{kind}", count=ranks.problems)
+    key = "verdict.shared_rank" if standing.leaders[1:] else "verdict.best_rank"
+    yield words(key, problems=problems, leaders=standing.leaders, rank=standing.values[leader])
+    test = words("verdict.friedman" if ranks.friedman else "verdict.sign_test", p=ranks.p)
+    behind = standing.beaten_by(leader)
+    outcome = "alike" if not ranks.differ else "ahead" if behind else "no_pair"
+    yield words(f"verdict.ranks.{outcome}", test=test, distance=ranks.critical_difference, behind=behind)
+    if ranks.standing_in:
+        yield words("verdict.standing_in", problems=ranks.standing_in)

@@ -165,7 +165,8 @@ def test_the_bold_rows_of_the_main_table_are_the_leaders():
             assert {table.header[column] for _, column in table.bold} >= leaders
             assert len({table.rows[row][column].split()[0] for row, column in table.bold}) == 1  # they read the same
         elif found.analysis.study.problems[0].by_mean:
-            assert {table.rows[row][0][:2] for row, _ in table.bold} == leaders
+            assert {table.rows[row][0][:2] for row, _ in table.bold} >= leaders
+            assert len({table.rows[row][column].split()[0] for row, column in table.bold}) == 1
 
 
 @pytest.mark.parametrize("language", PHRASES)

@@ -50,6 +50,10 @@ def test_no_entry_holds_a_condition_or_a_loop(language):
     assert [key for key, text in templates(language).items() if environment().parse(text).find(logic)] == []
 
 
+def test_no_entry_fills_in_a_word_that_jinja_reads_as_a_constant():
+    assert [key for key, text in templates("en").items() if re.search(r"\{\{ *(true|false|none)\b", text)] == []
+
+
 def test_all_that_can_be_found_or_run_has_its_words():
     needed = {f"gap.{outcome}" for outcome in get_args(GapOutcome)}
     needed |= {f"verdict.lead.{kind}" for kind in get_args(LeadKind)}

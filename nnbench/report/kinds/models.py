@@ -73,7 +73,7 @@ def _entry(problem: Table, label: str) -> Entry:
 def _description(problem: Table, model: BestModel, words: Words) -> Iterator[str]:
     entry, method = _entry(problem, model.algorithm), problem.method_of(model)
     if entry.reference:
-        yield words("model.kind.reference", method=method, text=words(f"reference.{entry.reference}.text"))
+        yield words("model.kind.reference", method=method)
     elif model.trust is not None:
         yield from _forecast(model, method, words)
     else:
@@ -186,7 +186,7 @@ def _confusion_table(problem: Table, model: BestModel, words: Words) -> Iterator
     ]
     wrong = counts - np.diag(counts.diagonal())
     commonest = [
-        words("model.mistake", true=names[true], predicted=names[predicted], count=wrong.max())
+        words("model.mistake", actual=names[true], predicted=names[predicted], count=wrong.max())
         for true, predicted in np.argwhere(wrong == wrong.max())
     ]
     yield words.table(

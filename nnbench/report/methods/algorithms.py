@@ -30,11 +30,14 @@ def algorithms(study: Study, say: Citing) -> Iterator[Block]:
     chains = (text for label, entries in methods.items() if entries[0].stages for text in _chain(label, entries, say))
     if text := words.join(chains):
         yield Paragraph(text)
-    references = {_reference_kind(own[0], words): label for label, own in methods.items() if own[0].reference}
+    references = {
+        _reference_text(entry, words) + say.topic(_reference_kind(entry, words)): label
+        for label, entries in methods.items()
+        for entry in entries
+        if entry.reference
+    }
     if references:
-        models = [
-            say("reference", text=words(f"reference.{k}.text") + say.topic(k), label=v) for k, v in references.items()
-        ]
+        models = [say("reference", text=text, label=label) for text, label in references.items()]
         yield Paragraph(say("references", models=words.series(models, "semicolon")))
 
 
@@ -69,6 +72,13 @@ def _network(study: Study, say: Citing) -> Iterator[str]:
 
 def _inertia_changes(stage: StageSpec) -> bool:
     return stage.built_in and isinstance(stage.options.get("inertia"), list | tuple)
+
+
+def _reference_text(entry: Entry, words: Words) -> str:
+    """Describe a reference model. Some are another model for classes than for numbers."""
+    key = f"reference.{_reference_kind(entry, words)}"
+    has_own_text = entry.spec.problem.task == "classification" and words.has(f"{key}.for_classes")
+    return words(f"{key}.for_classes" if has_own_text else f"{key}.text")
 
 
 def _reference_kind(entry: Entry, words: Words) -> str:
@@ -106,6 +116,7 @@ def _described(about: About, uses: list[tuple[StageSpec, Entry]], say: Citing) -
         options = settings_in_effect(each, entry)
         true_of_a_run |= {f"{prefix}{key}.{as_typed(value)}" for key, value in options.items()}
         true_of_a_run.add(prefix + ("on.networks" if is_on_network(entry) else "on.functions"))
+        true_of_a_run |= {f"{prefix}on.{entry.network.loss}"} if is_on_network(entry) else set()
     yield from (words(key) for key in catalogue(words.language) if key in true_of_a_run)
     yield getattr(about.departures, words.language, "")
 
@@ -127,7 +138,7 @@ def _chain(label: str, entries: list[Entry], say: Citing) -> Iterator[str]:
         yield say("chain.first", label=label, stage=stages[0])
         start = "network" if is_on_network(entries[0]) else "point"
         yield from (say(f"chain.next_from_{start}", stage=stage) for stage in stages[1:])
-    elif stages[0].upper() != label.upper():
+    elif stages[0].upper().replace("-", "") != label.upper().replace("-", ""):
         is_plain = stages[0] == short_name(method.stages[0])
         yield say("chain.form_of" if is_plain else "chain.only", label=label, stage=stages[0])
     if method.restarts:

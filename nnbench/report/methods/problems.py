@@ -51,6 +51,8 @@ def _series(spec: SeriesSpec, name: str, say: Citing) -> Iterator[str]:
         yield say("series.inputs", inputs=series.inputs)
     if series.ahead:
         yield say("series.ahead", inputs=series.ahead)
+    if series.calendar and series.cycles:
+        yield say("series.calendar")
     if series.season:
         yield say("series.season", steps=series.season)
 

@@ -37,7 +37,7 @@ def split_sentences(problem: Table, say: Citing) -> Iterator[str]:
 def preparation_sentences(problem: Table, say: Citing) -> Iterator[str]:
     spec = problem.spec
     if isinstance(spec, SeriesSpec):
-        yield say("linear_part")
+        yield say("linear_part_with_season" if spec.series.season else "linear_part")
         yield from _transforms(problem, say)
         yield say("corrections")
         return

@@ -82,7 +82,12 @@ def _means_table(analysis: Analysis, problem: Table, words: Words) -> ReportTabl
     for k, score in enumerate(shown, start=1):
         best = best_rows({who.label: known.mean(who, score) for who in sources}, score.sign, failing)
         if score.part == "test" and len(sources) > 1:
-            bold |= {(r, k) for r, who in enumerate(sources) if who.label in best}
+            leading = [rows[r][k] for r, who in enumerate(sources) if who.label in best]
+            bold |= {
+                (r, k)
+                for r, who in enumerate(sources)
+                if who.label in best or (rows[r][k] in leading and who.label not in failing)
+            }
     facts["notes"] += known.pooling_notes(shown)
     return words.table(
         "means", problem.label, [words("column.algorithm"), *map(words.score, shown)], rows, facts, bold=bold

@@ -113,6 +113,8 @@ def _equation(file: WordFile, formula: Formula, number: int) -> None:
     paragraph = _paragraph(file, "Equation")
     paragraph.add_run("\t")
     equation = mathml2omml.convert(convert(formula.latex, display="block"))
+    # The library leaves out a square root's empty degree, which the format demands.
+    equation = equation.replace("<m:rad>", '<m:rad><m:radPr><m:degHide m:val="1"/></m:radPr><m:deg/>')
     paragraph._p.append(parse_xml(equation.replace("<m:oMath>", f"<m:oMath {nsdecls('m')}>", 1)))
     paragraph.add_run("\t(")
     _field(paragraph, r"SEQ Equation \* ARABIC", number)

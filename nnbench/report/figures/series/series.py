@@ -53,4 +53,4 @@ class Course(OfSplit):
 
     def facts(self, voice: Voice) -> dict[str, Any]:
         count = len(self.runs[0].rows.part)
-        return self.facts_with(voice, stretch=count > _MOST_TIMES and (_MOST_TIMES, count))
+        return self.facts_with(voice, stretch=count > _MOST_TIMES and _MOST_TIMES)

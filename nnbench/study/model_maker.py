@@ -11,6 +11,7 @@ from nnbench.data import scores
 from nnbench.data.scores import Score
 from nnbench.data.split import Rows
 from nnbench.errors import Say, UserError
+from nnbench.problems.account import Account
 from nnbench.problems.methods import ReferenceModel
 from nnbench.problems.model import Model
 from nnbench.problems.predictions import Predictions, Truth
@@ -160,12 +161,19 @@ class ModelMaker:
             chosen_by=("held_out" if spec.split.moves_test_rows else "inner_folds")
             if evidence.choosing
             else self._criterion_part,
-            expected=chosen.expected,
+            expected=self._with_drift(chosen.expected, account),
             chosen_on=chosen.chosen_on,
             errors=chosen.errors,
             held_out_as=held_out_as if evidence.tested else None,
         )
         return replace(model, origin=self._origin(entry) | model.origin | {"scores": account.scores}), best
+
+    def _with_drift(self, expected: dict[str, float], account: Account) -> dict[str, float]:
+        """Return the errors to expect after the table's end. Only those in the target's unit grow by a known factor."""
+        key = self.problem.score.key
+        if account.drifts and self.problem.score.measure in (scores.RMSE, scores.MAE) and key in account.scores:
+            return {key: account.drift_growth * expected.get(key, account.scores[key])}
+        return expected
 
     @property
     def _criterion_part(self) -> Literal["validation", "training"]:

@@ -81,6 +81,14 @@ def test_the_split_is_cautious_just_where_rows_belong_together(make, expected, s
     assert arrangement(planned(make(np.random.default_rng(seed)))) == expected
 
 
+def test_two_measured_inputs_beside_a_label_are_not_taken_for_near_copies():
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        x = rng.uniform(0, 1, (60, 2))
+        frame = pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "kind": rng.choice(["p", "q"], 60), "y": x.prod(axis=1)})
+        assert arrangement(planned(frame)) == "random"
+
+
 def test_a_design_with_centre_points_keeps_its_random_split():
     x = np.array([*product([-1, 1], repeat=3), *1.68 * np.eye(3), *-1.68 * np.eye(3), *np.zeros((6, 3))])
     assert arrangement(planned(table(x, np.arange(20) % 3 / 50))) == "random"

@@ -29,7 +29,10 @@ def samples_of(data: Dataset) -> Indices:
     if is_design(data):
         return settings
     distinct = np.unique(settings, return_index=True)[1]
-    near = _clusters(standard_scores(data, distinct))[settings]
+    measured = sum(
+        not column.labels and code.max() >= _DESIGN_LEVELS for column, code in zip(data.inputs, codes, strict=True)
+    )
+    near = _clusters(standard_scores(data, distinct), int(measured))[settings]
     return _connected(near, _sharing_inputs(codes[:_MOST_COLUMNS]))
 
 
@@ -64,8 +67,11 @@ def standard_scores(data: Dataset, rows: Indices) -> Floats:
     return encoding.encode_inputs(data.inputs, rows)
 
 
-def _clusters(points: Floats) -> Indices:
-    """Join points within a radius, if many of them have a sudden jump in the distances to their neighbours."""
+def _clusters(points: Floats, dimensions: int) -> Indices:
+    """Join points within a radius, if many of them have a sudden jump in the distances to their neighbours.
+
+    `dimensions` counts the inputs that vary finely, since only those keep independent rows apart.
+    """
     count, alone = len(points), np.arange(len(points))
     most = min(_MOST_COPIES, count // 4)
     if most < 2:
@@ -77,7 +83,7 @@ def _clusters(points: Floats) -> Indices:
     jumps = distances[:, 1:] / distances[:, :-1]
     has_copies = jumps.max(axis=1) >= _JUMP
     # Among independent points in d dimensions, the second neighbour is that much further away with this chance.
-    by_chance = _JUMP ** -float(points.shape[1])
+    by_chance = _JUMP ** -float(dimensions)
     if has_copies.mean() < 0.15 + 1.5 * by_chance:
         return alone
 

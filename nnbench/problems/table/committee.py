@@ -107,6 +107,7 @@ def _assessed(
         influence_score=Score("validation" if spec.split.validation else "test", measure).key,
         influences=influences(data, model, unseen, measure),
         drifts=bool(model.drift),
+        drift_growth=model.drift.growth if model.drift else 1.0,
     )
     return model, account
 

@@ -139,9 +139,8 @@ def _expected(problem: Table, model: BestModel, words: Words) -> Iterator[str]:
     for key, expected in model.expected.items():
         measure = SCORES[key].measure
         if abs(expected - model.scores[key]) >= _WORTH_TELLING * abs(expected):
-            yield words(
-                "model.expected", measure=words(f"measure.{measure.name}"), value=shown_score(measure, expected)
-            )
+            entry = "model.expected_with_drift" if model.drift_growth > 1 else "model.expected"
+            yield words(entry, measure=words(f"measure.{measure.name}"), value=shown_score(measure, expected))
 
 
 def _file(problem: Table, model: BestModel, words: Words) -> Iterator[str]:

@@ -1,10 +1,15 @@
 """Bytes to text."""
 
+import locale
+import re
+import sys
 from contextlib import suppress
 
 from nnbench.errors import UserError
 
-_USUAL = ["utf_16", "gb18030", "cp1252"]
+_USUAL_CHINESE_CHARACTER = re.compile(
+    rb"[\xa1-\xfe]{2}"
+)  # "°C" in Windows-1252 is a character of GBK too, but a rare one
 
 
 def decode(raw: bytes, encoding: str | None = None, likely: str | None = None) -> tuple[str, str]:
@@ -18,8 +23,16 @@ def decode(raw: bytes, encoding: str | None = None, likely: str | None = None) -
     if encoding is None:
         from charset_normalizer import from_bytes
 
-        candidates, most_mess = (["utf_16", likely], 1.0) if likely else (_USUAL, 0.2)
+        candidates, most_mess = (["utf_16", likely], 1.0) if likely else (_candidates(raw), 0.2)
         # A config may name the encoding of its table, which is not its own: hence no preemptive behaviour.
         if best := from_bytes(raw, cp_isolation=candidates, threshold=most_mess, preemptive_behaviour=False).best():
             return str(best), best.encoding
     raise UserError(f"is not text in {encoding or 'a known encoding'}. Save it as UTF-8, or give a table's `encoding`.")
+
+
+def _candidates(raw: bytes) -> list[str]:
+    """Return the encodings that these bytes may be in. Excel saves in the system's code page, where there is one."""
+    code_page = locale.getencoding() if sys.platform == "win32" else "cp1252"
+    if _USUAL_CHINESE_CHARACTER.search(raw):
+        return ["utf_16", "gb18030", code_page]
+    return ["utf_16", "cp1252" if code_page in ("cp936", "cp65001") else code_page]

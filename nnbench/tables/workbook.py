@@ -3,7 +3,9 @@
 import io
 import re
 import zipfile
+from collections import defaultdict
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import numpy as np
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -15,6 +17,8 @@ from nnbench.tables.keys import Reading
 
 _CELL_WITH_CONTENT = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
 
+_FORMULA = re.compile(rb'<c r="([A-Z]+)\d+"[^>]*><f\b(?:[^>]*/>|[^>]*>[^<]*</f>)(?:<v>([^<]*))?')
+
 
 def read_workbook(raw: bytes, reading: Reading, likely_sheet: str | None) -> Grid:
     try:
@@ -23,6 +27,8 @@ def read_workbook(raw: bytes, reading: Reading, likely_sheet: str | None) -> Gri
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         sheet = _choose_sheet(book, reading.sheet or (likely_sheet if likely_sheet in book.sheet_names else None))
         rows = sheet.to_python(skip_empty_area=False)
+        if raw.startswith(b"PK"):
+            _check_calculated(raw, sheet.name, len(rows))
     except (UserError, KeyboardInterrupt):
         raise
     except BaseException as error:  # on a damaged file the Rust reader can panic, which is no Exception
@@ -50,6 +56,30 @@ def _check_unpacked_size(raw: bytes) -> None:
                         rows = max(rows, *map(int, down))
                         limits.TABLE_CELLS.check(rows * columns)
                     overlap = chunk[-200:]
+
+
+def _check_calculated(raw: bytes, sheet: str, rows: int) -> None:
+    """Refuse a column of formulas without results. Programs that write formulas store 0 or nothing for each."""
+    with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            return
+        book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+        if book.find("{*}calcPr[@fullCalcOnLoad]") is None:
+            return
+        entry = next(each for each in book.iterfind("{*}sheets/{*}sheet") if each.get("name") == sheet)
+        link = next(value for key, value in entry.items() if key.endswith("}id"))
+        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
+        cells = archive.read("xl/" + target.removeprefix("/xl/"))
+    results = defaultdict(list)
+    for column, result in _FORMULA.findall(cells) if b"<f" in cells else ():
+        results[column.decode()].append(result)
+    for column, own in results.items():
+        if 2 * len(own) > rows and set(own) <= {b"", b"0"}:
+            raise UserError(
+                f"the formulas in column {column} were never calculated, so the file does not hold their results. "
+                "Open it in Excel and save it again."
+            )
 
 
 def _choose_sheet(book: CalamineWorkbook, wanted: str | None) -> CalamineSheet:

@@ -109,7 +109,7 @@ def _as_series(loaded: "Loaded", typed: str | None, horizon: int, ahead: list[st
     keys |= {"ahead": ahead} if ahead or loaded.data.inputs else {}
     data, notes = cut(loaded.data, SeriesKeys.parse(keys))
     if lags is None:
-        terminal.say(f"its autocorrelation suggests {plural(keys['lags'], 'lag')}; --lags sets others")
+        terminal.say(f"its length and autocorrelation suggest {plural(keys['lags'], 'lag')}; --lags sets others")
     return replace(loaded, data=data, notes=loaded.notes + notes, keys=loaded.keys | keys)
 
 

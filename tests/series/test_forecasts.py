@@ -52,7 +52,7 @@ def test_a_gap_is_filled_from_the_past_or_left_out_but_never_jumped():
         (sales(), {"lags": 10**9}, "past the limit"),
         (sales(), {"horizon": 401}, "past the limit"),
         (sales(), {"lags": None, "horizon": 2}, "Add `lags`"),
-        (sales(10), {}, "takes 13 values"),
+        (sales(10), {}, "lags up to 1 with a horizon of 1"),
     ],
 )
 def test_what_cannot_work_is_refused(frame, keys, message):
@@ -286,3 +286,15 @@ def test_a_table_split_by_time_has_intervals_on_the_scale_of_the_networks_that_i
     final, scored = (nnbench.load_model(BEST.replace("best", name)) for name in ("best", "br"))
     assert (scored.encoding.targets[0].power, final.encoding.targets[0].power) == (None, 0)
     assert max(final.errors[0]) < np.log(frame.y.max() / frame.y.min())
+
+
+def test_six_values_get_a_forecast_from_the_smoothers_and_five_do_not():
+    lines = ["Year,y", *(f"{2015 + k},{y}" for k, y in enumerate([100, 108, 115, 126, 133, 137]))]
+    assert "takes 6 values" in cli("init", write("five.csv", "\n".join(lines[:-1])), "--target", "y", "--lags", "1").err
+    cli("init", write("six.csv", "\n".join(lines)), "--target", "y", "--lags", "auto")
+    assert "by exponential smoothing." in " ".join(
+        cli("run", "configs/six.yaml", "--seeds", "2", "--jobs", "1", "--no-figures").out.split()
+    )
+    value, low, high = nnbench.load_model("results/six/models/six.best.json").forecast("six.csv", 3).to_numpy().T
+    assert (np.diff([137, *value]) > 3).all()
+    assert (np.diff([10, *(high - low)]) > 0).all()

@@ -23,6 +23,7 @@ from nnbench.tables.keys import WITHOUT_DATES, Names
 
 Lag = Annotated[int, Field(ge=1)]
 
+FEWEST_VALUES = 6
 _MOST_INPUT_LAGS = 48  # of all other columns together
 _ROWS_NAMED = 8
 _WAVES, _COPIES = 60, 4  # in the memory of one input: what the calendar takes, and each step of the horizon
@@ -180,24 +181,24 @@ def _first_test_step(table: Dataset, timeline: Timeline, calendar: Calendar | No
 
 def _check_length(series: Series, steps: int, rows: int, lost: int) -> None:
     def needed(horizon: int) -> int:
-        """Eight to train on under the usual split, whose parts lie a horizon apart."""
+        """Return the rows that leave eight to train on under the usual split, whose parts lie a horizon apart."""
         return ceil((8 + 2 * (horizon - 1)) / 0.7)
 
-    if rows >= needed(series.horizon):
+    # With one lag and one step, fewer rows will do, since the smoothers then make the forecast alone.
+    if rows >= (FEWEST_VALUES - 1 if series.lags == (1,) and series.horizon == 1 else needed(series.horizon)):
         return
     room = steps - lost + 1
     lag = room - series.horizon - needed(series.horizon)
     horizons = [each for each in range(1, series.horizon) if room - series.lags[-1] - each >= needed(each)]
     fits = [f"lags up to {lag}"] if 0 < lag < series.lags[-1] else []
     fits += [f"a horizon of {each}" for each in horizons[-1:]]
-    if not fits and (lag := room - 1 - needed(1)) > 0:
-        fits = [f"lags up to {min(lag, series.lags[-1])} with a horizon of 1"]
+    if not fits and room > FEWEST_VALUES:
+        fits = [f"lags up to {min(max(room - 1 - needed(1), 1), series.lags[-1])} with a horizon of 1"]
     touching = f" ({lost:,} more touch a gap)" if lost else ""
-    mend = f"What would fit: {', or '.join(fits)}." if fits else f"A forecast takes {needed(1) + 1} values in a row."
+    mend = f"What would fit: {', or '.join(fits)}." if fits else f"A forecast takes {FEWEST_VALUES} values in a row."
     raise UserError(
         f"{plural(steps, 'step')} are too few for lags up to {series.lags[-1]} and a horizon of {series.horizon}: they "
-        f"give {plural(rows, 'row')}{touching} of the {needed(series.horizon)} "
-        f"needed. {mend}"
+        f"give {plural(rows, 'row')}{touching}. {mend}"
     )
 
 

@@ -61,6 +61,8 @@ def in_conclusion(problem: Table, words: Words) -> Iterator[str]:
 def model_name(problem: Table, model: BestModel, words: Words) -> str:
     """A combined forecast must not pass for the work of its networks alone."""
     name = words.label(problem.method_of(model))
+    if model.smoothing == 1:
+        return words("model.name.smoothing")
     if model.trust == 0:
         return words("model.name.linear_with_smoothing" if model.smoothing else "model.name.linear")
     return words("model.name.with_smoothing", name=name) if model.smoothing else name
@@ -97,6 +99,9 @@ def _description(problem: Table, model: BestModel, words: Words) -> Iterator[str
 
 
 def _forecast(model: BestModel, method: str, words: Words) -> Iterator[str]:
+    if model.smoothing == 1:
+        yield words("model.kind.smoothing")
+        return
     if model.trust:
         yield words("model.kind.corrected", method=method, members=model.members, trust=model.trust)
     else:

@@ -23,6 +23,7 @@ _PRIOR_ODDS = 3.0  # of the smoothers against the linear part: four forecasts wi
 _TEMPER = 0.2  # of the likelihood, since errors one step ahead tell only a part of those further ahead
 _NEGLIGIBLE = 0.01  # a weight
 _FEWEST_VALUES = 4
+_FEWEST_ROWS = 12  # below this, nothing can be learned from the rows, and the smoothers forecast alone
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,10 @@ class Fold:
     def of(cls, data: SeriesRows, rows: Rows, networks: Sequence[Corrector], *, stopped_early: bool) -> "Fold":
         trust = _trust_in(data, networks, rows.validation, _SURE_IF_STOPPED if stopped_early else _SURE)
         fold = cls(rows, [with_trust(network, trust) for network in networks])
+        if data.rows < _FEWEST_ROWS:
+            seen = np.append(rows.train, rows.validation)[-1]
+            smoothers = _smoothers(data.timeline.target[: data.origins[seen] + 2].tobytes(), data.timeline.first, 1)
+            return cls(rows, [with_trust(network, 0.0) for network in networks], smoothers, 1.0)
         if not len(rows.validation):
             return fold
         if not (smoothers := fit_smoothers(data, networks[0].linear, rows.train[-1])):

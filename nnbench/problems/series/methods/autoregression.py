@@ -18,6 +18,7 @@ Course = Literal["wanders", "level", "line"]
 
 # Dickey and Fuller's 1% points. To take a wandering series for a steady one is the costlier mistake.
 _RETURNS = {"level": -3.5, "line": -4.0}
+_FEWEST_TO_TEST = 8  # rows; a line through fewer fits almost exactly, whatever the series does
 _CLEAR_SLOPE = 3.0  # standard errors
 _CLEAR_GAIN = 4.0  # in log likelihood, for the logarithm
 _GROUP_TERMS = 3.0  # a term's prior counts that of its group as this many terms
@@ -157,7 +158,7 @@ def _best_form(series: Series, lagged: Floats, truth: Floats, least: float | Non
     means[0] = form.transformed(lagged[:, 0]).mean()
     form = replace(form, means=tuple(means.tolist()))
     courses: tuple[Course, ...] = ("line", "level") if series.calendar else ("level",)
-    for course in courses:
+    for course in courses if len(truth) >= _FEWEST_TO_TEST else ():
         # Shrunk lags would let many a bend pass for a line, which the forecast would then cling to.
         fit = _fitted(replace(form, course=course), series, lagged, truth, shrunk=course == "level")[1]
         if fit.t_values[0] < _RETURNS[course] and (course == "level" or abs(fit.t_values[1]) > _CLEAR_SLOPE):

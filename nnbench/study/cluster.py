@@ -2,6 +2,7 @@
 
 import logging
 import multiprocessing
+import socket
 import threading
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError
@@ -55,6 +56,8 @@ def on_cluster(
 ) -> Iterator[Callable[[list[Job]], Generator[tuple[Job, str | Lost], None, None]]]:
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
+        # Dask's own deadline does not hold on every system when nothing listens, so a plain connection is tried first.
+        socket.create_connection(distributed.comm.get_address_host_port(address), _CONNECT_SECONDS).close()
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError):
         raise UserError(

@@ -46,7 +46,7 @@ def test_help_imports_nothing_heavy():
 
 
 def test_version_and_list():
-    assert cli("--version").out == f"nnbench {nnbench.__version__}\n"
+    assert cli("--version").out.splitlines() == [f"nnbench {nnbench.__version__}"]
     listed = cli("list").out
     assert all(
         f"\n{kind.name}" in listed and all(option in listed for option in kind.model_fields) for kind in BUILT_IN

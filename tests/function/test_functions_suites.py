@@ -81,7 +81,7 @@ def test_cec_gives_the_values_of_the_organisers_code(name, value):
 
 
 @pytest.mark.parametrize(
-    ("year", "dimensions", "count"), [(2014, 30, 30), (2017, 30, 29), (2019, 10, 10), (2020, 5, 9), (2022, 20, 12)]
+    ("year", "dimensions", "count"), [(2014, 30, 30), (2017, 30, 29), (2019, 10, 10), (2020, 5, 8), (2022, 20, 12)]
 )
 def test_each_cec_function_reaches_its_minimum_inside_its_box(year, dimensions, count):
     folder = files(pytest.importorskip("minionpy")) / "cec_input_data" / f"input_data_{year}"

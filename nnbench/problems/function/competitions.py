@@ -53,6 +53,8 @@ def describe_cec(suite: str, number: int, dimensions: int | None) -> FunctionSpe
         raise UnavailableError("cec2017-f2 was withdrawn by the organisers, because its values are unstable.")
     if (suite, number, dimensions) == ("cec2020", 5, 5):
         raise UnavailableError("cec2020-f5 needs 10 dimensions or more: in 5, minionpy differs from the official code.")
+    if (suite, number, dimensions) == ("cec2020", 7, 5):
+        raise UnavailableError("cec2020-f7 needs 10 dimensions or more: in 5, the official code is undefined.")
     _minionpy()
     return FunctionSpec(
         name=f"{suite}-f{number}",

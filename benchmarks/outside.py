@@ -49,7 +49,7 @@ def collection(settings):
     for path in sorted(settings.folder.resolve().iterdir()):
         if path.suffix in (".m", ".py") and path.stem not in settings.skip:
             try:
-                plugin = read_plugin(path, {})
+                plugin = read_plugin(path.parent, path.name, {})
             except UserError as error:
                 print(f"left out: {error}"[:120])
                 continue

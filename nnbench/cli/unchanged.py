@@ -39,12 +39,14 @@ def _recipe(plan: Plan, folder: Path, figures: bool) -> str:
         for name in names
         if name.endswith((".py", ".toml", ".css"))
     ]
+    of_users = [store.succeeded(job.key) for job in plan.jobs if job.spec.runs_foreign_code]
     out = terminal.out
     return files.digest(
         [
             plan.index(folder).model_dump_json(),
             plan.optimize and plan.optimize.model_dump_json(),
             [zlib.crc32(path.read_bytes()) for path in stored],
+            all(run and run.can_be_reused for run in of_users),
             sorted(path.name for path in folder.glob("rows/*")),
             [nnbench.__version__, sorted(code)],
             [figures, out.width, out.encoding, out.color_system],

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import Any
 
-from nnbench import files
 from nnbench.config.schema import AlgorithmKeys, StageKeys, StepKeys, divide
 from nnbench.errors import UnknownKeyError, UserError, listing, suggest, within
 from nnbench.optimizers import registry
@@ -174,7 +173,7 @@ class AlgorithmReader:
         calling = {key: value for key, value in options.items() if key in FunctionKeys.model_fields}
         request = file, repr(calling)
         if request not in self._files:
-            plugin = read_plugin(files.resolve(self.folder, file), calling, AlgorithmKeys.model_fields)
+            plugin = read_plugin(self.folder, file, calling, AlgorithmKeys.model_fields)
             self._files[request] = plugin, plugin.optimizers()
         plugin, kinds = self._files[request]
         self.plugins[plugin.digest] = plugin

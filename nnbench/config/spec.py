@@ -24,6 +24,11 @@ class Spec(Frozen):
     def digest(self) -> str:
         return files.digest(self.model_dump(mode="json"))
 
+    @property
+    def runs_foreign_code(self) -> bool:
+        """Whether its problem or one of its stages is code of a user or of another library."""
+        return self.problem.runs_foreign_code or any(not stage.built_in for stage in self.every_stage)
+
     def run_key(self, seed: int) -> str:
         return files.digest([self.digest, seed])
 

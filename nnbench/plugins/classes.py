@@ -13,6 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from nnbench import user_reads
 from nnbench.errors import UserError
 from nnbench.optimizers.registry import BY_NAME
 from nnbench.plugins.python_files import module_name
@@ -31,7 +32,7 @@ class ClassFile(Plugin):
     def optimizers(self) -> dict[str, type[Optimizer]]:
         """Run the file afresh, so that no run sees what another left in its globals."""
         try:
-            with chdir(Path.cwd()):  # back again afterwards, wherever the file has gone
+            with user_reads.recording(), chdir(Path.cwd()):  # back again afterwards, wherever the file has gone
                 module = _Importer(self._program).import_main()
             found = {
                 (kind.__dict__.get("name") or kind.__name__).lower(): kind
@@ -78,7 +79,8 @@ class _Importer(MetaPathFinder, Loader):
             return
         source = self._program.code[file]
         linecache.cache[file] = (len(source), None, source.splitlines(True), file)
-        vars(module).update(__file__=file, __builtins__=vars(builtins) | {"__import__": self._import})
+        vars(module)["__file__"] = str(self._program.folder / file)
+        vars(module)["__builtins__"] = vars(builtins) | {"__import__": self._import}
         exec(compile(source, file, "exec"), vars(module))
 
     def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:

@@ -13,7 +13,7 @@ from nnbench.plugins.digests import imported_digests, imported_names
 from nnbench.plugins.source import Program, read_data
 
 
-def read_program(path: Path) -> Program:
+def read_program(path: Path, place: str) -> Program:
     source = _read_source(path)
     try:
         tree = ast.parse(source)
@@ -34,18 +34,18 @@ def read_program(path: Path) -> Program:
     waiting = list(code.values())
     while waiting:
         for name in imported_names(waiting.pop()) - beside - elsewhere:
-            place = _locate(name, path, root)
-            if place is None:
+            module = _locate(name, path, root)
+            if module is None:
                 elsewhere.add(name)
                 continue
             beside.add(name)
-            new = {key: text for key, text in _sources_of(place).items() if key not in code}
+            new = {key: text for key, text in _sources_of(module).items() if key not in code}
             code |= new
             waiting += new.values()
 
-    data = {name: read_data(path.parent / name) for name in _named_files(tree, path.parent)}
-    folder = main.removesuffix(path.name)
-    return Program(main, code, {folder + name: raw for name, raw in data.items()}, tuple(imported_digests(elsewhere)))
+    package = main.removesuffix(path.name)
+    data = {package + name: read_data(path.parent / name) for name in _named_files(tree, path.parent)}
+    return Program(main, code, data, tuple(imported_digests(elsewhere)), root if package else path.parent, place)
 
 
 def module_name(file: str) -> str:

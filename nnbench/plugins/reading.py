@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+from nnbench import files
 from nnbench.errors import UserError, within
 from nnbench.plugins import python_files
 from nnbench.plugins.classes import ClassFile
@@ -17,19 +18,21 @@ from nnbench.plugins.source import Plugin, Program
 _COMPILED = (".p", ".mlx", ".mat", ".mexw64", ".mexa64", ".mexmaci64", ".mexmaca64", ".ipynb")
 
 
-def read_plugin(path: Path, keys: Mapping[str, Any], entry_keys: Collection[str] = ()) -> Plugin:
-    """`keys` are those of `FunctionKeys` that the entry gives. For a file of classes they are ordinary options.
+def read_plugin(folder: Path, file: str, keys: Mapping[str, Any], entry_keys: Collection[str] = ()) -> Plugin:
+    """Read the optimizer in `file`, whose path starts at `folder`.
 
+    `keys` are those of `FunctionKeys` that the entry gives. For a file of classes they are ordinary options.
     `entry_keys` are the keys that every entry of a config has.
     """
+    path, place = files.resolve(folder, file), files.resolve(Path(), file).parent.as_posix()
     suffix = path.suffix.lower()
     if suffix in _COMPILED:
         raise UserError(f"{path.name} is not source text. Save the optimizer as a .m or .py file, and name that.")
     if suffix == ".m":
         given = FunctionKeys.parse(dict(keys))
-        return FunctionFile(MatlabFunction.read(path, given.function), given.arguments, entry_keys)
+        return FunctionFile(MatlabFunction.read(path, place, given.function), given.arguments, entry_keys)
 
-    program = python_files.read_program(path)
+    program = python_files.read_program(path, place)
     if _may_hold_optimizers(program, keys.get("function")):
         classes = ClassFile(path.name, program)
         if classes.optimizers():

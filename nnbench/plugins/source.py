@@ -18,12 +18,19 @@ _DATA_BYTES = limits.Limit(50_000_000, "bytes in a file that an optimizer reads"
 
 @dataclass(frozen=True)
 class Program:
-    """A user's file, with the files beside it that it uses. The keys are relative paths with forward slashes."""
+    """A user's file, with the files beside it that it names. The keys are relative paths with forward slashes."""
 
     main: str
     code: Mapping[str, str]
     data: Mapping[str, bytes] = field(default_factory=dict)
     elsewhere: tuple[str, ...] = ()  # digests of the user's modules on PYTHONPATH, which do not travel
+    folder: Path = Path()  # where the keys start on the user's machine
+    place: str = ""  # the file's folder as the config gives it; equal files in two places may find other helpers
+
+    @property
+    def names(self) -> list[str]:
+        """The relative paths of all its files."""
+        return [*self.code, *self.data]
 
     @property
     def source(self) -> str:
@@ -33,7 +40,7 @@ class Program:
     def digest(self) -> str:
         helpers = {name: text for name, text in self.code.items() if name != self.main}
         data = {name: content.hex() for name, content in self.data.items()}
-        return files.digest([self.source, helpers, data, self.elsewhere])
+        return files.digest([self.source, helpers, data, self.elsewhere, self.place])
 
     def quote(self, file: str, line: int) -> str:
         """The place of an error, to stand before its message."""

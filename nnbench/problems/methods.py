@@ -1,5 +1,6 @@
 """The two kinds of method: a chain of optimizers, which spends a budget, and a reference model, which has none."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -56,3 +57,8 @@ class ReferenceModel(Frozen):
 
 Learner = NetworkChain | ReferenceModel  # what can run on a table or a series
 Method = Annotated[FunctionChain | NetworkChain | ReferenceModel, Field(discriminator="kind")]
+
+
+def in_capitals(label: str) -> str:
+    """Return a label as a paper writes it. The ending of a file's name, as in `gwo.m-bp`, keeps its small letters."""
+    return re.sub(r"\.(M|PY)\b", lambda ending: ending[0].lower(), label.upper())

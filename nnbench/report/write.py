@@ -33,7 +33,7 @@ def write_report(report: Report, outputs: Outputs, *, figures: bool, jobs: int |
         frames["held_out"] = held_out_frame(study)
     for name, frame in frames.items():
         outputs.write(f"{name}.csv", spreadsheets.csv_file(frame))
-    recipe = files.digest([(p.label, e.label, [run.key for run in e.ok]) for p, e in study.tried()])
+    recipe = files.digest([(p.label, e.label, [(run.key, run.files_read) for run in e.ok]) for p, e in study.tried()])
     if not outputs.keep_if_current("curves.csv", recipe):
         outputs.write("curves.csv", _curves_file(study), recipe)
     for name in [name for name, frame in frames.items() if frame.size > _MOST_CELLS]:

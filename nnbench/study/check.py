@@ -12,7 +12,6 @@ from typing import cast
 
 import numpy as np
 
-from nnbench import files
 from nnbench.config.algorithms import Algorithm, AlgorithmReader, build
 from nnbench.config.yaml_text import parse_yaml
 from nnbench.errors import UserError
@@ -62,7 +61,7 @@ def _entries(target: str) -> list[object]:
     if target.lstrip().startswith("{"):
         return [parse_yaml(target)]
     if target.lower().endswith((".py", ".m")):
-        plugin = read_plugin(files.resolve(Path(), target), {})
+        plugin = read_plugin(Path(), target, {})
         return [{"file": target, "name": name} for name in plugin.optimizers()]
     return [target]
 

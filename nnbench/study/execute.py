@@ -19,7 +19,7 @@ Backend = Callable[[list[Job]], Results]
 
 
 def missing_jobs(plan: Plan, store: Store, say: Say) -> list[Job]:
-    """A failed run is tried again: its cause may have been the machine."""
+    """Return the jobs without a result to reuse. A failed run is tried again: its cause may have been the machine."""
     missing = []
     for job in plan.jobs:
         try:
@@ -27,9 +27,11 @@ def missing_jobs(plan: Plan, store: Store, say: Say) -> list[Job]:
         except DamagedError as damage:
             say(f"{damage}, and is run again")
             outcome = None
-        if outcome is None or outcome.status != "ok":
+        if outcome is None or not outcome.can_be_reused:
             missing.append(job)
-    return missing
+    # A lender that is trained again may find another structure.
+    keys, lenders = {job.key for job in missing}, {(job.spec.digest, job.seed) for job in missing}
+    return missing + [job for job in plan.jobs if (job.spec.lender, job.seed) in lenders and job.key not in keys]
 
 
 def execute(plan: Plan, store: Store, backend: Backend, say: Say, advance: Advance) -> int:

@@ -40,7 +40,7 @@ class ExtraRuns:
     def _stored(self, job: Job) -> Record | None:
         with suppress(UserError):
             record = read_record(self.store.extra_path(job.key))
-            return record if record and record.status == "ok" else None
+            return record if record and record.can_be_reused else None
         return None
 
 
@@ -48,7 +48,9 @@ def _job(entry: Entry, seed: int, rows: Rows) -> Job:
     run = entry.run_of(seed)
     assert run
     layers = tuple(run.layers) if entry.spec.lender else None
-    return Job(files.digest([run.key, [part.tolist() for part in rows]]), entry.spec, seed, layers, rows)
+    return Job(
+        files.digest([run.key, run.files_read, [part.tolist() for part in rows]]), entry.spec, seed, layers, rows
+    )
 
 
 def inner_folds(data: Dataset, split: Split) -> list[Rows]:

@@ -23,6 +23,7 @@ from nnbench.data.split import Rows
 from nnbench.data.summary import summaries
 from nnbench.errors import UserError, suggest, within
 from nnbench.plugins.source import Plugin
+from nnbench.problems.methods import in_capitals
 from nnbench.problems.table.spec import TableSpec
 from nnbench.settings.options import SettingsOptions
 from nnbench.study.records import Index
@@ -193,6 +194,6 @@ def _check_labels(key: str, given: Iterable[str], labels: list[str]) -> None:
 def _check_distinct(names: str | Mapping[str, str], labels: list[str]) -> None:
     shown: dict[str, str] = {}
     for label in labels:
-        name = label.upper() if isinstance(names, str) else names.get(label, label)
+        name = in_capitals(label) if isinstance(names, str) else names.get(label, label)
         if shown.setdefault(name, label) != label:
             raise UserError(f"names: '{shown[name]}' and '{label}' would both be shown as '{name}'. Rename one.")

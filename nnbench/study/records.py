@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from nnbench import files
+from nnbench import files, user_reads
 from nnbench.arrays import Floats, Indices
 from nnbench.config.schema import Judging, Presentation
 from nnbench.config.spec import Experiment, Spec
@@ -24,6 +24,12 @@ class Outcome(Summary):
     status: Literal["ok", "failed"]
     error: str | None = None
     versions: dict[str, str] = {}
+    files_read: dict[str, str] = {}  # by a user's code: each file's digest, by its path from the current folder
+
+    @property
+    def can_be_reused(self) -> bool:
+        """Whether the run has succeeded, and no file that it read has changed since."""
+        return self.status == "ok" and user_reads.are_unchanged(self.files_read)
 
 
 class Record(Outcome, Result):

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 import nnbench
-from nnbench import interrupts
+from nnbench import files, interrupts, user_reads
 from nnbench.config.algorithms import build
 from nnbench.config.spec import Spec
 from nnbench.plugins.libraries import library_of
@@ -20,6 +20,7 @@ from nnbench.plugins.source import describe
 from nnbench.problems.problem import Attempt, Prepared
 from nnbench.study.plan import Job, Supplies
 from nnbench.study.records import Record
+from nnbench.user_reads import Reads
 
 
 class Runner:
@@ -32,17 +33,18 @@ class Runner:
     def __call__(self, job: Job) -> str:
         """The record as JSON. Whatever goes wrong fails this run alone."""
         spec, plugins = job.spec, self._supplies.plugins
-        foreign = spec.problem.runs_foreign_code or any(not stage.built_in for stage in spec.every_stage)
+        foreign = spec.runs_foreign_code
         about: dict[str, Any] = {"key": job.key, "seed": job.seed, "spec": spec}
         try:
-            with _shielded(job.seed) if foreign else nullcontext(), np.errstate(all="ignore"):
+            with _shielded(job.seed) if foreign else nullcontext(Reads()) as reads, np.errstate(all="ignore"):
                 stages = [build(stage, plugins) for stage in spec.stages]
                 result = self._prepared(job).run(Attempt(spec.method, spec.budget, stages, job.seed, job.layers))
             versions = _versions(*_other_packages(spec))
             for stage in spec.every_stage:
                 if stage.source in plugins:
                     versions = versions | plugins[stage.source].versions()
-            record = Record(**about, **dict(result), status="ok", versions=versions)
+            read = {files.way_between(Path.cwd(), path): digest for path, digest in reads.digests.items()}
+            record = Record(**about, **dict(result), status="ok", versions=versions, files_read=read)
         except (Exception, SystemExit) as error:
             # The cause may be that this machine lacks one of the run's packages, so their versions are not asked for.
             cause = describe(error, [plugin.file for plugin in plugins.values()])
@@ -63,14 +65,14 @@ class Runner:
 
 
 @contextmanager
-def _shielded(seed: int) -> Iterator[None]:
+def _shielded(seed: int) -> Iterator[Reads]:
     """A user's code must repeat even if it draws from `np.random` or `random`, and leave the process as it was."""
     states = np.random.get_state(), random.getstate()  # noqa: NPY002
     np.random.seed(seed)  # noqa: NPY002
     random.seed(seed)
     try:
-        with chdir(Path.cwd()):
-            yield
+        with user_reads.recording() as reads, chdir(Path.cwd()):
+            yield reads
     finally:
         np.random.set_state(states[0])  # noqa: NPY002
         random.setstate(states[1])

@@ -82,7 +82,7 @@ def test_faulty_arguments_are_refused(arguments, message):
 def test_a_header_is_read_through_comments_continuations_and_a_chinese_encoding():
     source = "%{\nfunction no(a)\n%}\n% 改进的蜣螂优化算法，种群初始化\nfunction[s, ...\n p]=Mine( pop , ... 种群\n"
     source += " iters,lb,ub,~,fobj) % (x)\n"
-    plugin = read_plugin(write("Mine (1).m", source.replace("\n", "\r\n").encode("gbk")), {})
+    plugin = read_plugin(Path(), str(write("Mine (1).m", source.replace("\n", "\r\n").encode("gbk"))), {})
     assert [each.takes for each in plugin.arguments] == ["population", "iterations", "low", "high", "~", "objective"]
     assert plugin.name == "mine"
     assert "蜣螂" in plugin.function.program.source
@@ -94,7 +94,7 @@ def test_only_the_helpers_that_the_code_names_belong_to_it():
     write("helper.m", "function x = helper()\nx = deep(); load table\n")
     write("table.mat", b"\0")
     line = "addpath('lib'); y = helper()'; z = near'; feval(sprintf('step%d', 1)) % better than Other"
-    program = read_plugin(Path(IN_MATLAB.write(first=(line, ""))), {}).function.program
+    program = read_plugin(Path(), IN_MATLAB.write(first=(line, "")), {}).function.program
     assert {*program.code, *program.data} == {
         *("Shrink.m", "helper.m", "private/deep.m", "lib/near.m", "step1.m", "step2.m", "table.mat")
     }

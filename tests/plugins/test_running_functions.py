@@ -189,7 +189,7 @@ def test_the_statistics_package_is_loaded_or_named():
     installed = subprocess.run(["octave-cli", "--no-history", "--eval", "pkg load statistics"], capture_output=True)
     file = IN_MATLAB.write(each=("X += (unifrnd(0, 1) + normrnd(0, 1)) / pdist2([0 0], [3 4]);", ""))
     if installed.returncode:
-        with pytest.raises(UserError, match="install Octave's package statistics"):
+        with pytest.raises(UserError, match="Install Octave's package statistics"):
             Run(file)
     else:
         assert np.array_equal(Run(file).points, Run(file).points)
@@ -302,7 +302,7 @@ def test_no_octave_is_left_behind(ending, jobs, monkeypatch):
     looping = IN_MATLAB.write(first=("fclose(fopen('looping', 'w')); while true, builtin('pause', 0.05); end", ""))
     config = write("c.yaml", {"functions": "spring", "seeds": 1, "algorithms": {"file": looping}})
     driver = psutil.Popen([*COMMAND, "run", config, "--jobs", str(jobs)], stderr=subprocess.DEVNULL)
-    wait_until(lambda: list(temporary.glob("*/*/looping")))
+    wait_until(lambda: list(temporary.glob("*/*/*/looping")))
     octaves = [child for child in driver.children(recursive=True) if "octave" in child.name()]
     driver.send_signal(getattr(signal, ending))
     driver.wait()

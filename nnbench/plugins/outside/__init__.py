@@ -6,6 +6,8 @@ task scores it. So the task counts, stops and keeps the best as always, and what
     function.py            a function in a file; matlab.py and python.py read one, and word the requests to call it
     arguments.py           which parameter is the population, which the lower bound, and so on
     interpreter.py         the child process, and the messages to and from it
+    copies.py              the temporary copy in which it runs, and the way back to the user's files
+    matlab_text.py         MATLAB's text for a value, and the edits that let Octave run a file
     caller.py              one call, with the arguments filled in
     trial.py               a short run on a test function; bounds.py and schedule.py learn from such runs
     optimizer.py           the `Optimizer` that joins these

@@ -166,6 +166,22 @@ def with_free_names(arguments: Sequence[Argument], taken: Collection[str]) -> tu
     return tuple(Argument(each.parameter, free(each.takes)) if each.is_option else each for each in arguments)
 
 
+def with_function_number(arguments: Sequence[Argument], code: str) -> list[Argument]:
+    """Give the default 1 to an option that is only handed on to the objective, as in `feval(fhd, x', number)`."""
+    objective = next(each.parameter.name for each in arguments if each.takes == Role.OBJECTIVE)
+
+    def is_only_handed_on(name: str) -> bool:
+        calls = re.findall(rf"\b(?:feval\s*\(\s*{objective}\s*,|{objective}\s*\()[^;\n]*?,\s*{name}\s*\)", code)
+        return 0 < len(calls) == len(re.findall(rf"\b{name}\b", code)) - 1  # the header has it too
+
+    return [
+        Argument(Parameter(each.parameter.name, required=False, default=1), each.takes)
+        if each.is_option and each.parameter.required and is_only_handed_on(each.parameter.name)
+        else each
+        for each in arguments
+    ]
+
+
 def as_key(arguments: Sequence[Argument]) -> str:
     return f"arguments: [{', '.join(argument.takes for argument in arguments)}]"
 

@@ -57,8 +57,12 @@ class Function(ABC):
         """What to write into the folder in which the function runs."""
 
     @abstractmethod
-    def request(self, folder: str, call: Call) -> str:
-        """The message, in ASCII, that makes the interpreter call the function. `folder` is relative to `home`."""
+    def request(self, folder: Path, call: Call) -> str:
+        """Return the message, in ASCII, that makes the interpreter call the function in its copy `folder`."""
+
+    def helper(self, path: Path) -> bytes:
+        """Return what to write into a copy for a source file that the function has put on its path."""
+        return path.read_bytes()
 
     def can_skip(self, parameter: Parameter) -> bool:
         """Whether an optional parameter keeps its default when a later one is passed."""

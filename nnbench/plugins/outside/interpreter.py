@@ -6,8 +6,13 @@ where the function prints, is thrown away.
 To the child's standard input:
     a request: its length in ten digits, then its text
     the losses of the points that it sent: doubles in base64; NaN tells it to stop
+    the answer to a question: like a request
 From its standard error, each on a line that begins with the byte 2 and a letter:
     R or C, then points as doubles in base64, one after the other; C says that they were a matrix's columns
+    O, then the path of a file that it has opened; a path is in hexadecimal UTF-8, and an answer is paths in Octave
+    N, then the names of the functions that Octave has loaded
+    F, G or P, then a path: it asks where to read a file, where a folder's original is, or what to add to its path
+    Q, then a question for point_sets.py
     D when it is ready, with its version; and D when the function has ended
     E, then the file, line and text of an error, with tabs between them
 """
@@ -31,7 +36,10 @@ import numpy as np
 
 from nnbench.arrays import Floats
 from nnbench.errors import UserError
+from nnbench.plugins.outside.copies import Copies
 from nnbench.plugins.outside.function import Call, Function
+from nnbench.plugins.outside.matlab_text import literal
+from nnbench.plugins.outside.point_sets import points_of
 from nnbench.workers import ONE_THREAD
 
 # From points (count, dimensions), and whether the function passed them as columns, to their losses.
@@ -39,6 +47,7 @@ Score = Callable[[Floats, bool], list[float]]
 
 _MARK = b"\x02"
 _ROWS, _COLUMNS, _DONE, _ERROR = b"R", b"C", b"D", b"E"
+_ASIDES = _OPENED, _NAMES, _FILE, _FOLDER, _ADD_FOLDER, _POINT_SET = b"O", b"N", b"F", b"G", b"P", b"Q"
 _START_SECONDS = 120
 _TICK_SECONDS = 0.25
 _MOST_IGNORED_STOPS = 100
@@ -87,7 +96,7 @@ def close_idle() -> None:
 
 class _Interpreter:
     def __init__(self, function: Function) -> None:
-        self._home = Path(tempfile.mkdtemp(prefix="nnbench-"))
+        self._home = Path(tempfile.mkdtemp(prefix="nnbench-")).resolve()
         command = function.prepare_interpreter(self._home)
         self._process = subprocess.Popen(
             command,
@@ -127,8 +136,8 @@ class _Interpreter:
             versions[function.interpreter] = version.decode(errors="replace").strip()
             self._started = True
         self._last_words = b""
-        request = function.request(self._folder_of(function), call).encode("ascii")
-        self._send(b"%010d%s" % (len(request), request))
+        self._copies = Copies(self._home, function)
+        self._send_text(function.request(self._copies.main, call))
 
         kind, content = self._receive(function, timeout)
         while kind in (_ROWS, _COLUMNS):
@@ -159,14 +168,26 @@ class _Interpreter:
                     return
                 count = np.frombuffer(a2b_base64(content)).size // dimensions
 
-    def _folder_of(self, function: Function) -> str:
-        """Each program has its own, since collections have different helpers of the same name."""
-        folder = self._home / f"{function.name}-{function.program.digest}"
-        if not folder.exists():
-            for name, content in function.files().items():
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (folder / name).write_bytes(content)
-        return folder.name
+    def _attend_to(self, kind: bytes, content: bytes) -> None:
+        """Record what the function has used, or answer its question."""
+        if kind == _POINT_SET:
+            self._send_text(literal(points_of(content.decode())))
+            return
+        if kind == _NAMES:
+            self._copies.record_functions(set(content.decode(errors="replace").split()))
+            return
+        path = Path(bytes.fromhex(content.decode()).decode(errors="replace"))
+        if kind == _OPENED:
+            self._copies.record(path)
+        elif kind == _ADD_FOLDER:
+            self._send_text(literal([str(each) for each in self._copies.add_folder(path)]))
+        else:
+            self._send_text(
+                literal([str(self._copies.find_file(path) if kind == _FILE else self._copies.original(path))])
+            )
+
+    def _send_text(self, text: str) -> None:
+        self._send(b"%010d%s" % (len(text), text.encode("ascii")))
 
     def _send_losses(self, losses: list[float]) -> None:
         self._send(b2a_base64(struct.pack(f"{len(losses)}d", *losses), newline=False))
@@ -182,6 +203,9 @@ class _Interpreter:
         self._timeout = timeout
         for line in self._output:
             if line.startswith(_MARK) and line.endswith(b"\n"):
+                if line[1:2] in _ASIDES:
+                    self._attend_to(line[1:2], line[2:])
+                    continue
                 self._timeout = None
                 self._messages += 1
                 return line[1:2], line[2:]

@@ -6,14 +6,13 @@ import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
-
-import numpy as np
+from typing import Self
 
 from nnbench import files, limits
 from nnbench.errors import UserError, within
 from nnbench.plugins.outside.arguments import UNUSED, Parameter
 from nnbench.plugins.outside.function import OBJECTIVE, Call, Function, Shape
+from nnbench.plugins.outside.matlab_text import for_octave, literal
 from nnbench.plugins.source import Program, read_data
 from nnbench.tables.decoding import decode
 
@@ -24,7 +23,6 @@ _STRING = r"""(?<![\w)\]}.'])'(?:[^'\n]|'')*'|"(?:[^"\n]|"")*\""""  # after a na
 _BLOCK_COMMENT = r"^[ \t]*%\{[ \t]*$(?s:.*?)^[ \t]*%\}[ \t]*$"
 _STRING_OR_COMMENT = re.compile(rf"(?P<string>{_STRING})|{_BLOCK_COMMENT}|[%#].*|\.\.\..*\n", re.MULTILINE)
 _HEADER = re.compile(rf"\s*function\b\s*(?:(?:\[[^\]]*\]|{_NAME})\s*=\s*)?({_NAME})[ \t]*(?:\(([^)]*)\))?")
-_SEEDING = re.compile(r"""\brandn?\s*\((?=\s*['"](?:state|seed|twister)['"]\s*,)|\bRandStream(?:\.\w+)?\s*\(""")
 
 # These do nothing: a run has no screen and nobody at the keyboard, and it is the task that seeds.
 _IGNORED = """
@@ -43,7 +41,7 @@ class MatlabFunction(Function):
     interpreter = "Octave"
 
     @classmethod
-    def read(cls, path: Path, wanted: str | None) -> Self:
+    def read(cls, path: Path, place: str, wanted: str | None) -> Self:
         source = _read_source(path)
         body = _without_comments(source)
         header = _HEADER.match(body)
@@ -67,7 +65,9 @@ class MatlabFunction(Function):
             for place, parameter in enumerate(names)
             if parameter != "varargin"
         )
-        return cls(path.name, _with_helpers(path, f"{name}.m", source), name, parameters, "varargin" in names, body)
+        return cls(
+            path.name, _with_helpers(path, place, f"{name}.m", source), name, parameters, "varargin" in names, body
+        )
 
     def prepare_interpreter(self, home: Path) -> list[str]:
         shutil.copytree(Path(__file__).with_name("octave"), home / "nnbench")
@@ -77,14 +77,16 @@ class MatlabFunction(Function):
         return [find_octave(), "--no-window-system", "--norc", "--no-history", "--quiet", "--eval", start]
 
     def files(self) -> dict[str, bytes]:
-        code = {name: _SEEDING.sub("nnbench_ignore(", text).encode() for name, text in self.program.code.items()}
-        return {**self.program.data, **code}
+        return {**self.program.data, **{name: for_octave(text).encode() for name, text in self.program.code.items()}}
 
-    def request(self, folder: str, call: Call) -> str:
+    def helper(self, path: Path) -> bytes:
+        return for_octave(_read_source(path)).encode()
+
+    def request(self, folder: Path, call: Call) -> str:
         values = [value for _, value in call.values]
         while values[-1] is None:
             values.pop()
-        fields = {"folder": folder, "name": self.name, "dimensions": call.dimensions, "seed": call.seed}
+        fields = {"folder": str(folder), "name": self.name, "dimensions": call.dimensions, "seed": call.seed}
         fields |= {"by_columns": call.by_columns, "objective_place": [value is OBJECTIVE for value in values]}
         inputs = ", ".join(literal(None if value is OBJECTIVE else value) for value in values)
         return f"setfield({literal(fields)}, 'inputs', {{{inputs}}})"
@@ -94,12 +96,14 @@ class MatlabFunction(Function):
         return bool(re.search(rf"\bisempty\s*\(\s*{parameter.name}\s*\)", self.body))
 
     def explain(self, message: str) -> str:
-        if undefined := re.match(rf"'({_NAME})' undefined", message):
-            return (
-                f"'{undefined[1]}' is undefined. If it is a function, put {undefined[1]}.m beside {self.file}; "
-                "for one of MATLAB's Statistics Toolbox, install Octave's package statistics."
-            )
-        return message
+        undefined = re.match(rf"'({_NAME})' undefined", message)
+        if undefined is None:
+            return message
+        if package := re.search(r"belongs to the (\w+) package.*not be installed", message):
+            return f"'{undefined[1]}' is undefined. Install Octave's package {package[1]}, which has it."
+        if package := re.search(r"belongs to the (\w+) package.*installed but not loaded", message):
+            return f"'{undefined[1]}' is undefined. Add the line `pkg load {package[1]}` to {self.file}."
+        return f"'{undefined[1]}' is undefined. If it is a function, put {undefined[1]}.m beside {self.file}."
 
 
 def find_octave() -> str:
@@ -107,9 +111,7 @@ def find_octave() -> str:
         if found := shutil.which(setting):
             return os.path.abspath(found)  # noqa: PTH100 - resolving a link can change what a program does
         raise UserError(f"{OCTAVE_SETTING} is {setting}, which is no program. Set it to the path of octave-cli.")
-    # The installer for Windows does not add Octave to the PATH.
-    installed = Path(os.environ.get("PROGRAMFILES", "/")).glob("GNU Octave/Octave-*/mingw64/bin/octave-cli.exe")
-    if found := shutil.which("octave-cli") or shutil.which("octave") or str(max(installed, default="")):
+    if found := shutil.which("octave-cli") or shutil.which("octave") or _newest_on_windows():
         return found
     raise UserError(
         "a .m file runs in GNU Octave, which was not found. Install it from https://octave.org/download (on Debian or "
@@ -117,29 +119,17 @@ def find_octave() -> str:
     )
 
 
-def literal(value: Any) -> str:
-    """MATLAB's text for a value. A list of numbers is a row, a list of such lists a matrix, and a dict a struct."""
-    if isinstance(value, np.ndarray):
-        value = value.tolist()
-    if value is None:
-        return "[]"
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, str):
-        return f"char({literal(list(value.encode()))})"
-    if isinstance(value, dict):
-        return "struct(" + ", ".join(f"{literal(key)}, {{{literal(each)}}}" for key, each in value.items()) + ")"
-    if not isinstance(value, list | tuple):
-        return repr(value)
-    if _is_row(value):
-        return "[" + ", ".join(map(literal, value)) + "]"
-    if all(map(_is_row, value)) and len(set(map(len, value))) == 1:
-        return "[" + "; ".join(map(literal, value)) + "]"
-    return "{" + ", ".join(map(literal, value)) + "}"
-
-
-def _is_row(value: Any) -> bool:
-    return isinstance(value, list | tuple) and all(isinstance(each, int | float) for each in value)
+def _newest_on_windows() -> str | None:
+    """Return the newest Octave that its installer has put in place, for all users or for one. It sets no PATH."""
+    folders = [Path(os.environ[name]) for name in ("PROGRAMFILES", "LOCALAPPDATA") if name in os.environ]
+    found = [
+        program
+        for folder in folders
+        for place in (folder, folder / "Programs")
+        for program in place.glob("GNU Octave/Octave-*/mingw64/bin/octave-cli.exe")
+    ]
+    found.sort(key=lambda program: [int(number) for number in re.findall(r"\d+", program.parents[2].name)])
+    return str(found[-1]) if found else None
 
 
 def _read_source(path: Path) -> str:
@@ -167,7 +157,7 @@ def _first_optional(names: list[str], body: str) -> int:
     return min((names.index(name) for name in tested if name in names), default=len(names))
 
 
-def _with_helpers(path: Path, main: str, source: str) -> Program:
+def _with_helpers(path: Path, place: str, main: str, source: str) -> Program:
     """Only the files that the code names, so that editing one optimizer of a collection repeats no other's runs."""
     code, data = {main: source}, {}
     waiting = [source]
@@ -187,7 +177,7 @@ def _with_helpers(path: Path, main: str, source: str) -> Program:
                 waiting.append(code[key])
             else:
                 data[key] = read_data(helper)
-    return Program(main, code, data)
+    return Program(main, code, data, folder=path.parent.resolve(), place=place)
 
 
 def _named_files(folder: Path, words: set[str], strings: set[str]) -> Iterator[Path]:

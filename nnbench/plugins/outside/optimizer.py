@@ -33,6 +33,7 @@ from nnbench.plugins.outside.arguments import (
     as_key,
     recognised,
     with_free_names,
+    with_function_number,
 )
 from nnbench.plugins.outside.caller import USUAL_POPULATION, Box, Caller
 from nnbench.plugins.outside.function import Function, Shape
@@ -64,7 +65,7 @@ class FunctionFile(Plugin):
             else:
                 arguments = as_given(function.parameters, words, function.takes_more)
         taken = {*entry_keys, *FunctionKeys.model_fields, *Outside.model_fields, *dir(Outside), "plugin"}
-        self.arguments = with_free_names(arguments, taken)
+        self.arguments = with_free_names(with_function_number(arguments, function.body), taken)
         self.name = function.name.lower()
         if self.name in {*registry.BY_NAME, *registry.installed(), *REFERENCE_MODELS}:
             self.name += PurePath(function.program.main).suffix  # no table may pass a user's GWO.m off as our gwo

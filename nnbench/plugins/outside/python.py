@@ -11,6 +11,7 @@ from typing import Self
 
 import numpy as np
 
+import nnbench
 from nnbench.errors import UserError, listing, suggest
 from nnbench.plugins.outside.arguments import Parameter, recognised
 from nnbench.plugins.outside.function import OBJECTIVE, Call, Function, Shape
@@ -46,7 +47,7 @@ class PythonFunction(Function):
         return functions[names[0]]
 
     def prepare_interpreter(self, home: Path) -> list[str]:
-        return [sys.executable, "-P", str(_SERVER)]
+        return [sys.executable, "-P", str(_SERVER), str(Path(nnbench.__file__).parents[1])]
 
     def files(self) -> dict[str, bytes]:
         # Python reads a file by the encoding that its first lines declare, and these are now in UTF-8.
@@ -56,13 +57,14 @@ class PythonFunction(Function):
         }
         return {**self.program.data, **code}
 
-    def request(self, folder: str, call: Call) -> str:
+    def request(self, folder: Path, call: Call) -> str:
         given = {name: value for name, value in call.values if value is not None}
         arrays = {name: value.tolist() for name, value in given.items() if isinstance(value, np.ndarray)}
         objective = next(name for name, value in given.items() if value is OBJECTIVE)
         return json.dumps(
             {
-                "folder": folder,
+                "folder": str(folder),
+                "original": str(self.program.folder),
                 "main": self.program.main,
                 "path": [str(Path(entry).resolve()) for entry in sys.path],
                 "name": self.name,

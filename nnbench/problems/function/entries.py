@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from nnbench import files, limits
+from nnbench import limits
 from nnbench.errors import UserError, listing, suggest
 from nnbench.options import Options, as_list
 from nnbench.problems.function import classic, competitions, engineering, own
@@ -77,7 +77,7 @@ def read_functions(
         prefix = f"{keys.label}-" if keys.label else ""
         labelled = [(prefix + spec.name, spec) for spec in _read_suite(keys.suite, keys, note)]
     elif keys.file is not None:
-        spec = own.read(files.resolve(folder, keys.file), keys.dimensions)
+        spec = own.read(folder, keys.file, keys.dimensions)
         labelled = [(keys.label or spec.name, spec)]
     else:
         spec = _read_name(str(keys.name), keys)

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from nnbench import files, limits
+from nnbench import files, limits, user_reads
 from nnbench.arrays import Floats
 from nnbench.errors import UserError, within
 from nnbench.options import Options
@@ -47,15 +47,20 @@ class _OwnFunction(Function):
         return values
 
 
-def read(path: Path, dimensions: int | None) -> FunctionSpec:
-    """`dimensions` is the config's. The function is tried once, so that a fault shows early."""
+def read(folder: Path, file: str, dimensions: int | None) -> FunctionSpec:
+    """Read the function in `file`, and try it once so that a fault shows early. `dimensions` is the config's."""
+    with user_reads.recording():
+        return _read(files.resolve(folder, file), file, dimensions)
+
+
+def _read(path: Path, file: str, dimensions: int | None) -> FunctionSpec:
     with within(path):
         raw = files.read_bytes(path, limits.SOURCE_BYTES)
         try:
             source = decode_source(raw)
         except (SyntaxError, UnicodeError):
             raise UserError("is not Python source in UTF-8. Save it as UTF-8.") from None
-    names = _run(source, f"{path.stem}.py")
+    names = _run(source, f"{path.stem}.py", path.absolute())
     with within(path.name):
         if not callable(names.get("function")):
             raise UserError("defines no `function`. Write def function(x), which returns the value at one point.")
@@ -76,6 +81,8 @@ def read(path: Path, dimensions: int | None) -> FunctionSpec:
         low=low,
         high=high,
         source=source,
+        file=file,
+        path=path.absolute(),
     )
     rng = np.random.default_rng(0)
     with np.errstate(all="ignore"):
@@ -85,7 +92,7 @@ def read(path: Path, dimensions: int | None) -> FunctionSpec:
 
 def build(spec: FunctionSpec) -> Function:
     """Run the file afresh, so that no run sees what another left in its globals."""
-    return _function(spec, _run(spec.source or "", f"{spec.name}.py"))
+    return _function(spec, _run(spec.source or "", f"{spec.name}.py", spec.path))
 
 
 def _read_box(bounds: Any, dimensions: int | None) -> tuple[tuple[float, ...], tuple[float, ...], int]:
@@ -146,9 +153,12 @@ def _at_each_point(function: Callable[[Floats], Any], population: Floats, file: 
     return results
 
 
-def _run(source: str, file: str) -> dict[str, Any]:
+def _run(source: str, file: str, path: Path | None) -> dict[str, Any]:
     module = ModuleType(f"nnbench_function_{files.digest(source)}")
     sys.modules[module.__name__] = module  # dataclasses look a class's module up
+    if path:
+        module.__file__ = str(path)
+        sys.path.append(str(path.parent))  # for its helpers; the recording of the run takes it out again
     with _naming_the_line(file):
         exec(compile(source, file, "exec"), vars(module))
     return vars(module)

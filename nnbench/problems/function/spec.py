@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
+from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 import numpy as np
+from pydantic import Field
 
 from nnbench import files
 from nnbench.arrays import Floats
@@ -39,6 +41,8 @@ class FunctionSpec(ProblemSpec):
     low: tuple[float, ...]  # one bound for all dimensions, or one for each
     high: tuple[float, ...]
     source: str | None = None  # the text of a user's file
+    file: str | None = None  # its path as the config gives it; equal files in two places may read other data
+    path: Path | None = Field(None, exclude=True)  # on the user's machine
 
     def box(self) -> tuple[Floats, Floats]:
         """The lower and the upper bounds, each (dimensions,)."""

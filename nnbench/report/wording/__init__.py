@@ -25,6 +25,7 @@ from nnbench.errors import plural
 from nnbench.notes import Note
 from nnbench.optimizers import registry
 from nnbench.options import as_typed as as_typed
+from nnbench.problems.methods import in_capitals
 from nnbench.report import numbers
 from nnbench.report.document import REFERENCE, ReportTable
 
@@ -119,7 +120,7 @@ class Words:
         if self.has(f"reference.{name}.name") and (self.names or self.language != "en"):
             return self(f"reference.{name}.name")
         is_built_in = all(part in registry.BY_NAME for part in name.split("-"))
-        return name.upper() if self.names == "upper" or (self.names and is_built_in) else name
+        return in_capitals(name) if self.names == "upper" or (self.names and is_built_in) else name
 
     def function(self, function: Function) -> str:
         """By its number in its suite, as papers do, unless the config has a label or a name for it."""

@@ -8,21 +8,23 @@ function nnbench_serve()
   home = pwd();
   addpath(fullfile(home, 'nnbench'));  % before the package again
   addpath(fullfile(home, 'nnbench', 'toolbox'), '-end');  % for what Octave itself lacks
+  addpath(fullfile(home, 'nnbench', 'files'));
   usual_path = path();
-  send(['D', version()]);
+  nnbench_send(['D', version()]);
   while true
-    request = eval(receive(str2double(receive(10))));
-    folder = fullfile(home, request.folder);
-    cd(folder);
-    if ! strcmp(path(), usual_path)
-      path(usual_path);
-    end
+    request = nnbench_receive();
+    cd(request.folder);
     try
       call(request);
-      send('D');
+      ending = 'D';
     catch failure
-      send(['E', describe(failure, request.folder)]);
+      ending = ['E', describe(failure)];
     end
+    if ! strcmp(path(), usual_path)
+      nnbench_send(['N', strjoin(fieldnames(__dump_symtab_info__().function_info)', ' ')]);
+      path(usual_path);
+    end
+    nnbench_send(ending);
   end
 end
 
@@ -62,17 +64,18 @@ end
 function losses = losses_of_columns(points, kind)
   losses = zeros(1, 0);
   if ! isempty(points)
-    send([kind, base64_encode(real(double(points)))]);
-    losses = base64_decode(receive(4 * ceil(8 * columns(points) / 3)))(:).';
+    nnbench_send([kind, base64_encode(real(double(points)))]);
+    losses = base64_decode(fread(0, [1, 4 * ceil(8 * columns(points) / 3)], '*char'))(:).';
   end
 end
 
-function text = describe(failure, folder)
+function text = describe(failure)
   % The last line of the user's code that the error passed through, and its text.
   file = '';
   line = 0;
   message = failure.message;
-  in_folder = [regexptranslate('escape', folder), '[/\\]([^\n]*?\.m)'];
+  % Each copy of the user's code lies in a folder that a digest names.
+  in_folder = '[/\\][0-9a-f]{20}[/\\][^/\\]+[/\\]([^\n]*?\.m)';
   for frame = failure.stack(:)'
     found = regexp(frame.file, in_folder, 'tokens', 'once');
     if ! isempty(found)
@@ -85,15 +88,4 @@ function text = describe(failure, folder)
     [file, line, message] = deal(unparsed{2}, str2double(unparsed{1}), 'Octave finds a syntax error here.');
   end
   text = sprintf("%s\t%d\t%s", file, line, strrep(message, "\n", ' '));
-end
-
-function send(message)
-  fputs(2, ["\n\002", message, "\n"]);
-end
-
-function text = receive(count)
-  text = fread(0, [1, count], '*char');
-  if numel(text) < count  % nnbench has ended
-    exit(0);
-  end
 end

@@ -6,19 +6,20 @@ import json
 import os
 import platform
 import random
-import site
 import sys
-import sysconfig
 import traceback
 import warnings
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Callable
+from importlib.machinery import SOURCE_SUFFIXES, FileFinder, SourceFileLoader
 from math import ceil, isnan
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
+
+_USUAL_HOOKS = sys.path_hooks[:]
 
 
 class Stop(BaseException):
@@ -83,36 +84,52 @@ def objective_of(channel: Channel, dimensions: int) -> Callable[..., Any]:
     return objective
 
 
-def import_main(main: str) -> ModuleType:
+class Folders:
+    """Lets code that runs in a copy find the user's own files, by `__file__` or by a relative entry of `sys.path`."""
+
+    def __init__(self, copy: Path, original: Path) -> None:
+        self.copy = copy
+        self._original = original if original.is_dir() else copy  # a cluster's worker may have only the copy
+
+    def original(self, path: str) -> str:
+        """Return the user's own file or folder that a path in the copy stands for."""
+        return os.path.normpath(self._original / os.path.relpath(path, self.copy))
+
+    def finder(self, entry: str) -> FileFinder:
+        """Return the finder of the modules in an entry of `sys.path`, as `sys.path_hooks` asks."""
+        folders = self
+
+        class Loader(SourceFileLoader):
+            def exec_module(self, module: ModuleType) -> None:
+                module.__file__ = folders.original(self.path)
+                super().exec_module(module)
+
+        place = Path(entry).absolute()
+        if not place.is_relative_to(self.copy):
+            raise ImportError
+        if place.resolve().is_relative_to(self.copy.resolve()) and Path(entry).is_absolute() and place.is_dir():
+            return FileFinder(entry, (Loader, SOURCE_SUFFIXES))
+        return FileFinder(self.original(entry), (SourceFileLoader, SOURCE_SUFFIXES))
+
+
+def import_main(main: str, folders: Folders) -> ModuleType:
     if "/" in main:  # it is part of a package
         return importlib.import_module(main.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
     # Not under its own name, which may be that of a library that it imports.
     module = sys.modules["users_function"] = ModuleType("users_function")
-    module.__file__ = str(Path(main).absolute())
-    exec(compile(Path(main).read_bytes(), module.__file__, "exec"), vars(module))
+    module.__file__ = folders.original(main)
+    exec(compile(Path(main).read_bytes(), folders.copy / main, "exec"), vars(module))
     return module
 
 
-def forget_users_modules(names: set[str]) -> None:
-    """So that no run sees what another left in their globals, or another program's helper of the same name."""
-    installed = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
-    for name in names:
-        spec = getattr(sys.modules[name], "__spec__", None)
-        if spec is None:
-            continue
-        if spec.origin is None:  # a folder without __init__.py
-            places = list(spec.submodule_search_locations or ())
-        else:
-            places = [spec.origin] if spec.origin.endswith(".py") else []
-        if any(not place.startswith(installed) for place in places):
-            del sys.modules[name]
-
-
 def call(request: dict[str, Any], folder: Path, channel: Channel, seeding: Seeding) -> None:
+    folders = Folders(folder, Path(request["original"]))
     os.chdir((folder / request["main"]).parent)
+    sys.path_hooks[:] = [folders.finder, *_USUAL_HOOKS]
+    sys.path_importer_cache.clear()
     sys.path[:] = [str(folder), *request["path"]]
     seeding.start(request["seed"])
-    function = getattr(import_main(request["main"]), request["name"])
+    function = getattr(import_main(request["main"], folders), request["name"])
     values = request["plain"] | {name: np.array(value) for name, value in request["arrays"].items()}
     values[request["objective"]] = objective_of(channel, request["dimensions"])
     by_place = [
@@ -136,21 +153,25 @@ def describe(error: BaseException, folder: Path) -> bytes:
 
 
 def serve() -> None:
-    home, channel, seeding = Path.cwd(), Channel(), Seeding()
+    sys.path.insert(0, sys.argv[1])  # nnbench may run from a folder in which it is not installed
+    from nnbench import user_reads
+
+    channel, seeding = Channel(), Seeding()
     warnings.simplefilter("ignore")
     channel.send(b"D", platform.python_version().encode())
     while True:
         request = json.loads(channel.receive(int(channel.receive(10))))
-        folder, modules_before = home / request["folder"], set(sys.modules)
-        try:
-            call(request, folder, channel, seeding)
-        except Stop:
-            channel.send(b"D")
-        except (Exception, SystemExit) as error:
-            channel.send(b"E", describe(error, folder))
-        else:
-            channel.send(b"D")
-        forget_users_modules(set(sys.modules) - modules_before)
+        folder, ending = Path(request["folder"]), (b"D", b"")
+        with user_reads.recording() as reads:
+            try:
+                call(request, folder, channel, seeding)
+            except Stop:
+                pass
+            except (Exception, SystemExit) as error:
+                ending = b"E", describe(error, folder)
+        for path in reads.digests:
+            channel.send(b"O", str(path).encode().hex().encode())
+        channel.send(*ending)
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close("all")
 

@@ -1,0 +1,103 @@
+"""A user's code finds its helpers and data however it names them, and a change to one repeats its runs."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from nnbench.errors import UserError
+from nnbench.plugins.outside.matlab import find_octave
+from tests.helpers import SMALL, cli, study, write
+from tests.plugins.functions import IN_MATLAB, IN_PYTHON, Run, needs_octave
+
+FUNCTION, MODULE, NUMBER = "function n = extra()\nrand('seed', 1); n = {};\n", "N = {}\n", "{}\n"
+HERE = "fileparts(mfilename('fullpath'))"
+IMPORT = "import sys, os; sys.path.append({}); import extra; N += extra.N"
+
+
+def in_matlab(*case):
+    return pytest.param(IN_MATLAB, *case, marks=needs_octave)
+
+
+@pytest.mark.parametrize(
+    ("language", "line", "file", "content"),
+    [
+        in_matlab("addpath lib\nN = N + extra();", "a 龙/lib/extra.m", FUNCTION),
+        in_matlab("addpath('../common'); N = N + extra();", "common/extra.m", FUNCTION),
+        in_matlab("addpath('TOP/common'); N = N + extra();", "common/extra.m", FUNCTION),
+        in_matlab(f"addpath(genpath(fileparts({HERE}))); N = N + extra();", "common/in/extra.m", FUNCTION),
+        in_matlab("load k.txt\nN = N + k;", "a 龙/k.txt", NUMBER),
+        in_matlab("addpath ../data\nN = N + load(['k', '.txt']);", "data/k.txt", NUMBER),
+        in_matlab("N = N + csvread('..\\k.csv') + 0 * str2double(fileread('../k.csv'));", "k.csv", NUMBER),
+        (IN_PYTHON, IMPORT.format("'../common'"), "common/extra.py", MODULE),
+        (IN_PYTHON, IMPORT.format("'TOP/far/away'"), "far/away/extra.py", MODULE),
+        (IN_PYTHON, IMPORT.format("os.path.dirname(__file__) + '/lib'"), "a 龙/lib/extra.py", MODULE),
+        (IN_PYTHON, "N += int(np.loadtxt(__file__[:-9] + 'data/k.txt'))", "a 龙/data/k.txt", NUMBER),
+    ],
+)
+def test_a_function_finds_a_helper_and_its_runs_follow_an_edit(language, line, file, content):
+    line = line.replace("TOP", Path.cwd().as_posix())
+    entry = {"file": language.write(first=(line, line), name="a 龙/Shrink"), "population": 3}
+    config = {**SMALL, "seeds": 1, "algorithms": [entry]}
+    write(file, content.format(1))
+    assert list(study(config).runs["evaluations"]) == [1 + 5 * 4]
+    write(Path(file).with_name("unused" + Path(file).suffix), "")
+    assert study(config).trained == 0
+    write(file, content.format(3))
+    assert list(study(config).runs["evaluations"]) == [1 + 5 * 6]
+
+
+@pytest.mark.parametrize(
+    ("line", "file", "content"),
+    [
+        ("PRICE = float(open('price.txt').read())", "price.txt", NUMBER),
+        ("PRICE = float(open(__file__[:-7] + 'price.txt').read())", "own/price.txt", NUMBER),
+        ("from prices import N as PRICE", "own/prices.py", MODULE),
+    ],
+)
+def test_a_users_objective_is_minimised_again_when_what_it_reads_has_changed(line, file, content):
+    write("own/cost.py", f"{line}\nbounds = [(0, 1)]\ndef function(x):\n    return PRICE + 0 * x[0]\n")
+    write("cost.yaml", "functions: [{file: own/cost.py}]\nalgorithm: de\nseeds: 2\nbudget: {evaluations: 60}\n")
+    for price in (3, 7):
+        write(file, content.format(price))
+        cli("run", "cost.yaml", "--jobs", "1", "--no-figures")
+        assert Path("results/cost/curves.csv").read_text(encoding="utf-8").strip().endswith(f",{price}.0")
+
+
+@needs_octave
+def test_a_helper_on_the_path_cannot_give_every_seed_the_same_run():
+    write("common/extra.m", FUNCTION.format(0))
+    file = IN_MATLAB.write(first=("addpath ../common\nextra();", ""), name="a/Shrink")
+    assert not np.array_equal(Run(file, seed=0).points[0], Run(file, seed=1).points[0])
+
+
+@needs_octave
+def test_newer_options_of_matlab_and_its_designs():
+    first = """A = [1 NaN; 5 2]; [top, at] = max(A, [], 'all'); assert([top at], [5 2]);
+    assert(min(abs(max(A, 3)), [], "all"), 3); assert(sum(A, 'all', 'omitnan'), 8); assert(all(A != 0, 'all'));
+    assert(mean(A, 2, 'omitnan'), [1; 3.5]); assert(std(A, 1, 'omitnan'), [2 0]); assert(isnan(prod(A, 'all')));
+    assert(sort(ceil(7 * lhsdesign(7, 3, 'criterion', 'correlation'))), repmat((1:7)', 1, 3));
+    assert(net(sobolset(2), 5), [0 0; 4 4; 2 6; 6 2; 1 5] / 8);
+    p = haltonset(2, 'Skip', 1, 'Leap', 1); assert(p(1:2, :), [1/2 1/3; 3/4 1/9], 1e-15);
+    assert(size(net(scramble(sobolset(3), 'MatousekAffineOwen'), 4)), [4 3]);"""
+    assert Run(IN_MATLAB.write(first=(first, ""))).spent[1] == 91
+
+
+@needs_octave
+def test_the_call_of_the_cec_suites_needs_no_function_number():
+    file = IN_MATLAB.write(each=("feval(fobj, X', number);", ""), header="N, T, lb, ub, dim, fobj, number")
+    assert Run(file, iterations=1).spent[1] == 61
+
+
+@needs_octave
+def test_an_unknown_function_gets_no_advice_to_install_what_is_there():
+    with pytest.raises(UserError, match=r"put fitrgp\.m beside Shrink\.m\.$"):
+        Run(IN_MATLAB.write(first=("fitrgp(1);", "")))
+
+
+def test_the_newest_octave_is_found_in_a_users_own_install(monkeypatch):
+    for place in ("all/GNU Octave/Octave-9.4.0", "me/Programs/GNU Octave/Octave-10.1.0"):
+        newest = write(f"{place}/mingw64/bin/octave-cli.exe", "")
+    for name, folder in (("PATH", "none"), ("PROGRAMFILES", "all"), ("LOCALAPPDATA", "me")):
+        monkeypatch.setenv(name, folder)
+    assert Path(find_octave()).samefile(newest)

@@ -14,7 +14,7 @@ import pandas as pd
 from harness import NNBENCH, chosen, fresh_run, print_table, timed, warm_run, write_table
 
 from nnbench.data.reading.training_rows import load_table
-from nnbench.tables.keys import TableSource
+from nnbench.table_files.keys import TableSource
 
 ROOT = Path(__file__).resolve().parent.parent
 TWO_CORES = ("--jobs", 2)

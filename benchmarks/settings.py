@@ -21,7 +21,7 @@ from scipy.special import expit
 import nnbench
 from nnbench.data.reading.training_rows import load_table
 from nnbench.problems.table.starter import split_for, starter_for
-from nnbench.tables.keys import TableSource
+from nnbench.table_files.keys import TableSource
 
 # The model's file, and the options.
 SEARCHES = {

@@ -27,7 +27,7 @@ from nnbench.problems.table.spec import DataSpec, TableSpec
 from nnbench.search.budget import Budget
 from nnbench.search.chain import Stage
 from nnbench.study.run import one_thread
-from nnbench.tables.column import Column
+from nnbench.table_files.column import Column
 
 NOISE = 0.2  # Friedman's σ = 1
 NEW_ROWS = 3_000

@@ -18,7 +18,7 @@ from nnbench.optimizers.registry import BUILT_IN
 from nnbench.options import option_rows
 from nnbench.report.numbers import count, figure
 from nnbench.search.budget import Budget
-from nnbench.tables.keys import TableSource
+from nnbench.table_files.keys import TableSource
 
 ROOT = Path(__file__).resolve().parent.parent
 BLOCK = re.compile(r"(<!-- (code|results): (\w+)([^>]*)-->\n).*?(<!-- end -->)", re.DOTALL)

@@ -9,16 +9,16 @@ from typing import Any
 import pandas as pd
 
 from nnbench.errors import UnknownKeyError, UserError, suggest
+from nnbench.optimum.find import find_settings
+from nnbench.optimum.measured import read_measured
+from nnbench.optimum.options import SettingsOptions
+from nnbench.optimum.result import BestSettings
 from nnbench.problems.kinds import load_model
 from nnbench.problems.model import Model
 from nnbench.problems.table.model import TableModel
 from nnbench.report.settings import sentences, settings_frame
 from nnbench.report.wording import Words
-from nnbench.settings.find import find_settings
-from nnbench.settings.measured import read_measured
-from nnbench.settings.options import SettingsOptions
-from nnbench.settings.result import BestSettings
-from nnbench.tables.keys import Reading
+from nnbench.table_files.keys import Reading
 
 
 @dataclass(frozen=True)

@@ -28,9 +28,9 @@ from nnbench.problems.table.predictor import NetworkPredictor
 from nnbench.problems.table.spec import DataSpec, TableSpec
 from nnbench.problems.table.starter import starter_for
 from nnbench.search.budget import Budget
-from nnbench.search.chain import Found
+from nnbench.search.chain import SearchResult
 from nnbench.study.run import one_thread
-from nnbench.tables.column import Column
+from nnbench.table_files.column import Column
 
 _CHECKS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
@@ -122,7 +122,7 @@ class _NetworkEstimator(BaseEstimator):
         spec = table_spec(problem, data, algorithm, options, Budget.parse(limits | {"target": self.target}), reader)
         stages = [build(stage, reader.plugins) for stage in spec.stages]
 
-        def trained(seed: int) -> tuple[NetworkPredictor, Found]:
+        def trained(seed: int) -> tuple[NetworkPredictor, SearchResult]:
             return problem.prepare(data, spec.method, seed).train_network(
                 Attempt(spec.method, spec.budget, stages, seed)
             )

@@ -11,7 +11,7 @@ from scipy.io import savemat
 from nnbench.data.encoding import Encoding, Preparing
 from nnbench.data.reading.new_rows import read_new_rows
 from nnbench.data.reading.training_rows import load_table
-from nnbench.tables.keys import TableSource
+from nnbench.table_files.keys import TableSource
 
 VALUES = np.random.default_rng(0).uniform(-5, 20, (24, 4)).round(3)
 NAMES = ["温度", "压力", "流量", "产率"]

@@ -12,14 +12,14 @@ from nnbench.analysis.claims import Judged, claims_frame, judge_claims
 from nnbench.analysis.findings import Concern, Finding, Unrivalled, Verdict
 from nnbench.analysis.gaps import gaps_frame
 from nnbench.analysis.kinds import functions
-from nnbench.analysis.kinds.functions import Suite
+from nnbench.analysis.kinds.functions import SuiteResults
 from nnbench.analysis.standing import Standing, standing_on, standing_over
 from nnbench.analysis.statistics.pairs import TO_TARGET, Pair, compare_pairs, pairs_frame
 from nnbench.analysis.statistics.ranks import Ranking, rank
 from nnbench.analysis.sweep import sweep_frame
 from nnbench.analysis.target import target_frame
 from nnbench.analysis.verdict import verdict_on
-from nnbench.study.results import Problem, Study
+from nnbench.study.results import ProblemResults, Study
 
 _FUNCTIONS_SPELT_OUT = 2
 
@@ -35,7 +35,7 @@ class Analysis:
     tests: list[Pair]  # of the score, and of the cost to reach the target
     claims: list[Judged]
 
-    def pairs(self, problems: Sequence[Problem]) -> list[Pair]:
+    def pairs(self, problems: Sequence[ProblemResults]) -> list[Pair]:
         """The tests of the score."""
         labels = {problem.label for problem in problems}
         return [pair for pair in self.tests if pair.dataset in labels and pair.score != TO_TARGET]
@@ -54,11 +54,11 @@ class Analysis:
         return rank(self.study.tables, self.pairs(self.study.tables))
 
     @cached_property
-    def suites(self) -> list[Suite]:
+    def suites(self) -> list[SuiteResults]:
         return functions.suites(self.study.functions, self.pairs(self.study.functions))
 
     @property
-    def main_suites(self) -> list[Suite]:
+    def main_suites(self) -> list[SuiteResults]:
         """The suites without the ablation, unless that is the whole study."""
         return [suite for suite in self.suites if not suite.is_ablation] or self.suites
 
@@ -91,12 +91,12 @@ class Analysis:
         on_all += self._remarks([each for each in study.functions if each not in single])
         return [verdict for verdict in (*found, Verdict("functions", on_all)) if verdict.findings]
 
-    def _on_problem(self, problem: Problem) -> Verdict:
+    def _on_problem(self, problem: ProblemResults) -> Verdict:
         tests = [pair for pair in self.tests if pair.dataset == problem.label]
         verdict = verdict_on(problem, self.standings[problem.label], tests)
         return replace(verdict, findings=[*verdict.findings, *self._remarks([problem])])
 
-    def _over(self, problems: Sequence[Problem], ranking: Ranking, suite: Suite | None = None) -> Verdict:
+    def _over(self, problems: Sequence[ProblemResults], ranking: Ranking, suite: SuiteResults | None = None) -> Verdict:
         standing, shifted = (
             standing_over(problems, ranking),
             bool(suite) and any(each.spec.shifted for each in problems),
@@ -105,7 +105,7 @@ class Analysis:
         findings = [ranks, *overall.tallies(standing, self.pairs(problems))]
         return Verdict("suite" if suite else "tables", findings, suite=suite, standing=standing)
 
-    def _remarks(self, problems: Sequence[Problem]) -> Iterator[Finding]:
+    def _remarks(self, problems: Sequence[ProblemResults]) -> Iterator[Finding]:
         labels = {problem.label for problem in problems}
         yield from overall.claims([claim for claim in self.claims if claim.dataset in labels], self.study.source)
         yield from overall.setbacks(problems)

@@ -11,8 +11,8 @@ from nnbench.analysis.kinds import functions, tables
 from nnbench.analysis.statistics.paired import ALPHA
 from nnbench.analysis.statistics.pairs import FEWEST_SEEDS, Pair
 from nnbench.search.chain import FEW_STEPS
-from nnbench.study.entry import Entry
-from nnbench.study.results import Problem, Study
+from nnbench.study.entry import MethodRuns
+from nnbench.study.results import ProblemResults, Study
 
 _FEW_SEEDS = 10
 _SPENT = 0.75  # of the budget
@@ -21,7 +21,7 @@ _SPENT = 0.75  # of the budget
 def audit(study: Study, pairs: list[Pair]) -> list[Concern]:
     found: dict[object, Concern] = {}
 
-    def add(key: object, concern: Concern, problem: Problem) -> None:
+    def add(key: object, concern: Concern, problem: ProblemResults) -> None:
         known = found.setdefault(key, concern)
         algorithms = (concern.algorithms if concern.count == known.count else {}) | known.algorithms
         found[key] = replace(known, algorithms=algorithms, places=(*known.places, problem.label))
@@ -38,7 +38,7 @@ def audit(study: Study, pairs: list[Pair]) -> list[Concern]:
     return [replace(each, places=()) if set(each.places) in everywhere else each for each in concerns]
 
 
-def _shared_concerns(problem: Problem, pairs: list[Pair]) -> Iterator[Concern]:
+def _shared_concerns(problem: ProblemResults, pairs: list[Pair]) -> Iterator[Concern]:
     entries = [entry for entry in problem.entries if entry.ok]
     if searches := [entry for entry in entries if entry.stages]:
         yield from _cost(problem, searches)
@@ -46,7 +46,7 @@ def _shared_concerns(problem: Problem, pairs: list[Pair]) -> Iterator[Concern]:
         yield from _evidence(entries, [pair for pair in pairs if pair.dataset == problem.label])
 
 
-def _cost(problem: Problem, entries: list[Entry]) -> Iterator[Concern]:
+def _cost(problem: ProblemResults, entries: list[MethodRuns]) -> Iterator[Concern]:
     spent = {entry.label: median([run.evaluations for run in entry.ok]) for entry in entries}
     # To stop early, at a target for example, is no handicap: a budget of evaluations counts in full.
     had = spent | {e.label: e.budget.evaluations or 0 for e in entries if not e.budget.iterations}
@@ -71,7 +71,7 @@ def _cost(problem: Problem, entries: list[Entry]) -> Iterator[Concern]:
         yield Concern("cut_short", cut_short)
 
 
-def _cut_short(entry: Entry) -> bool:
+def _cut_short(entry: MethodRuns) -> bool:
     """Did the run's budget end most runs before the iterations that the stages were given?"""
     given, cut = [stage.iterations or 0 for stage in entry.spec.stages], 0
     for run in entry.ok:
@@ -82,7 +82,7 @@ def _cut_short(entry: Entry) -> bool:
     return cut > len(entry.ok) / 2
 
 
-def _evidence(entries: list[Entry], pairs: list[Pair]) -> Iterator[Concern]:
+def _evidence(entries: list[MethodRuns], pairs: list[Pair]) -> Iterator[Concern]:
     versions = {pair for entry in entries for run in entry.ok for pair in run.versions.items()}
     if len(versions) > len(dict(versions)):
         yield Concern("mixed_software")

@@ -13,10 +13,10 @@ from nnbench.analysis.statistics.paired import ALPHA
 from nnbench.analysis.statistics.pairs import FEWEST_SEEDS
 from nnbench.analysis.target import steps_to_target
 from nnbench.arrays import Floats
-from nnbench.config.spec import Claim
+from nnbench.config.spec import PublishedFigure
 from nnbench.data.scores import SCORES, Score
-from nnbench.study.entry import Entry
-from nnbench.study.results import Problem, Study
+from nnbench.study.entry import MethodRuns
+from nnbench.study.results import ProblemResults, Study
 
 COLUMNS = ["dataset", "algorithm", "figure", "published", "ours", "low", "high", "verdict", "score", "reached", "runs"]
 
@@ -54,7 +54,7 @@ def claims_frame(claims: list[Judged]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS).astype({"reached": "Int64"})
 
 
-def _judge(problem: Problem, entry: Entry, claim: Claim) -> Judged:
+def _judge(problem: ProblemResults, entry: MethodRuns, claim: PublishedFigure) -> Judged:
     score = SCORES[claim.score] if claim.score and claim.score != problem.reported.key else problem.reported
     name = claim.figure
     values = steps_to_target(entry).clip(max=_NEVER) if name == "steps" else entry.values(score.key)

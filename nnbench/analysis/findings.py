@@ -9,7 +9,7 @@ from nnbench.data.scores import Score
 from nnbench.notes import Note
 
 if TYPE_CHECKING:
-    from nnbench.analysis.kinds.functions import Suite
+    from nnbench.analysis.kinds.functions import SuiteResults
 
 Labels = tuple[str, ...]
 LeadKind = Literal["clear", "open", "untested", "shared", "linear_predictor", "alone"]
@@ -198,7 +198,7 @@ class CentreBias:
 
 
 @dataclass(frozen=True)
-class Shift:
+class LeaderAfterShift:
     """Who leads with the optimum at the centre, and who leads once it has moved."""
 
     before: str
@@ -208,7 +208,7 @@ class Shift:
 
 Finding = (
     NoResult | ReferenceHolds | Lead | Gap | Outcomes | OtherWins | Tuned | Reached | Sooner | Sizes | WildRuns
-    | Setbacks | Starved | Claims | Judged | Ranks | Tallies | CentreBias | Shift | Unrivalled | MoreSeeds
+    | Setbacks | Starved | Claims | Judged | Ranks | Tallies | CentreBias | LeaderAfterShift | Unrivalled | MoreSeeds
 )  # fmt: skip
 
 
@@ -217,7 +217,7 @@ class Verdict:
     about: Literal["problem", "tables", "suite", "functions"]
     findings: list[Finding]
     label: str = ""  # of the problem
-    suite: "Suite | None" = None
+    suite: "SuiteResults | None" = None
     standing: Standing | None = None
     gaps: list[Gap] = field(default_factory=list)  # between the standing's focus and each rival, the best rival first
 

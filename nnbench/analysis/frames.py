@@ -13,9 +13,9 @@ from nnbench.arrays import Floats
 from nnbench.data import scores as measures
 from nnbench.data.scores import Measure, Part, Score
 from nnbench.problems.table.spec import TableSpec
-from nnbench.study.entry import Entry
+from nnbench.study.entry import MethodRuns
 from nnbench.study.records import BestModel
-from nnbench.study.results import Problem, Study
+from nnbench.study.results import ProblemResults, Study
 
 STATISTICS = ("best", "worst", "mean", "variance", "median")
 PREDICTORS = {"constant": "constant predictor", "linear": "linear predictor"}
@@ -94,12 +94,12 @@ def described(values: Floats, name: str, sign: int = 1) -> float:
     return 0.0 if spread and not np.ptp(values) else float(statistic(name, sign)(values))  # else the mean's rounding
 
 
-def published(problem: Problem, entry: Entry) -> dict[str, str]:
+def published(problem: ProblemResults, entry: MethodRuns) -> dict[str, str]:
     """A paper's figures for the score that the summary shows."""
     return {c.figure: c.text for c in entry.experiment.published if c.score in (None, problem.reported.key)}
 
 
-def shows_means(problem: Problem) -> bool:
+def shows_means(problem: ProblemResults) -> bool:
     """Return whether the main table has the means of several scores, and not the statistics of one as in a paper."""
     return problem.score.part == "test" and not any(published(problem, entry) for entry in problem.entries)
 
@@ -125,13 +125,13 @@ def summary_frame(study: Study) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def shown_measures(problem: Problem[TableSpec]) -> list[Measure]:
+def shown_measures(problem: ProblemResults[TableSpec]) -> list[Measure]:
     """With the one that judges, even where it would not be shown unasked."""
     judge = problem.score.measure
     return list(dict.fromkeys([*problem.spec.measures, *([] if judge == measures.LOSS else [judge])]))
 
 
-def _scores_of(problem: Problem) -> list[Score]:
+def _scores_of(problem: ProblemResults) -> list[Score]:
     if not isinstance(problem.spec, TableSpec):
         return [measures.FUNCTION_VALUE, measures.TRAINING_LOSS]
     data = problem.spec.data

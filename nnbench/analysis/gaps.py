@@ -11,13 +11,13 @@ from nnbench.analysis.statistics import paired
 from nnbench.analysis.statistics.pairs import FEWEST_SEEDS, Pair
 from nnbench.arrays import Floats
 from nnbench.data.scores import FUNCTION_VALUE, Score
-from nnbench.study.results import Problem
+from nnbench.study.results import ProblemResults
 
 USUAL_SEEDS, _MOST_SEEDS = 30, 1000
 _RESAMPLES = 2_000
 
 
-def gap_between(problem: Problem, standing: Standing, pair: Pair) -> Gap:
+def gap_between(problem: ProblemResults, standing: Standing, pair: Pair) -> Gap:
     """Describe a tested pair. The first is the winner or, without one, the algorithm with the better figure."""
     score, entries = standing.score, {entry.label: entry for entry in problem.entries}
     assert score
@@ -127,7 +127,7 @@ def _outcome(
     return "equal" if (np.abs(gains) <= limit).all() else "undecided"
 
 
-def _remedy(problem: Problem, pair: Pair, margin: float) -> tuple[Remedy, int]:
+def _remedy(problem: ProblemResults, pair: Pair, margin: float) -> tuple[Remedy, int]:
     """Return what could decide an undecided pair, and how many seeds if that is more seeds."""
     if problem.spec.by_time and pair.result.lasting_variance >= pair.result.passing_variance:
         return "more_rows", 0  # further seeds would test the same stretches of time again

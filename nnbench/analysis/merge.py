@@ -12,8 +12,8 @@ from typing import Any
 from nnbench.config.schema import Judging, Presentation
 from nnbench.notes import Note
 from nnbench.options import as_typed
-from nnbench.study.entry import Entry
-from nnbench.study.results import Problem, Study
+from nnbench.study.entry import MethodRuns
+from nnbench.study.results import ProblemResults, Study
 
 _CODE: dict[str, Any] = {"structure_from": True, "stages": {"__all__": {"source": True, "inside": {"source"}}}}
 # These tell tables apart, but would tell a reader nothing in a title.
@@ -23,8 +23,8 @@ _UNREADABLE = re.compile(r"data\.|series\.(?!(lags|horizon|season|ahead)$)|sourc
 @dataclass(frozen=True, eq=False)
 class _Found:
     study: str
-    problem: Problem
-    entry: Entry
+    problem: ProblemResults
+    entry: MethodRuns
 
     @cached_property
     def conditions(self) -> dict[str, str]:
@@ -133,7 +133,7 @@ def _same_results(everything: list[_Found]) -> list[_Found]:
     ]
 
 
-def _equal_runs(first: Entry, second: Entry) -> list[bool]:
+def _equal_runs(first: MethodRuns, second: MethodRuns) -> list[bool]:
     """For each seed that both have."""
     losses = {run.seed: run.scores["loss"] for run in first.ok}
     return [isclose(run.scores["loss"], losses[run.seed]) for run in second.ok if run.seed in losses]
@@ -199,12 +199,12 @@ def _studies(group: list[_Found]) -> list[str]:
     return list(dict.fromkeys(found.study for found in group))
 
 
-def _problem(label: str, group: list[_Found], judging: Judging, presentation: Presentation) -> Problem:
+def _problem(label: str, group: list[_Found], judging: Judging, presentation: Presentation) -> ProblemResults:
     methods: dict[str, list[_Found]] = defaultdict(list)
     for found in group:
         methods[found.method].append(found)
     labels = Counter(same[0].entry.label for same in methods.values())
-    entries: dict[str, Entry] = {}
+    entries: dict[str, MethodRuns] = {}
     for same in methods.values():
         first = same[0]
         name = first.entry.label + (f" ({first.study})" if labels[first.entry.label] > 1 else "")
@@ -226,7 +226,7 @@ def _problem(label: str, group: list[_Found], judging: Judging, presentation: Pr
         )
     scores = {found.problem.judging.score for found in group}
     judging = judging.model_copy(update={"score": scores.pop() if len(scores) == 1 else None})
-    return Problem(
+    return ProblemResults(
         label,
         group[0].problem.spec,
         list(entries.values()),

@@ -10,8 +10,8 @@ from nnbench.analysis.standing import Standing
 from nnbench.analysis.statistics.paired import ALPHA
 from nnbench.analysis.statistics.pairs import Pair, tally
 from nnbench.analysis.statistics.ranks import Ranking
-from nnbench.study.entry import Entry
-from nnbench.study.results import Problem
+from nnbench.study.entry import MethodRuns
+from nnbench.study.results import ProblemResults
 
 _CLAIMS_SPELT_OUT = 4
 
@@ -42,8 +42,8 @@ def tallies(standing: Standing, pairs: Sequence[Pair]) -> Iterator[Finding]:
         yield found.Tallies(focus, len(places), {rival: tally(own, focus) for rival, own in against.items()})
 
 
-def setbacks(problems: Sequence[Problem]) -> Iterator[Finding]:
-    entries: dict[str, list[Entry]] = defaultdict(list)
+def setbacks(problems: Sequence[ProblemResults]) -> Iterator[Finding]:
+    entries: dict[str, list[MethodRuns]] = defaultdict(list)
     for entry in (entry for problem in problems for entry in problem.tried):
         entries[entry.experiment.family[1] if entry.experiment.point else entry.label].append(entry)
     runs = {label: sum(len(entry.runs) for entry in own) for label, own in entries.items()}

@@ -9,19 +9,19 @@ from nnbench.data import scores
 from nnbench.data.scores import Score
 from nnbench.problems.predictions import Predictions
 from nnbench.problems.table.spec import TableSpec
-from nnbench.study.entry import Entry
-from nnbench.study.records import Outcome
-from nnbench.study.results import Problem
+from nnbench.study.entry import MethodRuns
+from nnbench.study.records import RecordSummary
+from nnbench.study.results import ProblemResults
 
 
-def is_pooled(problem: Problem, score: Score) -> bool:
+def is_pooled(problem: ProblemResults, score: Score) -> bool:
     """Return whether the report gives this score once for all runs, and not as a mean over them."""
     if not isinstance(problem.spec, TableSpec) or score.part != "test":
         return False
     return score.measure in (scores.POOLED_RMSE, *problem.spec.pooled_measures)
 
 
-def pooled_scores(problem: Problem, entry: Entry) -> dict[str, float]:
+def pooled_scores(problem: ProblemResults, entry: MethodRuns) -> dict[str, float]:
     """Return an algorithm's pooled scores by their keys."""
     if not isinstance(problem.spec, TableSpec):
         return {}
@@ -37,14 +37,16 @@ def pooled_scores(problem: Problem, entry: Entry) -> dict[str, float]:
     return {key: value for tally in tallies for key, value in tally.scores("test").items()}
 
 
-def pooled_baseline(problem: Problem, name: str) -> dict[str, float]:
+def pooled_baseline(problem: ProblemResults, name: str) -> dict[str, float]:
     """Return the pooled scores of the constant or the linear predictor. Their decisions on classes are not stored."""
     if problem.spec.task != "regression":
         return {}
     return _of_numbers(problem, problem.splits, [run.baselines.get(name, {}) for run in problem.splits])
 
 
-def _of_numbers(problem: Problem[TableSpec], runs: list[Outcome], of_runs: list[dict[str, float]]) -> dict[str, float]:
+def _of_numbers(
+    problem: ProblemResults[TableSpec], runs: list[RecordSummary], of_runs: list[dict[str, float]]
+) -> dict[str, float]:
     """Return the pooled RMSE and R², from each run's RMSE."""
     targets, found = problem.spec.data.targets, {}
     variances = _variances(problem) if problem.spec.pooled_measures else {}
@@ -62,7 +64,7 @@ def _of_numbers(problem: Problem[TableSpec], runs: list[Outcome], of_runs: list[
     return found
 
 
-def _variances(problem: Problem[TableSpec]) -> dict[str | None, float]:
+def _variances(problem: ProblemResults[TableSpec]) -> dict[str | None, float]:
     """Return each target's variance over the test rows of all seeds."""
     fullest = max(problem.entries, key=lambda entry: len(entry.scored))
     tested = _test_rows(fullest)
@@ -73,7 +75,7 @@ def _variances(problem: Problem[TableSpec]) -> dict[str | None, float]:
 
 
 @lru_cache(maxsize=1)  # every method of a problem asks for the same variances
-def _test_rows(entry: Entry) -> list[tuple[Predictions, Indices]]:
+def _test_rows(entry: MethodRuns) -> list[tuple[Predictions, Indices]]:
     """Return each run's predictions with the places of its test rows, or nothing unless all runs have stored them."""
     stored = [each for run in entry.scored if (each := entry.predictions(run))]
     return [(each, each.of_part("test")) for each in stored] if len(stored) == len(entry.scored) else []

@@ -10,11 +10,11 @@ from nnbench.arrays import Indices
 from nnbench.data.scores import PARTS
 from nnbench.problems.predictions import Predictions
 from nnbench.problems.table.spec import TableSpec
-from nnbench.study.entry import Entry
-from nnbench.study.results import Problem, Study
+from nnbench.study.entry import MethodRuns
+from nnbench.study.results import ProblemResults, Study
 
 
-def predictions_frame(runs: Sequence[tuple[Problem[TableSpec], Entry, int, Predictions]]) -> pd.DataFrame:
+def predictions_frame(runs: Sequence[tuple[ProblemResults[TableSpec], MethodRuns, int, Predictions]]) -> pd.DataFrame:
     """Several targets add the column `target`."""
     frames = []
     for problem, entry, seed, found in runs:
@@ -46,7 +46,7 @@ class _TargetValues(NamedTuple):
     predicted: np.ndarray
 
 
-def _by_target(problem: Problem[TableSpec], found: Predictions) -> Iterator[_TargetValues]:
+def _by_target(problem: ProblemResults[TableSpec], found: Predictions) -> Iterator[_TargetValues]:
     targets = problem.spec.data.targets
     for k, target in enumerate(targets if found.targets is None else [targets[k] for k in found.targets]):
         true, predicted = found.true[:, k], found.predicted[:, k]
@@ -55,7 +55,7 @@ def _by_target(problem: Problem[TableSpec], found: Predictions) -> Iterator[_Tar
         yield _TargetValues(target, found.row[:, k], true, predicted)
 
 
-def shown_runs(study: Study) -> list[tuple[Problem[TableSpec], Entry, int, Predictions]]:
+def shown_runs(study: Study) -> list[tuple[ProblemResults[TableSpec], MethodRuns, int, Predictions]]:
     """Of each table's one split that the figures show."""
     return [
         (problem, entry, problem.shown.seed, problem.shown.predictions[entry.label])

@@ -13,8 +13,8 @@ from nnbench.analysis.statistics.ranks import Ranking
 from nnbench.arrays import Floats
 from nnbench.data.scores import FUNCTION_ERROR, TRAINING_LOSS, Score
 from nnbench.problems.function.spec import FunctionSpec
-from nnbench.study.entry import Entry
-from nnbench.study.results import Problem
+from nnbench.study.entry import MethodRuns
+from nnbench.study.results import ProblemResults
 
 LINEAR_PREDICTOR = PREDICTORS["linear"]
 
@@ -76,13 +76,13 @@ def best_rows(values: Mapping[str, float], sign: int, with_failures: Collection[
     return tuple(label for label, value in eligible.items() if value == min(eligible.values()))
 
 
-def compared_score(problem: Problem) -> Score:
+def compared_score(problem: ProblemResults) -> Score:
     """Return the score of the verdict. On a function it is the error, since the value has an arbitrary offset."""
     has_minimum = isinstance(problem.spec, FunctionSpec) and problem.spec.minimum is not None
     return FUNCTION_ERROR if has_minimum else problem.reported
 
 
-def compared_values(problem: Problem, entry: Entry) -> dict[int, float]:
+def compared_values(problem: ProblemResults, entry: MethodRuns) -> dict[int, float]:
     """Return that score by seed, for the runs that have a result."""
     if compared_score(problem) != FUNCTION_ERROR:
         return entry.by_seed(problem.reported.key)
@@ -94,7 +94,7 @@ def typical(values: Floats | Collection[float], *, by_mean: bool) -> float:
     return described(np.array(list(values)), "mean" if by_mean else "median")
 
 
-def standing_on(problem: Problem, pairs: Sequence[Pair] = ()) -> Standing:
+def standing_on(problem: ProblemResults, pairs: Sequence[Pair] = ()) -> Standing:
     """Return the standing on one problem. `pairs` are the tests of its score."""
     score, by_mean = compared_score(problem), problem.by_mean
     values = {
@@ -118,7 +118,7 @@ def standing_on(problem: Problem, pairs: Sequence[Pair] = ()) -> Standing:
     )
 
 
-def standing_over(problems: Sequence[Problem], ranking: Ranking) -> Standing:
+def standing_over(problems: Sequence[ProblemResults], ranking: Ranking) -> Standing:
     """Return the standing by mean ranks. A pair has a winner if the ranks differ by more than Nemenyi's distance."""
     ranks, test = ranking.mean_ranks, ranking.test
     proposed = (each.proposed.label for each in problems if each.proposed and each.proposed.label in ranks)
@@ -131,7 +131,7 @@ def standing_over(problems: Sequence[Problem], ranking: Ranking) -> Standing:
     return Standing(None, True, ranks, best_rows(ranks, 1), (), next(proposed, None), winners)
 
 
-def best_first(problem: Problem) -> list[Entry]:
+def best_first(problem: ProblemResults) -> list[MethodRuns]:
     """Return a problem's entries in the order of its standing. Those without any result come last."""
     places = {label: place for place, label in enumerate(standing_on(problem).values)}
     return sorted(problem.entries, key=lambda entry: places.get(entry.label, len(places)))

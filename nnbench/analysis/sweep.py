@@ -3,11 +3,11 @@
 import pandas as pd
 
 from nnbench.study import choice
-from nnbench.study.entry import Entry
-from nnbench.study.results import Problem, Study
+from nnbench.study.entry import MethodRuns
+from nnbench.study.results import ProblemResults, Study
 
 
-def mean_criteria(problem: Problem) -> dict[Entry, float]:
+def mean_criteria(problem: ProblemResults) -> dict[MethodRuns, float]:
     """For each setting and each method that was not varied."""
     varied = [entry for settings in problem.families.values() for entry in settings]
     groups = [*problem.families.values(), *([entry] for entry in problem.tried if entry not in varied)]
@@ -18,13 +18,13 @@ def mean_criteria(problem: Problem) -> dict[Entry, float]:
     }
 
 
-def varied_keys(problem: Problem, study: Study) -> list[str]:
+def varied_keys(problem: ProblemResults, study: Study) -> list[str]:
     """The swept keys in which its methods' settings differ."""
     points = [entry.experiment.point for settings in problem.families.values() for entry in settings]
     return [key for key in study.sweep if len({point[key] for point in points if key in point}) > 1]
 
 
-def setting_of(problem: Problem, entry: Entry) -> dict[str, str]:
+def setting_of(problem: ProblemResults, entry: MethodRuns) -> dict[str, str]:
     """The values in which one setting differs from others of its method."""
     points = [each.experiment.point for each in problem.families[entry.experiment.family[1]]]
     return {key: value for key, value in entry.experiment.point.items() if any(own.get(key) != value for own in points)}

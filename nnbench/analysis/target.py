@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from nnbench.arrays import Floats
-from nnbench.study.entry import Entry
+from nnbench.study.entry import MethodRuns
 from nnbench.study.results import Study
 
 COLUMNS = [
@@ -20,16 +20,16 @@ COLUMNS = [
 ]
 
 
-def steps_to_target(entry: Entry) -> Floats:
+def steps_to_target(entry: MethodRuns) -> Floats:
     """For each run; infinite for one that missed the target or failed."""
     return np.array([run.reached.iterations if run.reached else np.inf for run in entry.runs])
 
 
-def evaluations_to_target(entry: Entry) -> Floats:
+def evaluations_to_target(entry: MethodRuns) -> Floats:
     return np.array([run.reached.evaluations if run.reached else np.inf for run in entry.runs])
 
 
-def expected_running_time(entry: Entry) -> float:
+def expected_running_time(entry: MethodRuns) -> float:
     """COCO's ERT: the evaluations of all runs, up to the target or their end, over the number of successes."""
     whole_budget = entry.budget.evaluations or max(run.evaluations for run in entry.runs)
     spent = [run.reached.evaluations if run.reached else run.evaluations for run in entry.ok]

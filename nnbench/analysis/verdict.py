@@ -12,14 +12,14 @@ from nnbench.analysis.standing import Standing, compared_values
 from nnbench.analysis.statistics.pairs import FEWEST_SEEDS, TO_TARGET, Pair
 from nnbench.analysis.sweep import setting_of
 from nnbench.analysis.target import expected_running_time
-from nnbench.study.entry import Entry
-from nnbench.study.results import Problem
+from nnbench.study.entry import MethodRuns
+from nnbench.study.results import ProblemResults
 
 MOST_PAIRS_IN_FULL = 3
 _MOST_OTHER_WINS = 10
 
 
-def verdict_on(problem: Problem, standing: Standing, tests: list[Pair]) -> Verdict:
+def verdict_on(problem: ProblemResults, standing: Standing, tests: list[Pair]) -> Verdict:
     """Return the verdict on one problem. `tests` are its own."""
     if not standing.values:
         return Verdict("problem", [found.NoResult()], problem.label)
@@ -43,7 +43,7 @@ def verdict_on(problem: Problem, standing: Standing, tests: list[Pair]) -> Verdi
     return Verdict("problem", findings, problem.label, standing=standing, gaps=gaps)
 
 
-def _reference(problem: Problem, standing: Standing) -> Iterator[Finding]:
+def _reference(problem: ProblemResults, standing: Standing) -> Iterator[Finding]:
     """Say so if the best reference model holds its own against the proposed network, or else the best one."""
     is_network = {entry.label: bool(entry.stages) for entry in problem.entries}
     network = next((label for label in (standing.focus, *standing.algorithms) if is_network[label]), None)
@@ -59,7 +59,7 @@ def _reference(problem: Problem, standing: Standing) -> Iterator[Finding]:
         yield found.ReferenceHolds(reference, network, "level")
 
 
-def _lead(problem: Problem, standing: Standing) -> found.Lead:
+def _lead(problem: ProblemResults, standing: Standing) -> found.Lead:
     leader, *level = standing.leaders
     others = len(problem.entries) - 1
     kind: found.LeadKind
@@ -92,7 +92,7 @@ def _of_focus(focus: str, gaps: list[Gap]) -> Iterator[Finding]:
     )
 
 
-def _to_target(problem: Problem, pairs: list[Pair]) -> Iterator[Finding]:
+def _to_target(problem: ProblemResults, pairs: list[Pair]) -> Iterator[Finding]:
     entries = {entry.label: entry for entry in problem.entries if entry.target and entry.stages}
     if entries:
         yield found.Reached({k: (sum(bool(run.reached) for run in e.runs), len(e.runs)) for k, e in entries.items()})
@@ -105,7 +105,7 @@ def _to_target(problem: Problem, pairs: list[Pair]) -> Iterator[Finding]:
             yield found.Sooner(first, pair.rival(first), costs, bool(pair.winner), pair.p_holm)
 
 
-def _sizes(problem: Problem) -> Iterator[Finding]:
+def _sizes(problem: ProblemResults) -> Iterator[Finding]:
     """Where an algorithm picks the size, that is half of its result."""
     picked = {}
     for entry in problem.entries:
@@ -117,7 +117,7 @@ def _sizes(problem: Problem) -> Iterator[Finding]:
         yield found.Sizes(picked)
 
 
-def _has_wild_runs(problem: Problem, entry: Entry) -> bool:
+def _has_wild_runs(problem: ProblemResults, entry: MethodRuns) -> bool:
     """Return whether runs far out by Tukey's rule move the mean by a tenth, or by three points."""
     score, values = problem.reported, np.array(list(compared_values(problem, entry).values()))
     if len(values) < FEWEST_SEEDS or max(problem.losses(entry).values()) <= problem.floor(entry):

@@ -16,8 +16,8 @@ from nnbench.errors import UserError, plural
 from nnbench.outputs import OutputFile
 from nnbench.problems.kinds import load_table_model
 from nnbench.report import escape, spreadsheets
-from nnbench.tables.cells import spell
-from nnbench.tables.table import Table
+from nnbench.table_files.cells import spell
+from nnbench.table_files.table import Table
 
 _DIGITS = 4
 

@@ -16,7 +16,7 @@ from nnbench.report.wording import Words
 
 if TYPE_CHECKING:
     from nnbench.data.dataset import Dataset
-    from nnbench.data.reading.account import Loaded
+    from nnbench.data.reading.loaded import Loaded
     from nnbench.problems.table.starter import Starter
 
 FOLDER = Path("configs")
@@ -54,7 +54,7 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
     from nnbench.data.reading.training_rows import NoInputsError, load_table
     from nnbench.data.reading.with_split import load_with_split
     from nnbench.data.split import Split
-    from nnbench.tables.keys import TableSource
+    from nnbench.table_files.keys import TableSource
 
     config = FOLDER / f"{table.stem}.yaml"
     if config.exists():

@@ -9,7 +9,7 @@ from nnbench.errors import UnknownKeyError, UserError, listing, suggest, within
 from nnbench.optimizers import registry
 from nnbench.plugins import libraries
 from nnbench.plugins.digests import source_digest
-from nnbench.plugins.outside.arguments import FunctionKeys
+from nnbench.plugins.outside.arguments import CallKeys
 from nnbench.plugins.outside.optimizer import FunctionFile, Outside
 from nnbench.plugins.reading import read_plugin
 from nnbench.plugins.source import Plugin
@@ -170,7 +170,7 @@ class AlgorithmReader:
 
     def _load(self, file: str, options: dict[str, Any]) -> tuple[list[str], dict[str, Any]]:
         """The names of the file's optimizers, and the options less those that say how to call a function in it."""
-        calling = {key: value for key, value in options.items() if key in FunctionKeys.model_fields}
+        calling = {key: value for key, value in options.items() if key in CallKeys.model_fields}
         request = file, repr(calling)
         if request not in self._files:
             plugin = read_plugin(self.folder, file, calling, AlgorithmKeys.model_fields)

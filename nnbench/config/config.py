@@ -12,7 +12,7 @@ from nnbench.config.schema import ConfigKeys
 from nnbench.config.yaml_text import parse_yaml
 from nnbench.errors import UnknownKeyError, UserError, listing, suggest
 from nnbench.options import as_list
-from nnbench.tables.decoding import decode
+from nnbench.table_files.decoding import decode
 
 Raw = dict[str, Any]
 

@@ -23,7 +23,7 @@ from nnbench.problems.function.entries import FunctionSpec, read_functions
 from nnbench.problems.series.cutting import SeriesKeys, cut
 from nnbench.problems.series.spec import SeriesSpec
 from nnbench.problems.table.spec import TableSpec
-from nnbench.tables.keys import TableSource
+from nnbench.table_files.keys import TableSource
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xls", ".mat")
 

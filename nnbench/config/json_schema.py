@@ -12,7 +12,7 @@ from nnbench.options import Options
 from nnbench.problems.function.entries import FunctionKeys
 from nnbench.problems.kinds import REFERENCE_MODELS
 from nnbench.search.budget import Budget
-from nnbench.tables.keys import TableSource
+from nnbench.table_files.keys import TableSource
 
 Schema = dict[str, Any]
 

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field
 
 from nnbench.config.schema import divide
-from nnbench.config.spec import Claim, Experiment
+from nnbench.config.spec import Experiment, PublishedFigure
 from nnbench.data.scores import SCORES
 from nnbench.errors import UserError, suggest
 from nnbench.options import Options
@@ -80,7 +80,7 @@ def with_claims(
     ], []
 
 
-def _claims(given: Any, place: str, score: str | None = None) -> Iterator[Claim]:
+def _claims(given: Any, place: str, score: str | None = None) -> Iterator[PublishedFigure]:
     """Figures stand directly for the study's score, or under the name of another; a bare number there is one run's."""
     others = {key: given[key] for key in given if key in SCORES} if isinstance(given, dict) else {}
     own = {key: value for key, value in given.items() if key not in others} if others else given
@@ -88,12 +88,12 @@ def _claims(given: Any, place: str, score: str | None = None) -> Iterator[Claim]
     for figure, value in own.items():
         if value is not None:
             of, statistic = ("train_r", "median") if figure == "r" else (score, figure)
-            yield Claim(score=of, figure=statistic, text=str(value).strip())
+            yield PublishedFigure(score=of, figure=statistic, text=str(value).strip())
     for key, figures in others.items():
         yield from _claims(figures if isinstance(figures, dict) else {"run": figures}, f"{place}.{key}", key)
 
 
-def _check_direction(claims: Sequence[Claim], experiment: Experiment, chosen: str | None) -> None:
+def _check_direction(claims: Sequence[PublishedFigure], experiment: Experiment, chosen: str | None) -> None:
     """A best run that is worse than the worst or the mean shows that the figures are of another score."""
     ranks = {"best": 0, "mean": 1, "median": 1, "worst": 2}
     for better, worse in permutations([claim for claim in claims if claim.figure in ranks], 2):
@@ -109,7 +109,7 @@ def _check_direction(claims: Sequence[Claim], experiment: Experiment, chosen: st
             )
 
 
-def _check(claim: Claim, experiment: Experiment, chosen: str | None) -> None:
+def _check(claim: PublishedFigure, experiment: Experiment, chosen: str | None) -> None:
     place, spec = f"published.{experiment.algorithm}", experiment.spec
     if claim.figure == "steps":
         if not (spec.budget and spec.budget.target):

@@ -48,7 +48,7 @@ class Spec(Frozen):
         return self.method.structure_from if isinstance(self.method, NetworkChain) else None
 
 
-class Claim(Frozen):
+class PublishedFigure(Frozen):
     """A figure from a paper."""
 
     score: str | None  # a key of SCORES; None for the study's own
@@ -76,4 +76,4 @@ class Experiment(Frozen):
     borrowed_from: str | None = None
     family: tuple[str, str]  # the two labels without what a sweep added
     point: dict[str, str] = {}  # the swept values that have an effect on it
-    published: tuple[Claim, ...] = ()
+    published: tuple[PublishedFigure, ...] = ()

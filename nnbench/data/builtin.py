@@ -9,8 +9,8 @@ from pydantic import Field
 from nnbench.arrays import Floats
 from nnbench.data.dataset import Dataset
 from nnbench.options import Options
-from nnbench.tables.column import Column
-from nnbench.tables.keys import Layout
+from nnbench.table_files.column import Column
+from nnbench.table_files.keys import Layout
 
 
 class BuiltIn(Options):

@@ -9,8 +9,8 @@ import numpy as np
 
 from nnbench import files
 from nnbench.arrays import Floats, Indices
-from nnbench.tables.column import Column, Kind, side_by_side
-from nnbench.tables.keys import Layout
+from nnbench.table_files.column import Column, Kind, side_by_side
+from nnbench.table_files.keys import Layout
 
 
 @dataclass(frozen=True)

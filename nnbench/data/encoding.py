@@ -13,7 +13,7 @@ from nnbench.data import powers
 from nnbench.data.steps import Clip, Exp, Fill, Floor, Indicate, Log, Power, Rescale, Shift, Steps, apply
 from nnbench.errors import UserError, suggest
 from nnbench.options import Options, Range, as_list
-from nnbench.tables.column import Column, label_order
+from nnbench.table_files.column import Column, label_order
 
 Scale = tuple[float, float]
 

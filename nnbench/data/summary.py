@@ -4,7 +4,7 @@ import numpy as np
 
 from nnbench.data.dataset import Dataset
 from nnbench.frozen import Frozen
-from nnbench.tables.column import Column
+from nnbench.table_files.column import Column
 
 _MOST_COLUMNS, _MOST_LABELS = 40, 12
 

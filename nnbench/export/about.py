@@ -18,13 +18,13 @@ _OF_NUMBERS, _OF_CLASSES = (scores.RMSE, scores.MAE, scores.R2), (scores.ACCURAC
 
 
 @dataclass(frozen=True)
-class About:
+class ModelDescription:
     plain: PlainModel
     origin: dict[str, Any]
     reference: str | None  # its name, if the model is no network
 
     @classmethod
-    def of(cls, model: TableModel) -> "About":
+    def of(cls, model: TableModel) -> "ModelDescription":
         first = model.members[0]
         return cls(PlainModel.of(model), model.origin, None if isinstance(first, NetworkPredictor) else first.reference)
 

@@ -10,7 +10,7 @@ from typing import Any
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from nnbench.data.steps import Step
-from nnbench.tables.cells import spell
+from nnbench.table_files.cells import spell
 
 # How tightly the operators bind, in all three languages. Whatever is written as a call binds tightest.
 _BINDING = {"equal": 0, "add": 1, "subtract": 1, "multiply": 2, "divide": 2, "power": 3}

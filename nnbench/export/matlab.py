@@ -13,11 +13,11 @@ import numpy as np
 
 from nnbench.data.steps import Steps
 from nnbench.errors import UserError
-from nnbench.export.about import About
+from nnbench.export.about import ModelDescription
 from nnbench.export.formulas import MATLAB, name_of
-from nnbench.export.plain import Member, PlainModel
+from nnbench.export.plain import PlainMember, PlainModel
 from nnbench.problems.table.model import TableModel
-from nnbench.tables.cells import any_number, spell
+from nnbench.table_files.cells import any_number, spell
 
 # Keywords of MATLAB and Octave, and MATLAB's operators, which are functions too.
 _RESERVED = re.compile(
@@ -30,7 +30,7 @@ _MESSAGES = ("missing", "unseen", "far", "no_number", "no_variable", "shape", "a
 
 
 def matlab_function(model: TableModel, name: str) -> str:
-    about = About.of(model)
+    about = ModelDescription.of(model)
     template = files("nnbench.export").joinpath("template.m").read_text(encoding="utf-8")
     functions = "\n".join(_functions(about.plain))
     _check_name(name, template + functions)
@@ -56,7 +56,7 @@ def _check_name(name: str, code: str) -> None:
         raise UserError(f"'{name}' is a word that the MATLAB code itself needs. Choose another name, such as net.m.")
 
 
-def _help(about: About, name: str) -> list[str]:
+def _help(about: ModelDescription, name: str) -> list[str]:
     title = about.say("matlab_title", name=name.upper())
     call = about.say("matlab_call_for_classes" if about.plain.classes else "matlab_call", name=name)
     return [
@@ -79,7 +79,7 @@ def _functions(plain: PlainModel) -> Iterator[str]:
         yield f"function x = unit_{name}(x)\n  x = {MATLAB.write(curve, 'x')};\nend\n"
 
 
-def _stored(about: About, described: list[str]) -> Iterator[str]:
+def _stored(about: ModelDescription, described: list[str]) -> Iterator[str]:
     plain = about.plain
     yield f"stored.help = {_literal(described)};"
     yield f"stored.width = {plain.width};"
@@ -104,7 +104,7 @@ def _as_numbers(labels: Sequence[str]) -> list[float]:
     return numbers if plain else []
 
 
-def _member(member: Member) -> Iterator[str]:
+def _member(member: PlainMember) -> Iterator[str]:
     yield f"member.columns = {_literal([feed.column for feed in member.feeds])};"
     yield from (f"member.inputs{{{k}}} = {_steps(feed.steps)};" for k, feed in enumerate(member.feeds, start=1))
     yield from (f"member.layers{{{k}}} = {_literal(layer)};" for k, layer in enumerate(member.layers, start=1))

@@ -24,8 +24,8 @@ from nnbench.problems.table.reference_predictors import (
     TreesPredictor,
     bump,
 )
-from nnbench.tables.cells import any_number
-from nnbench.tables.table import NO_LABEL, PERHAPS_NO_LABEL
+from nnbench.table_files.cells import any_number
+from nnbench.table_files.table import NO_LABEL, PERHAPS_NO_LABEL
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Basis:
 
 
 @dataclass(frozen=True)
-class Member:
+class PlainMember:
     feeds: list[Feed]
     basis: Basis | None  # a network has none
     layers: list[Floats]  # each (units, inputs + 1), with the bias last
@@ -83,7 +83,7 @@ class PlainModel:
     targets: list[str]
     classes: list[str]
     decision_weights: list[float]  # a row gets the class whose probability times this is greatest
-    members: list[Member]
+    members: list[PlainMember]
 
     @classmethod
     def of(cls, model: TableModel) -> "PlainModel":
@@ -128,7 +128,7 @@ def _values(labels: list[str]) -> list[float]:
     return [value if abs(value) < 1e15 and counts[value] == 1 else nan for value in values]
 
 
-def _member(member: StoredPredictor, model: TableModel) -> Member:
+def _member(member: StoredPredictor, model: TableModel) -> PlainMember:
     """A member may lack some labels and classes, but reads the codes of the whole model."""
     encoding, feeds = member.encoding, []
     for column, (own, joint) in enumerate(zip(encoding.inputs, model.encoding.inputs, strict=True), start=1):
@@ -146,7 +146,7 @@ def _member(member: StoredPredictor, model: TableModel) -> Member:
     else:
         basis, weights = _basis(member)
         layers, activation = [np.vstack([weights, member.intercepts]).T], None
-    return Member(
+    return PlainMember(
         feeds=feeds,
         basis=basis,
         layers=layers,

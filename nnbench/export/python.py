@@ -9,9 +9,9 @@ from importlib.resources import files
 
 from nnbench.data.steps import Steps
 from nnbench.errors import UserError
-from nnbench.export.about import About
+from nnbench.export.about import ModelDescription
 from nnbench.export.formulas import PYTHON, name_of
-from nnbench.export.plain import Member, PlainModel
+from nnbench.export.plain import PlainMember, PlainModel
 from nnbench.problems.table.model import TableModel
 
 _MESSAGES = ("missing", "unseen", "far", "no_number", "no_column", "shape", "no_classes")
@@ -22,13 +22,13 @@ def python_module(model: TableModel, name: str) -> str:
         raise UserError(f"Python cannot import a file named '{name}'. Use letters, digits and _, as in net.py.")
     if name == "numpy" or name in sys.stdlib_module_names:
         raise UserError(f"{name}.py would hide Python's own module of that name. Choose another, such as net.py.")
-    about = About.of(model)
+    about = ModelDescription.of(model)
     template = files("nnbench.export").joinpath("template.py").read_text(encoding="utf-8")
     imports, _, code = re.split(r"# </?model>\n", template[template.index("import re") :])
     return "\n".join([_docstring(about), imports, *_functions(about.plain), *_constants(about), code])
 
 
-def _docstring(about: About) -> str:
+def _docstring(about: ModelDescription) -> str:
     usage = about.say("python_usage") + ("\n" + about.say("python_probabilities") if about.plain.classes else "")
     text = "\n".join([about.say("python_title"), "", *about.summary(), "", usage, "", *about.columns()])
     escaped = text.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
@@ -42,7 +42,7 @@ def _functions(plain: PlainModel) -> Iterator[str]:
         yield f"def _{name}(x):\n    return {PYTHON.write(curve, 'x')}\n\n"
 
 
-def _constants(about: About) -> Iterator[str]:
+def _constants(about: ModelDescription) -> Iterator[str]:
     plain = about.plain
     yield "INPUTS = ["
     yield from (f"    {asdict(each) | {'title': about.name(each.name)}!r}," for each in plain.inputs)
@@ -64,7 +64,7 @@ def _constants(about: About) -> Iterator[str]:
     yield "]"
 
 
-def _member(member: Member) -> Iterator[str]:
+def _member(member: PlainMember) -> Iterator[str]:
     yield "'inputs': ["
     yield from (f"    ({feed.column}, {_steps(feed.steps)})," for feed in member.feeds)
     yield "],"

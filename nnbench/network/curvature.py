@@ -24,7 +24,7 @@ _TILE = 3  # pairs of each kind that meet in the registers
 _CHUNK = 32 * _TILE  # pairs of signals whose products are held in the cache
 
 
-class Plan(NamedTuple):
+class SumLayout(NamedTuple):
     """Which sums make up the matrix. Units and signals go by their lines in `work`; a bias's signal is the next."""
 
     unit_pairs: Indices  # (pairs, 2), for one pair of layers after the other
@@ -34,7 +34,7 @@ class Plan(NamedTuple):
 
 
 @lru_cache(maxsize=2)
-def plan(network: Network, only_outputs: int = 0) -> Plan:
+def plan(network: Network, only_outputs: int = 0) -> SumLayout:
     """For all weights, or for those of the first few outputs alone."""
     first = [0, *accumulate(network.sizes)]
     layers = [
@@ -55,7 +55,7 @@ def plan(network: Network, only_outputs: int = 0) -> Plan:
         unit_pairs.append(units)
         signal_pairs.append(signals)
         ends.append(ends[-1] + np.array([len(units), len(signals), len(units) * len(signals)]))
-    return Plan(np.vstack(unit_pairs), np.vstack(signal_pairs), np.array(ends), places)
+    return SumLayout(np.vstack(unit_pairs), np.vstack(signal_pairs), np.array(ends), places)
 
 
 def _pairs(left: Indices, right: Indices, symmetric: bool) -> tuple[Indices, Indices]:

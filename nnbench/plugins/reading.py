@@ -9,7 +9,7 @@ from nnbench import files
 from nnbench.errors import UserError, within
 from nnbench.plugins import python_files
 from nnbench.plugins.classes import ClassFile
-from nnbench.plugins.outside.arguments import FunctionKeys
+from nnbench.plugins.outside.arguments import CallKeys
 from nnbench.plugins.outside.matlab import MatlabFunction
 from nnbench.plugins.outside.optimizer import FunctionFile
 from nnbench.plugins.outside.python import PythonFunction
@@ -21,7 +21,7 @@ _COMPILED = (".p", ".mlx", ".mat", ".mexw64", ".mexa64", ".mexmaci64", ".mexmaca
 def read_plugin(folder: Path, file: str, keys: Mapping[str, Any], entry_keys: Collection[str] = ()) -> Plugin:
     """Read the optimizer in `file`, whose path starts at `folder`.
 
-    `keys` are those of `FunctionKeys` that the entry gives. For a file of classes they are ordinary options.
+    `keys` are those of `CallKeys` that the entry gives. For a file of classes they are ordinary options.
     `entry_keys` are the keys that every entry of a config has.
     """
     path, place = files.resolve(folder, file), files.resolve(Path(), file).parent.as_posix()
@@ -29,7 +29,7 @@ def read_plugin(folder: Path, file: str, keys: Mapping[str, Any], entry_keys: Co
     if suffix in _COMPILED:
         raise UserError(f"{path.name} is not source text. Save the optimizer as a .m or .py file, and name that.")
     if suffix == ".m":
-        given = FunctionKeys.parse(dict(keys))
+        given = CallKeys.parse(dict(keys))
         return FunctionFile(MatlabFunction.read(path, place, given.function), given.arguments, entry_keys)
 
     program = python_files.read_program(path, place)
@@ -37,7 +37,7 @@ def read_plugin(folder: Path, file: str, keys: Mapping[str, Any], entry_keys: Co
         classes = ClassFile(path.name, program)
         if classes.optimizers():
             return classes
-    given = FunctionKeys.parse(dict(keys))
+    given = CallKeys.parse(dict(keys))
     with within(path.name):
         function = PythonFunction.find(path.name, program, given.function)
     return FunctionFile(function, given.arguments, entry_keys)

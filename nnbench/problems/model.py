@@ -19,7 +19,7 @@ from nnbench.problems.table.reference_predictors import (
     StoredPredictor,
     TreesPredictor,
 )
-from nnbench.tables.keys import Layout
+from nnbench.table_files.keys import Layout
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,7 +5,7 @@ from typing import Any
 from nnbench.frozen import Frozen
 from nnbench.problems.predictions import Estimates
 from nnbench.search.budget import Spent
-from nnbench.search.chain import Found, StageStart
+from nnbench.search.chain import SearchResult, StageStart
 
 
 class Curve(Frozen):
@@ -24,7 +24,7 @@ class Shares(Frozen):
     of_score: dict[str, list[float]]
 
 
-class Summary(Frozen):
+class ResultSummary(Frozen):
     """The part of a result that tables and tests need, which is small enough to hold for every run."""
 
     stop: str
@@ -48,14 +48,14 @@ class Summary(Frozen):
     curve: Curve = Curve()
 
 
-class Result(Summary):
+class Result(ResultSummary):
     model: dict[str, Any] | None = None  # a trained network
     point: list[float] | None = None  # the best one of a function
     estimates: Estimates | None = None
     tested: Estimates | None = None  # on a table too large for those of all rows: the estimates for the test rows
 
     @classmethod
-    def of_search(cls, found: Found) -> "Result":
+    def of_search(cls, found: SearchResult) -> "Result":
         """The way of a search. Its problem adds the scores and what was found."""
         iteration, evaluations, loss = map(list, zip(*found.curve, strict=True))
         return cls(

@@ -6,8 +6,9 @@ from itertools import chain
 
 from nnbench.analysis import findings
 from nnbench.analysis.findings import Finding, Verdict
-from nnbench.analysis.kinds.tables import Table
+from nnbench.analysis.kinds.tables import TableResults
 from nnbench.problems.function.spec import FunctionSpec
+from nnbench.report.content import MOST_IN_FULL, ReportContent
 from nnbench.report.document import (
     Block,
     Document,
@@ -27,16 +28,15 @@ from nnbench.report.sentences.audit import at_places
 from nnbench.report.sentences.gaps import gaps_as_prose
 from nnbench.report.sentences.verdict import outcomes
 from nnbench.report.tables.summary import main_tables
-from nnbench.report.telling import MOST_IN_FULL, Telling
 from nnbench.report.wording import Words
-from nnbench.study.results import Problem, Study
+from nnbench.study.results import ProblemResults, Study
 
 # These findings limit a claim, and stand in the conclusion.
 _LIMITING = (findings.Setbacks, findings.Starved, findings.WildRuns)
 _ADVICE = (findings.MoreSeeds,)
 
 
-def chapter(told: Telling) -> Document:
+def chapter(told: ReportContent) -> Document:
     study = told.study
     words = replace(told.words, advises=False, names_datasets=len(study.problems) > 1)
     told, methods = replace(told, words=words), Methods(told.analysis, words)
@@ -73,7 +73,7 @@ def _introduced(blocks: Sequence[Block], place: Place = "chapter") -> list[Block
     return kept
 
 
-def _results(told: Telling) -> list[Block]:
+def _results(told: ReportContent) -> list[Block]:
     """An optimizer is judged on functions before it trains a network."""
     study, analysis, words = told.study, told.analysis, told.words
     blocks: list[Block] = []
@@ -99,7 +99,7 @@ def _results(told: Telling) -> list[Block]:
     return [*blocks, *section(words("heading.tables"), [*overview, *_prose(told, across)])]
 
 
-def _on_table(told: Telling, problem: Table) -> list[Block]:
+def _on_table(told: ReportContent, problem: TableResults) -> list[Block]:
     analysis, words, verdict = told.analysis, told.words, told.verdict_on(problem)
     tuned = [each for each in verdict.findings if isinstance(each, findings.Tuned)] if verdict else []
     main, _ = main_tables(analysis, problem, words)
@@ -112,12 +112,12 @@ def _on_table(told: Telling, problem: Table) -> list[Block]:
     ]
 
 
-def _prose(told: Telling, found: Sequence[Finding]) -> list[Block]:
+def _prose(told: ReportContent, found: Sequence[Finding]) -> list[Block]:
     text = told.words.join(told.sentence(each) for each in found if not isinstance(each, _LIMITING + _ADVICE))
     return [Paragraph(text)] if text else []
 
 
-def _on_problem(told: Telling, problem: Problem, without: Sequence[Finding] = ()) -> list[Block]:
+def _on_problem(told: ReportContent, problem: ProblemResults, without: Sequence[Finding] = ()) -> list[Block]:
     """Word a verdict as prose: the leader, how the focus stands to its rivals, and then the other findings."""
     verdict, words = told.verdict_on(problem), told.words
     if not (verdict and (standing := verdict.standing)):
@@ -138,7 +138,7 @@ def _on_problem(told: Telling, problem: Problem, without: Sequence[Finding] = ()
     return [Paragraph(text)]
 
 
-def _concluding(verdict: Verdict, told: Telling) -> Iterator[str]:
+def _concluding(verdict: Verdict, told: ReportContent) -> Iterator[str]:
     """Say without figures who leads, and how the focus stands to the others."""
     words, standing = told.words, verdict.standing
     if standing and (len(standing.values) > 1 or standing.winners):
@@ -153,10 +153,12 @@ def _concluding(verdict: Verdict, told: Telling) -> Iterator[str]:
             yield words(
                 "conclusion.by_tests" if standing.score else "conclusion.by_ranks", subject=subject, outcomes=clauses
             )
-    yield from (told.sentence(each) for each in verdict.findings if isinstance(each, findings.Tallies | findings.Shift))
+    yield from (
+        told.sentence(each) for each in verdict.findings if isinstance(each, findings.Tallies | findings.CentreBias)
+    )
 
 
-def _conclusion(told: Telling) -> Iterator[Block]:
+def _conclusion(told: ReportContent) -> Iterator[Block]:
     analysis, words = told.analysis, told.words
     verdicts = sorted(analysis.verdicts, key=lambda verdict: verdict.about == "problem")
     summed_up = any(verdict.about == "tables" for verdict in verdicts) and len(told.study.tables) > MOST_IN_FULL

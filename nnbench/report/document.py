@@ -20,7 +20,7 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Formula:
+class NumberedEquation:
     """A numbered equation. It comes from the catalogues, and never holds a user's text."""
 
     latex: str
@@ -88,7 +88,7 @@ class Section:
     numbered: bool = True  # in Word
 
 
-Block = Paragraph | Formula | Points | ReportTable | Figure | References | Section
+Block = Paragraph | NumberedEquation | Points | ReportTable | Figure | References | Section
 
 
 @dataclass(frozen=True)

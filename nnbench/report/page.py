@@ -1,17 +1,17 @@
 """The researcher's page: the verdict, the audit and its advice first, then everything else."""
 
+from nnbench.report.content import ReportContent
 from nnbench.report.document import Block, Document, Points, References, Section, section
 from nnbench.report.kinds import tables
 from nnbench.report.methods import Methods
 from nnbench.report.tables.pairs import failures_table, pairs_tables
 from nnbench.report.tables.summary import main_tables
-from nnbench.report.telling import Telling
 
 _MOST_UNFOLDED = 3  # data sets
 _FEW_FUNCTIONS = 6  # of more, the tests stand in one table for each suite
 
 
-def page(told: Telling) -> Document:
+def page(told: ReportContent) -> Document:
     study, analysis, words, methods = told.study, told.analysis, told.words, Methods(told.analysis, told.words)
     answer: list[Block] = [Section(heading, [Points(lines)]) for heading, lines in verdicts(told)]
     answer = answer if len(answer) > 1 else [Points(lines) for _, lines in verdicts(told)]
@@ -30,17 +30,17 @@ def page(told: Telling) -> Document:
     return Document(study.presentation.title or study.name, words.language, sections)
 
 
-def verdicts(told: Telling) -> list[tuple[str, list[str]]]:
+def verdicts(told: ReportContent) -> list[tuple[str, list[str]]]:
     """Each one's heading and sentences."""
     return [(told.heading(each), list(map(told.sentence, each.findings))) for each in told.analysis.verdicts]
 
 
-def audit(told: Telling) -> list[Section]:
+def audit(told: ReportContent) -> list[Section]:
     lines = list(map(told.concern, told.analysis.audit))
     return section(told.words("heading.audit"), [Points(lines)] if lines else [])
 
 
-def results(told: Telling) -> list[Block]:
+def results(told: ReportContent) -> list[Block]:
     study, analysis, words = told.study, told.analysis, told.words
     blocks: list[Block] = []
     for suite in analysis.suites:

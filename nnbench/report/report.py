@@ -5,9 +5,9 @@ from dataclasses import replace
 from nnbench.analysis.analyse import Analysis
 from nnbench.report import page
 from nnbench.report.chapter import chapter
+from nnbench.report.content import ReportContent
 from nnbench.report.document import Block, Document, Points, ReportTable, Section, walk
 from nnbench.report.screen import screen
-from nnbench.report.telling import Telling
 from nnbench.report.wording import Words
 
 
@@ -15,7 +15,7 @@ class Report:
     def __init__(self, analysis: Analysis) -> None:
         presentation = analysis.study.presentation
         self.analysis, self.words = analysis, Words(presentation.language, presentation.names)
-        self.told = Telling(analysis, self.words)  # its figures come when the report is written
+        self.told = ReportContent(analysis, self.words)  # its figures come when the report is written
         self.notes = [self.words.note(note) for note in analysis.study.notes]
 
     @property

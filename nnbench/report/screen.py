@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from nnbench.analysis import findings
 from nnbench.analysis.claims import Judged
 from nnbench.analysis.findings import Finding
+from nnbench.report.content import MOST_IN_FULL, ReportContent
 from nnbench.report.document import Block, Points, Section, section
 from nnbench.report.kinds import functions, models, tables
 from nnbench.report.tables.summary import main_tables
-from nnbench.report.telling import MOST_IN_FULL, Telling
 
 _FEW_FUNCTIONS = 4  # of more, only the means are shown
 
 
-def screen(told: Telling) -> list[Block]:
+def screen(told: ReportContent) -> list[Block]:
     study, analysis, words = told.study, told.analysis, told.words
     statistics = ("best", "mean", "sd") if len(study.functions) <= _FEW_FUNCTIONS else ("mean",)
     shown = [functions.suite_table(analysis, suite, words, statistics) for suite in analysis.main_suites]

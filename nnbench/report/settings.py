@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nnbench.optimum.result import BestRow, BestSettings, Remark, Response, Value
 from nnbench.report.document import Block, Paragraph, ReportTable
 from nnbench.report.numbers import figure
 from nnbench.report.wording import Words
-from nnbench.settings.result import BestRow, BestSettings, Outcome, Remark, Value
 from nnbench.study.results import Study
 
 _SIGNS = {"<=": "≤", ">=": "≥"}
@@ -96,7 +96,7 @@ def settings_frames(study: Study) -> dict[str, pd.DataFrame]:
     return {"settings": frames.reset_index("dataset", allow_duplicates=True)}
 
 
-def title(outcome: Outcome, words: Words) -> str:
+def title(outcome: Response, words: Words) -> str:
     name = words.name(outcome.name)
     return words("settings.probability", name=name) if outcome.kind == "class" else name
 
@@ -118,7 +118,7 @@ def _best_row(row: BestRow, found: BestSettings, words: Words, with_inputs: bool
     return words.join([words(f"settings.best_row.{kind}", **facts), *words.remarks(row_inputs=with_inputs and known)])
 
 
-def _shown(outcome: Outcome, measured: float, predicted: float, words: Words) -> str:
+def _shown(outcome: Response, measured: float, predicted: float, words: Words) -> str:
     """A row's value as the table has it. A row has no measured probability."""
     if outcome.kind == "input":
         return _spelt(measured, words)

@@ -8,7 +8,7 @@ import numpy as np
 
 from nnbench.analysis.statistics.pairs import compare_pairs
 from nnbench.reproduction.claims import Claim, outcome_by_signs, outcome_for, verdict_of
-from nnbench.study.results import Problem, Study
+from nnbench.study.results import ProblemResults, Study
 
 ACCURACY, MINIMA, READINGS = "gsa-bp", "lu2011-minima", "lu2011-readings"
 STUDIES = (ACCURACY, MINIMA)
@@ -50,7 +50,7 @@ def on_minima(study: Study, match: Match, reading: Mapping[str, str]) -> Claim:
     return Claim(f"It solves parity more often: {match.title}", "", counts, verdict_of([outcome]))
 
 
-def _only(match: Match, problem: Problem, reading: Mapping[str, str]) -> Problem:
+def _only(match: Match, problem: ProblemResults, reading: Mapping[str, str]) -> ProblemResults:
     """Return the problem with just the hybrid and its descent, at the reading's values of a sweep."""
     entries = {
         each.experiment.family[1]: each for each in problem.tried if each.experiment.point.items() <= reading.items()

@@ -10,8 +10,8 @@ from nnbench.analysis.claims import Judged
 from nnbench.analysis.target import steps_to_target
 from nnbench.report.numbers import figure, whole
 from nnbench.reproduction.claims import Claim, outcome_by_signs, outcome_for, verdict_of
-from nnbench.study.entry import Entry
-from nnbench.study.results import Problem
+from nnbench.study.entry import MethodRuns
+from nnbench.study.results import ProblemResults
 
 TABLE_1, AS_PRINTED, FIG_3 = "ning2008-table1", "ning2008-eq5", "ning2008-fig3"
 EQUAL_COST, EQUAL_CALLS = "ning2008-equal-cost", "ning2008-equal-calls"
@@ -21,7 +21,7 @@ STUDIES = (TABLE_1, AS_PRINTED, FIG_3, EQUAL_COST, EQUAL_CALLS)
 def claims(studies: Mapping[str, Analysis]) -> Iterator[Claim]:
     table, figure_3, printed = studies[TABLE_1], studies[FIG_3], studies[AS_PRINTED]
 
-    def lower(text: str, study: Analysis, problem: Problem, *labels: str) -> Claim:
+    def lower(text: str, study: Analysis, problem: ProblemResults, *labels: str) -> Claim:
         published = _against(_judged(table, label, "mean").published for label in labels)
         return Claim(text, published, _means(problem, labels), verdict_of(_outcomes(study, problem, labels)))
 
@@ -67,24 +67,24 @@ def further_questions(studies: Mapping[str, Analysis]) -> Iterator[tuple[str, st
     yield question, f"{min(kept)} to {max(kept)}", f"{np.median(kept):g} in the median"
 
 
-def sooner(first: Entry, second: Entry) -> int:
+def sooner(first: MethodRuns, second: MethodRuns) -> int:
     """Test who meets the target in fewer steps. A run that misses it is behind any that meets it."""
     own, other = steps_to_target(first), steps_to_target(second)
     return outcome_by_signs(int((own < other).sum()), int((own > other).sum()))
 
 
-def runs_at_target(entry: Entry) -> int:
+def runs_at_target(entry: MethodRuns) -> int:
     """Count the runs that meet the target. On this function, its MSE of 0.001 implies a correlation of 0.999."""
     return int(np.isfinite(steps_to_target(entry)).sum())
 
 
-def _outcomes(study: Analysis, problem: Problem, labels: Sequence[str]) -> list[int]:
+def _outcomes(study: Analysis, problem: ProblemResults, labels: Sequence[str]) -> list[int]:
     """Return the outcome of the first algorithm against each of the others."""
     first, *others = labels
     return [outcome_for(first, pair) for pair in study.pairs([problem]) if pair.rival(first) in others]
 
 
-def _means(problem: Problem, labels: Sequence[str]) -> str:
+def _means(problem: ProblemResults, labels: Sequence[str]) -> str:
     return _against(figure(_by_label(problem)[label].values("loss").mean(), 2) for label in labels)
 
 
@@ -98,7 +98,7 @@ def _against(figures: Iterable[str]) -> str:
     return f"{first} vs {', '.join(others)}"
 
 
-def _by_label(problem: Problem) -> dict[str, Entry]:
+def _by_label(problem: ProblemResults) -> dict[str, MethodRuns]:
     return {entry.label: entry for entry in problem.entries}
 
 

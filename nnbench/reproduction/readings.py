@@ -10,7 +10,7 @@ from itertools import product
 
 from nnbench.analysis.statistics.paired import ALPHA, wilcoxon
 from nnbench.reproduction.ning2008 import runs_at_target, sooner
-from nnbench.study.entry import Entry
+from nnbench.study.entry import MethodRuns
 from nnbench.study.results import Study
 
 OF_TABLE_1, OF_FIG_3 = "ning2008-readings", "ning2008-readings-fig3"
@@ -19,14 +19,14 @@ PUBLISHED_MEAN = 0.0016
 
 
 @dataclass(frozen=True)
-class Reading:
+class Interpretation:
     values: dict[str, str]  # by swept key
-    ipso: Entry
-    bpso: Entry
-    bp: Entry
+    ipso: MethodRuns
+    bpso: MethodRuns
+    bp: MethodRuns
 
 
-Test = Callable[[Reading], bool]
+Test = Callable[[Interpretation], bool]
 
 
 def points_of(study: Study) -> list[dict[str, str]]:
@@ -34,14 +34,14 @@ def points_of(study: Study) -> list[dict[str, str]]:
     return [dict(zip(study.sweep, values, strict=True)) for values in product(*study.sweep.values())]
 
 
-def readings_of(study: Study) -> Iterator[Reading]:
+def readings_of(study: Study) -> Iterator[Interpretation]:
     for point in points_of(study):
         entries = [entry for _, entry in study.tried() if entry.experiment.point.items() <= point.items()]
-        yield Reading(point, **{entry.experiment.family[1]: entry for entry in entries})
+        yield Interpretation(point, **{entry.experiment.family[1]: entry for entry in entries})
 
 
 @cache
-def beats(first: Entry, second: Entry) -> bool:
+def beats(first: MethodRuns, second: MethodRuns) -> bool:
     """By Wilcoxon's test of this one pair."""
     test = wilcoxon(first.values("loss") - second.values("loss"))
     return test.p < ALPHA and test.direction < 0

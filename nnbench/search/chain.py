@@ -44,7 +44,7 @@ class StageStart(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResult:
     """A run's result, and the way to it."""
 
     point: Candidate
@@ -64,7 +64,7 @@ class Found:
 
 def minimise(
     objective: Objective, stages: Sequence[Stage], budget: Budget, seed: int, restarts: Restarts = False
-) -> Found:
+) -> SearchResult:
     ledger = Ledger(budget.iterations, budget.evaluations)
     pruning = [tolerance for stage in stages if (tolerance := stage.optimizer.pruning_tolerance()) is not None]
     memory = (
@@ -90,7 +90,7 @@ def minimise(
             if stop == "converged"
             else "the budget does not pay for one request. Raise it."
         )
-    return Found(
+    return SearchResult(
         point=kept.candidate,
         error=objective.error(kept.candidate),
         stop=stop,

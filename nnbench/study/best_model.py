@@ -9,8 +9,8 @@ from nnbench.data.dataset import Dataset
 from nnbench.data.scores import Measure, Score
 from nnbench.problems.table.held_out import HeldOut, has_row_losses, row_losses, score_from
 from nnbench.problems.table.spec import TableSpec
-from nnbench.study.entry import Entry
-from nnbench.study.results import Problem
+from nnbench.study.entry import MethodRuns
+from nnbench.study.results import ProblemResults
 
 _RESAMPLES, _MOST_BLOCKS = 400, 1_000
 _STANDARD_ERRORS, _MOST_EXCESS = 1.0, 0.1  # a lead within both is luck; the second is a share of the mean loss
@@ -20,7 +20,7 @@ _STANDARD_ERRORS, _MOST_EXCESS = 1.0, 0.1  # a lead within both is luck; the sec
 class ModelChoice:
     """The method whose model is handed over. The other fields are empty if no held-out predictions chose it."""
 
-    entry: Entry
+    entry: MethodRuns
     chosen_on: str | None = None  # the key of a score
     errors: dict[str, float] = field(default_factory=dict)  # each method's value of that score
     expected: dict[str, float] = field(default_factory=dict)  # the judging score, allowing for the choice
@@ -28,7 +28,7 @@ class ModelChoice:
 
 
 def choose_model(
-    problem: Problem[TableSpec], data: Dataset, held_out: dict[Entry, HeldOut], methods: list[Entry]
+    problem: ProblemResults[TableSpec], data: Dataset, held_out: dict[MethodRuns, HeldOut], methods: list[MethodRuns]
 ) -> ModelChoice:
     """Choose one of the `methods`. All in `held_out` predict the same rows, and could have been chosen in its place."""
     spec, rows = problem.spec, held_out[methods[0]].rows

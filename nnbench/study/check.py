@@ -26,7 +26,7 @@ from nnbench.problems.function import entries
 from nnbench.problems.function.objective import BoxObjective
 from nnbench.problems.methods import StageSpec
 from nnbench.search.budget import Budget
-from nnbench.search.chain import Found, Stage, minimise
+from nnbench.search.chain import SearchResult, Stage, minimise
 from nnbench.search.objective import Objective
 from nnbench.workers import Lost, Workers
 
@@ -130,17 +130,17 @@ class _Trial:
     def stages(self) -> list[Stage]:
         return [build(stage, self._plugins) for stage in self._stages]
 
-    def minimise(self, objective: Objective, seed: int, **budget: int) -> Found:
+    def minimise(self, objective: Objective, seed: int, **budget: int) -> SearchResult:
         return minimise(objective, self.stages(), Budget.parse(budget or {"evaluations": _EVALUATIONS}), seed)
 
-    def train(self, seed: int, hidden: tuple[int, ...] = (3,), outputs: int = 1, **budget: int) -> Found:
+    def train(self, seed: int, hidden: tuple[int, ...] = (3,), outputs: int = 1, **budget: int) -> SearchResult:
         inputs = np.random.default_rng(0).uniform(-1, 1, (40, 2))
         targets = np.sin(2 * inputs[:, :outputs]) * 0.7 + 0.3 * inputs[:, ::-1][:, :outputs]
         objective = NetworkObjective(NetworkOptions.parse({"hidden": hidden}), (inputs, targets))
         return self.minimise(objective, seed, **budget)
 
     @cached_property
-    def runs(self) -> list[Found]:
+    def runs(self) -> list[SearchResult]:
         """One training for each seed."""
         return [self.train(seed) for seed in _SEEDS]
 
@@ -190,7 +190,7 @@ def _improves(trial: _Trial) -> str | None:
     return f"it beat its start in only {improved} of {len(_SEEDS)} runs. Is a sign wrong? A lower loss is better."
 
 
-def _starting_loss(run: Found, seed: int) -> float:
+def _starting_loss(run: SearchResult, seed: int) -> float:
     if len(run.curve) == 1:  # a method of one step has no curve to fall along, so it must beat the first network
         return _last_loss(_Trial.of("random").train(seed, evaluations=1).curve)
     # A method may score its first population one by one, and the best of those is no gain yet.

@@ -6,18 +6,18 @@ import numpy as np
 
 from nnbench.arrays import Floats
 from nnbench.data.scores import Score
-from nnbench.study.entry import Entry
-from nnbench.study.records import Outcome
+from nnbench.study.entry import MethodRuns
+from nnbench.study.records import RecordSummary
 
 
-def best(candidates: Sequence[Entry], criterion: Score) -> Entry:
+def best(candidates: Sequence[MethodRuns], criterion: Score) -> MethodRuns:
     """The one with the least mean error. A candidate that failed in most runs comes last."""
     means = _errors(candidates, criterion, _seeds(candidates)).mean(axis=1)
     mostly_failed = [len(entry.scored) < len(entry.runs) / 2 for entry in candidates]
     return candidates[np.lexsort((means, mostly_failed))[0]]
 
 
-def best_for_each_seed(candidates: Sequence[Entry], criterion: Score, judge: Score) -> dict[int, Entry]:
+def best_for_each_seed(candidates: Sequence[MethodRuns], criterion: Score, judge: Score) -> dict[int, MethodRuns]:
     """A choice that has not seen the figure by which that seed is judged, so that the figure stays honest.
 
     A seed chooses on its own validation rows, since those of the other seeds are its test rows. Where the criterion
@@ -32,18 +32,18 @@ def best_for_each_seed(candidates: Sequence[Entry], criterion: Score, judge: Sco
     return {seed: candidates[k] for seed, k in zip(seeds, errors.argmin(axis=0).tolist(), strict=True)}
 
 
-def best_run(entry: Entry, criterion: Score) -> Outcome:
+def best_run(entry: MethodRuns, criterion: Score) -> RecordSummary:
     """Under a rolling origin, of the latest fold."""
     worst = criterion.sign * np.inf
     return min(_of_latest_fold([entry]), key=lambda run: criterion.sign * run.scores.get(criterion.key, worst))
 
 
-def mean_scores(candidates: Sequence[Entry], criterion: Score) -> Floats:
+def mean_scores(candidates: Sequence[MethodRuns], criterion: Score) -> Floats:
     """What `best` compares among the settings of one method."""
     return _with_failures(candidates, criterion, _seeds(candidates)).mean(axis=1)
 
 
-def seeds_by_typicality(entries: Sequence[Entry], score: Score) -> list[int]:
+def seeds_by_typicality(entries: Sequence[MethodRuns], score: Score) -> list[int]:
     """The seeds for a figure of single runs, the fittest first: that on which the methods lie nearest their medians.
 
     A run's distance from its method's median is counted in ranks, so that one method's wide scatter cannot rule. A
@@ -60,7 +60,7 @@ def seeds_by_typicality(entries: Sequence[Entry], score: Score) -> list[int]:
     return [seeds[k] for k in np.lexsort((distances, -known.sum(axis=0)))]
 
 
-def _of_latest_fold(entries: Sequence[Entry]) -> list[Outcome]:
+def _of_latest_fold(entries: Sequence[MethodRuns]) -> list[RecordSummary]:
     runs = [run for entry in entries for run in entry.ok]
     if not (runs and entries[0].spec.problem.by_time):
         return runs
@@ -68,23 +68,23 @@ def _of_latest_fold(entries: Sequence[Entry]) -> list[Outcome]:
     return [run for run in runs if run.rows["train"] == most]
 
 
-def _errors(candidates: Sequence[Entry], criterion: Score, seeds: Sequence[int]) -> Floats:
+def _errors(candidates: Sequence[MethodRuns], criterion: Score, seeds: Sequence[int]) -> Floats:
     """Return (candidates, seeds), lower being better."""
     return criterion.sign * _with_failures(candidates, criterion, seeds)
 
 
-def _with_failures(candidates: Sequence[Entry], criterion: Score, seeds: Sequence[int]) -> Floats:
+def _with_failures(candidates: Sequence[MethodRuns], criterion: Score, seeds: Sequence[int]) -> Floats:
     """(candidates, seeds). A run without a score counts as the worst of its seed or of its candidate."""
     losses = criterion.sign * _by_seed(candidates, criterion, seeds)
     worst = np.fmax(np.fmax.reduce(losses, axis=0), np.fmax.reduce(losses, axis=1)[:, None])
     return criterion.sign * np.where(np.isnan(losses), np.nan_to_num(worst, nan=np.inf), losses)
 
 
-def _seeds(candidates: Sequence[Entry]) -> list[int]:
+def _seeds(candidates: Sequence[MethodRuns]) -> list[int]:
     return sorted({run.seed for entry in candidates for run in entry.runs})
 
 
-def _by_seed(entries: Sequence[Entry], score: Score, seeds: Sequence[int]) -> Floats:
+def _by_seed(entries: Sequence[MethodRuns], score: Score, seeds: Sequence[int]) -> Floats:
     """(entries, seeds), with NaN where a run has no score."""
     known = [entry.by_seed(score.key) for entry in entries]
     return np.array([[own.get(seed, np.nan) for seed in seeds] for own in known]).reshape(len(entries), len(seeds))

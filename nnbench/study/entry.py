@@ -14,12 +14,12 @@ from nnbench.problems.methods import NetworkChain, ReferenceModel
 from nnbench.problems.predictions import Predictions
 from nnbench.search.budget import Budget
 from nnbench.search.optimizer import Traits
-from nnbench.study.records import Outcome, Record
+from nnbench.study.records import Record, RecordSummary
 from nnbench.study.store import Store
 
 
 @dataclass(frozen=True)
-class Source:
+class RunSource:
     """Where a run is stored, and what it was planned as."""
 
     store: Store
@@ -27,20 +27,20 @@ class Source:
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class MethodRuns:
     """A row of a table of results. The runs are in order of seed."""
 
     label: str
     experiment: Experiment
-    runs: list[Outcome]
-    sources: dict[str, Source]  # by run key
+    runs: list[RecordSummary]
+    sources: dict[str, RunSource]  # by run key
 
     @cached_property
-    def ok(self) -> list[Outcome]:
+    def ok(self) -> list[RecordSummary]:
         return [run for run in self.runs if run.status == "ok"]
 
     @cached_property
-    def scored(self) -> list[Outcome]:
+    def scored(self) -> list[RecordSummary]:
         """Without the runs that found no feasible design, whose value is only a penalty."""
         return [run for run in self.ok if not run.scores.get("violation")]
 
@@ -99,13 +99,13 @@ class Entry:
     def by_seed(self, score: str) -> dict[int, float]:
         return {run.seed: run.scores[score] for run in self.scored if score in run.scores}
 
-    def run_of(self, seed: int) -> Outcome | None:
+    def run_of(self, seed: int) -> RecordSummary | None:
         """If it succeeded."""
         return next((run for run in self.ok if run.seed == seed), None)
 
-    def record(self, run: Outcome) -> Record:
+    def record(self, run: RecordSummary) -> Record:
         return self.sources[run.key].store.record(run.key)
 
-    def predictions(self, run: Outcome) -> Predictions | None:
+    def predictions(self, run: RecordSummary) -> Predictions | None:
         source = self.sources[run.key]
         return source.store.predictions(run.key, source.experiment)

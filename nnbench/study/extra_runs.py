@@ -10,7 +10,7 @@ from nnbench import files
 from nnbench.data.dataset import Dataset
 from nnbench.data.split import Rows, Split
 from nnbench.errors import UserError
-from nnbench.study.entry import Entry
+from nnbench.study.entry import MethodRuns
 from nnbench.study.execute import Backend
 from nnbench.study.plan import Job
 from nnbench.study.records import Record
@@ -25,7 +25,7 @@ class ExtraRuns:
     store: Store
     backend: Backend
 
-    def records(self, wanted: Sequence[tuple[Entry, int, Rows]]) -> list[Record | None]:
+    def records(self, wanted: Sequence[tuple[MethodRuns, int, Rows]]) -> list[Record | None]:
         """Train each entry again under that seed on those rows. A run that fails gives None."""
         jobs = [_job(*each) for each in wanted]
         found = {job.key: self._stored(job) for job in jobs}
@@ -44,7 +44,7 @@ class ExtraRuns:
         return None
 
 
-def _job(entry: Entry, seed: int, rows: Rows) -> Job:
+def _job(entry: MethodRuns, seed: int, rows: Rows) -> Job:
     run = entry.run_of(seed)
     assert run
     layers = tuple(run.layers) if entry.spec.lender else None

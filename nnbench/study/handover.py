@@ -11,13 +11,13 @@ from nnbench.problems.model import Model
 from nnbench.problems.predictions import Predictions
 from nnbench.problems.table.reference_predictors import TreesPredictor
 from nnbench.problems.table.spec import TableSpec, learner
-from nnbench.study.entry import Entry
+from nnbench.study.entry import MethodRuns
 from nnbench.study.execute import Backend
 from nnbench.study.extra_runs import ExtraRuns
 from nnbench.study.model_maker import ModelMaker
 from nnbench.study.plan import Plan
 from nnbench.study.records import BestModel
-from nnbench.study.results import Problem, Study
+from nnbench.study.results import ProblemResults, Study
 from nnbench.study.run import one_thread
 from nnbench.study.store import Store
 
@@ -80,13 +80,13 @@ def model_names(plan: Plan) -> dict[tuple[str, Hashable], str]:
     }
 
 
-def keep_shown_predictions(plan: Plan, problem: Problem[TableSpec]) -> None:
+def keep_shown_predictions(plan: Plan, problem: ProblemResults[TableSpec]) -> None:
     """Complete the records of the seed that figures of single runs show."""
     for seed in problem.seeds_to_show[:1]:
         keep_predictions(plan, problem.entries, seed)
 
 
-def keep_predictions(plan: Plan, entries: Iterable[Entry], seed: int) -> None:
+def keep_predictions(plan: Plan, entries: Iterable[MethodRuns], seed: int) -> None:
     """Complete the records of that seed's runs."""
     for entry in entries:
         if not (run := entry.run_of(seed)):

@@ -11,7 +11,8 @@ from nnbench.data import scores
 from nnbench.data.scores import Score
 from nnbench.data.split import Rows
 from nnbench.errors import Say, UserError
-from nnbench.problems.account import Account
+from nnbench.optimum.result import BestSettings
+from nnbench.problems.assessment import ModelAssessment
 from nnbench.problems.methods import ReferenceModel
 from nnbench.problems.model import Model
 from nnbench.problems.predictions import Predictions, Truth
@@ -21,14 +22,13 @@ from nnbench.problems.table.model import TableModel
 from nnbench.problems.table.predictor import NetworkPredictor
 from nnbench.problems.table.references import TREES
 from nnbench.problems.table.spec import TableSpec, learner
-from nnbench.settings.result import BestSettings
 from nnbench.study import choice
 from nnbench.study.best_model import ModelChoice, choose_model
-from nnbench.study.entry import Entry
+from nnbench.study.entry import MethodRuns
 from nnbench.study.extra_runs import ExtraRuns, inner_folds
 from nnbench.study.plan import Plan
 from nnbench.study.records import BestModel, Record
-from nnbench.study.results import Problem
+from nnbench.study.results import ProblemResults
 
 MOST_MEMBERS = 30
 COMBINED = " (combined)"
@@ -39,16 +39,16 @@ _SETTINGS_THAT_FLATTER = 5  # of a sweep's settings, only the best few could hav
 @dataclass
 class ModelMaker:
     plan: Plan
-    problem: Problem[TableSpec]
+    problem: ProblemResults[TableSpec]
     extra_runs: ExtraRuns
     say: Say
     _rows: dict[int, Rows] = field(default_factory=dict)  # by seed
-    _members: dict[Entry, list[Member]] = field(default_factory=dict)
-    _tested: dict[Entry, HeldOut | None] = field(default_factory=dict)
-    _combined: list[Entry] = field(default_factory=list)  # those whose combined forecast was handed over
-    _cross_validated: dict[Entry, HeldOut | None] = field(default_factory=dict)
+    _members: dict[MethodRuns, list[Member]] = field(default_factory=dict)
+    _tested: dict[MethodRuns, HeldOut | None] = field(default_factory=dict)
+    _combined: list[MethodRuns] = field(default_factory=list)  # those whose combined forecast was handed over
+    _cross_validated: dict[MethodRuns, HeldOut | None] = field(default_factory=dict)
 
-    def single(self, entry: Entry) -> Model:
+    def single(self, entry: MethodRuns) -> Model:
         """Return the entry's best run as a model."""
         spec, data = self.plan.table_of(entry.spec)
         run = choice.best_run(entry, self.problem.criterion)
@@ -90,11 +90,11 @@ class ModelMaker:
         return self._model(self._choose(own), file) if own else None
 
     @cached_property
-    def _methods(self) -> list[Entry]:
+    def _methods(self) -> list[MethodRuns]:
         """Each method that has a finished run. Of a swept one, the setting that validation rows chose."""
         return [entry for entry in map(self.problem.chosen_setting, self.problem.entries) if entry.ok]
 
-    def _choose(self, methods: list[Entry]) -> ModelChoice:
+    def _choose(self, methods: list[MethodRuns]) -> ModelChoice:
         held_out = self._choosing_rows([*methods, *(other for each in methods for other in self._close_settings(each))])
         # Only methods that predict all rows can be compared.
         most = max((len(each.rows) for each in held_out.values() if each), default=0)
@@ -103,7 +103,7 @@ class ModelMaker:
             return choose_model(self.problem, self.plan.table_of(comparable[0].spec)[1], complete, comparable)
         return ModelChoice(choice.best([entry for entry in methods if entry.stages] or methods, self.problem.criterion))
 
-    def _close_settings(self, chosen: Entry) -> list[Entry]:
+    def _close_settings(self, chosen: MethodRuns) -> list[MethodRuns]:
         settings = [each for each in self.problem.families.get(chosen.experiment.family[1], ()) if each.ok]
         if not settings:
             return []
@@ -111,7 +111,7 @@ class ModelMaker:
         order = np.argsort(criterion.sign * choice.mean_scores(settings, criterion), kind="stable")
         return [settings[k] for k in order[:_SETTINGS_THAT_FLATTER] if settings[k] is not chosen]
 
-    def _choosing_rows(self, entries: list[Entry]) -> dict[Entry, HeldOut | None]:
+    def _choosing_rows(self, entries: list[MethodRuns]) -> dict[MethodRuns, HeldOut | None]:
         """Return the predictions that may choose a model. Test rows that all seeds share must leave no trace in it."""
         spec, data = self.plan.table_of(entries[0].spec)
         if spec.split.moves_test_rows:
@@ -119,23 +119,23 @@ class ModelMaker:
         folds = inner_folds(data, spec.split) if spec.generalises else []
         missing = [entry for entry in entries if entry not in self._cross_validated]
         wanted = [(entry, entry.ok[k % len(entry.ok)].seed, rows) for entry in missing for k, rows in enumerate(folds)]
-        members: dict[Entry, list[Member]] = {entry: [] for entry in missing}
+        members: dict[MethodRuns, list[Member]] = {entry: [] for entry in missing}
         for (entry, _, rows), record in zip(wanted, self.extra_runs.records(wanted), strict=True):
             members[entry] += [self._member(entry, record, rows)] if record else []
         self._cross_validated |= {entry: self._held_out_of_model(entry, own) for entry, own in members.items()}
         return {entry: self._cross_validated[entry] for entry in entries}
 
-    def _tested_rows(self, entry: Entry) -> HeldOut | None:
+    def _tested_rows(self, entry: MethodRuns) -> HeldOut | None:
         if entry not in self._tested:
             self._tested[entry] = self._held_out_of_model(entry, self._members_of(entry))
         return self._tested[entry]
 
-    def _held_out(self, entry: Entry, members: Sequence[Member]) -> HeldOut | None:
+    def _held_out(self, entry: MethodRuns, members: Sequence[Member]) -> HeldOut | None:
         spec, data = self.plan.table_of(entry.spec)
         tested = [member for member in members if len(member.rows.test)]
         return spec.held_out(data, tested, learner(entry.spec.method).loss_options) if tested else None
 
-    def _held_out_of_model(self, entry: Entry, members: Sequence[Member]) -> HeldOut | None:
+    def _held_out_of_model(self, entry: MethodRuns, members: Sequence[Member]) -> HeldOut | None:
         (spec, data), own = self.plan.table_of(entry.spec), self._held_out(entry, members)
         return own and spec.held_out_of_model(data, members, own)
 
@@ -168,7 +168,7 @@ class ModelMaker:
         )
         return replace(model, origin=self._origin(entry) | model.origin | {"scores": account.scores}), best
 
-    def _with_drift(self, expected: dict[str, float], account: Account) -> dict[str, float]:
+    def _with_drift(self, expected: dict[str, float], account: ModelAssessment) -> dict[str, float]:
         """Return the errors to expect after the table's end. Only those in the target's unit grow by a known factor."""
         key = self.problem.score.key
         if account.drifts and self.problem.score.measure in (scores.RMSE, scores.MAE) and key in account.scores:
@@ -179,7 +179,7 @@ class ModelMaker:
     def _criterion_part(self) -> Literal["validation", "training"]:
         return "validation" if self.problem.criterion.part == "validation" else "training"
 
-    def _not_stuck(self, entry: Entry, members: list[Member]) -> list[Member]:
+    def _not_stuck(self, entry: MethodRuns, members: list[Member]) -> list[Member]:
         """Each seed scales its targets in its own way, so the error is taken in the table's own units.
 
         A run is set beside those of all other seeds, and must also be poor for its own rows, which may be harder.
@@ -195,7 +195,7 @@ class ModelMaker:
         """Requirements that nothing meets must not keep the report from being written."""
         if not self.plan.optimize:
             return None
-        from nnbench.settings.find import find_settings
+        from nnbench.optimum.find import find_settings
 
         data = self.plan.with_all_inputs(self.problem.label)
         try:
@@ -204,7 +204,7 @@ class ModelMaker:
             self.say(f"{self.problem.label}: the report has no best settings: {refusal}")
             return None
 
-    def _origin(self, entry: Entry) -> dict[str, Any]:
+    def _origin(self, entry: MethodRuns) -> dict[str, Any]:
         chosen = {"dataset": self.problem.label, "algorithm": entry.label, "chosen_by": self.problem.criterion.key}
         own = {column.name for column in self.plan.table_of(entry.spec)[1].inputs}
         dropped = [each.name for each in self.plan.with_all_inputs(self.problem.label).inputs if each.name not in own]
@@ -217,18 +217,18 @@ class ModelMaker:
             self._rows[seed] = spec.split.rows(data, seed)
         return self._rows[seed]
 
-    def _members_of(self, entry: Entry) -> list[Member]:
+    def _members_of(self, entry: MethodRuns) -> list[Member]:
         if entry not in self._members:
             self._members[entry] = [self._member(entry, entry.record(run), self._rows_of(run.seed)) for run in entry.ok]
         return self._members[entry]
 
-    def _member(self, entry: Entry, record: Record, rows: Rows) -> Member:
+    def _member(self, entry: MethodRuns, record: Record, rows: Rows) -> Member:
         spec, _ = self.plan.table_of(entry.spec)
         stopped_early = bool(len(rows.validation)) and not entry.regularises
         network = spec.member(record.model) if record.model else None
         return Member(record.seed, rows, record.test_estimates(spec.task, rows.test), stopped_early, network)
 
-    def _refitted(self, entry: Entry, wanted: dict[int, Rows]) -> dict[int, NetworkPredictor]:
+    def _refitted(self, entry: MethodRuns, wanted: dict[int, Rows]) -> dict[int, NetworkPredictor]:
         """Train each of these seeds' networks again on other rows. Those that fail are left out."""
         records = self.extra_runs.records([(entry, seed, rows) for seed, rows in wanted.items()])
         if not all(records):

@@ -22,10 +22,10 @@ from nnbench.data.encoding import Encoding, Preparing
 from nnbench.data.split import Rows
 from nnbench.data.summary import summaries
 from nnbench.errors import UserError, suggest, within
+from nnbench.optimum.options import SettingsOptions
 from nnbench.plugins.source import Plugin
 from nnbench.problems.methods import in_capitals
 from nnbench.problems.table.spec import TableSpec
-from nnbench.settings.options import SettingsOptions
 from nnbench.study.records import Index
 
 COMPARISON = "comparison"  # the folder that `compare` writes
@@ -168,7 +168,7 @@ def _with_all_inputs(label: str, experiments: list[Experiment], datasets: dict[s
 
 
 def _checked_optimize(keys: ConfigKeys, experiments: list[Experiment], datasets: dict[str, Dataset]) -> SettingsOptions:
-    from nnbench.settings.find import check_options
+    from nnbench.optimum.find import check_options
 
     options = SettingsOptions.parse(keys.optimize, "optimize")
     tables = {each.dataset: each.spec.problem.kind for each in experiments if each.spec.problem.key in datasets}

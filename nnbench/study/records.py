@@ -10,12 +10,12 @@ from nnbench.config.schema import Judging, Presentation
 from nnbench.config.spec import Experiment, Spec
 from nnbench.data.summary import ColumnSummary
 from nnbench.frozen import Frozen
-from nnbench.problems.account import Account
-from nnbench.problems.result import Result, Summary
-from nnbench.settings.result import BestSettings
+from nnbench.optimum.result import BestSettings
+from nnbench.problems.assessment import ModelAssessment
+from nnbench.problems.result import Result, ResultSummary
 
 
-class Outcome(Summary):
+class RecordSummary(ResultSummary):
     """A record without its large parts."""
 
     format: int = files.FORMAT
@@ -32,7 +32,7 @@ class Outcome(Summary):
         return self.status == "ok" and user_reads.are_unchanged(self.files_read)
 
 
-class Record(Outcome, Result):
+class Record(RecordSummary, Result):
     spec: Spec | None = None
 
     def test_estimates(self, task: str, rows: Indices) -> Floats:
@@ -43,7 +43,7 @@ class Record(Outcome, Result):
         return values[:, 1:] if task == "classification" else values
 
 
-class BestModel(Account):
+class BestModel(ModelAssessment):
     file: str
     algorithm: str
     chosen_by: Literal["held_out", "inner_folds", "validation", "training"]

@@ -22,8 +22,8 @@ from nnbench.problems.problem import ProblemSpec
 from nnbench.problems.table.spec import TableSpec
 from nnbench.search.budget import Budget
 from nnbench.study import choice, migration
-from nnbench.study.entry import Entry, Source
-from nnbench.study.records import BestModel, Index, Outcome
+from nnbench.study.entry import MethodRuns, RunSource
+from nnbench.study.records import BestModel, Index, RecordSummary
 from nnbench.study.store import DamagedError, Store
 
 TUNED = " [tuned]"
@@ -41,12 +41,12 @@ class Shown:
 
 
 @dataclass(frozen=True, eq=False)
-class Problem(Generic[Kind]):
+class ProblemResults(Generic[Kind]):
     """A function, or a data set under one split, with the algorithms that ran on it: what shares a table."""
 
     label: str
     spec: Kind
-    tried: list[Entry]  # each setting of a sweep is one
+    tried: list[MethodRuns]  # each setting of a sweep is one
     judging: Judging = field(default_factory=lambda: Judging.parse({}))
     best: BestModel | None = None
     proposed_model: BestModel | None = None
@@ -55,9 +55,9 @@ class Problem(Generic[Kind]):
     held_out: dict[str, Predictions] = field(default_factory=dict)  # by label; `run` makes them, and `compare` has none
 
     @cached_property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[MethodRuns]:
         """Each method once. One that a sweep has varied is tuned, unless `proposed` names one of its settings."""
-        found: dict[str, Entry] = {}
+        found: dict[str, MethodRuns] = {}
         for entry in self.tried:
             family = entry.experiment.family[1]
             if family not in self.families:
@@ -68,29 +68,29 @@ class Problem(Generic[Kind]):
         return list(found.values())
 
     @cached_property
-    def families(self) -> dict[str, list[Entry]]:
+    def families(self) -> dict[str, list[MethodRuns]]:
         """The settings of each method that a sweep has varied."""
-        found: dict[str, list[Entry]] = defaultdict(list)
+        found: dict[str, list[MethodRuns]] = defaultdict(list)
         for entry in (entry for entry in self.tried if entry.experiment.point):
             found[entry.experiment.family[1]].append(entry)
         return {name: own for name, own in found.items() if len({str(entry.experiment.point) for entry in own}) > 1}
 
     @cached_property
-    def chosen(self) -> dict[str, Entry]:
+    def chosen(self) -> dict[str, MethodRuns]:
         """The best setting of each of those methods."""
         return {name: choice.best(settings, self.criterion) for name, settings in self.families.items()}
 
-    def _tuned(self, family: str) -> Entry:
+    def _tuned(self, family: str) -> MethodRuns:
         """Each seed's run is that of the setting which it chose for itself."""
         picks = choice.best_for_each_seed(self.families[family], self.criterion, self.score)
         runs = [(run, entry.sources) for seed, entry in picks.items() for run in entry.runs if run.seed == seed]
         labels = {"algorithm": family + TUNED, "point": {}, "published": ()}
         experiment = self.chosen[family].experiment.model_copy(update=labels)
         sources = {run.key: known[run.key] for run, known in runs if run.key in known}
-        return Entry(family + TUNED, experiment, [run for run, _ in runs], sources)
+        return MethodRuns(family + TUNED, experiment, [run for run, _ in runs], sources)
 
     @cached_property
-    def proposed(self) -> Entry | None:
+    def proposed(self) -> MethodRuns | None:
         """The first of the config's that runs on this problem."""
         by_name = {entry.label.removesuffix(TUNED): entry for entry in self.entries}
         return next((by_name[name] for name in self.judging.proposed if name in by_name), None)
@@ -110,15 +110,15 @@ class Problem(Generic[Kind]):
         entry = next(entry for entry in self.tried if entry.label == model.algorithm)
         return entry.experiment.family[1] if entry.experiment.family[1] in self.families else entry.label
 
-    def can_hand_over(self: "Problem[TableSpec]", entry: Entry) -> bool:
+    def can_hand_over(self: "ProblemResults[TableSpec]", entry: MethodRuns) -> bool:
         """Return whether this algorithm's runs can be made into a stored model."""
         return bool(entry.stages) or self.spec.stores_references
 
-    def chosen_setting(self, entry: Entry) -> Entry:
+    def chosen_setting(self, entry: MethodRuns) -> MethodRuns:
         """Return the setting that makes the model of a tuned entry, and any other entry itself."""
         return entry if entry in self.tried else self.chosen[entry.experiment.family[1]]
 
-    def settings_of(self, entry: Entry) -> list[Entry]:
+    def settings_of(self, entry: MethodRuns) -> list[MethodRuns]:
         """Those that a tuned entry stands for; else the entry itself."""
         return [entry] if entry in self.tried else self.families[entry.experiment.family[1]]
 
@@ -189,13 +189,13 @@ class Problem(Generic[Kind]):
         crossed = self.score.part == "test" and all(run.shares for entry in self.entries for run in entry.ok)
         return crossed or self.spec.is_judged_by_means(self.score)
 
-    def losses(self, entry: Entry) -> dict[int, float]:
+    def losses(self, entry: MethodRuns) -> dict[int, float]:
         """By seed: the score, signed so that lower is better; infinity for a run that has none."""
         key, sign = self.score.key, self.score.sign
         found = {run.seed: sign * run.scores[key] for run in entry.scored if key in run.scores}
         return {run.seed: found.get(run.seed, np.inf) for run in entry.runs}
 
-    def floor(self, entry: Entry) -> float:
+    def floor(self, entry: MethodRuns) -> float:
         """Losses below it tie."""
         return self.spec.floor(entry.target) if self.score == TRAINING_LOSS else -np.inf
 
@@ -204,7 +204,7 @@ class Problem(Generic[Kind]):
         return np.array([own[name][score] for run in self.splits if score in (own := run.baselines).get(name, {})])
 
     @cached_property
-    def splits(self) -> list[Outcome]:
+    def splits(self) -> list[RecordSummary]:
         """One finished run for each seed, of the first setting that has one."""
         return [run for _, run in sorted({run.seed: run for entry in self.tried[::-1] for run in entry.ok}.items())]
 
@@ -212,7 +212,7 @@ class Problem(Generic[Kind]):
 @dataclass(frozen=True)
 class Study:
     name: str
-    problems: list[Problem[Any]]
+    problems: list[ProblemResults[Any]]
     sweep: dict[str, list[str]] = field(default_factory=dict)
     source: str | None = None
     notes: list[Note] = field(default_factory=list)
@@ -225,22 +225,22 @@ class Study:
             self, problems=[replace(each, held_out=predictions.get(each.label, {})) for each in self.problems]
         )
 
-    def of_kind(self, kind: type[Kind]) -> list[Problem[Kind]]:
+    def of_kind(self, kind: type[Kind]) -> list[ProblemResults[Kind]]:
         return [problem for problem in self.problems if isinstance(problem.spec, kind)]
 
     @property
-    def tables(self) -> list[Problem[TableSpec]]:
+    def tables(self) -> list[ProblemResults[TableSpec]]:
         """Series are among them."""
         return self.of_kind(TableSpec)
 
     @property
-    def functions(self) -> list[Problem[FunctionSpec]]:
+    def functions(self) -> list[ProblemResults[FunctionSpec]]:
         return self.of_kind(FunctionSpec)
 
-    def tried(self) -> list[tuple[Problem, Entry]]:
+    def tried(self) -> list[tuple[ProblemResults, MethodRuns]]:
         return [(problem, entry) for problem in self.problems for entry in problem.tried]
 
-    def entries(self) -> list[tuple[Problem, Entry]]:
+    def entries(self) -> list[tuple[ProblemResults, MethodRuns]]:
         return [(problem, entry) for problem in self.problems for entry in problem.entries]
 
 
@@ -262,7 +262,7 @@ def load_study(store: Store, index: Index | None = None) -> Study:
     if index is None:
         raise UserError(f"{store.folder} holds no stored runs. Name a folder that `nnbench run` wrote.")
     name, notes, absent = store.folder.resolve().name, [], 0
-    problems: dict[str, list[Entry]] = {}
+    problems: dict[str, list[MethodRuns]] = {}
     for experiment in index.experiments:
         runs = []
         for _, key in sorted(experiment.runs.items()):
@@ -274,11 +274,11 @@ def load_study(store: Store, index: Index | None = None) -> Study:
             runs += [outcome] if outcome else []
         absent += len(experiment.runs) - len(runs)
         if runs:
-            entry = Entry(
+            entry = MethodRuns(
                 experiment.algorithm,
                 experiment,
                 runs,
-                dict.fromkeys(experiment.runs.values(), Source(store, experiment)),
+                dict.fromkeys(experiment.runs.values(), RunSource(store, experiment)),
             )
             problems.setdefault(experiment.dataset, []).append(entry)
     if absent:
@@ -288,7 +288,7 @@ def load_study(store: Store, index: Index | None = None) -> Study:
     if unsound:
         notes.append(Note("mixed_suites", (name, *unsound)))
     found = [
-        Problem(
+        ProblemResults(
             label,
             entries[0].spec.problem,
             entries,

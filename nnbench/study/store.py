@@ -18,9 +18,9 @@ from nnbench.data.dataset import Dataset
 from nnbench.errors import UserError, within
 from nnbench.problems.predictions import Predictions, Truth
 from nnbench.study import migration
-from nnbench.study.records import Index, Outcome, Record
+from nnbench.study.records import Index, Record, RecordSummary
 
-_Kind = TypeVar("_Kind", Index, Outcome, Record)
+_Kind = TypeVar("_Kind", Index, RecordSummary, Record)
 _SEAL_BEGINS = b',"crc32":'
 _SEAL = _SEAL_BEGINS + b'"%08x"}'
 
@@ -49,8 +49,8 @@ class Store:
     def index(self) -> Index | None:
         return _read(self.index_path, Index, migration.index)
 
-    def outcome(self, key: str) -> Outcome | None:
-        outcome = _read(self.record_path(key), Outcome, migration.record)
+    def outcome(self, key: str) -> RecordSummary | None:
+        outcome = _read(self.record_path(key), RecordSummary, migration.record)
         if outcome and (outcome.key != key or (outcome.status == "ok" and "loss" not in outcome.scores)):
             raise DamagedError(f"{self.record_path(key)} is damaged")
         return outcome
@@ -59,7 +59,7 @@ class Store:
         """From its JSON."""
         files.write(self.record_path(key), sealed(record))
 
-    def succeeded(self, key: str) -> Outcome | None:
+    def succeeded(self, key: str) -> RecordSummary | None:
         with suppress(DamagedError):
             if (outcome := self.outcome(key)) and outcome.status == "ok":
                 return outcome

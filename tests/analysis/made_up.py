@@ -13,9 +13,9 @@ from nnbench.problems.methods import NetworkChain, ReferenceModel, StageSpec
 from nnbench.problems.table.spec import DataSpec, TableSpec
 from nnbench.report.report import Report
 from nnbench.search.budget import Budget
-from nnbench.study.entry import Entry
-from nnbench.study.records import Outcome
-from nnbench.study.results import Problem, Study
+from nnbench.study.entry import MethodRuns
+from nnbench.study.records import RecordSummary
+from nnbench.study.results import ProblemResults, Study
 
 FOREST = {"method": ReferenceModel(name="forest", loss_options=LossOptions()), "budget": None}
 
@@ -33,9 +33,9 @@ def made_up_problem(scores, score="test_rmse", resampled=False, label="data", ta
     entries = []
     for name, values in scores.items():
         runs = [
-            Outcome(key=str(seed), seed=seed, status="failed", stop="error")
+            RecordSummary(key=str(seed), seed=seed, status="failed", stop="error")
             if value is None
-            else Outcome(
+            else RecordSummary(
                 key=str(seed),
                 seed=seed,
                 status="ok",
@@ -47,7 +47,7 @@ def made_up_problem(scores, score="test_rmse", resampled=False, label="data", ta
             for seed, value in enumerate(values)
         ]
         entries.append(
-            Entry(
+            MethodRuns(
                 name,
                 Experiment(
                     dataset=label,
@@ -61,7 +61,7 @@ def made_up_problem(scores, score="test_rmse", resampled=False, label="data", ta
                 {},
             )
         )
-    return Problem(label, spec.problem, entries, Judging(score=score))
+    return ProblemResults(label, spec.problem, entries, Judging(score=score))
 
 
 def made_up_function(name, errors, shifted=False, tolerance=0.0, minimum=0):

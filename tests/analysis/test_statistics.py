@@ -12,7 +12,7 @@ from nnbench.analysis.statistics import paired
 from nnbench.analysis.statistics.pairs import compare_pairs, pairs_frame
 from nnbench.analysis.statistics.ranks import friedman, rank
 from nnbench.analysis.target import target_frame
-from nnbench.config.spec import Claim
+from nnbench.config.spec import PublishedFigure
 from nnbench.data.split import Split
 from nnbench.search.budget import Budget, Cost
 from nnbench.study.results import Study
@@ -244,7 +244,7 @@ def test_time_to_target_by_hand():
 def test_claims(score, published, verdicts):
     problem = made_up_problem({"a": np.linspace(1, 2, 30)}, score)
     problem.entries[0].experiment.__dict__["published"] = [
-        Claim(score=None, figure=k, text=v) for k, v in published.items()
+        PublishedFigure(score=None, figure=k, text=v) for k, v in published.items()
     ]
     assert [claim.verdict for claim in judge_claims(Study("s", [problem]))] == verdicts
     assert verdict(problem)[-1].startswith("The published")

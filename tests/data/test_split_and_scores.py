@@ -11,7 +11,7 @@ from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Encoding, Preparing
 from nnbench.data.scores import class_tallies, number_tally
 from nnbench.data.split import Split
-from nnbench.tables.column import Column
+from nnbench.table_files.column import Column
 
 
 def classes(*counts):

@@ -30,8 +30,8 @@ from nnbench.problems.table.model import TableModel
 from nnbench.problems.table.predictor import NetworkPredictor
 from nnbench.problems.table.reference_predictors import TreesPredictor
 from nnbench.problems.table.references import REFERENCES
-from nnbench.tables.column import Column
-from nnbench.tables.keys import Layout, TableSource
+from nnbench.table_files.column import Column
+from nnbench.table_files.keys import Layout, TableSource
 from tests.helpers import ROOT, SMALL, cli, study, write
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

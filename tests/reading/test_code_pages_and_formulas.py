@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
-from nnbench.tables.decoding import decode
+from nnbench.table_files.decoding import decode
 from tests.helpers import cli
 
 ROWS = "".join(f"{k},{k * k}\n" for k in range(30))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from nnbench import UserError
 from nnbench.notes import Note
-from nnbench.tables.cells import number
+from nnbench.table_files.cells import number
 from tests.helpers import study, write
 from tests.tables import NAMES, ROWS, TABLE, VALUES, load, mat, matrix, text, with_cell, xls, xlsx
 

@@ -21,7 +21,7 @@ from nnbench.data.scores import number_tally
 from nnbench.data.split import Split
 from nnbench.network.options import LossOptions, NetworkOptions
 from nnbench.outputs import Outputs
-from nnbench.problems.account import Influence, Outlook
+from nnbench.problems.assessment import FutureForecast, Influence
 from nnbench.problems.function.spec import FunctionSpec
 from nnbench.problems.methods import FunctionChain, NetworkChain, ReferenceModel, StageSpec
 from nnbench.problems.predictions import Predictions
@@ -40,9 +40,9 @@ from nnbench.report.figures.voice import Voice, nth_look
 from nnbench.report.figures.writing import Drawn, pages, write_figures
 from nnbench.report.wording import Words
 from nnbench.search.budget import Budget
-from nnbench.study.entry import Entry, Source
-from nnbench.study.records import BestModel, Outcome, Record
-from nnbench.study.results import Problem, Study, load_study
+from nnbench.study.entry import MethodRuns, RunSource
+from nnbench.study.records import BestModel, Record, RecordSummary
+from nnbench.study.results import ProblemResults, Study, load_study
 from nnbench.study.store import Store
 from tests.helpers import ROOT, SMALL, command, needs, study, write
 
@@ -76,18 +76,18 @@ def entry(label, runs, data, rows=None, *, function=None, reference=None, point=
         point=point or {},
     )
     store = SimpleNamespace(predictions=lambda *_: rows, record=lambda _: Record(**vars(runs[0])))
-    return Entry(label, cell, runs, {run.key: Source(store, cell) for run in runs})
+    return MethodRuns(label, cell, runs, {run.key: RunSource(store, cell) for run in runs})
 
 
 def problem_of(label, entries, **more):
-    return Problem(label, entries[0].spec.problem, entries, **more)
+    return ProblemResults(label, entries[0].spec.problem, entries, **more)
 
 
 def run(seed, losses=(), scores=(), **more):
     steps = list(range(len(losses)))
     curve = Curve(iteration=steps, evaluations=[10 * (step + 1) for step in steps], loss=losses)
     scores = ({"loss": losses[-1], "value": losses[-1]} if len(losses) else {}) | dict(scores)
-    return Outcome(key=str(seed), seed=seed, status="ok", stop="", curve=curve, scores=scores, **more)
+    return RecordSummary(key=str(seed), seed=seed, status="ok", stop="", curve=curve, scores=scores, **more)
 
 
 def parts_of(count):
@@ -128,7 +128,7 @@ def numbers_problem(labels=("pso", "lm"), count=120, horizon=0, name="load", inp
         Influence(name=inputs[-1], importance=-0.1, spread=0.2, grid=["day", "night"], response=[[49], [51]]),
     ]
     ahead = 50 + np.arange(6.0)
-    outlook = Outlook(
+    outlook = FutureForecast(
         past_times=times[count - 40 : count].tolist(),
         past=true[-40:, 0].tolist(),
         times=times[count:].tolist(),
@@ -336,7 +336,7 @@ def test_infeasible_runs_are_counted_and_never_drawn_as_values():
 
 def test_the_share_of_targets_worked_by_hand():
     problem = function_problem("f", {"pso": [[500, 0.9, 0], [500, 500, 500]]}, minimum=0)
-    problem.entries[0].runs.append(Outcome(key="x", seed=2, status="failed", stop="error"))
+    problem.entries[0].runs.append(RecordSummary(key="x", seed=2, status="failed", stop="error"))
     (suite,) = plots_of(problem, function_problem("unknown", {"pso": [[-1, -2]]}))["function-targets"].suites
     assert suite.functions == 1
     assert np.unique(suite.shares["pso"]) == pytest.approx([0, 11 / 51 / 3, 1 / 3])

@@ -17,7 +17,7 @@ from nnbench.problems.series.methods.autoregression import Autoregression
 from nnbench.problems.series.methods.recursion import carry_on
 from nnbench.study.plan import make_plan
 from nnbench.study.run import Runner
-from nnbench.tables.column import side_by_side
+from nnbench.table_files.column import side_by_side
 from tests.helpers import QUICK, cli, records, study, write
 from tests.series.made_up import BEST, STUDY, best, config, dated, loaded, noise, sales
 

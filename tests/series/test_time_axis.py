@@ -6,7 +6,7 @@ import pytest
 
 from nnbench import UserError
 from nnbench.problems.series.axis import calendar_of
-from nnbench.tables.column import Dates
+from nnbench.table_files.column import Dates
 from tests.series.made_up import dated, loaded, noise, sales
 
 

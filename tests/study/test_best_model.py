@@ -12,7 +12,7 @@ from nnbench import UserError, load_model
 from nnbench.data.encoding import Encoding, Preparing
 from nnbench.problems.table.references import REFERENCES
 from nnbench.study.store import Store
-from nnbench.tables.column import Column
+from nnbench.table_files.column import Column
 from tests.helpers import cli, records, study, write
 
 BEST = "results/study/models/t.best.json"

@@ -19,7 +19,7 @@ from nnbench.data.encoding import Encoding, Preparing
 from nnbench.problems.table.gaussian_process import MaternProcess
 from nnbench.problems.table.model import TableModel
 from nnbench.problems.table.references import REFERENCES
-from nnbench.tables.column import Column
+from nnbench.table_files.column import Column
 from tests.helpers import cli, study, toy_rows, write
 
 BEST = "results/study/models/t.best.json"

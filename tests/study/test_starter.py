@@ -10,7 +10,7 @@ import yaml
 from nnbench.data.dataset import Dataset
 from nnbench.problems.table.starter import starter_for
 from nnbench.study.plan import make_plan
-from nnbench.tables.column import Column
+from nnbench.table_files.column import Column
 from tests.helpers import cli, write
 
 

@@ -14,10 +14,10 @@ from nnbench.analysis.statistics.pairs import Pair
 from nnbench.analysis.statistics.ranks import Ranking, rank
 from nnbench.data.scores import TRAINING_LOSS
 from nnbench.problems.function.spec import FunctionSpec
-from nnbench.study.entry import Entry
-from nnbench.study.results import TUNED, Problem
+from nnbench.study.entry import MethodRuns
+from nnbench.study.results import TUNED, ProblemResults
 
-Function = Problem[FunctionSpec]
+FunctionResults = ProblemResults[FunctionSpec]
 
 BIASED = 10  # a ratio above this
 
@@ -26,20 +26,20 @@ _STRONG_IN_LIBRARIES = ("cmaes", "shade", "jso")  # parts of their names
 
 
 @dataclass(frozen=True)
-class Suite:
+class SuiteResults:
     """Functions that share a table and a Friedman test, with the algorithms that are compared there."""
 
     name: str
-    functions: list[Function]
+    functions: list[FunctionResults]
     labels: list[str]  # the proposed algorithm first
     is_ablation: bool  # the others are the proposed one with other options
     ranking: Ranking | None  # a shifted twin stands in for its original
     unshifted: Ranking | None  # without the twins, if there are any
 
 
-def suites(functions: Sequence[Function], pairs: Sequence[Pair]) -> list[Suite]:
+def suites(functions: Sequence[FunctionResults], pairs: Sequence[Pair]) -> list[SuiteResults]:
     """A suite that ran in several sizes or under several budgets counts as several."""
-    groups: dict[tuple[str, int], list[Function]] = defaultdict(list)
+    groups: dict[tuple[str, int], list[FunctionResults]] = defaultdict(list)
     seen: Counter[tuple[str, str, bool]] = Counter()
     for function in functions:
         spec = function.spec
@@ -56,15 +56,15 @@ def suites(functions: Sequence[Function], pairs: Sequence[Pair]) -> list[Suite]:
     return found
 
 
-def _proposed(functions: Sequence[Function]) -> list[str]:
+def _proposed(functions: Sequence[FunctionResults]) -> list[str]:
     return [function.proposed.label for function in functions if function.proposed][:1]
 
 
-def _variants(functions: Sequence[Function]) -> list[str]:
+def _variants(functions: Sequence[FunctionResults]) -> list[str]:
     return [e.label for function in functions for e in function.entries if _is_variant(e, function)]
 
 
-def _is_variant(entry: Entry, function: Function) -> bool:
+def _is_variant(entry: MethodRuns, function: FunctionResults) -> bool:
     """Return whether the config names it as a variant of the proposed algorithm, or it runs the same code.
 
     A built-in method under its own name is a rival, even if the proposed algorithm only changes its options.
@@ -73,22 +73,24 @@ def _is_variant(entry: Entry, function: Function) -> bool:
     if proposed and (named := function.judging.ablation.get(proposed.label.removesuffix(TUNED))) is not None:
         return entry.label.removesuffix(TUNED) in named
 
-    def code(each: Entry) -> list[tuple[str, str | None]]:
+    def code(each: MethodRuns) -> list[tuple[str, str | None]]:
         return [(stage.name, stage.source) for stage in each.spec.stages]
 
     is_other = proposed is not None and entry is not proposed
     return is_other and code(entry) == code(proposed or entry) and entry.label != "-".join(entry.stages)
 
 
-def _suite(name: str, members: list[Function], labels: list[str], pairs: Sequence[Pair], *, is_ablation: bool) -> Suite:
+def _suite(
+    name: str, members: list[FunctionResults], labels: list[str], pairs: Sequence[Pair], *, is_ablation: bool
+) -> SuiteResults:
     twins = {function.spec.original for function in members if function.spec.shifted}
     moved = [function for function in members if function.spec.shifted or function.spec.original not in twins]
     unmoved = [function for function in members if not function.spec.shifted]
     unshifted = rank(unmoved, [], labels) if len(moved) < len(members) else None
-    return Suite(name, members, list(dict.fromkeys(labels)), is_ablation, rank(moved, pairs, labels), unshifted)
+    return SuiteResults(name, members, list(dict.fromkeys(labels)), is_ablation, rank(moved, pairs, labels), unshifted)
 
 
-def bias_frame(functions: Sequence[Function]) -> pd.DataFrame:
+def bias_frame(functions: Sequence[FunctionResults]) -> pd.DataFrame:
     """How much worse each algorithm does when the optimum leaves the centre of the box (Kudela 2023).
 
     It is the geometric mean over the functions of shifted over unshifted error: of the means, and of the medians.
@@ -107,7 +109,7 @@ def bias_frame(functions: Sequence[Function]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["algorithm", "ratio", "median_ratio", "functions"])
 
 
-def centre_bias(bias: pd.DataFrame, functions: Sequence[Function]) -> Iterator[Finding]:
+def centre_bias(bias: pd.DataFrame, functions: Sequence[FunctionResults]) -> Iterator[Finding]:
     if bias.empty:
         return
     central, moved = ([each for each in functions if each.spec.shifted == shifted] for shifted in (False, True))
@@ -116,14 +118,14 @@ def centre_bias(bias: pd.DataFrame, functions: Sequence[Function]) -> Iterator[F
     leaders = best_rows(before, 1)
     if len(before) > 1 and len(leaders) == 1 and leaders[0] in after:
         place = 1 + sum(own < after[leaders[0]] for own in after.values())
-        yield found.Shift(leaders[0], best_rows(after, 1), place)
+        yield found.LeaderAfterShift(leaders[0], best_rows(after, 1), place)
     flagged, sure = bias["ratio"] > BIASED, bias["median_ratio"] > BIASED
     biased = bias[flagged & sure].sort_values("ratio", ascending=False)
     ratios = dict(zip(biased["algorithm"], biased["ratio"], strict=True))
     yield found.CentreBias(ratios, tuple(bias["algorithm"][flagged & ~sure]), tuple(bias["algorithm"][~flagged]))
 
 
-def _mean_ranks(functions: list[Function]) -> dict[str, float]:
+def _mean_ranks(functions: list[FunctionResults]) -> dict[str, float]:
     """Return the mean rank of each algorithm that is no variant, or its figure if there is just one function."""
     standing = standing_on(functions[0])
     rivals = {label: value for label, value in standing.values.items() if label not in _variants(functions)}
@@ -131,7 +133,7 @@ def _mean_ranks(functions: list[Function]) -> dict[str, float]:
     return ranking.mean_ranks if ranking else rivals
 
 
-def designs_frame(functions: Sequence[Function]) -> pd.DataFrame:
+def designs_frame(functions: Sequence[FunctionResults]) -> pd.DataFrame:
     """Each algorithm's best point on each function. A feasible one comes before any other."""
     rows = []
     for function in functions:
@@ -145,7 +147,7 @@ def designs_frame(functions: Sequence[Function]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def concerns(function: Function) -> Iterator[Concern]:
+def concerns(function: FunctionResults) -> Iterator[Concern]:
     entries = [entry for entry in function.entries if entry.ok]
     names = [entry.stages[0].lower() for entry in entries]
     strong = any("functions" in entry.traits[0].strong_on for entry in entries)

@@ -10,10 +10,10 @@ from nnbench.analysis.standing import LINEAR_PREDICTOR, best_rows
 from nnbench.data.scores import Part, Score
 from nnbench.problems.methods import StageSpec
 from nnbench.problems.table.spec import TableSpec
-from nnbench.study.entry import Entry
-from nnbench.study.results import Problem
+from nnbench.study.entry import MethodRuns
+from nnbench.study.results import ProblemResults
 
-Table = Problem[TableSpec]
+TableResults = ProblemResults[TableSpec]
 
 _ASPECTS = ("hidden", "activation", "loss", "decay", "class_weights", "decisions")
 OVERFITTING_RATIO, OVERFITTING_POINTS = 1.5, 0.05  # between the test and the training score
@@ -21,7 +21,7 @@ _CLEARLY_WORSE = 0.2  # as a share of a reference's error
 _NEGLIGIBLE = 0.05  # of the constant predictor's error
 
 
-def concerns(problem: Table) -> Iterator[Concern]:
+def concerns(problem: TableResults) -> Iterator[Concern]:
     entries = [entry for entry in problem.entries if entry.ok]
     networks = [entry for entry in entries if entry.stages]
     if entries:
@@ -31,7 +31,7 @@ def concerns(problem: Table) -> Iterator[Concern]:
         yield from _worth(problem, networks)
 
 
-def _evidence(problem: Table, entries: list[Entry]) -> Iterator[Concern]:
+def _evidence(problem: TableResults, entries: list[MethodRuns]) -> Iterator[Concern]:
     if problem.score.part == "train":
         yield Concern("training_only")
     elif not problem.by_mean:
@@ -43,7 +43,7 @@ def _evidence(problem: Table, entries: list[Entry]) -> Iterator[Concern]:
         yield Concern("drift")
 
 
-def _fairness(problem: Table, networks: list[Entry]) -> Iterator[Concern]:
+def _fairness(problem: TableResults, networks: list[MethodRuns]) -> Iterator[Concern]:
     if lenders := {entry.label: entry.experiment.borrowed_from for entry in networks if entry.experiment.borrowed_from}:
         yield Concern("borrowed", dict.fromkeys(lenders, 0.0), tuple(dict.fromkeys(lenders.values())))
     if differing := tuple(key for key in _ASPECTS if _differ_in(key, problem, networks)):
@@ -58,7 +58,9 @@ def _fairness(problem: Table, networks: list[Entry]) -> Iterator[Concern]:
         yield Concern("weak_networks")
 
 
-def _unlike(kind: str, problem: Table, entries: list[Entry], trait: Callable[[Entry], Hashable]) -> Iterator[Concern]:
+def _unlike(
+    kind: str, problem: TableResults, entries: list[MethodRuns], trait: Callable[[MethodRuns], Hashable]
+) -> Iterator[Concern]:
     """Name the entries that differ in this trait from the proposed one, or else from the first."""
     values = {entry: {trait(setting) for setting in problem.settings_of(entry)} for entry in entries}
     focus = problem.proposed if problem.proposed in entries else next(iter(entries), None)
@@ -66,14 +68,14 @@ def _unlike(kind: str, problem: Table, entries: list[Entry], trait: Callable[[En
         yield Concern(kind, dict.fromkeys(others, 0.0), (focus.label,))
 
 
-def _start(entry: Entry) -> Hashable:
+def _start(entry: MethodRuns) -> Hashable:
     """A user's function that takes no start draws one from the box. Of a class that asks for none, nothing is known."""
     if not any(run.own_start for run in entry.ok):
         return entry.network.init
     return entry.network.bounds if entry.spec.stages[0].interpreter else entry.stages[0]
 
 
-def _box(entry: Entry) -> Hashable:
+def _box(entry: MethodRuns) -> Hashable:
     """Under `bounds: none`, the searches that need a box still have one."""
     return entry.network.bounds or entry.traits[0].keeps_to_box
 
@@ -83,11 +85,11 @@ def _steps(stages: Sequence[StageSpec]) -> tuple[str, ...]:
     return tuple(stage.model_dump_json(include={"name", "options", "max_fail", "inside"}) for stage in stages)
 
 
-def _later_stages(hybrid: Entry) -> Hashable:
+def _later_stages(hybrid: MethodRuns) -> Hashable:
     return _steps(hybrid.spec.stages[1:])
 
 
-def _without_control(problem: Table, hybrids: list[Entry]) -> Iterator[Concern]:
+def _without_control(problem: TableResults, hybrids: list[MethodRuns]) -> Iterator[Concern]:
     """Name each hybrid whose later stages run nowhere alone. Its gain may be theirs, and not its search's."""
     alone = {_steps(entry.spec.stages) for entry in problem.tried}
     lacking: dict[str, dict[str, float]] = defaultdict(dict)
@@ -100,7 +102,7 @@ def _without_control(problem: Table, hybrids: list[Entry]) -> Iterator[Concern]:
     yield from (Concern("no_control", labels, (later,)) for later, labels in lacking.items())
 
 
-def _differ_in(key: str, problem: Table, networks: list[Entry]) -> bool:
+def _differ_in(key: str, problem: TableResults, networks: list[MethodRuns]) -> bool:
     """Algorithms that a sweep takes through the same values are alike."""
     own = [entry for entry in networks if not (key == "hidden" and entry.experiment.borrowed_from)]
     if key == "decay":  # to regularise a strong baseline is fair to the others' claims
@@ -109,13 +111,13 @@ def _differ_in(key: str, problem: Table, networks: list[Entry]) -> bool:
     return len(values) > 1
 
 
-def _worth(problem: Table, networks: list[Entry]) -> Iterator[Concern]:
+def _worth(problem: TableResults, networks: list[MethodRuns]) -> Iterator[Concern]:
     """Compare the means that the main table shows. They are losses here, so that lower is better."""
     score = problem.reported
     if not shows_means(problem):
         return
 
-    def means(entries: list[Entry], part: Part) -> dict[str, float]:
+    def means(entries: list[MethodRuns], part: Part) -> dict[str, float]:
         key = replace(score, part=part).key
         return {entry.label: score.sign * described(entry.values(key), "mean") for entry in entries}
 

@@ -11,8 +11,8 @@ import pandas as pd
 from nnbench.analysis.statistics import paired
 from nnbench.analysis.target import evaluations_to_target
 from nnbench.arrays import Floats, Indices
-from nnbench.study.entry import Entry
-from nnbench.study.results import Problem, Study
+from nnbench.study.entry import MethodRuns
+from nnbench.study.results import ProblemResults, Study
 
 COLUMNS = ["dataset", "first", "second", "test", "p", "p_holm", "effect", "winner"]
 COLUMNS += ["score", "difference", "low", "high", "pairs", "won", "tied", "lost"]
@@ -69,7 +69,7 @@ class Pair:
 
 def compare_pairs(study: Study) -> list[Pair]:
     """Holm's correction runs over all data sets together, and within each function."""
-    families: list[Sequence[Problem]] = [study.tables, *([function] for function in study.functions)]
+    families: list[Sequence[ProblemResults]] = [study.tables, *([function] for function in study.functions)]
     return [pair for problems in families for pair in _corrected([p for problem in problems for p in _pairs(problem)])]
 
 
@@ -93,7 +93,7 @@ def tally(pairs: Iterable[Pair], label: str) -> tuple[int, int, int]:
     return wins, ties, len(winners) - wins - ties
 
 
-def _pairs(problem: Problem) -> Iterator[Pair]:
+def _pairs(problem: ProblemResults) -> Iterator[Pair]:
     entries, focus = problem.entries, problem.proposed
     losses = {entry: problem.losses(entry) for entry in entries}
     for both in [(focus, other) for other in entries if other is not focus] if focus else combinations(entries, 2):
@@ -106,14 +106,16 @@ def _pairs(problem: Problem) -> Iterator[Pair]:
             yield replace(_pair(problem, both, seeds, a, b, TO_TARGET), difference=np.nan, low=np.nan, high=np.nan)
 
 
-def _costs_to_target(both: tuple[Entry, Entry], seeds: Indices) -> Iterator[Floats]:
+def _costs_to_target(both: tuple[MethodRuns, MethodRuns], seeds: Indices) -> Iterator[Floats]:
     """In logarithms, so that differences are ratios. A miss ranks behind every success."""
     miss = 10 * max([1, *(run.evaluations for entry in both for run in entry.runs)])
     for entry in both:
         yield np.log(evaluations_to_target(entry).clip(max=miss))[np.isin([run.seed for run in entry.runs], seeds)]
 
 
-def _pair(problem: Problem, both: tuple[Entry, Entry], seeds: Indices, a: Floats, b: Floats, score: str) -> Pair:
+def _pair(
+    problem: ProblemResults, both: tuple[MethodRuns, MethodRuns], seeds: Indices, a: Floats, b: Floats, score: str
+) -> Pair:
     """`a` and `b` hold a loss for each seed; infinity for a failed run."""
     scored, sign = np.isfinite(a) & np.isfinite(b), problem.score.sign
     differences = _differences(a[scored], b[scored])
@@ -157,7 +159,7 @@ def _differences(a: Floats, b: Floats) -> Floats:
     return np.array([float(f"{difference:.11e}") for difference in differences])
 
 
-def _shares(problem: Problem, both: tuple[Entry, Entry], seeds: Indices) -> list[np.ndarray]:
+def _shares(problem: ProblemResults, both: tuple[MethodRuns, MethodRuns], seeds: Indices) -> list[np.ndarray]:
     """What the crossed test takes beside the differences; nothing unless every run has it."""
     key, (first, second) = problem.score.key, ({run.seed: run.shares for run in entry.runs} for entry in both)
     parts = []
@@ -171,7 +173,7 @@ def _shares(problem: Problem, both: tuple[Entry, Entry], seeds: Indices) -> list
 
 
 def _test(
-    problem: Problem, seeds: Indices, differences: Floats, shares: list[np.ndarray]
+    problem: ProblemResults, seeds: Indices, differences: Floats, shares: list[np.ndarray]
 ) -> tuple[Test, paired.PairedTest]:
     if shares:
         return "crossed", paired.crossed(differences, problem.rows["test"] / problem.rows["train"], *shares)

@@ -10,7 +10,7 @@ import pandas as pd
 from nnbench.analysis.statistics.paired import ALPHA, sign_test
 from nnbench.analysis.statistics.pairs import Pair, tally
 from nnbench.arrays import Floats
-from nnbench.study.results import Problem
+from nnbench.study.results import ProblemResults
 
 
 @dataclass(frozen=True)
@@ -51,12 +51,14 @@ def friedman(losses: Floats) -> FriedmanTest:
     return FriedmanTest(ranks.mean(axis=0), float(statistic), float(p), critical)
 
 
-def rank(problems: Sequence[Problem], pairs: Sequence[Pair], among: Collection[str] | None = None) -> Ranking | None:
+def rank(
+    problems: Sequence[ProblemResults], pairs: Sequence[Pair], among: Collection[str] | None = None
+) -> Ranking | None:
     """Over distinct problems: one table under two budgets is one piece of evidence. The largest budget counts.
 
     Algorithms are ranked if they ran on all problems and, if that is given, are `among` these labels.
     """
-    distinct: dict[object, Problem] = {}
+    distinct: dict[object, ProblemResults] = {}
     for problem in sorted(problems, key=lambda problem: (-len(problem.entries), *_less_budget(problem))):
         if len(problem.entries) > 1:
             distinct.setdefault(problem.spec.original, problem)
@@ -83,12 +85,12 @@ def rank(problems: Sequence[Problem], pairs: Sequence[Pair], among: Collection[s
     return Ranking(frame.sort_values(["mean_rank", "algorithm"], ignore_index=True), datasets, test, standing_in)
 
 
-def _less_budget(problem: Problem) -> tuple[int, int]:
+def _less_budget(problem: ProblemResults) -> tuple[int, int]:
     budget = problem.budget
     return (-(budget.evaluations or 0), -(budget.iterations or 0)) if budget else (0, 0)
 
 
-def _losses_to_rank(problem: Problem) -> dict[str, float]:
+def _losses_to_rank(problem: ProblemResults) -> dict[str, float]:
     """Return each algorithm's mean or median. A run without a result counts as its algorithm's worst."""
     centre = np.mean if problem.by_mean else np.median
     floor = min(map(problem.floor, problem.entries))  # runs that meet a target tie only if it stops them all

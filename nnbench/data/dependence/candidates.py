@@ -9,8 +9,8 @@ import numpy as np
 from nnbench.arrays import Floats, Indices
 from nnbench.data.dataset import Dataset, ranks_of
 from nnbench.data.dependence.near_copies import combinations_of, is_design, is_full_grid, samples_of
-from nnbench.tables.column import Column
-from nnbench.tables.id_names import is_named_like_subjects
+from nnbench.table_files.column import Column
+from nnbench.table_files.id_names import is_named_like_subjects
 
 Tie = Literal["column", "near_copies", "later_dates", "stretches"]
 STRETCHES = 5
@@ -19,25 +19,25 @@ _MOST_TESTED_COLUMNS, _MOST_SCREENED_COLUMNS = 3, 50
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Grouping:
     tie: Tie
     units: Indices  # a number for each row; for dates, its place in the order of time, or −1 without a date
     column: Column | None = None
     is_marked: bool = False  # the table itself shows it: by dates, by an id's name, or by equal inputs
 
 
-def candidates(data: Dataset, label_columns: Sequence[Column]) -> Iterator[Candidate]:
+def candidates(data: Dataset, label_columns: Sequence[Column]) -> Iterator[Grouping]:
     """Yield the candidates. `label_columns` are the columns, inputs or not, that hold words or whole numbers."""
     if data.rows < _FEWEST_ROWS:
         return
     times = data.time.values if data.time else np.zeros(0)
     if has_dates := len(np.unique(times[np.isfinite(times)])) >= _FEWEST_DATES:
         places = np.where(np.isfinite(times), np.unique(times, return_inverse=True)[1], -1)
-        yield Candidate("later_dates", places, is_marked=True)
+        yield Grouping("later_dates", places, is_marked=True)
     yield from _columns(data, label_columns)
     yield from _near_copies(data)
     if not has_dates and not is_design(data) and any(map(_wanders, data.inputs[:_MOST_SCREENED_COLUMNS])):
-        yield Candidate("stretches", np.arange(data.rows) * STRETCHES // data.rows)
+        yield Grouping("stretches", np.arange(data.rows) * STRETCHES // data.rows)
 
 
 def stands_together(units: Indices) -> bool:
@@ -45,17 +45,17 @@ def stands_together(units: Indices) -> bool:
     return bool(1 + np.count_nonzero(np.diff(units)) <= 1.5 * len(np.unique(units)))
 
 
-def _columns(data: Dataset, label_columns: Sequence[Column]) -> Iterator[Candidate]:
+def _columns(data: Dataset, label_columns: Sequence[Column]) -> Iterator[Grouping]:
     """Yield the few columns whose labels say most about the other columns. One that is named like an id comes first."""
     found = []
     for column in label_columns:
         if (units := _units_of(column)) is not None:
-            found.append(Candidate("column", units, column, is_named_like_subjects(column.name)))
+            found.append(Grouping("column", units, column, is_named_like_subjects(column.name)))
     if not found:
         return
     others = [(each.position, ranks_of(each.values)) for each in (*data.targets, *data.inputs[:_MOST_SCREENED_COLUMNS])]
 
-    def priority(candidate: Candidate) -> tuple[bool, bool, float]:
+    def priority(candidate: Grouping) -> tuple[bool, bool, float]:
         own = candidate.column and candidate.column.position
         shares = [share_between(ranks, candidate.units) for position, ranks in others if position != own]
         return candidate.is_marked, stands_together(candidate.units), float(np.mean(shares))
@@ -86,7 +86,7 @@ def share_between(values: Floats, units: Indices) -> float:
     return float(1 - within @ within / max(len(values) - len(counts), 1) / (values.var(ddof=1) + 1e-300))
 
 
-def _near_copies(data: Dataset) -> Iterator[Candidate]:
+def _near_copies(data: Dataset) -> Iterator[Grouping]:
     if is_full_grid(data):
         return
     samples = samples_of(data)
@@ -95,7 +95,7 @@ def _near_copies(data: Dataset) -> Iterator[Candidate]:
     enough = (sizes > 1).mean() >= (0.5 if is_design(data) else 0.02)
     if enough and len(sizes) >= _FEWEST_LABELS and sizes.max() < data.rows / 2:
         settings = combinations_of([np.unique(column.values, return_inverse=True)[1] for column in data.inputs])
-        yield Candidate("near_copies", samples, is_marked=bool(settings.max() < 0.98 * data.rows - 1))
+        yield Grouping("near_copies", samples, is_marked=bool(settings.max() < 0.98 * data.rows - 1))
 
 
 def _wanders(column: Column) -> bool:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from nnbench.data.dataset import Dataset
-from nnbench.data.dependence.candidates import STRETCHES, Candidate, candidates
+from nnbench.data.dependence.candidates import STRETCHES, Grouping, candidates
 from nnbench.data.dependence.measure import Dependence, measure
 from nnbench.data.dependence.near_copies import NEAR_COPIES
 from nnbench.data.split import Split
 from nnbench.errors import UserError
 from nnbench.notes import Note
-from nnbench.tables.column import Column
+from nnbench.table_files.column import Column
 
 _CLEARLY_WORSE = 1.25  # times the error, by which a candidate displaces one that is easier to explain
 
@@ -37,7 +37,7 @@ def decide(table: Dataset, label_columns: Sequence[Column], typed: Split, *, is_
     found = [dependence for each in possible if (dependence := measure(data, each))]
     is_typed = bool(typed.model_fields_set) and not is_starter
 
-    def is_left_open(candidate: Candidate) -> bool:
+    def is_left_open(candidate: Grouping) -> bool:
         is_order = candidate.tie in ("later_dates", "stretches")
         is_overruled = (typed.shuffle or typed.by_time is False) if is_order else typed.group is False
         return not is_overruled and (candidate.is_marked or not is_typed)
@@ -58,7 +58,7 @@ def _worst(found: list[Dependence]) -> Dependence | None:
     return next((each for each in found if _CLEARLY_WORSE * each.severity >= severest), None)
 
 
-def _keys(table: Dataset, candidate: Candidate) -> dict[str, Any]:
+def _keys(table: Dataset, candidate: Grouping) -> dict[str, Any]:
     if candidate.tie == "later_dates":
         return {"by_time": True}
     if candidate.tie == "stretches":
@@ -67,7 +67,7 @@ def _keys(table: Dataset, candidate: Candidate) -> dict[str, Any]:
     return {"group": candidate.column.name if candidate.column else NEAR_COPIES}
 
 
-def _can_split(table: Dataset, candidate: Candidate) -> bool:
+def _can_split(table: Dataset, candidate: Grouping) -> bool:
     """A file that is sorted by class has no stretch that could be tested."""
     if candidate.tie != "stretches":
         return True

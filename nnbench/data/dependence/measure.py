@@ -6,7 +6,7 @@ import numpy as np
 
 from nnbench.arrays import Floats, Indices
 from nnbench.data.dataset import Dataset, likeness, ranks_of
-from nnbench.data.dependence.candidates import Candidate, share_between, stands_together
+from nnbench.data.dependence.candidates import Grouping, share_between, stands_together
 from nnbench.data.dependence.quick_model import Residuals, folds_of, held_out_residuals, rolling_folds
 
 _MOST_ROWS, _MOST_CELLS, _ENOUGH_UNITS = 1_500, 60_000, 30
@@ -22,14 +22,14 @@ _FEWEST_UNCLEAR_LABELS, _MOST_SHUFFLED_FACTOR_LEVELS = 6, 20
 class Dependence:
     """A candidate that matters. The errors are RMSEs or shares of wrong classes."""
 
-    candidate: Candidate
+    candidate: Grouping
     error_at_random: float
     error_held_out: float
     severity: float  # the held-out error on a scale that all candidates share
     may_be_a_factor: bool = False  # its labels have effects of their own, but no other input tells them apart
 
 
-def measure(table: Dataset, candidate: Candidate) -> Dependence | None:
+def measure(table: Dataset, candidate: Grouping) -> Dependence | None:
     """Return what the candidate does to the error, or None if it does not matter."""
     rows = _sample(candidate, min(_MOST_ROWS, max(_MOST_CELLS // table.input_width, 300)))
     data, units = table.only(rows), candidate.units[rows]
@@ -45,7 +45,7 @@ def measure(table: Dataset, candidate: Candidate) -> Dependence | None:
     return _found(data, candidate, at_random, held_out) if matters else None
 
 
-def _of_column(data: Dataset, candidate: Candidate, units: Indices) -> Dependence | None:
+def _of_column(data: Dataset, candidate: Grouping, units: Indices) -> Dependence | None:
     """A unit is told by the other inputs, so that its rows give each other away even without the column."""
     column, each_alone = candidate.column, np.arange(data.rows)
     assert column
@@ -98,14 +98,14 @@ def _is_smooth(residuals: Floats, units: Indices) -> bool:
     return bool((np.diff(effects) ** 2).mean() < effects.var(axis=1, ddof=1).mean())
 
 
-def _found(data: Dataset, candidate: Candidate, at_random: Residuals, held_out: Residuals) -> Dependence:
+def _found(data: Dataset, candidate: Grouping, at_random: Residuals, held_out: Residuals) -> Dependence:
     errors = [
         float(np.nanmean(each.shown)) ** (1 if data.kind == "classification" else 0.5) for each in (at_random, held_out)
     ]
     return Dependence(candidate, errors[0], errors[1], float(np.nanmean(held_out.sizes)))
 
 
-def _sample(candidate: Candidate, most: int) -> Indices:
+def _sample(candidate: Grouping, most: int) -> Indices:
     """Choose rows of a long table: whole units while there are many, and then every n-th row."""
     rows = np.flatnonzero(candidate.units >= 0)
     if candidate.tie in ("column", "near_copies"):

@@ -7,7 +7,7 @@ import numpy as np
 
 from nnbench.arrays import Floats, Indices
 from nnbench.data.dataset import Dataset
-from nnbench.tables.column import Column
+from nnbench.table_files.column import Column
 
 NEAR_COPIES = "near copies"  # the value of `split.group` that keeps them together
 _DESIGN_LEVELS = 6  # an input with more values is measured, and not set

@@ -13,13 +13,13 @@ import pandas as pd
 
 from nnbench.data.encoding import Categorical, Encoding, Numeric, Variable
 from nnbench.errors import UserError, listing, plural, within
-from nnbench.tables.cells import fold
-from nnbench.tables.column import Column, Dates
-from nnbench.tables.dates import read_time
-from nnbench.tables.dates.file_order import check_file_order
-from nnbench.tables.find import Wanted, read_table, table_of_frame
-from nnbench.tables.keys import Layout, Reading
-from nnbench.tables.table import Table
+from nnbench.table_files.cells import fold
+from nnbench.table_files.column import Column, Dates
+from nnbench.table_files.dates import read_time
+from nnbench.table_files.dates.file_order import check_file_order
+from nnbench.table_files.find import Wanted, read_table, table_of_frame
+from nnbench.table_files.keys import Layout, Reading
+from nnbench.table_files.table import Table
 
 Known = tuple[str, int]  # a column of the training table: its name, and its position from 1
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from nnbench.data.reading.account import Loaded, notes_on_rows
+from nnbench.data.reading.loaded import Loaded, notes_on_rows
 from nnbench.data.reading.new_rows import has_names_of, like_training, locate
 from nnbench.errors import UserError, listing, plural
-from nnbench.tables import dates, roles
-from nnbench.tables.column import Column, Dates
-from nnbench.tables.find import Wanted, read_table
-from nnbench.tables.keys import Layout, TableSource
-from nnbench.tables.table import Table
+from nnbench.table_files import dates, roles
+from nnbench.table_files.column import Column, Dates
+from nnbench.table_files.find import Wanted, read_table
+from nnbench.table_files.keys import Layout, TableSource
+from nnbench.table_files.table import Table
 
 FILE_KEYS = ("encoding", "separator", "decimal", "variables", "header", "row_names")
 

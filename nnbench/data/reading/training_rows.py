@@ -7,16 +7,16 @@ import pandas as pd
 
 from nnbench import files, limits
 from nnbench.data.dataset import Dataset
-from nnbench.data.reading.account import Loaded, column_roles, keys_of, notes_on_columns, notes_on_gaps, notes_on_rows
+from nnbench.data.reading.loaded import Loaded, column_roles, keys_of, notes_on_columns, notes_on_gaps, notes_on_rows
 from nnbench.data.reading.second_table import FILE_KEYS, with_test_rows
 from nnbench.errors import UserError, plural, within
 from nnbench.notes import Note
-from nnbench.tables import dates, roles
-from nnbench.tables.column import Column, Kind
-from nnbench.tables.dates.file_order import check_file_order
-from nnbench.tables.find import Wanted, read_table, refuse_keys, table_of_frame
-from nnbench.tables.keys import Layout, TableSource
-from nnbench.tables.table import Table
+from nnbench.table_files import dates, roles
+from nnbench.table_files.column import Column, Kind
+from nnbench.table_files.dates.file_order import check_file_order
+from nnbench.table_files.find import Wanted, read_table, refuse_keys, table_of_frame
+from nnbench.table_files.keys import Layout, TableSource
+from nnbench.table_files.table import Table
 
 _GROUP_COLUMNS = 4  # labels of groups stand this far left
 

@@ -10,12 +10,12 @@ from nnbench import files
 from nnbench.data.dataset import Dataset
 from nnbench.data.dependence.default_split import Decision, decide
 from nnbench.data.dependence.near_copies import NEAR_COPIES, combinations_of, is_full_grid, with_near_copies
-from nnbench.data.reading.account import Loaded
+from nnbench.data.reading.loaded import Loaded
 from nnbench.data.reading.training_rows import load_table
 from nnbench.data.split import Split
 from nnbench.errors import UserError, plural, within
 from nnbench.notes import Note
-from nnbench.tables.keys import TableSource
+from nnbench.table_files.keys import TableSource
 
 
 def load_with_split(

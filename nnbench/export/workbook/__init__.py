@@ -15,14 +15,14 @@ from xlsxwriter import Workbook
 from nnbench import limits
 from nnbench.data.encoding import Numeric
 from nnbench.errors import UserError
-from nnbench.export.about import About
+from nnbench.export.about import ModelDescription
 from nnbench.export.workbook.constants import LABEL, Constants
 from nnbench.export.workbook.listing import write_cell
 from nnbench.export.workbook.networks import Networks
 from nnbench.export.workbook.working import ROW, Cell, Working, read_inputs
 from nnbench.problems.table.model import TableModel
 from nnbench.problems.table.reference_predictors import TreesPredictor
-from nnbench.tables.column import Column
+from nnbench.table_files.column import Column
 
 _FORMULAS, _MOST_ROWS = 100_000, 500  # rows are prepared up to either, so that the file opens quickly
 _HEADER = 4  # its row, from 0
@@ -37,7 +37,7 @@ def workbook(model: TableModel, rows: int | None = None) -> bytes:
             + (f"; or export the next best model, {other}, which lies in the same folder." if other else ".")
         )
     limits.WORKBOOK_WEIGHTS.check(sum(member.size for member in model.members))
-    about, buffer = About.of(model), io.BytesIO()
+    about, buffer = ModelDescription.of(model), io.BytesIO()
     plain = about.plain
     book = Workbook(buffer, {"in_memory": True})
     book.set_properties({"created": datetime(2000, 1, 1)})  # equal models then give equal bytes
@@ -63,7 +63,7 @@ def workbook(model: TableModel, rows: int | None = None) -> bytes:
     return buffer.getvalue()
 
 
-def _write_top(book: Workbook, sheet: Any, about: About, working: Working, rows: int) -> None:
+def _write_top(book: Workbook, sheet: Any, about: ModelDescription, working: Working, rows: int) -> None:
     plain, grey = book.add_format(), book.add_format({"font_color": "#777777"})
     write_cell(sheet, 0, 0, about.words.join(about.summary()), plain)
     write_cell(sheet, 1, 0, about.say("how_to", last=_HEADER + rows + 1), plain)
@@ -81,7 +81,7 @@ def _write_top(book: Workbook, sheet: Any, about: About, working: Working, rows:
 
 
 def _write_inputs(
-    book: Workbook, sheet: Any, about: About, constants: Constants, example: Sequence[Any], rows: int
+    book: Workbook, sheet: Any, about: ModelDescription, constants: Constants, example: Sequence[Any], rows: int
 ) -> None:
     first, last = _HEADER + 1, _HEADER + rows
     head = book.add_format({"bold": True, "bottom": 1, "text_wrap": True, "align": "right"})

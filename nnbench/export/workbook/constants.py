@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from xlsxwriter import Workbook
 
-from nnbench.export.about import About
+from nnbench.export.about import ModelDescription
 from nnbench.export.formulas import EXCEL, name_of
-from nnbench.export.plain import Basis, Feed, Input, Member
-from nnbench.export.workbook.listing import Listing, Table
+from nnbench.export.plain import Basis, Feed, Input, PlainMember
+from nnbench.export.workbook.listing import Listing, SheetRange
 
 LABEL, CODE, NUMBER, KEY = range(4)  # the columns of a table of labels
 CLASS_NAME, DECISION_WEIGHT = 0, 2  # those of the table of classes
@@ -18,16 +18,18 @@ CLASS_NAME, DECISION_WEIGHT = 0, 2  # those of the table of classes
 class Constants:
     """Where they stand."""
 
-    layers: list[list[Table]]  # for each member; a kernel's points, and then its lengths, stand in place of a layer
-    class_weights: list[Table]  # likewise
+    layers: list[
+        list[SheetRange]
+    ]  # for each member; a kernel's points, and then its lengths, stand in place of a layer
+    class_weights: list[SheetRange]  # likewise
     steps: list[list[dict[str, str]]]  # for each member, for its inputs and then its targets: each constant's cell
-    labels: list[Table]  # for each input
-    gap_words: list[Table]  # likewise
-    gap_numbers: Table
-    classes: Table
+    labels: list[SheetRange]  # for each input
+    gap_words: list[SheetRange]  # likewise
+    gap_numbers: SheetRange
+    classes: SheetRange
 
     @classmethod
-    def write(cls, book: Workbook, about: About) -> "Constants":
+    def write(cls, book: Workbook, about: ModelDescription) -> "Constants":
         say, plain = about.say, about.plain
         notes = [*about.summary(), *say("reference_notes" if about.reference else "weights_notes").splitlines()]
         weights, layers, class_weights = Listing(book, say("sheet_weights"), notes, "0.000000"), [], []
@@ -47,12 +49,12 @@ class Constants:
         return cls(layers, class_weights, steps, labels, _gap_words(words, about), gap_numbers, class_table)
 
 
-def feed_name(about: About, feed: Feed) -> str:
+def feed_name(about: ModelDescription, feed: Feed) -> str:
     name = about.name(about.plain.inputs[feed.column - 1].name)
     return name if feed.label is None else f"{name} = {feed.label}"
 
 
-def output_names(about: About, member: Member) -> list[str]:
+def output_names(about: ModelDescription, member: PlainMember) -> list[str]:
     names = [about.plain.classes[place - 1] for place in member.classes] or about.plain.targets
     return [about.name(name) for name in names]
 
@@ -63,7 +65,7 @@ def terms_of(products: Basis, inputs: list[str]) -> list[list[str]]:
     return [[inputs[place - 1] for place in pair if place <= len(inputs)] for pair in pairs]
 
 
-def _layers(listing: Listing, about: About, member: Member, number: int) -> list[Table]:
+def _layers(listing: Listing, about: ModelDescription, member: PlainMember, number: int) -> list[SheetRange]:
     """A hidden unit is a row. An output is a column, so that its table fits a page."""
     say, tables = about.say, []
     sources = [feed_name(about, feed) for feed in member.feeds]
@@ -90,7 +92,7 @@ def _layers(listing: Listing, about: About, member: Member, number: int) -> list
     return [*tables, listing.table(title, header, [[source, *weights] for source, weights in by_source])]
 
 
-def _steps(book: Workbook, about: About) -> list[list[dict[str, str]]]:
+def _steps(book: Workbook, about: ModelDescription) -> list[list[dict[str, str]]]:
     """A row for each input and target of a network, with its steps' constants and then the order of those steps."""
     say, plain = about.say, about.plain
     formulas = [f"{name_of(step)}: {EXCEL.write_step(step, 'x')}" for step in plain.kinds_of_step]
@@ -111,7 +113,7 @@ def _steps(book: Workbook, about: About) -> list[list[dict[str, str]]]:
     return places
 
 
-def _labels(listing: Listing, about: About, each: Input) -> Table:
+def _labels(listing: Listing, about: ModelDescription, each: Input) -> SheetRange:
     """A label's key is how it reads without blanks and capitals, if no other label reads the same."""
     keys = [label.replace(" ", "").lower() for label in each.labels]
     counts = Counter(keys)
@@ -123,9 +125,9 @@ def _labels(listing: Listing, about: About, each: Input) -> Table:
     return listing.table(about.say("labels_of", name=about.name(each.name)), header, rows)
 
 
-def _gap_words(listing: Listing, about: About) -> list[Table]:
+def _gap_words(listing: Listing, about: ModelDescription) -> list[SheetRange]:
     """Inputs with the same words share a table."""
-    tables: dict[tuple[str, ...], Table] = {}
+    tables: dict[tuple[str, ...], SheetRange] = {}
     for each in about.plain.inputs:
         if (words := tuple(each.gaps)) not in tables:
             title = about.say("gap_words_in" if tables else "gap_words", name=about.name(each.name))

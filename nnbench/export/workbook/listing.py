@@ -12,7 +12,7 @@ from nnbench.errors import UserError
 
 
 @dataclass(frozen=True)
-class Table:
+class SheetRange:
     """Where a table stands. Its rows count from 0 below the header; its column 0 holds the names of the rows."""
 
     sheet: str
@@ -46,7 +46,7 @@ class Listing:
         for row, note in enumerate(notes):
             write_cell(self._sheet, row, 0, note, book.add_format())
 
-    def table(self, title: str, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> Table:
+    def table(self, title: str, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> SheetRange:
         """A table without rows is not written."""
         top = self._row + 2
         if rows:
@@ -56,7 +56,7 @@ class Listing:
                 for column, cell in enumerate(cells):
                     write_cell(self._sheet, top - 1 + row, column, cell, right if column else left)
             self._row = top + len(rows) + 1
-        return Table(self._sheet.name, top, len(rows))
+        return SheetRange(self._sheet.name, top, len(rows))
 
     def widen(self, column: int, width: int) -> None:
         self._sheet.set_column(column, column, width)

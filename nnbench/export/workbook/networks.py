@@ -9,16 +9,16 @@ import numpy as np
 
 from nnbench.arrays import Floats
 from nnbench.data.steps import Steps, apply
-from nnbench.export.about import About
+from nnbench.export.about import ModelDescription
 from nnbench.export.formulas import EXCEL
 from nnbench.export.workbook.constants import CLASS_NAME, DECISION_WEIGHT, Constants, feed_name, terms_of
-from nnbench.export.workbook.listing import Table
+from nnbench.export.workbook.listing import SheetRange
 from nnbench.export.workbook.working import Cell, Working, address, span
 from nnbench.network.forward import signals
 from nnbench.problems.table.model import TableModel
 from nnbench.problems.table.predictor import NetworkPredictor
 from nnbench.problems.table.reference_predictors import KernelPredictor
-from nnbench.tables.column import Column
+from nnbench.table_files.column import Column
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Networks:
     """Adds their cells to the working. Each cell gets the value that the model itself gives for the example row."""
 
     model: TableModel
-    about: About
+    about: ModelDescription
     constants: Constants
     working: Working
     example: Sequence[Column]
@@ -154,11 +154,11 @@ def _written(steps: Steps, cell: str, constants: dict[str, str]) -> str:
     return apply((EXCEL.with_symbols(step, constants) for step in steps), EXCEL.symbol(cell)).text
 
 
-def _sum_of_row(weights: Table, row: int, sources: list[str]) -> str:
+def _sum_of_row(weights: SheetRange, row: int, sources: list[str]) -> str:
     bias = weights.at(row, len(sources) + 1)
     return f"SUMPRODUCT({span(sources)},{weights.at(row, 1, 1, len(sources))})+{bias}" if sources else bias
 
 
-def _sum_of_column(weights: Table, column: int, sources: list[str]) -> str:
+def _sum_of_column(weights: SheetRange, column: int, sources: list[str]) -> str:
     bias = weights.at(len(sources), column)
     return f"SUMPRODUCT(MMULT({span(sources)},{weights.at(0, column, len(sources))}))+{bias}" if sources else bias

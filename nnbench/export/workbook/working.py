@@ -6,10 +6,10 @@ from typing import Any
 
 from xlsxwriter.utility import xl_col_to_name
 
-from nnbench.export.about import About
+from nnbench.export.about import ModelDescription
 from nnbench.export.plain import Input
 from nnbench.export.workbook.constants import CODE, KEY, LABEL, NUMBER, Constants
-from nnbench.export.workbook.listing import Table
+from nnbench.export.workbook.listing import SheetRange
 
 ROW = "§"  # stands for the row's number in a formula
 _DOUBTS = ("text", "missing", "unseen", "far")
@@ -54,7 +54,9 @@ def span(cells: Sequence[str]) -> str:
     return f"{cells[0]}:{cells[-1]}"
 
 
-def read_inputs(working: Working, about: About, constants: Constants, example: Sequence[Any]) -> tuple[list[str], Cell]:
+def read_inputs(
+    working: Working, about: ModelDescription, constants: Constants, example: Sequence[Any]
+) -> tuple[list[str], Cell]:
     """The cells that hold each input as a number or a label's code, or else a word for what is wrong; and a remark."""
     inputs, say = about.plain.inputs, about.say
     word = {doubt: say(f"word_{doubt}") for doubt in _DOUBTS}
@@ -86,14 +88,14 @@ def read_inputs(working: Working, about: About, constants: Constants, example: S
 # These use EXACT, because MATCH and = ignore letter case, and MATCH takes * and ? for wildcards.
 
 
-def _is_gap(cell: str, words: Table, numbers: Table) -> str:
+def _is_gap(cell: str, words: SheetRange, numbers: SheetRange) -> str:
     tests = [f'TRIM({cell})=""', f"SUMPRODUCT(--EXACT(TRIM({cell}),{words.column(0)}))>0"]
     if numbers.height:
         tests.append(f"IF(ISNUMBER({cell}),COUNTIF({numbers.column(0)},{cell}),0)>0")
     return f"OR({','.join(tests)})"
 
 
-def _code(cell: str, labels: Table) -> str:
+def _code(cell: str, labels: SheetRange) -> str:
     texts, codes = labels.column(LABEL), labels.column(CODE)
     exact = f"SUMPRODUCT(EXACT({cell},{texts})*{codes})"
     trimmed = f"SUMPRODUCT(EXACT(TRIM({cell}),{texts})*{codes})"

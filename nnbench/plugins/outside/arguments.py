@@ -28,7 +28,7 @@ class Role(StrEnum):
     SEED = "seed"
 
 
-class FunctionKeys(Options):
+class CallKeys(Options):
     function: str | None = Field(None, description="which function of the file is the optimizer")
     arguments: Annotated[tuple[str, ...] | None, BeforeValidator(as_list)] = Field(
         None, description="what each of its parameters takes, in order"

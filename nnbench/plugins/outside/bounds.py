@@ -19,7 +19,7 @@ _SUSPICIOUS = 0.75  # the share of pinned coordinates from which even well-named
 
 
 @dataclass(frozen=True)
-class Fitted:
+class WorkingCall:
     """A caller that the function works with, and what it did in the trial that showed this."""
 
     caller: Caller
@@ -28,7 +28,7 @@ class Fitted:
     calls: int
 
 
-def fit(caller: Caller, box: Box, shape: Shape | None) -> Fitted:
+def fit(caller: Caller, box: Box, shape: Shape | None) -> WorkingCall:
     """Finds the first shape of the bounds that the function can work with, and refuses swapped bounds."""
     shapes = caller.shapes(box)
     if shape is not None and shape not in shapes:
@@ -49,7 +49,9 @@ def fit(caller: Caller, box: Box, shape: Shape | None) -> Fitted:
                     continue
                 raise
             _refuse_swapped_bounds(shaped, trial, limits, perf_counter() - started)
-            return Fitted(replace(shaped, by_columns=trial.by_columns), place, limits.iterations, len(trial.losses))
+            return WorkingCall(
+                replace(shaped, by_columns=trial.by_columns), place, limits.iterations, len(trial.losses)
+            )
     # The error to mend is one that the shape did not cause, in the real box, after the most calls of the objective.
     raise max(failures, key=failures.__getitem__)
 

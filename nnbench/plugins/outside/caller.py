@@ -10,7 +10,7 @@ import numpy as np
 from nnbench.arrays import Floats
 from nnbench.plugins.outside import interpreter
 from nnbench.plugins.outside.arguments import UNUSED, Argument, Role, role_by_name
-from nnbench.plugins.outside.function import OBJECTIVE, Call, Function, Shape
+from nnbench.plugins.outside.function import OBJECTIVE, Call, Shape, UserFunction
 
 USUAL_POPULATION = 30
 
@@ -42,7 +42,7 @@ class Limits:
 
 @dataclass(frozen=True, eq=False)
 class Caller:
-    function: Function
+    function: UserFunction
     arguments: tuple[Argument, ...]
     options: Mapping[str, Any]
     population: int

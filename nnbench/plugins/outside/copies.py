@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from nnbench import files, user_reads
-from nnbench.plugins.outside.function import Function
+from nnbench.plugins.outside.function import UserFunction
 
 _SUBFOLDERS_ON_THE_PATH = ("private/*.m", "[+@]*/**/*.m")
 
@@ -17,7 +17,7 @@ _SUBFOLDERS_ON_THE_PATH = ("private/*.m", "[+@]*/**/*.m")
 class Copies:
     """The folders that one call of a function works with."""
 
-    def __init__(self, home: Path, function: Function) -> None:
+    def __init__(self, home: Path, function: UserFunction) -> None:
         self._home, self._function = home, function
         self._originals: dict[Path, Path] = {}  # by the parent of each copy
         self._added: list[Path] = []  # the user's folders that the function has put on its path

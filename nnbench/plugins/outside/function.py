@@ -37,7 +37,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Function(ABC):
+class UserFunction(ABC):
     file: str  # as the user named it, without folders
     program: Program
     name: str

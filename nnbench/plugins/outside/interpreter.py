@@ -37,7 +37,7 @@ import numpy as np
 from nnbench.arrays import Floats
 from nnbench.errors import UserError
 from nnbench.plugins.outside.copies import Copies
-from nnbench.plugins.outside.function import Call, Function
+from nnbench.plugins.outside.function import Call, UserFunction
 from nnbench.plugins.outside.matlab_text import literal
 from nnbench.plugins.outside.point_sets import points_of
 from nnbench.workers import ONE_THREAD
@@ -70,7 +70,7 @@ versions: dict[str, str] = {}  # of the interpreters that this process has start
 _idle: dict[str, list["_Interpreter"]] = defaultdict(list)  # a start takes longer than many a run
 
 
-def run(function: Function, call: Call, score: Score, timeout: float) -> None:
+def run(function: UserFunction, call: Call, score: Score, timeout: float) -> None:
     """Call the function once. An exception from `score` ends it, and is raised again.
 
     `timeout` is how many seconds the function may work between two calls of the objective.
@@ -95,7 +95,7 @@ def close_idle() -> None:
 
 
 class _Interpreter:
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: UserFunction) -> None:
         self._home = Path(tempfile.mkdtemp(prefix="nnbench-")).resolve()
         command = function.prepare_interpreter(self._home)
         self._process = subprocess.Popen(
@@ -129,7 +129,7 @@ class _Interpreter:
             with suppress(OSError):
                 stream.close()
 
-    def run(self, function: Function, call: Call, score: Score, timeout: float) -> None:
+    def run(self, function: UserFunction, call: Call, score: Score, timeout: float) -> None:
         self._busy = True
         if not self._started:
             _, version = self._receive(function, _START_SECONDS)
@@ -157,7 +157,7 @@ class _Interpreter:
             place = function.program.quote(file.replace("\\", "/"), int(line)) if file else function.file
             raise FunctionError(f"{place}: {function.explain(message.strip())}")
 
-    def _stop(self, function: Function, count: int, dimensions: int, timeout: float) -> None:
+    def _stop(self, function: UserFunction, count: int, dimensions: int, timeout: float) -> None:
         """A function may catch the error that is to end it, and go on. It then stays busy, and so gets killed."""
         with suppress(Stuck, Crashed):
             for _ in range(_MOST_IGNORED_STOPS):
@@ -199,7 +199,7 @@ class _Interpreter:
         except OSError:
             pass  # the child has ended, which the next read reports
 
-    def _receive(self, function: Function, timeout: float) -> tuple[bytes, bytes]:
+    def _receive(self, function: UserFunction, timeout: float) -> tuple[bytes, bytes]:
         self._timeout = timeout
         for line in self._output:
             if line.startswith(_MARK) and line.endswith(b"\n"):

@@ -11,10 +11,10 @@ from typing import Self
 from nnbench import files, limits
 from nnbench.errors import UserError, within
 from nnbench.plugins.outside.arguments import UNUSED, Parameter
-from nnbench.plugins.outside.function import OBJECTIVE, Call, Function, Shape
+from nnbench.plugins.outside.function import OBJECTIVE, Call, Shape, UserFunction
 from nnbench.plugins.outside.matlab_text import for_octave, literal
 from nnbench.plugins.source import Program, read_data
-from nnbench.tables.decoding import decode
+from nnbench.table_files.decoding import decode
 
 OCTAVE_SETTING = "NNBENCH_OCTAVE"
 
@@ -36,7 +36,7 @@ _IGNORED = """
 _IGNORING = "function varargout = {}(varargin)\n  varargout = repmat({{struct()}}, 1, nargout);\nend\n"
 
 
-class MatlabFunction(Function):
+class MatlabFunction(UserFunction):
     shapes = (Shape.NUMBER, Shape.ROW, Shape.COLUMN)
     interpreter = "Octave"
 

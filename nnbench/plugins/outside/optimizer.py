@@ -27,7 +27,7 @@ from nnbench.plugins import WORST_LOSS
 from nnbench.plugins.outside import interpreter
 from nnbench.plugins.outside.arguments import (
     Argument,
-    FunctionKeys,
+    CallKeys,
     Role,
     as_given,
     as_key,
@@ -36,7 +36,7 @@ from nnbench.plugins.outside.arguments import (
     with_function_number,
 )
 from nnbench.plugins.outside.caller import USUAL_POPULATION, Box, Caller
-from nnbench.plugins.outside.function import Function, Shape
+from nnbench.plugins.outside.function import Shape, UserFunction
 from nnbench.plugins.outside.interpreter import FunctionError
 from nnbench.plugins.outside.schedule import Schedule, Scheduler
 from nnbench.plugins.source import Plugin
@@ -56,7 +56,7 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 class FunctionFile(Plugin):
-    def __init__(self, function: Function, words: Sequence[str] | None, entry_keys: Collection[str]) -> None:
+    def __init__(self, function: UserFunction, words: Sequence[str] | None, entry_keys: Collection[str]) -> None:
         """`words` are those of the key `arguments`, if given. No option can be called like one of `entry_keys`."""
         self.file, self.function = function.file, function
         with within(self.file):
@@ -64,7 +64,7 @@ class FunctionFile(Plugin):
                 arguments = recognised(function.parameters, function.body)
             else:
                 arguments = as_given(function.parameters, words, function.takes_more)
-        taken = {*entry_keys, *FunctionKeys.model_fields, *Outside.model_fields, *dir(Outside), "plugin"}
+        taken = {*entry_keys, *CallKeys.model_fields, *Outside.model_fields, *dir(Outside), "plugin"}
         self.arguments = with_free_names(with_function_number(arguments, function.body), taken)
         self.name = function.name.lower()
         if self.name in {*registry.BY_NAME, *registry.installed(), *REFERENCE_MODELS}:

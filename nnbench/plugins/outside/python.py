@@ -14,14 +14,14 @@ import numpy as np
 import nnbench
 from nnbench.errors import UserError, listing, suggest
 from nnbench.plugins.outside.arguments import Parameter, recognised
-from nnbench.plugins.outside.function import OBJECTIVE, Call, Function, Shape
+from nnbench.plugins.outside.function import OBJECTIVE, Call, Shape, UserFunction
 from nnbench.plugins.source import Program
 
 _SERVER = Path(__file__).with_name("scripts") / "serve.py"
 _DECLARED_ENCODING = re.compile(r"\A((?:.*\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")  # PEP 263
 
 
-class PythonFunction(Function):
+class PythonFunction(UserFunction):
     shapes = (Shape.NUMBER, Shape.ROW, Shape.ARRAY)
     interpreter = "Python"
 
@@ -77,7 +77,7 @@ class PythonFunction(Function):
         )
 
 
-def _looks_like_an_optimizer(function: Function) -> bool:
+def _looks_like_an_optimizer(function: UserFunction) -> bool:
     with suppress(UserError):
         return bool(recognised(function.parameters, function.body))
     return False

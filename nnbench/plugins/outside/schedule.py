@@ -6,7 +6,7 @@ from math import ceil, inf, log2
 
 from nnbench.errors import UserError
 from nnbench.plugins.outside.arguments import Role
-from nnbench.plugins.outside.bounds import TRIAL_ITERATIONS, Fitted, fit
+from nnbench.plugins.outside.bounds import TRIAL_ITERATIONS, WorkingCall, fit
 from nnbench.plugins.outside.caller import Box, Caller, Limits
 from nnbench.plugins.outside.function import Shape
 from nnbench.plugins.outside.interpreter import FunctionError, Stuck
@@ -17,7 +17,7 @@ _LONGEST = 1024  # iterations of a trial
 
 
 @dataclass(frozen=True)
-class Cost:
+class CallCount:
     """The calls of the objective that a function makes: `first + each * T`."""
 
     first: float
@@ -42,7 +42,7 @@ class Schedule:
 
     limits: Limits
     iterations: int
-    cost: Cost
+    cost: CallCount
     ends_by: str  # the limit of the budget that it is fitted to
 
 
@@ -51,7 +51,7 @@ class Scheduler:
 
     def __init__(self, caller: Caller, shape: Shape | None) -> None:
         self._caller, self._shape = caller, shape
-        self._fitted: dict[bool, Fitted] = {}  # for cubes, and for other boxes
+        self._fitted: dict[bool, WorkingCall] = {}  # for cubes, and for other boxes
         self._costs: dict[bytes, _CostTrials] = {}  # by the bounds
         self._stuck: dict[bytes, str] = {}  # so that not every run waits for the same endless loop
 
@@ -68,7 +68,7 @@ class Scheduler:
             self._stuck[bounds] = str(error)
             raise
 
-    def _fit(self, box: Box) -> Fitted:
+    def _fit(self, box: Box) -> WorkingCall:
         fitted = self._fitted.get(box.is_cube) or fit(self._caller, box, self._shape)
         if fitted.box is not box:  # else it holds for this box alone, and no run may depend on which came first
             self._fitted[box.is_cube] = fitted
@@ -78,7 +78,7 @@ class Scheduler:
 def _schedule(trials: "_CostTrials", iterations: float, calls: float) -> Schedule:
     """`iterations` and `calls` are what the budget allows. One of them may be infinite."""
     caller = trials.caller
-    generation = Cost(0, caller.population)
+    generation = CallCount(0, caller.population)
     if caller.takes(Role.ITERATIONS):
         cost = trials.cost(iterations, calls)
         affordable = cost.iterations_for(calls)
@@ -95,17 +95,17 @@ def _schedule(trials: "_CostTrials", iterations: float, calls: float) -> Schedul
         return Schedule(limits, length, generation, "iterations" if limits.evaluations < calls else "evaluations")
     if iterations < inf:
         raise UserError(f"{caller.function.file} takes no number of iterations. Give the budget in evaluations alone.")
-    return Schedule(Limits(0, 0), 0, Cost(calls, 1), "evaluations")
+    return Schedule(Limits(0, 0), 0, CallCount(calls, 1), "evaluations")
 
 
 class _CostTrials:
     """Counts the calls that a function makes with some values of T, and remembers the counts."""
 
-    def __init__(self, fitted: Fitted, box: Box) -> None:
+    def __init__(self, fitted: WorkingCall, box: Box) -> None:
         self._fitted, self.caller, self._box = fitted, fitted.caller, box
         self._counts: dict[int, int] = {}
 
-    def cost(self, iterations: float, calls: float) -> Cost:
+    def cost(self, iterations: float, calls: float) -> CallCount:
         """For a run that may take so many iterations and calls. One of the two may be infinite."""
         short = self._shortest
         if self._calls(2 * short) <= self._calls(short):
@@ -120,7 +120,7 @@ class _CostTrials:
         if line.predicts(longer, self._calls(longer)):
             return line
         first = min(max(line.first, 0), self.caller.population)
-        estimate = Cost(first, max(self._calls(longer) - first, 1) / longer, exact=False)
+        estimate = CallCount(first, max(self._calls(longer) - first, 1) / longer, exact=False)
         whole = max(_rounded(min(iterations, estimate.iterations_for(calls))), longer)
         return replace(estimate, each=max(self._calls(whole) - first, 1) / whole)
 
@@ -132,11 +132,11 @@ class _CostTrials:
             return TRIAL_ITERATIONS
         return 2
 
-    def _line(self, short: int, long: int) -> Cost:
+    def _line(self, short: int, long: int) -> CallCount:
         each = (self._calls(long) - self._calls(short)) / (long - short)
-        return Cost(self._calls(short) - each * short, each)
+        return CallCount(self._calls(short) - each * short, each)
 
-    def _cost_if_flat(self, least: int) -> Cost:
+    def _cost_if_flat(self, least: int) -> CallCount:
         """A small T made no difference. Then T counts evaluations, or rounds of several iterations, or nothing."""
         long = max(16 * least, 100)
         calls = self._calls(long)
@@ -147,8 +147,8 @@ class _CostTrials:
                 "itself, remove that line. If another parameter takes the iterations, say so in `arguments`."
             )
         if abs(calls - long) < long / 4:
-            return Cost(0, 1, counts_evaluations=True)
-        return Cost(0, calls / long, exact=False)
+            return CallCount(0, 1, counts_evaluations=True)
+        return CallCount(0, calls / long, exact=False)
 
     @property
     def _name(self) -> str:

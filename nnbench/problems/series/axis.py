@@ -8,7 +8,7 @@ import numpy as np
 
 from nnbench.arrays import Floats, Mask
 from nnbench.problems.series.calendar import DAY, WEEK, YEAR, Calendar, Closure, days_of_year, months_and_days
-from nnbench.tables.column import Dates
+from nnbench.table_files.column import Dates
 
 _MONDAY = 4 * DAY  # the first of 1970
 _LAST = 31  # as a day of the month, it stands for the last of any

@@ -18,8 +18,8 @@ from nnbench.problems.series.calendar import WEEK, Calendar
 from nnbench.problems.series.rows import Series, SeriesRows
 from nnbench.problems.series.seasons import shown_season
 from nnbench.problems.series.timeline import Timeline, lay_out, times_on
-from nnbench.tables.column import Column, Dates
-from nnbench.tables.keys import WITHOUT_DATES, Names
+from nnbench.table_files.column import Column, Dates
+from nnbench.table_files.keys import WITHOUT_DATES, Names
 
 Lag = Annotated[int, Field(ge=1)]
 

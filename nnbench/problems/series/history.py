@@ -8,7 +8,7 @@ from nnbench.problems.series.calendar import spelt
 from nnbench.problems.series.cutting import filled, longest_fill
 from nnbench.problems.series.rows import Series
 from nnbench.problems.series.timeline import Timeline
-from nnbench.tables.column import Column
+from nnbench.table_files.column import Column
 
 
 def known_path(series: Series, timeline: Timeline, steps: int) -> tuple[Floats, list[str]]:

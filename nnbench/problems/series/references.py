@@ -11,7 +11,7 @@ from nnbench.arrays import Floats, Indices
 from nnbench.errors import UserError
 from nnbench.problems.series.methods.autoregression import Autoregression
 from nnbench.problems.series.rows import Series, SeriesRows
-from nnbench.tables.column import side_by_side
+from nnbench.table_files.column import side_by_side
 
 Forecasts = Callable[[Indices], Floats]  # from rows to (rows, horizon)
 

@@ -11,7 +11,7 @@ from nnbench.arrays import Indices
 from nnbench.data.dataset import Dataset, digest_of
 from nnbench.problems.series.calendar import Calendar
 from nnbench.problems.series.timeline import Timeline
-from nnbench.tables.column import Column
+from nnbench.table_files.column import Column
 
 _MOST_KEPT = 100_000  # predictions of one run
 

@@ -24,7 +24,7 @@ from nnbench.problems.table.held_out import HeldOut, joined
 from nnbench.problems.table.spec import DataSpec, TableSpec, learner
 
 if TYPE_CHECKING:
-    from nnbench.problems.account import Account
+    from nnbench.problems.assessment import ModelAssessment
     from nnbench.problems.series.training import PreparedSeries
     from nnbench.problems.table.committee import Evidence, Member, Refit
 
@@ -110,7 +110,7 @@ class SeriesSpec(TableSpec):
 
     def committee(
         self, data: Dataset, members: Sequence[Member], evidence: Evidence, judge: Score, refit: Refit
-    ) -> tuple[Model, Account]:
+    ) -> tuple[Model, ModelAssessment]:
         from nnbench.problems.series.handover import committee
 
         return committee(self, _rows(data), members, evidence, refit)

@@ -9,8 +9,8 @@ import numpy as np
 from nnbench.arrays import Floats, Indices, Mask
 from nnbench.errors import UserError
 from nnbench.problems.series.calendar import Calendar, spelt
-from nnbench.tables.column import Column, Dates
-from nnbench.tables.keys import WITHOUT_DATES
+from nnbench.table_files.column import Column, Dates
+from nnbench.table_files.keys import WITHOUT_DATES
 
 _SPARSEST = 10  # steps for each row
 _MOST_ODD = 0.05  # of the rows, and one more, may lie on no step

@@ -13,14 +13,14 @@ from nnbench.problems.series.methods.corrector import Corrector
 from nnbench.problems.series.references import FORECASTS, REPLACEMENTS
 from nnbench.problems.series.rows import SeriesRows
 from nnbench.problems.table.training import Answerer, Answers, PreparedTable
-from nnbench.search.chain import Found
-from nnbench.tables.column import Column, side_by_side
+from nnbench.search.chain import SearchResult
+from nnbench.table_files.column import Column, side_by_side
 
 
 class PreparedSeries(PreparedTable):
     data: SeriesRows
 
-    def train_network(self, attempt: Attempt) -> tuple[Corrector, Found]:
+    def train_network(self, attempt: Attempt) -> tuple[Corrector, SearchResult]:
         network, found = super().train_network(attempt)
         return Corrector(
             network.encoding, network.hidden, network.activation, network.weights, linear=self._linear

@@ -10,7 +10,7 @@ from nnbench.arrays import Floats, Indices
 from nnbench.data.dataset import Dataset
 from nnbench.data.scores import MOST_CLASSES_SCORED, Score, confusion
 from nnbench.data.split import Rows
-from nnbench.problems.account import Account
+from nnbench.problems.assessment import ModelAssessment
 from nnbench.problems.methods import ReferenceModel
 from nnbench.problems.table.drift import carried_on
 from nnbench.problems.table.equation import equations_of
@@ -58,7 +58,7 @@ class Evidence:
 
 def committee(
     spec: TableSpec, data: Dataset, members: Sequence[Member], evidence: Evidence, judge: Score, refit: Refit
-) -> tuple[TableModel, Account]:
+) -> tuple[TableModel, ModelAssessment]:
     """Join the members. After a split by time, networks that were trained again on all rows take their place."""
     again = refitted(spec, data, members, refit)
     networks = again or {member.seed: member.predictor for member in of_latest_fold(spec, members)}
@@ -69,7 +69,7 @@ def committee(
 
 def reference_model(
     spec: TableSpec, data: Dataset, method: ReferenceModel, members: Sequence[Member], evidence: Evidence, judge: Score
-) -> tuple[TableModel, Account]:
+) -> tuple[TableModel, ModelAssessment]:
     """Fit the reference model once, on all rows but those of a test set that every seed shares."""
 
     def fitted(seed: int, rows: Rows) -> StoredPredictor:
@@ -93,13 +93,13 @@ def _assessed(
     evidence: Evidence,
     judge: Score,
     unseen: Sequence[tuple[Predictor, Indices]],
-) -> tuple[TableModel, Account]:
+) -> tuple[TableModel, ModelAssessment]:
     """Give the model its intervals, and describe it."""
     if data.kind == "regression" and evidence.choosing:
         ages = _ages(data, members, evidence.choosing.rows) if spec.by_time and spec.split.moves_test_rows else None
         model = _with_errors(model, data, evidence.choosing, evidence.inflation, ages)
     measure = measure_for(data, judge)
-    account = Account(
+    account = ModelAssessment(
         members=1,
         rows=len(evidence.tested.rows) if evidence.tested else 0,
         scores=spec.held_out_scores(data, evidence.tested),

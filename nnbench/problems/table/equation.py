@@ -6,7 +6,7 @@ from math import ceil, log10, prod
 from typing import NamedTuple
 
 from nnbench.data.encoding import Encoding, Numeric
-from nnbench.problems.account import Equation, Factor, Term
+from nnbench.problems.assessment import Equation, Factor, Term
 from nnbench.problems.table.predictor import Predictor
 from nnbench.problems.table.reference_predictors import PolynomialPredictor
 

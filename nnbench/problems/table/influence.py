@@ -10,10 +10,11 @@ from nnbench.arrays import Floats, Indices
 from nnbench.data import scores
 from nnbench.data.dataset import Dataset
 from nnbench.data.scores import Measure, Score
-from nnbench.problems.account import Influence
+from nnbench.data.shuffling import each_input_shuffled
+from nnbench.problems.assessment import Influence
 from nnbench.problems.table.model import TableModel
 from nnbench.problems.table.predictor import Predictor
-from nnbench.tables.column import Column
+from nnbench.table_files.column import Column
 
 MOST_KEPT, LEADING = 30, 6
 
@@ -83,13 +84,8 @@ def _rises(data: Dataset, measure: Measure, member: Predictor, rows: Indices, rn
         squares = ((estimates - truth) ** 2).mean(axis=0)
         return float(np.sqrt(squares.mean()) if measure == scores.RMSE else (squares / variances).mean())
 
-    plain, rises, start = error(inputs), [], 0
-    for variable in encoding.inputs:
-        own, start = slice(start, start + variable.width), start + variable.width
-        kept, inputs[:, own] = inputs[:, own].copy(), others[:, own]
-        rises.append(error(inputs) - plain)
-        inputs[:, own] = kept
-    return np.array(rises)
+    shuffled = each_input_shuffled(inputs, others, [variable.width for variable in encoding.inputs])
+    return np.array([error(each) for each in shuffled]) - error(inputs)
 
 
 def _response(data: Dataset, model: TableModel, k: int) -> tuple[list[float] | list[str], list[list[float]]]:

@@ -14,7 +14,7 @@ from nnbench.arrays import Floats, Indices
 from nnbench.errors import UserError
 from nnbench.problems.model import Model
 from nnbench.problems.table.drift import Drift
-from nnbench.tables.column import Column
+from nnbench.table_files.column import Column
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,7 +10,7 @@ from nnbench.arrays import Floats, Indices
 from nnbench.data.encoding import Encoding
 from nnbench.network.forward import predict, softmax
 from nnbench.network.layout import Activation, Network
-from nnbench.tables.column import Column
+from nnbench.table_files.column import Column
 
 
 @dataclass(frozen=True)

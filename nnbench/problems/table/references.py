@@ -21,7 +21,7 @@ from nnbench.problems.table.reference_predictors import (
     StoredPredictor,
     term_values,
 )
-from nnbench.tables.column import Column
+from nnbench.table_files.column import Column
 
 Rows = tuple[Floats, Floats]  # inputs and targets, encoded
 Outputs = Callable[[Floats], Floats]
@@ -50,7 +50,7 @@ class Lesson:
 
 
 @dataclass(frozen=True)
-class Fitted(Predictor):
+class FittedReference(Predictor):
     """A fitted reference model. Only the one that is handed over pays for being turned into plain numbers."""
 
     function: Outputs
@@ -76,11 +76,11 @@ class Fitted(Predictor):
 @dataclass(frozen=True)
 class Reference:
     summary: str
-    trainer: Callable[[Lesson], Fitted]
+    trainer: Callable[[Lesson], FittedReference]
     most_rows: Limit | None = None
     most_inputs: Limit | None = None
 
-    def fit(self, name: str, encoding: Encoding, rows: Rows, validation: Rows | None, seed: int) -> Fitted:
+    def fit(self, name: str, encoding: Encoding, rows: Rows, validation: Rows | None, seed: int) -> FittedReference:
         classes = encoding.classes is not None
         trainer = self.trainer if rows[0].shape[1] and (not classes or rows[1].shape[1] > 1) else _constant
         if validation and classes:  # rows of a class that training lacks can tune nothing
@@ -101,18 +101,18 @@ def fitted_again(
     return REFERENCES[name].fit(name, encoding, encoded, None, 0).stored()
 
 
-def _constant(lesson: Lesson) -> Fitted:
+def _constant(lesson: Lesson) -> FittedReference:
     """For one-hot classes the mean's largest entry is the commonest class."""
     predictor = PolynomialPredictor(lesson.encoding, lesson.name, lesson.targets.mean(axis=0).tolist(), False, [], [])
-    return Fitted(lesson.encoding, predictor.outputs, lambda: predictor, {})
+    return FittedReference(lesson.encoding, predictor.outputs, lambda: predictor, {})
 
 
-def _linear(lesson: Lesson) -> Fitted:
+def _linear(lesson: Lesson) -> FittedReference:
     terms = [[k] for k in range(lesson.inputs.shape[1])]
     return _polynomial(lesson, terms, lesson.inputs, is_determined=len(lesson.inputs) >= ROWS_PER_INPUT * len(terms))
 
 
-def _quadratic(lesson: Lesson) -> Fitted:
+def _quadratic(lesson: Lesson) -> FittedReference:
     """The full second-order model, less the terms that only repeat others: those of a first label, and idle squares."""
     variables = [each for each in lesson.encoding.inputs for _ in range(each.width)]
     is_first_label = [
@@ -131,7 +131,7 @@ def _quadratic(lesson: Lesson) -> Fitted:
     return _polynomial(lesson, terms, values, is_determined=bool(is_determined))
 
 
-def _polynomial(lesson: Lesson, terms: list[list[int]], values: Floats, *, is_determined: bool) -> Fitted:
+def _polynomial(lesson: Lesson, terms: list[list[int]], values: Floats, *, is_determined: bool) -> FittedReference:
     """Fit least squares if the rows determine all terms, and else ridge regression; for classes, logistic."""
     targets = lesson.targets
     if lesson.has_classes:
@@ -152,10 +152,10 @@ def _polynomial(lesson: Lesson, terms: list[list[int]], values: Floats, *, is_de
     predictor = PolynomialPredictor(
         lesson.encoding, lesson.name, intercepts.tolist(), lesson.has_classes, terms, slopes.tolist()
     )
-    return Fitted(lesson.encoding, predictor.outputs, lambda: predictor, {})
+    return FittedReference(lesson.encoding, predictor.outputs, lambda: predictor, {})
 
 
-def _forest(lesson: Lesson) -> Fitted:
+def _forest(lesson: Lesson) -> FittedReference:
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
     settings = {
@@ -167,10 +167,12 @@ def _forest(lesson: Lesson) -> Fitted:
     else:
         forest = RandomForestRegressor(**settings).fit(lesson.inputs, lesson.targets)
     outputs = forest.predict_proba if lesson.has_classes else forest.predict
-    return Fitted(lesson.encoding, outputs, partial(conversion.of_forest, forest, lesson.encoding, lesson.name), {})
+    return FittedReference(
+        lesson.encoding, outputs, partial(conversion.of_forest, forest, lesson.encoding, lesson.name), {}
+    )
 
 
-def _boosting(lesson: Lesson) -> Fitted:
+def _boosting(lesson: Lesson) -> FittedReference:
     """The library's leaves of 20 rows would leave a small table almost unfitted."""
     from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
     from threadpoolctl import ThreadpoolController
@@ -203,19 +205,19 @@ def _boosting(lesson: Lesson) -> Fitted:
         models = [fitted(HistGradientBoostingRegressor, partial(np.take, indices=k, axis=1)) for k in columns]
         outputs = single_thread(lambda new: np.column_stack([model.predict(new) for model in models]))
     as_numbers = partial(conversion.of_boosting, models, lesson.encoding, lesson.name)
-    return Fitted(lesson.encoding, outputs, as_numbers, {"trees": models[0].n_iter_})
+    return FittedReference(lesson.encoding, outputs, as_numbers, {"trees": models[0].n_iter_})
 
 
-def _support_vectors(lesson: Lesson) -> Fitted:
+def _support_vectors(lesson: Lesson) -> FittedReference:
     from sklearn.multioutput import MultiOutputRegressor
     from sklearn.svm import SVR
 
-    def candidate(penalty: float, narrowness: float) -> Fitted:
+    def candidate(penalty: float, narrowness: float) -> FittedReference:
         gamma = narrowness / lesson.inputs.shape[1]
         model = _standardised(MultiOutputRegressor(SVR(C=penalty, gamma=gamma, epsilon=0.05)))
         model.fit(lesson.inputs, lesson.targets)
         as_numbers = partial(conversion.of_support_vectors, model, lesson.inputs, lesson.encoding, lesson.name)
-        return Fitted(
+        return FittedReference(
             lesson.encoding, model.predict, as_numbers, {"C": penalty, "gamma": gamma} if lesson.validation else {}
         )
 
@@ -226,7 +228,7 @@ def _support_vectors(lesson: Lesson) -> Fitted:
     return min(fits, key=lambda fit: ((fit.function(inputs) - targets) ** 2).mean())
 
 
-def _gaussian_process(lesson: Lesson) -> Fitted:
+def _gaussian_process(lesson: Lesson) -> FittedReference:
     from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
     from nnbench.problems.table.gaussian_process import MaternProcess
@@ -237,7 +239,7 @@ def _gaussian_process(lesson: Lesson) -> Fitted:
     kernel = ConstantKernel() * Matern(lengths, (1e-2, 1e3), nu=2.5) + WhiteKernel(0.1, (1e-6, 10))
     model = _standardised(MaternProcess(kernel)).fit(lesson.inputs, lesson.targets)
     as_numbers = partial(conversion.of_process, model, lesson.inputs, lesson.encoding, lesson.name)
-    return Fitted(lesson.encoding, model.predict, as_numbers, {})
+    return FittedReference(lesson.encoding, model.predict, as_numbers, {})
 
 
 def _standardised(regressor: Any) -> Any:

@@ -25,10 +25,10 @@ from nnbench.problems.problem import ProblemSpec
 from nnbench.problems.table.held_out import HeldOut, joined
 from nnbench.problems.table.predictor import NetworkPredictor
 from nnbench.problems.table.references import REFERENCES
-from nnbench.tables.column import Kind
+from nnbench.table_files.column import Kind
 
 if TYPE_CHECKING:
-    from nnbench.problems.account import Account
+    from nnbench.problems.assessment import ModelAssessment
     from nnbench.problems.table.committee import Evidence, Member, Refit
     from nnbench.problems.table.training import PreparedTable
 
@@ -299,7 +299,7 @@ class TableSpec(ProblemSpec):
 
     def committee(
         self, data: Dataset, members: Sequence[Member], evidence: Evidence, judge: Score, refit: Refit
-    ) -> tuple[Model, Account]:
+    ) -> tuple[Model, ModelAssessment]:
         """Return one algorithm's networks as one model, and how good that is."""
         from nnbench.problems.table.committee import committee
 

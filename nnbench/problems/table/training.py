@@ -26,10 +26,10 @@ from nnbench.problems.problem import Attempt, Prepared
 from nnbench.problems.result import Result, Shares
 from nnbench.problems.table.predictor import NetworkPredictor, Predictor
 from nnbench.problems.table.reference_predictors import StoredPredictor
-from nnbench.problems.table.references import BASELINES, REFERENCES, Fitted
+from nnbench.problems.table.references import BASELINES, REFERENCES, FittedReference
 from nnbench.problems.table.spec import TableSpec, with_decisions
-from nnbench.search.chain import Found, minimise
-from nnbench.tables.column import Column
+from nnbench.search.chain import SearchResult, minimise
+from nnbench.table_files.column import Column
 
 _BASELINE_PARTS: tuple[Part, ...] = ("train", "test")
 
@@ -95,7 +95,7 @@ class PreparedTable(Prepared):
         }
         return result.model_copy(update=scored)
 
-    def train_network(self, attempt: Attempt) -> tuple[NetworkPredictor, Found]:
+    def train_network(self, attempt: Attempt) -> tuple[NetworkPredictor, SearchResult]:
         method = attempt.method
         assert isinstance(method, NetworkChain) and attempt.budget
         options = method.network.model_copy(update={"hidden": attempt.layers}) if attempt.layers else method.network
@@ -118,7 +118,7 @@ class PreparedTable(Prepared):
         """Fit a reference model, and return it as plain numbers."""
         return self._fitted(name, seed).stored()
 
-    def _fitted(self, name: str, seed: int) -> Fitted:
+    def _fitted(self, name: str, seed: int) -> FittedReference:
         self._last_objective = None  # a reference model needs the memory
         rows, validation = self.encoded["train"], self.encoded.get("validation")
         return (BASELINES | REFERENCES)[name].fit(name, self.encoding, rows, validation, seed)

@@ -15,8 +15,8 @@ from nnbench.analysis.standing import best_first
 from nnbench.report.figures import MODULES
 from nnbench.report.figures.chart import Chart
 from nnbench.report.figures.voice import Voice
-from nnbench.study.entry import Entry
-from nnbench.study.results import Problem
+from nnbench.study.entry import MethodRuns
+from nnbench.study.results import ProblemResults
 
 MOST_LINES = 12  # in one panel, and also panels of one algorithm each
 
@@ -74,7 +74,9 @@ def plots(analysis: Analysis) -> list[Plot]:
     return [plot for kind in sorted(kinds, key=lambda kind: kind.ORDER) for plot in kind.of(analysis)]
 
 
-def best_few(problem: Problem, entries: Sequence[Entry], most: int = MOST_LINES) -> tuple[list[Entry], Among | None]:
+def best_few(
+    problem: ProblemResults, entries: Sequence[MethodRuns], most: int = MOST_LINES
+) -> tuple[list[MethodRuns], Among | None]:
     """The proposed algorithm and the best others, in the config's order."""
     if len(entries) <= most:
         return list(entries), None

@@ -9,20 +9,20 @@ from numpy.typing import ArrayLike
 from nnbench.arrays import Floats
 from nnbench.data import scores
 from nnbench.data.scores import Score
-from nnbench.study.results import Problem
+from nnbench.study.results import ProblemResults
 
 _HUGE = 1e300
 
 
 @dataclass(frozen=True)
-class Quantity:
+class AxisQuantity:
     """What an axis measures."""
 
     score: Score
     loss: str | None = None  # what a loss is: mse, cross-entropy, or for a function its error or its value
 
     @classmethod
-    def of(cls, score: Score, problem: Problem) -> "Quantity":
+    def of(cls, score: Score, problem: ProblemResults) -> "AxisQuantity":
         if score.measure != scores.LOSS:
             return cls(score)
         return cls(score, problem.spec.name_of_loss(entry.spec.method for entry in problem.tried))
@@ -50,7 +50,7 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Box:
+class BoxAndWhiskers:
     """Tukey's: a whisker ends at the last value within 1.5 box lengths of the box."""
 
     values: Floats
@@ -58,7 +58,7 @@ class Box:
     whiskers: tuple[float, float]
 
     @classmethod
-    def of(cls, values: Floats) -> "Box":
+    def of(cls, values: Floats) -> "BoxAndWhiskers":
         low, _, high = quartiles = np.quantile(values, [0.25, 0.5, 0.75])
         near = values[(values >= low - 1.5 * (high - low)) & (values <= high + 1.5 * (high - low))]
         return cls(values, quartiles, (float(near.min(initial=low)), float(near.max(initial=high))))

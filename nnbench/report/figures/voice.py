@@ -10,7 +10,7 @@ from nnbench.arrays import Floats
 from nnbench.data.scores import ACCURACY, BALANCED_ACCURACY, MAPE
 from nnbench.report.escape import one_line
 from nnbench.report.figures.chart import POINTS_PER_CM, Area, Axis, Key, Line, Look, Mark
-from nnbench.report.figures.shapes import Quantity, Spread
+from nnbench.report.figures.shapes import AxisQuantity, Spread
 from nnbench.report.wording import Words
 from nnbench.study.results import Study
 
@@ -67,7 +67,7 @@ class Voice:
         """A name from the config says by itself what it is. A bare label, such as 2, does not."""
         return self("class", name=label) if self.words.name(label) == label else self.name(label)
 
-    def quantity(self, quantity: Quantity) -> str:
+    def quantity(self, quantity: AxisQuantity) -> str:
         if quantity.loss in ("error", "value"):
             return self(quantity.loss)
         if quantity.loss:
@@ -75,7 +75,7 @@ class Voice:
             return self.words("score.title", part=part, measure=self(quantity.loss))
         return self.words.score(quantity.score)
 
-    def axis(self, quantity: Quantity, group: str | None = None) -> Axis:
+    def axis(self, quantity: AxisQuantity, group: str | None = None) -> Axis:
         title, measure = self.quantity(quantity), quantity.score.measure
         scale: Any = "linear" if measure.higher_is_better else "auto"
         return Axis(title[0].upper() + title[1:], scale, measure in (ACCURACY, BALANCED_ACCURACY, MAPE), group=group)

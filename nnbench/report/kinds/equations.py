@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from nnbench.problems.account import Equation, Factor, Term
+from nnbench.problems.assessment import Equation, Factor, Term
 from nnbench.report.document import Block, Paragraph
 from nnbench.report.wording import Words
 

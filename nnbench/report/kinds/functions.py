@@ -6,13 +6,13 @@ import numpy as np
 
 from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.frames import median
-from nnbench.analysis.kinds.functions import BIASED, Function, Suite
+from nnbench.analysis.kinds.functions import BIASED, FunctionResults, SuiteResults
 from nnbench.analysis.standing import standing_over
 from nnbench.report.document import (
     ReportTable,
 )
 from nnbench.report.numbers import figure, whole
-from nnbench.report.tables.grid import Grid, mark
+from nnbench.report.tables.grid import ScoreGrid, mark
 from nnbench.report.wording import Words
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -22,9 +22,9 @@ _MOST_VARIABLES = 12  # of a design that a table lists
 
 
 def suite_table(
-    analysis: Analysis, suite: Suite, words: Words, statistics: Sequence[str] = ("best", "mean", "sd")
+    analysis: Analysis, suite: SuiteResults, words: Words, statistics: Sequence[str] = ("best", "mean", "sd")
 ) -> ReportTable:
-    grid = Grid(analysis, suite.functions, suite.labels, words)
+    grid = ScoreGrid(analysis, suite.functions, suite.labels, words)
     rows: list[list[str]] = []
     bold = set()
     for function in suite.functions:
@@ -62,7 +62,7 @@ def suite_table(
     )
 
 
-def p_values_table(analysis: Analysis, suite: Suite, words: Words) -> Iterator[ReportTable]:
+def p_values_table(analysis: Analysis, suite: SuiteResults, words: Words) -> Iterator[ReportTable]:
     """List the tests of the proposed algorithm, or else of the one with the best rank, against each other one."""
     if not suite.ranking:
         return
@@ -80,13 +80,13 @@ def p_values_table(analysis: Analysis, suite: Suite, words: Words) -> Iterator[R
     yield words.table("p_values", None, [words("column.function"), *map(words.label, rivals)], rows, facts)
 
 
-def _functions_of(suite: Suite, words: Words) -> str:
+def _functions_of(suite: SuiteResults, words: Words) -> str:
     sizes = {function.spec.dimensions for function in suite.functions}
     name = words.suite(suite.name)
     return words("text.in_dimensions", functions=name, size=sizes.pop()) if len(sizes) == 1 else name
 
 
-def designs_tables(analysis: Analysis, suite: Suite, words: Words) -> Iterator[ReportTable]:
+def designs_tables(analysis: Analysis, suite: SuiteResults, words: Words) -> Iterator[ReportTable]:
     """For the functions whose variables mean something: the engineering designs and the user's own."""
     for function in suite.functions if suite.name in ("engineering", "file") and not suite.is_ablation else ():
         own = analysis.designs[analysis.designs["dataset"] == function.label] if len(analysis.designs) else None
@@ -118,7 +118,7 @@ def bias_table(analysis: Analysis, words: Words) -> Iterator[ReportTable]:
         yield words.table("bias", None, header, rows, {"limit": BIASED})
 
 
-def _spent(grid: Grid, suite: Suite, words: Words) -> list[list[str]]:
+def _spent(grid: ScoreGrid, suite: SuiteResults, words: Words) -> list[list[str]]:
     """Under a budget of iterations, a row of the evaluations that each algorithm really made, as medians."""
     if not any(function.budget and function.budget.iterations for function in suite.functions):
         return []
@@ -127,7 +127,7 @@ def _spent(grid: Grid, suite: Suite, words: Words) -> list[list[str]]:
     return [[words("column.evaluations"), words("column.median"), *map(whole, spent)]]
 
 
-def _against_means(grid: Grid, function: Function) -> bool:
+def _against_means(grid: ScoreGrid, function: FunctionResults) -> bool:
     """Does some mark call the algorithm with the higher mean value the better one?"""
     means, marks = grid.figures(function, "mean"), [grid.mark(function, label) for label in grid.labels]
     return any(
@@ -136,7 +136,7 @@ def _against_means(grid: Grid, function: Function) -> bool:
     )
 
 
-def _value(value: float, function: Function, statistic: str) -> str:
+def _value(value: float, function: FunctionResults, statistic: str) -> str:
     # Near a minimum that is not 0, the first digits are the same for all.
     digits = 3 if statistic == "sd" else 7 if function.spec.constrained else 6 if function.spec.minimum else 3
     if 10 ** max(digits, 5) <= abs(value) < np.inf:

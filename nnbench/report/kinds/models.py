@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from nnbench.analysis import frames
-from nnbench.analysis.kinds.tables import Table
+from nnbench.analysis.kinds.tables import TableResults
 from nnbench.analysis.standing import best_first
 from nnbench.analysis.sweep import setting_of
 from nnbench.data import scores
@@ -17,14 +17,14 @@ from nnbench.report.kinds import series
 from nnbench.report.kinds.equations import equation_blocks
 from nnbench.report.numbers import shown_score
 from nnbench.report.wording import Words
-from nnbench.study.entry import Entry
+from nnbench.study.entry import MethodRuns
 from nnbench.study.model_maker import MOST_MEMBERS
 from nnbench.study.records import BestModel
 
 _WORTH_TELLING = 0.01  # the share by which the score to expect must differ from the measured one
 
 
-def section(problem: Table, words: Words) -> Iterator[Block]:
+def section(problem: TableResults, words: Words) -> Iterator[Block]:
     """Describe the models, and give their scores."""
     if not (best := problem.best):
         return
@@ -40,7 +40,7 @@ def section(problem: Table, words: Words) -> Iterator[Block]:
         yield from series.forecast_table(problem, best, words)
 
 
-def on_screen(problem: Table, words: Words) -> Iterator[str]:
+def on_screen(problem: TableResults, words: Words) -> Iterator[str]:
     """Name each model's file and score, and say why the final one is not that of the leading method."""
     for model in problem.models:
         role = "best" if model is problem.best else "proposed"
@@ -51,14 +51,14 @@ def on_screen(problem: Table, words: Words) -> Iterator[str]:
         yield words.join(said)
 
 
-def in_conclusion(problem: Table, words: Words) -> Iterator[str]:
+def in_conclusion(problem: TableResults, words: Words) -> Iterator[str]:
     for model in problem.models:
         role = "best" if model is problem.best else "proposed"
         if scored := list(_score(problem, model, words)):
             yield from (words(f"model.conclusion.{role}", name=model_name(problem, model, words)), *scored)
 
 
-def model_name(problem: Table, model: BestModel, words: Words) -> str:
+def model_name(problem: TableResults, model: BestModel, words: Words) -> str:
     """A combined forecast must not pass for the work of its networks alone."""
     name = words.label(problem.method_of(model))
     if model.smoothing == 1:
@@ -68,11 +68,11 @@ def model_name(problem: Table, model: BestModel, words: Words) -> str:
     return words("model.name.with_smoothing", name=name) if model.smoothing else name
 
 
-def _entry(problem: Table, label: str) -> Entry:
+def _entry(problem: TableResults, label: str) -> MethodRuns:
     return next(entry for entry in problem.tried if entry.label == label)
 
 
-def _description(problem: Table, model: BestModel, words: Words) -> Iterator[str]:
+def _description(problem: TableResults, model: BestModel, words: Words) -> Iterator[str]:
     entry, method = _entry(problem, model.algorithm), problem.method_of(model)
     if entry.reference:
         yield words("model.kind.reference", method=method)
@@ -110,7 +110,7 @@ def _forecast(model: BestModel, method: str, words: Words) -> Iterator[str]:
         yield words("model.smoothing", share=round(model.smoothing, 2))
 
 
-def _closest_rival(problem: Table, model: BestModel) -> tuple[str, str | None]:
+def _closest_rival(problem: TableResults, model: BestModel) -> tuple[str, str | None]:
     """Return the kind and label of the method that a reader may have expected as the final model."""
     rivals = [label for label in model.errors if label != model.algorithm]
     if not (model.chosen_on and rivals):
@@ -123,7 +123,7 @@ def _closest_rival(problem: Table, model: BestModel) -> tuple[str, str | None]:
     return ("leader", leader) if leader in rivals else ("next_best", closest)
 
 
-def _margin(problem: Table, model: BestModel, words: Words) -> Iterator[str]:
+def _margin(problem: TableResults, model: BestModel, words: Words) -> Iterator[str]:
     kind, rival = _closest_rival(problem, model)
     if rival and model.chosen_on:
         measure = SCORES[model.chosen_on].measure
@@ -131,7 +131,7 @@ def _margin(problem: Table, model: BestModel, words: Words) -> Iterator[str]:
         yield words(f"model.margin.{kind}", measure=words(f"measure.{measure.name}"), own=own, other=other, rival=rival)
 
 
-def _score(problem: Table, model: BestModel, words: Words) -> Iterator[str]:
+def _score(problem: TableResults, model: BestModel, words: Words) -> Iterator[str]:
     measure = problem.score.measure
     if (value := model.scores.get(Score("test", measure).key)) is not None:
         scope = words(f"scope.{problem.spec.scope}", group=problem.spec.split.group)
@@ -140,7 +140,7 @@ def _score(problem: Table, model: BestModel, words: Words) -> Iterator[str]:
         yield from _expected(problem, model, words)
 
 
-def _expected(problem: Table, model: BestModel, words: Words) -> Iterator[str]:
+def _expected(problem: TableResults, model: BestModel, words: Words) -> Iterator[str]:
     for key, expected in model.expected.items():
         measure = SCORES[key].measure
         if abs(expected - model.scores[key]) >= _WORTH_TELLING * abs(expected):
@@ -148,12 +148,12 @@ def _expected(problem: Table, model: BestModel, words: Words) -> Iterator[str]:
             yield words(entry, measure=words(f"measure.{measure.name}"), value=shown_score(measure, expected))
 
 
-def _file(problem: Table, model: BestModel, words: Words) -> Iterator[str]:
+def _file(problem: TableResults, model: BestModel, words: Words) -> Iterator[str]:
     if words.advises:
         yield words(f"model.file.{problem.spec.kind}", file=model.file)
 
 
-def _scores_table(problem: Table, words: Words) -> Iterator[ReportTable]:
+def _scores_table(problem: TableResults, words: Words) -> Iterator[ReportTable]:
     measures = [each for each in frames.shown_measures(problem) if each not in (scores.MSE, scores.BIAS)]
     targets = problem.spec.data.targets if problem.spec.has_unlike_targets else [None]
     shown = [each for each in measures if Score("test", each, targets[0]).key in problem.models[0].scores]
@@ -171,7 +171,7 @@ def _scores_table(problem: Table, words: Words) -> Iterator[ReportTable]:
         yield words.table("model", problem.label, header, rows, {"names": names})
 
 
-def _confusion_table(problem: Table, model: BestModel, words: Words) -> Iterator[ReportTable]:
+def _confusion_table(problem: TableResults, model: BestModel, words: Words) -> Iterator[ReportTable]:
     if not model.confusion:
         return
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nnbench.analysis.analyse import Analysis
-from nnbench.analysis.kinds.tables import Table
+from nnbench.analysis.kinds.tables import TableResults
 from nnbench.data import scores
 from nnbench.data.scores import Score
 from nnbench.problems.series.calendar import spelt
@@ -18,7 +18,7 @@ from nnbench.study.records import BestModel
 _MOST_STEPS = 24
 
 
-def horizons_table(analysis: Analysis, problem: Table, words: Words) -> Iterator[ReportTable]:
+def horizons_table(analysis: Analysis, problem: TableResults, words: Words) -> Iterator[ReportTable]:
     known, steps = ScoreCells(analysis, problem, words), problem.spec.data.targets
     measure = scores.MAE if problem.spec.single_test_rows else scores.RMSE
     rows = [
@@ -30,7 +30,7 @@ def horizons_table(analysis: Analysis, problem: Table, words: Words) -> Iterator
         yield words.table("horizons", problem.label, header, rows, {"score": Score("test", measure)}, place="page")
 
 
-def forecast_table(problem: Table, model: BestModel, words: Words) -> Iterator[ReportTable]:
+def forecast_table(problem: TableResults, model: BestModel, words: Words) -> Iterator[ReportTable]:
     if not (outlook := model.outlook):
         return
     times = spelt(np.array(outlook.times)) if outlook.dated else map(whole, outlook.times)

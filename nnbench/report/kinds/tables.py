@@ -6,20 +6,20 @@ from collections.abc import Iterator
 import numpy as np
 
 from nnbench.analysis.analyse import Analysis
-from nnbench.analysis.kinds.tables import Table
+from nnbench.analysis.kinds.tables import TableResults
 from nnbench.problems.series.spec import SeriesSpec
 from nnbench.report.document import Block, Paragraph, Points, ReportTable
 from nnbench.report.kinds import series
 from nnbench.report.numbers import figure, mean_and_sd
 from nnbench.report.tables.claims import claims_table, target_table
-from nnbench.report.tables.grid import Grid
+from nnbench.report.tables.grid import ScoreGrid
 from nnbench.report.tables.scores import all_scores
 from nnbench.report.wording import Words
 
 _MOST_SUBSETS = 12
 
 
-def details(analysis: Analysis, problem: Table, words: Words) -> Iterator[ReportTable]:
+def details(analysis: Analysis, problem: TableResults, words: Words) -> Iterator[ReportTable]:
     """The tables after the main one."""
     yield from target_table(analysis, [problem], words)
     yield from claims_table(analysis, [problem], words)
@@ -32,7 +32,7 @@ def across(analysis: Analysis, words: Words) -> Iterator[ReportTable]:
     problems = analysis.study.tables
     proposed = [problem.proposed.label for problem in problems if problem.proposed][:1]
     labels = list(dict.fromkeys([*proposed, *(entry.label for problem in problems for entry in problem.entries)]))
-    grid, ranking = Grid(analysis, problems, labels, words), analysis.table_ranking
+    grid, ranking = ScoreGrid(analysis, problems, labels, words), analysis.table_ranking
     if len(problems) < 2 or not (grid.proposed or ranking):
         return
     rows: list[list[str]] = []
@@ -47,7 +47,7 @@ def across(analysis: Analysis, words: Words) -> Iterator[ReportTable]:
     yield words.table("across", None, header, rows, facts, **shape)
 
 
-def fewer_inputs(problem: Table, words: Words) -> Iterator[Block]:
+def fewer_inputs(problem: TableResults, words: Words) -> Iterator[Block]:
     """The lines of a config that drop the weakest inputs one by one. Validation rows have ranked them."""
     best = problem.best
     if not best or isinstance(problem.spec, SeriesSpec) or not str(best.influence_score).startswith("validation"):

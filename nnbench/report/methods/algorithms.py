@@ -12,14 +12,14 @@ from nnbench.report.methods.citing import Citing
 from nnbench.report.wording import Words, catalogue
 from nnbench.search.optimizer import About
 from nnbench.search.stopping import LEAST_GAIN, PATIENCE
-from nnbench.study.entry import Entry
+from nnbench.study.entry import MethodRuns
 from nnbench.study.results import Study
 
 
 def algorithms(study: Study, say: Citing) -> Iterator[Block]:
     words, methods = say.words, by_method(study)
     yield from say.blocks(words.join(_network(study, say)))
-    uses: dict[str, list[tuple[StageSpec, Entry]]] = defaultdict(list)
+    uses: dict[str, list[tuple[StageSpec, MethodRuns]]] = defaultdict(list)
     for entry in (entry for entries in methods.values() for entry in entries):
         for stage in entry.spec.every_stage:
             uses[stage.name].append((stage, entry))
@@ -41,7 +41,7 @@ def algorithms(study: Study, say: Citing) -> Iterator[Block]:
         yield Paragraph(say("references", models=words.series(models, "semicolon")))
 
 
-def by_method(study: Study) -> dict[str, list[Entry]]:
+def by_method(study: Study) -> dict[str, list[MethodRuns]]:
     """Return each method's entries, over all its settings and problems."""
     methods = defaultdict(list)
     for _, entry in study.tried():
@@ -56,7 +56,7 @@ def short_name(stage: StageSpec) -> str:
     return stage.name if re.search(r"\.(m|py)$", stage.name) else stage.name.rpartition(":")[2].upper()
 
 
-def is_on_network(entry: Entry) -> bool:
+def is_on_network(entry: MethodRuns) -> bool:
     return entry.spec.problem.task != "function"
 
 
@@ -74,20 +74,20 @@ def _inertia_changes(stage: StageSpec) -> bool:
     return stage.built_in and isinstance(stage.options.get("inertia"), list | tuple)
 
 
-def _reference_text(entry: Entry, words: Words) -> str:
+def _reference_text(entry: MethodRuns, words: Words) -> str:
     """Describe a reference model. Some are another model for classes than for numbers."""
     key = f"reference.{_reference_kind(entry, words)}"
     has_own_text = entry.spec.problem.task == "classification" and words.has(f"{key}.for_classes")
     return words(f"{key}.for_classes" if has_own_text else f"{key}.text")
 
 
-def _reference_kind(entry: Entry, words: Words) -> str:
+def _reference_kind(entry: MethodRuns, words: Words) -> str:
     """A kind of problem may have a model of its own under a common name."""
     own = f"{entry.spec.problem.kind}_{entry.reference}"
     return own if words.has(f"reference.{own}.text") else str(entry.reference)
 
 
-def _optimizer(uses: list[tuple[StageSpec, Entry]], say: Citing) -> Iterator[str]:
+def _optimizer(uses: list[tuple[StageSpec, MethodRuns]], say: Citing) -> Iterator[str]:
     """Describe one optimizer, from all the stages that run it."""
     stage = uses[0][0]
     library, colon, name = stage.name.partition(":")
@@ -103,7 +103,7 @@ def _optimizer(uses: list[tuple[StageSpec, Entry]], say: Citing) -> Iterator[str
             yield say("digest", digest=stage.source)
 
 
-def _described(about: About, uses: list[tuple[StageSpec, Entry]], say: Citing) -> Iterator[str]:
+def _described(about: About, uses: list[tuple[StageSpec, MethodRuns]], say: Citing) -> Iterator[str]:
     """Give the entry `text`, and then each entry `<option>.<value>` or `on.<kind of problem>` that is true of a run."""
     words, stage = say.words, uses[0][0]
     title, short = getattr(about.title, words.language), short_name(stage)
@@ -121,7 +121,7 @@ def _described(about: About, uses: list[tuple[StageSpec, Entry]], say: Citing) -
     yield getattr(about.departures, words.language, "")
 
 
-def settings_in_effect(stage: StageSpec, entry: Entry) -> dict[str, object]:
+def settings_in_effect(stage: StageSpec, entry: MethodRuns) -> dict[str, object]:
     """Return a stage's options, without those that do nothing in this entry's runs."""
     about = registry.described(stage).about
     idle = about.idle_options(stage.options, is_on_network(entry)) if about else ()
@@ -129,7 +129,7 @@ def settings_in_effect(stage: StageSpec, entry: Entry) -> dict[str, object]:
     return {k: v for k, v in stage.options.items() if k not in idle and (v is not None or not stage.interpreter)}
 
 
-def _chain(label: str, entries: list[Entry], say: Citing) -> Iterator[str]:
+def _chain(label: str, entries: list[MethodRuns], say: Citing) -> Iterator[str]:
     """Say nothing of a method that is just one optimizer under its own name."""
     method, runs = entries[0].spec.method, [run for entry in entries for run in entry.ok]
     assert isinstance(method, Chain)

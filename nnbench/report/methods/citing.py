@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from nnbench.report.document import (
     Block,
-    Formula,
+    NumberedEquation,
     Paragraph,
 )
 from nnbench.report.wording import Words, catalogue
@@ -39,7 +39,7 @@ class Citing:
         """Cut the text at each `<<name>>`, which stands for a formula."""
         for k, piece in enumerate(re.split(r"<<(\w+)>>", text)):
             if k % 2 and self.words.has(f"formula.{piece}"):
-                yield Formula(catalogue(self.words.language)[f"formula.{piece}"])
+                yield NumberedEquation(catalogue(self.words.language)[f"formula.{piece}"])
             elif piece.strip():
                 yield Paragraph(piece.strip())
 

@@ -9,7 +9,7 @@ from nnbench.problems.methods import StageSpec
 from nnbench.report.document import ReportTable
 from nnbench.report.methods.algorithms import by_method, is_on_network, settings_in_effect, short_name
 from nnbench.report.wording import Words
-from nnbench.study.entry import Entry
+from nnbench.study.entry import MethodRuns
 from nnbench.study.results import Study
 
 
@@ -32,11 +32,11 @@ def parameters_table(study: Study, words: Words) -> Iterator[ReportTable]:
         yield words.table("parameters", None, words.columns("algorithm", "parameters"), rows, labels=2)
 
 
-def _kind(entry: Entry) -> str:
+def _kind(entry: MethodRuns) -> str:
     return "networks" if is_on_network(entry) else "functions"
 
 
-def _options(stages: Sequence[StageSpec], entry: Entry, words: Words) -> str:
+def _options(stages: Sequence[StageSpec], entry: MethodRuns, words: Words) -> str:
     """Word the options of one stage, under all the settings of a sweep."""
     first, about = stages[0], registry.described(stages[0]).about
     options = []

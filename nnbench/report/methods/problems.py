@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from nnbench.analysis.analyse import Analysis
-from nnbench.analysis.kinds.tables import Table
+from nnbench.analysis.kinds.tables import TableResults
 from nnbench.options import as_typed
 from nnbench.problems.series.spec import SeriesSpec
 from nnbench.report.document import Block, Paragraph
@@ -24,7 +24,7 @@ def problems(analysis: Analysis, say: Citing) -> Iterator[Block]:
             yield from columns_table(problem, words)
 
 
-def _data(problem: Table, say: Citing) -> Iterator[str]:
+def _data(problem: TableResults, say: Citing) -> Iterator[str]:
     experiment, data, words = problem.tried[0].experiment, problem.spec.data, say.words
     origin = experiment.origin
     name = say("data.named" if words.names_datasets else "data.unnamed", label=problem.label)

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from nnbench.analysis.kinds.tables import Table
+from nnbench.analysis.kinds.tables import TableResults
 from nnbench.problems.series.spec import SeriesSpec
 from nnbench.report.methods.citing import Citing
 
 _TRANSFORMS = {0.0: "log", 0.5: "square_root", 0.25: "fourth_root"}
 
 
-def split_sentences(problem: Table, say: Citing) -> Iterator[str]:
+def split_sentences(problem: TableResults, say: Citing) -> Iterator[str]:
     split, data, rows = problem.spec.split, problem.spec.data, problem.rows
     if not rows:
         return
@@ -34,7 +34,7 @@ def split_sentences(problem: Table, say: Citing) -> Iterator[str]:
         yield say("split.test_table")
 
 
-def preparation_sentences(problem: Table, say: Citing) -> Iterator[str]:
+def preparation_sentences(problem: TableResults, say: Citing) -> Iterator[str]:
     spec = problem.spec
     if isinstance(spec, SeriesSpec):
         yield say("linear_part_with_season" if spec.series.season else "linear_part")
@@ -55,7 +55,7 @@ def preparation_sentences(problem: Table, say: Citing) -> Iterator[str]:
     yield say("learnt_from_training_rows")
 
 
-def _transforms(problem: Table, say: Citing) -> Iterator[str]:
+def _transforms(problem: TableResults, say: Citing) -> Iterator[str]:
     """Name the transforms that the runs took, and how often if they did not all agree."""
     runs = [run for entry in problem.entries[:1] for run in entry.ok] or problem.splits
     if any(run.powers is None for run in runs):

@@ -12,10 +12,12 @@ from nnbench.report.methods.citing import Citing
 from nnbench.report.methods.parameters import parameters_table
 from nnbench.report.methods.rows import preparation_sentences, split_sentences
 from nnbench.report.methods.statistics import score_sentences, test_sentences
-from nnbench.study.entry import Entry
-from nnbench.study.results import Problem, Study
+from nnbench.study.entry import MethodRuns
+from nnbench.study.results import ProblemResults, Study
 
-Clause = Callable[[Problem, Entry, Citing], str]  # says one thing of an algorithm on a problem, or gives an empty text
+Clause = Callable[
+    [ProblemResults, MethodRuns, Citing], str
+]  # says one thing of an algorithm on a problem, or gives an empty text
 
 
 def setup(analysis: Analysis, say: Citing) -> Iterator[Block]:
@@ -38,7 +40,7 @@ def _settings(study: Study, say: Citing) -> Iterator[str]:
         yield from _said_once(clause, study.problems, say)
 
 
-def _said_once(clause: Clause, problems: Sequence[Problem], say: Citing) -> Iterator[str]:
+def _said_once(clause: Clause, problems: Sequence[ProblemResults], say: Citing) -> Iterator[str]:
     """Make a sentence of each distinct clause. It names algorithms and problems only if it is not true of all."""
     users: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for problem in problems:
@@ -57,19 +59,19 @@ def _said_once(clause: Clause, problems: Sequence[Problem], say: Citing) -> Iter
         yield say(f"scope.{scope}", text=text, places=places, labels=labels)
 
 
-def _is_swept(key: str, problem: Problem, entry: Entry) -> bool:
+def _is_swept(key: str, problem: ProblemResults, entry: MethodRuns) -> bool:
     """What a sweep has varied is left to the sentence about that."""
     return any(getattr(each.network, key) != getattr(entry.network, key) for each in problem.settings_of(entry))
 
 
-def _hidden_units(problem: Problem, entry: Entry, say: Citing) -> str:
+def _hidden_units(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
     if lender := entry.experiment.borrowed_from:
         return say("clause.borrowed_units", lender=lender)
     shown = [key for key in ("hidden", "activation") if not _is_swept(key, problem, entry)]
     return say("clause." + "_and_".join(shown), network=entry.network) if shown else ""
 
 
-def _start(problem: Problem, entry: Entry, say: Citing) -> str:
+def _start(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
     if _is_swept("init", problem, entry) or any(run.own_start for run in entry.ok):
         return ""
     return say(
@@ -77,7 +79,7 @@ def _start(problem: Problem, entry: Entry, say: Citing) -> str:
     )
 
 
-def _box(problem: Problem, entry: Entry, say: Citing) -> str:
+def _box(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
     network, boxed = entry.network, {traits.keeps_to_box for traits in entry.traits}
     if not entry.ok or not ("always" in boxed or (network.bounds and "if-bounded" in boxed)):
         return ""
@@ -94,7 +96,7 @@ def _box(problem: Problem, entry: Entry, say: Citing) -> str:
     return say("clause.boxes" if len(boxes) > 1 else "clause.box", box=min(boxes))
 
 
-def _class_weights(problem: Problem, entry: Entry, say: Citing) -> str:
+def _class_weights(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
     weights = entry.network.class_weights
     if not weights or _is_swept("class_weights", problem, entry):
         return ""
@@ -103,17 +105,17 @@ def _class_weights(problem: Problem, entry: Entry, say: Citing) -> str:
     return say("clause.class_weights", weights=[say("class_weight", name=k, weight=v) for k, v in weights.items()])
 
 
-def _decay(problem: Problem, entry: Entry, say: Citing) -> str:
+def _decay(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
     has_decay = entry.network.decay and not _is_swept("decay", problem, entry)
     return say("clause.decay", decay=entry.network.decay) if has_decay else ""
 
 
-def _decisions(problem: Problem, entry: Entry, say: Citing) -> str:
+def _decisions(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
     is_balanced = entry.network.decisions == "balanced" and not _is_swept("decisions", problem, entry)
     return say("clause.balanced_decisions") if is_balanced else ""
 
 
-def _budget(problem: Problem, entry: Entry, say: Citing) -> str:
+def _budget(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
     budget, seeds = entry.budget, [run.seed for run in entry.runs]
     limits = "_or_".join(key for key in ("iterations", "evaluations") if getattr(budget, key))
     return say(
@@ -121,7 +123,7 @@ def _budget(problem: Problem, entry: Entry, say: Citing) -> str:
     )
 
 
-def _target(problem: Problem, entry: Entry, say: Citing) -> str:
+def _target(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
     return say("clause.target", target=entry.target) if entry.target else ""
 
 
@@ -137,7 +139,7 @@ def _kept_networks(study: Study, say: Citing) -> Iterator[str]:
     yield from _said_once(_kept_network, study.tables, say)
 
 
-def _kept_network(problem: Problem, entry: Entry, say: Citing) -> str:
+def _kept_network(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
     if not entry.ok or entry.ok[0].sizes:  # the sentence on pruning says what such a run keeps
         return ""
     rule = "validation" if "validation" in entry.ok[0].rows else "target" if entry.target else "training"

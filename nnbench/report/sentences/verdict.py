@@ -82,7 +82,7 @@ def _sentences(finding: Finding, words: Words) -> Iterator[str]:
             yield from _ranks(finding, words)
         case found.Tallies():
             yield words("verdict.tallies", **vars(finding), counts=each("tally", finding.against))
-        case found.Shift():
+        case found.LeaderAfterShift():
             kind = "falls" if finding.place > 1 else "shared" if finding.after[1:] else "survives"
             yield words(f"verdict.shift.{kind}", **vars(finding))
         case found.CentreBias():

@@ -10,10 +10,10 @@ from nnbench.report.document import (
 from nnbench.report.numbers import count, figure, whole
 from nnbench.report.sentences.verdict import claimed_figure
 from nnbench.report.wording import Words
-from nnbench.study.results import Problem
+from nnbench.study.results import ProblemResults
 
 
-def target_table(analysis: Analysis, problems: Sequence[Problem], words: Words) -> Iterator[ReportTable]:
+def target_table(analysis: Analysis, problems: Sequence[ProblemResults], words: Words) -> Iterator[ReportTable]:
     rows = [
         [words.name(row.dataset), words.label(row.algorithm), f"{row.target:g}", f"{row.reached}/{row.runs}"]
         + [whole(value).replace("inf", "∞") for value in (row.median_steps, row.median_evaluations, row.ert)]
@@ -23,7 +23,7 @@ def target_table(analysis: Analysis, problems: Sequence[Problem], words: Words) 
     yield from _by_problem("target", problems, header, rows, 2, words)
 
 
-def claims_table(analysis: Analysis, problems: Sequence[Problem], words: Words) -> Iterator[ReportTable]:
+def claims_table(analysis: Analysis, problems: Sequence[ProblemResults], words: Words) -> Iterator[ReportTable]:
     own = [claim for claim in analysis.claims if any(claim.dataset == problem.label for problem in problems)]
     rows = [
         [
@@ -53,7 +53,7 @@ def claims_table(analysis: Analysis, problems: Sequence[Problem], words: Words) 
 
 def _by_problem(
     name: str,
-    problems: Sequence[Problem],
+    problems: Sequence[ProblemResults],
     header: list[str],
     rows: list[list[str]],
     labels: int,

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from nnbench.analysis.kinds.functions import Function
-from nnbench.analysis.kinds.tables import Table
+from nnbench.analysis.kinds.functions import FunctionResults
+from nnbench.analysis.kinds.tables import TableResults
 from nnbench.report.document import ReportTable
 from nnbench.report.numbers import figure
 from nnbench.report.wording import Words
 
 
-def columns_table(problem: Table, words: Words) -> Iterator[ReportTable]:
+def columns_table(problem: TableResults, words: Words) -> Iterator[ReportTable]:
     rows = []
     for column in problem.columns:
         labels = [f"{words.name(label)} ({rows:,})" for label, rows in column.labels.items()]
@@ -26,7 +26,7 @@ def columns_table(problem: Table, words: Words) -> Iterator[ReportTable]:
         yield words.table("columns", problem.label, header, rows, labels=3)
 
 
-def functions_table(functions: Sequence[Function], words: Words) -> Iterator[ReportTable]:
+def functions_table(functions: Sequence[FunctionResults], words: Words) -> Iterator[ReportTable]:
     """List each function once. A shifted twin has the size, the range and the minimum of its original."""
     listed = {each.spec.original: each for each in functions[::-1]}
     rows = []

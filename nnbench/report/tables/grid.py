@@ -10,14 +10,16 @@ from nnbench.analysis.standing import best_rows
 from nnbench.analysis.statistics.pairs import Pair
 from nnbench.analysis.statistics.ranks import Ranking
 from nnbench.report.wording import Words
-from nnbench.study.entry import Entry
-from nnbench.study.results import Problem
+from nnbench.study.entry import MethodRuns
+from nnbench.study.results import ProblemResults
 
 _MARKS = "+=−"
 
 
-class Grid:
-    def __init__(self, analysis: Analysis, problems: Sequence[Problem], labels: Sequence[str], words: Words) -> None:
+class ScoreGrid:
+    def __init__(
+        self, analysis: Analysis, problems: Sequence[ProblemResults], labels: Sequence[str], words: Words
+    ) -> None:
         """A proposed algorithm is the first of the `labels`."""
         self.labels, self._words, self._standings = labels, words, analysis.standings
         self.header = list(map(words.label, labels))
@@ -25,22 +27,22 @@ class Grid:
         self.pairs = {(pair.dataset, pair.second): pair for pair in analysis.pairs(led) if pair.second in labels}
         self.proposed = labels[0] if self.pairs else None
 
-    def entries(self, problem: Problem) -> list[Entry | None]:
+    def entries(self, problem: ProblemResults) -> list[MethodRuns | None]:
         by_label = {entry.label: entry for entry in problem.entries}
         return [by_label.get(label) for label in self.labels]
 
-    def figures(self, problem: Problem, statistic: str) -> list[float]:
+    def figures(self, problem: ProblemResults, statistic: str) -> list[float]:
         key = problem.reported.key
         return [described(entry.values(key), statistic) if entry else np.nan for entry in self.entries(problem)]
 
-    def mark(self, problem: Problem, label: str) -> str:
+    def mark(self, problem: ProblemResults, label: str) -> str:
         pair = self.pairs.get((problem.label, label))
         return mark(pair, pair.first) if pair else ""
 
-    def marked(self, problem: Problem, cells: Sequence[str]) -> list[str]:
+    def marked(self, problem: ProblemResults, cells: Sequence[str]) -> list[str]:
         return [f"{cell} {self.mark(problem, label)}".strip() for cell, label in zip(cells, self.labels, strict=True)]
 
-    def best(self, problem: Problem, shown: Sequence[str], row: int) -> set[tuple[int, int]]:
+    def best(self, problem: ProblemResults, shown: Sequence[str], row: int) -> set[tuple[int, int]]:
         """Return the cells of the best mean and those that read the same, in a table with two columns of labels."""
         means = dict(zip(self.labels, self.figures(problem, "mean"), strict=True))
         failing = self._standings[problem.label].with_failures
@@ -50,7 +52,7 @@ class Grid:
         ]
         return {(row, k + 2) for k in (*best, *alike)} if len(shown) > 1 else set()
 
-    def notes(self, problems: Sequence[Problem], ranking: Ranking | None) -> list[str]:
+    def notes(self, problems: Sequence[ProblemResults], ranking: Ranking | None) -> list[str]:
         """Explain the marks, the ranks, and what failed runs do to the figures."""
         has_failures = any({*self._standings[each.label].with_failures} & {*self.labels} for each in problems)
         return self._words.remarks(

@@ -10,12 +10,12 @@ from nnbench.report.document import (
 )
 from nnbench.report.numbers import figure
 from nnbench.report.wording import Words
-from nnbench.study.results import Problem
+from nnbench.study.results import ProblemResults
 
 _MOST_PAIRS = 120  # more are left to significance.csv
 
 
-def pairs_tables(analysis: Analysis, problems: Sequence[Problem], words: Words) -> Iterator[ReportTable]:
+def pairs_tables(analysis: Analysis, problems: Sequence[ProblemResults], words: Words) -> Iterator[ReportTable]:
     scores_of = {problem.label: problem.reported for problem in problems}
     tests = [pair for pair in analysis.tests if pair.dataset in scores_of]
     groups: dict[tuple[str, str], list[Pair]] = defaultdict(list)

@@ -9,7 +9,7 @@ import numpy as np
 
 from nnbench.analysis import frames
 from nnbench.analysis.analyse import Analysis
-from nnbench.analysis.kinds.tables import Table
+from nnbench.analysis.kinds.tables import TableResults
 from nnbench.analysis.pooling import is_pooled
 from nnbench.data import scores
 from nnbench.data.scores import Score
@@ -21,7 +21,7 @@ _MOST_CLASSES, _MOST_TARGETS = 20, 12
 _ROUNDING = 1e-9
 
 
-class Source(NamedTuple):
+class ScoreRow(NamedTuple):
     """Whose scores a row holds."""
 
     label: str
@@ -31,16 +31,19 @@ class Source(NamedTuple):
 class ScoreCells:
     """A problem's rows of scores.csv."""
 
-    def __init__(self, analysis: Analysis, problem: Table, words: Words) -> None:
+    def __init__(self, analysis: Analysis, problem: TableResults, words: Words) -> None:
         self._problem, self._words = problem, words
         own = analysis.scores[analysis.scores["dataset"] == problem.label]
         self._found = {(row.algorithm, row.predictor, row.score): (row.mean, row.sd) for row in own.itertuples()}
-        self.algorithms = {Source(entry.label): words.label(entry.label) for entry in problem.entries}
+        self.algorithms = {ScoreRow(entry.label): words.label(entry.label) for entry in problem.entries}
 
-    def predictors(self, *names: str) -> dict[Source, str]:
+    def predictors(self, *names: str) -> dict[ScoreRow, str]:
         """Those that have scores, and that the study does not list itself."""
-        listed, known = {entry.reference for entry in self._problem.entries}, {Source(*key[:2]) for key in self._found}
-        sources = {name: Source(frames.PREDICTORS[name], True) for name in names if name not in listed}
+        listed, known = (
+            {entry.reference for entry in self._problem.entries},
+            {ScoreRow(*key[:2]) for key in self._found},
+        )
+        sources = {name: ScoreRow(frames.PREDICTORS[name], True) for name in names if name not in listed}
         return {source: self._words(f"text.{name}") for name, source in sources.items() if source in known}
 
     def among(self, wanted: Iterable[Score]) -> list[Score]:
@@ -53,10 +56,10 @@ class ScoreCells:
         names = [self._words(f"measure.{each.name}") for each in dict.fromkeys(pooled) if each != scores.POOLED_RMSE]
         return self._words.remarks(pooled=names)
 
-    def mean(self, source: Source, score: Score) -> float:
+    def mean(self, source: ScoreRow, score: Score) -> float:
         return self._found.get((*source, score.key), (np.nan,))[0]
 
-    def cell(self, source: Source, score: Score, *, spread: bool = True) -> str:
+    def cell(self, source: ScoreRow, score: Score, *, spread: bool = True) -> str:
         mean, sd = self._found.get((*source, score.key), (np.nan, np.nan))
         if score.measure in (scores.BIAS, scores.R2):  # least squares leaves only rounding of these
             unit = self.mean(source, replace(score, measure=scores.RMSE)) if score.measure == scores.BIAS else 1
@@ -64,7 +67,7 @@ class ScoreCells:
         return shown_score(score.measure, mean, sd if spread else np.nan)
 
 
-def all_scores(analysis: Analysis, problem: Table, words: Words) -> Iterator[ReportTable]:
+def all_scores(analysis: Analysis, problem: TableResults, words: Words) -> Iterator[ReportTable]:
     known = ScoreCells(analysis, problem, words)
     sources = known.algorithms | known.predictors(*frames.PREDICTORS)
     for target in problem.spec.data.targets[:_MOST_TARGETS] if problem.spec.has_unlike_targets else [None]:
@@ -89,7 +92,7 @@ def all_scores(analysis: Analysis, problem: Table, words: Words) -> Iterator[Rep
         yield from _of_classes(known, problem, words)
 
 
-def _of_classes(known: ScoreCells, problem: Table, words: Words) -> Iterator[ReportTable]:
+def _of_classes(known: ScoreCells, problem: TableResults, words: Words) -> Iterator[ReportTable]:
     rows, classes = [], problem.spec.data.classes
     for label in classes:
         wanted = [Score("test", measure, label) for measure in frames.OF_CLASSES]

@@ -6,15 +6,15 @@ from typing import Any
 
 from nnbench.analysis import frames
 from nnbench.analysis.analyse import Analysis
-from nnbench.analysis.kinds.tables import Table
+from nnbench.analysis.kinds.tables import TableResults
 from nnbench.analysis.standing import best_rows
 from nnbench.data import scores
 from nnbench.data.scores import Score
 from nnbench.report.document import ReportTable
 from nnbench.report.numbers import count, figure, whole
-from nnbench.report.tables.scores import ScoreCells, Source
+from nnbench.report.tables.scores import ScoreCells, ScoreRow
 from nnbench.report.wording import Words
-from nnbench.study.entry import Entry
+from nnbench.study.entry import MethodRuns
 
 WORSE, OUTSIDE = " †", " *"  # significantly worse than the leader; outside the budget
 
@@ -23,7 +23,7 @@ _ROOM = 96  # letters in a row, so that the table fits a terminal and a page who
 _SECONDARY = (scores.MSE, scores.BIAS, scores.POOLED_RMSE, scores.BRIER)
 
 
-def main_tables(analysis: Analysis, problem: Table, words: Words) -> tuple[ReportTable, list[ReportTable]]:
+def main_tables(analysis: Analysis, problem: TableResults, words: Words) -> tuple[ReportTable, list[ReportTable]]:
     """The one that a reader sees first, and the other if there is one."""
     statistics = statistics_table(analysis, problem, words)
     if not frames.shows_means(problem):
@@ -31,7 +31,7 @@ def main_tables(analysis: Analysis, problem: Table, words: Words) -> tuple[Repor
     return _means_table(analysis, problem, words), [replace(statistics, place="page")]
 
 
-def statistics_table(analysis: Analysis, problem: Table, words: Words) -> ReportTable:
+def statistics_table(analysis: Analysis, problem: TableResults, words: Words) -> ReportTable:
     summary = analysis.summary[analysis.summary["dataset"] == problem.label]
     failing, by_label = analysis.standings[problem.label].with_failures, summary.set_index("algorithm")
     records = {
@@ -60,7 +60,7 @@ def statistics_table(analysis: Analysis, problem: Table, words: Words) -> Report
     return words.table("statistics", problem.label, header, rows, facts, bold=bold)
 
 
-def _means_table(analysis: Analysis, problem: Table, words: Words) -> ReportTable:
+def _means_table(analysis: Analysis, problem: TableResults, words: Words) -> ReportTable:
     known, (names, facts) = ScoreCells(analysis, problem, words), _marked_names(analysis, problem, words)
     measures = [each for each in frames.shown_measures(problem) if each not in _SECONDARY]
     measures = [scores.NMSE, scores.R2] if problem.spec.has_unlike_targets else measures
@@ -68,7 +68,7 @@ def _means_table(analysis: Analysis, problem: Table, words: Words) -> ReportTabl
         [problem.reported, *(Score("test", each) for each in measures if each != problem.score.measure)]
     )
     shown = [*known.among([replace(problem.reported, part="train")]), *tested[:_MOST_TEST_SCORES]]
-    sources = {Source(entry.label): names[entry] for entry in problem.entries} | known.predictors("linear")
+    sources = {ScoreRow(entry.label): names[entry] for entry in problem.entries} | known.predictors("linear")
 
     def rows_with(spread: Sequence[Score]) -> list[list[str]]:
         return [
@@ -94,7 +94,9 @@ def _means_table(analysis: Analysis, problem: Table, words: Words) -> ReportTabl
     )
 
 
-def _marked_names(analysis: Analysis, problem: Table, words: Words) -> tuple[dict[Entry, str], dict[str, Any]]:
+def _marked_names(
+    analysis: Analysis, problem: TableResults, words: Words
+) -> tuple[dict[MethodRuns, str], dict[str, Any]]:
     """Each row's label with its marks, and the facts for the note that explains them."""
     standing = analysis.standings[problem.label]
     best = standing.algorithms[0] if standing.values else ""

@@ -9,17 +9,17 @@ from nnbench.report.document import (
 )
 from nnbench.report.numbers import figure
 from nnbench.report.wording import Words
-from nnbench.study.entry import Entry
-from nnbench.study.results import Problem, Study
+from nnbench.study.entry import MethodRuns
+from nnbench.study.results import ProblemResults, Study
 
 _MOST_SETTINGS = 40  # of more, only the chosen ones are listed
 
 
-def sweep_table(study: Study, problem: Problem, words: Words) -> Iterator[ReportTable]:
+def sweep_table(study: Study, problem: ProblemResults, words: Words) -> Iterator[ReportTable]:
     if not problem.families:
         return
     keys, means = varied_keys(problem, study), mean_criteria(problem)
-    cells: dict[tuple[str, ...], dict[str, Entry]] = defaultdict(dict)
+    cells: dict[tuple[str, ...], dict[str, MethodRuns]] = defaultdict(dict)
     for family, settings in problem.families.items():
         for entry in settings:
             cells[tuple(entry.experiment.point.get(key, "") for key in keys)][family] = entry

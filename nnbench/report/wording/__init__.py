@@ -30,7 +30,7 @@ from nnbench.report import numbers
 from nnbench.report.document import REFERENCE, ReportTable
 
 if TYPE_CHECKING:
-    from nnbench.analysis.kinds.functions import Function
+    from nnbench.analysis.kinds.functions import FunctionResults
 
 _SWEPT_KEY = re.compile(r"([\w.-]+)=")
 _LAG = re.compile(r"(.+)(\(t(?:[+-]\d+)?\))")
@@ -122,7 +122,7 @@ class Words:
         is_built_in = all(part in registry.BY_NAME for part in name.split("-"))
         return in_capitals(name) if self.names == "upper" or (self.names and is_built_in) else name
 
-    def function(self, function: Function) -> str:
+    def function(self, function: FunctionResults) -> str:
         """By its number in its suite, as papers do, unless the config has a label or a name for it."""
         spec, label = function.spec, function.label
         own = label.removeprefix(spec.name).removeprefix("-shifted")

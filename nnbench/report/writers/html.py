@@ -11,7 +11,7 @@ from nnbench.report.document import (
     Block,
     Document,
     Figure,
-    Formula,
+    NumberedEquation,
     Paragraph,
     Points,
     References,
@@ -96,7 +96,7 @@ def _block(block: Block, level: int, captions: Captions) -> Markup:
             return _section(block, level + 1, captions)
         case Paragraph():
             return _tag("p", block.text)
-        case Formula():
+        case NumberedEquation():
             return Markup(convert(block.latex, display="block"))
         case Points():
             return _tag("ul", _lines([_tag("li", item) for item in block.items]))

@@ -17,7 +17,7 @@ from nnbench.report.document import (
     REFERENCE,
     Document,
     Figure,
-    Formula,
+    NumberedEquation,
     Paragraph,
     Points,
     References,
@@ -48,7 +48,7 @@ def word(document: Document) -> bytes:
                     heading._p.get_or_add_pPr().get_or_add_numPr().get_or_add_numId().val = 0
             case Paragraph():
                 _prose(file, block, captions)
-            case Formula():
+            case NumberedEquation():
                 _equation(file, block, next(equations))
             case Points():
                 for item in block.items:
@@ -108,7 +108,7 @@ def _bookmark(number: Number) -> str:
     return f"_Ref{number.serial:0>9}"
 
 
-def _equation(file: WordFile, formula: Formula, number: int) -> None:
+def _equation(file: WordFile, formula: NumberedEquation, number: int) -> None:
     """In the middle of its line, with its number at the right."""
     paragraph = _paragraph(file, "Equation")
     paragraph.add_run("\t")

@@ -9,7 +9,7 @@ from nnbench.arrays import Floats, Indices
 from nnbench.data import powers, scores
 from nnbench.data.encoding import Encoding, Preparing, fit_variable
 from nnbench.errors import UserError
-from nnbench.problems.account import Account, Outlook
+from nnbench.problems.assessment import FutureForecast, ModelAssessment
 from nnbench.problems.series.cutting import filled, lagged
 from nnbench.problems.series.forecast import LEVEL, Forecasting, opening_of
 from nnbench.problems.series.handover.influence import influences
@@ -22,7 +22,7 @@ from nnbench.problems.series.rows import SeriesRows
 from nnbench.problems.series.spec import SeriesSpec
 from nnbench.problems.series.timeline import Timeline
 from nnbench.problems.table.committee import Evidence, Member, Refit, refitted, unseen_rows
-from nnbench.tables.column import side_by_side
+from nnbench.table_files.column import side_by_side
 
 _MOST_ERRORS = 20_000  # rows × horizon
 _LEAST_OUTLOOK, _MOST_OUTLOOK = 12, 400
@@ -48,7 +48,7 @@ def _fold(data: SeriesRows, group: Sequence[Member[Corrector]]) -> Fold:
 
 def committee(
     spec: SeriesSpec, data: SeriesRows, members: Sequence[Member[Corrector]], evidence: Evidence, refit: Refit
-) -> tuple[SeriesModel, Account]:
+) -> tuple[SeriesModel, ModelAssessment]:
     """Make the model to forecast with. The latest fold gives it its weights and its errors."""
     groups = _by_fold(members)
     folds = [_fold(data, group) for group in groups]
@@ -75,7 +75,7 @@ def committee(
         for fold, group in zip(folds, groups, strict=True)
         for member, network in zip(group, fold.networks, strict=True)
     ]
-    account = Account(
+    account = ModelAssessment(
         members=len(members),
         rows=len(evidence.tested.rows) if evidence.tested else 0,
         scores=spec.held_out_scores(data, evidence.tested),
@@ -133,7 +133,7 @@ def _companion(data: SeriesRows, values: Floats, k: int) -> Companion:
     return Companion(series, Autoregression.fit(series, inputs, own[origins + 1], log=False))
 
 
-def _outlook(model: SeriesModel, timeline: Timeline) -> Outlook | None:
+def _outlook(model: SeriesModel, timeline: Timeline) -> FutureForecast | None:
     """A season ahead, or as far as the inputs that are known ahead reach. None if there can be no band."""
     series, end = model.forecasting.series, timeline.end
     steps = max(series.horizon, min(max(series.season or 0, _LEAST_OUTLOOK), _MOST_OUTLOOK))
@@ -147,7 +147,7 @@ def _outlook(model: SeriesModel, timeline: Timeline) -> Outlook | None:
     past = np.flatnonzero(np.isfinite(timeline.target))[-max(5 * steps, 60) :]
     numbers = np.append(timeline.first + past, found.numbers)
     times = (timeline.clock(series.calendar, numbers) if series.calendar else numbers + 1.0).tolist()
-    return Outlook(
+    return FutureForecast(
         past_times=times[: len(past)],
         past=timeline.target[past].tolist(),
         times=times[len(past) :],

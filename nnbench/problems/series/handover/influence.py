@@ -6,12 +6,13 @@ from functools import partial
 import numpy as np
 
 from nnbench.arrays import Floats, Indices
-from nnbench.problems.account import Influence
+from nnbench.data.shuffling import each_input_shuffled
+from nnbench.problems.assessment import Influence
 from nnbench.problems.series.methods.corrector import Corrector
 from nnbench.problems.series.rows import SeriesRows
 from nnbench.problems.table.influence import ranked_influences
 from nnbench.problems.table.model import TableModel
-from nnbench.tables.column import side_by_side
+from nnbench.table_files.column import side_by_side
 
 
 def influences(
@@ -33,5 +34,4 @@ def _rises(data: SeriesRows, member: Corrector, rows: Indices, rng: np.random.Ge
             np.sqrt(((linear.corrected(lagged, member.corrections(linear.features(lagged))) - truth) ** 2).mean())
         )
 
-    shuffled = np.eye(len(data.inputs), dtype=bool)
-    return np.array([error(np.where(own, others, inputs)) for own in shuffled]) - error(inputs)
+    return np.array([error(each) for each in each_input_shuffled(inputs, others)]) - error(inputs)

@@ -14,7 +14,7 @@ from nnbench.problems.series.methods.corrector import Corrector, joint_correctio
 from nnbench.problems.series.methods.recursion import carry_on
 from nnbench.problems.series.methods.smoothing import FORMS, MEMORY, Smoother, mean_forecasts
 from nnbench.problems.series.rows import SeriesRows
-from nnbench.tables.column import side_by_side
+from nnbench.table_files.column import side_by_side
 
 _SURE, _FEWEST_STRETCHES = 0.975, 4  # how sure it must be that the corrections help, before any of them is applied
 _SURE_IF_STOPPED = 0.9995  # where the same rows have chosen each network among those of its run

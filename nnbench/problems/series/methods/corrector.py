@@ -8,7 +8,7 @@ import numpy as np
 from nnbench.arrays import Floats, Indices
 from nnbench.problems.series.methods.autoregression import Autoregression
 from nnbench.problems.table.predictor import NetworkPredictor
-from nnbench.tables.column import Column, side_by_side
+from nnbench.table_files.column import Column, side_by_side
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from nnbench.problems.function.function import INFEASIBLE
 from nnbench.problems.function.spec import FunctionSpec
 from nnbench.report.figures.chart import Axis
 from nnbench.report.figures.progress._curves import with_curves
-from nnbench.report.figures.shapes import Quantity
+from nnbench.report.figures.shapes import AxisQuantity
 from nnbench.report.figures.voice import Voice
-from nnbench.study.results import Problem
+from nnbench.study.results import ProblemResults
 
 
 def tidy(losses: Floats, spec: FunctionSpec) -> Floats:
@@ -23,16 +23,16 @@ def tidy(losses: Floats, spec: FunctionSpec) -> Floats:
     return losses if spec.minimum is None else np.where(losses < spec.tolerance, 0.0, losses)
 
 
-def with_runs(analysis: Analysis) -> list[Problem[FunctionSpec]]:
+def with_runs(analysis: Analysis) -> list[ProblemResults[FunctionSpec]]:
     """Suite by suite."""
     functions = dict.fromkeys(function for suite in analysis.suites for function in suite.functions)
     return [function for function in functions if with_curves(function.entries)]
 
 
-def error_axis(function: Problem[FunctionSpec], voice: Voice) -> Axis:
-    return voice.axis(Quantity.of(scores.TRAINING_LOSS, function))
+def error_axis(function: ProblemResults[FunctionSpec], voice: Voice) -> Axis:
+    return voice.axis(AxisQuantity.of(scores.TRAINING_LOSS, function))
 
 
-def has_errors(functions: Iterable[Problem[FunctionSpec]]) -> bool:
+def has_errors(functions: Iterable[ProblemResults[FunctionSpec]]) -> bool:
     """Else all figures are plain values, since no minimum is known."""
     return any(function.spec.minimum is not None for function in functions)

@@ -14,9 +14,9 @@ from nnbench.report.figures.functions._errors import error_axis, has_errors, tid
 from nnbench.report.figures.plot import Plot
 from nnbench.report.figures.progress._curves import with_curves
 from nnbench.report.figures.scores._boxes import box_marks
-from nnbench.report.figures.shapes import Box
+from nnbench.report.figures.shapes import BoxAndWhiskers
 from nnbench.report.figures.voice import Voice
-from nnbench.study.results import Problem
+from nnbench.study.results import ProblemResults
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class FunctionBoxes(Plot):
     TOPIC = "functions"
     ORDER = 20
 
-    functions: list[Problem[FunctionSpec]]
+    functions: list[ProblemResults[FunctionSpec]]
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
@@ -46,14 +46,14 @@ class FunctionBoxes(Plot):
         return {"notes": voice.words.remarks(outliers=True, errors=has_errors(self.functions), infeasible=infeasible)}
 
 
-def _panel(function: Problem[FunctionSpec], labels: list[str], voice: Voice) -> Panel:
+def _panel(function: ProblemResults[FunctionSpec], labels: list[str], voice: Voice) -> Panel:
     boxes: list[Mark] = []
     counts: list[Mark] = []
     for entry in with_curves(function.entries):
         at = labels.index(entry.label)
         final = tidy(np.array([run.scores["loss"] for run in entry.ok]), function.spec)
         if len(feasible := final[np.isfinite(final)]):
-            boxes += box_marks(Box.of(feasible), at, voice, entry.label, every=False)
+            boxes += box_marks(BoxAndWhiskers.of(feasible), at, voice, entry.label, every=False)
         if len(feasible) < len(final):
             counts.append(Label(at, np.inf, f"({len(final) - len(feasible)})", hang=0, size=0.8))
     x, y = Axis(names=[voice.label(label) for label in labels]), error_axis(function, voice)

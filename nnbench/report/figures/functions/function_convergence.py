@@ -15,7 +15,7 @@ from nnbench.report.figures.plot import Plot
 from nnbench.report.figures.progress._curves import losses_at, span, with_curves
 from nnbench.report.figures.shapes import Spread
 from nnbench.report.figures.voice import Voice
-from nnbench.study.results import Problem
+from nnbench.study.results import ProblemResults
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class FunctionConvergence(Plot):
     TOPIC = "functions"
     ORDER = 10
 
-    functions: list[Problem[FunctionSpec]]
+    functions: list[ProblemResults[FunctionSpec]]
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
@@ -43,7 +43,7 @@ class FunctionConvergence(Plot):
         return {"notes": voice.words.remarks(errors=has_errors(self.functions), constrained=constrained)}
 
 
-def _panel(function: Problem[FunctionSpec], voice: Voice) -> Panel:
+def _panel(function: ProblemResults[FunctionSpec], voice: Voice) -> Panel:
     entries = with_curves(function.entries)
     unit = "iteration" if all(entry.budget.iterations for entry in entries) else "evaluations"
     curves = {}

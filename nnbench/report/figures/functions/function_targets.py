@@ -17,14 +17,14 @@ from nnbench.report.figures.progress._curves import (
     span,
 )
 from nnbench.report.figures.voice import Voice
-from nnbench.study.entry import Entry
-from nnbench.study.results import Problem
+from nnbench.study.entry import MethodRuns
+from nnbench.study.results import ProblemResults
 
 TARGETS = 10.0 ** np.linspace(-8, 2, 51)  # for the error above the minimum
 
 
 @dataclass(frozen=True)
-class Reached:
+class SuiteShares:
     """On the functions of one suite that have a known minimum."""
 
     suite: str
@@ -39,11 +39,11 @@ class TargetsReached(Plot):
     TOPIC = "functions"
     ORDER = 30
 
-    suites: list[Reached]
+    suites: list[SuiteShares]
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
-        suites: dict[tuple[str, bool], list[Problem]] = defaultdict(list)
+        suites: dict[tuple[str, bool], list[ProblemResults]] = defaultdict(list)
         for function in (each for each in with_runs(analysis) if each.spec.minimum is not None):
             suites[function.spec.suite, function.spec.shifted].append(function)
         if reached := [found for suite, members in suites.items() if (found := _reached(*suite, members)).shares]:
@@ -63,8 +63,8 @@ class TargetsReached(Plot):
         return Chart(panels, keys, narrowest=22)
 
 
-def _reached(suite: str, shifted: bool, problems: list[Problem]) -> Reached:
-    by_label: dict[str, list[Entry]] = defaultdict(list)
+def _reached(suite: str, shifted: bool, problems: list[ProblemResults]) -> SuiteShares:
+    by_label: dict[str, list[MethodRuns]] = defaultdict(list)
     for problem in problems:
         for entry in problem.entries:
             by_label[entry.label].append(entry)
@@ -75,10 +75,10 @@ def _reached(suite: str, shifted: bool, problems: list[Problem]) -> Reached:
         for label, entries in by_label.items()
         if len(entries) == len(problems)  # shares of other functions could not be compared
     }
-    return Reached(suite, shifted, len(problems), x, shares)
+    return SuiteShares(suite, shifted, len(problems), x, shares)
 
 
-def _share(entry: Entry, x: Floats) -> Floats:
+def _share(entry: MethodRuns, x: Floats) -> Floats:
     """A failed run reaches no target."""
     missed = TARGETS.searchsorted(losses_at(entry, "evaluations", x).reshape(-1, len(x)))
     return (len(TARGETS) - missed).sum(axis=0) / (len(TARGETS) * len(entry.runs))

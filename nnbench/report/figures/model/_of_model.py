@@ -10,14 +10,14 @@ from nnbench.problems.table.spec import TableSpec
 from nnbench.report.figures.plot import Plot
 from nnbench.report.figures.voice import Voice
 from nnbench.study.records import BestModel
-from nnbench.study.results import Problem
+from nnbench.study.results import ProblemResults
 
 
 @dataclass(frozen=True)
 class OfModel(Plot):
     TOPIC = "model"
 
-    problem: Problem[TableSpec]
+    problem: ProblemResults[TableSpec]
     model: BestModel
 
     @classmethod

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Self
 
 from nnbench.analysis.analyse import Analysis
+from nnbench.optimum.result import BestSettings
 from nnbench.report.figures.chart import Look
 from nnbench.report.figures.plot import Plot
-from nnbench.settings.result import BestSettings
 
 ROWS = Look("#444444", "o", width=0, size=2.2)
 SETTING = Look("#D7191C", "*", width=0, size=9, filled=True)

@@ -9,7 +9,7 @@ from nnbench.data.scores import SCORES
 from nnbench.problems.table.spec import TableSpec
 from nnbench.report.figures.chart import Area, Axis, Chart, Line, Look, Mark, Panel
 from nnbench.report.figures.model._of_model import OfModel
-from nnbench.report.figures.shapes import Quantity
+from nnbench.report.figures.shapes import AxisQuantity
 from nnbench.report.figures.voice import EDGES, TRUTH, Voice
 from nnbench.study.records import BestModel
 
@@ -24,8 +24,8 @@ class Importance(OfModel):
         return len(model.influences) > 1
 
     @property
-    def _quantity(self) -> Quantity:
-        return Quantity(SCORES[str(self.model.influence_score)])
+    def _quantity(self) -> AxisQuantity:
+        return AxisQuantity(SCORES[str(self.model.influence_score)])
 
     @property
     def _inputs(self) -> int:

@@ -10,12 +10,12 @@ import numpy as np
 from contourpy import contour_generator
 
 from nnbench.arrays import Floats
+from nnbench.optimum.result import BestSettings, Surface
 from nnbench.report.escape import one_line
 from nnbench.report.figures.chart import Area, Axis, Chart, Key, Line, Look, Mark, Panel
 from nnbench.report.figures.model._of_settings import ROWS, SETTING, OfSettings
 from nnbench.report.figures.voice import Voice
 from nnbench.report.settings import title
-from nnbench.settings.result import BestSettings, Surface
 
 # ColorBrewer's YlGnBu (Harrower and Brewer 2003). It keeps its order in grey.
 _COLOURS = ("#ffffd9", "#edf8b1", "#c7e9b4", "#7fcdbb", "#41b6c4", "#1d91c0", "#225ea8", "#253494", "#081d58")

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from nnbench.optimum.result import BestSettings
 from nnbench.report.escape import one_line
 from nnbench.report.figures.chart import Axis, Chart, Key, Line, Look, Mark, Panel
 from nnbench.report.figures.model._of_settings import ROWS, SETTING, OfSettings
 from nnbench.report.figures.voice import Voice
 from nnbench.report.settings import title
-from nnbench.settings.result import BestSettings
 
 _CURVE = replace(SETTING, width=1.2, size=6.5)
 _INTERVAL = Look(SETTING.colour, width=0.5)

@@ -7,41 +7,41 @@ import numpy as np
 from nnbench.analysis.standing import best_rows
 from nnbench.arrays import Floats
 from nnbench.report.figures.chart import Key, Line, Mark
-from nnbench.report.figures.shapes import Quantity, Spread
+from nnbench.report.figures.shapes import AxisQuantity, Spread
 from nnbench.report.figures.voice import EDGES, GUIDE, Voice
-from nnbench.study.entry import Entry
+from nnbench.study.entry import MethodRuns
 
 UNITS = ("iteration", "evaluations")
 
 
-def losses_at(entry: Entry, unit: str, x: Floats) -> Floats:
+def losses_at(entry: MethodRuns, unit: str, x: Floats) -> Floats:
     """Each run's least loss after x of `iteration` or `evaluations`, (runs, len(x)). Infinite before its start."""
     curves = [run.curve for run in entry.ok if run.curve.loss]
     return np.array([np.array([np.inf, *c.loss])[np.searchsorted(getattr(c, unit), x, "right")] for c in curves])
 
 
-def with_curves(entries: Iterable[Entry]) -> list[Entry]:
+def with_curves(entries: Iterable[MethodRuns]) -> list[MethodRuns]:
     return [entry for entry in entries if any(run.curve.loss for run in entry.ok)]
 
 
-def span(entries: Iterable[Entry], unit: str) -> tuple[list[int], int]:
+def span(entries: Iterable[MethodRuns], unit: str) -> tuple[list[int], int]:
     """Where each of their curves starts, and where the last one ends."""
     places = [getattr(run.curve, unit) for entry in entries for run in entry.ok if run.curve.loss]
     return [at[0] for at in places], max(at[-1] for at in places)
 
 
-def with_decay(entries: Iterable[Entry]) -> list[str]:
+def with_decay(entries: Iterable[MethodRuns]) -> list[str]:
     """Return the labels of those whose curve includes the penalty on their weights."""
     return [entry.label for entry in entries if entry.network.decay]
 
 
-def lowest_end(lines: dict[str, Spread], quantity: Quantity, decayed: list[str]) -> str | None:
+def lowest_end(lines: dict[str, Spread], quantity: AxisQuantity, decayed: list[str]) -> str | None:
     """Return the label of the one line that ends below all others, if the lines show the same quantity."""
     lowest = best_rows({label: line.median[-1] for label, line in lines.items()}, 1)
     return lowest[0] if len(lowest) == 1 < len(lines) and quantity.loss and not decayed else None
 
 
-def targets_of(entries: Iterable[Entry]) -> list[float]:
+def targets_of(entries: Iterable[MethodRuns]) -> list[float]:
     return sorted({entry.target for entry in entries if entry.target})
 
 

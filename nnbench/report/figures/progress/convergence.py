@@ -23,9 +23,9 @@ from nnbench.report.figures.progress._curves import (
     with_curves,
     with_decay,
 )
-from nnbench.report.figures.shapes import Quantity, Spread
+from nnbench.report.figures.shapes import AxisQuantity, Spread
 from nnbench.report.figures.voice import Voice, has_bands
-from nnbench.study.entry import Entry
+from nnbench.study.entry import MethodRuns
 
 _STAGE = Look(marker="X", width=0, size=6.5, filled=True)
 _UNEVEN = 5  # if one line is this many times as long as another, the cost is on a logarithmic axis
@@ -35,7 +35,7 @@ _UNEVEN = 5  # if one line is this many times as long as another, the cost is on
 class Convergence(Plot):
     ORDER = 20
 
-    quantity: Quantity
+    quantity: AxisQuantity
     lines: dict[str, dict[str, Spread]]  # by unit, then by algorithm
     stages: dict[str, dict[str, Floats]]  # likewise: the median place of each change of stage
     targets: list[float]
@@ -48,7 +48,7 @@ class Convergence(Plot):
             if entries:
                 lines = {unit: {entry.label: _curve(entry, unit) for entry in entries} for unit in UNITS}
                 stages = {unit: {entry.label: _stages(entry, unit) for entry in entries} for unit in UNITS}
-                quantity = Quantity.of(scores.TRAINING_LOSS, problem)
+                quantity = AxisQuantity.of(scores.TRAINING_LOSS, problem)
                 yield cls(
                     quantity,
                     lines,
@@ -90,7 +90,7 @@ class Convergence(Plot):
         }
 
 
-def _curve(entry: Entry, unit: str) -> Spread:
+def _curve(entry: MethodRuns, unit: str) -> Spread:
     starts, last = span([entry], unit)
     first = max(starts)
     # Dense enough for a linear axis and for a logarithmic one.
@@ -99,7 +99,7 @@ def _curve(entry: Entry, unit: str) -> Spread:
     return Spread.of(x, losses_at(entry, unit, x))
 
 
-def _stages(entry: Entry, unit: str) -> Floats:
+def _stages(entry: MethodRuns, unit: str) -> Floats:
     changes = defaultdict(list)
     for run in entry.ok:
         for stage, start in enumerate(run.stage_starts):

@@ -11,16 +11,16 @@ from nnbench.data import scores
 from nnbench.report.figures.chart import Axis, Chart, Panel
 from nnbench.report.figures.plot import Plot, best_few
 from nnbench.report.figures.progress._curves import losses_at, lowest_end, span, with_curves, with_decay
-from nnbench.report.figures.shapes import Quantity, Spread
+from nnbench.report.figures.shapes import AxisQuantity, Spread
 from nnbench.report.figures.voice import Voice, has_bands
-from nnbench.study.entry import Entry
+from nnbench.study.entry import MethodRuns
 
 
 @dataclass(frozen=True)
 class SearchFitness(Plot):
     ORDER = 10
 
-    quantity: Quantity
+    quantity: AxisQuantity
     lines: dict[str, Spread]
     decayed: list[str]
 
@@ -32,7 +32,7 @@ class SearchFitness(Plot):
             if entries:
                 lines = {entry.label: _fitness(entry) for entry in entries}
                 yield cls(
-                    Quantity.of(scores.TRAINING_LOSS, problem),
+                    AxisQuantity.of(scores.TRAINING_LOSS, problem),
                     lines,
                     with_decay(entries),
                     dataset=problem.label,
@@ -55,12 +55,12 @@ class SearchFitness(Plot):
         }
 
 
-def _generations(entry: Entry) -> int:
+def _generations(entry: MethodRuns) -> int:
     """Those that the search stage had in every run. Any later point of a curve may be the next stage's."""
     ends = [run.stage_starts[0].iterations for run in entry.ok if run.stage_starts]
     return min(ends) if ends and entry.traits[0].scores_candidates else 0
 
 
-def _fitness(entry: Entry) -> Spread:
+def _fitness(entry: MethodRuns) -> Spread:
     x = np.unique(np.linspace(max(span([entry], "iteration")[0]), _generations(entry), 100).round())
     return Spread.of(x, losses_at(entry, "iteration", x))

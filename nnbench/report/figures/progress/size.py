@@ -14,16 +14,16 @@ from nnbench.report.figures.progress._curves import (
     target_lines,
     targets_of,
 )
-from nnbench.report.figures.shapes import Quantity, Spread
+from nnbench.report.figures.shapes import AxisQuantity, Spread
 from nnbench.report.figures.voice import Voice, has_bands
-from nnbench.study.entry import Entry
+from nnbench.study.entry import MethodRuns
 
 
 @dataclass(frozen=True)
 class ErrorBySize(Plot):
     ORDER = 34
 
-    quantity: Quantity
+    quantity: AxisQuantity
     lines: dict[str, Spread]
     targets: list[float]
 
@@ -33,7 +33,7 @@ class ErrorBySize(Plot):
             entries, among = best_few(problem, [each for each in problem.entries if any(run.sizes for run in each.ok)])
             if entries:
                 validated = "validation" in problem.rows
-                quantity = Quantity.of(scores.VALIDATION_LOSS if validated else scores.TRAINING_LOSS, problem)
+                quantity = AxisQuantity.of(scores.VALIDATION_LOSS if validated else scores.TRAINING_LOSS, problem)
                 lines = {entry.label: _sizes(entry) for entry in entries}
                 yield cls(quantity, lines, [] if validated else targets_of(entries), dataset=problem.label, among=among)
 
@@ -50,7 +50,7 @@ class ErrorBySize(Plot):
         return {"quantity": voice.quantity(self.quantity), "notes": voice.words.remarks(bands=has_bands(self.lines))}
 
 
-def _sizes(entry: Entry) -> Spread:
+def _sizes(entry: MethodRuns) -> Spread:
     errors = defaultdict(list)
     for run in entry.ok:
         for size, error in run.sizes:

@@ -15,8 +15,8 @@ from nnbench.problems.table.spec import TableSpec
 from nnbench.report.figures.chart import Look
 from nnbench.report.figures.plot import Plot, best_few
 from nnbench.report.figures.voice import Voice
-from nnbench.study.entry import Entry
-from nnbench.study.results import Problem, Shown
+from nnbench.study.entry import MethodRuns
+from nnbench.study.results import ProblemResults, Shown
 
 _MOST_TARGETS = 4
 MOST_SAMPLES, MOST_DOTS = 100, 500
@@ -25,7 +25,7 @@ SAMPLE = Look(marker="o", width=0, size=2, filled=True)
 
 @dataclass(frozen=True)
 class ShownRun:
-    entry: Entry
+    entry: MethodRuns
     rows: Predictions
     part: Part  # the test rows, if there are any
 
@@ -42,13 +42,13 @@ class ShownRun:
 @dataclass(frozen=True)
 class OfSplit(Plot):
     NEEDS_TRAINING_ROWS: ClassVar[bool] = False  # then it always shows one seed
-    problem: Problem[TableSpec]
+    problem: ProblemResults[TableSpec]
     runs: list[ShownRun]
     shown: Shown | None  # the seed, unless the predictions are the held-out ones
 
     @classmethod
     @abstractmethod
-    def suits(cls, problem: Problem[TableSpec], run: ShownRun) -> bool: ...
+    def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool: ...
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
@@ -92,7 +92,7 @@ class OfSplit(Plot):
         return (MOST_SAMPLES, count) if count > MOST_SAMPLES else None
 
 
-def has_numbers(problem: Problem[TableSpec]) -> bool:
+def has_numbers(problem: ProblemResults[TableSpec]) -> bool:
     return problem.spec.task == "regression"
 
 

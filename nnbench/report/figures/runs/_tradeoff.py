@@ -16,13 +16,13 @@ from nnbench.report.figures.runs._split import (
     has_few_classes,
 )
 from nnbench.report.figures.voice import GUIDE, Voice
-from nnbench.study.results import Problem
+from nnbench.study.results import ProblemResults
 
 _CURVE_STEPS = 400  # along each axis
 
 
 @dataclass(frozen=True)
-class Curve:
+class ThresholdCurve:
     x: Floats
     y: Floats
     area: float
@@ -33,7 +33,7 @@ class Tradeoff(OfSplit):
 
     @staticmethod
     @abstractmethod
-    def trace(hits: Floats, alarms: Floats) -> Curve:
+    def trace(hits: Floats, alarms: Floats) -> ThresholdCurve:
         """From the true and the false positives at each threshold, from the highest."""
 
     @staticmethod
@@ -42,7 +42,7 @@ class Tradeoff(OfSplit):
         """What guessing gives, where that share of the rows has the class."""
 
     @classmethod
-    def suits(cls, problem: Problem[TableSpec], run: ShownRun) -> bool:
+    def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool:
         return has_few_classes(run) and run.rows.probabilities is not None and len(set(run.values()[0])) > 1
 
     def positives(self) -> list[int]:
@@ -51,7 +51,7 @@ class Tradeoff(OfSplit):
         present = np.flatnonzero(sizes).tolist()
         return sorted(present, key=lambda k: (sizes[k], -k))[:1] if len(sizes) == 2 else present
 
-    def curve(self, run: ShownRun, positive: int) -> Curve:
+    def curve(self, run: ShownRun, positive: int) -> ThresholdCurve:
         """scikit-learn has the same, but importing it would add a third to the time of a small report."""
         assert run.rows.probabilities is not None
         _, level = np.unique(-run.rows.probabilities[run.rows.of_part(run.part), positive], return_inverse=True)
@@ -78,7 +78,7 @@ class Tradeoff(OfSplit):
         return self.facts_with(voice, mean_over_classes=len(self.positives()) > 1)
 
 
-def _corners(curve: Curve) -> tuple[Floats, Floats]:
+def _corners(curve: ThresholdCurve) -> tuple[Floats, Floats]:
     """Without the points that would be printed on top of the one before."""
     moved = np.diff(np.round(np.array([curve.x, curve.y]) * _CURVE_STEPS), prepend=-1).any(axis=0)
     return curve.x[moved], curve.y[moved]

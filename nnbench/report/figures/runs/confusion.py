@@ -9,7 +9,7 @@ from nnbench.problems.table.spec import TableSpec
 from nnbench.report.figures.chart import Area, Axis, Chart, Label, Line, Look, Mark, Panel
 from nnbench.report.figures.runs._split import OfSplit, ShownRun, has_few_classes
 from nnbench.report.figures.voice import EDGES, Voice
-from nnbench.study.results import Problem
+from nnbench.study.results import ProblemResults
 
 _MOST_CLASSES_WITH_SHARES = 8
 
@@ -18,7 +18,7 @@ class Confusion(OfSplit):
     ORDER = 42
 
     @classmethod
-    def suits(cls, problem: Problem[TableSpec], run: ShownRun) -> bool:
+    def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool:
         return has_few_classes(run)
 
     @property

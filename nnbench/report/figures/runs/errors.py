@@ -8,14 +8,14 @@ from nnbench.problems.table.spec import TableSpec
 from nnbench.report.figures.chart import Axis, Chart, Line, Look, Panel
 from nnbench.report.figures.runs._split import MOST_SAMPLES, OfSplit, ShownRun, has_numbers
 from nnbench.report.figures.voice import EDGES, TRUTH, Voice
-from nnbench.study.results import Problem
+from nnbench.study.results import ProblemResults
 
 
 class Errors(OfSplit):
     ORDER = 44
 
     @classmethod
-    def suits(cls, problem: Problem[TableSpec], run: ShownRun) -> bool:
+    def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool:
         return has_numbers(problem)
 
     def chart(self, voice: Voice) -> Chart:

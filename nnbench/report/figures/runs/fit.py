@@ -9,8 +9,8 @@ from nnbench.problems.table.spec import TableSpec
 from nnbench.report.figures.chart import Axis, Chart, Line, Look, Panel
 from nnbench.report.figures.runs._split import MOST_DOTS, SAMPLE, OfSplit, ShownRun, evenly, has_numbers
 from nnbench.report.figures.voice import Voice
-from nnbench.study.results import Problem
-from nnbench.tables.column import Column
+from nnbench.study.results import ProblemResults
+from nnbench.table_files.column import Column
 
 
 class Fit(OfSplit):
@@ -18,7 +18,7 @@ class Fit(OfSplit):
     NEEDS_TRAINING_ROWS = True
 
     @classmethod
-    def suits(cls, problem: Problem[TableSpec], run: ShownRun) -> bool:
+    def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool:
         return has_numbers(problem) and run.rows.x is not None
 
     @property

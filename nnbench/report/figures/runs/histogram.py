@@ -7,14 +7,14 @@ from nnbench.problems.table.spec import TableSpec
 from nnbench.report.figures.chart import Area, Axis, Chart, Line, Look, Mark, Panel
 from nnbench.report.figures.runs._split import OfSplit, ShownRun, has_numbers
 from nnbench.report.figures.voice import EDGES, GUIDE, Voice
-from nnbench.study.results import Problem
+from nnbench.study.results import ProblemResults
 
 
 class ErrorHistogram(OfSplit):
     ORDER = 48
 
     @classmethod
-    def suits(cls, problem: Problem[TableSpec], run: ShownRun) -> bool:
+    def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool:
         return has_numbers(problem)
 
     @property

@@ -4,7 +4,7 @@ import numpy as np
 
 from nnbench.arrays import Floats
 from nnbench.report.figures.chart import Line
-from nnbench.report.figures.runs._tradeoff import Curve, Tradeoff
+from nnbench.report.figures.runs._tradeoff import ThresholdCurve, Tradeoff
 from nnbench.report.figures.voice import GUIDE
 
 
@@ -13,10 +13,10 @@ class PrecisionRecall(Tradeoff):
     AXES = "recall", "precision"
 
     @staticmethod
-    def trace(hits: Floats, alarms: Floats) -> Curve:
+    def trace(hits: Floats, alarms: Floats) -> ThresholdCurve:
         """In steps, since a straight line between two thresholds would promise too much."""
         recall, precision = np.append(0, hits / hits[-1]), hits / (hits + alarms)
-        return Curve(recall.repeat(2)[1:-1], precision.repeat(2), float(np.diff(recall) @ precision))
+        return ThresholdCurve(recall.repeat(2)[1:-1], precision.repeat(2), float(np.diff(recall) @ precision))
 
     @staticmethod
     def chance(share: float) -> Line:

@@ -9,7 +9,7 @@ from nnbench.problems.table.spec import TableSpec
 from nnbench.report.figures.chart import Axis, Chart, Key, Line, Look, Mark, Panel
 from nnbench.report.figures.runs._split import MOST_DOTS, OfSplit, ShownRun, evenly, has_numbers
 from nnbench.report.figures.voice import EDGES, GUIDE, Voice
-from nnbench.study.results import Problem
+from nnbench.study.results import ProblemResults
 
 _TRAINING = Look("#a6a6a6", "o", width=0, size=2, filled=True)
 _FITTED = Look(width=0.8)
@@ -19,7 +19,7 @@ class Regression(OfSplit):
     ORDER = 46
 
     @classmethod
-    def suits(cls, problem: Problem[TableSpec], run: ShownRun) -> bool:
+    def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool:
         return has_numbers(problem)
 
     @property

@@ -4,7 +4,7 @@ import numpy as np
 
 from nnbench.arrays import Floats
 from nnbench.report.figures.chart import Line
-from nnbench.report.figures.runs._tradeoff import Curve, Tradeoff
+from nnbench.report.figures.runs._tradeoff import ThresholdCurve, Tradeoff
 from nnbench.report.figures.voice import GUIDE
 
 
@@ -13,9 +13,9 @@ class Roc(Tradeoff):
     AXES = "false_positives", "true_positives"
 
     @staticmethod
-    def trace(hits: Floats, alarms: Floats) -> Curve:
+    def trace(hits: Floats, alarms: Floats) -> ThresholdCurve:
         x, y = np.append(0, alarms / alarms[-1]), np.append(0, hits / hits[-1])
-        return Curve(x, y, float(np.trapezoid(y, x)))
+        return ThresholdCurve(x, y, float(np.trapezoid(y, x)))
 
     @staticmethod
     def chance(share: float) -> Line:

@@ -10,14 +10,14 @@ from nnbench.problems.table.spec import TableSpec
 from nnbench.report.figures.chart import Axis, Chart, Line, Panel
 from nnbench.report.figures.runs._split import MOST_SAMPLES, SAMPLE, OfSplit, ShownRun, has_numbers
 from nnbench.report.figures.voice import Voice
-from nnbench.study.results import Problem
+from nnbench.study.results import ProblemResults
 
 
 class Samples(OfSplit):
     ORDER = 42
 
     @classmethod
-    def suits(cls, problem: Problem[TableSpec], run: ShownRun) -> bool:
+    def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool:
         """The figures of a fit and of a series show the same already."""
         is_fit = run.rows.x is not None and run.part == "train"
         return has_numbers(problem) and not (is_fit or isinstance(problem.spec, SeriesSpec))

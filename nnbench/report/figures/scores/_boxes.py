@@ -3,13 +3,13 @@
 import numpy as np
 
 from nnbench.report.figures.chart import Area, Line, Look
-from nnbench.report.figures.shapes import Box
+from nnbench.report.figures.shapes import BoxAndWhiskers
 from nnbench.report.figures.voice import THIN, Voice
 
 _MEDIAN = Look(width=1.4)
 
 
-def box_marks(box: Box, at: int, voice: Voice, label: str, *, every: bool) -> list[Line | Area]:
+def box_marks(box: BoxAndWhiskers, at: int, voice: Voice, label: str, *, every: bool) -> list[Line | Area]:
     """Upright, with a mark for `every` run or for the outliers alone."""
     (low, median, high), left, right, gap = box.quartiles, at - 0.32, at + 0.32, np.nan
     x, y = [left, right, right, left, left], [low, low, high, high, low]

@@ -13,9 +13,9 @@ from nnbench.analysis.sweep import mean_criteria, setting_of
 from nnbench.problems.function.function import INFEASIBLE
 from nnbench.report.escape import one_line
 from nnbench.report.figures.chart import Axis, Chart, Line, Look, Panel
-from nnbench.report.figures.shapes import Quantity
+from nnbench.report.figures.shapes import AxisQuantity
 from nnbench.report.figures.voice import Voice
-from nnbench.study.results import Problem
+from nnbench.study.results import ProblemResults
 
 _SECTIONS = ("network", "budget", "split", "dataset", "datasets")
 _CHOSEN = Look(marker="o", width=0, size=10)
@@ -29,14 +29,14 @@ class Swept:
     dataset: str
     key: str
     values: list[str]
-    quantity: Quantity
+    quantity: AxisQuantity
     lines: dict[str, dict[int, float]]  # for each method, its mean by the index of the value
     chosen: dict[str, int]
 
 
-def swept_panels(analysis: Analysis, problems: Sequence[Problem]) -> dict[str, list[Swept]]:
+def swept_panels(analysis: Analysis, problems: Sequence[ProblemResults]) -> dict[str, list[Swept]]:
     """By the label of the data set or function, without what a sweep added to that."""
-    variants: dict[str, list[Problem]] = defaultdict(list)
+    variants: dict[str, list[ProblemResults]] = defaultdict(list)
     for problem in problems:
         variants[problem.tried[0].experiment.family[0]].append(problem)
     sweep = analysis.study.sweep
@@ -44,7 +44,7 @@ def swept_panels(analysis: Analysis, problems: Sequence[Problem]) -> dict[str, l
     return {name: drawn for name, own in found.items() if (drawn := [each for each in own if each.lines])}
 
 
-def _swept(sweep: dict[str, list[str]], key: str, dataset: str, problems: list[Problem]) -> Swept:
+def _swept(sweep: dict[str, list[str]], key: str, dataset: str, problems: list[ProblemResults]) -> Swept:
     values, first = sweep[key], {other: own[0] for other, own in sweep.items()}
     with suppress(ValueError):
         values = sorted(values, key=float)
@@ -60,7 +60,7 @@ def _swept(sweep: dict[str, list[str]], key: str, dataset: str, problems: list[P
                 if best.get(key) == point[key]:
                     chosen[family] = values.index(point[key])
     varied = {family: own for family, own in lines.items() if len(own) > 1}
-    return Swept(dataset, key, values, Quantity.of(problems[0].criterion, problems[0]), varied, chosen)
+    return Swept(dataset, key, values, AxisQuantity.of(problems[0].criterion, problems[0]), varied, chosen)
 
 
 def sweep_chart(swept: list[Swept], voice: Voice) -> Chart:

@@ -11,7 +11,7 @@ from nnbench.analysis.standing import best_rows
 from nnbench.report.figures.chart import Axis, Chart, Line, Mark, Panel
 from nnbench.report.figures.plot import Plot, best_few
 from nnbench.report.figures.scores._boxes import box_marks
-from nnbench.report.figures.shapes import Box, Quantity
+from nnbench.report.figures.shapes import AxisQuantity, BoxAndWhiskers
 from nnbench.report.figures.voice import EDGES, GUIDE, Voice
 
 _MOST_BOXES = 30
@@ -22,8 +22,8 @@ _MOST_DOTS = 100  # runs; of more, only the outliers are drawn
 class Boxes(Plot):
     ORDER = 30
 
-    quantity: Quantity
-    boxes: dict[str, Box]
+    quantity: AxisQuantity
+    boxes: dict[str, BoxAndWhiskers]
     linear: float | None  # the linear predictor's median
 
     @classmethod
@@ -32,10 +32,10 @@ class Boxes(Plot):
             score = problem.score
             entries, among = best_few(problem, [e for e in problem.entries if len(e.values(score.key))], _MOST_BOXES)
             if entries:
-                boxes = {entry.label: Box.of(entry.values(score.key)) for entry in entries}
+                boxes = {entry.label: BoxAndWhiskers.of(entry.values(score.key)) for entry in entries}
                 linear = problem.baseline("linear", score.key) if score.part == "test" else ()
                 level = float(np.median(linear)) if len(linear) else None
-                yield cls(Quantity.of(score, problem), boxes, level, dataset=problem.label, among=among)
+                yield cls(AxisQuantity.of(score, problem), boxes, level, dataset=problem.label, among=among)
 
     @property
     def in_chapter(self) -> bool:

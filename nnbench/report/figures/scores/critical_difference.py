@@ -6,7 +6,7 @@ from math import ceil
 from typing import Any, Self
 
 from nnbench.analysis.analyse import Analysis
-from nnbench.analysis.kinds.functions import Suite
+from nnbench.analysis.kinds.functions import SuiteResults
 from nnbench.report.figures.chart import Axis, Chart, Label, Line, Look, Mark, Panel
 from nnbench.report.figures.plot import Plot, Topic
 from nnbench.report.figures.voice import THIN, Voice
@@ -19,7 +19,7 @@ class MeanRanks(Plot):
     mean_ranks: dict[str, float]  # best first
     critical_difference: float
     problems: int
-    suite: Suite | None
+    suite: SuiteResults | None
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:

@@ -12,7 +12,7 @@ from nnbench.report.figures.voice import Voice
 
 
 @dataclass(frozen=True)
-class Sweep(Plot):
+class SweepPlot(Plot):
     TOPIC = "sweep"
 
     panels: list[Swept]

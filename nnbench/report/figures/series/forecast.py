@@ -12,7 +12,7 @@ from nnbench.report.figures.voice import TRUTH, Voice, band
 from nnbench.study.records import BestModel
 
 
-class Forecast(OfModel):
+class ForecastPlot(OfModel):
     ORDER = 10
 
     @classmethod

@@ -10,7 +10,7 @@ from nnbench.data.scores import Score
 from nnbench.problems.series.spec import SeriesSpec
 from nnbench.report.figures.chart import Axis, Chart, Panel
 from nnbench.report.figures.plot import Plot, best_few
-from nnbench.report.figures.shapes import Quantity, Spread
+from nnbench.report.figures.shapes import AxisQuantity, Spread
 from nnbench.report.figures.voice import Voice, has_bands
 
 
@@ -18,7 +18,7 @@ from nnbench.report.figures.voice import Voice, has_bands
 class Horizons(Plot):
     ORDER = 36
 
-    quantity: Quantity
+    quantity: AxisQuantity
     lines: dict[str, Spread]
 
     @classmethod
@@ -32,7 +32,7 @@ class Horizons(Plot):
                 for entry in entries
             }
             if lines:
-                yield cls(Quantity(score), lines, dataset=problem.label, among=among)
+                yield cls(AxisQuantity(score), lines, dataset=problem.label, among=among)
 
     @property
     def in_chapter(self) -> bool:

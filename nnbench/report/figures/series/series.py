@@ -11,7 +11,7 @@ from nnbench.problems.table.spec import TableSpec
 from nnbench.report.figures.chart import Axis, Chart, Key, Line, Look, Mark, Panel
 from nnbench.report.figures.runs._split import OfSplit, ShownRun
 from nnbench.report.figures.voice import EDGES, Voice
-from nnbench.study.results import Problem
+from nnbench.study.results import ProblemResults
 
 _MOST_TIMES = 120  # with more, the two lines could not be told apart
 _TRUTH = Look(width=0.5)
@@ -23,7 +23,7 @@ class Course(OfSplit):
     NEEDS_TRAINING_ROWS = True
 
     @classmethod
-    def suits(cls, problem: Problem[TableSpec], run: ShownRun) -> bool:
+    def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool:
         return isinstance(problem.spec, SeriesSpec)
 
     @property

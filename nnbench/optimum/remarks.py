@@ -1,0 +1,107 @@
+"""What the user must know about the settings before spending an experiment on them."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from nnbench.arrays import Indices, Mask
+from nnbench.data.encoding import Categorical
+from nnbench.optimum.measured import Measured
+from nnbench.optimum.predictions import Oracle, SettingPredictions
+from nnbench.optimum.question import Goal, Requirement, scale_of
+from nnbench.optimum.result import Remark
+from nnbench.optimum.space import Space
+from nnbench.optimum.space.ties import Tie
+
+_EDGE = 0.01  # of an input's range
+_WEAK = 0.8  # an error of this many standard deviations of the target leaves about two thirds of its variance
+
+
+def on_gain(first: SettingPredictions, row: SettingPredictions, measured: float, goal: Goal) -> Remark:
+    """Is the first setting better than the best row, whose value was `measured`?"""
+    quantity = goal.quantity
+    predicted, of_row = first.predicted(quantity)[0], row.predicted(quantity)[0]
+    is_better = first.is_better_than(row, goal)
+    if quantity.kind == "input":
+        kind = "better_input" if is_better else "no_better_input"
+    elif not is_better:
+        kind = "nothing_better"
+    elif quantity.kind == "target" and goal.sign * (predicted - measured) <= 0:
+        kind = "lucky_row"
+    else:
+        kind = "better"
+    return Remark(kind, (quantity.name,), (float(predicted), float(of_row)))
+
+
+def on_weak_model(oracle: Oracle, goals: Sequence[Goal]) -> Iterator[Remark]:
+    measured = oracle.measured
+    rows = oracle.outlook(measured.filled[measured.some_rows(200)])
+    for quantity in (goal.quantity for goal in goals if goal.quantity.kind == "target"):
+        error = float(np.sqrt((rows.error(quantity) ** 2).mean()))
+        spread = scale_of(measured.outputs[:, quantity.place])
+        if error > _WEAK * spread:
+            yield Remark("weak_model", (quantity.name,), values=(error, spread))
+
+
+def on_edges(
+    chosen: Sequence[SettingPredictions], telling: Indices, space: Space, measured: Measured
+) -> Iterator[Remark]:
+    """The settings that have a telling input at or past an end of its measured range, and those far from all rows."""
+    settings = np.vstack([each.settings for each in chosen])
+    ends = np.zeros(settings.shape)  # −1 at the low end, 1 at the high end
+    for k in telling.tolist():
+        axis, variable, values = space.axes[k], measured.variables[k], settings[:, k]
+        if isinstance(variable, Categorical) or len(np.unique(measured.filled[:, k])) <= 2:
+            continue  # a switch has nothing but ends
+        low, high = variable.transformed(np.array(axis.known))
+        scaled, margin = variable.transformed(values), _EDGE * (high - low)
+        if axis.known[0] != 0:  # there is no less of an ingredient than none
+            ends[(scaled <= low + margin) | (values - axis.step < axis.known[0]), k] = -1
+        ends[(scaled >= high - margin) | (values + axis.step > axis.known[1]), k] = 1
+    if reached := [(name, end) for end in (-1, 1) for k, name in enumerate(measured.names) if end in ends[:, k]]:
+        names, sides = zip(*reached, strict=True)
+        yield Remark("edge", names, sides, _numbers(np.abs(ends).sum(axis=1) > 0))
+    for k, axis in enumerate(space.axes):
+        if not axis.free and not axis.known[0] <= axis.low <= axis.known[1]:
+            yield Remark("fixed_outside", (axis.name,), values=(float(settings[0, k]), *axis.known))
+    distances = np.concatenate([each.distances for each in chosen])
+    if (distances > 1).any():
+        yield Remark("far", settings=_numbers(distances > 1), values=(round(float(distances.max()), 2),))
+
+
+def on_guesses(space: Space, measured: Measured) -> Iterator[Remark]:
+    """What was taken from the table without being asked for."""
+    if whole := tuple(axis.name for axis in space.axes if axis.taken_as_whole):
+        yield Remark("whole", whole)
+    for axis, labels in zip(space.axes, measured.labels, strict=True):
+        if labels and (unseen := labels[len(axis.labels or ()) :]):
+            yield Remark("unseen_labels", (axis.name, *unseen))
+    for tie in space.found_ties:
+        yield _on_tie("tie", tie, measured)
+    for tie in space.ignored_ties:
+        yield _on_tie("ignored_tie", tie, measured)
+
+
+def conditions(space: Space, requirements: Sequence[Requirement], measured: Measured) -> Iterator[Remark]:
+    """What the user asked of the settings."""
+    for axis in space.axes:
+        if axis.wanted and axis.labels:
+            yield Remark("fix_label", (axis.name, axis.labels[int(axis.low)]))
+        elif axis.wanted:
+            yield Remark("fix" if axis.wanted[0] == axis.wanted[1] else "range", (axis.name,), values=axis.wanted)
+    for tie in space.sums:
+        yield _on_tie("sum", tie, measured)
+    for each in requirements:
+        quantity = each.goal.quantity
+        kind = "require_class" if quantity.kind == "class" else "require"
+        yield Remark(kind, (quantity.name, each.symbol), values=(each.limit,))
+
+
+def _on_tie(kind: str, tie: Tie, measured: Measured) -> Remark:
+    """The values are the signs, and then the total."""
+    terms = np.flatnonzero(tie.signs).tolist()
+    return Remark(kind, tuple(measured.names[k] for k in terms), values=(*tie.signs[terms].tolist(), tie.total))
+
+
+def _numbers(chosen: Mask) -> tuple[int, ...]:
+    return tuple((np.flatnonzero(chosen) + 1).tolist())

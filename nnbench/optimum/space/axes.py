@@ -1,0 +1,149 @@
+"""The values that each input may take."""
+
+import re
+from dataclasses import dataclass, replace
+from math import ceil, floor, log10
+from typing import TypeVar
+
+import numpy as np
+
+from nnbench.arrays import Floats
+from nnbench.data.encoding import Categorical, Numeric
+from nnbench.errors import UserError, suggest, within
+from nnbench.optimum.measured import Measured
+from nnbench.optimum.options import SettingsOptions, read_number
+from nnbench.optimum.question import place_of
+
+_STEPS = 1_000  # an input that can take any value is rounded to at least so many steps over its range
+_ROUNDING = 1e-6  # of a step
+
+_Given = TypeVar("_Given")
+
+
+@dataclass(frozen=True)
+class InputRange:
+    """One input. Its values are the multiples of `step` from `low` to `high`; for labels, their indices."""
+
+    name: str
+    low: float
+    high: float
+    known: tuple[float, float]  # the range that both the table and the model have seen
+    wanted: tuple[float, float] | None = None  # the user's range; a fixed value is both of its ends
+    step: float = 1.0
+    labels: tuple[str, ...] | None = None
+    taken_as_whole: bool = False  # only because all of its values in the table are
+
+    @property
+    def free(self) -> bool:
+        return self.high > self.low
+
+    def rounded(self, values: Floats) -> Floats:
+        if not self.free:
+            return np.full_like(values, self.low)
+        decimals = 6 - floor(log10(self.step))  # so that 3 × 0.1 is written as 0.3
+        return (np.rint(values / self.step) * self.step).round(max(decimals, 0))
+
+
+def axes_of(measured: Measured, options: SettingsOptions) -> tuple[InputRange, ...]:
+    fixed = _by_place("fix", options.fix, measured)
+    ranges, steps = _by_place("range", options.range, measured), _by_place("step", options.step, measured)
+    axes = []
+    for k, variable in enumerate(measured.variables):
+        if k in fixed and k in ranges:
+            raise UserError(f"'{variable.name}' has both `fix` and `range`. Keep one.")
+        if isinstance(variable, Categorical):
+            axes.append(_of_labels(variable, fixed.get(k)))
+            continue
+        values = measured.inputs[~np.isnan(measured.inputs[:, k]), k]
+        axis = _of_numbers(variable, values)
+        if k in fixed:
+            with within("fix"):
+                value = _number(variable.name, fixed[k])
+                axis = _narrowed(axis, variable, value, value, options.anywhere)
+        elif k in ranges:
+            with within("range"):
+                axis = _narrowed(axis, variable, *ranges[k], options.anywhere)
+        # A count is never negative. Whole numbers that are, such as −1, 0 and 1, are the coded levels of a design.
+        if axis.free and k not in steps and (values == np.rint(values)).all() and values.min() >= 0:
+            axis = replace(_stepped(axis, 1.0), taken_as_whole=True)
+        elif axis.free:
+            axis = _stepped(axis, steps.get(k) or _fine_step(axis, variable))
+        axes.append(axis)
+    return tuple(axes)
+
+
+def _by_place(key: str, given: dict[str, _Given], measured: Measured) -> dict[int, _Given]:
+    found: dict[int, _Given] = {}
+    with within(key):
+        for name, value in given.items():
+            k = input_place(name, measured.names)
+            if k in found:
+                raise UserError(f"'{name}' is given twice. Keep one.")
+            if measured.labels[k] and key != "fix":
+                raise UserError(f"'{name}' holds labels, not numbers. Choose one with `fix`.")
+            found[k] = value
+    return found
+
+
+def input_place(name: str, names: list[str]) -> int:
+    if (k := place_of(name, names)) is None:
+        raise UserError(f"the model has no input '{name}'. {suggest(name, names)}")
+    return k
+
+
+def _number(name: str, text: str) -> float:
+    try:
+        return read_number(text)
+    except ValueError:
+        raise UserError(f"'{name}' holds numbers, and '{text}' is none.") from None
+
+
+def _of_labels(variable: Categorical, fixed: str | None) -> InputRange:
+    last = len(variable.labels) - 1
+    if fixed is None:
+        return InputRange(variable.name, 0, last, (0, last), labels=variable.labels)
+    if (code := place_of(re.sub(r"^(-?\d+)\.0$", r"\1", fixed), variable.labels)) is None:
+        raise UserError(f"fix: '{variable.name}' has no label '{fixed}'. {suggest(fixed, variable.labels)}")
+    return InputRange(variable.name, code, code, (0, last), wanted=(code, code), labels=variable.labels)
+
+
+def _of_numbers(variable: Numeric, values: Floats) -> InputRange:
+    low, high = max(float(values.min()), variable.low), min(float(values.max()), variable.high)
+    if low > high:
+        raise UserError(
+            f"'{variable.name}' runs from {values.min():g} to {values.max():g} in this table, but from "
+            f"{variable.low:g} to {variable.high:g} in training. Give the training table."
+        )
+    return InputRange(variable.name, low, high, (low, high))
+
+
+def _narrowed(axis: InputRange, variable: Numeric, low: float | None, high: float | None, anywhere: bool) -> InputRange:
+    """With the user's ends. An open end is that of the data."""
+    least = min(axis.low, np.inf if high is None else high) if low is None else low
+    most = max(axis.high, least) if high is None else high
+    closest = float(np.clip(variable.fill, least, most))
+    if not anywhere and variable.is_far(np.array(closest)):
+        raise UserError(
+            f"'{axis.name}' runs from {variable.low:g} to {variable.high:g} in the data, so the model knows nothing "
+            f"of {closest:g}. Stay nearer, or set `anywhere` (--anywhere)."
+        )
+    return replace(axis, low=least, high=most, wanted=(least, most))
+
+
+def _fine_step(axis: InputRange, variable: Numeric) -> float:
+    """A power of ten. The small values of a skewed input matter as much as its large ones."""
+    width = min(axis.high - axis.low, axis.known[1] - axis.known[0] or np.inf)
+    if variable.power is not None:
+        width = min(width, 10 * (variable.low + variable.shift) or np.inf)
+    return 10.0 ** floor(log10(width / _STEPS))
+
+
+def _stepped(axis: InputRange, step: float) -> InputRange:
+    first, last = ceil(axis.low / step - _ROUNDING), floor(axis.high / step + _ROUNDING)
+    if first > last:
+        raise UserError(
+            f"'{axis.name}' takes multiples of {step:g}, and none lies between {axis.low:g} and {axis.high:g}. "
+            f"Widen its range, or give it a smaller `step` (--step)."
+        )
+    low, high = replace(axis, step=step).rounded(np.array([first, last]) * step).tolist()
+    return replace(axis, low=low, high=high, step=step)

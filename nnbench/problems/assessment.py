@@ -1,0 +1,62 @@
+"""What is known of a committee, for the report."""
+
+from nnbench.frozen import Frozen
+
+
+class Influence(Frozen):
+    """Of one input on the best model."""
+
+    name: str
+    importance: float  # how much worse the score gets on held-out rows when this input is shuffled
+    spread: float  # its standard deviation over the seeds
+    grid: list[float] | list[str] = []  # for the leading inputs: some of its values,
+    response: list[list[float]] = []  # and for each the mean estimate of each target or class
+
+
+class FutureForecast(Frozen):
+    """The best model's forecast past the end of its series, with the last values before it."""
+
+    past_times: list[float]  # in seconds since 1970 if `dated`, else row numbers
+    past: list[float]
+    times: list[float]
+    values: list[float]
+    low: list[float]
+    high: list[float]
+    level: float
+    dated: bool
+
+
+class Factor(Frozen):
+    """A column as it stands in an equation."""
+
+    name: str
+    label: str | None = None  # it is 1 in rows with this label, and else 0; on the left, the score of this class
+    power: float | None = None  # of the value plus `shift`; 0 stands for the logarithm
+    shift: float = 0.0
+
+
+class Term(Frozen):
+    coefficient: float
+    factors: list[Factor]  # none for the intercept
+
+
+class Equation(Frozen):
+    left: Factor
+    terms: list[Term]
+    digits: int  # that the coefficients need, since large terms may nearly cancel
+
+
+class ModelAssessment(Frozen):
+    members: int
+    rows: int = 0  # that have an out-of-sample prediction
+    scores: dict[str, float] = {}  # by Score.key, from the members that never saw each row
+    confusion: list[list[int]] = []  # of those rows, for classes: the counts of (true, predicted)
+    equations: list[Equation] = []  # of a linear model or a response surface
+    drifts: bool = False  # later rows drift away from earlier ones
+    drift_growth: float = 1.0  # the factor by which that drift will raise the error after the table's end
+    influence_score: str | None = None  # the Score.key that importances count in
+    influences: list[Influence] = []  # most important first
+    refitted: int = 0  # the file holds this many networks trained again on all rows, in place of the scored members
+    trust: float | None = None  # of a forecast: the share of the networks' correction that is added to the linear part
+    smoothing: float = 0.0  # of a forecast: the weight of exponential smoothing beside the linear part
+    outlook: FutureForecast | None = None  # of a forecast

@@ -13,8 +13,10 @@ import numpy as np
 from nnbench.arrays import Floats, Indices, Mask
 from nnbench.network.lane_forward import fetch_inputs, forward
 from nnbench.network.lane_loss import backward, softmax
-from nnbench.numerics.compiling import compiled, inlined
+from nnbench.numerics.compiling import MANY_REGISTERS, compiled, inlined
 from nnbench.numerics.lanes import WIDTH, absolute, item, load, multiply_add, spread, store
+
+_TOGETHER = 4  # groups of rows in one pass of the gradient
 
 
 @inlined
@@ -192,15 +194,30 @@ def gradient(
     table: Floats,
     work: Floats,
 ) -> float:
-    """The loss; back-propagation fills `result` with its gradient. `scratch` has dim + 1 lines more than `work`."""
-    dim = len(weights)
-    sums, deltas = scratch[: dim + 1], scratch[dim + 1 :]
+    """Return the loss, and fill `result` with its gradient by back-propagation.
+
+    `scratch` needs `gradient_lines` lines. It holds a line of sums for each weight, and then the groups of rows that
+    go through the network together, so that each line of sums is fetched once for all of them.
+    """
+    dim, nodes = len(weights), len(work)
+    sums, rest = scratch[: dim + 1], scratch[dim + 1 :]
     for line in range(dim + 1):
         store(sums, line, spread(0.0))
-    _sum_gradient(weights, mask, sizes, activation, classes, table, work, sums, deltas)
-    for i in range(dim):
-        result[i] = (1.0 if classes else 2.0) * _total(sums, i) / terms
+    signals, deltas = rest[: _TOGETHER * nodes], rest[_TOGETHER * nodes :]
+    _sum_gradient(weights, mask, sizes, activation, classes, table, signals, deltas, sums)
+    at = 0
+    for depth in range(len(sizes) - 1):
+        width, units = sizes[depth] + 1, sizes[depth + 1]
+        for i in range(width):
+            for unit in range(units):
+                result[at + unit * width + i] = (1.0 if classes else 2.0) * _total(sums, at + i * units + unit) / terms
+        at += width * units
     return _loss(sums, dim, terms)
+
+
+def gradient_lines(dim: int, nodes: int) -> int:
+    """Return the size of the `scratch` that `gradient` needs."""
+    return dim + 1 + 2 * _TOGETHER * nodes
 
 
 @inlined
@@ -211,30 +228,63 @@ def _sum_gradient(
     activation: int,
     classes: bool,
     table: Floats,
-    work: Floats,
-    sums: Floats,
+    signals: Floats,
     deltas: Floats,
+    sums: Floats,
 ) -> None:
-    inputs, outputs = sizes[0], sizes[-1]
-    for first in range(0, len(table), inputs + outputs + 1):
-        fetch_inputs(table, first, inputs, work)
-        forward(weights, 0, mask, 0, sizes, activation, work, len(sizes) - 1)
-        row_weight, last = load(table, first + inputs + outputs), len(work) - outputs
-        if classes:
-            _add_product(sums, len(weights), softmax(work, last, outputs, table, first + inputs), row_weight)
-        for k in range(outputs):
-            error = load(work, last + k) - load(table, first + inputs + k)
-            store(deltas, last + k, error * row_weight)
-            if not classes:
-                _add_product(sums, len(weights), error * row_weight, error)
-        backward(weights, mask, sizes, activation, work, deltas)
-        source = at = 0
-        for depth in range(len(sizes) - 1):
-            fan_in = sizes[depth]
-            for unit in range(sizes[depth + 1]):
-                delta = load(deltas, source + fan_in + unit)
-                for i in range(fan_in):
-                    _add_product(sums, at + i, delta, load(work, source + i))
-                store(sums, at + fan_in, load(sums, at + fan_in) + delta)
-                at += fan_in + 1
-            source += fan_in
+    inputs, outputs, nodes = sizes[0], sizes[-1], len(signals) // _TOGETHER
+    stride = inputs + outputs + 1
+    for first in range(0, len(table), _TOGETHER * stride):
+        groups = min(_TOGETHER, (len(table) - first) // stride)
+        for group in range(groups):
+            fetch_inputs(table, first + group * stride, inputs, signals, group * nodes)
+        forward(weights, 0, mask, 0, sizes, activation, signals, len(sizes) - 1, groups, nodes)
+        for group in range(groups):
+            last, targets = (group + 1) * nodes - outputs, first + group * stride + inputs
+            row_weight = load(table, targets + outputs)
+            if classes:
+                _add_product(sums, len(weights), softmax(signals, last, outputs, table, targets), row_weight)
+            for k in range(outputs):
+                error = load(signals, last + k) - load(table, targets + k)
+                store(deltas, last + k, error * row_weight)
+                if not classes:
+                    _add_product(sums, len(weights), error * row_weight, error)
+            start, end = group * nodes, (group + 1) * nodes
+            backward(weights, mask, sizes, activation, signals[start:end], deltas[start:end])
+        for line in range(groups * nodes, _TOGETHER * nodes):  # the groups that the table's end lacks add nothing
+            store(signals, line, spread(0.0))
+            store(deltas, line, spread(0.0))
+        _add_slopes(sizes, signals, deltas, nodes, sums)
+
+
+@inlined
+def _add_slopes(sizes: Indices, signals: Floats, deltas: Floats, nodes: int, sums: Floats) -> None:
+    """Add each weight's signal times its unit's delta. Within a layer, `sums` goes by source and then by unit."""
+    source = line = 0
+    for depth in range(len(sizes) - 1):
+        first_unit, units = source + sizes[depth], sizes[depth + 1]
+        while MANY_REGISTERS and source + 2 <= first_unit:
+            one, other = _of_each_group(signals, source, nodes), _of_each_group(signals, source + 1, nodes)
+            for unit in range(units):
+                delta = _of_each_group(deltas, first_unit + unit, nodes)
+                _add_products(sums, line + unit, delta, one)
+                _add_products(sums, line + units + unit, delta, other)
+            source, line = source + 2, line + 2 * units
+        ones = spread(1.0), spread(1.0), spread(1.0), spread(1.0)
+        for node in range(source, first_unit + 1):
+            signal = _of_each_group(signals, node, nodes) if node < first_unit else ones  # the last is the bias
+            for unit in range(units):
+                _add_products(sums, line + unit, _of_each_group(deltas, first_unit + unit, nodes), signal)
+            line += units
+        source = first_unit
+
+
+@inlined
+def _of_each_group(lines: Floats, node: int, nodes: int) -> Any:
+    return load(lines, node), load(lines, nodes + node), load(lines, 2 * nodes + node), load(lines, 3 * nodes + node)
+
+
+@inlined
+def _add_products(sums: Floats, line: int, a: Any, b: Any) -> None:
+    total = multiply_add(a[1], b[1], multiply_add(a[0], b[0], load(sums, line)))
+    store(sums, line, multiply_add(a[3], b[3], multiply_add(a[2], b[2], total)))

@@ -63,7 +63,9 @@ def starter_for(data: Dataset) -> Starter:
     if data.kind == "classification":
         network["loss"] = "cross-entropy"
         network |= {"decisions": "balanced"} if DataSpec.of(data).has_rare_class else {}
-    evaluations = int(float(f"{max(affordable(network['hidden'])[0], 500):.2g}"))
+    # Only the steps of br and lm are so dear that they need more than the usual budget.
+    most = np.inf if second_order else _USUAL_EVALUATIONS
+    evaluations = int(float(f"{np.clip(affordable(network['hidden'])[0], 500, most):.2g}"))
     decay = float(f"{1 / rows:.1g}") if second_order and data.kind == "classification" else None
     preparing = {"scale": "standard", "transform": "auto"}
     return Starter(preparing, network, evaluations, seeds, second_order, _references_for(data), decay)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from time import monotonic
 from typing import TYPE_CHECKING
 
 from rich import box
@@ -24,6 +25,7 @@ out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
 WIDTH = 100  # columns
+_RUNS_TO_ESTIMATE = 30
 
 _BREAKABLE = re.compile(r"(?:[^\s\u4e00-\u9fff]*[\\/]\S*|[\u4e00-\u9fff]|[^\s\u4e00-\u9fff]+)[，。；：、）]*\s*")
 _PLAIN_SIGNS = str.maketrans({"†": "+", "²": "2", "±": "+-", "×": "x", "−": "-"})
@@ -104,34 +106,47 @@ def progress_bar(name: str) -> Iterator[Advance]:
     if not err.is_terminal:
         yield _progress_lines(name)
         return
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeRemainingColumn(),
-    )
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
     with Progress(
-        *columns, TextColumn("left"), console=err, transient=True, refresh_per_second=4, redirect_stdout=False
+        *columns,
+        TextColumn("{task.fields[left]}"),
+        console=err,
+        transient=True,
+        refresh_per_second=4,
+        redirect_stdout=False,
     ) as bar:
-        task = bar.add_task(text(name).plain, visible=False)
-        yield lambda done, total: bar.update(task, completed=done, total=total, visible=done < total)
+        task, finish_times = bar.add_task(text(name).plain, visible=False, left=""), []
+
+        def advance(done: int, total: int) -> None:
+            finish_times.append(monotonic())
+            bar.update(task, completed=done, total=total, visible=done < total, left=time_left(finish_times, total))
+
+        yield advance
 
 
 def _progress_lines(name: str) -> Advance:
-    """For a log file: a line every half minute."""
-    from time import monotonic
-
-    started = last = monotonic()
+    """Return a progress report for a log file, which writes a line every half minute."""
+    last, finish_times = monotonic(), []
 
     def advance(done: int, total: int) -> None:
         nonlocal last
+        finish_times.append(monotonic())
         if done and monotonic() - last > 30:
             last = monotonic()
-            say(
-                f"{name}: {done} of {total} runs, about {(last - started) * (total / done - 1):.0f} s left",
-                "",
-            )
+            say(f"{name}: {done} of {total} runs, {time_left(finish_times, total)}".removesuffix(", "), "")
 
     return advance
+
+
+def time_left(finish_times: Sequence[float], total: int) -> str:
+    """Estimate the time left from the start and the end of each run so far, or return nothing while it is too early.
+
+    Only the later half of the runs counts, because the first ones wait for libraries to load and for code to compile.
+    """
+    done = len(finish_times) - 1
+    if done < min(_RUNS_TO_ESTIMATE, total // 2) or done < 2:
+        return ""
+    pace = (finish_times[done] - finish_times[done // 2]) / (done - done // 2)
+    return f"about {pace * (total - done):.0f} s left"

@@ -96,7 +96,11 @@ class Evaluator:
 
     @cached_property
     def _gradient_arguments(self) -> tuple[object, ...]:
-        return self.terms, aligned_lines(kernel.gradient_lines(self.network.dim, sum(self.network.sizes))), *self._arguments
+        return (
+            self.terms,
+            aligned_lines(kernel.gradient_lines(self.network.dim, sum(self.network.sizes))),
+            *self._arguments,
+        )
 
     def _curvature(self, network: Network, weights: Floats, only_outputs: int = 0) -> Floats:
         if self._scratch is None:

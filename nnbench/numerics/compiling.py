@@ -6,10 +6,26 @@ from pathlib import Path
 from typing import Any
 
 from numba import config, njit
+from numba.core import event
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import register_jitable
 
-from nnbench import files
+from nnbench import clock, files
+
+
+class _Compilations(event.TimingListener):
+    """Tells the clock of each stretch in which Numba compiles a function or loads it from the cache."""
+
+    _reported = 0.0
+
+    def on_end(self, ended: event.Event) -> None:
+        super().on_end(ended)
+        if self.done:
+            clock.leave_out(self.duration - self._reported)
+            self._reported = self.duration
+
+
+event.register("numba:compiler_lock", _Compilations())
 
 # Only how much is done at a time depends on this, never the order of a sum.
 MANY_REGISTERS = "+avx512f" in (config.CPU_FEATURES or get_host_cpu_features())  # type: ignore[attr-defined]

@@ -11,6 +11,7 @@ import yaml
 from scipy.io import savemat
 
 import nnbench
+from nnbench.cli.terminal import time_left
 from nnbench.optimizers.registry import BUILT_IN
 from tests.helpers import QUICK, ROOT, cli, study, write
 
@@ -206,3 +207,9 @@ def test_a_stored_model_remembers_the_units_of_its_table():
     model = model_for(write("t.csv", "\n,℃,,h,,g\n".join(rows)), "--target", "产率")
     done = cli("predict", model, write("new.csv", "温度,pH,时间,菌种\n℃,,min,\n30,6,50,甲\n"))
     assert (done.code, "'时间' in min" in done.err) == (2, True)
+
+
+def test_the_time_left_leaves_out_a_slow_start():
+    finish_times = [0, *(8 + 0.5 * k for k in range(40))]
+    assert time_left(finish_times, 100) == "about 30 s left"
+    assert time_left(finish_times[:3], 100) == ""

@@ -1,10 +1,10 @@
 """One run on a function."""
 
-import time
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nnbench import clock
 from nnbench.problems.function.entries import build
 from nnbench.problems.function.objective import BoxObjective
 from nnbench.problems.function.spec import FunctionSpec
@@ -27,7 +27,7 @@ class PreparedFunction(Prepared):
         objective = BoxObjective(
             lambda points: function.values(points, noise), function.low, function.high, function.minimum or 0.0
         )
-        started = time.perf_counter()
+        started = clock.now()
         found = minimise(objective, attempt.stages, attempt.budget, attempt.seed, attempt.method.restarts)
         point = objective.inside(found.point.weights)
         # Rounding can dip below a known minimum.
@@ -36,7 +36,7 @@ class PreparedFunction(Prepared):
         scores = {"loss": max(found.error, least), "value": found.point.loss}
         if (violations := function.violations(point[None])) is not None:
             scores["violation"] = float(violations[0])
-        seconds = time.perf_counter() - started
+        seconds = clock.now() - started
         return Result.of_search(found).model_copy(
             update={"seconds": seconds, "scores": scores, "point": point.tolist()}
         )

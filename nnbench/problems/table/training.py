@@ -1,6 +1,5 @@
 """Preparing a table's rows, training on them and scoring the result: one path for studies and for the estimators."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from nnbench import clock
 from nnbench.arrays import Floats, Indices
 from nnbench.data import scores
 from nnbench.data.dataset import Dataset
@@ -72,7 +72,7 @@ class PreparedTable(Prepared):
         self.encoding = self.encoding.with_class_weights(self._loss.class_weights, self._loss.decision_weights)
 
     def run(self, attempt: Attempt) -> Result:
-        started = time.perf_counter()
+        started = clock.now()
         if isinstance(attempt.method, ReferenceModel):
             answerer, facts = self.fit_reference(attempt.method.name, attempt.seed)
             result = Result(stop="fitted", facts=facts)
@@ -81,7 +81,7 @@ class PreparedTable(Prepared):
             answerer, network = self.answerer(predictor), predictor.network
             trained = {"model": as_stored(predictor), "inputs": network.inputs, "layers": list(network.hidden)}
             result = Result.of_search(found).model_copy(update=trained | {"scores": {"loss": found.error}})
-        seconds, assessment = time.perf_counter() - started, self.assess(answerer)
+        seconds, assessment = clock.now() - started, self.assess(answerer)
         is_small = self.data.rows * self.data.output_width <= MOST_KEPT
         scored = {
             "seconds": seconds,

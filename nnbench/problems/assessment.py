@@ -1,10 +1,10 @@
-"""What is known of a committee, for the report."""
+"""These types describe a handed-over model for the report: its held-out scores, inputs, equations and forecast."""
 
 from nnbench.frozen import Frozen
 
 
 class Influence(Frozen):
-    """Of one input on the best model."""
+    """How much one input matters to the best model, and how the model responds to it."""
 
     name: str
     importance: float  # how much worse the score gets on held-out rows when this input is shuffled
@@ -27,7 +27,7 @@ class FutureForecast(Frozen):
 
 
 class Factor(Frozen):
-    """A column as it stands in an equation."""
+    """A column as it appears in an equation: plain, transformed, or as the indicator of one label."""
 
     name: str
     label: str | None = None  # it is 1 in rows with this label, and else 0; on the left, the score of this class
@@ -47,6 +47,8 @@ class Equation(Frozen):
 
 
 class ModelAssessment(Frozen):
+    """What the report tells of a model: how it scores on held-out rows, what it relies on, and how it was made."""
+
     members: int
     rows: int = 0  # that have an out-of-sample prediction
     scores: dict[str, float] = {}  # by Score.key, from the members that never saw each row

@@ -1,4 +1,4 @@
-"""The three kinds of problem together, for reading what is stored."""
+"""This module knows all three kinds of problem, so that stored specifications and models of any kind can be read."""
 
 from os import PathLike
 from pathlib import Path
@@ -19,7 +19,7 @@ from nnbench.problems.table.spec import TableSpec
 
 AnyProblem = Annotated[FunctionSpec | TableSpec | SeriesSpec, Field(discriminator="kind")]
 
-REFERENCE_MODELS = {name: each.summary for known in (REFERENCES, FORECASTS) for name, each in known.items()}
+REFERENCE_MODELS = {name: model.summary for models in (REFERENCES, FORECASTS) for name, model in models.items()}
 
 _MODELS: dict[str, type[Model]] = {kind.KIND: kind for kind in (TableModel, SeriesModel)}
 
@@ -37,13 +37,17 @@ def load_model(path: str | PathLike[str]) -> Model:
 
 
 def load_table_model(path: Path) -> TableModel:
+    """Read a model as `load_model` does, but refuse the model of a series."""
     if not isinstance(model := load_model(path), TableModel):
         raise UserError(ONLY_FORECASTS)
     return model
 
 
 def _migrated(old: dict[str, Any]) -> dict[str, Any]:
-    """Formats 1 and 2 did not name the kind, and format 1 kept only the width of a table's layout."""
+    """Add the keys that the model file of an older format lacks.
+
+    Formats 1 and 2 did not name the kind, and format 1 kept only the width of a table's layout.
+    """
     return {
         "kind": "series" if old.get("forecasting") else "table",
         "layout": {"width": old.get("table_width", 0)},

@@ -1,4 +1,4 @@
-"""The two kinds of method: a chain of optimizers, which spends a budget, and a reference model, which has none."""
+"""A method is either a chain of optimizers, which spends a budget, or a reference model, which has none."""
 
 import re
 from typing import Annotated, Any, Literal
@@ -30,13 +30,13 @@ class Chain(Frozen):
 
 
 class FunctionChain(Chain):
-    """It minimises a function."""
+    """A chain that minimises a function."""
 
     kind: Literal["chain"] = "chain"
 
 
 class NetworkChain(Chain):
-    """It trains a network."""
+    """A chain that trains a network."""
 
     kind: Literal["network"] = "network"
     network: NetworkOptions
@@ -48,7 +48,7 @@ class NetworkChain(Chain):
 
 
 class ReferenceModel(Frozen):
-    """A model that is no network, fitted on the same rows."""
+    """A model other than a network, which is fitted on the same rows for comparison."""
 
     kind: Literal["reference"] = "reference"
     name: str

@@ -1,4 +1,7 @@
-"""Each row's true value and prediction. A record holds what its run said; the true values are stored once."""
+"""These types hold each row's prediction and true value.
+
+A record holds only its run's predictions. The true values are stored once for all runs.
+"""
 
 from dataclasses import dataclass
 
@@ -16,7 +19,7 @@ _UNUSED = -1
 
 @dataclass(frozen=True)
 class Predictions:
-    """One run's answers for each row of its split, in the order of the file or, under a split by time, of time."""
+    """One run's prediction for each row of its split, in the file's order or, under a split by time, in time order."""
 
     row: Indices  # (rows, targets): where the true value stands in the file, from 1; 0 if that is not known
     part: Indices  # into PARTS
@@ -30,13 +33,13 @@ class Predictions:
     ids: np.ndarray | None = None  # the table's own name for each row, if it has a column of those
 
     def of_part(self, part: Part) -> Indices:
-        """The places of that part's rows that have a prediction."""
+        """Return the indices of that part's rows that have a prediction."""
         return np.flatnonzero((self.part == PARTS.index(part)) & np.isfinite(self.predicted).all(axis=1))
 
 
 @dataclass(frozen=True)
 class Truth:
-    """What a data set's rows hold, whichever run is looked at. The fields are those of Predictions, for all rows."""
+    """The true values of all rows of a data set, which all runs share. The fields mean the same as in Predictions."""
 
     row: Indices
     true: Floats
@@ -60,7 +63,10 @@ class Truth:
         )
 
     def beside(self, rows: Indices, parts: Indices, values: Floats, *, by_time: bool) -> Predictions:
-        """Put a run's `values` for these rows beside the true ones. For classes, probabilities follow the class."""
+        """Pair a run's `values` for these rows with the true ones.
+
+        For classes, `values` holds the index of the predicted class, followed by the probabilities.
+        """
         time = self.time if by_time else None
         if time is not None:
             order = time[rows].argsort(kind="stable")
@@ -79,11 +85,12 @@ class Truth:
         )
 
     def beside_tested(self, rows: Indices, values: Floats, *, by_time: bool) -> Predictions:
+        """Pair `values` with the true ones as `beside` does, marking every row as a test row."""
         return self.beside(rows, np.full(len(rows), PARTS.index("test")), values, by_time=by_time)
 
 
 class Estimates(BaseModel):
-    """What a run said of each row, packed so that a record stays quick to write and to read."""
+    """A run's prediction for each row, packed into bytes so that a record stays quick to write and to read."""
 
     model_config = ConfigDict(frozen=True, defer_build=True, ser_json_bytes="base64", val_json_bytes="base64")
 
@@ -91,19 +98,21 @@ class Estimates(BaseModel):
     values: bytes  # doubles, for each row that has a part: its targets, or its class followed by the probabilities
 
     @classmethod
-    def of(cls, count: int, rows: dict[Part, Indices], said: dict[Part, Floats]) -> "Estimates":
-        """From each part's rows among the `count` of the data set, and the values for those."""
+    def of(cls, count: int, rows: dict[Part, Indices], predictions: dict[Part, Floats]) -> "Estimates":
+        """Pack each part's `predictions` for its `rows`. `count` is the number of rows in the data set."""
         parts = np.full(count, _UNUSED, np.int8)
         for part, members in rows.items():
             parts[members] = PARTS.index(part)
-        values = np.vstack([said[part] for part in rows])[np.concatenate(list(rows.values())).argsort()]
+        values = np.vstack([predictions[part] for part in rows])[np.concatenate(list(rows.values())).argsort()]
         return cls(parts=parts.tobytes(), values=values.astype("<f8").tobytes())
 
     def of_rows(self, rows: Indices) -> Floats:
-        own, _, values = self._unpacked()
-        return values[own.searchsorted(rows)]
+        """Return the values for these rows of the data set, all of which must be stored."""
+        stored_rows, _, values = self._unpacked()
+        return values[stored_rows.searchsorted(rows)]
 
     def beside(self, truth: Truth, *, by_time: bool) -> Predictions:
+        """Unpack the predictions, and pair them with the true values."""
         return truth.beside(*self._unpacked(), by_time=by_time)
 
     def _unpacked(self) -> tuple[Indices, Indices, Floats]:

@@ -1,4 +1,4 @@
-"""What every kind of problem says: what is minimised, how a result is scored, and which score judges."""
+"""All kinds of problem share this interface: what is minimised, how a result is scored, and which score judges."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from nnbench.search.chain import Stage
 
 @dataclass(frozen=True)
 class Attempt:
-    """One method under one seed."""
+    """What one run is to do on a prepared problem: a method, with its budget, under one seed."""
 
     method: Method
     budget: Budget | None  # none for a reference model
@@ -29,7 +29,7 @@ class Attempt:
 
 
 class Prepared(ABC):
-    """A problem that is ready to be run on."""
+    """A problem whose data is split and encoded, so that methods can run on it."""
 
     @abstractmethod
     def run(self, attempt: Attempt) -> Result: ...
@@ -46,12 +46,15 @@ class ProblemSpec(Frozen, ABC):
     @property
     @abstractmethod
     def key(self) -> str:
-        """Equal for the same function, or for the same data under any split."""
+        """A digest that is equal for the same function, or for the same data under any split."""
 
     @property
     @abstractmethod
     def original(self) -> Hashable:
-        """Equal for variants that are one piece of evidence: a function and its twin, or tables with equal targets."""
+        """A value shared by variants that count as one piece of evidence.
+
+        Such variants are a function and its shifted twin, or tables with equal targets.
+        """
 
     @property
     @abstractmethod
@@ -63,12 +66,12 @@ class ProblemSpec(Frozen, ABC):
 
     @property
     def generalises(self) -> bool:
-        """Is its model meant for new rows? Else the closest fit is the best."""
+        """Whether its model is meant for new rows. If it is not, the closest fit is the best."""
         return False
 
     @property
     def by_time(self) -> bool:
-        """Are later rows predicted from earlier ones? The runs of the latest fold then stand for all."""
+        """Whether later rows are predicted from earlier ones. The runs of the latest fold then stand for all."""
         return False
 
     @property
@@ -78,33 +81,36 @@ class ProblemSpec(Frozen, ABC):
 
     @property
     def packages(self) -> tuple[str, ...]:
-        """The optional libraries that compute it."""
+        """The names of the optional libraries that compute this problem."""
         return ()
 
     @property
     def runs_foreign_code(self) -> bool:
-        """That of a user or of another library."""
+        """Whether evaluating it runs the code of a user or of another library."""
         return False
 
     @abstractmethod
     def prepare(self, data: Dataset | None, method: Method, seed: int, rows: Rows | None = None) -> Prepared:
-        """`data` is the data set with this problem's key, if any. `rows` take the place of the seed's split."""
+        """Return the problem ready for runs of this method under this seed.
+
+        `data` is the data set with this problem's key, if any. `rows` take the place of the seed's split.
+        """
 
     @abstractmethod
     def preparation(self, method: Method, seed: int) -> Hashable:
-        """Equal wherever `prepare` gives the same, so that its work can be shared."""
+        """Return a cache key that is equal wherever `prepare` gives the same, so that its work can be shared."""
 
     @abstractmethod
     def judged_by(self, wanted: str | None) -> Score:
-        """The score by which methods are compared. `wanted` is the config's `score`."""
+        """Return the score by which methods are compared. `wanted` is the config's `score`."""
 
     def meaning_of_loss(self, method: Method) -> Hashable:
-        """Equal where the losses of two runs can be compared."""
+        """Return a value that is equal for two runs if their losses can be compared."""
         return None
 
     @abstractmethod
     def name_of_loss(self, methods: Iterable[Method]) -> str | None:
-        """Its entry in the report's words, if it is the same for all these methods."""
+        """Return the key of the loss in the report's catalogues, or None if these methods have different losses."""
 
     @property
     def common_measure(self) -> Measure:
@@ -112,21 +118,24 @@ class ProblemSpec(Frozen, ABC):
         return LOSS
 
     def choosing_measure(self, judge: Score, methods: Iterable[Method]) -> Measure:
-        """By which one of these methods is chosen."""
+        """Return the measure by which one of these methods is chosen, when `judge` compares them."""
         return self.common_measure
 
     @abstractmethod
     def reported(self, judge: Score, methods: Iterable[Method]) -> Score:
-        """What a summary shows where `judge` decides."""
+        """Return the score that a summary shows when `judge` compares the methods."""
 
     @abstractmethod
     def floor(self, target: float | None) -> float:
-        """Training losses below it tie. A search stops at its target, so how far below that a run lands is chance."""
+        """Return the training loss below which runs tie.
+
+        A search stops at its `target`, so how far below that a run lands is chance.
+        """
 
     @abstractmethod
     def resamples(self, judge: Score) -> bool:
-        """Do the seeds differ in their split, so that their scores overlap and are not independent?"""
+        """Return whether the seeds differ in their split, so that their scores overlap and are not independent."""
 
     @abstractmethod
     def is_judged_by_means(self, judge: Score) -> bool:
-        """Else by medians, which suit Wilcoxon's test."""
+        """Return whether methods are compared by their means, and not by the medians that suit Wilcoxon's test."""

@@ -1,4 +1,4 @@
-"""What one run gives, whatever its problem."""
+"""These types hold what one run gives, whatever its problem."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from nnbench.search.chain import SearchResult, StageStart
 
 
 class Curve(Frozen):
-    """The least training loss so far. The lists are of one length."""
+    """The convergence curve: the least training loss so far, by iteration and cost. The lists are of one length."""
 
     iteration: list[int] = []
     evaluations: list[int] = []
@@ -55,19 +55,19 @@ class Result(ResultSummary):
     tested: Estimates | None = None  # on a table too large for those of all rows: the estimates for the test rows
 
     @classmethod
-    def of_search(cls, found: SearchResult) -> "Result":
-        """The way of a search. Its problem adds the scores and what was found."""
-        iteration, evaluations, loss = map(list, zip(*found.curve, strict=True))
+    def of_search(cls, search: SearchResult) -> "Result":
+        """Return a result with a search's curve, cost and reason to stop. The problem adds the scores and the model."""
+        iteration, evaluations, loss = map(list, zip(*search.curve, strict=True))
         return cls(
-            stop=found.stop,
-            iterations=found.iterations,
-            evaluations=found.evaluations,
-            reached=found.reached,
-            stage_starts=found.stage_starts,
-            restarts=found.restarts,
-            starved=found.starved,
-            sizes=found.sizes,
-            own_start=found.own_start,
-            facts=found.facts,
+            stop=search.stop,
+            iterations=search.iterations,
+            evaluations=search.evaluations,
+            reached=search.reached,
+            stage_starts=search.stage_starts,
+            restarts=search.restarts,
+            starved=search.starved,
+            sizes=search.sizes,
+            own_start=search.own_start,
+            facts=search.facts,
             curve=Curve(iteration=iteration, evaluations=evaluations, loss=loss),
         )

@@ -1,4 +1,6 @@
-"""The 23 functions of Yao, Liu and Lin (1999), in the form that Mirjalili, Mirjalili and Lewis (2014) made usual.
+"""These are the 23 functions of Yao, Liu and Lin (1999), in the form that Mirjalili, Mirjalili and Lewis (2014) use.
+
+That form has become the usual one.
 
 Each formula takes a population (count, dimensions) and returns its values (count,).
 """
@@ -38,7 +40,7 @@ def rosenbrock(x: Floats) -> Floats:
 
 
 def step(x: Floats) -> Floats:
-    """Without the floor of 1999, as in the grey wolves' table and most tables since."""
+    """Return the step function without the floor of 1999, as in the grey wolf paper and most tables since."""
     return sphere(x + 0.5)
 
 
@@ -78,11 +80,12 @@ def penalized_2(x: Floats) -> Floats:
 
 
 def _ranks(x: Floats) -> Floats:
+    """Return the numbers of the dimensions, from 1."""
     return np.arange(1.0, x.shape[1] + 1)
 
 
 def _wall(x: Floats, edge: float) -> Floats:
-    """The sum of the paper's u(x, edge, 100, 4)."""
+    """Return the paper's penalty u(x, edge, 100, 4), summed over the dimensions."""
     return 100 * sphere(np.maximum(np.abs(x) - edge, 0) ** 2)
 
 
@@ -208,6 +211,7 @@ _BY_NAME = {function.name: function for function in _FUNCTIONS.values()}
 
 
 def describe(number: int, dimensions: int | None) -> FunctionSpec:
+    """Return the specification of the function with this number. One of fixed size ignores `dimensions`."""
     function = _FUNCTIONS[number]
     dimensions = function.dimensions or dimensions or USUAL_DIMENSIONS
     if function.formula is rosenbrock and dimensions < 2:
@@ -234,10 +238,10 @@ def build(spec: FunctionSpec) -> Function:
 
 
 def shift(low: Floats, high: Floats) -> Floats:
-    """How far a twin's optimum is moved: a tenth of the range in each dimension (Kudela 2023).
+    """Return how far a shifted twin's optimum is moved: a tenth of the range in each dimension (Kudela 2023).
 
-    With one sign for all dimensions the optimum would stay on the diagonal of the box, and some methods are drawn
-    to that line as they are to the centre. The Thue-Morse signs + − − + − + + − are balanced and have no period.
+    With one sign for all dimensions the optimum would stay on the diagonal of the box, and some methods are drawn to
+    that line as they are to the centre. The Thue-Morse signs + − − + − + + − are balanced and have no period.
     """
     signs = np.array([(-1) ** index.bit_count() for index in range(len(low))])
     return signs * (high - low) / 10

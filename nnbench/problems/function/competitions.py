@@ -1,4 +1,4 @@
-"""The CEC suites, computed by minionpy, and BBOB, computed by ioh.
+"""The CEC suites are computed by minionpy, and BBOB is computed by ioh.
 
 Numbers and dimensions are checked here, because the libraries' C++ may crash on those that it does not have.
 """
@@ -42,6 +42,7 @@ def cec_names(suite: str) -> dict[int, str]:
 
 
 def describe_cec(suite: str, number: int, dimensions: int | None) -> FunctionSpec:
+    """Return the specification of a CEC function, or refuse one that cannot be run in these dimensions."""
     dimensions, bound = dimensions or USUAL_DIMENSIONS, 100
     if suite == "cec2019":
         dimensions, bound = _CEC2019_BOXES.get(number, (10, 100))
@@ -75,9 +76,10 @@ def build_cec(spec: FunctionSpec) -> Function:
 
 
 class _CecFunction:
-    """minionpy holds one function's data for all suites, and loads other data only when the number or size changes.
+    """One of minionpy's functions, wrapped so that it is always computed with its own data.
 
-    So after any other function, a plain one of this suite with another number is called first.
+    minionpy holds one function's data for all suites, and loads other data only when the number or size changes. So
+    after any other function, a plain one of this suite with another number is called first.
     """
 
     _loaded: ClassVar["_CecFunction | None"] = None
@@ -85,19 +87,22 @@ class _CecFunction:
     def __init__(self, spec: FunctionSpec) -> None:
         suite = getattr(_minionpy(), f"{spec.suite.upper()}Functions")
         plain, size = ((4, 5), 10) if spec.suite == "cec2019" else ((1, 3), spec.dimensions)
-        self._own = suite(spec.number, spec.dimensions)
-        self._other = suite(next(number for number in plain if number != spec.number), size)
+        self._function = suite(spec.number, spec.dimensions)
+        self._decoy = suite(next(number for number in plain if number != spec.number), size)
         self._origin = [[0.0] * size]
 
     def __call__(self, points: list[list[float]]) -> list[float]:
         if _CecFunction._loaded is not self:
-            self._other(self._origin)
+            self._decoy(self._origin)
             _CecFunction._loaded = self
-        return self._own(points)
+        return self._function(points)
 
 
 def _cec2020_f4(dimensions: int) -> Formula:
-    """Griewank of Rosenbrock, shifted and rotated with the official data. minionpy's own has its optimum at 0."""
+    """Return the formula of cec2020-f4: Griewank of Rosenbrock, shifted and rotated with the official data.
+
+    minionpy's version is not used, because it has its optimum at 0.
+    """
     folder = files(_minionpy()) / "cec_input_data" / "input_data_2020"
     optimum = np.loadtxt((folder / "shift_data_7.txt").read_bytes().splitlines())[0, :dimensions]
     rotation = np.loadtxt((folder / f"M_7_D{dimensions}.txt").read_bytes().splitlines())
@@ -137,6 +142,8 @@ def _bbob_problem(number: int | None, dimensions: int) -> Any:
 
 
 def _batched(problem: Any) -> Formula:
+    """Wrap a library's function of lists as a formula. A point that is not finite gets an infinite value."""
+
     def formula(x: Floats) -> Floats:
         # The C++ indexes tables by what it computes, so it is given no undefined point.
         values, defined = np.full(len(x), np.inf), np.isfinite(x).all(axis=1)
@@ -152,6 +159,7 @@ def _minionpy() -> ModuleType:
 
 
 def _extra(library: str, extra: str) -> ModuleType:
+    """Import an optional library, or tell the user which extra installs it."""
     try:
         return import_module(library)
     except ModuleNotFoundError:

@@ -1,4 +1,4 @@
-"""Five constrained designs. A constraint is met where it is at most 0.
+"""This suite holds five constrained design problems. A constraint is met where it is at most 0.
 
 Most constraints are divided by their limit, so that no unit outweighs the others in the sum of violations.
 """
@@ -30,7 +30,7 @@ def beam_cost(x: Floats) -> Floats:
 
 
 def beam_constraints(x: Floats) -> Floats:
-    """In the form of Coello (2000)."""
+    """Return the welded beam's seven constraints, in the form of Coello (2000)."""
     weld, length, height, width = x.T
     load, overhang, young, rigidity = 6000, 14, 30e6, 12e6
     radius = np.hypot(length, weld + height) / 2
@@ -103,7 +103,7 @@ def truss_cost(x: Floats) -> Floats:
 
 
 def truss_constraints(x: Floats) -> Floats:
-    """The load and the allowed stress are both 2, and cancel."""
+    """Return the truss's three stress constraints. The load and the allowed stress are both 2, and cancel."""
     outer, middle = x.T
     stiffness = np.sqrt(2) * outer**2 + 2 * outer * middle
     stresses = [(np.sqrt(2) * outer + middle) / stiffness, middle / stiffness, 1 / (outer + np.sqrt(2) * middle)]

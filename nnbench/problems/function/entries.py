@@ -1,4 +1,4 @@
-"""From an entry under `functions` in a config to specifications, and from a specification to its function."""
+"""This module turns a config's entries under `functions` into specifications, and builds their functions."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -65,7 +65,7 @@ class FunctionKeys(Options):
 def read_functions(
     entry: Any, folder: Path, note: Callable[[str], object] = lambda _: None
 ) -> list[tuple[str, FunctionSpec]]:
-    """The label and specification of each function that one entry stands for.
+    """Return the label and specification of each function that one entry of a config stands for.
 
     `note` is told of each function that is left out of a whole suite, with the reason.
     """
@@ -88,6 +88,7 @@ def read_functions(
 
 
 def build(spec: FunctionSpec) -> Function:
+    """Return the function of a specification. A user's file is run afresh, and other functions are cached."""
     return own.build(spec) if spec.suite == own.SUITE else _build_once(spec)
 
 
@@ -97,7 +98,7 @@ def _build_once(spec: FunctionSpec) -> Function:
 
 
 def _read_name(name: str, keys: FunctionKeys) -> FunctionSpec:
-    known = {each: (suite, number) for suite in SUITES.values() for number, each in suite.names.items()}
+    known = {title: (suite, number) for suite in SUITES.values() for number, title in suite.names.items()}
     known |= {f"f{number}": (SUITES["classic"], number) for number in classic.NAMES}
     if name.lower() in SUITES:
         raise UserError(f"{name} is a suite of functions. Write {{suite: {name}}}.")
@@ -126,14 +127,19 @@ def _read_suite(name: str, keys: FunctionKeys, note: Callable[[str], object]) ->
 
 
 def _number(word: str, name: str, suite: Suite) -> int:
-    for number, each in suite.names.items():
-        if word.lower() in (str(number), f"f{number}", each):
+    """Return the number of the suite's function that `word` names, as in `9`, `f9` or `rastrigin`."""
+    for number, title in suite.names.items():
+        if word.lower() in (str(number), f"f{number}", title):
             return number
     hint = "" if word.lower().removeprefix("f").isdigit() else f" {suggest(word, suite.names.values())}"
     raise UserError(f"{name} has no function '{word}'. Its numbers go from 1 to {max(suite.names)}.{hint}")
 
 
 def _with_twin(label: str, spec: FunctionSpec, shift: bool | str) -> list[tuple[str, FunctionSpec]]:
+    """Return the labelled function, its shifted twin, or both, as `shift` asks.
+
+    Only a classic function with a central optimum has a twin.
+    """
     if not shift or spec.suite != "classic" or spec.name not in classic.CENTRAL:
         return [(label, spec)]
     twin = (f"{label}-shifted", spec.model_copy(update={"shifted": True}))

@@ -1,4 +1,4 @@
-"""A function to minimise over a box, and the one rule for constraints."""
+"""This module defines a function to minimise over a box, and the penalty that all constrained problems share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,7 +15,10 @@ INFEASIBLE = 1e20  # every feasible design has a value below this, and no other 
 
 @dataclass(frozen=True, eq=False)
 class Function:
-    """A population has the shape (count, dimensions), and all of its points lie in the box."""
+    """A formula with its box, its known minimum and its constraints.
+
+    The methods take a population of the shape (count, dimensions), all of whose points lie in the box.
+    """
 
     low: Floats
     high: Floats
@@ -25,7 +28,7 @@ class Function:
     noisy: bool = False
 
     def values(self, population: Floats, rng: np.random.Generator) -> Floats:
-        """What is minimised, (count,). A design that breaks a constraint is judged by its violation alone.
+        """Return the values to minimise, (count,). A design that breaks a constraint is judged by its violation alone.
 
         Unlike `costs`, this leaves NaN and the formula's overflow to the search, which deals with both anyway.
         """
@@ -41,11 +44,14 @@ class Function:
             return np.where(violations > 0, INFEASIBLE * (1 + violations), values)
 
     def costs(self, population: Floats) -> Floats:
-        """The plain values, without noise or penalty, (count,). An undefined value is infinite."""
+        """Return the formula's values without noise or penalty, (count,). An undefined value is infinite."""
         return _evaluate(self.formula, population)
 
     def violations(self, population: Floats) -> Floats | None:
-        """The sum of the amounts by which constraints are broken, (count,). It is 0 for a feasible design."""
+        """Return the sum of the amounts by which each design breaks the constraints, (count,).
+
+        It is 0 for a feasible design. A function without constraints gives None.
+        """
         if self.constraints is None:
             return None
         return np.maximum(_evaluate(self.constraints, population), 0).sum(axis=1)

@@ -1,4 +1,4 @@
-"""One run on a function."""
+"""This module makes one run on a function: it minimises the function and scores the best point."""
 
 import time
 from dataclasses import dataclass, replace
@@ -28,15 +28,15 @@ class PreparedFunction(Prepared):
             lambda points: function.values(points, noise), function.low, function.high, function.minimum or 0.0
         )
         started = time.perf_counter()
-        found = minimise(objective, attempt.stages, attempt.budget, attempt.seed, attempt.method.restarts)
-        point = objective.inside(found.point.weights)
+        search = minimise(objective, attempt.stages, attempt.budget, attempt.seed, attempt.method.restarts)
+        point = objective.inside(search.point.weights)
         # Rounding can dip below a known minimum.
         least = -np.inf if function.minimum is None else 0.0
-        found = replace(found, curve=[(step, spent, max(error, least)) for step, spent, error in found.curve])
-        scores = {"loss": max(found.error, least), "value": found.point.loss}
+        search = replace(search, curve=[(step, spent, max(error, least)) for step, spent, error in search.curve])
+        scores = {"loss": max(search.error, least), "value": search.point.loss}
         if (violations := function.violations(point[None])) is not None:
             scores["violation"] = float(violations[0])
         seconds = time.perf_counter() - started
-        return Result.of_search(found).model_copy(
+        return Result.of_search(search).model_copy(
             update={"seconds": seconds, "scores": scores, "point": point.tolist()}
         )

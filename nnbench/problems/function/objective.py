@@ -1,4 +1,4 @@
-"""A plain function in a box as an objective."""
+"""This module presents a plain function in a box as an objective for the optimizers."""
 
 from collections.abc import Callable
 from math import isfinite
@@ -12,7 +12,10 @@ from nnbench.search.objective import Objective
 
 
 class BoxObjective(Objective):
-    """`function` maps (count, dim) to (count,). A point outside the box is scored at the nearest one inside."""
+    """An objective whose `function` maps (count, dim) to (count,).
+
+    A point outside the box is scored at the nearest one inside.
+    """
 
     def __init__(self, function: Callable[[Floats], Floats], low: ArrayLike, high: ArrayLike, minimum: float = 0.0):
         low, high = np.asarray(low, float), np.asarray(high, float)
@@ -23,7 +26,7 @@ class BoxObjective(Objective):
         return rng.uniform(*self.bounds, (count, self.dim))
 
     def inside(self, points: Floats) -> Floats:
-        """Unlike clip, this also puts NaN into the box."""
+        """Return the nearest points in the box. Unlike clip, this also replaces NaN, by the lower bound."""
         return np.fmin(np.fmax(points, self.bounds[0]), self.bounds[1])
 
     def losses(self, population: Floats, masks: Mask) -> tuple[Floats, int, float]:

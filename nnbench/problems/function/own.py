@@ -1,4 +1,4 @@
-"""A user's function in a file. It travels as source text, so a worker needs no access to the file."""
+"""This module loads a user's function from a file. It travels as source text, so a worker needs no access to it."""
 
 import sys
 import traceback
@@ -30,7 +30,10 @@ class _Facts(Options):
 
 @dataclass(frozen=True, eq=False)
 class _OwnFunction(Function):
-    """Stops where a value shows that the errors would be wrong."""
+    """A user's function, which raises UserError at a value of minus infinity or below its stated minimum.
+
+    Such a value shows that the reported errors would be wrong.
+    """
 
     file: str = ""
 
@@ -96,6 +99,7 @@ def build(spec: FunctionSpec) -> Function:
 
 
 def _read_box(bounds: Any, dimensions: int | None) -> tuple[tuple[float, ...], tuple[float, ...], int]:
+    """Check the file's `bounds`, and return the lower bounds, the upper bounds and the number of dimensions."""
     if bounds is None:
         raise UserError(f"has no `bounds`. {_BOUNDS}")
     try:
@@ -118,6 +122,7 @@ def _read_box(bounds: Any, dimensions: int | None) -> tuple[tuple[float, ...], t
 
 
 def _function(spec: FunctionSpec, names: dict[str, Any]) -> Function:
+    """Wrap the file's `function` and `constraints`, which take one point, so that they take a population."""
     file = f"{spec.name}.py"
 
     def costs(population: Floats) -> Floats:
@@ -133,7 +138,10 @@ def _function(spec: FunctionSpec, names: dict[str, Any]) -> Function:
 
 
 def _at_each_point(function: Callable[[Floats], Any], population: Floats, file: str, name: str) -> Floats:
-    """(count, numbers returned). The user's code gets a copy, which it may change."""
+    """Call the user's function at each point, and return the results as (count, numbers returned).
+
+    The user's code gets a copy, which it may change.
+    """
     results = np.zeros((len(population), 1))
     for row, point in enumerate(population.copy()):
         with _naming_the_line(file):
@@ -154,6 +162,7 @@ def _at_each_point(function: Callable[[Floats], Any], population: Floats, file: 
 
 
 def _run(source: str, file: str, path: Path | None) -> dict[str, Any]:
+    """Execute the source as a new module, and return its globals."""
     module = ModuleType(f"nnbench_function_{files.digest(source)}")
     sys.modules[module.__name__] = module  # dataclasses look a class's module up
     if path:
@@ -166,6 +175,7 @@ def _run(source: str, file: str, path: Path | None) -> dict[str, Any]:
 
 @contextmanager
 def _naming_the_line(file: str) -> Iterator[None]:
+    """Turn an exception in the user's code into a UserError that names the line of `file`."""
     try:
         yield
     except (Exception, SystemExit) as error:

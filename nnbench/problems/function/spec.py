@@ -1,4 +1,4 @@
-"""A function to minimise over a box. It is scored by its distance from the minimum, and hands over its best point."""
+"""A function problem is minimised over a box, is scored by its distance from the minimum, and gives its best point."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class FunctionSpec(ProblemSpec):
     path: Path | None = Field(None, exclude=True)  # on the user's machine
 
     def box(self) -> tuple[Floats, Floats]:
-        """The lower and the upper bounds, each (dimensions,)."""
+        """Return the lower and the upper bounds, each (dimensions,)."""
         return np.full(self.dimensions, self.low), np.full(self.dimensions, self.high)
 
     @property
@@ -85,7 +85,7 @@ class FunctionSpec(ProblemSpec):
         return "value" if self.minimum is None else "error"
 
     def reported(self, judge: Score, methods: Iterable[Method]) -> Score:
-        """Papers print a function's value, not its distance from the minimum."""
+        """Return the function's value as the score to show, since papers print that and not the error."""
         return scores.FUNCTION_VALUE
 
     def floor(self, target: float | None) -> float:

@@ -1,4 +1,4 @@
-"""Finding the calendar that most rows of a series follow."""
+"""This module finds the calendar that most rows of a series follow."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,7 +19,7 @@ _SHORTEST_CLOSURE, _FEWEST_CLOSED_DAYS = 28, 110  # in a year, and in all years 
 
 
 def calendar_of(dates: Dates, has_value: Mask) -> Calendar:
-    """From the rows that have a value, of which there must be two with different dates.
+    """Return the calendar that best fits the rows with a value, of which there must be two with different dates.
 
     The steps follow the clock that the dates are written in, as people's days do, unless UTC fits far better.
     """
@@ -37,7 +37,11 @@ def _best(times: Floats) -> Calendar:
 
 
 def _cost(calendar: Calendar, times: Floats) -> float:
-    """Steps without a row, rows without a step, and a charge for each irregular slot, lest chance gaps make a rule."""
+    """Return how badly a calendar fits these times.
+
+    The cost counts steps without a row, rows without a step, and a charge for each irregular slot. That charge keeps
+    chance gaps from becoming a rule.
+    """
     steps = np.unique(calendar.numbers(times)[calendar.fits(times)])
     if len(steps) < 2:
         return np.inf
@@ -52,7 +56,7 @@ def _cost(calendar: Calendar, times: Floats) -> float:
 
 
 def _candidates(times: Floats) -> Iterator[Calendar]:
-    """The simpler ones first, which win a tie."""
+    """Yield the calendars that the times might follow. The simpler ones come first, and so win a tie."""
     gaps = np.diff(times).round(3)
     usual = float(np.median(gaps))
     unit = next((unit for unit in (DAY, 3600, 60, 1) if usual > 0.9 * unit), usual)
@@ -69,7 +73,7 @@ def _candidates(times: Floats) -> Iterator[Calendar]:
 
 
 def _usual_phase(times: Floats, step: float) -> float:
-    """Where in a step most times lie: the commonest place, or the circular mean if the clock wavers."""
+    """Return where in a step most times lie: the commonest offset, or the circular mean if the clock wavers."""
     phases = (times % step).round(3)
     if (phases == (commonest := _commonest(phases))).mean() >= 0.3:
         return commonest
@@ -79,7 +83,7 @@ def _usual_phase(times: Floats, step: float) -> float:
 
 
 def _with_slots(times: Floats) -> Iterator[Calendar]:
-    """The same times in each day, and in each week."""
+    """Yield calendars whose steps lie at the same times of each day, or of each week, if the times show that."""
     for period, start in ((DAY, 0), (WEEK, _MONDAY)):
         slots, counts = np.unique((times - start) % period, return_counts=True)
         usual = np.quantile(counts, 0.75, method="higher") if len(counts) else 0
@@ -88,7 +92,7 @@ def _with_slots(times: Floats) -> Iterator[Calendar]:
 
 
 def _monthly(times: Floats) -> Iterator[Calendar]:
-    """Years, quarters, months, and halves or thirds of months."""
+    """Yield calendars that count in months: of years, quarters, months, or halves or thirds of months."""
     months, days = months_and_days(times)
     days = np.where(months_and_days(times + DAY)[1] == 1, _LAST, days)
     period = max(int(_commonest(np.diff(months))), 1)
@@ -98,14 +102,17 @@ def _monthly(times: Floats) -> Iterator[Calendar]:
         for day in (int(_commonest(days)), 1, _LAST)
     ]
     if not (np.diff(times) == 28 * DAY).mean() > 0.5:
-        yield max(options, key=lambda each: (each.times(each.numbers(times)) == times - times % DAY).sum())
+        yield max(options, key=lambda option: (option.times(option.numbers(times)) == times - times % DAY).sum())
     slots, counts = np.unique(days, return_counts=True)
     if 1 < len(regular := slots[counts > _SELDOM * counts.max()]) <= _MOST_DAYS_OF_MONTH and np.diff(regular).min() > 7:
         yield Calendar("month", 1, 0, tuple(regular.tolist()))
 
 
 def _with_closure(calendar: Calendar, times: Floats) -> Calendar:
-    """Closed are long stretches of the year that have next to no row in any of at least two years."""
+    """Return the calendar with a yearly closure, if the times show one.
+
+    A closure is a long stretch of the year that has next to no row in any of at least two years.
+    """
     if times[-1] - times[0] < YEAR or not 60 <= calendar.seconds < YEAR / 3:
         return calendar
     steps = calendar.numbers(times[calendar.fits(times)])

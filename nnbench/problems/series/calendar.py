@@ -1,4 +1,4 @@
-"""The time axis of a series: numbering dates by its steps, and continuing them past the last one.
+"""A calendar is the time axis of a series. It numbers dates by their steps, and continues them past the last one.
 
 Times are seconds since 1970. `axis.py` finds the calendar that a series follows.
 """
@@ -39,19 +39,19 @@ class Calendar:
 
     @property
     def seconds(self) -> float:
-        """The mean length of a step, outside any closure."""
+        """The mean length of a step in seconds, outside any closure."""
         return self.period * (YEAR / 12 if self.unit == "month" else 1) / len(self.slots)
 
     @property
     def shortest_step(self) -> float:
-        """In seconds."""
+        """The shortest gap between two steps, in seconds. For a calendar of months, it is the mean gap."""
         if self.unit == "month":
             return self.seconds
         return float(np.diff(self.slots, append=self.slots[0] + self.period).min())
 
     @cached_property
     def cycles(self) -> tuple[float, ...]:
-        """The lengths, in steps, of those of a day, a week and a year that hold several steps."""
+        """The lengths of a day, a week and a year in steps, leaving out any that holds fewer than two steps."""
         lengths = [YEAR / self.seconds]
         if self.closure:
             years = 4  # with a leap year
@@ -63,7 +63,7 @@ class Calendar:
         return tuple(round(float(length), 6) for length in lengths if length > 1.99)
 
     def numbers(self, times: Floats) -> Indices:
-        """Each time's nearest step; within a closure, the next one."""
+        """Return the number of each time's nearest step. A time within a closure gets the next open step."""
         if self.closure:
             plain, origin = self._always_open.numbers(times), self.closure.origin
             first = min(plain.min(), origin)
@@ -80,10 +80,11 @@ class Calendar:
         return (periods * len(slots) + np.round(np.interp(into, around, np.arange(-1, len(slots) + 1)))).astype(int)
 
     def times(self, numbers: Indices) -> Floats:
+        """Return the time of each of these steps. This is the inverse of `numbers`."""
         if self.closure:
             origin, year = self.closure.origin, YEAR / self.seconds
-            reach = round((abs(numbers - origin).max(initial=0) / self._open_steps_a_year + 2) * 1.1 * year)
-            plain = np.arange(origin - reach, origin + reach)
+            half_width = round((abs(numbers - origin).max(initial=0) / self._open_steps_a_year + 2) * 1.1 * year)
+            plain = np.arange(origin - half_width, origin + half_width)
             plain = plain[self._is_open(plain)]
             return self._always_open.times(plain[plain.searchsorted(origin) + numbers - origin])
         periods, which = np.divmod(numbers, len(self.slots))
@@ -99,7 +100,7 @@ class Calendar:
         return days.astype(float) * DAY
 
     def fits(self, times: Floats) -> Mask:
-        """Which times lie on a step. A date of a monthly series may be any day of its month."""
+        """Return which times lie on a step. A date of a monthly series may be any day of its month."""
         slack = _SLACK * self.shortest_step
         if self.unit == "month" and len(self.slots) == 1:
             slack = (self.period // 2 + 1) * 31 * DAY
@@ -120,7 +121,7 @@ class Calendar:
 
 
 def spelt(times: Floats, offset: float | None = None) -> list[str]:
-    """As 2024-01-31, with the time of day if any has one, and with the offset from UTC if one is given."""
+    """Write the times as 2024-01-31, with the time of day if any has one, and the offset from UTC if one is given."""
     unit: Literal["D", "m", "s", "ms"] = "D"
     if (times % 1).any():
         unit = "ms"
@@ -137,13 +138,13 @@ def spelt(times: Floats, offset: float | None = None) -> list[str]:
 
 
 def months_and_days(times: Floats) -> tuple[Indices, Indices]:
-    """The months since 1970, and the days of the month from 1."""
+    """Return each time's month, counted from 1970, and its day of the month, counted from 1."""
     days = (times // DAY).astype(np.int64).astype("datetime64[D]")
     months = days.astype("datetime64[M]")
     return months.astype(int), (days - months).astype(int) + 1
 
 
 def days_of_year(times: Floats) -> Indices:
-    """As 100 × month + day."""
+    """Return each time's day of the year, as 100 × month + day."""
     months, days = months_and_days(times)
     return 100 * (months % 12 + 1) + days

@@ -1,4 +1,4 @@
-"""From a table in the order of time to rows that each hold one forecast's past and the values that followed."""
+"""This module cuts a series into rows, each of which holds one forecast's past and the values that followed."""
 
 from collections.abc import Sequence
 from math import ceil
@@ -47,7 +47,10 @@ class SeriesKeys(Options):
 
 
 def cut(table: Dataset, keys: SeriesKeys) -> tuple[SeriesRows, list[Note]]:
-    """A row is left out if its origin or one of its targets has no value, or a lag lies deep in a gap."""
+    """Cut a table into a row for each forecast origin, and return the rows with notes for the user.
+
+    A row is left out if its origin or one of its targets has no value, or a lag lies deep in a gap.
+    """
     if len(table.targets) > 1:
         raise UserError("a forecast has one target. Make a data set for each; the others can be its inputs.")
     timeline, calendar = timeline_of(table)
@@ -86,7 +89,10 @@ def cut(table: Dataset, keys: SeriesKeys) -> tuple[SeriesRows, list[Note]]:
 
 
 def timeline_of(table: Dataset) -> tuple[Timeline, Calendar | None]:
-    """The calendar is settled here, once, from the rows that have a value and are in no test table."""
+    """Return the table laid out on regular steps, and its calendar, which is None for a table without dates.
+
+    The calendar is settled here, once, from the rows that have a value and are in no test table.
+    """
     dates, calendar = Dates.of(table.time) if table.time else None, None
     if dates:
         settling = ~np.isnan(table.targets[0].values) & (np.arange(table.rows) < table.rows - table.fixed_test)
@@ -101,23 +107,26 @@ def timeline_of(table: Dataset) -> tuple[Timeline, Calendar | None]:
 
 
 def longest_fill(series: Series) -> int:
-    """The steps of a gap that the last value stands in for. Markets close for a week at most."""
+    """Return how many steps of a gap are filled with the value before it.
+
+    That is 7 for a calendar with several slots in a week, since markets close for a week at most, and else 3.
+    """
     return 7 if series.calendar and series.calendar.period == WEEK and len(series.calendar.slots) > 1 else 3
 
 
 def as_numbers(columns: Sequence[Column]) -> dict[str, Floats]:
-    """A column of labels gives one of 0 and 1 for each."""
-    found = {}
+    """Return the columns' values by name. A column of labels becomes a column of 0 and 1 for each label."""
+    numbers = {}
     for column in columns:
         if column.labels is None:
-            found[column.name] = column.values
+            numbers[column.name] = column.values
         for code, label in enumerate(column.labels or ()):
-            found[f"{column.name} = {label}"] = np.where(np.isnan(column.values), np.nan, column.values == code)
-    return found
+            numbers[f"{column.name} = {label}"] = np.where(np.isnan(column.values), np.nan, column.values == code)
+    return numbers
 
 
 def filled(timeline: Timeline, series: Series) -> Floats:
-    """(steps, the target and the inputs), with the first steps of each gap filled from the past."""
+    """Return the values as (steps, the target and the inputs), with each gap's first steps filled from the past."""
     numbers, absent_label = as_numbers(timeline.columns), np.zeros(len(timeline.row_numbers))
     values = np.column_stack([numbers.get(name, absent_label) for name in (series.target, *series.inputs)])
     places = np.arange(len(values))[:, None]
@@ -126,20 +135,27 @@ def filled(timeline: Timeline, series: Series) -> Floats:
 
 
 def lagged(series: Series, values: Floats, origins: Indices, first: int) -> Floats:
-    """(origins, a row's inputs), from values (steps, columns) whose first step has that number."""
+    """Return the inputs of the rows at these origins, as (origins, a row's inputs).
+
+    `values` is (steps, columns), and `first` is the number of its first step.
+    """
     columns, steps = series.taps
     inputs = values[origins[:, None] + steps, columns]
     return np.column_stack([inputs, first + origins + 1.0]) if series.calendar else inputs
 
 
 def naive_error(data: SeriesRows, training: Indices) -> float | None:
-    """What the MASE counts in (Hyndman and Koehler 2006): the mean change over a season, up to the training's end."""
+    """Return the unit of the MASE (Hyndman and Koehler 2006), or None if no two values lie a season apart.
+
+    It is the mean absolute change over a season, or over one step if there is none, up to the end of training.
+    """
     values, season = data.timeline.target[: data.origins[training].max() + 2], data.series.season or 1
     changes = abs(values[season:] - values[:-season])
     return float(np.nanmean(changes)) if np.isfinite(changes).any() else None
 
 
 def _series(table: Dataset, keys: SeriesKeys, calendar: Calendar | None, values: Floats) -> Series:
+    """Check the config's keys, and settle the series' lags, inputs and season. `values` are the target's."""
     assert keys.lags
     limits.LAGS.check(keys.lags if isinstance(keys.lags, int) else len(keys.lags))
     lags = tuple(range(1, keys.lags + 1) if isinstance(keys.lags, int) else sorted(set(keys.lags)))
@@ -170,16 +186,19 @@ def _series(table: Dataset, keys: SeriesKeys, calendar: Calendar | None, values:
 
 
 def _first_test_step(table: Dataset, timeline: Timeline, calendar: Calendar | None) -> int:
+    """Return the index in the timeline at which the separate test table begins."""
     if not (calendar and table.time):
         return table.rows - table.fixed_test
     steps = calendar.numbers(times_on(calendar, Dates.of(table.time))) - timeline.first
-    own, test = np.split(steps, [-table.fixed_test])
-    if test.min() < own.max():
+    training, test = np.split(steps, [-table.fixed_test])
+    if test.min() < training.max():
         raise UserError("a forecast is tested on later rows, but the test table begins before the other one ends.")
     return int(test.min())
 
 
 def _check_length(series: Series, steps: int, rows: int, lost: int) -> None:
+    """Refuse a series that gives too few rows, and say which lags or horizon would fit."""
+
     def needed(horizon: int) -> int:
         """Return the rows that leave eight to train on under the usual split, whose parts lie a horizon apart."""
         return ceil((8 + 2 * (horizon - 1)) / 0.7)
@@ -189,16 +208,16 @@ def _check_length(series: Series, steps: int, rows: int, lost: int) -> None:
         return
     room = steps - lost + 1
     lag = room - series.horizon - needed(series.horizon)
-    horizons = [each for each in range(1, series.horizon) if room - series.lags[-1] - each >= needed(each)]
+    horizons = [ahead for ahead in range(1, series.horizon) if room - series.lags[-1] - ahead >= needed(ahead)]
     fits = [f"lags up to {lag}"] if 0 < lag < series.lags[-1] else []
-    fits += [f"a horizon of {each}" for each in horizons[-1:]]
+    fits += [f"a horizon of {shorter}" for shorter in horizons[-1:]]
     if not fits and room > FEWEST_VALUES:
         fits = [f"lags up to {min(max(room - 1 - needed(1), 1), series.lags[-1])} with a horizon of 1"]
     touching = f" ({lost:,} more touch a gap)" if lost else ""
-    mend = f"What would fit: {', or '.join(fits)}." if fits else f"A forecast takes {FEWEST_VALUES} values in a row."
+    advice = f"What would fit: {', or '.join(fits)}." if fits else f"A forecast takes {FEWEST_VALUES} values in a row."
     raise UserError(
         f"{plural(steps, 'step')} are too few for lags up to {series.lags[-1]} and a horizon of {series.horizon}: they "
-        f"give {plural(rows, 'row')}{touching}. {mend}"
+        f"give {plural(rows, 'row')}{touching}. {advice}"
     )
 
 
@@ -213,10 +232,10 @@ def _notes(timeline: Timeline, series: Series, begin: int, lost: int) -> list[No
             notes.append(Note(kind, (), len(rows), rows[:_ROWS_NAMED]))
     if series.calendar and series.calendar.closure:
         notes.append(Note("closure", (series.target,), len(series.calendar.closure.days)))
-    holes = {each.name: int((np.isnan(each.values[span]) & ~absent).sum()) for each in timeline.columns[1:]}
+    holes = {column.name: int((np.isnan(column.values[span]) & ~absent).sum()) for column in timeline.columns[1:]}
     if names := tuple(name for name, count in holes.items() if count):
         notes.append(Note("input_gaps", names, sum(holes.values()), values=(longest_fill(series),)))
-    if names := tuple(each.name for each in timeline.columns[1:] if not as_numbers([each]).keys() & series.ahead):
+    if names := tuple(column.name for column in timeline.columns[1:] if not as_numbers([column]).keys() & series.ahead):
         notes.append(Note("past_inputs", names, len(names)))
     return notes
 

@@ -1,4 +1,4 @@
-"""Carrying a series on past its last value: a weighted mean of the linear part with its networks, and of smoothers."""
+"""A forecast continues a series as a weighted mean of the linear part with its networks, and of the smoothers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -45,7 +45,10 @@ class Forecasting:
     smoothing: float = 0.0  # the weight of all smoothers together
 
     def forecast(self, members: Sequence[Corrector], timeline: Timeline, steps: int, level: float) -> Forecast:
-        """From the target's last value. Of later rows, only the inputs that are known ahead are read."""
+        """Forecast the `steps` after the target's last value, with a band of this `level` if there can be one.
+
+        Of later rows, only the inputs that are known ahead are read.
+        """
         if steps < 1:
             raise UserError(f"steps is {steps}, but should be at least 1.")
         limits.FORECAST_STEPS.check(steps)
@@ -73,7 +76,7 @@ class Forecasting:
     def _values_and_band(
         self, members: Sequence[Corrector], timeline: Timeline, known: Floats, level: float
     ) -> list[Floats]:
-        """The values, followed by the lower and upper bounds if the model has held-out errors."""
+        """Return the forecast values, followed by the lower and upper bounds if the model has held-out errors."""
         errors, window = np.array(self.errors), self.series.lags[-1]
         later_errors = np.array(self.later_errors) if self.later_errors else errors
         recursion = Recursion(self.series, members, self.lasting, self.companions, errors, later_errors)
@@ -84,13 +87,14 @@ class Forecasting:
         for smoother in self.smoothers:
             start = timeline.first if self._is_same_series(timeline) else smoother.phase_in(past)
             smoothed.append(smoother.forecast(past, start, len(known) - window, level))
-        found = combined(recursion.banded(known, first, level), smoothed, self.smoothing, level)
-        return [found.values, found.low, found.high]
+        blend = combined(recursion.banded(known, first, level), smoothed, self.smoothing, level)
+        return [blend.values, blend.low, blend.high]
 
     def _is_same_series(self, timeline: Timeline) -> bool:
-        """Are its steps numbered as they were in training?"""
+        """Return whether the timeline's steps are numbered as they were in training."""
         return bool(self.series.calendar) or self.opening[: timeline.end + 1] == opening_of(timeline)
 
 
 def opening_of(timeline: Timeline) -> tuple[float, ...]:
+    """Return the target's first few values, by which a series without dates is recognised."""
     return tuple(np.nan_to_num(timeline.target[: timeline.end + 1][:OPENING]).tolist())

@@ -1,4 +1,4 @@
-"""What a forecast reads of the series so far, and what the table lacks for it."""
+"""This module collects what a forecast reads of the series so far, and tells the user what the table lacks for it."""
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from nnbench.table_files.column import Column
 
 
 def known_path(series: Series, timeline: Timeline, steps: int) -> tuple[Floats, list[str]]:
-    """(the longest lag + whole horizons that cover the steps, the target and the inputs), and remarks on it.
+    """Return the values that a forecast starts from, and remarks on them.
 
-    After the target's last value, only the inputs that are known ahead are read. All else is NaN there.
+    The array is (the longest lag + whole horizons that cover the steps, the target and the inputs). After the target's
+    last value, only the inputs that are known ahead are read. All else is NaN there.
     """
     end, window = timeline.end, series.lags[-1]
     if end + 1 < window:
@@ -48,12 +49,14 @@ def known_path(series: Series, timeline: Timeline, steps: int) -> tuple[Floats, 
     known = values[end + 1 - window : end + 1 + padded]
     is_ahead = np.array([False, *(name in series.ahead for name in series.inputs)])
     known[window:, ~is_ahead] = np.nan
-    for step in range(window, len(known)) if series.ahead else ():
-        known[step] = np.where(is_ahead & np.isnan(known[step]), known[step - 1], known[step])
+    if series.ahead:
+        for step in range(window, len(known)):
+            known[step] = np.where(is_ahead & np.isnan(known[step]), known[step - 1], known[step])
     return known, remarks
 
 
 def _check_target(series: Series, timeline: Timeline, filled_target: Floats, padded: int) -> list[str]:
+    """Refuse a forecast that reads a target's value deep in a gap, and return a remark if it reads a filled one."""
     origins = timeline.end + np.arange(0, min(padded, series.lags[-1]), series.horizon)
     read = np.unique(origins[:, None] + 1 - np.array(series.lags))
     read = read[read <= timeline.end]
@@ -70,6 +73,10 @@ def _check_target(series: Series, timeline: Timeline, filled_target: Floats, pad
 
 
 def _check_ahead(series: Series, timeline: Timeline, column: Column, steps: int, padded: int) -> list[str]:
+    """Refuse a forecast if this input, which is known ahead, lacks a value for one of the `steps`.
+
+    Return a remark if it lacks values only in the rest of the last horizon.
+    """
     given = np.append(column.values[timeline.end + 1 :], np.full(padded, np.nan))[:padded]
     if len(lacking := np.flatnonzero(np.isnan(given[:steps]))):
         fewer = f", or ask for {plural(int(lacking[0]), 'step')}" if lacking[0] else ""
@@ -84,6 +91,7 @@ def _check_ahead(series: Series, timeline: Timeline, column: Column, steps: int,
 
 
 def _named(series: Series, timeline: Timeline, places: Indices) -> str:
+    """List these places of the timeline for a message, as dates or else as row numbers."""
     if series.calendar:
         return listing(spelt(timeline.clock(series.calendar, timeline.first + places)), 5)
     return "row " + listing(timeline.row_numbers[0] + places, 5)

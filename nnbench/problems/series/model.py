@@ -1,4 +1,4 @@
-"""The model of a series: it reads the values so far, and gives those that follow."""
+"""The model of a series reads the values so far, and forecasts those that follow."""
 
 from __future__ import annotations
 
@@ -34,9 +34,16 @@ class SeriesModel(Model):
     def forecast(
         self, table: Any, steps: int | None = None, *, interval: float | None = None, **reading: Any
     ) -> pd.DataFrame:
-        """The values after the series' last one, with `low` and `high` of a band whose level is 0.9 by default.
+        """Return a DataFrame with the values that follow the series' last one, and a band around them.
 
-        The index holds their dates, or else their steps from 1. What the table lacks is told in warnings.
+        table: the series so far, as a DataFrame, a pandas Series, an array, or the path of a file. Inputs that are
+            known ahead stand in further rows, whose target is empty.
+        steps: how many steps to forecast; by default the horizon that the model was trained for.
+        interval: the level of the band; 0.9 by default.
+        reading: options that say how to read the table, such as `sheet` or `header`.
+
+        The columns are the target, `low <target>` and `high <target>`; a model without held-out errors has only the
+        first. The index holds the dates, or else the steps from 1. What the table lacks is told in warnings.
         """
         frame, remarks = self.continued(table, steps, interval, reading)
         for remark in remarks:
@@ -46,6 +53,7 @@ class SeriesModel(Model):
     def continued(
         self, table: Any, steps: int | None, interval: float | None, reading: dict[str, Any]
     ) -> tuple[pd.DataFrame, list[str]]:
+        """Return what `forecast` does, together with the remarks that it would give as warnings."""
         import pandas as pd
 
         from nnbench.data.reading.new_rows import read_new_rows
@@ -60,14 +68,14 @@ class SeriesModel(Model):
         columns = [replace(column, name=name) for column, name in zip(rows.columns, self.inputs, strict=True)]
         timeline = lay_out(columns, rows.time, rows.table.grid.row_numbers, series.calendar)
         steps, level = series.horizon if steps is None else steps, LEVEL if interval is None else interval
-        found = self.forecasting.forecast(self.members, timeline, steps, level)
+        forecast = self.forecasting.forecast(self.members, timeline, steps, level)
         index = pd.Index(np.arange(1, steps + 1), name="step")
         if series.calendar:
             title = self.layout.time[0][0] if len(self.layout.time) == 1 else "date"
-            milliseconds = np.round(timeline.clock(series.calendar, found.numbers) * 1000)
+            milliseconds = np.round(timeline.clock(series.calendar, forecast.numbers) * 1000)
             zone = None if timeline.offset is None else timezone(timedelta(seconds=timeline.offset))
             index = pd.to_datetime(milliseconds, unit="ms").tz_localize(zone).rename(title)
         names = [series.target, f"low {series.target}", f"high {series.target}"]
-        frame = pd.DataFrame(dict(zip(names, (found.values, *(found.band or ())), strict=False)), index)
+        frame = pd.DataFrame(dict(zip(names, (forecast.values, *(forecast.band or ())), strict=False)), index)
         # A series fills its gaps in its own way, and says so.
-        return frame, [*(note for note in rows.notes if "' is missing" not in note), *found.remarks]
+        return frame, [*(note for note in rows.notes if "' is missing" not in note), *forecast.remarks]

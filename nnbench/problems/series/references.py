@@ -1,4 +1,4 @@
-"""Forecasts that need no network, and that a forecast must beat to mean anything."""
+"""These reference forecasts need no network. A network's forecast must beat them to mean anything."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,6 +26,7 @@ class ReferenceForecast:
     package: str | None = None  # of the extra `forecast`
 
     def check(self, series: Series) -> None:
+        """Refuse this reference if it needs a season that the series lacks, or a package that is not installed."""
         if self.needs_season and not series.season:
             raise UserError("the series shows no season. Give the data set `season`, or remove it.")
         if self.package and find_spec(self.package) is None:
@@ -49,7 +50,7 @@ def _last_season(data: SeriesRows, training: Indices, linear: Autoregression) ->
 
 
 def _naive(data: SeriesRows, rows: Indices, season: int) -> Floats:
-    """The latest known value at the same point of the season; failing that, the origin's."""
+    """Return for each step ahead the latest value at the same point of the season, or else the origin's."""
     values, origins = data.timeline.target, data.origins[rows, None]
     places = origins + np.arange(data.series.horizon) % season + 1 - season
     earlier = values[places.clip(0)]
@@ -57,7 +58,11 @@ def _naive(data: SeriesRows, rows: Indices, season: int) -> Floats:
 
 
 def _standard(name: str, data: SeriesRows, training: Indices, linear: Autoregression) -> Forecasts:
-    """They take no gaps, so the last value stands in. Before the stretch of the fit, they give the last value."""
+    """Fit statsmodels' ETS or Theta, and return a function that forecasts from rows.
+
+    They take no gaps, so the last value stands in. From an origin before the fitted stretch, the forecast is the last
+    value.
+    """
     from nnbench.problems.series.methods.standard import LONGEST_FIT, Ets, Theta
 
     series, target = data.series, data.timeline.target
@@ -70,8 +75,8 @@ def _standard(name: str, data: SeriesRows, training: Indices, linear: Autoregres
 
     def forecasts(rows: Indices) -> Floats:
         origins = data.origins[rows] - start
-        found = method.from_origins(values[: max(origins.max() + 1, end - start)], origins.clip(0), series.horizon)
-        return np.where(origins[:, None] < 0, _naive(data, rows, 1), found)
+        predicted = method.from_origins(values[: max(origins.max() + 1, end - start)], origins.clip(0), series.horizon)
+        return np.where(origins[:, None] < 0, _naive(data, rows, 1), predicted)
 
     return forecasts
 

@@ -1,4 +1,4 @@
-"""A series as a data set: each row holds one forecast's past and the values that followed."""
+"""A series becomes a data set in which each row holds one forecast's past and the values that followed."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -32,7 +32,7 @@ class Series:
 
     @cached_property
     def taps(self) -> Indices:
-        """(2, a row's inputs): the column that each is from, 0 being the target, and its steps after the origin.
+        """Where a row's inputs come from, as (2, inputs): the column (0 is the target), and the step after the origin.
 
         Where there is a calendar, a row has one more input: the number of its first target's step.
         """
@@ -60,7 +60,7 @@ class SeriesRows(Dataset):
         return None
 
     def likeness_of_errors(self, order: Indices) -> float:
-        """The lags take up what neighbours have in common."""
+        """Return 0, since the lags take up what neighbouring rows have in common."""
         return 0.0
 
     def only(self, rows: Indices) -> Self:
@@ -68,7 +68,7 @@ class SeriesRows(Dataset):
 
     @property
     def columns(self) -> tuple[Column, ...]:
-        """The user's own: the inputs, then the target."""
+        """The columns of the user's table, and not the lagged ones: the inputs, then the target."""
         return (*self.timeline.columns[1:], self.timeline.columns[0])
 
     @property
@@ -77,7 +77,10 @@ class SeriesRows(Dataset):
 
     @property
     def kept_targets(self) -> Indices:
-        """Of a long horizon on a long series, evenly spaced steps with the first and the last. All are scored."""
+        """The indices of the steps ahead whose predictions are stored. All steps are scored.
+
+        For a long horizon on a long series, these are evenly spaced steps with the first and the last.
+        """
         horizon = self.series.horizon
         return np.linspace(0, horizon - 1, min(max(_MOST_KEPT // self.rows, 2), horizon)).round().astype(int)
 

@@ -1,4 +1,4 @@
-"""Which season a series shows. It is judged on the earlier values alone, which no fold tests."""
+"""This module finds the season of a series. It is judged on the earlier values alone, which no fold tests."""
 
 from collections.abc import Sequence
 
@@ -9,12 +9,13 @@ from nnbench.arrays import Floats
 _LEVEL = 0.01  # of the test
 _LEAST_SHARE = 0.05  # of the variance of the changes
 _FEWEST_CYCLES, _CYCLES_WANTED = 2, 3
-_ALIKE = 0.3  # the least autocorrelation at the length of a season
+_LEAST_ACF = 0.3  # the least autocorrelation at the length of a season
 
 
 def shown_season(values: Floats, cycles: Sequence[float]) -> int | None:
-    """The first of a calendar's cycles whose place explains a share of the changes from step to step, by an F test.
+    """Return the length of the first of these cycles that the values show as a season, or None.
 
+    The place in the cycle must explain a share of the changes from step to step, by an F test.
     A trend cannot feign that. Nor does a slow wave count, such as the year in daily temperatures: the value of a year
     before says less than the last one, and would make any forecast's MASE look good.
     """
@@ -37,18 +38,19 @@ def shown_season(values: Floats, cycles: Sequence[float]) -> int | None:
 
 
 def season_without_dates(detrended: Floats, longest: int, chance: float) -> int | None:
-    """The first high peak of the autocorrelation that the changes have too, where a wandering level cannot feign it.
+    """Return the lag, up to `longest`, of the first high peak of the autocorrelation, or None.
 
-    `chance` is the standard error of an autocorrelation.
+    The changes from step to step must have the peak too, since a wandering level cannot feign it there. `chance` is the
+    standard error of an autocorrelation.
     """
-    alike, of_changes = autocorrelation(detrended, longest + 1), autocorrelation(np.diff(detrended), longest + 1)
-    peaks = [k for k in range(2, longest + 1) if alike[k - 1] < alike[k] > max(alike[k + 1], _ALIKE)]
-    peaks = [k for k in peaks if of_changes[k] > 3 * chance]
-    return next((k for k in peaks if alike[k] > 0.8 * alike[peaks].max()), None)
+    acf, acf_of_changes = autocorrelation(detrended, longest + 1), autocorrelation(np.diff(detrended), longest + 1)
+    peaks = [k for k in range(2, longest + 1) if acf[k - 1] < acf[k] > max(acf[k + 1], _LEAST_ACF)]
+    peaks = [k for k in peaks if acf_of_changes[k] > 3 * chance]
+    return next((k for k in peaks if acf[k] > 0.8 * acf[peaks].max()), None)
 
 
 def autocorrelation(values: Floats, most: int) -> Floats:
-    """At the lags from 0 to `most`."""
+    """Return the autocorrelation at the lags from 0 to `most`."""
     centred = values - values.mean()
     products = np.array([centred[k:] @ centred[: len(centred) - k] for k in range(most + 1)])
     return products / products[0] if products[0] else np.eye(most + 1)[0]

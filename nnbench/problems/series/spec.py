@@ -1,4 +1,4 @@
-"""A series, cut into rows. It is a table whose targets are the steps ahead, and which is only ever split by time."""
+"""A series problem is a table whose targets are the steps ahead, and which is only ever split by time."""
 
 from __future__ import annotations
 
@@ -93,12 +93,12 @@ class SeriesSpec(TableSpec):
     def stores_references(self) -> bool:
         return False
 
-    def held_out_of_model(self, data: Dataset, members: Sequence[Member], own: HeldOut) -> HeldOut:
-        """A model combines the networks with the linear part and with exponential smoothing."""
+    def held_out_of_model(self, data: Dataset, members: Sequence[Member], of_runs: HeldOut) -> HeldOut:
+        """Return the model's test forecasts, which combine the networks with the linear part and the smoothers."""
         from nnbench.problems.series.handover import combined_forecasts
 
         if not members[0].stored_network:
-            return own
+            return of_runs
         return joined(data, combined_forecasts(_rows(data), members), LossOptions())
 
     def held_out_scores(self, data: Dataset, held_out: HeldOut | None) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""A sound first study for a series: what `init --lags` writes."""
+"""This module chooses a sound first study for a series, which `init --lags` writes."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -19,9 +19,9 @@ _FEWEST_VALUES, _MOST_SUGGESTED = 12, 50  # for choosing the lags
 
 
 def starter_for(data: Dataset) -> table.Starter:
-    """Each network has the budget that a table would give it. A series gets its own references, and fewer seeds.
+    """Return a table's starter with its budget, but with fewer seeds and none of a table's reference models.
 
-    The seeds of a fold share its rows, so that more of them add little to a verdict.
+    A series gets its own references. The seeds of a fold share its rows, so more of them add little to a verdict.
     """
     seeds = _SEEDS if data.rows <= _ROLLING_ROWS else _SEEDS_IF_LONG
     return replace(table.starter_for(data), references=[], seeds=seeds)
@@ -39,7 +39,11 @@ def split_for(data: Dataset) -> dict[str, Any]:
 
 
 def series_keys_for(table: Dataset, lags: Any, horizon: int) -> dict[str, Any]:
-    """`lags`, if it is None, and a season that no dates give, from the earlier half alone: no fold tests that."""
+    """Return a data set's keys `lags` and `horizon`, and `season` if the values show one and there are no dates.
+
+    If `lags` is None, the partial autocorrelation chooses it. Both choices go by the earlier half of the series, which
+    no fold tests.
+    """
     timeline, calendar = timeline_of(table)
     values = timeline.target[: max(timeline.end // 2, 3)]
     known = np.flatnonzero(np.isfinite(values))
@@ -55,10 +59,10 @@ def series_keys_for(table: Dataset, lags: Any, horizon: int) -> dict[str, Any]:
     if lags is None:
         from scipy.linalg import solve_toeplitz
 
-        alike = autocorrelation(detrended, most)
-        partial = [solve_toeplitz(alike[:k], alike[1 : k + 1])[-1] for k in range(1, most + 1)]
-        telling = [k for k, value in enumerate(partial, 1) if abs(value) > max(3 * chance, 0.05)]
+        acf = autocorrelation(detrended, most)
+        partial = [solve_toeplitz(acf[:k], acf[1 : k + 1])[-1] for k in range(1, most + 1)]
+        significant = [k for k, value in enumerate(partial, 1) if abs(value) > max(3 * chance, 0.05)]
         if season and season < min(len(known) / 2, _MOST_SUGGESTED):
-            telling.append(season + 1)
-        keys["lags"] = max([min(3, most), *telling])
+            significant.append(season + 1)
+        keys["lags"] = max([min(3, most), *significant])
     return keys

@@ -1,4 +1,4 @@
-"""A table's rows on the steps of a calendar: in the order of time, with NaN where a step has no value."""
+"""A timeline holds a table's rows on the steps of a calendar, in the order of time, with NaN for a missing value."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -34,16 +34,19 @@ class Timeline:
 
     @property
     def end(self) -> int:
-        """The place of the target's last value."""
+        """The index of the target's last value."""
         return int(np.flatnonzero(~np.isnan(self.target))[-1])
 
     def clock(self, calendar: Calendar, numbers: Indices) -> Floats:
-        """The times of these steps, as the table's latest clock shows them."""
+        """Return the times of these steps, as the table's latest clock shows them."""
         return calendar.times(numbers) + (self.offset or 0 if calendar.utc else 0)
 
 
 def lay_out(columns: Sequence[Column], dates: Dates | None, numbers: Indices, calendar: Calendar | None) -> Timeline:
-    """`numbers` are those of the rows in their file. A row without a value that lies on no step means nothing."""
+    """Put the rows on the calendar's steps or, without dates, leave them in order. The target is the first column.
+
+    `numbers` are those of the rows in their file. A row that has no value and lies on no step is ignored.
+    """
     has_value = ~np.isnan(columns[0].values)
     if not has_value.any():
         raise UserError(f"'{columns[0].name}' has no values. Give the series so far.")
@@ -83,12 +86,12 @@ def lay_out(columns: Sequence[Column], dates: Dates | None, numbers: Indices, ca
 
 
 def times_on(calendar: Calendar, dates: Dates) -> Floats:
-    """The dates on the clock that the calendar counts in."""
+    """Return the dates on the clock that the calendar counts in."""
     return dates.clock - dates.offsets if calendar.utc and dates.offsets is not None else dates.clock
 
 
 def _on_steps(calendar: Calendar, times: Floats, has_value: Mask) -> tuple[Indices, Indices]:
-    """The rows that stand for a step, in the order of time, and their steps.
+    """Return the rows that stand for a step, in the order of time, and the numbers of their steps.
 
     Of several rows at one step, it is the nearest that has a value; of equal ones, the first.
     """
@@ -102,7 +105,7 @@ def _on_steps(calendar: Calendar, times: Floats, has_value: Mask) -> tuple[Indic
 def _repeats(
     columns: Sequence[Column], dates: Dates, times: Floats, numbers: Indices, calendar: Calendar
 ) -> dict[int, int]:
-    """For each row whose time comes again as the clocks go back, the second row. Any other repeated date stops."""
+    """Map each row whose time comes again as the clocks go back to the second row. Refuse any other repeated date."""
     rows = np.flatnonzero(~np.isnan(columns[0].values))
     rows = rows[times[rows].argsort(kind="stable")]
     repeats: dict[int, int] = {}
@@ -115,12 +118,13 @@ def _repeats(
         alone = len(rows) < k + 3 or times[rows[k + 2]] != times[first]
         if not (went_back and alone and calendar.shortest_step <= _HOUR):
             where = f"rows {numbers[first]} and {numbers[second]} have the same date, {spelt(dates.clock[[first]])[0]}"
-            raise UserError(where + _mend_for_repeat(columns, times, first, second))
+            raise UserError(where + _advice_on_repeat(columns, times, first, second))
         repeats[first] = second
     return repeats
 
 
-def _mend_for_repeat(columns: Sequence[Column], times: Floats, first: int, second: int) -> str:
+def _advice_on_repeat(columns: Sequence[Column], times: Floats, first: int, second: int) -> str:
+    """Return the end of the message about two rows with one date, which says what the user can do."""
     one_series = "Keep the rows of one, or name them under `cells`"
     for column in columns[1:]:
         if column.labels and column.values[first] != column.values[second]:
@@ -134,7 +138,7 @@ def _mend_for_repeat(columns: Sequence[Column], times: Floats, first: int, secon
 
 
 def _some_clock_repeats(seconds: float) -> bool:
-    """Does any time zone show this time twice? Meters name an hour by its start or by its end."""
+    """Return whether any time zone shows this time twice. Meters name an hour by its start or by its end."""
     from zoneinfo import ZoneInfo, available_timezones
 
     if seconds % (24 * _HOUR) // _HOUR not in (23, 0, 1, 2, 3, 4):
@@ -148,6 +152,7 @@ def _some_clock_repeats(seconds: float) -> bool:
 
 
 def _averaged(column: Column, repeats: dict[int, int]) -> Column:
+    """Return the column with the first row of each repeated time set to the mean of both. Labels stay as they are."""
     if column.labels is not None:
         return column
     values, first, second = column.values.copy(), list(repeats), list(repeats.values())
@@ -156,6 +161,7 @@ def _averaged(column: Column, repeats: dict[int, int]) -> Column:
 
 
 def _length(calendar: Calendar) -> str:
+    """Return the length of a step in words, such as `15 minutes`."""
     units = {"month": 2_629_746, "day": 86_400, "hour": _HOUR, "minute": 60, "second": 1}
     seconds = calendar.shortest_step
     unit = next((unit for unit, length in units.items() if seconds >= length), "second")

@@ -1,4 +1,4 @@
-"""One run on a series. Networks and a table's reference models learn the errors of a linear part."""
+"""This module makes one run on a series. Networks and a table's reference models learn the errors of a linear part."""
 
 from collections.abc import Sequence
 
@@ -21,10 +21,10 @@ class PreparedSeries(PreparedTable):
     data: SeriesRows
 
     def train_network(self, attempt: Attempt) -> tuple[Corrector, SearchResult]:
-        network, found = super().train_network(attempt)
+        network, search = super().train_network(attempt)
         return Corrector(
             network.encoding, network.hidden, network.activation, network.weights, linear=self._linear
-        ), found
+        ), search
 
     def fit_reference(self, name: str, seed: int) -> tuple[Answerer, dict[str, float]]:
         if not (reference := (FORECASTS | REPLACEMENTS).get(name)):
@@ -41,6 +41,7 @@ class PreparedSeries(PreparedTable):
         return self.fit_reference(name, 0)[0]
 
     def _to_learn(self, *, final: bool) -> tuple[Sequence[Column], Sequence[Column], Preparing]:
+        """Fit the linear part, and return its features as the inputs and its errors as the targets."""
         data, transform = self.data, self.spec.preparing.transform
         lagged, truth = side_by_side(data.inputs, np.arange(data.rows)), data.truth(np.arange(data.rows))
         fitted = slice(None) if final else self.rows["train"]

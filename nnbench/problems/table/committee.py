@@ -1,4 +1,4 @@
-"""The model to use: one algorithm's networks of all seeds together, or one reference model, and how good it is."""
+"""This module makes and assesses the model to use: a committee of one algorithm's networks, or one reference model."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -59,12 +59,15 @@ class Evidence:
 def committee(
     spec: TableSpec, data: Dataset, members: Sequence[Member], evidence: Evidence, judge: Score, refit: Refit
 ) -> tuple[TableModel, ModelAssessment]:
-    """Join the members. After a split by time, networks that were trained again on all rows take their place."""
-    again = refitted(spec, data, members, refit)
-    networks = again or {member.seed: member.predictor for member in of_latest_fold(spec, members)}
+    """Join the members into one model, and assess it.
+
+    After a split by time, networks that were trained again on all rows take their place.
+    """
+    retrained = refitted(spec, data, members, refit)
+    networks = retrained or {member.seed: member.predictor for member in of_latest_fold(spec, members)}
     model = TableModel(tuple(networks.values()), data.layout, {"seeds": [*networks]})
-    model, account = _assessed(spec, data, model, members, evidence, judge, unseen_rows(members))
-    return model, account.model_copy(update={"members": len(members), "refitted": len(again)})
+    model, assessment = _assessed(spec, data, model, members, evidence, judge, unseen_rows(members))
+    return model, assessment.model_copy(update={"members": len(members), "refitted": len(retrained)})
 
 
 def reference_model(
@@ -79,10 +82,12 @@ def reference_model(
     is_tuned = method.name == "svr" or (method.name == "boosting" and len(first.rows.validation) >= ROWS_TO_STOP_BY)
     all_rows = _all_rows(spec, data, replace(first, stopped_early=is_tuned and first.stopped_early))
     model = TableModel((fitted(first.seed, all_rows),), data.layout)
-    some = [each for each in members[: _FITS_FOR_IMPORTANCE if data.rows < _LONG else 1] if len(_unseen(each.rows))]
-    unseen = [(fitted(each.seed, each.rows), _unseen(each.rows)) for each in some]
-    model, account = _assessed(spec, data, model, members, evidence, judge, unseen)
-    return model, account.model_copy(update={"equations": equations_of(model.members[0])})
+    some = [
+        member for member in members[: _FITS_FOR_IMPORTANCE if data.rows < _LONG else 1] if len(_unseen(member.rows))
+    ]
+    unseen = [(fitted(member.seed, member.rows), _unseen(member.rows)) for member in some]
+    model, assessment = _assessed(spec, data, model, members, evidence, judge, unseen)
+    return model, assessment.model_copy(update={"equations": equations_of(model.members[0])})
 
 
 def _assessed(
@@ -99,7 +104,7 @@ def _assessed(
         ages = _ages(data, members, evidence.choosing.rows) if spec.by_time and spec.split.moves_test_rows else None
         model = _with_errors(model, data, evidence.choosing, evidence.inflation, ages)
     measure = measure_for(data, judge)
-    account = ModelAssessment(
+    assessment = ModelAssessment(
         members=1,
         rows=len(evidence.tested.rows) if evidence.tested else 0,
         scores=spec.held_out_scores(data, evidence.tested),
@@ -109,18 +114,18 @@ def _assessed(
         drifts=bool(model.drift),
         drift_growth=model.drift.growth if model.drift else 1.0,
     )
-    return model, account
+    return model, assessment
 
 
 def of_latest_fold(spec: TableSpec, members: Sequence[Member[Network]]) -> list[Member[Network]]:
-    """Return those that trained on the most rows under a rolling origin, and else all."""
+    """Return the members that trained on the most rows under a split by time, and else all members."""
     most = max(len(member.rows.train) for member in members)
     return [member for member in members if not spec.by_time or len(member.rows.train) == most]
 
 
 def unseen_rows(members: Sequence[Member[Network]]) -> list[tuple[Network, Indices]]:
     """Return each network with its validation rows or, if there are none, its test rows."""
-    return [(each.predictor, _unseen(each.rows)) for each in members if len(_unseen(each.rows))]
+    return [(member.predictor, _unseen(member.rows)) for member in members if len(_unseen(member.rows))]
 
 
 def _unseen(rows: Rows) -> Indices:
@@ -139,11 +144,14 @@ def refitted(spec: TableSpec, data: Dataset, members: Sequence[Member], refit: R
     if not spec.by_time or data.fixed_test:
         return {}
     some = members[: _REFITS if data.rows < _LONG else _REFITS_IF_LONG]
-    return refit({each.seed: _all_rows(spec, data, each) for each in some})
+    return refit({member.seed: _all_rows(spec, data, member) for member in some})
 
 
 def _all_rows(spec: TableSpec, data: Dataset, member: Member) -> Rows:
-    """A method that is stopped by validation rows needs some again. Each member draws its own, from all times."""
+    """Return the rows for a final fit: all but those of a test set that every seed shares.
+
+    A method that is stopped by validation rows needs some again. Each member draws its own, from all times.
+    """
     takes_test_rows = spec.split.moves_test_rows or (spec.by_time and not data.fixed_test)
     rows = np.arange(data.rows) if takes_test_rows else np.setdiff1d(np.arange(data.rows), member.rows.test)
     if not member.stopped_early:
@@ -175,7 +183,7 @@ def _with_errors(
         errors = inflation * (target.transformed(true) - target.transformed(predicted))
         if ages is not None and data.time:
             order = data.time.values[rows].argsort(kind="stable")
-            errors, found = carried_on(errors[order], ages[order], data.time.values)
-            drift = drift or found
+            errors, target_drift = carried_on(errors[order], ages[order], data.time.values)
+            drift = drift or target_drift
         sizes.append(tuple(np.sort(np.abs(errors))[ranks].tolist()))
     return replace(model, errors=tuple(sizes), drift=drift)

@@ -1,4 +1,4 @@
-"""A table whose target moves away with time, for a reason that is not among its inputs.
+"""This module allows for a target that drifts with time, for a reason that is not among the table's inputs.
 
 A model is right for the middle of the time that it was trained on, and errs the more the later a row is. Held-out rows
 show how fast, and the errors behind an interval are carried on to the time that follows the table.
@@ -29,7 +29,7 @@ class Drift:
 
 
 def carried_on(errors: Floats, ages: Floats, times: Floats) -> tuple[Floats, Drift | None]:
-    """The errors that are to be expected after the table's end, and the drift if there is any.
+    """Return the errors that are to be expected after the table's end, and the drift if there is any.
 
     `errors` and `ages` are those of held-out rows in order of time. A row's age counts from the mean time of the rows
     that its networks were trained on. `times` are those of all rows, on which the final model is trained.

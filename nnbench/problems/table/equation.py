@@ -1,4 +1,4 @@
-"""A linear model or a response surface as an equation in the table's own units."""
+"""This module writes a linear model or a response surface as an equation in the table's own units."""
 
 from collections import defaultdict
 from itertools import product
@@ -15,7 +15,7 @@ _ROUNDING = 1e-12  # of the largest coefficient on scaled inputs
 
 
 class _Line(NamedTuple):
-    """A scaled value is `gain` times the factor, plus `offset`."""
+    """The linear map by which a column is scaled: the scaled value is `gain` times the factor, plus `offset`."""
 
     factor: Factor
     gain: float
@@ -23,7 +23,7 @@ class _Line(NamedTuple):
 
     @property
     def largest(self) -> float:
-        """About the largest size of the factor in the data."""
+        """A rough bound on the absolute value of the factor in the data."""
         return (1 + abs(self.offset)) / abs(self.gain) if self.gain else 0.0
 
 

@@ -1,4 +1,6 @@
-"""The evidence of a Gaussian process with a Matérn kernel, and its gradient (Rasmussen and Williams 2006, eq. 5.9).
+"""This module computes the evidence of a Gaussian process with a Matérn kernel, and its gradient.
+
+It follows Rasmussen and Williams 2006, eq. 5.9.
 
 scikit-learn has the same for any kernel, but builds a matrix for each length scale, and takes four times as long.
 """
@@ -14,7 +16,10 @@ from nnbench.arrays import Floats
 
 
 class MaternProcess(GaussianProcessRegressor):
-    """For the kernel `ConstantKernel * Matern(nu=2.5) + WhiteKernel`. `theta` holds the logs of their parameters."""
+    """A Gaussian process with a faster gradient, for the kernel `ConstantKernel * Matern(nu=2.5) + WhiteKernel` only.
+
+    `theta` holds the logs of the kernel's parameters.
+    """
 
     def log_marginal_likelihood(self, theta: Any = None, eval_gradient: bool = False, clone_kernel: bool = True) -> Any:
         if not eval_gradient:

@@ -1,4 +1,4 @@
-"""A method's one prediction for each tested row, from the runs that did not see it. A model is scored by these."""
+"""A model is scored by held-out predictions: one for each tested row, joined from the runs that did not see it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class HeldOut:
 
     @property
     def predictions(self) -> Floats:
-        """The targets, or the index of the class followed by the probabilities."""
+        """The predicted targets of each row, or the index of its class followed by the probabilities."""
         return self.estimates if self.decided is None else np.column_stack([self.decided, self.estimates])
 
 
@@ -38,6 +38,7 @@ def joined(data: Dataset, answers: Sequence[tuple[Indices, Floats]], options: Lo
 
 
 def _decision_weights(data: Dataset, options: LossOptions) -> Floats:
+    """Return the factor for each class by which its probability is weighted before the largest one wins."""
     target = data.without_test_table().targets[0]
     codes, labels = np.unique(target.values).astype(int), target.labels or ()
     loss = Loss.fit(options, (target.values[:, None] == codes).astype(float), [labels[code] for code in codes])
@@ -70,6 +71,7 @@ def row_losses(data: Dataset, held_out: HeldOut, measure: Measure) -> Floats:
 
 
 def score_from(mean_loss: float, measure: Measure) -> float:
+    """Return the measure's value from the mean of its `row_losses`."""
     if measure == scores.RMSE:
         return float(np.sqrt(mean_loss))
     return float(1 - mean_loss if measure.higher_is_better else mean_loss)

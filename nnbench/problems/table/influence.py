@@ -1,4 +1,4 @@
-"""Which inputs matter to a model, and how it responds to them."""
+"""This module measures which inputs matter to a model, and how the model responds to them."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -28,7 +28,7 @@ Rises = Callable[[Any, Indices, np.random.Generator], Floats]
 
 
 def measure_for(data: Dataset, judge: Score) -> Measure:
-    """What importances count in."""
+    """Return the measure in which the inputs' importances are given."""
     if data.kind == "classification":
         return scores.BALANCED_ACCURACY if judge.measure == scores.BALANCED_ACCURACY else scores.ACCURACY
     return scores.RMSE if len(data.targets) == 1 else scores.R2
@@ -37,34 +37,41 @@ def measure_for(data: Dataset, judge: Score) -> Measure:
 def influences(
     data: Dataset, model: TableModel, unseen: Sequence[tuple[Predictor, Indices]], measure: Measure
 ) -> list[Influence]:
+    """Return the inputs' permutation importances in this measure, the most important first.
+
+    `unseen` pairs each member with rows that it was not trained on.
+    """
     return ranked_influences(data, model, unseen, partial(_rises, data, measure))
 
 
 def ranked_influences(
     data: Dataset, model: TableModel, unseen: Sequence[tuple[Predictor, Indices]], rises_of: Rises
 ) -> list[Influence]:
-    """Permutation importance (Breiman 2001) of each member on its own held-out rows, the most important first."""
+    """Return up to MOST_KEPT inputs by their permutation importance (Breiman 2001), the most important first.
+
+    Each member is scored on its own held-out rows. The leading inputs also get their response curves.
+    """
     if not unseen or len(data.inputs) < 2:
         return []
     work = len(data.inputs) * sum(member.size for member, _ in unseen)
     count, rng = int(np.clip(_MOST_WORK / work, 20, _SHUFFLED_ROWS)), np.random.default_rng(0)
 
     def some(rows: Indices) -> Indices:
-        """A few rows are repeated, all equally often."""
+        """Return about `count` of the rows in random order. If there are fewer, all are repeated equally often."""
         return np.resize(rng.permutation(rows), count if len(rows) > count else count - count % len(rows))
 
     rises = np.array([rises_of(member, some(rows), rng) for member, rows in unseen])
     means, spreads = rises.mean(axis=0), rises.std(axis=0, ddof=min(1, len(rises) - 1))
-    found = []
+    ranked = []
     for rank, k in enumerate(np.argsort(-means, kind="stable")[:MOST_KEPT].tolist()):
         grid, response = _response(data, model, k) if rank < LEADING else ([], [])
         name = data.inputs[k].name
-        found.append(Influence(name=name, importance=means[k], spread=spreads[k], grid=grid, response=response))
-    return found if np.isfinite(rises).all() else []
+        ranked.append(Influence(name=name, importance=means[k], spread=spreads[k], grid=grid, response=response))
+    return ranked if np.isfinite(rises).all() else []
 
 
 def _rises(data: Dataset, measure: Measure, member: Predictor, rows: Indices, rng: np.random.Generator) -> Floats:
-    """For each input, how much worse the score gets when its values come from other rows of the table."""
+    """Return for each input how much worse the score gets when its values come from other rows of the table."""
     encoding, truth = member.encoding, data.truth(rows)
     own_rows = data.rows - data.fixed_test
     inputs = encoding.encode_inputs(data.inputs, rows)
@@ -89,7 +96,10 @@ def _rises(data: Dataset, measure: Measure, member: Predictor, rows: Indices, rn
 
 
 def _response(data: Dataset, model: TableModel, k: int) -> tuple[list[float] | list[str], list[list[float]]]:
-    """Partial dependence (Friedman 2001): the mean estimate over some rows, with input k set to each value in turn."""
+    """Return a grid of values for input k, and the model's partial dependence on it (Friedman 2001).
+
+    That is the mean estimate over some rows, with the input set to each value in turn.
+    """
     column = data.inputs[k]
     known = column.values[~np.isnan(column.values)]
     if not len(known):

@@ -1,4 +1,4 @@
-"""The model of a table: its predictions, probabilities and intervals."""
+"""The model of a table gives predictions, probabilities and intervals for new rows."""
 
 from __future__ import annotations
 
@@ -32,23 +32,26 @@ class TableModel(Model):
     drift: Drift | None = None
 
     def estimates(self, columns: Sequence[Column]) -> Floats:
-        """From a column for each input: probabilities (rows, classes), or numbers (rows, targets)."""
+        """Return the probabilities (rows, classes) or the numbers (rows, targets), given a column for each input."""
         count = len(columns[0].values)
         blocks = np.array_split(np.arange(count), 1 + count // _ROWS_AT_ONCE)
         return np.vstack([self.joint(self.opinions(columns, rows)) for rows in blocks])
 
     def opinions(self, columns: Sequence[Column], rows: Indices | None = None) -> Floats:
-        """Each member's estimates, (members, rows, targets or classes); of all rows unless some are given."""
+        """Return each member's estimates as (members, rows, targets or classes), for all rows unless some are given."""
         rows = np.arange(len(columns[0].values)) if rows is None else rows
         labels = self.encoding.classes.labels if self.encoding.classes else None
         return np.array([member.estimates(columns, rows, labels) for member in self.members])
 
     def joint(self, opinions: Floats) -> Floats:
-        """The mean of probabilities. For numbers it is the median, as a network can swing far from its rows."""
+        """Combine the members' estimates: by the mean for probabilities, and by the median for numbers.
+
+        The median is taken because a network can swing far away where it saw no rows.
+        """
         return opinions.mean(axis=0) if self.encoding.classes else np.median(opinions, axis=0)
 
     def bounds(self, estimates: Floats, level: float) -> tuple[Floats, Floats]:
-        """A conformal prediction interval around estimates (rows, targets).
+        """Return the lower and upper ends of a conformal prediction interval around estimates (rows, targets).
 
         `errors` has for each target the sorted sizes of its errors on held-out rows, after its transform.
         """
@@ -65,17 +68,21 @@ class TableModel(Model):
                 raise UserError(
                     f"{len(errors)} held-out errors cannot give a level of {level:g}. Ask for {most} or less."
                 )
-            centre, reach = target.transformed(values), errors[rank - 1]
-            ends.append([target.possible(target.restored(end)) for end in (centre - reach, centre + reach)])
+            centre, half_width = target.transformed(values), errors[rank - 1]
+            ends.append([target.possible(target.restored(end)) for end in (centre - half_width, centre + half_width)])
         low, high = np.transpose(ends, (1, 2, 0))
         return low, high
 
     def predict(
         self, table: Any, *, interval: float | None = None, probabilities: bool = False, **reading: Any
     ) -> pd.DataFrame:
-        """A column for each target, from a DataFrame, an array, or a file with the options for reading it.
+        """Return a DataFrame with a column for each target, and a row for each row of `table`.
 
-        `interval`, such as 0.9, adds each target's `low` and `high`; `probabilities` adds a column for each class.
+        table: a DataFrame, an array, or the path of a file, with the model's input columns.
+        interval: a level such as 0.9, which adds the columns `low <target>` and `high <target>` to a model of numbers.
+        probabilities: whether to add a column `probability <label>` for each class, to a model of classes.
+        reading: options that say how to read the table, such as `sheet` or `header`.
+
         What is missing, unseen or far outside the training range is told in warnings.
         """
         rows = self.read(table, reading)
@@ -85,20 +92,26 @@ class TableModel(Model):
         return answers.set_axis(rows.index)
 
     def read(self, table: Any, reading: dict[str, Any]) -> NewRows:
-        """The rows to predict for."""
+        """Read the rows to predict for, and match their columns to the model's inputs."""
         from nnbench.data.reading.new_rows import read_new_rows
 
         return read_new_rows(table, reading, self.encoding, self.layout)
 
     def predict_proba(self, table: Any, **reading: Any) -> pd.DataFrame:
-        """A column for each class, under its label."""
+        """Return a DataFrame with the probability of each class under its label, and a row for each row of `table`.
+
+        table: a DataFrame, an array, or the path of a file, with the model's input columns.
+        reading: options that say how to read the table, such as `sheet` or `header`.
+
+        A model of numbers raises UserError.
+        """
         answers = self.predict(table, probabilities=True, **reading).iloc[:, 1:]
         return answers.set_axis(self.encoding.classes.labels if self.encoding.classes else (), axis=1)
 
     def answers(
         self, columns: Sequence[Column], interval: float | None = None, probabilities: bool = False
     ) -> tuple[pd.DataFrame, list[str]]:
-        """The targets come first. Also gives remarks on how far they can be trusted."""
+        """Return the columns that `predict` gives, the targets first, and remarks on how far they can be trusted."""
         import pandas as pd
 
         estimates, classes = self.estimates(columns), self.encoding.classes

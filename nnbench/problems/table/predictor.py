@@ -1,4 +1,4 @@
-"""What a run trains: something that maps encoded inputs to outputs, and the encoding around it."""
+"""A predictor is what a run trains: a map from encoded inputs to outputs, with the encoding around it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ class Predictor(ABC):
 
     @abstractmethod
     def outputs(self, inputs: Floats) -> Floats:
-        """From encoded inputs to encoded targets. For classes these are probabilities, or close to them."""
+        """Return the encoded targets for encoded inputs. For classes these are probabilities, or close to them."""
 
     @property
     def input_width(self) -> int:
@@ -31,7 +31,7 @@ class Predictor(ABC):
 
     @property
     def size(self) -> int:
-        """About how many operations a prediction for one row takes."""
+        """The rough number of operations that a prediction for one row takes."""
         return self.input_width
 
     def has_sound_numbers(self) -> bool:
@@ -44,7 +44,7 @@ class Predictor(ABC):
         return has_columns and self.encoding.columns == fellow.encoding.columns and self.has_sound_numbers()
 
     def estimates(self, columns: Sequence[Column], rows: Indices, labels: Sequence[str] | None) -> Floats:
-        """(rows, targets) in the user's units, or the probabilities (rows, labels)."""
+        """Return the predictions (rows, targets) in the user's units, or the probabilities (rows, labels)."""
         inputs = self.encoding.encode_inputs(columns, rows)
         return self.encoding.decode(self.outputs(inputs), labels)
 

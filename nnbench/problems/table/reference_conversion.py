@@ -1,4 +1,4 @@
-"""Taking the numbers out of scikit-learn's fitted models."""
+"""This module converts scikit-learn's fitted models into predictors that hold only plain numbers."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from nnbench.problems.table.reference_predictors import LEAF, KernelPredictor, T
 
 
 class Tree(NamedTuple):
-    """Each field has an entry for each node. Children are counted from the tree's own root."""
+    """A decision tree as arrays with an entry for each node. Children are counted from the tree's own root."""
 
     splits_by: Indices
     thresholds: Floats
@@ -53,6 +53,7 @@ def of_boosting(models: list[Any], encoding: Encoding, name: str) -> TreesPredic
 def _joined(
     trees: Iterable[Tree], encoding: Encoding, name: str, intercepts: Floats, *, softmax: bool
 ) -> TreesPredictor:
+    """Return a predictor that adds up these trees, with all their nodes in one list."""
     trees = list(trees)
     sizes = [len(tree.splits_by) for tree in trees]
     roots = np.cumsum([0, *sizes[:-1]])

@@ -1,4 +1,4 @@
-"""Fitted reference models as plain numbers, so that they can be stored, read and exported without scikit-learn."""
+"""These predictors hold reference models as plain numbers, to be stored, read and exported without scikit-learn."""
 
 from abc import abstractmethod
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ class ReferencePredictor(Predictor):
 
     @abstractmethod
     def sums(self, inputs: Floats) -> Floats:
-        """Return (rows, outputs), without the intercepts."""
+        """Return the outputs (rows, outputs) before the intercepts are added and any softmax is taken."""
 
     def is_whole(self, fellow: Predictor) -> bool:
         return _is_table([self.intercepts], 1, self.output_width) and super().is_whole(fellow)
@@ -53,7 +53,7 @@ class PolynomialPredictor(ReferencePredictor):
 
 
 def term_values(inputs: Floats, terms: list[list[int]]) -> Floats:
-    """Return (rows, terms)."""
+    """Return the value of each term, which is the product of the inputs that it lists, as (rows, terms)."""
     values = np.empty((len(inputs), len(terms)))
     for k, term in enumerate(terms):
         values[:, k] = inputs[:, term].prod(axis=1)
@@ -139,7 +139,8 @@ class KernelPredictor(ReferencePredictor):
         )
 
 
-StoredPredictor = NetworkPredictor | PolynomialPredictor | TreesPredictor | KernelPredictor
+StoredReference = PolynomialPredictor | TreesPredictor | KernelPredictor
+StoredPredictor = NetworkPredictor | StoredReference
 
 
 def bump(kernel: str, squares: Floats) -> Floats:
@@ -151,4 +152,5 @@ def bump(kernel: str, squares: Floats) -> Floats:
 
 
 def _is_table(rows: list[list[float]], count: int, width: int) -> bool:
+    """Return whether there are `count` rows of `width` finite numbers each."""
     return len(rows) == count and all(len(row) == width for row in rows) and bool(np.isfinite(rows).all())

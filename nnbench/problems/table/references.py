@@ -1,11 +1,11 @@
-"""Models that are no network, to stand beside the networks. They get the same rows."""
+"""This module fits the reference models that networks are compared with. They get the same rows as the networks."""
 
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations_with_replacement, product
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +17,8 @@ from nnbench.problems.table import reference_conversion as conversion
 from nnbench.problems.table.predictor import Predictor
 from nnbench.problems.table.reference_predictors import (
     PolynomialPredictor,
-    ReferencePredictor,
     StoredPredictor,
+    StoredReference,
     term_values,
 )
 from nnbench.table_files.column import Column
@@ -34,8 +34,8 @@ _MOST_LEAVES = 2_000  # of a tree in a forest, so that a stored forest stays wit
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """What a reference model is fitted on."""
+class TrainingSet:
+    """The encoded rows that a reference model is fitted on, with its name and seed."""
 
     name: str
     encoding: Encoding
@@ -76,65 +76,77 @@ class FittedReference(Predictor):
 @dataclass(frozen=True)
 class Reference:
     summary: str
-    trainer: Callable[[Lesson], FittedReference]
+    trainer: Callable[[TrainingSet], FittedReference]
     most_rows: Limit | None = None
     most_inputs: Limit | None = None
 
     def fit(self, name: str, encoding: Encoding, rows: Rows, validation: Rows | None, seed: int) -> FittedReference:
+        """Fit the model on encoded rows. Without any input, or with a single class, a constant takes its place."""
         classes = encoding.classes is not None
         trainer = self.trainer if rows[0].shape[1] and (not classes or rows[1].shape[1] > 1) else _constant
         if validation and classes:  # rows of a class that training lacks can tune nothing
             known = validation[1].any(axis=1)
             validation = (validation[0][known], validation[1][known]) if known.any() else None
         with warnings.catch_warnings(action="ignore"):
-            return trainer(Lesson(name, encoding, *rows, validation, seed))
+            return trainer(TrainingSet(name, encoding, *rows, validation, seed))
 
 
 def fitted_again(
-    predictor: ReferencePredictor, inputs: Sequence[Column], targets: Sequence[Column], rows: Indices
+    predictor: StoredReference, inputs: Sequence[Column], targets: Sequence[Column], rows: Indices
 ) -> StoredPredictor:
     """Fit the same kind of model on these rows, with the same scaling. If they lack a class, it stays as it is."""
     encoding, name = predictor.encoding, predictor.reference
     encoded = encoding.encode_inputs(inputs, rows), encoding.encode_targets(targets, rows)
     if encoding.classes and not encoded[1].any(axis=0).all():
-        return cast(StoredPredictor, predictor)
+        return predictor
     return REFERENCES[name].fit(name, encoding, encoded, None, 0).stored()
 
 
-def _constant(lesson: Lesson) -> FittedReference:
-    """For one-hot classes the mean's largest entry is the commonest class."""
-    predictor = PolynomialPredictor(lesson.encoding, lesson.name, lesson.targets.mean(axis=0).tolist(), False, [], [])
-    return FittedReference(lesson.encoding, predictor.outputs, lambda: predictor, {})
+def _constant(training: TrainingSet) -> FittedReference:
+    """Fit the mean of the targets. For one-hot classes, its largest entry is the commonest class."""
+    predictor = PolynomialPredictor(
+        training.encoding, training.name, training.targets.mean(axis=0).tolist(), False, [], []
+    )
+    return FittedReference(training.encoding, predictor.outputs, lambda: predictor, {})
 
 
-def _linear(lesson: Lesson) -> FittedReference:
-    terms = [[k] for k in range(lesson.inputs.shape[1])]
-    return _polynomial(lesson, terms, lesson.inputs, is_determined=len(lesson.inputs) >= ROWS_PER_INPUT * len(terms))
+def _linear(training: TrainingSet) -> FittedReference:
+    terms = [[k] for k in range(training.inputs.shape[1])]
+    return _polynomial(
+        training, terms, training.inputs, is_determined=len(training.inputs) >= ROWS_PER_INPUT * len(terms)
+    )
 
 
-def _quadratic(lesson: Lesson) -> FittedReference:
-    """The full second-order model, less the terms that only repeat others: those of a first label, and idle squares."""
-    variables = [each for each in lesson.encoding.inputs for _ in range(each.width)]
+def _quadratic(training: TrainingSet) -> FittedReference:
+    """Fit the full second-order model, without the terms that only repeat others.
+
+    Those are the terms of a column's first label, products of two labels of one column, and the squares of inputs with
+    two values.
+    """
+    variables = [variable for variable in training.encoding.inputs for _ in range(variable.width)]
     is_first_label = [
-        isinstance(each, Categorical) and (k == 0 or variables[k - 1] is not each) for k, each in enumerate(variables)
+        isinstance(variable, Categorical) and (k == 0 or variables[k - 1] is not variable)
+        for k, variable in enumerate(variables)
     ]
-    levels = [len(np.unique(column)) for column in lesson.inputs.T]
+    levels = [len(np.unique(column)) for column in training.inputs.T]
     places = [k for k, count in enumerate(levels) if count > 1 and not is_first_label[k]]
     pairs = combinations_with_replacement(places, 2)
     terms = [[k] for k in places]
     terms += [[j, k] for j, k in pairs if (levels[j] > 2 if j == k else variables[j] is not variables[k])]
     if not terms:
-        return _constant(lesson)
-    values = term_values(lesson.inputs, terms)
+        return _constant(training)
+    values = term_values(training.inputs, terms)
     has_enough_rows = len(values) >= ROWS_PER_TERM * (len(terms) + 1)
     is_determined = has_enough_rows and np.linalg.matrix_rank(values - values.mean(axis=0), rtol=1e-3) == len(terms)
-    return _polynomial(lesson, terms, values, is_determined=bool(is_determined))
+    return _polynomial(training, terms, values, is_determined=bool(is_determined))
 
 
-def _polynomial(lesson: Lesson, terms: list[list[int]], values: Floats, *, is_determined: bool) -> FittedReference:
+def _polynomial(
+    training: TrainingSet, terms: list[list[int]], values: Floats, *, is_determined: bool
+) -> FittedReference:
     """Fit least squares if the rows determine all terms, and else ridge regression; for classes, logistic."""
-    targets = lesson.targets
-    if lesson.has_classes:
+    targets = training.targets
+    if training.has_classes:
         from sklearn.linear_model import LogisticRegression
 
         model = LogisticRegression(C=10, max_iter=300).fit(values, targets.argmax(axis=1))
@@ -150,34 +162,37 @@ def _polynomial(lesson: Lesson, terms: list[list[int]], values: Floats, *, is_de
         model = RidgeCV(alphas=np.logspace(-6, 4, 21)).fit(values, targets)
         slopes, intercepts = model.coef_.reshape(targets.shape[1], -1).T, np.ravel(model.intercept_)
     predictor = PolynomialPredictor(
-        lesson.encoding, lesson.name, intercepts.tolist(), lesson.has_classes, terms, slopes.tolist()
+        training.encoding, training.name, intercepts.tolist(), training.has_classes, terms, slopes.tolist()
     )
-    return FittedReference(lesson.encoding, predictor.outputs, lambda: predictor, {})
+    return FittedReference(training.encoding, predictor.outputs, lambda: predictor, {})
 
 
-def _forest(lesson: Lesson) -> FittedReference:
+def _forest(training: TrainingSet) -> FittedReference:
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
     settings = {
-        "random_state": lesson.seed,
-        "max_leaf_nodes": _MOST_LEAVES if len(lesson.inputs) > 1.5 * _MOST_LEAVES else None,
+        "random_state": training.seed,
+        "max_leaf_nodes": _MOST_LEAVES if len(training.inputs) > 1.5 * _MOST_LEAVES else None,
     }
-    if lesson.has_classes:
-        forest = RandomForestClassifier(**settings).fit(lesson.inputs, lesson.targets.argmax(axis=1))
+    if training.has_classes:
+        forest = RandomForestClassifier(**settings).fit(training.inputs, training.targets.argmax(axis=1))
     else:
-        forest = RandomForestRegressor(**settings).fit(lesson.inputs, lesson.targets)
-    outputs = forest.predict_proba if lesson.has_classes else forest.predict
+        forest = RandomForestRegressor(**settings).fit(training.inputs, training.targets)
+    outputs = forest.predict_proba if training.has_classes else forest.predict
     return FittedReference(
-        lesson.encoding, outputs, partial(conversion.of_forest, forest, lesson.encoding, lesson.name), {}
+        training.encoding, outputs, partial(conversion.of_forest, forest, training.encoding, training.name), {}
     )
 
 
-def _boosting(lesson: Lesson) -> FittedReference:
-    """The library's leaves of 20 rows would leave a small table almost unfitted."""
+def _boosting(training: TrainingSet) -> FittedReference:
+    """Fit gradient boosting, with trees whose size follows the number of rows.
+
+    The library's leaves of 20 rows would leave a small table almost unfitted.
+    """
     from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
     from threadpoolctl import ThreadpoolController
 
-    count, validation = len(lesson.inputs), lesson.validation
+    count, validation = len(training.inputs), training.validation
     stops = validation is not None and len(validation[0]) >= ROWS_TO_STOP_BY
     settings = {
         "max_iter": 500 if stops else 200,
@@ -186,7 +201,7 @@ def _boosting(lesson: Lesson) -> FittedReference:
         "max_features": 0.7,
         "early_stopping": stops,
         "n_iter_no_change": 25,
-        "random_state": lesson.seed,
+        "random_state": training.seed,
     }
 
     # The library's threads come with its import, which may be later than the limit on all others.
@@ -195,55 +210,59 @@ def _boosting(lesson: Lesson) -> FittedReference:
     @single_thread
     def fitted(kind: Any, answers: Callable[[Floats], Any]) -> Any:
         watched = {"X_val": validation[0], "y_val": answers(validation[1])} if stops and validation else {}
-        return kind(**settings).fit(lesson.inputs, answers(lesson.targets), **watched)
+        return kind(**settings).fit(training.inputs, answers(training.targets), **watched)
 
-    if lesson.has_classes:
+    if training.has_classes:
         models = [fitted(HistGradientBoostingClassifier, partial(np.argmax, axis=1))]
         outputs = single_thread(models[0].predict_proba)
     else:
-        columns = range(lesson.targets.shape[1])
+        columns = range(training.targets.shape[1])
         models = [fitted(HistGradientBoostingRegressor, partial(np.take, indices=k, axis=1)) for k in columns]
         outputs = single_thread(lambda new: np.column_stack([model.predict(new) for model in models]))
-    as_numbers = partial(conversion.of_boosting, models, lesson.encoding, lesson.name)
-    return FittedReference(lesson.encoding, outputs, as_numbers, {"trees": models[0].n_iter_})
+    as_numbers = partial(conversion.of_boosting, models, training.encoding, training.name)
+    return FittedReference(training.encoding, outputs, as_numbers, {"trees": models[0].n_iter_})
 
 
-def _support_vectors(lesson: Lesson) -> FittedReference:
+def _support_vectors(training: TrainingSet) -> FittedReference:
+    """Fit support vector regression, choosing C and gamma from a grid if there are validation rows."""
     from sklearn.multioutput import MultiOutputRegressor
     from sklearn.svm import SVR
 
     def candidate(penalty: float, narrowness: float) -> FittedReference:
-        gamma = narrowness / lesson.inputs.shape[1]
+        gamma = narrowness / training.inputs.shape[1]
         model = _standardised(MultiOutputRegressor(SVR(C=penalty, gamma=gamma, epsilon=0.05)))
-        model.fit(lesson.inputs, lesson.targets)
-        as_numbers = partial(conversion.of_support_vectors, model, lesson.inputs, lesson.encoding, lesson.name)
+        model.fit(training.inputs, training.targets)
+        as_numbers = partial(conversion.of_support_vectors, model, training.inputs, training.encoding, training.name)
         return FittedReference(
-            lesson.encoding, model.predict, as_numbers, {"C": penalty, "gamma": gamma} if lesson.validation else {}
+            training.encoding, model.predict, as_numbers, {"C": penalty, "gamma": gamma} if training.validation else {}
         )
 
-    if lesson.validation is None:
+    if training.validation is None:
         return candidate(10, 1)
-    inputs, targets = lesson.validation
+    inputs, targets = training.validation
     fits = [candidate(*settings) for settings in product((1.0, 10.0, 100.0), (0.1, 0.3, 1.0, 3.0))]
     return min(fits, key=lambda fit: ((fit.function(inputs) - targets) ** 2).mean())
 
 
-def _gaussian_process(lesson: Lesson) -> FittedReference:
+def _gaussian_process(training: TrainingSet) -> FittedReference:
     from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
     from nnbench.problems.table.gaussian_process import MaternProcess
 
-    count, inputs = lesson.inputs.shape
+    count, inputs = training.inputs.shape
     own_lengths = count**2 * inputs <= _MOST_FOR_OWN_LENGTHS and inputs <= count / 3
     lengths = np.full(inputs if own_lengths else 1, inputs**0.5)
     kernel = ConstantKernel() * Matern(lengths, (1e-2, 1e3), nu=2.5) + WhiteKernel(0.1, (1e-6, 10))
-    model = _standardised(MaternProcess(kernel)).fit(lesson.inputs, lesson.targets)
-    as_numbers = partial(conversion.of_process, model, lesson.inputs, lesson.encoding, lesson.name)
-    return FittedReference(lesson.encoding, model.predict, as_numbers, {})
+    model = _standardised(MaternProcess(kernel)).fit(training.inputs, training.targets)
+    as_numbers = partial(conversion.of_process, model, training.inputs, training.encoding, training.name)
+    return FittedReference(training.encoding, model.predict, as_numbers, {})
 
 
 def _standardised(regressor: Any) -> Any:
-    """Kernels need standard scores, whatever the scale of the networks."""
+    """Wrap a regressor so that it sees standardised inputs and targets.
+
+    Kernels need those, whatever the scale of the networks.
+    """
     from sklearn.compose import TransformedTargetRegressor
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler

@@ -1,4 +1,4 @@
-"""A table under one split. A network minimises its loss on the training rows, and test rows score the result."""
+"""A table problem is a data set under one split. Networks learn from its training rows, and test rows score them."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ _RARE = 0.2  # a class with less than this share of the commonest one's rows
 
 
 class DataSpec(Frozen):
-    """A data set without its values. The first four are digests."""
+    """A description of a data set, without its values. The first four fields are digests."""
 
     key: str  # of the contents and the columns: a stored model must find its columns again
     contents: str
@@ -62,7 +62,7 @@ class DataSpec(Frozen):
     def of(cls, data: Dataset) -> DataSpec:
         columns = [(column.name, column.position) for column in (*data.inputs, *data.targets)]
         target = data.targets[0]
-        own = target.values[: data.rows - data.fixed_test]  # the class counts of a test table must decide nothing
+        values = target.values[: data.rows - data.fixed_test]  # the class counts of a test table must decide nothing
         return cls(
             key=files.digest([data.digest, columns, repr(data.layout), data.order_digest]),
             contents=data.digest,
@@ -73,7 +73,7 @@ class DataSpec(Frozen):
             inputs=len(data.inputs),
             input_names=tuple(column.name for column in data.inputs[:_MOST_NAMES]),
             targets=tuple(column.name for column in data.targets),
-            classes={label: int((own == code).sum()) for code, label in enumerate(target.labels or ())},
+            classes={label: int((values == code).sum()) for code, label in enumerate(target.labels or ())},
             crosses_zero=any(column.values.min() < 0 < column.values.max() for column in data.targets),
             whole=data.whole,
             fixed_test=data.fixed_test,
@@ -95,7 +95,7 @@ class TableSpec(ProblemSpec):
 
     @classmethod
     def of(cls, data: Dataset, preparing: Preparing, split: Split) -> Self:
-        """Refuses what cannot work on this data."""
+        """Return the specification for this data. Refuse a split or a preparation that cannot work on it."""
         split = split.resolved(data)
         split.check(data)
         preparing.check((*data.inputs, *data.targets))
@@ -127,7 +127,10 @@ class TableSpec(ProblemSpec):
 
     @property
     def single_test_rows(self) -> bool:
-        """As in leave-one-out, where the mean of the runs' RMSE would be the MAE under another name."""
+        """Whether runs are tested on a single row, as in leave-one-out.
+
+        The mean of the runs' RMSE would then be the MAE under another name.
+        """
         return self.split.test == 1 or self.data.rows < 2 * (self.split.folds or 0)
 
     @property
@@ -143,17 +146,17 @@ class TableSpec(ProblemSpec):
 
     @property
     def has_unlike_targets(self) -> bool:
-        """Several, each with a unit of its own. The one with the largest unit would rule an RMSE."""
+        """Whether there are several targets, each with its own unit. The largest unit would then rule an RMSE."""
         return len(self.data.targets) > 1
 
     @property
     def named_targets(self) -> tuple[str, ...]:
-        """Those that a report shows one by one."""
+        """The targets that a report shows one by one."""
         return self.data.targets
 
     @property
     def measures(self) -> list[Measure]:
-        """Those that its tables show."""
+        """The measures that the report's tables show for this problem."""
         if self.task == "classification":
             return [scores.ACCURACY, scores.BALANCED_ACCURACY, scores.F1, scores.AUC, scores.BRIER]
         pooled = [scores.POOLED_RMSE] if self.split.folds else []
@@ -172,11 +175,13 @@ class TableSpec(ProblemSpec):
         return "like_known_rows" if self.split.shuffle else "other_stretch"
 
     def doubts(self, data: Dataset) -> list[Note]:
+        """Return notes on what looks wrong in the data, for the audit."""
         from nnbench.data.doubts import doubts
 
         return doubts(data, self.preparing)
 
     def check_reference(self, name: str, data: Dataset) -> None:
+        """Refuse a reference model that needs a series, or for which the table is too large."""
         if name not in REFERENCES:
             raise UserError("it forecasts a series. Give the data set `lags`, or remove it.")
         if limit := REFERENCES[name].most_rows:
@@ -185,7 +190,7 @@ class TableSpec(ProblemSpec):
             limit.check(data.input_width)
 
     def check_score(self, key: str | None, data: Dataset) -> None:
-        """The config's `score`."""
+        """Refuse the config's `score` if it cannot judge this problem."""
         if key is None or (score := scores.JUDGES[key]) == scores.TRAINING_LOSS:
             return
         if not self.has_test_rows:
@@ -209,16 +214,22 @@ class TableSpec(ProblemSpec):
         loss = learner(method).loss_options.model_dump_json()
         return self.key, self.split, self.preparing, loss, seed if self.split.depends_on_seed else None
 
-    def tallies(self, data: Dataset, rows: Indices, said: Floats, training: Indices) -> list[Tally]:
-        """The scores of a model that was fitted on the `training` rows. `said` is as `with_decisions` gives it."""
+    def tallies(self, data: Dataset, rows: Indices, predictions: Floats, training: Indices) -> list[Tally]:
+        """Score the predictions for `rows` of a model that was fitted on the `training` rows.
+
+        `predictions` has the form that `with_decisions` gives.
+        """
         if labels := data.targets[0].labels:
             truth = data.targets[0].values[rows].astype(int)
-            return scores.class_tallies(truth, said[:, 0].astype(int), said[:, 1:], labels)
+            return scores.class_tallies(truth, predictions[:, 0].astype(int), predictions[:, 1:], labels)
         variances = data.truth(training).var(axis=0) if self.has_unlike_targets else None
-        return [scores.number_tally(data.truth(rows), said, self.data.targets, variances=variances)]
+        return [scores.number_tally(data.truth(rows), predictions, self.data.targets, variances=variances)]
 
     def judged_by(self, wanted: str | None) -> Score:
-        """The test needs a score for each run, so a pooled measure gives way to the error that it is made from."""
+        """Return the score by which methods are compared: the `wanted` one, or else the usual one for the task.
+
+        The test needs a score for each run, so a pooled measure gives way to the error that it is made from.
+        """
         score = scores.JUDGES[wanted] if wanted else self._usual_judge
         return Score("test", self.common_measure) if score.measure in self.pooled_measures else score
 
@@ -242,15 +253,20 @@ class TableSpec(ProblemSpec):
         return scores.NMSE if self.has_unlike_targets else scores.RMSE
 
     def choosing_measure(self, judge: Score, methods: Iterable[Method]) -> Measure:
-        """A count of right classes is too coarse to choose by, unless the methods differ in how they decide."""
+        """Return the measure by which one of these methods is chosen.
+
+        A count of right classes is too coarse to choose by, unless the methods differ in how they decide.
+        """
         if judge.measure in (scores.MAE, scores.MAPE, scores.MASE):
             return judge.measure
-        rules = {learner(each).loss_options.model_dump_json(include={"class_weights", "decisions"}) for each in methods}
+        rules = {
+            learner(method).loss_options.model_dump_json(include={"class_weights", "decisions"}) for method in methods
+        }
         counts_decisions = judge.measure in (scores.ACCURACY, scores.BALANCED_ACCURACY, scores.F1)
         return judge.measure if counts_decisions and len(rules) > 1 else self.common_measure
 
     def reported(self, judge: Score, methods: Iterable[Method]) -> Score:
-        """A loss is shown under its name, if all methods have the same."""
+        """Return the judging score. If it is a loss that all methods share, that loss's name is its title."""
         name = self.name_of_loss(methods)
         return (
             replace(judge, measure=replace(scores.LOSS, title=name)) if name and judge.measure == scores.LOSS else judge
@@ -271,11 +287,11 @@ class TableSpec(ProblemSpec):
         return self.resamples(judge)
 
     def member(self, stored: dict[str, Any] | None) -> NetworkPredictor:
-        """From a run's record."""
+        """Rebuild the network that a run's record stores."""
         return from_stored(NetworkPredictor, stored)
 
     def single_model(self, data: Dataset, member: Member) -> Model:
-        """What is handed over of one run."""
+        """Return one run's network as a model to hand over."""
         from nnbench.problems.table.model import TableModel
 
         return TableModel((member.predictor,), data.layout)
@@ -289,9 +305,12 @@ class TableSpec(ProblemSpec):
         """Return what these runs of one method predict together for their test rows."""
         return joined(data, [(member.rows.test, member.test_estimates) for member in members], options)
 
-    def held_out_of_model(self, data: Dataset, members: Sequence[Member], own: HeldOut) -> HeldOut:
-        """Return the predictions of the model that these runs would make. Those of a table are the runs' `own`."""
-        return own
+    def held_out_of_model(self, data: Dataset, members: Sequence[Member], of_runs: HeldOut) -> HeldOut:
+        """Return the test predictions of the model that these runs would make.
+
+        For a table, they are the runs' joint predictions, `of_runs`.
+        """
+        return of_runs
 
     def held_out_scores(self, data: Dataset, held_out: HeldOut | None) -> dict[str, float]:
         tallies = self.tallies(data, held_out.rows, held_out.predictions, held_out.rows) if held_out else []
@@ -307,12 +326,16 @@ class TableSpec(ProblemSpec):
 
 
 def with_decisions(data: Dataset, encoding: Encoding, estimates: Floats) -> Floats:
-    """What a model says of each row: its targets, or the index of its class followed by the probabilities."""
+    """Return the estimates, with the index of the predicted class put before each row's probabilities.
+
+    Estimates of numbers are returned as they are.
+    """
     if not encoding.classes:
         return estimates
     return np.column_stack([encoding.classes.decide(estimates, data.targets[0].labels), estimates])
 
 
 def learner(method: Method) -> Learner:
+    """Return the method, narrowed to the types that can run on a table or a series."""
     assert not isinstance(method, FunctionChain)
     return method

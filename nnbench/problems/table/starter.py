@@ -1,4 +1,4 @@
-"""A sound first study for a table: what `init` writes, and what the estimators do by default."""
+"""This module chooses a sound first study for a table, which `init` writes and the estimators use by default."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ _LEAVE_ONE_OUT_ROWS = 30  # up to these, every row is needed for training
 
 @dataclass(frozen=True)
 class Starter:
-    """The values are those of a config's keys."""
+    """The settings of a first study. The values are those of a config's keys."""
 
     preparing: dict[str, Any]
     network: dict[str, Any]
@@ -41,12 +41,13 @@ class Starter:
 
 
 def starter_for(data: Dataset) -> Starter:
+    """Choose the network, budget, seeds and reference models that suit the table's size and task."""
     seeds = 30 if data.rows <= 2_000 else 10 if data.rows <= 30_000 else 5
     rows = max(1, round(_TRAINING_SHARE * data.rows))
     work = _WORK * max(1.0, data.rows * data.input_width / 8_000) ** _GROWTH / (4 * seeds)  # of one run
 
     def affordable(hidden: int) -> tuple[float, float]:
-        """Evaluations and steps of br."""
+        """Return a run's budget of evaluations with so many hidden units, and the steps of br that its time allows."""
         network = Network(data.input_width, (hidden,), data.output_width)
         evaluations = work / (rows * network.dim)
         step = normal_equations_price(network, rows) + inverse_price(network, rows) + 2
@@ -103,7 +104,10 @@ def split_for(data: Dataset, together: dict[str, Any], seeds: int) -> dict[str, 
 
 
 def _is_truth_table(data: Dataset) -> bool:
-    """Every combination of two-valued inputs once, with a class: there are no other rows to generalise to."""
+    """Return whether the table gives a class to every combination of two-valued inputs, once each.
+
+    There are then no other rows to generalise to.
+    """
     if data.kind != "classification" or data.rows != 2 ** len(data.inputs):
         return False
     columns = [column.values.tolist() for column in data.inputs]

@@ -1,4 +1,4 @@
-"""Preparing a table's rows, training on them and scoring the result: one path for studies and for the estimators."""
+"""This module prepares a table's rows, trains on them and scores the result, for studies and estimators alike."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -36,7 +36,7 @@ _BASELINE_PARTS: tuple[Part, ...] = ("train", "test")
 
 @dataclass(frozen=True)
 class Answers:
-    """What a model says of one part's rows."""
+    """A model's predictions for the rows of one part of the split."""
 
     outputs: Floats  # on the scale of the encoded targets
     estimates: Floats  # in the user's units, or the probability of each of the data's classes
@@ -49,14 +49,14 @@ Answerer = Callable[[Part], Answers]
 class Assessment:
     scores: dict[str, float]  # by Score.key
     shares: Shares | None  # of the test scores
-    said: dict[Part, Floats]  # for each row: its targets, or its class followed by the probabilities
+    predictions: dict[Part, Floats]  # for each row: its targets, or its class followed by the probabilities
 
 
 class PreparedTable(Prepared):
     """A data set under one seed's split, encoded from the training rows alone."""
 
     def __init__(self, spec: TableSpec, data: Dataset, loss: LossOptions, seed: int, given: Rows | None = None) -> None:
-        """`given` rows take the place of the split's."""
+        """Split and encode the data. The `given` rows, if any, take the place of the seed's split."""
         self.spec, self.data = spec, data
         self._last_objective: NetworkObjective | None = None
         parts = zip(PARTS, given or spec.split.rows(data, seed), strict=True)
@@ -77,10 +77,10 @@ class PreparedTable(Prepared):
             answerer, facts = self.fit_reference(attempt.method.name, attempt.seed)
             result = Result(stop="fitted", facts=facts)
         else:
-            predictor, found = self.train_network(attempt)
+            predictor, search = self.train_network(attempt)
             answerer, network = self.answerer(predictor), predictor.network
             trained = {"model": as_stored(predictor), "inputs": network.inputs, "layers": list(network.hidden)}
-            result = Result.of_search(found).model_copy(update=trained | {"scores": {"loss": found.error}})
+            result = Result.of_search(search).model_copy(update=trained | {"scores": {"loss": search.error}})
         seconds, assessment = time.perf_counter() - started, self.assess(answerer)
         is_small = self.data.rows * self.data.output_width <= MOST_KEPT
         scored = {
@@ -96,21 +96,22 @@ class PreparedTable(Prepared):
         return result.model_copy(update=scored)
 
     def train_network(self, attempt: Attempt) -> tuple[NetworkPredictor, SearchResult]:
+        """Train a network, and return the best one without its pruned units, together with the search's result."""
         method = attempt.method
         assert isinstance(method, NetworkChain) and attempt.budget
         options = method.network.model_copy(update={"hidden": attempt.layers}) if attempt.layers else method.network
         objective = self._objective_for(options)
-        found = minimise(objective, attempt.stages, attempt.budget, attempt.seed, method.restarts)
-        active, live = objective.network.keeping(found.point.mask)
-        weights = found.point.weights[live]
+        search = minimise(objective, attempt.stages, attempt.budget, attempt.seed, method.restarts)
+        active, live = objective.network.keeping(search.point.mask)
+        weights = search.point.weights[live]
         if not np.isfinite(weights).all():
             raise UserError("the best network has infinite weights. Use smaller steps, or set `network.bounds`.")
         return NetworkPredictor(
             self.encoding, active.hidden, active.activation, weights.tolist(), options.softmax
-        ), found
+        ), search
 
     def fit_reference(self, name: str, seed: int) -> tuple[Answerer, dict[str, float]]:
-        """Also gives what the model tuned."""
+        """Fit a reference model. Return a function that predicts a part's rows, and the settings that it tuned."""
         fitted = self._fitted(name, seed)
         return self.answerer(fitted), fitted.tuned
 
@@ -124,6 +125,8 @@ class PreparedTable(Prepared):
         return (BASELINES | REFERENCES)[name].fit(name, self.encoding, rows, validation, seed)
 
     def answerer(self, predictor: Predictor) -> Answerer:
+        """Return a function that gives the predictor's answers for a part of the split."""
+
         def answer(part: Part) -> Answers:
             outputs = predictor.outputs(self.encoded[part][0])
             return Answers(outputs, self._decoded(outputs, part))
@@ -131,32 +134,37 @@ class PreparedTable(Prepared):
         return answer
 
     def estimates_again(self, method: Learner, seed: int, model: dict[str, Any] | None) -> Estimates:
-        """Of a finished run with that stored model. A reference model is not stored, so it is fitted again."""
+        """Recompute a finished run's predictions from its stored `model`.
+
+        A reference model is not stored, so it is fitted again.
+        """
         if isinstance(method, ReferenceModel):
             return self.packed(self.assess(self.fit_reference(method.name, seed)[0]))
         return self.packed(self.assess(self.answerer(self.spec.member(model))))
 
     def assess(self, answerer: Answerer, parts: Sequence[Part] = PARTS) -> Assessment:
-        found: dict[str, float] = {}
-        said: dict[Part, Floats] = {}
+        """Predict and score the rows of these parts of the split."""
+        by_key: dict[str, float] = {}
+        predictions: dict[Part, Floats] = {}
         shares = None
         for part in (part for part in parts if part in self.rows):
             answers = answerer(part)
             whole = with_decisions(self.data, self.encoding, answers.estimates)
-            said[part] = whole if self._labels else whole[:, self.data.kept_targets]
+            predictions[part] = whole if self._labels else whole[:, self.data.kept_targets]
             tallies = [
                 scores.mean_tally(scores.LOSS, self._loss.of_rows(answers.outputs, self.encoded[part][1])),
                 *self.spec.tallies(self.data, self.rows[part], whole, self.rows["train"]),
             ]
             for tally in tallies:
-                found |= tally.scores(part)
+                by_key |= tally.scores(part)
             if part == "test" and parts == PARTS:
                 shares = self._shares(tallies)
-        return Assessment(found, shares, said)
+        return Assessment(by_key, shares, predictions)
 
     def packed(self, assessment: Assessment, parts: Sequence[Part] = PARTS) -> Estimates:
-        rows = {part: own for part, own in self.rows.items() if part in parts}
-        return Estimates.of(self.data.rows, rows, assessment.said)
+        """Return the predictions for these parts in the form that a record stores."""
+        rows = {part: members for part, members in self.rows.items() if part in parts}
+        return Estimates.of(self.data.rows, rows, assessment.predictions)
 
     @cached_property
     def baselines(self) -> dict[str, dict[str, float]]:
@@ -166,11 +174,14 @@ class PreparedTable(Prepared):
         return {name: self.assess(self._baseline(name), _BASELINE_PARTS).scores for name in BASELINES}
 
     def _baseline(self, name: str) -> Answerer:
-        """Unlike a reference model, it never sees the validation rows."""
+        """Fit the constant or the linear baseline. Unlike a reference model, it never sees the validation rows."""
         return self.answerer(BASELINES[name].fit(name, self.encoding, self.encoded["train"], None, 0))
 
     def _objective_for(self, options: NetworkOptions) -> NetworkObjective:
-        """The last one is kept, since the next run mostly trains the same network on these rows."""
+        """Return the objective of this network on the training rows.
+
+        The last one is kept, since the next run mostly trains the same network on these rows.
+        """
         if self._last_objective is None or self._last_objective.options != options:
             self._last_objective = None  # free its packed rows before the new ones are made
             rows, validation, repeats = self.encoded["train"], self.encoded.get("validation"), self.data.overlap + 1
@@ -180,15 +191,19 @@ class PreparedTable(Prepared):
         return self._last_objective
 
     def _to_learn(self, *, final: bool) -> tuple[Sequence[Column], Sequence[Column], Preparing]:
-        """The inputs and targets, and how they are to be encoded. `final` says that no score depends on it."""
+        """Return the inputs and targets, and how to encode them. `final` says that no score depends on this fit."""
         return self.data.inputs, self.data.targets, self.spec.preparing
 
     def _powers(self) -> dict[str, float]:
-        numbers = [each for each in (*self.encoding.inputs, *self.encoding.targets) if isinstance(each, Numeric)]
-        return {each.name: each.power for each in numbers if each.power is not None}
+        """Return the power of each transformed column by its name. 0 stands for the logarithm."""
+        numbers = [column for column in (*self.encoding.inputs, *self.encoding.targets) if isinstance(column, Numeric)]
+        return {column.name: column.power for column in numbers if column.power is not None}
 
     def _decoded(self, outputs: Floats, part: Part) -> Floats:
-        """Over all the data's classes: one that training lacks can only be missed."""
+        """Return outputs in the user's units, or as probabilities of all the data's classes.
+
+        A class that training lacks can only be missed.
+        """
         return self.encoding.decode(outputs, self.data.targets[0].labels)
 
     def _shares(self, tallies: list[Tally]) -> Shares:
@@ -203,6 +218,6 @@ class PreparedTable(Prepared):
 
 
 def _shortened(shares: Floats) -> list[float]:
-    """Six digits of the largest share say all that a variance needs, in half of the space."""
+    """Round the shares to six digits of the largest. That is all that a variance needs, in half of the space."""
     scale = 10.0 ** (5 - max(floor(log10(np.abs(shares).max() or 1)), -300))
     return (np.rint(shares * scale) / scale).tolist()

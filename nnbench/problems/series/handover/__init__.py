@@ -1,4 +1,8 @@
-"""What turns a series' trained networks into a model that forecasts, and the account of how good it is."""
+"""This package turns a series' trained networks into a model that forecasts, and assesses how good that is.
+
+Start with `committee` below. `weights.py` chooses how much the networks and the smoothers count, and `influence.py`
+ranks the inputs.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,11 +29,11 @@ from nnbench.problems.table.committee import Evidence, Member, Refit, refitted, 
 from nnbench.table_files.column import side_by_side
 
 _MOST_ERRORS = 20_000  # rows × horizon
-_LEAST_OUTLOOK, _MOST_OUTLOOK = 12, 400
+_FEWEST_FUTURE_STEPS, _MOST_FUTURE_STEPS = 12, 400
 
 
 def single_model(data: SeriesRows, member: Member[Corrector]) -> SeriesModel:
-    """One network with its linear part, and nothing else."""
+    """Return a model of one network and its linear part, without smoothers."""
     rows, network = member.rows, member.predictor
     seen = np.append(rows.train, rows.validation)[-1]
     forecasting = _forecasting(data, Fold(rows, [network]), rows.validation, seen, network.linear)
@@ -43,7 +47,7 @@ def combined_forecasts(data: SeriesRows, members: Sequence[Member[Corrector]]) -
 
 
 def _fold(data: SeriesRows, group: Sequence[Member[Corrector]]) -> Fold:
-    return Fold.of(data, group[0].rows, [each.predictor for each in group], stopped_early=group[0].stopped_early)
+    return Fold.of(data, group[0].rows, [member.predictor for member in group], stopped_early=group[0].stopped_early)
 
 
 def committee(
@@ -55,9 +59,11 @@ def committee(
     latest, rows = folds[-1], folds[-1].rows
     trust = latest.networks[0].linear.trust
     wanted = members if trust else members[:1]  # which brings the linear part
-    again = {seed: each for seed, each in refitted(spec, data, wanted, refit).items() if isinstance(each, Corrector)}
-    if again:
-        networks = [with_trust(each, trust) for each in again.values()]
+    retrained = {
+        seed: each for seed, each in refitted(spec, data, wanted, refit).items() if isinstance(each, Corrector)
+    }
+    if retrained:
+        networks = [with_trust(each, trust) for each in retrained.values()]
         smoothers = fit_smoothers(data, networks[0].linear, data.rows - 1) if latest.smoothing else ()
         unseen, seen = np.append(rows.validation, rows.test), data.rows - 1
     else:
@@ -68,37 +74,38 @@ def committee(
         smoothers=smoothers,
         smoothing=latest.smoothing if smoothers else 0.0,
     )
-    seeds = [*again] or [member.seed for member in members]
+    seeds = [*retrained] or [member.seed for member in members]
     model = SeriesModel(tuple(networks), data.layout, {"seeds": seeds}, forecasting=forecasting)
     trusted = [
         replace(member, stored_network=network)
         for fold, group in zip(folds, groups, strict=True)
         for member, network in zip(group, fold.networks, strict=True)
     ]
-    account = ModelAssessment(
+    assessment = ModelAssessment(
         members=len(members),
         rows=len(evidence.tested.rows) if evidence.tested else 0,
         scores=spec.held_out_scores(data, evidence.tested),
         influence_score=scores.Score("validation" if len(rows.validation) else "test", scores.RMSE).key,
         influences=influences(data, latest.networks, unseen_rows(trusted)),
-        refitted=len(again),
+        refitted=len(retrained),
         trust=trust,
         smoothing=forecasting.smoothing,
-        outlook=_outlook(model, data.timeline),
+        outlook=_future_forecast(model, data.timeline),
     )
-    return model, account
+    return model, assessment
 
 
 def _by_fold(members: Sequence[Member[Corrector]]) -> list[list[Member[Corrector]]]:
-    """In the order of time."""
+    """Group the members by their fold, the earliest fold first."""
     lengths = sorted({len(member.rows.train) for member in members})
     return [[member for member in members if len(member.rows.train) == length] for length in lengths]
 
 
 def _forecasting(data: SeriesRows, fold: Fold, unseen: Indices, seen: int, final: Autoregression) -> Forecasting:
-    """With the fold's errors on the `unseen` rows. `seen` is the last row that the `final` linear part saw.
+    """Collect what a model needs to forecast, including the fold's errors on the `unseen` rows.
 
-    The errors are on that part's scale: it may have taken the logarithm where the fold's did not.
+    `seen` is the last row that the `final` linear part saw. The errors are on that part's scale: it may have taken the
+    logarithm where the fold's did not.
     """
     series, timeline, linear = data.series, data.timeline, fold.networks[0].linear
     unseen = unseen[-_MOST_ERRORS // max(series.horizon, 20) :]
@@ -109,7 +116,7 @@ def _forecasting(data: SeriesRows, fold: Fold, unseen: Indices, seen: int, final
 
     last = int(data.origins[seen]) + series.horizon
     plain, values = Preparing.parse({}), filled(timeline, series)[: last + 1]
-    variables = tuple(fit_variable(each, np.arange(last + 1), plain, powers.for_input) for each in timeline.columns)
+    variables = tuple(fit_variable(column, np.arange(last + 1), plain, powers.for_input) for column in timeline.columns)
     lasting = helps_far_ahead(data, fold.networks, fold.rows.validation, values)
     return Forecasting(
         series,
@@ -124,36 +131,40 @@ def _forecasting(data: SeriesRows, fold: Fold, unseen: Indices, seen: int, final
 
 
 def _companion(data: SeriesRows, values: Floats, k: int) -> Companion:
+    """Fit an autoregression that forecasts the input in column `k` of `values` from its own past."""
     name, lags = data.series.inputs[k - 1], tuple(range(1, data.series.input_lags[-1] + 1))[:12]
     series = replace(data.series, target=name, lags=lags, horizon=1, inputs=(), input_lags=(), ahead=())
-    own = values[:, k, None]
-    own = np.where(np.isnan(own), np.nansum(own) / max(np.isfinite(own).sum(), 1), own)
-    origins = np.arange(lags[-1] - 1, len(own) - 1)
-    inputs = lagged(series, own, origins, data.timeline.first)
-    return Companion(series, Autoregression.fit(series, inputs, own[origins + 1], log=False))
+    history = values[:, k, None]
+    history = np.where(np.isnan(history), np.nansum(history) / max(np.isfinite(history).sum(), 1), history)
+    origins = np.arange(lags[-1] - 1, len(history) - 1)
+    inputs = lagged(series, history, origins, data.timeline.first)
+    return Companion(series, Autoregression.fit(series, inputs, history[origins + 1], log=False))
 
 
-def _outlook(model: SeriesModel, timeline: Timeline) -> FutureForecast | None:
-    """A season ahead, or as far as the inputs that are known ahead reach. None if there can be no band."""
+def _future_forecast(model: SeriesModel, timeline: Timeline) -> FutureForecast | None:
+    """Return the forecast past the series' end that the report shows, or None if it fails or has no band.
+
+    It covers a season, within limits, and at least the horizon; but it ends where the inputs that are known ahead end.
+    """
     series, end = model.forecasting.series, timeline.end
-    steps = max(series.horizon, min(max(series.season or 0, _LEAST_OUTLOOK), _MOST_OUTLOOK))
+    steps = max(series.horizon, min(max(series.season or 0, _FEWEST_FUTURE_STEPS), _MOST_FUTURE_STEPS))
     steps = min(steps, len(timeline.row_numbers) - 1 - end) if series.ahead else steps
     try:
-        found = model.forecasting.forecast(model.members, timeline, steps, LEVEL)
+        forecast = model.forecasting.forecast(model.members, timeline, steps, LEVEL)
     except UserError:
         return None
-    if found.band is None:
+    if forecast.band is None:
         return None
     past = np.flatnonzero(np.isfinite(timeline.target))[-max(5 * steps, 60) :]
-    numbers = np.append(timeline.first + past, found.numbers)
+    numbers = np.append(timeline.first + past, forecast.numbers)
     times = (timeline.clock(series.calendar, numbers) if series.calendar else numbers + 1.0).tolist()
     return FutureForecast(
         past_times=times[: len(past)],
         past=timeline.target[past].tolist(),
         times=times[len(past) :],
-        values=found.values.tolist(),
-        low=found.band[0].tolist(),
-        high=found.band[1].tolist(),
+        values=forecast.values.tolist(),
+        low=forecast.band[0].tolist(),
+        high=forecast.band[1].tolist(),
         level=LEVEL,
         dated=bool(series.calendar),
     )

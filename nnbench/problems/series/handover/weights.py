@@ -1,4 +1,4 @@
-"""What validation rows choose of a forecast: the trust in the networks, and the weight of the smoothers."""
+"""Validation rows choose two weights of a forecast: the trust in the networks, and the weight of the smoothers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -37,6 +37,7 @@ class Fold:
 
     @classmethod
     def of(cls, data: SeriesRows, rows: Rows, networks: Sequence[Corrector], *, stopped_early: bool) -> "Fold":
+        """Fit the smoothers, and choose their weight and the trust in the networks on the fold's validation rows."""
         trust = _trust_in(data, networks, rows.validation, _SURE_IF_STOPPED if stopped_early else _SURE)
         fold = cls(rows, [with_trust(network, trust) for network in networks])
         if data.rows < _FEWEST_ROWS:
@@ -49,28 +50,34 @@ class Fold:
             # A season may come twice only with the validation rows, which then cannot judge the smoothers.
             smoothers = fit_smoothers(data, networks[0].linear, rows.validation[-1])
             return replace(fold, smoothers=smoothers, smoothing=_PRIOR_ODDS / (1 + _PRIOR_ODDS) if smoothers else 0.0)
-        truth, alone = data.truth(rows.validation), replace(fold, smoothers=smoothers, smoothing=1.0)
-        squares = [((each.estimates(data, rows.validation) - truth) ** 2).sum() + 1e-300 for each in (fold, alone)]
+        truth, smoothers_alone = data.truth(rows.validation), replace(fold, smoothers=smoothers, smoothing=1.0)
+        squares = [
+            ((candidate.estimates(data, rows.validation) - truth) ** 2).sum() + 1e-300
+            for candidate in (fold, smoothers_alone)
+        ]
         # Bayes' rule for normal errors. Rows whose horizons overlap count as fewer.
         evidence = len(truth) / data.series.horizon**0.5 / 2 * (np.log(squares[0]) - np.log(squares[1]))
         odds = _PRIOR_ODDS * np.exp(np.clip(_TEMPER * evidence, -30, 30))
         weight = float(odds / (1 + odds))
-        return replace(alone, smoothing=weight) if weight > _NEGLIGIBLE else fold
+        return replace(smoothers_alone, smoothing=weight) if weight > _NEGLIGIBLE else fold
 
     def estimates(self, data: SeriesRows, rows: Indices) -> Floats:
         """Return the combined forecasts (rows, horizon)."""
         linear, inputs, timeline = self.networks[0].linear, side_by_side(data.inputs, rows), data.timeline
         corrections = joint_corrections(self.networks, linear.features(inputs)) if linear.trust else 0.0
-        own = linear.corrected(inputs, corrections)
+        forecasts = linear.corrected(inputs, corrections)
         if not self.smoothers:
-            return own
-        smoothed = mean_forecasts(self.smoothers, timeline.target, timeline.first, data.origins[rows], own.shape[1])
-        return blended(own, [smoothed], self.smoothing)
+            return forecasts
+        smoothed = mean_forecasts(
+            self.smoothers, timeline.target, timeline.first, data.origins[rows], forecasts.shape[1]
+        )
+        return blended(forecasts, [smoothed], self.smoothing)
 
 
 def fit_smoothers(data: SeriesRows, linear: Autoregression, last_row: int) -> tuple[Smoother, ...]:
-    """On the values up to that row's targets. None, if they would be blind to something that the linear part follows.
+    """Fit the smoothers on the values up to that row's targets.
 
+    Return none if the values are too few, or if the smoothers would be blind to something that the linear part follows.
     That is a second cycle, a season that has not yet come twice, or an input that is known ahead. Errors one step ahead
     would hardly show it, and a long forecast would lose most of it.
     """
@@ -89,32 +96,38 @@ def _smoothers(values: bytes, first: int, period: int) -> tuple[Smoother, ...]:
 
 
 def with_trust(network: Corrector, trust: float) -> Corrector:
+    """Return a copy of the network of whose correction only the share `trust` is applied."""
     return replace(network, linear=replace(network.linear, trust=trust))
 
 
 def _trust_in(data: SeriesRows, networks: Sequence[Corrector], validation: Indices, sure: float) -> float:
-    """The share of their joint correction that serves the validation rows best, less what chance could give."""
+    """Return the share of the networks' joint correction that suits the validation rows, less what chance could give.
+
+    The share lies between 0 and 1, and is 1 if there are no validation rows. `sure` is the confidence that is required.
+    """
     from scipy.special import stdtrit
 
     linear = networks[0].linear
     if not len(validation):
         return 1.0
     inputs = side_by_side(data.inputs, validation)
-    errors, said = linear.errors(inputs, data.truth(validation)), joint_corrections(networks, linear.features(inputs))
-    agreement = (errors * said).sum()
+    errors = linear.errors(inputs, data.truth(validation))
+    corrections = joint_corrections(networks, linear.features(inputs))
+    agreement = (errors * corrections).sum()
     if agreement <= 0:
         return 0.0
-    share = agreement / (said**2).sum()  # the slope of the errors on the corrections
+    share = agreement / (corrections**2).sum()  # the slope of the errors on the corrections
     # Rows whose horizons overlap are summed first, as they do not count one by one.
-    left = np.bincount(np.arange(len(said)) // data.series.horizon, ((errors - share * said) * said).sum(axis=1))
-    if len(left) < _FEWEST_STRETCHES:
+    stretches = np.arange(len(corrections)) // data.series.horizon
+    sums = np.bincount(stretches, ((errors - share * corrections) * corrections).sum(axis=1))
+    if len(sums) < _FEWEST_STRETCHES:
         return 0.0
-    relative_variance = (left**2).sum() * len(left) / (len(left) - 1) / agreement**2  # of that slope; 1 / t²
-    return float(np.clip(share * (1 - stdtrit(len(left) - 1, sure) ** 2 * relative_variance), 0, 1))
+    relative_variance = (sums**2).sum() * len(sums) / (len(sums) - 1) / agreement**2  # of that slope; 1 / t²
+    return float(np.clip(share * (1 - stdtrit(len(sums) - 1, sure) ** 2 * relative_variance), 0, 1))
 
 
 def helps_far_ahead(data: SeriesRows, networks: Sequence[Corrector], validation: Indices, values: Floats) -> bool:
-    """Do forecasts that feed on themselves, within the validation rows, fare better with the networks than without?"""
+    """Return whether the networks improve forecasts that feed on themselves, tried within the validation rows."""
     series, timeline, linear = data.series, data.timeline, networks[0].linear
     rounds = min(len(validation) // 2 // series.horizon, _TRIAL_ROUNDS)
     if rounds < 2 or not linear.trust:

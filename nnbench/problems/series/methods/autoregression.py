@@ -1,8 +1,8 @@
-"""A forecast's linear part. It carries level, trend and season, which a network cannot follow out of its range.
+"""A forecast's linear part carries level, trend and season, which a network cannot follow out of its range.
 
-It forecasts the change from the latest lag. Its terms are the other lags less that one, the other columns, waves of
-the calendar and a constant, which is the drift. Each is shrunk as far as the evidence allows, so with nothing to find
-it gives the last value. A series that keeps returning to a level, or to a straight line, has that as a term too.
+It forecasts the change from the latest lag. Its terms are the other lags less that one, the other columns, waves of the
+calendar and a constant, which is the drift. Each is shrunk as far as the evidence allows, so with nothing to find it
+gives the last value. A series that keeps returning to a level, or to a straight line, has that as a term too.
 """
 
 from dataclasses import dataclass, replace
@@ -32,7 +32,7 @@ _MARGIN = 0.25  # of a feature's training range, past which it is held
 
 @dataclass(frozen=True)
 class Autoregression:
-    """`lagged` is always (rows, a row's inputs), as `cutting.lagged` gives it."""
+    """A fitted linear part. Its methods take `lagged` as (rows, a row's inputs), as `cutting.lagged` gives it."""
 
     lags: int  # how many of the inputs are the target's
     course: Course
@@ -50,7 +50,10 @@ class Autoregression:
 
     @classmethod
     def fit(cls, series: Series, lagged: Floats, truth: Floats, log: bool | None = None) -> "Autoregression":
-        """From training rows, with `truth` (rows, horizon). With `log` left open, the likelihood decides."""
+        """Fit the linear part on training rows, whose targets are `truth` (rows, horizon).
+
+        `log` says whether to take the logarithm of the series. If it is None, the likelihood decides.
+        """
         lowest = float(min(lagged[:, : len(series.lags)].min(), truth.min()))
         form, fitted = _best_form(series, lagged, truth[:, :1], None)
         if log or (log is None and lowest > 0):
@@ -72,24 +75,29 @@ class Autoregression:
         )
 
     def transformed(self, values: Floats) -> Floats:
+        """Return the values on the scale of the fit: their logarithm if that is taken, and else themselves."""
         return values if self.least is None else np.log(np.where(values <= 0, self.least, values))
 
     def restored(self, values: Floats) -> Floats:
+        """Undo `transformed`."""
         return values if self.least is None else np.exp(values.clip(-700, 700))
 
     def errors(self, lagged: Floats, truth: Floats) -> Floats:
-        """(rows, horizon): what a network is to learn, in `unit`."""
+        """Return the linear part's errors (rows, horizon), in multiples of `unit`. A network learns these."""
         return (self.transformed(truth) - self._expected(lagged)) / self.unit
 
     def corrected(self, lagged: Floats, corrections: Floats | float, noise: Floats | float = 0.0) -> Floats:
-        """(rows, horizon) in the series' own units."""
+        """Return the forecasts (rows, horizon) in the series' units, with the trusted share of `corrections` added."""
         values = self.restored(self._expected(lagged) + self.trust * self.unit * corrections + noise)
         if self.never_negative:
             return np.where(lagged[:, : self.lags].min(axis=1, keepdims=True) >= 0, values.clip(0), values)
         return values
 
     def features(self, lagged: Floats) -> Floats:
-        """A network's inputs, from 0 to 1 on the training rows. They stay near that wherever the level goes."""
+        """Return a network's inputs, scaled from 0 to 1 on the training rows.
+
+        They stay near that range wherever the level goes.
+        """
         low, high = self._arrays[2]
         return ((self._unscaled_features(lagged) - low) / np.where(high > low, high - low, np.inf)).clip(
             -_MARGIN, 1 + _MARGIN
@@ -102,42 +110,47 @@ class Autoregression:
     @cached_property
     def _harmonics(self) -> list[tuple[float, int]]:
         """Each cycle, with the number of its waves."""
-        found = []
+        harmonics = []
         for k, cycle in enumerate(self.cycles):
             is_week_of_days = k == 1 and cycle < 8 * self.cycles[0]
-            found.append((cycle, min(_HARMONICS_OF_DAYS if is_week_of_days else _HARMONICS, int(cycle / 2))))
-        return found
+            harmonics.append((cycle, min(_HARMONICS_OF_DAYS if is_week_of_days else _HARMONICS, int(cycle / 2))))
+        return harmonics
 
     def _others(self, lagged: Floats) -> Floats:
+        """Return the other columns' varying inputs, centred on their means, with 0 for a missing value."""
         means, _, _, varying = self._arrays
         centred = lagged[:, varying] - means[varying]
         return np.where(np.isnan(centred), 0.0, centred)
 
     def _terms(self, lagged: Floats) -> list[Floats]:
-        """In groups: the level, the line, the constant, the lags, the other columns, and each cycle."""
-        own = self.transformed(lagged[:, : self.lags])
-        none = np.empty((len(own), 0))
+        """Return the regressors in groups: the level, line, constant, lags, other columns, and each cycle."""
+        past = self.transformed(lagged[:, : self.lags])
+        none = np.empty((len(past), 0))
         return [
-            none if self.course == "wanders" else own[:, :1] - self.means[0],
+            none if self.course == "wanders" else past[:, :1] - self.means[0],
             lagged[:, -1:] - self.means[-1] if self.course == "line" else none,
-            np.ones((len(own), 1)),
-            own[:, 1:] - own[:, :1],
+            np.ones((len(past), 1)),
+            past[:, 1:] - past[:, :1],
             self._others(lagged),
             *(_waves(lagged[:, -1], cycle, count) for cycle, count in self._harmonics),
         ]
 
     def _expected(self, lagged: Floats) -> Floats:
+        """Return the uncorrected forecasts (rows, horizon), on the transformed scale."""
         change = np.einsum("rt,th->rh", np.hstack(self._terms(lagged)), self._arrays[1])
         return self.transformed(lagged[:, :1]) + change
 
     def _unscaled_features(self, lagged: Floats) -> Floats:
-        own = self.transformed(lagged[:, : self.lags])
-        own = own - own[:, :1] if self.course == "wanders" else own - self.rise * (lagged[:, -1:] - self.means[-1])
-        return np.hstack([own, self._others(lagged), *(_waves(lagged[:, -1], cycle, 1) for cycle in self.cycles)])
+        past = self.transformed(lagged[:, : self.lags])
+        past = past - past[:, :1] if self.course == "wanders" else past - self.rise * (lagged[:, -1:] - self.means[-1])
+        return np.hstack([past, self._others(lagged), *(_waves(lagged[:, -1], cycle, 1) for cycle in self.cycles)])
 
 
 def _waves(steps: Floats, cycle: float, count: int) -> Floats:
-    """The cosines and sines of a cycle's first harmonics. Rounded, so that one that is always 0 is exactly so."""
+    """Return the cosines and sines of a cycle's first `count` harmonics at these steps.
+
+    They are rounded, so that one that is always 0 is exactly so.
+    """
     places, which = np.unique(steps % cycle, return_inverse=True)  # a long series has each place many times
     angles = 2 * np.pi * (places[:, None] * np.arange(1, count + 1) / cycle % 1)
     return np.hstack([np.cos(angles), np.sin(angles)]).round(6)[which]
@@ -149,6 +162,7 @@ class _Fit(NamedTuple):
 
 
 def _best_form(series: Series, lagged: Floats, truth: Floats, least: float | None) -> tuple[Autoregression, _Fit]:
+    """Test whether the series returns to a line, returns to a level or wanders, and return the fit of that form."""
     count, known = len(series.lags), np.isfinite(lagged)
     means = np.where(known, lagged, 0).sum(axis=0) / known.sum(axis=0).clip(1)
     spans = np.fmax.reduce(lagged) - np.fmin.reduce(lagged)
@@ -157,8 +171,10 @@ def _best_form(series: Series, lagged: Floats, truth: Floats, least: float | Non
     form = Autoregression(count, "wanders", least, False, (), varying, cycles)
     means[0] = form.transformed(lagged[:, 0]).mean()
     form = replace(form, means=tuple(means.tolist()))
+    if len(truth) < _FEWEST_TO_TEST:
+        return _fitted(form, series, lagged, truth)
     courses: tuple[Course, ...] = ("line", "level") if series.calendar else ("level",)
-    for course in courses if len(truth) >= _FEWEST_TO_TEST else ():
+    for course in courses:
         # Shrunk lags would let many a bend pass for a line, which the forecast would then cling to.
         fit = _fitted(replace(form, course=course), series, lagged, truth, shrunk=course == "level")[1]
         if fit.t_values[0] < _RETURNS[course] and (course == "level" or abs(fit.t_values[1]) > _CLEAR_SLOPE):
@@ -169,7 +185,10 @@ def _best_form(series: Series, lagged: Floats, truth: Floats, least: float | Non
 def _fitted(
     form: Autoregression, series: Series, lagged: Floats, truth: Floats, *, shrunk: bool = True
 ) -> tuple[Autoregression, _Fit]:
-    """Ridge regression whose priors the evidence sets (MacKay 1992). Each term's prior leans on that of its group."""
+    """Fit the form's slopes by ridge regression whose priors the evidence sets (MacKay 1992).
+
+    Each term's prior leans on that of its group. Without `shrunk`, the fit is plain least squares.
+    """
     parts = form._terms(lagged)
     widths = [part.shape[1] for part in parts]
     groups = np.repeat(np.arange(len(parts)), widths)
@@ -188,8 +207,10 @@ def _fitted(
         covariance = np.linalg.inv(gram + np.diag(penalties))
         slopes = covariance @ cross
         determined = (1 - penalties * covariance.diagonal()).clip(1e-9)  # MacKay's γ: how far the data set each term
-        left = np.maximum(squares - (slopes * (cross + penalties[:, None] * slopes)).sum(axis=0), 1e-12 * squares)
-        noise = left / max(count - determined.sum(), 1)
+        residual_squares = np.maximum(
+            squares - (slopes * (cross + penalties[:, None] * slopes)).sum(axis=0), 1e-12 * squares
+        )
+        noise = residual_squares / max(count - determined.sum(), 1)
         # Errors that build up over the horizon are shared by neighbouring rows, which then tell less.
         signal = (slopes**2 / (noise * (noise / noise[0]).clip(1, steps))).mean(axis=1)
         signal_of_group = np.bincount(groups, signal)[groups] / np.bincount(groups, determined)[groups]
@@ -201,7 +222,7 @@ def _fitted(
 
 
 def _steadied(form: Autoregression, series: Series) -> Autoregression:
-    """Weakens the lags until a disturbance, fed back again and again, grows no faster than a straight line."""
+    """Weaken the lags' slopes until a disturbance, fed back again and again, grows no faster than a straight line."""
     slopes, lags = np.array(form.slopes), np.array(series.lags)
     steady, first = form.course != "wanders", {"wanders": 1, "level": 2, "line": 3}[form.course]
     of_lags, window = slopes[first : first + len(lags) - 1], series.lags[-1]

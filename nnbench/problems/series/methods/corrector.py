@@ -1,4 +1,4 @@
-"""A network that corrects a forecast's linear part."""
+"""A corrector is a network that predicts the errors of a forecast's linear part."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from nnbench.table_files.column import Column, side_by_side
 
 @dataclass(frozen=True)
 class Corrector(NetworkPredictor):
-    """Its encoding and its outputs are those of the linear part's features and errors."""
+    """A network with the linear part that it corrects. It maps that part's features to that part's errors."""
 
     linear: Autoregression = field(kw_only=True, repr=False)
 
@@ -22,12 +22,12 @@ class Corrector(NetworkPredictor):
         return self.linear.corrected(lagged, self.corrections(self.linear.features(lagged)))
 
     def corrections(self, features: Floats) -> Floats:
-        """(rows, horizon): what it expects the linear part's errors to be."""
+        """Return the errors (rows, horizon) that the network expects the linear part to make."""
         (gain, offset), (out_gain, out_offset) = self.encoding.lines
         outputs = self.outputs(features * gain + offset) - out_offset
         return np.divide(outputs, out_gain, out=np.zeros_like(outputs), where=out_gain != 0)
 
 
 def joint_corrections(members: Sequence[Corrector], features: Floats) -> Floats:
-    """The median, as one network can swing far away where it saw no rows."""
+    """Return the median of the members' corrections, as one network can swing far away where it saw no rows."""
     return np.median([member.corrections(features) for member in members], axis=0)

@@ -1,7 +1,7 @@
-"""The linear part and its networks past their horizon, where they read their own forecasts as lags.
+"""This module runs the linear part and its networks past their horizon, where they read their own forecasts as lags.
 
-A path is an array (the longest lag + the steps to come, the target and the inputs), with NaN for what is not known.
-A round forecasts one horizon.
+A path is an array (the longest lag + the steps to come, the target and the inputs), with NaN for what is not known. A
+round forecasts one horizon.
 """
 
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ _FEWEST_PATHS, _MOST_PATHS = 100, 1000
 
 @dataclass(frozen=True)
 class Companion:
-    """Carries on an input that is known only for the past, from its own lags."""
+    """An autoregression that forecasts an input from its own lags, where the input is known only for the past."""
 
     series: Series
     linear: Autoregression
@@ -38,13 +38,15 @@ class Recursion:
     later_errors: Floats  # likewise, for the rounds after the first
 
     def values(self, known: Floats, first: int) -> Floats:
-        """Of the steps to come, from a path whose first step has that number."""
+        """Return the forecast for the steps to come of the path `known`, whose first step has the number `first`."""
         return self._carried_on(known[None].copy(), first, noisy=False)[0]
 
     def banded(self, known: Floats, first: int, level: float) -> Banded:
-        """The spread of simulated paths, which never narrows, times Student's t or what the errors show, if more.
+        """Return the forecast with a band of this `level`.
 
-        The paths are the same however many steps are asked for, so a step's band does not depend on that.
+        The band's half-width is the spread of simulated paths, which never narrows, times Student's t or, if that is
+        larger, the same quantile of the held-out errors. The paths are the same however many steps are asked for, so a
+        step's band does not depend on that.
         """
         from scipy.special import stdtrit
 
@@ -66,30 +68,34 @@ class Recursion:
             stdtrit(max(len(self.errors) / horizon**0.5, 2), (1 + level) / 2),
             np.quantile(abs(self.errors) / (sizes + 1e-300), level),
         )
-        reach = factor * np.sqrt(variances)
+        half_width = factor * np.sqrt(variances)
         if linear.least is not None:
-            return around_logarithm(values, reach)
-        return Banded(values, values - reach, values + reach)
+            return around_logarithm(values, half_width)
+        return Banded(values, values - half_width, values + half_width)
 
     def _carried_on(self, paths: Floats, first: int, *, noisy: bool) -> Floats:
-        """(paths, the steps to come) of the target."""
+        """Fill in the paths, and return the target's values as (paths, the steps to come)."""
         series, window = self.series, self.series.lags[-1]
         count, steps = len(paths), paths.shape[1] - window
         rounds, firsts = steps // series.horizon, np.full(count, first)
-        for k, companion in enumerate(self.companions if rounds > 1 else ()):
-            own_window, column = companion.series.lags[-1], 1 + series.inputs.index(companion.series.target)
-            own = paths[:, window - own_window :, column, None]
-            own[:] = np.where(np.isnan(own), companion.linear.means[0], own)
+        companions = self.companions if rounds > 1 else ()  # the first round reads only their past
+        for k, companion in enumerate(companions):
+            input_window, column = companion.series.lags[-1], 1 + series.inputs.index(companion.series.target)
+            input_paths = paths[:, window - input_window :, column, None]
+            input_paths[:] = np.where(np.isnan(input_paths), companion.linear.means[0], input_paths)
             noise = np.zeros((steps, count, 1))
             if noisy:
                 noise += companion.linear.unit * np.random.default_rng([1, k]).standard_normal((steps, count, 1))
-            carry_on(companion.series, companion.linear, (), own, firsts + window - own_window, noise)
+            carry_on(companion.series, companion.linear, (), input_paths, firsts + window - input_window, noise)
         noise = self._noise(rounds, count) if noisy else np.zeros((rounds, count, series.horizon))
         carry_on(series, self.members[0].linear, self.members, paths, firsts, noise, lasting=self.lasting)
         return paths[:, window:, 0]
 
     def _noise(self, rounds: int, count: int) -> Floats:
-        """(rounds, paths, horizon): stretches of held-out errors, and for each path an error of the fit's constant."""
+        """Draw the noise (rounds, paths, horizon) of simulated paths.
+
+        It consists of stretches of held-out errors, and for each path an error of the fit's constant.
+        """
         rng, horizon, later = np.random.default_rng(0), self.series.horizon, self.later_errors
         error_of_constant = np.sqrt((later**2).mean(axis=0) * horizon / self.members[0].linear.rows)
         constants = rng.standard_normal((count, 1)) * error_of_constant
@@ -111,9 +117,13 @@ def carry_on(
     *,
     lasting: bool = True,
 ) -> None:
-    """Fills in the target of these paths. `first` numbers their first steps; `noise` is (rounds, paths, horizon)."""
+    """Fill in the target of these paths in place, one horizon at a time.
+
+    `first` holds the number of each path's first step, and `noise` is (rounds, paths, horizon). Unless `lasting`, the
+    networks correct only the first round.
+    """
     columns, steps = series.taps
-    for done, own_noise in enumerate(noise):
+    for done, round_noise in enumerate(noise):
         origin = series.lags[-1] - 1 + done * series.horizon
         lagged = paths[:, origin + steps, columns]
         if series.calendar:
@@ -121,4 +131,4 @@ def carry_on(
         corrections: Floats | float = 0.0
         if members and linear.trust and (lasting or not done):
             corrections = joint_corrections(members, linear.features(lagged))
-        paths[:, origin + 1 : origin + 1 + series.horizon, 0] = linear.corrected(lagged, corrections, own_noise)
+        paths[:, origin + 1 : origin + 1 + series.horizon, 0] = linear.corrected(lagged, corrections, round_noise)

@@ -1,9 +1,9 @@
-"""Exponential smoothing with a drift, a damped trend and a season.
+"""This module implements exponential smoothing with a drift, a damped trend and a season.
 
 The equations are those of the additive state space model ETS(A,Ad,A) (Hyndman et al. 2008), on a power of the values
-and with a constant drift. Half of the fitted slope as the drift gives the Theta method (Hyndman and Billah 2003).
-The rates are not those of the greatest likelihood, which short series leave to chance, but their mean over a grid,
-weighted by the likelihood. Large errors count less, as in Huber's loss, so that one odd value bends no trend or season.
+and with a constant drift. Half of the fitted slope as the drift gives the Theta method (Hyndman and Billah 2003). The
+rates are not those of the greatest likelihood, which short series leave to chance, but their mean over a grid, weighted
+by the likelihood. Large errors count less, as in Huber's loss, so that one odd value bends no trend or season.
 """
 
 from collections.abc import Iterator, Sequence
@@ -46,7 +46,7 @@ FORMS = (
 
 @dataclass(frozen=True)
 class Rates:
-    """While they are fitted, each is an array with a value for every point of the grid, and so are the states."""
+    """A smoother's parameters. During the fit, each is an array over the points of the grid, and so are the states."""
 
     level: float  # the share of an error that goes into the level
     trend: float  # the share of that which goes into the trend
@@ -55,7 +55,7 @@ class Rates:
 
 
 class State(NamedTuple):
-    """After a step."""
+    """A smoother's state after a step."""
 
     level: float
     trend: float
@@ -66,7 +66,7 @@ class State(NamedTuple):
 
 @dataclass(frozen=True)
 class Smoother:
-    """`values` always have NaN for a gap, and `first` is the number of their first step."""
+    """A fitted smoother. Its methods take `values` with NaN for a gap, and `first` as their first step's number."""
 
     power: float
     least: float  # what stands for a value that is not positive, if the power is below 1
@@ -80,6 +80,7 @@ class Smoother:
 
     @classmethod
     def fit(cls, form: Form, values: Floats, first: int, period: int) -> "Smoother":
+        """Fit a smoother of this form to the most recent values. `period` is the length of the season, or 1."""
         values, first = _recent(values, first)
         power = form.power if np.nanmin(values) > 0 else 1.0
         bare = cls(power, float(np.nanmin(values)), 0.0, 0.0, (0.0,), Rates(1.0, 0.0, 0.0, 0.0))
@@ -112,12 +113,15 @@ class Smoother:
         return replace(fitted, deviation=float(np.sqrt(variance)), count=len(known))
 
     def from_origins(self, values: Floats, first: int, origins: Indices, steps: int) -> Floats:
-        """(origins, steps): the forecasts from these places among the values, each from the values up to it."""
+        """Return the forecasts (origins, steps) from these indices of `values`, each from the values up to it."""
         forecasts = self._restored(self._expected(values, first, origins, steps))
         return forecasts.clip(0) if self.least >= 0 and np.nanmin(values[: origins.min() + 1]) >= 0 else forecasts
 
     def forecast(self, values: Floats, first: int, steps: int, level: float) -> Banded:
-        """From the last value. The variance is that of the model (Hyndman et al. 2008), and that of the drift."""
+        """Forecast the `steps` after the last value, with a band of this `level`.
+
+        The variance is that of the model (Hyndman et al. 2008), plus that of the drift.
+        """
         from scipy.special import stdtrit
 
         centre = self._expected(values, first, np.array([len(values) - 1]), steps)[0]
@@ -126,20 +130,21 @@ class Smoother:
         effect = rates.level * (1 + rates.trend * np.cumsum(rates.damping**ahead))
         effect += np.where(ahead % len(self.profile), 0, rates.season * (1 - rates.level))
         variances = 1 + np.cumsum(effect**2) - effect**2 + (rates.level * ahead) ** 2 / self.count
-        reach = stdtrit(max(self.count - 2, 2), (1 + level) / 2) * self.deviation * np.sqrt(variances)
+        half_width = stdtrit(max(self.count - 2, 2), (1 + level) / 2) * self.deviation * np.sqrt(variances)
         if self.power == 0:
-            return around_logarithm(self._restored(centre), reach)
-        found = [self._restored(centre + side * reach) for side in (0, -1, 1)]
+            return around_logarithm(self._restored(centre), half_width)
+        curves = [self._restored(centre + side * half_width) for side in (0, -1, 1)]
         never_negative = self.least >= 0 and np.nanmin(values) >= 0
-        return Banded(*(each.clip(0) if never_negative else each for each in found))
+        return Banded(*(curve.clip(0) if never_negative else curve for curve in curves))
 
     def phase_in(self, values: Floats) -> int:
-        """The number of a first step with which the season fits these values best, where no dates tell it."""
+        """Return the number of a first step with which the season fits these values best, where no dates tell it."""
         scaled = self._transformed(values)
         roughness = [np.nansum(np.diff(self._without_season(scaled, k)) ** 2) for k in range(len(self.profile))]
         return int(np.argmin(roughness))
 
     def _expected(self, values: Floats, first: int, origins: Indices, steps: int) -> Floats:
+        """Return the forecasts (origins, steps) on the transformed scale."""
         read, start = _recent(values[: origins.min() + 1], first)
         skipped, period = origins.min() + 1 - len(read), len(self.profile)
         scaled = self._transformed(values[skipped : origins.max() + 1])
@@ -150,7 +155,10 @@ class Smoother:
         return level[at] + growth + seasons[at + 1 + (ahead - 1) % period]
 
     def _states(self, scaled: Floats, first: int, known: int | None = None) -> Iterator[State]:
-        """The level starts from the first few values, and from none after the first `known` steps."""
+        """Yield the state after each step.
+
+        The level starts from the first few values, and from none after the first `known` steps.
+        """
         rates, period = self.rates, len(self.profile)
         opening = self._without_season(scaled[:known][: max(period // 2, 3)], first)
         level = float(np.nanmean(opening - (self.drift + self.first_trend) * np.arange(1, len(opening) + 1)))
@@ -186,14 +194,17 @@ def mean_forecasts(smoothers: Sequence[Smoother], values: Floats, first: int, or
 
 
 def _recent(values: Floats, first: int) -> tuple[Floats, int]:
-    """The last MEMORY steps, from the first of them that has a value."""
+    """Return the last MEMORY steps, from the first of them that has a value, and the number of that step."""
     start = max(len(values) - MEMORY, 0)
     start += int(np.isfinite(values[start:]).argmax())
     return values[start:], first + start
 
 
 def _seasonal_profile(scaled: Floats, first: int, period: int) -> tuple[float, ...]:
-    """Each place's mean distance from a centred moving average, shrunk as James and Stein do."""
+    """Return the seasonal effect of each place in the period, or (0,) if the values show no season.
+
+    An effect is the place's mean distance from a centred moving average, shrunk as James and Stein do.
+    """
     if period < 2 or len(scaled) < 2 * period:
         return (0.0,)
     window = np.ones(period) if period % 2 else np.convolve(np.ones(period), [0.5, 0.5])

@@ -1,4 +1,4 @@
-"""ETS and Theta as statsmodels fits them, for comparison. Each is fitted once, and then forecasts from every origin."""
+"""This module wraps statsmodels' ETS and Theta for comparison. Each is fitted once, and forecasts from every origin."""
 
 import warnings
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _MOST_ESTIMATED = 24  # places of a season; the start of a longer one is taken f
 
 @dataclass(frozen=True)
 class Ets:
-    """Of the models of Hyndman and Khandakar (2008), the one with the lowest AICc."""
+    """The ETS model with the lowest AICc among those of Hyndman and Khandakar (2008)."""
 
     fitted: Any  # statsmodels' results
     unit: float  # that the values are counted in. On values in the thousands, the search often stops far from the best
@@ -29,7 +29,7 @@ class Ets:
         return cls(_best_ets((values / unit).tobytes(), season), unit)
 
     def from_origins(self, values: Floats, origins: Indices, steps: int) -> Floats:
-        """(origins, steps). The values start with those of the fit."""
+        """Return the forecasts (origins, steps). `values` must start with those that the model was fitted on."""
         from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
         fitted, values, ahead = self.fitted, values / self.unit, np.arange(1, steps + 1)
@@ -58,7 +58,7 @@ def _best_ets(packed: bytes, season: int) -> Any:
     values = np.frombuffer(packed).copy()
     kinds = ["add", "mul"] if values.min() > 0 else ["add"]
     seasons = [None, *kinds] if 1 < season <= len(values) / 2 else [None]
-    found: list[Any] = []
+    fits: list[Any] = []
     for error, trend, seasonal in product(kinds, ("none", "straight", "damped"), seasons):
         if (error, seasonal) == ("add", "mul"):  # numerically unstable
             continue
@@ -72,9 +72,9 @@ def _best_ets(packed: bytes, season: int) -> Any:
                 seasonal_periods=season if seasonal else None,
                 initialization_method="heuristic" if seasonal and season > _MOST_ESTIMATED else "estimated",
             )
-            if model.k_params + 2 < len(values) or not found:
-                found.append(model.fit(disp=False))
-    return min(found, key=lambda fitted: np.nan_to_num(fitted.aicc, nan=np.inf))
+            if model.k_params + 2 < len(values) or not fits:
+                fits.append(model.fit(disp=False))
+    return min(fits, key=lambda fitted: np.nan_to_num(fitted.aicc, nan=np.inf))
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,10 @@ class Theta:
             return cls(ThetaModel(values, period=season, deseasonalize=1 < season <= len(values) / 2).fit())
 
     def from_origins(self, values: Floats, origins: Indices, steps: int) -> Floats:
-        """(origins, steps), as smoothing with a drift (Hyndman and Billah 2003). The values start as in the fit."""
+        """Return the forecasts (origins, steps), computed as smoothing with a drift (Hyndman and Billah 2003).
+
+        `values` must start with those that the model was fitted on.
+        """
         model, ahead = self.fitted.model, np.arange(1, steps + 1)
         slope, rate = self.fitted.params["b0"], max(self.fitted.params["alpha"], 1e-12)
         period = model.period if model.deseasonalize else 1

@@ -1,1 +1,5 @@
-"""From a resolved config to stored records and models: the plan, one run, the store, and the choices among runs."""
+"""This package runs a study: it plans the runs of a config, executes and stores them, and makes models from them.
+
+Start with `plan.py`, then `execute.py` and `run.py`. `store.py` keeps the records, and `results.py` loads them.
+`choice.py` chooses among runs and settings, and `handover.py` makes the models. `check.py` tests an optimizer.
+"""

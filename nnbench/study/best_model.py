@@ -1,4 +1,4 @@
-"""Choosing the best model by its held-out errors, and how much that choice flatters them."""
+"""This module chooses the best model by its held-out errors, and estimates how much that choice flatters them."""
 
 from dataclasses import dataclass, field
 
@@ -30,13 +30,16 @@ class ModelChoice:
 def choose_model(
     problem: ProblemResults[TableSpec], data: Dataset, held_out: dict[MethodRuns, HeldOut], methods: list[MethodRuns]
 ) -> ModelChoice:
-    """Choose one of the `methods`. All in `held_out` predict the same rows, and could have been chosen in its place."""
+    """Choose the best of the `methods` by its held-out losses, and estimate its score on new rows.
+
+    All entries in `held_out` predict the same rows, and could have been chosen in its place.
+    """
     spec, rows = problem.spec, held_out[methods[0]].rows
     candidates = list(dict.fromkeys([*methods, *(entry for entry in held_out if problem.can_hand_over(entry))]))
     blocks = spec.split.blocks(data)[rows] if spec.split.group else np.arange(len(rows)) % _MOST_BLOCKS
     criterion, judge = (
-        each.measure if has_row_losses(each.measure) else spec.common_measure
-        for each in (problem.criterion, problem.score)
+        score.measure if has_row_losses(score.measure) else spec.common_measure
+        for score in (problem.criterion, problem.score)
     )
 
     def losses(measure: Measure) -> Floats:
@@ -54,8 +57,8 @@ def choose_model(
         methods[chosen],
         chosen_on=Score("test", criterion).key,
         errors={
-            entry.label: score_from(row_losses(data, own, criterion).mean(), criterion)
-            for entry, own in held_out.items()
+            entry.label: score_from(row_losses(data, predictions, criterion).mean(), criterion)
+            for entry, predictions in held_out.items()
             if entry in map(problem.chosen_setting, problem.entries)
         },
         expected={Score("test", judge).key: score_from(to_expect(judge), judge)} if has_chosen_on_test_rows else {},
@@ -87,12 +90,13 @@ def optimism(losses: Floats, judged: Floats, blocks: Indices, favourite: int | N
 
 
 def _by_block(losses: Floats, blocks: Indices) -> Floats:
+    """Sum the losses (candidates, rows) within each block, giving (candidates, blocks)."""
     numbers = np.unique(blocks, return_inverse=True)[1]
-    return np.array([np.bincount(numbers, own) for own in losses])
+    return np.array([np.bincount(numbers, of_candidate) for of_candidate in losses])
 
 
 def _choices(sums: Floats, weights: Floats | Indices, favourite: int | None) -> Indices:
-    """Return a candidate for each row of `weights` (resamples, blocks)."""
+    """Return the index of the chosen candidate for each row of `weights` (resamples, blocks)."""
     totals = weights @ sums.T
     leaders = totals.argmin(axis=1)
     if favourite is None:

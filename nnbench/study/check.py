@@ -1,4 +1,4 @@
-"""Holding an optimizer to the contract, in a worker process so that an endless loop can be stopped."""
+"""This module checks that an optimizer keeps the contract, in a worker so that an endless loop can be stopped."""
 
 import pickle
 import random
@@ -8,7 +8,6 @@ from functools import cached_property
 from math import inf
 from pathlib import Path
 from statistics import geometric_mean
-from typing import cast
 
 import numpy as np
 
@@ -49,7 +48,11 @@ class Finding:
 
 
 def check(target: str, seconds: float = SECONDS) -> Iterator[Finding]:
-    """`target` is a file, all of whose optimizers are checked; an algorithm's name; or a config's entry in braces."""
+    """Run the checks and measurements on an optimizer, and yield a finding for each.
+
+    `target` is a file, all of whose optimizers are checked; an algorithm's name; or a config's entry in braces.
+    `seconds` is the time limit of one check.
+    """
     reader = AlgorithmReader(Path())
     for algorithm in [reader.read(entry) for entry in _entries(target)]:
         if algorithm.reference:
@@ -88,11 +91,11 @@ def _findings(algorithm: Algorithm, plugins: dict[str, Plugin], seconds: float) 
                 return
         for name in measurements:
             try:
-                [(_, found)] = worker.map([name], timeout=seconds)
+                [(_, measurement)] = worker.map([name], timeout=seconds)
             except TimeoutError:
                 yield Finding(label, name, None, f"not measured: it took more than {seconds:g} s.")
                 return
-            yield Finding(label, name, None, str(found))
+            yield Finding(label, name, None, str(measurement))
 
 
 def _describe_argument(argument: Argument) -> str:
@@ -103,12 +106,12 @@ def _describe_argument(argument: Argument) -> str:
 
 
 def run_check(stages: tuple[StageSpec, ...], plugins: dict[str, Plugin], name: str) -> str | None:
-    """One check or measurement, in this process."""
+    """Run one check or measurement in this process. Return the fault or the measurement, or None for a pass."""
     return _Trial(stages, plugins)(name)
 
 
 class _Trial:
-    """An algorithm on the small problems that the checks use."""
+    """A harness that runs one algorithm on the small problems that the checks use."""
 
     def __init__(self, stages: tuple[StageSpec, ...], plugins: dict[str, Plugin]) -> None:
         self._stages, self._plugins = stages, plugins
@@ -118,7 +121,7 @@ class _Trial:
         return cls(AlgorithmReader(Path()).read(name).stages, {})
 
     def __call__(self, name: str) -> str | None:
-        """For a check, what is wrong or None; for a measurement, what was found."""
+        """Run the check or measurement of this name. Return the fault or the measurement, or None for a pass."""
         if name == _WARM_UP:
             return _Trial.of("ipso-bp")("ends")
         try:
@@ -141,7 +144,7 @@ class _Trial:
 
     @cached_property
     def runs(self) -> list[SearchResult]:
-        """One training for each seed."""
+        """The results of training the test network under each seed."""
         return [self.train(seed) for seed in _SEEDS]
 
     @property
@@ -150,12 +153,16 @@ class _Trial:
 
 
 def _ends(trial: _Trial) -> None:
-    """The task fails an optimizer that would never end. One that takes no steps needs a budget of evaluations."""
+    """Check that the optimizer ends; the task raises an error for one that never would.
+
+    One that takes no steps needs a budget of evaluations, so it is not tried on a budget of iterations.
+    """
     if trial.train(0).iterations:
         trial.train(0, iterations=5)
 
 
 def _repeats(trial: _Trial) -> str | None:
+    """Return the fault if one seed gives two results, or if the optimizer changes a global generator."""
     np.random.random(), random.random()  # noqa: NPY002 - leaves a state that no reseeding arrives at
     states = _global_states()
     first, again = trial.train(1), trial.train(1)
@@ -173,6 +180,7 @@ def _global_states() -> bytes:
 
 
 def _varies(trial: _Trial) -> str | None:
+    """Return the fault if all seeds give the same result."""
     if len({run.error for run in trial.runs}) > 1:
         return None
     if trial.is_function:
@@ -181,6 +189,7 @@ def _varies(trial: _Trial) -> str | None:
 
 
 def _improves(trial: _Trial) -> str | None:
+    """Return the fault unless most runs end below their starting loss."""
     improved = 0
     for seed, run in zip(_SEEDS, trial.runs, strict=True):
         if _last_loss(run.curve) < _starting_loss(run, seed):
@@ -204,12 +213,15 @@ def _last_loss(curve: list[tuple[int, int, float]]) -> float:
 
 
 def _other_networks(trial: _Trial) -> None:
+    """Train networks of other shapes, on which an optimizer that assumes one shape raises an error."""
     trial.train(0, hidden=(1,), evaluations=300)
     trial.train(0, hidden=(4, 3), outputs=2, evaluations=300)
 
 
 def _cost(trial: _Trial) -> str:
-    optimizer = cast(Outside, trial.stages()[0].optimizer)
+    """Describe how a user's function spends evaluations, and how many iterations the budget gives it."""
+    optimizer = trial.stages()[0].optimizer
+    assert isinstance(optimizer, Outside)
     caller, schedule = optimizer.prepare(Box(np.full(10, -5.0), np.full(10, 5.0)), inf, _EVALUATIONS)
     if not caller.takes(Role.ITERATIONS):
         return "it takes no number of iterations, so the budget's evaluations end it."
@@ -222,7 +234,11 @@ def _cost(trial: _Trial) -> str:
 
 
 def _centre_bias(trial: _Trial) -> str:
-    """The geometric mean, over a few functions, of the median error with the optimum shifted over that without."""
+    """Measure whether the optimizer is drawn to the centre of the box, and return the verdict as text.
+
+    The measure is the geometric mean, over a few functions, of the median error with the optimum shifted divided by
+    that without.
+    """
     if any(stage.optimizer.needs or (stage.inside and stage.inside.optimizer.needs) for stage in trial.stages()):
         return "not measured: it needs a network."
 

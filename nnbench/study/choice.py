@@ -1,4 +1,4 @@
-"""The choices that are made among finished runs. Every table, sentence, figure and model takes them from here."""
+"""This module makes the choices among finished runs. Every table, sentence, figure and model takes them from here."""
 
 from collections.abc import Sequence
 
@@ -11,17 +11,17 @@ from nnbench.study.records import RecordSummary
 
 
 def best(candidates: Sequence[MethodRuns], criterion: Score) -> MethodRuns:
-    """The one with the least mean error. A candidate that failed in most runs comes last."""
+    """Return the candidate with the least mean error. A candidate that failed in most runs comes last."""
     means = _errors(candidates, criterion, _seeds(candidates)).mean(axis=1)
     mostly_failed = [len(entry.scored) < len(entry.runs) / 2 for entry in candidates]
     return candidates[np.lexsort((means, mostly_failed))[0]]
 
 
 def best_for_each_seed(candidates: Sequence[MethodRuns], criterion: Score, judge: Score) -> dict[int, MethodRuns]:
-    """A choice that has not seen the figure by which that seed is judged, so that the figure stays honest.
+    """Choose a candidate for each seed without seeing the score that judges that seed, so that the score stays honest.
 
-    A seed chooses on its own validation rows, since those of the other seeds are its test rows. Where the criterion
-    is the judging score itself, as on a function, it takes what did best on the other seeds.
+    A seed chooses on its own validation rows, since those of the other seeds are its test rows. Where the criterion is
+    the judging score itself, as on a function, it takes what did best on the other seeds.
     """
     seeds = _seeds(candidates)
     errors = _errors(candidates, criterion, seeds)
@@ -33,34 +33,38 @@ def best_for_each_seed(candidates: Sequence[MethodRuns], criterion: Score, judge
 
 
 def best_run(entry: MethodRuns, criterion: Score) -> RecordSummary:
-    """Under a rolling origin, of the latest fold."""
+    """Return the entry's best run by the criterion. Under a rolling origin, only the latest fold takes part."""
     worst = criterion.sign * np.inf
     return min(_of_latest_fold([entry]), key=lambda run: criterion.sign * run.scores.get(criterion.key, worst))
 
 
 def mean_scores(candidates: Sequence[MethodRuns], criterion: Score) -> Floats:
-    """What `best` compares among the settings of one method."""
+    """Return each candidate's mean score over the seeds, as `best` compares them. A failed run counts as the worst."""
     return _with_failures(candidates, criterion, _seeds(candidates)).mean(axis=1)
 
 
 def seeds_by_typicality(entries: Sequence[MethodRuns], score: Score) -> list[int]:
-    """The seeds for a figure of single runs, the fittest first: that on which the methods lie nearest their medians.
+    """Return the seeds for a figure of single runs, first the one on which the methods lie nearest their medians.
 
-    A run's distance from its method's median is counted in ranks, so that one method's wide scatter cannot rule. A
-    seed on which more methods finished always comes first. Under a rolling origin, only the latest fold takes part.
+    A run's distance from its method's median is counted in ranks, so that one method's wide scatter cannot rule. A seed
+    on which more methods finished always comes first. Under a rolling origin, only the latest fold takes part.
     """
     seeds = sorted({run.seed for run in _of_latest_fold(entries)})
     values = _by_seed(entries, score, seeds)
     known = ~np.isnan(values)
     distances = np.zeros(len(seeds))
-    for own, has_score in zip(values, known, strict=True):
-        rising = np.sort(own[has_score])
-        below, above = rising.searchsorted(own[has_score]), len(rising) - rising.searchsorted(own[has_score], "right")
+    for scores, has_score in zip(values, known, strict=True):
+        rising = np.sort(scores[has_score])
+        below, above = (
+            rising.searchsorted(scores[has_score]),
+            len(rising) - rising.searchsorted(scores[has_score], "right"),
+        )
         distances[has_score] += ((below - above) / len(rising)) ** 2
     return [seeds[k] for k in np.lexsort((distances, -known.sum(axis=0)))]
 
 
 def _of_latest_fold(entries: Sequence[MethodRuns]) -> list[RecordSummary]:
+    """Return the successful runs. Under a split by time, return only those that trained on the most rows."""
     runs = [run for entry in entries for run in entry.ok]
     if not (runs and entries[0].spec.problem.by_time):
         return runs
@@ -69,12 +73,12 @@ def _of_latest_fold(entries: Sequence[MethodRuns]) -> list[RecordSummary]:
 
 
 def _errors(candidates: Sequence[MethodRuns], criterion: Score, seeds: Sequence[int]) -> Floats:
-    """Return (candidates, seeds), lower being better."""
+    """Return the scores (candidates, seeds) with failures filled in, signed so that lower is better."""
     return criterion.sign * _with_failures(candidates, criterion, seeds)
 
 
 def _with_failures(candidates: Sequence[MethodRuns], criterion: Score, seeds: Sequence[int]) -> Floats:
-    """(candidates, seeds). A run without a score counts as the worst of its seed or of its candidate."""
+    """Return the scores (candidates, seeds). A run without one counts as the worst of its seed or its candidate."""
     losses = criterion.sign * _by_seed(candidates, criterion, seeds)
     worst = np.fmax(np.fmax.reduce(losses, axis=0), np.fmax.reduce(losses, axis=1)[:, None])
     return criterion.sign * np.where(np.isnan(losses), np.nan_to_num(worst, nan=np.inf), losses)
@@ -85,6 +89,8 @@ def _seeds(candidates: Sequence[MethodRuns]) -> list[int]:
 
 
 def _by_seed(entries: Sequence[MethodRuns], score: Score, seeds: Sequence[int]) -> Floats:
-    """(entries, seeds), with NaN where a run has no score."""
+    """Return the scores (entries, seeds), with NaN where a run has none."""
     known = [entry.by_seed(score.key) for entry in entries]
-    return np.array([[own.get(seed, np.nan) for seed in seeds] for own in known]).reshape(len(entries), len(seeds))
+    return np.array([[scores.get(seed, np.nan) for seed in seeds] for scores in known]).reshape(
+        len(entries), len(seeds)
+    )

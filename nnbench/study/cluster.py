@@ -1,4 +1,4 @@
-"""Jobs on a Dask cluster. Workers need no shared disk: supplies go out once, and records come back."""
+"""This module runs jobs on a Dask cluster. Workers need no shared disk: supplies go out once, and records come back."""
 
 import logging
 import multiprocessing
@@ -29,7 +29,7 @@ _IN_FLIGHT = 5_000  # enough for a large cluster; more would only fill the sched
 
 
 class _SuppliesPlugin(distributed.WorkerPlugin):
-    """The scheduler gives a plugin to every worker, also to those that join later.
+    """A plugin that holds the supplies and runs jobs. The scheduler gives it to every worker, also to later ones.
 
     Runs go to a process of the worker's own, since a run in one of its threads could not be stopped.
     """
@@ -54,6 +54,7 @@ class _SuppliesPlugin(distributed.WorkerPlugin):
 def on_cluster(
     supplies: Supplies, address: str, say: Say
 ) -> Iterator[Callable[[list[Job]], Generator[tuple[Job, str | Lost], None, None]]]:
+    """Connect to the scheduler at `address`, send the supplies, and yield a function that runs jobs there."""
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         # Dask's own deadline does not hold on every system when nothing listens, so a plain connection is tried first.
@@ -82,6 +83,7 @@ def on_cluster(
 
 
 def _map(client: Any, name: str, jobs: list[Job]) -> Generator[tuple[Job, str | Lost], None, None]:
+    """Submit the jobs, a limited number at a time, and yield each with its result as it finishes."""
     waiting, running = iter(jobs), {}
     finished = distributed.as_completed(loop=client.loop)
 
@@ -106,7 +108,7 @@ def _map(client: Any, name: str, jobs: list[Job]) -> Generator[tuple[Job, str | 
 
 
 class _Opaque:
-    """Dask would take a dataclass apart and look for futures in it."""
+    """A wrapper that hides a job from Dask, which would take a dataclass apart and look for futures in it."""
 
     def __init__(self, job: Job) -> None:
         self.job = job
@@ -119,7 +121,7 @@ def _execute(name: str, wrapped: _Opaque) -> str | Lost:
 
 
 def check_code(job: Job) -> None:
-    """A record must come from the code that its key names."""
+    """Refuse a job planned with other code than this worker's. A record must come from the code that its key names."""
     stages = [each for stage in job.spec.stages for each in (stage, stage.inside) if each and each.built_in]
     if job.spec.engine != spec.ENGINE or any(s.source != source_digest(s.name, registry.find(s.name)) for s in stages):
         raise UserError("a worker of the cluster has another version of nnbench. Install the same one everywhere.")

@@ -1,4 +1,4 @@
-"""One algorithm's stored runs on one problem."""
+"""An entry holds one algorithm's stored runs on one problem."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class RunSource:
 
 @dataclass(frozen=True, eq=False)
 class MethodRuns:
-    """A row of a table of results. The runs are in order of seed."""
+    """One method's runs on one problem, in order of seed. They make one row of a table of results."""
 
     label: str
     experiment: Experiment
@@ -41,7 +41,7 @@ class MethodRuns:
 
     @cached_property
     def scored(self) -> list[RecordSummary]:
-        """Without the runs that found no feasible design, whose value is only a penalty."""
+        """The successful runs, without those that found no feasible design, whose value is only a penalty."""
         return [run for run in self.ok if not run.scores.get("violation")]
 
     @property
@@ -54,18 +54,19 @@ class MethodRuns:
 
     @property
     def budget(self) -> Budget:
-        """Of an entry that has stages."""
+        """The budget of each run. A reference model has none, and must not be asked."""
         assert self.spec.budget
         return self.spec.budget
 
     @property
     def network(self) -> NetworkOptions:
-        """Of an entry that has stages, on a data set."""
+        """The options of the network. Only an entry that trains one may be asked."""
         assert isinstance(self.spec.method, NetworkChain)
         return self.spec.method.network
 
     @property
     def reference(self) -> str | None:
+        """The name of its reference model, or None for a chain of optimizers."""
         return self.spec.method.name if isinstance(self.spec.method, ReferenceModel) else None
 
     @property
@@ -78,12 +79,12 @@ class MethodRuns:
 
     @property
     def traits(self) -> list[Traits]:
-        """Of each stage."""
+        """The traits of each stage's optimizer, in the order of the stages."""
         return [registry.described(stage).traits for stage in self.spec.stages]
 
     @property
     def regularises(self) -> bool:
-        """Does its last stage choose the result without the validation rows?"""
+        """Whether its last stage chooses the result without the validation rows."""
         return any(traits.regularises for traits in self.traits[-1:])
 
     @property
@@ -93,14 +94,14 @@ class MethodRuns:
         return sorted(stage for stage, runs in counts.items() if runs > len(self.ok) / 2)
 
     def values(self, score: str) -> Floats:
-        """Of the runs that have this score."""
+        """Return this score's values in order of seed, for the `scored` runs that have it."""
         return np.array(list(self.by_seed(score).values()))
 
     def by_seed(self, score: str) -> dict[int, float]:
         return {run.seed: run.scores[score] for run in self.scored if score in run.scores}
 
     def run_of(self, seed: int) -> RecordSummary | None:
-        """If it succeeded."""
+        """Return the run of this seed if it succeeded, and else None."""
         return next((run for run in self.ok if run.seed == seed), None)
 
     def record(self, run: RecordSummary) -> Record:

@@ -1,4 +1,4 @@
-"""Running what a plan still lacks, here, in workers or on a cluster, and storing each record as it comes."""
+"""This module runs a plan's missing jobs, here, in workers or on a cluster, and stores each record at once."""
 
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -35,7 +35,7 @@ def missing_jobs(plan: Plan, store: Store, say: Say) -> list[Job]:
 
 
 def execute(plan: Plan, store: Store, backend: Backend, say: Say, advance: Advance) -> int:
-    """Returns how many runs were trained. The store must be locked."""
+    """Run and store the plan's missing jobs, and return how many there were. The store must be locked."""
     missing = missing_jobs(plan, store, say)
     if not missing:
         return 0
@@ -73,7 +73,10 @@ def execute(plan: Plan, store: Store, backend: Backend, say: Say, advance: Advan
 
 @contextmanager
 def backend_for(supplies: Supplies, jobs: int | None, scheduler: str | None, say: Say) -> Iterator[Backend]:
-    """It starts its workers, or calls the cluster, only once it is given jobs. Several studies may share it."""
+    """Yield a function that runs jobs on a cluster, in worker processes, or in this process.
+
+    It starts its workers, or calls the cluster, only once it is given jobs. Several studies may share it.
+    """
     with ExitStack() as stack:
 
         @cache
@@ -90,7 +93,10 @@ def backend_for(supplies: Supplies, jobs: int | None, scheduler: str | None, say
 
 
 def _in_workers(workers: Workers, waiting: list[Job]) -> Results:
-    """Workers start at both ends of the list. So some load Numba for the networks while others load scikit-learn."""
+    """Run the jobs in worker processes, with the reference models at the end of the list.
+
+    Workers start at both ends of the list. So some load Numba for the networks while others load scikit-learn.
+    """
     yield from workers.map(sorted(waiting, key=lambda job: not job.spec.stages))
 
 

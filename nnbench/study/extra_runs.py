@@ -1,4 +1,4 @@
-"""Runs on other rows than their seed's, which a model needs but no comparison shows. They are cached apart."""
+"""Extra runs train on other rows than their seed's. Only models need them, so they are cached apart."""
 
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -28,14 +28,14 @@ class ExtraRuns:
     def records(self, wanted: Sequence[tuple[MethodRuns, int, Rows]]) -> list[Record | None]:
         """Train each entry again under that seed on those rows. A run that fails gives None."""
         jobs = [_job(*each) for each in wanted]
-        found = {job.key: self._stored(job) for job in jobs}
-        if missing := list({job.key: job for job in jobs if not found[job.key]}.values()):
+        by_key = {job.key: self._stored(job) for job in jobs}
+        if missing := list({job.key: job for job in jobs if not by_key[job.key]}.values()):
             with closing(self.backend(missing)) as results:
                 for job, result in results:
                     if not isinstance(result, Lost):
                         files.write(self.store.extra_path(job.key), sealed(result))
-                        found[job.key] = self._stored(job)
-        return [found[job.key] for job in jobs]
+                        by_key[job.key] = self._stored(job)
+        return [by_key[job.key] for job in jobs]
 
     def _stored(self, job: Job) -> Record | None:
         with suppress(UserError):
@@ -54,13 +54,13 @@ def _job(entry: MethodRuns, seed: int, rows: Rows) -> Job:
 
 
 def inner_folds(data: Dataset, split: Split) -> list[Rows]:
-    """Cross-validate within the rows that no seed tests. There are no folds if those rows are too few."""
-    own = np.setdiff1d(np.arange(data.rows), split.rows(data, 0).test)
-    inner = data.only(own)
+    """Return folds for cross-validation within the rows that no seed tests, or none if those rows are too few."""
+    untested = np.setdiff1d(np.arange(data.rows), split.rows(data, 0).test)
+    inner = data.only(untested)
     for count in _INNER_FOLDS:
         for validation in dict.fromkeys((split.validation, 0.0)):
             folds = split.model_copy(update={"test": 0.0, "folds": count, "validation": validation})
             with suppress(UserError):
                 folds.check(inner)
-                return [Rows(*(own[part] for part in folds.rows(inner, fold))) for fold in range(count)]
+                return [Rows(*(untested[part] for part in folds.rows(inner, fold))) for fold in range(count)]
     return []

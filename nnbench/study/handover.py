@@ -1,4 +1,4 @@
-"""What a finished study hands to its user besides scores: models, and the predictions for each row."""
+"""This module makes what a finished study hands to its user besides scores: models, and each row's predictions."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
@@ -40,6 +40,7 @@ class Handover:
 
 
 def hand_over(plan: Plan, study: Study, store: Store, backend: Backend, say: Say) -> Handover:
+    """Make the models and the held-out predictions for every table and series of the study."""
     names, handed = model_names(plan), Handover()
     for problem in study.tables:
         keep_shown_predictions(plan, problem)
@@ -61,18 +62,18 @@ def hand_over(plan: Plan, study: Study, store: Store, backend: Backend, say: Say
 
 
 def model_names(plan: Plan) -> dict[tuple[str, Hashable], str]:
-    """By data set, and by the label of an algorithm or the role of a committee."""
-    on_tables = [each for each in plan.experiments if each.dataset in plan.data]
-    datasets = files.safe_names([each.dataset for each in on_tables])
+    """Return the path of each model's file, keyed by its data set and by its algorithm's label or its role."""
+    on_tables = [experiment for experiment in plan.experiments if experiment.dataset in plan.data]
+    datasets = files.safe_names([experiment.dataset for experiment in on_tables])
     stems: dict[Hashable, str] = {role: role.name for role in _ROLES}
-    for label in (each.algorithm for each in on_tables if each.spec.stages):
+    for label in (experiment.algorithm for experiment in on_tables if experiment.spec.stages):
         stems[label] = f"{label}'" if _Role(label) in _ROLES else label
     safe = files.safe_names(list(stems.values()))
     return {
-        (each.dataset, key): f"models/{datasets[each.dataset]}.{safe[stems[key]]}.json"
-        for each in on_tables
+        (experiment.dataset, key): f"models/{datasets[experiment.dataset]}.{safe[stems[key]]}.json"
+        for experiment in on_tables
         for key in (
-            *([each.algorithm] if each.spec.stages else []),
+            *([experiment.algorithm] if experiment.spec.stages else []),
             _BEST,
             _WITHOUT_TREES,
             *([_PROPOSED] if plan.judging.proposed else []),
@@ -81,13 +82,13 @@ def model_names(plan: Plan) -> dict[tuple[str, Hashable], str]:
 
 
 def keep_shown_predictions(plan: Plan, problem: ProblemResults[TableSpec]) -> None:
-    """Complete the records of the seed that figures of single runs show."""
+    """Store the predictions of the seed that figures of single runs show."""
     for seed in problem.seeds_to_show[:1]:
         keep_predictions(plan, problem.entries, seed)
 
 
 def keep_predictions(plan: Plan, entries: Iterable[MethodRuns], seed: int) -> None:
-    """Complete the records of that seed's runs."""
+    """Store the true values and all rows' predictions for that seed's runs, computing any that a record lacks."""
     for entry in entries:
         if not (run := entry.run_of(seed)):
             continue

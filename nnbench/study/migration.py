@@ -1,4 +1,4 @@
-"""What earlier releases stored, in today's forms. The stored files themselves stay as they are."""
+"""This module converts what earlier releases stored to the current forms. The stored files stay as they are."""
 
 from collections import defaultdict
 from typing import Any
@@ -9,7 +9,6 @@ from nnbench.data.scores import PARTS
 from nnbench.problems.function.spec import FunctionSpec
 from nnbench.problems.predictions import Predictions
 from nnbench.problems.problem import ProblemSpec
-from nnbench.problems.series.spec import SeriesSpec
 from nnbench.study.records import Index
 
 Stored = dict[str, Any]
@@ -17,6 +16,7 @@ OLDEST_UNCHANGED = 3  # later formats have only added fields and kinds of model
 
 
 def index(old: Stored) -> Stored:
+    """Convert a study's index of format 1 or 2 to the current form."""
     if old["format"] == 1:
         experiments = [_experiment_of_format_1(each) for each in old["cells"]]
         old = old | {"cells": experiments, "judging": {"score": old.get("score")}, "presentation": {}}
@@ -24,6 +24,7 @@ def index(old: Stored) -> Stored:
 
 
 def record(old: Stored) -> Stored:
+    """Convert a run's record of format 1 or 2 to the current form."""
     spec = old.get("spec")
     if spec and old["format"] == 1:
         spec = _spec_of_format_1(spec)
@@ -31,7 +32,10 @@ def record(old: Stored) -> Stored:
 
 
 def unsound_problems(index: Index) -> list[str]:
-    """Up to format 2, a CEC function could be scored with the data of its namesake in another suite of the study."""
+    """Return the labels of the problems whose stored scores cannot be trusted.
+
+    Up to format 2, a CEC function could be scored with the data of its namesake in another suite of the study.
+    """
     if index.format > 2:
         return []
     functions = {each.dataset: each.spec.problem for each in index.experiments}
@@ -43,7 +47,7 @@ def unsound_problems(index: Index) -> list[str]:
 
 
 def _spec_of_format_2(old: Stored) -> Stored:
-    """It had the fields of every kind of problem and of method side by side."""
+    """Convert a specification of format 2, which had the fields of all kinds of problem and method side by side."""
     data, chain = old["data"], {key: old[key] for key in ("stages", "restarts") if key in old}
     if function := old.get("function"):
         return old | {"problem": function | {"kind": "function"}, "method": chain | {"kind": "chain"}}
@@ -62,15 +66,21 @@ def _spec_of_format_2(old: Stored) -> Stored:
 
 
 def predictions_of_format_2(arrays: dict[str, Any], problem: ProblemSpec) -> Predictions:
-    """One row number stood for all targets, which for a series is right only of the first step."""
+    """Convert the arrays of predictions that format 2 stored.
+
+    One row number stood for all targets, which for a series is right only of the first step.
+    """
     rows = np.tile(arrays["row"][:, None], arrays["true"].shape[1])
-    if isinstance(problem, SeriesSpec):
+    if problem.kind == "series":
         rows[:, 1:] = 0
     return Predictions(**arrays | {"row": rows})
 
 
 def predictions_of_format_1(old: Stored) -> Predictions | None:
-    """A record kept some of one part's rows, or its confusion matrix; and for one input, some training samples."""
+    """Return the predictions that a record of format 1 holds, or None if it has none.
+
+    Such a record kept some of one part's rows, or its confusion matrix; and for one input, some training samples.
+    """
     if not (sample := old.get("sample")):
         return None
     part = PARTS.index(sample["part"])

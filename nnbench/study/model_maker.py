@@ -1,9 +1,9 @@
-"""Making one problem's models from its stored runs."""
+"""This module makes one problem's models from its stored runs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 import numpy as np
 
@@ -60,22 +60,22 @@ class ModelMaker:
 
     def held_out_predictions(self) -> dict[str, Predictions]:
         """Return each method's predictions for the tested rows. A swept method has those of its chosen setting."""
-        found = [(entry, entry.label, self._held_out(entry, self._members_of(entry))) for entry in self._methods]
-        found += [(entry, entry.label + COMBINED, self._tested_rows(entry)) for entry in self._combined]
+        labelled = [(entry, entry.label, self._held_out(entry, self._members_of(entry))) for entry in self._methods]
+        labelled += [(entry, entry.label + COMBINED, self._tested_rows(entry)) for entry in self._combined]
         return {
             label: Truth.of(self.plan.table_of(entry.spec)[1]).beside_tested(
-                own.rows, own.predictions, by_time=self.problem.spec.by_time
+                held_out.rows, held_out.predictions, by_time=self.problem.spec.by_time
             )
-            for entry, label, own in found
-            if own
+            for entry, label, held_out in labelled
+            if held_out
         }
 
     def best(self, file: str) -> tuple[Model, BestModel] | None:
         """Return the model of whichever method is best, with the settings that the config's `optimize` asks for."""
         if not any(map(self.problem.can_hand_over, self._methods)):
             return None
-        model, account = self._model(self._choose(self._methods), file)
-        return model, account.model_copy(update={"settings": self._settings(model)})
+        model, assessment = self._model(self._choose(self._methods), file)
+        return model, assessment.model_copy(update={"settings": self._settings(model)})
 
     def best_without_trees(self, file: str) -> Model | None:
         """Return the best model that a workbook can hold."""
@@ -86,24 +86,30 @@ class ModelMaker:
         """Return the committee of the proposed method, if that is a network."""
         assert self.problem.proposed
         settings = self.problem.settings_of(self.problem.proposed)
-        own = [entry for entry in self._methods if entry in settings and entry.stages]
-        return self._model(self._choose(own), file) if own else None
+        networks = [entry for entry in self._methods if entry in settings and entry.stages]
+        return self._model(self._choose(networks), file) if networks else None
 
     @cached_property
     def _methods(self) -> list[MethodRuns]:
-        """Each method that has a finished run. Of a swept one, the setting that validation rows chose."""
+        """The methods that have a successful run. A swept one stands as the setting that the criterion chose."""
         return [entry for entry in map(self.problem.chosen_setting, self.problem.entries) if entry.ok]
 
     def _choose(self, methods: list[MethodRuns]) -> ModelChoice:
+        """Choose among the methods by their held-out predictions or, if none can be compared so, by the criterion."""
         held_out = self._choosing_rows([*methods, *(other for each in methods for other in self._close_settings(each))])
         # Only methods that predict all rows can be compared.
         most = max((len(each.rows) for each in held_out.values() if each), default=0)
-        complete = {entry: own for entry, own in held_out.items() if own and len(own.rows) == most}
+        complete = {
+            entry: predictions
+            for entry, predictions in held_out.items()
+            if predictions and len(predictions.rows) == most
+        }
         if comparable := [entry for entry in methods if entry in complete and self.problem.can_hand_over(entry)]:
             return choose_model(self.problem, self.plan.table_of(comparable[0].spec)[1], complete, comparable)
         return ModelChoice(choice.best([entry for entry in methods if entry.stages] or methods, self.problem.criterion))
 
     def _close_settings(self, chosen: MethodRuns) -> list[MethodRuns]:
+        """Return the other leading settings of a swept method, which could have been chosen in place of this one."""
         settings = [each for each in self.problem.families.get(chosen.experiment.family[1], ()) if each.ok]
         if not settings:
             return []
@@ -122,10 +128,13 @@ class ModelMaker:
         members: dict[MethodRuns, list[Member]] = {entry: [] for entry in missing}
         for (entry, _, rows), record in zip(wanted, self.extra_runs.records(wanted), strict=True):
             members[entry] += [self._member(entry, record, rows)] if record else []
-        self._cross_validated |= {entry: self._held_out_of_model(entry, own) for entry, own in members.items()}
+        self._cross_validated |= {
+            entry: self._held_out_of_model(entry, of_entry) for entry, of_entry in members.items()
+        }
         return {entry: self._cross_validated[entry] for entry in entries}
 
     def _tested_rows(self, entry: MethodRuns) -> HeldOut | None:
+        """Return the predictions of the entry's model for the study's test rows, or None if there are no such rows."""
         if entry not in self._tested:
             self._tested[entry] = self._held_out_of_model(entry, self._members_of(entry))
         return self._tested[entry]
@@ -136,43 +145,46 @@ class ModelMaker:
         return spec.held_out(data, tested, learner(entry.spec.method).loss_options) if tested else None
 
     def _held_out_of_model(self, entry: MethodRuns, members: Sequence[Member]) -> HeldOut | None:
-        (spec, data), own = self.plan.table_of(entry.spec), self._held_out(entry, members)
-        return own and spec.held_out_of_model(data, members, own)
+        (spec, data), of_runs = self.plan.table_of(entry.spec), self._held_out(entry, members)
+        return of_runs and spec.held_out_of_model(data, members, of_runs)
 
     def _model(self, chosen: ModelChoice, file: str) -> tuple[Model, BestModel]:
+        """Make the chosen method's model, and the description of it that the index stores."""
         entry = chosen.entry
         spec, data = self.plan.table_of(entry.spec)
         evidence = Evidence(self._tested_rows(entry), self._choosing_rows([entry])[entry], chosen.inflation)
         members = self._members_of(entry)
         model: Model
         if isinstance(entry.spec.method, ReferenceModel):
-            model, account = reference_model(spec, data, entry.spec.method, members, evidence, self.problem.score)
+            model, assessment = reference_model(spec, data, entry.spec.method, members, evidence, self.problem.score)
         else:
             sound = self._not_stuck(entry, members)[:MOST_MEMBERS]
-            model, account = spec.committee(data, sound, evidence, self.problem.score, partial(self._refitted, entry))
+            model, assessment = spec.committee(
+                data, sound, evidence, self.problem.score, partial(self._refitted, entry)
+            )
         held_out_as = entry.label
-        if account.trust is not None and evidence.tested:  # a forecast is more than its networks
+        if assessment.trust is not None and evidence.tested:  # a forecast is more than its networks
             held_out_as += COMBINED
             self._combined.append(entry)
         best = BestModel(
-            **dict(account),
+            **dict(assessment),
             file=file,
             algorithm=entry.label,
             chosen_by=("held_out" if spec.split.moves_test_rows else "inner_folds")
             if evidence.choosing
             else self._criterion_part,
-            expected=self._with_drift(chosen.expected, account),
+            expected=self._with_drift(chosen.expected, assessment),
             chosen_on=chosen.chosen_on,
             errors=chosen.errors,
             held_out_as=held_out_as if evidence.tested else None,
         )
-        return replace(model, origin=self._origin(entry) | model.origin | {"scores": account.scores}), best
+        return replace(model, origin=self._origin(entry) | model.origin | {"scores": assessment.scores}), best
 
-    def _with_drift(self, expected: dict[str, float], account: ModelAssessment) -> dict[str, float]:
+    def _with_drift(self, expected: dict[str, float], assessment: ModelAssessment) -> dict[str, float]:
         """Return the errors to expect after the table's end. Only those in the target's unit grow by a known factor."""
         key = self.problem.score.key
-        if account.drifts and self.problem.score.measure in (scores.RMSE, scores.MAE) and key in account.scores:
-            return {key: account.drift_growth * expected.get(key, account.scores[key])}
+        if assessment.drifts and self.problem.score.measure in (scores.RMSE, scores.MAE) and key in assessment.scores:
+            return {key: assessment.drift_growth * expected.get(key, assessment.scores[key])}
         return expected
 
     @property
@@ -180,9 +192,10 @@ class ModelMaker:
         return "validation" if self.problem.criterion.part == "validation" else "training"
 
     def _not_stuck(self, entry: MethodRuns, members: list[Member]) -> list[Member]:
-        """Each seed scales its targets in its own way, so the error is taken in the table's own units.
+        """Return the members without those whose training error and loss are both far above the median of all seeds.
 
-        A run is set beside those of all other seeds, and must also be poor for its own rows, which may be harder.
+        Each seed scales its targets in its own way, so the error is taken in the table's own units. The loss must be
+        high as well, since a run's own rows may be harder than those of the other seeds.
         """
         measure = self.problem.spec.common_measure
         key, power = Score("train", measure).key, 2 if measure == scores.RMSE else 1
@@ -192,22 +205,27 @@ class ModelMaker:
         return [member for member, stuck in zip(members, is_stuck, strict=True) if not stuck]
 
     def _settings(self, model: Model) -> BestSettings | None:
-        """Requirements that nothing meets must not keep the report from being written."""
+        """Return the best settings that the config's `optimize` asks for, or None.
+
+        A refusal is only told to the user: requirements that nothing meets must not keep the report from being written.
+        """
         if not self.plan.optimize:
             return None
         from nnbench.optimum.find import find_settings
 
+        assert isinstance(model, TableModel)  # the plan refuses `optimize` for a series
         data = self.plan.with_all_inputs(self.problem.label)
         try:
-            return find_settings(cast(TableModel, model), data, self.plan.optimize)
+            return find_settings(model, data, self.plan.optimize)
         except UserError as refusal:
             self.say(f"{self.problem.label}: the report has no best settings: {refusal}")
             return None
 
     def _origin(self, entry: MethodRuns) -> dict[str, Any]:
+        """Return what a model's file tells of where it came from, and of how its exports are to name things."""
         chosen = {"dataset": self.problem.label, "algorithm": entry.label, "chosen_by": self.problem.criterion.key}
-        own = {column.name for column in self.plan.table_of(entry.spec)[1].inputs}
-        dropped = [each.name for each in self.plan.with_all_inputs(self.problem.label).inputs if each.name not in own]
+        used = {column.name for column in self.plan.table_of(entry.spec)[1].inputs}
+        dropped = [each.name for each in self.plan.with_all_inputs(self.problem.label).inputs if each.name not in used]
         presentation = self.plan.presentation.model_dump(include={"language", "names"})
         return chosen | presentation | ({"dropped_inputs": dropped} if dropped and self.plan.sweep else {})
 

@@ -1,4 +1,4 @@
-"""From a config to the list of its runs."""
+"""This module turns a config into the list of its runs."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -42,7 +42,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Supplies:
-    """What jobs refer to by digest. It travels to each worker once."""
+    """The data sets and plugins that jobs refer to by digest. They travel to each worker once."""
 
     datasets: dict[str, Dataset]
     plugins: dict[str, Plugin]
@@ -67,7 +67,7 @@ class Plan:
 
     @property
     def jobs(self) -> list[Job]:
-        """Seed by seed: an interrupted study still has pairs, and workers reuse a split."""
+        """All distinct jobs, seed by seed, so that an interrupted study still has pairs and workers reuse a split."""
         jobs = {
             key: Job(key, experiment.spec, seed)
             for experiment in self.experiments
@@ -85,6 +85,7 @@ class Plan:
         return _with_all_inputs(dataset, self.experiments, self.supplies.datasets)
 
     def index(self, folder: Path) -> Index:
+        """Return the index to store in the results `folder`, with paths relative to it."""
         return Index(
             config=files.way_between(folder, self.config_path) if self.config_path else "",
             experiments=self.experiments,
@@ -119,7 +120,9 @@ def make_plan(
         rivals = [] if with_rivals else [reader.read(entry).label for entry in keys.rivals]
         experiments, left_out = with_claims(keys.published or {}, experiments, keys.score, rivals)
         algorithms = [label for experiment in experiments for label in (experiment.family[1], experiment.algorithm)]
-        _check_labels("ablation", [label for key, own in keys.ablation.items() for label in (key, *own)], algorithms)
+        _check_labels(
+            "ablation", [label for key, variants in keys.ablation.items() for label in (key, *variants)], algorithms
+        )
         _check_labels("proposed", keys.proposed, algorithms)
         if unproposed := keys.ablation.keys() - set(keys.proposed):
             raise UserError(f"ablation: '{min(unproposed)}' is not proposed. Add it to `proposed`.")
@@ -168,6 +171,7 @@ def _with_all_inputs(label: str, experiments: list[Experiment], datasets: dict[s
 
 
 def _checked_optimize(keys: ConfigKeys, experiments: list[Experiment], datasets: dict[str, Dataset]) -> SettingsOptions:
+    """Parse the config's `optimize`, and refuse what can be refused before any model is trained."""
     from nnbench.optimum.find import check_options
 
     options = SettingsOptions.parse(keys.optimize, "optimize")
@@ -192,6 +196,7 @@ def _check_labels(key: str, given: Iterable[str], labels: list[str]) -> None:
 
 
 def _check_distinct(names: str | Mapping[str, str], labels: list[str]) -> None:
+    """Refuse `names` under which two algorithms would be shown alike."""
     shown: dict[str, str] = {}
     for label in labels:
         name = in_capitals(label) if isinstance(names, str) else names.get(label, label)

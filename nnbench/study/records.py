@@ -1,4 +1,4 @@
-"""The stored forms: a run's record, and the index that gives a study's records their labels."""
+"""These are the stored forms: a run's record, and the index that gives a study's records their labels."""
 
 from typing import Any, Literal
 

@@ -1,4 +1,4 @@
-"""A stored study in memory: problems, each with its algorithms' runs."""
+"""This module loads a stored study into memory, as problems that each hold their algorithms' runs."""
 
 import gc
 from collections import defaultdict
@@ -42,7 +42,7 @@ class Shown:
 
 @dataclass(frozen=True, eq=False)
 class ProblemResults(Generic[Kind]):
-    """A function, or a data set under one split, with the algorithms that ran on it: what shares a table."""
+    """A function, or a data set under one split, with the algorithms that ran on it. They share a table of results."""
 
     label: str
     spec: Kind
@@ -56,32 +56,39 @@ class ProblemResults(Generic[Kind]):
 
     @cached_property
     def entries(self) -> list[MethodRuns]:
-        """Each method once. One that a sweep has varied is tuned, unless `proposed` names one of its settings."""
-        found: dict[str, MethodRuns] = {}
+        """The methods to compare, one entry for each.
+
+        A method that a sweep has varied gets a tuned entry, unless `proposed` names one of its settings.
+        """
+        by_name: dict[str, MethodRuns] = {}
         for entry in self.tried:
             family = entry.experiment.family[1]
             if family not in self.families:
-                found[entry.label] = entry
-            elif family not in found:
-                named = (each for each in self.families[family] if each.label in self.judging.proposed)
-                found[family] = next(named, None) or self._tuned(family)
-        return list(found.values())
+                by_name[entry.label] = entry
+            elif family not in by_name:
+                named = (setting for setting in self.families[family] if setting.label in self.judging.proposed)
+                by_name[family] = next(named, None) or self._tuned(family)
+        return list(by_name.values())
 
     @cached_property
     def families(self) -> dict[str, list[MethodRuns]]:
         """The settings of each method that a sweep has varied."""
-        found: dict[str, list[MethodRuns]] = defaultdict(list)
+        by_family: dict[str, list[MethodRuns]] = defaultdict(list)
         for entry in (entry for entry in self.tried if entry.experiment.point):
-            found[entry.experiment.family[1]].append(entry)
-        return {name: own for name, own in found.items() if len({str(entry.experiment.point) for entry in own}) > 1}
+            by_family[entry.experiment.family[1]].append(entry)
+        return {
+            name: settings
+            for name, settings in by_family.items()
+            if len({str(entry.experiment.point) for entry in settings}) > 1
+        }
 
     @cached_property
     def chosen(self) -> dict[str, MethodRuns]:
-        """The best setting of each of those methods."""
+        """The best setting of each method that a sweep has varied."""
         return {name: choice.best(settings, self.criterion) for name, settings in self.families.items()}
 
     def _tuned(self, family: str) -> MethodRuns:
-        """Each seed's run is that of the setting which it chose for itself."""
+        """Return an entry for a swept method, in which each seed has the run of the setting that it chose."""
         picks = choice.best_for_each_seed(self.families[family], self.criterion, self.score)
         runs = [(run, entry.sources) for seed, entry in picks.items() for run in entry.runs if run.seed == seed]
         labels = {"algorithm": family + TUNED, "point": {}, "published": ()}
@@ -91,22 +98,22 @@ class ProblemResults(Generic[Kind]):
 
     @cached_property
     def proposed(self) -> MethodRuns | None:
-        """The first of the config's that runs on this problem."""
+        """The entry of the first method under the config's `proposed` that runs on this problem, if any."""
         by_name = {entry.label.removesuffix(TUNED): entry for entry in self.entries}
         return next((by_name[name] for name in self.judging.proposed if name in by_name), None)
 
     @property
     def models(self) -> list[BestModel]:
         """The best committee, and that of the proposed algorithm if it is another."""
-        found = [model for model in (self.best, self.proposed_model) if model]
-        return found[:1] if len({model.algorithm for model in found}) == 1 else found
+        models = [model for model in (self.best, self.proposed_model) if model]
+        return models[:1] if len({model.algorithm for model in models}) == 1 else models
 
     @property
     def target_names(self) -> list[str]:
         return [column.name for column in self.columns if column.is_target]
 
     def method_of(self, model: BestModel) -> str:
-        """The label of its algorithm, without the setting."""
+        """Return the label of the model's algorithm, without the setting that a sweep added."""
         entry = next(entry for entry in self.tried if entry.label == model.algorithm)
         return entry.experiment.family[1] if entry.experiment.family[1] in self.families else entry.label
 
@@ -119,21 +126,22 @@ class ProblemResults(Generic[Kind]):
         return entry if entry in self.tried else self.chosen[entry.experiment.family[1]]
 
     def settings_of(self, entry: MethodRuns) -> list[MethodRuns]:
-        """Those that a tuned entry stands for; else the entry itself."""
+        """Return the settings that a tuned entry stands for. Any other entry stands for itself."""
         return [entry] if entry in self.tried else self.families[entry.experiment.family[1]]
 
     @cached_property
     def rows(self) -> dict[str, int]:
+        """The number of rows in each part of the split, taken from the first successful run."""
         return next((entry.ok[0].rows for entry in self.tried if entry.ok), {})
 
     @cached_property
     def has_one_loss(self) -> bool:
-        """Does the loss mean the same for all methods?"""
+        """Whether the loss means the same for all methods."""
         return len({entry.spec.problem.meaning_of_loss(entry.spec.method) for entry in self.tried}) == 1
 
     @cached_property
     def score(self) -> Score:
-        """What it is judged by."""
+        """The score by which the methods are judged."""
         score = self.spec.judged_by(self.judging.score)
         if score.measure == LOSS and not self.has_one_loss:
             score = Score(score.part, self.spec.common_measure)
@@ -141,67 +149,67 @@ class ProblemResults(Generic[Kind]):
 
     @cached_property
     def criterion(self) -> Score:
-        """What chooses among settings, methods and runs. It is never a score of the test rows."""
+        """The score that chooses among settings, methods and runs. It is never one of the test rows."""
         if "validation" not in self.rows and self.score.part == "train":
             return self.score
         measure = self.spec.choosing_measure(self.score, (entry.spec.method for entry in self.tried))
         return self._if_recorded(Score("validation" if "validation" in self.rows else "train", measure))
 
     def _if_recorded(self, score: Score) -> Score:
-        """Runs of formats 1 and 2 lack the Brier score and the NMSE. Their loss stands in."""
+        """Return the score, or the loss in its place if runs lack it. Formats 1 and 2 had no Brier score or NMSE."""
         firsts = [entry.ok[0] for entry in self.tried if entry.ok]
         lacking = score.measure in (BRIER, NMSE) and any(score.key not in run.scores for run in firsts)
         return Score(score.part, LOSS) if lacking else score
 
     @cached_property
     def reported(self) -> Score:
-        """What its summary shows."""
+        """The score that the problem's summary shows."""
         return self.spec.reported(self.score, (entry.spec.method for entry in self.tried))
 
     @property
     def budget(self) -> Budget | None:
-        """That of its first algorithm which has one."""
+        """The budget of the first algorithm that has one."""
         return next((entry.spec.budget for entry in self.tried if entry.spec.budget), None)
 
     @cached_property
     def seeds_to_show(self) -> list[int]:
-        """The fittest first."""
+        """The seeds for figures of single runs: the one that the config asks for, then the most typical first."""
         typical = choice.seeds_by_typicality(self.entries, self.score) if self.rows else []
         asked = self.figure_seed is not None and any(entry.run_of(self.figure_seed) for entry in self.entries)
         return [self.figure_seed, *typical] if typical and asked and self.figure_seed is not None else typical
 
     @cached_property
     def shown(self) -> Shown | None:
-        """The fittest seed whose predictions are stored for all algorithms; failing that, for the most."""
+        """The first of `seeds_to_show` whose predictions are stored for all algorithms, or else for the most."""
         best = None
         for place, seed in enumerate(self.seeds_to_show):
             runs = {entry: run for entry in self.entries if (run := entry.run_of(seed))}
-            found = {entry.label: rows for entry, run in runs.items() if (rows := entry.predictions(run))}
-            if len(found) > (len(best.predictions) if best else 0):
-                best = Shown(seed, found, "asked" if seed == self.figure_seed else "kept" if place else "typical")
-            if len(found) == len(runs):
+            stored = {entry.label: rows for entry, run in runs.items() if (rows := entry.predictions(run))}
+            if len(stored) > (len(best.predictions) if best else 0):
+                best = Shown(seed, stored, "asked" if seed == self.figure_seed else "kept" if place else "typical")
+            if len(stored) == len(runs):
                 break
         return best
 
     @cached_property
     def by_mean(self) -> bool:
-        """Is the mean an algorithm's typical score? Else it is the median, to suit Wilcoxon's test."""
+        """Whether an algorithm's typical score is the mean. Else it is the median, to suit Wilcoxon's test."""
         crossed = self.score.part == "test" and all(run.shares for entry in self.entries for run in entry.ok)
         return crossed or self.spec.is_judged_by_means(self.score)
 
     def losses(self, entry: MethodRuns) -> dict[int, float]:
-        """By seed: the score, signed so that lower is better; infinity for a run that has none."""
+        """Return the entry's score by seed, signed so that lower is better. A run without one gets infinity."""
         key, sign = self.score.key, self.score.sign
-        found = {run.seed: sign * run.scores[key] for run in entry.scored if key in run.scores}
-        return {run.seed: found.get(run.seed, np.inf) for run in entry.runs}
+        signed = {run.seed: sign * run.scores[key] for run in entry.scored if key in run.scores}
+        return {run.seed: signed.get(run.seed, np.inf) for run in entry.runs}
 
     def floor(self, entry: MethodRuns) -> float:
-        """Losses below it tie."""
+        """Return the loss below which the entry's runs tie. Only a training loss has one; else it is minus infinity."""
         return self.spec.floor(entry.target) if self.score == TRAINING_LOSS else -np.inf
 
     def baseline(self, name: str, score: str) -> Floats:
-        """The constant or linear predictor's score on each seed's split."""
-        return np.array([own[name][score] for run in self.splits if score in (own := run.baselines).get(name, {})])
+        """Return the constant or linear predictor's score on each seed's split."""
+        return np.array([run.baselines[name][score] for run in self.splits if score in run.baselines.get(name, {})])
 
     @cached_property
     def splits(self) -> list[RecordSummary]:
@@ -230,7 +238,7 @@ class Study:
 
     @property
     def tables(self) -> list[ProblemResults[TableSpec]]:
-        """Series are among them."""
+        """The problems that have a data set, including series."""
         return self.of_kind(TableSpec)
 
     @property
@@ -246,7 +254,10 @@ class Study:
 
 @contextmanager
 def _without_collecting() -> Iterator[None]:
-    """Records hold no cycles, and looking for some among millions of numbers takes a third of the time of loading."""
+    """Pause the garbage collector.
+
+    Records hold no cycles, and looking for some among millions of numbers takes a third of the time of loading.
+    """
     collecting = gc.isenabled()
     gc.disable()
     try:
@@ -258,6 +269,7 @@ def _without_collecting() -> Iterator[None]:
 
 @_without_collecting()
 def load_study(store: Store, index: Index | None = None) -> Study:
+    """Load the summaries of a study's stored runs. Runs that are missing, damaged or unsound become notes."""
     index = index or store.index()
     if index is None:
         raise UserError(f"{store.folder} holds no stored runs. Name a folder that `nnbench run` wrote.")
@@ -287,7 +299,7 @@ def load_study(store: Store, index: Index | None = None) -> Study:
         problems.pop(label, None)
     if unsound:
         notes.append(Note("mixed_suites", (name, *unsound)))
-    found = [
+    results = [
         ProblemResults(
             label,
             entries[0].spec.problem,
@@ -300,4 +312,4 @@ def load_study(store: Store, index: Index | None = None) -> Study:
         )
         for label, entries in problems.items()
     ]
-    return Study(name, found, index.sweep, index.source, notes, index.judging, index.presentation)
+    return Study(name, results, index.sweep, index.source, notes, index.judging, index.presentation)

@@ -1,4 +1,4 @@
-"""One run: a pure function from a job to its record."""
+"""This module makes one run, as a pure function from a job to its record."""
 
 import platform
 import random
@@ -24,14 +24,14 @@ from nnbench.user_reads import Reads
 
 
 class Runner:
-    """Executes jobs. Jobs come in order of seed and problem, so it keeps the last prepared one for the next job."""
+    """A callable that executes jobs. They come in order of seed and problem, so it keeps the last prepared problem."""
 
     def __init__(self, supplies: Supplies) -> None:
         self._supplies = supplies
         self._last: tuple[Hashable, Prepared] | None = None
 
     def __call__(self, job: Job) -> str:
-        """The record as JSON. Whatever goes wrong fails this run alone."""
+        """Run the job, and return its record as JSON. Whatever goes wrong fails this run alone."""
         spec, plugins = job.spec, self._supplies.plugins
         foreign = spec.runs_foreign_code
         about: dict[str, Any] = {"key": job.key, "seed": job.seed, "spec": spec}
@@ -66,7 +66,10 @@ class Runner:
 
 @contextmanager
 def _shielded(seed: int) -> Iterator[Reads]:
-    """A user's code must repeat even if it draws from `np.random` or `random`, and leave the process as it was."""
+    """Seed the global generators, record the files that are read, and restore generators and folder afterwards.
+
+    A user's code must repeat even if it draws from `np.random` or `random`, and leave the process as it was.
+    """
     states = np.random.get_state(), random.getstate()  # noqa: NPY002
     np.random.seed(seed)  # noqa: NPY002
     random.seed(seed)
@@ -79,7 +82,10 @@ def _shielded(seed: int) -> Iterator[Reads]:
 
 
 def one_thread() -> AbstractContextManager[object]:
-    """Threads gain nothing on small matrices, and would change the order of sums."""
+    """Return a context that limits the numerical libraries to one thread.
+
+    Threads gain nothing on small matrices, and would change the order of sums.
+    """
     import scipy.linalg  # noqa: F401  # it has threads of its own, which the limit reaches only once they are loaded
     from threadpoolctl import threadpool_limits
 
@@ -87,7 +93,7 @@ def one_thread() -> AbstractContextManager[object]:
 
 
 def _other_packages(spec: Spec) -> Iterator[str]:
-    """The optional ones that the run used."""
+    """Yield the names of the optional packages that a run of this specification uses."""
     yield from (library.package for stage in spec.every_stage if (library := library_of(stage.name)))
     yield from ("cmaes" for stage in spec.every_stage if stage.name == "cmaes")
     yield from spec.problem.packages

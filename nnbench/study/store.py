@@ -1,4 +1,4 @@
-"""A study's folder: its index, its records, and the lock that keeps two processes apart."""
+"""The store is a study's folder, with its index, its records, and the lock that keeps two processes apart."""
 
 import io
 import zipfile
@@ -50,16 +50,18 @@ class Store:
         return _read(self.index_path, Index, migration.index)
 
     def outcome(self, key: str) -> RecordSummary | None:
+        """Return the summary of a run's record, or None if there is no record. Raise DamagedError for a damaged one."""
         outcome = _read(self.record_path(key), RecordSummary, migration.record)
         if outcome and (outcome.key != key or (outcome.status == "ok" and "loss" not in outcome.scores)):
             raise DamagedError(f"{self.record_path(key)} is damaged")
         return outcome
 
     def keep(self, key: str, record: str) -> None:
-        """From its JSON."""
+        """Store a record, given as JSON, with a checksum."""
         files.write(self.record_path(key), sealed(record))
 
     def succeeded(self, key: str) -> RecordSummary | None:
+        """Return the summary of a successful run, or None if its record is missing, damaged or a failure's."""
         with suppress(DamagedError):
             if (outcome := self.outcome(key)) and outcome.status == "ok":
                 return outcome
@@ -72,7 +74,10 @@ class Store:
         return record
 
     def predictions(self, key: str, experiment: Experiment) -> Predictions | None:
-        """None for a run on a large table that no report has shown."""
+        """Return a run's predictions beside the true values, or None if they are not stored.
+
+        They are not stored for a run on a large table that no report has shown.
+        """
         record = self.record(key)
         if record.format == 1:
             return migration.predictions_of_format_1(files.read_stored(self.record_path(key)) or {})
@@ -84,6 +89,7 @@ class Store:
         return None
 
     def keep_truth(self, experiment: Experiment, data: Dataset) -> None:
+        """Store the data set's true values, which all its runs share, unless they are stored already."""
         if _read_arrays(self._truth_path(experiment)) is None:
             arrays = {name: values for name, values in vars(Truth.of(data)).items() if values is not None}
             np.savez(buffer := io.BytesIO(), **arrays)
@@ -93,7 +99,10 @@ class Store:
         return self.folder / "rows" / f"{files.digest([experiment.spec.problem.key, experiment.numbering])}.npz"
 
     def check_owner(self, config: Path | None) -> None:
-        """Two configs with one stem would overwrite each other's tables."""
+        """Refuse a folder that belongs to another config.
+
+        Two configs with one stem would overwrite each other's tables.
+        """
         try:
             index = self.index()
         except DamagedError:
@@ -108,7 +117,10 @@ class Store:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """The system releases the lock when its process dies, so none is ever stale."""
+        """Hold the folder's lock, and remove half-written files. Refuse if another process holds the lock.
+
+        The system releases the lock when its process dies, so none is ever stale.
+        """
         lock = FileLock(self.folder / ".nnbench" / ".lock", blocking=False)
         try:
             (self.folder / ".nnbench").mkdir(parents=True, exist_ok=True)
@@ -127,15 +139,15 @@ class Store:
 
 
 def sealed(record: str) -> bytes:
-    """A record's JSON with a checksum as its last key, since a garbled digit would still be valid JSON."""
+    """Return a record's JSON with a checksum as its last key, since a garbled digit would still be valid JSON."""
     body = record.encode("utf-8").removesuffix(b"}")
     return body + _SEAL % zlib.crc32(body)
 
 
 def _is_intact(raw: bytes) -> bool:
-    """A file without a seal has no means to tell."""
-    body, found, _ = raw.rpartition(_SEAL_BEGINS)
-    return not found or raw[len(body) :].rstrip() == _SEAL % zlib.crc32(body)
+    """Return whether the checksum matches. A file without one passes, since there is no means to tell."""
+    body, has_seal, _ = raw.rpartition(_SEAL_BEGINS)
+    return not has_seal or raw[len(body) :].rstrip() == _SEAL % zlib.crc32(body)
 
 
 def read_record(path: Path) -> Record | None:
@@ -149,6 +161,7 @@ def _read_arrays(path: Path) -> dict[str, Any] | None:
 
 
 def _read(path: Path, kind: type[_Kind], migrate: Callable[[migration.Stored], migration.Stored]) -> _Kind | None:
+    """Read a stored file, and migrate it if its format is old. Return None if it is missing; raise if it is damaged."""
     if not path.exists():
         return None
     with within(path):

@@ -1,4 +1,4 @@
-"""From a model, its rows and a question to the answer."""
+"""This module finds the best settings from a model, its rows and the user's options, and puts the answer together."""
 
 from __future__ import annotations
 
@@ -35,7 +35,10 @@ _SHOWN_ROWS, _TIED_ROWS = 500, 5_000  # of more, evenly spaced ones are taken
 
 
 def find_settings(model: TableModel, data: Dataset, options: SettingsOptions, surface: bool = True) -> BestSettings:
-    """The settings that are worth an experiment. `data` holds the rows that the model was trained on."""
+    """Return the settings that are worth an experiment. `data` holds the rows that the model was trained on.
+
+    `surface` says whether a single goal also gets its response surface.
+    """
     with threadpool_limits(1):  # the same sums in the same order, however many cores there are
         options = options.with_column_names(model.origin.get("names"), data)
         return _Question.with_dropped_inputs(model.encoding, data, options).answer(model, surface)
@@ -48,6 +51,8 @@ def check_options(encoding: Encoding, data: Dataset, options: SettingsOptions, n
 
 @dataclass(frozen=True)
 class _Question:
+    """The user's options, resolved against the model's columns and the measured rows."""
+
     options: SettingsOptions
     measured: Measured
     goals: list[Goal]
@@ -57,7 +62,7 @@ class _Question:
 
     @classmethod
     def with_dropped_inputs(cls, encoding: Encoding, data: Dataset, options: SettingsOptions) -> _Question:
-        """Of the inputs that a sweep has dropped, keep those that the user names or that add up with others."""
+        """Return the question, keeping the inputs that a sweep dropped if the user names them or they are in a sum."""
         known, rows = {variable.name for variable in encoding.inputs}, np.arange(data.rows - data.fixed_test)
         plain = Preparing.parse({})
         dropped = [fit_variable(each, rows, plain, powers.for_input) for each in data.inputs if each.name not in known]
@@ -83,6 +88,7 @@ class _Question:
         return cls(options, measured, goals, requirements, Space.of(measured, options), quantities)
 
     def answer(self, model: TableModel, with_surface: bool) -> BestSettings:
+        """Run the searches, and return the settings with the best rows and the remarks."""
         options, measured, goals, space = self.options, self.measured, self.goals, self.space
         oracle = Oracle(model, measured)
         level = (options.interval or _LEVEL) if oracle.has_intervals else None
@@ -94,7 +100,7 @@ class _Question:
         else:
             chosen = chooser.trade_off(options.count or _COUNT_ON_CURVE)
 
-        notes = [*remarks.on_weak_model(oracle, goals), *remarks.on_edges(chosen, chooser.telling, space, measured)]
+        notes = [*remarks.on_weak_model(oracle, goals), *remarks.on_edges(chosen, chooser.influential, space, measured)]
         notes += remarks.on_guesses(space, measured)
         if len(goals) == 1 and anchors:
             notes.insert(0, remarks.on_gain(chosen[0], anchors[goals[0]], best_rows[0].measured[0], goals[0]))
@@ -111,7 +117,7 @@ class _Question:
         return BestSettings(
             inputs=tuple(measured.names),
             outcomes=tuple(_outcome(quantity, aims.get(quantity)) for quantity in self.quantities),
-            settings=tuple(self._setting(outlook, level) for outlook in chosen),
+            settings=tuple(self._setting(predictions, level) for predictions in chosen),
             best_rows=tuple(best_rows),
             level=level,
             anywhere=options.anywhere,
@@ -122,7 +128,7 @@ class _Question:
         )
 
     def _meeting_rows(self, model: TableModel) -> Mask:
-        """Those that meet all the user's conditions."""
+        """Return which measured rows meet all the user's conditions."""
         measured = self.measured
         meets = self.space.admits(measured.inputs)
         for requirement in self.requirements:
@@ -133,7 +139,10 @@ class _Question:
         return meets
 
     def _best_rows(self, oracle: Oracle, meets: Mask) -> tuple[list[BestRow], dict[Goal, SettingPredictions]]:
-        """For each goal the best row that meets the conditions, and the outlook on it. Ties go by the model."""
+        """Return each goal's best row among those that meet the conditions, and the model's predictions for it.
+
+        The model breaks ties. If no row meets the conditions, the best of all rows is given, and no predictions.
+        """
         measured = self.measured
         rows = np.flatnonzero(meets) if meets.any() else np.arange(len(meets))
         best_rows, anchors = [], {}
@@ -141,32 +150,37 @@ class _Question:
             merits = np.nan_to_num(goal.sign * goal.quantity.of(measured.inputs, measured.outputs)[rows], nan=-np.inf)
             tied = rows[merits == merits.max()]
             tied = tied[:: 1 + len(tied) // _TIED_ROWS]
-            row = [tied[np.argmax(goal.sign * oracle.outlook(measured.filled[tied]).cautious(goal))]]
-            outlook = oracle.outlook(measured.filled[row])
+            row = [tied[np.argmax(goal.sign * oracle.predict(measured.filled[tied]).cautious(goal))]]
+            predictions = oracle.predict(measured.filled[row])
             best_rows.append(
                 BestRow(
                     goal=place,
                     number=int(measured.numbers[row[0]]),
                     inputs=measured.spelt(measured.inputs[row[0]]),
-                    measured=tuple(each.of(outlook.settings, measured.outputs[row]).item() for each in self.quantities),
-                    predicted=tuple(outlook.predicted(each).item() for each in self.quantities),
+                    measured=tuple(
+                        each.of(predictions.settings, measured.outputs[row]).item() for each in self.quantities
+                    ),
+                    predicted=tuple(predictions.predicted(each).item() for each in self.quantities),
                     meets_conditions=bool(meets.any()),
                     id=measured.ids[row[0]] if measured.ids else None,
                 )
             )
             if meets.any():
-                anchors[goal] = outlook
+                anchors[goal] = predictions
         return best_rows, anchors
 
-    def _setting(self, outlook: SettingPredictions, level: float | None) -> Setting:
+    def _setting(self, predictions: SettingPredictions, level: float | None) -> Setting:
+        """Return one setting as the answer holds it, with each quantity's prediction and interval."""
         pushes = [*self.goals, *(requirement.goal for requirement in self.requirements)]
         estimates = []
         for quantity in self.quantities:
             ends: Sequence[Floats] = ()
             if level and quantity.kind != "input":
-                ends = outlook.interval(quantity, level, {goal.sign for goal in pushes if goal.quantity == quantity})
-            estimates.append(Estimate(outlook.predicted(quantity).item(), *(end.item() for end in ends)))
-        return Setting(self.measured.spelt(outlook.settings[0]), tuple(estimates), outlook.distances.item())
+                ends = predictions.interval(
+                    quantity, level, {goal.sign for goal in pushes if goal.quantity == quantity}
+                )
+            estimates.append(Estimate(predictions.predicted(quantity).item(), *(end.item() for end in ends)))
+        return Setting(self.measured.spelt(predictions.settings[0]), tuple(estimates), predictions.distances.item())
 
 
 def _outcome(quantity: Quantity, sign: int | None) -> Response:
@@ -174,7 +188,10 @@ def _outcome(quantity: Quantity, sign: int | None) -> Response:
 
 
 def _measured_pairs(measured: Measured, rows: Indices, goals: Sequence[Goal]) -> tuple[tuple[float, float], ...]:
-    """A row has a class but no probability, so it has no place on an axis of probabilities."""
+    """Return the two goals' measured values in some of these rows, for the figure of a trade-off.
+
+    There are none if a goal is a class: a row has no probability, so it has no place on an axis of probabilities.
+    """
     if len(goals) < 2 or any(goal.quantity.kind == "class" for goal in goals):
         return ()
     rows = rows[:: 1 + len(rows) // _SHOWN_ROWS]

@@ -1,4 +1,4 @@
-"""The rows that were measured, in the order and with the labels of a model's columns."""
+"""This module holds the rows that were measured, in the order and with the labels of a model's columns."""
 
 from __future__ import annotations
 
@@ -69,12 +69,14 @@ class Measured:
         return np.where(np.isnan(self.inputs), fills, self.inputs)
 
     def transformed(self, settings: Floats) -> Floats:
-        """With the log or the root of a skewed input, as the networks see it."""
+        """Return the settings as the networks see them, with the log or the root of each skewed input."""
         pairs = zip(self.variables, settings.T, strict=True)
-        return np.column_stack([each.transformed(own) if isinstance(each, Numeric) else own for each, own in pairs])
+        return np.column_stack(
+            [variable.transformed(values) if isinstance(variable, Numeric) else values for variable, values in pairs]
+        )
 
     def columns(self, settings: Floats) -> list[Column]:
-        """Settings in the form that a model takes."""
+        """Return the settings as the columns that the model takes."""
         return [Column(*column) for column in zip(self.names, settings.T, self.labels, strict=True)][: self.used]
 
     def target_columns(self, encoding: Encoding) -> list[Column]:
@@ -85,17 +87,19 @@ class Measured:
         return [Column(target.name, values) for target, values in zip(encoding.targets, self.outputs.T, strict=True)]
 
     def spelt(self, setting: Floats) -> tuple[Value, ...]:
+        """Return one setting as the user reads it: a number or a label for each input, and None for a gap."""
         return tuple(
             None if np.isnan(value) else labels[int(value)] if labels else value + 0.0
             for value, labels in zip(setting.tolist(), self.labels, strict=True)
         )
 
     def some_rows(self, most: int) -> Indices:
-        """Evenly spaced ones."""
+        """Return the indices of at most `most` evenly spaced rows."""
         return np.arange(0, len(self.inputs), -(-len(self.inputs) // most))
 
 
 def _relabelled(column: Column, variable: Variable) -> Column:
+    """Return the column with its labels numbered as the model numbers them. Labels new to the model follow."""
     if not isinstance(variable, Categorical):
         return column
     labels = tuple(dict.fromkeys((*variable.labels, *(column.labels or ()))))
@@ -104,7 +108,7 @@ def _relabelled(column: Column, variable: Variable) -> Column:
 
 
 def read_measured(model: TableModel, source: Any, options: dict[str, Any]) -> Dataset:
-    """The rows that have all their targets, from a file with the options for reading it, or from a DataFrame."""
+    """Read the rows that have all their targets, from a file with the options for reading it, or from a DataFrame."""
     import pandas as pd
 
     from nnbench.table_files.find import Wanted, read_table, table_of_frame
@@ -121,6 +125,7 @@ def read_measured(model: TableModel, source: Any, options: dict[str, Any]) -> Da
 
 
 def _dataset(model: TableModel, table: Table) -> Dataset:
+    """Find the model's inputs and targets in the table, and return the rows that have their targets."""
     from nnbench.data.reading.new_rows import like_training, locate
     from nnbench.table_files import roles
 

@@ -1,4 +1,4 @@
-"""How far a setting is from the rows that were measured."""
+"""This module measures how far a setting is from the rows that were measured."""
 
 import numpy as np
 
@@ -31,24 +31,25 @@ class Nearness:
         self._unit = float(np.quantile(self._to_neighbour(sampled, rank=min(1, len(rows) - 1)), _USUAL)) or 1.0
 
     def distances(self, settings: Floats) -> Floats:
+        """Return each setting's distance to the nearest row. Of the rows, 95% have a neighbour within 1."""
         # Rounded, so that a point of a regular grid is at 1 and not just beyond it.
         return (self._to_neighbour(self._whitened(settings), rank=0) / self._unit).round(5)
 
     def distances_from(self, setting: Floats, others: Floats) -> Floats:
-        """From one setting (1, inputs) to each of the others, in the same unit."""
+        """Return the distances from one setting (1, inputs) to each of the others, in the unit of `distances`."""
         return np.linalg.norm(self._whitened(others) - self._whitened(setting), axis=1) / self._unit
 
     def _whitened(self, settings: Floats) -> Floats:
         return (self._coordinates(settings) - self._centre) / self._ranges @ self._whitening
 
     def _coordinates(self, settings: Floats) -> Floats:
-        """As the networks see them: skewed inputs transformed, and a column for each label."""
+        """Return the settings as the networks see them: skewed inputs transformed, and a column for each label."""
         pairs = zip(self._measured.transformed(settings).T, self._measured.labels, strict=True)
         columns = [values[:, None] == np.arange(len(labels)) if labels else values for values, labels in pairs]
         return np.column_stack(columns[: self._measured.used]).astype(float)
 
     def _to_neighbour(self, points: Floats, rank: int) -> Floats:
-        """The distance to the nearest row for rank 0, and to the second nearest for rank 1."""
+        """Return each point's distance to the nearest row for rank 0, and to the second nearest for rank 1."""
         squares = (points**2).sum(axis=1)
         for block in row_blocks(len(points), len(self._rows)):
             rest = self._squares - 2 * points[block] @ self._rows.T

@@ -1,4 +1,4 @@
-"""What is asked: the options of `nnbench optimize`, which are also the keys under a config's `optimize`."""
+"""These are the options of `nnbench optimize`, which are also the keys under a config's `optimize`."""
 
 import re
 from math import isfinite
@@ -48,15 +48,15 @@ class SettingsOptions(Options):
         """Replace the `names` that a report gives to columns and classes by those of the table."""
         if not isinstance(names, dict):
             return self
-        own = {name for column in data.columns for name in (column.name, *(column.labels or ()))}
-        originals = {shown: name for name, shown in names.items() if name in own and shown not in own}
+        in_table = {name for column in data.columns for name in (column.name, *(column.labels or ()))}
+        originals = {shown: name for name, shown in names.items() if name in in_table and shown not in in_table}
         if not originals:
             return self
         anyone = "|".join(map(re.escape, sorted(originals, key=len, reverse=True)))
         pattern = re.compile(rf"(?:^|(?<=[,，+=]))\s*({anyone})\s*(?=$|[,，+<>＜＞≤≥=])")
 
         def renamed(text: str) -> str:
-            return pattern.sub(lambda found: originals[found[1]], text)
+            return pattern.sub(lambda match: originals[match[1]], text)
 
         changes: dict[str, Any] = {
             key: [*map(renamed, getattr(self, key))] for key in ("maximize", "minimize", "require")
@@ -69,7 +69,7 @@ class SettingsOptions(Options):
     @field_validator("fix", "range", "sum", "step", mode="before")
     @classmethod
     def _read_assignments(cls, given: Any, field: ValidationInfo) -> Any:
-        """A mapping, or texts such as `age=28` as they are typed on the command line."""
+        """Read a mapping, or texts such as `age=28` as they are typed on the command line, into values by name."""
         key = str(field.field_name)
         read: Any = {"fix": str, "range": _ends}.get(key, read_number)
         values = {}
@@ -98,7 +98,7 @@ class SettingsOptions(Options):
 
 
 def read_number(given: object) -> float:
-    """As a table's cell is read, so that 12% means the same in both places."""
+    """Read a finite number as a table's cell is read, so that 12% means the same in both. Else raise ValueError."""
     from nnbench.table_files.cells import any_number
 
     value = any_number(str(given).strip())
@@ -108,18 +108,18 @@ def read_number(given: object) -> float:
 
 
 def _assignments(key: str, texts: list[Any]) -> list[tuple[str, str]]:
-    found: dict[str, str] = {}
+    values: dict[str, str] = {}
     for text in texts:
         if not (match := _ASSIGNMENT.fullmatch(str(text))):
             raise UserError(f"{key}: cannot read '{text}'. Write it as in {_EXAMPLES[key]}.")
-        if (name := match[1].strip()) in found:
+        if (name := match[1].strip()) in values:
             raise UserError(f"{key}: '{name}' is given twice. Keep one.")
-        found[name] = match[2].strip()
-    return list(found.items())
+        values[name] = match[2].strip()
+    return list(values.items())
 
 
 def _ends(given: Any) -> tuple[float | None, ...]:
-    """From `10:20` or [10, 20]. An end may be left open."""
+    """Read the two ends of a range from `10:20` or [10, 20]. An end that is left open becomes None."""
     ends = given if isinstance(given, list | tuple) else re.split("[:：]", str(given))
     if len(ends) != 2:
         raise ValueError("a range has two ends")

@@ -1,4 +1,4 @@
-"""What a model expects of settings, and how far that can be trusted.
+"""This module computes what a model predicts for settings, and how far that can be trusted.
 
 The constants were chosen on the tuning functions of benchmarks/known_functions.py.
 """
@@ -42,7 +42,7 @@ class Oracle:
     model: TableModel
     measured: Measured
 
-    def outlook(self, settings: Floats) -> SettingPredictions:
+    def predict(self, settings: Floats) -> SettingPredictions:
         return SettingPredictions(self, settings)
 
     @cached_property
@@ -67,7 +67,7 @@ class Oracle:
     @cached_property
     def usual_range(self) -> tuple[Floats, Floats]:
         """The lowest and the highest prediction for the rows, for each target."""
-        outputs = self.outlook(self.measured.filled[self.measured.some_rows(2_000)]).outputs
+        outputs = self.predict(self.measured.filled[self.measured.some_rows(2_000)]).outputs
         return outputs.min(axis=0), outputs.max(axis=0)
 
     @property
@@ -83,44 +83,44 @@ class Oracle:
         return self.has_panel and (self.has_errors or bool(self.model.encoding.classes))
 
     def influences(self, quantity: Quantity) -> Floats:
-        """(inputs,): by how much the quantity changes when each input takes the values of other rows."""
+        """Return for each input the mean change of the quantity when that input takes the values of other rows."""
         rows, *shuffled = self._shuffles
         return np.array([np.abs(each.predicted(quantity) - rows.predicted(quantity)).mean() for each in shuffled])
 
     @cached_property
     def _shuffles(self) -> list[SettingPredictions]:
-        """On some rows, and then on the same rows with each input shuffled in turn."""
+        """The predictions for some rows, followed by those for the same rows with each input shuffled in turn."""
         rows = self.measured.filled[self.measured.some_rows(_SHUFFLED_ROWS)]
         others = np.random.default_rng(0).permutation(rows)
         shuffled = [each.copy() for each in each_input_shuffled(rows, others)]
-        return [self.outlook(each) for each in (rows, *shuffled)]
+        return [self.predict(each) for each in (rows, *shuffled)]
 
     @cached_property
     def training_errors(self) -> Floats:
-        """(targets,): the RMSE on the rows, for a model that has no held-out errors."""
+        """Each target's RMSE on the measured rows, for a model that has no held-out errors."""
         rows = self.measured.some_rows(2_000)
-        errors = self.outlook(self.measured.filled[rows]).outputs - self.measured.outputs[rows]
+        errors = self.predict(self.measured.filled[rows]).outputs - self.measured.outputs[rows]
         return np.sqrt((errors**2).mean(axis=0))
 
 
 @dataclass(frozen=True, eq=False)
 class SettingPredictions:
-    """On some settings (settings, inputs). Each method gives one number for each of them."""
+    """A model's predictions for some settings (settings, inputs). Most methods give one number for each setting."""
 
     oracle: Oracle
     settings: Floats
 
     @cached_property
-    def opinions(self) -> Floats:
-        """(members, settings, targets or classes)."""
+    def member_outputs(self) -> Floats:
+        """The estimates of each member of the panel, as (members, settings, targets or classes)."""
         return self.oracle.panel.opinions(self.oracle.measured.columns(self.settings))
 
     @cached_property
     def outputs(self) -> Floats:
-        """(settings, targets or classes): what `predict` gives."""
+        """The model's own estimates, as (settings, targets or classes)."""
         model = self.oracle.model
         if self.oracle.panel is model:
-            return model.joint(self.opinions)
+            return model.joint(self.member_outputs)
         return model.estimates(self.oracle.measured.columns(self.settings))
 
     @cached_property
@@ -131,17 +131,17 @@ class SettingPredictions:
         return quantity.of(self.settings, self.outputs)
 
     def spread(self, quantity: Quantity, anchor: SettingPredictions | None = None) -> Floats:
-        """The members' standard deviation. With an anchor of one setting, that of their gains over it.
+        """Return the members' standard deviation or, with an anchor of one setting, that of their gains over it.
 
         Members that agree on the slope then count as agreeing, even if they differ about the level.
         """
         if quantity.kind == "input":
             return np.zeros(len(self.settings))
-        opinions = self.opinions - anchor.opinions if anchor else self.opinions
-        return opinions[:, :, quantity.place].std(axis=0)
+        outputs = self.member_outputs - anchor.member_outputs if anchor else self.member_outputs
+        return outputs[:, :, quantity.place].std(axis=0)
 
     def error(self, quantity: Quantity) -> Floats:
-        """The standard deviation of the model's error on rows that it has not seen."""
+        """Return the standard deviation of the model's error on rows that it has not seen."""
         if quantity.kind == "input":
             return np.zeros(len(self.settings))
         if quantity.kind == "class":  # no row has a measured probability, so this is a rule of thumb
@@ -158,10 +158,10 @@ class SettingPredictions:
         return bool(goal.sign * (self.predicted(quantity)[0] - row.predicted(quantity)[0]) > least)
 
     def cautious(self, goal: Goal, anchor: SettingPredictions | None = None) -> Floats:
-        """The prediction, made worse where the members disagree and where no row is near.
+        """Return the prediction, made worse where the members disagree and where no row is near.
 
-        With a row as the anchor, a small step away from it is free, since a mere repeat would teach nothing. But
-        what the row has beyond the model's prediction may be a peak that the model has missed, and is lost on leaving.
+        With a row as the anchor, a small step away from it is free, since a mere repeat would teach nothing. But what
+        the row has beyond the model's prediction may be a peak that the model has missed, and is lost on leaving.
         """
         quantity = goal.quantity
         spread, error = self.spread(quantity, anchor), self.error(quantity)
@@ -173,7 +173,10 @@ class SettingPredictions:
         return self.predicted(quantity) - goal.sign * (risk + SPREADS * spread)
 
     def residual(self, quantity: Quantity) -> Floats:
-        """Measured less predicted, of the nearest row; the mean, if that was repeated. Only a target has one."""
+        """Return the measured less the predicted value of the nearest row, or the mean if that row was repeated.
+
+        Only a target has a residual. Other quantities get 0.
+        """
         return self._residuals[:, quantity.place] if quantity.kind == "target" else np.zeros(len(self.settings))
 
     @cached_property
@@ -182,11 +185,11 @@ class SettingPredictions:
         for setting in self.settings:
             distances = self.oracle.nearness.distances_from(setting[None], measured.filled)
             rows = np.flatnonzero(distances <= distances.min() + 1e-9)
-            residuals.append((measured.outputs[rows] - self.oracle.outlook(measured.filled[rows]).outputs).mean(axis=0))
+            residuals.append((measured.outputs[rows] - self.oracle.predict(measured.filled[rows]).outputs).mean(axis=0))
         return np.array(residuals)
 
     def interval(self, quantity: Quantity, level: float, pushed: set[int]) -> tuple[Floats, Floats]:
-        """For a new measurement, or for a class's true probability.
+        """Return the ends of an interval for a new measurement, or for a class's true probability.
 
         A search favours the places where the model errs in the wanted direction (Smith and Winkler 2006, the
         optimizer's curse). So for each direction in `pushed`, 1 or −1, the other end moves out by one spread.
@@ -216,12 +219,12 @@ class SettingPredictions:
 
 
 def _normal_quantile(level: float) -> float:
-    """Half the width of a standard normal interval."""
+    """Return half the width of the central interval that holds this share of a standard normal distribution."""
     return NormalDist().inv_cdf((1 + level) / 2)
 
 
 def _wilson(share: Floats, trials: Floats, z: float) -> tuple[Floats, Floats]:
-    """The score interval of Wilson 1927."""
+    """Return the ends of the score interval of Wilson (1927) for a share of so many trials."""
     weight = z**2 / trials
     centre = (share + weight / 2) / (1 + weight)
     half = np.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)

@@ -1,4 +1,4 @@
-"""The goals and requirements, with the user's names tied to the model's columns."""
+"""This module reads the goals and requirements, and ties the user's names to the model's columns."""
 
 import re
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ class Quantity:
     added: tuple[int, ...] = ()  # the places of further inputs, if it is a sum of several
 
     def of(self, inputs: Floats, outputs: Floats) -> Floats:
-        """Its value in each row of inputs (rows, inputs) and outputs (rows, targets or classes)."""
+        """Return its value in each row of inputs (rows, inputs) and outputs (rows, targets or classes)."""
         return (inputs if self.kind == "input" else outputs)[:, [self.place, *self.added]].sum(axis=1)
 
     def __str__(self) -> str:
@@ -47,7 +47,7 @@ class Requirement:
     strict: bool = False
 
     def shortfall(self, values: Floats) -> Floats:
-        """At most 0 where it is met."""
+        """Return by how much each value misses the limit. It is at most 0 where the requirement is met."""
         margin = _STRICTNESS * (abs(self.limit) or 1.0) if self.strict else 0.0
         return self.goal.sign * (self.limit - values) + margin
 
@@ -78,9 +78,10 @@ def requirements_of(options: SettingsOptions, encoding: Encoding) -> list[Requir
 
 
 def place_of(name: str, names: Sequence[str]) -> int | None:
-    """Blanks, line breaks and letter case do not matter, unless they tell two names apart.
+    """Return the index of `name` among `names`, or None if it matches none or several.
 
-    In a table without a header, `2` stands for `column 2`.
+    Blanks, line breaks and letter case do not matter, unless they tell two names apart. In a table without a header,
+    `2` stands for `column 2`.
     """
     if name in names:
         return names.index(name)
@@ -104,7 +105,10 @@ def _requirement(text: str, encoding: Encoding) -> Requirement:
 
 
 def _quantity(name: str, encoding: Encoding) -> Quantity:
-    """A class goes by its label, by `target=label`, or by its column in the output of `predict`."""
+    """Return the target, class, input or sum of inputs that `name` means.
+
+    A class goes by its label, by `target=label`, or by its column in the output of `predict`.
+    """
     known = {variable.name: Quantity(variable.name, "input", k) for k, variable in enumerate(encoding.inputs)}
     if classes := encoding.classes:
         for k, label in enumerate(classes.labels):
@@ -133,5 +137,8 @@ def _sum(terms: list[Quantity]) -> Quantity:
 
 
 def scale_of(values: Floats) -> float:
-    """The unit in which a quantity's shortfalls are added to those of others."""
+    """Return the values' standard deviation, or 1 if they are constant.
+
+    It is the unit in which a quantity's shortfalls are added to those of others.
+    """
     return float(np.nanstd(values)) or 1.0

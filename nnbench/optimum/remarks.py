@@ -1,4 +1,4 @@
-"""What the user must know about the settings before spending an experiment on them."""
+"""These remarks tell what the user must know about the settings before spending an experiment on them."""
 
 from collections.abc import Iterator, Sequence
 
@@ -18,7 +18,7 @@ _WEAK = 0.8  # an error of this many standard deviations of the target leaves ab
 
 
 def on_gain(first: SettingPredictions, row: SettingPredictions, measured: float, goal: Goal) -> Remark:
-    """Is the first setting better than the best row, whose value was `measured`?"""
+    """Return a remark on whether the first setting is better than the best row, whose value was `measured`."""
     quantity = goal.quantity
     predicted, of_row = first.predicted(quantity)[0], row.predicted(quantity)[0]
     is_better = first.is_better_than(row, goal)
@@ -34,8 +34,9 @@ def on_gain(first: SettingPredictions, row: SettingPredictions, measured: float,
 
 
 def on_weak_model(oracle: Oracle, goals: Sequence[Goal]) -> Iterator[Remark]:
+    """Yield a remark for each target among the goals whose error is nearly as large as its spread, or larger."""
     measured = oracle.measured
-    rows = oracle.outlook(measured.filled[measured.some_rows(200)])
+    rows = oracle.predict(measured.filled[measured.some_rows(200)])
     for quantity in (goal.quantity for goal in goals if goal.quantity.kind == "target"):
         error = float(np.sqrt((rows.error(quantity) ** 2).mean()))
         spread = scale_of(measured.outputs[:, quantity.place])
@@ -44,12 +45,16 @@ def on_weak_model(oracle: Oracle, goals: Sequence[Goal]) -> Iterator[Remark]:
 
 
 def on_edges(
-    chosen: Sequence[SettingPredictions], telling: Indices, space: Space, measured: Measured
+    chosen: Sequence[SettingPredictions], influential: Indices, space: Space, measured: Measured
 ) -> Iterator[Remark]:
-    """The settings that have a telling input at or past an end of its measured range, and those far from all rows."""
+    """Yield remarks on settings at the edge of the data.
+
+    They name influential inputs at or past an end of their measured range, inputs that are fixed outside it, and
+    settings that are far from all rows.
+    """
     settings = np.vstack([each.settings for each in chosen])
     ends = np.zeros(settings.shape)  # −1 at the low end, 1 at the high end
-    for k in telling.tolist():
+    for k in influential.tolist():
         axis, variable, values = space.axes[k], measured.variables[k], settings[:, k]
         if isinstance(variable, Categorical) or len(np.unique(measured.filled[:, k])) <= 2:
             continue  # a switch has nothing but ends
@@ -70,7 +75,7 @@ def on_edges(
 
 
 def on_guesses(space: Space, measured: Measured) -> Iterator[Remark]:
-    """What was taken from the table without being asked for."""
+    """Yield remarks on what was inferred from the table unasked: whole numbers, unseen labels and constant sums."""
     if whole := tuple(axis.name for axis in space.axes if axis.taken_as_whole):
         yield Remark("whole", whole)
     for axis, labels in zip(space.axes, measured.labels, strict=True):
@@ -83,7 +88,7 @@ def on_guesses(space: Space, measured: Measured) -> Iterator[Remark]:
 
 
 def conditions(space: Space, requirements: Sequence[Requirement], measured: Measured) -> Iterator[Remark]:
-    """What the user asked of the settings."""
+    """Yield a remark for each condition that the user set: fixed values, ranges, sums and requirements."""
     for axis in space.axes:
         if axis.wanted and axis.labels:
             yield Remark("fix_label", (axis.name, axis.labels[int(axis.low)]))
@@ -91,17 +96,18 @@ def conditions(space: Space, requirements: Sequence[Requirement], measured: Meas
             yield Remark("fix" if axis.wanted[0] == axis.wanted[1] else "range", (axis.name,), values=axis.wanted)
     for tie in space.sums:
         yield _on_tie("sum", tie, measured)
-    for each in requirements:
-        quantity = each.goal.quantity
+    for requirement in requirements:
+        quantity = requirement.goal.quantity
         kind = "require_class" if quantity.kind == "class" else "require"
-        yield Remark(kind, (quantity.name, each.symbol), values=(each.limit,))
+        yield Remark(kind, (quantity.name, requirement.symbol), values=(requirement.limit,))
 
 
 def _on_tie(kind: str, tie: Tie, measured: Measured) -> Remark:
-    """The values are the signs, and then the total."""
+    """Return a remark that names the tie's inputs. Its values are their signs, and then the total."""
     terms = np.flatnonzero(tie.signs).tolist()
     return Remark(kind, tuple(measured.names[k] for k in terms), values=(*tie.signs[terms].tolist(), tie.total))
 
 
 def _numbers(chosen: Mask) -> tuple[int, ...]:
+    """Return the numbers, from 1, of the settings that the mask selects."""
     return tuple((np.flatnonzero(chosen) + 1).tolist())

@@ -1,4 +1,4 @@
-"""What a search found. These are plain data, which pydantic can store as JSON."""
+"""These types hold what a search found. They are plain data, which pydantic can store as JSON."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -76,9 +76,8 @@ class BestSettings:
     conditions: tuple[Remark, ...]  # what the user fixed, bounded and required
     remarks: tuple[Remark, ...]
     surface: Surface | None = None  # with one goal
-    measured_pairs: tuple[
-        tuple[float, float], ...
-    ] = ()  # with two goals: their values in rows that meet the conditions
+    # With two goals: their values in the rows that meet the conditions.
+    measured_pairs: tuple[tuple[float, float], ...] = ()
 
     @property
     def goals(self) -> tuple[Response, ...]:

@@ -1,4 +1,4 @@
-"""One search for one setting: differential evolution, from the most promising of many starts."""
+"""This module searches for one setting by differential evolution, from the most promising of many starts."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -29,31 +29,33 @@ _RULE = Function(np.empty(0), np.empty(0), None, lambda scores: scores[:, 0], la
 
 @dataclass(frozen=True)
 class FoundSetting:
-    outlook: SettingPredictions  # on one setting
+    predictions: SettingPredictions  # for one setting
     feasible: bool
 
 
 class Searcher:
-    """Its searches keep to the space and, unless they may go anywhere, near the rows. They repeat exactly."""
+    """Runs searches that keep to the space and, unless they may go anywhere, near the rows. They repeat exactly."""
 
     def __init__(self, oracle: Oracle, space: Space, goals: Sequence[Goal], anywhere: bool) -> None:
         self._oracle, self._space = oracle, space
-        self._starts = oracle.outlook(np.unique(space.nearest(self._points(goals)), axis=0))
+        self._starts = oracle.predict(np.unique(space.nearest(self._points(goals)), axis=0))
         sound = self._starts.distances[space.flaws(self._starts.settings) == 0]
-        self._reach = np.inf if anywhere or not sound.size else max(1.0, _SLACK * sound.min())
+        self._max_distance = np.inf if anywhere or not sound.size else max(1.0, _SLACK * sound.min())
 
     def best(self, merit: Measure, shortfalls: Sequence[Measure] = ()) -> FoundSetting:
-        """The setting with the highest merit among those whose shortfalls are all at most 0."""
+        """Search for the setting with the highest merit among those whose shortfalls are all at most 0."""
         space = self._space
         unit = float(np.abs(merit(self._starts)).max()) or 1.0  # the rule for constraints needs values below 1e20
 
-        def losses(outlook: SettingPredictions) -> Floats:
-            limits = [space.flaws(outlook.settings), np.maximum(outlook.distances - self._reach, 0.0)]
-            scores = np.column_stack([-merit(outlook) / unit, *limits, *(each(outlook) for each in shortfalls)])
+        def losses(predictions: SettingPredictions) -> Floats:
+            limits = [space.flaws(predictions.settings), np.maximum(predictions.distances - self._max_distance, 0.0)]
+            scores = np.column_stack(
+                [-merit(predictions) / unit, *limits, *(shortfall(predictions) for shortfall in shortfalls)]
+            )
             return _RULE.values(scores, np.random.default_rng(0))
 
         def look_at(points: Floats) -> SettingPredictions:
-            return self._oracle.outlook(space.nearest(points))
+            return self._oracle.predict(space.nearest(points))
 
         starts = self._starts.settings[np.argsort(losses(self._starts), kind="stable")]
         objective = _FromStarts(lambda points: losses(look_at(points)), space, starts)
@@ -64,7 +66,7 @@ class Searcher:
         return FoundSetting(look_at(best.weights[None]), feasible=best.loss < INFEASIBLE)
 
     def _points(self, goals: Sequence[Goal]) -> Floats:
-        """Rows, blends of good rows with others, and points from all over the box."""
+        """Return candidates to start from: rows, blends of good rows with others, and points from all over the box."""
         measured, space, rng = self._oracle.measured, self._space, np.random.default_rng(0)
         rows = measured.filled
         merits = [goal.sign * goal.quantity.of(rows, measured.outputs) for goal in goals]
@@ -78,6 +80,8 @@ class Searcher:
 
 
 class _FromStarts(BoxObjective):
+    """An objective whose first population is taken from the given starts, in their order."""
+
     def __init__(self, losses: Callable[[Floats], Floats], space: Space, starts: Floats) -> None:
         margin = np.array([axis.step / 2 for axis in space.axes])  # gives the end values their fair part of the box
         super().__init__(losses, space.low - margin, space.high + margin)

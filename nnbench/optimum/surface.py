@@ -1,4 +1,4 @@
-"""The response surface: a goal over the two inputs that move it most."""
+"""This module computes the response surface: a goal over the two inputs that move it most."""
 
 import numpy as np
 
@@ -14,7 +14,10 @@ _LEAST_COVER = 0.1  # of the grid; two inputs that determine each other cover on
 
 
 def surface_through(setting: Floats, quantity: Quantity, oracle: Oracle, space: Space) -> Surface | None:
-    """None if fewer than two numbers are free."""
+    """Return the quantity's surface through this setting, over the most influential pair of inputs that has one.
+
+    Return None if fewer than two numeric inputs are free, the quantity is an input, or no pair spans a surface.
+    """
     numeric = [k for k in space.free.tolist() if not space.axes[k].labels]
     if len(numeric) < 2 or quantity.kind == "input":
         return None
@@ -25,6 +28,7 @@ def surface_through(setting: Floats, quantity: Quantity, oracle: Oracle, space: 
 
 
 def _surface(across: int, up: int, setting: Floats, quantity: Quantity, oracle: Oracle, space: Space) -> Surface | None:
+    """Return the surface over these two inputs, or None if the ties or their ranges leave too little of the grid."""
     shown = [across, up]
     values = [
         np.linspace(min(space.axes[k].known[0], setting[k]), max(space.axes[k].known[1], setting[k]), _GRID)
@@ -38,8 +42,8 @@ def _surface(across: int, up: int, setting: Floats, quantity: Quantity, oracle: 
         possible &= np.abs(points @ tie.signs - tie.total) <= 1e-4 * (np.abs(tie.signs) @ (space.high - space.low))
     if possible.mean() < _LEAST_COVER or not all(np.ptp(each) for each in values):
         return None
-    outlook, measured = oracle.outlook(points), oracle.measured
-    predicted = outlook.predicted(quantity).astype(object)
+    predictions, measured = oracle.predict(points), oracle.measured
+    predicted = predictions.predicted(quantity).astype(object)
     predicted[~possible] = None
     rows = measured.inputs[measured.some_rows(_SHOWN_ROWS)][:, shown]
     return Surface(
@@ -48,6 +52,6 @@ def _surface(across: int, up: int, setting: Floats, quantity: Quantity, oracle: 
         values[0].tolist(),
         values[1].tolist(),
         predicted.reshape(_GRID, _GRID).tolist(),
-        outlook.distances.reshape(_GRID, _GRID).round(3).tolist(),
+        predictions.distances.reshape(_GRID, _GRID).round(3).tolist(),
         [(x, y) for x, y in rows[~np.isnan(rows).any(axis=1)].tolist()],
     )

@@ -1,4 +1,7 @@
-"""The settings that exist: each input's range and step, and the ties between inputs."""
+"""This package says which settings exist: each input's range and step, and the ties between inputs.
+
+Start with `Space` below. `axes.py` works out the ranges and steps, and `ties.py` handles inputs that add up.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -58,7 +61,10 @@ class Space:
         return np.flatnonzero(self.high > self.low)
 
     def nearest(self, points: Floats) -> Floats:
-        """The settings next to any points (points, inputs). See `flaws` for those that cannot be mended."""
+        """Move any points (points, inputs) to nearby settings that keep the ranges, steps and ties.
+
+        `flaws` tells of those that cannot be mended.
+        """
         points = balanced(points, self.ties, self.low, self.high)
         settings = np.column_stack([axis.rounded(values) for axis, values in zip(self.axes, points.T, strict=True)])
         for k, tie in self._dependent:  # these take up what rounding has done to the sums
@@ -66,7 +72,7 @@ class Space:
         return settings
 
     def flaws(self, settings: Floats) -> Floats:
-        """(settings,): how far the nearest settings break a range or a tie, as a share of the ranges; 0 if not."""
+        """Return how far each result of `nearest` breaks a range or a tie, as a share of the ranges, or 0."""
         widths = np.where(self.high > self.low, self.high - self.low, 1.0)
         flaws = (np.abs(settings - settings.clip(self.low, self.high)) / widths).sum(axis=1)
         for tie in self.ties:
@@ -76,7 +82,7 @@ class Space:
         return flaws
 
     def admits(self, rows: Floats) -> Mask:
-        """The rows that have the user's fixed values, lie in the user's ranges, and make the user's sums."""
+        """Return which rows have the user's fixed values, lie in the user's ranges, and make the user's sums."""
         admitted = np.ones(len(rows), bool)
         for axis, values in zip(self.axes, rows.T, strict=True):
             if axis.wanted:
@@ -88,6 +94,7 @@ class Space:
 
     @cached_property
     def _dependent(self) -> list[tuple[int, Tie]]:
+        """The inputs that the ties determine, each with its tie. Those with the finest steps are preferred."""
         finest_first = sorted(self.free.tolist(), key=lambda k: (self.axes[k].step, self.low[k] - self.high[k]))
         return solved(self.ties, finest_first)
 
@@ -115,7 +122,7 @@ def _tie(text: str, total: float, axes: Sequence[InputRange]) -> Tie:
 
 
 def _listed(text: str, names: list[str]) -> Iterator[int]:
-    """Names between commas. A name may hold a comma itself."""
+    """Yield the index of each input that the text names between commas or plus signs. A name may hold a comma."""
     pieces = re.split("[,，]" if re.search("[,，]", text) else r"\+", text)
     while pieces:
         counts = range(len(pieces), 0, -1)
@@ -125,7 +132,7 @@ def _listed(text: str, names: list[str]) -> Iterator[int]:
 
 
 def _other_ties(measured: Measured, axes: Sequence[InputRange], given: Sequence[Tie]) -> Iterator[Tie]:
-    """The table's ties that do not follow from those given. Where only the total differs, the user's counts."""
+    """Yield the table's ties that do not follow from those given. Where only the total differs, the user's counts."""
     numeric = [k for k, axis in enumerate(axes) if not axis.labels]
     varying = [k for k in numeric if axes[k].known[1] > axes[k].known[0]]
     signs = [tie.signs[varying] for tie in given]

@@ -1,4 +1,4 @@
-"""The values that each input may take."""
+"""This module works out the values that each input may take."""
 
 import re
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ _Given = TypeVar("_Given")
 
 @dataclass(frozen=True)
 class InputRange:
-    """One input. Its values are the multiples of `step` from `low` to `high`; for labels, their indices."""
+    """The values of one input: the multiples of `step` from `low` to `high` or, for labels, their indices."""
 
     name: str
     low: float
@@ -45,6 +45,7 @@ class InputRange:
 
 
 def axes_of(measured: Measured, options: SettingsOptions) -> tuple[InputRange, ...]:
+    """Return each input's range and step, from the measured rows and the user's `fix`, `range` and `step`."""
     fixed = _by_place("fix", options.fix, measured)
     ranges, steps = _by_place("range", options.range, measured), _by_place("step", options.step, measured)
     axes = []
@@ -73,16 +74,17 @@ def axes_of(measured: Measured, options: SettingsOptions) -> tuple[InputRange, .
 
 
 def _by_place(key: str, given: dict[str, _Given], measured: Measured) -> dict[int, _Given]:
-    found: dict[int, _Given] = {}
+    """Return the values of the option `key` by the index of their input, in place of its name."""
+    values: dict[int, _Given] = {}
     with within(key):
         for name, value in given.items():
             k = input_place(name, measured.names)
-            if k in found:
+            if k in values:
                 raise UserError(f"'{name}' is given twice. Keep one.")
             if measured.labels[k] and key != "fix":
                 raise UserError(f"'{name}' holds labels, not numbers. Choose one with `fix`.")
-            found[k] = value
-    return found
+            values[k] = value
+    return values
 
 
 def input_place(name: str, names: list[str]) -> int:
@@ -118,7 +120,10 @@ def _of_numbers(variable: Numeric, values: Floats) -> InputRange:
 
 
 def _narrowed(axis: InputRange, variable: Numeric, low: float | None, high: float | None, anywhere: bool) -> InputRange:
-    """With the user's ends. An open end is that of the data."""
+    """Return the axis with the user's ends. An open end is that of the data.
+
+    A range that lies wholly far from the data is refused, unless the search may go `anywhere`.
+    """
     least = min(axis.low, np.inf if high is None else high) if low is None else low
     most = max(axis.high, least) if high is None else high
     closest = float(np.clip(variable.fill, least, most))
@@ -131,7 +136,10 @@ def _narrowed(axis: InputRange, variable: Numeric, low: float | None, high: floa
 
 
 def _fine_step(axis: InputRange, variable: Numeric) -> float:
-    """A power of ten. The small values of a skewed input matter as much as its large ones."""
+    """Return a power of ten as the step of an input that can take any value.
+
+    A skewed input gets a finer one, since its small values matter as much as its large ones.
+    """
     width = min(axis.high - axis.low, axis.known[1] - axis.known[0] or np.inf)
     if variable.power is not None:
         width = min(width, 10 * (variable.low + variable.shift) or np.inf)
@@ -139,6 +147,7 @@ def _fine_step(axis: InputRange, variable: Numeric) -> float:
 
 
 def _stepped(axis: InputRange, step: float) -> InputRange:
+    """Return the axis with this step, and with its ends moved inward to multiples of it."""
     first, last = ceil(axis.low / step - _ROUNDING), floor(axis.high / step + _ROUNDING)
     if first > last:
         raise UserError(

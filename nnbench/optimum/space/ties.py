@@ -1,4 +1,4 @@
-"""Inputs that add up: finding them in a table, and making settings keep to them."""
+"""This module finds inputs that add up to a constant in a table, and makes settings keep such ties."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,13 +21,13 @@ class Tie:
     total: float
 
     def written(self, names: Sequence[str]) -> str:
-        """Such as `A + B + C = 100`."""
+        """Return the tie as an equation, such as `A + B + C = 100`."""
         terms = [f"{'+' if sign > 0 else '-'} {name}" for sign, name in zip(self.signs, names, strict=True) if sign]
         return f"{' '.join(terms).removeprefix('+ ')} = {self.total:.12g}"
 
 
 def find_ties(rows: Floats, numeric: Sequence[int]) -> list[Tie]:
-    """The sums and differences of those inputs that are the same in all rows (rows, inputs), but for rounding.
+    """Return the sums and differences of `numeric` inputs that are equal in all rows (rows, inputs), but for rounding.
 
     Each input is regressed on those that vary less, so that a small share is not overlooked among large ones.
     """
@@ -55,13 +55,13 @@ def find_ties(rows: Floats, numeric: Sequence[int]) -> list[Tie]:
 
 
 def _roundest(value: float, tolerance: float) -> float:
-    """The number with the fewest digits that is so near."""
+    """Return the number with the fewest digits that lies within `tolerance` of the value."""
     near = (rounded for digits in range(-12, 20) if abs((rounded := round(float(value), digits)) - value) <= tolerance)
     return next(near, float(value))
 
 
 def balanced(settings: Floats, ties: Sequence[Tie], low: Floats, high: Floats) -> Floats:
-    """Nearby settings between `low` and `high` that keep the ties, or nearly so, by alternating projections.
+    """Return nearby settings between `low` and `high` that keep the ties, or nearly so, by alternating projections.
 
     What a sum has too much is taken from its inputs in proportion to their room in that direction.
     """
@@ -76,17 +76,18 @@ def balanced(settings: Floats, ties: Sequence[Tie], low: Floats, high: Floats) -
 
 
 def solved(ties: Sequence[Tie], preferred: Sequence[int]) -> list[tuple[int, Tie]]:
-    """Gauss-Jordan elimination: inputs that follow from the others, each with the tie in which it alone of them stands.
+    """Solve the ties for some inputs by Gauss-Jordan elimination, and return each of those with its tie.
 
-    They are taken from `preferred`, the first that will do. In its tie, such an input has the factor 1.
+    In that tie, the input has the factor 1, and the other solved inputs have no part. The inputs are taken from
+    `preferred`, the first that will do.
     """
     if not ties:
         return []
     system, pivots = np.array([[*tie.signs, tie.total] for tie in ties]), []
     for row in range(len(system)):
         if (k := next((k for k in preferred if abs(system[row, k]) > _ROUNDING), None)) is not None:
-            own = system[row] / system[row, k]
-            system -= np.outer(system[:, k], own)
-            system[row] = own
+            pivot_row = system[row] / system[row, k]
+            system -= np.outer(system[:, k], pivot_row)
+            system[row] = pivot_row
             pivots.append((k, row))
     return [(k, Tie(system[row, :-1], system[row, -1])) for k, row in pivots]

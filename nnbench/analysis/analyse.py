@@ -1,4 +1,4 @@
-"""Everything that is known about a study, in one object."""
+"""`analyse` gathers everything that is known about a study in one `Analysis`."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -26,6 +26,8 @@ _FUNCTIONS_SPELT_OUT = 2
 
 @dataclass(frozen=True)
 class Analysis:
+    """A study with its tables of numbers, its tests, and the rankings, verdicts and audit that follow from them."""
+
     study: Study
     runs: pd.DataFrame
     summary: pd.DataFrame
@@ -36,7 +38,7 @@ class Analysis:
     claims: list[Judged]
 
     def pairs(self, problems: Sequence[ProblemResults]) -> list[Pair]:
-        """The tests of the score."""
+        """Return the tests of the score on these problems, without the tests of the cost to reach a target."""
         labels = {problem.label for problem in problems}
         return [pair for pair in self.tests if pair.dataset in labels and pair.score != TO_TARGET]
 
@@ -46,11 +48,12 @@ class Analysis:
 
     @cached_property
     def standings(self) -> dict[str, Standing]:
-        """The standing on each problem, by its label."""
-        return {each.label: standing_on(each, self.pairs([each])) for each in self.study.problems}
+        """Return the standing on each problem, by the problem's label."""
+        return {problem.label: standing_on(problem, self.pairs([problem])) for problem in self.study.problems}
 
     @cached_property
     def table_ranking(self) -> Ranking | None:
+        """Return the mean ranks over the data sets, or None if fewer than two data sets or algorithms can be ranked."""
         return rank(self.study.tables, self.pairs(self.study.tables))
 
     @cached_property
@@ -59,7 +62,7 @@ class Analysis:
 
     @property
     def main_suites(self) -> list[SuiteResults]:
-        """The suites without the ablation, unless that is the whole study."""
+        """Return the suites without the ablation, unless that is the whole study."""
         return [suite for suite in self.suites if not suite.is_ablation] or self.suites
 
     @cached_property
@@ -68,7 +71,7 @@ class Analysis:
 
     @property
     def rankings(self) -> list[Ranking]:
-        return [each for each in (self.table_ranking, *(suite.ranking for suite in self.suites)) if each]
+        return [ranking for ranking in (self.table_ranking, *(suite.ranking for suite in self.suites)) if ranking]
 
     @cached_property
     def audit(self) -> list[Concern]:
@@ -76,20 +79,25 @@ class Analysis:
 
     @cached_property
     def verdicts(self) -> list[Verdict]:
-        """Functions are summed up suite by suite, unless they are few."""
+        """Return the verdicts on single problems, over all data sets, on each suite, and on all functions.
+
+        Functions get verdicts of their own only if they are few, or if their suite cannot be summed up.
+        """
         study = self.study
         labels = {entry.label for problem in study.functions for entry in problem.entries}
         many = len(study.functions) > _FUNCTIONS_SPELT_OUT
-        summed_up = {each for suite in self.suites if suite.ranking or len(labels) == 1 for each in suite.functions}
-        single = [*study.tables, *(each for each in study.functions if not (many and each in summed_up))]
-        found = list(map(self._on_problem, single))
+        summed_up = {
+            function for suite in self.suites if suite.ranking or len(labels) == 1 for function in suite.functions
+        }
+        single = [*study.tables, *(function for function in study.functions if not (many and function in summed_up))]
+        verdicts = list(map(self._on_problem, single))
         if ranking := self.table_ranking:
-            found.append(self._over(study.tables, ranking))
-        found += [self._over(suite.functions, suite.ranking, suite) for suite in self.suites if suite.ranking]
+            verdicts.append(self._over(study.tables, ranking))
+        verdicts += [self._over(suite.functions, suite.ranking, suite) for suite in self.suites if suite.ranking]
         on_all: list[Finding] = [Unrivalled(min(labels), len(study.functions))] if many and len(labels) == 1 else []
         on_all += functions.centre_bias(self.bias, study.functions)
-        on_all += self._remarks([each for each in study.functions if each not in single])
-        return [verdict for verdict in (*found, Verdict("functions", on_all)) if verdict.findings]
+        on_all += self._remarks([function for function in study.functions if function not in single])
+        return [verdict for verdict in (*verdicts, Verdict("functions", on_all)) if verdict.findings]
 
     def _on_problem(self, problem: ProblemResults) -> Verdict:
         tests = [pair for pair in self.tests if pair.dataset == problem.label]
@@ -97,21 +105,21 @@ class Analysis:
         return replace(verdict, findings=[*verdict.findings, *self._remarks([problem])])
 
     def _over(self, problems: Sequence[ProblemResults], ranking: Ranking, suite: SuiteResults | None = None) -> Verdict:
-        standing, shifted = (
-            standing_over(problems, ranking),
-            bool(suite) and any(each.spec.shifted for each in problems),
-        )
+        """Return the verdict over several data sets, or over the functions of `suite`."""
+        standing = standing_over(problems, ranking)
+        shifted = bool(suite) and any(problem.spec.shifted for problem in problems)
         ranks = overall.ranks(ranking, standing, functions=bool(suite), shifted=shifted)
         findings = [ranks, *overall.tallies(standing, self.pairs(problems))]
         return Verdict("suite" if suite else "tables", findings, suite=suite, standing=standing)
 
     def _remarks(self, problems: Sequence[ProblemResults]) -> Iterator[Finding]:
+        """Yield the findings on published figures, and on failed, infeasible and starved runs."""
         labels = {problem.label for problem in problems}
         yield from overall.claims([claim for claim in self.claims if claim.dataset in labels], self.study.source)
         yield from overall.setbacks(problems)
 
     def frames(self) -> dict[str, pd.DataFrame]:
-        """By file name. Those after the first four exist only where the study gives them rows."""
+        """Return the tables of numbers by file name. All but the first four are left out if they have no rows."""
         always = {"summary": self.summary, "scores": self.scores, "significance": self.significance, "runs": self.runs}
         ranks = [self.table_ranking.frame.assign(over="datasets")] if self.table_ranking else []
         ranks += [

@@ -1,4 +1,4 @@
-"""What a referee would hold against the comparison."""
+"""The audit lists what a referee would hold against the comparison."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,12 +19,13 @@ _SPENT = 0.75  # of the budget
 
 
 def audit(study: Study, pairs: list[Pair]) -> list[Concern]:
-    found: dict[object, Concern] = {}
+    """Return the study's concerns. One that holds on several problems is given once, with those as its `places`."""
+    merged: dict[object, Concern] = {}
 
     def add(key: object, concern: Concern, problem: ProblemResults) -> None:
-        known = found.setdefault(key, concern)
+        known = merged.setdefault(key, concern)
         algorithms = (concern.algorithms if concern.count == known.count else {}) | known.algorithms
-        found[key] = replace(known, algorithms=algorithms, places=(*known.places, problem.label))
+        merged[key] = replace(known, algorithms=algorithms, places=(*known.places, problem.label))
 
     for table in study.tables:
         for concern in (*_shared_concerns(table, pairs), *tables.concerns(table)):
@@ -34,11 +35,12 @@ def audit(study: Study, pairs: list[Pair]) -> list[Concern]:
             add((concern.kind, concern.names) if concern.algorithms else repr(concern), concern, function)
     everywhere = [{problem.label for problem in problems} for problems in (study.problems, study.functions)]
     # A reproduction has its paper's rivals.
-    concerns = [each for each in found.values() if not (study.source and each.kind.startswith("weak_"))]
+    concerns = [each for each in merged.values() if not (study.source and each.kind.startswith("weak_"))]
     return [replace(each, places=()) if set(each.places) in everywhere else each for each in concerns]
 
 
 def _shared_concerns(problem: ProblemResults, pairs: list[Pair]) -> Iterator[Concern]:
+    """Yield the concerns that can arise on data sets and on functions alike."""
     entries = [entry for entry in problem.entries if entry.ok]
     if searches := [entry for entry in entries if entry.stages]:
         yield from _cost(problem, searches)
@@ -47,13 +49,16 @@ def _shared_concerns(problem: ProblemResults, pairs: list[Pair]) -> Iterator[Con
 
 
 def _cost(problem: ProblemResults, entries: list[MethodRuns]) -> Iterator[Concern]:
+    """Yield the concerns about unequal or unspent budgets, and about stages that got too few steps."""
     spent = {entry.label: median([run.evaluations for run in entry.ok]) for entry in entries}
     # To stop early, at a target for example, is no handicap: a budget of evaluations counts in full.
-    had = spent | {e.label: e.budget.evaluations or 0 for e in entries if not e.budget.iterations}
-    dearest = max(had, key=had.__getitem__)
-    cheaper = {label: had[dearest] / own for label, own in had.items() if had[dearest] > 1.1 * own}
+    available = spent | {e.label: e.budget.evaluations or 0 for e in entries if not e.budget.iterations}
+    costliest = max(available, key=available.__getitem__)
+    cheaper = {
+        label: available[costliest] / cost for label, cost in available.items() if available[costliest] > 1.1 * cost
+    }
     if cheaper:
-        yield Concern("unequal_cost", cheaper, (dearest,), round(had[dearest]))
+        yield Concern("unequal_cost", cheaper, (costliest,), round(available[costliest]))
     unspent = {}
     for entry in entries:
         budget = entry.budget.evaluations
@@ -72,7 +77,7 @@ def _cost(problem: ProblemResults, entries: list[MethodRuns]) -> Iterator[Concer
 
 
 def _cut_short(entry: MethodRuns) -> bool:
-    """Did the run's budget end most runs before the iterations that the stages were given?"""
+    """Return whether the budget ended most runs before the iterations that the stages were given."""
     given, cut = [stage.iterations or 0 for stage in entry.spec.stages], 0
     for run in entry.ok:
         ends = [0, *(start.iterations for start in run.stage_starts), run.iterations]
@@ -83,6 +88,7 @@ def _cut_short(entry: MethodRuns) -> bool:
 
 
 def _evidence(entries: list[MethodRuns], pairs: list[Pair]) -> Iterator[Concern]:
+    """Yield the concerns about mixed software versions, and about seeds that differ or are too few."""
     versions = {pair for entry in entries for run in entry.ok for pair in run.versions.items()}
     if len(versions) > len(dict(versions)):
         yield Concern("mixed_software")

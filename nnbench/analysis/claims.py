@@ -1,4 +1,4 @@
-"""Published figures against our runs."""
+"""This module judges a paper's published figures against our runs."""
 
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -27,7 +27,7 @@ Agreement = Literal["consistent", "better", "worse", "too few runs"]
 
 @dataclass(frozen=True)
 class Judged:
-    """How ours stands to one published figure."""
+    """One published figure, with our own figure and whether the two agree."""
 
     dataset: str
     algorithm: str
@@ -55,6 +55,11 @@ def claims_frame(claims: list[Judged]) -> pd.DataFrame:
 
 
 def _judge(problem: ProblemResults, entry: MethodRuns, claim: PublishedFigure) -> Judged:
+    """Compare one published figure with an entry's runs.
+
+    The figure of a single run is judged by counting our runs on each side of it. Any other is judged by whether it lies
+    in the bootstrap interval of our statistic.
+    """
     score = SCORES[claim.score] if claim.score and claim.score != problem.reported.key else problem.reported
     name = claim.figure
     values = steps_to_target(entry).clip(max=_NEVER) if name == "steps" else entry.values(score.key)
@@ -78,7 +83,10 @@ def _judge(problem: ProblemResults, entry: MethodRuns, claim: PublishedFigure) -
 
 
 def _by_count(name: str, better: int, worse: int, runs: int) -> Agreement:
-    """By how many of our runs are better and worse than it. The paper is taken to have had as many runs."""
+    """Judge a published single run by how many of our runs are better and worse than it.
+
+    `name` is "best", "worst" or "run". The paper is taken to have had as many runs as we have.
+    """
 
     def too_many(beyond: int) -> bool:
         return comb(runs, beyond) / comb(2 * runs, beyond) < ALPHA / 2
@@ -89,7 +97,7 @@ def _by_count(name: str, better: int, worse: int, runs: int) -> Agreement:
 
 
 def _interval(values: Floats, name: str) -> tuple[float, float, float]:
-    """A statistic with its bootstrap percentile interval."""
+    """Return the named statistic of the values, and the low and high end of its bootstrap percentile interval."""
     function, rng = statistic(name, 1), np.random.default_rng(0)
     resampled = [function(rng.choice(np.sort(values), (500, len(values))), axis=1) for _ in range(20)]
     low, high = np.quantile(resampled, [ALPHA / 2, 1 - ALPHA / 2], method="nearest")

@@ -1,4 +1,4 @@
-"""What a verdict can say, as facts. The report words them."""
+"""Each class here is one fact that a verdict or the audit can state. The report words them."""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
@@ -30,11 +30,13 @@ Remedy = Literal["usual_seeds", "more_seeds", "more_rows", "nothing"]
 
 @dataclass(frozen=True)
 class NoResult:
-    pass
+    """No algorithm has a result on the problem."""
 
 
 @dataclass(frozen=True)
 class Unrivalled:
+    """Only one algorithm ran on the study's functions, so there is nothing to compare."""
+
     algorithm: str
     functions: int
 
@@ -50,7 +52,7 @@ class ReferenceHolds:
 
 @dataclass(frozen=True)
 class Lead:
-    """Who has the best figure on one problem."""
+    """The leaders of `standing` have the best figure on one problem. `kind` says how sure that lead is."""
 
     standing: Standing
     kind: LeadKind
@@ -59,7 +61,10 @@ class Lead:
 
 @dataclass(frozen=True)
 class Gap:
-    """Two algorithms on one problem. The first is the winner or, without one, that with the better figure."""
+    """The difference between two algorithms on one problem, and the outcome of its test.
+
+    The first is the winner or, without one, the algorithm with the better figure.
+    """
 
     first: str
     second: str
@@ -100,7 +105,7 @@ class MoreSeeds:
 
 @dataclass(frozen=True)
 class Outcomes:
-    """How the proposed algorithm, or else the best, stands to each of many others."""
+    """The many rivals of the proposed algorithm, or else of the best one, grouped by the outcome of their tests."""
 
     algorithm: str
     beats: Labels
@@ -111,24 +116,30 @@ class Outcomes:
 
 @dataclass(frozen=True)
 class OtherWins:
-    """The significant wins among the other algorithms."""
+    """The significant wins among the algorithms other than the standing's focus."""
 
     beaten: dict[str, list[str]]  # by the winner
 
 
 @dataclass(frozen=True)
 class Tuned:
+    """A sweep chose these settings, by this criterion."""
+
     settings: dict[str, dict[str, str]]  # for each method that a sweep has varied, the values that were chosen
     criterion: Score
 
 
 @dataclass(frozen=True)
 class Reached:
+    """The number of each algorithm's runs that met the target."""
+
     runs: dict[str, tuple[int, int]]  # those that met the target, and all
 
 
 @dataclass(frozen=True)
 class Sooner:
+    """The cost to reach the target, for two algorithms. If `decided`, the first is significantly sooner."""
+
     first: str
     second: str
     evaluations: tuple[float, float]  # expected
@@ -138,19 +149,21 @@ class Sooner:
 
 @dataclass(frozen=True)
 class Sizes:
+    """The median number of hidden units that each algorithm kept, for those that choose their network's size."""
+
     units: dict[str, tuple[float, int]]  # kept, and given
 
 
 @dataclass(frozen=True)
 class WildRuns:
-    """A few runs make much of these algorithms' means."""
+    """A few outlying runs move these algorithms' means by much."""
 
     algorithms: Labels
 
 
 @dataclass(frozen=True)
 class Setbacks:
-    """For each algorithm that has any: such runs, and all its runs."""
+    """The runs that failed or found no feasible design, as (such runs, all runs) for each algorithm that has any."""
 
     failed: dict[str, tuple[int, int]]
     infeasible: dict[str, tuple[int, int]]
@@ -158,11 +171,15 @@ class Setbacks:
 
 @dataclass(frozen=True)
 class Starved:
+    """These algorithms have a stage that got hardly any steps in most runs."""
+
     algorithms: Labels
 
 
 @dataclass(frozen=True)
 class Claims:
+    """The counts of the published figures that our runs agree with, beat, fall short of, or cannot judge."""
+
     source: str | None
     consistent: int
     better: int
@@ -172,6 +189,8 @@ class Claims:
 
 @dataclass(frozen=True)
 class Ranks:
+    """The mean ranks over several problems, and the test of whether they differ."""
+
     standing: Standing
     problems: int
     functions: bool
@@ -185,6 +204,8 @@ class Ranks:
 
 @dataclass(frozen=True)
 class Tallies:
+    """One algorithm's record against each rival in the tests on the single problems."""
+
     algorithm: str
     problems: int
     against: dict[str, tuple[int, int, int]]  # its wins, undecided pairs and losses
@@ -192,6 +213,8 @@ class Tallies:
 
 @dataclass(frozen=True)
 class CentreBias:
+    """The algorithms, grouped by whether they do much worse once the optimum leaves the centre of the box."""
+
     biased: dict[str, float]
     doubtful: Labels  # by their means, but not by their medians
     unbiased: Labels
@@ -199,7 +222,7 @@ class CentreBias:
 
 @dataclass(frozen=True)
 class LeaderAfterShift:
-    """Who leads with the optimum at the centre, and who leads once it has moved."""
+    """The leader with the optimum at the centre, and the leaders once it has moved."""
 
     before: str
     after: Labels
@@ -214,6 +237,8 @@ Finding = (
 
 @dataclass(frozen=True)
 class Verdict:
+    """The findings on one problem, or over several, in the order in which they are reported."""
+
     about: Literal["problem", "tables", "suite", "functions"]
     findings: list[Finding]
     label: str = ""  # of the problem
@@ -224,7 +249,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Concern:
-    """What a referee would hold against the comparison."""
+    """One thing that a referee would hold against the comparison."""
 
     kind: str  # its entry under `audit` in the catalogues
     algorithms: dict[str, float] = field(default_factory=dict)  # each with its amount, where the kind has one

@@ -1,4 +1,4 @@
-"""The descriptive tables: runs, curves, the summary, and all scores beside the simple predictors."""
+"""These functions build the descriptive tables: runs, curves, the summary, and scores beside the simple predictors."""
 
 from collections.abc import Callable
 from functools import partial
@@ -43,6 +43,7 @@ _RUN_COLUMNS = [
 
 
 def runs_frame(study: Study) -> pd.DataFrame:
+    """Return a row for each run, with its status, its cost and its scores."""
     rows = []
     for problem, entry in study.tried():
         for run in entry.runs:
@@ -66,6 +67,7 @@ def runs_frame(study: Study) -> pd.DataFrame:
 
 
 def curves_frame(study: Study) -> pd.DataFrame:
+    """Return a row for each point of each successful run's learning curve."""
     runs = [(problem.label, entry.label, run) for problem, entry in study.tried() for run in entry.ok]
     owner = np.repeat(np.arange(len(runs)), [len(run.curve.loss) for _, _, run in runs])
     columns: dict[str, Any] = {
@@ -79,7 +81,10 @@ def curves_frame(study: Study) -> pd.DataFrame:
 
 
 def statistic(name: str, sign: int) -> Callable[..., Any]:
-    """`sign` is −1 where a higher score is better. The variance is the sample's, as MATLAB's `var`."""
+    """Return the NumPy function that computes the named statistic.
+
+    `sign` is −1 where a higher score is better. The variance is the sample's, as MATLAB's `var`.
+    """
     best, worst = (np.min, np.max)[::sign]
     spreads = {"variance": partial(np.var, ddof=1), "sd": partial(np.std, ddof=1)}
     functions: dict[str, Any] = {"best": best, "worst": worst, "mean": np.mean, "median": np.median, **spreads}
@@ -87,7 +92,7 @@ def statistic(name: str, sign: int) -> Callable[..., Any]:
 
 
 def described(values: Floats, name: str, sign: int = 1) -> float:
-    """A statistic, or NaN where there are too few values for it."""
+    """Return the named statistic of the values, or NaN where there are too few values for it."""
     spread = name in ("variance", "sd")
     if len(values) <= spread:
         return np.nan
@@ -95,7 +100,7 @@ def described(values: Floats, name: str, sign: int = 1) -> float:
 
 
 def published(problem: ProblemResults, entry: MethodRuns) -> dict[str, str]:
-    """A paper's figures for the score that the summary shows."""
+    """Return a paper's figures for the score that the summary shows, by the name of their statistic."""
     return {c.figure: c.text for c in entry.experiment.published if c.score in (None, problem.reported.key)}
 
 
@@ -105,6 +110,7 @@ def shows_means(problem: ProblemResults) -> bool:
 
 
 def summary_frame(study: Study) -> pd.DataFrame:
+    """Return a row for each algorithm on each problem, with the statistics of its score and its median cost."""
     rows = []
     for problem in study.problems:
         for entry in problem.entries:
@@ -126,22 +132,25 @@ def summary_frame(study: Study) -> pd.DataFrame:
 
 
 def shown_measures(problem: ProblemResults[TableSpec]) -> list[Measure]:
-    """With the one that judges, even where it would not be shown unasked."""
+    """Return the measures that tables show: the problem's usual ones, and the one that judges unless it is the loss."""
     judge = problem.score.measure
     return list(dict.fromkeys([*problem.spec.measures, *([] if judge == measures.LOSS else [judge])]))
 
 
 def _scores_of(problem: ProblemResults) -> list[Score]:
+    """Return the scores that scores.csv lists for a problem."""
     if not isinstance(problem.spec, TableSpec):
         return [measures.FUNCTION_VALUE, measures.TRAINING_LOSS]
     data = problem.spec.data
     targets = [None, *data.targets] if len(data.targets) > 1 and not data.classes else [None]
-    found = [Score(part, m, of) for of, part, m in product(targets, SHOWN_PARTS, shown_measures(problem))]
-    found += [Score("test", m, of) for of, m in product(data.classes, OF_CLASSES)]
-    return [s for s in found if not (problem.spec.single_test_rows and (s.part, s.measure) == ("test", measures.RMSE))]
+    listed = [Score(part, m, of) for of, part, m in product(targets, SHOWN_PARTS, shown_measures(problem))]
+    listed += [Score("test", m, of) for of, m in product(data.classes, OF_CLASSES)]
+    return [s for s in listed if not (problem.spec.single_test_rows and (s.part, s.measure) == ("test", measures.RMSE))]
 
 
 class _Scores(NamedTuple):
+    """The scores of one algorithm or simple predictor, run by run and pooled."""
+
     label: str
     is_predictor: bool
     of_runs: list[dict[str, float]]
@@ -149,7 +158,7 @@ class _Scores(NamedTuple):
 
 
 def scores_frame(study: Study) -> pd.DataFrame:
-    """A row for each score of each algorithm and predictor. A score that some run lacks has no mean."""
+    """Return a row for each score of each algorithm and predictor. A score that some run lacks has no mean."""
     rows = []
     for problem in study.problems:
         splits = problem.splits
@@ -176,7 +185,7 @@ def scores_frame(study: Study) -> pd.DataFrame:
 
 
 def models_frame(study: Study) -> pd.DataFrame:
-    """The scores of each committee on rows that it was not trained on."""
+    """Return the scores of each committee on rows that it was not trained on."""
     rows = [
         (problem.label, model.file, model.algorithm, model.members, model.rows, score, value, model.held_out_as)
         for problem in study.tables
@@ -196,6 +205,7 @@ def _figures_of(model: BestModel) -> dict[str, float | None]:
 
 
 def columns_frame(study: Study) -> pd.DataFrame:
+    """Return a row that describes each column of each data set."""
     rows = [
         {"dataset": problem.label} | column.model_dump(exclude={"labels"})
         for problem in study.tables
@@ -205,6 +215,7 @@ def columns_frame(study: Study) -> pd.DataFrame:
 
 
 def importance_frame(study: Study) -> pd.DataFrame:
+    """Return a row for the importance of each input to each model."""
     rows = [
         (problem.label, model.file, each.name, model.influence_score, each.importance, each.spread)
         for problem in study.tables
@@ -215,4 +226,5 @@ def importance_frame(study: Study) -> pd.DataFrame:
 
 
 def median(values: Floats | list[Any]) -> float:
+    """Return the median, or NaN if there are no values."""
     return float(np.median(values)) if len(values) else np.nan

@@ -1,4 +1,4 @@
-"""How far apart two algorithms are on one problem, and what the test makes of that."""
+"""This module measures how far apart two algorithms are on one problem, and names the outcome of their test."""
 
 from math import ceil
 
@@ -24,7 +24,7 @@ def gap_between(problem: ProblemResults, standing: Standing, pair: Pair) -> Gap:
     scores = {label: compared_values(problem, entries[label]) for label in (pair.first, pair.second)}
 
     def losses(by_mean: bool) -> dict[str, float]:
-        return {label: score.sign * typical(own.values(), by_mean=by_mean) for label, own in scores.items()}
+        return {label: score.sign * typical(by_seed.values(), by_mean=by_mean) for label, by_seed in scores.items()}
 
     by_mean, shown = standing.by_mean, losses(standing.by_mean)
     first = pair.winner or (pair.second if shown[pair.second] < shown[pair.first] else pair.first)
@@ -37,8 +37,8 @@ def gap_between(problem: ProblemResults, standing: Standing, pair: Pair) -> Gap:
     if pair.test in ("wilcoxon", "rank-sum") or (score.part == "train" and entries[first].target):
         interval = _bootstrap_interval(score, scores[first], scores[second], by_mean, pair.test != "rank-sum")
     elif scores[first].keys() == scores[second].keys():  # then the test's difference is that of the two figures
-        turn = 1 if first == pair.first else -1
-        ends = [_gain(score, values[1] + turn * end, values[1]) for end in (pair.low, pair.high)]
+        sign = 1 if first == pair.first else -1
+        ends = [_gain(score, values[1] + sign * end, values[1]) for end in (pair.low, pair.high)]
         interval = np.sort(np.minimum(ends, 1.0) if _unit(score) == "percent" else ends)  # no error falls below 0
     else:
         interval = np.full(2, np.nan)
@@ -84,7 +84,7 @@ def gaps_frame(verdicts: list[Verdict]) -> pd.DataFrame:
 
 
 def _unit(score: Score) -> Unit:
-    """A function's value has no natural zero, so a share of it would mean nothing."""
+    """Return the unit of a gain in this score. A function's value has no natural zero, so it gets no percentage."""
     return "points" if score.measure.higher_is_better else "plain" if score == FUNCTION_VALUE else "percent"
 
 
@@ -97,7 +97,10 @@ def _gain(score: Score, first: Floats | float, second: Floats | float) -> Floats
 def _bootstrap_interval(
     score: Score, first: dict[int, float], second: dict[int, float], by_mean: bool, is_paired: bool
 ) -> Floats:
-    """Resample the seeds. Wilcoxon's own interval is for a median of differences, and not for the gain."""
+    """Return the gain's interval, from resampling the seeds. Both ends are NaN if the seeds are too few or differ.
+
+    Wilcoxon's own interval would not do, since it is for a median of differences and not for the gain.
+    """
     both = np.array([(first[seed], second[seed]) for seed in first if seed in second]).reshape(-1, 2)
     if len(both) < max(FEWEST_SEEDS, len(first), len(second)):
         return np.full(2, np.nan)
@@ -111,7 +114,7 @@ def _bootstrap_interval(
 def _outcome(
     pair: Pair, score: Score, values: tuple[float, float], gains: Floats, margin: float, floor: float
 ) -> GapOutcome:
-    """`gains` holds the gain and the ends of its interval."""
+    """Classify the result of a pair's test. `gains` holds the gain and the ends of its interval."""
     is_ahead = score.sign * values[0] < score.sign * values[1] and not np.isclose(*values, rtol=1e-9, atol=0)
     if pair.winner:
         return "fails_less" if pair.by_failures else "better" if is_ahead else "better_in_most_runs"

@@ -1,9 +1,9 @@
-"""The findings that add up over several problems."""
+"""These functions make the findings that add up over several problems."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from nnbench.analysis import findings as found
+from nnbench.analysis import findings
 from nnbench.analysis.claims import Judged
 from nnbench.analysis.findings import Finding
 from nnbench.analysis.standing import Standing
@@ -16,8 +16,8 @@ from nnbench.study.results import ProblemResults
 _CLAIMS_SPELT_OUT = 4
 
 
-def ranks(ranking: Ranking, standing: Standing, *, functions: bool, shifted: bool) -> found.Ranks:
-    return found.Ranks(
+def ranks(ranking: Ranking, standing: Standing, *, functions: bool, shifted: bool) -> findings.Ranks:
+    return findings.Ranks(
         standing,
         problems=len(ranking.datasets),
         functions=functions,
@@ -38,27 +38,31 @@ def tallies(standing: Standing, pairs: Sequence[Pair]) -> Iterator[Finding]:
         if (rival := pair.rival(focus)) in standing.values:
             against[rival].append(pair)
     if against:
-        places = {pair.dataset for own in against.values() for pair in own}
-        yield found.Tallies(focus, len(places), {rival: tally(own, focus) for rival, own in against.items()})
+        places = {pair.dataset for tests in against.values() for pair in tests}
+        yield findings.Tallies(focus, len(places), {rival: tally(tests, focus) for rival, tests in against.items()})
 
 
 def setbacks(problems: Sequence[ProblemResults]) -> Iterator[Finding]:
+    """Yield the findings on failed, infeasible and starved runs, summed over the problems and a sweep's settings."""
     entries: dict[str, list[MethodRuns]] = defaultdict(list)
     for entry in (entry for problem in problems for entry in problem.tried):
         entries[entry.experiment.family[1] if entry.experiment.point else entry.label].append(entry)
-    runs = {label: sum(len(entry.runs) for entry in own) for label, own in entries.items()}
-    failed = {label: sum(entry.failed for entry in own) for label, own in entries.items()}
-    infeasible = {label: sum(len(entry.ok) - len(entry.scored) for entry in own) for label, own in entries.items()}
+    runs = {label: sum(len(entry.runs) for entry in group) for label, group in entries.items()}
+    failed = {label: sum(entry.failed for entry in group) for label, group in entries.items()}
+    infeasible = {label: sum(len(entry.ok) - len(entry.scored) for entry in group) for label, group in entries.items()}
     if any(failed.values()) or any(infeasible.values()):
-        yield found.Setbacks(*({k: (n, runs[k]) for k, n in counts.items() if n} for counts in (failed, infeasible)))
-    if starved := tuple(label for label, own in entries.items() if any(entry.starved for entry in own)):
-        yield found.Starved(starved)
+        yield findings.Setbacks(*({k: (n, runs[k]) for k, n in counts.items() if n} for counts in (failed, infeasible)))
+    if starved := tuple(label for label, group in entries.items() if any(entry.starved for entry in group)):
+        yield findings.Starved(starved)
 
 
 def claims(judged: list[Judged], source: str | None) -> Iterator[Finding]:
-    """The count, then the figures that our runs fall short of or, if there are few in all, each one."""
+    """Yield the counts of the published figures, and then some single ones.
+
+    If there are few in all, each judged one follows. Otherwise only the first few that our runs fall short of do.
+    """
     counts = Counter(claim.verdict for claim in judged)
     if len(judged) > 1 or counts["too few runs"]:
-        yield found.Claims(source, counts["consistent"], counts["better"], counts["worse"], counts["too few runs"])
-    telling = ("worse",) if len(judged) > _CLAIMS_SPELT_OUT else ("worse", "better", "consistent")
-    yield from [claim for claim in judged if claim.verdict in telling][:_CLAIMS_SPELT_OUT]
+        yield findings.Claims(source, counts["consistent"], counts["better"], counts["worse"], counts["too few runs"])
+    reported = ("worse",) if len(judged) > _CLAIMS_SPELT_OUT else ("worse", "better", "consistent")
+    yield from [claim for claim in judged if claim.verdict in reported][:_CLAIMS_SPELT_OUT]

@@ -1,4 +1,4 @@
-"""Scores over the test rows of all runs together, for where one run's test rows are too few to give them."""
+"""Pooled scores take the test rows of all runs together. They serve where one run's test rows are too few."""
 
 from functools import lru_cache
 
@@ -26,13 +26,13 @@ def pooled_scores(problem: ProblemResults, entry: MethodRuns) -> dict[str, float
     if not isinstance(problem.spec, TableSpec):
         return {}
     if problem.spec.task == "regression":
-        return _of_numbers(problem, entry.scored, [run.scores for run in entry.scored])
+        return _pooled_regression_scores(problem, entry.scored, [run.scores for run in entry.scored])
     tested = _test_rows(entry) if problem.spec.pooled_measures else []
-    if not tested or any(each.probabilities is None for each, _ in tested):
+    if not tested or any(predictions.probabilities is None for predictions, _ in tested):
         return {}
-    true = np.concatenate([each.true[rows, 0] for each, rows in tested]).astype(int)
-    decided = np.concatenate([each.predicted[rows, 0] for each, rows in tested]).astype(int)
-    probabilities = np.vstack([np.asarray(each.probabilities)[rows] for each, rows in tested])
+    true = np.concatenate([predictions.true[rows, 0] for predictions, rows in tested]).astype(int)
+    decided = np.concatenate([predictions.predicted[rows, 0] for predictions, rows in tested]).astype(int)
+    probabilities = np.vstack([np.asarray(predictions.probabilities)[rows] for predictions, rows in tested])
     tallies = scores.class_tallies(true, decided, probabilities, list(problem.spec.data.classes))
     return {key: value for tally in tallies for key, value in tally.scores("test").items()}
 
@@ -41,27 +41,27 @@ def pooled_baseline(problem: ProblemResults, name: str) -> dict[str, float]:
     """Return the pooled scores of the constant or the linear predictor. Their decisions on classes are not stored."""
     if problem.spec.task != "regression":
         return {}
-    return _of_numbers(problem, problem.splits, [run.baselines.get(name, {}) for run in problem.splits])
+    return _pooled_regression_scores(problem, problem.splits, [run.baselines.get(name, {}) for run in problem.splits])
 
 
-def _of_numbers(
+def _pooled_regression_scores(
     problem: ProblemResults[TableSpec], runs: list[RecordSummary], of_runs: list[dict[str, float]]
 ) -> dict[str, float]:
     """Return the pooled RMSE and R², from each run's RMSE."""
-    targets, found = problem.spec.data.targets, {}
+    targets, pooled = problem.spec.data.targets, {}
     variances = _variances(problem) if problem.spec.pooled_measures else {}
     for target in [None, *targets] if len(targets) > 1 else [None]:
         key = Score("test", scores.RMSE, target).key
-        if not runs or any(key not in each for each in of_runs):
+        if not runs or any(key not in run_scores for run_scores in of_runs):
             continue
-        mse = np.average([each[key] ** 2 for each in of_runs], weights=[run.rows["test"] for run in runs])
-        found[Score("test", scores.POOLED_RMSE, target).key] = float(np.sqrt(mse))
+        mse = np.average([run_scores[key] ** 2 for run_scores in of_runs], weights=[run.rows["test"] for run in runs])
+        pooled[Score("test", scores.POOLED_RMSE, target).key] = float(np.sqrt(mse))
         if variance := variances.get(target if len(targets) > 1 else targets[0]):
-            found[Score("test", scores.R2, target).key] = float(1 - mse / variance)
-    each_r2 = [found.get(Score("test", scores.R2, target).key) for target in targets]
+            pooled[Score("test", scores.R2, target).key] = float(1 - mse / variance)
+    each_r2 = [pooled.get(Score("test", scores.R2, target).key) for target in targets]
     if None not in each_r2:
-        found[Score("test", scores.R2).key] = float(np.mean(np.array(each_r2)))
-    return found
+        pooled[Score("test", scores.R2).key] = float(np.mean(np.array(each_r2)))
+    return pooled
 
 
 def _variances(problem: ProblemResults[TableSpec]) -> dict[str | None, float]:
@@ -70,7 +70,7 @@ def _variances(problem: ProblemResults[TableSpec]) -> dict[str | None, float]:
     tested = _test_rows(fullest)
     if not tested or tested[0][0].targets is not None:
         return {}
-    true = np.vstack([each.true[rows] for each, rows in tested])
+    true = np.vstack([predictions.true[rows] for predictions, rows in tested])
     return dict(zip(problem.spec.data.targets, true.var(axis=0).tolist(), strict=True))
 
 

@@ -1,4 +1,7 @@
-"""Who leads, ties, wins and fails on a problem or over several. Tables, sentences and figures all read it from here."""
+"""A standing says who leads, ties, wins and fails on one problem or over several.
+
+Tables, sentences and figures all read it from here.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -33,17 +36,17 @@ class Standing:
 
     @property
     def algorithms(self) -> list[str]:
-        """The rows without the linear predictor, the best first."""
+        """Return the rows without the linear predictor, the best first."""
         return [label for label in self.values if label != LINEAR_PREDICTOR]
 
     @property
     def focus(self) -> str:
-        """The algorithm that the verdict sets against the others: the proposed one, or else the best."""
+        """Return the algorithm that the verdict sets against the others: the proposed one, or else the best."""
         return self.proposed or self.algorithms[0]
 
     @property
     def passed_over(self) -> list[str]:
-        """The rows that do not lead although their value is better, since some of their runs have no result."""
+        """Return the rows that do not lead despite a better value, since some of their runs have no result."""
         sign = self.score.sign if self.score else 1
         return [label for label, value in self.values.items() if sign * value < sign * self.values[self.leaders[0]]]
 
@@ -57,12 +60,15 @@ class Standing:
         return self.winners.get(frozenset((first, second)), "")
 
     def beaten_by(self, label: str) -> list[str]:
+        """Return the rivals that are significantly worse than this algorithm."""
         return [rival for rival in self.rivals(label) if self.winner(label, rival) == label]
 
     def beating(self, label: str) -> list[str]:
+        """Return the rivals that are significantly better than this algorithm."""
         return [rival for rival in self.rivals(label) if self.winner(label, rival) == rival]
 
     def undecided(self, label: str) -> list[str]:
+        """Return the rivals whose test against this algorithm has no winner."""
         return [rival for rival in self.rivals(label) if not self.winner(label, rival)]
 
 
@@ -91,6 +97,7 @@ def compared_values(problem: ProblemResults, entry: MethodRuns) -> dict[int, flo
 
 
 def typical(values: Floats | Collection[float], *, by_mean: bool) -> float:
+    """Return the mean or the median of the values, or NaN if there are none."""
     return described(np.array(list(values)), "mean" if by_mean else "median")
 
 

@@ -1,4 +1,4 @@
-"""The settings that a sweep has tried, with the error by which one was chosen."""
+"""These functions describe the settings that a sweep has tried, with the error by which one was chosen."""
 
 import pandas as pd
 
@@ -8,7 +8,7 @@ from nnbench.study.results import ProblemResults, Study
 
 
 def mean_criteria(problem: ProblemResults) -> dict[MethodRuns, float]:
-    """For each setting and each method that was not varied."""
+    """Return the mean criterion of each setting, and of each method that was not varied."""
     varied = [entry for settings in problem.families.values() for entry in settings]
     groups = [*problem.families.values(), *([entry] for entry in problem.tried if entry not in varied)]
     return {
@@ -19,20 +19,25 @@ def mean_criteria(problem: ProblemResults) -> dict[MethodRuns, float]:
 
 
 def varied_keys(problem: ProblemResults, study: Study) -> list[str]:
-    """The swept keys in which its methods' settings differ."""
+    """Return the swept keys in which the settings on this problem differ."""
     points = [entry.experiment.point for settings in problem.families.values() for entry in settings]
     return [key for key in study.sweep if len({point[key] for point in points if key in point}) > 1]
 
 
 def setting_of(problem: ProblemResults, entry: MethodRuns) -> dict[str, str]:
-    """The values in which one setting differs from others of its method."""
-    points = [each.experiment.point for each in problem.families[entry.experiment.family[1]]]
-    return {key: value for key, value in entry.experiment.point.items() if any(own.get(key) != value for own in points)}
+    """Return the swept values in which one setting differs from others of its method."""
+    points = [setting.experiment.point for setting in problem.families[entry.experiment.family[1]]]
+    return {
+        key: value for key, value in entry.experiment.point.items() if any(point.get(key) != value for point in points)
+    }
 
 
 def sweep_frame(study: Study) -> pd.DataFrame:
+    """Return a row for each setting on each problem, or no rows if the study has no sweep."""
+    if not study.sweep:
+        return pd.DataFrame([])
     rows = []
-    for problem in study.problems if study.sweep else []:
+    for problem in study.problems:
         means, chosen = mean_criteria(problem), set(problem.chosen.values())
         for entry in problem.tried:
             values = pd.Series(entry.values(problem.reported.key))

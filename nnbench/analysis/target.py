@@ -1,4 +1,4 @@
-"""Time to target."""
+"""These functions measure what it costs the runs to reach their target."""
 
 import numpy as np
 import pandas as pd
@@ -21,16 +21,17 @@ COLUMNS = [
 
 
 def steps_to_target(entry: MethodRuns) -> Floats:
-    """For each run; infinite for one that missed the target or failed."""
+    """Return each run's iterations to the target. They are infinite for a run that missed it or failed."""
     return np.array([run.reached.iterations if run.reached else np.inf for run in entry.runs])
 
 
 def evaluations_to_target(entry: MethodRuns) -> Floats:
+    """Return each run's evaluations to the target. They are infinite for a run that missed it or failed."""
     return np.array([run.reached.evaluations if run.reached else np.inf for run in entry.runs])
 
 
 def expected_running_time(entry: MethodRuns) -> float:
-    """COCO's ERT: the evaluations of all runs, up to the target or their end, over the number of successes."""
+    """Return COCO's ERT: the evaluations of all runs, up to the target or their end, over the number of successes."""
     whole_budget = entry.budget.evaluations or max(run.evaluations for run in entry.runs)
     spent = [run.reached.evaluations if run.reached else run.evaluations for run in entry.ok]
     spent += [whole_budget] * entry.failed
@@ -39,7 +40,10 @@ def expected_running_time(entry: MethodRuns) -> float:
 
 
 def target_frame(study: Study) -> pd.DataFrame:
-    """Medians are over all runs, so they are infinite unless more than half reach the target."""
+    """Return the success rate and the cost of each algorithm that has a target.
+
+    Medians are over all runs, so they are infinite unless more than half reach the target.
+    """
     rows = []
     for problem, entry in study.entries():
         if entry.target and entry.stages:

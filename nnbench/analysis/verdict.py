@@ -1,10 +1,10 @@
-"""The verdict on one problem: the answer first, then what qualifies it."""
+"""This module chooses the findings of the verdict on one problem: the answer first, then what qualifies it."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from nnbench.analysis import findings as found
+from nnbench.analysis import findings
 from nnbench.analysis.findings import Finding, Gap, Verdict
 from nnbench.analysis.frames import median
 from nnbench.analysis.gaps import USUAL_SEEDS, gap_between
@@ -20,31 +20,31 @@ _MOST_OTHER_WINS = 10
 
 
 def verdict_on(problem: ProblemResults, standing: Standing, tests: list[Pair]) -> Verdict:
-    """Return the verdict on one problem. `tests` are its own."""
+    """Return the verdict on one problem. `tests` are the tests on that problem."""
     if not standing.values:
-        return Verdict("problem", [found.NoResult()], problem.label)
+        return Verdict("problem", [findings.NoResult()], problem.label)
     focus = standing.focus
     against = {pair.rival(focus): pair for pair in tests if pair.score != TO_TARGET}
     gaps = [gap_between(problem, standing, against[rival]) for rival in standing.rivals(focus)]
-    findings: list[Finding] = [*_reference(problem, standing), _lead(problem, standing), *_of_focus(focus, gaps)]
+    facts: list[Finding] = [*_reference(problem, standing), _lead(problem, standing), *_of_focus(focus, gaps)]
     if any(gap.remedy == "usual_seeds" for gap in gaps):
-        findings.append(found.MoreSeeds(USUAL_SEEDS))
+        facts.append(findings.MoreSeeds(USUAL_SEEDS))
     other_wins = {label: [each for each in standing.beaten_by(label) if each != focus] for label in standing.algorithms}
     other_wins = {label: beaten for label, beaten in other_wins.items() if beaten and label != focus}
     if 0 < sum(map(len, other_wins.values())) <= _MOST_OTHER_WINS:
-        findings.append(found.OtherWins(other_wins))
+        facts.append(findings.OtherWins(other_wins))
     if problem.chosen:
         settings = {name: setting_of(problem, entry) for name, entry in problem.chosen.items()}
-        findings.append(found.Tuned(settings, problem.criterion))
-    findings += _to_target(problem, [pair for pair in tests if pair.score == TO_TARGET])
-    findings += _sizes(problem)
+        facts.append(findings.Tuned(settings, problem.criterion))
+    facts += _to_target(problem, [pair for pair in tests if pair.score == TO_TARGET])
+    facts += _sizes(problem)
     if wild := tuple(entry.label for entry in problem.entries if _has_wild_runs(problem, entry)):
-        findings.append(found.WildRuns(wild))
-    return Verdict("problem", findings, problem.label, standing=standing, gaps=gaps)
+        facts.append(findings.WildRuns(wild))
+    return Verdict("problem", facts, problem.label, standing=standing, gaps=gaps)
 
 
 def _reference(problem: ProblemResults, standing: Standing) -> Iterator[Finding]:
-    """Say so if the best reference model holds its own against the proposed network, or else the best one."""
+    """Yield a finding if the best reference model holds its own against the proposed network, or else the best one."""
     is_network = {entry.label: bool(entry.stages) for entry in problem.entries}
     network = next((label for label in (standing.focus, *standing.algorithms) if is_network[label]), None)
     reference = next((label for label in standing.algorithms if not is_network[label]), None)
@@ -52,17 +52,17 @@ def _reference(problem: ProblemResults, standing: Standing) -> Iterator[Finding]
         return
     winner, sign = standing.winner(network, reference), standing.score.sign
     if winner == reference:
-        yield found.ReferenceHolds(reference, network, "wins")
+        yield findings.ReferenceHolds(reference, network, "wins")
     elif not winner and sign * standing.values[reference] <= sign * standing.values[network]:
-        yield found.ReferenceHolds(reference, network, "ahead")
+        yield findings.ReferenceHolds(reference, network, "ahead")
     elif problem.spec.usual_references and reference in standing.undecided(network):
-        yield found.ReferenceHolds(reference, network, "level")
+        yield findings.ReferenceHolds(reference, network, "level")
 
 
-def _lead(problem: ProblemResults, standing: Standing) -> found.Lead:
+def _lead(problem: ProblemResults, standing: Standing) -> findings.Lead:
     leader, *level = standing.leaders
     others = len(problem.entries) - 1
-    kind: found.LeadKind
+    kind: findings.LeadKind
     if level:
         kind = "shared"
     elif leader not in standing.algorithms:
@@ -73,17 +73,20 @@ def _lead(problem: ProblemResults, standing: Standing) -> found.Lead:
         kind = "untested"
     else:
         kind = "clear" if len(standing.beaten_by(leader)) == others else "open"
-    return found.Lead(standing, kind, is_only_algorithm=not others)
+    return findings.Lead(standing, kind, is_only_algorithm=not others)
 
 
 def _of_focus(focus: str, gaps: list[Gap]) -> Iterator[Finding]:
-    """Of many pairs, describe those that say most: the best rival, and the best one that is beaten."""
+    """Yield all the gaps if they are few.
+
+    Of many, yield those to the best rival and to the best one that is beaten, and then the outcomes of all.
+    """
     if len(gaps) <= MOST_PAIRS_IN_FULL:
         yield from gaps
         return
     beaten = [gap for gap in gaps if gap.winner == focus]
     yield from (gap for gap in gaps if gap is gaps[0] or gap in beaten[:1])
-    yield found.Outcomes(
+    yield findings.Outcomes(
         focus,
         beats=tuple(gap.second for gap in beaten),
         loses_to=tuple(gap.first for gap in gaps if gap.winner not in ("", focus)),
@@ -93,20 +96,21 @@ def _of_focus(focus: str, gaps: list[Gap]) -> Iterator[Finding]:
 
 
 def _to_target(problem: ProblemResults, pairs: list[Pair]) -> Iterator[Finding]:
+    """Yield how many runs met the target and, if the pairs are few, who met it sooner."""
     entries = {entry.label: entry for entry in problem.entries if entry.target and entry.stages}
     if entries:
-        yield found.Reached({k: (sum(bool(run.reached) for run in e.runs), len(e.runs)) for k, e in entries.items()})
+        yield findings.Reached({k: (sum(bool(run.reached) for run in e.runs), len(e.runs)) for k, e in entries.items()})
     if len(pairs) > MOST_PAIRS_IN_FULL:
         return
     for pair in pairs:
         first = pair.winner or pair.first
         costs = expected_running_time(entries[first]), expected_running_time(entries[pair.rival(first)])
         if min(costs) < np.inf:
-            yield found.Sooner(first, pair.rival(first), costs, bool(pair.winner), pair.p_holm)
+            yield findings.Sooner(first, pair.rival(first), costs, bool(pair.winner), pair.p_holm)
 
 
 def _sizes(problem: ProblemResults) -> Iterator[Finding]:
-    """Where an algorithm picks the size, that is half of its result."""
+    """Yield the hidden units that were kept by algorithms that pick the size, since that is half of their result."""
     picked = {}
     for entry in problem.entries:
         kept = [sum(run.layers) for run in entry.ok if run.layers]
@@ -114,7 +118,7 @@ def _sizes(problem: ProblemResults) -> Iterator[Finding]:
         if has_own_size and min(kept) < sum(entry.network.hidden):
             picked[entry.label] = median(kept), sum(entry.network.hidden)
     if picked:
-        yield found.Sizes(picked)
+        yield findings.Sizes(picked)
 
 
 def _has_wild_runs(problem: ProblemResults, entry: MethodRuns) -> bool:

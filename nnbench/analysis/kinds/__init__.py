@@ -1,1 +1,1 @@
-"""What is said of one kind of problem alone."""
+"""These modules analyse one kind of problem each: `tables.py` the data sets, and `functions.py` the functions."""

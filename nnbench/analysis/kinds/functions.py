@@ -1,4 +1,4 @@
-"""Benchmark functions: suite by suite, the centre bias, and the best designs."""
+"""This module groups benchmark functions into suites, measures the centre bias, and finds the best designs."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from nnbench.analysis import findings as found
+from nnbench.analysis import findings
 from nnbench.analysis.findings import Concern, Finding
 from nnbench.analysis.standing import best_rows, standing_on
 from nnbench.analysis.statistics.pairs import Pair
@@ -38,25 +38,29 @@ class SuiteResults:
 
 
 def suites(functions: Sequence[FunctionResults], pairs: Sequence[Pair]) -> list[SuiteResults]:
-    """A suite that ran in several sizes or under several budgets counts as several."""
+    """Group the functions into suites, and add one for the ablation if the proposed algorithm has variants.
+
+    A suite that ran in several sizes or under several budgets counts as several.
+    """
     groups: dict[tuple[str, int], list[FunctionResults]] = defaultdict(list)
     seen: Counter[tuple[str, str, bool]] = Counter()
     for function in functions:
         spec = function.spec
         seen[spec.suite, spec.name, spec.shifted] += 1
         groups[spec.suite, seen[spec.suite, spec.name, spec.shifted]].append(function)
-    found = []
+    results = []
     for (name, _), members in groups.items():
         rivals = [e.label for function in members for e in function.entries if not _is_variant(e, function)]
         if len({*rivals}) > 1 or not _variants(members):
-            found.append(_suite(name, members, [*_proposed(members), *rivals], pairs, is_ablation=False))
+            results.append(_suite(name, members, [*_proposed(members), *rivals], pairs, is_ablation=False))
     if variants := _variants(functions):  # one table over all suites
         members = [function for function in functions if _variants([function])]
-        found.append(_suite("all", members, [*_proposed(members), *variants], pairs, is_ablation=True))
-    return found
+        results.append(_suite("all", members, [*_proposed(members), *variants], pairs, is_ablation=True))
+    return results
 
 
 def _proposed(functions: Sequence[FunctionResults]) -> list[str]:
+    """Return a list of the proposed algorithm's label, or an empty list if there is none."""
     return [function.proposed.label for function in functions if function.proposed][:1]
 
 
@@ -91,9 +95,10 @@ def _suite(
 
 
 def bias_frame(functions: Sequence[FunctionResults]) -> pd.DataFrame:
-    """How much worse each algorithm does when the optimum leaves the centre of the box (Kudela 2023).
+    """Return how much worse each algorithm does when the optimum leaves the centre of the box (Kudela 2023).
 
-    It is the geometric mean over the functions of shifted over unshifted error: of the means, and of the medians.
+    A ratio is the geometric mean over the functions of shifted over unshifted error. `ratio` takes the mean errors, and
+    `median_ratio` the medians.
     """
     errors: dict[tuple[str, object, str], dict[bool, np.ndarray]] = defaultdict(dict)
     for function in functions:
@@ -101,28 +106,33 @@ def bias_frame(functions: Sequence[FunctionResults]) -> pd.DataFrame:
             own = entry.values(TRAINING_LOSS.key).clip(min=_LEAST_ERROR)
             twins = errors[entry.label, function.spec.original, str(entry.budget)]
             twins[function.spec.shifted] = np.log([own.mean(), np.median(own)])
-    gaps = defaultdict(list)
+    log_ratios = defaultdict(list)
     for (label, _, _), twins in errors.items():
         if len(twins) == 2:
-            gaps[label].append(twins[True] - twins[False])
-    rows = [(label, *np.exp(np.mean(own, axis=0)), len(own)) for label, own in gaps.items()]
+            log_ratios[label].append(twins[True] - twins[False])
+    rows = [(label, *np.exp(np.mean(own, axis=0)), len(own)) for label, own in log_ratios.items()]
     return pd.DataFrame(rows, columns=["algorithm", "ratio", "median_ratio", "functions"])
 
 
 def centre_bias(bias: pd.DataFrame, functions: Sequence[FunctionResults]) -> Iterator[Finding]:
+    """Yield whether the leader survives the shift, and which algorithms are biased. `bias` is from `bias_frame`."""
     if bias.empty:
         return
-    central, moved = ([each for each in functions if each.spec.shifted == shifted] for shifted in (False, True))
-    twins = {each.spec.original for each in central} & {each.spec.original for each in moved}
-    before, after = (_mean_ranks([each for each in side if each.spec.original in twins]) for side in (central, moved))
+    central, moved = (
+        [function for function in functions if function.spec.shifted == shifted] for shifted in (False, True)
+    )
+    twins = {function.spec.original for function in central} & {function.spec.original for function in moved}
+    before, after = (
+        _mean_ranks([function for function in side if function.spec.original in twins]) for side in (central, moved)
+    )
     leaders = best_rows(before, 1)
     if len(before) > 1 and len(leaders) == 1 and leaders[0] in after:
-        place = 1 + sum(own < after[leaders[0]] for own in after.values())
-        yield found.LeaderAfterShift(leaders[0], best_rows(after, 1), place)
+        place = 1 + sum(mean_rank < after[leaders[0]] for mean_rank in after.values())
+        yield findings.LeaderAfterShift(leaders[0], best_rows(after, 1), place)
     flagged, sure = bias["ratio"] > BIASED, bias["median_ratio"] > BIASED
     biased = bias[flagged & sure].sort_values("ratio", ascending=False)
     ratios = dict(zip(biased["algorithm"], biased["ratio"], strict=True))
-    yield found.CentreBias(ratios, tuple(bias["algorithm"][flagged & ~sure]), tuple(bias["algorithm"][~flagged]))
+    yield findings.CentreBias(ratios, tuple(bias["algorithm"][flagged & ~sure]), tuple(bias["algorithm"][~flagged]))
 
 
 def _mean_ranks(functions: list[FunctionResults]) -> dict[str, float]:
@@ -134,7 +144,7 @@ def _mean_ranks(functions: list[FunctionResults]) -> dict[str, float]:
 
 
 def designs_frame(functions: Sequence[FunctionResults]) -> pd.DataFrame:
-    """Each algorithm's best point on each function. A feasible one comes before any other."""
+    """Return each algorithm's best point on each function. A feasible point is preferred to any other."""
     rows = []
     for function in functions:
         for entry in (entry for entry in function.entries if entry.ok):
@@ -148,6 +158,7 @@ def designs_frame(functions: Sequence[FunctionResults]) -> pd.DataFrame:
 
 
 def concerns(function: FunctionResults) -> Iterator[Concern]:
+    """Yield a concern if no algorithm on this function is a strong baseline."""
     entries = [entry for entry in function.entries if entry.ok]
     names = [entry.stages[0].lower() for entry in entries]
     strong = any("functions" in entry.traits[0].strong_on for entry in entries)

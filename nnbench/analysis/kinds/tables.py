@@ -1,4 +1,4 @@
-"""What a referee would hold against networks that were trained on a data set."""
+"""This module finds what a referee would hold against networks that were trained on a data set."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -28,10 +28,11 @@ def concerns(problem: TableResults) -> Iterator[Concern]:
         yield from _evidence(problem, entries)
     if networks:
         yield from _fairness(problem, networks)
-        yield from _worth(problem, networks)
+        yield from _quality_of_fit(problem, networks)
 
 
 def _evidence(problem: TableResults, entries: list[MethodRuns]) -> Iterator[Concern]:
+    """Yield the concerns about the data, and about the rows on which the methods were judged."""
     if problem.score.part == "train":
         yield Concern("training_only")
     elif not problem.by_mean:
@@ -44,6 +45,7 @@ def _evidence(problem: TableResults, entries: list[MethodRuns]) -> Iterator[Conc
 
 
 def _fairness(problem: TableResults, networks: list[MethodRuns]) -> Iterator[Concern]:
+    """Yield the concerns about networks that were trained under different conditions, or that lack a strong rival."""
     if lenders := {entry.label: entry.experiment.borrowed_from for entry in networks if entry.experiment.borrowed_from}:
         yield Concern("borrowed", dict.fromkeys(lenders, 0.0), tuple(dict.fromkeys(lenders.values())))
     if differing := tuple(key for key in _ASPECTS if _differ_in(key, problem, networks)):
@@ -61,7 +63,7 @@ def _fairness(problem: TableResults, networks: list[MethodRuns]) -> Iterator[Con
 def _unlike(
     kind: str, problem: TableResults, entries: list[MethodRuns], trait: Callable[[MethodRuns], Hashable]
 ) -> Iterator[Concern]:
-    """Name the entries that differ in this trait from the proposed one, or else from the first."""
+    """Yield a concern naming the entries that differ in this trait from the proposed one, or else from the first."""
     values = {entry: {trait(setting) for setting in problem.settings_of(entry)} for entry in entries}
     focus = problem.proposed if problem.proposed in entries else next(iter(entries), None)
     if focus and (others := [entry.label for entry in entries if values[entry] != values[focus]]):
@@ -69,14 +71,21 @@ def _unlike(
 
 
 def _start(entry: MethodRuns) -> Hashable:
-    """A user's function that takes no start draws one from the box. Of a class that asks for none, nothing is known."""
+    """Return a value that is equal for entries whose weights start alike.
+
+    A user's function that takes no start draws one from the box. Of a class that asks for no start nothing is known, so
+    its name stands in.
+    """
     if not any(run.own_start for run in entry.ok):
         return entry.network.init
     return entry.network.bounds if entry.spec.stages[0].interpreter else entry.stages[0]
 
 
 def _box(entry: MethodRuns) -> Hashable:
-    """Under `bounds: none`, the searches that need a box still have one."""
+    """Return a value that is equal for entries that search the same box.
+
+    Under `bounds: none`, the searches that need a box still have one.
+    """
     return entry.network.bounds or entry.traits[0].keeps_to_box
 
 
@@ -90,7 +99,10 @@ def _later_stages(hybrid: MethodRuns) -> Hashable:
 
 
 def _without_control(problem: TableResults, hybrids: list[MethodRuns]) -> Iterator[Concern]:
-    """Name each hybrid whose later stages run nowhere alone. Its gain may be theirs, and not its search's."""
+    """Yield concerns about hybrids whose later stages run nowhere alone.
+
+    A hybrid's gain may then come from those stages, and not from its search.
+    """
     alone = {_steps(entry.spec.stages) for entry in problem.tried}
     lacking: dict[str, dict[str, float]] = defaultdict(dict)
     for hybrid in (each for each in hybrids if _later_stages(each) not in alone):
@@ -103,16 +115,25 @@ def _without_control(problem: TableResults, hybrids: list[MethodRuns]) -> Iterat
 
 
 def _differ_in(key: str, problem: TableResults, networks: list[MethodRuns]) -> bool:
-    """Algorithms that a sweep takes through the same values are alike."""
-    own = [entry for entry in networks if not (key == "hidden" and entry.experiment.borrowed_from)]
+    """Return whether the networks differ in this option. Those that a sweep takes through the same values are alike."""
+    compared = [entry for entry in networks if not (key == "hidden" and entry.experiment.borrowed_from)]
     if key == "decay":  # to regularise a strong baseline is fair to the others' claims
-        own = [e for e in own if e is problem.proposed or not (e.network.decay and "networks" in e.traits[0].strong_on)]
-    values = {frozenset(str(getattr(each.network, key)) for each in problem.settings_of(entry)) for entry in own}
+        compared = [
+            e
+            for e in compared
+            if e is problem.proposed or not (e.network.decay and "networks" in e.traits[0].strong_on)
+        ]
+    values = {
+        frozenset(str(getattr(setting.network, key)) for setting in problem.settings_of(entry)) for entry in compared
+    }
     return len(values) > 1
 
 
-def _worth(problem: TableResults, networks: list[MethodRuns]) -> Iterator[Concern]:
-    """Compare the means that the main table shows. They are losses here, so that lower is better."""
+def _quality_of_fit(problem: TableResults, networks: list[MethodRuns]) -> Iterator[Concern]:
+    """Yield the concerns about overfitting, underfitting, and networks that do not beat the linear predictor.
+
+    It compares the means that the main table shows, signed as losses so that lower is better.
+    """
     score = problem.reported
     if not shows_means(problem):
         return
@@ -125,20 +146,23 @@ def _worth(problem: TableResults, networks: list[MethodRuns]) -> Iterator[Concer
     training, test = means(networks, "train"), means(networks, "test")
     if score.measure.higher_is_better:
         overfitting = [label for label in test if test[label] - training[label] > OVERFITTING_POINTS]
-        yield from _about("overfitting_in_points", overfitting, score)
+        yield from _concern_about("overfitting_in_points", overfitting, score)
     else:
-        limits = {label: max(OVERFITTING_RATIO * own, own + _NEGLIGIBLE * constant) for label, own in training.items()}
-        yield from _about("overfitting", [label for label in test if test[label] > limits[label]], score)
+        limits = {
+            label: max(OVERFITTING_RATIO * error, error + _NEGLIGIBLE * constant) for label, error in training.items()
+        }
+        yield from _concern_about("overfitting", [label for label in test if test[label] > limits[label]], score)
     # What a reference reaches on new rows is not noise, so a network should reach it at least on its training rows.
     references = {LINEAR_PREDICTOR: linear} if not any(each.reference == "linear" for each in problem.entries) else {}
     references |= means([entry for entry in problem.entries if entry.ok and entry.reference], "test")
     for best in best_rows(references, 1)[:1]:
         limit = references[best] + (OVERFITTING_POINTS if score.sign < 0 else _CLEARLY_WORSE * references[best])
         underfitting = [label for label in test if min(training[label], test[label]) > limit]
-        yield from _about("underfitting", underfitting, score, best)
-    yield from _about("no_gain", [label for label in test if test[label] >= linear], score)
+        yield from _concern_about("underfitting", underfitting, score, best)
+    yield from _concern_about("no_gain", [label for label in test if test[label] >= linear], score)
 
 
-def _about(kind: str, labels: list[str], score: Score, *names: str) -> Iterator[Concern]:
+def _concern_about(kind: str, labels: list[str], score: Score, *names: str) -> Iterator[Concern]:
+    """Yield one concern about these algorithms, unless there are none."""
     if labels:
         yield Concern(kind, dict.fromkeys(labels, 0.0), names, score=score)

@@ -1,1 +1,5 @@
-"""The tests: of one pair of methods, of all the pairs that a study asks about, and of ranks over problems."""
+"""This package holds the statistical tests.
+
+Start with `pairs.py`, which chooses the test for each pair of methods in a study. `paired.py` has the mathematics of
+those tests, and `ranks.py` compares methods over several problems.
+"""

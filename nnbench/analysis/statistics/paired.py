@@ -1,4 +1,4 @@
-"""Tests of paired differences. A negative difference favours the first of the two."""
+"""These functions test the differences between two methods. A negative difference favours the first of the two."""
 
 from dataclasses import dataclass, replace
 
@@ -19,6 +19,8 @@ _MOST_WALSH = 2_000  # above this many pairs, an even sample of them gives the i
 
 @dataclass(frozen=True)
 class PairedTest:
+    """The result of one test: its p-value, and the estimated difference with its interval."""
+
     p: float
     direction: float  # its sign says who is ahead
     difference: float
@@ -31,24 +33,24 @@ class PairedTest:
 
     @property
     def passing_variance(self) -> float:
-        """What more seeds would remove."""
+        """Return the part of the variance that more seeds would remove."""
         return self.seed_variance + self.row_variance - self.lasting_variance
 
 
 def _ranks(values: Floats) -> Floats:
-    """By pandas, since loading scipy.stats takes longer than a short study's runs."""
+    """Rank the values, with mean ranks for ties. It uses pandas: scipy.stats loads slower than a short study runs."""
     return pd.Series(values).rank().to_numpy()
 
 
 def signed_ranks(differences: Floats) -> tuple[float, float]:
-    """R+ and R−, with the ranks of zeros split between them (Demšar 2006)."""
+    """Return the rank sums R+ and R−, with the ranks of zeros split between them (Demšar 2006)."""
     ranks = _ranks(np.abs(differences))
     zeros = ranks[differences == 0].sum() / 2
     return ranks[differences > 0].sum() + zeros, ranks[differences < 0].sum() + zeros
 
 
 def wilcoxon(differences: Floats) -> PairedTest:
-    """Signed ranks, with the Hodges-Lehmann difference and its interval."""
+    """Return Wilcoxon's signed-rank test, with the Hodges-Lehmann difference and its interval."""
     from scipy import special
 
     if not differences.any():
@@ -77,7 +79,10 @@ def wilcoxon(differences: Floats) -> PairedTest:
 
 
 def rank_sum(first: Floats, second: Floats) -> PairedTest:
-    """Wilcoxon's test of unpaired runs, as MATLAB's `ranksum`, with the Hodges-Lehmann difference and its interval."""
+    """Return Wilcoxon's test of unpaired runs, with the Hodges-Lehmann difference and its interval.
+
+    It is the test of MATLAB's `ranksum`.
+    """
     from scipy import special, stats
 
     if not np.ptp(np.append(first, second)):
@@ -93,15 +98,15 @@ def rank_sum(first: Floats, second: Floats) -> PairedTest:
 
 
 def corrected_t(differences: Floats, test_share: float) -> PairedTest:
-    """Nadeau and Bengio 2003. `test_share` is test rows over training rows."""
-    scatter = _scatter(differences)
-    return _student(differences, scatter / len(differences), test_share * scatter, len(differences) - 1)
+    """Return the corrected resampled t-test (Nadeau and Bengio 2003). `test_share` is test rows over training rows."""
+    variance = _sample_variance(differences)
+    return _t_test(differences, variance / len(differences), test_share * variance, len(differences) - 1)
 
 
 def crossed(
     differences: Floats, test_share: float, run: Indices, block: Indices, rows: Indices, shares: Floats
 ) -> PairedTest:
-    """A t-test that keeps the luck of the search apart from the luck of the table (after Owen 2007).
+    """Return a t-test that keeps the luck of the search apart from the luck of the table (after Owen 2007).
 
     `differences` has a value for each seed, and `test_share` is test rows over training rows. The others have a value
     for each block of each seed's test rows: the index of the seed, the block's number, its rows, and its share of that
@@ -114,41 +119,46 @@ def crossed(
     of_blocks = np.bincount(np.unique(block, return_inverse=True)[1], parts)
     blocks, repeats = len(of_blocks), len(parts) / len(of_blocks)
     if min(seeds, blocks) < 2:
-        return _student(differences, 0.0, 0.0, 0)
+        return _t_test(differences, 0.0, 0.0, 0)
     by_blocks, by_cells = (blocks / (blocks - 1) * float(each @ each) for each in (of_blocks, parts))
     # What different runs agree on about a block stays; each run's own noise averages out.
     agreed = by_blocks
     if repeats >= _REPEATS:
         agreed = min(by_blocks, max(by_blocks - by_cells, 0.0) * repeats / (repeats - 1))
     of_training = _TRAINING_LUCK * max(1.0, test_share) * agreed
-    of_seeds = max(_scatter(differences) / seeds - _COUNTED_TWICE * by_cells, 0.0)
+    of_seeds = max(_sample_variance(differences) / seeds - _COUNTED_TWICE * by_cells, 0.0)
     of_rows = by_blocks + of_training
     # Satterthwaite's degrees of freedom: the part that is larger has the greater say.
     spread = of_seeds**2 / (seeds - 1) + of_rows**2 / (blocks - 1)
     freedom = (of_seeds + of_rows) ** 2 / spread if spread else min(seeds, blocks) - 1
-    return replace(_student(differences, of_seeds, of_rows, freedom), lasting_variance=agreed + of_training)
+    return replace(_t_test(differences, of_seeds, of_rows, freedom), lasting_variance=agreed + of_training)
 
 
-def _scatter(differences: Floats) -> float:
+def _sample_variance(differences: Floats) -> float:
+    """Return the sample variance, or 0 for a single value."""
     return float(differences.var(ddof=1)) if len(differences) > 1 else 0.0
 
 
-def _student(differences: Floats, seed_variance: float, row_variance: float, freedom: float) -> PairedTest:
+def _t_test(differences: Floats, seed_variance: float, row_variance: float, degrees_of_freedom: float) -> PairedTest:
+    """Return the t-test of the mean difference, whose variance is the sum of the two given ones."""
     from scipy.special import stdtr, stdtrit
 
-    mean, error = float(differences.mean()), np.sqrt(seed_variance + row_variance)
-    if not freedom:
+    mean, standard_error = float(differences.mean()), np.sqrt(seed_variance + row_variance)
+    if not degrees_of_freedom:
         return PairedTest(1.0, mean, mean)
-    if error <= 1e-9 * abs(mean):
+    if standard_error <= 1e-9 * abs(mean):
         # Without variance t is not defined; all that the runs show is that their signs agree.
-        return PairedTest(2.0**-freedom, mean, mean) if mean else PairedTest(1.0, 0.0, 0.0, 0.0, 0.0)
-    p, reach = float(2 * stdtr(freedom, -abs(mean) / error)), stdtrit(freedom, 1 - ALPHA / 2) * error
+        return PairedTest(2.0**-degrees_of_freedom, mean, mean) if mean else PairedTest(1.0, 0.0, 0.0, 0.0, 0.0)
+    p, half_width = (
+        float(2 * stdtr(degrees_of_freedom, -abs(mean) / standard_error)),
+        stdtrit(degrees_of_freedom, 1 - ALPHA / 2) * standard_error,
+    )
     return PairedTest(
         p,
         mean,
         mean,
-        mean - reach,
-        mean + reach,
+        mean - half_width,
+        mean + half_width,
         seed_variance=seed_variance,
         row_variance=row_variance,
         lasting_variance=row_variance,
@@ -156,16 +166,20 @@ def _student(differences: Floats, seed_variance: float, row_variance: float, fre
 
 
 def sign_test(wins: int, losses: int) -> float:
+    """Return the two-sided p-value of the sign test."""
     from scipy.stats import binom
 
     return min(1.0, 2 * float(binom.cdf(min(wins, losses), wins + losses, 0.5)))
 
 
 def with_failures(scored: PairedTest, differences: Floats, first_alone: int, second_alone: int) -> PairedTest:
-    """`scored` is of the seeds on which both succeeded; the counts are of the seeds on which just one failed.
+    """Return the test `scored`, adjusted for the seeds on which just one of the two methods failed.
 
-    Scores or failures may show a difference, each at half the level. With a failure as a lost seed, whoever wins
-    by failures must be ahead on most seeds, and whoever wins despite them must be significantly so.
+    `scored` and `differences` are of the seeds on which both succeeded. `first_alone` and `second_alone` count the
+    seeds on which only that method failed.
+
+    Scores or failures may show a difference, each at half the level. With a failure as a lost seed, whoever wins by
+    failures must be ahead on most seeds, and whoever wins despite them must be significantly so.
     """
     if first_alone == second_alone:
         return scored
@@ -181,7 +195,10 @@ def with_failures(scored: PairedTest, differences: Floats, first_alone: int, sec
 
 
 def seeds_to_decide(result: PairedTest, seeds: int, margin: float, tests: int) -> float:
-    """About how many would give a winner, or an interval within the margin, four times in five. May be infinite."""
+    """Estimate how many seeds would give a winner, or an interval within the margin, four times in five.
+
+    `result` came from `seeds` seeds, and is one of `tests` that are corrected together. The estimate may be infinite.
+    """
     from scipy.special import ndtri
 
     size, power = abs(result.difference), ndtri(0.8)
@@ -191,6 +208,7 @@ def seeds_to_decide(result: PairedTest, seeds: int, margin: float, tests: int) -
 
 
 def holm(p: Floats) -> Floats:
+    """Return the p-values with Holm's correction, in their given order."""
     order = np.argsort(p, kind="stable")
     adjusted = np.empty(len(p))
     adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1.0)
@@ -198,7 +216,10 @@ def holm(p: Floats) -> Floats:
 
 
 def a12(first: Floats, second: Floats) -> float:
-    """Vargha and Delaney 2000: the chance that a value of the first exceeds one of the second; ties count half."""
+    """Return the chance that a value of the first sample exceeds one of the second (Vargha and Delaney 2000).
+
+    Ties count half.
+    """
     ordered = np.sort(second)
     below = ordered.searchsorted(first, "left") + ordered.searchsorted(first, "right")
     return float(below.mean() / 2 / len(second))

@@ -1,4 +1,4 @@
-"""Pairs of algorithms on each problem, tested as its design demands."""
+"""This module tests the pairs of algorithms on each problem, with the test that the problem's design demands."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -27,7 +27,10 @@ Test = Literal["crossed", "corrected-t", "wilcoxon", "rank-sum"]
 
 @dataclass(frozen=True)
 class Pair:
-    """A row of significance.csv, with the test's own result, which is in losses."""
+    """The test of two algorithms on one problem, which is a row of significance.csv.
+
+    `result` is the test's own result. It is in losses, so that lower is better whatever the score.
+    """
 
     dataset: str
     first: str
@@ -58,23 +61,27 @@ class Pair:
 
     @property
     def winner(self) -> str:
+        """Return the label of the algorithm that is significantly better after Holm's correction, or an empty text."""
         if self.p_holm >= paired.ALPHA or self.pairs < FEWEST_SEEDS:
             return ""
         return self.first if self.result.direction < 0 else self.second
 
     def rival(self, label: str) -> str:
-        """Empty if the label is neither of the two."""
+        """Return the other algorithm's label, or an empty text if `label` is neither of the two."""
         return {self.first: self.second, self.second: self.first}.get(label, "")
 
 
 def compare_pairs(study: Study) -> list[Pair]:
-    """Holm's correction runs over all data sets together, and within each function."""
+    """Test all the study's pairs. Holm's correction runs over all data sets together, and within each function."""
     families: list[Sequence[ProblemResults]] = [study.tables, *([function] for function in study.functions)]
     return [pair for problems in families for pair in _corrected([p for problem in problems for p in _pairs(problem)])]
 
 
 def _corrected(family: list[Pair]) -> list[Pair]:
-    """A pair with too few seeds for any answer does not count against the others."""
+    """Return the pairs with Holm's correction.
+
+    One with too few seeds for any answer does not count against the rest.
+    """
     answerable = [k for k, pair in enumerate(family) if pair.pairs >= FEWEST_SEEDS]
     corrected = dict(zip(answerable, paired.holm(np.array([family[k].p for k in answerable])).tolist(), strict=True))
     return [
@@ -87,16 +94,21 @@ def pairs_frame(pairs: Iterable[Pair]) -> pd.DataFrame:
 
 
 def tally(pairs: Iterable[Pair], label: str) -> tuple[int, int, int]:
-    """Its significant wins, its undecided pairs, and its significant losses."""
+    """Count an algorithm's significant wins, its undecided pairs, and its significant losses."""
     winners = [pair.winner for pair in pairs if pair.rival(label)]
     wins, ties = winners.count(label), winners.count("")
     return wins, ties, len(winners) - wins - ties
 
 
 def _pairs(problem: ProblemResults) -> Iterator[Pair]:
+    """Yield the uncorrected tests of the proposed algorithm against each other one, or else of all pairs.
+
+    Two algorithms with the same target also get a test of the cost to reach it, if any of their runs did.
+    """
     entries, focus = problem.entries, problem.proposed
     losses = {entry: problem.losses(entry) for entry in entries}
-    for both in [(focus, other) for other in entries if other is not focus] if focus else combinations(entries, 2):
+    compared = [(focus, other) for other in entries if other is not focus] if focus else combinations(entries, 2)
+    for both in compared:
         seeds = np.array(sorted(losses[both[0]].keys() & losses[both[1]].keys()), int)
         enough = max(map(problem.floor, both))
         a, b = (np.array([losses[entry][seed] for seed in seeds.tolist()]).clip(min=enough) for entry in both)
@@ -107,7 +119,10 @@ def _pairs(problem: ProblemResults) -> Iterator[Pair]:
 
 
 def _costs_to_target(both: tuple[MethodRuns, MethodRuns], seeds: Indices) -> Iterator[Floats]:
-    """In logarithms, so that differences are ratios. A miss ranks behind every success."""
+    """Yield each algorithm's evaluations to the target on these seeds, as logarithms so that differences are ratios.
+
+    A miss ranks behind every success.
+    """
     miss = 10 * max([1, *(run.evaluations for entry in both for run in entry.runs)])
     for entry in both:
         yield np.log(evaluations_to_target(entry).clip(max=miss))[np.isin([run.seed for run in entry.runs], seeds)]
@@ -116,7 +131,7 @@ def _costs_to_target(both: tuple[MethodRuns, MethodRuns], seeds: Indices) -> Ite
 def _pair(
     problem: ProblemResults, both: tuple[MethodRuns, MethodRuns], seeds: Indices, a: Floats, b: Floats, score: str
 ) -> Pair:
-    """`a` and `b` hold a loss for each seed; infinity for a failed run."""
+    """Test two algorithms. `a` and `b` hold their losses for each seed, with infinity for a failed run."""
     scored, sign = np.isfinite(a) & np.isfinite(b), problem.score.sign
     differences = _differences(a[scored], b[scored])
     first_alone, second_alone = int((a > b)[~scored].sum()), int((a < b)[~scored].sum())
@@ -149,18 +164,19 @@ def _pair(
 
 
 def _with_ties(*samples: Floats) -> Iterator[Floats]:
-    """Runs that end at one minimum must tie, whatever their last digits."""
+    """Round each sample to nine digits, so that runs which end at one minimum tie whatever their last digits."""
     return (np.array([float(f"{value:.8e}") for value in sample]) for sample in samples)
 
 
 def _differences(a: Floats, b: Floats) -> Floats:
+    """Return a − b, without the differences that come from rounding alone."""
     differences = np.where(np.abs(a - b) <= _ROUNDING * np.maximum(np.abs(a), np.abs(b)), 0.0, a - b)
     # 3/23 − 2/23 and 5/23 − 4/23 must tie, whatever their last bits.
     return np.array([float(f"{difference:.11e}") for difference in differences])
 
 
 def _shares(problem: ProblemResults, both: tuple[MethodRuns, MethodRuns], seeds: Indices) -> list[np.ndarray]:
-    """What the crossed test takes beside the differences; nothing unless every run has it."""
+    """Return the arrays `run`, `block`, `rows` and `shares` for `paired.crossed`, or none unless every run has them."""
     key, (first, second) = problem.score.key, ({run.seed: run.shares for run in entry.runs} for entry in both)
     parts = []
     for k, seed in enumerate(seeds.tolist()):
@@ -175,6 +191,7 @@ def _shares(problem: ProblemResults, both: tuple[MethodRuns, MethodRuns], seeds:
 def _test(
     problem: ProblemResults, seeds: Indices, differences: Floats, shares: list[np.ndarray]
 ) -> tuple[Test, paired.PairedTest]:
+    """Choose the test that suits the problem's design, and return its name and its result."""
     if shares:
         return "crossed", paired.crossed(differences, problem.rows["test"] / problem.rows["train"], *shares)
     if not len(differences):

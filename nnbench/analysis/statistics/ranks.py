@@ -1,4 +1,4 @@
-"""Across data sets: mean ranks, Friedman's test and Nemenyi's critical difference (Demšar 2006)."""
+"""This module ranks algorithms over problems, with Friedman's test and Nemenyi's critical difference (Demšar 2006)."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -34,7 +34,10 @@ class Ranking:
 
 
 def friedman(losses: Floats) -> FriedmanTest:
-    """From (data sets, algorithms), lower being better. Two algorithms get the sign test."""
+    """Return Friedman's test of losses of shape (data sets, algorithms), where lower is better.
+
+    Two algorithms get the sign test.
+    """
     from scipy import stats
 
     sets, algorithms = losses.shape
@@ -54,18 +57,25 @@ def friedman(losses: Floats) -> FriedmanTest:
 def rank(
     problems: Sequence[ProblemResults], pairs: Sequence[Pair], among: Collection[str] | None = None
 ) -> Ranking | None:
-    """Over distinct problems: one table under two budgets is one piece of evidence. The largest budget counts.
+    """Rank the algorithms over the problems. Return None if fewer than two problems or algorithms can be ranked.
+
+    Only distinct problems count: one table under two budgets is one piece of evidence. The variant with the most
+    algorithms, and then the largest budget, stands for it.
 
     Algorithms are ranked if they ran on all problems and, if that is given, are `among` these labels.
     """
     distinct: dict[object, ProblemResults] = {}
-    for problem in sorted(problems, key=lambda problem: (-len(problem.entries), *_less_budget(problem))):
+    for problem in sorted(problems, key=lambda problem: (-len(problem.entries), *_larger_budget_first(problem))):
         if len(problem.entries) > 1:
             distinct.setdefault(problem.spec.original, problem)
     typical = [_losses_to_rank(problem) for problem in distinct.values()]
     if len(typical) < 2:
         return None
-    labels = [label for label in typical[0] if all(label in own for own in typical) and label in (among or typical[0])]
+    labels = [
+        label
+        for label in typical[0]
+        if all(label in of_problem for of_problem in typical) and label in (among or typical[0])
+    ]
     if len(labels) < 2:
         return None
     test = friedman(np.array([[losses[label] for label in labels] for losses in typical]))
@@ -85,7 +95,8 @@ def rank(
     return Ranking(frame.sort_values(["mean_rank", "algorithm"], ignore_index=True), datasets, test, standing_in)
 
 
-def _less_budget(problem: ProblemResults) -> tuple[int, int]:
+def _larger_budget_first(problem: ProblemResults) -> tuple[int, int]:
+    """Return a sort key that puts larger budgets first."""
     budget = problem.budget
     return (-(budget.evaluations or 0), -(budget.iterations or 0)) if budget else (0, 0)
 

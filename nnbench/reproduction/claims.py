@@ -1,4 +1,4 @@
-"""A claim of a paper, and how the tests that it rests on become a verdict."""
+"""This module defines a paper's claim, and turns the tests that it rests on into a verdict."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -22,12 +22,12 @@ class Claim:
 
 def verdict_of(outcomes: Iterable[int]) -> Verdict:
     """Return the verdict from a claim's tests. An outcome is 1 for the claim, −1 against it, and else 0."""
-    found = set(outcomes)
-    if found == {1}:
+    distinct = set(outcomes)
+    if distinct == {1}:
         return "holds"
-    if 1 in found:
+    if 1 in distinct:
         return "in part"
-    return "does not hold" if -1 in found else "no evidence"
+    return "does not hold" if -1 in distinct else "no evidence"
 
 
 def outcome_for(label: str, pair: Pair) -> int:

@@ -1,4 +1,4 @@
-"""The claims of Lü and Wang 2011. Each hybrid is judged against the very descent that it ends in."""
+"""This module judges the claims of Lü and Wang 2011. Each hybrid is set against the very descent that it ends in."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -15,6 +15,8 @@ STUDIES = (ACCURACY, MINIMA)
 
 
 class Match(NamedTuple):
+    """The labels of a hybrid and of the gradient descent that it ends in, which are compared with each other."""
+
     title: str
     hybrid: str
     descent: str

@@ -1,4 +1,4 @@
-"""The claims of Ning, Zhang and Tian 2008, judged by our runs, and what we ask beyond them."""
+"""This module judges the claims of Ning, Zhang and Tian 2008 by our runs, and asks some questions beyond them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -68,7 +68,10 @@ def further_questions(studies: Mapping[str, Analysis]) -> Iterator[tuple[str, st
 
 
 def sooner(first: MethodRuns, second: MethodRuns) -> int:
-    """Test who meets the target in fewer steps. A run that misses it is behind any that meets it."""
+    """Return 1 if the first meets the target in significantly fewer steps, −1 if the second does, and else 0.
+
+    A run that misses the target is behind any that meets it.
+    """
     own, other = steps_to_target(first), steps_to_target(second)
     return outcome_by_signs(int((own < other).sum()), int((own > other).sum()))
 
@@ -85,10 +88,12 @@ def _outcomes(study: Analysis, problem: ProblemResults, labels: Sequence[str]) -
 
 
 def _means(problem: ProblemResults, labels: Sequence[str]) -> str:
+    """Return the algorithms' mean losses as the text "a vs b, c"."""
     return _against(figure(_by_label(problem)[label].values("loss").mean(), 2) for label in labels)
 
 
 def _matches(text: str, judged: Judged) -> Claim:
+    """Return the claim of one published figure. It holds if ours is consistent with that figure, or better."""
     is_met = judged.verdict in ("consistent", "better")
     return Claim(text, judged.published, figure(judged.ours, 2), "holds" if is_met else "does not hold")
 

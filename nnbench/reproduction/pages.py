@@ -1,4 +1,4 @@
-"""The tables that `nnbench reproduce` prints, and the pages that it writes."""
+"""This module makes the tables that `nnbench reproduce` prints, and the pages that it writes."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -143,12 +143,13 @@ def claims_tables(reports: Mapping[str, Report]) -> tuple[ReportTable, ReportTab
     return ning, further, lu
 
 
-def _claims_table(paper: str, found: Iterable[Claim], note: str) -> ReportTable:
-    rows = [[claim.text, claim.published, claim.ours, claim.verdict] for claim in found]
+def _claims_table(paper: str, claims: Iterable[Claim], note: str) -> ReportTable:
+    rows = [[claim.text, claim.published, claim.ours, claim.verdict] for claim in claims]
     return ReportTable(paper, ["claim", "published", "ours", "verdict"], rows, labels=4, note=note)
 
 
 def write_claims(reports: Mapping[str, Report], out: Path, say: Say) -> None:
+    """Write the page of both papers' claims, and its figures, into `out`."""
     outputs, captions = Outputs(out, say, NAMES), {}
     for name, (study, kind) in FIGURES.items():
         drawn = next(each for each in reports[study].told.drawn if each.page.plot.kind == kind)
@@ -175,6 +176,7 @@ def write_claims(reports: Mapping[str, Report], out: Path, say: Say) -> None:
 
 
 def readings_table(studies: Mapping[str, Study]) -> ReportTable:
+    """Return the table that counts the readings of the first paper in which each claim holds."""
     rows = []
     for name, tests in readings.CLAIMS.items():
         every = list(readings.readings_of(studies[name]))
@@ -189,6 +191,7 @@ def readings_table(studies: Mapping[str, Study]) -> ReportTable:
 
 
 def write_readings(studies: Mapping[str, Study], out: Path, say: Say) -> None:
+    """Write the page on other readings of both papers into `out`."""
     study, shares = studies[readings.OF_TABLE_1], readings_table(studies)
     every, test = list(readings.readings_of(study)), readings.CLAIMS[readings.OF_TABLE_1]["IPSO beats both"]
     rows = [
@@ -210,22 +213,24 @@ def write_readings(studies: Mapping[str, Study], out: Path, say: Say) -> None:
 
 
 def _by_start_and_box(study: Study, judge: Callable[[Study, lu2011.Match, Mapping[str, str]], Claim]) -> ReportTable:
+    """Return a table of the second paper's matches under each start and box, with significant results in bold."""
     points = readings.points_of(study)
-    found = [[judge(study, match, point) for match in lu2011.MATCHES] for point in points]
+    by_point = [[judge(study, match, point) for match in lu2011.MATCHES] for point in points]
     return ReportTable(
         "",
         ["start", "box", *(match.title for match in lu2011.MATCHES)],
-        [[*point.values(), *(claim.ours for claim in own)] for point, own in zip(points, found, strict=True)],
+        [[*point.values(), *(claim.ours for claim in claims)] for point, claims in zip(points, by_point, strict=True)],
         labels=2,
         bold=frozenset(
             (row, 2 + k)
-            for row, own in enumerate(found)
-            for k, claim in enumerate(own)
+            for row, claims in enumerate(by_point)
+            for k, claim in enumerate(claims)
             if claim.verdict != "no evidence"
         ),
     )
 
 
 def _share(outcomes: Iterable[bool]) -> list[str]:
+    """Return two cells that say how many of the outcomes are true, such as "3 of 4" and "75%"."""
     held = list(outcomes)
     return [f"{sum(held)} of {len(held)}", f"{sum(held) / len(held):.0%}"]

@@ -1,4 +1,4 @@
-"""How much hangs on our reading of the first paper: the share of its readings in which each claim holds.
+"""This module tests the first paper's claims under each of its readings, to show how much hangs on ours.
 
 A reading is one value for each key that a study sweeps. It picks one setting of each of the three methods.
 """
@@ -20,6 +20,8 @@ PUBLISHED_MEAN = 0.0016
 
 @dataclass(frozen=True)
 class Interpretation:
+    """One reading of the paper, with the runs of the three methods under it."""
+
     values: dict[str, str]  # by swept key
     ipso: MethodRuns
     bpso: MethodRuns
@@ -42,7 +44,7 @@ def readings_of(study: Study) -> Iterator[Interpretation]:
 
 @cache
 def beats(first: MethodRuns, second: MethodRuns) -> bool:
-    """By Wilcoxon's test of this one pair."""
+    """Return whether the first has significantly lower losses, by Wilcoxon's test of this one pair."""
     test = wilcoxon(first.values("loss") - second.values("loss"))
     return test.p < ALPHA and test.direction < 0
 

@@ -1,1 +1,5 @@
-"""From findings to words, tables and figures, arranged as a page, a chapter and a screen. It trains nothing."""
+"""This package turns a study's findings into words, tables and figures. It trains nothing.
+
+Start with `write.py`, which writes all the files of a report. `content.py` words the findings. `page.py`, `chapter.py`
+and `screen.py` arrange them as the blocks of `document.py`, and `writers/` lays those out in each format.
+"""

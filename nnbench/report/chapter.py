@@ -1,4 +1,4 @@
-"""The chapter that can be handed in: data, methods, set-up, results and a conclusion with its limits."""
+"""This module arranges the chapter to hand in: data, methods, set-up, results, and a conclusion with its limits."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -36,18 +36,18 @@ _LIMITING = (findings.Setbacks, findings.Starved, findings.WildRuns)
 _ADVICE = (findings.MoreSeeds,)
 
 
-def chapter(told: ReportContent) -> Document:
-    study = told.study
-    words = replace(told.words, advises=False, names_datasets=len(study.problems) > 1)
-    told, methods = replace(told, words=words), Methods(told.analysis, words)
-    results = _results(told)
+def chapter(content: ReportContent) -> Document:
+    study = content.study
+    words = replace(content.words, advises=False, names_datasets=len(study.problems) > 1)
+    content, methods = replace(content, words=words), Methods(content.analysis, words)
+    results = _results(content)
     appendix = [block for block, _ in walk(results) if isinstance(block, ReportTable) and block.place == "appendix"]
     sections = [
         *section(words("heading.data" if study.tables else "heading.functions"), _introduced(methods.data)),
         *section(words("heading.methods"), _introduced(methods.algorithms)),
         *section(words("heading.setup"), _introduced(methods.setup)),
         *section(words("heading.results"), _introduced(results)),
-        *section(words("heading.conclusion"), list(_conclusion(told))),
+        *section(words("heading.conclusion"), list(_conclusion(content))),
         *section(words("heading.references"), [References(methods.sources)] if methods.sources else [], numbered=False),
         *section(words("heading.appendix"), _introduced(appendix, "appendix"), numbered=False),
     ]
@@ -61,7 +61,7 @@ def _title(study: Study, words: Words) -> str:
 
 
 def _introduced(blocks: Sequence[Block], place: Place = "chapter") -> list[Block]:
-    """With only the tables and figures of that place, each after a sentence that refers to it."""
+    """Return the blocks with only the tables and figures of that place, each after a sentence that refers to it."""
     kept: list[Block] = []
     for block in blocks:
         if isinstance(block, Section):
@@ -73,64 +73,73 @@ def _introduced(blocks: Sequence[Block], place: Place = "chapter") -> list[Block
     return kept
 
 
-def _results(told: ReportContent) -> list[Block]:
-    """An optimizer is judged on functions before it trains a network."""
-    study, analysis, words = told.study, told.analysis, told.words
+def _results(content: ReportContent) -> list[Block]:
+    """Return the blocks of the results.
+
+    Functions come first: an optimizer is judged on them before it trains networks.
+    """
+    study, analysis, words = content.study, content.analysis, content.words
     blocks: list[Block] = []
     for suite in analysis.suites:
-        main, *others = told.on_suite(suite)
-        found = [each for verdict in analysis.verdicts if verdict.suite is suite for each in verdict.findings]
-        singles = [_on_problem(told, each) for each in suite.functions if suite in analysis.main_suites]
-        blocks += section(told.suite_heading(suite), [main, *_prose(told, found), *chain(*singles), *others])
-    on_all = [each for verdict in analysis.verdicts if verdict.about == "functions" for each in verdict.findings]
-    exhibits = told.on_all_functions()
+        main, *others = content.on_suite(suite)
+        on_suite = [fact for verdict in analysis.verdicts if verdict.suite is suite for fact in verdict.findings]
+        singles = [_on_problem(content, function) for function in suite.functions if suite in analysis.main_suites]
+        blocks += section(content.suite_heading(suite), [main, *_prose(content, on_suite), *chain(*singles), *others])
+    on_all = [fact for verdict in analysis.verdicts if verdict.about == "functions" for fact in verdict.findings]
+    exhibits = content.on_all_functions()
     first_figure = next((k for k, block in enumerate(exhibits) if isinstance(block, Figure)), len(exhibits))
     blocks += section(
-        words("heading.behaviour"), [*exhibits[:first_figure], *_prose(told, on_all), *exhibits[first_figure:]]
+        words("heading.behaviour"), [*exhibits[:first_figure], *_prose(content, on_all), *exhibits[first_figure:]]
     )
-    across = [each for verdict in analysis.verdicts if verdict.about == "tables" for each in verdict.findings]
+    across = [fact for verdict in analysis.verdicts if verdict.about == "tables" for fact in verdict.findings]
     overview = list(tables.across(analysis, words))
     for problem in study.tables:
         if overview and len(study.tables) > MOST_IN_FULL:
-            blocks += section(words.name(problem.label), _on_problem(told, problem))
+            blocks += section(words.name(problem.label), _on_problem(content, problem))
         else:
-            own = _on_table(told, problem)
-            blocks += own if len(study.problems) == 1 else section(words.name(problem.label), own)
-    return [*blocks, *section(words("heading.tables"), [*overview, *_prose(told, across)])]
+            on_table = _on_table(content, problem)
+            blocks += on_table if len(study.problems) == 1 else section(words.name(problem.label), on_table)
+    return [*blocks, *section(words("heading.tables"), [*overview, *_prose(content, across)])]
 
 
-def _on_table(told: ReportContent, problem: TableResults) -> list[Block]:
-    analysis, words, verdict = told.analysis, told.words, told.verdict_on(problem)
+def _on_table(content: ReportContent, problem: TableResults) -> list[Block]:
+    """Return the sections on one data set: its sweep, the comparison, the final model and the best settings."""
+    analysis, words, verdict = content.analysis, content.words, content.verdict_on(problem)
     tuned = [each for each in verdict.findings if isinstance(each, findings.Tuned)] if verdict else []
     main, _ = main_tables(analysis, problem, words)
-    comparison = [main, *_on_problem(told, problem, without=tuned), *tables.details(analysis, problem, words)]
+    comparison = [main, *_on_problem(content, problem, without=tuned), *tables.details(analysis, problem, words)]
     return [
-        *section(words("heading.sweep"), [*told.on_sweep(problem), *_prose(told, tuned)]),
-        *section(words("heading.comparison"), [*comparison, *told.figures("comparison", problem)]),
-        *section(words("heading.final_model"), told.on_model(problem)),
-        *section(words("settings.heading"), told.on_settings(problem)),
+        *section(words("heading.sweep"), [*content.on_sweep(problem), *_prose(content, tuned)]),
+        *section(words("heading.comparison"), [*comparison, *content.figures("comparison", problem)]),
+        *section(words("heading.final_model"), content.on_model(problem)),
+        *section(words("settings.heading"), content.on_settings(problem)),
     ]
 
 
-def _prose(told: ReportContent, found: Sequence[Finding]) -> list[Block]:
-    text = told.words.join(told.sentence(each) for each in found if not isinstance(each, _LIMITING + _ADVICE))
+def _prose(content: ReportContent, facts: Sequence[Finding]) -> list[Block]:
+    """Return the findings as one paragraph, or as none if nothing is left without the limits and the advice."""
+    text = content.words.join(
+        content.sentence(finding) for finding in facts if not isinstance(finding, _LIMITING + _ADVICE)
+    )
     return [Paragraph(text)] if text else []
 
 
-def _on_problem(told: ReportContent, problem: ProblemResults, without: Sequence[Finding] = ()) -> list[Block]:
+def _on_problem(content: ReportContent, problem: ProblemResults, without: Sequence[Finding] = ()) -> list[Block]:
     """Word a verdict as prose: the leader, how the focus stands to its rivals, and then the other findings."""
-    verdict, words = told.verdict_on(problem), told.words
+    verdict, words = content.verdict_on(problem), content.words
     if not (verdict and (standing := verdict.standing)):
-        return _prose(told, verdict.findings if verdict else [])
+        return _prose(content, verdict.findings if verdict else [])
     focus = standing.focus
-    sentences = [told.sentence(each) for each in verdict.findings if isinstance(each, findings.Lead)]
+    sentences = [content.sentence(finding) for finding in verdict.findings if isinstance(finding, findings.Lead)]
     is_named = standing.leaders == (focus,)
     if standing.proposed and focus in standing.values and focus not in standing.leaders:
         sentences, is_named = [*sentences, words("prose.proposed", label=focus, value=standing.values[focus])], True
     sentences += gaps_as_prose(focus, verdict.gaps, words, is_named=is_named)
-    said = (findings.Lead, findings.Gap, findings.Outcomes, findings.ReferenceHolds, *_LIMITING, *_ADVICE)
+    worded_elsewhere = (findings.Lead, findings.Gap, findings.Outcomes, findings.ReferenceHolds, *_LIMITING, *_ADVICE)
     sentences += [
-        told.sentence(each) for each in verdict.findings if not isinstance(each, said) and each not in without
+        content.sentence(finding)
+        for finding in verdict.findings
+        if not isinstance(finding, worded_elsewhere) and finding not in without
     ]
     text = words.join(sentences)
     if isinstance(problem.spec, FunctionSpec):
@@ -138,9 +147,9 @@ def _on_problem(told: ReportContent, problem: ProblemResults, without: Sequence[
     return [Paragraph(text)]
 
 
-def _concluding(verdict: Verdict, told: ReportContent) -> Iterator[str]:
-    """Say without figures who leads, and how the focus stands to the others."""
-    words, standing = told.words, verdict.standing
+def _concluding(verdict: Verdict, content: ReportContent) -> Iterator[str]:
+    """Yield the conclusion's sentences on one verdict: who leads, without figures, and how the focus stands."""
+    words, standing = content.words, verdict.standing
     if standing and (len(standing.values) > 1 or standing.winners):
         focus, leaders = standing.focus, standing.leaders
         score = words.typical(standing.score, by_mean=standing.by_mean) if standing.score else words("column.mean_rank")
@@ -154,30 +163,30 @@ def _concluding(verdict: Verdict, told: ReportContent) -> Iterator[str]:
                 "conclusion.by_tests" if standing.score else "conclusion.by_ranks", subject=subject, outcomes=clauses
             )
     yield from (
-        told.sentence(each) for each in verdict.findings if isinstance(each, findings.Tallies | findings.CentreBias)
+        content.sentence(each) for each in verdict.findings if isinstance(each, findings.Tallies | findings.CentreBias)
     )
 
 
-def _conclusion(told: ReportContent) -> Iterator[Block]:
-    analysis, words = told.analysis, told.words
+def _conclusion(content: ReportContent) -> Iterator[Block]:
+    analysis, words = content.analysis, content.words
     verdicts = sorted(analysis.verdicts, key=lambda verdict: verdict.about == "problem")
-    summed_up = any(verdict.about == "tables" for verdict in verdicts) and len(told.study.tables) > MOST_IN_FULL
-    tables_by_label = {problem.label: problem for problem in told.study.tables}
+    summed_up = any(verdict.about == "tables" for verdict in verdicts) and len(content.study.tables) > MOST_IN_FULL
+    tables_by_label = {problem.label: problem for problem in content.study.tables}
     for verdict in (each for each in verdicts if not (summed_up and each.label in tables_by_label)):
-        sentences = list(_concluding(verdict, told))
+        sentences = list(_concluding(verdict, content))
         if verdict.label in tables_by_label:
             sentences += models.in_conclusion(tables_by_label[verdict.label], words)
         if text := words.join(sentences):
             is_placed = len(verdicts) > 1 and verdict.about in ("problem", "suite")
-            yield Paragraph(words("conclusion.on", place=told.heading(verdict), text=text) if is_placed else text)
+            yield Paragraph(words("conclusion.on", place=content.heading(verdict), text=text) if is_placed else text)
     limits = [
-        at_places(told.sentence(each), (verdict.label,) if verdict.label and len(verdicts) > 1 else (), words)
+        at_places(content.sentence(each), (verdict.label,) if verdict.label and len(verdicts) > 1 else (), words)
         for verdict in verdicts
         for each in verdict.findings
         if isinstance(each, _LIMITING)
     ]
-    limits += [*map(told.concern, analysis.audit), *map(words.note, told.study.notes)]
-    scope = words("conclusion.scope.tables" if told.study.tables else "conclusion.scope.functions")
+    limits += [*map(content.concern, analysis.audit), *map(words.note, content.study.notes)]
+    scope = words("conclusion.scope.tables" if content.study.tables else "conclusion.scope.functions")
     yield Paragraph(words.join([scope, words("conclusion.limits") if limits else ""]))
     if limits:
         yield Points(limits)

@@ -1,4 +1,7 @@
-"""A study's findings in sentences, tables and figures. The page, the chapter and the screen each arrange them."""
+"""This module words a study's findings as sentences, tables and figures.
+
+The page, the chapter and the screen each arrange them.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,6 +29,8 @@ MOST_IN_FULL = 3  # data sets; of more, the chapter and the screen have the one 
 
 @dataclass(frozen=True)
 class ReportContent:
+    """An analysis, the words of one language and the drawn figures, from which the parts of a report are made."""
+
     analysis: Analysis
     words: Words
     drawn: Sequence["Drawn"] = ()
@@ -43,6 +48,7 @@ class ReportContent:
         return self.words.name(verdict.label) if verdict.label else self.words(f"heading.{verdict.about}")
 
     def suite_heading(self, suite: SuiteResults) -> str:
+        """Return a suite's heading. Suites of one name also get their size and their swept budget."""
         namesakes = [
             each for each in self.analysis.suites if (each.name, each.is_ablation) == (suite.name, suite.is_ablation)
         ]
@@ -65,14 +71,19 @@ class ReportContent:
         return next((verdict for verdict in self.analysis.verdicts if verdict.label == problem.label), None)
 
     def figures(self, topic: str, problem: ProblemResults | None = None) -> list[Figure]:
-        """The figure of a sweep that makes several problems of one data set stands with the first of them."""
+        """Return the drawn figures of a topic that belong to this problem or, without one, to no single problem.
+
+        If a sweep makes several problems of one data set, its figure stands with the first of them.
+        """
         names: set[str | None] = {None}
         if problem:
             family = problem.tried[0].experiment.family[0]
-            first = next(each for each in self.study.problems if each.tried[0].experiment.family[0] == family)
+            first = next(drawn for drawn in self.study.problems if drawn.tried[0].experiment.family[0] == family)
             names = {problem.label, family} if problem is first else {problem.label}
-        own = [each for each in self.drawn if each.page.plot.topic == topic and each.page.plot.dataset in names]
-        return [each.figure(self.words) for each in own]
+        matching = [
+            drawn for drawn in self.drawn if drawn.page.plot.topic == topic and drawn.page.plot.dataset in names
+        ]
+        return [drawn.figure(self.words) for drawn in matching]
 
     def on_sweep(self, problem: ProblemResults) -> list[Block]:
         return [*sweep_table(self.study, problem, self.words), *self.figures("sweep", problem)]
@@ -90,12 +101,17 @@ class ReportContent:
         ]
 
     def on_suite(self, suite: SuiteResults) -> list[ReportTable]:
-        """Its main table comes first."""
-        found, words = self.analysis, self.words
-        main = functions.suite_table(found, suite, words)
-        return [main, *functions.designs_tables(found, suite, words), *functions.p_values_table(found, suite, words)]
+        """Return a suite's tables: the main one first, then those of its best designs and of its p-values."""
+        analysis, words = self.analysis, self.words
+        main = functions.suite_table(analysis, suite, words)
+        return [
+            main,
+            *functions.designs_tables(analysis, suite, words),
+            *functions.p_values_table(analysis, suite, words),
+        ]
 
     def on_all_functions(self) -> list[Block]:
-        found, words, every = self.analysis, self.words, self.study.functions
-        others = [*target_table(found, every, words), *claims_table(found, every, words)]
-        return [*functions.bias_table(found, words), *others, *self.figures("functions")]
+        """Return the tables and figures that cover all functions, whatever their suite."""
+        analysis, words, every = self.analysis, self.words, self.study.functions
+        others = [*target_table(analysis, every, words), *claims_table(analysis, every, words)]
+        return [*functions.bias_table(analysis, words), *others, *self.figures("functions")]

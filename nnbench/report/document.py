@@ -1,4 +1,4 @@
-"""What a report says, as plain text that knows no format. The writers lay it out, and number its tables and figures.
+"""These blocks hold a report as plain text in no format. The writers lay it out, and number its tables and figures.
 
 No text here holds markup: a writer escapes all of it.
 """
@@ -74,7 +74,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class References:
-    """Numbered from 1, in this order; the text cites them as [1]."""
+    """The list of sources, numbered from 1 in this order. The text cites them as [1]."""
 
     entries: Sequence[str]
 
@@ -104,7 +104,7 @@ def section(heading: str, blocks: Sequence[Block], *, folded: bool = False, numb
 
 
 def walk(blocks: Sequence[Block], depth: int = 1) -> Iterator[tuple[Block, int]]:
-    """Every block in reading order, with its depth. A section comes before what it holds."""
+    """Yield every block in reading order, with its depth. A section comes before what it holds."""
     for block in blocks:
         yield block, depth
         if isinstance(block, Section):

@@ -1,4 +1,4 @@
-"""Keeping users' text as text in each output."""
+"""These functions escape users' text, so that no output format takes it for markup or a formula."""
 
 import re
 from unicodedata import normalize
@@ -38,7 +38,7 @@ _LATEX = {
 
 
 def one_line(text: str) -> str:
-    """Without the characters that steer a terminal, break a row or are forbidden in XML."""
+    """Replace each character that steers a terminal, breaks a row or is forbidden in XML by a space."""
     return _CONTROL.sub(" ", text)
 
 
@@ -47,7 +47,7 @@ def markdown(text: str) -> str:
 
 
 def markdown_line(text: str) -> str:
-    """At the start of a line, indentation would also open a block of code, and "-" or "1." a list."""
+    """Escape text that starts a line. There, indentation would also open a block of code, and "-" or "1." a list."""
     return re.sub(r"^(\d+(?=[.)](?: |$))|(?=[-+]))", r"\1\\", markdown(text).strip())
 
 
@@ -56,5 +56,5 @@ def latex(text: str) -> str:
 
 
 def spreadsheet(text: str) -> str:
-    """Excel runs a CSV cell that starts like a formula, unless an apostrophe comes first."""
+    """Put an apostrophe before a CSV cell that starts like a formula, since Excel would otherwise run it."""
     return "'" + text if _FORMULA.match(text) else text

@@ -1,4 +1,4 @@
-"""The names that a report's files can have. They are checked before any run, so this module imports little."""
+"""This module lists the names that a report's files can have. They are checked before any run, so it imports little."""
 
 from collections.abc import Iterable
 

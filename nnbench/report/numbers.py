@@ -1,4 +1,4 @@
-"""How numbers are written."""
+"""These functions format the numbers of a report."""
 
 from math import floor, isfinite, isinf, isnan, log10, nan
 
@@ -6,7 +6,10 @@ from nnbench.data.scores import MAPE, Measure
 
 
 def figure(value: float | None, digits: int = 4) -> str:
-    """That many significant digits; an empty string for what is not defined."""
+    """Format a number with that many significant digits, or as an empty string if it is None or NaN.
+
+    Below 1e9, the digits before the point are all kept.
+    """
     if value is None or isnan(value):
         return ""
     if isinf(value):
@@ -22,16 +25,20 @@ def figure(value: float | None, digits: int = 4) -> str:
 
 
 def count(value: float | None) -> str:
-    """A median of whole numbers."""
+    """Format a median of whole numbers, with one decimal if it needs one."""
     return figure(value) if value is None or isnan(value) or isinf(value) else f"{value:,.1f}".removesuffix(".0")
 
 
 def whole(value: float) -> str:
+    """Format a number rounded to a whole one, with commas between the thousands."""
     return count(round(value, 0))
 
 
 def mean_and_sd(mean: float, sd: float, unit: str = "") -> str:
-    """The deviation has as many decimals as the mean, or as many as its own first digit needs."""
+    """Format "mean ± sd", or the mean alone if either is not finite.
+
+    Both have as many decimals as three digits of the larger need, or one more if the deviation's first digit needs it.
+    """
     if not isfinite(mean) or not isfinite(sd):
         return figure(mean) + (unit if isfinite(mean) else "")
     size = max(abs(mean), sd)
@@ -44,7 +51,7 @@ def mean_and_sd(mean: float, sd: float, unit: str = "") -> str:
 
 
 def hundredths(share: float) -> str:
-    """For percent. Only the whole is rounded to 100."""
+    """Format a share in percent, without the % sign. A share just below 1 is never rounded to 100."""
     size = abs(100 * share)
     if 99.5 <= size < 100:
         return ">99.9" if 100 * share >= 99.95 else f"{100 * share:.1f}"
@@ -58,4 +65,5 @@ def p_value(p: float) -> str:
 
 
 def shown_score(measure: Measure, mean: float, sd: float = nan) -> str:
+    """Format a score with its deviation, if it has one. The MAPE is given in percent."""
     return mean_and_sd(100 * mean, 100 * sd, "%") if measure == MAPE else mean_and_sd(mean, sd)

@@ -1,4 +1,4 @@
-"""A study's report: its findings for each of its readers."""
+"""A `Report` arranges a study's findings for each of its readers: as a screen, a page and a chapter."""
 
 from dataclasses import replace
 
@@ -15,32 +15,32 @@ class Report:
     def __init__(self, analysis: Analysis) -> None:
         presentation = analysis.study.presentation
         self.analysis, self.words = analysis, Words(presentation.language, presentation.names)
-        self.told = ReportContent(analysis, self.words)  # its figures come when the report is written
+        self.content = ReportContent(analysis, self.words)  # its figures come when the report is written
         self.notes = [self.words.note(note) for note in analysis.study.notes]
 
     @property
     def verdicts(self) -> list[tuple[str, list[str]]]:
-        return page.verdicts(self.told)
+        return page.verdicts(self.content)
 
     @property
     def audit(self) -> list[str]:
-        return list(map(self.told.concern, self.analysis.audit))
+        return list(map(self.content.concern, self.analysis.audit))
 
     def findings(self) -> list[Block]:
-        """The verdict and the audit."""
+        """Return the sections of the verdicts and of the audit."""
         verdicts = [Section(self.words("heading.verdict_on", about=on), [Points(lines)]) for on, lines in self.verdicts]
-        return [*verdicts, *page.audit(self.told)]
+        return [*verdicts, *page.audit(self.content)]
 
     def tables(self) -> list[Block]:
-        """Those of the results, for a paper."""
-        results = page.results(replace(self.told, drawn=()))
+        """Return the tables of the results alone, for pasting into a paper."""
+        results = page.results(replace(self.content, drawn=()))
         return [block for block, _ in walk(results) if isinstance(block, ReportTable)]
 
     def screen(self) -> list[Block]:
-        return screen(self.told)
+        return screen(self.content)
 
     def page(self) -> Document:
-        return page.page(self.told)
+        return page.page(self.content)
 
     def chapter(self) -> Document:
-        return chapter(self.told)
+        return chapter(self.content)

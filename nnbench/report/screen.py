@@ -1,4 +1,4 @@
-"""What the terminal shows: the main table, the answer, and what needs action."""
+"""This module arranges what the terminal shows: the main table, the answer, and what needs action."""
 
 from collections.abc import Sequence
 
@@ -13,8 +13,8 @@ from nnbench.report.tables.summary import main_tables
 _FEW_FUNCTIONS = 4  # of more, only the means are shown
 
 
-def screen(told: ReportContent) -> list[Block]:
-    study, analysis, words = told.study, told.analysis, told.words
+def screen(content: ReportContent) -> list[Block]:
+    study, analysis, words = content.study, content.analysis, content.words
     statistics = ("best", "mean", "sd") if len(study.functions) <= _FEW_FUNCTIONS else ("mean",)
     shown = [functions.suite_table(analysis, suite, words, statistics) for suite in analysis.main_suites]
     overview = list(tables.across(analysis, words))
@@ -23,16 +23,16 @@ def screen(told: ReportContent) -> list[Block]:
     blocks: list[Block] = [*shown]
     for verdict in analysis.verdicts:
         if in_full or verdict.about != "problem":
-            heading = words("heading.verdict_on", about=told.heading(verdict))
-            lines = list(map(told.sentence, _essential(verdict.findings)))
+            heading = words("heading.verdict_on", about=content.heading(verdict))
+            lines = list(map(content.sentence, _essential(verdict.findings)))
             for problem in (each for each in study.tables if each.label == verdict.label):
                 lines += models.on_screen(problem, words)
             blocks.append(Section(heading, [Points(lines)]))
     # Doubts about the data were printed before the first run.
-    advice = [told.concern(each) for each in analysis.audit if not each.doubt]
+    advice = [content.concern(each) for each in analysis.audit if not each.doubt]
     return [*blocks, *section(words("heading.audit"), [Points(advice)] if advice else [])]
 
 
-def _essential(found: Sequence[Finding]) -> list[Finding]:
-    """Without the pairs that leave out the leading algorithm, and without single published figures."""
-    return [each for each in found if not isinstance(each, findings.OtherWins | Judged)]
+def _essential(facts: Sequence[Finding]) -> list[Finding]:
+    """Return the findings without the wins that do not involve the focus, and without single published figures."""
+    return [finding for finding in facts if not isinstance(finding, findings.OtherWins | Judged)]

@@ -1,4 +1,4 @@
-"""DataFrames as CSV and as a workbook, safe to open in Excel."""
+"""This module writes DataFrames as CSV and as a workbook, both safe to open in Excel."""
 
 import csv
 import io
@@ -17,7 +17,10 @@ _ROWS_AT_ONCE = 100_000
 
 
 def csv_text(frame: pd.DataFrame) -> str:
-    """Row by row, since pandas spends more on each column than on its cells if a table is wide."""
+    """Return the frame as CSV, with cells that look like formulas escaped.
+
+    It goes row by row, since pandas spends more on each column than on its cells if a table is wide.
+    """
     text, safe = io.StringIO(), cache(escape.spreadsheet)
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(safe, frame.columns))
@@ -32,7 +35,10 @@ def csv_file(frame: pd.DataFrame) -> bytes:
 
 
 def csv_bytes(text: str) -> bytes:
-    """Excel takes a file without a byte-order mark for the system's code page, and would garble Chinese."""
+    """Encode CSV text as ASCII if possible, and else as UTF-8 with a byte-order mark.
+
+    Excel takes a file without that mark for the system's code page, and would garble Chinese.
+    """
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 

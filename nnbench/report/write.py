@@ -1,4 +1,4 @@
-"""All the files of a study's report."""
+"""`write_report` writes all the files of a study's report."""
 
 from dataclasses import replace
 from functools import cache
@@ -38,7 +38,9 @@ def write_report(report: Report, outputs: Outputs, *, figures: bool, jobs: int |
         outputs.write("curves.csv", _curves_file(study), recipe)
     for name in [name for name, frame in frames.items() if frame.size > _MOST_CELLS]:
         frames[name] = pd.DataFrame({"note": [words("text.long_sheet", rows=len(frames[name]), name=name)]})
-    report.told = replace(report.told, drawn=write_figures(analysis, words, outputs, jobs=jobs, say=say, draw=figures))
+    report.content = replace(
+        report.content, drawn=write_figures(analysis, words, outputs, jobs=jobs, say=say, draw=figures)
+    )
     page, tables = report.page(), report.tables()
     methods = [each for each in page.sections if each.heading in (words("heading.data"), words("heading.methods"))]
     prose = [block.text for block, _ in walk(methods) if isinstance(block, Paragraph)]
@@ -53,7 +55,7 @@ def write_report(report: Report, outputs: Outputs, *, figures: bool, jobs: int |
 
 
 def _curves_file(study: Study) -> bytes:
-    """Millions of rows, which pandas would take several times as long to write."""
+    """Return curves.csv. It can have millions of rows, which pandas would take several times as long to write."""
     pieces = ["dataset,algorithm,seed,iteration,evaluations,loss\n"]
     for problem, entry in study.tried():
         labels = spreadsheets.csv_text(pd.DataFrame({"a": [problem.label], "b": [entry.label]})).partition("\n")[2][:-1]

@@ -152,7 +152,7 @@ def write_claims(reports: Mapping[str, Report], out: Path, say: Say) -> None:
     """Write the page of both papers' claims, and its figures, into `out`."""
     outputs, captions = Outputs(out, say, NAMES), {}
     for name, (study, kind) in FIGURES.items():
-        drawn = next(each for each in reports[study].told.drawn if each.page.plot.kind == kind)
+        drawn = next(each for each in reports[study].content.drawn if each.page.plot.kind == kind)
         figure = drawn.figure(replace(reports[study].words, names_datasets=False))
         captions[name] = f"{figure.caption}. {figure.note}"
         if not outputs.keep_if_current(f"figures/{name}.png", drawn.recipe):

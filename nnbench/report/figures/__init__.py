@@ -1,4 +1,10 @@
-"""A study's figures. Their names are checked before any run, so this module imports none of them."""
+"""This package makes a study's figures, each in a file of its own.
+
+Start with `plot.py`, which says what a figure is and how to add one. A plot makes a `Chart` of plain data, `drawing/`
+renders that, and `writing.py` writes the files.
+
+The figures' names are checked before any run, so this module imports none of them.
+"""
 
 from pathlib import Path
 

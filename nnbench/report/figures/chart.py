@@ -1,4 +1,4 @@
-"""A figure described as plain data, with all its words and nothing of Matplotlib.
+"""A chart describes a figure as plain data, with all its words and nothing of Matplotlib.
 
 What is not in a chart cannot change its picture, so a chart's digest says whether it must be drawn again.
 """
@@ -17,7 +17,7 @@ POINTS_PER_CM = 72 / 2.54
 
 @dataclass(frozen=True)
 class Look:
-    """Sizes are in points, for a font of 8 points."""
+    """The style of a line and its marks. Sizes are in points, for a font of 8 points."""
 
     colour: str = "#000000"
     marker: str = ""  # Matplotlib's code
@@ -29,7 +29,7 @@ class Look:
 
 @dataclass(frozen=True)
 class Line:
-    """NaN makes a gap, and an infinite coordinate stands for the panel's edge."""
+    """A line or a set of marks. NaN makes a gap, and an infinite coordinate stands for the panel's edge."""
 
     x: ArrayLike
     y: ArrayLike
@@ -39,6 +39,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Area:
+    """A filled polygon."""
+
     x: ArrayLike
     y: ArrayLike
     colour: str
@@ -85,7 +87,10 @@ class Panel:
 
 @dataclass(frozen=True)
 class Chart:
-    """Sizes are in ems, so that a narrower figure or a larger font gives fewer panels in a row."""
+    """A grid of panels with one legend.
+
+    Sizes are in ems, so that a narrower figure or a larger font gives fewer panels in a row.
+    """
 
     panels: Sequence[Panel]
     keys: Sequence[Key] = ()
@@ -96,12 +101,15 @@ class Chart:
     across: int | None = None  # panels in a row; else by their width
 
     def columns(self, width: float) -> int:
-        """As many as fit, or fewer if that needs no more rows."""
+        """Return the number of panels in a row.
+
+        It is `across` if that is set. Otherwise it is as many as fit the width, or fewer if that needs no more rows.
+        """
         rows = ceil(len(self.panels) / max(1, width // self.narrowest))
         return self.across or ceil(len(self.panels) / rows)
 
     def cut(self, width: float, height: float) -> list["Chart"]:
-        """Into pages of about that size, filled evenly. Each keeps the same size of panel."""
+        """Cut the chart into evenly filled pages of about that size. All keep the same size of panel."""
         columns = self.columns(width)
         high = self.height or self.aspect * (min(width / columns, self.widest) - 4.5)
         rows = max(1, int(height // (high + 4.2 + 2.2 * max(len(panel.keys) for panel in self.panels))))
@@ -119,7 +127,10 @@ class Chart:
 
 
 def _with_limits(panels: Sequence[Panel]) -> list[Panel]:
-    """Each axis spans the least, the least positive and the greatest value of its group."""
+    """Return the panels with limits on each numeric axis that has none.
+
+    The limits are the least, the least positive and the greatest value of the axis's group.
+    """
     values: dict[object, list[np.ndarray]] = defaultdict(lambda: [np.empty(0)])
     for k, panel in enumerate(panels):
         for side in "xy":
@@ -127,10 +138,10 @@ def _with_limits(panels: Sequence[Panel]) -> list[Panel]:
     limits = {}
     for group, parts in values.items():
         finite = (every := np.concatenate(parts))[np.isfinite(every)]
-        found = (finite.min(), finite[finite > 0].min(initial=finite.max()), finite.max()) if len(finite) else (0, 1)
-        limits[group] = tuple(map(float, found))
+        extremes = (finite.min(), finite[finite > 0].min(initial=finite.max()), finite.max()) if len(finite) else (0, 1)
+        limits[group] = tuple(map(float, extremes))
 
-    def spanning(axis: Axis, own: tuple[int, str]) -> Axis:
-        return axis if axis.limits or axis.names else replace(axis, limits=limits[axis.group or own])
+    def spanning(axis: Axis, own_group: tuple[int, str]) -> Axis:
+        return axis if axis.limits or axis.names else replace(axis, limits=limits[axis.group or own_group])
 
     return [replace(p, x=spanning(p.x, (k, "x")), y=spanning(p.y, (k, "y"))) for k, p in enumerate(panels)]

@@ -24,7 +24,7 @@ Topic = Literal["sweep", "comparison", "model", "settings", "tables", "functions
 
 
 class Among(NamedTuple):
-    """Only the best algorithms are shown."""
+    """The number of algorithms that a figure shows, and of all, where it shows only the best."""
 
     shown: int
     total: int
@@ -41,18 +41,20 @@ class Plot(ABC):
 
     @classmethod
     @abstractmethod
-    def of(cls, analysis: Analysis) -> Iterator[Self]: ...
+    def of(cls, analysis: Analysis) -> Iterator[Self]:
+        """Yield the figures of this kind for a study. There may be none."""
 
     @abstractmethod
-    def chart(self, voice: Voice) -> Chart: ...
+    def chart(self, voice: Voice) -> Chart:
+        """Describe the picture as plain data, in the voice's words and colours."""
 
     def facts(self, voice: Voice) -> dict[str, Any]:
-        """For its caption, its note and the sentence that introduces it."""
+        """Return the values that fill in the caption, the note and the sentence that introduces the figure."""
         return {}
 
     @property
     def in_chapter(self) -> bool:
-        """Else it is on the page alone."""
+        """Return whether the chapter shows the figure too. The page shows every figure."""
         return False
 
     @property
@@ -61,10 +63,12 @@ class Plot(ABC):
 
     @property
     def kind(self) -> str:
+        """Return the figure's name, which is that of its file with hyphens for underscores."""
         return type(self).__module__.rpartition(".")[2].replace("_", "-")
 
 
 def plots(analysis: Analysis) -> list[Plot]:
+    """Return all the figures of a study, sorted by their `ORDER`."""
     kinds: list[type[Plot]] = [
         each
         for module in map(import_module, MODULES.values())
@@ -77,7 +81,10 @@ def plots(analysis: Analysis) -> list[Plot]:
 def best_few(
     problem: ProblemResults, entries: Sequence[MethodRuns], most: int = MOST_LINES
 ) -> tuple[list[MethodRuns], Among | None]:
-    """The proposed algorithm and the best others, in the config's order."""
+    """Return at most `most` entries in their given order, with an `Among` if any were left out.
+
+    The proposed algorithm and the best others are kept.
+    """
     if len(entries) <= most:
         return list(entries), None
     best = [entry for entry in dict.fromkeys([problem.proposed, *best_first(problem)]) if entry in entries][:most]

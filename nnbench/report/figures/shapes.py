@@ -1,4 +1,4 @@
-"""Numbers that several figures draw: what an axis measures, quartiles along it, and boxes."""
+"""These classes hold numbers that several figures draw: what an axis measures, quartiles along it, and boxes."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +16,7 @@ _HUGE = 1e300
 
 @dataclass(frozen=True)
 class AxisQuantity:
-    """What an axis measures."""
+    """The score that an axis measures."""
 
     score: Score
     loss: str | None = None  # what a loss is: mse, cross-entropy, or for a function its error or its value
@@ -30,7 +30,7 @@ class AxisQuantity:
 
 @dataclass(frozen=True)
 class Spread:
-    """The runs' quartiles at each x. NaN where one is not finite."""
+    """The runs' quartiles at each x. A quartile that is not finite is NaN."""
 
     x: Floats
     low: Floats
@@ -39,19 +39,19 @@ class Spread:
 
     @classmethod
     def of(cls, x: ArrayLike, runs: Floats) -> "Spread":
-        """From (runs, len(x))."""
+        """Return the quartiles of values of shape (runs, len(x))."""
         return cls(np.asarray(x, float), *_quartiles(runs))
 
     @classmethod
     def of_groups(cls, groups: dict[int, Any]) -> "Spread":
-        """From the values at each x, which may differ in number."""
+        """Return the quartiles of the values at each x, which may differ in number."""
         x = sorted(groups)
         return cls(np.array(x, float), *np.array([_quartiles(groups[at]) for at in x]).T)
 
 
 @dataclass(frozen=True)
 class BoxAndWhiskers:
-    """Tukey's: a whisker ends at the last value within 1.5 box lengths of the box."""
+    """Tukey's box plot of some values. A whisker ends at the last value within 1.5 box lengths of the box."""
 
     values: Floats
     quartiles: Floats
@@ -70,5 +70,5 @@ class BoxAndWhiskers:
 
 def _quartiles(runs: Floats) -> Floats:
     # Interpolating beside an infinite value would spoil a quartile that is finite.
-    found = np.quantile(np.minimum(runs, _HUGE), [0.25, 0.5, 0.75], axis=0)
-    return np.where(found > _HUGE / 10, np.nan, found)
+    quartiles = np.quantile(np.minimum(runs, _HUGE), [0.25, 0.5, 0.75], axis=0)
+    return np.where(quartiles > _HUGE / 10, np.nan, quartiles)

@@ -1,8 +1,8 @@
-"""How one study's figures speak and look: its words, and each algorithm's colour and mark."""
+"""A `Voice` gives all the figures of a study the same words, and the same colour and mark for each algorithm."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -55,6 +55,7 @@ class Voice:
         return cls(words, looks, width)
 
     def __call__(self, key: str, /, **facts: Any) -> str:
+        """Return the catalogue's entry `chart.<key>`, filled in and on one line."""
         return one_line(self.words(f"chart.{key}", **facts))
 
     def label(self, label: str) -> str:
@@ -64,7 +65,7 @@ class Voice:
         return one_line(self.words.name(name))
 
     def class_name(self, label: str) -> str:
-        """A name from the config says by itself what it is. A bare label, such as 2, does not."""
+        """Return a class's name from the config, or else a phrase such as "class 2", since a bare label says little."""
         return self("class", name=label) if self.words.name(label) == label else self.name(label)
 
     def quantity(self, quantity: AxisQuantity) -> str:
@@ -77,18 +78,23 @@ class Voice:
 
     def axis(self, quantity: AxisQuantity, group: str | None = None) -> Axis:
         title, measure = self.quantity(quantity), quantity.score.measure
-        scale: Any = "linear" if measure.higher_is_better else "auto"
+        scale: Literal["linear", "auto"] = "linear" if measure.higher_is_better else "auto"
         return Axis(title[0].upper() + title[1:], scale, measure in (ACCURACY, BALANCED_ACCURACY, MAPE), group=group)
 
     def keys(self, labels: Iterable[str]) -> list[Key]:
+        """Return a line of the legend for each distinct algorithm."""
         return [(self.label(label), self.looks[label]) for label in dict.fromkeys(labels)]
 
     def marks_of(self, label: str, size: float = 1.0) -> Look:
+        """Return an algorithm's look without its line, and with its marks scaled by `size`."""
         look = self.looks[label]
         return replace(look, width=0, size=look.size * size)
 
     def lines(self, lines: dict[str, tuple[Any, Any]], *, every_point: bool = False) -> list[Mark]:
-        """The proposed algorithm lies on top. Lines that coincide have their marks at different places."""
+        """Return a line for each algorithm's (x, y), with the proposed algorithm on top.
+
+        Unless `every_point` has a mark, lines that coincide have their marks at different places.
+        """
         made = [
             Line(x, y, self.looks[label], None if every_point else (k + 0.5) / len(lines))
             for k, (label, (x, y)) in enumerate(lines.items())
@@ -96,10 +102,13 @@ class Voice:
         return [*sorted(made, key=lambda line: line.look.width)]
 
     def spreads(self, spreads: dict[str, Spread], *, every_point: bool = False) -> list[Mark]:
-        """Medians, on the bands between their quartiles if they are few."""
-        drawn = spreads.items() if has_bands(spreads) else ()
-        bands = [band(own.x, own.low, own.high, self.looks[label].colour) for label, own in drawn]
-        medians = {label: (own.x, own.median) for label, own in spreads.items()}
+        """Return each algorithm's median line, on the band between its quartiles if the algorithms are few."""
+        bands = []
+        if has_bands(spreads):
+            bands = [
+                band(spread.x, spread.low, spread.high, self.looks[label].colour) for label, spread in spreads.items()
+            ]
+        medians = {label: (spread.x, spread.median) for label, spread in spreads.items()}
         return [*bands, *self.lines(medians, every_point=every_point)]
 
 

@@ -1,4 +1,4 @@
-"""From a study's plots to its files. Only what has changed is drawn."""
+"""This module writes the files of a study's figures. Only what has changed is drawn again."""
 
 import hashlib
 import json
@@ -31,6 +31,8 @@ _NO_CHINESE_FONT = (
 
 @dataclass(frozen=True)
 class FigurePage:
+    """One page of a plot, which becomes one picture."""
+
     plot: Plot
     name: str  # without its suffix
     voice: Voice
@@ -41,12 +43,15 @@ class FigurePage:
 
 @dataclass(frozen=True)
 class Drawn:
+    """A page with its rendered picture."""
+
     page: FigurePage
     png: bytes
     width_mm: float
     recipe: str  # a digest of all that decides the picture
 
     def figure(self, words: Words) -> Figure:
+        """Return the picture as a block of a document, with its caption and note in these words."""
         plot, voice = self.page.plot, replace(self.page.voice, words=words)
         text = words.exhibit(f"figure.{plot.kind}", plot.dataset, **plot.facts(voice))
         caption = text.caption
@@ -60,10 +65,13 @@ class Drawn:
         )
 
 
-def pages(found: list[Plot], voice: Voice, style: FigureStyle) -> Iterator[FigurePage]:
-    """A chart with more rows of panels than a page holds is cut into several."""
-    datasets, ems = files.safe_names([plot.dataset for plot in found if plot.dataset]), POINTS_PER_CM / style.font_size
-    for plot in found:
+def pages(all_plots: list[Plot], voice: Voice, style: FigureStyle) -> Iterator[FigurePage]:
+    """Yield the pages of the plots. A chart with more rows of panels than a page holds is cut into several."""
+    datasets, ems = (
+        files.safe_names([plot.dataset for plot in all_plots if plot.dataset]),
+        POINTS_PER_CM / style.font_size,
+    )
+    for plot in all_plots:
         place = datasets[plot.dataset] if plot.dataset and len(datasets) > 1 else ""
         parts = plot.chart(voice).cut(style.width * ems, _PAGE_HEIGHT * ems)
         for number, part in enumerate(parts, start=1):
@@ -74,7 +82,10 @@ def pages(found: list[Plot], voice: Voice, style: FigureStyle) -> Iterator[Figur
 def write_figures(
     analysis: Analysis, words: Words, outputs: Outputs, *, jobs: int | None, say: Say, draw: bool
 ) -> list[Drawn]:
-    """As `figures/<kind>[.<dataset>].<suffix>`. Without `draw`, only keep the figures that are still true."""
+    """Write each figure as `figures/<kind>[.<dataset>].<suffix>`, and return the pictures for the report.
+
+    Without `draw`, nothing is drawn, and only the files that are still up to date are kept.
+    """
     if not draw and not outputs.has_any("figures/*"):
         return []
     style = analysis.study.presentation.figures
@@ -94,13 +105,12 @@ def write_figures(
         if lacking and draw:
             stale.append((name, page.chart, lacking))
     notes: dict[str, None] = {}
-    for (name, *_), result in _rendered(stale, style, jobs) if stale else ():
+    for (name, *_), result in _rendered(stale, style, jobs):
         if isinstance(result, Lost):
             raise UserError(f"{name} could not be drawn: {result}. Repeat the command with --jobs 1.")
         if not result.font_found:
-            notes[
-                f"the font {style.font!r} is not installed, so the figures use DejaVu Sans. Check `figures.font`."
-            ] = None
+            note = f"the font {style.font!r} is not installed, so the figures use DejaVu Sans. Check `figures.font`."
+            notes[note] = None
         if not result.legible:
             notes[_NO_CHINESE_FONT] = None
         for suffix, content in result.files.items():
@@ -119,12 +129,16 @@ def _drawn(page: FigurePage, png: bytes, style: FigureStyle, recipe: str) -> Dra
 
 
 def _plain(part: Any) -> Any:
+    """Return a stand-in that JSON can hold for an array or a dataclass of a chart."""
     if isinstance(part, np.ndarray | np.generic):
         return hashlib.sha256(part.astype(np.float32).tobytes()).hexdigest()  # last digits draw nothing
     return vars(part)
 
 
 def _rendered(stale: list[tuple[str, Chart, list[str]]], style: FigureStyle, jobs: int | None) -> Iterator[tuple]:
+    """Yield each stale figure with what rendering it gave. Workers render them if they are many."""
+    if not stale:
+        return  # without importing Matplotlib
     count = (jobs or all_cores()) if len(stale) >= _WORTH_WORKERS else 1
     with Workers(count, _renderer, style) as workers:
         yield from workers.map(stale) if count > 1 else zip(stale, map(_renderer(style), stale), strict=True)

@@ -1,4 +1,4 @@
-"""A linear model or a response surface, written in the table's own names and units."""
+"""This module writes a linear model or a response surface as an equation, in the table's own names and units."""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,6 +11,7 @@ _POWERS = {0.0: "ln({})", 0.5: "√({})", 0.25: "√√({})"}
 
 
 def equation_blocks(equations: Sequence[Equation], dataset: str, words: Words) -> Iterator[Block]:
+    """Yield an introduction, and then the equations as paragraphs or, if they are long, as a table of coefficients."""
     if not equations:
         return
     factors = [factor for equation in equations for term in equation.terms for factor in term.factors]

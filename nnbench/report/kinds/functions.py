@@ -1,4 +1,4 @@
-"""The results on benchmark functions: a table for each suite, its p-values, the best designs and the bias."""
+"""This module makes the tables on benchmark functions: results and p-values by suite, best designs, and the bias."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,9 +8,7 @@ from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.frames import median
 from nnbench.analysis.kinds.functions import BIASED, FunctionResults, SuiteResults
 from nnbench.analysis.standing import standing_over
-from nnbench.report.document import (
-    ReportTable,
-)
+from nnbench.report.document import ReportTable
 from nnbench.report.numbers import figure, whole
 from nnbench.report.tables.grid import ScoreGrid, mark
 from nnbench.report.wording import Words
@@ -27,8 +25,9 @@ def suite_table(
     grid = ScoreGrid(analysis, suite.functions, suite.labels, words)
     rows: list[list[str]] = []
     bold = set()
+    shown = ("mean", "sd") if suite.is_ablation and len(statistics) > 2 else statistics
     for function in suite.functions:
-        for statistic in ("mean", "sd") if suite.is_ablation and len(statistics) > 2 else statistics:
+        for statistic in shown:
             cells = [_value(value, function, statistic) for value in grid.figures(function, statistic)]
             if statistic == "mean":
                 bold |= grid.best(function, cells, len(rows))
@@ -87,19 +86,24 @@ def _functions_of(suite: SuiteResults, words: Words) -> str:
 
 
 def designs_tables(analysis: Analysis, suite: SuiteResults, words: Words) -> Iterator[ReportTable]:
-    """For the functions whose variables mean something: the engineering designs and the user's own."""
-    for function in suite.functions if suite.name in ("engineering", "file") and not suite.is_ablation else ():
-        own = analysis.designs[analysis.designs["dataset"] == function.label] if len(analysis.designs) else None
+    """Yield a table of each algorithm's best point for each function whose variables mean something.
+
+    Those are the engineering designs and the user's own functions.
+    """
+    if suite.is_ablation or suite.name not in ("engineering", "file"):
+        return
+    for function in suite.functions:
+        designs = analysis.designs[analysis.designs["dataset"] == function.label] if len(analysis.designs) else None
         variables = [f"x{k}" for k in range(1, function.spec.dimensions + 1)]
-        if own is None or own.empty or len(variables) > _MOST_VARIABLES:
+        if designs is None or designs.empty or len(variables) > _MOST_VARIABLES:
             continue
-        own = own[own["algorithm"].isin(suite.labels)]
-        values = [words("text.infeasible") if np.isnan(value) else f"{value:.7g}" for value in own["value"]]
+        designs = designs[designs["algorithm"].isin(suite.labels)]
+        values = [words("text.infeasible") if np.isnan(value) else f"{value:.7g}" for value in designs["value"]]
         rows = [
             [words.label(label), *(f"{x:.6g}" for x in point), value]
-            for label, point, value in zip(own["algorithm"], own[variables].to_numpy(), values, strict=True)
+            for label, point, value in zip(designs["algorithm"], designs[variables].to_numpy(), values, strict=True)
         ]
-        bold = {(r, len(variables) + 1) for r, value in enumerate(values) if value == f"{own['value'].min():.7g}"}
+        bold = {(r, len(variables) + 1) for r, value in enumerate(values) if value == f"{designs['value'].min():.7g}"}
         header = [
             words("column.algorithm"),
             *(name.translate(_SUBSCRIPTS) for name in variables),
@@ -119,16 +123,16 @@ def bias_table(analysis: Analysis, words: Words) -> Iterator[ReportTable]:
 
 
 def _spent(grid: ScoreGrid, suite: SuiteResults, words: Words) -> list[list[str]]:
-    """Under a budget of iterations, a row of the evaluations that each algorithm really made, as medians."""
+    """Return a row of each algorithm's median evaluations under a budget of iterations, and else no row."""
     if not any(function.budget and function.budget.iterations for function in suite.functions):
         return []
     by_algorithm = zip(*map(grid.entries, suite.functions), strict=True)
-    spent = (median([run.evaluations for entry in own if entry for run in entry.ok]) for own in by_algorithm)
+    spent = (median([run.evaluations for entry in entries if entry for run in entry.ok]) for entries in by_algorithm)
     return [[words("column.evaluations"), words("column.median"), *map(whole, spent)]]
 
 
 def _against_means(grid: ScoreGrid, function: FunctionResults) -> bool:
-    """Does some mark call the algorithm with the higher mean value the better one?"""
+    """Return whether some mark calls the algorithm with the higher mean value the better one."""
     means, marks = grid.figures(function, "mean"), [grid.mark(function, label) for label in grid.labels]
     return any(
         (mark == "+" and mean < means[0]) or (mark == "−" and mean > means[0])

@@ -1,4 +1,4 @@
-"""What a report says of the final model, and of the proposed method's model if that is another."""
+"""This module describes the final model, and the proposed method's model if that is another."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -21,7 +21,7 @@ from nnbench.study.entry import MethodRuns
 from nnbench.study.model_maker import MOST_MEMBERS
 from nnbench.study.records import BestModel
 
-_WORTH_TELLING = 0.01  # the share by which the score to expect must differ from the measured one
+_NOTICEABLE = 0.01  # the share by which the score to expect must differ from the measured one
 
 
 def section(problem: TableResults, words: Words) -> Iterator[Block]:
@@ -31,8 +31,11 @@ def section(problem: TableResults, words: Words) -> Iterator[Block]:
     yield Paragraph(words.join(_description(problem, best, words)))
     yield from equation_blocks(best.equations, problem.label, words)
     for proposed in problem.models[1:]:
-        said = [words("model.proposed", name=model_name(problem, proposed, words)), *_file(problem, proposed, words)]
-        yield Paragraph(words.join(said))
+        sentences = [
+            words("model.proposed", name=model_name(problem, proposed, words)),
+            *_file(problem, proposed, words),
+        ]
+        yield Paragraph(words.join(sentences))
     yield from _scores_table(problem, words)
     for model in problem.models:
         yield from _confusion_table(problem, model, words)
@@ -44,14 +47,15 @@ def on_screen(problem: TableResults, words: Words) -> Iterator[str]:
     """Name each model's file and score, and say why the final one is not that of the leading method."""
     for model in problem.models:
         role = "best" if model is problem.best else "proposed"
-        said = [words(f"model.use.{role}", file=model.file, name=model_name(problem, model, words))]
-        said += _score(problem, model, words)
+        sentences = [words(f"model.use.{role}", file=model.file, name=model_name(problem, model, words))]
+        sentences += _score(problem, model, words)
         if model is problem.best and _closest_rival(problem, model)[0] != "next_best":
-            said += _margin(problem, model, words)
-        yield words.join(said)
+            sentences += _margin(problem, model, words)
+        yield words.join(sentences)
 
 
 def in_conclusion(problem: TableResults, words: Words) -> Iterator[str]:
+    """Yield the conclusion's sentences on each model that has a test score."""
     for model in problem.models:
         role = "best" if model is problem.best else "proposed"
         if scored := list(_score(problem, model, words)):
@@ -59,7 +63,7 @@ def in_conclusion(problem: TableResults, words: Words) -> Iterator[str]:
 
 
 def model_name(problem: TableResults, model: BestModel, words: Words) -> str:
-    """A combined forecast must not pass for the work of its networks alone."""
+    """Return the name that a report gives a model. A combined forecast must not pass for its networks' work alone."""
     name = words.label(problem.method_of(model))
     if model.smoothing == 1:
         return words("model.name.smoothing")
@@ -124,6 +128,7 @@ def _closest_rival(problem: TableResults, model: BestModel) -> tuple[str, str | 
 
 
 def _margin(problem: TableResults, model: BestModel, words: Words) -> Iterator[str]:
+    """Yield the sentence that sets the model's error beside that of its closest rival, if it has one."""
     kind, rival = _closest_rival(problem, model)
     if rival and model.chosen_on:
         measure = SCORES[model.chosen_on].measure
@@ -141,9 +146,10 @@ def _score(problem: TableResults, model: BestModel, words: Words) -> Iterator[st
 
 
 def _expected(problem: TableResults, model: BestModel, words: Words) -> Iterator[str]:
+    """Yield a sentence for each score whose expected value differs noticeably from the measured one."""
     for key, expected in model.expected.items():
         measure = SCORES[key].measure
-        if abs(expected - model.scores[key]) >= _WORTH_TELLING * abs(expected):
+        if abs(expected - model.scores[key]) >= _NOTICEABLE * abs(expected):
             entry = "model.expected_with_drift" if model.drift_growth > 1 else "model.expected"
             yield words(entry, measure=words(f"measure.{measure.name}"), value=shown_score(measure, expected))
 

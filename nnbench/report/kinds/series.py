@@ -1,4 +1,4 @@
-"""What a report says of a series alone: its errors by horizon, and its forecast."""
+"""This module makes the tables that only a series has: its errors by horizon, and its forecast."""
 
 from collections.abc import Iterator
 
@@ -19,23 +19,23 @@ _MOST_STEPS = 24
 
 
 def horizons_table(analysis: Analysis, problem: TableResults, words: Words) -> Iterator[ReportTable]:
-    known, steps = ScoreCells(analysis, problem, words), problem.spec.data.targets
+    cells, steps = ScoreCells(analysis, problem, words), problem.spec.data.targets
     measure = scores.MAE if problem.spec.single_test_rows else scores.RMSE
     rows = [
-        [str(step), *(known.cell(source, Score("test", measure, target), spread=False) for source in known.algorithms)]
+        [str(step), *(cells.cell(source, Score("test", measure, target), spread=False) for source in cells.algorithms)]
         for step, target in enumerate(steps, start=1)
     ]
     if len(steps) > 1:
-        header = [words("column.horizon"), *known.algorithms.values()]
+        header = [words("column.horizon"), *cells.algorithms.values()]
         yield words.table("horizons", problem.label, header, rows, {"score": Score("test", measure)}, place="page")
 
 
 def forecast_table(problem: TableResults, model: BestModel, words: Words) -> Iterator[ReportTable]:
-    if not (outlook := model.outlook):
+    if not (forecast := model.outlook):
         return
-    times = spelt(np.array(outlook.times)) if outlook.dated else map(whole, outlook.times)
-    steps = zip(times, outlook.values, outlook.low, outlook.high, strict=True)
+    times = spelt(np.array(forecast.times)) if forecast.dated else map(whole, forecast.times)
+    steps = zip(times, forecast.values, forecast.low, forecast.high, strict=True)
     rows = [[time, *map(figure, values)] for time, *values in steps][:_MOST_STEPS]
-    header = words.columns("date" if outlook.dated else "step", "forecast", "lower", "upper")
-    facts = {"steps": len(rows), "level": outlook.level}
+    header = words.columns("date" if forecast.dated else "step", "forecast", "lower", "upper")
+    facts = {"steps": len(rows), "level": forecast.level}
     yield words.table("forecast", problem.label, header, rows, facts)

@@ -1,4 +1,4 @@
-"""The tables of results on data sets."""
+"""This module makes the tables of results on data sets that follow the main one."""
 
 import json
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ _MOST_SUBSETS = 12
 
 
 def details(analysis: Analysis, problem: TableResults, words: Words) -> Iterator[ReportTable]:
-    """The tables after the main one."""
+    """Yield the tables that follow a data set's main table."""
     yield from target_table(analysis, [problem], words)
     yield from claims_table(analysis, [problem], words)
     yield from all_scores(analysis, problem, words)
@@ -29,6 +29,7 @@ def details(analysis: Analysis, problem: TableResults, words: Words) -> Iterator
 
 
 def across(analysis: Analysis, words: Words) -> Iterator[ReportTable]:
+    """Yield the one table over all data sets, if there are several and they have a ranking or a proposed algorithm."""
     problems = analysis.study.tables
     proposed = [problem.proposed.label for problem in problems if problem.proposed][:1]
     labels = list(dict.fromkeys([*proposed, *(entry.label for problem in problems for entry in problem.entries)]))
@@ -48,7 +49,7 @@ def across(analysis: Analysis, words: Words) -> Iterator[ReportTable]:
 
 
 def fewer_inputs(problem: TableResults, words: Words) -> Iterator[Block]:
-    """The lines of a config that drop the weakest inputs one by one. Validation rows have ranked them."""
+    """Yield the config line of a sweep that drops the weakest inputs step by step, if validation rows ranked them."""
     best = problem.best
     if not best or isinstance(problem.spec, SeriesSpec) or not str(best.influence_score).startswith("validation"):
         return

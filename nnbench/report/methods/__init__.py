@@ -1,4 +1,7 @@
-"""The data, the methods and the set-up, written from what the runs recorded, with the sources that they cite."""
+"""This package writes the sections on the data, the methods and the set-up from what the runs recorded.
+
+Start with `Methods`, which names the module of each section.
+"""
 
 from nnbench.analysis.analyse import Analysis
 from nnbench.report.methods.algorithms import algorithms
@@ -9,6 +12,8 @@ from nnbench.report.wording import Words
 
 
 class Methods:
+    """The blocks of the three sections, and the sources that they cite in the order of their first citation."""
+
     def __init__(self, analysis: Analysis, words: Words) -> None:
         citing = Citing(words)
         self.data = list(problems(analysis, citing))

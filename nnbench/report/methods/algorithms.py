@@ -1,4 +1,4 @@
-"""The network, each optimizer once, and how a study's methods are put together from them."""
+"""This module describes the network, each optimizer once, and how a study's methods are put together from them."""
 
 import re
 from collections import defaultdict
@@ -23,9 +23,9 @@ def algorithms(study: Study, say: Citing) -> Iterator[Block]:
     for entry in (entry for entries in methods.values() for entry in entries):
         for stage in entry.spec.every_stage:
             uses[stage.name].append((stage, entry))
-    for own in uses.values():
-        yield from say.blocks(words.join(_optimizer(own, say)))
-    if any(_inertia_changes(stage) for own in uses.values() for stage, _ in own):
+    for of_optimizer in uses.values():
+        yield from say.blocks(words.join(_optimizer(of_optimizer, say)))
+    if any(_inertia_changes(stage) for of_optimizer in uses.values() for stage, _ in of_optimizer):
         yield Paragraph(say("inertia"))
     chains = (text for label, entries in methods.items() if entries[0].stages for text in _chain(label, entries, say))
     if text := words.join(chains):
@@ -82,9 +82,9 @@ def _reference_text(entry: MethodRuns, words: Words) -> str:
 
 
 def _reference_kind(entry: MethodRuns, words: Words) -> str:
-    """A kind of problem may have a model of its own under a common name."""
-    own = f"{entry.spec.problem.kind}_{entry.reference}"
-    return own if words.has(f"reference.{own}.text") else str(entry.reference)
+    """Return the catalogue's name for a reference model. A kind of problem may have its own under a common name."""
+    specific = f"{entry.spec.problem.kind}_{entry.reference}"
+    return specific if words.has(f"reference.{specific}.text") else str(entry.reference)
 
 
 def _optimizer(uses: list[tuple[StageSpec, MethodRuns]], say: Citing) -> Iterator[str]:
@@ -130,7 +130,10 @@ def settings_in_effect(stage: StageSpec, entry: MethodRuns) -> dict[str, object]
 
 
 def _chain(label: str, entries: list[MethodRuns], say: Citing) -> Iterator[str]:
-    """Say nothing of a method that is just one optimizer under its own name."""
+    """Describe a method's stages, restarts, start and pruning.
+
+    One plain optimizer under its own name gets no sentence.
+    """
     method, runs = entries[0].spec.method, [run for entry in entries for run in entry.ok]
     assert isinstance(method, Chain)
     stages = [_stage(stage, stage is method.stages[-1], say) for stage in method.stages]

@@ -1,15 +1,11 @@
-"""Sentences that cite, and the list of their sources."""
+"""`Citing` words the sentences that cite, and keeps the list of their sources."""
 
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 
-from nnbench.report.document import (
-    Block,
-    NumberedEquation,
-    Paragraph,
-)
+from nnbench.report.document import Block, NumberedEquation, Paragraph
 from nnbench.report.wording import Words, catalogue
 
 SOURCES: dict[str, list[str]] = tomllib.loads(
@@ -23,20 +19,22 @@ class Citing:
         self.sources: list[str] = []  # in the order of their first citation
 
     def __call__(self, key: str, /, **facts: object) -> str:
-        """The entry `methods.key`, which may `cite` a topic."""
+        """Return the catalogue's entry `methods.<key>`, filled in. The entry may `cite` a topic."""
         return self.words(f"methods.{key}", cite=self.topic, **facts)
 
     def topic(self, name: str) -> str:
+        """Cite the sources that sources.toml lists under this name."""
         return self.cite(SOURCES.get(name, []))
 
     def cite(self, sources: Sequence[str]) -> str:
+        """Add any new sources to the list, and return their citation, such as [1, 2]. It is empty without sources."""
         sources = [source if self.words.language == "zh" else without_type_mark(source) for source in sources]
         self.sources += [source for source in sources if source not in self.sources]
         numbers = sorted(self.sources.index(source) + 1 for source in sources)
         return self.words("methods.citation", numbers=numbers) if sources else ""
 
     def blocks(self, text: str) -> Iterator[Block]:
-        """Cut the text at each `<<name>>`, which stands for a formula."""
+        """Yield the text as paragraphs, with a numbered equation in place of each `<<name>>`."""
         for k, piece in enumerate(re.split(r"<<(\w+)>>", text)):
             if k % 2 and self.words.has(f"formula.{piece}"):
                 yield NumberedEquation(catalogue(self.words.language)[f"formula.{piece}"])
@@ -45,5 +43,5 @@ class Citing:
 
 
 def without_type_mark(source: str) -> str:
-    """Chinese theses follow GB/T 7714, which marks a source's type, as in [J]. English ones do not."""
-    return re.sub(r"\[[A-Z/]+\](//)?", lambda found: ". " if found[1] else "", source)
+    """Remove a source's type mark, such as [J]. Chinese theses have it, by GB/T 7714, and English ones do not."""
+    return re.sub(r"\[[A-Z/]+\](//)?", lambda mark: ". " if mark[1] else "", source)

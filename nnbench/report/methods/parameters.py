@@ -1,4 +1,4 @@
-"""The table of the optimizers' parameters."""
+"""This module makes the table of the optimizers' parameters."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -51,7 +51,10 @@ def _options(stages: Sequence[StageSpec], entry: MethodRuns, words: Words) -> st
 
 
 def _value(key: str, typed: str, stage: StageSpec, kind: str, words: Words) -> str:
-    """Word what an empty option came to, and add the unit of one that has another on this kind of problem."""
+    """Word an option's value.
+
+    An empty one is given as what it came to, and a unit is added where the catalogue has one.
+    """
     if not stage.built_in:
         return words.value(typed)
     if typed == "null" and words.has(automatic := f"automatic.{kind}.{stage.name}_{key}"):

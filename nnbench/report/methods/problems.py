@@ -1,4 +1,4 @@
-"""The data sets and the functions that a study ran on."""
+"""This module describes the data sets and the functions that a study ran on."""
 
 from collections.abc import Iterator
 
@@ -61,8 +61,8 @@ def _functions(analysis: Analysis, say: Citing) -> Iterator[str]:
     specs = [problem.spec for problem in analysis.study.functions]
     suites = []
     for suite in dict.fromkeys(spec.suite for spec in specs):
-        own = [spec for spec in specs if spec.suite == suite]
-        names, sizes = list(dict.fromkeys(spec.name for spec in own)), sorted({spec.dimensions for spec in own})
+        members = [spec for spec in specs if spec.suite == suite]
+        names, sizes = list(dict.fromkeys(spec.name for spec in members)), sorted({spec.dimensions for spec in members})
         kind = suite if suite in ("file", "engineering", "classic") else "competition"
         functions = say(f"suite.{kind}", suite=suite, names=names) + say.topic(suite)
         suites.append(say("suite.sizes" if sizes[1:] else "suite.size", functions=functions, sizes=sizes))

@@ -1,4 +1,4 @@
-"""How a table's rows were divided and prepared."""
+"""This module describes how a table's rows were divided and prepared."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -16,7 +16,8 @@ def split_sentences(problem: TableResults, say: Citing) -> Iterator[str]:
         return
     if data.whole or not (split.validation or split.test or split.folds):
         yield say("split.undivided", rows=rows["train"])
-        yield say("split.tested_on_others", rows=rows["test"]) if "test" in rows else ""
+        if "test" in rows:
+            yield say("split.tested_on_others", rows=rows["test"])
     else:
         order = "by_time" if split.by_time else "at_random" if split.shuffle else "in_file_order"
         kind = "leave_one_out" if split.folds == data.rows else f"{order}_in_folds" if split.folds else order
@@ -59,11 +60,12 @@ def _transforms(problem: TableResults, say: Citing) -> Iterator[str]:
     """Name the transforms that the runs took, and how often if they did not all agree."""
     runs = [run for entry in problem.entries[:1] for run in entry.ok] or problem.splits
     if any(run.powers is None for run in runs):
-        yield say("transforms.unrecorded") if problem.spec.preparing.transform != "none" else ""
+        if problem.spec.preparing.transform != "none":
+            yield say("transforms.unrecorded")
         return
     taken = Counter(pair for run in runs for pair in (run.powers or {}).items())
     for power, count in dict.fromkeys((power, count) for (_, power), count in taken.items()):
-        columns = [name for (name, own), times in taken.items() if (own, times) == (power, count)]
+        columns = [name for (name, its_power), times in taken.items() if (its_power, times) == (power, count)]
         transform = say(f"transforms.{_TRANSFORMS[power]}")
         yield say(
             "transforms.always" if count == len(runs) else "transforms.sometimes",

@@ -1,4 +1,4 @@
-"""How a study was run: its splits, networks, budgets and parameters."""
+"""This module describes how a study was run: its splits, networks, budgets and parameters."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -15,9 +15,8 @@ from nnbench.report.methods.statistics import score_sentences, test_sentences
 from nnbench.study.entry import MethodRuns
 from nnbench.study.results import ProblemResults, Study
 
-Clause = Callable[
-    [ProblemResults, MethodRuns, Citing], str
-]  # says one thing of an algorithm on a problem, or gives an empty text
+# A clause says one thing of an algorithm on a problem, or returns an empty text.
+Clause = Callable[[ProblemResults, MethodRuns, Citing], str]
 
 
 def setup(analysis: Analysis, say: Citing) -> Iterator[Block]:
@@ -25,8 +24,8 @@ def setup(analysis: Analysis, say: Citing) -> Iterator[Block]:
     places = defaultdict(list)
     for problem in study.tables:
         places[words.join([*split_sentences(problem, say), *preparation_sentences(problem, say)])].append(problem.label)
-    for text, own in places.items():
-        yield Paragraph(say("on_tables", places=own, text=text) if len(places) > 1 else text)
+    for text, labels in places.items():
+        yield Paragraph(say("on_tables", places=labels, text=text) if len(places) > 1 else text)
     yield Paragraph(words.join([*_settings(study, say), *_kept_networks(study, say), *_sweep(study, say)]))
     yield from parameters_table(study, words)
     yield from say.blocks(words.join(score_sentences(study, say)))
@@ -35,32 +34,32 @@ def setup(analysis: Analysis, say: Citing) -> Iterator[Block]:
 
 def _settings(study: Study, say: Citing) -> Iterator[str]:
     for clause in (_hidden_units, _start, _box, _class_weights, _decay, _decisions):
-        yield from _said_once(clause, study.tables, say)
+        yield from _clause_sentences(clause, study.tables, say)
     for clause in (_budget, _target):
-        yield from _said_once(clause, study.problems, say)
+        yield from _clause_sentences(clause, study.problems, say)
 
 
-def _said_once(clause: Clause, problems: Sequence[ProblemResults], say: Citing) -> Iterator[str]:
+def _clause_sentences(clause: Clause, problems: Sequence[ProblemResults], say: Citing) -> Iterator[str]:
     """Make a sentence of each distinct clause. It names algorithms and problems only if it is not true of all."""
     users: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for problem in problems:
         for entry in (entry for entry in problem.entries if entry.stages):
             users[clause(problem, entry, say)].append((problem.label, entry.label))
-    every = [pair for own in users.values() for pair in own]
+    every = [pair for pairs in users.values() for pair in pairs]
     users.pop("", None)
-    for text, own in users.items():
-        places, labels = (list(dict.fromkeys(names)) for names in zip(*own, strict=True))
-        if own == every:
+    for text, pairs in users.items():
+        places, labels = (list(dict.fromkeys(names)) for names in zip(*pairs, strict=True))
+        if pairs == every:
             scope = "everywhere"
-        elif own == [pair for pair in every if pair[1] in labels]:
+        elif pairs == [pair for pair in every if pair[1] in labels]:
             scope = "algorithms"
         else:
-            scope = "places" if own == [pair for pair in every if pair[0] in places] else "algorithms_and_places"
+            scope = "places" if pairs == [pair for pair in every if pair[0] in places] else "algorithms_and_places"
         yield say(f"scope.{scope}", text=text, places=places, labels=labels)
 
 
 def _is_swept(key: str, problem: ProblemResults, entry: MethodRuns) -> bool:
-    """What a sweep has varied is left to the sentence about that."""
+    """Return whether a sweep has varied this option of the network. If so, it is left to the sentence on the sweep."""
     return any(getattr(each.network, key) != getattr(entry.network, key) for each in problem.settings_of(entry))
 
 
@@ -136,10 +135,11 @@ def _kept_networks(study: Study, say: Citing) -> Iterator[str]:
     flips = {entry.budget.flips for entry in networks if any(each.toggles_units for each in entry.traits)}
     yield from (say(f"flips.{kind}") for kind in sorted(flips))
     yield say("same_split")
-    yield from _said_once(_kept_network, study.tables, say)
+    yield from _clause_sentences(_kept_network, study.tables, say)
 
 
 def _kept_network(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
+    """Return the clause that says which of a run's networks is kept as its result."""
     if not entry.ok or entry.ok[0].sizes:  # the sentence on pruning says what such a run keeps
         return ""
     rule = "validation" if "validation" in entry.ok[0].rows else "target" if entry.target else "training"

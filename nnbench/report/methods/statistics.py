@@ -1,4 +1,4 @@
-"""The scores and the tests by which a study was judged."""
+"""This module describes the scores and the tests by which a study was judged."""
 
 from collections.abc import Iterator
 
@@ -25,6 +25,7 @@ def score_sentences(study: Study, say: Citing) -> Iterator[str]:
 
 
 def test_sentences(analysis: Analysis, say: Citing) -> Iterator[str]:
+    """Describe the statistical tests that were used, and name the versions of the software."""
     study = analysis.study
     if analysis.tests:
         yield from (say(f"test.{test}") for test in dict.fromkeys(pair.test for pair in analysis.tests if pair.pairs))

@@ -1,1 +1,4 @@
-"""Choosing the catalogue entry that words each finding. The catalogues themselves hold no conditions."""
+"""This package chooses the catalogue entries that word each finding, since the catalogues hold no conditions.
+
+Start with `verdict.py`, which has a case for each kind of finding.
+"""

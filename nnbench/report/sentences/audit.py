@@ -1,4 +1,4 @@
-"""The sentences of the audit."""
+"""This module words the concerns of the audit."""
 
 from nnbench.analysis.findings import Concern
 from nnbench.analysis.kinds.tables import OVERFITTING_POINTS, OVERFITTING_RATIO

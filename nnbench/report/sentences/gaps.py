@@ -1,4 +1,4 @@
-"""The comparison of two algorithms: a line for each pair on the screen, and prose in the chapter."""
+"""This module words the gap between two algorithms: as a line for each pair, or as prose for the chapter."""
 
 from collections.abc import Iterator, Sequence
 
@@ -33,11 +33,11 @@ def gaps_as_prose(focus: str, gaps: Sequence[Gap], words: Words, *, is_named: bo
         "equals": [gap for gap in grouped if gap.outcome == "equal"],
         "undecided": [gap for gap in grouped if gap.outcome == "undecided"],
     }
-    for kind, own in groups.items():
-        if own:
-            in_full = own if len(own) <= MOST_PAIRS_IN_FULL else own[:1]
+    for kind, group in groups.items():
+        if group:
+            in_full = group if len(group) <= MOST_PAIRS_IN_FULL else group[:1]
             rivals = [_rival_in_full(focus, gap, words) for gap in in_full]
-            rivals += [words.label(gap.rival(focus)) for gap in own[len(in_full) :]]
+            rivals += [words.label(gap.rival(focus)) for gap in group[len(in_full) :]]
             subject = words("prose.pronoun") if is_named else words.label(focus)
             yield words(f"prose.{kind}", subject=subject, rivals=rivals)
             is_named = True
@@ -62,7 +62,10 @@ def _gain(gap: Gap, words: Words) -> str:
 
 
 def _test(gap: Gap, words: Words) -> str:
-    """The interval is for one pair, and p is corrected for many. It is left out where they would seem to disagree."""
+    """Word the p-value with the gain's interval, or alone where the two would seem to disagree.
+
+    They can, since the interval is for one pair and p is corrected for many.
+    """
     if not gap.interval or (gap.interval[0] > 0) != (gap.p < ALPHA):
         return p_value(gap.p)
     low, high = (_amount(gap, end) for end in gap.interval)

@@ -1,9 +1,9 @@
-"""The sentences of a verdict."""
+"""This module words the findings of a verdict."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from math import isinf
 
-from nnbench.analysis import findings as found
+from nnbench.analysis import findings
 from nnbench.analysis.claims import Judged
 from nnbench.analysis.findings import Finding
 from nnbench.data.scores import Score
@@ -18,7 +18,7 @@ def sentence(finding: Finding, words: Words) -> str:
 
 def outcomes(words: Words, **rivals: Sequence[str]) -> str:
     """Join the clauses "better than …", "worse than …" and their like, for the outcomes that have any rival."""
-    clauses = [words(f"outcome.{kind}", rivals=own) for kind, own in rivals.items() if own]
+    clauses = [words(f"outcome.{kind}", rivals=labels) for kind, labels in rivals.items() if labels]
     return (
         words.series([words.series(clauses[:-1], "clauses"), clauses[-1]], "last_clause")
         if clauses[1:]
@@ -37,55 +37,55 @@ def _sentences(finding: Finding, words: Words) -> Iterator[str]:
         return words.series((words(f"verdict.{key}", label=k, it=value) for k, value in values.items()), separator)
 
     match finding:
-        case found.NoResult():
+        case findings.NoResult():
             yield words("verdict.no_result")
-        case found.Unrivalled():
+        case findings.Unrivalled():
             yield words("verdict.unrivalled", **vars(finding))
-        case found.ReferenceHolds():
+        case findings.ReferenceHolds():
             yield words(f"verdict.reference.{finding.kind}", **vars(finding))
-        case found.Lead():
+        case findings.Lead():
             yield from _lead(finding, words)
-        case found.Gap():
+        case findings.Gap():
             yield gap_line(finding, words)
-        case found.Outcomes():
+        case findings.Outcomes():
             rivals = {kind: labels for kind, labels in vars(finding).items() if kind != "algorithm"}
             yield words("verdict.outcomes", algorithm=finding.algorithm, outcomes=outcomes(words, **rivals))
-        case found.OtherWins():
+        case findings.OtherWins():
             yield words("verdict.other_wins", wins=each("other_win", finding.beaten, "semicolon"))
-        case found.MoreSeeds():
+        case findings.MoreSeeds():
             yield words("verdict.more_seeds", needed=finding.needed)
-        case found.Tuned():
+        case findings.Tuned():
             settings = {method: words.assignments(own) for method, own in finding.settings.items()}
             yield words("verdict.tuned", criterion=finding.criterion, settings=each("setting", settings, "semicolon"))
-        case found.Reached():
+        case findings.Reached():
             yield words("verdict.reached", counts=each("reached_by", finding.runs))
-        case found.Sooner():
+        case findings.Sooner():
             costs = [words("verdict.never") if isinf(cost) else whole(cost) for cost in finding.evaluations]
             yield words("verdict.sooner" if finding.decided else "verdict.not_sooner", **vars(finding), costs=costs)
-        case found.Sizes():
+        case findings.Sizes():
             yield words("verdict.sizes", sizes=each("size", finding.units))
-        case found.WildRuns():
+        case findings.WildRuns():
             yield words("verdict.wild_runs", algorithms=finding.algorithms)
-        case found.Starved():
+        case findings.Starved():
             yield words("verdict.starved", algorithms=finding.algorithms)
-        case found.Setbacks():
+        case findings.Setbacks():
             counts = [each(kind, own, "semicolon") for kind, own in vars(finding).items() if own]
             yield words("verdict.setbacks", counts=words.series(counts, "semicolon"))
-        case found.Claims():
+        case findings.Claims():
             if finding.consistent or finding.better or finding.worse:
                 yield words("verdict.claims_from" if finding.source else "verdict.claims", **vars(finding))
             if finding.unjudged:
                 yield words("verdict.unjudged_claims", count=finding.unjudged)
         case Judged():
             yield from _judged(finding, words)
-        case found.Ranks():
+        case findings.Ranks():
             yield from _ranks(finding, words)
-        case found.Tallies():
+        case findings.Tallies():
             yield words("verdict.tallies", **vars(finding), counts=each("tally", finding.against))
-        case found.LeaderAfterShift():
+        case findings.LeaderAfterShift():
             kind = "falls" if finding.place > 1 else "shared" if finding.after[1:] else "survives"
             yield words(f"verdict.shift.{kind}", **vars(finding))
-        case found.CentreBias():
+        case findings.CentreBias():
             yield words(
                 "verdict.biased" if finding.biased else "verdict.none_biased", ratios=each("bias", finding.biased)
             )
@@ -95,7 +95,7 @@ def _sentences(finding: Finding, words: Words) -> Iterator[str]:
                 yield words("verdict.unbiased", algorithms=finding.unbiased)
 
 
-def _lead(lead: found.Lead, words: Words) -> Iterator[str]:
+def _lead(lead: findings.Lead, words: Words) -> Iterator[str]:
     standing, leader = lead.standing, lead.standing.leaders[0]
     assert standing.score
     score = words.typical(standing.score, by_mean=standing.by_mean)
@@ -120,7 +120,7 @@ def _judged(claim: Judged, words: Words) -> Iterator[str]:
         yield words("verdict.ours", ours=ours, low=low, high=high, agreement=words(f"agreement.{claim.verdict}"))
 
 
-def _ranks(ranks: found.Ranks, words: Words) -> Iterator[str]:
+def _ranks(ranks: findings.Ranks, words: Words) -> Iterator[str]:
     standing, leader = ranks.standing, ranks.standing.leaders[0]
     kind = "shifted_functions" if ranks.shifted else "functions" if ranks.functions else "tables"
     problems = words(f"verdict.ranked.{kind}", count=ranks.problems)

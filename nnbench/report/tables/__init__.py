@@ -1,1 +1,1 @@
-"""The tables of a report, as text cells that any format can lay out."""
+"""This package makes a report's tables, as text cells that any format can lay out. Start with `summary.py`."""

@@ -1,12 +1,10 @@
-"""Time to target, and published figures against ours."""
+"""This module makes the tables of the time to target, and of published figures against ours."""
 
 from collections.abc import Iterator, Sequence
 
 from nnbench.analysis.analyse import Analysis
 from nnbench.data import scores
-from nnbench.report.document import (
-    ReportTable,
-)
+from nnbench.report.document import ReportTable
 from nnbench.report.numbers import count, figure, whole
 from nnbench.report.sentences.verdict import claimed_figure
 from nnbench.report.wording import Words
@@ -24,7 +22,7 @@ def target_table(analysis: Analysis, problems: Sequence[ProblemResults], words: 
 
 
 def claims_table(analysis: Analysis, problems: Sequence[ProblemResults], words: Words) -> Iterator[ReportTable]:
-    own = [claim for claim in analysis.claims if any(claim.dataset == problem.label for problem in problems)]
+    claims = [claim for claim in analysis.claims if any(claim.dataset == problem.label for problem in problems)]
     rows = [
         [
             words.name(claim.dataset),
@@ -38,10 +36,10 @@ def claims_table(analysis: Analysis, problems: Sequence[ProblemResults], words: 
             ),
             "" if claim.reached is None else f"{claim.reached}/{claim.runs}",
         ]
-        for claim in own
+        for claim in claims
     ]
     header = words.columns("function", "algorithm", "figure", "ours_is", "published", "ours", "low", "high", "reached")
-    figures, of_one_run = {claim.figure for claim in own}, {"best", "worst", "run"}
+    figures, of_one_run = {claim.figure for claim in claims}, {"best", "worst", "run"}
     notes = words.remarks(
         bootstrap=figures - of_one_run,
         one_run=figures & of_one_run,
@@ -60,7 +58,10 @@ def _by_problem(
     words: Words,
     **facts: object,
 ) -> Iterator[ReportTable]:
-    """Without empty columns. With one problem, its name moves from the first column to the caption."""
+    """Yield a table whose first column names the problem, without its empty columns, unless it has no rows.
+
+    With one problem, its name moves from the first column to the caption.
+    """
     if rows:
         dataset, first = (problems[0].label, 1) if len(problems) == 1 else (None, 0)
         kept = [k for k in range(first, len(header)) if any(row[k] for row in rows)]

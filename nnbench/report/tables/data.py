@@ -1,4 +1,4 @@
-"""The tables that describe the problems: a data set's columns, and a suite's functions."""
+"""This module makes the tables that describe the problems: a data set's columns, and a suite's functions."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""What the tables over several problems share: a column for each algorithm, with marks and ranks."""
+"""The tables over several problems share this grid, which has a column for each algorithm, with marks and ranks."""
 
 from collections.abc import Sequence
 
@@ -17,10 +17,11 @@ _MARKS = "+=−"
 
 
 class ScoreGrid:
+    """The cells of a table with a column for each of `labels`. A proposed algorithm must be the first of them."""
+
     def __init__(
         self, analysis: Analysis, problems: Sequence[ProblemResults], labels: Sequence[str], words: Words
     ) -> None:
-        """A proposed algorithm is the first of the `labels`."""
         self.labels, self._words, self._standings = labels, words, analysis.standings
         self.header = list(map(words.label, labels))
         led = [problem for problem in problems if problem.proposed and problem.proposed.label == labels[0]]
@@ -32,10 +33,12 @@ class ScoreGrid:
         return [by_label.get(label) for label in self.labels]
 
     def figures(self, problem: ProblemResults, statistic: str) -> list[float]:
+        """Return this statistic of the reported score for each column, with NaN for an algorithm that did not run."""
         key = problem.reported.key
         return [described(entry.values(key), statistic) if entry else np.nan for entry in self.entries(problem)]
 
     def mark(self, problem: ProblemResults, label: str) -> str:
+        """Return +, = or − for the proposed algorithm against this one, or an empty text if they were not tested."""
         pair = self.pairs.get((problem.label, label))
         return mark(pair, pair.first) if pair else ""
 
@@ -63,14 +66,17 @@ class ScoreGrid:
         )
 
     def footer(self, ranking: Ranking | None, unshifted: Ranking | None = None) -> list[list[str]]:
-        """The counts of the marks or, without a proposed algorithm, of each one's wins; and the mean ranks."""
+        """Return the rows below the table: the counts of the marks, and the mean ranks.
+
+        Without a proposed algorithm there are no marks, so each algorithm's wins, ties and losses are counted.
+        """
         words, rows = self._words, []
         if self.proposed:
             marks = [
                 [mark(pair, self.proposed) for pair in self.pairs.values() if pair.second == label]
                 for label in self.labels
             ]
-            counts = ["/".join(str(own.count(sign)) for sign in _MARKS) if own else "" for own in marks]
+            counts = ["/".join(str(of_rival.count(sign)) for sign in _MARKS) if of_rival else "" for of_rival in marks]
             rows.append(["/".join(_MARKS), "", *counts])
         elif ranking:
             tallies = {row.algorithm: f"{row.wins}/{row.ties}/{row.losses}" for row in ranking.frame.itertuples()}

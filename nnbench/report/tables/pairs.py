@@ -1,13 +1,11 @@
-"""The test of each pair, and the runs that failed."""
+"""This module makes the tables of each pair's test, and of the runs that failed."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.statistics.pairs import TO_TARGET, Pair
-from nnbench.report.document import (
-    ReportTable,
-)
+from nnbench.report.document import ReportTable
 from nnbench.report.numbers import figure
 from nnbench.report.wording import Words
 from nnbench.study.results import ProblemResults
@@ -16,22 +14,25 @@ _MOST_PAIRS = 120  # more are left to significance.csv
 
 
 def pairs_tables(analysis: Analysis, problems: Sequence[ProblemResults], words: Words) -> Iterator[ReportTable]:
+    """Yield a table of the tests for each problem and score, or none if there are too many pairs."""
     scores_of = {problem.label: problem.reported for problem in problems}
     tests = [pair for pair in analysis.tests if pair.dataset in scores_of]
+    if len(tests) > _MOST_PAIRS:
+        return
     groups: dict[tuple[str, str], list[Pair]] = defaultdict(list)
-    for pair in tests if len(tests) <= _MOST_PAIRS else ():
+    for pair in tests:
         groups[pair.dataset, pair.score].append(pair)
     header = words.columns("first", "second", "better", "p", "p_holm", "a12", "difference", "low", "high")
-    for (dataset, score), own in groups.items():
+    for (dataset, score), pairs in groups.items():
         width = 6 if score == TO_TARGET else len(header)
         rows = [
             [words.label(pair.first), words.label(pair.second)]
             + [_winner(pair, words)]
             + [figure(value, 3) for value in (pair.p, pair.p_holm, pair.effect, pair.difference, pair.low, pair.high)]
-            for pair in own
+            for pair in pairs
         ]
         compared = words("text.cost_to_target") if score == TO_TARGET else words.score(scores_of[dataset])
-        facts = {"score": compared, "test": words(f"test.{own[0].test}")}
+        facts = {"score": compared, "test": words(f"test.{pairs[0].test}")}
         yield words.table(
             "pairs", dataset, header[:width], [row[:width] for row in rows], facts, labels=3, place="page"
         )

@@ -1,4 +1,4 @@
-"""All the scores of a data set: on training and test rows, for each target and for each class."""
+"""This module makes the tables of all a data set's scores: on training and test rows, by target and by class."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -22,45 +22,47 @@ _ROUNDING = 1e-9
 
 
 class ScoreRow(NamedTuple):
-    """Whose scores a row holds."""
+    """The algorithm or simple predictor whose scores a row holds."""
 
     label: str
     is_predictor: bool = False  # the constant or the linear one, which every study has
 
 
 class ScoreCells:
-    """A problem's rows of scores.csv."""
+    """One problem's rows of scores.csv, from which it formats the cells of tables."""
 
     def __init__(self, analysis: Analysis, problem: TableResults, words: Words) -> None:
         self._problem, self._words = problem, words
-        own = analysis.scores[analysis.scores["dataset"] == problem.label]
-        self._found = {(row.algorithm, row.predictor, row.score): (row.mean, row.sd) for row in own.itertuples()}
+        of_problem = analysis.scores[analysis.scores["dataset"] == problem.label]
+        self._mean_and_sd = {
+            (row.algorithm, row.predictor, row.score): (row.mean, row.sd) for row in of_problem.itertuples()
+        }
         self.algorithms = {ScoreRow(entry.label): words.label(entry.label) for entry in problem.entries}
 
     def predictors(self, *names: str) -> dict[ScoreRow, str]:
-        """Those that have scores, and that the study does not list itself."""
-        listed, known = (
-            {entry.reference for entry in self._problem.entries},
-            {ScoreRow(*key[:2]) for key in self._found},
-        )
+        """Return the row and title of each named predictor that has scores, unless the study lists it as a method."""
+        listed = {entry.reference for entry in self._problem.entries}
+        scored = {ScoreRow(*key[:2]) for key in self._mean_and_sd}
         sources = {name: ScoreRow(frames.PREDICTORS[name], True) for name in names if name not in listed}
-        return {source: self._words(f"text.{name}") for name, source in sources.items() if source in known}
+        return {source: self._words(f"text.{name}") for name, source in sources.items() if source in scored}
 
     def among(self, wanted: Iterable[Score]) -> list[Score]:
-        """Those that some algorithm has."""
-        return [score for score in wanted if any((*source, score.key) in self._found for source in self.algorithms)]
+        """Return those of the wanted scores that some algorithm has."""
+        return [
+            score for score in wanted if any((*source, score.key) in self._mean_and_sd for source in self.algorithms)
+        ]
 
     def pooling_notes(self, shown: Iterable[Score]) -> list[str]:
-        """Say which of these scores are no means over the runs."""
+        """Return a note that names those of these scores that are pooled, and so are no means over the runs."""
         pooled = [each.measure for each in self.among(shown) if is_pooled(self._problem, each)]
         names = [self._words(f"measure.{each.name}") for each in dict.fromkeys(pooled) if each != scores.POOLED_RMSE]
         return self._words.remarks(pooled=names)
 
     def mean(self, source: ScoreRow, score: Score) -> float:
-        return self._found.get((*source, score.key), (np.nan,))[0]
+        return self._mean_and_sd.get((*source, score.key), (np.nan,))[0]
 
     def cell(self, source: ScoreRow, score: Score, *, spread: bool = True) -> str:
-        mean, sd = self._found.get((*source, score.key), (np.nan, np.nan))
+        mean, sd = self._mean_and_sd.get((*source, score.key), (np.nan, np.nan))
         if score.measure in (scores.BIAS, scores.R2):  # least squares leaves only rounding of these
             unit = self.mean(source, replace(score, measure=scores.RMSE)) if score.measure == scores.BIAS else 1
             mean, sd = (0.0 if abs(value) < _ROUNDING * unit else value for value in (mean, sd))
@@ -68,37 +70,40 @@ class ScoreCells:
 
 
 def all_scores(analysis: Analysis, problem: TableResults, words: Words) -> Iterator[ReportTable]:
-    known = ScoreCells(analysis, problem, words)
-    sources = known.algorithms | known.predictors(*frames.PREDICTORS)
-    for target in problem.spec.data.targets[:_MOST_TARGETS] if problem.spec.has_unlike_targets else [None]:
+    score_cells = ScoreCells(analysis, problem, words)
+    sources = score_cells.algorithms | score_cells.predictors(*frames.PREDICTORS)
+    targets = problem.spec.data.targets[:_MOST_TARGETS] if problem.spec.has_unlike_targets else [None]
+    for target in targets:
         measures = [
             measure
             for measure in frames.shown_measures(problem)
-            if known.among(Score(part, measure, target) for part in frames.SHOWN_PARTS)
+            if score_cells.among(Score(part, measure, target) for part in frames.SHOWN_PARTS)
         ]
         rows = []
         for (source, name), part in product(sources.items(), frames.SHOWN_PARTS):
-            if any(cells := [known.cell(source, Score(part, measure, target)) for measure in measures]):
+            if any(cells := [score_cells.cell(source, Score(part, measure, target)) for measure in measures]):
                 rows.append([name if part == "train" else "", words(f"part.{part}"), *cells])
         if rows:
             header = [*words.columns("algorithm", "rows"), *(words(f"measure.{each.name}") for each in measures)]
             notes = words.remarks(bias=scores.BIAS in measures)
-            notes += known.pooling_notes(Score("test", measure, target) for measure in measures)
+            notes += score_cells.pooling_notes(Score("test", measure, target) for measure in measures)
             name, place = ("target_scores", "appendix") if target else ("scores", "page")
             yield words.table(
                 name, problem.label, header, rows, {"target": target, "notes": notes}, labels=2, place=place
             )
     if len(problem.spec.data.classes) <= _MOST_CLASSES:
-        yield from _of_classes(known, problem, words)
+        yield from _of_classes(score_cells, problem, words)
 
 
-def _of_classes(known: ScoreCells, problem: TableResults, words: Words) -> Iterator[ReportTable]:
+def _of_classes(score_cells: ScoreCells, problem: TableResults, words: Words) -> Iterator[ReportTable]:
     rows, classes = [], problem.spec.data.classes
     for label in classes:
         wanted = [Score("test", measure, label) for measure in frames.OF_CLASSES]
-        for k, (source, name) in enumerate(known.algorithms.items() if known.among(wanted) else ()):
-            rows.append(["" if k else words.name(label), name, *(known.cell(source, score) for score in wanted)])
+        if not score_cells.among(wanted):
+            continue
+        for k, (source, name) in enumerate(score_cells.algorithms.items()):
+            rows.append(["" if k else words.name(label), name, *(score_cells.cell(source, score) for score in wanted)])
     if rows:
         header = [*words.columns("class", "algorithm"), *(words(f"measure.{m.name}") for m in frames.OF_CLASSES)]
-        notes = known.pooling_notes(Score("test", m, label) for m, label in product(frames.OF_CLASSES, classes))
+        notes = score_cells.pooling_notes(Score("test", m, label) for m, label in product(frames.OF_CLASSES, classes))
         yield words.table("classes", problem.label, header, rows, {"notes": notes}, labels=2, place="appendix")

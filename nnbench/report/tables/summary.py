@@ -1,4 +1,4 @@
-"""The main table of a data set: the statistics of the judging score, or the means of the main scores."""
+"""This module makes a data set's main table: the statistics of the judging score, or the means of the main scores."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,7 +24,7 @@ _SECONDARY = (scores.MSE, scores.BIAS, scores.POOLED_RMSE, scores.BRIER)
 
 
 def main_tables(analysis: Analysis, problem: TableResults, words: Words) -> tuple[ReportTable, list[ReportTable]]:
-    """The one that a reader sees first, and the other if there is one."""
+    """Return the table that a reader sees first, and a list that holds the table of statistics if that is another."""
     statistics = statistics_table(analysis, problem, words)
     if not frames.shows_means(problem):
         return statistics, []
@@ -61,18 +61,19 @@ def statistics_table(analysis: Analysis, problem: TableResults, words: Words) ->
 
 
 def _means_table(analysis: Analysis, problem: TableResults, words: Words) -> ReportTable:
-    known, (names, facts) = ScoreCells(analysis, problem, words), _marked_names(analysis, problem, words)
+    cells, (names, facts) = ScoreCells(analysis, problem, words), _marked_names(analysis, problem, words)
     measures = [each for each in frames.shown_measures(problem) if each not in _SECONDARY]
     measures = [scores.NMSE, scores.R2] if problem.spec.has_unlike_targets else measures
-    tested = known.among(
+    tested = cells.among(
         [problem.reported, *(Score("test", each) for each in measures if each != problem.score.measure)]
     )
-    shown = [*known.among([replace(problem.reported, part="train")]), *tested[:_MOST_TEST_SCORES]]
-    sources = {ScoreRow(entry.label): names[entry] for entry in problem.entries} | known.predictors("linear")
+    shown = [*cells.among([replace(problem.reported, part="train")]), *tested[:_MOST_TEST_SCORES]]
+    sources = {ScoreRow(entry.label): names[entry] for entry in problem.entries} | cells.predictors("linear")
 
     def rows_with(spread: Sequence[Score]) -> list[list[str]]:
         return [
-            [name, *(known.cell(who, each, spread=each in spread) for each in shown)] for who, name in sources.items()
+            [name, *(cells.cell(source, each, spread=each in spread) for each in shown)]
+            for source, name in sources.items()
         ]
 
     rows = rows_with(shown)
@@ -80,15 +81,15 @@ def _means_table(analysis: Analysis, problem: TableResults, words: Words) -> Rep
         rows = rows_with([problem.reported])
     bold, failing = set(), analysis.standings[problem.label].with_failures
     for k, score in enumerate(shown, start=1):
-        best = best_rows({who.label: known.mean(who, score) for who in sources}, score.sign, failing)
+        best = best_rows({source.label: cells.mean(source, score) for source in sources}, score.sign, failing)
         if score.part == "test" and len(sources) > 1:
-            leading = [rows[r][k] for r, who in enumerate(sources) if who.label in best]
+            leading = [rows[r][k] for r, source in enumerate(sources) if source.label in best]
             bold |= {
                 (r, k)
-                for r, who in enumerate(sources)
-                if who.label in best or (rows[r][k] in leading and who.label not in failing)
+                for r, source in enumerate(sources)
+                if source.label in best or (rows[r][k] in leading and source.label not in failing)
             }
-    facts["notes"] += known.pooling_notes(shown)
+    facts["notes"] += cells.pooling_notes(shown)
     return words.table(
         "means", problem.label, [words("column.algorithm"), *map(words.score, shown)], rows, facts, bold=bold
     )
@@ -97,7 +98,7 @@ def _means_table(analysis: Analysis, problem: TableResults, words: Words) -> Rep
 def _marked_names(
     analysis: Analysis, problem: TableResults, words: Words
 ) -> tuple[dict[MethodRuns, str], dict[str, Any]]:
-    """Each row's label with its marks, and the facts for the note that explains them."""
+    """Return each row's label with its marks, and the facts for the table's caption and for the note on the marks."""
     standing = analysis.standings[problem.label]
     best = standing.algorithms[0] if standing.values else ""
     worse = standing.beaten_by(best)

@@ -1,12 +1,10 @@
-"""The table of a sweep: for each setting and method, the error by which one setting was chosen."""
+"""This module makes the table of a sweep: for each setting and method, the error by which one setting was chosen."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 from nnbench.analysis.sweep import mean_criteria, varied_keys
-from nnbench.report.document import (
-    ReportTable,
-)
+from nnbench.report.document import ReportTable
 from nnbench.report.numbers import figure
 from nnbench.report.wording import Words
 from nnbench.study.entry import MethodRuns
@@ -25,11 +23,11 @@ def sweep_table(study: Study, problem: ProblemResults, words: Words) -> Iterator
             cells[tuple(entry.experiment.point.get(key, "") for key in keys)][family] = entry
     chosen = set(problem.chosen.values())
     if is_long := len(cells) > _MOST_SETTINGS:
-        cells = {values: own for values, own in cells.items() if chosen & set(own.values())}
+        cells = {values: by_method for values, by_method in cells.items() if chosen & set(by_method.values())}
     rows: list[list[str]] = []
     bold = set()
-    for values, own in cells.items():
-        entries = [own.get(family) for family in problem.families]
+    for values, by_method in cells.items():
+        entries = [by_method.get(family) for family in problem.families]
         bold |= {(len(rows), len(keys) + k) for k, entry in enumerate(entries) if entry in chosen}
         rows.append([*map(words.value, values), *(figure(means[entry]) if entry else "" for entry in entries)])
     header = [*map(words.setting, keys), *map(words.label, problem.families)]

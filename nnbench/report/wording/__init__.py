@@ -1,4 +1,6 @@
-"""All the words of a report. A language's catalogue is a folder of TOML files, whose entries are Jinja templates.
+"""This package holds all the words of a report. Start with `Words`, which looks them up and fills them in.
+
+A language's catalogue is a folder of TOML files, whose entries are Jinja templates.
 
 An entry words one fact, and holds no condition: Python chooses which entries to use. An entry `advice.<key>` is added
 to the entry `<key>` wherever the reader can act on it, which is everywhere but in the chapter.
@@ -49,6 +51,8 @@ class ExhibitText(NamedTuple):
 
 @dataclass(frozen=True)
 class Words:
+    """The catalogue of one language, with the names that a config gives to its algorithms and columns."""
+
     language: str = "en"
     names: str | Mapping[str, str] = ""  # the config's key of that name
     advises: bool = True  # false in the chapter, which gives no advice and names no key, file or command
@@ -60,6 +64,7 @@ class Words:
         return self.join([text, self(f"advice.{key}", **facts)]) if self.advises and self.has(f"advice.{key}") else text
 
     def tidy(self, text: str) -> str:
+        """Remove the spaces that Chinese text should not have. Text in other languages is left as it is."""
         return _IDLE_SPACE.sub("", text) if self.language == "zh" else text
 
     def has(self, key: str) -> bool:
@@ -89,7 +94,10 @@ class Words:
         facts: Mapping[str, Any] | None = None,
         **shape: Any,
     ) -> ReportTable:
-        """With the words under `table.name`. `shape` holds further fields of the table."""
+        """Return a table with the caption, note and introduction under `table.<name>`.
+
+        `facts` fill those in, and `shape` holds further fields of the table.
+        """
         text = self.exhibit(f"table.{name}", dataset, **(facts or {}))
         note = self("document.table_note", text=text.note) if text.note else ""
         return ReportTable(text.caption, header, rows, note=note, intro=text.intro, **shape)
@@ -98,14 +106,14 @@ class Words:
         return [self(f"column.{name}") for name in names]
 
     def name(self, name: str) -> str:
-        """A data set, a column or a class as reports show it. A lag such as y(t-1) follows its column."""
+        """Return the shown name of a data set, a column or a class. A lag such as y(t-1) follows its column."""
         given = {} if isinstance(self.names, str) else self.names
         if name not in given and (lag := _LAG.fullmatch(name)):
             return given.get(lag[1], lag[1]) + lag[2]
         return given.get(name) or catalogue(self.language).get(f"name.{name}", name)
 
     def label(self, label: str) -> str:
-        """An algorithm as reports show it. A tuned one goes by its plain name."""
+        """Return the shown name of an algorithm. A tuned one goes by its plain name."""
         given = {} if isinstance(self.names, str) else self.names
         name, bracket, settings = label.removesuffix(" [tuned]").partition(" [")
         if label in given:
@@ -114,7 +122,10 @@ class Words:
         return shown + bracket + _SWEPT_KEY.sub(lambda key: f"{self.setting(key[1])} = ", settings)
 
     def _usual_name(self, name: str) -> str:
-        """With any `names`, the built-in methods are written as in a paper."""
+        """Return the shown name of an algorithm that the config does not rename.
+
+        With any `names`, the built-in methods are written as in a paper.
+        """
         if name == LINEAR_PREDICTOR:
             return self("text.linear")
         if self.has(f"reference.{name}.name") and (self.names or self.language != "en"):
@@ -123,31 +134,32 @@ class Words:
         return in_capitals(name) if self.names == "upper" or (self.names and is_built_in) else name
 
     def function(self, function: FunctionResults) -> str:
-        """By its number in its suite, as papers do, unless the config has a label or a name for it."""
+        """Name a function by its number in its suite, as papers do, unless the config has a label or a name for it."""
         spec, label = function.spec, function.label
-        own = label.removeprefix(spec.name).removeprefix("-shifted")
+        suffix = label.removeprefix(spec.name).removeprefix("-shifted")
         if self.name(label) != label or not label.startswith(spec.name) or spec.number is None:
             return self.name(label)
         if spec.suite == "engineering":
-            return self(f"design.{spec.name}") + own
+            return self(f"design.{spec.name}") + suffix
         kind = "shifted" if spec.shifted else "classic" if spec.suite == "classic" else "numbered"
-        return self(f"function.{kind}", spec=spec) + own
+        return self(f"function.{kind}", spec=spec) + suffix
 
     def suite(self, name: str) -> str:
         return self(f"suite.{name}") if self.has(f"suite.{name}") else self("suite.competition", name=name)
 
     def setting(self, key: str, optimizer: str = "") -> str:
-        """An option or a swept key in words. One that the catalogue lacks, such as a plug-in's, keeps its name."""
+        """Word an option or a swept key. One that the catalogue lacks, such as a plug-in's, keeps its name."""
         known, name = catalogue(self.language), key.rpartition(".")[2]
         return known.get(f"setting.{optimizer}_{name}") or known.get(f"setting.{name}", name.replace("_", " "))
 
     def value(self, typed: str) -> str:
-        """Of an option or a swept key, from its spelling in a config."""
+        """Word the value of an option or a swept key, given its spelling in a config."""
         if typed.startswith("[") and not re.fullmatch(r"[][\d\s,.e+-]+", typed):
             return self.listing(map(self.name, typed[1:-1].split(", ")))
         return catalogue(self.language).get(f"value.{typed}") or self.name(typed)
 
     def listing(self, items: Iterable[object], most: int = 30) -> str:
+        """Join the items as in "a, b and c". Those after the first `most` are only counted."""
         shown = list(map(str, items))
         if len(shown) > most:
             return self("list.cut", items=self.series(shown[:most]), more=len(shown) - most)
@@ -168,10 +180,11 @@ class Words:
         return self.listing(map(self.name, names), most)
 
     def join(self, sentences: Iterable[str]) -> str:
+        """Join the sentences that are not empty into one text."""
         return self.tidy(" ".join(filter(None, sentences)))
 
     def score(self, score: Score) -> str:
-        """Such as "test RMSE"."""
+        """Return a score's title, such as "test RMSE"."""
         measure = self(f"measure.{score.measure.title or score.measure.name}")
         if score.measure.task == "function":
             return measure
@@ -197,7 +210,7 @@ class Words:
 
 @cache
 def catalogue(language: str) -> dict[str, str]:
-    """By dotted key. The files beside the languages' folders serve them all."""
+    """Return a language's entries by dotted key, together with the formulas that all languages share."""
     folder = Path(__file__).parent
     paths = sorted([folder / "formulas.toml", *(folder / language).glob("*.toml")])
     return dict(entry for path in paths for entry in _entries(tomllib.loads(path.read_text(encoding="utf-8"))))
@@ -210,12 +223,13 @@ def _entries(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str
 
 @cache
 def environment() -> Environment:
-    found = Environment(undefined=StrictUndefined)
-    found.filters |= {"plural": plural, "figure": "{:.4g}".format, "count": "{:,}".format, "number": numbers.figure}
-    found.filters |= {"whole": numbers.whole, "hundredths": numbers.hundredths, "p": numbers.p_value}
-    found.filters["decimals"] = "{:.2f}".format
-    found.filters["capital"] = lambda text: text[:1].upper() + text[1:]
-    found.filters["agree"] = lambda count, one, several: one if count == 1 else several  # English verbs and nouns
+    """Return the Jinja environment, with the filters that the catalogues may use."""
+    jinja = Environment(undefined=StrictUndefined)
+    jinja.filters |= {"plural": plural, "figure": "{:.4g}".format, "count": "{:,}".format, "number": numbers.figure}
+    jinja.filters |= {"whole": numbers.whole, "hundredths": numbers.hundredths, "p": numbers.p_value}
+    jinja.filters["decimals"] = "{:.2f}".format
+    jinja.filters["capital"] = lambda text: text[:1].upper() + text[1:]
+    jinja.filters["agree"] = lambda count, one, several: one if count == 1 else several  # English verbs and nouns
     for method in (
         Words.label,
         Words.labels,
@@ -227,8 +241,8 @@ def environment() -> Environment:
         Words.value,
         Words.suite,
     ):
-        found.filters[method.__name__] = pass_context(lambda context, *given, of=method: of(context["words"], *given))
-    return found
+        jinja.filters[method.__name__] = pass_context(lambda context, *given, of=method: of(context["words"], *given))
+    return jinja
 
 
 @cache

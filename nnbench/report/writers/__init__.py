@@ -1,1 +1,4 @@
-"""A module for each format. Import the one that is needed: python-docx is slow to load."""
+"""Each writer lays out the blocks of `report/document.py` in one format. Start with `markdown.py`, the shortest.
+
+Import only the one that is needed, since python-docx is slow to load.
+"""

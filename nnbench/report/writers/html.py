@@ -1,4 +1,4 @@
-"""One page that needs no network and runs no script."""
+"""This module writes a document as one HTML page that needs no network and runs no script."""
 
 from base64 import b64encode
 from collections.abc import Sequence
@@ -71,7 +71,7 @@ def html(document: Document) -> str:
 
 
 def _tag(name: str, content: str, kind: str = "", **attributes: object) -> Markup:
-    """Plain text is escaped; what another call returned is not."""
+    """Return an HTML element of the CSS class `kind`. Plain text is escaped, and `Markup` is kept as it is."""
     pairs = ({"class": kind} if kind else {}) | attributes
     opening = "".join(f' {key}="{Markup.escape(value)}"' for key, value in pairs.items())
     inside = content if isinstance(content, Markup) else Markup.escape(one_line(content))

@@ -1,5 +1,7 @@
-"""LaTeX to input into a paper. It may use booktabs and no other package, so figures are left out, and a table
-that is too wide or too long for a page is cut here.
+"""This module writes LaTeX to input into a paper.
+
+It may use booktabs and no other package, so figures are left out, and a table that is too wide or too long for a page
+is cut here.
 """
 
 import re
@@ -52,6 +54,7 @@ def _environment(name: str, lines: list[str], options: str = "") -> str:
 
 
 def _floats(table: ReportTable, words: Words) -> Iterator[str]:
+    """Yield a `table` environment for each piece of the table that fits a page."""
     grids = [_tabular(part, rows) for part in fit(_with_signs(table), _PAGE) for rows in _pages(part)]
     for n, grid in enumerate(grids):
         caption = rf"\caption{{{escape.latex(table.caption)}}}"
@@ -64,7 +67,7 @@ def _floats(table: ReportTable, words: Words) -> Iterator[str]:
 
 
 def _pages(part: Part) -> Iterator[range]:
-    """The rows of each page. The footer's rows count on from the body's."""
+    """Yield the range of rows on each page. The footer's rows count on from the body's."""
     rows = [*part.table.rows, *part.table.footer]
     header, *heights = (max(map(_lines, row, part.widths)) for row in [part.table.header, *rows])
     room = max(1, _LINES - header)
@@ -79,7 +82,7 @@ def _pages(part: Part) -> Iterator[range]:
 
 
 def _lines(text: str, width: float) -> int:
-    """Lines that wrap are not filled to their end."""
+    """Estimate how many lines the text takes at that width. Lines that wrap are not filled to their end."""
     return 1 if _PAGE.width(text) <= width else ceil(1.3 * _PAGE.width(text) / width)
 
 
@@ -119,7 +122,10 @@ def _row(cells: list[str]) -> str:
 
 
 def _with_signs(table: ReportTable) -> ReportTable:
-    """As 1.5e−4: with powers of ten, a summary would be wider than the page."""
+    """Return the table with true minus and infinity signs in its numbers.
+
+    A number stays in the form 1.5e−4, since with powers of ten a summary would be wider than the page.
+    """
 
     def signed(row: Sequence[str]) -> list[str]:
         numbers = [re.sub(r"\binf\b", "∞", _MINUS.sub("−", cell)) for cell in row[table.labels :]]

@@ -1,4 +1,4 @@
-"""What the writers share: numbered captions, and tables cut to the width of a page.
+"""The writers share this code, which numbers captions and cuts tables to the width of a page.
 
 Widths are in em, and are estimates for a serif font that err on the wide side.
 """
@@ -35,7 +35,7 @@ class Number(NamedTuple):
 
 
 class Captions:
-    """Numbers a document's tables and figures in reading order."""
+    """The numbers of a document's tables and figures, given in reading order."""
 
     def __init__(self, blocks: Sequence[Block], words: Words, first_serial: int = 0) -> None:
         self.words = words
@@ -74,7 +74,7 @@ class Part:
 
 
 def flat_header(table: ReportTable) -> list[str]:
-    """For formats that have one header row: "training RMSE"."""
+    """Return the header with each span's text before its columns ("training RMSE"), for formats with one header row."""
     above = [""] * len(table.header)
     if table.spans:
         above[table.labels :] = [span.text for span in table.spans for _ in range(span.columns)]
@@ -82,7 +82,7 @@ def flat_header(table: ReportTable) -> list[str]:
 
 
 def fit(table: ReportTable, page: Page) -> list[Part]:
-    """Parts no wider than the page, each with the label columns and the repeated ones."""
+    """Cut the table into parts no wider than the page. Each has the label columns and the repeated ones."""
     widths = _widths(table, page)
     labels = list(range(table.labels + table.repeated))
     costs = [width + page.gap for width in widths]
@@ -108,7 +108,10 @@ def _letter_width(letter: str) -> float:
 
 
 def _widths(table: ReportTable, page: Page) -> list[float]:
-    """Where room is short, headers wrap first and then labels. A number wraps only if it fills a page alone."""
+    """Return the width of each column.
+
+    Where room is short, headers wrap first and then labels. A number wraps only if it fills a page alone.
+    """
     rows, room, gap = [*table.rows, *table.footer], page.room, page.gap
     cells = [
         max([1.0, *(page.width(row[k], (r, k) in table.bold) for r, row in enumerate(rows))])
@@ -131,7 +134,7 @@ def _widths(table: ReportTable, page: Page) -> list[float]:
 
 
 def _squeeze(widths: list[float], room: float) -> list[float]:
-    """The widest columns give way."""
+    """Narrow the widest columns until all fit the room."""
     for narrower, width in enumerate(sorted(widths)):
         share = room / (len(widths) - narrower)
         if width > share:
@@ -149,6 +152,7 @@ def _columns_by_span(table: ReportTable) -> list[list[int]]:
 
 
 def _pack(groups: list[list[int]], costs: list[float], room: float) -> list[list[int]]:
+    """Fill parts of that room with the groups of columns, in order, and return the columns of each part."""
     parts: list[list[int]] = [[]]
     for group in groups:
         if parts[-1] and sum(costs[k] for k in parts[-1] + group) > room + 1e-9:

@@ -1,4 +1,7 @@
-"""Markdown to paste into a longer text, so headings start at the third level. Figures are left out."""
+"""This module writes Markdown to paste into a longer text, so headings start at the third level.
+
+Figures are left out.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,7 @@
-"""A Word file that users go on editing: real styles, captions that renumber themselves, and tables of text."""
+"""This module writes a Word file that users go on editing.
+
+It has real styles, captions that renumber themselves, and tables of text.
+"""
 
 from io import BytesIO
 from itertools import count
@@ -64,7 +67,10 @@ def word(document: Document) -> bytes:
 
 
 def _first_bookmark(document: Document) -> int:
-    """Chapters are pasted into one thesis, where their bookmarks must differ. So they depend on the content."""
+    """Return the number that the document's bookmarks count on from.
+
+    It depends on the content, since chapters are pasted into one thesis, where their bookmarks must differ.
+    """
     texts = [block.text for block, _ in walk(document.sections) if isinstance(block, Paragraph)]
     return crc32("".join([document.title, *texts]).encode(errors="replace")) % 999_000 * 1_000
 
@@ -76,7 +82,7 @@ def _paragraph(file: WordFile, style_id: str, text: str = "") -> WordParagraph:
 
 
 def _field(paragraph: WordParagraph, instruction: str, value: int) -> None:
-    """With its present value, so that the file is right before Word updates anything."""
+    """Append a Word field with its present value, so that the file is right before Word updates anything."""
 
     def mark(kind: str) -> None:
         paragraph.add_run().element.append(OxmlElement("w:fldChar", {qn("w:fldCharType"): kind}))
@@ -109,7 +115,7 @@ def _bookmark(number: Number) -> str:
 
 
 def _equation(file: WordFile, formula: NumberedEquation, number: int) -> None:
-    """In the middle of its line, with its number at the right."""
+    """Append an equation in the middle of its line, with its number at the right."""
     paragraph = _paragraph(file, "Equation")
     paragraph.add_run("\t")
     equation = mathml2omml.convert(convert(formula.latex, display="block"))
@@ -157,7 +163,10 @@ def _figure(file: WordFile, figure: Figure, captions: Captions) -> None:
 
 
 def _without_clock(file: WordFile) -> bytes:
-    """Equal documents give equal bytes, so an unchanged report is not written again."""
+    """Return the file's bytes without time stamps.
+
+    Equal documents then give equal bytes, so an unchanged report is not written again.
+    """
     saved, packed = BytesIO(), BytesIO()
     file.save(saved)
     with ZipFile(saved) as source, ZipFile(packed, "w") as target:

@@ -1,4 +1,4 @@
-"""An empty Word document with the page and the styles of a manuscript. Users restyle a report by changing these."""
+"""This module sets up the page and the styles of a Word manuscript. Users restyle a report by changing these styles."""
 
 import docx
 from docx.document import Document as WordFile
@@ -17,7 +17,10 @@ _LATIN, _SONG, _HEI = "Times New Roman", "宋体", "黑体"
 
 
 def manuscript(title: str, tag: str) -> WordFile:
-    """`tag` names the language, as en-US or zh-CN."""
+    """Return an empty Word document with a manuscript's page and styles.
+
+    `tag` names the language, as en-US or zh-CN.
+    """
     file = docx.Document()
     page = file.sections[0]
     page.page_width, page.page_height = Mm(210), Mm(297)
@@ -47,7 +50,10 @@ def _number_headings(file: WordFile) -> None:
 
 
 def _set_fonts_and_languages(file: WordFile) -> None:
-    """Word picks both by a character's script, so Chinese labels in an English report get theirs too."""
+    """Set a Latin and a Chinese font and language for all styles.
+
+    Word picks both by a character's script, so Chinese labels in an English report get theirs too.
+    """
     for fonts in file.styles.element.xpath("//w:rFonts"):
         fonts.attrib.clear()  # the theme's fonts would overrule named ones
         fonts.attrib.update({qn("w:ascii"): _LATIN, qn("w:hAnsi"): _LATIN, qn("w:cs"): _LATIN, qn("w:eastAsia"): _SONG})
@@ -59,15 +65,15 @@ def _set_styles(file: WordFile, indented: bool) -> None:
     def style(name: str, points: float, before: float, after: float, centred: bool = False) -> ParagraphStyle:
         if name not in file.styles:
             file.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = file.styles["Normal"]
-        found = file.styles[name]
-        for ornament in found.element.xpath("w:pPr/w:pBdr | w:pPr/w:contextualSpacing | w:rPr/w:spacing"):
+        named = file.styles[name]
+        for ornament in named.element.xpath("w:pPr/w:pBdr | w:pPr/w:contextualSpacing | w:rPr/w:spacing"):
             ornament.getparent().remove(ornament)
-        found.font.size, found.font.color.rgb = Pt(points), RGBColor(0, 0, 0)
-        found.font.bold = found.font.italic = False
-        shape = found.paragraph_format
+        named.font.size, named.font.color.rgb = Pt(points), RGBColor(0, 0, 0)
+        named.font.bold = named.font.italic = False
+        shape = named.paragraph_format
         shape.space_before, shape.space_after, shape.line_spacing = Pt(before), Pt(after), 1.0
         shape.alignment = WD_ALIGN_PARAGRAPH.CENTER if centred else None
-        return found
+        return named
 
     style("Normal", 10.5, 0, 0).paragraph_format.widow_control = True
     body = style("Body Text", 10.5, 3, 4).paragraph_format
@@ -91,7 +97,7 @@ def _set_styles(file: WordFile, indented: bool) -> None:
 
 
 def _describe(file: WordFile, title: str, tag: str) -> None:
-    """In place of what python-docx's template says of itself: its author, dates, picture and version of Word."""
+    """Set the file's title and language, and drop the template's author, dates, picture and version of Word."""
     properties = file.core_properties
     del file.part.package.part_related_by(RELATIONSHIP_TYPE.CORE_PROPERTIES).element[:]
     properties.title, properties.language = title[:255], tag

@@ -1,4 +1,7 @@
-"""Three-line tables for Word. They are written as XML, since python-docx walks the whole table to reach a cell."""
+"""This module writes three-line tables for Word.
+
+It writes their XML, since python-docx walks the whole table to reach a cell.
+"""
 
 from collections.abc import Iterator, Sequence
 from xml.sax.saxutils import escape
@@ -21,7 +24,7 @@ _ON_ONE_PAGE = 20  # rows; a longer table may break, but not next to its first o
 
 
 def grids(table: ReportTable) -> Iterator[BaseOxmlElement]:
-    """One, or several if the table is wider than the page."""
+    """Yield the table as one XML element, or as several if it is wider than the page."""
     parts = fit(table, _PAGE)
     for part in parts:
         yield parse_xml(_grid(part, noted=bool(table.note) and part is parts[-1]))
@@ -87,7 +90,7 @@ def _cell(
     keep: bool = True,
     underlined: bool = False,
 ) -> str:
-    """Word refuses a file whose properties are out of the schema's order."""
+    """Return the XML of one cell. Its properties must stay in the schema's order, or Word refuses the file."""
     merged = f'<w:gridSpan w:val="{columns}"/>' if columns > 1 else ""
     borders = f"<w:tcBorders>{rule}</w:tcBorders>" if rule else ""
     # Unlike a cell's border, that of a paragraph stops short of the next one.

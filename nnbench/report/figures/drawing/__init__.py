@@ -1,4 +1,4 @@
-"""A chart to the bytes of its files. Only this package imports Matplotlib.
+"""This package renders a chart to the bytes of its files. Start with `render`. No other package imports Matplotlib.
 
 It uses Matplotlib's renderers, fonts and tick locators, but not its Axes: those and their layout took most of the time.
 """
@@ -64,7 +64,7 @@ def render(chart: Chart, style: FigureStyle, suffixes: list[str]) -> Rendered:
                 picture = picture or _picture(figure)
                 picture.save(buffer, suffix, dpi=(style.dpi, style.dpi), **_PACKING[suffix])
             files[suffix] = buffer.getvalue()
-    return Rendered(files, face.found, face.legible)
+    return Rendered(files, face.wanted_is_installed, face.legible)
 
 
 def _picture(figure: Figure) -> Image.Image:

@@ -1,4 +1,4 @@
-"""The fonts for a figure's text.
+"""This module finds the fonts for a figure's text.
 
 Matplotlib embeds a font in a PDF soundly only if it has TrueType outlines, which Noto CJK and many others lack. So a
 figure is set in small TrueType copies that hold just its characters. They are also much quicker to embed.
@@ -38,28 +38,31 @@ _UNITS = 1000  # to the em
 class Typeface:
     families: list[str]
     widths: dict[str, float]  # of each character, in ems
-    found: bool  # the font that was asked for
-    legible: bool
+    wanted_is_installed: bool
+    legible: bool  # some font has each of the characters
 
 
 @contextmanager
 def typeface(text: str, wanted: str | None) -> Iterator[Typeface]:
-    """Each character comes from the first font that has it: the wanted one, the base, or a Chinese one."""
+    """Give Matplotlib fonts for this text while the context lasts.
+
+    Each character comes from the first font that has it: the wanted one, the base, or a Chinese one.
+    """
     first = installed(wanted) if wanted else BASE
-    lacking, shares = {symbol for symbol in text + _OF_LAYOUT if symbol != "\n"}, {}
+    lacking, by_family = {symbol for symbol in text + _OF_LAYOUT if symbol != "\n"}, {}
     for family in _candidates(first or BASE):
-        if own := sorted(symbol for symbol in lacking if _font(family).get_char_index(ord(symbol))):
-            shares[family] = own
-        if not (lacking := lacking - set(own)):
+        if symbols := sorted(symbol for symbol in lacking if _font(family).get_char_index(ord(symbol))):
+            by_family[family] = symbols
+        if not (lacking := lacking - set(symbols)):
             break
-    widths = {symbol: _glyph(family, symbol)[1] / _UNITS for family, own in shares.items() for symbol in own}
+    widths = {symbol: _glyph(family, symbol)[1] / _UNITS for family, symbols in by_family.items() for symbol in symbols}
     listed = font_manager.fontManager.ttflist
     # Windows cannot delete a font that Matplotlib still holds open.
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         # Matplotlib remembers fonts by their names, so no name may come twice.
-        paths = [Path(folder, f"{k}-{Path(folder).name}.ttf") for k in range(len(shares))]
-        for path, (family, own) in zip(paths, shares.items(), strict=True):
-            _copy(family, own).save(path)
+        paths = [Path(folder, f"{k}-{Path(folder).name}.ttf") for k in range(len(by_family))]
+        for path, (family, symbols) in zip(paths, by_family.items(), strict=True):
+            _copy(family, symbols).save(path)
         entries = [font_manager.FontEntry(str(path), name=path.stem, size="scalable") for path in paths]
         listed[:0] = entries
         try:
@@ -74,7 +77,7 @@ def _candidates(first: str) -> Iterator[str]:
 
 
 def installed(family: str) -> str | None:
-    """Its name as the system spells it."""
+    """Return the family's name as the system spells it, or None if it is not installed."""
     return _families().get(family.casefold())
 
 
@@ -95,7 +98,7 @@ def _font(family: str) -> ft2font.FT2Font:
 
 @cache
 def _glyph(family: str, symbol: str) -> tuple[Any, int]:
-    """Its TrueType outline, and its advance."""
+    """Return a character's TrueType outline and its advance width."""
     font, glyph = _font(family), TTGlyphPen(None)
     font.set_size(_UNITS, 72)
     advance = font.load_char(ord(symbol), ft2font.LoadFlags.NO_HINTING).linearHoriAdvance / 2**16
@@ -111,6 +114,7 @@ def _glyph(family: str, symbol: str) -> tuple[Any, int]:
 
 
 def _copy(family: str, symbols: list[str]) -> FontBuilder:
+    """Build a TrueType font that holds just these characters of the family."""
     names = {symbol: f"u{ord(symbol):05X}" for symbol in symbols}
     glyphs = {".notdef": (TTGlyphPen(None).glyph(), _UNITS)} | {names[s]: _glyph(family, s) for s in symbols}
     copy = FontBuilder(_UNITS)

@@ -1,4 +1,4 @@
-"""Where a chart's panels, labels and legend go. All lengths are in ems, from the top left corner."""
+"""This module places a chart's panels, labels and legend. All lengths are in ems, from the top left corner."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +21,8 @@ _MARK_DISTANCE = 5.0
 
 @dataclass(frozen=True)
 class _Frame:
+    """The rectangle of one panel on the sheet, with the scales of its axes."""
+
     left: float
     top: float
     width: float
@@ -29,7 +31,7 @@ class _Frame:
     y: Scale
 
     def at(self, x: Floats, y: Floats) -> Floats:
-        """From places between 0 and 1."""
+        """Convert places between 0 and 1 along the axes to points on the sheet, of shape (count, 2)."""
         down = y if self.y.axis.names else 1 - y
         return np.column_stack([self.left + x * self.width, self.top + down * self.height])
 
@@ -70,14 +72,14 @@ def lay_out(chart: Chart, sheet: Sheet, widest: float) -> tuple[float, float]:
         row = range(start, min(start + columns, len(panels)))
         titles = [sheet.wrapped(_title(chart, k), wide + _GAP / 2) for k in row]
         keys = [[(sheet.wrapped(t, wide - 0.5, _SMALL), look) for t, look in panels[k].keys] for k in row]
-        keys_high = max(sum(height(text, _SMALL) for text, _ in own) for own in keys)
+        keys_high = max(sum(height(text, _SMALL) for text, _ in panel_keys) for panel_keys in keys)
         top += max(map(height, titles)) + keys_high + 0.3
         left, depth = 0.0, 0.0
-        for k, title, own, (labels, margin) in zip(row, titles, keys, margins, strict=False):
+        for k, title, panel_keys, (labels, margin) in zip(row, titles, keys, margins, strict=False):
             frame = _Frame(left + margin, top, wide, high, *scales[k])
             sheet.text(frame.left, top - keys_high - 0.25, title, 0, 1)
             line = top - keys_high - 0.2
-            for text, look in own:
+            for text, look in panel_keys:
                 _key(sheet, frame.left, line, text, look, 0.6, _SMALL)
                 line += height(text, _SMALL)
             x_ticks = _x_ticks(sheet, frame.x, wide)
@@ -105,7 +107,7 @@ def _y_ticks(sheet: Sheet, scale: Scale, length: float, cell: float) -> Ticks:
 
 
 def _x_ticks(sheet: Sheet, scale: Scale, length: float) -> Ticks:
-    """As many as leave room between their labels."""
+    """Return as many ticks as leave room between their labels."""
     for most in range(int(np.clip(length / 2, 3, 8)), 0, -1):
         ticks = scale.ticks(most)
         if scale.axis.names or _apart(sheet, ticks, length, 0.7):
@@ -114,12 +116,13 @@ def _x_ticks(sheet: Sheet, scale: Scale, length: float) -> Ticks:
 
 
 def _apart(sheet: Sheet, ticks: Ticks, length: float, gap: float) -> bool:
+    """Return whether the ticks' labels stay at least `gap` apart on an axis of that length."""
     halves = [(place * length, sheet.width(text, _SMALL) / 2) for place, text in ticks]
     return all(b - a >= first + second + gap for (a, first), (b, second) in pairwise(halves))
 
 
 def _x_labels(sheet: Sheet, frame: _Frame, ticks: Ticks, title: str, width: float) -> float:
-    """Gives the height that they take."""
+    """Draw the tick labels and the title of an x axis, and return the height that they take."""
     bottom, depth = frame.top + frame.height, 0.0
     upright = not _apart(sheet, ticks, frame.width, 0.3)
     for place, text in ticks[:: int(len(ticks) * _SMALL / frame.width) + 1]:
@@ -138,6 +141,7 @@ def _x_labels(sheet: Sheet, frame: _Frame, ticks: Ticks, title: str, width: floa
 
 
 def _panel(sheet: Sheet, frame: _Frame, marks: Sequence[Mark], x_ticks: Ticks, y_ticks: Ticks) -> None:
+    """Draw a panel's grid, marks, frame and ticks, and the tick labels of its y axis."""
     left, top, right, bottom = frame.left, frame.top, frame.left + frame.width, frame.top + frame.height
     xs = [left + place * frame.width for place, _ in x_ticks]
     ys = [frame.at(np.zeros(1), np.array([place]))[0, 1] for place, _ in y_ticks]
@@ -175,11 +179,12 @@ def _label(sheet: Sheet, x: float, y: float, label: Label, room: float) -> None:
 
 
 def _segments(pairs: Sequence[tuple[tuple[float, float], tuple[float, float]]]) -> Floats:
+    """Join pairs of points into one path, with a gap of NaN after each pair."""
     return np.array([point for pair in pairs for point in (*pair, (np.nan, np.nan))]).reshape(-1, 2)
 
 
 def _along(points: Floats, stagger: float) -> Floats:
-    """Places for a few marks at even distances along a line; at least one."""
+    """Return the points for one to six marks at even distances along a line."""
     points = points[np.isfinite(points).all(axis=1)]
     if len(points) < 2:
         return points
@@ -190,6 +195,7 @@ def _along(points: Floats, stagger: float) -> Floats:
 
 
 def _key(sheet: Sheet, x: float, top: float, text: str, look: Look | Area, length: float, size: float = 1.0) -> None:
+    """Draw one line of a legend: a sample of that length, and then the text."""
     y = top + size * LEADING / 2
     if isinstance(look, Area):
         corners = [(x, y - 0.35), (x + length, y - 0.35), (x + length, y + 0.35), (x, y + 0.35)]
@@ -200,7 +206,7 @@ def _key(sheet: Sheet, x: float, top: float, text: str, look: Look | Area, lengt
 
 
 def _legend(sheet: Sheet, keys: Sequence[Key], top: float, width: float) -> float:
-    """Below the panels, where it hides nothing, in as few rows as fit. Gives its bottom."""
+    """Draw the legend in as few rows as fit, and return its bottom. It stands below the panels, so it hides nothing."""
     texts = [sheet.wrapped(text, width - _SAMPLE - 2) for text, _ in keys]
     for rows in range(1, len(keys) + 1):
         columns = -(-len(keys) // rows)

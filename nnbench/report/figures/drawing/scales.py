@@ -1,4 +1,4 @@
-"""An axis's limits and ticks."""
+"""A scale works out an axis's range and its ticks."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -49,35 +49,42 @@ class Scale:
         return cls(axis, low - _MARGIN * (high - low), high + _MARGIN * (high - low), log, zero)
 
     def place(self, values: ArrayLike) -> Floats:
-        """From 0 to 1."""
+        """Return each value's place along the axis, from 0 to 1."""
         given = np.asarray(values, float)
         with np.errstate(all="ignore"):
             places = ((np.log10(given.clip(min=0)) if self.log else given) - self.low) / (self.high - self.low)
         return np.where(given == 0, _MARGIN / (1 + 2 * _MARGIN), places.clip(0, 1)) if self.zero else places.clip(0, 1)
 
     def ticks(self, most: int) -> Ticks:
+        """Return the places and labels of about `most` ticks, or one for each name of a named axis."""
         if self.axis.names:
             values, labels = np.arange(len(self.axis.names), dtype=float), list(self.axis.names)
         elif self.axis.scale == "none":
             return []
+        elif self.log:
+            values, labels = self._powers(most)
+        elif self.axis.scale == "date":
+            values, labels = self._dates(most)
         else:
-            values, labels = (self._powers if self.log else self._dates if self.axis.scale == "date" else self._even)(
-                most
-            )
+            values, labels = self._even(most)
         return list(zip(self.place(values).tolist(), labels, strict=True))
 
     def _even(self, most: int) -> tuple[Floats, list[str]]:
+        """Return the values and labels of the ticks of a linear axis."""
         locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=self.axis.scale == "whole")
-        found = np.asarray(locator.tick_values(self.low, self.high))
-        values = found[(found >= self.low) & (found <= self.high)]
+        candidates = np.asarray(locator.tick_values(self.low, self.high))
+        values = candidates[(candidates >= self.low) & (candidates <= self.high)]
         factor, unit = (100, "%") if self.axis.percent else (1, "")
-        step, size = (floor(log10(factor * v) + 1e-6) for v in (found[1] - found[0], max(-self.low, self.high)))
+        step, size = (
+            floor(log10(factor * v) + 1e-6) for v in (candidates[1] - candidates[0], max(-self.low, self.high))
+        )
         power = 0 if -4 < size < 6 else size
         labels = [f"{value * factor / 10.0**power:z.{max(0, power - step)}f}" for value in values]
         labels = [(f"{label}×10{POWER}{power}" if float(label) else "0") if power else label for label in labels]
         return values, [label.replace("-", "−") + unit for label in labels]
 
     def _powers(self, most: int) -> tuple[Floats, list[str]]:
+        """Return the values and labels of the ticks of a logarithmic axis."""
         low = self.low + self.zero * _ZERO_GAP * (self.high - self.low)
         decades = range(floor(low), ceil(self.high) + 1)
         choices = [[(digit, power) for power in decades for digit in digits] for digits in ((1, 2, 5), (1, 3))]
@@ -98,9 +105,12 @@ class Scale:
         return (np.array([0.0, *values]), ["0", *labels]) if self.zero else (np.array(values), labels)
 
     def _dates(self, most: int) -> tuple[Floats, list[str]]:
+        """Return the values and labels of the ticks of a time axis, whose values are seconds since 1970."""
         ends = [_EPOCH + timedelta(seconds=seconds) for seconds in (self.low, self.high)]
-        found = dates.num2date(dates.AutoDateLocator(UTC, minticks=2, maxticks=max(most, 4)).tick_values(*ends), UTC)
-        times = [time for time in found if ends[0] <= time <= ends[1]]
+        candidates = dates.num2date(
+            dates.AutoDateLocator(UTC, minticks=2, maxticks=max(most, 4)).tick_values(*ends), UTC
+        )
+        times = [time for time in candidates if ends[0] <= time <= ends[1]]
         times = times[:: max(1, ceil(len(times) / (most + 1)))]
         forms = {"second": "%Y-%m-%d\n%H:%M:%S", "minute": "%Y-%m-%d\n%H:%M", "hour": "%Y-%m-%d\n%H:%M"}
         forms |= {"day": "%Y-%m-%d", "month": "%Y-%m"}

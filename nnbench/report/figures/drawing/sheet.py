@@ -1,4 +1,4 @@
-"""Lines, areas and text at fixed places. All lengths are in ems, from the top left corner."""
+"""A sheet draws lines, areas and text at fixed places. All lengths are in ems, from the top left corner."""
 
 import re
 from collections.abc import Callable
@@ -25,6 +25,8 @@ _WORD = re.compile(r"[^ \u2e80-\uffff_/=-]*(?:[_/=-]|[\u2e80-\uffff][，。）�
 
 
 class Sheet(Artist):
+    """A Matplotlib artist that collects lines, areas and text, and draws them in the order in which they came."""
+
     def __init__(self, face: Typeface, em: float) -> None:
         super().__init__()
         self._face, self._em = face, em
@@ -32,14 +34,18 @@ class Sheet(Artist):
         self._font = cache(lambda size: FontProperties(family=face.families, size=size * em))
 
     def width(self, text: str, size: float = 1.0) -> float:
-        """Of its longest line."""
+        """Return the width of the text's longest line."""
         if POWER in text:
             base, power = text.split(POWER)
             return self.width(base, size) + self.width(power, size * _RAISED)
         return size * max(sum(self._face.widths.get(symbol, 1.0) for symbol in line) for line in text.split("\n"))
 
     def wrapped(self, text: str, room: float, size: float = 1.0, most: int = 4) -> str:
-        """Broken into lines that fit. Of too many, the last is kept: labels of a sweep differ at their end."""
+        """Break the text into lines that fit the room.
+
+        Of more than `most` lines, the first ones and the last are kept, since the labels of a sweep differ at their
+        end.
+        """
         if self.width(text, size) <= room:
             return text
         if "\n" in text:
@@ -65,7 +71,7 @@ class Sheet(Artist):
         colour: str = "#000000",
         upright: bool = False,
     ) -> None:
-        """`align` and `hang` are the shares of the text before and above the point, as it is read."""
+        """Add text at a point. `align` and `hang` are the shares of it before and above the point, as it is read."""
         for k, line in enumerate(text.split("\n")):
             along, down = -align * self.width(line, size), size * (LEADING * k + 0.97) - hang * height(text, size)
             base, _, power = line.partition(POWER)
@@ -75,7 +81,7 @@ class Sheet(Artist):
                     self._strokes.append(partial(self._write, at, piece, size * scale, colour, 90 * upright))
 
     def line(self, points: Any, look: Look, marked: Any = None) -> None:
-        """From (count, 2). The marks stand at `marked`, or else at every point."""
+        """Add a line through points of shape (count, 2). Its marks stand at `marked`, or else at every point."""
         if look.width:
             self._strokes.append(partial(self._stroke, Path(points), look))
         if look.marker and len(marked := points if marked is None else marked):

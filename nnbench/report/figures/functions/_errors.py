@@ -1,4 +1,4 @@
-"""A function's errors as figures show them."""
+"""These functions prepare the errors on benchmark functions for the figures."""
 
 from collections.abc import Iterable
 
@@ -17,14 +17,14 @@ from nnbench.study.results import ProblemResults
 
 
 def tidy(losses: Floats, spec: FunctionSpec) -> Floats:
-    """Infinite for an infeasible design, and 0 for an error that the suite counts as none."""
+    """Return the losses with infinity for an infeasible design, and 0 for an error that the suite counts as none."""
     if spec.constrained:
         losses = np.where(losses > INFEASIBLE / 2, np.inf, losses)
     return losses if spec.minimum is None else np.where(losses < spec.tolerance, 0.0, losses)
 
 
 def with_runs(analysis: Analysis) -> list[ProblemResults[FunctionSpec]]:
-    """Suite by suite."""
+    """Return the functions on which some run has a curve, suite by suite."""
     functions = dict.fromkeys(function for suite in analysis.suites for function in suite.functions)
     return [function for function in functions if with_curves(function.entries)]
 
@@ -34,5 +34,5 @@ def error_axis(function: ProblemResults[FunctionSpec], voice: Voice) -> Axis:
 
 
 def has_errors(functions: Iterable[ProblemResults[FunctionSpec]]) -> bool:
-    """Else all figures are plain values, since no minimum is known."""
+    """Return whether any function has a known minimum. Without one, a figure shows plain values and not errors."""
     return any(function.spec.minimum is not None for function in functions)

@@ -1,4 +1,4 @@
-"""The final results on each function."""
+"""This figure shows box plots of the final results on each function."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

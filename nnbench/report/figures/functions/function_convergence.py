@@ -1,4 +1,4 @@
-"""The best result so far on each function, against what its budget counts."""
+"""This figure shows the best result so far on each function, against the iterations or evaluations of its budget."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""The final result on each function against each swept key."""
+"""This figure shows the final result on each function against each swept key."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,7 +20,9 @@ class FunctionSweep(Plot):
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
-        if panels := [each for own in swept_panels(analysis, analysis.study.functions).values() for each in own]:
+        if panels := [
+            panel for of_function in swept_panels(analysis, analysis.study.functions).values() for panel in of_function
+        ]:
             yield cls(panels)
 
     @property

@@ -1,4 +1,4 @@
-"""The share of COCO's targets that the runs have reached, suite by suite."""
+"""This figure shows the share of COCO's targets that the runs have reached, suite by suite."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,10 +12,7 @@ from nnbench.arrays import Floats
 from nnbench.report.figures.chart import Axis, Chart, Panel
 from nnbench.report.figures.functions._errors import with_runs
 from nnbench.report.figures.plot import Plot
-from nnbench.report.figures.progress._curves import (
-    losses_at,
-    span,
-)
+from nnbench.report.figures.progress._curves import losses_at, span
 from nnbench.report.figures.voice import Voice
 from nnbench.study.entry import MethodRuns
 from nnbench.study.results import ProblemResults
@@ -25,7 +22,7 @@ TARGETS = 10.0 ** np.linspace(-8, 2, 51)  # for the error above the minimum
 
 @dataclass(frozen=True)
 class SuiteShares:
-    """On the functions of one suite that have a known minimum."""
+    """Each algorithm's share of reached targets, over the functions of one suite that have a known minimum."""
 
     suite: str
     shifted: bool
@@ -46,7 +43,7 @@ class TargetsReached(Plot):
         suites: dict[tuple[str, bool], list[ProblemResults]] = defaultdict(list)
         for function in (each for each in with_runs(analysis) if each.spec.minimum is not None):
             suites[function.spec.suite, function.spec.shifted].append(function)
-        if reached := [found for suite, members in suites.items() if (found := _reached(*suite, members)).shares]:
+        if reached := [result for suite, members in suites.items() if (result := _reached(*suite, members)).shares]:
             yield cls(reached)
 
     def chart(self, voice: Voice) -> Chart:
@@ -79,6 +76,9 @@ def _reached(suite: str, shifted: bool, problems: list[ProblemResults]) -> Suite
 
 
 def _share(entry: MethodRuns, x: Floats) -> Floats:
-    """A failed run reaches no target."""
+    """Return the share of the targets that the runs have reached after each x evaluations.
+
+    A failed run reaches none.
+    """
     missed = TARGETS.searchsorted(losses_at(entry, "evaluations", x).reshape(-1, len(x)))
     return (len(TARGETS) - missed).sum(axis=0) / (len(TARGETS) * len(entry.runs))

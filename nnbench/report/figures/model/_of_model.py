@@ -1,4 +1,4 @@
-"""What the figures of a committee share."""
+"""`OfModel` is the base class of the figures that show a committee."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -22,7 +22,8 @@ class OfModel(Plot):
 
     @classmethod
     @abstractmethod
-    def suits(cls, model: BestModel) -> bool: ...
+    def suits(cls, model: BestModel) -> bool:
+        """Return whether this figure can be drawn for the model."""
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:

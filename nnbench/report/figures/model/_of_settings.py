@@ -1,4 +1,4 @@
-"""What the figures of the best settings share."""
+"""`OfSettings` is the base class of the figures that show a model's best settings."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -18,11 +18,12 @@ SETTING = Look("#D7191C", "*", width=0, size=9, filled=True)
 class OfSettings(Plot):
     TOPIC = "settings"
 
-    found: BestSettings
+    optimum: BestSettings
 
     @classmethod
     @abstractmethod
-    def suits(cls, found: BestSettings) -> bool: ...
+    def suits(cls, optimum: BestSettings) -> bool:
+        """Return whether this figure can be drawn for these settings."""
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:

@@ -1,7 +1,7 @@
-"""How much worse a model gets when one input is shuffled."""
+"""This figure shows how much worse a model gets when one input is shuffled."""
 
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -29,30 +29,33 @@ class Importance(OfModel):
 
     @property
     def _inputs(self) -> int:
-        """Those of the model, which a sweep may have chosen."""
+        """Return the number of the model's inputs, which a sweep may have chosen."""
         spec = next(entry.spec for entry in self.problem.tried if entry.label == self.model.algorithm)
-        return cast(TableSpec, spec.problem).data.inputs
+        assert isinstance(spec.problem, TableSpec)
+        return spec.problem.data.inputs
 
     def chart(self, voice: Voice) -> Chart:
-        influences, colour = (
-            self.model.influences[:_MOST_INPUTS],
-            voice.looks[self.problem.method_of(self.model)].colour,
-        )
+        influences = self.model.influences[:_MOST_INPUTS]
+        colour = voice.looks[self.problem.method_of(self.model)].colour
         marks: list[Mark] = [Line((0, 0), EDGES, TRUTH)]
-        for row, one in enumerate(influences):
-            bar = np.array([0, 1, 1, 0]) * one.importance, row + np.array([-0.33, -0.33, 0.33, 0.33])
-            ends = (one.importance - one.spread, one.importance + one.spread)
+        for row, influence in enumerate(influences):
+            bar = np.array([0, 1, 1, 0]) * influence.importance, row + np.array([-0.33, -0.33, 0.33, 0.33])
+            ends = (influence.importance - influence.spread, influence.importance + influence.spread)
             marks += [Area(*bar, colour, 0.6), Line(ends, (row, row), Look(marker="|", width=0.7))]
         change = "fall" if self._quantity.score.measure.higher_is_better else "rise"
         title = voice(change, quantity=voice.quantity(self._quantity))
         x = replace(voice.axis(self._quantity), title=title, scale="linear")
-        panel = Panel(x, Axis(names=[voice.name(one.name) for one in influences]), marks)
+        panel = Panel(x, Axis(names=[voice.name(influence.name) for influence in influences]), marks)
         return Chart([panel], widest=38, height=1.5 * len(influences))
 
     def facts(self, voice: Voice) -> dict[str, Any]:
         ranked = self.model.influences
         named = ranked[: min(_MOST_NAMED, len(ranked) - 1)]
-        clear = [one.name for one in named if one.importance > max(one.spread, ranked[0].importance / 4)]
+        clear = [
+            influence.name
+            for influence in named
+            if influence.importance > max(influence.spread, ranked[0].importance / 4)
+        ]
         clear = clear if ranked[0].name in clear else []
         drawn = min(len(self.model.influences), _MOST_INPUTS)
         return super().facts(voice) | {

@@ -1,4 +1,7 @@
-"""A model's mean prediction against each leading input. Classes share a panel, and each target has its own."""
+"""This figure shows a model's mean prediction against each leading input.
+
+Classes share a panel, and each target has its own.
+"""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""The response surface through the first of the best settings, as filled contours."""
+"""This figure shows the response surface through the first of the best settings, as filled contours."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -26,16 +26,16 @@ _NEAR = Look("#000000", dashes=(4, 2), width=0.8)
 
 class ResponseSurface(OfSettings):
     @classmethod
-    def suits(cls, found: BestSettings) -> bool:
-        return found.surface is not None
+    def suits(cls, optimum: BestSettings) -> bool:
+        return optimum.surface is not None
 
     @property
     def _surface(self) -> Surface:
-        assert self.found.surface
-        return self.found.surface
+        assert self.optimum.surface
+        return self.optimum.surface
 
     def chart(self, voice: Voice) -> Chart:
-        found, surface = self.found, self._surface
+        optimum, surface = self.optimum, self._surface
         marks: list[Mark] = []
         bands: list[Key] = []
         for (low, high), colour in zip(pairwise(_levels(self._predicted)), _COLOURS, strict=False):
@@ -48,26 +48,26 @@ class ResponseSurface(OfSettings):
         marks.append(_line(surface.rows, ROWS))
         keys: list[Key] = [(voice("measured_rows"), ROWS)]
         for name, inputs, look in (
-            ("best_row", found.best_rows[0].inputs, _BEST_ROW),
-            ("first_setting", found.settings[0].inputs, _FIRST),
+            ("best_row", optimum.best_rows[0].inputs, _BEST_ROW),
+            ("first_setting", optimum.settings[0].inputs, _FIRST),
         ):
             marks.append(_line([inputs[surface.across], inputs[surface.up]], look))
             keys.append((voice(name), look))
         if borders:
             keys.append((voice("near"), _NEAR))
-        x = Axis(voice.name(found.inputs[surface.across]), limits=_ends(surface.across_values))
-        y = Axis(voice.name(found.inputs[surface.up]), limits=_ends(surface.up_values))
-        heading = one_line(voice.words("settings.predicted", name=title(found.goals[0], voice.words)))
+        x = Axis(voice.name(optimum.inputs[surface.across]), limits=_ends(surface.across_values))
+        y = Axis(voice.name(optimum.inputs[surface.up]), limits=_ends(surface.up_values))
+        heading = one_line(voice.words("settings.predicted", name=title(optimum.goals[0], voice.words)))
         return Chart([Panel(x, y, marks, heading)], [*bands, *keys], widest=36, aspect=0.8)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
-        found, surface = self.found, self._surface
-        has_others = len(found.inputs) > 2
-        is_tied = any(each.kind in ("sum", "tie") for each in (*found.conditions, *found.remarks))
+        optimum, surface = self.optimum, self._surface
+        has_others = len(optimum.inputs) > 2
+        is_tied = any(each.kind in ("sum", "tie") for each in (*optimum.conditions, *optimum.remarks))
         return {
-            "goal": title(found.goals[0], voice.words),
-            "across": found.inputs[surface.across],
-            "up": found.inputs[surface.up],
+            "goal": title(optimum.goals[0], voice.words),
+            "across": optimum.inputs[surface.across],
+            "up": optimum.inputs[surface.up],
             "notes": voice.words.remarks(
                 other_inputs=has_others, tied=has_others and is_tied, border=len(self._borders())
             ),
@@ -82,16 +82,23 @@ class ResponseSurface(OfSettings):
         return contour_generator(surface.across_values, surface.up_values, shown, fill_type="OuterOffset")
 
     def _above(self, values: Floats, level: float) -> Iterator[Floats]:
-        """Each patch (points, 2) as one polygon, which goes to each of its holes and comes back."""
+        """Yield each patch where the values exceed the level, as one polygon of shape (points, 2).
+
+        The polygon goes to each of the patch's holes and comes back.
+        """
         for points, offsets in zip(*self._contours(values).filled(level, np.inf), strict=True):
             yield np.vstack([np.vstack([ring, points[:1]]) for ring in np.split(points, offsets[1:-1])])
 
     def _borders(self) -> list[Floats]:
+        """Return the lines between the settings that are near the measured rows and those that are not."""
         return list(self._contours(np.array(self._surface.distances)).lines(1.0))
 
 
 def _levels(values: Floats) -> list[float]:
-    """Round numbers that cut the values into no more bands than there are colours. The first lies below them all."""
+    """Return round numbers that cut the values into no more bands than there are colours.
+
+    The first lies below all the values.
+    """
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     power = 10.0 ** floor(log10((high - low or abs(high) or 1.0) / len(_COLOURS)))
     steps = (power * factor for factor in (1, 2, 2.5, 5, 10, 20))

@@ -1,1 +1,4 @@
-"""How training goes: against steps, evaluations and the network's size."""
+"""These figures show how training goes, against steps, evaluations and the network's size.
+
+Start with `convergence.py`.
+"""

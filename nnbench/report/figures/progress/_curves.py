@@ -1,4 +1,4 @@
-"""The runs' learning curves, and the line of a target."""
+"""These functions read the runs' learning curves, and make the line that marks a target."""
 
 from collections.abc import Iterable
 
@@ -15,17 +15,21 @@ UNITS = ("iteration", "evaluations")
 
 
 def losses_at(entry: MethodRuns, unit: str, x: Floats) -> Floats:
-    """Each run's least loss after x of `iteration` or `evaluations`, (runs, len(x)). Infinite before its start."""
+    """Return each run's least loss at each x, of shape (runs, len(x)). It is infinite before the curve's start.
+
+    `unit` says what x counts: "iteration" or "evaluations".
+    """
     curves = [run.curve for run in entry.ok if run.curve.loss]
     return np.array([np.array([np.inf, *c.loss])[np.searchsorted(getattr(c, unit), x, "right")] for c in curves])
 
 
 def with_curves(entries: Iterable[MethodRuns]) -> list[MethodRuns]:
+    """Return the entries of which some successful run has a learning curve."""
     return [entry for entry in entries if any(run.curve.loss for run in entry.ok)]
 
 
 def span(entries: Iterable[MethodRuns], unit: str) -> tuple[list[int], int]:
-    """Where each of their curves starts, and where the last one ends."""
+    """Return where each of the runs' curves starts, and where the last one ends."""
     places = [getattr(run.curve, unit) for entry in entries for run in entry.ok if run.curve.loss]
     return [at[0] for at in places], max(at[-1] for at in places)
 

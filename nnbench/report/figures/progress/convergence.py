@@ -1,4 +1,4 @@
-"""The least training loss so far, against iterations and against evaluations."""
+"""This figure shows the least training loss so far, against iterations and against evaluations."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -100,6 +100,7 @@ def _curve(entry: MethodRuns, unit: str) -> Spread:
 
 
 def _stages(entry: MethodRuns, unit: str) -> Floats:
+    """Return the median iteration or evaluation count of each change of stage."""
     changes = defaultdict(list)
     for run in entry.ok:
         for stage, start in enumerate(run.stage_starts):

@@ -1,4 +1,4 @@
-"""The fitness curve of a hybrid's first stage: its search, before training takes over."""
+"""This figure shows the fitness curve of a hybrid's first stage: its search, before training takes over."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -56,7 +56,10 @@ class SearchFitness(Plot):
 
 
 def _generations(entry: MethodRuns) -> int:
-    """Those that the search stage had in every run. Any later point of a curve may be the next stage's."""
+    """Return the generations that a hybrid's search had in every run, or 0 if the entry is no such hybrid.
+
+    Any later point of a curve may belong to the next stage.
+    """
     ends = [run.stage_starts[0].iterations for run in entry.ok if run.stage_starts]
     return min(ends) if ends and entry.traits[0].scores_candidates else 0
 

@@ -1,4 +1,4 @@
-"""The error at each number of hidden units, for the algorithms that prune."""
+"""This figure shows the error at each number of hidden units, for the algorithms that prune."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,11 +9,7 @@ from nnbench.analysis.analyse import Analysis
 from nnbench.data import scores
 from nnbench.report.figures.chart import Axis, Chart, Panel
 from nnbench.report.figures.plot import Plot, best_few
-from nnbench.report.figures.progress._curves import (
-    target_keys,
-    target_lines,
-    targets_of,
-)
+from nnbench.report.figures.progress._curves import target_keys, target_lines, targets_of
 from nnbench.report.figures.shapes import AxisQuantity, Spread
 from nnbench.report.figures.voice import Voice, has_bands
 from nnbench.study.entry import MethodRuns

@@ -1,4 +1,4 @@
-"""The share of the runs that have reached the target."""
+"""This figure shows the share of the runs that have reached the target, against iterations and evaluations."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

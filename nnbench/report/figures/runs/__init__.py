@@ -1,1 +1,4 @@
-"""Single runs on the one split that all methods share. Of many rows some are drawn, but every score counts all."""
+"""These figures show each method's predictions on the same rows. Start with their base class in `_split.py`.
+
+Of many rows only some are drawn, but every score counts all.
+"""

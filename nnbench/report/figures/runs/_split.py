@@ -1,4 +1,4 @@
-"""What the figures of predictions share: each method's held-out predictions, or else those of one typical seed."""
+"""The figures of predictions share this code, which picks the held-out predictions or those of one typical seed."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -25,6 +25,8 @@ SAMPLE = Look(marker="o", width=0, size=2, filled=True)
 
 @dataclass(frozen=True)
 class ShownRun:
+    """One method's predictions, with the part of the rows that a figure shows."""
+
     entry: MethodRuns
     rows: Predictions
     part: Part  # the test rows, if there are any
@@ -34,13 +36,15 @@ class ShownRun:
         return self.entry.label
 
     def values(self, target: int = 0, part: Part | None = None) -> tuple[Floats, Floats]:
-        """The true and the predicted ones."""
+        """Return the true and the predicted values of one target, on the shown part unless another is given."""
         known = self.rows.of_part(part or self.part)
         return self.rows.true[known, target], self.rows.predicted[known, target]
 
 
 @dataclass(frozen=True)
 class OfSplit(Plot):
+    """The base class of the figures that show each method's predictions on one data set."""
+
     NEEDS_TRAINING_ROWS: ClassVar[bool] = False  # then it always shows one seed
     problem: ProblemResults[TableSpec]
     runs: list[ShownRun]
@@ -48,7 +52,8 @@ class OfSplit(Plot):
 
     @classmethod
     @abstractmethod
-    def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool: ...
+    def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool:
+        """Return whether this figure can show the run."""
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
@@ -56,11 +61,11 @@ class OfSplit(Plot):
             pools = problem.held_out and problem.spec.generalises and problem.figure_seed is None
             if pools and not cls.NEEDS_TRAINING_ROWS:
                 shown = None
-                found = {each: problem.held_out.get(problem.chosen_setting(each).label) for each in problem.entries}
+                stored = {each: problem.held_out.get(problem.chosen_setting(each).label) for each in problem.entries}
             else:
                 shown = problem.shown
-                found = {each: shown.predictions.get(each.label) for each in problem.entries} if shown else {}
-            predictions = {entry: rows for entry, rows in found.items() if rows}
+                stored = {each: shown.predictions.get(each.label) for each in problem.entries} if shown else {}
+            predictions = {entry: rows for entry, rows in stored.items() if rows}
             entries, among = best_few(problem, list(predictions))
             part: Part = "test" if "test" in problem.rows and problem.spec.generalises else "train"
             runs = [ShownRun(entry, predictions[entry], part) for entry in entries]
@@ -72,7 +77,10 @@ class OfSplit(Plot):
         return self.runs[0].part
 
     def each_target(self) -> list[tuple[ShownRun, int, str]]:
-        """What gets a panel: a run, with the index and the name of one target."""
+        """Return (run, index of the target, name of the target) for each panel.
+
+        Only the first few targets get panels.
+        """
         targets = self.problem.spec.named_targets[:_MOST_TARGETS]
         return [(run, target, name) for target, name in enumerate(targets) for run in self.runs]
 
@@ -87,7 +95,7 @@ class OfSplit(Plot):
 
     @property
     def first_rows(self) -> tuple[int, int] | None:
-        """How many rows a figure of single samples draws, and how many there are, if it cannot draw all."""
+        """Return (rows drawn, all rows) if a figure of single samples cannot draw them all, and else None."""
         count = len(self.runs[0].values()[0])
         return (MOST_SAMPLES, count) if count > MOST_SAMPLES else None
 
@@ -101,4 +109,5 @@ def has_few_classes(run: ShownRun) -> bool:
 
 
 def evenly(indices: Indices, most: int) -> Indices:
+    """Return at most `most` of the indices, evenly spaced."""
     return indices[np.linspace(0, len(indices) - 1, min(most, len(indices))).round().astype(int)]

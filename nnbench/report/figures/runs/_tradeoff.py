@@ -1,4 +1,4 @@
-"""What the ROC and the precision-recall curves share: one class against the others, at every threshold."""
+"""The ROC and precision-recall figures share this code, which sets one class against the rest at every threshold."""
 
 from abc import abstractmethod
 from collections import defaultdict
@@ -10,11 +10,7 @@ import numpy as np
 from nnbench.arrays import Floats
 from nnbench.problems.table.spec import TableSpec
 from nnbench.report.figures.chart import Axis, Chart, Line, Panel
-from nnbench.report.figures.runs._split import (
-    OfSplit,
-    ShownRun,
-    has_few_classes,
-)
+from nnbench.report.figures.runs._split import OfSplit, ShownRun, has_few_classes
 from nnbench.report.figures.voice import GUIDE, Voice
 from nnbench.study.results import ProblemResults
 
@@ -33,26 +29,32 @@ class Tradeoff(OfSplit):
 
     @staticmethod
     @abstractmethod
-    def trace(hits: Floats, alarms: Floats) -> ThresholdCurve:
-        """From the true and the false positives at each threshold, from the highest."""
+    def trace(true_positives: Floats, false_positives: Floats) -> ThresholdCurve:
+        """Return the curve from the counts of true and false positives at each threshold, the highest first."""
 
     @staticmethod
     @abstractmethod
     def chance(share: float) -> Line:
-        """What guessing gives, where that share of the rows has the class."""
+        """Return the line that guessing gives, where that share of the rows has the class."""
 
     @classmethod
     def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool:
         return has_few_classes(run) and run.rows.probabilities is not None and len(set(run.values()[0])) > 1
 
     def positives(self) -> list[int]:
-        """Of two classes only the rarer, which is the one that is looked for: the two curves would say the same."""
+        """Return the indices of the classes that get a panel, which are those that occur in the rows.
+
+        Of two classes only the rarer gets one. It is the one that is looked for, and the two curves would say the same.
+        """
         sizes = np.bincount(self.runs[0].values()[0].astype(int), minlength=len(np.asarray(self.runs[0].rows.labels)))
         present = np.flatnonzero(sizes).tolist()
         return sorted(present, key=lambda k: (sizes[k], -k))[:1] if len(sizes) == 2 else present
 
     def curve(self, run: ShownRun, positive: int) -> ThresholdCurve:
-        """scikit-learn has the same, but importing it would add a third to the time of a small report."""
+        """Return a run's curve for one class against the others.
+
+        scikit-learn has the same, but importing it would add a third to the time of a small report.
+        """
         assert run.rows.probabilities is not None
         _, level = np.unique(-run.rows.probabilities[run.rows.of_part(run.part), positive], return_inverse=True)
         is_positive = run.values()[0] == positive
@@ -69,8 +71,8 @@ class Tradeoff(OfSplit):
             for label, curve in curves.items():
                 areas[label].append(curve.area)
         keys = [
-            (voice(f"{self.kind}_key", name=voice.label(label), area=f"{np.mean(own):.3f}"), voice.looks[label])
-            for label, own in areas.items()
+            (voice(f"{self.kind}_key", name=voice.label(label), area=f"{np.mean(class_areas):.3f}"), voice.looks[label])
+            for label, class_areas in areas.items()
         ]
         return Chart(panels, [*keys, (voice("chance"), GUIDE)], narrowest=13.5, widest=26, aspect=1)
 
@@ -79,6 +81,6 @@ class Tradeoff(OfSplit):
 
 
 def _corners(curve: ThresholdCurve) -> tuple[Floats, Floats]:
-    """Without the points that would be printed on top of the one before."""
+    """Return the curve's x and y without the points that would be printed on top of the one before."""
     moved = np.diff(np.round(np.array([curve.x, curve.y]) * _CURVE_STEPS), prepend=-1).any(axis=0)
     return curve.x[moved], curve.y[moved]

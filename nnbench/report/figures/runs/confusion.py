@@ -1,4 +1,4 @@
-"""The confusion matrix of each method."""
+"""This figure shows the confusion matrix of each method."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ class Confusion(OfSplit):
 
     @property
     def in_chapter(self) -> bool:
-        """Where there is a model, the chapter has the matrix of that."""
+        """Return False if a final model has a confusion matrix, since the chapter then shows that one."""
         return not any(model.confusion for model in self.problem.models)
 
     @property
@@ -47,7 +47,10 @@ class Confusion(OfSplit):
 
 
 def _cells(counts: np.ndarray, *, shares: bool) -> list[Mark]:
-    """With each class's recall on the right, its precision below, and the accuracy in the corner."""
+    """Return the marks of one matrix.
+
+    Each class's recall stands on the right, its precision below, and the accuracy in the corner.
+    """
     size, marks = len(counts), list[Mark]()
 
     def cell(row: int, column: int, count: int, share: float | None, colour: str, tint: float) -> None:

@@ -1,4 +1,4 @@
-"""The predicted minus the true value, sample by sample."""
+"""This figure shows the predicted minus the true value, sample by sample."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""With one input: each method's curve over the training samples."""
+"""This figure shows each method's fitted curve over the training samples, for a data set with one input."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""How the errors are spread."""
+"""This figure shows a histogram of each method's errors."""
 
 import numpy as np
 
@@ -22,11 +22,14 @@ class ErrorHistogram(OfSplit):
         return True
 
     def counts(self, run: ShownRun, target: int) -> tuple[Indices, Floats]:
-        """With the edges of the bins. Those are the same for all methods, and one bin has zero in its middle."""
+        """Return the counts of a run's errors and the edges of their bins.
+
+        The bins are the same for all methods, and one has zero in its middle.
+        """
         errors = {each.label: np.subtract(*each.values(target)[::-1]) for each in self.runs}
-        reach = max(float(abs(own).max()) for own in errors.values()) or 1.0
+        half_width = max(float(abs(of_method).max()) for of_method in errors.values()) or 1.0
         bins = 2 * int(np.clip(len(errors[run.label]) ** 0.5, 4, 12)) + 1
-        return np.histogram(errors[run.label], bins, (-reach, reach))
+        return np.histogram(errors[run.label], bins, (-half_width, half_width))
 
     def chart(self, voice: Voice) -> Chart:
         panels = []

@@ -1,4 +1,4 @@
-"""Precision against recall."""
+"""This figure shows each method's precision against its recall."""
 
 import numpy as np
 
@@ -13,9 +13,12 @@ class PrecisionRecall(Tradeoff):
     AXES = "recall", "precision"
 
     @staticmethod
-    def trace(hits: Floats, alarms: Floats) -> ThresholdCurve:
-        """In steps, since a straight line between two thresholds would promise too much."""
-        recall, precision = np.append(0, hits / hits[-1]), hits / (hits + alarms)
+    def trace(true_positives: Floats, false_positives: Floats) -> ThresholdCurve:
+        """Return the curve in steps, since a straight line between two thresholds would promise too much."""
+        recall, precision = (
+            np.append(0, true_positives / true_positives[-1]),
+            true_positives / (true_positives + false_positives),
+        )
         return ThresholdCurve(recall.repeat(2)[1:-1], precision.repeat(2), float(np.diff(recall) @ precision))
 
     @staticmethod

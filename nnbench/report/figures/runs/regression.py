@@ -1,4 +1,4 @@
-"""Predicted against true values, with the fitted line and R."""
+"""This figure shows predicted against true values, with the fitted line and R."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""ROC curves."""
+"""This figure shows each method's ROC curve."""
 
 import numpy as np
 
@@ -13,8 +13,8 @@ class Roc(Tradeoff):
     AXES = "false_positives", "true_positives"
 
     @staticmethod
-    def trace(hits: Floats, alarms: Floats) -> ThresholdCurve:
-        x, y = np.append(0, alarms / alarms[-1]), np.append(0, hits / hits[-1])
+    def trace(true_positives: Floats, false_positives: Floats) -> ThresholdCurve:
+        x, y = np.append(0, false_positives / false_positives[-1]), np.append(0, true_positives / true_positives[-1])
         return ThresholdCurve(x, y, float(np.trapezoid(y, x)))
 
     @staticmethod

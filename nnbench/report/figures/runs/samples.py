@@ -1,4 +1,4 @@
-"""True and predicted values, sample by sample."""
+"""This figure shows the true and the predicted values, sample by sample."""
 
 from dataclasses import replace
 from typing import Any
@@ -18,7 +18,7 @@ class Samples(OfSplit):
 
     @classmethod
     def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool:
-        """The figures of a fit and of a series show the same already."""
+        """Return True for a regression, unless the figure of a fit or of a series already shows the same."""
         is_fit = run.rows.x is not None and run.part == "train"
         return has_numbers(problem) and not (is_fit or isinstance(problem.spec, SeriesSpec))
 

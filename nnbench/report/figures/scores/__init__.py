@@ -1,1 +1,1 @@
-"""Final scores side by side."""
+"""These figures set the methods' final scores side by side. Start with `boxplot.py`."""

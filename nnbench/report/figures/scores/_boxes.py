@@ -1,4 +1,4 @@
-"""The marks of one box."""
+"""The box plots of data sets and of functions share the marks of one box."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ _MEDIAN = Look(width=1.4)
 
 
 def box_marks(box: BoxAndWhiskers, at: int, voice: Voice, label: str, *, every: bool) -> list[Line | Area]:
-    """Upright, with a mark for `every` run or for the outliers alone."""
+    """Return the marks of an upright box at x = `at`, with a dot for `every` run or for the outliers alone."""
     (low, median, high), left, right, gap = box.quartiles, at - 0.32, at + 0.32, np.nan
     x, y = [left, right, right, left, left], [low, low, high, high, low]
     dots = box.values if every else box.outliers

@@ -1,4 +1,4 @@
-"""The panels of a sweep: the error by which a setting is chosen, against each swept key."""
+"""The figures of sweeps share this code, which plots the error that chooses a setting against each swept key."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -24,7 +24,10 @@ _LONGEST_VALUE = 12  # letters; longer values are numbered as in the sweep's tab
 
 @dataclass(frozen=True)
 class Swept:
-    """One key on one data set or function. Any other key is at its chosen value, or else at its first."""
+    """The numbers of one panel, which shows one swept key on one data set or function.
+
+    Any other key is at its chosen value, or else at its first.
+    """
 
     dataset: str
     key: str
@@ -35,13 +38,13 @@ class Swept:
 
 
 def swept_panels(analysis: Analysis, problems: Sequence[ProblemResults]) -> dict[str, list[Swept]]:
-    """By the label of the data set or function, without what a sweep added to that."""
+    """Return the panels of each data set or function, by its label without what a sweep added to that."""
     variants: dict[str, list[ProblemResults]] = defaultdict(list)
     for problem in problems:
         variants[problem.tried[0].experiment.family[0]].append(problem)
     sweep = analysis.study.sweep
-    found = {name: [_swept(sweep, key, name, own) for key in sweep] for name, own in variants.items()}
-    return {name: drawn for name, own in found.items() if (drawn := [each for each in own if each.lines])}
+    panels = {name: [_swept(sweep, key, name, group) for key in sweep] for name, group in variants.items()}
+    return {name: drawn for name, group in panels.items() if (drawn := [each for each in group if each.lines])}
 
 
 def _swept(sweep: dict[str, list[str]], key: str, dataset: str, problems: list[ProblemResults]) -> Swept:
@@ -64,18 +67,18 @@ def _swept(sweep: dict[str, list[str]], key: str, dataset: str, problems: list[P
 
 
 def sweep_chart(swept: list[Swept], voice: Voice) -> Chart:
-    panels, several = [], len({one.dataset for one in swept}) > 1
-    for one in swept:
-        lines = {family: (sorted(own), [own[x] for x in sorted(own)]) for family, own in one.lines.items()}
-        rings = [Line([x], [one.lines[family][x]], _CHOSEN) for family, x in one.chosen.items() if family in lines]
-        names = [one_line(voice.words.value(value)) for value in one.values]
+    panels, several = [], len({panel.dataset for panel in swept}) > 1
+    for panel in swept:
+        lines = {family: (sorted(means), [means[x] for x in sorted(means)]) for family, means in panel.lines.items()}
+        rings = [Line([x], [panel.lines[family][x]], _CHOSEN) for family, x in panel.chosen.items() if family in lines]
+        names = [one_line(voice.words.value(value)) for value in panel.values]
         if max(map(len, names)) > _LONGEST_VALUE:
             names = [f"({number})" for number in range(1, len(names) + 1)]
-        x, y = Axis(_title(one.key, voice), names=names), voice.axis(one.quantity, one.dataset)
-        title = voice.name(one.dataset) if several else ""
+        x, y = Axis(_title(panel.key, voice), names=names), voice.axis(panel.quantity, panel.dataset)
+        title = voice.name(panel.dataset) if several else ""
         panels.append(Panel(x, y, [*voice.lines(lines, every_point=True), *rings], title))
-    keys = voice.keys(label for one in swept for label in one.lines)
-    keys += [(voice("chosen"), _CHOSEN)] if any(one.chosen for one in swept) else []
+    keys = voice.keys(label for panel in swept for label in panel.lines)
+    keys += [(voice("chosen"), _CHOSEN)] if any(panel.chosen for panel in swept) else []
     return Chart(panels, keys, widest=36, aspect=0.55 if len(panels) == 1 else 0.75)
 
 

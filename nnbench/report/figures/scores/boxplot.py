@@ -1,4 +1,4 @@
-"""The score of each run on a data set."""
+"""This figure shows box plots of the runs' scores on a data set."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Mean ranks over several problems, in the diagram of Demšar 2006."""
+"""This figure shows the mean ranks over several problems, in the diagram of Demšar 2006."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ class MeanRanks(Plot):
         }
 
     def chart(self, voice: Voice) -> Chart:
-        """Down the page, it counts in ems."""
+        """Return the diagram as one panel without axes. Its x coordinates are ranks, and its y coordinates are ems."""
         groups = self._groups()
         count, names = len(self.mean_ranks), [voice.label(label) for label in self.mean_ranks]
         half, length = ceil(count / 2), count - 1
@@ -73,9 +73,11 @@ class MeanRanks(Plot):
         return Chart([panel], widest=width, height=bottom + 3)
 
     def _groups(self) -> list[tuple[float, float]]:
-        """The first and the last rank of algorithms that lie within the critical difference."""
+        """Return the first and last rank of each largest group of algorithms within the critical difference."""
         rising = list(self.mean_ranks.values())
-        reach = [
+        last_within = [
             max(j for j, other in enumerate(rising) if other - rank <= self.critical_difference) for rank in rising
         ]
-        return [(rising[i], rising[j]) for i, j in enumerate(reach) if j > i and (i == 0 or j > reach[i - 1])]
+        return [
+            (rising[i], rising[j]) for i, j in enumerate(last_within) if j > i and (i == 0 or j > last_within[i - 1])
+        ]

@@ -1,4 +1,4 @@
-"""The validation error against each swept key, on one data set."""
+"""This figure shows the error that chooses a setting against each swept key, on one data set."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,1 +1,1 @@
-"""What only a series has."""
+"""These figures are for time series alone. Start with `series.py`."""

@@ -1,4 +1,4 @@
-"""A model's forecast past the end of its series, with its band."""
+"""This figure shows a model's forecast past the end of its series, with its band."""
 
 from dataclasses import replace
 from typing import Any
@@ -28,20 +28,22 @@ class ForecastPlot(OfModel):
         return f"{100 * self.model.outlook.level:g}%"
 
     def chart(self, voice: Voice) -> Chart:
-        outlook, level, spec = self.model.outlook, self._level, self.problem.spec
-        assert outlook and isinstance(spec, SeriesSpec)
+        forecast, level, spec = self.model.outlook, self._level, self.problem.spec
+        assert forecast and isinstance(spec, SeriesSpec)
         look = replace(voice.looks[self.problem.method_of(self.model)], dashes=())
         # From the last known value, so that a single step has a line and a band too.
-        times = np.array(outlook.past_times[-1:] + outlook.times)
-        values, low, high = (np.array(outlook.past[-1:] + own) for own in (outlook.values, outlook.low, outlook.high))
+        times = np.array(forecast.past_times[-1:] + forecast.times)
+        values, low, high = (
+            np.array(forecast.past[-1:] + ahead) for ahead in (forecast.values, forecast.low, forecast.high)
+        )
         interval = replace(band(times, low, high, look.colour), tint=0.25)
         marks: list[Mark] = [
             interval,
-            Line(outlook.past_times, outlook.past, TRUTH),
+            Line(forecast.past_times, forecast.past, TRUTH),
             Line(times, values, replace(look, marker="")),
         ]
-        marks.append(Line(outlook.times, outlook.values, replace(look, width=0), None if len(times) <= 25 else 0.5))
-        x = Axis(voice("date"), "date") if outlook.dated else Axis(voice("step"), "whole")
+        marks.append(Line(forecast.times, forecast.values, replace(look, width=0), None if len(times) <= 25 else 0.5))
+        x = Axis(voice("date"), "date") if forecast.dated else Axis(voice("step"), "whole")
         keys: list[Key] = [
             (voice("true"), TRUTH),
             (voice("forecast_line"), look),

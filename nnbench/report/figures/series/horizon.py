@@ -1,4 +1,4 @@
-"""A forecast's error at each step ahead."""
+"""This figure shows a forecast's error at each step ahead."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

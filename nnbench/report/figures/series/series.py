@@ -1,4 +1,4 @@
-"""A series over time, with each method's prediction one step ahead."""
+"""This figure shows a series over time, with each method's prediction one step ahead."""
 
 from dataclasses import replace
 from typing import Any
@@ -31,7 +31,7 @@ class Course(OfSplit):
         return True
 
     def chart(self, voice: Voice) -> Chart:
-        """Of a long series, the stretch in which the test rows begin."""
+        """Return a panel for each method. Of a long series, it shows the stretch in which the test rows begin."""
         spec, rows = self.problem.spec, self.runs[0].rows
         assert isinstance(spec, SeriesSpec)
         count = len(rows.part)

@@ -54,7 +54,7 @@ def hundredths(share: float) -> str:
     """Format a share in percent, without the % sign. A share just below 1 is never rounded to 100."""
     size = abs(100 * share)
     if 99.5 <= size < 100:
-        return ">99.9" if 100 * share >= 99.95 else f"{100 * share:.1f}"
+        return f"{100 * share:.1f}" if size < 99.95 else ">99.9" if share > 0 else "<-99.9"
     return f"{100 * share:,.0f}" if size >= 10 else f"{100 * share:.2g}" if size >= 0.001 else figure(100 * share, 2)
 
 

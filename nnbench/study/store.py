@@ -130,7 +130,9 @@ class Store:
         except OSError as error:
             raise files.cannot_write(self.folder, error) from None
         try:
-            for leftover in (*self.folder.glob(files.PARTIAL), *self.folder.glob(f"*/{files.PARTIAL}")):
+            for leftover in [
+                path for place in ("", "*/", ".nnbench/*/") for path in self.folder.glob(place + files.PARTIAL)
+            ]:
                 with suppress(OSError):
                     leftover.unlink()
             yield

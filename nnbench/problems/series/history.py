@@ -94,4 +94,5 @@ def _named(series: Series, timeline: Timeline, places: Indices) -> str:
     """List these places of the timeline for a message, as dates or else as row numbers."""
     if series.calendar:
         return listing(spelt(timeline.clock(series.calendar, timeline.first + places)), 5)
-    return "row " + listing(timeline.row_numbers[0] + places, 5)
+    within = places.clip(0, len(timeline.row_numbers) - 1)
+    return "row " + listing(timeline.row_numbers[within] + places - within, 5)

@@ -1,4 +1,4 @@
-"""What the text of a cell means, and a file's cells as a rectangle, before it is known which are the table."""
+"""Reads the text of a cell, and holds a file's cells as a grid, before it is known which of them are the table."""
 
 import re
 import unicodedata
@@ -22,7 +22,7 @@ _NO_NUMBER = re.compile(r"[-–—/\\.?]+|na|n[./]a\.?|nan|null|missing|#[\w/]+[
 BELOW_LIMIT = re.compile(r"[<≤＜].*\d|未检出|未检测到|n\.?d\.?|bdl|<?lo[dq]|痕量|trace", re.IGNORECASE)
 
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
-_DRESSED = re.compile(r"([+-]?)[$€£¥]? ?([+-]?)([\d.,][\d.,' ]*?)(?:[eEdD]([+-]?\d{1,3}))? ?(%?)[$€£¥]?", re.ASCII)
+_FORMATTED = re.compile(r"([+-]?)[$€£¥]? ?([+-]?)([\d.,][\d.,' ]*?)(?:[eEdD]([+-]?\d{1,3}))? ?(%?)[$€£¥]?", re.ASCII)
 _WELL = re.compile(r"\d+[dD]\d+")  # Fortran writes its exponent D only with a point or a sign
 _DIGITS = {
     ".": re.compile(r"(\d+|[1-9]\d{0,2}([,' ]\d{3})+)(\.\d*)?|\.\d+"),
@@ -31,7 +31,7 @@ _DIGITS = {
 
 
 def number(word: str, decimal: str) -> float:
-    """The value of `1.5e3`, `1 234,5`, `12%`, `(7)` or `¥40`; NaN if the word is no number under that mark."""
+    """Return the value of `1.5e3`, `1 234,5`, `12%`, `(7)` or `¥40`; NaN if it is no number with that decimal mark."""
     if decimal == "." and _PLAIN.fullmatch(word):
         return float(word)
     if len(word) > 40 or _WELL.fullmatch(word):
@@ -39,7 +39,7 @@ def number(word: str, decimal: str) -> float:
     word = unicodedata.normalize("NFKC", word).replace("−", "-").replace("’", "'")
     if word[:1] + word[-1:] == "()":
         word = "-" + word[1:-1]
-    match = _DRESSED.fullmatch(word)
+    match = _FORMATTED.fullmatch(word)
     if not match or (match[1] and match[2]) or not _DIGITS[decimal].fullmatch(match[3]):
         return nan
     digits = re.sub(rf"[^\d{decimal}]", "", match[3]).replace(",", ".")
@@ -49,13 +49,13 @@ def number(word: str, decimal: str) -> float:
 
 
 def any_number(word: str) -> float:
-    """Under the point if that is possible, else under the comma."""
+    """Return the word's value with a decimal point if that is possible, else with a decimal comma, and else NaN."""
     value = number(word, ".")
     return number(word, ",") if value != value and ("," in word or "." in word) else value
 
 
 def decimal_marks(words: Iterable[str]) -> set[str]:
-    """The marks that some word proves: `1,5` proves the comma; `1,234` proves nothing."""
+    """Return the decimal marks that some word proves: `1,5` proves the comma, and `1,234` proves nothing."""
     marks = set()
     for word in words:
         if "," in word or ("." in word and "." not in marks):
@@ -66,21 +66,22 @@ def decimal_marks(words: Iterable[str]) -> set[str]:
 
 
 def spell(value: float) -> str:
-    """A number as a label or a name: 2, not 2.0."""
+    """Return a number's text as a label or a name would have it: 2, not 2.0."""
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
 def plain(name: str) -> str:
-    """Equal for names that differ only in blanks, character width, composed accents or a final full stop."""
+    """Normalise a name, so that blanks, character width, composed accents and a final full stop make no difference."""
     return "".join(unicodedata.normalize("NFKC", name).split()).rstrip(".。") or name
 
 
 def fold(name: str) -> str:
-    """Likewise, and also in letter case."""
+    """Normalise a name as `plain` does, and also its letter case."""
     return plain(name).casefold()
 
 
 def letters(column: int) -> str:
+    """Return a spreadsheet's letters for a column's number from 1: A for 1, and AA for 27."""
     return letters((column - 1) // 26) + chr(ord("A") + (column - 1) % 26) if column else ""
 
 
@@ -95,6 +96,8 @@ def _as_text(cell: object) -> str:
 
 @dataclass(frozen=True)
 class Grid:
+    """A rectangle of cells. Each may have a number, a text that it was written as, both or neither."""
+
     numbers: Floats  # (rows, columns); NaN where a cell holds no number
     codes: NDArray[np.int32]  # (rows, columns) into `texts`; 0 where a cell did not come as text
     texts: list[str]
@@ -113,7 +116,7 @@ class Grid:
 
     @classmethod
     def of_blocks(cls, shape: tuple[int, ...], blocks: Iterable[tuple[Any, NDArray]], decimal: str | None) -> "Grid":
-        """Each block is a slice of the grid with its cells: an array of numbers, or of any objects."""
+        """Build a grid from blocks, each a slice of the grid with its cells: an array of numbers, or of any objects."""
         limits.TABLE_CELLS.check(shape[0] * shape[1])
         numbers, codes = np.empty(shape, order="F"), np.zeros(shape, np.int32, order="F")
         index = {"": 0}
@@ -132,7 +135,7 @@ class Grid:
         return grid.with_marks({decimal} if decimal else decimal_marks(index))
 
     def with_marks(self, marks: set[str]) -> "Grid":
-        """The texts read as numbers: under the file's one decimal mark, or else each as it can be."""
+        """Return the grid with its texts read as numbers: with the one decimal mark, or else each as it can be."""
         values = np.array([number(text, *marks) if len(marks) == 1 else any_number(text) for text in self.texts])
         return replace(self, numbers=np.where(self.codes > 0, values[self.codes], self.numbers), marks=marks)
 
@@ -150,16 +153,16 @@ class Grid:
 
     @cached_property
     def is_word(self) -> Mask:
-        """Text that is neither a number nor one of the ways to write that a number is missing."""
+        """Return a mask of the texts that are neither a number nor a way to write that a number is missing."""
         return self.matching(lambda text: not _NO_NUMBER.fullmatch(text), self.is_filled & ~self.is_number)
 
     def matching(self, test: Callable[[str], object], among: Mask) -> Mask:
-        """Those of the cells `among` whose text passes the test."""
-        found = among.copy(order="K")
+        """Return a mask of those of the cells `among` whose text passes the test."""
+        passes = among.copy(order="K")
         if among.any():
             which, codes = pd.factorize(self.codes[among])
-            found[among] = np.array([bool(test(self.texts[code])) for code in codes.tolist()])[which]
-        return found
+            passes[among] = np.array([bool(test(self.texts[code])) for code in codes.tolist()])[which]
+        return passes
 
     def text(self, row: int | np.integer, column: int) -> str:
         if self.codes[row, column] or not self.is_number[row, column]:
@@ -167,7 +170,7 @@ class Grid:
         return spell(self.numbers[row, column])
 
     def written(self, column: int) -> list[str]:
-        """A column's cells as they were written, as far as the file's format keeps that."""
+        """Return a column's cells as they were written, as far as the file's format keeps that."""
         values, codes = self.numbers[:, column], self.codes[:, column]
         bare = self.is_number[:, column] & (codes == 0)
         if self.reread and bare.any() and not self.transposed:  # worth the time if 1.10 or 007 may have been lost
@@ -182,6 +185,7 @@ class Grid:
         return cells.tolist()
 
     def address(self, row: int, column: int) -> str:
+        """Return where a cell stands in the file, in words for a message."""
         down, across = self.row_numbers[row], self.column_numbers[column]
         if self.transposed:
             down, across = across, down
@@ -206,6 +210,7 @@ class Grid:
         )
 
     def crop(self, cells: str) -> "Grid":
+        """Return the part of the grid in a range such as B2:F41, and refuse an empty one."""
         left, top, right, bottom = CELL_RANGE.findall(cells)[0]
         part = self.rows(slice(int(top or 1) - 1, int(bottom) if bottom else None))
         part = part.columns(slice(column_number(left) - 1, column_number(right)))

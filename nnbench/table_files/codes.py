@@ -1,4 +1,4 @@
-"""Numbers that stand for no value, such as -9999 or 8888."""
+"""Finds numbers that stand for no value, such as -9999 or 8888."""
 
 import re
 
@@ -15,7 +15,7 @@ _FEWEST_OTHERS, _FEWEST_DISTINCT, _REPEATED = 5, 20, 3
 
 
 def suspect_codes(values: Floats) -> list[float]:
-    """The values at either end of a column that lie far from all others, and look like a code or come again and again.
+    """Return the values that lie far from all others in a column, and look like a code or come again and again.
 
     One code must not hide another, so each is measured against the values that are no such candidates.
     """

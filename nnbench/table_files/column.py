@@ -1,4 +1,4 @@
-"""A column of a table, as numbers or as labels."""
+"""Holds a column of a table, as numbers or as labels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ Kind = Literal["regression", "classification"]  # of a table, by its targets
 
 @dataclass(frozen=True)
 class Column:
-    """Numbers or, with `labels`, indices into them. NaN is a missing value."""
+    """A named column whose `values` are numbers or, with `labels`, indices into those. NaN is a missing value."""
 
     name: str
     values: Floats
@@ -27,19 +27,20 @@ class Column:
         return cls(name, np.array([index[cell] for cell in cells], dtype=float), tuple(labels), position)
 
     def cells(self) -> list[str | None]:
+        """Return each row's label, or None where it is missing."""
         assert self.labels is not None
         return [None if code != code else self.labels[int(code)] for code in self.values.tolist()]
 
 
 @dataclass(frozen=True)
 class Dates(Column):
-    """Seconds since 1970. Where offsets from UTC are written, all are on the clock of the first row."""
+    """A column of seconds since 1970. Where offsets from UTC are written, all are on the clock of the first row."""
 
     offsets: Floats | None = None  # in seconds
 
     @classmethod
     def of_clock(cls, name: str, clock: Floats, offsets: Floats, position: int) -> "Dates":
-        """From the times as they are written. A row whose offset is NaN takes the first one that is given."""
+        """Build the column from the times as written. A row whose offset is NaN takes the first that is given."""
         given = np.isfinite(offsets)
         if not given.any():
             return cls(name, clock, position=position)
@@ -52,22 +53,26 @@ class Dates(Column):
 
     @property
     def clock(self) -> Floats:
-        """The times as they are written, each on its own row's clock."""
+        """Return the times as they are written, each on its own row's clock."""
         return self.values if self.offsets is None else self.values + self.offsets - self.offsets[0]
 
     def followed_by(self, later: "Dates") -> "Dates":
         offsets = [
-            np.full(len(each.values), np.nan) if each.offsets is None else each.offsets for each in (self, later)
+            np.full(len(dates.values), np.nan) if dates.offsets is None else dates.offsets for dates in (self, later)
         ]
         return Dates.of_clock(self.name, np.append(self.clock, later.clock), np.concatenate(offsets), self.position)
 
 
 def side_by_side(columns: Sequence[Column], rows: Indices) -> Floats:
+    """Return the columns' values in these rows, as (rows, columns)."""
     return np.column_stack([column.values[rows] for column in columns])
 
 
 def label_order(label: str) -> tuple[float, str, str]:
-    """Numbers by value, then words; letter case must not change the order of a network's inputs."""
+    """Return a sort key that puts numbers first, by value, and then words.
+
+    Letter case only breaks ties, since it must not change the order of a network's inputs.
+    """
     return (
         float(label) if label.removeprefix("-").replace(".", "", 1).isdecimal() else np.inf,
         label.casefold(),

@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Decodes a file's bytes to text, and finds the encoding where none is given."""
 
 import locale
 import re
@@ -13,7 +13,7 @@ _USUAL_CHINESE_CHARACTER = re.compile(
 
 
 def decode(raw: bytes, encoding: str | None = None, likely: str | None = None) -> tuple[str, str]:
-    """The text of a table or a config, and the encoding that it was read in.
+    """Return the text of a table or a config, and the encoding that it was read in.
 
     Without `encoding`, valid UTF-8 is UTF-8, however odd its words. Other bytes are in one of the usual encodings or,
     if a `likely` one is named, in that or in UTF-16.

@@ -1,4 +1,4 @@
-"""Finding the table in a file or a DataFrame: its format, which way it lies, and where it ends."""
+"""Finds the table in a file or a DataFrame: its format, which way it lies, and where it ends."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -43,6 +43,7 @@ class Wanted:
 
 
 def read_table(path: Path, reading: Reading, wanted: Wanted) -> Table:
+    """Read a text file, a workbook or a .mat file, and return its table with one sample in each row."""
     raw = files.read_bytes(path, limits.TABLE_BYTES)
     if path.suffix.lower() == ".mat":
         from nnbench.table_files.matlab import read_matlab  # SciPy is slow to import
@@ -70,7 +71,7 @@ def read_table(path: Path, reading: Reading, wanted: Wanted) -> Table:
 
 
 def table_of_frame(frame: pd.DataFrame, reading: Reading) -> Table:
-    """Every row is a sample. An index of dates, or one with a name, is a column too."""
+    """Return a DataFrame as a table in which every row is a sample. An index of dates, or a named one, is a column."""
     has_header = not isinstance(frame.columns, pd.RangeIndex)
     dated = isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex)
     if has_header and (dated or any(frame.index.names)) and not set(frame.index.names) & set(frame.columns):
@@ -87,6 +88,7 @@ def table_of_frame(frame: pd.DataFrame, reading: Reading) -> Table:
 
 
 def refuse_keys(reading: Reading, kind: str, *keys: str) -> None:
+    """Raise UserError if any of these keys is set, since they do not apply to this `kind` of source."""
     for key in keys:
         if getattr(reading, key) is not None:
             raise UserError(f"`{key}` does not apply to {kind}. Remove it.")
@@ -97,6 +99,7 @@ def _is_position(name: str, grid: Grid) -> bool:
 
 
 def _without_missing(table: Table, reading: Reading) -> Table:
+    """Return the table with the cells emptied that hold a word or number listed under `missing`."""
     table, missing = replace(table, real=tuple(reading.real or ())), reading.missing
     if not missing:
         return replace(table, missing=None if missing is None else ())
@@ -108,7 +111,10 @@ def _without_missing(table: Table, reading: Reading) -> Table:
 
 
 def _lies_on_its_side(grid: Grid, names: set[str]) -> bool:
-    """Do the names head rows, in a first column of distinct words, and stand in no header above the data?"""
+    """Return whether the samples are columns.
+
+    They are if the names head rows, in a first column of distinct words, and stand in no header above the data.
+    """
     first = int(grid.is_filled.any(axis=0).argmax())
     rows = np.flatnonzero(grid.is_word[:50_000, first]).tolist()
     heads = [fold(grid.text(row, first)) for row in rows]
@@ -123,13 +129,14 @@ def _lies_on_its_side(grid: Grid, names: set[str]) -> bool:
 
 
 def _find_table(grid: Grid, reading: Reading, wanted: Wanted, names: set[str]) -> Table:
+    """Separate the grid's titles, header and totals from its samples, and return those under their column names."""
     top = grid.rows(np.flatnonzero(grid.is_filled.any(axis=1))[:_TOP])
     above = top.rows(slice(first_data_row(top, reading.header, names)))
     body = _rows_below(grid, above.row_numbers.max(initial=0))
     if not (reading.cells or grid.transposed):
         _refuse_second_table(above, body, beside=not wanted.complete)
     body, notes = (body, []) if wanted.every_row else without_totals(body, above, wanted.totals)
-    found: dict[str, object] = {"totals": "drop"} if any(note.kind == "totals" for note in notes) else {}
+    reading_keys: dict[str, object] = {"totals": "drop"} if any(note.kind == "totals" for note in notes) else {}
 
     header = above.rows(slice(-1, None))
     if reading.header in (False, 0):
@@ -137,24 +144,27 @@ def _find_table(grid: Grid, reading: Reading, wanted: Wanted, names: set[str]) -
     elif above.shape[0] and has_row_names(header, body, reading.row_names):
         header = replace(header, numbers=np.roll(header.numbers, 1, axis=1), codes=np.roll(header.codes, 1, axis=1))
         notes.append(Note("row_names"))
-        found["row_names"] = True
+        reading_keys["row_names"] = True
     else:
         header = without_titles(above, body, forced=bool(reading.header))
     if header.shape[0] > 1:
         notes.append(about_rows("header_rows", header.row_numbers))
     if titles := above.shape[0] - header.shape[0]:
         notes.append(about_rows("title_rows", above.row_numbers[:titles]))
-    found["header"] = int(header.row_numbers.max(initial=0)) or False
-    found["decimal"] = "," if body.marks == {","} else None
+    reading_keys["header"] = int(header.row_numbers.max(initial=0)) or False
+    reading_keys["decimal"] = "," if body.marks == {","} else None
 
     used = body.is_filled.any(axis=0) | header.is_filled[-1:].any(axis=0)
-    body, header = replace(body.columns(used), found=body.found | found), header.columns(used)
+    body, header = replace(body.columns(used), found=body.found | reading_keys), header.columns(used)
     _check_row_lengths(body, header)
     return replace(name_columns(body, header, names), notes=tuple(notes))
 
 
 def _rows_below(grid: Grid, row_number: int) -> Grid:
-    """Empty rows are skipped. But in a single column they are missing values, unless the whole file is spaced out."""
+    """Return the rows below the file's row `row_number`, without the empty ones.
+
+    In a single column, empty rows are kept as missing values, unless the whole file is spaced out.
+    """
     rows = np.flatnonzero(grid.is_filled.any(axis=1) & (grid.row_numbers > row_number))
     if not len(rows):
         raise UserError("has no data rows below its header. Check the file, or set `header`.")
@@ -164,7 +174,7 @@ def _rows_below(grid: Grid, row_number: int) -> Grid:
 
 
 def _refuse_second_table(head: Grid, body: Grid, *, beside: bool) -> None:
-    """Beyond an empty row or column, cells that do not continue the table are another one."""
+    """Refuse cells beyond an empty row that do not continue the table; with `beside`, also beyond an empty column."""
     has_numbers, last = np.asarray(body.is_number.any(axis=1)), body.shape[0] - 1
     numeric = body.is_number[:_TOP].sum(axis=0) > body.is_word[:_TOP].sum(axis=0)
     for row in np.flatnonzero(~has_numbers & (body.is_word[:, numeric].sum(axis=1) > 1))[:100].tolist():
@@ -181,16 +191,18 @@ def _refuse_second_table(head: Grid, body: Grid, *, beside: bool) -> None:
     )
     aside = [0 < share < 0.5 and len(block) > 1 for share, block in zip(shares, blocks, strict=True)]
     if (last < body.shape[0] - 1 or any(aside)) and not all(aside):
-        own = body.column_numbers[np.concatenate([b for b, other in zip(blocks, aside, strict=True) if not other])]
+        first_columns = body.column_numbers[
+            np.concatenate([b for b, other in zip(blocks, aside, strict=True) if not other])
+        ]
         first = min([*head.row_numbers[-MOST_HEADER_ROWS:], body.row_numbers[0]])
         raise UserError(
             f"seems to hold a second table {'beside' if any(aside) else 'below'} the first. To read the first, set "
-            f"`cells: {letters(own[0])}{first}:{letters(own[-1])}{body.row_numbers[last]}`."
+            f"`cells: {letters(first_columns[0])}{first}:{letters(first_columns[-1])}{body.row_numbers[last]}`."
         )
 
 
 def _check_row_lengths(body: Grid, header: Grid) -> None:
-    """In a text file, a separator too many or too few moves values into the wrong column."""
+    """Refuse a row of a text file with a separator too many or too few, which moves values into the wrong column."""
     if body.line_lengths is None:
         return
     if body.found["separator"] == "blank":

@@ -1,4 +1,4 @@
-"""The top of a table: where its samples start, which rows above them are the header, and the columns' names."""
+"""Reads the top of a table: where its samples start, which rows above them are the header, and the columns' names."""
 
 from collections import Counter, defaultdict
 
@@ -15,7 +15,11 @@ _MOST_DETAILS = 30  # rows such as "Station, 12", which look like samples but st
 
 
 def first_data_row(top: Grid, header: bool | int | None, names: set[str]) -> int:
-    """The samples start below the row of names, and below further rows that have nothing of a sample."""
+    """Return the index in `top` of the first sample.
+
+    The samples start below the row of names, and below further rows that have nothing of a sample. `header` is the
+    user's key of that name, and `names` are the folded names that the header is expected to hold.
+    """
     if header and header is not True:
         if header not in top.row_numbers:
             raise UserError(f"row {header} is empty or too far down to be the header. Check `header`.")
@@ -57,13 +61,20 @@ def first_data_row(top: Grid, header: bool | int | None, names: set[str]) -> int
 
 
 def _holds_names(top: Grid, row: int, names: set[str]) -> bool:
-    """One word is proof enough. Numbers may be there by chance, so all of them must be."""
-    found = names & {fold(top.text(row, k)) for k in np.flatnonzero(top.is_filled[row]).tolist()}
-    return bool(found) and (found == names or any(np.isnan(any_number(name)) for name in found))
+    """Return whether the row holds expected names.
+
+    One word is proof enough. Names that are numbers may be there by chance, so all of them must be.
+    """
+    present = names & {fold(top.text(row, k)) for k in np.flatnonzero(top.is_filled[row]).tolist()}
+    return bool(present) and (present == names or any(np.isnan(any_number(name)) for name in present))
 
 
 def _has_signs_of_a_sample(top: Grid, row: int, numeric: Mask) -> bool:
-    """Anything but words above the numbers: a number, a gap, "not detected", or dates or labels as samples have."""
+    """Return whether a row looks like a sample, and not like a further row of the header.
+
+    It does if its `numeric` columns hold a number, only gaps, or "not detected"; or if its other columns hold dates or
+    labels as the samples do.
+    """
     words = [top.text(row, k) for k in np.flatnonzero(top.is_word[row] & numeric).tolist()]
     if not words or top.is_number[row, numeric].any() or any(map(BELOW_LIMIT.fullmatch, words)):
         return True
@@ -75,7 +86,10 @@ def _has_signs_of_a_sample(top: Grid, row: int, numeric: Mask) -> bool:
 
 
 def _may_be_names(top: Grid, row: int) -> bool:
-    """Years or wavelengths: numbers that run one way, evenly or far from their columns, as the next row's do not."""
+    """Return whether a row of numbers may be a header, as of years or wavelengths.
+
+    Such numbers run one way, and either lie far from their columns, or go in even steps as the next row's do not.
+    """
     given = np.isfinite(top.numbers[row])
     values, rest = top.numbers[row, given], top.numbers[row + 1 :, given]
     steps = np.diff(values)
@@ -89,7 +103,10 @@ def _may_be_names(top: Grid, row: int) -> bool:
 
 
 def without_titles(above: Grid, body: Grid, *, forced: bool) -> Grid:
-    """Of the rows above the data, the last few that stand together and are more than a title."""
+    """Return the header: the last few of the rows `above` the data that stand together and are more than a title.
+
+    `forced` says that the user has declared a header, so that a single cell in its last row is no sign of a title.
+    """
     used = body.is_filled.any(axis=0)
     if above.found.get("separator") == "blank":  # words of a title fall into columns by chance
         fits = above.is_filled.sum(axis=1) == used.sum()
@@ -103,7 +120,11 @@ def without_titles(above: Grid, body: Grid, *, forced: bool) -> Grid:
 
 
 def has_row_names(head: Grid, body: Grid, given: bool | None) -> bool:
-    """R writes no cell above its row names, so the header is one cell short."""
+    """Return whether the first column holds row names. R writes no cell above those, so the header is one cell short.
+
+    `given` is the user's key `row_names`. Without it, a short header is refused unless the first column counts the
+    rows.
+    """
     if given is False or body.line_lengths is None or head.is_filled[0, -1]:
         return False
     short = body.line_lengths[head.row_numbers[0] - 1] == body.shape[1] - 1 == head.is_filled.sum()
@@ -119,7 +140,10 @@ def has_row_names(head: Grid, body: Grid, given: bool | None) -> bool:
 
 
 def name_columns(body: Grid, header: Grid, expected: set[str]) -> Table:
-    """The names come from the header's most telling row. Its other rows give aliases, spanning labels and units."""
+    """Return the body as a table with column names, which come from the header row with the most distinct cells.
+
+    The header's other rows give aliases, spanning labels and units.
+    """
     width = body.shape[1]
     lines = [[" ".join(header.text(row, k).split()) for k in range(width)] for row in range(header.shape[0])]
     if not lines:
@@ -150,6 +174,7 @@ def name_columns(body: Grid, header: Grid, expected: set[str]) -> Table:
 
 
 def made_distinct(names: list[str]) -> list[str]:
+    """Return the names with repeated ones numbered, and empty ones replaced as in `column 3`."""
     totals, seen, distinct = Counter(names), Counter[str](), []
     for k, name in enumerate(names):
         seen[name] += 1

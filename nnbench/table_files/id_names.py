@@ -1,4 +1,4 @@
-"""Column names that hint at ids. A name never decides a split: it only says that a column is no factor."""
+"""Recognises column names that hint at ids. A name never decides a split: it only says that a column is no factor."""
 
 import re
 
@@ -22,6 +22,7 @@ _DESIGN_NAME = re.compile(
 
 
 def is_bookkeeping_of_design(name: str) -> bool:
+    """Return whether the name is one that software for designed experiments adds, such as RunOrder or PtType."""
     return bool(_DESIGN_NAME.fullmatch(name.strip()))
 
 

@@ -1,4 +1,7 @@
-"""The keys that say how a table is read, and what a model remembers of that. Unlike the reader, quick to import."""
+"""Defines the keys that say how a table is read, and what a model remembers of that.
+
+Unlike the reader, this module is quick to import.
+"""
 
 import re
 from dataclasses import dataclass
@@ -67,7 +70,7 @@ class Reading(Options):
     @field_validator("missing")
     @classmethod
     def _read_no_words(cls, missing: list[str] | None) -> list[str] | None:
-        """On the command line, an empty word stands for the empty list."""
+        """Drop empty words, so that `--missing ''` on the command line stands for the empty list."""
         return missing and [word.strip() for word in missing if word.strip()]
 
     @field_validator("cells")

@@ -1,4 +1,4 @@
-"""The variables of a MATLAB file, side by side as one table."""
+"""Reads the variables of a MATLAB file, side by side as one table."""
 
 import io
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ _SAVE_AS_TABLE = "To use a table T, run writetable(T, 'data.xlsx') in MATLAB, an
 
 
 def read_matlab(raw: bytes, reading: Reading, expected: Sequence[str]) -> Table:
-    """`expected` may name the variables, or their columns as `X(3)`."""
+    """Return the chosen variables as one table. `expected` may name the variables, or their columns as `X(3)`."""
     shapes = _choose_variables(raw, reading.variables, expected)
     limits.TABLE_CELLS.check(sum(map(prod, shapes.values())))
     with _matlab_errors():
@@ -34,8 +34,11 @@ def read_matlab(raw: bytes, reading: Reading, expected: Sequence[str]) -> Table:
         width = matrix.shape[1]
         spans[name] = list(range(len(names), len(names) + width))
         names += [name] if width == 1 else [f"{name}({k + 1})" for k in range(width)]
-    found = {"variables": list(shapes), "transpose": all(matrices[name] is not stored[name] for name in shapes) or None}
-    grid = replace(Grid.of_cells(np.hstack(list(matrices.values()))), found=found)
+    reading_keys = {
+        "variables": list(shapes),
+        "transpose": all(matrices[name] is not stored[name] for name in shapes) or None,
+    }
+    grid = replace(Grid.of_cells(np.hstack(list(matrices.values()))), found=reading_keys)
     return Table(grid, names, spans=spans, has_header=False)
 
 
@@ -48,6 +51,7 @@ def _matlab_errors() -> Iterator[None]:
 
 
 def _choose_variables(raw: bytes, variables: list[str] | None, expected: Sequence[str]) -> dict[str, tuple[int, ...]]:
+    """Return the shape of each variable to read: the given `variables`, or else those that fit `expected`."""
     with _matlab_errors():
         file = io.BytesIO(raw)
         parts = varmats_from_mat(file) if matfile_version(file)[0] == 1 else [("", file)]
@@ -76,7 +80,10 @@ def _choose_variables(raw: bytes, variables: list[str] | None, expected: Sequenc
 
 
 def _listed(file: io.BytesIO) -> list[tuple[str, tuple[int, ...], str]] | None:
-    """The name, shape and type of each variable. None for a MATLAB object: it has no shape, at which SciPy fails."""
+    """Return the name, shape and type of each variable.
+
+    Return None for a MATLAB object: it has no shape, at which SciPy fails.
+    """
     try:
         return whosmat(file)
     except TypeError:
@@ -84,6 +91,7 @@ def _listed(file: io.BytesIO) -> list[tuple[str, tuple[int, ...], str]] | None:
 
 
 def _matrix(name: str, value: Any) -> NDArray:
+    """Return a variable as a matrix of numbers or texts, and refuse any other kind."""
     if isinstance(value, np.ndarray) and value.size and value.ndim <= 2:
         if value.dtype.kind in "fiub":
             return value.astype(float)
@@ -96,7 +104,7 @@ def _matrix(name: str, value: Any) -> NDArray:
 
 
 def _orient(matrices: dict[str, NDArray], transpose: bool | None) -> dict[str, NDArray]:
-    """Samples go in rows. Of several variables, the samples are the length that all of them share."""
+    """Turn each matrix so that its samples are rows. Of several, the samples are the length that all of them share."""
     if len(matrices) == 1:
         return {name: matrix.T if transpose else matrix for name, matrix in matrices.items()}
     shapes = [matrix.shape for matrix in matrices.values()]

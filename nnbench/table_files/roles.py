@@ -1,4 +1,4 @@
-"""What a column holds and what it becomes: a target, an input, the subjects' labels, or nothing."""
+"""Decides what a column holds and what it becomes: a target, an input, the subjects' labels, or nothing."""
 
 import re
 import unicodedata
@@ -51,6 +51,7 @@ _WITH_UNIT = re.compile(
 
 
 def content(table: Table, k: int) -> Content:
+    """Return the kind of values that column `k` mostly holds."""
     grid, numbers, words = table.grid, table.summaries[k].numbers, table.summaries[k].words
     if not words:
         return "numbers" if numbers else "labels" if table.labels(k).labels else "empty"  # labels such as + and -
@@ -65,6 +66,10 @@ def content(table: Table, k: int) -> Content:
 
 
 def task_of(table: Table, targets: list[int], given: Kind | None, guess: bool) -> Kind:
+    """Return whether the targets call for regression or classification, and refuse targets that suit neither.
+
+    `given` is the user's `task`. With `guess`, numbers that may be classes are taken for classes, without asking.
+    """
     contents = [content(table, k) for k in targets]
     for k, held in zip(targets, contents, strict=True):
         if held == "empty" or (held == "dates" and given != "classification"):
@@ -102,29 +107,32 @@ def _is_one_hot(values: Floats) -> bool:
 
 
 def answered(table: Table, targets: list[int], kind: Kind) -> Mask:
-    """The rows that have all their targets."""
+    """Return a mask of the rows that have all their targets."""
     grid, k = table.grid, targets[0]
-    found = np.asarray((grid.is_number[:, targets] | grid.is_word[:, targets]).all(axis=1))
+    has_targets = np.asarray((grid.is_number[:, targets] | grid.is_word[:, targets]).all(axis=1))
     if kind == "classification" and len(targets) == 1 and content(table, k) != "numbers":
         cells = grid.written(k)
         if table.missing is None and (unclear := PERHAPS_NO_LABEL.intersection(cells)):
             word = min(unclear)
             mend = f"If it is a class, set `missing: []`; if it means no value, `missing: ['{word}']`."
             raise table.fault(cells.index(word), k, f". {mend}")
-        found = ~np.isnan(table.labels(k).values)
-    if not found.any():
+        has_targets = ~np.isnan(table.labels(k).values)
+    if not has_targets.any():
         raise UserError("no row has all its targets. Name other columns as `target`.")
-    return found
+    return has_targets
 
 
 def classes(table: Table, targets: list[int], names: Sequence[str], letter_case: str | None) -> Column:
-    """From a column of labels, or from a column of 0 and 1 for each class; those classes are called `names`."""
+    """Return the column of classes, from one column of labels or from a column of 0 and 1 for each class.
+
+    In the second case, the classes are called `names`.
+    """
     k = targets[0]
     if len(targets) > 1:
-        marks = np.column_stack([table.numbers(each).values for each in targets])
+        marks = np.column_stack([table.numbers(index).values for index in targets])
         if not _is_one_hot(marks):
             raise UserError("each row must mark its class with one 1 among 0s. Correct the targets.")
-        return Column.of_labels("class", [names[each] for each in marks.argmax(axis=1)], k + 1)
+        return Column.of_labels("class", [names[index] for index in marks.argmax(axis=1)], k + 1)
     column = _spelt_alike(table, k, letter_case)
     strays = [label for label in column.labels or () if np.isnan(any_number(label))]
     if content(table, k) == "numbers" and strays and table.summaries[k].words == len(strays):
@@ -139,6 +147,7 @@ def classes(table: Table, targets: list[int], names: Sequence[str], letter_case:
 
 
 def input_column(table: Table, k: int, categorical: bool, letter_case: str | None) -> Column:
+    """Return column `k` as an input, of labels or of numbers. Dates are refused unless they are `categorical`."""
     held = content(table, k)
     if categorical or held == "labels":
         column = _spelt_alike(table, k, letter_case)
@@ -154,7 +163,10 @@ def input_column(table: Table, k: int, categorical: bool, letter_case: str | Non
 
 
 def _spelt_alike(table: Table, k: int, letter_case: str | None) -> Column:
-    """Each label in its commonest spelling. Letter case may mean something (AA, Aa), so it is not guessed."""
+    """Return column `k` as labels, each in its commonest spelling.
+
+    Letter case may mean something (AA, Aa), so labels that differ only in it are refused unless `letter_case` is set.
+    """
     column = table.labels(k)
     key, cells = plain if letter_case == "keep" else fold, column.cells()
     commonest: dict[str, str] = {}
@@ -184,6 +196,7 @@ def find_ids(table: Table, unused: Sequence[int], rows_gone: int) -> int | None:
 
 
 def group_column(table: Table, k: int, letter_case: str | None) -> Column:
+    """Return column `k` as the labels of groups, and refuse a row without one."""
     column = _spelt_alike(table, k, letter_case)
     if (absent := np.isnan(column.values)).any():
         mend = "Fill it in; or, if the rows are independent, set `split: {group: false}`."
@@ -192,7 +205,7 @@ def group_column(table: Table, k: int, letter_case: str | None) -> Column:
 
 
 def _group_size(table: Table, k: int) -> int | None:
-    """Of groups in which just the first row has a value: merged cells, as a CSV file keeps them."""
+    """Return n if the column has a value in just the first of every n rows, as a CSV file keeps merged cells."""
     filled = table.grid.is_filled[:, k]
     rows = int(filled.sum())
     size = len(filled) // max(rows, 1)
@@ -209,7 +222,10 @@ def refuse_unfilled_groups(table: Table, columns: Sequence[int]) -> None:
 
 
 def reason_to_leave_out(table: Table, k: int, rows_gone: int) -> str | None:
-    """A key of REASONS, for a column that the user has not named."""
+    """Return why a column that the user has not named is no input, as a key of REASONS, or None if it is one.
+
+    `rows_gone` counts the rows that were dropped, by which a column of row numbers may start above 1.
+    """
     held, summary = content(table, k), table.summaries[k]
     if held in ("empty", "dates"):
         return held
@@ -242,12 +258,15 @@ def _reason_for_labels(table: Table, k: int) -> str | None:
 
 
 def _refuse_units(table: Table, k: int, labels: Sequence[str]) -> None:
-    """Amounts with a unit, or fractions with the same text around each, are neither categories nor free text."""
+    """Refuse labels that are amounts with a unit, or decimals with the same text around each.
+
+    Those are neither categories nor free text.
+    """
     sample = labels[:: len(labels) // 50 + 1]
-    some = [unicodedata.normalize("NFKC", word) for word in sample if np.isnan(any_number(word))]
-    around = {re.sub(r"-?\d+(\.\d+)?", "", word, count=1) for word in some}
-    with_unit = sum(bool(_WITH_UNIT.fullmatch(word)) for word in some)
-    if with_unit > 0.8 * len(some) or (len(around) == 1 and re.search(r"\d\.\d", " ".join(some))):
+    words = [unicodedata.normalize("NFKC", word) for word in sample if np.isnan(any_number(word))]
+    around = {re.sub(r"-?\d+(\.\d+)?", "", word, count=1) for word in words}
+    with_unit = sum(bool(_WITH_UNIT.fullmatch(word)) for word in words)
+    if with_unit > 0.8 * len(words) or (len(around) == 1 and re.search(r"\d\.\d", " ".join(words))):
         row = int(table.grid.is_word[:, k].argmax())
         mend = "Write the numbers alone and the unit in the header; or list the column under `ignore` or `categorical`."
         raise table.fault(row, k, f". {mend}")
@@ -270,6 +289,7 @@ def _reason_for_whole_numbers(table: Table, k: int, rows_gone: int) -> str | Non
 
 
 def describe(role: str, column: Column, noun: str) -> str:
+    """Return a column's role in words, as in "input: 3 categories (a, b, c), 2 missing"."""
     missing = np.count_nonzero(np.isnan(column.values))
     text = "number" if column.labels is None else f"{len(column.labels)} {noun} ({listing(column.labels, most=6)})"
     return f"{role}: {text}" + (f", {missing} missing" if missing else "")

@@ -1,4 +1,4 @@
-"""Data rows under column names: finding a column, and reading it as numbers or as labels."""
+"""Holds data rows under column names, finds a column, and reads it as numbers or as labels."""
 
 import re
 from collections import defaultdict
@@ -25,23 +25,26 @@ _WHOLE = re.compile(r"\+?(-?\d+)[.,]0*")
 
 
 def about_rows(kind: str, rows: Indices, *names: str) -> Note:
+    """Return a note of this kind that counts the rows and lists the first ten."""
     return Note(kind, names, len(rows), tuple(rows[:10].tolist()))
 
 
 @dataclass(frozen=True)
 class ColumnContents:
-    """What a column holds."""
+    """The counts of a column's numbers and words, and the range of its numbers."""
 
     numbers: int
     words: int
     low: float  # NaN without a number
     high: float
     whole: bool
-    dressed: bool  # some cell has a % or an unclear decimal mark
+    has_percent_or_unclear_mark: bool
 
 
 @dataclass(frozen=True)
 class Table:
+    """A grid with one sample in each row, and the names of its columns. `k` is a column's index, from 0."""
+
     grid: Grid
     names: list[str]
     aliases: list[tuple[str, int]] = field(default_factory=list)  # other header rows, and repeated names
@@ -56,35 +59,35 @@ class Table:
         return self if which.all() else replace(self, grid=self.grid.rows(which))
 
     def named(self, name: str) -> list[int]:
-        """The columns that go by this name, however it is spelt; the exact spelling wins."""
-        found = self._by_folded_name.get(fold(name), [])
-        return [k for k in found if self.names[k] == name] or found
+        """Return the indices of the columns that go by this name, however it is spelt. The exact spelling wins."""
+        matches = self._by_folded_name.get(fold(name), [])
+        return [k for k in matches if self.names[k] == name] or matches
 
     @cached_property
     def _by_folded_name(self) -> dict[str, list[int]]:
-        own, other = defaultdict(list), defaultdict(list)
+        by_name, by_alias = defaultdict(list), defaultdict(list)
         for k, name in enumerate(self.names):
-            own[fold(name)].append(k)
+            by_name[fold(name)].append(k)
         for name, k in dict.fromkeys((fold(name), k) for name, k in self.aliases):
-            other[name].append(k)
-        return other | own
+            by_alias[name].append(k)
+        return by_alias | by_name
 
     def find(self, references: Sequence[str]) -> list[int]:
-        """Columns by name, spanning label, position from 1, range of positions (2-5) or letter (`column E`)."""
-        found, positions = [], []
+        """Return the indices of columns given by name, spanning label, position from 1, range (2-5) or `column E`."""
+        indices, positions = [], []
         for reference in references:
             if reference in self.spans and reference not in self.names:
-                found += self.spans[reference]
+                indices += self.spans[reference]
             elif matches := self.named(reference):
                 if len(matches) > 1:
                     options = listing(f"'{self.names[k]}'" for k in matches)
                     raise UserError(f"several columns are called '{reference}'. Write one of {options}.")
-                found += matches
+                indices += matches
             elif match := _POSITIONS.fullmatch(reference.strip()):
                 first, last = sorted((int(match[1]), int(match[2] or match[1])))
                 positions += [*range(first, min(last, first + len(self.names))), last]
             elif fold(reference) in (by_letter := [f"column{letters(n).lower()}" for n in self.grid.column_numbers]):
-                found.append(by_letter.index(fold(reference)))
+                indices.append(by_letter.index(fold(reference)))
             elif not self.has_header and not self.spans:
                 mend = f"No header was found: give a position from 1 to {len(self.names)}, or set `header`."
                 raise UserError(f"has no column '{reference}'. {mend}")
@@ -92,10 +95,13 @@ class Table:
                 garbled = "separator" in self.grid.found and not reference.isascii()
                 mend = suggest(reference, self.names) + (" If these look garbled, set `encoding`." if garbled else "")
                 raise UserError(f"has no column '{reference}'. {mend}")
-        return list(dict.fromkeys(found + self._at(positions)))
+        return list(dict.fromkeys(indices + self._at(positions)))
 
     def _at(self, positions: list[int]) -> list[int]:
-        """Users count with or without the empty columns; where that matters, they must say which."""
+        """Return the indices of the columns at these positions, from 1.
+
+        Users count with or without the empty columns, so a position is refused where that makes a difference.
+        """
         countings = [range(1, len(self.names) + 1), self.grid.column_numbers.tolist()]
         places = [{position: k for k, position in enumerate(counting)} for counting in countings]
         readings = [[place[p] for p in positions] for place in places if set(positions) <= place.keys()]
@@ -111,18 +117,20 @@ class Table:
         return readings[0]
 
     def listing(self) -> str:
+        """Return the columns' positions and names, for a message."""
         if not self.has_header and not self.spans:
             return f"1 to {len(self.names)} (no header)"
         return listing((f"{k} {name}" for k, name in enumerate(self.names, start=1)), most=60)
 
     def fault(self, row: int, k: int, what: str) -> UserError:
+        """Return an error that gives a cell's address and content, followed by `what`."""
         cell = self.grid.text(row, k)[:40]
         state = f"holds '{cell}'" if cell else "is empty"
         return UserError(f"{self.grid.address(row, k)} in '{self.names[k]}' {state}{what}")
 
     @cached_property
     def summaries(self) -> list[ColumnContents]:
-        """Found for all columns at once, which is what keeps a wide table quick."""
+        """Return what each column holds. It is found for all columns at once, which keeps a wide table quick."""
         grid = self.grid
         odd = np.array(["%" in text or "％" in text or self._is_unclear(text) for text in grid.texts])
         facts = (
@@ -136,15 +144,18 @@ class Table:
         return [ColumnContents(*column) for column in zip(*(np.asarray(fact).tolist() for fact in facts), strict=True)]
 
     def _is_unclear(self, text: str) -> bool:
-        """As `1,234` and `1.234` are, unless the file has one known decimal mark."""
+        """Return whether a text has two values, as `1,234` and `1.234` do unless the file has one decimal mark."""
         return len(self.grid.marks) != 1 and abs(number(text, ".") - number(text, ",")) > 0
 
     def numbers(self, k: int, mend: str = "") -> Column:
-        """A column of numbers. A word among them is an error, never a reason to read them as labels."""
+        """Return column `k` as numbers. A word among them is an error, never a reason to read them as labels.
+
+        `mend` is further advice for that error's message.
+        """
         summary = self.summaries[k]
         if summary.words or max(-summary.low, summary.high) > _LARGEST:
             raise self._stray(k, mend)
-        if summary.dressed:
+        if summary.has_percent_or_unclear_mark:
             self._refuse_some_percent(k)
             self._refuse_unclear_mark(k)
         if self.missing != ():
@@ -152,6 +163,7 @@ class Table:
         return Column(self.names[k], np.ascontiguousarray(self.grid.numbers[:, k]), position=k + 1)
 
     def _stray(self, k: int, mend: str) -> UserError:
+        """Return the error for the first word, or number too large to compute with, in a column of numbers."""
         grid = self.grid
         row = int((grid.is_word[:, k] | (np.abs(grid.numbers[:, k]) > _LARGEST)).argmax())
         if BELOW_LIMIT.fullmatch(grid.text(row, k)):
@@ -170,7 +182,10 @@ class Table:
             raise self.fault(int(odd.argmax()), k, f" among numbers {others} %. Write them all alike.")
 
     def _refuse_unclear_mark(self, k: int) -> None:
-        """A point is a decimal point, unless 1.272 stands beside 910 or the file also holds decimal commas."""
+        """Refuse a number whose mark may separate decimals or thousands.
+
+        A point is taken as a decimal point, unless 1.272 stands beside 910 or the file also holds decimal commas.
+        """
         column = self.grid.columns([k])
         unclear = column.matching(self._is_unclear, column.is_number)
         others = np.abs(column.numbers[~unclear])
@@ -189,12 +204,15 @@ class Table:
             raise self.fault(int(np.isin(values, codes).argmax()), k, f", which looks like a code for no value. {mend}")
 
     def some_words(self, k: int) -> list[str]:
-        """A few of a column's words, evenly spread over its rows."""
+        """Return a few of a column's words, evenly spread over its rows."""
         codes = self.grid.codes[self.grid.is_word[:, k], k]
         return [self.grid.texts[code] for code in codes[:: len(codes) // _SAMPLED_WORDS + 1]]
 
     def labels(self, k: int, known: Collection[str] | None = None) -> Column:
-        """A column of labels, as they are written; only 2.0 is 2. Labels take the spelling of those `known`."""
+        """Return column `k` as labels, as they are written, except that 2.0 is 2.
+
+        A label that matches one of those `known` takes its spelling.
+        """
         cells = self.grid.written(k)
         spelling = {cell: whole[1] if (whole := _WHOLE.fullmatch(cell)) else cell for cell in set(cells) - {""}}
         absent = NO_LABEL | set(self.missing or ())
@@ -205,14 +223,16 @@ class Table:
             absent |= PERHAPS_NO_LABEL - ({"NA"} if among_codes else set(known or ()))
         alike: dict[object, list[str]] = defaultdict(list)
         for label in known or ():
-            alike[_likeness(label)].append(label)
-        for cell, label in spelling.items() if known else ():
-            if len(same := alike[_likeness(label)]) == 1 and label not in absent:
-                spelling[cell] = same[0]
+            alike[_label_key(label)].append(label)
+        if known:
+            for cell, label in spelling.items():
+                if len(same := alike[_label_key(label)]) == 1 and label not in absent:
+                    spelling[cell] = same[0]
         labels = [None if cell in absent else spelling.get(cell) for cell in cells]
         return Column.of_labels(self.names[k], labels, k + 1)
 
 
-def _likeness(label: str) -> object:
+def _label_key(label: str) -> object:
+    """Return a key that is equal for two spellings of one label: its number, or else its folded text."""
     value = any_number(label)
     return value if abs(value) < 1e15 else fold(label)

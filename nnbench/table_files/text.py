@@ -1,4 +1,4 @@
-"""Delimited text to a grid. pandas is the one parser; this file finds the separator and the rows' lengths for it."""
+"""Reads delimited text into a grid. pandas is the one parser; this file finds the separator and row lengths."""
 
 import io
 import re
@@ -38,7 +38,10 @@ _OTHER_FORMATS = {
 
 
 def read_text(raw: bytes, reading: Reading, like: Layout, *, verbatim: bool) -> Grid:
-    """With `verbatim` every cell comes as text, which is slower."""
+    """Return a text file's cells. With `verbatim`, every cell keeps its text, which is slower.
+
+    `like` is the layout of the training table, whose encoding and separator are preferred where they fit.
+    """
     text, encoding = decode(raw, reading.encoding, like.encoding)
     for pattern, what in _OTHER_FORMATS.items():
         if re.search(pattern, text[:100_000], re.IGNORECASE | re.MULTILINE):
@@ -47,8 +50,8 @@ def read_text(raw: bytes, reading: Reading, like: Layout, *, verbatim: bool) -> 
         raise UserError("is empty. Check that it is the right file.")
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     separator = reading.separator or _find_separator(text, reading.decimal, like)
-    found = {"separator": _NAMES.get(separator, separator)}
-    found |= {} if encoding.startswith("utf") or raw.isascii() else {"encoding": encoding}
+    reading_keys = {"separator": _NAMES.get(separator, separator)}
+    reading_keys |= {} if encoding.startswith("utf") or raw.isascii() else {"encoding": encoding}
     if not separator.isascii():  # the parser takes one byte
         text, separator = text.replace(separator, "\x1f"), "\x1f"
     text = _without_padding(text, separator)
@@ -57,7 +60,7 @@ def read_text(raw: bytes, reading: Reading, like: Layout, *, verbatim: bool) -> 
     limits.TABLE_CELLS.check(shape[0] * shape[1])
     top = _as_written(text, separator, lengths, len(lengths) if verbatim else _TOP_ROWS)
     if len(top) == len(lengths):
-        return replace(Grid.of_cells(top, reading.decimal), found=found, line_lengths=lengths)
+        return replace(Grid.of_cells(top, reading.decimal), found=reading_keys, line_lengths=lengths)
     # Unless the top proves one decimal mark, every cell with a mark must come as text, to be judged with the rest.
     marks = {reading.decimal} if reading.decimal else decimal_marks({cell.strip() for cell in top.flat})
     mark = min(marks) if len(marks) == 1 and separator not in marks else "\x02"
@@ -72,12 +75,15 @@ def read_text(raw: bytes, reading: Reading, like: Layout, *, verbatim: bool) -> 
         return parse(dtype=object, usecols=range(shape[1])[block * width : (block + 1) * width])
 
     return replace(
-        grid, found=found, line_lengths=lengths, reread=lambda k: block_as_written(k // width)[str(k)].to_numpy()
+        grid, found=reading_keys, line_lengths=lengths, reread=lambda k: block_as_written(k // width)[str(k)].to_numpy()
     )
 
 
 def _as_written(text: str, separator: str, lengths: Indices, rows: int) -> NDArray:
-    """The first rows' cells as text. The parser is slow with many columns, so it gets them as one long column."""
+    """Return the first rows' cells as text.
+
+    The parser is slow with many columns, so it gets them as one long column.
+    """
     breaks_in_cells = text.count("\n") - len(lengths) if '"' in text else 0
     parts = _quoted(separator).split(_first_lines(text, rows + breaks_in_cells))
     parts[::2] = [part.replace(separator, "\n") for part in parts[::2]]
@@ -114,7 +120,10 @@ def _parse(text: str, separator: str, width: int, skip: int = 0, **options: Any)
 
 
 def _without_padding(text: str, separator: str) -> str:
-    """One separator between cells, no blank before an opening quotation mark, and an end to the last line."""
+    """Return the text with no blank before an opening quotation mark, and with an end to its last line.
+
+    If blanks are the separator, each run of them becomes one.
+    """
     if separator == _BLANK:
         text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
     elif '"' in text:
@@ -123,12 +132,12 @@ def _without_padding(text: str, separator: str) -> str:
 
 
 def _quoted(separator: str, rest: str = r'[^"]*+(?:""[^"]*+)*+"') -> re.Pattern[str]:
-    """A quotation mark at the start of a cell, and the rest up to the mark that closes it."""
+    """Return a pattern for a quotation mark at the start of a cell, and the rest up to the mark that closes it."""
     return re.compile(rf'("(?<![^{re.escape(separator)}\n]"){rest})')
 
 
 def _line_lengths(text: str, separator: str) -> Indices:
-    """The cells in each row. A quotation mark that is left open would swallow rows, so it is refused."""
+    """Return the number of cells in each row. A quotation mark left open would swallow rows, so it is refused."""
     if '"' in text:
         text = _quoted(separator).sub(_QUOTED, text)
         if stray := _quoted(separator, "").search(text) or re.search(rf"{_QUOTED}[^\s{re.escape(separator)}]", text):
@@ -138,7 +147,7 @@ def _line_lengths(text: str, separator: str) -> Indices:
 
 
 def _find_separator(text: str, decimal: str | None, like: Layout) -> str:
-    """Of the separators that cut most lines alike, the one that explains the others and leaves the most values.
+    """Return the separator that cuts most lines alike, explains the other candidates, and leaves the most values.
 
     A comma that is a decimal mark, or a blank within a date, is explained by the cell that holds it.
     """
@@ -171,7 +180,7 @@ def _find_separator(text: str, decimal: str | None, like: Layout) -> str:
 
 
 def _regular_cells(top: str, separator: str) -> list[list[str]]:
-    """Some rows of the lower lines, if the separator cuts most of those into the same number of cells."""
+    """Return the cells of some lower lines if the separator cuts most of them into equally many, and else no rows."""
     unquoted = _quoted(separator).sub(_QUOTED, _without_padding(top, separator))
     lines = [line for line in unquoted.split("\n") if line.strip(separator + " \t")]
     rows = [line.split(separator) for line in lines[len(lines) // 3 :]]
@@ -182,14 +191,14 @@ def _regular_cells(top: str, separator: str) -> list[list[str]]:
 
 
 def _is_value(cell: str, decimal: str | None) -> bool:
-    """A number, a date or a time; or a quoted cell, which no separator cuts."""
+    """Return whether a cell is a number, a date or a time; or is quoted, so that no separator cuts it."""
     if cell == _QUOTED or not np.isnan(number(cell, decimal) if decimal else any_number(cell)):
         return True
     return looks_like_date(cell) and not re.search(rf"[{_SEPARATORS}]\S", cell) and not _NUMBER_AFTER_DATE.search(cell)
 
 
 def _is_one_column_with_commas(top: str, decimal: str | None) -> bool:
-    """Each line is one number with a decimal comma, and either the user or a header of one name says so."""
+    """Return whether each line is one number with a decimal comma, and the user or a header of one name says so."""
     first, *lines = top.strip().split("\n")
     if decimal == "." or ("," in first and (decimal is None or np.isnan(number(first, ",")))):
         return False

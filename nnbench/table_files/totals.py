@@ -1,4 +1,4 @@
-"""Rows among the data that are no samples: totals and statistics, remarks, and the header over again."""
+"""Finds the rows among the data that are no samples: totals and statistics, remarks, and repeats of the header."""
 
 import re
 import warnings
@@ -46,6 +46,10 @@ _ALSO_A_NAME = re.compile(r"[a-z]{1,3}|range|count")  # SD is a state, and Max a
 
 
 def without_totals(body: Grid, header: Grid, totals: str | None) -> tuple[Grid, list[Note]]:
+    """Return the body without the rows that are no samples, and a note on each kind that was dropped.
+
+    `totals` is the user's key: "keep" keeps all totals, and "drop" drops the doubtful ones too.
+    """
     notes = []
     finders: dict[str, Callable[[Grid], Mask]] = {
         "repeated_header": partial(_repeats, header),
@@ -54,35 +58,40 @@ def without_totals(body: Grid, header: Grid, totals: str | None) -> tuple[Grid, 
         "totals": partial(_totals, drop=totals == "drop"),
     }
     for kind, find in finders.items():
-        if (kind, totals) != ("totals", "keep") and (found := find(body)).any() and not found.all():
-            notes.append(about_rows(kind, body.row_numbers[found]))
-            body = body.rows(~found)
+        if (kind, totals) != ("totals", "keep") and (dropped := find(body)).any() and not dropped.all():
+            notes.append(about_rows(kind, body.row_numbers[dropped]))
+            body = body.rows(~dropped)
     return body, notes
 
 
 def _repeats(header: Grid, body: Grid) -> Mask:
-    found = np.zeros(body.shape[0], bool)
+    """Return a mask of the rows that repeat a row of the header."""
+    is_repeat = np.zeros(body.shape[0], bool)
     for codes, is_word in zip(header.codes, header.is_word, strict=True):
         if is_word.sum() > 1:
             alike = np.flatnonzero(body.codes[:, is_word.argmax()] == codes[is_word.argmax()])
-            found[alike] |= (body.codes[alike] == codes).all(axis=1)
-    return found
+            is_repeat[alike] |= (body.codes[alike] == codes).all(axis=1)
+    return is_repeat
 
 
 def _header_tail(body: Grid) -> Mask:
-    """Dashes for no unit; or a yearbook's column numbers (1), (2), (3), which would read as negative amounts."""
-    found = np.zeros(body.shape[0], bool)
-    found[0] = body.shape[1] > 1 and not (body.is_number[0] | body.is_word[0]).any() and body.is_number[1:2].any()
+    """Return a mask that marks the first row if it still belongs to the header.
+
+    Such a row has dashes for no unit; or a yearbook's column numbers (1), (2), (3), which would read as negative
+    amounts.
+    """
+    is_header = np.zeros(body.shape[0], bool)
+    is_header[0] = body.shape[1] > 1 and not (body.is_number[0] | body.is_word[0]).any() and body.is_number[1:2].any()
     columns = np.flatnonzero(body.is_number[0]).tolist()
     if len(columns) > 1 and (body.numbers[0, columns] == -1 - np.arange(len(columns))).all():
         # Excel itself turns a typed (1) into −1.
-        found[0] = body.text(0, columns[0])[0] in "(（" or (len(columns) > 2 and not (body.numbers[1:] < 0).any())
-    return found
+        is_header[0] = body.text(0, columns[0])[0] in "(（" or (len(columns) > 2 and not (body.numbers[1:] < 0).any())
+    return is_header
 
 
 def _remarks(body: Grid) -> Mask:
-    """The last rows, if they hold only text that no sample has, and not in the cells of a sample."""
-    found = np.zeros(body.shape[0], bool)
+    """Return a mask of the footnotes: last rows that hold only text that no sample has, and not in a sample's cells."""
+    is_remark = np.zeros(body.shape[0], bool)
     for row in range(body.shape[0] - 1, max(body.shape[0] - 30, 0), -1):
         filled = np.flatnonzero(body.is_filled[row])
         if not len(filled) or body.is_number[row].any() or not body.is_number[0].any():
@@ -93,12 +102,15 @@ def _remarks(body: Grid) -> Mask:
         seen = (body.codes[:row, filled] == body.codes[row, filled]).any()
         if seen or not (short or prose) or re.match(r"\d[^a-zA-Z]{0,9}$", text) or looks_like_date(text):
             break
-        found[row] = True
-    return found
+        is_remark[row] = True
+    return is_remark
 
 
 def _totals(body: Grid, *, drop: bool) -> Mask:
-    """Rows whose numbers are the statistic that their label names. Where only one of the two speaks, the user must."""
+    """Return a mask of the rows whose numbers are the statistic that their label names.
+
+    A row in which only the label or only the numbers point to a statistic is refused, or with `drop` is marked too.
+    """
     labelled = _labelled(body)
     marked = np.zeros(body.shape[0], bool)
     for rows, *_ in labelled:
@@ -115,9 +127,11 @@ def _totals(body: Grid, *, drop: bool) -> Mask:
             unnamed = not body.is_filled[row, 0] and body.is_filled[:, 0].sum() >= body.shape[0] - 1
             if marked[row] or body.is_number[row].sum() < 2:
                 continue
-            if unnamed and any(_sums_up(body.numbers, row, marked, each, surely=True) for each in (_sum, _mean)):
+            if unnamed and any(
+                _sums_up(body.numbers, row, marked, candidate, surely=True) for candidate in (_sum, _mean)
+            ):
                 proven[row] = True
-            elif body.shape[0] > 8 and _towers(body.numbers, row):
+            elif body.shape[0] > 8 and _is_far_above_neighbours(body.numbers, row):
                 doubtful[row] = _sums_up(body.numbers, row, marked, _sum, surely=True)
     # A few rows below the last total, each with a word of its own, may be statistics that have no formula here.
     if proven[-10:].any():
@@ -135,26 +149,29 @@ def _totals(body: Grid, *, drop: bool) -> Mask:
     return proven | doubtful
 
 
-def _towers(numbers: Floats, row: int) -> bool:
-    """Far above the other rows in some column, as a sum is and the last of 1, 2, 4, 8 is not."""
+def _is_far_above_neighbours(numbers: Floats, row: int) -> bool:
+    """Return whether a row is far above the others in some column, as a sum is and the last of 1, 2, 4, 8 is not."""
     near = numbers[1:100] if row == 0 else numbers[max(row - 100, 0) : row]
     return bool((np.abs(numbers[row]) > 2.5 * np.fmax.reduce(np.abs(near))).any())
 
 
 def _labelled(body: Grid) -> list[tuple[list[int], int, str, Callable[[Floats], Any]]]:
-    """For each label that names a statistic: its rows, its column, itself and the statistic."""
-    found = []
+    """Return the rows, the column, the text and the statistic of each label that names a statistic."""
+    labels = []
     for k in range(min(_LABEL_COLUMNS, body.shape[1])):
         for code in np.unique(body.codes[body.is_word[:, k], k]).tolist():
             text = body.texts[code]
             if len(text) < 30 and not text[-1].isdigit() and (match := _LABEL.fullmatch(fold(text))):
-                statistic = next(each for n, each in enumerate(_STATISTICS.values()) if match[f"s{n}"])
-                found.append((np.flatnonzero(body.codes[:, k] == code).tolist(), k, match[0], statistic))
-    return found
+                statistic = next(function for n, function in enumerate(_STATISTICS.values()) if match[f"s{n}"])
+                labels.append((np.flatnonzero(body.codes[:, k] == code).tolist(), k, match[0], statistic))
+    return labels
 
 
 def _sums_up(numbers: Floats, row: int, marked: Mask, statistic: Callable[[Floats], Any], surely: bool = False) -> bool:
-    """Is the row that statistic of the samples right above it, right below it, or of all of them?"""
+    """Return whether the row is that statistic of the samples right above it, right below it, or of all of them.
+
+    The `marked` rows are no samples. With `surely`, at least two columns must agree.
+    """
     samples = ~marked
     samples[row] = False
     above, below = np.flatnonzero(samples[:row]), row + np.flatnonzero(samples[row:])
@@ -173,9 +190,9 @@ def _sums_up(numbers: Floats, row: int, marked: Mask, statistic: Callable[[Float
             slack = np.minimum(0.51 * 10.0**-decimals, 0.02 * spread) + 1e-9 * np.abs(values)
             slack += 2e-3 * np.abs(values) if statistic is _sum else 0
             close = (np.abs(np.atleast_2d(statistic(parts)) - values) <= slack).any(axis=0)
-        telling = (spread > 0) | (statistic is _sum and values != 0)
+        informative = (spread > 0) | (statistic is _sum and values != 0)
         # Beside sums may stand rates, which do not add up.
-        needed = telling.sum() / 2 if statistic is _sum else telling.sum()
-        if (close & telling).sum() >= max(needed, 2 if surely or len(rows) < 5 else 1):
+        needed = informative.sum() / 2 if statistic is _sum else informative.sum()
+        if (close & informative).sum() >= max(needed, 2 if surely or len(rows) < 5 else 1):
             return True
     return False

@@ -1,4 +1,4 @@
-"""The cells of a workbook's sheet."""
+"""Reads the cells of a workbook's sheet."""
 
 import io
 import re
@@ -21,6 +21,7 @@ _FORMULA = re.compile(rb'<c r="([A-Z]+)\d+"[^>]*><f\b(?:[^>]*/>|[^>]*>[^<]*</f>)
 
 
 def read_workbook(raw: bytes, reading: Reading, likely_sheet: str | None) -> Grid:
+    """Return the cells of the sheet that `reading` names; else of `likely_sheet`, or of the only one with a table."""
     try:
         if zipfile.is_zipfile(io.BytesIO(raw)) and raw.startswith(b"PK"):
             _check_unpacked_size(raw)
@@ -42,7 +43,10 @@ def read_workbook(raw: bytes, reading: Reading, likely_sheet: str | None) -> Gri
 
 
 def _check_unpacked_size(raw: bytes) -> None:
-    """The reader allocates the whole rectangle up to the farthest cell, whatever size the sheet declares."""
+    """Refuse a workbook that is too large once it is unpacked.
+
+    The reader allocates the whole rectangle up to the farthest cell, whatever size the sheet declares.
+    """
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
         limits.TABLE_BYTES.check(sum(member.file_size for member in archive.infolist()))
         for member in archive.infolist():
@@ -71,11 +75,13 @@ def _check_calculated(raw: bytes, sheet: str, rows: int) -> None:
         links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
         cells = archive.read("xl/" + target.removeprefix("/xl/"))
+    if b"<f" not in cells:
+        return
     results = defaultdict(list)
-    for column, result in _FORMULA.findall(cells) if b"<f" in cells else ():
+    for column, result in _FORMULA.findall(cells):
         results[column.decode()].append(result)
-    for column, own in results.items():
-        if 2 * len(own) > rows and set(own) <= {b"", b"0"}:
+    for column, stored in results.items():
+        if 2 * len(stored) > rows and set(stored) <= {b"", b"0"}:
             raise UserError(
                 f"the formulas in column {column} were never calculated, so the file does not hold their results. "
                 "Open it in Excel and save it again."

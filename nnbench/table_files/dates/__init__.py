@@ -1,6 +1,7 @@
-"""The time of each row, from one column of dates or from several that hold its parts.
+"""Reads the time of each row, from one column of dates or from several that hold its parts.
 
-`spellings` reads the cells, with the help of `languages`. `file_order` judges a series in which no dates were read.
+Start at `find_time` and `read_time` below. `spellings` reads the cells, with the help of `languages`. `file_order`
+judges a series in which no dates were read.
 """
 
 import re
@@ -62,6 +63,7 @@ class Time:
 
 
 def words_are_dates(table: Table, k: int) -> bool:
+    """Return whether column `k` mostly holds dates or times that are written as text."""
     summary = table.summaries[k]
     if summary.words <= summary.numbers:
         return False
@@ -78,7 +80,7 @@ def words_are_dates(table: Table, k: int) -> bool:
 
 
 def numbers_are_dates(table: Table, k: int) -> bool:
-    """They have the size of dates, and their digits or the column's name agree."""
+    """Return whether a column's numbers have the size of dates, and their digits or the column's name agree."""
     if not (size := _size(table, k)):
         return False
     values, name = table.grid.numbers[table.grid.is_number[:, k], k], table.names[k]
@@ -95,12 +97,13 @@ def are_years(table: Table, k: int) -> bool:
 
 
 def _size(table: Table, k: int) -> str | None:
+    """Return the way of writing dates as numbers (a key of _SIZES) whose range holds the whole column, or None."""
     summary = table.summaries[k]
     return next((size for size, (low, high) in _SIZES.items() if low <= summary.low and summary.high <= high), None)
 
 
 def part_named(name: str, *, any_language: bool) -> Part | None:
-    """The part of a date that a column of this name would hold."""
+    """Return the part of a date that a column of this name would hold, or None."""
     word = fold(name).split("(")[0]
     for part, pattern in _PART_NAMES.items():
         if re.fullmatch(pattern, word):
@@ -109,7 +112,10 @@ def part_named(name: str, *, any_language: bool) -> Part | None:
 
 
 def find_time(table: Table, free: Sequence[int], order: str | None, *, strict: bool) -> Time | None:
-    """The first of the `free` columns that holds dates, with its time of day; else columns named as a date's parts."""
+    """Return the rows' time from the first of the `free` columns that holds dates, with its time of day.
+
+    Failing that, it comes from columns that are named as a date's parts, or is None. `strict` is as in `read_time`.
+    """
     free = [k for k in free if not _NOT_OF_THE_ROW.search(table.names[k])]
     has_years = any(are_years(table, k) for k in free)
     named = {part_named(table.names[k], any_language=strict and has_years): k for k in reversed(free)}
@@ -140,7 +146,10 @@ def find_time(table: Table, free: Sequence[int], order: str | None, *, strict: b
 def read_time(
     table: Table, places: list[int], order: str | None, part_of_year: str | None = None, *, strict: bool
 ) -> Time:
-    """With `strict`, every row must have a date, and day and month must be beyond doubt."""
+    """Return the rows' time from the columns at `places`, and refuse them if they hold no dates.
+
+    With `strict`, every row must have a date, and day and month must be beyond doubt.
+    """
     if time := _read(table, places, order, part_of_year, strict=strict):
         return time
     mend = f"Write dates as 2024-01-31; or {WITHOUT_DATES}."
@@ -148,6 +157,7 @@ def read_time(
 
 
 def _read(table: Table, places: list[int], order: str | None, part: str | None, *, strict: bool) -> Time | None:
+    """Read the time as `read_time` does, but return None if the columns hold no dates."""
     grid, k, size = table.grid, places[0], _size(table, places[0])
     if size is None and grid.is_number[:, k].mean() > 0.5:
         return None
@@ -191,7 +201,7 @@ def _read(table: Table, places: list[int], order: str | None, part: str | None, 
 
 
 def _part_of_year(table: Table, places: list[int]) -> Part:
-    """What the first of these columns counts: by its name, else by its cells."""
+    """Return the part of a year that the first of these columns counts, judged by its name or else by its cells."""
     k = places[0]
     if (part := part_named(table.names[k], any_language=True)) in _MOST_IN_A_YEAR:
         return part or "month"
@@ -202,7 +212,7 @@ def _part_of_year(table: Table, places: list[int]) -> Part:
 
 
 def _joined(part: str, *cells: str) -> str:
-    """A year and what follows it, as one cell would hold them."""
+    """Join a year and the cells that follow it into the text that a single cell would hold."""
     if not all(cells):
         return ""
     year, within, *day = (cell.removesuffix(".0") for cell in cells)
@@ -216,7 +226,10 @@ def _joined(part: str, *cells: str) -> str:
 
 
 def _clock_of(table: Table, places: list[int]) -> tuple[Floats, Floats]:
-    """Seconds and offsets, from a column of times of day, or from columns of hours, minutes and seconds."""
+    """Return the seconds into the day, and the offsets from UTC.
+
+    They come from a column of times of day, or from columns of hours, minutes and seconds.
+    """
     if not table.grid.is_word[:, places[0]].any():
         seconds = table.grid.numbers[:, places[:3]] @ np.array([3600.0, 60, 1])[: len(places)]
         return seconds, np.full(len(seconds), np.nan)

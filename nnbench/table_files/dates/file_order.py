@@ -1,4 +1,4 @@
-"""Whether the rows of a series in which no dates were read may be taken in the order of the file.
+"""Checks that the rows of a series in which no dates were read may be taken in the order of the file.
 
 They may if no column could be their time, or if each that could counts them off one by one.
 """
@@ -25,7 +25,7 @@ _FEWEST_ROWS, _SHORTEST_STACKED = 5, 10
 
 
 def check_file_order(table: Table, columns: Sequence[int]) -> None:
-    """Stops at a column that could be the time and does not count the rows, or that tells several series apart."""
+    """Refuse a column that could be the time and does not count the rows, or that tells several series apart."""
     counts = {k: _counts(table, k) for k in columns if table.summaries[k].words or _may_be_time(table, k)}
     # A column that counts all rows once shows that they are one series.
     counters = [parts for parts in counts.values() if parts is not None and _first_uneven(parts) is None]
@@ -43,7 +43,11 @@ def check_file_order(table: Table, columns: Sequence[int]) -> None:
 
 
 def _may_be_time(table: Table, k: int) -> bool:
-    """Of numbers: they count, in this order or in another; or they are named like a time and run one way."""
+    """Return whether a column of numbers could be the time.
+
+    It could if its numbers count, in this order or in another; if they are whole and named as a part of a date; or if
+    they run one way, and are years or are named like a time.
+    """
     values = table.grid.numbers[table.grid.is_number[:, k], k]
     if len(values) < _FEWEST_ROWS or not np.ptp(values):
         return False
@@ -57,7 +61,7 @@ def _may_be_time(table: Table, k: int) -> bool:
 
 
 def _is_counter(values: Floats) -> bool:
-    """They go in even steps, as they stand or once they are sorted."""
+    """Return whether the values mostly go in even steps, as they stand or once they are sorted."""
     distinct = np.unique(values)
     return len(distinct) > 3 and (
         _mostly_even(np.diff(values)) or (len(distinct) == len(values) and _mostly_even(np.diff(distinct)))
@@ -70,14 +74,19 @@ def _mostly_even(steps: Floats) -> bool:
 
 
 def _counts(table: Table, k: int) -> Floats | None:
-    """(rows, numbers in a cell), with a named month as a number. None for words that cannot be a time."""
+    """Return the numbers in each cell of a column as (rows, numbers), or None if the column cannot be a time.
+
+    A named month counts as its number.
+    """
     if table.summaries[k].numbers >= table.summaries[k].words:
         return table.grid.numbers[:, [k]] if _may_be_time(table, k) else None
     cells = table.grid.written(k)
     months = named_months(set(cells))
     months = months if len(set(months.values())) > 2 else {}
     tokens = [re.findall(rf"\d+|{WORD.pattern}", unaccented(cell)) for cell in cells]
-    rows = [[months.get(each) or float(each) for each in row if each in months or each.isdecimal()] for row in tokens]
+    rows = [
+        [months.get(token) or float(token) for token in row if token in months or token.isdecimal()] for row in tokens
+    ]
     width, alike = Counter(map(len, rows)).most_common(1)[0]
     named = _TIME_NAME.search(table.names[k]) or part_named(table.names[k], any_language=False)
     varied = len(set(cells)) > len(cells) / 5
@@ -90,7 +99,7 @@ def _counts(table: Table, k: int) -> Floats | None:
 
 
 def _first_uneven(parts: Floats) -> int | None:
-    """The first row that is not one step after the row before it.
+    """Return the index of the first row that is not one step after the row before it, or None.
 
     The part that changes most often must rise by its usual step, or start its cycle again. Only then may the others
     change, and the slowest of them must rise.
@@ -98,13 +107,13 @@ def _first_uneven(parts: Floats) -> int | None:
     steps = np.diff(parts, axis=0)
     changes = (steps != 0).sum(axis=0)
     fastest = int(changes.argmax())
-    values, own, others = parts[:, fastest], steps[:, fastest], np.delete(steps, fastest, axis=1)
+    values, fastest_steps, others = parts[:, fastest], steps[:, fastest], np.delete(steps, fastest, axis=1)
     if np.isnan(values).any():
         return int(np.isnan(values).argmax())
-    usual = np.median(own)
-    rises = (abs(own - usual) < _SLACK * usual) & (others == 0).all(axis=1)
+    usual = np.median(fastest_steps)
+    rises = (abs(fastest_steps - usual) < _SLACK * usual) & (others == 0).all(axis=1)
     reached = values[:-1] - values.min() + usual
-    restarts = (own < 0) & (values[1:] == values.min()) & (usual > 0)
+    restarts = (fastest_steps < 0) & (values[1:] == values.min()) & (usual > 0)
     if others.size:
         restarts &= (others > 0).any(axis=1) & (reached >= 0.9 * reached.max())
     else:
@@ -114,7 +123,10 @@ def _first_uneven(parts: Floats) -> int | None:
 
 
 def _refuse_blocks(table: Table, k: int, columns: Sequence[int]) -> None:
-    """Stop at a column with one block of rows for each label. Numbers must show it by a count that starts again."""
+    """Refuse a column with one block of rows for each label, since the table may then hold several series.
+
+    A column of numbers is refused only if another column's count starts again with each block.
+    """
     summary = table.summaries[k]
     if not summary.whole or part_named(table.names[k], any_language=False) or are_years(table, k):
         return
@@ -123,7 +135,7 @@ def _refuse_blocks(table: Table, k: int, columns: Sequence[int]) -> None:
     if not 1 < len(labels) == len(ends) + 1 <= len(column.values) / _SHORTEST_STACKED:
         return
     falls = (np.flatnonzero(np.diff(table.grid.numbers[:, other]) < 0) for other in columns)
-    if summary.words > summary.numbers or any(np.array_equal(own, ends) for own in falls):
+    if summary.words > summary.numbers or any(np.array_equal(falling_rows, ends) for falling_rows in falls):
         raise UserError(
             f"'{column.name}' has one block of rows for each of {listing(labels, 4)}, so the table may hold several "
             "series. Keep the rows of one, or name them under `cells`. If it is one series with the oldest row first, "

@@ -1,4 +1,4 @@
-"""The words of the calendar in other languages, from Unicode's CLDR by way of Babel."""
+"""Looks up the words of the calendar in other languages, in Unicode's CLDR by way of Babel."""
 
 import re
 import unicodedata
@@ -21,15 +21,15 @@ WORD = re.compile(r"[^\W\d_]+")
 
 
 def unaccented(text: str) -> str:
-    """In lower case and without accents, which people often leave out."""
+    """Return the text in lower case and without accents, which people often leave out."""
     letters = unicodedata.normalize("NFKD", text.casefold().replace("ı", "i"))
     return unicodedata.normalize("NFC", "".join(letter for letter in letters if not unicodedata.combining(letter)))
 
 
 def month_numbers(words: Collection[str]) -> dict[str, int]:
-    """Those of a column's unaccented words that name a month, in the one language that explains most of them.
+    """Map a column's unaccented words to the months that they name, in the one language that explains most of them.
 
-    Nothing, if two such languages disagree: listopad is October in Croatian and November in Polish.
+    The result is empty if two such languages disagree: listopad is October in Croatian and November in Polish.
     """
     if not (words := [word for word in words if len(word) >= _SHORTEST]):
         return {}
@@ -50,7 +50,7 @@ def _months_among(words: list[str], language: str) -> dict[str, int]:
 
 @cache
 def _month_names(language: str) -> dict[str, int]:
-    """Each month's names, and every start of them that fits no other month."""
+    """Map each name of a month, and every start of one that fits no other month, to the month's number."""
     from babel.dates import get_month_names
 
     names = {}
@@ -68,7 +68,7 @@ def _month_names(language: str) -> dict[str, int]:
 
 @cache
 def part_names() -> dict[str, Part]:
-    """The unaccented words for year, month and so on: tahun, mes, woche."""
+    """Map the unaccented words for year, month and so on, such as tahun, mes and woche, to the part of a date."""
     from babel.units import format_unit
 
     return {

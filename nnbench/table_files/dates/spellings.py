@@ -1,4 +1,4 @@
-"""From the text of a date or a time of day to seconds."""
+"""Converts the text of a date or a time of day to seconds."""
 
 import re
 import unicodedata
@@ -59,7 +59,10 @@ class Clock(NamedTuple):
 
 
 def looks_like_date(word: str) -> bool:
-    """Also a time of day, or a date without its year. Of named months, only English ones count."""
+    """Return whether a word starts like a date, with or without its year, or like a time of day.
+
+    Of named months, only English ones count.
+    """
     return bool(_DATE.match(word))
 
 
@@ -68,13 +71,13 @@ def is_time_of_day(word: str) -> bool:
 
 
 def named_months(cells: Iterable[str]) -> dict[str, int]:
-    """The number of each month that these cells name, by its unaccented word."""
+    """Return the number of each month that these cells name, by its unaccented word."""
     words = {unaccented(word) for word in set(WORD.findall(" ".join(cells)))}
     return month_numbers(words) if len(words) <= _MOST_WORDS else {}
 
 
 def split_off_clock(cells: Sequence[str]) -> tuple[list[str], Floats, Floats]:
-    """Each cell's day, the seconds into that day, and the offset from UTC."""
+    """Return each cell's text without its time of day, the seconds into that day, and the offset from UTC."""
     read = cache(_clock)  # the ends of the cells repeat, though the cells do not
     clocks = [read(cell[max(cell.find(":") - 6, 0) :]) for cell in cells]
     _, seconds, offsets = np.array(clocks, dtype=float).T
@@ -96,9 +99,9 @@ def _clock(text: str) -> Clock:
 
 
 def read_days(days: Sequence[str], order: str | None) -> dict[str | None, Floats]:
-    """The start of each day in seconds since 1970, under each order of day, month and year that reads as many as any.
+    """Return the start of each day in seconds since 1970, for each order of day, month and year that reads the most.
 
-    Nothing, if no order reads most of them.
+    Only `order` is tried if it is given. The result is empty if no order reads most of the days.
     """
     which, distinct = pd.factorize(np.array(days, dtype=object))
     months = named_months(distinct)
@@ -106,21 +109,23 @@ def read_days(days: Sequence[str], order: str | None) -> dict[str | None, Floats
     # Jan-20 is a month of 2020 if the month changes from row to row, and else a day without its year.
     by_month = np.mean(parts.str[:3] != parts.str[:3].shift()) > 0.9
     sure = _parse(parts, [*_FORMATS, "M%m %y"] if by_month else _FORMATS)
-    readings = {each: np.fmin(sure, _parse(parts, _ORDERS[each])) for each in ([order] if order else _ORDERS)}
-    counts = {each: int(np.isfinite(seconds[which]).sum()) for each, seconds in readings.items()}
+    readings = {
+        candidate: np.fmin(sure, _parse(parts, _ORDERS[candidate])) for candidate in ([order] if order else _ORDERS)
+    }
+    counts = {candidate: int(np.isfinite(seconds[which]).sum()) for candidate, seconds in readings.items()}
     most = max(counts.values())
     if most <= sum(map(bool, days)) / 2:
         return {}
     if most == np.isfinite(sure[which]).sum():
         return {order: sure[which]}
-    best = [each for each in readings if counts[each] == most]
-    if all(np.array_equal(readings[each], readings[best[0]], equal_nan=True) for each in best):
+    best = [candidate for candidate in readings if counts[candidate] == most]
+    if all(np.array_equal(readings[candidate], readings[best[0]], equal_nan=True) for candidate in best):
         best = best[:1]
-    return {each: readings[each][which] for each in best}
+    return {candidate: readings[candidate][which] for candidate in best}
 
 
 def _parts(day: str, months: dict[str, int]) -> str:
-    """The numbers of a date, joined by blanks. A quarter gives its first month, and a week its Monday."""
+    """Return the numbers of a date, joined by blanks. A quarter gives its first month, and a week its Monday."""
     day = unicodedata.normalize("NFKC", day).lower().strip().removesuffix(".0")
     if quarter := _QUARTER.match(day):
         return f"{quarter[1] or quarter[4]} {'1234一二三四'.index(quarter[2] or quarter[3]) % 4 * 3 + 1}"
@@ -141,9 +146,10 @@ def _parts(day: str, months: dict[str, int]) -> str:
 
 
 def _parse(parts: pd.Series, formats: list[str]) -> Floats:
+    """Return each date's seconds since 1970 under the first of the formats that reads it, or NaN."""
     seconds = np.full(len(parts), np.nan)
-    for each in formats:
+    for date_format in formats:
         if (unread := np.isnan(seconds)).any():
-            stamps = pd.to_datetime(parts[unread], format=each, errors="coerce").to_numpy("datetime64[s]")
+            stamps = pd.to_datetime(parts[unread], format=date_format, errors="coerce").to_numpy("datetime64[s]")
             seconds[unread] = (stamps - np.datetime64(0, "s")) / np.timedelta64(1, "s")
     return seconds

@@ -1,4 +1,4 @@
-"""The data sets that need no file."""
+"""Defines the data sets that need no file. The docstring of each is its description in `nnbench list` and the docs."""
 
 from abc import abstractmethod
 from typing import ClassVar
@@ -60,7 +60,7 @@ class Xor(BuiltIn):
 
 
 class _FromFormula(BuiltIn):
-    """Inputs are uniform in their ranges."""
+    """A regression data set from a formula plus noise, whose inputs are uniform in their ranges."""
 
     ranges: ClassVar[dict[str, tuple[float, float]]]
 
@@ -70,7 +70,7 @@ class _FromFormula(BuiltIn):
 
     @abstractmethod
     def formula(self, inputs: Floats) -> Floats:
-        """From (inputs, rows)."""
+        """Return the target without noise (rows,), from `inputs` (inputs, rows)."""
 
     def load(self) -> Dataset:
         rng = np.random.default_rng(self.draw)
@@ -82,7 +82,7 @@ class _FromFormula(BuiltIn):
 
 
 def _rounded(values: Floats) -> Floats:
-    """The last digits of NumPy's sines and powers depend on the processor."""
+    """Round to single precision, because the last digits of NumPy's sines and powers depend on the processor."""
     return values.astype(np.float32).astype(float)
 
 
@@ -178,7 +178,10 @@ class MackeyGlass(BuiltIn):
     delay: int = Field(17, ge=1, le=100, description="τ in dx/dt = 0.2 x(t − τ) / (1 + x(t − τ)¹⁰) − 0.1 x(t)")
 
     def load(self) -> Dataset:
-        """By the trapezoidal rule from x = 1.2. Only + − × ÷, so that every processor gives the same chaos."""
+        """Integrate the equation by the trapezoidal rule from x = 1.2.
+
+        Only + − × ÷ are used, so that every processor gives the same chaos.
+        """
         fine, settling = 10, 300  # steps in a unit of time; units that are left out
         x, half = [1.2] * (self.delay * fine + 1), 0.5 / fine
 

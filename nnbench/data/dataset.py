@@ -1,4 +1,4 @@
-"""Rows in the user's own units and labels, before anything is learnt from them."""
+"""Holds a data set's rows in the user's own units and labels, before anything is learnt from them."""
 
 import hashlib
 from dataclasses import dataclass, field, replace
@@ -15,6 +15,8 @@ from nnbench.table_files.keys import Layout
 
 @dataclass(frozen=True)
 class Dataset:
+    """The input and target columns of a table, with what a split needs to know about its rows."""
+
     inputs: tuple[Column, ...]
     targets: tuple[Column, ...]
     fixed_test: int = 0  # this many rows at the end are the test rows of every run
@@ -39,7 +41,7 @@ class Dataset:
 
     @property
     def input_width(self) -> int:
-        """The most inputs that a network can have after one-hot coding."""
+        """Return the most inputs that a network can have after one-hot coding."""
         return sum(len(column.labels or "1") for column in self.inputs)
 
     @property
@@ -48,29 +50,33 @@ class Dataset:
 
     @property
     def columns(self) -> tuple[Column, ...]:
-        """Those that the user knows, the targets last."""
+        """Return the columns as the user knows them, with the targets last."""
         return *self.inputs, *self.targets
 
     @property
     def target_columns(self) -> tuple[Column, ...]:
+        """Return the targets as the user knows them. A series has one, however many steps ahead it is predicted."""
         return self.targets
 
     @property
     def overlap(self) -> int:
-        """How many of the rows after a row share a target value with it."""
+        """Return how many of the rows after a row share a target value with it. Only a series has any."""
         return 0
 
     @property
     def only_input(self) -> Floats | None:
-        """If there is just one, and it is a number."""
+        """Return the values of the input if there is just one and it is numeric, and else None."""
         return self.inputs[0].values if len(self.inputs) == 1 and self.inputs[0].labels is None else None
 
     def likeness_of_errors(self, order: Indices) -> float:
-        """How alike the errors of neighbours in that order may be, from 0 to 1."""
-        return max(0, *(likeness(each.values[order], each.labels) for each in self.targets))
+        """Estimate how alike the errors of neighbours in `order` may be, from 0 to 1.
+
+        The estimate is the highest lag-1 autocorrelation among the targets.
+        """
+        return max(0, *(likeness(target.values[order], target.labels) for target in self.targets))
 
     def only(self, rows: Indices) -> Self:
-        """The same data set with just these rows, which are in rising order."""
+        """Return the same data set with just these rows, which must be in rising order."""
 
         def of(column: Any) -> Any:
             return column and replace(column, values=column.values[rows])
@@ -88,7 +94,7 @@ class Dataset:
         )
 
     def without_test_table(self) -> Self:
-        """Return the rows that a choice may look at."""
+        """Return the data set without its fixed test rows, which leaves the rows that a choice may look at."""
         return self.only(np.arange(self.rows - self.fixed_test)) if self.fixed_test else self
 
     def ids_of(self, rows: Indices) -> tuple[str, ...]:
@@ -96,37 +102,37 @@ class Dataset:
         return () if self.ids is None else tuple(f"{self.id_column} {each}" for each in self.ids[rows].tolist())
 
     def numbers_of(self, rows: Indices) -> Indices:
-        """Where they stand in their file, from 1; else their places."""
+        """Return where these rows stand in their file, from 1. Without a file, return their indices plus 1."""
         return rows + 1 if self.row_numbers is None else self.row_numbers[rows]
 
     @property
     def kept_targets(self) -> Indices:
-        """Those whose predictions are stored row by row."""
+        """Return the indices of the targets whose predictions are stored row by row."""
         return np.arange(len(self.targets))
 
     @cached_property
     def target_rows(self) -> Indices:
-        """(rows, targets): where each target's value stands in the file, from 1."""
+        """Return where each target's value stands in the file, from 1, as (rows, targets)."""
         return np.tile(self.numbers_of(np.arange(self.rows))[:, None], len(self.targets))
 
     @cached_property
     def numbering(self) -> str:
-        """A digest of where the rows stand in their file. It decides no result, and so is in no run's key."""
+        """Return a digest of the rows' numbers and ids. It decides no result, and so is in no run's key."""
         ids = b"" if self.ids is None else "\n".join(self.ids.tolist()).encode()
         return hashlib.sha256(self.target_rows.astype("<i8").tobytes() + ids).hexdigest()[:20]
 
     def truth(self, rows: Indices) -> Floats:
-        """(rows, targets)."""
+        """Return the targets' values in these rows, as (rows, targets)."""
         return side_by_side(self.targets, rows)
 
     @cached_property
     def digest(self) -> str:
-        """Of the contents alone: the same numbers under other column names are the same data."""
+        """Return a digest of the contents alone. The same numbers under other column names are the same data."""
         return files.digest([digest_of(self.inputs), self.target_digest, self.fixed_test, self.whole])
 
     @cached_property
     def order_digest(self) -> str:
-        """Of what a split may go by."""
+        """Return a digest of the columns that a split may go by: the groups, the repeats and the time."""
         return digest_of(tuple(column for column in (self.group, self.repeats, self.time) if column))
 
     @cached_property
@@ -135,6 +141,7 @@ class Dataset:
 
 
 def digest_of(columns: tuple[Column, ...]) -> str:
+    """Return a digest of the columns' values and labels, but not of their names."""
     contents = hashlib.sha256()
     for column in columns:
         contents.update(np.where(np.isnan(column.values), np.nan, column.values + 0.0).tobytes())
@@ -142,7 +149,7 @@ def digest_of(columns: tuple[Column, ...]) -> str:
 
 
 def likeness(values: Floats, labels: tuple[str, ...] | None) -> float:
-    """Of each value with the next: Cohen's kappa for classes, else the correlation of the ranks."""
+    """Return the lag-1 autocorrelation: Cohen's kappa for classes, and else the correlation of the ranks."""
     _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
     if len(counts) < 2:
         return 0.0

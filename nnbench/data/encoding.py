@@ -1,4 +1,4 @@
-"""From the user's units and labels to the network's numbers and back. Fitted on training rows alone."""
+"""Converts the user's units and labels to the network's numbers and back. It is fitted on training rows alone."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from nnbench.table_files.column import Column, label_order
 Scale = tuple[float, float]
 
 _FAR = 0.25  # a value more than this share of the training range outside it is worth a note
-_REACH = 10.0
+_DOMAIN_FACTOR = 10.0  # a value is transformed only up to this factor beyond the training range
 
 
 class Preparing(Options):
@@ -37,12 +37,15 @@ class Preparing(Options):
 
     @property
     def range(self) -> Scale:
-        """The range that values are mapped to. Under `standard`, its ends are one standard deviation from the mean."""
+        """Return the range that values are mapped to. Under `standard`, its ends are one SD from the mean."""
         return (-1.0, 1.0) if self.scale == "standard" else self.scale
 
     def check(self, columns: Sequence[Column]) -> None:
+        """Refuse a `transform` that names anything but a numeric column without negative values."""
+        if isinstance(self.transform, str):
+            return
         numbers = {column.name: column.values for column in columns if column.labels is None}
-        for name in () if isinstance(self.transform, str) else self.transform:
+        for name in self.transform:
             if name not in numbers:
                 raise UserError(f"transform: no column of numbers is called '{name}'. {suggest(name, numbers)}")
             if (numbers[name] < 0).any():
@@ -51,6 +54,8 @@ class Preparing(Options):
 
 @dataclass(frozen=True)
 class Numeric:
+    """The encoding of a numeric column. `low` and `high` are its extremes in the training rows."""
+
     name: str
     position: int
     low: float
@@ -66,12 +71,12 @@ class Numeric:
 
     @property
     def domain(self) -> tuple[float, float]:
-        """A transformed value plus its shift is held within these, so that no log fails and no result explodes."""
-        return (self.low + self.shift) / _REACH, (self.high + self.shift) * _REACH
+        """Return the limits of a shifted value before its transform, so that no log fails and no result explodes."""
+        return (self.low + self.shift) / _DOMAIN_FACTOR, (self.high + self.shift) * _DOMAIN_FACTOR
 
     @property
     def near(self) -> tuple[float, float]:
-        """A value outside these is far from those of training."""
+        """Return the limits outside which a value counts as far from those of training."""
         margin = _FAR * (self.high - self.low)
         return self.low - margin, self.high + margin
 
@@ -79,7 +84,7 @@ class Numeric:
         return (values < self.near[0]) | (values > self.near[1])
 
     def encoding_steps(self, scale: Scale) -> Steps:
-        """From the user's value to the network's."""
+        """Return the steps that take the user's value to the network's."""
         low, high = self.anchors or (self.low, self.high)
         if high == low:  # nothing was learnt about other values, so they must have no effect
             middle = (scale[0] + scale[1]) / 2
@@ -87,7 +92,7 @@ class Numeric:
         return Fill(self.fill), *self._transforming, Rescale(low, high, *scale)
 
     def decoding_steps(self, scale: Scale) -> Steps:
-        """From a network's output to the user's value."""
+        """Return the steps that take a network's output to the user's value."""
         low, high = self.anchors or (self.low, self.high)
         return Rescale(*scale, low, high), *self._restoring, *self._limiting
 
@@ -98,12 +103,15 @@ class Numeric:
         return apply(self.decoding_steps(scale), outputs)
 
     def transformed(self, values: Floats) -> Floats:
+        """Apply the column's log or power, if it has one, without scaling."""
         return apply(self._transforming, values)
 
     def restored(self, values: Floats) -> Floats:
+        """Undo `transformed`."""
         return apply(self._restoring, values)
 
     def possible(self, values: Floats) -> Floats:
+        """Raise negative values to 0 if the column was never negative in training."""
         return apply(self._limiting, values)
 
     @property
@@ -121,12 +129,14 @@ class Numeric:
 
     @property
     def _limiting(self) -> Steps:
-        """A target that was never negative in training gets no negative estimate or bound."""
+        """Return the step that keeps estimates and bounds from being negative, if no training value was."""
         return (Floor(0.0),) if self.low >= 0 else ()
 
 
 @dataclass(frozen=True)
 class Categorical:
+    """The one-hot encoding of a column of labels, with the labels that occur in the training rows."""
+
     name: str
     position: int
     labels: tuple[str, ...]
@@ -140,13 +150,13 @@ class Categorical:
         return len(self.labels)
 
     def codes(self, column: Column, rows: Indices) -> Floats:
-        """Each row's index into these labels; −1 for a label that no training row had, and NaN for none."""
+        """Return each row's index into these labels: −1 for a label that no training row had, and NaN for none."""
         index = {label: code for code, label in enumerate(self.labels)}
         lookup = np.array([*(index.get(label, -1) for label in column.labels or ()), np.nan])
         return lookup[np.nan_to_num(column.values[rows], nan=-1).astype(int)]
 
     def encoding_steps(self, scale: Scale, code: Any, code_of_fill: int) -> Steps:
-        """From a row's code to the network's input for the label with this code, or to those for a row of codes."""
+        """Return the steps from a row's code to the one-hot input for `code`, or to those for an array of codes."""
         return Fill(code_of_fill), Indicate(code, *scale)
 
     def encode(self, column: Column, rows: Indices, scale: Scale) -> Floats:
@@ -154,19 +164,23 @@ class Categorical:
         return apply(self.encoding_steps(scale, np.arange(self.width), code_of_fill), self.codes(column, rows)[:, None])
 
     def probabilities(self, outputs: Floats) -> Floats:
-        """Those of the user's world: the weights of training are taken out again (Elkan 2001)."""
-        found = nearest_probabilities(outputs)
+        """Turn outputs (rows, labels) into probabilities, with the class weights of training taken out (Elkan 2001)."""
+        probabilities = nearest_probabilities(outputs)
         if self.training_weights:
-            found = found / self.training_weights
-            found /= found.sum(axis=1, keepdims=True)
-        return found
+            probabilities = probabilities / self.training_weights
+            probabilities /= probabilities.sum(axis=1, keepdims=True)
+        return probabilities
 
     def weighed(self, probabilities: Floats, labels: Sequence[str] | None = None) -> Floats:
-        """(rows, labels) times the decision weights. The labels are its own, unless others are given."""
+        """Return `probabilities` (rows, labels) times the decision weights.
+
+        The columns stand for this variable's own labels, unless other `labels` are given.
+        """
         weight_of = dict(zip(self.labels, self.decision_weights, strict=False))
         return probabilities * [weight_of.get(label, 1.0) for label in labels or self.labels]
 
     def decide(self, probabilities: Floats, labels: Sequence[str] | None = None) -> Indices:
+        """Return the index of each row's label: the one with the greatest probability times decision weight."""
         return self.weighed(probabilities, labels).argmax(axis=1)
 
 
@@ -176,6 +190,7 @@ Variable = Numeric | Categorical
 def fit_variable(
     column: Column, rows: Indices, preparing: Preparing, find_power: Callable[[Floats], float | None]
 ) -> Variable:
+    """Fit one column's encoding on these rows. `find_power` chooses the transform under `transform: auto`."""
     values = np.sort(column.values[rows])
     values = values[~np.isnan(values)]
     if column.labels is not None:
@@ -203,6 +218,8 @@ def fit_variable(
 
 @dataclass(frozen=True)
 class Encoding:
+    """The fitted encodings of all inputs and targets, and the range that they are scaled to."""
+
     inputs: tuple[Variable, ...]
     targets: tuple[Variable, ...]
     scale: Scale = (-1.0, 1.0)
@@ -215,9 +232,9 @@ class Encoding:
         fitted = tuple(fit_variable(column, rows, preparing, powers.for_input) for column in inputs)
 
         def for_target(values: Floats) -> float | None:
-            some = slice(None, None, -(-len(rows) // powers.MOST_ROWS))
+            sample = slice(None, None, -(-len(rows) // powers.MOST_ROWS))
             return (
-                powers.for_target(values[some], _encode(fitted, inputs, rows[some], scale))
+                powers.for_target(values[sample], _encode(fitted, inputs, rows[sample], scale))
                 if powers.spans_decades(values)
                 else None
             )
@@ -226,9 +243,9 @@ class Encoding:
 
     @classmethod
     def joined(cls, encodings: Sequence["Encoding"]) -> "Encoding":
-        """Describes the columns of a committee; each member still encodes them in its own way."""
+        """Return an encoding that describes the columns of a committee. Each member still encodes in its own way."""
         inputs, targets = (
-            tuple(map(_joined, zip(*(getattr(each, side) for each in encodings), strict=True)))
+            tuple(map(_joined, zip(*(getattr(encoding, side) for encoding in encodings), strict=True)))
             for side in ("inputs", "targets")
         )
         return cls(inputs, targets, encodings[0].scale)
@@ -239,6 +256,7 @@ class Encoding:
 
     @property
     def classes(self) -> Categorical | None:
+        """Return the target if it holds classes, and else None."""
         target = self.targets[0]
         return target if isinstance(target, Categorical) else None
 
@@ -248,7 +266,10 @@ class Encoding:
 
     @cached_property
     def lines(self) -> list[tuple[Floats, Floats]]:
-        """The gains and offsets of the inputs and of the targets, if all are numbers without a transform."""
+        """Return the (gains, offsets) of the linear scaling, first of the inputs and then of the targets.
+
+        They are valid only if all columns are numbers without a transform.
+        """
         probe = Column("", np.array([0.0, 1.0]))
         ends = (_encode(side, [probe] * len(side), np.arange(2), self.scale) for side in (self.inputs, self.targets))
         return [(one - zero, zero) for zero, one in ends]
@@ -257,11 +278,14 @@ class Encoding:
         return _encode(self.inputs, columns, rows, self.scale)
 
     def encode_targets(self, columns: Sequence[Column], rows: Indices) -> Floats:
-        """Classes are one-hot in 0 and 1; numbers are scaled like the inputs."""
+        """Return the targets as (rows, outputs). Classes are one-hot in 0 and 1; numbers are scaled like the inputs."""
         return _encode(self.targets, columns, rows, (0.0, 1.0) if self.classes else self.scale)
 
     def decode(self, outputs: Floats, labels: Sequence[str] | None = None) -> Floats:
-        """Numbers in the user's units; or for each of `labels` a probability, which is 0 if training never saw it."""
+        """Turn outputs into numbers in the user's units, or into a probability for each of `labels`.
+
+        A label that training never saw has the probability 0.
+        """
         if not self.classes:
             return np.column_stack([t.decode(outputs[:, k], self.scale) for k, t in enumerate(self.numeric_targets)])
         place = {label: k for k, label in enumerate(labels or self.classes.labels)}
@@ -272,28 +296,41 @@ class Encoding:
     def with_class_weights(self, training: Floats | None, decision: Floats | None) -> "Encoding":
         if not self.classes:
             return self
-        of_training, of_decisions = (() if each is None else tuple(each.tolist()) for each in (training, decision))
+        of_training, of_decisions = (
+            () if weights is None else tuple(weights.tolist()) for weights in (training, decision)
+        )
         target = replace(self.classes, training_weights=of_training, decision_weights=of_decisions)
         return replace(self, targets=(target,))
 
 
 def nearest_probabilities(outputs: Floats) -> Floats:
-    """Outputs trained by squared error can leave [0, 1]. This projection keeps their order, and true probabilities."""
+    """Project each row of outputs onto the simplex, since outputs trained by squared error can leave [0, 1].
+
+    The projection keeps the order of the outputs, and leaves true probabilities as they are.
+    """
     falling = -np.sort(-outputs, axis=1)
     excess = ((falling.cumsum(axis=1) - 1) / np.arange(1, outputs.shape[1] + 1)).max(axis=1, keepdims=True)
     return np.maximum(outputs - excess, 0.0)
 
 
-def _joined(same: Sequence[Any]) -> Variable:
-    if isinstance(same[0], Numeric):
-        usual = max(same, key=lambda one: sum(each.power == one.power for each in same))
+def _joined(variables: Sequence[Any]) -> Variable:
+    """Merge the members' encodings of one column: the commonest transform over all ranges, or all labels."""
+    if isinstance(variables[0], Numeric):
+        usual = max(variables, key=lambda candidate: sum(variable.power == candidate.power for variable in variables))
         # A transform holds only from its own lowest value on.
-        low = max(min(each.low for each in same), usual.domain[0] - usual.shift if usual.power is not None else -np.inf)
-        return replace(usual, low=low, high=max(each.high for each in same))
-    labels = tuple(sorted({label for each in same for label in each.labels}, key=label_order))
-    weights = [dict(zip(each.labels, each.decision_weights, strict=True)) for each in same if each.decision_weights]
-    means = (float(np.mean([own[label] for own in weights if label in own] or 1.0)) for label in labels)
-    return replace(same[0], labels=labels, training_weights=(), decision_weights=tuple(means) if weights else ())
+        low = max(
+            min(variable.low for variable in variables),
+            usual.domain[0] - usual.shift if usual.power is not None else -np.inf,
+        )
+        return replace(usual, low=low, high=max(variable.high for variable in variables))
+    labels = tuple(sorted({label for variable in variables for label in variable.labels}, key=label_order))
+    weights = [
+        dict(zip(variable.labels, variable.decision_weights, strict=True))
+        for variable in variables
+        if variable.decision_weights
+    ]
+    means = (float(np.mean([by_label[label] for by_label in weights if label in by_label] or 1.0)) for label in labels)
+    return replace(variables[0], labels=labels, training_weights=(), decision_weights=tuple(means) if weights else ())
 
 
 def _encode(variables: Sequence[Variable], columns: Sequence[Column], rows: Indices, scale: Scale) -> Floats:

@@ -1,4 +1,4 @@
-"""Choosing a transform for a column: a power, where 0 stands for the logarithm, or None."""
+"""Chooses a transform for a column. A transform is a power, where 0 stands for the logarithm, or None."""
 
 import numpy as np
 
@@ -12,28 +12,35 @@ _WIDE = 20  # the ratio of high to low values from which a power is considered
 
 
 def shift_for(values: Floats) -> float:
-    """Zeros need one. Half of a small positive value keeps them close to the others."""
+    """Return what to add before a transform: 0 if all values are positive, and else half of a small positive value.
+
+    Zeros need a shift, and this one keeps them close to the other values.
+    """
     return 0.0 if values.min() > 0 else float(np.quantile(values[values > 0], 0.05)) / 2
 
 
 def for_input(values: Floats) -> float | None:
-    """The log or the square root, whichever leaves less skew, if the values have a long upper tail."""
+    """Return 0 (the log) or 0.5 (the square root), whichever leaves less skew, if the values have a long upper tail.
+
+    Return None if they have none, or if neither transform takes out enough of the skew.
+    """
     values = values[~np.isnan(values)]
     if values.min() < 0 or _skewness(values) < _SKEWED or len(np.unique(values)) < _FEW_VALUES:
         return None
     shifted = values + shift_for(values)
-    left = {0.0: abs(_skewness(np.log(shifted))), 0.5: abs(_skewness(np.sqrt(shifted)))}
-    power = min(left, key=left.__getitem__)
-    return power if left[power] < 0.6 * _skewness(values) else None
+    skew_after = {0.0: abs(_skewness(np.log(shifted))), 0.5: abs(_skewness(np.sqrt(shifted)))}
+    power = min(skew_after, key=skew_after.__getitem__)
+    return power if skew_after[power] < 0.6 * _skewness(values) else None
 
 
 def spans_decades(values: Floats) -> bool:
+    """Return whether the values are positive and skewed, and the high ones are over 20 times the low ones."""
     low, high = np.quantile(values, [0.02, 0.98])
     return bool(values.min() > 0 and high > _WIDE * low and _skewness(values) > _SKEWED)
 
 
 def for_target(values: Floats, inputs: Floats) -> float | None:
-    """The power of the highest Box-Cox likelihood.
+    """Return the power with the highest Box-Cox likelihood, or None if no transform is best.
 
     Skew alone cannot tell: a log helps where the noise grows with the target, and harms where it does not. The
     residuals are the leave-one-out errors of a kernel ridge regression, a quick stand-in for the network.

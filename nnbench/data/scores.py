@@ -1,4 +1,4 @@
-"""Scores in the data's own units, and each block of rows' share in them.
+"""Computes scores in the data's own units, and each block of rows' share in them.
 
 Every score is a formula of sums over the rows. That gives the shares too, and takes a small part of the time of
 scikit-learn's metrics, which would cost more than a short run. The tests hold the two equal.
@@ -23,6 +23,8 @@ _NUDGE = 1e-6
 
 @dataclass(frozen=True)
 class Measure:
+    """A metric, such as the RMSE, without the rows that it is computed on."""
+
     name: str
     higher_is_better: bool = False
     task: str | None = "regression"  # None: any
@@ -46,19 +48,21 @@ VALUE, ERROR, VIOLATION = (Measure(name, task="function") for name in ("value", 
 
 @dataclass(frozen=True)
 class Score:
+    """A measure on one part of the split, such as the RMSE on the test rows."""
+
     part: Part
     measure: Measure
     of: str | None = None  # one target or class; else over all
 
     @property
     def key(self) -> str:
-        """Its name in configs, records and CSV files."""
+        """Return the score's name in configs, records and CSV files."""
         bare = self.part == "train" and self.measure in (LOSS, VALUE, ERROR, VIOLATION)
         return ("" if bare else f"{self.part}_") + self.measure.name + ("" if self.of is None else f"[{self.of}]")
 
     @property
     def sign(self) -> int:
-        """Times this, lower is better."""
+        """Return the factor, 1 or −1, that makes lower values of this score better."""
         return -1 if self.measure.higher_is_better else 1
 
 
@@ -75,19 +79,26 @@ Values = dict[tuple[Measure, str | None], Floats]
 
 @dataclass(frozen=True)
 class Tally:
-    """`terms` is (terms, rows), and `formula` turns their sums (terms, ...) into scores (...)."""
+    """Some scores as a formula of sums over the rows.
+
+    `terms` is (terms, rows), and `formula` turns their sums (terms, ...) into scores (...).
+    """
 
     terms: Floats
     formula: Callable[[Floats], Values]
 
     def scores(self, part: Part) -> dict[str, float]:
-        """A score that is not defined for these rows is left out."""
+        """Return the scores by their keys. A score that is not defined for these rows is left out."""
         with np.errstate(all="ignore"):
-            found = self.formula(self.terms.sum(axis=1))
-        return {_key(part, *what): float(value) for what, value in found.items() if isfinite(value)}
+            values = self.formula(self.terms.sum(axis=1))
+        return {
+            _key(part, *measure_and_target): float(value)
+            for measure_and_target, value in values.items()
+            if isfinite(value)
+        }
 
     def shares(self, blocks: Indices) -> dict[str, Floats]:
-        """For each test score that can judge a study: how it moves with the weight of each block's rows.
+        """Return, for each test score that can judge a study, its derivative by the weight of each block's rows.
 
         This is the infinitesimal jackknife. `blocks` numbers each row's block from 0.
         """
@@ -95,12 +106,12 @@ class Tally:
         nudges = _NUDGE * np.array([np.bincount(blocks, term) for term in self.terms])
         with np.errstate(all="ignore"):
             nudged = self.formula(sums[:, None] + np.stack([nudges, -nudges], axis=1))
-            found = {
+            derivatives = {
                 key: (more_and_less[0] - more_and_less[1]) / (2 * _NUDGE)
-                for what, more_and_less in nudged.items()
-                if (key := _key("test", *what)) in JUDGES
+                for measure_and_target, more_and_less in nudged.items()
+                if (key := _key("test", *measure_and_target)) in JUDGES
             }
-        return {key: share for key, share in found.items() if np.isfinite(share).all()}
+        return {key: share for key, share in derivatives.items() if np.isfinite(share).all()}
 
 
 @lru_cache(maxsize=1024)
@@ -109,6 +120,7 @@ def _key(part: Part, measure: Measure, of: str | None) -> str:
 
 
 def mean_tally(measure: Measure, of_rows: Floats) -> Tally:
+    """Return the tally of a measure that is the mean of one number for each row."""
     return Tally(np.array([np.ones(len(of_rows)), of_rows]), lambda sums: {(measure, None): sums[1] / sums[0]})
 
 
@@ -119,55 +131,63 @@ def number_tally(
     naive_error: float | None = None,
     variances: Floats | None = None,
 ) -> Tally:
-    """From (rows, targets). `naive_error` is the MAE that the MASE counts in, and `variances` serve the NMSE."""
+    """Return the tally of the regression scores, from `truth` and `predicted` (rows, targets).
+
+    `naive_error` is the MAE that the MASE is divided by, and `variances` (targets,) divide the MSE for the NMSE.
+    """
     truth, predicted = truth.T, predicted.T
     with np.errstate(all="ignore"):
         error = predicted - truth
         # Taking the first value off leaves exact zeros where all values are equal, and keeps the digits of the others.
-        true, said = truth - truth[:, :1], predicted - predicted[:, :1]
+        shifted_truth, shifted_predicted = truth - truth[:, :1], predicted - predicted[:, :1]
         terms = np.empty((10, *error.shape))  # filled in place, as a long horizon makes each of them large
         terms[0], terms[1], terms[2], terms[3] = 1, error, error**2, abs(error)
-        terms[4], terms[5], terms[6] = abs(error / truth), true, true**2
-        terms[7], terms[8], terms[9] = said, said**2, true * said
+        terms[4], terms[5], terms[6] = abs(error / truth), shifted_truth, shifted_truth**2
+        terms[7], terms[8], terms[9] = shifted_predicted, shifted_predicted**2, shifted_truth * shifted_predicted
 
     def formula(sums: Floats) -> Values:
         rows, *totals = sums.reshape(len(terms), len(names), *sums.shape[1:])
         bias, mse, mae, mape, y, yy, p, pp, yp = (total / rows for total in totals)
-        each = {MSE: mse, MAE: mae, MAPE: mape, BIAS: bias, R2: 1 - mse / (yy - y * y)}
-        each[R] = (yp - y * p) / np.sqrt(yy - y * y) / np.sqrt(pp - p * p)
+        by_target = {MSE: mse, MAE: mae, MAPE: mape, BIAS: bias, R2: 1 - mse / (yy - y * y)}
+        by_target[R] = (yp - y * p) / np.sqrt(yy - y * y) / np.sqrt(pp - p * p)
         if naive_error:
-            each[MASE] = mae / naive_error
+            by_target[MASE] = mae / naive_error
         if variances is not None:
-            each[NMSE] = (mse.T / np.where(variances > 0, variances, np.inf)).T
-        found: Values = {(measure, None): value.sum(axis=0) / len(names) for measure, value in each.items()}
-        found[RMSE, None] = np.sqrt(found[MSE, None])
-        for measure, value in (each | {RMSE: np.sqrt(mse)}).items() if len(names) > 1 else ():
-            found |= {(measure, name): value[k] for k, name in enumerate(names)}
-        return found
+            by_target[NMSE] = (mse.T / np.where(variances > 0, variances, np.inf)).T
+        values: Values = {(measure, None): value.sum(axis=0) / len(names) for measure, value in by_target.items()}
+        values[RMSE, None] = np.sqrt(values[MSE, None])
+        if len(names) > 1:
+            for measure, value in (by_target | {RMSE: np.sqrt(mse)}).items():
+                values |= {(measure, name): value[k] for k, name in enumerate(names)}
+        return values
 
     return Tally(terms.reshape(-1, terms.shape[-1]), formula)
 
 
 def class_tallies(truth: Indices, decided: Indices, probabilities: Floats, labels: Sequence[str]) -> list[Tally]:
-    """Averages are over the classes that occur; for F1, also over those that are only predicted."""
+    """Return the tallies of the classification scores, from class indices (rows,) and probabilities (rows, classes).
+
+    Averages are over the classes that occur; for F1, also over those that are only predicted.
+    """
     classes = np.arange(len(labels))[:, None]
-    true, said = truth == classes, decided == classes
+    true, predicted = truth == classes, decided == classes
 
     def formula(sums: Floats) -> Values:
-        hits, rows, calls = sums.reshape(3, len(labels), *sums.shape[1:])
-        recall, f1 = hits / rows, 2 * hits / (rows + calls)
-        found: Values = {
+        hits, rows, predictions = sums.reshape(3, len(labels), *sums.shape[1:])
+        recall, f1 = hits / rows, 2 * hits / (rows + predictions)
+        values: Values = {
             (ACCURACY, None): hits.sum(axis=0) / rows.sum(axis=0),
             (BALANCED_ACCURACY, None): _mean_of_defined(recall),
             (F1, None): _mean_of_defined(f1),
         }
         # A class that occurs but is never predicted has precision 0, as in scikit-learn.
-        precision = np.where(calls > 0, hits / calls, 0 * recall)
-        for k, label in enumerate(labels if len(labels) <= MOST_CLASSES_SCORED else ()):
-            found |= {(PRECISION, label): precision[k], (RECALL, label): recall[k], (F1, label): f1[k]}
-        return found
+        precision = np.where(predictions > 0, hits / predictions, 0 * recall)
+        if len(labels) <= MOST_CLASSES_SCORED:
+            for k, label in enumerate(labels):
+                values |= {(PRECISION, label): precision[k], (RECALL, label): recall[k], (F1, label): f1[k]}
+        return values
 
-    counts = Tally(np.concatenate([true & said, true, said]), formula)
+    counts = Tally(np.concatenate([true & predicted, true, predicted]), formula)
     brier = mean_tally(BRIER, ((probabilities - true.T) ** 2).sum(axis=1))
     present = [k for k in range(len(labels)) if 0 < true[k].sum() < len(truth)]
     if not present or len(labels) > MOST_CLASSES_SCORED:
@@ -177,7 +197,7 @@ def class_tallies(truth: Indices, decided: Indices, probabilities: Floats, label
 
 
 def confusion(true: Floats, decided: Floats, classes: int) -> Indices:
-    """The counts of (true, decided) classes, from their indices for each row."""
+    """Return the confusion matrix (true class, decided class), from the two class indices of each row."""
     return np.bincount((true * classes + decided).astype(int), minlength=classes**2).reshape(classes, classes)
 
 
@@ -186,10 +206,15 @@ def _mean_of_defined(values: Floats) -> Floats:
 
 
 def _auc_terms(positive: np.ndarray, confidence: Floats) -> Floats:
-    """A number for each row whose mean is the AUC, and whose distance from it is the row's influence (DeLong 1988)."""
+    """Return a number for each row, such that their mean is the AUC.
+
+    A row's distance from that mean is its influence on the AUC (DeLong 1988).
+    """
     placement = np.empty(len(positive))
     for side, sign in ((positive, 1), (~positive, -1)):
-        own, others = sign * confidence[side], np.sort(sign * confidence[~side])
-        placement[side] = (others.searchsorted(own, "left") + others.searchsorted(own, "right")) / (2 * len(others))
+        this_side, others = sign * confidence[side], np.sort(sign * confidence[~side])
+        placement[side] = (others.searchsorted(this_side, "left") + others.searchsorted(this_side, "right")) / (
+            2 * len(others)
+        )
     auc = placement[positive].mean()
     return auc + (placement - auc) / np.where(positive, positive.mean(), 1 - positive.mean())

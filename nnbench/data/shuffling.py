@@ -13,7 +13,7 @@ def each_input_shuffled(inputs: Floats, others: Floats, widths: Sequence[int] | 
     """
     shuffled, start = inputs.copy(), 0
     for width in widths or [1] * inputs.shape[1]:
-        own, start = slice(start, start + width), start + width
-        shuffled[:, own] = others[:, own]
+        columns, start = slice(start, start + width), start + width
+        shuffled[:, columns] = others[:, columns]
         yield shuffled
-        shuffled[:, own] = inputs[:, own]
+        shuffled[:, columns] = inputs[:, columns]

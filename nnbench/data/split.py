@@ -1,4 +1,4 @@
-"""Which rows train, validate and test. Only the seed and the data decide, never the algorithm."""
+"""Decides which rows train, validate and test. Only the seed and the data decide, never the algorithm."""
 
 from contextlib import suppress
 from typing import Annotated, Any, Literal, NamedTuple, Self
@@ -67,7 +67,7 @@ class Split(Options):
         return self
 
     def resolved(self, data: Dataset) -> "Split":
-        """With what was left open settled, and what has no effect on this data set cleared."""
+        """Return this split with what was left open settled, and what has no effect on this data set cleared."""
         if data.whole:
             return Split(test=0, validation=0, shuffle=False, by_time=False)
         if self.folds and data.fixed_test:
@@ -111,6 +111,7 @@ class Split(Options):
 
     @property
     def moves_test_rows(self) -> bool:
+        """Return whether different seeds test on different rows."""
         return bool(self.folds or (self.shuffle and self.test))
 
     @property
@@ -118,22 +119,27 @@ class Split(Options):
         return bool(self.folds or (self.shuffle and (self.test or self.validation)))
 
     def rows(self, data: Dataset, seed: int) -> Rows:
+        """Return the training, validation and test rows of this seed."""
         if self.by_time is None or self.shuffle is None:
             return self.resolved(data).rows(data, seed)
-        own, fixed = np.split(np.arange(data.rows), [data.rows - data.fixed_test])
-        classes = data.targets[0].values[own] if data.kind == "classification" else np.zeros(len(own))
+        divisible, fixed = np.split(np.arange(data.rows), [data.rows - data.fixed_test])
+        classes = data.targets[0].values[divisible] if data.kind == "classification" else np.zeros(len(divisible))
         if self.by_time:
-            parts = self._in_time(data, len(own), seed)
+            parts = self._in_time(data, len(divisible), seed)
         elif self.group:
-            unit_of_row, first_rows = _units(data, len(own))
-            units = self._divide(classes[first_rows], len(own), seed)
-            parts = Rows(*(own[np.isin(unit_of_row, part)] for part in units))
+            unit_of_row, first_rows = _units(data, len(divisible))
+            units = self._divide(classes[first_rows], len(divisible), seed)
+            parts = Rows(*(divisible[np.isin(unit_of_row, part)] for part in units))
         else:
-            parts = self._divide(classes, len(own), seed)
+            parts = self._divide(classes, len(divisible), seed)
         return parts._replace(test=fixed) if data.fixed_test else parts
 
     def blocks(self, data: Dataset) -> Indices:
-        """Each row's block, for the luck of the table. Rows that belong together share one."""
+        """Return the number of each row's block. Rows that belong together share a block.
+
+        The statistics treat blocks as independent, to estimate how much a score owes to the rows that the table happens
+        to hold.
+        """
         if self.group:
             return _units(data, data.rows)[0] % MOST_BLOCKS
         if self.shuffle or (data.fixed_test and not self.by_time):
@@ -141,8 +147,8 @@ class Split(Options):
         tested = max(len(self.rows(data, 0).test) * (self.folds or 1), 1)
         order = _chronological(data, data.rows) if self.by_time else np.arange(data.rows)
         # Where neighbours are alike, the rows tell as much as fewer independent ones.
-        alike = data.likeness_of_errors(order)
-        independent = tested * (1 - alike) / (1 + alike)
+        autocorrelation = data.likeness_of_errors(order)
+        independent = tested * (1 - autocorrelation) / (1 + autocorrelation)
         wanted = round(min(max(independent, tested**0.25, 2), tested**0.6))
         stretches = max(min(wanted, MOST_BLOCKS, tested // (2 * data.overlap + 1)), 1)
         return np.minimum((data.rows - 1 - order.argsort()) * stretches // tested, stretches - 1)
@@ -175,7 +181,10 @@ class Split(Options):
                 raise UserError(f"in {order} no training row has the class {names}. Use `shuffle: true`.")
 
     def _divide(self, classes: Floats, rows: int, seed: int) -> Rows:
-        """Of units, which are rows or groups; `classes` has one for each."""
+        """Divide units, which are rows or groups, into the three parts, and return their indices.
+
+        `classes` has each unit's class, and `rows` is the number of rows in all the units.
+        """
         rest = np.arange(len(classes))
         rng = np.random.default_rng([seed, _SPLIT_STREAM])
         if self.folds:
@@ -191,6 +200,7 @@ class Split(Options):
         return Rows(*self._hold_out(rest, _count(self.validation, rows, len(classes)), classes, rng), test)
 
     def _folds(self, classes: Floats, rng: Generator) -> Indices:
+        """Return each unit's fold: stratified by class if the split shuffles, and else in consecutive stretches."""
         assert self.folds
         if not self.shuffle:
             return np.arange(len(classes)) * self.folds // len(classes)
@@ -199,7 +209,10 @@ class Split(Options):
         return dealt.argsort() % self.folds
 
     def _hold_out(self, rows: Indices, count: int, classes: Floats, rng: Generator) -> tuple[Indices, Indices]:
-        """The rows that stay and `count` that go: from each class in proportion, but never its last row."""
+        """Return the rows that stay, and up to `count` rows that are held out.
+
+        A shuffled split takes from each class in proportion, but never its last row. Any other takes the last rows.
+        """
         if not self.shuffle:
             stay = max(len(rows) - count, 0)
             return np.sort(rows[:stay]), np.sort(rows[stay:])
@@ -213,7 +226,10 @@ class Split(Options):
         return np.sort(np.delete(rows, going)), np.sort(rows[going])
 
     def _in_time(self, data: Dataset, count: int, seed: int) -> Rows:
-        """Folds are a rolling origin: the later half is tested stretch by stretch, each from all rows before it."""
+        """Divide the first `count` rows in the order of time: training, validation, then test rows.
+
+        Folds are a rolling origin: the later half is tested stretch by stretch, each from all rows before it.
+        """
         order = _chronological(data, count)
         times = data.time.values[order] if data.time else order
         end, start = count, count - _count(self.test, count, count)
@@ -232,7 +248,7 @@ class Split(Options):
 
 
 def for_few_rows(data: Dataset, split: Split | None = None) -> dict[str, int]:
-    """The keys of a split that works where the given or the default one leaves too few rows."""
+    """Return the keys of a split that works where the given or the default one leaves too few rows."""
     split = split or Split.parse({}).resolved(data)
     units = len(_units(data, data.rows)[1]) if split.group else data.rows
     if data.fixed_test:
@@ -248,11 +264,15 @@ def _dates_run_one_way(data: Dataset) -> bool:
 
 
 def _chronological(data: Dataset, count: int) -> Indices:
+    """Return the indices of the first `count` rows in the order of their dates or, without dates, of the file."""
     return data.time.values[:count].argsort(kind="stable") if data.time else np.arange(count)
 
 
 def _units(data: Dataset, count: int) -> tuple[Indices, Indices]:
-    """Of the first rows: each one's group, numbered in order of appearance, and each group's first row."""
+    """Return the group of each of the first `count` rows, and each group's first row.
+
+    Groups are numbered in order of appearance.
+    """
     group = data.group or data.repeats
     assert group
     _, first_rows, codes = np.unique(group.values[:count], return_index=True, return_inverse=True)
@@ -260,4 +280,5 @@ def _units(data: Dataset, count: int) -> tuple[Indices, Indices]:
 
 
 def _count(amount: float, rows: int, units: int) -> int:
+    """Convert an `amount`, which is a share or a number of the `rows`, to a number of the `units`."""
     return int((amount / rows if amount >= 1 else amount) * units + 0.5)

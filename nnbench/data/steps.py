@@ -1,4 +1,4 @@
-"""The steps between a user's column and a network's input or output. Each is described here, and nowhere else.
+"""Defines the steps between a user's column and a network's input or output. Each is written here, and nowhere else.
 
 A step's fields are its constants, and calling it does its arithmetic in NumPy. `predict` calls it on arrays. The
 exports call it on symbols, and so get the same arithmetic as Python, MATLAB or Excel (see export/formulas.py).
@@ -28,7 +28,7 @@ def apply(steps: Iterable[Step], x: Any) -> Any:
 
 @dataclass(frozen=True)
 class Fill(Step):
-    """A missing value becomes a usual one."""
+    """Replaces a missing value by `fill`."""
 
     fill: float
 
@@ -38,7 +38,7 @@ class Fill(Step):
 
 @dataclass(frozen=True)
 class Indicate(Step):
-    """One input of a one-hot coding: is this the label with that code?"""
+    """Gives one input of a one-hot coding: `on` if the value is `code`, and else `off`."""
 
     code: Any  # a number, or a row of them for all the inputs at once
     off: float
@@ -95,7 +95,7 @@ class Power(Step):
 
 @dataclass(frozen=True)
 class Rescale(Step):
-    """The straight line that takes one range to another, as MATLAB's mapminmax does."""
+    """Maps one range linearly onto another, as MATLAB's mapminmax does."""
 
     from_low: float
     from_high: float

@@ -1,4 +1,4 @@
-"""A data set's columns in a few figures each, for a report's table of the data."""
+"""Sums up each column of a data set in a few figures, for a report's table of the data."""
 
 import numpy as np
 
@@ -22,10 +22,12 @@ class ColumnSummary(Frozen):
 
 
 def summaries(data: Dataset) -> list[ColumnSummary]:
-    """Of the first inputs, and of the targets."""
+    """Return a summary of each of the first 40 inputs, and of each target."""
     inputs = data.columns[: len(data.columns) - len(data.target_columns)]
-    shown = [*((each, False) for each in inputs[:_MOST_COLUMNS]), *((each, True) for each in data.target_columns)]
-    return [_summary(column, is_target) for column, is_target in shown]
+    return [
+        *(_summary(column, is_target=False) for column in inputs[:_MOST_COLUMNS]),
+        *(_summary(column, is_target=True) for column in data.target_columns),
+    ]
 
 
 def _summary(column: Column, is_target: bool) -> ColumnSummary:

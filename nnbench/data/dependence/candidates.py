@@ -1,4 +1,4 @@
-"""What may tie the rows of a table together. Nothing here fits a model, so a table without candidates is quick."""
+"""Proposes what may tie a table's rows together. Nothing here fits a model, so a table without candidates is quick."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ _MOST_TESTED_COLUMNS, _MOST_SCREENED_COLUMNS = 3, 50
 
 @dataclass(frozen=True)
 class Grouping:
+    """A way to group the rows into units that may have to stay together in a split."""
+
     tie: Tie
     units: Indices  # a number for each row; for dates, its place in the order of time, or −1 without a date
     column: Column | None = None
@@ -27,7 +29,7 @@ class Grouping:
 
 
 def candidates(data: Dataset, label_columns: Sequence[Column]) -> Iterator[Grouping]:
-    """Yield the candidates. `label_columns` are the columns, inputs or not, that hold words or whole numbers."""
+    """Yield the groupings worth testing. `label_columns` are the columns, inputs or not, of words or whole numbers."""
     if data.rows < _FEWEST_ROWS:
         return
     times = data.time.values if data.time else np.zeros(0)
@@ -47,20 +49,22 @@ def stands_together(units: Indices) -> bool:
 
 def _columns(data: Dataset, label_columns: Sequence[Column]) -> Iterator[Grouping]:
     """Yield the few columns whose labels say most about the other columns. One that is named like an id comes first."""
-    found = []
+    groupings = []
     for column in label_columns:
         if (units := _units_of(column)) is not None:
-            found.append(Grouping("column", units, column, is_named_like_subjects(column.name)))
-    if not found:
+            groupings.append(Grouping("column", units, column, is_named_like_subjects(column.name)))
+    if not groupings:
         return
-    others = [(each.position, ranks_of(each.values)) for each in (*data.targets, *data.inputs[:_MOST_SCREENED_COLUMNS])]
+    others = [
+        (other.position, ranks_of(other.values)) for other in (*data.targets, *data.inputs[:_MOST_SCREENED_COLUMNS])
+    ]
 
     def priority(candidate: Grouping) -> tuple[bool, bool, float]:
-        own = candidate.column and candidate.column.position
-        shares = [share_between(ranks, candidate.units) for position, ranks in others if position != own]
+        own_position = candidate.column and candidate.column.position
+        shares = [share_between(ranks, candidate.units) for position, ranks in others if position != own_position]
         return candidate.is_marked, stands_together(candidate.units), float(np.mean(shares))
 
-    yield from sorted(found[:_MOST_SCREENED_COLUMNS], key=priority, reverse=True)[:_MOST_TESTED_COLUMNS]
+    yield from sorted(groupings[:_MOST_SCREENED_COLUMNS], key=priority, reverse=True)[:_MOST_TESTED_COLUMNS]
 
 
 def _units_of(column: Column) -> Indices | None:
@@ -87,6 +91,7 @@ def share_between(values: Floats, units: Indices) -> float:
 
 
 def _near_copies(data: Dataset) -> Iterator[Grouping]:
+    """Yield the grouping by repeated samples, if enough samples are repeated and the table is no full grid."""
     if is_full_grid(data):
         return
     samples = samples_of(data)

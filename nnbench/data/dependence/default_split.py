@@ -1,4 +1,4 @@
-"""The one place that decides which rows a split keeps together."""
+"""Decides which rows a split keeps together. No other module does."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -30,11 +30,13 @@ def decide(table: Dataset, label_columns: Sequence[Column], typed: Split, *, is_
     if typed.group or typed.by_time:
         return Decision({}, [], [])
     data = table.without_test_table()
-    own_columns = [Column(each.name, each.values[: data.rows], each.labels, each.position) for each in label_columns]
-    possible = [each for each in candidates(data, own_columns) if _can_split(table, each)]
+    training_columns = [
+        Column(each.name, each.values[: data.rows], each.labels, each.position) for each in label_columns
+    ]
+    possible = [each for each in candidates(data, training_columns) if _can_split(table, each)]
     if typed.shuffle is False:  # the order of the file keeps all but scattered units together
         possible = [each for each in possible if each.is_marked and each.tie != "later_dates"]
-    found = [dependence for each in possible if (dependence := measure(data, each))]
+    dependences = [dependence for each in possible if (dependence := measure(data, each))]
     is_typed = bool(typed.model_fields_set) and not is_starter
 
     def is_left_open(candidate: Grouping) -> bool:
@@ -42,23 +44,27 @@ def decide(table: Dataset, label_columns: Sequence[Column], typed: Split, *, is_
         is_overruled = (typed.shuffle or typed.by_time is False) if is_order else typed.group is False
         return not is_overruled and (candidate.is_marked or not is_typed)
 
-    followed = _worst([each for each in found if is_left_open(each.candidate)])
+    followed = _worst([each for each in dependences if is_left_open(each.candidate)])
     if followed and followed.may_be_a_factor:
         raise UserError(_question(followed))
     if followed:
         return Decision(_keys(table, followed.candidate), [_note("kept_together", data, followed)], [])
-    overruled = _worst([each for each in found if not (each.may_be_a_factor and typed.group is False)])
+    overruled = _worst([each for each in dependences if not (each.may_be_a_factor and typed.group is False)])
     return Decision({}, [], [_note("split_apart", data, overruled)] if overruled else [])
 
 
-def _worst(found: list[Dependence]) -> Dependence | None:
-    """Return the first one whose error is not clearly below another's. One that raises no question comes first."""
-    found = [each for each in found if not each.may_be_a_factor] or found
-    severest = max((each.severity for each in found), default=0)
-    return next((each for each in found if _CLEARLY_WORSE * each.severity >= severest), None)
+def _worst(dependences: list[Dependence]) -> Dependence | None:
+    """Return the first dependence whose error is not clearly below another's.
+
+    Those that may be factors, which the user would have to be asked about, count only if there are no others.
+    """
+    dependences = [each for each in dependences if not each.may_be_a_factor] or dependences
+    severest = max((each.severity for each in dependences), default=0)
+    return next((each for each in dependences if _CLEARLY_WORSE * each.severity >= severest), None)
 
 
 def _keys(table: Dataset, candidate: Grouping) -> dict[str, Any]:
+    """Return the keys of `split` that keep the candidate's rows together."""
     if candidate.tie == "later_dates":
         return {"by_time": True}
     if candidate.tie == "stretches":
@@ -68,7 +74,7 @@ def _keys(table: Dataset, candidate: Grouping) -> dict[str, Any]:
 
 
 def _can_split(table: Dataset, candidate: Grouping) -> bool:
-    """A file that is sorted by class has no stretch that could be tested."""
+    """Return whether the table can be split by the candidate. A file sorted by class has no stretch to test on."""
     if candidate.tie != "stretches":
         return True
     try:
@@ -78,15 +84,16 @@ def _can_split(table: Dataset, candidate: Grouping) -> bool:
     return True
 
 
-def _note(kind: str, data: Dataset, found: Dependence) -> Note:
-    column = found.candidate.column
-    names = (found.candidate.tie, data.kind, column.name if column else "")
-    return Note(kind, names, values=(found.error_at_random, found.error_held_out))
+def _note(kind: str, data: Dataset, dependence: Dependence) -> Note:
+    column = dependence.candidate.column
+    names = (dependence.candidate.tie, data.kind, column.name if column else "")
+    return Note(kind, names, values=(dependence.error_at_random, dependence.error_held_out))
 
 
-def _question(found: Dependence) -> str:
-    assert found.candidate.column
-    name, ratio = found.candidate.column.name, found.error_held_out / max(found.error_at_random, 1e-300)
+def _question(dependence: Dependence) -> str:
+    """Return the message that asks the user whether a column is a factor or names units."""
+    assert dependence.candidate.column
+    name, ratio = dependence.candidate.column.name, dependence.error_held_out / max(dependence.error_at_random, 1e-300)
     return (
         f"the data cannot tell whether '{name}' is a factor or names units, such as batches or tools. For a new "
         f"'{name}', a quick model's error is {min(ratio, 99):.1f} times that for a known one. If you will predict "

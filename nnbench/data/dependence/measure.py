@@ -1,4 +1,4 @@
-"""Testing each candidate: does the error rise when the rows that it ties together are held out together?"""
+"""Tests each candidate: does the error rise when the rows that it ties together are held out together?"""
 
 from dataclasses import dataclass, replace
 
@@ -35,18 +35,22 @@ def measure(table: Dataset, candidate: Grouping) -> Dependence | None:
     data, units = table.only(rows), candidate.units[rows]
     each_alone = np.arange(data.rows)
     if candidate.tie == "column":
-        return _of_column(data, candidate, units)
+        return _measure_column(data, candidate, units)
     at_random = held_out_residuals(data, folds_of(each_alone))
     is_dated = candidate.tie == "later_dates"
     held_out = held_out_residuals(data, rolling_folds(units) if is_dated else folds_of(units))
     drifts = is_dated and _follow_time(at_random.scaled[units.argsort(kind="stable")])
     factor = _CLEAR_RISE if candidate.tie == "stretches" else _RISE
     matters = drifts or _rises(at_random, held_out, factor, is_expected=candidate.is_marked and not is_dated)
-    return _found(data, candidate, at_random, held_out) if matters else None
+    return _dependence(data, candidate, at_random, held_out) if matters else None
 
 
-def _of_column(data: Dataset, candidate: Grouping, units: Indices) -> Dependence | None:
-    """A unit is told by the other inputs, so that its rows give each other away even without the column."""
+def _measure_column(data: Dataset, candidate: Grouping, units: Indices) -> Dependence | None:
+    """Return what holding out a column's units does to the error, or None if it does not matter.
+
+    The test is first made without the column: the other inputs can identify a unit, so that its rows give each other
+    away even then. If that shows no rise, an input that may name units is tested again with the column.
+    """
     column, each_alone = candidate.column, np.arange(data.rows)
     assert column
     without = replace(data, inputs=tuple(each for each in data.inputs if each.position != column.position))
@@ -57,7 +61,7 @@ def _of_column(data: Dataset, candidate: Grouping, units: Indices) -> Dependence
         held_out = min(held_out, as_quantity, key=lambda residuals: residuals.sizes.mean())
     at_random = held_out_residuals(without, folds_of(each_alone))
     if _rises(at_random, held_out, _RISE if candidate.is_marked else _CLEAR_RISE, is_expected=candidate.is_marked):
-        return _found(data, candidate, at_random, held_out)
+        return _dependence(data, candidate, at_random, held_out)
     labels = len(np.unique(units))
     could_be_units = stands_together(units) or (column.labels and labels > _MOST_SHUFFLED_FACTOR_LEVELS)
     if not (is_input and labels >= _FEWEST_UNCLEAR_LABELS and could_be_units):
@@ -69,7 +73,7 @@ def _of_column(data: Dataset, candidate: Grouping, units: Indices) -> Dependence
     has_properties = any(share_between(ranks_of(each.values), units) > _A_PROPERTY for each in without.inputs)
     if not has_properties and column.labels is None and _is_smooth(at_random.scaled, units):
         return None
-    return replace(_found(data, candidate, with_column, held_out), may_be_a_factor=not has_properties)
+    return replace(_dependence(data, candidate, with_column, held_out), may_be_a_factor=not has_properties)
 
 
 def _rises(at_random: Residuals, held_out: Residuals, factor: float, *, is_expected: bool = False) -> bool:
@@ -85,8 +89,8 @@ def _rises(at_random: Residuals, held_out: Residuals, factor: float, *, is_expec
 def _follow_time(residuals: Floats) -> bool:
     """Return whether errors, in the order of time, have a trend or resemble their neighbours."""
     bar = _DRIFT_STANDARD_ERRORS / np.sqrt(len(residuals))
-    for own in (each for each in residuals.T if np.ptp(each)):
-        if abs(np.corrcoef(ranks_of(own), np.arange(len(own)))[0, 1]) > bar or likeness(own, None) > bar:
+    for errors in (output for output in residuals.T if np.ptp(output)):
+        if abs(np.corrcoef(ranks_of(errors), np.arange(len(errors)))[0, 1]) > bar or likeness(errors, None) > bar:
             return True
     return False
 
@@ -94,13 +98,15 @@ def _follow_time(residuals: Floats) -> bool:
 def _is_smooth(residuals: Floats, units: Indices) -> bool:
     """Return whether neighbouring values of a column have similar effects, as those of a quantity do."""
     numbers = np.unique(units, return_inverse=True)[1]
-    effects = np.array([np.bincount(numbers, own) / np.bincount(numbers) for own in residuals.T])
+    effects = np.array([np.bincount(numbers, errors) / np.bincount(numbers) for errors in residuals.T])
     return bool((np.diff(effects) ** 2).mean() < effects.var(axis=1, ddof=1).mean())
 
 
-def _found(data: Dataset, candidate: Grouping, at_random: Residuals, held_out: Residuals) -> Dependence:
+def _dependence(data: Dataset, candidate: Grouping, at_random: Residuals, held_out: Residuals) -> Dependence:
+    """Return the dependence, with the errors at random and held out in the terms that the user is shown."""
     errors = [
-        float(np.nanmean(each.shown)) ** (1 if data.kind == "classification" else 0.5) for each in (at_random, held_out)
+        float(np.nanmean(residuals.shown)) ** (1 if data.kind == "classification" else 0.5)
+        for residuals in (at_random, held_out)
     ]
     return Dependence(candidate, errors[0], errors[1], float(np.nanmean(held_out.sizes)))
 

@@ -1,4 +1,4 @@
-"""Samples that a table holds several times, with the same or nearly the same inputs."""
+"""Finds the samples that a table holds several times, with the same or nearly the same inputs."""
 
 from dataclasses import replace
 from math import prod
@@ -93,19 +93,24 @@ def _clusters(points: Floats, dimensions: int) -> Indices:
     inside, outside = (distances[has_copies][np.arange(len(last_copy)), last_copy + step] for step in (0, 1))
     radius = min(np.median(np.sqrt(inside * outside)), 2 * np.quantile(inside, 0.9))
     _, neighbours = KDTree(points).query(points, most, distance_upper_bound=radius)
-    found = neighbours < count
-    return _components(np.broadcast_to(alone[:, None], found.shape)[found], neighbours[found], count)
+    is_within_radius = neighbours < count
+    return _components(
+        np.broadcast_to(alone[:, None], is_within_radius.shape)[is_within_radius], neighbours[is_within_radius], count
+    )
 
 
 def _sharing_inputs(codes: list[Indices]) -> Indices:
     """Join rows in which several finely measured inputs repeat together, whatever the other inputs do."""
     count = len(codes[0])
-    repeating = [each for each in codes if _DESIGN_LEVELS < each.max() + 1 <= 0.8 * count]
-    for first in sorted(repeating, key=lambda each: -each.max())[:3]:
+    repeating = [column for column in codes if _DESIGN_LEVELS < column.max() + 1 <= 0.8 * count]
+    for first in sorted(repeating, key=lambda column: -column.max())[:3]:
         # Beside an unrelated input, rows that are equal in the first one would nearly all differ.
         most = first.max() + 0.25 * (min(count, _DESIGN_LEVELS * first.max()) - first.max())
-        fellows = [each for each in repeating if combinations_of([first, each]).max() <= most]
-        if len(fellows) > 1 and (samples := combinations_of(fellows)).max() + 1 >= _FEWEST_SAMPLES:
+        repeating_together = [column for column in repeating if combinations_of([first, column]).max() <= most]
+        if (
+            len(repeating_together) > 1
+            and (samples := combinations_of(repeating_together)).max() + 1 >= _FEWEST_SAMPLES
+        ):
             return samples
     return np.arange(count)
 
@@ -119,6 +124,7 @@ def _connected(first: Indices, second: Indices) -> Indices:
 
 
 def _components(starts: Indices, ends: Indices, count: int) -> Indices:
+    """Number the connected components of a graph of `count` nodes, whose edges run from `starts` to `ends`."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 

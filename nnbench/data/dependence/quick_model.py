@@ -1,4 +1,4 @@
-"""A model that is fitted in a moment: a ridge regression, and extremely randomised trees for what that leaves."""
+"""Fits a model in a moment: a ridge regression, and extremely randomised trees for what that leaves."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class Residuals:
 
 
 def held_out_residuals(data: Dataset, folds: Iterable[Fold]) -> Residuals:
-    """Fit the model for each fold. A target that spans decades is fitted as its logarithm."""
+    """Fit the model for each fold, and return its held-out errors. A target that spans decades is fitted as its log."""
     rows, target = np.arange(data.rows), data.targets[0]
     inputs = standard_scores(data, rows) if data.inputs else np.zeros((data.rows, 1))
     if target.labels:
@@ -65,12 +65,13 @@ def rolling_folds(places: Indices) -> Iterator[Fold]:
 
 
 def _predictions(inputs: Floats, outputs: Floats, new: Floats) -> Floats:
+    """Fit the model to `inputs` and `outputs`, and predict the `new` rows within the range of the outputs."""
     from sklearn.ensemble import ExtraTreesRegressor
     from sklearn.linear_model import RidgeCV
 
-    line = RidgeCV(alphas=np.logspace(-2, 4, 7)).fit(inputs, outputs)
-    left = outputs - line.predict(inputs).reshape(outputs.shape)
+    ridge = RidgeCV(alphas=np.logspace(-2, 4, 7)).fit(inputs, outputs)
+    residuals = outputs - ridge.predict(inputs).reshape(outputs.shape)
     trees = ExtraTreesRegressor(_TREES, max_features=min(inputs.shape[1], _MOST_INPUTS_A_SPLIT), random_state=0)
-    trees.fit(inputs, left if left.shape[1] > 1 else left[:, 0])
-    predicted = line.predict(new).reshape(len(new), -1) + trees.predict(new).reshape(len(new), -1)
+    trees.fit(inputs, residuals if residuals.shape[1] > 1 else residuals[:, 0])
+    predicted = ridge.predict(new).reshape(len(new), -1) + trees.predict(new).reshape(len(new), -1)
     return predicted.clip(outputs.min(axis=0), outputs.max(axis=0))

@@ -1,4 +1,4 @@
-"""What the user is told of how a table was read: each column's role, notes, and the keys that repeat the reading."""
+"""Tells the user how a table was read: each column's role, notes, and the keys that repeat the reading."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -21,6 +21,8 @@ from nnbench.table_files.table import Table, about_rows
 
 @dataclass(frozen=True)
 class Loaded:
+    """A data set from a user's table, with the facts on how it was read."""
+
     data: Dataset
     roles: list[tuple[str, str]]  # every column's name, and what became of it
     notes: list[Note]
@@ -30,6 +32,7 @@ class Loaded:
 
 
 def column_roles(table: Table, data: Dataset, reasons: dict[int, str | None]) -> list[tuple[str, str]]:
+    """Return each column's name and what became of it. `reasons` says why columns were left out, by their index."""
     role = {k + 1: f"left out: {roles.REASONS[reason]}" for k, reason in reasons.items() if reason}
     role |= {position: "time" for _, position in data.layout.time}
     if data.group:
@@ -41,6 +44,7 @@ def column_roles(table: Table, data: Dataset, reasons: dict[int, str | None]) ->
 
 
 def keys_of(table: Table, data: Dataset) -> dict[str, Any]:
+    """Return the keys of a config that reads the table in this way without a guess."""
     labelled = [column for column in data.inputs if column.labels]
     na_is_label = table.missing is None and any("NA" in (column.labels or ()) for column in labelled)
     keys = table.grid.found | {
@@ -55,20 +59,23 @@ def keys_of(table: Table, data: Dataset) -> dict[str, Any]:
 
 
 def _references(table: Table, columns: list[int]) -> list[str]:
-    """Names; a whole variable of a .mat file goes by its own."""
+    """Return the names by which a config refers to these columns. A whole variable of a .mat file goes by its name."""
     names = {k: table.names[k] for k in columns}
-    for variable, members in () if table.has_header else table.spans.items():
-        if set(members) <= names.keys():
-            names |= dict.fromkeys(members, variable)
+    if not table.has_header:
+        for variable, members in table.spans.items():
+            if set(members) <= names.keys():
+                names |= dict.fromkeys(members, variable)
     return list(dict.fromkeys(names.values()))
 
 
 def notes_on_rows(table: Table, kept: Mask, file: str) -> list[Note]:
+    """Return the table's notes, and one on the rows not `kept` for lack of a target, each with the file's name."""
     notes = [*table.notes] + ([] if kept.all() else [about_rows("no_target", table.grid.row_numbers[~kept])])
     return [replace(note, names=(files.resolve(Path(), file).name,)) for note in notes]
 
 
 def notes_on_columns(table: Table, data: Dataset, reasons: dict[int, str | None]) -> Iterator[Note]:
+    """Yield notes on columns that were left out, are constant, or were read in a way that the user should check."""
     names: dict[str, list[str]] = defaultdict(list)
     for k, reason in reasons.items():
         if reason:
@@ -81,7 +88,7 @@ def notes_on_columns(table: Table, data: Dataset, reasons: dict[int, str | None]
             names["na_is_label"].append(column.name)
         if is_named_like_subjects(column.name):
             names["id_is_input"].append(column.name)
-    yield from (Note(kind, tuple(each), len(each)) for kind, each in names.items())
+    yield from (Note(kind, tuple(columns), len(columns)) for kind, columns in names.items())
     if len(data.layout.targets) > len(data.targets):
         yield Note("one_hot", data.targets[0].labels or (), len(data.layout.targets))
     if data.group:
@@ -91,6 +98,7 @@ def notes_on_columns(table: Table, data: Dataset, reasons: dict[int, str | None]
 
 
 def notes_on_gaps(data: Dataset) -> Iterator[Note]:
+    """Yield a note on the missing inputs that will be filled in, if there are any."""
     counts = {column.name: int(np.count_nonzero(np.isnan(column.values))) for column in data.inputs}
     if gaps := {name: count for name, count in counts.items() if count}:
         yield Note("filled", tuple(gaps), sum(gaps.values()))

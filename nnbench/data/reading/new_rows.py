@@ -1,4 +1,4 @@
-"""Reading another table the way that the training table was read: rows to predict for, or to test on."""
+"""Reads another table the way that the training table was read, for rows to predict for or to test on."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nnbench.arrays import Mask
 from nnbench.data.encoding import Categorical, Encoding, Numeric, Variable
 from nnbench.errors import UserError, listing, plural, within
 from nnbench.table_files.cells import fold
@@ -28,6 +29,8 @@ _MOST_NOTES = 30
 
 @dataclass(frozen=True)
 class NewRows:
+    """A table whose columns were matched to a model's inputs, with notes on doubtful values."""
+
     table: Table
     columns: list[Column]  # one for each input
     index: pd.Index
@@ -36,7 +39,7 @@ class NewRows:
 
     @cached_property
     def time(self) -> Dates | None:
-        """Each row's date in seconds since 1970, if the training table had dates. Every row must have one."""
+        """Return each row's date in seconds since 1970, or None if training had no dates. Every row must have one."""
         if not self.layout.time:
             return None
         places = locate(self.table, self.layout.time, self.layout)
@@ -46,7 +49,7 @@ class NewRows:
 def read_new_rows(
     source: Any, options: dict[str, Any], encoding: Encoding, layout: Layout, *, history: bool = False
 ) -> NewRows:
-    """From a file with the options for reading it, or from anything that makes a DataFrame.
+    """Read a model's inputs from a file, with `options` for reading it, or from anything that makes a DataFrame.
 
     A `history` is the training table itself, perhaps with more rows, and the same rows must be found in it.
     """
@@ -71,7 +74,10 @@ def read_new_rows(
 
 
 def like_training(table: Table, layout: Layout) -> Table:
-    """A file of the same kind has the same decimal mark. Other units than in training are refused."""
+    """Return the table with the training table's decimal mark, if it has the same separator and proves no mark itself.
+
+    A column in another unit than in training is refused.
+    """
     for name, unit in layout.units:
         for k in table.named(name):
             if k in table.units and k not in table.named(unit) and fold(table.units[k]) != fold(name):
@@ -86,22 +92,25 @@ def like_training(table: Table, layout: Layout) -> Table:
 
 
 def has_names_of(table: Table, wanted: Sequence[Known]) -> bool:
-    """The names X(1), X(2) of a lone matrix say nothing about which way it lies."""
+    """Return whether the `wanted` columns can be looked up by name, which needs names in both tables.
+
+    The names X(1), X(2) of a lone matrix do not count, as they say nothing about which way it lies.
+    """
     named = any(name != f"column {position}" for name, position in wanted)
     return named and (table.has_header or (len(table.spans) > 1 and all(table.named(name) for name, _ in wanted)))
 
 
 def locate(table: Table, wanted: Sequence[Known], layout: Layout) -> list[int]:
-    """Each wanted column's index: by name where both tables have names, else by position."""
+    """Return each wanted column's index, found by name where both tables have names, and else by position."""
     if has_names_of(table, wanted):
-        found = [table.named(name) for name, _ in wanted]
-        if absent := [name for (name, _), matches in zip(wanted, found, strict=True) if not matches]:
+        by_name = [table.named(name) for name, _ in wanted]
+        if absent := [name for (name, _), matches in zip(wanted, by_name, strict=True) if not matches]:
             raise UserError(f"lacks the columns {listing(absent)}. It has {listing(table.names)}.")
-        taken = np.bincount([k for matches in found for k in matches])
-        for (name, _), matches in zip(wanted, found, strict=True):
+        taken = np.bincount([k for matches in by_name for k in matches])
+        for (name, _), matches in zip(wanted, by_name, strict=True):
             if len(matches) > 1 or taken[matches[0]] > 1:
                 raise UserError(f"it is unclear which column is '{name}'. Give each column its own name.")
-        return [matches[0] for matches in found]
+        return [matches[0] for matches in by_name]
     positions = [position or k + 1 for k, (_, position) in enumerate(wanted)]
     everything = range(1, layout.width + 1)
     # The file may hold all columns, all but the targets, or only those that are needed.
@@ -122,6 +131,7 @@ def _inputs(encoding: Encoding) -> list[Known]:
 
 
 def _matched(table: Table, index: pd.Index, notes: list[str], encoding: Encoding, layout: Layout) -> NewRows:
+    """Find the model's inputs in the table, read them, and add notes on what was guessed or is doubtful."""
     table, wanted = like_training(table, layout), _inputs(encoding)
     places = locate(table, wanted, layout)
     if layout.order_checked:
@@ -148,7 +158,8 @@ def _matched(table: Table, index: pd.Index, notes: list[str], encoding: Encoding
     return NewRows(table, columns, index, notes, layout)
 
 
-def _doubts(variables: Sequence[Variable], columns: list[Column]) -> Iterator[tuple[str, str, Any]]:
+def _doubts(variables: Sequence[Variable], columns: list[Column]) -> Iterator[tuple[str, str, Mask]]:
+    """Yield the name, the complaint and a mask of the rows for each input with missing, unseen or far values."""
     gaps = np.isnan([column.values for column in columns])
     for variable, column, missing, count in zip(variables, columns, gaps, gaps.sum(axis=1), strict=True):
         if count:
@@ -163,7 +174,10 @@ def _doubts(variables: Sequence[Variable], columns: list[Column]) -> Iterator[tu
 
 
 def _read_history(path: Path, reading: Reading, encoding: Encoding, layout: Layout) -> tuple[Table, list[str]]:
-    """With the training table's keys where they give its columns; else the file is one of another kind."""
+    """Read the file with the training table's keys, and return the table and notes.
+
+    If those keys do not give the model's columns, the file is of another kind, and is read without them.
+    """
     names = [variable.name for variable in encoding.inputs]
     wanted = Wanted(names, known=True, complete=True, totals=layout.totals, like=layout)
     known = {
@@ -182,16 +196,22 @@ def _read_history(path: Path, reading: Reading, encoding: Encoding, layout: Layo
 
 
 def _read(path: Path, reading: Reading, encoding: Encoding, layout: Layout) -> tuple[Table, list[str]]:
-    """Where a table has no names, its values must show that it lies the way it is taken."""
+    """Read a file of new rows, and return the table and notes.
+
+    Where a table has no names, its values must show whether its samples are rows or columns.
+    """
     names = [variable.name for variable in encoding.inputs]
     wanted = Wanted(names, known=True, complete=True, every_row=True, totals=layout.totals, like=layout)
     table = read_table(path, reading, wanted)
     had_units = dict(layout.units)
-    for variable in encoding.inputs if reading.header is None else ():
-        labelled = isinstance(variable, Categorical) and variable.name not in had_units
-        if labelled and any(k in table.units for k in table.named(variable.name)):
-            row = table.grid.found["header"]
-            raise UserError(f"row {row} may be a sample or a part of the header. Set --header to {row - 1} or {row}.")
+    if reading.header is None:
+        for variable in encoding.inputs:
+            labelled = isinstance(variable, Categorical) and variable.name not in had_units
+            if labelled and any(k in table.units for k in table.named(variable.name)):
+                row = table.grid.found["header"]
+                raise UserError(
+                    f"row {row} may be a sample or a part of the header. Set --header to {row - 1} or {row}."
+                )
     if reading.transpose is not None or table.has_header or len(table.spans) > 1:
         return table, []
     misfit, turned = _misfit(table, encoding, layout), None
@@ -208,6 +228,7 @@ def _read(path: Path, reading: Reading, encoding: Encoding, layout: Layout) -> t
 
 
 def _misfit(table: Table, encoding: Encoding, layout: Layout) -> UserError | None:
+    """Return the error to raise if the table's columns do not look like the model's inputs, and else None."""
     try:
         places, grid = locate(table, _inputs(encoding), layout), table.grid
     except UserError as error:

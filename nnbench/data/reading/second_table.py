@@ -1,4 +1,4 @@
-"""Test rows from a second file, sheet or set of variables, read as the training table was."""
+"""Reads test rows from a second file, sheet or set of variables, in the way that the training table was read."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -20,7 +20,11 @@ FILE_KEYS = ("encoding", "separator", "decimal", "variables", "header", "row_nam
 def with_test_rows(
     loaded: Loaded, first: Table, path: Path, source: TableSource, *, keep_unanswered: bool, strict_dates: bool
 ) -> Loaded:
-    """Rows from another file, sheet or set of variables come last."""
+    """Return `loaded` with the rows of another file, sheet or set of variables appended as its fixed test rows.
+
+    `first` is the training table. `keep_unanswered` keeps rows without a target, and `strict_dates` demands a sure date
+    in every row.
+    """
     data, layout = loaded.data, loaded.data.layout
     targets = [(first.names[position - 1], position) for position in layout.targets]
     known = [*((column.name, column.position) for column in data.inputs), *targets]
@@ -42,6 +46,7 @@ def with_test_rows(
     table, notes = table.rows(kept), notes_on_rows(table, kept, name)
 
     def extended(column: Column, k: int) -> Column:
+        """Return the training column followed by the values of the test table's column `k`."""
         if column.labels is None:
             return replace(column, values=np.append(column.values, table.numbers(k).values))
         if k in outputs and len(outputs) > 1:
@@ -51,6 +56,7 @@ def with_test_rows(
         return Column.of_labels(column.name, column.cells() + more.cells(), column.position)
 
     def present(wanted: list[tuple[str, int]]) -> list[int]:
+        """Return the indices of these columns in the test table, or none if it lacks any of them."""
         if has_names_of(table, wanted):
             return locate(table, wanted, layout) if all(table.named(name) for name, _ in wanted) else []
         return [position - 1 for _, position in wanted] if len(table.names) == layout.width else []
@@ -79,7 +85,10 @@ def with_test_rows(
 
 
 def _under_training_names(table: Table, first: Table, layout: Layout) -> Table:
-    """The test variables stand for those of the inputs and then the target, whatever their order in the file."""
+    """Return the table of test variables with the training table's column names.
+
+    The test variables stand for those of the inputs and then the target, whatever their order in the file.
+    """
     variables = sorted(first.spans.items(), key=lambda variable: any(k + 1 in layout.targets for k in variable[1]))
     if [len(columns) for _, columns in variables] != [len(columns) for columns in table.spans.values()]:
         wanted = listing(f"{name} ({plural(len(columns), 'column')})" for name, columns in variables)

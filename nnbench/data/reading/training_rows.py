@@ -1,4 +1,4 @@
-"""From a table and the user's choice of columns to a data set."""
+"""Makes a data set from a table and the user's choice of columns."""
 
 from pathlib import Path
 
@@ -34,10 +34,11 @@ def load_table(
     series: bool = False,
     frame: pd.DataFrame | None = None,
 ) -> Loaded:
-    """With `guess_task`, numbers that may be classes are taken for classes, for the user to correct.
+    """Read the table that `source` describes, with its test table if it names one, as a data set.
 
-    `group` names the column of units, which is then no input. A `series` keeps its rows without a target,
-    needs no inputs, and must have a sure date in every row if it has dates. With a `frame`, the file is only a name.
+    With `guess_task`, numbers that may be classes are taken for classes, for the user to correct. `group` names the
+    column of units, which is then no input. A `series` keeps its rows without a target, needs no inputs, and must have
+    a sure date in every row if it has dates. With a `frame`, the file is only a name.
     """
     path = files.resolve(folder, source.file)
     with within(path if frame is None else source.file):
@@ -69,10 +70,11 @@ def _refuse_unclear_layout(table: Table, source: TableSource) -> None:
 
 
 def _named_columns(table: Table, source: TableSource) -> list[list[int]]:
+    """Return the indices of the columns under `target`, `inputs`, `ignore`, `categorical` and `time`, in that order."""
     if not source.target:
         raise UserError(f"name the column to predict as `target` (--target). The columns are {table.listing()}.")
     keys = (source.target, source.inputs, source.ignore, source.categorical, source.time)
-    targets, chosen, ignored, _, timed = found = [table.find(names or []) for names in keys]
+    targets, chosen, ignored, _, timed = columns = [table.find(names or []) for names in keys]
     for first, second, what in (
         (targets, chosen, "a target and an input"),
         (targets, ignored, "a target and ignored"),
@@ -81,10 +83,11 @@ def _named_columns(table: Table, source: TableSource) -> list[list[int]]:
     ):
         if both := set(first) & set(second):
             raise UserError(f"'{table.names[min(both)]}' is both {what}. List it once.")
-    return found
+    return columns
 
 
 def _load(whole: Table, source: TableSource, guess_task: bool, group: str | None, series: bool) -> Loaded:
+    """Give each column of the table its role, and build the data set with its layout and notes."""
     targets, chosen, ignored, categorical, timed = _named_columns(whole, source)
     others = sorted(set(range(len(whole.names))) - set(targets))
     roles.refuse_unfilled_groups(whole, chosen or [k for k in others if k < _GROUP_COLUMNS and k not in ignored])
@@ -127,14 +130,14 @@ def _load(whole: Table, source: TableSource, guess_task: bool, group: str | None
 
     unused = [k for k in others if k not in chosen and k not in timed and k != subjects]
     id_column = None if series else roles.find_ids(table, unused, int((~kept).sum()))
-    marks, found = table.grid.marks, table.grid.found
+    marks, reading_keys = table.grid.marks, table.grid.found
     layout = Layout(
         width=len(table.names),
         targets=tuple(k + 1 for k in targets),
         units=tuple((table.names[k], table.units[k]) for k in sorted(chosen + targets) if k in table.units),
-        separator=found.get("separator"),
+        separator=reading_keys.get("separator"),
         decimal=min(marks) if len(marks) == 1 else None,
-        transposed=bool(found.get("transpose")),
+        transposed=bool(reading_keys.get("transpose")),
         missing=table.missing,
         time=tuple((table.names[k], k + 1) for k in timed),
         date_order=time.order if time else None,
@@ -143,11 +146,11 @@ def _load(whole: Table, source: TableSource, guess_task: bool, group: str | None
         part_of_year=time.part_of_year if time else None,
         order_checked=series and not time and source.time is None,
         real=table.real,
-        encoding=found.get("encoding"),
-        sheet=found.get("sheet"),
+        encoding=reading_keys.get("encoding"),
+        sheet=reading_keys.get("sheet"),
         cells=source.cells,
         row_names=source.row_names,
-        variables=tuple(found.get("variables", ())),
+        variables=tuple(reading_keys.get("variables", ())),
     )
     data = Dataset(
         tuple(roles.input_column(table, k, k in categorical, source.letter_case) for k in sorted(chosen)),
@@ -178,6 +181,7 @@ def _label_columns(table: Table, data: Dataset, places: list[int]) -> tuple[Colu
 
 
 def _outputs(table: Table, targets: list[int], kind: Kind, letter_case: str | None) -> tuple[Column, ...]:
+    """Return the target columns, and refuse one that is constant."""
     if kind == "regression":
         outputs = tuple(table.numbers(k) for k in targets)
     else:
@@ -189,9 +193,10 @@ def _outputs(table: Table, targets: list[int], kind: Kind, letter_case: str | No
 
 
 def _subjects(table: Table, group: str | None, others: list[int]) -> int | None:
+    """Return the index of the column that `group` names, or None without a group."""
     if group is None:
         return None
-    found = table.find([group])
-    if len(found) > 1 or found[0] not in others:
+    matches = table.find([group])
+    if len(matches) > 1 or matches[0] not in others:
         raise UserError(f"`group` is {group}, but must name one column that is not the target.")
-    return found[0]
+    return matches[0]

@@ -1,4 +1,4 @@
-"""Loading a user's table together with the split that suits it. `init` and `run` both come through here."""
+"""Loads a user's table together with the split that suits it. `init` and `run` both come through here."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -43,8 +43,8 @@ def _without_known_test_rows(loaded: Loaded) -> Loaded:
     data = loaded.data
     if not data.fixed_test or is_full_grid(data.without_test_table()):
         return loaded
-    own, test = np.split(_whole_rows(data), [-data.fixed_test])
-    known = np.isin(test, own)
+    train, test = np.split(_whole_rows(data), [-data.fixed_test])
+    known = np.isin(test, train)
     if known.all():
         raise UserError(
             f"all {plural(len(test), 'test row')} are also training rows. Take them out of the training table."
@@ -52,9 +52,10 @@ def _without_known_test_rows(loaded: Loaded) -> Loaded:
     if not known.any():
         return loaded
     note = Note("test_rows_left_out", count=int(known.sum()), values=(len(test),))
-    kept = np.flatnonzero(~np.append(np.zeros(len(own), bool), known))
+    kept = np.flatnonzero(~np.append(np.zeros(len(train), bool), known))
     return replace(loaded, data=data.only(kept), notes=[*loaded.notes, note])
 
 
 def _whole_rows(data: Dataset) -> np.ndarray:
+    """Number the rows so that those with equal inputs and targets share a number."""
     return combinations_of([np.unique(column.values, return_inverse=True)[1] for column in data.columns])

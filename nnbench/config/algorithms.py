@@ -1,4 +1,4 @@
-"""A config's algorithm entries, resolved to stages with every option filled in."""
+"""Resolves a config's algorithm entries to stages with every option filled in."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
@@ -23,6 +23,7 @@ _ROUNDING = 1e-9  # in a sum of shares
 
 
 def build(stage: StageSpec, plugins: dict[str, Plugin]) -> Stage:
+    """Return the runnable stage that a specification describes. `plugins` are the user's files, by their digests."""
     kind = plugins[stage.source].optimizers()[stage.name] if stage.source in plugins else _find(stage.name)
     if (library := libraries.library_of(stage.name)) and stage.source != source_digest(stage.name, kind):
         raise UserError(f"this worker has another version of {library.package} or nnbench. Install the same here.")
@@ -37,6 +38,8 @@ def _find(name: str) -> type[Optimizer]:
 
 @dataclass(frozen=True)
 class Algorithm:
+    """A resolved algorithm entry: a chain of stages or, with `reference`, a reference model."""
+
     label: str
     stages: tuple[StageSpec, ...]
     keys: AlgorithmKeys
@@ -60,11 +63,12 @@ class _Draft:
 
     @property
     def scores_candidates(self) -> bool:
+        """Return whether the optimizer searches by scoring points, without derivatives, and so can have `inside`."""
         return self.kind.traits.scores_candidates and not {"gradient", "normal_equations"} & set(self.kind.needs)
 
 
 class AlgorithmReader:
-    """Remembers the plug-ins that it has met, so that later entries can use their names in chains."""
+    """Resolves algorithm entries. It remembers the plug-ins that it has met, so that later chains can name them."""
 
     def __init__(self, folder: Path) -> None:
         self.plugins: dict[str, Plugin] = {}
@@ -99,13 +103,16 @@ class AlgorithmReader:
         return isinstance(plugin, FunctionFile) and not plugin.takes_start
 
     def _resolved(self, draft: _Draft, share: float) -> StageSpec:
-        """An optimizer's own option goes before a stage's key of the same name."""
-        own = {
+        """Validate a draft's options and return its specification.
+
+        An optimizer's own option goes before a stage's key of the same name.
+        """
+        optimizer_options = {
             key: value
             for key, value in draft.options.items()
             if key in draft.kind.model_fields or key not in StepKeys.model_fields
         }
-        keys = StepKeys.parse({key: value for key, value in draft.options.items() if key not in own})
+        keys = StepKeys.parse({key: value for key, value in draft.options.items() if key not in optimizer_options})
         if keys.iterations and draft.share:
             raise UserError(f"{draft.name} has both `iterations` and `share`. Keep one.")
         inside = None
@@ -122,7 +129,7 @@ class AlgorithmReader:
             inside = inside.model_copy(update={"iterations": inside.iterations or _INNER_ITERATIONS})
         return StageSpec(
             name=draft.name,
-            options=draft.kind.parse(own).model_dump(mode="json"),
+            options=draft.kind.parse(optimizer_options).model_dump(mode="json"),
             share=share,
             restarts=draft.restarts,
             iterations=keys.iterations,
@@ -134,6 +141,7 @@ class AlgorithmReader:
         )
 
     def _stage(self, entry: Any) -> list[_Draft]:
+        """Return the drafts of one item of a `chain`. A name such as pso-bp gives several, which divide its share."""
         general, options = divide(entry, StageKeys, "a stage")
         keys = StageKeys.parse(general)
         drafts = self._drafts(keys, options, StageKeys)
@@ -143,6 +151,7 @@ class AlgorithmReader:
         ]
 
     def _drafts(self, keys: StageKeys, options: dict[str, Any], general: type[StageKeys]) -> list[_Draft]:
+        """Return a draft, with its options, for each optimizer that an entry's `name` or `file` stands for."""
         in_file: list[str] = []
         if keys.file:
             in_file, options = self._load(keys.file, options)
@@ -169,7 +178,10 @@ class AlgorithmReader:
         return _Draft(name if name in registry.installed() else kind.name, kind, source_digest(name, kind), {})
 
     def _load(self, file: str, options: dict[str, Any]) -> tuple[list[str], dict[str, Any]]:
-        """The names of the file's optimizers, and the options less those that say how to call a function in it."""
+        """Load a plug-in.
+
+        Return its optimizers' names, and the options less those that say how to call its function.
+        """
         calling = {key: value for key, value in options.items() if key in CallKeys.model_fields}
         request = file, repr(calling)
         if request not in self._files:
@@ -202,7 +214,10 @@ def refuse_unclear_names(algorithms: list[Algorithm]) -> None:
 
 
 def _with_elm_inside(drafts: list[_Draft]) -> list[_Draft]:
-    """In the field's names, as in PSO-ELM, the search moves the hidden layer and each candidate is an ELM."""
+    """Move an `elm` stage inside the search that comes before it.
+
+    In the field's names, as in PSO-ELM, the search moves the hidden layer and each candidate is an ELM.
+    """
     stages: list[_Draft] = []
     for draft in drafts:
         if draft.name == "elm" and stages and stages[-1].scores_candidates:
@@ -213,7 +228,10 @@ def _with_elm_inside(drafts: list[_Draft]) -> list[_Draft]:
 
 
 def _with_options(drafts: list[_Draft], options: dict[str, Any], general: type[StageKeys]) -> list[_Draft]:
-    """An option for a whole chain goes to each stage that has it; options under a stage's name go to that stage."""
+    """Give the drafts their options.
+
+    An option for a whole chain goes to each stage that has it; options under a stage's name go to that stage.
+    """
     stages = [draft.name for draft in drafts]
     names = [stage.lower() for stage in stages]
     shared = {k: value for k, value in options.items() if str(k).lower() not in names or not isinstance(value, dict)}
@@ -237,15 +255,15 @@ def _with_shared(draft: _Draft, shared: dict[str, Any]) -> _Draft:
     return replace(draft, options=draft.options | taken)
 
 
-def _with_own(draft: _Draft, own: dict[str, Any]) -> _Draft:
-    general = {key: own[key] for key in ("share", "restarts") if key in own}
+def _with_own(draft: _Draft, stage_options: dict[str, Any]) -> _Draft:
+    general = {key: stage_options[key] for key in ("share", "restarts") if key in stage_options}
     keys = StageKeys.parse(general, draft.name)
-    options = draft.options | {key: value for key, value in own.items() if key not in general}
+    options = draft.options | {key: value for key, value in stage_options.items() if key not in general}
     return replace(draft, options=options, **{key: getattr(keys, key) for key in general})
 
 
 def _shares(given: list[float | None]) -> list[float]:
-    """Stages without a share divide what is left equally."""
+    """Return each stage's share of the budget. Stages without a given share divide what is left equally."""
     left, unnamed = 1 - sum(share or 0 for share in given), given.count(None)
     adds_up = left >= _ROUNDING if unnamed else abs(left) <= _ROUNDING
     if not adds_up:

@@ -1,4 +1,4 @@
-"""A config as typed, checked and resolved; and changing it by dotted keys, for `--set` and sweeps."""
+"""Checks and resolves a config as it was typed, and changes it by dotted keys for `--set` and sweeps."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ def read_config(path: Path) -> Any:
 
 
 def may_run_code(config: Any, inside_data_set: bool = False) -> bool:
-    """Does a config, as it was read, name a file that is no table? Resolving it would execute such a file."""
+    """Return whether a config, as it was read, names a file that is no table. Resolving it would execute that file."""
     if isinstance(config, list):
         return any(may_run_code(item, inside_data_set) for item in config)
     if isinstance(config, dict):
@@ -49,7 +49,7 @@ def may_run_code(config: Any, inside_data_set: bool = False) -> bool:
 
 
 def normalised(given: Any) -> Raw:
-    """With `datasets` and `algorithms` as lists, under these names."""
+    """Check the top-level keys, and return the config with `datasets`, `functions` and `algorithms` as lists."""
     if not given:
         raise UserError(f"is empty. {_EXAMPLE}")
     if not isinstance(given, Mapping):
@@ -71,9 +71,10 @@ def normalised(given: Any) -> Raw:
 
 
 def resolve(raw: Raw, reader: AlgorithmReader) -> Config:
+    """Validate a normalised config and its entries. This loads the plug-ins that it names, but no data."""
     keys = ConfigKeys.parse(raw)
     datasets = [read_entry(entry) for entry in keys.datasets]
-    functions = [found for entry in keys.functions for found in read_function_entry(entry, reader.folder)]
+    functions = [function for entry in keys.functions for function in read_function_entry(entry, reader.folder)]
     algorithms = [reader.read(entry) for entry in keys.algorithms]
     for what, labels in (
         ("data sets or functions", [d.label for d in datasets] + [f.label for f in functions]),
@@ -86,12 +87,17 @@ def resolve(raw: Raw, reader: AlgorithmReader) -> Config:
 
 
 def section_of(dotted: str) -> str:
+    """Return the top-level key that a dotted key changes. An unknown first part is taken for an algorithm's label."""
     head = dotted.partition(".")[0]
     return _PLURALS.get(head, head if head in ConfigKeys.model_fields else "algorithms")
 
 
 def changed(raw: Raw, dotted: str, value: Any, reader: AlgorithmReader) -> Raw:
-    """`network.hidden`; `pso.particles` for one label; `algorithm.particles` or `dataset.span` for all that have it."""
+    """Return a copy of the config in which the dotted key has this value.
+
+    `network.hidden` changes a section, and `pso.particles` the entry with that label. `algorithm.particles` or
+    `dataset.span` changes every entry that has the option.
+    """
     head, _, rest = dotted.partition(".")
     section = section_of(dotted)
     if section not in _PLURALS.values():
@@ -131,26 +137,28 @@ def changed(raw: Raw, dotted: str, value: Any, reader: AlgorithmReader) -> Raw:
 
 
 def unreached(overrides: Mapping[str, Any], config: Config) -> Iterator[str]:
-    """What `--set` leaves as it was, though the user may expect otherwise."""
+    """Yield a warning for each thing that `--set` leaves as it was, though the user may expect otherwise."""
     entries = [(entry.label, entry.keys) for entry in config.datasets] + [(a.label, a.keys) for a in config.algorithms]
     for dotted in overrides:
         section, _, key = dotted.partition(".")
         if section not in ("network", "budget", "split"):
             continue
-        rivals = LIMITS if key in LIMITS else {key}
-        own = [
+        competing_keys = LIMITS if key in LIMITS else {key}
+        exempt = [
             label
             for label, keys in entries
-            if (given := getattr(keys, section, None)) and (section == "split" or not key or rivals & given.keys())
+            if (given := getattr(keys, section, None))
+            and (section == "split" or not key or competing_keys & given.keys())
         ]
-        if own:
-            yield f"setting {dotted} does not change {listing(own)}, for which the config sets it apart"
-        for other in rivals - {key}:
+        if exempt:
+            yield f"setting {dotted} does not change {listing(exempt)}, for which the config sets it apart"
+        for other in competing_keys - {key}:
             if overrides[dotted] and (config.keys.budget or {}).get(other) and f"budget.{other}" not in overrides:
                 yield f"the config's budget.{other} also ends a run; lift it with --set budget.{other}=null"
 
 
 def _with_path(holder: Any, dotted: str, value: Any) -> Raw:
+    """Return a copy of `holder` with the value set at the dotted path. A plain name stands for {name: ...}."""
     holder = {"name": holder} if isinstance(holder, str) else holder if isinstance(holder, dict) else {}
     key, dot, rest = dotted.partition(".")
     limits.CONFIG_DEPTH.check(dotted.count("."))

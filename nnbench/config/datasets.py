@@ -1,4 +1,4 @@
-"""A config's entries for data sets and functions, and loading each source once."""
+"""Reads a config's entries for data sets and functions, and loads each source once."""
 
 from __future__ import annotations
 
@@ -59,15 +59,16 @@ class Data:
 
 
 def read_function_entry(entry: Any, folder: Path) -> list[FunctionEntry]:
-    """A suite gives several."""
-    general, own = divide(entry, ProblemKeys, "a function")
+    """Return the functions that a config's entry names: one, or several for a suite."""
+    general, options = divide(entry, ProblemKeys, "a function")
     budget = ProblemKeys.parse(general).budget
     left_out: list[str] = []
-    found = read_functions(entry if isinstance(entry, str) else own, folder, left_out.append)
-    return [FunctionEntry(label, function, budget, left_out) for label, function in found]
+    functions = read_functions(entry if isinstance(entry, str) else options, folder, left_out.append)
+    return [FunctionEntry(label, function, budget, left_out) for label, function in functions]
 
 
 def read_entry(entry: Any) -> DataEntry:
+    """Validate a config's entry for a data set, without loading the data."""
     if isinstance(entry, str | Path) and str(entry).lower().endswith(_TABLE_SUFFIXES):
         entry = {"file": entry}
     general, options = divide(entry, DatasetKeys, "a data set")
@@ -121,11 +122,12 @@ class DataLoader:
         decided = self._cached(deciding, split)
         if deciding.source == entry.source:
             return decided
-        own = self._cached(entry, None, decided.dataset.group.name if decided.dataset.group else None)
-        dataset = _with_rows_of(decided.dataset, own.dataset)
-        return replace(decided, dataset=dataset, roles=own.roles, notes=own.notes)
+        swept = self._cached(entry, None, decided.dataset.group.name if decided.dataset.group else None)
+        dataset = _with_rows_of(decided.dataset, swept.dataset)
+        return replace(decided, dataset=dataset, roles=swept.roles, notes=swept.notes)
 
     def _cached(self, entry: DataEntry, split: Split | None, group: str | None = None) -> Data:
+        """Return the entry's data, cut into rows of lags if it is a series. Equal requests are read only once."""
         typed = split and split.model_dump(exclude_unset=True)
         identity = repr((entry.source, id(entry.frame), typed, group, part_of(entry.keys, SeriesKeys)))
         if identity not in self._loaded:
@@ -138,7 +140,10 @@ class DataLoader:
         return self._loaded[identity]
 
     def _read(self, entry: DataEntry, split: Split | None, group: str | None) -> Data:
-        """Without a `split`, nothing is decided, and `group` names the column of units."""
+        """Read the entry's source, and decide what its `split` leaves open.
+
+        Without a `split`, nothing is decided, and `group` names the column of units.
+        """
         source = entry.source
         if isinstance(source, BuiltIn):
             if split and split.group and not entry.keys.lags:
@@ -159,7 +164,7 @@ class DataLoader:
 
 
 def _row_identities(data: Dataset) -> Indices:
-    """A separate test table numbers its rows anew, so those get a minus sign."""
+    """Return a distinct number for each row. A separate test table numbers its rows anew, so those are negative."""
     numbers = data.numbers_of(np.arange(data.rows))
     return np.where(np.arange(data.rows) < data.rows - data.fixed_test, numbers, -numbers)
 
@@ -171,7 +176,10 @@ def _with_rows_of(decided: Dataset, other: Dataset) -> Dataset:
 
 
 def on_shared_rows(variants: list[Data]) -> list[Data]:
-    """One data set with other inputs or lags, cut to the rows that all have, so that each seed splits them alike."""
+    """Cut the variants of one data set, which have other inputs or lags, to the rows that all of them have.
+
+    Each seed then splits them alike.
+    """
     distinct = {id(data): data for data in variants}
     if len(distinct) == 1:
         return variants

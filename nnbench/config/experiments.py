@@ -1,4 +1,4 @@
-"""From a resolved config to its experiments: each algorithm on each problem. What cannot work is refused here."""
+"""Makes a resolved config's experiments, one for each algorithm on each problem, and refuses what cannot work."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -42,21 +42,22 @@ class Experiments(NamedTuple):
 
 
 def make_experiments(sweep: Sweep, reader: AlgorithmReader, seeds: range) -> Experiments:
-    loaded, found = _load_all(sweep, reader.folder), []
+    """Load the data, and return the experiments of every point of the sweep."""
+    loaded, unlabelled = _load_all(sweep, reader.folder), []
     for number, (point, config) in enumerate(sweep.configs):
         for function in config.functions:
-            found += [_Unlabelled(each, point, None) for each in _on_function(config, function, reader)]
+            unlabelled += [_Unlabelled(each, point, None) for each in _on_function(config, function, reader)]
         for entry in config.datasets:
             data = loaded[number, entry.label]
-            found += [_Unlabelled(each, point, data) for each in _on_table(config, entry, data, reader)]
-    if not found:
+            unlabelled += [_Unlabelled(each, point, data) for each in _on_table(config, entry, data, reader)]
+    if not unlabelled:
         raise UserError("`only_on` leaves no run. Remove it.")
-    datasets = {each.experiment.spec.problem.key: each.data.dataset for each in found if each.data}
-    return Experiments(*_labelled(found, sweep, seeds), datasets)
+    datasets = {each.experiment.spec.problem.key: each.data.dataset for each in unlabelled if each.data}
+    return Experiments(*_labelled(unlabelled, sweep, seeds), datasets)
 
 
 def _load_all(sweep: Sweep, folder: Path) -> dict[tuple[int, str], Data]:
-    """By the number of the sweep's point and the data set's label."""
+    """Load every data set of the sweep, and return them by the number of the point and the data set's label."""
     loader = DataLoader(folder)
     variants: dict[tuple[str, str], dict[tuple[int, str], Data]] = defaultdict(dict)
     for number, (point, config) in enumerate(sweep.configs):
@@ -67,12 +68,13 @@ def _load_all(sweep: Sweep, folder: Path) -> dict[tuple[int, str], Data]:
             variants[entry.label, str(sweep.problem_part(point))][number, entry.label] = data
     return {
         place: data
-        for own in variants.values()
-        for place, data in zip(own, on_shared_rows(list(own.values())), strict=True)
+        for by_place in variants.values()
+        for place, data in zip(by_place, on_shared_rows(list(by_place.values())), strict=True)
     }
 
 
 def _typed_split(config: Config, entry: DataEntry) -> Split:
+    """Return the split as the user typed it: the entry's own, or else the config's."""
     return Split.parse(entry.keys.split or config.keys.split or {}, "split")
 
 
@@ -121,6 +123,7 @@ def _check_max_fail(algorithm: Algorithm, *, validates: bool) -> None:
 
 
 def _check_loss(network: NetworkOptions, data: Dataset) -> None:
+    """Refuse options for classes on a numeric target, and a weight for a class that does not exist."""
     labels = data.targets[0].labels
     if not labels and (network.softmax or network.class_weights or network.decisions == "balanced"):
         key = "loss: cross-entropy" if network.softmax else "class_weights" if network.class_weights else "decisions"
@@ -128,9 +131,10 @@ def _check_loss(network: NetworkOptions, data: Dataset) -> None:
             f"`network.{key}` is for classes, but the target is read as a number. "
             "Remove it, or give the data set `task: classification`."
         )
-    for label in network.class_weights if isinstance(network.class_weights, dict) else ():
-        if labels and label not in labels:
-            raise UserError(f"network.class_weights: there is no class '{label}'. {suggest(label, labels)}")
+    if labels and isinstance(network.class_weights, dict):
+        for label in network.class_weights:
+            if label not in labels:
+                raise UserError(f"network.class_weights: there is no class '{label}'. {suggest(label, labels)}")
 
 
 def _optimizers(algorithm: Algorithm, reader: AlgorithmReader) -> Iterator[Optimizer]:
@@ -139,6 +143,7 @@ def _optimizers(algorithm: Algorithm, reader: AlgorithmReader) -> Iterator[Optim
 
 
 def _on_table(config: Config, entry: DataEntry, data: Data, reader: AlgorithmReader) -> Iterator[Experiment]:
+    """Yield the experiment of each algorithm on a data set, and of the reference models that it always gets."""
     dataset, typed = data.dataset, _typed_split(config, entry)
     with within(f"data set '{entry.label}'"):
         problem = data.kind.of(dataset, part_of(entry.keys, Preparing), typed.with_keys(data.split_keys))
@@ -200,7 +205,10 @@ def _experiment(label: str, algorithm: Algorithm, spec: Spec, **about: Any) -> E
 def _network_and_budget(
     config: Config, own_network: dict[str, Any] | None, own_budget: dict[str, Any] | None, algorithm: Algorithm
 ) -> tuple[NetworkOptions, Budget]:
-    """A problem's own keys go over the config's, and an algorithm's over both."""
+    """Return the network and the budget of an algorithm on a problem.
+
+    A problem's own keys go over the config's, and an algorithm's over both.
+    """
     network: dict[str, Any] = {}
     budget: dict[str, Any] = {}
     levels = [(config.keys.network, config.keys.budget), (own_network, own_budget)]
@@ -217,6 +225,7 @@ def _network_and_budget(
 
 
 def _lenders_first(algorithms: list[Algorithm]) -> list[Algorithm]:
+    """Check each `structure_from`, and return the algorithms with those that borrow a structure last."""
     labels = {algorithm.label: algorithm for algorithm in algorithms if algorithm.stages}
     for algorithm in algorithms:
         if (lender := algorithm.keys.structure_from) is None:
@@ -230,12 +239,15 @@ def _lenders_first(algorithms: list[Algorithm]) -> list[Algorithm]:
     return sorted(algorithms, key=lambda algorithm: algorithm.keys.structure_from is not None)
 
 
-def _labelled(found: list[_Unlabelled], sweep: Sweep, seeds: range) -> tuple[list[Experiment], dict[str, Data]]:
-    """A sweep adds to a label only the keys that change that entry's runs; the repeats fall together."""
-    effective = _effective_keys(found, sweep)
+def _labelled(unlabelled: list[_Unlabelled], sweep: Sweep, seeds: range) -> tuple[list[Experiment], dict[str, Data]]:
+    """Return the experiments with their final labels and run keys, and the data by its label.
+
+    A sweep adds to a label only the keys that change that entry's runs, and experiments with equal labels become one.
+    """
+    effective = _effective_keys(unlabelled, sweep)
     experiments: dict[tuple[str, str], Experiment] = {}
     data: dict[str, Data | None] = {}
-    for each in found:
+    for each in unlabelled:
         family = each.experiment.family
         point = {key: value for key, value in each.point.items() if key in effective[family]}
         problem = sweep.problem_part(point)
@@ -246,23 +258,24 @@ def _labelled(found: list[_Unlabelled], sweep: Sweep, seeds: range) -> tuple[lis
             runs = {seed: each.experiment.spec.run_key(seed) for seed in seeds}
             labels = {"dataset": dataset, "algorithm": algorithm, "point": point, "runs": runs}
             experiments[dataset, algorithm] = each.experiment.model_copy(update=labels)
-    tables, families = list(data), list(dict.fromkeys(each.experiment.family[1] for each in found))
+    tables, families = list(data), list(dict.fromkeys(each.experiment.family[1] for each in unlabelled))
     order = sorted(experiments.values(), key=lambda one: (tables.index(one.dataset), families.index(one.family[1])))
     return order, {label: loaded for label, loaded in data.items() if loaded}
 
 
-def _effective_keys(found: list[_Unlabelled], sweep: Sweep) -> dict[tuple[str, str], set[str]]:
-    effective: dict[tuple[str, str], set[str]] = {each.experiment.family: set() for each in found}
+def _effective_keys(unlabelled: list[_Unlabelled], sweep: Sweep) -> dict[tuple[str, str], set[str]]:
+    """Return the swept keys that change the runs of each (data set, algorithm). Refuse a key that changes none."""
+    effective: dict[tuple[str, str], set[str]] = {each.experiment.family: set() for each in unlabelled}
     for key, values in sweep.values.items():
         seen: dict[tuple[object, ...], str] = {}
-        for each in found:
-            own, digest = each.experiment.family, each.experiment.spec.digest
-            others = (own, *(value for other, value in each.point.items() if other != key))
+        for each in unlabelled:
+            own_family, digest = each.experiment.family, each.experiment.spec.digest
+            others = (own_family, *(value for other, value in each.point.items() if other != key))
             if seen.setdefault(others, digest) != digest:
                 # A key that makes another problem does so for every algorithm on it.
                 whole_table = bool(sweep.problem_part({key: ""}))
                 for family in effective:
-                    if family == own or (whole_table and family[0] == own[0]):
+                    if family == own_family or (whole_table and family[0] == own_family[0]):
                         effective[family].add(key)
         if len(values) > 1 and not any(key in keys for keys in effective.values()):
             raise UserError(

@@ -1,4 +1,4 @@
-"""A JSON Schema of the config, made from the same classes that check it."""
+"""Makes a JSON Schema of the config from the same classes that check it."""
 
 import json
 from typing import Any
@@ -29,7 +29,9 @@ _SECTIONS: dict[str, type[Options]] = {
 def schema_text() -> str:
     optimizers = {name: _properties(kind) for name, kind in registry.BY_NAME.items()}
     any_option = {
-        key: {"description": option["description"]} for own in optimizers.values() for key, option in own.items()
+        key: {"description": option["description"]}
+        for options in optimizers.values()
+        for key, option in options.items()
     }
     chains = ["gsa-bp", "pso-bp", "ga-bp", "lm-prune"]
     algorithm_name = {"type": "string", "examples": [*optimizers, *REFERENCE_MODELS, *chains]}
@@ -72,6 +74,7 @@ def schema_text() -> str:
 
 
 def _closed(properties: Schema) -> Schema:
+    """Return the schema of an object that has these properties and no others."""
     return {"type": "object", "properties": properties, "additionalProperties": False}
 
 
@@ -80,6 +83,7 @@ def _one_or_many(item: Schema) -> Schema:
 
 
 def _properties(kind: type[Options]) -> Schema:
+    """Return the schema of each of a class's options, widened to the forms that a config may give it in."""
     properties = {}
     for name, option in kind.model_json_schema()["properties"].items():
         notes = {key: option.pop(key) for key in ("description", "default") if key in option}
@@ -95,7 +99,7 @@ def _properties(kind: type[Options]) -> Schema:
 
 
 def _as_typed(option: Schema) -> list[Schema]:
-    """The forms that nnbench accepts for one type."""
+    """Return the schemas of the forms that nnbench accepts for one type, such as a number written as text."""
     if option.get("type") in ("integer", "number"):
         return [option, _NUMBER_AS_TEXT]
     if option == {"type": "string"}:

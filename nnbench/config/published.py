@@ -1,4 +1,4 @@
-"""A `published:` block: a paper's figures for the config's algorithms."""
+"""Reads a `published:` block, which holds a paper's figures for the config's algorithms."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -34,8 +34,9 @@ class PublishedSetUp(Options):
     score: str | None = Field(None, description="the score that they are of; the study's own if empty")
 
     def describes(self, experiment: Experiment) -> bool:
-        paper, own = self.budget and Budget.parse(self.budget, "published.budget"), experiment.spec.budget
-        return self.dataset in (None, experiment.family[0]) and not (paper and own and paper != own)
+        """Return whether the experiment has the paper's data set and budget, as far as those are given."""
+        paper, ours = self.budget and Budget.parse(self.budget, "published.budget"), experiment.spec.budget
+        return self.dataset in (None, experiment.family[0]) and not (paper and ours and paper != ours)
 
 
 def with_claims(
@@ -52,7 +53,7 @@ def with_claims(
     by_dataset: dict[str, dict[str, Experiment]] = {}
     for experiment in filter(paper.describes, experiments):
         by_dataset.setdefault(experiment.dataset, {})[experiment.algorithm] = experiment
-    if not any(each.spec.stages for own in by_dataset.values() for each in own.values()) and (
+    if not any(each.spec.stages for by_algorithm in by_dataset.values() for each in by_algorithm.values()) and (
         paper.dataset or paper.budget
     ):
         set_up = filter(None, [paper.dataset, str(Budget.parse(paper.budget)) if paper.budget else None])
@@ -81,11 +82,15 @@ def with_claims(
 
 
 def _claims(given: Any, place: str, score: str | None = None) -> Iterator[PublishedFigure]:
-    """Figures stand directly for the study's score, or under the name of another; a bare number there is one run's."""
+    """Yield the figures of one algorithm's entry.
+
+    Figures stand directly for `score`, where None is the study's own, or under the name of another score. A bare number
+    under such a name is one run's.
+    """
     others = {key: given[key] for key in given if key in SCORES} if isinstance(given, dict) else {}
-    own = {key: value for key, value in given.items() if key not in others} if others else given
-    PublishedFigures.parse(own, place)
-    for figure, value in own.items():
+    direct = {key: value for key, value in given.items() if key not in others} if others else given
+    PublishedFigures.parse(direct, place)
+    for figure, value in direct.items():
         if value is not None:
             of, statistic = ("train_r", "median") if figure == "r" else (score, figure)
             yield PublishedFigure(score=of, figure=statistic, text=str(value).strip())
@@ -94,7 +99,7 @@ def _claims(given: Any, place: str, score: str | None = None) -> Iterator[Publis
 
 
 def _check_direction(claims: Sequence[PublishedFigure], experiment: Experiment, chosen: str | None) -> None:
-    """A best run that is worse than the worst or the mean shows that the figures are of another score."""
+    """Refuse figures that are out of order, such as a best run worse than the mean: they must be of another score."""
     ranks = {"best": 0, "mean": 1, "median": 1, "worst": 2}
     for better, worse in permutations([claim for claim in claims if claim.figure in ranks], 2):
         score = SCORES[better.score] if better.score else experiment.spec.problem.judged_by(chosen)
@@ -110,6 +115,7 @@ def _check_direction(claims: Sequence[PublishedFigure], experiment: Experiment, 
 
 
 def _check(claim: PublishedFigure, experiment: Experiment, chosen: str | None) -> None:
+    """Refuse a figure that the experiment cannot give, or a fraction that is written in percent."""
     place, spec = f"published.{experiment.algorithm}", experiment.spec
     if claim.figure == "steps":
         if not (spec.budget and spec.budget.target):

@@ -1,4 +1,4 @@
-"""The keys of a config. Those of algorithms and data sets stand with the algorithms and data sets."""
+"""Defines the general keys of a config. The options of an algorithm or a data set are defined with it."""
 
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, TypeVar
@@ -49,7 +49,7 @@ class StageKeys(Options):
 
 
 class StepKeys(Options):
-    """A stage takes these like options of its own."""
+    """The keys that every stage takes beside its optimizer's own options."""
 
     iterations: int | None = Field(None, ge=1, le=10**12, description="this stage's steps, in place of a share")
     max_fail: int | None = Field(
@@ -101,7 +101,7 @@ class FigureStyle(Options):
 
 
 class Presentation(Options):
-    """Changing these trains nothing."""
+    """The keys that only change how the report looks. Changing them trains nothing."""
 
     title: str | None = Field(None, max_length=300, description="of the report")
     language: Annotated[Literal["en", "zh"], BeforeValidator(lambda given: str(given).lower()[:2])] = Field(
@@ -140,21 +140,25 @@ class _Study(Options):
 class ConfigKeys(Presentation, Judging, _Study):
     @property
     def other_configs(self) -> list[str]:
-        """The files under `compare_with`."""
+        """Return the config files under `compare_with`."""
         return [str(item) for item in self.compare_with if str(item).lower().endswith((".yaml", ".yml", ".json"))]
 
     @property
     def rivals(self) -> list[Any]:
-        """The algorithms under `compare_with`."""
+        """Return the algorithm entries under `compare_with`."""
         return [item for item in self.compare_with if str(item) not in self.other_configs]
 
 
 def part_of(keys: Options, kind: type[Part]) -> Part:
+    """Return an instance of `kind` whose fields are copied from `keys`."""
     return kind.model_validate({name: getattr(keys, name) for name in kind.model_fields})
 
 
 def divide(entry: Any, keys: type[Options], what: str) -> tuple[dict[str, Any], dict[str, Any]]:
-    """An entry's general keys and its other options. A plain name stands for {name: ...}."""
+    """Divide an entry into the items that the class `keys` defines and the others.
+
+    A plain name stands for {name: ...}. `what` names the kind of entry in an error.
+    """
     if isinstance(entry, str):
         entry = {"name": entry}
     if not isinstance(entry, dict):

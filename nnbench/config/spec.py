@@ -1,4 +1,4 @@
-"""The frozen form of a config: all that decides a run but its seed. Records and the index store it as it is."""
+"""Defines the frozen form of a config: all that decides a run but its seed. Records and the index store it as it is."""
 
 from functools import cached_property
 from typing import Any, Literal
@@ -26,7 +26,7 @@ class Spec(Frozen):
 
     @property
     def runs_foreign_code(self) -> bool:
-        """Whether its problem or one of its stages is code of a user or of another library."""
+        """Return whether the problem or one of the stages is code of a user or of another library."""
         return self.problem.runs_foreign_code or any(not stage.built_in for stage in self.every_stage)
 
     def run_key(self, seed: int) -> str:
@@ -34,17 +34,17 @@ class Spec(Frozen):
 
     @property
     def stages(self) -> tuple[StageSpec, ...]:
-        """A reference model has none."""
+        """Return the stages of the method. A reference model has none."""
         return self.method.stages if isinstance(self.method, Chain) else ()
 
     @property
     def every_stage(self) -> list[StageSpec]:
-        """Each stage, followed by the one inside it."""
+        """Return each stage, followed by the one inside it if it has one."""
         return [each for stage in self.stages for each in (stage, stage.inside) if each]
 
     @property
     def lender(self) -> str | None:
-        """The digest of the specification whose hidden units it takes."""
+        """Return the digest of the specification whose hidden units this one takes, or None."""
         return self.method.structure_from if isinstance(self.method, NetworkChain) else None
 
 

@@ -1,4 +1,4 @@
-"""A `sweep:` block as a grid of configs."""
+"""Expands a `sweep:` block into a grid of configs."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -27,10 +27,14 @@ class Sweep:
     base: Config  # as typed, without any swept value
 
     def problem_part(self, point: Point) -> Point:
+        """Return the swept values of a point that make another problem, and not another setting of an algorithm."""
         return {key: value for key, value in point.items() if _makes_another_problem(key)}
 
     def label(self, base: str, point: Point) -> str:
-        """A key is cut to its last part, unless another of the point's keys ends alike."""
+        """Return `base` followed by the point's values, as in "pso [particles=20]".
+
+        A key is cut to its last part, unless another of the point's keys ends alike.
+        """
         ends = [key.rpartition(".")[2] for key in point]
         keys = (end if ends.count(end) == 1 else key for key, end in zip(point, ends, strict=True))
         settings = ", ".join(f"{key}={value}" for key, value in zip(keys, point.values(), strict=True))
@@ -66,8 +70,9 @@ def expand(raw: Raw, overrides: Mapping[str, Any], reader: AlgorithmReader, *, w
             variant = raw
             for key, value in zip(sweep, values, strict=True):
                 variant = changed(variant, key, value, reader)
-            for key, value in overrides.items() if sweep else []:
-                if changed(raw, key, value, reader) == raw and changed(variant, key, value, reader) != variant:
-                    raise UserError(f"it would undo the setting of {key}. Set the swept key itself.")
+            if sweep:
+                for key, value in overrides.items():
+                    if changed(raw, key, value, reader) == raw and changed(variant, key, value, reader) != variant:
+                        raise UserError(f"it would undo the setting of {key}. Set the swept key itself.")
             configs.append((dict(zip(sweep, map(as_typed, values), strict=True)), resolve(variant, reader)))
     return Sweep({key: [as_typed(value) for value in values] for key, values in sweep.items()}, configs, base)

@@ -1,4 +1,7 @@
-"""YAML to plain dicts, lists and strings. Types are left to the schema, so `NO` and `1e-3` mean what they say."""
+"""Parses YAML to plain dicts, lists and strings.
+
+Types are left to the schema, so `NO` and `1e-3` mean what they say.
+"""
 
 import re
 import unicodedata
@@ -33,6 +36,7 @@ def parse_yaml(text: str) -> Any:
 
 
 def _convert(node: yaml.Node, depth: int, values: "count[int]") -> Any:
+    """Turn a YAML node into plain data. `values` counts the nodes so far, which limits what aliases can expand to."""
     limits.CONFIG_DEPTH.check(depth)
     limits.CONFIG_VALUES.check(next(values))
     if isinstance(node, yaml.ScalarNode):

@@ -1,7 +1,8 @@
-"""A model that needs no nnbench: a MATLAB function, a workbook of live formulas, or a NumPy function.
+"""Exports a model that needs no nnbench: a MATLAB function, a workbook of live formulas, or a NumPy function.
 
-`plain` lays the model out for all three formats, and `about` describes it in the study's language. `formulas` writes
-the arithmetic of preprocessing and of the units in each format, from the very code that `predict` runs.
+Start at `plain`, which lays the model out for all three formats. `about` describes it in the study's language.
+`formulas` writes the arithmetic of preprocessing and of the units in each format, from the very code that `predict`
+runs.
 """
 
 from pathlib import Path
@@ -15,7 +16,7 @@ from nnbench.problems.table.model import TableModel
 
 
 def exported(model: Model, path: Path) -> bytes:
-    """The content for a file of this name, whose ending chooses the format."""
+    """Return the model as the content of a file at `path`, whose ending chooses the format."""
     if not isinstance(model, TableModel):
         raise UserError(
             "a forecast model cannot be exported, because it also needs the calendar and the filling of gaps in its "

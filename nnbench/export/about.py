@@ -1,4 +1,4 @@
-"""What an export says of its model, in the study's language and with its names."""
+"""Words what an export says of its model, in the study's language and with its names."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +19,8 @@ _OF_NUMBERS, _OF_CLASSES = (scores.RMSE, scores.MAE, scores.R2), (scores.ACCURAC
 
 @dataclass(frozen=True)
 class ModelDescription:
+    """A model in plain lists, with the texts that describe it."""
+
     plain: PlainModel
     origin: dict[str, Any]
     reference: str | None  # its name, if the model is no network
@@ -33,14 +35,15 @@ class ModelDescription:
         return Words(self.origin.get("language", "en"), self.origin.get("names") or "")
 
     def say(self, key: str, /, **facts: Any) -> str:
+        """Return the catalogue's text `export.<key>`, filled in with the facts."""
         return self.words(f"export.{key}", **facts)
 
     def name(self, name: str) -> str:
-        """Of a column or a class, as the config's `names` has it."""
+        """Return the name to show for a column or a class, as the config's `names` has it."""
         return self.words.name(name)
 
     def summary(self) -> list[str]:
-        """What the model is, how it was trained, and how good it is. No line holds a line break."""
+        """Return lines on what the model is, how it was trained, and how good it is. None holds a line break."""
         plain, dataset = self.plain, self.name(self.origin.get("dataset", ""))
         if self.reference:
             lines = [self.say("reference", text=self.words(f"reference.{self.reference}.text"), dataset=dataset)]
@@ -54,9 +57,11 @@ class ModelDescription:
         return [one_line(line) for line in lines]
 
     def columns(self) -> list[str]:
-        """The inputs in their order, and then what is predicted."""
+        """Return lines that list the inputs in their order, and then what is predicted."""
         plain = self.plain
-        inputs = [f"  {k}. {self._quoted(each.name)}: {self._holds(each)}" for k, each in enumerate(plain.inputs, 1)]
+        inputs = [
+            f"  {k}. {self._quoted(column.name)}: {self._holds(column)}" for k, column in enumerate(plain.inputs, 1)
+        ]
         targets, classes = (listing(map(self._quoted, names)) for names in (plain.targets, plain.classes))
         return [
             self.say("columns"),
@@ -65,6 +70,7 @@ class ModelDescription:
         ]
 
     def _networks(self) -> str:
+        """Return a sentence on the number of networks and, if they all have one shape, on their layers' sizes."""
         members = self.plain.members
         shapes = {tuple(layer.shape for layer in member.layers) for member in members}
         kind = "one_network" if len(members) == 1 else "committee_of_classes" if self.plain.classes else "committee"
@@ -74,17 +80,20 @@ class ModelDescription:
     def member_name(self, number: int) -> str:
         return self.say("the_model") if self.reference else self.say("network", number=number)
 
-    def _holds(self, each: Input) -> str:
-        if not each.labelled:
-            return self.say("number", low=f"{each.low:g}", high=f"{each.high:g}")
-        return self.say("label", labels=listing(map(self._quoted, each.labels))) if each.labels else self.say("unused")
+    def _holds(self, column: Input) -> str:
+        """Return a phrase on what an input takes: its range of numbers, or its labels."""
+        if not column.labelled:
+            return self.say("number", low=f"{column.low:g}", high=f"{column.high:g}")
+        return (
+            self.say("label", labels=listing(map(self._quoted, column.labels))) if column.labels else self.say("unused")
+        )
 
     def _quoted(self, name: str) -> str:
-        """As the table has it, which is how it must be given; and its name for readers, if it has one."""
+        """Return a name in quotes as the table has it, which is how it must be given, and any name for readers."""
         return repr(name) if self.name(name) == name else f"{name!r} ({one_line(self.name(name))})"
 
     def _accuracy(self) -> list[str]:
-        """On test rows. Only a model that had none tells of its training rows."""
+        """Return a line of test scores for each target. Only a model without any gives its training scores."""
         known, plain = self.origin.get("scores") or {}, self.plain
         part: scores.Part = "test" if any(key.startswith("test_") for key in known) else "train"
         lines = []

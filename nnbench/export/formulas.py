@@ -1,4 +1,4 @@
-"""NumPy arithmetic as the text of another language.
+"""Writes NumPy arithmetic as the text of another language.
 
 A `Formula` stands in for an array. NumPy hands it each operation (NEP 13 and 18), and it writes that down.
 """
@@ -19,24 +19,25 @@ _TIGHTEST = 4
 
 @dataclass(frozen=True)
 class Language:
-    """Its spelling of NumPy's operations, by their names."""
+    """How a language spells NumPy's operations, which are looked up by their names."""
 
     operators: Mapping[str, str]
     calls: Mapping[str, str]
 
     def symbol(self, text: str) -> "Formula":
-        """A variable, or the address of a cell."""
+        """Return a formula that is just a variable, or the address of a cell."""
         return Formula(self, text)
 
     def with_symbols(self, step: Any, texts: Mapping[str, str]) -> Step:
-        """The step with a symbol in place of each of its constants."""
+        """Return the step with a symbol in place of each of its constants. `texts` has the symbols by field name."""
         return replace(step, **{name: self.symbol(texts[name]) for name in vars(step)})
 
     def write(self, function: Callable[[Any], Any], x: str) -> str:
+        """Return the text of what a NumPy function computes from the symbol `x`."""
         return function(self.symbol(x)).text
 
     def write_step(self, step: Step, x: str) -> str:
-        """Each constant stands as its name."""
+        """Return the text of what a step computes from `x`, with each constant written as its name."""
         return self.write(self.with_symbols(step, {name: name for name in vars(step)}), x)
 
 
@@ -57,6 +58,8 @@ EXCEL = Language(
 
 
 class Formula(NDArrayOperatorsMixin):
+    """The text of an expression, and how tightly its outermost operator binds."""
+
     def __init__(self, language: Language, text: str, binding: int = _TIGHTEST) -> None:
         self.language, self.text, self.binding = language, text, binding
 
@@ -67,6 +70,7 @@ class Formula(NDArrayOperatorsMixin):
         return self._of(operation.__name__, operands)
 
     def _of(self, name: str, operands: tuple[Any, ...]) -> "Formula":
+        """Return the formula that applies the NumPy operation `name` to the operands."""
         language = self.language
         parts = [each if isinstance(each, Formula) else self._number(each) for each in operands]
         if name not in language.operators:
@@ -80,6 +84,7 @@ class Formula(NDArrayOperatorsMixin):
         return Formula(self.language, spell(value), _TIGHTEST if value >= 0 else 0)
 
     def _bracketed(self, binding: int) -> str:
+        """Return the text, in brackets if it binds less tightly than `binding`."""
         return self.text if self.binding >= binding else f"({self.text})"
 
 

@@ -1,4 +1,4 @@
-"""The model as a MATLAB function: its numbers and steps, set into template.m.
+"""Writes a model as a MATLAB function, by setting its numbers and steps into template.m.
 
 The code is plain ASCII, so that it runs alike under every code page. Only the help at its top is in UTF-8.
 """
@@ -42,10 +42,11 @@ def matlab_function(model: TableModel, name: str) -> str:
         "functions": functions,
         "model": "\n".join(f"  {line}" for line in _stored(about, described)),
     }
-    return re.sub(r"<(\w+)>", lambda found: parts[found[1]], template)
+    return re.sub(r"<(\w+)>", lambda placeholder: parts[placeholder[1]], template)
 
 
 def _check_name(name: str, code: str) -> None:
+    """Refuse a function name that MATLAB cannot call, that is reserved, or that the `code` itself uses."""
     if not re.fullmatch(r"[A-Za-z]\w{0,62}", name, re.ASCII):
         raise UserError(
             f"MATLAB cannot call a function named '{name}'. Start with a letter, and use at most 63 English letters, "
@@ -72,6 +73,7 @@ def _help(about: ModelDescription, name: str) -> list[str]:
 
 
 def _functions(plain: PlainModel) -> Iterator[str]:
+    """Yield a MATLAB function for each kind of step, activation and kernel that the model uses."""
     for step in plain.kinds_of_step:
         arguments = ", ".join(["x", *vars(step)])
         yield f"function x = step_{name_of(step)}({arguments})\n  x = {MATLAB.write_step(step, 'x')};\nend\n"
@@ -80,6 +82,7 @@ def _functions(plain: PlainModel) -> Iterator[str]:
 
 
 def _stored(about: ModelDescription, described: list[str]) -> Iterator[str]:
+    """Yield the statements that fill the struct `stored` with the model. `described` is the text of its help."""
     plain = about.plain
     yield f"stored.help = {_literal(described)};"
     yield f"stored.width = {plain.width};"
@@ -89,8 +92,8 @@ def _stored(about: ModelDescription, described: list[str]) -> Iterator[str]:
     yield f"stored.decision_weights = {_literal(plain.decision_weights)};"
     for key in _MESSAGES:
         yield f"stored.messages.{key} = {_literal(about.say(key, name='{name}', detail='{detail}'))};"
-    for k, each in enumerate(plain.inputs, start=1):
-        fields = asdict(each) | {"title": about.name(each.name)}
+    for k, column in enumerate(plain.inputs, start=1):
+        fields = asdict(column) | {"title": about.name(column.name)}
         yield from (f"column.{key} = {_literal(value)};" for key, value in fields.items())
         yield f"stored.inputs{{{k}}} = column;"
     for k, member in enumerate(plain.members, start=1):
@@ -98,7 +101,7 @@ def _stored(about: ModelDescription, described: list[str]) -> Iterator[str]:
 
 
 def _as_numbers(labels: Sequence[str]) -> list[float]:
-    """Empty unless all the labels are plain numbers."""
+    """Return the labels as numbers if all of them are plain numbers, and else an empty list."""
     numbers = [any_number(label) for label in labels]
     plain = all(abs(value) < 1e15 and spell(value) == label for value, label in zip(numbers, labels, strict=True))
     return numbers if plain else []
@@ -111,21 +114,24 @@ def _member(member: PlainMember) -> Iterator[str]:
     if basis := member.basis:
         yield f"member.basis = @basis_{basis.name};"
         yield from (f"member.{key} = {_literal(value)};" for key, value in basis.constants.items())
-        yield from [f"member.kernel = @unit_{basis.kernel};"] if basis.kernel else []
+        if basis.kernel:
+            yield f"member.kernel = @unit_{basis.kernel};"
     else:
         yield f"member.activation = @unit_{member.activation};"
     yield from (f"member.targets{{{k}}} = {_steps(steps)};" for k, steps in enumerate(member.targets, start=1))
-    for key in ("softmax", "classes", "class_weights") if member.classes else ():
-        yield f"member.{key} = {_literal(getattr(member, key))};"
+    if member.classes:
+        for key in ("softmax", "classes", "class_weights"):
+            yield f"member.{key} = {_literal(getattr(member, key))};"
 
 
 def _steps(steps: Steps) -> str:
+    """Return a cell array that holds, for each step, its function and its constants."""
     cells = (", ".join([f"@step_{name_of(step)}", *map(_literal, vars(step).values())]) for step in steps)
     return "{" + ", ".join(f"{{{each}}}" for each in cells) + "}"
 
 
 def _literal(value: Any) -> str:
-    """A truth value, a text, a number, a list of texts or of numbers, or a matrix."""
+    """Return the MATLAB literal of a truth value, a text, a number, a list of texts or of numbers, or a matrix."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str):
@@ -142,4 +148,5 @@ def _literal(value: Any) -> str:
 
 
 def _row(numbers: Any) -> str:
+    """Return the numbers joined by commas, on continued lines if they are many."""
     return " ...\n      ".join(re.findall(r"(.{1,110})(?: |$)", ", ".join(map(_literal, numbers))))

@@ -1,4 +1,4 @@
-"""A model as plain lists, which every format reads in the same way. Columns, labels and classes count from 1."""
+"""Lays a model out as plain lists, which every format reads alike. Columns, labels and classes count from 1."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -64,6 +64,8 @@ class Basis:
 
 @dataclass(frozen=True)
 class PlainMember:
+    """One network of a committee, or a reference model, with its own preprocessing."""
+
     feeds: list[Feed]
     basis: Basis | None  # a network has none
     layers: list[Floats]  # each (units, inputs + 1), with the bias last
@@ -101,15 +103,19 @@ class PlainModel:
 
     @property
     def kinds_of_step(self) -> list[Step]:
-        """One step of each kind that the model uses."""
-        chains = [chain for each in self.members for chain in (*(feed.steps for feed in each.feeds), *each.targets)]
+        """Return one step of each kind that the model uses."""
+        chains = [
+            chain for member in self.members for chain in (*(feed.steps for feed in member.feeds), *member.targets)
+        ]
         return list({name_of(step): step for chain in chains for step in chain}.values())
 
     @property
     def curves(self) -> dict[str, Callable[[Any], Any]]:
-        """The activations and kernels that the model uses, by their names."""
-        activations = {each.activation: partial(activate, each.activation) for each in self.members if each.activation}
-        kernels = [each.basis.kernel for each in self.members if each.basis and each.basis.kernel]
+        """Return the activations and kernels that the model uses, by their names."""
+        activations = {
+            member.activation: partial(activate, member.activation) for member in self.members if member.activation
+        }
+        kernels = [member.basis.kernel for member in self.members if member.basis and member.basis.kernel]
         return dict([*activations.items(), *((kernel, partial(bump, kernel)) for kernel in kernels)])
 
 
@@ -122,23 +128,27 @@ def _input(variable: Variable, missing: tuple[str, ...] | None) -> Input:
 
 
 def _values(labels: list[str]) -> list[float]:
-    """No number stands for the labels 1 and 01 if there are both, nor for a long id, which a float would round."""
+    """Return the number that stands for each label, or NaN.
+
+    No number stands for the labels 1 and 01 if there are both, nor for a long id, which a float would round.
+    """
     values = [any_number(label) for label in labels]
     counts = Counter(values)
     return [value if abs(value) < 1e15 and counts[value] == 1 else nan for value in values]
 
 
 def _member(member: StoredPredictor, model: TableModel) -> PlainMember:
-    """A member may lack some labels and classes, but reads the codes of the whole model."""
+    """Lay out one member. It may lack some labels and classes, but it reads the codes of the whole model."""
     encoding, feeds = member.encoding, []
-    for column, (own, joint) in enumerate(zip(encoding.inputs, model.encoding.inputs, strict=True), start=1):
-        if isinstance(own, Numeric):
-            feeds.append(Feed(column, None, own.encoding_steps(encoding.scale)))
+    for column, (variable, joint) in enumerate(zip(encoding.inputs, model.encoding.inputs, strict=True), start=1):
+        if isinstance(variable, Numeric):
+            feeds.append(Feed(column, None, variable.encoding_steps(encoding.scale)))
         else:
             codes = _codes(joint)
-            fill = codes.get(own.fill, 0)
+            fill = codes.get(variable.fill, 0)
             feeds += [
-                Feed(column, label, own.encoding_steps(encoding.scale, codes[label], fill)) for label in own.labels
+                Feed(column, label, variable.encoding_steps(encoding.scale, codes[label], fill))
+                for label in variable.labels
             ]
     places, classes = _codes(model.encoding.classes), encoding.classes
     if isinstance(member, NetworkPredictor):
@@ -159,7 +169,7 @@ def _member(member: StoredPredictor, model: TableModel) -> PlainMember:
 
 
 def _basis(member: PolynomialPredictor | KernelPredictor | TreesPredictor) -> tuple[Basis, Floats]:
-    """Return the basis, and the weights (its results, outputs)."""
+    """Return a reference model's basis, and its weights as (results of the basis, outputs)."""
     outputs = len(member.intercepts)
     if isinstance(member, TreesPredictor):
         places = {key: np.array(getattr(member, key)) + 1 for key in ("roots", "splits_by", "left", "right")}
@@ -175,5 +185,6 @@ def _basis(member: PolynomialPredictor | KernelPredictor | TreesPredictor) -> tu
 
 
 def _codes(variable: Variable | None) -> dict[str | None, int]:
+    """Map each of a variable's labels to its code, from 1. A numeric variable has none."""
     labels = variable.labels if isinstance(variable, Categorical) else ()
     return {label: code for code, label in enumerate(labels, start=1)}

@@ -1,4 +1,4 @@
-"""The model as a Python module: its numbers and steps, set into template.py."""
+"""Writes a model as a Python module, by setting its numbers and steps into template.py."""
 
 import keyword
 import re
@@ -36,6 +36,7 @@ def _docstring(about: ModelDescription) -> str:
 
 
 def _functions(plain: PlainModel) -> Iterator[str]:
+    """Yield a Python function for each kind of step, activation and kernel that the model uses."""
     for step in plain.kinds_of_step:
         yield f"def _{name_of(step)}({', '.join(['x', *vars(step)])}):\n    return {PYTHON.write_step(step, 'x')}\n\n"
     for name, curve in plain.curves.items():
@@ -43,9 +44,10 @@ def _functions(plain: PlainModel) -> Iterator[str]:
 
 
 def _constants(about: ModelDescription) -> Iterator[str]:
+    """Yield the lines that define the module's constants, which hold the model."""
     plain = about.plain
     yield "INPUTS = ["
-    yield from (f"    {asdict(each) | {'title': about.name(each.name)}!r}," for each in plain.inputs)
+    yield from (f"    {asdict(column) | {'title': about.name(column.name)}!r}," for column in plain.inputs)
     yield "]"
     yield f"TABLE_WIDTH = {plain.width}"
     yield f"DECIMAL_MARK = {plain.decimal!r}"
@@ -75,7 +77,8 @@ def _member(member: PlainMember) -> Iterator[str]:
     if basis := member.basis:
         yield f"'basis': {basis.name!r},"
         yield from (f"{key!r}: np.array({value.tolist()!r})," for key, value in basis.constants.items())
-        yield from [f"'kernel': _{basis.kernel},"] if basis.kernel else []
+        if basis.kernel:
+            yield f"'kernel': _{basis.kernel},"
     else:
         yield f"'activation': _{member.activation},"
     if member.classes:
@@ -85,5 +88,6 @@ def _member(member: PlainMember) -> Iterator[str]:
 
 
 def _steps(steps: Steps) -> str:
+    """Return the code of a list that holds, for each step, its function and its constants."""
     lists = (", ".join([f"_{name_of(step)}", *map(repr, vars(step).values())]) for step in steps)
     return "[" + ", ".join(f"[{each}]" for each in lists) + "]"

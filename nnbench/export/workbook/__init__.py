@@ -1,4 +1,4 @@
-"""The model as a workbook of live formulas.
+"""Writes a model as a workbook of live formulas. Start at `workbook` below.
 
 A sample is one row of the first sheet: its inputs, its predictions and, further right, a cell for each stage between
 them. So no formula grows with the model, none is an array formula, and a copy of a row is one more sample.
@@ -29,7 +29,10 @@ _HEADER = 4  # its row, from 0
 
 
 def workbook(model: TableModel, rows: int | None = None) -> bytes:
-    """`rows` is the number of rows that hold formulas; by default it follows from the model's size."""
+    """Return the model as the bytes of an .xlsx file.
+
+    `rows` is the number of rows that hold formulas; by default it follows from the model's size.
+    """
     if isinstance(model.members[0], TreesPredictor):
         other = model.origin.get("without_trees")
         raise UserError(
@@ -47,8 +50,10 @@ def workbook(model: TableModel, rows: int | None = None) -> bytes:
     # The example row holds the usual value of each input.
     example = [variable.fill for variable in model.encoding.inputs]
     columns = [
-        Column(each.name, np.array([each.fill])) if isinstance(each, Numeric) else Column.of_labels("", [each.fill])
-        for each in model.encoding.inputs
+        Column(encoded.name, np.array([encoded.fill]))
+        if isinstance(encoded, Numeric)
+        else Column.of_labels("", [encoded.fill])
+        for encoded in model.encoding.inputs
     ]
     working = Working(len(plain.inputs) + len(plain.targets) + len(plain.classes) + 2)  # after the remark and a gap
     values, remark = read_inputs(working, about, constants, example)
@@ -64,6 +69,7 @@ def workbook(model: TableModel, rows: int | None = None) -> bytes:
 
 
 def _write_top(book: Workbook, sheet: Any, about: ModelDescription, working: Working, rows: int) -> None:
+    """Write the description above the table, and set the sheet's column widths and print layout."""
     plain, grey = book.add_format(), book.add_format({"font_color": "#777777"})
     write_cell(sheet, 0, 0, about.words.join(about.summary()), plain)
     write_cell(sheet, 1, 0, about.say("how_to", last=_HEADER + rows + 1), plain)
@@ -89,14 +95,16 @@ def _write_inputs(
     entry = {"bg_color": "#FFF9DB", "border": 1, "border_color": "#DDDDDD", "align": "right"}
     # As text, so that a label such as 1-2 or 007 stays what was typed.
     number, text = book.add_format(entry), book.add_format(entry | {"num_format": "@"})
-    for k, each in enumerate(about.plain.inputs):
-        style = text if each.labelled else number
-        holds = about.say("label_hint" if each.labelled else "number_hint", low=f"{each.low:g}", high=f"{each.high:g}")
+    for k, column in enumerate(about.plain.inputs):
+        style = text if column.labelled else number
+        holds = about.say(
+            "label_hint" if column.labelled else "number_hint", low=f"{column.low:g}", high=f"{column.high:g}"
+        )
         write_cell(sheet, _HEADER - 1, k, holds, hint)
-        write_cell(sheet, _HEADER, k, about.name(each.name), head)
+        write_cell(sheet, _HEADER, k, about.name(column.name), head)
         for row in range(first, last + 1):
             write_cell(sheet, row, k, example[k] if row == first else None, style)
-        if each.labels:
+        if column.labels:
             choices = {"validate": "list", "source": "=" + constants.labels[k].column(LABEL), "show_error": False}
             sheet.data_validation(first, k, last, k, choices)
 

@@ -1,4 +1,4 @@
-"""The sheets of constants. They are laid out for an appendix, and the formulas read these very cells."""
+"""Writes the sheets of constants. They are laid out for an appendix, and the formulas read these very cells."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -16,12 +16,10 @@ CLASS_NAME, DECISION_WEIGHT = 0, 2  # those of the table of classes
 
 @dataclass(frozen=True)
 class Constants:
-    """Where they stand."""
+    """The places in the workbook of a model's weights, scaling constants and labels."""
 
-    layers: list[
-        list[SheetRange]
-    ]  # for each member; a kernel's points, and then its lengths, stand in place of a layer
-    class_weights: list[SheetRange]  # likewise
+    layers: list[list[SheetRange]]  # for each member; a kernel's points and then its lengths stand in place of a layer
+    class_weights: list[SheetRange]  # for each member
     steps: list[list[dict[str, str]]]  # for each member, for its inputs and then its targets: each constant's cell
     labels: list[SheetRange]  # for each input
     gap_words: list[SheetRange]  # likewise
@@ -30,6 +28,7 @@ class Constants:
 
     @classmethod
     def write(cls, book: Workbook, about: ModelDescription) -> "Constants":
+        """Write the sheets of weights, scaling and labels, and return where everything stands."""
         say, plain = about.say, about.plain
         notes = [*about.summary(), *say("reference_notes" if about.reference else "weights_notes").splitlines()]
         weights, layers, class_weights = Listing(book, say("sheet_weights"), notes, "0.000000"), [], []
@@ -66,7 +65,10 @@ def terms_of(products: Basis, inputs: list[str]) -> list[list[str]]:
 
 
 def _layers(listing: Listing, about: ModelDescription, member: PlainMember, number: int) -> list[SheetRange]:
-    """A hidden unit is a row. An output is a column, so that its table fits a page."""
+    """Write a member's tables of weights, and return where they stand.
+
+    A hidden unit is a row. An output is a column, so that its table fits a page.
+    """
     say, tables = about.say, []
     sources = [feed_name(about, feed) for feed in member.feeds]
     basis, curves = member.basis, about.plain.curves
@@ -93,7 +95,10 @@ def _layers(listing: Listing, about: ModelDescription, member: PlainMember, numb
 
 
 def _steps(book: Workbook, about: ModelDescription) -> list[list[dict[str, str]]]:
-    """A row for each input and target of a network, with its steps' constants and then the order of those steps."""
+    """Write the sheet of scaling, and return the address of each constant by member, row and name.
+
+    Each input and target of a member has a row, with its steps' constants and then the order of those steps.
+    """
     say, plain = about.say, about.plain
     formulas = [f"{name_of(step)}: {EXCEL.write_step(step, 'x')}" for step in plain.kinds_of_step]
     listing = Listing(book, say("sheet_scaling"), [*say("scaling_notes").splitlines(), *formulas])
@@ -113,23 +118,26 @@ def _steps(book: Workbook, about: ModelDescription) -> list[list[dict[str, str]]
     return places
 
 
-def _labels(listing: Listing, about: ModelDescription, each: Input) -> SheetRange:
-    """A label's key is how it reads without blanks and capitals, if no other label reads the same."""
-    keys = [label.replace(" ", "").lower() for label in each.labels]
+def _labels(listing: Listing, about: ModelDescription, column: Input) -> SheetRange:
+    """Write the table of an input's labels, each with its code, its number and its key.
+
+    A label's key is how it reads without blanks and capitals, if no other label reads the same.
+    """
+    keys = [label.replace(" ", "").lower() for label in column.labels]
     counts = Counter(keys)
     rows = [
         [label, code, value, key if counts[key] == 1 else None]
-        for code, (label, value, key) in enumerate(zip(each.labels, each.values, keys, strict=True), start=1)
+        for code, (label, value, key) in enumerate(zip(column.labels, column.values, keys, strict=True), start=1)
     ]
     header = [about.say(f"{key}_column") for key in ("label", "code", "number", "key")]
-    return listing.table(about.say("labels_of", name=about.name(each.name)), header, rows)
+    return listing.table(about.say("labels_of", name=about.name(column.name)), header, rows)
 
 
 def _gap_words(listing: Listing, about: ModelDescription) -> list[SheetRange]:
-    """Inputs with the same words share a table."""
+    """Write the words that mean no value, and return each input's table. Inputs with the same words share one."""
     tables: dict[tuple[str, ...], SheetRange] = {}
-    for each in about.plain.inputs:
-        if (words := tuple(each.gaps)) not in tables:
-            title = about.say("gap_words_in" if tables else "gap_words", name=about.name(each.name))
+    for column in about.plain.inputs:
+        if (words := tuple(column.gaps)) not in tables:
+            title = about.say("gap_words_in" if tables else "gap_words", name=about.name(column.name))
             tables[words] = listing.table(title, [about.say("word")], [[word] for word in words])
-    return [tables[tuple(each.gaps)] for each in about.plain.inputs]
+    return [tables[tuple(column.gaps)] for column in about.plain.inputs]

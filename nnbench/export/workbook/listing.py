@@ -1,4 +1,4 @@
-"""Sheets of three-line tables, and the addresses of their cells."""
+"""Writes sheets of three-line tables, and gives the addresses of their cells."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,10 +20,12 @@ class SheetRange:
     height: int
 
     def at(self, row: int, column: int, rows: int = 1, columns: int = 1) -> str:
+        """Return the absolute address of a cell, or of the block of `rows` by `columns` that starts there."""
         row += self.top
         return f"{quote_sheetname(self.sheet)}!{xl_range_abs(row, column, row + rows - 1, column + columns - 1)}"
 
     def column(self, column: int) -> str:
+        """Return the absolute address of a whole column of the table, without its header."""
         return self.at(0, column, self.height)
 
 
@@ -47,7 +49,7 @@ class Listing:
             write_cell(self._sheet, row, 0, note, book.add_format())
 
     def table(self, title: str, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> SheetRange:
-        """A table without rows is not written."""
+        """Write a table below the last one, and return where it stands. A table without rows is not written."""
         top = self._row + 2
         if rows:
             write_cell(self._sheet, top - 2, 0, title, self._bold)
@@ -63,7 +65,7 @@ class Listing:
 
 
 def write_cell(sheet: Any, row: int, column: int, value: str | float | None, style: Any) -> None:
-    """Text stays text, even if it looks like a formula. NaN gives an empty cell."""
+    """Write a value into a cell. Text stays text, even if it looks like a formula, and NaN gives an empty cell."""
     if not isinstance(value, str):
         sheet.write(row, column, None if value is None or isnan(value) else value, style)
     elif len(value) > 32_767:

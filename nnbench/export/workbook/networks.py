@@ -1,4 +1,4 @@
-"""The formulas from a row's inputs through each network to the answers."""
+"""Writes the formulas that lead from a row's inputs through each network to the answers."""
 
 import re
 from collections.abc import Sequence
@@ -23,7 +23,10 @@ from nnbench.table_files.column import Column
 
 @dataclass(frozen=True)
 class Networks:
-    """Adds their cells to the working. Each cell gets the value that the model itself gives for the example row."""
+    """Adds the cells of the model's members to the working columns.
+
+    Each cell gets the value that the model itself gives for the example row.
+    """
 
     model: TableModel
     about: ModelDescription
@@ -32,24 +35,30 @@ class Networks:
     example: Sequence[Column]
 
     def answers(self, values: list[str]) -> list[Cell]:
-        """From the cells that hold the inputs: each target, or the class and its probabilities."""
+        """Return a cell for each target, or for the class and each probability. `values` are the inputs' addresses."""
         about, plain, working = self.about, self.about.plain, self.working
         formulas = [self._member(k, values) for k in range(len(plain.members))]
-        opinions, joint = self.model.opinions(self.example)[:, 0].tolist(), self.model.estimates(self.example)
+        member_estimates, joint = self.model.opinions(self.example)[:, 0].tolist(), self.model.estimates(self.example)
         answers = []
         for k, name in enumerate(map(about.name, plain.classes or plain.targets)):
             # The members' answers stand side by side, so that one range holds them.
-            cells = span([self._add(m, name, own[k], opinions[m][k]) for m, own in enumerate(formulas)])
+            cells = span(
+                [
+                    self._add(m, name, member_formulas[k], member_estimates[m][k])
+                    for m, member_formulas in enumerate(formulas)
+                ]
+            )
             title, function = ("probability", "AVERAGE") if plain.classes else ("predicted", "MEDIAN")
             formula = working.when_ready(f"{function}({cells})")
             answers.append(Cell(about.say(title, name=name), formula, joint[0, k].item(), bool(plain.classes)))
         return [self._decision(joint), *answers] if plain.classes else answers
 
     def _add(self, member: int, title: str, formula: str, example: float) -> str:
+        """Add a working cell under the member's name, and return its address."""
         return self.working.add(f"{self.about.member_name(member + 1)}: {title}", formula, example)
 
     def _member(self, k: int, values: list[str]) -> list[str]:
-        """A formula for each of the model's targets or classes."""
+        """Add the cells of member `k`, and return its formula for each of the model's targets or classes."""
         member, predictor, steps = self.about.plain.members[k], self.model.members[k], self.constants.steps[k]
         inputs = predictor.encoding.encode_inputs(self.example, np.arange(1))
         cells = [
@@ -81,6 +90,7 @@ class Networks:
         return cells
 
     def _terms(self, k: int, cells: list[str], inputs: Floats) -> list[str]:
+        """Add a cell for each term of a polynomial in the input `cells`, and return their addresses."""
         basis, examples = self.about.plain.members[k].basis, dict(zip(cells, inputs.tolist(), strict=True))
         assert basis
         return [
@@ -89,6 +99,7 @@ class Networks:
         ]
 
     def _bumps(self, k: int, cells: list[str], inputs: Floats) -> list[str]:
+        """Add the squared distance to each of a kernel's points, and the kernel of each. Return the kernels' cells."""
         say, basis, table = self.about.say, self.about.plain.members[k].basis, self.constants.layers[k][0]
         assert basis and basis.kernel
         kernel, lengths = self.about.plain.curves[basis.kernel], table.at(table.height - 1, 1, 1, len(cells))
@@ -103,16 +114,20 @@ class Networks:
             for n, cell in enumerate(distances)
         ]
 
-    def _probabilities(self, k: int, outputs: list[str], shown: Floats) -> list[str]:
+    def _probabilities(self, k: int, outputs: list[str], example_outputs: Floats) -> list[str]:
+        """Add the cells that normalise member `k`'s outputs, and return a formula for each class's probability.
+
+        `example_outputs` are the values of the `outputs` in the example row.
+        """
         member, say = self.about.plain.members[k], self.about.say
         if member.softmax:
             formulas, examples = (
                 [f"EXP({output}-MAX({span(outputs)}))" for output in outputs],
-                np.exp(shown - shown.max()),
+                np.exp(example_outputs - example_outputs.max()),
             )
         else:
             # With the n largest outputs kept, each must fall by this excess for their sum to be 1.
-            excess = (np.sort(shown)[::-1].cumsum() - 1) / np.arange(1, len(outputs) + 1)
+            excess = (np.sort(example_outputs)[::-1].cumsum() - 1) / np.arange(1, len(outputs) + 1)
             cells: list[str] = []
             for n, example in enumerate(excess.tolist(), start=1):
                 before = f"{cells[-1]}*{n - 1}" if cells else "-1"
@@ -120,7 +135,7 @@ class Networks:
                     self._add(k, say("excess", number=n), f"({before}+LARGE({span(outputs)},{n}))/{n}", example)
                 )
             formulas = [f"MAX({output}-MAX({span(cells)}),0)" for output in outputs]
-            examples = np.maximum(shown - excess.max(), 0.0)
+            examples = np.maximum(example_outputs - excess.max(), 0.0)
         if member.class_weights:
             formulas = [f"{each}/{self.constants.class_weights[k].at(row, 1)}" for row, each in enumerate(formulas)]
             examples = examples / member.class_weights
@@ -132,6 +147,7 @@ class Networks:
         return [by_place.get(place, "0") for place in range(1, len(self.about.plain.classes) + 1)]
 
     def _decision(self, probabilities: Floats) -> Cell:
+        """Add a cell for each probability times its decision weight, and return the cell that names the class."""
         about, plain, table = self.about, self.about.plain, self.constants.classes
         weighed = probabilities[0] * plain.decision_weights
         cells = [
@@ -145,20 +161,22 @@ class Networks:
         formula = f"INDEX({table.column(CLASS_NAME)},MATCH(MAX({span(cells)}),{span(cells)},0))"
         # XlsxWriter does not escape control characters in a formula's value.
         name = about.name(plain.classes[weighed.argmax()])
-        shown = re.sub("[\x00-\x08\x0b-\x1f]", lambda found: f"_x{ord(found[0]):04X}_", name)
+        shown = re.sub("[\x00-\x08\x0b-\x1f]", lambda control: f"_x{ord(control[0]):04X}_", name)
         return Cell(about.say("predicted", name=about.name(plain.targets[0])), self.working.when_ready(formula), shown)
 
 
 def _written(steps: Steps, cell: str, constants: dict[str, str]) -> str:
-    """One formula for all the steps, which reads their constants from those cells."""
+    """Return one formula that applies all the steps to `cell`, and reads their constants from the given addresses."""
     return apply((EXCEL.with_symbols(step, constants) for step in steps), EXCEL.symbol(cell)).text
 
 
 def _sum_of_row(weights: SheetRange, row: int, sources: list[str]) -> str:
+    """Return the formula of a weighted sum of the `sources`, whose weights and bias are a row of the table."""
     bias = weights.at(row, len(sources) + 1)
     return f"SUMPRODUCT({span(sources)},{weights.at(row, 1, 1, len(sources))})+{bias}" if sources else bias
 
 
 def _sum_of_column(weights: SheetRange, column: int, sources: list[str]) -> str:
+    """Return the formula of a weighted sum of the `sources`, whose weights and bias are a column of the table."""
     bias = weights.at(len(sources), column)
     return f"SUMPRODUCT(MMULT({span(sources)},{weights.at(0, column, len(sources))}))+{bias}" if sources else bias

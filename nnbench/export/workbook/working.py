@@ -1,4 +1,4 @@
-"""A sample's row of cells, and the formulas that read its inputs."""
+"""Lays out a sample's row of cells, and writes the formulas that read its inputs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,55 +32,62 @@ class Working:
         self.ready = ""  # the cell that says whether the row has inputs to work on
 
     def add(self, title: str, formula: str, example: Any) -> str:
-        """Gives the new cell's address."""
+        """Add a column with this formula, and return the address of its cell."""
         self.cells.append(Cell(title, self.when_ready(formula), example))
         return address(self.first + len(self.cells) - 1)
 
     def when_ready(self, formula: str) -> str:
+        """Wrap a formula so that its cell stays empty unless the last condition of `wait_for` holds."""
         return f'IF({self.ready},{formula},"")' if self.ready else formula
 
     def wait_for(self, title: str, condition: str) -> None:
-        """The cells from here on stay empty unless the condition holds."""
+        """Add a cell with a condition. The cells that are added after it stay empty unless the condition holds."""
         self.ready = ""
         self.ready = self.add(title, condition, True)
 
 
 def address(column: int) -> str:
+    """Return the address of a column's cell in the sample's row, with ROW in place of the row's number."""
     return f"${xl_col_to_name(column)}{ROW}"
 
 
 def span(cells: Sequence[str]) -> str:
-    """Of cells that stand side by side."""
+    """Return the range that covers these cells, which must stand side by side."""
     return f"{cells[0]}:{cells[-1]}"
 
 
 def read_inputs(
     working: Working, about: ModelDescription, constants: Constants, example: Sequence[Any]
 ) -> tuple[list[str], Cell]:
-    """The cells that hold each input as a number or a label's code, or else a word for what is wrong; and a remark."""
+    """Add the cells that read the inputs. Return their addresses, and the cell with the remark on the row.
+
+    Each holds its input as a number or a label's code, or else a word for what is wrong.
+    """
     inputs, say = about.plain.inputs, about.say
     word = {doubt: say(f"word_{doubt}") for doubt in _DOUBTS}
     working.wait_for(say("row_used"), f"COUNTA({address(0)}:{address(len(inputs) - 1)})>0")
     values, doubts = [], []
-    for k, (each, given) in enumerate(zip(inputs, example, strict=True)):
+    for k, (column, given) in enumerate(zip(inputs, example, strict=True)):
         cell = address(k)
-        if each.labelled:
-            value = _code(cell, constants.labels[k]) if each.labels else "0"
-            shown = each.labels.index(given) + 1 if each.labels else word["missing"]
+        if column.labelled:
+            value = _code(cell, constants.labels[k]) if column.labels else "0"
+            shown = column.labels.index(given) + 1 if column.labels else word["missing"]
         else:
             value, shown = f'IF(ISNUMBER({cell}),{cell},"{word["text"]}")', given
         is_gap = _is_gap(cell, constants.gap_words[k], constants.gap_numbers)
         formula = f'IF(ISNA({cell}),"{word["missing"]}",IF({is_gap},"{word["missing"]}",{value}))'
-        values.append(working.add(say("read", name=about.name(each.name)), formula, shown))
-    for each, value, given in zip(inputs, values, example, strict=True):
-        formula = f"IF(ISNUMBER({value}),{_doubt(value, each, word)},{value})"
+        values.append(working.add(say("read", name=about.name(column.name)), formula, shown))
+    for column, value, given in zip(inputs, values, example, strict=True):
+        formula = f"IF(ISNUMBER({value}),{_doubt(value, column, word)},{value})"
         shown = word["missing"] if given is None else ""
-        doubts.append(working.add(say("doubt", name=about.name(each.name)), formula, shown))
+        doubts.append(working.add(say("doubt", name=about.name(column.name)), formula, shown))
     phrases = {doubt: say(f"remark_{doubt}") + " " for doubt in _DOUBTS}
-    said = "&".join(f'IF(COUNTIF({span(doubts)},"{word[doubt]}")>0,"{phrases[doubt]}","")' for doubt in _DOUBTS)
+    remark_formula = "&".join(
+        f'IF(COUNTIF({span(doubts)},"{word[doubt]}")>0,"{phrases[doubt]}","")' for doubt in _DOUBTS
+    )
     # A pasted table that still has its target would put the true values where the predictions belong.
-    said = f'IF(_xlfn.ISFORMULA({address(len(inputs))}),{said},"{say("remark_overwritten")}")'
-    remark = Cell(say("remark"), working.when_ready(said), phrases["missing"] if None in example else "")
+    remark_formula = f'IF(_xlfn.ISFORMULA({address(len(inputs))}),{remark_formula},"{say("remark_overwritten")}")'
+    remark = Cell(say("remark"), working.when_ready(remark_formula), phrases["missing"] if None in example else "")
     working.wait_for(say("row_ready"), f'AND({working.ready},COUNTIF({span(values)},"{word["text"]}")=0)')
     return values, remark
 
@@ -89,6 +96,7 @@ def read_inputs(
 
 
 def _is_gap(cell: str, words: SheetRange, numbers: SheetRange) -> str:
+    """Return a formula that tests whether a cell is empty, or holds a word or number that means no value."""
     tests = [f'TRIM({cell})=""', f"SUMPRODUCT(--EXACT(TRIM({cell}),{words.column(0)}))>0"]
     if numbers.height:
         tests.append(f"IF(ISNUMBER({cell}),COUNTIF({numbers.column(0)},{cell}),0)>0")
@@ -96,6 +104,7 @@ def _is_gap(cell: str, words: SheetRange, numbers: SheetRange) -> str:
 
 
 def _code(cell: str, labels: SheetRange) -> str:
+    """Return a formula for the code of a cell's label, or 0: matched exactly, else trimmed, by key or by number."""
     texts, codes = labels.column(LABEL), labels.column(CODE)
     exact = f"SUMPRODUCT(EXACT({cell},{texts})*{codes})"
     trimmed = f"SUMPRODUCT(EXACT(TRIM({cell}),{texts})*{codes})"
@@ -104,8 +113,9 @@ def _code(cell: str, labels: SheetRange) -> str:
     return f"IF({exact}>0,{exact},IF({trimmed}>0,{trimmed},IF({by_key}>0,{by_key},{by_number})))"
 
 
-def _doubt(value: str, each: Input, word: dict[str, str]) -> str:
-    if each.labelled:
+def _doubt(value: str, column: Input, word: dict[str, str]) -> str:
+    """Return a formula that gives the word for an unseen label or a far number, and else an empty text."""
+    if column.labelled:
         return f'IF({value}=0,"{word["unseen"]}","")'
-    far = f"OR({value}<{each.far_below!r},{value}>{each.far_above!r})".upper()
+    far = f"OR({value}<{column.far_below!r},{value}>{column.far_above!r})".upper()
     return f'IF({far},"{word["far"]}","")'

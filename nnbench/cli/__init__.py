@@ -1,8 +1,14 @@
-"""The command line. The rest is imported inside each command, so that `--help` is instant."""
+"""Defines the command line: each command's arguments, and the exit codes.
+
+Start at a command below, which hands its work to another module of this package. Those are imported inside each
+command, so that `--help` is instant. A command's docstring is its `--help` text.
+"""
 
 import gc
+import inspect
 import os
 import sys
+from collections.abc import Callable
 from glob import glob
 from pathlib import Path
 from typing import Annotated, Any
@@ -24,21 +30,40 @@ app = typer.Typer(
 
 Figures = Annotated[bool, Option(help="Draw the figures.")]
 Columns = list[str] | None
-Sheet = Annotated[str | None, Option(help="The sheet's name, or its number from 1.")]
-Cells = Annotated[str | None, Option(help="The part to read, as in B2:F41.")]
-Header = Annotated[str | None, Option(help="true, false, or the header's row number.")]
-Transpose = Annotated[bool | None, Option("--transpose/--no-transpose", help="Each sample is a column.")]
-Encoding = Annotated[str | None, Option(help="If not UTF-8, UTF-16, GBK or Windows-1252.")]
-Separator = Annotated[str | None, Option(help="One character, tab or blank.")]
-Decimal = Annotated[str | None, Option(help="The decimal mark: . or ,")]
-Variables = Annotated[
-    Columns, Option("--variables", "--variable", help="A variable of a .mat file; repeat for several.")
-]
-RowNames = Annotated[
-    bool | None, Option("--row-names/--no-row-names", help="The header has no cell for the first column, as in R.")
-]
-Missing = Annotated[Columns, Option(help="A word or number that means no value; repeat for several. '' for none.")]
-DateOrder = Annotated[str | None, Option(help="dmy, mdy or ymd: the order of day, month and year.")]
+TableOutput = Annotated[Path | None, Option("--output", "-o", help="A .csv or .xlsx file. [default: standard output]")]
+
+# The options that say how a table is read, by the names of the config's keys. Each is None unless it is typed.
+_READING_OPTIONS = {
+    "sheet": Annotated[str | None, Option(help="The sheet's name, or its number from 1.")],
+    "cells": Annotated[str | None, Option(help="The part to read, as in B2:F41.")],
+    "header": Annotated[str | None, Option(help="true, false, or the header's row number.")],
+    "transpose": Annotated[bool | None, Option("--transpose/--no-transpose", help="Each sample is a column.")],
+    "encoding": Annotated[str | None, Option(help="If not UTF-8, UTF-16, GBK or Windows-1252.")],
+    "separator": Annotated[str | None, Option(help="One character, tab or blank.")],
+    "decimal": Annotated[str | None, Option(help="The decimal mark: . or ,")],
+    "variables": Annotated[
+        Columns, Option("--variables", "--variable", help="A variable of a .mat file; repeat for several.")
+    ],
+    "row_names": Annotated[
+        bool | None, Option("--row-names/--no-row-names", help="The header has no cell for the first column, as in R.")
+    ],
+    "missing": Annotated[
+        Columns, Option(help="A word or number that means no value; repeat for several. '' for none.")
+    ],
+    "date_order": Annotated[str | None, Option(help="dmy, mdy or ymd: the order of day, month and year.")],
+}
+
+
+def _with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Put the options for reading a table in place of a command's `**reading`, in the signature that Typer reads."""
+    signature = inspect.signature(command)
+    parameters = [parameter for parameter in signature.parameters.values() if parameter.name != "reading"]
+    parameters += [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
+        for name, option in _READING_OPTIONS.items()
+    ]
+    command.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    return command
 
 
 def _print_version(wanted: bool) -> None:
@@ -100,10 +125,14 @@ def reproduce(
     """Run the two papers' studies, and judge each of their claims."""
     from nnbench.cli import papers
 
-    papers.reproduce_readings(out, jobs) if readings else papers.reproduce(out, jobs)
+    if readings:
+        papers.reproduce_readings(out, jobs)
+    else:
+        papers.reproduce(out, jobs)
 
 
 @app.command()
+@_with_reading_options
 def init(
     context: typer.Context,
     table: Annotated[Path | None, Argument(help="Your data: CSV, text, xlsx, xls or mat.")] = None,
@@ -126,17 +155,7 @@ def init(
     ] = None,
     horizon: Annotated[int | None, Option(min=1, help="With --lags: the steps ahead to train and score.")] = None,
     ahead: Annotated[Columns, Option(help="With --lags: an input that is known for the steps to come.")] = None,
-    sheet: Sheet = None,
-    cells: Cells = None,
-    header: Header = None,
-    transpose: Transpose = None,
-    encoding: Encoding = None,
-    separator: Separator = None,
-    decimal: Decimal = None,
-    variables: Variables = None,
-    row_names: RowNames = None,
-    missing: Missing = None,
-    date_order: DateOrder = None,
+    **reading: Any,
 ) -> None:
     """Write the example configs into configs/, or a starter config for your table. Overwrites nothing."""
     from nnbench.cli import starters
@@ -151,64 +170,43 @@ def init(
 
 
 @app.command()
+@_with_reading_options
 def predict(
     context: typer.Context,
     model: Annotated[Path, Argument(help="A file from a study's models folder.")],
     table: Annotated[Path, Argument(help="The rows to predict for.")],
-    output: Annotated[
-        Path | None, Option("--output", "-o", help="A .csv or .xlsx file. [default: standard output]")
-    ] = None,
+    output: TableOutput = None,
     interval: Annotated[float | None, Option(help="Add a prediction interval of this level, such as 0.9.")] = None,
     probabilities: Annotated[bool, Option("--probabilities", help="Add each class's probability.")] = False,
-    sheet: Sheet = None,
-    cells: Cells = None,
-    header: Header = None,
-    transpose: Transpose = None,
-    encoding: Encoding = None,
-    separator: Separator = None,
-    decimal: Decimal = None,
-    variables: Variables = None,
-    row_names: RowNames = None,
-    missing: Missing = None,
-    date_order: DateOrder = None,
+    **reading: Any,
 ) -> None:
     """Write a table's rows again, with a model's predictions in the last columns."""
     from nnbench.cli.predictions import write_predictions
 
-    reading = _given(context, "model", "table", "output", "interval", "probabilities")
-    write_predictions(model, table, output, interval, probabilities, reading)
+    options = _given(context, "model", "table", "output", "interval", "probabilities")
+    write_predictions(model, table, output, interval, probabilities, options)
 
 
 @app.command()
+@_with_reading_options
 def forecast(
     context: typer.Context,
     model: Annotated[Path, Argument(help="A file from the models folder of a study with `lags`.")],
     table: Annotated[Path, Argument(help="The series so far; then any inputs that are known ahead.")],
     steps: Annotated[int | None, Option(min=1, help="How far ahead. [default: the model's horizon]")] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", help="A .csv or .xlsx file. [default: standard output]")
-    ] = None,
+    output: TableOutput = None,
     interval: Annotated[float | None, Option(help="The level of the band. [default: 0.9]")] = None,
-    sheet: Sheet = None,
-    cells: Cells = None,
-    header: Header = None,
-    transpose: Transpose = None,
-    encoding: Encoding = None,
-    separator: Separator = None,
-    decimal: Decimal = None,
-    variables: Variables = None,
-    row_names: RowNames = None,
-    missing: Missing = None,
-    date_order: DateOrder = None,
+    **reading: Any,
 ) -> None:
     """Write the values that follow a series' last row, with their dates and a band."""
     from nnbench.cli.forecasts import write_forecast
 
-    reading = _given(context, "model", "table", "steps", "output", "interval")
-    write_forecast(model, table, steps, output, interval, reading)
+    options = _given(context, "model", "table", "steps", "output", "interval")
+    write_forecast(model, table, steps, output, interval, options)
 
 
 @app.command()
+@_with_reading_options
 def optimize(
     context: typer.Context,
     model: Annotated[Path, Argument(help="A study's best model, from its models folder.")],
@@ -223,20 +221,8 @@ def optimize(
     anywhere: Annotated[bool, Option("--anywhere", help="Search the whole box, also far from the rows.")] = False,
     count: Annotated[int | None, Option(help="The most settings. [default: 5; 7 for a trade-off]")] = None,
     interval: Annotated[float | None, Option(help="The level of the intervals. [default: 0.9]")] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", help="A .csv or .xlsx file. [default: standard output]")
-    ] = None,
-    sheet: Sheet = None,
-    cells: Cells = None,
-    header: Header = None,
-    transpose: Transpose = None,
-    encoding: Encoding = None,
-    separator: Separator = None,
-    decimal: Decimal = None,
-    variables: Variables = None,
-    row_names: RowNames = None,
-    missing: Missing = None,
-    date_order: DateOrder = None,
+    output: TableOutput = None,
+    **reading: Any,
 ) -> None:
     """Find settings of the inputs that are worth an experiment, the best first."""
     from nnbench.cli.settings import write_settings
@@ -269,7 +255,10 @@ def list_(
     """Show the algorithms with their options, and the built-in data sets."""
     from nnbench.cli import catalogue
 
-    catalogue.show_schema() if schema else catalogue.show_catalogue()
+    if schema:
+        catalogue.show_schema()
+    else:
+        catalogue.show_catalogue()
 
 
 @app.command()
@@ -284,13 +273,13 @@ def check(
 
 
 def _matching(paths: list[Path]) -> list[Path]:
-    """The shells of Windows leave a pattern such as configs/*.yaml to the program."""
-    found = ([path] if path.exists() else sorted(map(Path, glob(str(path)))) or [path] for path in paths)  # noqa: PTH207
-    return [path for paths in found for path in paths]
+    """Expand patterns such as configs/*.yaml, which the shells of Windows leave to the program."""
+    matches = ([path] if path.exists() else sorted(map(Path, glob(str(path)))) or [path] for path in paths)  # noqa: PTH207
+    return [path for paths in matches for path in paths]
 
 
 def _given(context: typer.Context, *others: str) -> dict[str, Any]:
-    """The table options that were typed; they have the names of the config's keys."""
+    """Return the options that were typed, except the `others`. They have the names of the config's keys."""
     typed = {key: value for key, value in context.params.items() if key not in others and value not in (None, (), [])}
     return {key: list(value) if isinstance(value, tuple) else value for key, value in typed.items()}
 

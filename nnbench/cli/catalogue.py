@@ -1,4 +1,4 @@
-"""The commands `list` and `check`."""
+"""Carries out the commands `list` and `check`."""
 
 import inspect
 
@@ -64,6 +64,7 @@ def show_schema() -> None:
 
 
 def show_checks(target: str) -> bool:
+    """Check an optimizer, print each finding, and return whether all checks passed."""
     passed = True
     for finding in check(target):
         result = f"FAILED: {finding.fault}" if finding.fault else finding.information or "ok"

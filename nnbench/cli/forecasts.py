@@ -1,4 +1,4 @@
-"""The command `forecast`."""
+"""Carries out the command `forecast`."""
 
 from pathlib import Path
 from typing import Any

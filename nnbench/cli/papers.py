@@ -1,4 +1,4 @@
-"""The command `reproduce`."""
+"""Carries out the command `reproduce`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,24 +27,24 @@ def reproduce(out: Path, jobs: int | None) -> None:
 
 
 def reproduce_readings(out: Path, jobs: int | None) -> None:
-    found = {}
+    by_name = {}
     for plan in _plans([*readings.CLAIMS, lu2011.READINGS], out):
         with terminal.progress_bar(plan.name) as advance, backend_for(plan.supplies, jobs, None, say) as backend:
-            found[plan.name] = api.train_only(plan, out / pages.FOLDER / plan.name, backend, say, advance)
-        _refuse_failures(found[plan.name])
-    pages.write_readings(found, out, say)
-    screen.show([pages.readings_table(found)])
+            by_name[plan.name] = api.train_only(plan, out / pages.FOLDER / plan.name, backend, say, advance)
+        _refuse_failures(by_name[plan.name])
+    pages.write_readings(by_name, out, say)
+    screen.show([pages.readings_table(by_name)])
     say(f"Page: {out / pages.READINGS_PAGE}", "")
 
 
 def _plans(names: Sequence[str], out: Path) -> list[Plan]:
-    """Of the configs that come with nnbench: the claims refer to their labels."""
+    """Return the plans of these configs as they come with nnbench, since the claims refer to their labels."""
     Outputs(out, say, pages.NAMES)  # refuses a user's file under one of these names before anything is trained
     return studies.plan_all([files.shipped_configs() / f"{name}.yaml" for name in names], [], None, out / pages.FOLDER)
 
 
 def _supplies_of(plans: Sequence[Plan]) -> Supplies:
-    """For workers that serve all these studies. The papers need no plug-in."""
+    """Return the data of all these plans, for workers that serve them all. The papers need no plug-in."""
     return Supplies({key: data for plan in plans for key, data in plan.supplies.datasets.items()}, {})
 
 

@@ -1,4 +1,4 @@
-"""The command `predict`."""
+"""Carries out the command `predict`, and writes the tables of `forecast` and `optimize` too."""
 
 import re
 import sys
@@ -42,6 +42,7 @@ def write_predictions(
 
 
 def table_file(output: Path | None, *inputs: Path) -> OutputFile | None:
+    """Return the file to write a table to, or None for standard output. Refuse an input, or an unfit format."""
     if output is None:
         return None
     if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
@@ -52,6 +53,7 @@ def table_file(output: Path | None, *inputs: Path) -> OutputFile | None:
 
 
 def write_table(frame: pd.DataFrame, file: OutputFile | None) -> None:
+    """Write a table as CSV or a workbook; without a file, print it as CSV, rounded if a terminal shows it."""
     if file:
         as_workbook = _is_workbook(file.path)
         file.write(spreadsheets.workbook({"predictions": frame}) if as_workbook else spreadsheets.csv_file(frame))
@@ -63,7 +65,7 @@ def write_table(frame: pd.DataFrame, file: OutputFile | None) -> None:
 
 
 def _rounded(frame: pd.DataFrame) -> pd.DataFrame:
-    """The model's numbers as a person reads them. The user's own cells are text, and stay as they are."""
+    """Return the table with the model's numbers rounded for reading. The user's own cells are text, and stay so."""
     shown = frame.copy()
     for k, (_, column) in enumerate(frame.items()):
         if column.dtype.kind == "f":
@@ -73,7 +75,7 @@ def _rounded(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _decimal_places(values: Floats) -> int:
-    """Enough for four digits of a usual value, and for two of the values' range."""
+    """Return enough decimal places for four digits of a usual value, and for two of the values' range."""
     sizes = [np.median(abs(values)) or abs(values).max(), 100 * np.ptp(values)]
     smallest = min((size for size in sizes if 0 < size < np.inf), default=1.0)
     smallest = max(smallest, abs(values).max() * 1e-6)
@@ -85,7 +87,7 @@ def _is_workbook(output: Path | None) -> bool:
 
 
 def _cells(table: Table, *, as_numbers: bool) -> pd.DataFrame:
-    """The user's own cells, as they were written."""
+    """Return the user's own cells as they were written or, with `as_numbers`, with all numbers but ids as numbers."""
     grid = table.grid
     cells = np.array(grid.texts, dtype=object)[grid.codes]
     bare = grid.is_number & (grid.codes == 0)

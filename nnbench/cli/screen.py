@@ -1,4 +1,7 @@
-"""A report's blocks in the terminal. It shows only some of a report, so tables get no numbers; figures are left out."""
+"""Prints a report's blocks in the terminal.
+
+It shows only a part, so tables get no numbers, and figures are left out.
+"""
 
 from collections.abc import Sequence
 
@@ -30,13 +33,16 @@ def _show_lines(lines: list[str], style: str = "") -> None:
 
 
 def _show_table(table: ReportTable) -> None:
-    """A wide table is cut into pieces, as on paper."""
+    """Print a table. One that is too wide is cut into pieces that repeat its first columns, as on paper."""
     header, rows = flat_header(table), [list(row) for row in (*table.rows, *table.footer)]
     widths = [max(cell_len(text(cell).plain) for cell in column) for column in zip(header, *rows, strict=True)]
     if sum(widths) + 2 * len(widths) - 2 > WIDTH:  # then headers take several lines
         words = [text(name).plain.split() for name in header]
         columns = zip(words, zip(*rows, strict=True), strict=True)
-        widths = [max(cell_len(text(each).plain) for each in (*own, *cells)) for own, cells in columns]
+        widths = [
+            max(cell_len(text(word_or_cell).plain) for word_or_cell in (*header_words, *cells))
+            for header_words, cells in columns
+        ]
     if table.footer:
         rows.insert(len(table.rows), ["-" * width for width in widths])
     first = list(range(table.labels + table.repeated))
@@ -55,7 +61,7 @@ def _show_table(table: ReportTable) -> None:
 
 
 def rendered(blocks: Sequence[Block]) -> str:
-    """What `show` would print, with its styles as escape codes."""
+    """Return what `show` would print, with its styles as escape codes."""
     with out.capture() as captured:
         show(blocks)
     return captured.get()

@@ -1,4 +1,4 @@
-"""The command `optimize`."""
+"""Carries out the command `optimize`."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""The command `init`: the example configs, or a starter config for a user's table."""
+"""Carries out the command `init`, which writes the example configs, or a starter config for a user's table."""
 
 import json
 import re
@@ -43,6 +43,7 @@ def write_examples() -> None:
 
 
 def _copy(path: Path) -> bool:
+    """Copy a shipped file into configs/ unless it is there already, and return whether it was copied."""
     if (FOLDER / path.name).exists():
         return False
     files.write(FOLDER / path.name, path.read_bytes())
@@ -50,6 +51,7 @@ def _copy(path: Path) -> bool:
 
 
 def write_starter(table: Path, options: dict[str, Any]) -> None:
+    """Read the user's table, say how it was read, and write a config for it. `options` are those of `init`."""
     from nnbench.data.dependence.default_split import Decision
     from nnbench.data.reading.training_rows import NoInputsError, load_table
     from nnbench.data.reading.with_split import load_with_split
@@ -98,6 +100,7 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
 
 
 def _as_series(loaded: "Loaded", typed: str | None, horizon: int, ahead: list[str]) -> "Loaded":
+    """Cut the table into rows of lags, and add the keys of the series. `typed` is the text of --lags."""
     from nnbench.problems.series.cutting import SeriesKeys, cut
     from nnbench.problems.series.starter import series_keys_for
 
@@ -114,6 +117,7 @@ def _as_series(loaded: "Loaded", typed: str | None, horizon: int, ahead: list[st
 
 
 def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", together: dict[str, Any], rows: int) -> str:
+    """Return the text of the starter config. `together` are the keys of `split` that keep rows together."""
     from nnbench.problems.series import starter as for_series
     from nnbench.problems.table import starter as for_tables
 
@@ -164,10 +168,12 @@ def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", together: dict
 
 
 def _from_config(path: Path) -> str:
+    """Return the path as a config in configs/ must write it."""
     return path.as_posix() if path.is_absolute() else files.way_between(FOLDER, path)
 
 
 def _algorithms(starter: "Starter") -> list[str]:
+    """Return the entries under `algorithms`, each with its comment."""
     if starter.second_order:
         networks = [
             "br  # Bayesian regularisation, which mostly gives the best model",
@@ -187,6 +193,7 @@ def _algorithms(starter: "Starter") -> list[str]:
 
 
 def _transforms(data: "Dataset", starter: "Starter") -> str:
+    """Return a phrase that says which columns `transform: auto` would transform, judged on the whole table."""
     import numpy as np
 
     from nnbench.data.encoding import Encoding, Numeric, Preparing
@@ -204,4 +211,5 @@ def _transforms(data: "Dataset", starter: "Starter") -> str:
 
 
 def _inline(keys: dict[str, Any]) -> str:
+    """Return the keys as one line of YAML in braces."""
     return yaml.safe_dump(keys, allow_unicode=True, default_flow_style=True, sort_keys=False, width=10_000).strip()

@@ -1,4 +1,4 @@
-"""The commands `run` and `compare`."""
+"""Carries out the commands `run` and `compare`."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def plan_all(configs: list[Path], changes: list[str], seeds: int | None, out: Path) -> list[Plan]:
-    """Every config is checked before the first run starts."""
+    """Return the plan of each config, with the `--set` changes. So every config is checked before any run starts."""
     overrides = {}
     for change in changes:
         key, equals, value = change.partition("=")
@@ -42,39 +42,40 @@ def plan_all(configs: list[Path], changes: list[str], seeds: int | None, out: Pa
 
 
 def describe(plans: list[Plan], out: Path) -> None:
+    """Print how each plan's data is read and split, and what would be trained. This is `--dry-run`."""
     for plan in plans:
         for label, data in plan.data.items():
             dataset = data.dataset
-            own = [experiment for experiment in plan.experiments if experiment.dataset == label]
-            if not own:
+            experiments = [experiment for experiment in plan.experiments if experiment.dataset == label]
+            if not experiments:
                 continue
-            problem = own[0].spec.problem
+            problem = experiments[0].spec.problem
             assert isinstance(problem, TableSpec)
-            rows = problem.split.rows(dataset, min(own[0].runs))
+            rows = problem.split.rows(dataset, min(experiments[0].runs))
             title = f"{label}: {data.origin.name}, {plural(dataset.rows, 'row')}, {dataset.kind}"
-            roles = [(column.name, "input") for column in dataset.inputs] + [
-                (c.name, "target") for c in dataset.targets
-            ]
+            roles = [(column.name, "input") for column in dataset.inputs]
+            roles += [(column.name, "target") for column in dataset.targets]
             terminal.show_roles(title, data.roles or roles)
             sizes = f"{len(rows.train)} training, {len(rows.validation)} validation and {len(rows.test)} test rows"
             terminal.out.print()
-            terminal.show_lines(sizes, map(_work, own))
+            terminal.show_lines(sizes, map(_work, experiments))
         if on_functions := [experiment for experiment in plan.experiments if experiment.dataset not in plan.data]:
             functions = dict.fromkeys(experiment.dataset for experiment in on_functions)
             terminal.show_lines(f"Functions: {listing(functions, 100)}", dict.fromkeys(map(_work, on_functions)))
         for note in api.notes_on(plan):
             say(note)
         missing = len(missing_jobs(plan, Store(out / plan.name), say))
-        terminal.out.print(terminal.text(f"{plan.name}: would train {missing:,} of {plural(_runs(plan), 'run')}."))
+        terminal.out.print(terminal.text(f"{plan.name}: would train {missing:,} of {plural(_run_count(plan), 'run')}."))
 
 
 def _work(experiment: Experiment) -> str:
+    """Return a line with an experiment's algorithm, its number of seeds and its budget."""
     budget = experiment.spec.budget if experiment.spec.stages else "outside the budget"
     return f"{experiment.algorithm}: {plural(len(experiment.runs), 'seed')}, {budget}"
 
 
 def run_all(plans: list[Plan], out: Path, jobs: int | None, scheduler: str | None, figures: bool) -> bool:
-    """Whether every run succeeded."""
+    """Run each plan and print its tables. Return whether every run succeeded."""
     succeeded = True
     for plan in plans:
         succeeded &= _run_one(plan, out, jobs, scheduler, figures)
@@ -85,11 +86,12 @@ def run_all(plans: list[Plan], out: Path, jobs: int | None, scheduler: str | Non
 
 
 def _run_one(plan: Plan, out: Path, jobs: int | None, scheduler: str | None, figures: bool) -> bool:
+    """Run a plan, or show its earlier screen if nothing has changed. Return whether every run succeeded."""
     folder = out / plan.name
 
     def say_done(trained: int, *, written: bool) -> None:
         where = f" Report: {folder / 'report.html'}" if written else ""
-        say(f"{plan.name}: trained {trained:,} of {plural(_runs(plan), 'run')}.{where}", "")
+        say(f"{plan.name}: trained {trained:,} of {plural(_run_count(plan), 'run')}.{where}", "")
 
     for note in api.notes_on(plan):
         say(note)
@@ -116,6 +118,7 @@ def _run_one(plan: Plan, out: Path, jobs: int | None, scheduler: str | None, fig
 def run_with_progress(
     plan: Plan, out: Path, backend: Backend, jobs: int | None, *, figures: bool = True, say: Say = say
 ) -> tuple[Report, int, bool]:
+    """Call `api.run_plan` with a progress bar and a message on Ctrl-C, and return its result."""
     try:
         with terminal.progress_bar(plan.name) as advance, interrupts.exit_if_swallowed(_say_interrupted):
             return api.run_plan(plan, out / plan.name, backend, jobs, figures, say, advance)
@@ -125,7 +128,7 @@ def run_with_progress(
 
 
 def _say_failures(report: Report) -> bool:
-    """Whether there were any."""
+    """Tell the user which runs failed and why, and return whether any did."""
     failures = report.analysis.runs.query("status != 'ok'")
     for (algorithm, error), runs in failures.groupby(["algorithm", "error"], sort=False):
         places, seeds = (listing(runs[column].unique(), most=5) for column in ("dataset", "seed"))
@@ -174,11 +177,13 @@ def compare(places: list[Path], out: Path, figures: bool) -> None:
         say(f"Report: {folder / 'report.html'}" + (f"  Convergence: {curves}" if curves.is_file() else ""), "")
 
 
-def _runs(plan: Plan) -> int:
+def _run_count(plan: Plan) -> int:
+    """Return the number of distinct runs in a plan."""
     return len({key for experiment in plan.experiments for key in experiment.runs.values()})
 
 
 def _show(report: Report) -> str:
+    """Print the report's screen and its notes, and return the screen as it was rendered."""
     rendered = screen.rendered(report.screen())
     screen.show_rendered(rendered)
     for note in report.notes:

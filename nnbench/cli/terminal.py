@@ -1,4 +1,4 @@
-"""Printing. Results go to standard output; progress and notes to standard error."""
+"""Prints to the terminal. Results go to standard output; progress and notes go to standard error."""
 
 from __future__ import annotations
 
@@ -30,7 +30,10 @@ _PLAIN_SIGNS = str.maketrans({"†": "+", "²": "2", "±": "+-", "×": "x", "−
 
 
 def text(words: str, style: str = "") -> Text:
-    """What the terminal cannot encode is escaped here, so that columns are measured as they are printed."""
+    """Return the words as one line of styled text.
+
+    What the terminal cannot encode is escaped here, so that columns are measured as they are printed.
+    """
     words = one_line(words)
     if not out.encoding.startswith("utf"):
         words = words.translate(_PLAIN_SIGNS).encode(out.encoding, "backslashreplace").decode(out.encoding)
@@ -38,7 +41,10 @@ def text(words: str, style: str = "") -> Text:
 
 
 def print_wrapped(console: Console, words: str, style: str = "", indent: int = 0) -> None:
-    """Lines after the first are indented. A path or a command is never broken, and Chinese breaks anywhere."""
+    """Print words wrapped at WIDTH, with the lines after the first indented.
+
+    A path or a command is never broken, and Chinese breaks anywhere.
+    """
     line = ""
     for piece in _BREAKABLE.findall(text(words).plain):
         if line.strip() and cell_len(line + piece.rstrip()) > WIDTH:
@@ -49,7 +55,10 @@ def print_wrapped(console: Console, words: str, style: str = "", indent: int = 0
 
 
 def say(message: str, kind: str = "note") -> None:
-    """A note is wrapped. An error, or a message with what to type next, stays one line that can be copied."""
+    """Print a message to standard error, after its `kind` if that is not empty.
+
+    A note is wrapped. An error, or a message with what to type next, stays one line that can be copied.
+    """
     if kind == "note":
         print_wrapped(err, f"note: {message}", indent=2)
     else:
@@ -71,7 +80,11 @@ def show_grid(
     bold: Iterable[tuple[int, int]] = (),
     widths: list[int] | None = None,
 ) -> None:
-    """At its full width: a number must never be cut short to fit. A header that is wider than its `widths` wraps."""
+    """Print a table at its full width, since a number must never be cut short to fit.
+
+    The first `labels` columns are aligned left, and `bold` holds (row, column) pairs. A header that is wider than its
+    entry in `widths` wraps.
+    """
     grid = RichTable(
         box=box.SIMPLE_HEAD if out.encoding.startswith("utf") else None,
         show_edge=False,
@@ -87,7 +100,7 @@ def show_grid(
 
 
 def show_roles(title: str, roles: list[tuple[str, str]]) -> None:
-    """Runs of more than a few columns with one role take one line."""
+    """Print each column's position, name and role. A long run of columns with one role takes one line."""
     from itertools import groupby
 
     rows = []
@@ -101,6 +114,7 @@ def show_roles(title: str, roles: list[tuple[str, str]]) -> None:
 
 @contextmanager
 def progress_bar(name: str) -> Iterator[Advance]:
+    """Yield a function of (done, total) that shows the progress: as a bar in a terminal, and else as lines."""
     if not err.is_terminal:
         yield _progress_lines(name)
         return
@@ -120,7 +134,7 @@ def progress_bar(name: str) -> Iterator[Advance]:
 
 
 def _progress_lines(name: str) -> Advance:
-    """For a log file: a line every half minute."""
+    """Return a function that prints the progress at most every half minute, as suits a log file."""
     from time import monotonic
 
     started = last = monotonic()

@@ -1,4 +1,4 @@
-"""A finished study answers at once, with the screen that it showed before, if nothing has changed since."""
+"""Lets a finished study answer at once, with the screen that it showed before, if nothing has changed since."""
 
 import os
 import zlib
@@ -17,6 +17,7 @@ _FILE = ".nnbench/screen.txt"
 
 
 def earlier_screen(plan: Plan, folder: Path, *, figures: bool) -> str | None:
+    """Return the screen that `keep_screen` stored, or None if there is none or anything has changed since."""
     with suppress(OSError, ValueError):
         recipe, _, screen = (folder / _FILE).read_text(encoding="utf-8").partition("\n")
         if recipe == _recipe(plan, folder, figures) and is_as_written(folder):
@@ -30,7 +31,7 @@ def keep_screen(screen: str, plan: Plan, folder: Path, *, figures: bool) -> None
 
 
 def _recipe(plan: Plan, folder: Path, figures: bool) -> str:
-    """A digest of all that decides the report and the screen: the config, the data, the records and nnbench itself."""
+    """Return a digest of all that decides the report and the screen: the config, data, records and nnbench itself."""
     store = Store(folder)
     stored = [store.index_path, folder / MANIFEST, *(store.record_path(job.key) for job in plan.jobs)]
     code = [

@@ -1,4 +1,11 @@
-"""nnbench: does this optimizer really train a better network?"""
+"""nnbench compares optimizers for small neural networks: does this one really train a better network?
+
+`run` carries out a study and returns its `Results`. `load_model` opens a model that a study has saved, and `optimize`
+searches a model for the best settings of its inputs. `NetworkRegressor` and `NetworkClassifier` are scikit-learn
+estimators. To write an optimizer, derive it from `Optimizer`.
+
+Start reading at `api.py`. docs/architecture.md describes the packages and defines the words that the code uses.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""The types of arrays."""
+"""Names the types of NumPy arrays that signatures use."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,4 +1,4 @@
-"""Putting stored studies side by side: which ones take part, and where the report goes."""
+"""Puts stored studies side by side: decides which of them take part, and writes their joint report."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ from nnbench.study.store import Store
 
 
 class Trainer(Protocol):
+    """Trains the runs that a comparison lacks. The command line supplies one that shows its progress."""
+
     def run_config(self, config: Path) -> Path:
         """Run what is missing of a config, and return its folder."""
 
@@ -39,9 +41,10 @@ class Comparison:
 def compare(
     places: Sequence[Path], folder: Path, trainer: Trainer, say: Say, *, asked: bool, figures: bool
 ) -> Comparison:
-    """Each place is a config, a study's folder, or a folder of those.
+    """Merge the studies at `places` into one report, and write it into `folder`.
 
-    Unless the places were `asked` for by name, a comparison that holds further studies is not replaced.
+    Each place is a config, a study's folder, or a folder of studies. `asked` says that the user named the places. If
+    not, an earlier comparison that holds further studies is not replaced.
     """
     stores = {store.folder.resolve(): store for place in places for store in _stores_at(place, trainer, say)}
     for config in _companions(list(stores.values())):
@@ -68,6 +71,7 @@ def compare(
 
 
 def _stores_at(place: Path, trainer: Trainer, say: Say) -> list[Store]:
+    """Return the stores of a config (which is run first), of a study's folder, or of each study in a folder."""
     if place.suffix.lower() in (".yaml", ".yml") and not place.is_dir():
         return [Store(trainer.run_config(place))]
     if Store(place).index_path.is_file():
@@ -87,7 +91,7 @@ def _stores_at(place: Path, trainer: Trainer, say: Say) -> list[Store]:
 
 
 def _companions(stores: list[Store]) -> list[Path]:
-    """The configs that the studies name under `compare_with`, but for those whose results are among them."""
+    """Return the configs that the studies name under `compare_with`, except those whose results are in `stores`."""
     indices = [(store.folder, index) for store in stores if (index := store.index())]
     present = {(folder / index.config).resolve() for folder, index in indices}
     wanted = {(folder / name).resolve(): folder for folder, index in indices for name in index.compare_with}
@@ -116,11 +120,15 @@ def _with_rivals(store: Store, named: set[Path], trainer: Trainer) -> Study:
 
 
 def _refuse_code(content: object, folder: Path, config: Path) -> None:
-    """The folder may be somebody else's, and so must not make this command execute anything."""
+    """Refuse a config that names a file of code.
+
+    The folder may be somebody else's, so it must not make this command execute anything.
+    """
     if may_run_code(content):
         raise UserError(f"it names a file of code. To let that run, name it: nnbench compare {folder} {_short(config)}")
 
 
 def _short(path: Path) -> Path:
+    """Return the path relative to the current folder if it lies inside it, and else unchanged."""
     here = Path.cwd().resolve()
     return path.relative_to(here) if path.is_relative_to(here) else path

@@ -1,4 +1,4 @@
-"""The error that a user can mend, and the phrases that its messages share."""
+"""Defines the error that a user can mend, and the phrases that its messages share."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -8,11 +8,11 @@ Say = Callable[[str], None]  # tells the user a note
 
 
 class UserError(ValueError):
-    """Bad input. The message names the cause and the mend, and is shown without a traceback."""
+    """An error in the user's input. Its message names the cause and the remedy, and is shown without a traceback."""
 
 
 class UnknownKeyError(UserError):
-    """A key that the entry it stands in does not have."""
+    """An entry of a config has a key that is not valid there."""
 
 
 @contextmanager
@@ -25,6 +25,7 @@ def within(place: object) -> Iterator[None]:
 
 
 def listing(items: Iterable[object], most: int = 30) -> str:
+    """Join the first `most` items with commas, and say how many more there are."""
     words = [str(item) for item in items]
     more = f" and {len(words) - most} more" if len(words) > most else ""
     return ", ".join(words[:most]) + more
@@ -35,7 +36,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def suggest(given: str, valid: Iterable[str]) -> str:
-    """A sentence with the nearest valid word or, if none is near, with all of them."""
+    """Return a sentence that suggests the nearest valid word or, if none is near, lists the valid ones."""
     by_lower_case = {word.lower(): word for word in valid}
     if nearest := get_close_matches(given.lower(), by_lower_case, n=1):
         return f"Did you mean '{by_lower_case[nearest[0]]}'?"

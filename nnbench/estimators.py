@@ -1,4 +1,4 @@
-"""nnbench's networks and optimizers as scikit-learn estimators."""
+"""Offers nnbench's networks and optimizers as scikit-learn estimators."""
 
 import warnings
 from pathlib import Path
@@ -36,18 +36,45 @@ _CHECKS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
 
 def _given(**parameters: Any) -> dict[str, Any]:
+    """Return the parameters that are not None."""
     return {name: value for name, value in parameters.items() if value is not None}
 
 
 class _NetworkEstimator(BaseEstimator):
-    """The parameters are a config's keys; those left at None are chosen for the table, as `nnbench init` does.
+    """The parameters are a config's keys. Those left at None are chosen for the table, as `nnbench init` does.
 
     Scaling, transforms and filling in missing inputs are part of the model.
 
-    optimizer: a name such as "pso-bp", or an algorithm entry as a dict. "auto" is br, or lbfgs where that is too slow.
-    members: the networks whose mean is the model: by default one, and for "auto" up to ten.
-    validation: the share of rows that each member leaves out, to pick the network to keep; none if under two rows.
-    After `fit`: `model_` (a Model, which can be saved), and the members' mean `loss_`, `n_iter_` and `evaluations_`.
+    Args:
+        optimizer: A name such as "pso-bp", or an algorithm entry as a dict. "auto" is br, or lbfgs where that is too
+            slow.
+        hidden: The number of units in the hidden layer, or a tuple with the number in each.
+        activation: The function of the hidden units, such as "tanh", "logistic" or "relu".
+        init: (low, high) for uniform starting weights, "nguyen-widrow", or "auto".
+        bounds: (low, high) for the box of weights that every search keeps to, "none", or "auto".
+        loss: What training minimises: "mse" or, for classes, "cross-entropy".
+        decay: Training adds this times the sum of the squared weights, biases aside.
+        class_weights: "balanced" lets each class count alike in training. A dict gives labels their weights.
+        decisions: "likeliest" predicts the most probable class. "balanced" lets each class count alike in
+            predictions, and leaves training as it is.
+        scale: (low, high) for the range that inputs and numeric targets are scaled to, or "standard" scores.
+        transforms: "auto" takes a log or root of skewed columns, and "none" does not. A tuple names the columns to
+            take the log of.
+        evaluations: The most evaluations of the loss that a member may spend. It is chosen for the table only if
+            `iterations` is None too.
+        iterations: The most steps, generations or epochs of a member, or None for no such limit.
+        target: The training error at which a member stops, or None for no target.
+        validation: The share of rows that each member leaves out, to pick the network to keep. No rows are left out
+            if the share gives fewer than two.
+        members: The number of networks in the model, which takes the median of their numbers or the mean of their
+            probabilities. The default is one, and for the optimizer "auto" up to ten.
+        random_state: A seed, a NumPy RandomState or None, as in scikit-learn.
+
+    Attributes:
+        model_: The fitted `Model`, which can be saved.
+        loss_: The members' mean loss.
+        n_iter_: The members' mean number of iterations.
+        evaluations_: The members' mean number of evaluations.
     """
 
     def __init__(
@@ -95,6 +122,7 @@ class _NetworkEstimator(BaseEstimator):
         return tags
 
     def _fit(self, X: Floats, targets: tuple[Column, ...]) -> Self:
+        """Train each member with a seed of its own, and set the fitted attributes. `X` is (rows, inputs)."""
         data, reader = Dataset(self._columns(X), targets), AlgorithmReader(Path())
         starter, automatic = starter_for(data), self.optimizer == "auto"
         algorithm = reader.read(("br" if starter.second_order else "lbfgs") if automatic else self.optimizer)
@@ -143,12 +171,24 @@ class _NetworkEstimator(BaseEstimator):
         return tuple(Column(str(name), X[:, k], position=k + 1) for k, name in enumerate(names))
 
     def _outputs(self, X: ArrayLike) -> Floats:
+        """Return the model's estimates: numbers (rows, targets), or probabilities (rows, classes)."""
         check_is_fitted(self)
         return self.model_.estimates(self._columns(validate_data(self, X, reset=False, **_CHECKS)))
 
 
 class NetworkRegressor(RegressorMixin, _NetworkEstimator):
-    __doc__ = f"A small network for one or several numeric targets.\n\n    {_NetworkEstimator.__doc__}"
+    __doc__ = f"""A small network that predicts one or several numeric targets.
+
+    {_NetworkEstimator.__doc__}
+    Example:
+        >>> import numpy as np
+        >>> from nnbench import NetworkRegressor
+        >>> X = np.linspace(0, 3, 40).reshape(-1, 1)
+        >>> y = np.sin(X[:, 0])
+        >>> network = NetworkRegressor("lm", hidden=3, iterations=30, random_state=0).fit(X, y)
+        >>> network.score(X, y) > 0.99
+        True
+    """
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -156,43 +196,60 @@ class NetworkRegressor(RegressorMixin, _NetworkEstimator):
         return tags
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Train on `X` (rows, inputs), which may hold NaN, and `y` (rows,) or (rows, targets)."""
         inputs, targets = validate_data(self, X, y, multi_output=True, y_numeric=True, **_CHECKS)
         self._one_target = targets.ndim == 1
         columns = targets.astype(float).reshape(len(targets), -1).T
         return self._fit(inputs, tuple(Column(f"target {k + 1}", values) for k, values in enumerate(columns)))
 
     def predict(self, X: ArrayLike) -> Floats:
+        """Return the predictions: (rows,) if `y` had one dimension in `fit`, and else (rows, targets)."""
         predicted = self._outputs(X)
         return predicted[:, 0] if self._one_target else predicted
 
 
 class NetworkClassifier(ClassifierMixin, _NetworkEstimator):
-    __doc__ = f"A small network with one output a class; the largest wins.\n\n    {_NetworkEstimator.__doc__}"
+    __doc__ = f"""A small network that predicts a class. It has one output for each class, and the largest wins.
+
+    {_NetworkEstimator.__doc__}
+    Example:
+        >>> from nnbench import NetworkClassifier
+        >>> X = [[0.0], [0.1], [0.2], [0.3], [0.7], [0.8], [0.9], [1.0]]
+        >>> y = ["low"] * 4 + ["high"] * 4
+        >>> network = NetworkClassifier("lbfgs", hidden=2, iterations=30, random_state=0).fit(X, y)
+        >>> network.predict([[0.15], [0.85]]).tolist()
+        ['low', 'high']
+    """
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Train on `X` (rows, inputs), which may hold NaN, and the labels `y` (rows,)."""
         inputs, labels = validate_data(self, X, y, **_CHECKS)
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         return self._fit(inputs, (Column("class", codes.astype(float), tuple(map(str, self.classes_))),))
 
     def _outputs(self, X: ArrayLike) -> Floats:
-        """A model sorts its labels as text, and `classes_` may be in another order."""
+        """Return the probabilities in the order of `classes_`, which may differ from the model's order of labels."""
         outputs, classes = super()._outputs(X), self.model_.encoding.classes
         assert classes
         return outputs[:, [classes.labels.index(str(label)) for label in self.classes_]]
 
     def predict_proba(self, X: ArrayLike) -> Floats:
+        """Return the probabilities (rows, classes), in the order of `classes_`."""
         return self._outputs(X)
 
     def decision_function(self, X: ArrayLike) -> Floats:
+        """Return the probabilities times the decision weights; for two classes, the second's less the first's."""
         outputs = self._weighed(X)
         return outputs[:, 1] - outputs[:, 0] if len(self.classes_) == 2 else outputs
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Return each row's class: the one whose probability times its decision weight is greatest."""
         winners = self._weighed(X).argmax(axis=1)
         return self.classes_[winners]
 
     def _weighed(self, X: ArrayLike) -> Floats:
+        """Return the probabilities (rows, classes) times the decision weights."""
         probabilities, classes = self._outputs(X), self.model_.encoding.classes
         assert classes
         return classes.weighed(probabilities, [str(label) for label in self.classes_])

@@ -1,4 +1,4 @@
-"""Reading text, writing files whole or not at all, and names that every system accepts."""
+"""Reads files, writes them whole or not at all, and makes file names that every system accepts."""
 
 import errno
 import hashlib
@@ -24,20 +24,26 @@ _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
 def resolve(folder: Path, name: str) -> Path:
-    """Backslashes separate folders on every system, so that a config written on Windows runs anywhere."""
+    """Return the path of the file `name`, starting from `folder`.
+
+    Backslashes separate folders on every system, so that a config written on Windows runs anywhere.
+    """
     if "\0" in name:
         raise UserError(f"{name!r} is no file name. Check it.")
     return folder / name.replace("\\", "/")
 
 
 def shipped_configs() -> Path:
-    """Inside the package when it is installed from a wheel, and beside it in a checkout."""
+    """Return the folder of example configs. It is inside the package in a wheel, and beside it in a checkout."""
     package = Path(__file__).parent
     return package / "configs" if (package / "configs").is_dir() else package.parent / "configs"
 
 
 def way_between(folder: Path, file: Path) -> str:
-    """A relative path, which still holds when a project is moved as a whole."""
+    """Return the relative path from `folder` to `file`, which still holds when a project is moved as a whole.
+
+    A file on another drive gets its absolute path.
+    """
     try:
         return Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix()
     except ValueError:  # on another drive
@@ -45,6 +51,7 @@ def way_between(folder: Path, file: Path) -> str:
 
 
 def read_bytes(path: Path, limit: Limit | None = None) -> bytes:
+    """Return a file's bytes. Raise UserError if it cannot be read, or is larger than the `limit`."""
     try:
         if limit:
             limit.check(path.stat().st_size)
@@ -52,13 +59,16 @@ def read_bytes(path: Path, limit: Limit | None = None) -> bytes:
     except FileNotFoundError:
         raise UserError("there is no such file. Check the name and the folder.") from None
     except OSError as error:
-        held = isinstance(error, PermissionError) and path.is_file()
-        mend = "If it is open in Excel, close it there; else name" if held else "Name"
+        may_be_locked = isinstance(error, PermissionError) and path.is_file()
+        mend = "If it is open in Excel, close it there; else name" if may_be_locked else "Name"
         raise UserError(f"cannot be read ({error.strerror}). {mend} a file that you may open.") from None
 
 
 def read_stored(path: Path) -> dict[str, Any] | None:
-    """One of nnbench's own JSON files, or None if it is cut short or is something else."""
+    """Return the content of one of nnbench's own JSON files, or None if it is cut short or is something else.
+
+    A file of a newer format than this version reads is refused.
+    """
     raw = read_bytes(path)
     try:
         content = from_json(raw)
@@ -88,7 +98,10 @@ def write(path: Path, content: str | bytes) -> None:
 
 
 def move(source: Path, target: Path) -> None:
-    """On Windows, a virus scanner or a sync client holds a new file for a moment, so a refusal is tried again."""
+    """Rename a file, replacing `target`.
+
+    On Windows, a virus scanner or a sync client holds a new file for a moment, so a refusal is tried again.
+    """
     for pause in _PAUSES:
         with suppress(PermissionError):
             source.replace(target)
@@ -98,6 +111,7 @@ def move(source: Path, target: Path) -> None:
 
 
 def cannot_write(path: Path, error: OSError) -> UserError:
+    """Return the error that tells the user why a file could not be written, and what to do about it."""
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         mend = "Free some space"
     elif isinstance(error, PermissionError) and path.is_file():
@@ -108,12 +122,12 @@ def cannot_write(path: Path, error: OSError) -> UserError:
 
 
 def digest(content: object) -> str:
-    """A short fingerprint of anything that JSON can hold."""
+    """Return a short fingerprint of anything that JSON can hold."""
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:20]
 
 
 def safe_names(labels: list[str]) -> dict[str, str]:
-    """A part of a file name for each label; distinct also where the disk ignores letter case."""
+    """Map each label to a part of a file name. The names differ even where the disk ignores letter case."""
     names: dict[str, str] = {}
     taken: set[str] = set()
     encoding = sys.getfilesystemencoding()  # under an ASCII locale, the system can spell no other letter

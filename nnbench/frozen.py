@@ -1,4 +1,4 @@
-"""The base of all that is stored, hashed or sent to a worker."""
+"""Defines the immutable base class of all that is stored, hashed or sent to a worker."""
 
 from pydantic import BaseModel, ConfigDict
 

@@ -1,4 +1,4 @@
-"""Ctrl-C must end a study, whatever the code that it lands in makes of it."""
+"""Makes sure that Ctrl-C ends a study, even if the code that it interrupts catches the KeyboardInterrupt."""
 
 import os
 import signal
@@ -14,7 +14,10 @@ _swallowed: list[Callable[[], None]] = []  # what to do if a run goes on regardl
 
 @contextmanager
 def remembered() -> Iterator[None]:
-    """Whatever ends the block after a Ctrl-C becomes a KeyboardInterrupt again."""
+    """Remember a Ctrl-C inside the block, and raise KeyboardInterrupt however the block then ends.
+
+    This does nothing outside the main thread, or if the program has its own handler for Ctrl-C.
+    """
     if (
         threading.current_thread() is not threading.main_thread()
         or signal.getsignal(signal.SIGINT) is not signal.default_int_handler
@@ -44,13 +47,18 @@ def remembered() -> Iterator[None]:
 
 
 def raise_if_asked() -> None:
+    """Raise KeyboardInterrupt if Ctrl-C was pressed inside the current `remembered` block."""
     if _asked.is_set():
         raise KeyboardInterrupt
 
 
 @contextmanager
 def exit_if_swallowed(last_words: Callable[[], None]) -> Iterator[None]:
-    """For the command line. A loop under a bare `except:` ends only with its process; every record is whole by then."""
+    """Call `last_words` and end the process if a `remembered` block goes on for two seconds after Ctrl-C.
+
+    This is for the command line. A loop under a bare `except:` ends only with its process; every record is whole by
+    then.
+    """
 
     def leave() -> None:
         last_words()

@@ -1,4 +1,4 @@
-"""Sizes past which input is refused, before the memory is taken."""
+"""Lists the sizes past which input is refused, before the memory is taken."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,8 @@ from nnbench.errors import UserError
 
 @dataclass(frozen=True)
 class Limit:
+    """The largest amount of something that is accepted, with the advice (`mend`) for a user who exceeds it."""
+
     most: int
     what: str
     mend: str

@@ -1,4 +1,4 @@
-"""What the user should know about a data set, as facts. The report's catalogues hold the words."""
+"""Holds what the user should know about a data set, as facts. The report's catalogues hold the words."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The base of everything that a config sets: validated, frozen, with errors in plain words."""
+"""Defines the base class of everything that a config sets: validated, frozen, and with errors in plain words."""
 
 import json
 import re
@@ -19,7 +19,7 @@ class Options(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _read_scientific_counts(cls, given: Any) -> Any:
-        """`1e4` is a fine way to write a count, which pydantic would refuse."""
+        """Let a count be written as `1e4`, which pydantic would refuse."""
         if not isinstance(given, dict):
             return given
         counts = {name for name, field in cls.model_fields.items() if _holds_int(field.annotation)}
@@ -49,6 +49,7 @@ def _holds_int(annotation: Any) -> bool:
 
 
 def _explain(invalid: ValidationError, given: dict[str, Any], place: str) -> str:
+    """Put pydantic's first error into a plain sentence that names the key, its value and what would be valid."""
     errors = invalid.errors()
     if isinstance(inner := errors[0].get("ctx", {}).get("error"), UserError):
         return str(inner)
@@ -69,7 +70,7 @@ def _explain(invalid: ValidationError, given: dict[str, Any], place: str) -> str
 
 
 def as_list(value: Any) -> Any:
-    """Where a list is wanted, one item may stand without brackets."""
+    """Wrap a single item in a list, so that a config may leave out the brackets. None stays None."""
     return value if value is None or isinstance(value, list | tuple) else [value]
 
 
@@ -89,19 +90,24 @@ Range = Annotated[tuple[float, float], BeforeValidator(_pair), AfterValidator(_a
 
 
 def option_rows(kind: type[BaseModel]) -> list[tuple[str, str, str]]:
-    """Each option's name, default as YAML, and meaning with its choices."""
+    """Return each option's name, its default as YAML, and its meaning with its choices."""
     rows = []
     for name, field in kind.model_fields.items():
         default = "required" if field.is_required() else as_typed(field.get_default(call_default_factory=True))
-        kinds = [field.annotation, *get_args(field.annotation)]
-        choices = [str(choice) for each in kinds if get_origin(each) is Literal for choice in get_args(each)]
+        annotations = [field.annotation, *get_args(field.annotation)]
+        choices = [
+            str(choice)
+            for annotation in annotations
+            if get_origin(annotation) is Literal
+            for choice in get_args(annotation)
+        ]
         meaning = (field.description or "") + (f" ({' or '.join(choices)})" if 1 < len(choices) < 5 else "")
         rows.append((name, default, meaning))
     return rows
 
 
 def as_typed(value: object) -> str:
-    """A value as one would type it in a config."""
+    """Return a value as one would type it in a config."""
     if isinstance(value, float) and abs(value) >= 1e6 and float(short := f"{value:g}") == value:
         return short.replace("e+0", "e").replace("e+", "e")
     return json.dumps(value, ensure_ascii=False, default=str).replace('"', "")

@@ -1,4 +1,4 @@
-"""Writing beside the user's own work: nnbench replaces only what it wrote itself and nobody has edited."""
+"""Writes files beside the user's own work. nnbench replaces only what it wrote itself and nobody has edited."""
 
 import hashlib
 import re
@@ -20,6 +20,8 @@ _HEADER_OF_RUNS = b"dataset,algorithm,seed,status,stop,"
 
 
 class Stamp(BaseModel):
+    """What the manifest knows of one file, by which nnbench tells whether it was edited or is out of date."""
+
     model_config = ConfigDict(defer_build=True)
 
     digests: list[str] = []  # two while the file is being replaced, so that a crash leaves none that seems edited
@@ -41,7 +43,7 @@ class Outputs:
     """
 
     def __init__(self, folder: Path, say: Say, names: Iterable[str] = ()) -> None:
-        """Stops if a file of the user's has one of the `names`, which are those that the command may write."""
+        """Refuse the folder if a file of the user's has one of the `names`, which the command may write."""
         self.folder, self._say = folder, say
         present = [name for name in names if (folder / name).exists()]
         manifest = _read_manifest(folder)
@@ -52,8 +54,10 @@ class Outputs:
         self._stamps = (
             {name: manifest.files[name] for name in manifest.files if _OWN_NAME.fullmatch(name)} if manifest else {}
         )
-        for name in present if manifest else (*present, MANIFEST):
+        for name in present:
             self._refuse_foreign(name)
+        if not manifest:
+            self._refuse_foreign(MANIFEST)
         self._stamps.pop(MANIFEST, None)
         self._kept: set[str] = set()
         self._contents: dict[str, bytes] = {}
@@ -62,24 +66,27 @@ class Outputs:
         self._set_aside: list[Path] = []
 
     def keep_if_current(self, name: str, recipe: str) -> bool:
-        """Is the file there, unedited, and made from the same things?"""
+        """Keep the file if it is there, unedited, and made from the same `recipe`. Return whether it is kept."""
         stamp = self._stamps.get(name)
         if stamp and stamp.recipe == recipe and digest_of(self.folder / name) in stamp.digests:
             self._kept.add(name)
         return name in self._kept
 
     def has_any(self, pattern: str) -> bool:
+        """Return whether the manifest lists a file whose name matches the glob pattern."""
         return any(fnmatch(name, pattern) for name in self._stamps)
 
     def write(self, name: str, content: str | bytes, recipe: str = "") -> None:
-        """The file reaches the disk in `finish`."""
+        """Queue a file, which reaches the disk in `finish`. `recipe` is a digest of what it was made from."""
         self._contents[name] = content.encode("utf-8") if isinstance(content, str) else content
         self._new_stamps[name] = Stamp(digests=[hashlib.sha256(self._contents[name]).hexdigest()], recipe=recipe)
 
-    def finish(self, *, clear_others: bool = True, comfort: str = "") -> None:
-        """Write the files. With `clear_others`, take away those of an earlier call, so that none passes for current.
+    def finish(self, *, clear_others: bool = True, reassurance: str = "") -> None:
+        """Write the queued files.
 
-        A fault is raised only at the end: a file that is open in Excel must not keep the others from being written.
+        With `clear_others`, take away those of an earlier call, so that none passes for current. An error is raised
+        only at the end, with `reassurance` added to its message: a file that is open in Excel must not keep the others
+        from being written.
         """
         changed = [name for name in self._contents if self._make_room(name)]
         if changed:
@@ -97,16 +104,17 @@ class Outputs:
         self._tell_of_moves()
         if self._faults:
             others = f" The same holds for {len(self._faults) - 1} more." if len(self._faults) > 1 else ""
-            raise UserError(f"{self._faults[0]}{others}{comfort}")
+            raise UserError(f"{self._faults[0]}{others}{reassurance}")
 
     def _refuse_foreign(self, name: str) -> None:
+        """Raise UserError if the name is taken by a folder, or by a file that the manifest does not list."""
         path = self.folder / name
         known = any(name.casefold() == own.casefold() and _same_file(path, self.folder / own) for own in self._stamps)
         if path.is_dir() or (path.exists() and not known):
             raise UserError(f"{path} exists, and nnbench did not write it. Move it away, or use --out.")
 
     def _make_room(self, name: str) -> bool:
-        """Whether the file has to be written, and now can be."""
+        """Set aside the old file if it must be kept. Return whether the new one has to be written, and now can be."""
         present, new = digest_of(self.folder / name), self._new_stamps[name]
         if present in new.digests:
             self._stamps[name] = new
@@ -137,6 +145,7 @@ class Outputs:
             self._faults.append(fault)
 
     def _protect(self, name: str, present: str) -> None:
+        """Move a file to `earlier` if it is a model or was edited. `present` is its digest on the disk."""
         edited = present not in self._stamps.get(name, Stamp()).digests
         if (self.folder / name).is_file() and (edited or name.startswith("models/")):
             self._set_aside.append(set_aside(self.folder / name))
@@ -155,7 +164,7 @@ class Outputs:
 
 
 def is_as_written(folder: Path) -> bool:
-    """Is every file of the folder's manifest there, and unedited?"""
+    """Return whether the folder's manifest lists files, and all of them are there and unedited."""
     manifest = _read_manifest(folder)
     stamps = {name: stamp for name, stamp in manifest.files.items() if _OWN_NAME.fullmatch(name)} if manifest else {}
     return bool(stamps) and all(digest_of(folder / name) in stamp.digests for name, stamp in stamps.items())
@@ -174,6 +183,7 @@ class OutputFile:
             )
 
     def write(self, content: str | bytes) -> None:
+        """Write the file, after moving an edited earlier version to the folder `earlier`."""
         raw = content.encode("utf-8") if isinstance(content, str) else content
         new, present = hashlib.sha256(raw).hexdigest(), digest_of(self.path)
         if self.path.is_file() and present != new and present.encode() not in files.read_bytes(self._stamp).split():
@@ -195,6 +205,7 @@ def set_aside(path: Path) -> Path:
 
 
 def digest_of(path: Path) -> str:
+    """Return the SHA-256 of a file's bytes, or "none" if it cannot be read."""
     with suppress(OSError):
         return hashlib.sha256(path.read_bytes()).hexdigest()
     return "none"
@@ -211,7 +222,7 @@ def _read_manifest(folder: Path) -> Manifest | None:
 
 
 def _holds_results(folder: Path) -> bool:
-    """A study has its records, and a comparison its table of runs."""
+    """Return whether the folder holds a study's records, or a comparison's table of runs."""
     if (folder / "study.json").is_file() and any(folder.glob("runs/*.json")):
         return True
     with suppress(OSError), (folder / "runs.csv").open("rb") as runs:

@@ -1,4 +1,4 @@
-"""Worker processes on this machine. Each has its own pool, so that a death is pinned on one piece of work."""
+"""Runs work in processes on this machine. Each has its own pool, so that a death is pinned on one piece of work."""
 
 import gc
 import os
@@ -21,7 +21,7 @@ _function: Callable[[Any], Any]  # in a worker: what it applies to each item
 
 
 class Lost(Exception):
-    """In place of the result of an item on which a worker died twice, or ran out of time."""
+    """Stands in place of the result of an item on which a worker died twice, or ran out of time."""
 
 
 @dataclass
@@ -31,7 +31,7 @@ class _Worker:
 
 
 class Workers:
-    """Applies `make(*arguments)`, which is built once in each worker, to items."""
+    """Up to `count` processes that apply a function to items. Each builds the function once, as `make(*arguments)`."""
 
     def __init__(self, count: int, make: Callable[..., Callable[[Any], Any]], *arguments: Any) -> None:
         self._count, self._recipe = count, (make, arguments)
@@ -45,15 +45,16 @@ class Workers:
         self.close()
 
     def close(self) -> None:
-        """Also from another thread, whose `map` then ends with an error."""
+        """Kill the workers. Another thread may call this, and a running `map` then ends with an error."""
         self._closed = True
         for worker in self._workers:
             worker.pool.shutdown(kill_workers=True)
 
     def map(self, items: Iterable[Any], timeout: float | None = None) -> Iterator[tuple[Any, Any]]:
-        """Each item with its result, as they finish. Raises TimeoutError if none finishes in `timeout` seconds.
+        """Yield each item with its result, as they finish. Raise TimeoutError if none finishes in `timeout` seconds.
 
-        Every second worker takes its items from the end, so that unlike work meets as few workers as possible.
+        An item on which a worker dies is tried once more, and then gets a `Lost` as its result. Every second worker
+        takes its items from the end, so that unlike work meets as few workers as possible.
         """
         from loky import BrokenProcessPool
 
@@ -87,7 +88,7 @@ class Workers:
                 raise TimeoutError
 
     def _hand_out(self, queue: deque[tuple[Any, int]]) -> None:
-        """A second item waits at each worker, so that it never idles; but not near the end, for balance."""
+        """Give each worker up to two items, so that it never idles; but only one near the end, for balance."""
         from loky import BrokenProcessPool
 
         for depth in (1, 2):
@@ -122,7 +123,7 @@ def all_cores() -> int:
 
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """A child inherits the held signal, so that Ctrl-C while it starts prints no traceback."""
+    """Block Ctrl-C inside the block. A child inherits that, and so prints no traceback while it starts."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -149,7 +150,7 @@ def _set_up(driver: int, make: Callable[..., Callable[[Any], Any]], arguments: t
 
 
 def _exit_with(driver: int) -> None:
-    """A driver that is killed cannot stop its workers, so they watch it."""
+    """End this worker when the driver process ends, since a driver that is killed cannot stop its workers."""
     import psutil
 
     with suppress(psutil.NoSuchProcess):

@@ -77,6 +77,8 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
         f"{table}: {plural(rows, 'row')}{tested}, {'a series' if data.layout.series else data.kind}", loaded.roles
     )
     if data.layout.series:
+        if together.group:
+            raise UserError("a forecast is split by time, and takes no --group. Leave it out.")
         with within(table):
             loaded = _as_series(loaded, lags, horizon or 1, list(ahead or ()))
     given = source.model_dump(exclude_unset=True, exclude={"file", "ignore"})

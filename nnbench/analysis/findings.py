@@ -87,6 +87,7 @@ class Gap:
     floor: float
     remedy: Remedy | None  # if it is undecided
     needed_seeds: int
+    has_unshared_seeds: bool  # one ran under seeds that the other did not, and those are left out of the values
 
     @property
     def winner(self) -> str:

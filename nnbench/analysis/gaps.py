@@ -21,7 +21,12 @@ def gap_between(problem: ProblemResults, standing: Standing, pair: Pair) -> Gap:
     """Describe a tested pair. The first is the winner or, without one, the algorithm with the better figure."""
     score, entries = standing.score, {entry.label: entry for entry in problem.entries}
     assert score
-    scores = {label: compared_values(problem, entries[label]) for label in (pair.first, pair.second)}
+    seeds = [{run.seed for run in entries[label].runs} for label in (pair.first, pair.second)]
+    shared = seeds[0] & seeds[1] or seeds[0] | seeds[1]  # the test sees only those that both have
+    scores = {
+        label: {seed: value for seed, value in compared_values(problem, entries[label]).items() if seed in shared}
+        for label in (pair.first, pair.second)
+    }
 
     def losses(by_mean: bool) -> dict[str, float]:
         return {label: score.sign * typical(by_seed.values(), by_mean=by_mean) for label, by_seed in scores.items()}
@@ -69,6 +74,7 @@ def gap_between(problem: ProblemResults, standing: Standing, pair: Pair) -> Gap:
         floor=floor,
         remedy=remedy,
         needed_seeds=needed,
+        has_unshared_seeds=shared != seeds[0] | seeds[1],
     )
 
 

@@ -46,7 +46,8 @@ class ModelDescription:
         """Return lines on what the model is, how it was trained, and how good it is. None holds a line break."""
         plain, dataset = self.plain, self.name(self.origin.get("dataset", ""))
         if self.reference:
-            lines = [self.say("reference", text=self.words(f"reference.{self.reference}.text"), dataset=dataset)]
+            text = self.words.reference(self.reference, has_classes=bool(plain.decision_weights))
+            lines = [self.say("reference", text=text, dataset=dataset)]
         else:
             lines = [self._networks()]
             if algorithm := self.origin.get("algorithm"):

@@ -80,13 +80,17 @@ def optimism(losses: Floats, judged: Floats, blocks: Indices, favourite: int | N
     """Return by how much the mean of the chosen row of `judged` is too low, because `losses` chose it among others.
 
     The choice is repeated on resampled blocks, and scored on the blocks that were not drawn (Tsamardinos, Greasidou
-    and Borboudakis 2018).
+    and Borboudakis 2018). A rival that fails wildly on one block would blow that up, although it says nothing of the
+    chosen row. So the result is at most the luck that the best of so many can have: √(2 ln k) standard errors.
     """
     sums, judged_sums = _by_block(losses, blocks), _by_block(judged, blocks)
     rows = np.unique(blocks, return_counts=True)[1]
     drawn = np.random.default_rng(0).multinomial(len(rows), np.full(len(rows), 1 / len(rows)), _RESAMPLES)
     excess = (judged_sums[_choices(sums, drawn, favourite)] - judged_sums[chosen]) * (drawn == 0)
-    return max(float(excess.sum() / max((rows * (drawn == 0)).sum(), 1)), 0.0)
+    deviations = judged_sums[chosen] - rows * judged[chosen].mean()
+    standard_error = np.sqrt((deviations**2).sum() * len(rows) / max(len(rows) - 1, 1)) / rows.sum()
+    most = np.sqrt(2 * np.log(len(losses))) * standard_error
+    return float(np.clip(excess.sum() / max((rows * (drawn == 0)).sum(), 1), 0.0, most))
 
 
 def _by_block(losses: Floats, blocks: Indices) -> Floats:

@@ -16,7 +16,7 @@ from nnbench.problems.assessment import ModelAssessment
 from nnbench.problems.methods import ReferenceModel
 from nnbench.problems.model import Model
 from nnbench.problems.predictions import Predictions, Truth
-from nnbench.problems.table.committee import Evidence, Member, reference_model
+from nnbench.problems.table.committee import Evidence, Member, reference_model, reference_rows
 from nnbench.problems.table.held_out import HeldOut
 from nnbench.problems.table.model import TableModel
 from nnbench.problems.table.predictor import NetworkPredictor
@@ -31,7 +31,7 @@ from nnbench.study.records import BestModel, Record
 from nnbench.study.results import ProblemResults
 
 MOST_MEMBERS = 30
-COMBINED = " (combined)"
+COMBINED, REFITTED = " (combined)", " (refitted)"
 STUCK = 3.0  # a run whose training error is this many times the median is no member
 _SETTINGS_THAT_FLATTER = 5  # of a sweep's settings, only the best few could have been chosen
 
@@ -45,7 +45,8 @@ class ModelMaker:
     _rows: dict[int, Rows] = field(default_factory=dict)  # by seed
     _members: dict[MethodRuns, list[Member]] = field(default_factory=dict)
     _tested: dict[MethodRuns, HeldOut | None] = field(default_factory=dict)
-    _combined: list[MethodRuns] = field(default_factory=list)  # those whose combined forecast was handed over
+    # The test predictions of models that are not just their method's runs joined, each with its label.
+    _of_models: dict[str, tuple[MethodRuns, HeldOut]] = field(default_factory=dict)
     _cross_validated: dict[MethodRuns, HeldOut | None] = field(default_factory=dict)
 
     def single(self, entry: MethodRuns) -> Model:
@@ -61,7 +62,7 @@ class ModelMaker:
     def held_out_predictions(self) -> dict[str, Predictions]:
         """Return each method's predictions for the tested rows. A swept method has those of its chosen setting."""
         labelled = [(entry, entry.label, self._held_out(entry, self._members_of(entry))) for entry in self._methods]
-        labelled += [(entry, entry.label + COMBINED, self._tested_rows(entry)) for entry in self._combined]
+        labelled += [(entry, label, held_out) for label, (entry, held_out) in self._of_models.items()]
         return {
             label: Truth.of(self.plan.table_of(entry.spec)[1]).beside_tested(
                 held_out.rows, held_out.predictions, by_time=self.problem.spec.by_time
@@ -153,19 +154,25 @@ class ModelMaker:
         entry = chosen.entry
         spec, data = self.plan.table_of(entry.spec)
         evidence = Evidence(self._tested_rows(entry), self._choosing_rows([entry])[entry], chosen.inflation)
-        members = self._members_of(entry)
+        members, held_out_as = self._members_of(entry), entry.label
         model: Model
         if isinstance(entry.spec.method, ReferenceModel):
+            if evidence.tested and not spec.split.moves_test_rows:  # then the very fit that is handed over is tested
+                rows = reference_rows(spec, data, entry.spec.method, members[0])._replace(test=members[0].rows.test)
+                [record] = self.extra_runs.records([(entry, members[0].seed, rows)])
+                if record:
+                    evidence = replace(evidence, tested=self._held_out(entry, [self._member(entry, record, rows)]))
+                    held_out_as += REFITTED
             model, assessment = reference_model(spec, data, entry.spec.method, members, evidence, self.problem.score)
         else:
             sound = self._not_stuck(entry, members)[:MOST_MEMBERS]
             model, assessment = spec.committee(
                 data, sound, evidence, self.problem.score, partial(self._refitted, entry)
             )
-        held_out_as = entry.label
-        if assessment.trust is not None and evidence.tested:  # a forecast is more than its networks
+        if assessment.trust is not None:  # a forecast is more than its networks
             held_out_as += COMBINED
-            self._combined.append(entry)
+        if evidence.tested and held_out_as != entry.label:
+            self._of_models[held_out_as] = entry, evidence.tested
         best = BestModel(
             **dict(assessment),
             file=file,

@@ -16,6 +16,7 @@ Tie = Literal["column", "near_copies", "later_dates", "stretches"]
 STRETCHES = 5
 _FEWEST_ROWS, _FEWEST_DATES, _FEWEST_LABELS, _MANY_LABELS = 12, 8, 4, 8
 _MOST_TESTED_COLUMNS, _MOST_SCREENED_COLUMNS = 3, 50
+_BLOCKS_OF_A_CLASS = 3
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,15 @@ def candidates(data: Dataset, label_columns: Sequence[Column]) -> Iterator[Group
         yield Grouping("later_dates", places, is_marked=True)
     yield from _columns(data, label_columns)
     yield from _near_copies(data)
-    if not has_dates and not is_design(data) and any(map(_wanders, data.inputs[:_MOST_SCREENED_COLUMNS])):
+    may_be_a_log = not (has_dates or is_design(data) or _is_sorted_by_class(data.targets[0]))
+    if may_be_a_log and any(map(_wanders, data.inputs[:_MOST_SCREENED_COLUMNS])):
         yield Grouping("stretches", np.arange(data.rows) * STRETCHES // data.rows)
+
+
+def _is_sorted_by_class(target: Column) -> bool:
+    """Return whether the classes come in so few blocks of rows that a stretch would hold most rows of one."""
+    blocks = 1 + np.count_nonzero(np.diff(target.values))
+    return bool(target.labels and blocks < _BLOCKS_OF_A_CLASS * len(np.unique(target.values)))
 
 
 def stands_together(units: Indices) -> bool:
@@ -73,14 +81,17 @@ def _units_of(column: Column) -> Indices | None:
     if (values % 1 > 0).any():
         return None
     levels, units = np.unique(values, return_inverse=True, equal_nan=False)
+    known = levels[~np.isnan(levels)]
     if is_named_like_subjects(column.name):
-        return units if 3 <= len(levels) < len(values) else None
-    if not _FEWEST_LABELS <= len(levels) <= 0.6 * len(values):
+        return units if len(known) >= 3 and len(levels) < len(values) else None
+    if len(known) < _FEWEST_LABELS or len(levels) > 0.6 * len(values):
         return None
-    is_numbered = column.labels is not None or np.ptp(levels) < 1.25 * len(levels)
-    # Whole numbers with wide gaps are amounts, unless there are many and each has its own block of rows.
-    signs = [is_numbered, stands_together(units), len(levels) >= _MANY_LABELS]
-    return units if sum(signs) >= 2 else None
+    is_numbered = column.labels is not None or np.ptp(known) < 1.25 * len(known)
+    # Whole numbers with wide gaps are amounts, unless there are many and each has its own block or number of rows.
+    sizes = np.bincount(units)
+    has_many = len(known) >= _MANY_LABELS
+    is_panel = stands_together(units) or (has_many and sizes.min() == sizes.max())
+    return units if sum([is_numbered, is_panel, has_many]) >= 2 else None
 
 
 def share_between(values: Floats, units: Indices) -> float:

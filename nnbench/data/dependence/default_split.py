@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from nnbench.data.dataset import Dataset
 from nnbench.data.dependence.candidates import STRETCHES, Grouping, candidates
 from nnbench.data.dependence.measure import Dependence, measure
-from nnbench.data.dependence.near_copies import NEAR_COPIES
+from nnbench.data.dependence.near_copies import NEAR_COPIES, combinations_of
 from nnbench.data.split import Split
 from nnbench.errors import UserError
 from nnbench.notes import Note
@@ -59,8 +59,17 @@ def _worst(dependences: list[Dependence]) -> Dependence | None:
     Those that may be factors, which the user would have to be asked about, count only if there are no others.
     """
     dependences = [each for each in dependences if not each.may_be_a_factor] or dependences
+    dependences = [each for each in dependences if not any(_is_property_of(each, other) for other in dependences)]
     severest = max((each.severity for each in dependences), default=0)
     return next((each for each in dependences if _CLEARLY_WORSE * each.severity >= severest), None)
+
+
+def _is_property_of(coarse: Dependence, fine: Dependence) -> bool:
+    """Return whether a column has one label for each unit of another column, as a diet has for each animal."""
+    wide, narrow = coarse.candidate, fine.candidate
+    if not (wide.column and narrow.column) or wide.is_marked or wide.units.max() >= narrow.units.max():
+        return False
+    return bool(combinations_of([wide.units, narrow.units]).max() == narrow.units.max())
 
 
 def _keys(table: Dataset, candidate: Grouping) -> dict[str, Any]:
@@ -74,7 +83,7 @@ def _keys(table: Dataset, candidate: Grouping) -> dict[str, Any]:
 
 
 def _can_split(table: Dataset, candidate: Grouping) -> bool:
-    """Return whether the table can be split by the candidate. A file sorted by class has no stretch to test on."""
+    """Return whether the table can be split by the candidate. A stretch may hold the only rows of a class."""
     if candidate.tie != "stretches":
         return True
     try:

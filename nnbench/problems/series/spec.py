@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
+import numpy as np
+
 from nnbench.arrays import Floats, Indices
 from nnbench.data import scores
 from nnbench.data.dataset import Dataset
@@ -104,9 +106,16 @@ class SeriesSpec(TableSpec):
     def held_out_scores(self, data: Dataset, held_out: HeldOut | None) -> dict[str, float]:
         if not held_out:
             return {}
-        kept, unit = data.kept_targets, naive_error(_rows(data), self.split.rows(data, 0).train)
+        kept, truth = data.kept_targets, data.truth(held_out.rows)[:, data.kept_targets]
+        # As in the runs, each fold's errors count in the naive error of its own training rows.
+        scales = np.full(data.rows, np.nan)
+        for rows in (self.split.rows(data, fold) for fold in range(self.split.folds or 1)):
+            scales[rows.test] = naive_error(_rows(data), rows.train) or np.nan
+        errors = np.abs(held_out.estimates - truth)
+        mase = float((errors / scales[held_out.rows, None]).mean())
+        unit = float(errors.mean()) / mase if mase > 0 else None
         names = [self.data.targets[k] for k in kept]
-        return scores.number_tally(data.truth(held_out.rows)[:, kept], held_out.estimates, names, unit).scores("test")
+        return scores.number_tally(truth, held_out.estimates, names, unit).scores("test")
 
     def committee(
         self, data: Dataset, members: Sequence[Member], evidence: Evidence, judge: Score, refit: Refit

@@ -78,16 +78,19 @@ def reference_model(
     def fitted(seed: int, rows: Rows) -> StoredPredictor:
         return spec.prepare(data, method, seed, rows).reference_predictor(method.name, seed)
 
-    first = members[0]
-    is_tuned = method.name == "svr" or (method.name == "boosting" and len(first.rows.validation) >= ROWS_TO_STOP_BY)
-    all_rows = _all_rows(spec, data, replace(first, stopped_early=is_tuned and first.stopped_early))
-    model = TableModel((fitted(first.seed, all_rows),), data.layout)
+    model = TableModel((fitted(members[0].seed, reference_rows(spec, data, method, members[0])),), data.layout)
     some = [
         member for member in members[: _FITS_FOR_IMPORTANCE if data.rows < _LONG else 1] if len(_unseen(member.rows))
     ]
     unseen = [(fitted(member.seed, member.rows), _unseen(member.rows)) for member in some]
     model, assessment = _assessed(spec, data, model, members, evidence, judge, unseen)
     return model, assessment.model_copy(update={"equations": equations_of(model.members[0])})
+
+
+def reference_rows(spec: TableSpec, data: Dataset, method: ReferenceModel, first: Member) -> Rows:
+    """Return the rows on which a reference model is fitted for use. `first` is its first run."""
+    is_tuned = method.name == "svr" or (method.name == "boosting" and len(first.rows.validation) >= ROWS_TO_STOP_BY)
+    return _all_rows(spec, data, replace(first, stopped_early=is_tuned and first.stopped_early))
 
 
 def _assessed(

@@ -140,7 +140,9 @@ class TableSpec(ProblemSpec):
         share = 1 / split.folds if split.folds else split.test / (1 if split.test < 1 else self.data.rows)
         if not split.moves_test_rows:
             return ()
-        if any(0 < rows * share < 1 for rows in self.data.classes.values()):  # some test parts lack that class
+        # Only a shuffled split of single rows gives each test part its share of every class.
+        is_stratified = split.shuffle and not split.group
+        if any(rows and (rows * share < 1 or not is_stratified) for rows in self.data.classes.values()):
             return scores.BALANCED_ACCURACY, scores.AUC, scores.F1, scores.PRECISION, scores.RECALL
         return (scores.R2, scores.F1, scores.PRECISION) if self.data.rows * share < _FEWEST_TEST_ROWS else ()
 

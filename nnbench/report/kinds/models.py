@@ -133,7 +133,8 @@ def _margin(problem: TableResults, model: BestModel, words: Words) -> Iterator[s
     if rival and model.chosen_on:
         measure = SCORES[model.chosen_on].measure
         own, other = (shown_score(measure, model.errors[label]) for label in (model.algorithm, rival))
-        yield words(f"model.margin.{kind}", measure=words(f"measure.{measure.name}"), own=own, other=other, rival=rival)
+        facts = {"measure": words(f"measure.{measure.name}"), "where": words(f"model.compared_on.{model.chosen_by}")}
+        yield words(f"model.margin.{kind}", **facts, own=own, other=other, rival=rival)
 
 
 def _score(problem: TableResults, model: BestModel, words: Words) -> Iterator[str]:

@@ -75,10 +75,7 @@ def _inertia_changes(stage: StageSpec) -> bool:
 
 
 def _reference_text(entry: MethodRuns, words: Words) -> str:
-    """Describe a reference model. Some are another model for classes than for numbers."""
-    key = f"reference.{_reference_kind(entry, words)}"
-    has_own_text = entry.spec.problem.task == "classification" and words.has(f"{key}.for_classes")
-    return words(f"{key}.for_classes" if has_own_text else f"{key}.text")
+    return words.reference(_reference_kind(entry, words), has_classes=entry.spec.problem.task == "classification")
 
 
 def _reference_kind(entry: MethodRuns, words: Words) -> str:

@@ -17,6 +17,8 @@ def gap_line(gap: Gap, words: Words) -> str:
     runs = words("gap.runs_with_ties" if gap.tied else "gap.runs", gap=gap) if gap.is_paired else ""
     facts = {"gap": gap, "typical": score, "figures": figures, "gain": _gain(gap, words), "runs": runs}
     sentences = [words(f"gap.{gap.outcome}", **facts, test=_test(gap, words))]
+    if gap.has_unshared_seeds:
+        sentences.append(words("gap.shared_seeds", gap=gap))
     if gap.outcome == "undecided" and gap.uncorrected_p < ALPHA <= gap.p:
         sentences.append(words("gap.before_correction", gap=gap))
     if gap.remedy and gap.remedy != "usual_seeds" and words.advises:
@@ -26,7 +28,7 @@ def gap_line(gap: Gap, words: Words) -> str:
 
 def gaps_as_prose(focus: str, gaps: Sequence[Gap], words: Words, *, is_named: bool) -> Iterator[str]:
     """Say how `focus` stands to all its rivals. `is_named` says that the sentence before has it as its subject."""
-    grouped = [gap for gap in gaps if gap.outcome in _GROUPED]
+    grouped = [gap for gap in gaps if gap.outcome in _GROUPED and not gap.has_unshared_seeds]
     groups = {
         "beats": [gap for gap in grouped if gap.winner == focus],
         "loses_to": [gap for gap in grouped if gap.winner not in ("", focus)],

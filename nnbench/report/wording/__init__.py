@@ -121,6 +121,11 @@ class Words:
         shown = given.get(name) or self._usual_name(name)
         return shown + bracket + _SWEPT_KEY.sub(lambda key: f"{self.setting(key[1])} = ", settings)
 
+    def reference(self, name: str, *, has_classes: bool) -> str:
+        """Describe a reference model. Some are another model for classes than for numbers."""
+        for_classes = f"reference.{name}.for_classes"
+        return self(for_classes if has_classes and self.has(for_classes) else f"reference.{name}.text")
+
     def _usual_name(self, name: str) -> str:
         """Return the shown name of an algorithm that the config does not rename.
 

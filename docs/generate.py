@@ -3,6 +3,7 @@
 import inspect
 import re
 import shutil
+from itertools import groupby
 from pathlib import Path
 
 import pandas as pd
@@ -22,6 +23,7 @@ from nnbench.table_files.keys import TableSource
 
 ROOT = Path(__file__).resolve().parent.parent
 BLOCK = re.compile(r"(<!-- (code|results): (\w+)([^>]*)-->\n).*?(<!-- end -->)", re.DOTALL)
+SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
 KEYS = {
     kind.__name__: kind for kind in (Split, TableSource, PublishedFigures, PublishedSetUp, Budget, NetworkOptions)
 } | vars(schema)
@@ -31,37 +33,55 @@ def table(header, rows):
     return "".join(f"| {' | '.join(line)} |\n" for line in (header, ["---"] * len(header), *rows))
 
 
-def options(kind):
-    rows = [(f"`{key}`", "" if default == "null" else default, meaning) for key, default, meaning in option_rows(kind)]
-    return table(["key", "default", "meaning"], rows) if rows else ""
+def named(key, default):
+    return f"`{key}`" if default in ("null", "[]", "{}") or "=" in default else f"`{key}` ({default})"
 
 
 def keys(name):
-    return options(KEYS[name])
+    """Neighbours with one default and one meaning share a row."""
+    rows = [
+        (", ".join(named(key, default) for key, _, _ in alike), meaning)
+        for (default, meaning), alike in groupby(option_rows(KEYS[name]), lambda row: row[1:])
+    ]
+    return table(["key (default)", "meaning"], rows)
+
+
+def options(kind, earlier):
+    """A line for each option. Three or more that an earlier kind has too are only named; `earlier` holds such rows."""
+    rows = list(option_rows(kind))
+    like = max(earlier, key=lambda name: sum(row in earlier[name] for row in rows), default=None)
+    shared = [row for row in rows if row in earlier.get(like, ())]
+    lines = [f"{', '.join(f'`{key}`' for key, _, _ in shared)}: as for `{like}`"] if len(shared) >= 3 else []
+    for key, default, meaning in rows:
+        if len(shared) < 3 or (key, default, meaning) not in shared:
+            lines.append(f"{named(key, default)}: {meaning}")
+    return lines
 
 
 def algorithms():
-    sections = []
+    sections, earlier = [], {}
     for kind in BUILT_IN:
-        text = "\n\n".join(" ".join(paragraph.split()) for paragraph in inspect.getdoc(kind).split("\n\n"))
+        summary_line, _, details = inspect.getdoc(kind).partition("\n\n")
+        source = SENTENCE_END.split(" ".join(details.split()))[0] if kind.about.sources else details
+        text = " ".join(f"{summary_line} {source}".split())
         also = f" Also called {', '.join(f'`{alias}`' for alias in kind.aliases)}." if kind.aliases else ""
-        if departures := kind.about.departures:
-            also += f"\n\nDepartures: {departures.en}"
-        sections.append(f"### {kind.name}\n\n{text}{also}\n\n{options(kind)}")
+        lines = "".join(f"- {line}\n" for line in options(kind, earlier))
+        sections.append(f"### {kind.name}\n\n{text}{also}\n\n{lines}".rstrip() + "\n")
+        earlier[kind.name] = list(option_rows(kind))
     return "\n".join(sections)
 
 
 def datasets():
-    rows = [
-        (f"`{name}`", inspect.getdoc(kind), "; ".join(f"`{k}: {d}`, {m}" for k, d, m in option_rows(kind)))
-        for name, kind in builtin.BUILT_IN.items()
-    ]
-    return table(["name", "what it is", "options"], rows)
+    rows, earlier = [], {}
+    for name, kind in builtin.BUILT_IN.items():
+        rows.append((f"`{name}`", inspect.getdoc(kind), ". ".join(options(kind, earlier))))
+        earlier[name] = list(option_rows(kind))
+    return table(["name", "what it is", "options (default)"], rows)
 
 
 def size_limits():
     found = [limit for limit in vars(limits).values() if isinstance(limit, limits.Limit)]
-    return table(["what", "at most"], [(limit.what, f"{limit.most:,}") for limit in found])
+    return "".join(f"- {limit.most:,} {limit.what}\n" for limit in found)
 
 
 def stored(study, name):
@@ -83,15 +103,11 @@ def summary(study, *columns):
     return table([*labels, *(column.replace("hidden", "units") for column in columns)], rows)
 
 
-def claims(study, by="algorithm"):
-    rows = []
-    for row in stored(study, "claims").itertuples():
-        ours, low, high = (count(x) if row.figure == "steps" else figure(x) for x in (row.ours, row.low, row.high))
-        basis = f"{low} to {high}" if low else f"{row.reached:.0f} of {row.runs:.0f} runs reach it"
-        rows.append([getattr(row, by), row.figure, row.published, ours, basis, row.verdict])
-    return table(
-        [by.replace("dataset", "function"), "figure", "published", "ours", "95% interval, or runs", "ours is"], rows
-    )
+def claims(study):
+    """The functions on which our mean is consistent with the published one, or better, or worse."""
+    frame = stored(study, "claims")
+    rows = [(verdict, ", ".join(f"`{name}`" for name in own["dataset"])) for verdict, own in frame.groupby("verdict")]
+    return table(["our mean is", "on"], rows)
 
 
 def bias(study):
@@ -100,9 +116,8 @@ def bias(study):
 
 
 def ranks(study):
-    frame = stored(study, "ranks")
-    rows = [[r.algorithm, f"{r.mean_rank:.1f}", f"{r.wins} / {r.ties} / {r.losses}"] for r in frame.itertuples()]
-    return table(["algorithm", "mean rank", "wins / ties / losses"], rows)
+    ranked = (f"`{r.algorithm}` {r.mean_rank:.1f}" for r in stored(study, "ranks").itertuples())
+    return f"The mean ranks are: {', '.join(ranked)}.\n"
 
 
 def current(kinds=("code", "results")):

@@ -10,6 +10,7 @@ from math import isclose
 from typing import Any
 
 from nnbench.config.schema import Judging, Presentation
+from nnbench.errors import UserError
 from nnbench.notes import Note
 from nnbench.options import as_typed
 from nnbench.study.entry import MethodRuns
@@ -64,6 +65,7 @@ def merge(studies: list[Study]) -> Study:
     The result does not depend on the order of the studies. The largest one sets the order of the rows.
     """
     studies = sorted(studies, key=lambda study: (-len(study.tried()), study.name, _first_run(study)))
+    _check_files_read(studies)
     groups: dict[str, list[_StudyEntry]] = defaultdict(list)
     members = _same_results([_StudyEntry(study.name, *pair) for study in studies for pair in study.tried()])
     for member in _with_distinct_labels(_with_distinct_sweeps(members)):
@@ -89,6 +91,19 @@ def merge(studies: list[Study]) -> Study:
     source = "; ".join(dict.fromkeys(study.source for study in studies if study.source)) or None
     sweep = {key: values for study in studies for key, values in study.sweep.items()}
     return Study("comparison", problems, sweep, source=source, notes=notes, judging=judging, presentation=presentation)
+
+
+def _check_files_read(studies: list[Study]) -> None:
+    """Refuse studies between which a file that a user's code reads has changed. Their keys cannot tell them apart."""
+    first_reader: dict[str, tuple[str, str]] = {}
+    for study in studies:
+        for file, digest in {pair for _, entry in study.tried() for run in entry.ok for pair in run.files_read.items()}:
+            name, first_digest = first_reader.setdefault(file, (study.name, digest))
+            if digest != first_digest:
+                raise UserError(
+                    f"{file} changed between the runs of {name} and those of {study.name}, so they cannot be compared. "
+                    "Run their configs again."
+                )
 
 
 def _first_run(study: Study) -> str:

@@ -9,6 +9,7 @@ from nnbench.errors import UserError, listing
 from nnbench.optimizers import registry
 from nnbench.options import Options, option_rows
 from nnbench.plugins.libraries import LIBRARIES
+from nnbench.problems.function.competitions import WITHDRAWN
 from nnbench.problems.function.entries import SUITES
 from nnbench.problems.kinds import REFERENCE_MODELS
 from nnbench.study.check import check
@@ -37,7 +38,8 @@ def show_catalogue() -> None:
     _heading("Suites of functions")
     for name, suite in SUITES.items():
         shown = 3 if name.startswith("cec") else 30  # a competition's functions have only numbers
-        _line(name, f"{len(suite.names)} functions: {listing(suite.names.values(), shown)}.")
+        names = [function for function in suite.names.values() if function not in WITHDRAWN]
+        _line(name, f"{len(names)} functions: {listing(names, shown)}.")
     _heading("Data sets")
     for name, source in builtin.BUILT_IN.items():
         _show(name, source)

@@ -9,9 +9,12 @@ from pydantic import Field
 
 from nnbench.config.schema import divide
 from nnbench.config.spec import Experiment, PublishedFigure
+from nnbench.data.builtin import BUILT_IN
+from nnbench.data.encoding import Preparing
 from nnbench.data.scores import SCORES
 from nnbench.errors import UserError, suggest
 from nnbench.options import Options
+from nnbench.problems.table.spec import TableSpec
 from nnbench.search.budget import Budget
 
 
@@ -36,7 +39,16 @@ class PublishedSetUp(Options):
     def describes(self, experiment: Experiment) -> bool:
         """Return whether the experiment has the paper's data set and budget, as far as those are given."""
         paper, ours = self.budget and Budget.parse(self.budget, "published.budget"), experiment.spec.budget
-        return self.dataset in (None, experiment.family[0]) and not (paper and ours and paper != ours)
+        has_data = self.dataset is None or (self.dataset == experiment.family[0] and not self._is_altered(experiment))
+        return has_data and not (paper and ours and paper != ours)
+
+    def _is_altered(self, experiment: Experiment) -> bool:
+        """Return whether a built-in data set has other options than its defaults, or its loss another scale."""
+        origin, problem = experiment.origin, experiment.spec.problem
+        if origin.kind != "built-in" or not isinstance(problem, TableSpec):
+            return False
+        is_rescaled = self.score == "loss" and problem.preparing != Preparing.parse({})
+        return is_rescaled or origin.options != BUILT_IN[origin.name].parse({}).model_dump()
 
 
 def with_claims(
@@ -57,7 +69,9 @@ def with_claims(
         paper.dataset or paper.budget
     ):
         set_up = filter(None, [paper.dataset, str(Budget.parse(paper.budget)) if paper.budget else None])
-        return experiments, [f"the published figures are left out, as they are those of {' and '.join(set_up)}"]
+        return experiments, [
+            f"the published figures are left out, as they are those of {' and '.join(set_up)}, unchanged"
+        ]
     if len(by_dataset) == 1 and not nested.keys() <= by_dataset.keys():
         nested = {next(iter(by_dataset)): nested}
     claims = {}

@@ -46,6 +46,22 @@ def dated(rng, drift=0.0):
     return frame.assign(y=frame["y"] + drift * np.arange(ROWS) / ROWS)
 
 
+def units_within_treatments(rng):
+    treatment = np.arange(ROWS) // 32
+    frame = units(rng).assign(d=treatment + 1)
+    return frame.assign(y=frame["y"] + np.array([0, 6, -5, 9])[treatment])
+
+
+def sorted_by_class(rng):
+    frame = wandering(rng)
+    return frame.assign(y=np.array(list("abab"))[np.arange(ROWS) // 30])
+
+
+def two_labels_with_blanks(rng):
+    frame = independent(rng).assign(c=rng.choice(["f", "m", ""], ROWS, p=[0.45, 0.45, 0.1]))
+    return frame.assign(y=frame["y"] + 3 * (frame["c"] == "f"))
+
+
 def lots_with_effects(rng):
     lot = np.arange(ROWS) // 12
     return table(rng.uniform(-1, 1, (ROWS, 4)), rng.normal(0, 2, 10)[lot], c=[f"L{k}" for k in lot])
@@ -67,6 +83,10 @@ def arrangement(plan):
     [
         (units, "c"),
         (lambda rng: units(rng).sample(frac=1, random_state=0), "c"),
+        (lambda rng: units(rng).eval("c = c * 37").sample(frac=1, random_state=0), "c"),
+        (units_within_treatments, "c"),
+        (sorted_by_class, "random"),
+        (two_labels_with_blanks, "random"),
         (near_copies, "near copies"),
         (wandering, "stretches"),
         (lambda rng: dated(rng, drift=1.0), "dates"),

@@ -101,3 +101,11 @@ def test_the_newest_octave_is_found_in_a_users_own_install(monkeypatch):
     for name, folder in (("PATH", "none"), ("PROGRAMFILES", "all"), ("LOCALAPPDATA", "me")):
         monkeypatch.setenv(name, folder)
     assert Path(find_octave()).samefile(newest)
+
+
+def test_studies_that_read_different_versions_of_a_file_are_not_compared():
+    write("cost.py", "PRICE = float(open('k.txt').read())\nbounds = [(0, 1)]\ndef function(x): return PRICE + x[0]\n")
+    for name, price in (("de", 3), ("random", 9)):
+        write("k.txt", str(price))
+        study({"functions": "cost.py", "algorithm": name, "seeds": 1, "budget": {"evaluations": 60}}, name=name)
+    assert "k.txt changed between the runs of de and those of random" in " ".join(cli("compare").err.split())

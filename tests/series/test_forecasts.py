@@ -298,3 +298,11 @@ def test_six_values_get_a_forecast_from_the_smoothers_and_five_do_not():
     value, low, high = nnbench.load_model("results/six/models/six.best.json").forecast("six.csv", 3).to_numpy().T
     assert (np.diff([137, *value]) > 3).all()
     assert (np.diff([10, *(high - low)]) > 0).all()
+
+
+def test_the_models_mase_counts_each_fold_in_its_own_naive_error_as_the_runs_do():
+    results = study(config(sales()) | {"split": {"folds": 4}, "seeds": 4})
+    of_model = pd.read_csv(results.folder / "models.csv").set_index("score")["value"]
+    of_runs = results.runs.query("algorithm == 'linear'")[["test_mae", "test_mase"]].mean()
+    scale_of_runs = of_runs["test_mae"] / of_runs["test_mase"]
+    assert of_model["test_mae"] / of_model["test_mase"] == pytest.approx(scale_of_runs, rel=0.05)

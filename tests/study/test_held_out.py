@@ -168,3 +168,20 @@ def test_the_error_to_expect_takes_out_the_luck_of_the_best_of_equals():
         measured.append(losses[chosen].mean())
         expected.append(measured[-1] + optimism(losses, losses, rows, None, chosen))
     assert np.mean(measured) < 0.8 and np.mean(expected) == pytest.approx(1, abs=0.07)
+
+
+def test_a_reference_under_a_test_table_is_scored_as_the_file_that_is_handed_over():
+    config, frame = config_for("numbers", {"validation": 0.3})
+    new = table("numbers", seed=1).assign(ID=lambda rows: "new " + rows["ID"])
+    write("new.csv", new.to_csv(index=False))
+    config["dataset"] |= {"test_file": "new.csv"}
+    results = study(config | {"algorithms": ["bp", "quadratic"]})
+    predicted = load_model(results.folder / "models/t.best.json").predict(new).iloc[:, 0]
+    claimed = read(results, "models").set_index("score").loc["test_rmse", "value"]
+    assert claimed == pytest.approx(metrics.root_mean_squared_error(new["y"], predicted))
+    assert len(frame) == len(read(results, "held_out").query("algorithm == 'quadratic (refitted)'"))
+
+
+def test_a_rival_that_fails_wildly_on_one_block_does_not_spoil_the_error_to_expect():
+    losses = np.array([[1.0, 1.1, 0.9, 1.0], [900.0, 0.5, 0.5, 0.5]])
+    assert 0 < optimism(losses, losses, np.arange(4), None, 0) < 0.1

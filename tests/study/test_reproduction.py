@@ -150,3 +150,9 @@ def test_a_reading_takes_each_method_at_its_values(short_papers):
     found = list(readings.readings_of(study("configs/ning2008-readings.yaml", seeds=1)._study))
     settings = {(r.ipso.experiment.spec.stages[0].options["pheromone"], r.bp.network.init) for r in found}
     assert settings == {(trails, start) for trails in ("shared", "own") for start in ((0, 1), "nguyen-widrow")}
+
+
+@pytest.mark.parametrize("edit", [{}, {"span": 0.5}, {"scale": "standard"}])
+def test_the_published_figures_belong_to_the_papers_own_data(edit):
+    plan = make_plan(ROOT / "configs/ipso.yaml", {f"dataset.{key}": value for key, value in edit.items()})
+    assert bool(plan.experiments[0].published) == (not edit)

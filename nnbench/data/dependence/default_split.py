@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from nnbench.data.dataset import Dataset
-from nnbench.data.dependence.candidates import STRETCHES, Grouping, candidates
+from nnbench.data.dependence.candidates import STRETCHES, Grouping, candidates, stands_together
 from nnbench.data.dependence.measure import Dependence, measure
 from nnbench.data.dependence.near_copies import NEAR_COPIES, combinations_of
 from nnbench.data.split import Split
@@ -59,16 +59,18 @@ def _worst(dependences: list[Dependence]) -> Dependence | None:
     Those that may be factors, which the user would have to be asked about, count only if there are no others.
     """
     dependences = [each for each in dependences if not each.may_be_a_factor] or dependences
-    dependences = [each for each in dependences if not any(_is_property_of(each, other) for other in dependences)]
+    dependences = [each for each in dependences if not any(_is_made_of(each, other) for other in dependences)]
     severest = max((each.severity for each in dependences), default=0)
     return next((each for each in dependences if _CLEARLY_WORSE * each.severity >= severest), None)
 
 
-def _is_property_of(coarse: Dependence, fine: Dependence) -> bool:
-    """Return whether a column has one label for each unit of another column, as a diet has for each animal."""
+def _is_made_of(coarse: Dependence, fine: Dependence) -> bool:
+    """Return whether a grouping only gathers the units of a column, as a diet or a stretch gathers whole animals."""
     wide, narrow = coarse.candidate, fine.candidate
-    if not (wide.column and narrow.column) or wide.is_marked or wide.units.max() >= narrow.units.max():
+    if not narrow.column or wide.is_marked or wide.units.max() >= narrow.units.max():
         return False
+    if wide.tie == "stretches":
+        return stands_together(narrow.units)
     return bool(combinations_of([wide.units, narrow.units]).max() == narrow.units.max())
 
 

@@ -25,6 +25,7 @@ CEC_MINIMA = {
     "cec2020": dict(enumerate([100, 1100, 700, 1900, 1700, 1600, 2100, 2200, 2400, 2500], 1)),
     "cec2022": dict(enumerate([300, 400, 600, 800, 900, 1800, 2000, 2200, 2300, 2400, 2600, 2700], 1)),
 }
+WITHDRAWN = ("cec2017-f2",)
 _CEC_DIMENSIONS = {
     "cec2014": (10, 20, 30, 50, 100),
     "cec2017": (10, 30, 50, 100),
@@ -50,8 +51,8 @@ def describe_cec(suite: str, number: int, dimensions: int | None) -> FunctionSpe
         raise UserError(
             f"{suite} is not defined in {dimensions} dimensions. Choose from: {listing(_CEC_DIMENSIONS[suite])}."
         )
-    if (suite, number) == ("cec2017", 2):
-        raise UnavailableError("cec2017-f2 was withdrawn by the organisers, because its values are unstable.")
+    if (name := f"{suite}-f{number}") in WITHDRAWN:
+        raise UnavailableError(f"{name} was withdrawn by the organisers, because its values are unstable.")
     if (suite, number, dimensions) == ("cec2020", 5, 5):
         raise UnavailableError("cec2020-f5 needs 10 dimensions or more: in 5, minionpy differs from the official code.")
     if (suite, number, dimensions) == ("cec2020", 7, 5):

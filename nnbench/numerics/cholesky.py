@@ -1,4 +1,4 @@
-"""Solving the normal equations by Cholesky's method, compiled.
+"""Solves the normal equations by Cholesky's method, in compiled loops.
 
 LAPACK's sums depend on the processor, and NumPy offers no triangular solve. These loops take each sum in one order.
 """
@@ -21,13 +21,16 @@ class Cholesky:
         self._upper = aligned_lines((dim + -dim % _ROWS) * lines).reshape(-1, lines * WIDTH)
 
     def factor(self, matrix: Floats, added: Floats) -> "Cholesky":
+        """Factor matrix (dim, dim) + diag(added) in place of the last one, and return this object."""
         _factor(matrix, added, self._upper)
         return self
 
     def solve(self, right: Floats) -> Floats:
+        """Return the x (dim,) that solves UᵀU·x = right."""
         return _solve(self._upper, right)
 
     def inverse_diagonal(self) -> Floats:
+        """Return the diagonal (dim,) of the inverse of UᵀU."""
         return _inverse_diagonal(self._upper, self._dim)
 
 
@@ -52,7 +55,10 @@ def _eliminate(upper: Floats, rows: Floats, block: int, line: int, first: int) -
 
 @inlined
 def _finish_row(upper: Floats, rows: Floats, block: int, row: int, first: int, end: int, pivot: float) -> None:
-    """On those lines of columns, do the same for the earlier rows of its own block, and divide by the pivot."""
+    """Subtract the earlier rows of its own block from `row`, as `_eliminate` does, and divide it by the pivot.
+
+    Only the lines of columns from `first` to before `end` are changed.
+    """
     step, scale = upper.shape[1] // WIDTH, 1.0 / pivot
     for line in range(first, end):
         value = load(rows, row * step + line)
@@ -63,7 +69,7 @@ def _finish_row(upper: Floats, rows: Floats, block: int, row: int, first: int, e
 
 @compiled
 def _factor(matrix: Floats, added: Floats, upper: Floats) -> None:
-    """What stands left of the diagonal, or past the matrix, means nothing."""
+    """Fill `upper` with the factor U. What it holds left of the diagonal, or past the matrix, means nothing."""
     dim, step = len(matrix), upper.shape[1] // WIDTH
     end = -(-dim // WIDTH)
     for row in range(len(upper)):
@@ -86,6 +92,7 @@ def _factor(matrix: Floats, added: Floats, upper: Floats) -> None:
 
 @compiled
 def _solve(upper: Floats, right: Floats) -> Floats:
+    """Return the x that solves UᵀU·x = right, by forward and then backward substitution."""
     dim = len(right)
     x = np.empty(dim)
     for row in range(dim):
@@ -104,7 +111,7 @@ def _solve(upper: Floats, right: Floats) -> Floats:
 
 @compiled
 def _inverse_diagonal(upper: Floats, dim: int) -> Floats:
-    """The inverse is VᵀV for the lower triangle V that solves UᵀV = I."""
+    """Return the diagonal of the inverse of UᵀU. That inverse is VᵀV for the lower triangle V that solves UᵀV = I."""
     lower, diagonal = np.zeros(upper.shape), np.zeros(upper.shape[1])
     step = upper.shape[1] // WIDTH
     for block in range(0, dim, _ROWS):

@@ -1,4 +1,4 @@
-"""How loops are compiled and cached. Importing this loads Numba, which a driver of workers never needs."""
+"""Compiles loops with Numba and caches them. Importing this loads Numba, which a driver of workers never needs."""
 
 from collections.abc import Callable
 from inspect import getfile
@@ -42,7 +42,10 @@ _SHARED = [
 
 
 def compiled(function: Callable[..., Any]) -> Any:
-    """For a function that inlines only those of its own file and of the shared files above."""
+    """Return the function as Numba compiles it on its first call, with a cache on disk where one can be written.
+
+    It may inline only functions of its own file and of the files in `_SHARED`, or the cache would miss an edit.
+    """
     # Numba's cache notices edits to the function's file alone. It goes by the name, so that carries the others.
     function.__qualname__ += "_" + files.digest([*_SHARED, Path(getfile(function)).read_text(encoding="utf-8")])
     try:

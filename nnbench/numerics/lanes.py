@@ -1,4 +1,4 @@
-"""A line of sixteen floats, or several lines, as one value in Numba code; LLVM maps it to vector registers.
+"""Makes a line of sixteen floats, or several lines, one value in Numba code, which LLVM maps to vector registers.
 
 Spelling the vectors out, and not hoping that LLVM finds them, lets the kernel keep sums in registers and
 needs no fast-math flag: NaN and infinity behave as in NumPy, and sums are taken in one fixed order.
@@ -23,13 +23,15 @@ intrinsic: Any = extending.intrinsic  # callers leave out the first argument, wh
 
 
 def aligned_lines(count: int) -> Floats:
-    """(count, WIDTH) of zeros, starting on a cache line; a vector that straddles two is much slower to load."""
+    """Return zeros (count, WIDTH) that start on a cache line, as a vector that straddles two is much slower to load."""
     buffer = np.zeros(count * WIDTH + 8)
     skip = -buffer.ctypes.data % 64 // 8
     return buffer[skip : skip + count * WIDTH].reshape(count, WIDTH)
 
 
 class _Lanes(types.Type):
+    """Numba's type for a vector of `width` floats."""
+
     def __init__(self, width: int) -> None:
         super().__init__(f"lanes{width}")
         self.width = width
@@ -46,6 +48,7 @@ class _LanesModel(models.PrimitiveModel):
 
 
 def _widen(builder: Any, value: Any, width: int) -> Any:
+    """Return a vector as it is, and emit the code that copies a float into every lane."""
     if isinstance(value.type, ir.VectorType):
         return value
     first = builder.insert_element(ir.Constant(_vector(width), None), value, ir.IntType(32)(0))
@@ -53,7 +56,7 @@ def _widen(builder: Any, value: Any, width: int) -> Any:
 
 
 def _lanewise(emit: Callable[..., Any], *operands: Any) -> Any:
-    """Numba's signature and code for an operation whose operands are lanes or floats."""
+    """Return Numba's signature and code generator for an operation whose operands are lanes or floats."""
     result = next((kind for kind in operands if isinstance(kind, _Lanes)), _Lanes(WIDTH))
 
     def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -63,17 +66,21 @@ def _lanewise(emit: Callable[..., Any], *operands: Any) -> Any:
 
 
 def _call(builder: Any, name: str, *values: Any) -> Any:
+    """Emit a call of the LLVM intrinsic `name` on vectors of floats."""
     vector = values[0].type
     kind = ir.FunctionType(vector, [vector] * len(values))
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{vector.count}f64"), values)
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any, step: int) -> Any:
+    """Emit the address of `array.flat[index * step]`, where `values` begins with the array and the index."""
     array = context.make_array(signature.args[0])(context, builder, values[0])
     return builder.gep(array.data, [builder.mul(values[1], values[1].type(step))])
 
 
 def _loader(lines: int) -> Any:
+    """Return an intrinsic `load(array, line)` that reads so many consecutive lines as one value."""
+
     @intrinsic
     def load(typing: Any, array: Any, line: Any) -> Any:
         def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -85,12 +92,14 @@ def _loader(lines: int) -> Any:
     return load
 
 
-# From a contiguous array (lines, WIDTH).
+# These read one, two or four lines from a contiguous array (lines, WIDTH).
 load, load_two, load_four = _loader(1), _loader(2), _loader(4)
 
 
 @intrinsic
 def store(typing: Any, array: Any, line: Any, value: Any) -> Any:
+    """Write `value` into a contiguous array (lines, WIDTH), starting at `line`."""
+
     def codegen(context: Any, builder: Any, signature: Any, values: Any) -> None:
         address = _address(context, builder, signature, values, WIDTH)
         builder.store(values[2], builder.bitcast(address, values[2].type.as_pointer()), align=8)
@@ -100,7 +109,7 @@ def store(typing: Any, array: Any, line: Any, value: Any) -> Any:
 
 @intrinsic
 def item(typing: Any, array: Any, index: Any) -> Any:
-    """`array.flat[index]` of a contiguous array, without the work that negative indices cost."""
+    """Return `array.flat[index]` of a contiguous array, without the work that negative indices cost."""
 
     def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = _address(context, builder, signature, values, 1)
@@ -111,11 +120,13 @@ def item(typing: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def spread(typing: Any, value: Any) -> Any:
+    """Return a line with the float `value` in every lane."""
     return _lanewise(lambda builder, x: x, value)
 
 
 @intrinsic
 def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
+    """Return a·b + c in each lane."""
     return _lanewise(lambda builder, *values: _call(builder, "fmuladd", *values), a, b, c)
 
 
@@ -131,7 +142,7 @@ def square_root(typing: Any, value: Any) -> Any:
 
 @intrinsic
 def sum_lanes(typing: Any, value: Any) -> Any:
-    """Adds one half to the other, until one float is left."""
+    """Return the sum of the lanes. One half is added to the other until one float is left."""
 
     def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         (x,) = values
@@ -145,7 +156,7 @@ def sum_lanes(typing: Any, value: Any) -> Any:
 
 @intrinsic
 def if_greater(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
-    """A comparison with NaN takes `otherwise`."""
+    """Return `then` in the lanes where a > b, and `otherwise` in the rest. A comparison with NaN takes `otherwise`."""
 
     def emit(builder: Any, x: Any, y: Any, yes: Any, no: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", x, y), yes, no)
@@ -155,7 +166,7 @@ def if_greater(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 
 @intrinsic
 def low_bits_as_exponent(typing: Any, value: Any) -> Any:
-    """The float whose exponent field holds the lowest bits of `value`."""
+    """Return, in each lane, the float whose exponent field holds the lowest bits of `value`."""
 
     def emit(builder: Any, x: Any) -> Any:
         integers = ir.VectorType(ir.IntType(64), x.type.count)
@@ -167,7 +178,7 @@ def low_bits_as_exponent(typing: Any, value: Any) -> Any:
 
 @intrinsic
 def exponent_field(typing: Any, value: Any) -> Any:
-    """Of a positive float: 1023 + k, where 2^k is the largest power of two that is not above it."""
+    """Return 1023 + k for each positive float, where 2^k is the largest power of two that is not above it."""
 
     def emit(builder: Any, x: Any) -> Any:
         integers = ir.VectorType(ir.IntType(64), x.type.count)
@@ -178,7 +189,10 @@ def exponent_field(typing: Any, value: Any) -> Any:
 
 
 def _define(symbol: Callable[..., Any], instruction: str) -> None:
-    """Typed and lowered directly: `overload` would compile a function for each operator and pair of operands."""
+    """Make the Python operator `symbol` work on lanes, as the LLVM `instruction`.
+
+    It is typed and lowered directly, as `overload` would compile a function for each operator and pair of operands.
+    """
 
     def typer(a: Any, b: Any) -> Any:
         return _lanewise(emit, a, b)[0] if _Lanes in (type(a), type(b)) else None

@@ -1,4 +1,4 @@
-"""What a run remembers: its best points and its learning curve."""
+"""Keeps a run's best points and its learning curve, and decides which point is its result."""
 
 from collections.abc import Mapping
 from math import inf
@@ -14,19 +14,26 @@ _CURVE_GROWTH = 1.02  # a point for every 2% more iterations or evaluations keep
 
 
 class Scored(NamedTuple):
+    """An evaluated point with the error by which a run's result is chosen."""
+
     candidate: Candidate
     error: float  # on the validation rows, if there are any
-    facts: Mapping[str, float] = {}  # what the optimizer that chose it has told of it
+    facts: Mapping[str, float] = {}  # for the record, from the optimizer that chose it
 
 
 class Choice(NamedTuple):
-    """The point that an optimizer has named as its result, and what it tells of it."""
+    """The point that an optimizer has named as its result, with the facts that it gave for the record."""
 
     candidate: Candidate
     facts: Mapping[str, float]
 
 
 class BestSoFar:
+    """Remembers the point of least loss, which the search goes on from, and the point to keep as the result.
+
+    The two differ where validation rows or the optimizer choose the result.
+    """
+
     def __init__(self, objective: Objective, ledger: Ledger, target: float | None) -> None:
         self.target = target
         self.best: Candidate | None = None  # of the present start
@@ -45,13 +52,18 @@ class BestSoFar:
         return self.target is not None and candidate is not None and self._objective.error(candidate) <= self.target
 
     def wants(self, loss: float) -> bool:
+        """Return whether a point with this loss is worth offering."""
         return self.best is None or loss < self.best.loss
 
     def offer(self, population: Floats, masks: Mask, losses: Floats, best_row: int) -> None:
-        """(count, dim), (count or 1, units) and (count,)."""
+        """Remember the best row of a population if it beats the best so far.
+
+        `population` is (count, dim), `masks` is (count or 1, units), and `losses` is (count,).
+        """
         self.offer_one(population[best_row], masks[best_row % len(masks)], losses.item(best_row))
 
     def offer_one(self, weights: Floats, mask: Mask, loss: float) -> None:
+        """Remember a copy of the point if it beats the best so far, and note when the target is first met."""
         if self.best is None or loss < self.best.loss:
             self.best = Candidate.copy_of(weights, mask, loss)
             if loss < self.lowest:
@@ -61,8 +73,8 @@ class BestSoFar:
                 self._at_target = self.best
 
     def checkpoint(self, *, milestone: bool = False) -> None:
-        """After an iteration: score the best point, and extend the curve. A milestone is never thinned out."""
-        self._score_news()
+        """Score the best point and extend the curve, after an iteration. A milestone is never thinned out."""
+        self._score_new_bests()
         iteration, evaluations = self._ledger.iterations, self._ledger.evaluations
         if self.curve:
             last_iteration, last_evaluations, _ = self.curve[-1]
@@ -73,7 +85,10 @@ class BestSoFar:
             self.curve.append((iteration, evaluations, self.lowest - self._objective.minimum))
 
     def end_stage(self) -> None:
-        """An optimizer's own choice displaces all earlier points, except a better choice of an earlier start."""
+        """Make a checkpoint, and adopt the point that the optimizer has chosen, if any.
+
+        That choice displaces all earlier points, except a better choice of an earlier start.
+        """
         self.checkpoint()
         if self.chosen:
             scored = self._score(self.chosen.candidate)._replace(facts=self.chosen.facts)
@@ -83,12 +98,13 @@ class BestSoFar:
             self.chosen = None
 
     def kept(self) -> Scored | None:
-        """The run's result. Validation rows choose it whether or not a target ended the run."""
+        """Return the run's result, or None. Validation rows choose it whether or not a target ended the run."""
         if self._at_target is None or (self._objective.validates and not self._kept_by_choice):
             return self._kept
         return self._score(self._at_target)._replace(facts=self._kept.facts if self._kept else {})
 
-    def _score_news(self) -> None:
+    def _score_new_bests(self) -> None:
+        """Score the best point if it is new, and keep it as the result if its validation error is the least so far."""
         if self.best is not self._scored and self.best is not None and self.best.loss < inf and not self.chosen:
             self._scored = self.best
             scored = self._score(self.best)
@@ -100,7 +116,7 @@ class BestSoFar:
 
 
 class BestInside(BestSoFar):
-    """For the training of one candidate inside another search: no curve, and no look at the validation rows."""
+    """Serves the training of one candidate inside another search. It keeps no curve and reads no validation rows."""
 
     def checkpoint(self, *, milestone: bool = False) -> None:
         pass
@@ -110,7 +126,7 @@ class BestInside(BestSoFar):
 
 
 class BestOfEachSize(BestSoFar):
-    """For a run that prunes: remembers the best network of each size, and keeps the smallest good one."""
+    """Remembers the best network of each size in a run that prunes, and keeps the smallest good one."""
 
     def __init__(self, objective: Objective, ledger: Ledger, target: float | None, tolerance: float) -> None:
         super().__init__(objective, ledger, target)
@@ -137,15 +153,19 @@ class BestOfEachSize(BestSoFar):
             self._unscored.add(size)
 
     def kept(self) -> Scored | None:
+        """Return the smallest network whose error is within the tolerance of the least, or None if there is none.
+
+        Without validation rows, the smallest network that meets the target comes first.
+        """
         if not self.by_size:
             return None
-        meeting = [size for size, found in self._lowest_by_size.items() if self.meets_target(found)]
-        if meeting and not self._objective.validates:
-            return self._score(self._lowest_by_size[min(meeting)])
-        close = (1 + self._tolerance) * min(scored.error for scored in self.by_size.values())
-        return self.by_size[min(size for size, scored in self.by_size.items() if scored.error <= close)]
+        sizes_at_target = [size for size, candidate in self._lowest_by_size.items() if self.meets_target(candidate)]
+        if sizes_at_target and not self._objective.validates:
+            return self._score(self._lowest_by_size[min(sizes_at_target)])
+        tolerated_error = (1 + self._tolerance) * min(scored.error for scored in self.by_size.values())
+        return self.by_size[min(size for size, scored in self.by_size.items() if scored.error <= tolerated_error)]
 
-    def _score_news(self) -> None:
+    def _score_new_bests(self) -> None:
         while self._unscored:
             size = self._unscored.pop()
             scored = self._score(self._lowest_by_size[size])

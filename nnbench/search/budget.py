@@ -1,4 +1,4 @@
-"""The budget of a run, and the ledger that spends it."""
+"""Defines the budget of a run, and the ledger that counts what is spent of it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -46,7 +46,7 @@ class Finished(BaseException):
 
 
 class Spent(NamedTuple):
-    """A moment of a run."""
+    """The iterations and evaluations that a run has spent up to some moment."""
 
     iterations: int
     evaluations: int
@@ -54,6 +54,8 @@ class Spent(NamedTuple):
 
 @dataclass(frozen=True)
 class Cost:
+    """An amount of iterations and of evaluations. Either is infinite where the budget does not limit it."""
+
     iterations: float
     evaluations: float
 
@@ -87,15 +89,17 @@ class Ledger:
         return Spent(self.iterations, self.evaluations)
 
     def left(self) -> Cost:
+        """Return what may still be spent in the present window."""
         return Cost(max(self._end.iterations - self.iterations, 0), max(self._end.evaluations - self.evaluations, 0))
 
     def exhausted(self) -> str | None:
+        """Return the limit that the window has reached, "evaluations" or "iterations", or None."""
         if self.evaluations >= self._end.evaluations:
             return "evaluations"
         return "iterations" if self.iterations >= self._end.iterations else None
 
     def progress(self) -> float:
-        """The share of the window that is spent; if it is all of it, finish."""
+        """Return the share of the window that is spent, by the nearer limit. Raise `Finished` if nothing is left."""
         start, end = self._start, self._end
         if reason := self.exhausted():
             raise Finished(reason)
@@ -104,7 +108,7 @@ class Ledger:
         return by_iterations if by_iterations > by_evaluations else by_evaluations
 
     def buy(self, count: int, price: float) -> int:
-        """Pay for as many of `count` items as still fit, and say how many; for none, finish."""
+        """Pay for as many of `count` items as still fit, and return how many. Raise `Finished` if none fits."""
         left = self._end.evaluations - self.evaluations
         if count * price > left:
             count = int(left // price)

@@ -1,4 +1,4 @@
-"""An algorithm as stages that share one budget, with fresh starts for a stage or for the whole chain."""
+"""Runs an algorithm as stages that share one budget, with fresh starts for a stage or for the whole chain."""
 
 from __future__ import annotations
 
@@ -28,6 +28,8 @@ Restarts = bool | int
 
 @dataclass(frozen=True)
 class Stage:
+    """One optimizer of a chain, with its part of the budget and its rules for stopping and restarting."""
+
     name: str
     optimizer: Optimizer
     share: float = 1.0
@@ -38,6 +40,8 @@ class Stage:
 
 
 class StageStart(NamedTuple):
+    """The iterations and evaluations that the run had spent when a stage first began."""
+
     stage: str
     iterations: int
     evaluations: int
@@ -45,7 +49,7 @@ class StageStart(NamedTuple):
 
 @dataclass(frozen=True)
 class SearchResult:
-    """A run's result, and the way to it."""
+    """The point that a run has found, with its cost and its history."""
 
     point: Candidate
     error: float  # what the target is set against
@@ -65,6 +69,7 @@ class SearchResult:
 def minimise(
     objective: Objective, stages: Sequence[Stage], budget: Budget, seed: int, restarts: Restarts = False
 ) -> SearchResult:
+    """Run the stages in turn within the budget, and return the result. `restarts` applies to the whole chain."""
     ledger = Ledger(budget.iterations, budget.evaluations)
     pruning = [tolerance for stage in stages if (tolerance := stage.optimizer.pruning_tolerance()) is not None]
     memory = (
@@ -100,7 +105,7 @@ def minimise(
         curve=memory.curve,
         stage_starts=chain.stage_starts,
         restarts=chain.restarts,
-        starved=[stages[index].name for index, fed in chain.fed.items() if not fed],
+        starved=[stages[index].name for index, enough in chain.had_enough_steps.items() if not enough],
         sizes=sorted((size, scored.error) for size, scored in memory.by_size.items() if np.isfinite(scored.error)),
         own_start=chain.own_start,
         facts=dict(kept.facts),
@@ -109,14 +114,20 @@ def minimise(
 
 @dataclass
 class _Chain:
+    """Runs the stages of one search, and records their starts and restarts."""
+
     stages: Sequence[Stage]
     search: Search
     stage_starts: list[StageStart] = field(default_factory=list)
     restarts: int = 0
-    fed: dict[int, bool] = field(default_factory=dict)  # has some start of this stage had enough steps?
+    had_enough_steps: dict[int, bool] = field(default_factory=dict)  # in some start, by the stage's index
     own_start: bool = True
 
     def run_stages(self, gives_up: bool) -> str:
+        """Run each stage in its part of the budget, and return the reason why the last one that ran has ended.
+
+        With `gives_up`, a stage also ends when it stalls.
+        """
         ledger, memory = self.search.ledger, self.search.memory
         reason = ""
         for index, until in enumerate(accumulate(stage.share for stage in self.stages)):
@@ -136,6 +147,7 @@ class _Chain:
         return reason
 
     def _run_stage(self, index: int, mask: Mask | None, ends_at_target: bool, gives_up: bool) -> str:
+        """Run one start of the stage at `index` on a new task, and return the reason why it ended."""
         stage, ledger, memory = self.stages[index], self.search.ledger, self.search.memory
         iterations, purchases = ledger.iterations, ledger.purchases
         conditions = self.search, mask, ends_at_target
@@ -145,7 +157,7 @@ class _Chain:
         reason = task._run(stage.optimizer)
         self.own_start &= bool(index) or not task._gave_starts
         steps = ledger.iterations - iterations or ledger.purchases - purchases  # an optimizer need not take steps
-        self.fed[index] = self.fed.get(index) or reason != "evaluations" or steps >= FEW_STEPS
+        self.had_enough_steps[index] = self.had_enough_steps.get(index) or reason != "evaluations" or steps >= FEW_STEPS
         return reason or ("target" if ends_at_target and memory.meets_target(memory.best) else "converged")
 
     def with_restarts(
@@ -155,7 +167,11 @@ class _Chain:
         ends_at_target: bool,
         gives_up: bool = False,
     ) -> str:
-        """`true` starts afresh when a start stalls; a number n cuts the budget into n + 1 equal parts."""
+        """Call `attempt` once for each start, keep the best point of all, and return the reason why they ended.
+
+        If `restarts` is True, a start that stalls is followed by a fresh one. A number n cuts the budget into n + 1
+        equal parts. `attempt` is told whether to give up when it stalls, and returns why it ended.
+        """
         if not restarts:
             return attempt(gives_up)
         ledger, memory = self.search.ledger, self.search.memory

@@ -1,4 +1,4 @@
-"""`inside`: a search that trains each candidate before it scores it."""
+"""Implements the option `inside`, with which a search trains each candidate before it scores it."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -35,13 +35,14 @@ class NestedTask(Task):
         return np.array(errors) if np.ndim(weights) == 2 else errors[0]
 
     def _trained(self, start: Floats, mask: Mask) -> Candidate:
+        """Train the inner optimizer from `start` at the run's cost, and return the point that it reaches."""
         ledger = Ledger(self._inner.iterations, self.evaluations_left)
         memory = BestInside(self._objective, ledger, self._memory.target if self._ends_at_target else None)
         search = replace(self._search, ledger=ledger, memory=memory)
         task = Task(search, mask, max_fail=self._inner.max_fail, first=start)
         reason = task._run(self._inner.optimizer)
         self._buy(1, ledger.evaluations)
-        # As in MATLAB, training that validation rows have stopped gives the network that they liked best.
+        # As in MATLAB, training that validation rows have stopped gives the network with the least validation error.
         trained = task._failures.best if task._failures and reason == "validation" else memory.best
         if trained:
             self._memory.offer_one(*trained)

@@ -1,4 +1,4 @@
-"""What every objective offers, and what only some do."""
+"""Defines `Objective`: the loss that every problem offers a search, and the requests that only networks answer."""
 
 from abc import ABC, abstractmethod
 from typing import Any, Literal, NamedTuple
@@ -46,30 +46,42 @@ class Objective(ABC):
 
     @abstractmethod
     def starts(self, count: int, rng: Generator) -> Floats:
-        """The first k rows do not depend on count, which pairs a swarm with a single start."""
+        """Return starting points (count, dim).
+
+        The first k rows do not depend on `count`, which pairs a swarm with a single start.
+        """
 
     @abstractmethod
     def losses(self, population: Floats, masks: Mask) -> tuple[Floats, int, float]:
-        """(2, count): the losses, and the sums of absolute errors; then the best row and its loss. Never NaN."""
+        """Return the errors (2, count), the index of the best point, and that point's loss.
+
+        The first row of the errors holds the losses, and the second the sums of absolute errors. They are never NaN.
+        """
 
     def error(self, candidate: Candidate) -> float:
+        """Return the number that the target is set against: how far the point's loss is above the minimum."""
         return candidate.loss - self.minimum
 
     def validation_error(self, candidate: Candidate) -> float:
+        """Return the point's loss on the validation rows, or its own loss if there are none."""
         return candidate.loss
 
     def price(self, request: Request, mask: Mask) -> float:
-        """In evaluations, for one point. Asked before each of the requests below."""
+        """Return the cost of a request for one point, in evaluations. The task asks before each request below."""
         raise UserError(f"the optimizer asks for {request.replace('_', ' ')}, which only a network has.")
 
     def gradient(self, weights: Floats, mask: Mask) -> tuple[float, Floats]:
+        """Return the loss of one point, and its gradient (dim,)."""
         raise NotImplementedError
 
     def normal_equations(self, weights: Floats, mask: Mask) -> tuple[Floats, Floats]:
+        """Return JᵀJ (dim, dim) and Jᵀe (dim,), as `Task.normal_equations` describes them."""
         raise NotImplementedError
 
     def refit(self, weights: Floats, mask: Mask) -> Floats:
+        """Return the weights (dim,) with the output layer fitted to the hidden layers."""
         raise NotImplementedError
 
     def flip_losses(self, population: Floats, masks: Mask) -> Floats:
+        """Return the losses (count, units) with each single hidden unit toggled."""
         raise NotImplementedError

@@ -1,4 +1,4 @@
-"""The class that every optimizer derives from."""
+"""Defines `Optimizer`, which every optimizer derives from, and the classes by which one describes itself."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ DESCENT = Traits(scores_candidates=False, may_converge=True, keeps_to_box="never
 
 
 class Text(NamedTuple):
-    """In each language of the reports."""
+    """A phrase in each language of the reports."""
 
     en: str
     zh: str
@@ -53,7 +53,17 @@ class About:
 
 
 class Optimizer(Options):
-    """Its fields are its options. It never counts, stops, logs, seeds or keeps the best: the task does."""
+    """The base class of all optimizers. A subclass declares its options as fields, and implements `train`.
+
+    An optimizer never counts, stops, logs, seeds or keeps the best point, because the task does all that.
+
+    Attributes:
+        name: Its name in a config. A class in a user's file defaults to its own name, in lower case.
+        aliases: Other names of a built-in optimizer.
+        needs: What the objective must offer besides its loss, such as "gradient".
+        traits: What a study must know of the method to treat it fairly.
+        about: How a report's methods section describes it.
+    """
 
     name: ClassVar[str] = ""
     aliases: ClassVar[tuple[str, ...]] = ()
@@ -63,18 +73,31 @@ class Optimizer(Options):
 
     @abstractmethod
     def train(self, task: Task, rng: Generator) -> None:
-        """Search until the task ends the run, or return when there is nothing more to gain."""
+        """Search until the task ends the run, or return when there is nothing more to gain.
+
+        Args:
+            task: The source of starting points, losses and iterations. It keeps the best point that it evaluates.
+            rng: The generator for all random numbers. It follows the run's seed, so that the run can be repeated.
+        """
 
     def points_held(self) -> int:
-        """The size of its population, so that one too large for memory is refused before any run."""
+        """Return the size of the population, so that one too large for memory is refused before any run."""
         return 1
 
     def pruning_tolerance(self) -> float | None:
-        """If it prunes: the run keeps the smallest network whose error is within this share of the best."""
+        """Return None, unless the optimizer prunes hidden units.
+
+        One that does returns a share, and the run keeps the smallest network whose error is within that share of the
+        best.
+        """
         return None
 
     def check_size(self, dim: int) -> None:
-        """Refuse, before any run starts, a problem of `dim` numbers that would take too much memory."""
+        """Raise `UserError`, before any run starts, if the problem would take too much memory.
+
+        Args:
+            dim: The number of weights of the network, or of a function's dimensions.
+        """
         limits.POPULATION.check(self.points_held())
         limits.POPULATION_WEIGHTS.check(self.points_held() * dim)
         if "normal_equations" in self.needs:

@@ -1,4 +1,4 @@
-"""The rules that end a stage before its budget does. Each is asked once an iteration."""
+"""Holds the rules that end a stage before its budget does. The task asks each of them once an iteration."""
 
 from math import copysign, inf
 
@@ -15,14 +15,15 @@ class Stalling:
         self._minimum, self._to_beat, self._failures = objective.minimum, inf, 0
 
     def is_met(self, best: Candidate) -> bool:
+        """Count one iteration, and return whether the start has now stalled."""
         self._failures += 1
-        if (above := best.loss - self._minimum) < self._to_beat:
-            self._failures, self._to_beat = 0, above * (1 - copysign(LEAST_GAIN, above))
+        if (error := best.loss - self._minimum) < self._to_beat:
+            self._failures, self._to_beat = 0, error * (1 - copysign(LEAST_GAIN, error))
         return self._failures >= PATIENCE
 
 
 class ValidationFailures:
-    """MATLAB's `max_fail`: ends a stage after that many iterations without a better validation error."""
+    """Ends a stage after `most` iterations without a better validation error, as MATLAB's `max_fail` does."""
 
     def __init__(self, objective: Objective, most: int) -> None:
         self.best: Candidate | None = None  # on the validation rows
@@ -31,6 +32,7 @@ class ValidationFailures:
         self._last: Candidate | None = None
 
     def is_met(self, present: Candidate) -> bool:
+        """Count one iteration whose result is `present`, and return whether the stage must now end."""
         self._failures += 1
         if present is not self._last and (error := self._objective.validation_error(present)) < self._least:
             self.best, self._least, self._failures = present, error, 0

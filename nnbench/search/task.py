@@ -1,4 +1,4 @@
-"""The optimizer's view of a run."""
+"""Defines `Task`, which is an optimizer's only view of a run."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _ENDLESS = 100_000  # this many requests without a step, or steps without a request, would never end
 _ONE_STEP = 10  # a method without steps may make this many requests, as elm does
+_LOSS, _ABSOLUTE_ERROR = 0, 1  # the rows of the errors that `Objective.losses` returns
 _TAKES_NO_STEPS = (
     "the optimizer takes no task.steps(), so a budget of iterations cannot end it. "
     "Loop over task.steps(), or give the budget in evaluations."
@@ -31,7 +32,7 @@ _TAKES_NO_STEPS = (
 
 @dataclass(frozen=True)
 class Search:
-    """What the stages of one run share."""
+    """The state that all stages of one run share."""
 
     objective: Objective
     ledger: Ledger
@@ -42,10 +43,13 @@ class Search:
 
 
 class Task:
-    """One stage's access to the objective. Any request may end the stage, by an exception.
+    """An optimizer's access to the objective during one stage of a run. It is passed to `Optimizer.train`.
 
-    Weights are (count, dim) or one vector (dim,); masks are (count, hidden) or (hidden,), True for an
-    active unit. Without a mask, the units that the stage before kept are active.
+    The task counts the cost of each request and keeps the best point. Any request may end the stage by raising an
+    exception, which the optimizer should let pass.
+
+    Weights are (count, dim) or one vector (dim,). Masks are (count, hidden) or (hidden,), with True for an active unit.
+    Without a mask, the units that the stage before kept are active.
     """
 
     def __init__(
@@ -73,7 +77,7 @@ class Task:
 
     @property
     def dim(self) -> int:
-        """The number of weights, biases included; or a function's dimensions."""
+        """The number of weights of a network, biases included, or the number of a function's dimensions."""
         return self._objective.dim
 
     @property
@@ -83,17 +87,17 @@ class Task:
 
     @property
     def layers(self) -> tuple[int, ...]:
-        """The units of each hidden layer."""
+        """The number of units in each hidden layer."""
         return self._objective.layers
 
     @property
     def mask(self) -> Mask:
-        """The units that are active when no mask is given."""
+        """A copy of the mask (hidden,) that applies when a request gives none."""
         return self._mask[0].copy()
 
     @property
     def residuals(self) -> int:
-        """The number of terms that the loss is the mean of: training rows times outputs; rows for cross-entropy."""
+        """The number of terms that the loss is the mean of: training rows times outputs, or rows for cross-entropy."""
         return self._objective.residuals
 
     @property
@@ -108,7 +112,11 @@ class Task:
 
     @property
     def wiring(self) -> tuple[Indices, Indices]:
-        """For each weight its layer, from 0, and which input or unit of the layer below feeds it; −1 for a bias."""
+        """Two arrays (dim,) that place each weight in the network.
+
+        The first holds its layer, from 0. The second holds the input or unit of the layer below that feeds it, or −1
+        for a bias.
+        """
         layer, source = self._objective.wiring
         return layer.copy(), source.copy()  # the objective serves later runs too
 
@@ -124,7 +132,7 @@ class Task:
 
     @property
     def bounded(self) -> bool:
-        """Whether the box is part of the problem; population methods that need none then keep to it too."""
+        """Whether the box is part of the problem. If so, even population methods that need no box keep to it."""
         return self._objective.bounded
 
     @property
@@ -134,23 +142,27 @@ class Task:
 
     @property
     def evaluations_left(self) -> float:
-        """Of this stage; infinity if only iterations are limited."""
+        """The evaluations that this stage may still spend, or infinity if only iterations are limited."""
         return self._ledger.left().evaluations
 
     @property
     def iterations_left(self) -> float:
-        """Of this stage; infinity if only evaluations are limited."""
+        """The iterations that this stage may still begin, or infinity if only evaluations are limited."""
         return self._ledger.left().iterations
 
     @property
     def best(self) -> Candidate:
-        """The `weights`, `mask` and `loss` of the best point so far."""
+        """The best point so far, with its `weights`, `mask` and `loss`. There is none before the first evaluation."""
         if self._memory.best is None:
             raise UserError("task.best was read before anything was evaluated. Call task.loss first.")
         return self._memory.best
 
     def initial(self, count: int) -> Floats:
-        """(count, dim) starting points. In a later stage the first row is the best so far."""
+        """Return starting points (count, dim). In a later stage the first row is the best point handed on to it.
+
+        Args:
+            count: The number of points. Each call draws new ones.
+        """
         limits.POPULATION_WEIGHTS.check(count * self.dim)
         self._gave_starts = True
         weights = self._objective.starts(count, self._search.start_rng)
@@ -159,7 +171,11 @@ class Task:
         return weights
 
     def steps(self) -> Iterator[float]:
-        """One item an iteration: the share of the budget spent, which stands for t/T."""
+        """Yield once for each iteration, until the task ends the stage. An optimizer's main loop runs over this.
+
+        Yields:
+            The share of the stage's budget that is spent, from 0 to below 1. It stands for a paper's t/T.
+        """
         ledger, memory = self._ledger, self._memory
         self._stepping = True
         idle = 0
@@ -182,15 +198,33 @@ class Task:
                 raise UserError("the optimizer takes steps but evaluates nothing. Call task.loss in its loop.")
 
     def loss(self, weights: ArrayLike, masks: ArrayLike | None = None) -> Any:
-        """The loss of each row; a float for one vector. Not finite counts as infinity."""
-        return self._errors(weights, masks, 0)
+        """Evaluate points, and return their losses (count,), or a float for one vector.
+
+        Each point costs one evaluation, or its whole training if the stage has `inside`. A loss that is not finite is
+        returned as infinity.
+
+        Args:
+            weights: The points (count, dim), or one point (dim,).
+            masks: The active units of each point (count, hidden) or of all (hidden,). The default is `task.mask`.
+        """
+        return self._errors(weights, masks, _LOSS)
 
     def absolute_error(self, weights: ArrayLike, masks: ArrayLike | None = None) -> Any:
-        """A network's sum of absolute errors, likewise; a function's value."""
-        return self._errors(weights, masks, 1)
+        """Evaluate points as `loss` does, but return each network's sum of absolute errors, or a function's value.
+
+        Args:
+            weights: The points (count, dim), or one point (dim,).
+            masks: The active units of each point (count, hidden) or of all (hidden,). The default is `task.mask`.
+        """
+        return self._errors(weights, masks, _ABSOLUTE_ERROR)
 
     def flip_losses(self, weights: ArrayLike, masks: ArrayLike | None = None) -> Floats:
-        """(count, hidden): the loss with each single hidden unit toggled."""
+        """Return the losses (count, hidden) with each single hidden unit toggled, or (hidden,) for one vector.
+
+        Args:
+            weights: The networks (count, dim), or one network (dim,).
+            masks: The active units before the toggling, (count, hidden) or (hidden,). The default is `task.mask`.
+        """
         population, active = self._checked(weights, masks)
         if len(active) != len(population):
             active = active.repeat(len(population), axis=0)
@@ -204,7 +238,12 @@ class Task:
         return losses[0] if np.ndim(weights) == 1 else losses
 
     def gradient(self, weights: ArrayLike, mask: ArrayLike | None = None) -> tuple[float, Floats]:
-        """The loss of one network, and its gradient (dim,)."""
+        """Return the loss of one network, and its gradient (dim,).
+
+        Args:
+            weights: The network's weights (dim,).
+            mask: Its active units (hidden,). The default is `task.mask`.
+        """
         vector, active = self._checked_one(weights, mask)
         self._buy(1, self._objective.price("gradient", active))
         loss, gradient = self._objective.gradient(vector, active)
@@ -213,9 +252,14 @@ class Task:
         return loss, gradient
 
     def normal_equations(self, weights: ArrayLike, mask: ArrayLike | None = None) -> tuple[Floats, Floats]:
-        """JᵀJ (dim, dim) and Jᵀe (dim,) of one network; e is output minus target. Inactive units give zeros.
+        """Return JᵀJ (dim, dim) and Jᵀe (dim,) of one network, where e is output minus target and J its Jacobian.
 
-        For any loss, these are half the Gauss-Newton matrix and half the gradient of loss × residuals.
+        For any loss, these are half the Gauss-Newton matrix and half the gradient of loss × residuals. The weights of
+        inactive units give zeros.
+
+        Args:
+            weights: The network's weights (dim,).
+            mask: Its active units (hidden,). The default is `task.mask`.
         """
         limits.MATRIX_WEIGHTS.check(self.dim)
         vector, active = self._checked_one(weights, mask)
@@ -223,30 +267,60 @@ class Task:
         return self._objective.normal_equations(vector, active)
 
     def inverse_diagonal(self, curvature: ArrayLike, added: ArrayLike) -> Floats:
-        """The diagonal (dim,) of the inverse of JᵀJ + diag(added); NaN if that is not positive definite."""
+        """Return the diagonal (dim,) of the inverse of JᵀJ + diag(added), or NaN if that is not positive definite.
+
+        Args:
+            curvature: JᵀJ (dim, dim), from `normal_equations`.
+            added: What to add to its diagonal: one number, or (dim,).
+        """
         self._buy(1, self._objective.price("inverse", self._mask[0]))
         return self._factor(curvature, added).inverse_diagonal()
 
     def solve(self, curvature: ArrayLike, added: ArrayLike, slope: ArrayLike) -> Floats:
-        """The x of (JᵀJ + diag(added))·x = slope, or NaN likewise. The price of the normal equations covers it."""
+        """Return the x (dim,) that solves (JᵀJ + diag(added))·x = slope, or NaN if that is not positive definite.
+
+        This costs nothing, because the price of the normal equations covers it.
+
+        Args:
+            curvature: JᵀJ (dim, dim), from `normal_equations`.
+            added: What to add to its diagonal, such as a damping: one number, or (dim,).
+            slope: The right-hand side (dim,), such as Jᵀe.
+        """
         return self._factor(curvature, added).solve(self._checked_one(slope, None)[0])
 
     def refit(self, weights: ArrayLike, mask: ArrayLike | None = None) -> Floats:
-        """One network's weights with the output layer set by least squares; for cross-entropy, by Newton steps."""
+        """Return a copy of one network's weights with the output layer fitted by least squares.
+
+        Under cross-entropy it is fitted by Newton steps. The result is not evaluated, so pass it to `loss`.
+
+        Args:
+            weights: The network's weights (dim,).
+            mask: Its active units (hidden,). The default is `task.mask`.
+        """
         vector, active = self._checked_one(weights, mask)
         self._buy(1, self._objective.price("refit", active))
         return self._objective.refit(vector, active)
 
     def choose(self, weights: ArrayLike, loss: float, **facts: float) -> None:
-        """Make an evaluated point the stage's result, though others have a lower loss. `facts` go into the record."""
+        """Make an evaluated point the stage's result, even if others have a lower loss. The last choice counts.
+
+        Args:
+            weights: The point (dim,).
+            loss: Its loss, as the task returned it.
+            **facts: Numbers that describe the point. They go into the run's record under their names.
+        """
         self._memory.chosen = Choice(Candidate.copy_of(*self._checked_one(weights, None), loss), facts)
 
     def without_decay(self, candidate: Candidate) -> float:
-        """An evaluated point's loss less the penalty of weight decay: what `target` is set against."""
+        """Return an evaluated point's loss less the penalty of weight decay, which is what `target` is set against.
+
+        Args:
+            candidate: An evaluated point, such as `task.best`.
+        """
         return self._objective.minimum + self._objective.error(candidate)
 
     def _run(self, optimizer: Optimizer) -> str | None:
-        """Why the task ended the optimizer; None if that returned."""
+        """Train a copy of the optimizer. Return the reason why the task ended it, or None if it returned by itself."""
         try:
             optimizer.model_copy(deep=True).train(self, self._search.rng)
         except Finished as finished:
@@ -273,6 +347,7 @@ class Task:
         return Candidate(weights, mask, self._objective.losses(weights[None], mask[None])[2])
 
     def _errors(self, weights: ArrayLike, masks: ArrayLike | None, kind: int) -> Any:
+        """Evaluate points, pay for them and keep the best. Return their `_LOSS` or `_ABSOLUTE_ERROR`, by `kind`."""
         weights = np.asarray(weights, float)
         population, active = weights[None] if weights.ndim == 1 else weights, self._mask
         # Weights as the objective takes them are the common case, and must cost next to nothing.
@@ -286,11 +361,12 @@ class Task:
             population, active = population[:paid], active[:paid]
         errors, row, least = self._objective.losses(population, active)
         if self._memory.wants(least):
-            self._memory.offer(population, active, errors[0], row)
+            self._memory.offer(population, active, errors[_LOSS], row)
         self._settle(paid < count)
         return errors[kind] if weights.ndim == 2 else errors.item(kind, 0)
 
     def _buy(self, count: int, price: float) -> int:
+        """Pay for as many of `count` items as the budget allows, and return how many. If it is none, end the stage."""
         if self._at_target:  # the optimizer has swallowed the first exception
             raise Finished("target")
         self._requests += 1
@@ -304,6 +380,7 @@ class Task:
             raise
 
     def _settle(self, cut_short: bool) -> None:
+        """After a request, end the stage if the target is met or the budget paid for only a part of the request."""
         if not self._stepping:
             self._memory.checkpoint()
         if self._ends_at_target and self._memory.meets_target(self._memory.best):
@@ -313,7 +390,7 @@ class Task:
             raise Finished("evaluations")
 
     def _checked(self, weights: ArrayLike, masks: ArrayLike | None) -> tuple[Floats, Mask]:
-        """Arrays of the one type and shape that objectives take; they check nothing themselves."""
+        """Return weights and masks in the one type and shape that objectives take, as those check nothing."""
         population = _rows(weights, float, self._objective.dim, "weights")
         if masks is None:
             return population, self._mask
@@ -323,6 +400,7 @@ class Task:
         return population, active
 
     def _checked_one(self, weights: ArrayLike, mask: ArrayLike | None) -> tuple[Floats, Mask]:
+        """Return one weight vector (dim,) and its mask (hidden,), checked as by `_checked`."""
         vector = np.asarray(weights, float)
         if mask is None and vector.shape == self._vector_shape and vector.flags.carray:  # the common case
             return vector, self._usual_mask
@@ -332,8 +410,9 @@ class Task:
         return population[0], active[0]
 
 
-def _rows(given: ArrayLike, kind: type, width: int, what: str) -> Any:
-    array: Any = np.ascontiguousarray(given, dtype=kind)
+def _rows(given: ArrayLike, dtype: type, width: int, what: str) -> Any:
+    """Return `given` as a contiguous, writeable array (count, width). `what` names it in the error for a bad shape."""
+    array: Any = np.ascontiguousarray(given, dtype=dtype)
     if array.ndim > 2 or array.shape[-1] != width:
         raise ValueError(f"{what} must have shape (count, {width}) or ({width},), got {array.shape}")
     if not array.flags.writeable:  # Numba would compile the kernel a second time for a read-only array

@@ -1,4 +1,4 @@
-"""The Gauss-Newton matrix JᵀJ, compiled, without a Jacobian.
+"""Computes the Gauss-Newton matrix JᵀJ in compiled loops, without a Jacobian.
 
 An output's slope in a weight is its slope in the weight's unit times the weight's signal. So an entry of JᵀJ is a
 sum over rows of (a product of two units' slopes) × (a product of two signals). The first factor can be summed
@@ -35,7 +35,7 @@ class SumLayout(NamedTuple):
 
 @lru_cache(maxsize=2)
 def plan(network: Network, only_outputs: int = 0) -> SumLayout:
-    """For all weights, or for those of the first few outputs alone."""
+    """Return the sums that make up the matrix, for all weights or for those of the first `only_outputs` outputs."""
     first = [0, *accumulate(network.sizes)]
     layers = [
         (np.arange(first[k + 1], first[k + 2]), np.append(np.arange(first[k], first[k + 1]), first[-1]))
@@ -59,7 +59,10 @@ def plan(network: Network, only_outputs: int = 0) -> SumLayout:
 
 
 def _pairs(left: Indices, right: Indices, symmetric: bool) -> tuple[Indices, Indices]:
-    """The distinct pairs, padded to whole tiles; and (left, right): each pair's place among them."""
+    """Return the distinct pairs of a node in `left` and one in `right`, and each pair's index among them.
+
+    The pairs are padded to whole tiles. The indices have the shape (len(left), len(right)).
+    """
     wanted = np.ones((len(left), len(right)), bool)
     i, j = np.nonzero(np.triu(wanted) if symmetric else wanted)
     place = np.empty(wanted.shape, np.intp)
@@ -70,7 +73,7 @@ def _pairs(left: Indices, right: Indices, symmetric: bool) -> tuple[Indices, Ind
 
 
 def scratch_lines(network: Network) -> int:
-    """The size of the `scratch` that `sums` needs."""
+    """Return the number of lines of `scratch` that `sums` needs."""
     nodes = sum(network.sizes)
     return nodes + _GROUPS * (_TILE + _CHUNK + nodes + 1 + (nodes - network.inputs) * network.outputs)
 
@@ -89,7 +92,10 @@ def sums(
     table: Floats,
     work: Floats,
 ) -> Floats:
-    """The entries that a plan names. With `classes` the matrix is Jᵀ(diag(p) − ppᵀ)J for the probabilities p."""
+    """Return the sums that a `SumLayout` names, which its `places` arrange into JᵀJ.
+
+    With `classes` the matrix is Jᵀ(diag(p) − ppᵀ)J for the probabilities p.
+    """
     result = np.zeros(ends[-1, 2])
     inputs, outputs, nodes = sizes[0], sizes[-1], len(work)
     stride = inputs + outputs + 1
@@ -151,7 +157,10 @@ def _trace(
 
 @inlined
 def _products(factors: Floats, pairs: Indices, first: int, terms: int, groups: int, products: Floats) -> None:
-    """For each pair of nodes, counted from `first`, the sum of the products of their `terms` factors."""
+    """Fill `products` with the sum of the products of the `terms` factors of each pair of nodes, in each group.
+
+    `factors` begins with the node numbered `first`.
+    """
     for pair in range(len(pairs)):
         a, b = (pairs[pair, 0] - first) * terms * _GROUPS, (pairs[pair, 1] - first) * terms * _GROUPS
         for group in range(groups):
@@ -192,6 +201,7 @@ def _three(lines: Floats, line: int, step: int) -> Any:
 
 @inlined
 def _add_times(totals: Any, factor: Any, three: Any) -> Any:
+    """Return the three totals, each with `factor` times one of `three` added."""
     return (
         multiply_add(factor, three[0], totals[0]),
         multiply_add(factor, three[1], totals[1]),
@@ -201,6 +211,7 @@ def _add_times(totals: Any, factor: Any, three: Any) -> Any:
 
 @inlined
 def _add_up(totals: Any, result: Floats, at: int) -> None:
+    """Add the sum over the lanes of each of the three totals to `result`, from `at` on."""
     result[at] += sum_lanes(totals[0])
     result[at + 1] += sum_lanes(totals[1])
     result[at + 2] += sum_lanes(totals[2])

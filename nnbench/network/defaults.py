@@ -1,4 +1,4 @@
-"""The default start and box of a network. They move a result more than the choice of a search often does."""
+"""Chooses a network's default start and box. They often move a result more than the choice of a search does."""
 
 from nnbench.network.initial import WIDE_BOUND, Range, Start, box_around
 from nnbench.network.layout import Network

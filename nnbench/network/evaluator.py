@@ -1,4 +1,4 @@
-"""A network and a set of rows, packed once for the kernel."""
+"""Packs a network and a set of rows once, and calls the compiled kernel on them."""
 
 from functools import cached_property
 
@@ -16,9 +16,10 @@ _RIDGE = 1e-10  # keeps the refit solvable when two units do the same thing
 
 
 class Evaluator:
-    """The loss is the mean squared error, or with `softmax` the mean cross-entropy. Row weights have a mean of 1.
+    """Computes a network's loss and its derivatives on fixed rows.
 
-    The kernel checks no shapes: weights must be contiguous float64, and masks contiguous bool.
+    The loss is the mean squared error, or with `softmax` the mean cross-entropy. Row weights have a mean of 1. The
+    kernel checks no shapes: weights must be contiguous float64, and masks contiguous bool.
     """
 
     def __init__(
@@ -41,19 +42,25 @@ class Evaluator:
         self._one_result = np.empty((2, 1))
 
     def losses(self, population: Floats, masks: Mask) -> tuple[Floats, int, float]:
-        """From (count, dim) and (count or 1, units): the result of `kernel.losses`, the best row and its loss."""
+        """Return the errors (2, count) that `kernel.losses` computes, the best network's index, and its loss.
+
+        `population` is (count, dim), and `masks` is (count or 1, units).
+        """
         errors = np.empty((2, len(population)))
         best_row = kernel.losses(population, masks, errors, *self._loss_arguments)
         return errors, best_row, errors.item(best_row)
 
     def loss(self, weights: Floats, mask: Mask) -> float:
-        """The arrays may be read-only, for which Numba would compile the kernel anew; hence the copies."""
+        """Return one network's loss. The arrays are copied, as Numba would compile anew for read-only ones."""
         self._one[0], self._one_mask[0] = weights, mask
         kernel.losses(self._one, self._one_mask, self._one_result, *self._loss_arguments)
         return self._one_result.item(0)
 
     def flip_losses(self, population: Floats, masks: Mask) -> Floats:
-        """(count, units). Only the last hidden layer has a closed form; earlier units take a forward pass."""
+        """Return the losses (count, units) with each single hidden unit toggled.
+
+        Only the last hidden layer has a closed form. Each unit of an earlier layer takes a forward pass.
+        """
         last = kernel.last_layer_flips(population, masks, self.terms, *self._arguments)
         if len(self.network.hidden) == 1:
             return last
@@ -62,11 +69,15 @@ class Evaluator:
         return np.column_stack([*earlier, last])
 
     def gradient(self, weights: Floats, mask: Mask) -> tuple[float, Floats]:
+        """Return the loss of one network, and its gradient (dim,)."""
         gradient = np.empty(len(weights))
         return kernel.gradient(weights, mask, gradient, *self._gradient_arguments), gradient
 
     def normal_equations(self, weights: Floats, mask: Mask) -> tuple[Floats, Floats]:
-        """Half the Gauss-Newton matrix and half the gradient of the summed loss: JᵀJ and Jᵀe for squared errors."""
+        """Return half the Gauss-Newton matrix and half the gradient of the summed loss.
+
+        For squared errors these are JᵀJ (dim, dim) and Jᵀe (dim,).
+        """
         network, live = self.network.keeping(mask)
         slope = self.gradient(weights, mask)[1] * (self.terms / 2)
         if network is self.network:
@@ -76,9 +87,9 @@ class Evaluator:
         return matrix, slope
 
     def refit(self, weights: Floats, mask: Mask, decay: Floats, steps: int) -> Floats:
-        """The same hidden layers under an output layer set by Newton steps from zero; squared errors need one.
+        """Return a copy of the weights whose output layer is fitted by `steps` Newton steps from zero.
 
-        `decay` (dim,) is each weight's factor in the penalty.
+        Squared errors need one step. `decay` (dim,) is each weight's factor in the penalty.
         """
         network, live = self.network.keeping(mask)
         # Under squared errors the outputs share one matrix, and are solved apart.
@@ -103,6 +114,7 @@ class Evaluator:
         )
 
     def _curvature(self, network: Network, weights: Floats, only_outputs: int = 0) -> Floats:
+        """Return half the Gauss-Newton matrix, for all weights or for those of the first `only_outputs` outputs."""
         if self._scratch is None:
             self._scratch = aligned_lines(curvature.scratch_lines(self.network))
         *pairs, places = curvature.plan(network, only_outputs)
@@ -113,11 +125,13 @@ class Evaluator:
         return sums.take(places)
 
     def _arguments_for(self, network: Network) -> tuple[object, ...]:
+        """Return the arguments that the kernel's functions end with: sizes, activation, classes, table and work."""
         sizes, activation = np.array(network.sizes, dtype=np.intp), ACTIVATIONS.index(network.activation)
         return sizes, activation, self.softmax, self._table, self._work[: sum(network.sizes)]
 
 
 def _pack(inputs: Floats, targets: Floats, row_weights: Floats) -> Floats:
+    """Return the rows as the kernel's `table`, whose layout kernel.py describes."""
     rows, stride = len(inputs), inputs.shape[1] + targets.shape[1] + 1
     groups = -(-rows // WIDTH)
     table = aligned_lines(groups * stride)

@@ -1,4 +1,4 @@
-"""Starting weights."""
+"""Draws a network's starting weights, and finds a box that holds them."""
 
 from itertools import pairwise
 from typing import Any, Literal
@@ -22,9 +22,10 @@ WIDE_BOUND = 5.0
 def initial_weights(
     network: Network, start: Start, count: int, rng: Generator, spans: Spans = UNIT, target_scale: Range = UNIT
 ) -> Floats:
-    """(count, dim). The first k rows do not depend on count, which pairs a swarm with a single start.
+    """Return starting weights (count, dim), uniform in the range `start` or by Nguyen and Widrow's rule.
 
-    Nguyen-Widrow spreads the units over the inputs' ranges, and so gives the same function however those are scaled.
+    The first k rows do not depend on `count`, which pairs a swarm with a single start. Nguyen-Widrow spreads the units
+    over the inputs' ranges `spans`, and so gives the same function however those are scaled.
     """
     if start != "nguyen-widrow":
         return rng.uniform(start[0], start[1], (count, network.dim))
@@ -63,9 +64,11 @@ def box_around(network: Network, start: Start, scale: Range = UNIT, at_least: fl
 
 
 def _centre_and_half(scale: Spans) -> tuple[Any, Any]:
-    return (scale[0] + scale[1]) / 2, (scale[1] - scale[0]) / 2
+    low, high = scale
+    return (low + high) / 2, (high - low) / 2
 
 
 def _nguyen_widrow_length(network: Network, fan_in: int, units: int) -> float:
+    """Return the Euclidean length that Nguyen and Widrow's rule gives each unit's incoming weights."""
     # The logistic function is tanh stretched to twice the width.
     return (2.8 if network.activation == "logistic" else 1.4) * units ** (1 / fan_in)

@@ -1,4 +1,4 @@
-"""The compiled loops in which a study spends its time: losses, flips and the gradient.
+"""Holds the compiled loops in which a study spends its time: losses, flips and the gradient.
 
 Rows go through a network in groups of WIDTH, one row a lane, so nothing grows with rows × population.
 `table` is (groups × stride, WIDTH); a group holds its inputs, its targets, and a last line with each row's weight,
@@ -26,6 +26,7 @@ def _add_product(sums: Floats, line: int, a: Any, b: Any) -> None:
 
 @inlined
 def _total(sums: Floats, line: int) -> float:
+    """Return the sum of a line's lanes, taken from first to last."""
     total = 0.0
     for lane in range(WIDTH):
         total += sums[line, lane]
@@ -34,6 +35,7 @@ def _total(sums: Floats, line: int) -> float:
 
 @inlined
 def _loss(sums: Floats, line: int, terms: int) -> float:
+    """Return the sum of a line's lanes divided by `terms`, or infinity if that is NaN."""
     loss = _total(sums, line) / terms
     return loss if loss < np.inf else np.inf  # NaN too is the worst
 
@@ -50,7 +52,7 @@ def losses(
     table: Floats,
     work: Floats,
 ) -> int:
-    """Fills `result` (2, count) with each network's loss and its sum of absolute errors, and returns the best row.
+    """Fill `result` (2, count) with each network's loss and its sum of absolute errors, and return the best's index.
 
     `work` may have room for several groups of rows.
     """
@@ -79,6 +81,7 @@ def _sum_errors(
     outputs: int,
     sums: Floats,
 ) -> None:
+    """Add network n's loss on all rows to line 2n of `sums`, and its absolute errors to line 2n + 1."""
     nodes, stride = 0, inputs + outputs + 1
     for size in sizes:
         nodes += size
@@ -116,7 +119,7 @@ def last_layer_flips(
     table: Floats,
     work: Floats,
 ) -> Floats:
-    """(count, units of the last hidden layer): the loss with each of those units toggled."""
+    """Return the losses (count, units of the last hidden layer) with each of those units toggled."""
     count, units = len(population), sizes[-2]
     sums, later = np.zeros((count * units, WIDTH)), np.empty((units, WIDTH))
     toggled_outputs = np.empty((units * sizes[-1] if classes else 0, WIDTH))
@@ -141,10 +144,11 @@ def _sum_flips(
     later: Floats,
     toggled_outputs: Floats,
 ) -> None:
-    """The output is a sum over units, so one forward pass serves every flip.
+    """Add the loss with each unit of the last hidden layer toggled to `sums`, a line for each network and unit.
 
-    The other units' parts are summed from both ends. Subtracting one part from the whole would lose
-    digits when that part is huge, and could not take an infinity out again.
+    The output is a sum over units, so one forward pass serves every flip. The other units' parts are summed from both
+    ends. Subtracting one part from the whole would lose digits when that part is huge, and could not take an infinity
+    out again.
     """
     inputs, units, outputs = sizes[0], sizes[-2], sizes[-1]
     source, dim = len(work) - outputs - units, population.shape[1]
@@ -153,22 +157,24 @@ def _sum_flips(
         row_weight = load(table, first + inputs + outputs)
         for n in range(len(population)):
             forward(population, n * dim, masks, n * masks.shape[1], sizes, activation, work, len(sizes) - 2)
-            gene = (n + 1) * masks.shape[1] - units
+            mask_at = (n + 1) * masks.shape[1] - units
             for k in range(outputs):
-                own = (n + 1) * dim - (outputs - k) * (units + 1)
-                rest = item(population, own + units) - (spread(0.0) if classes else load(table, first + inputs + k))
+                weights_at = (n + 1) * dim - (outputs - k) * (units + 1)
+                rest = item(population, weights_at + units) - (
+                    spread(0.0) if classes else load(table, first + inputs + k)
+                )
                 for unit in range(units - 1, -1, -1):
                     store(later, unit, rest)
-                    signal = load(work, source + unit) if item(masks, gene + unit) else spread(0.0)
-                    rest = multiply_add(signal, item(population, own + unit), rest)
+                    signal = load(work, source + unit) if item(masks, mask_at + unit) else spread(0.0)
+                    rest = multiply_add(signal, item(population, weights_at + unit), rest)
                 earlier = spread(0.0)
                 for unit in range(units):
                     present, toggled, weight = (
                         load(work, source + unit),
                         spread(0.0),
-                        item(population, own + unit),
+                        item(population, weights_at + unit),
                     )
-                    if not item(masks, gene + unit):
+                    if not item(masks, mask_at + unit):
                         present, toggled = toggled, present
                     error = multiply_add(toggled, weight, earlier) + load(later, unit)
                     if classes:
@@ -176,9 +182,10 @@ def _sum_flips(
                     else:
                         _add_product(sums, n * units + unit, error * row_weight, error)
                     earlier = multiply_add(present, weight, earlier)
-            for unit in range(units if classes else 0):
-                entropy = softmax(toggled_outputs, unit * outputs, outputs, table, first + inputs)
-                _add_product(sums, n * units + unit, entropy, row_weight)
+            if classes:
+                for unit in range(units):
+                    entropy = softmax(toggled_outputs, unit * outputs, outputs, table, first + inputs)
+                    _add_product(sums, n * units + unit, entropy, row_weight)
 
 
 @compiled
@@ -232,6 +239,7 @@ def _sum_gradient(
     deltas: Floats,
     sums: Floats,
 ) -> None:
+    """Add each weight's signal times its unit's delta, over all rows, to `sums`, and the loss to its last line."""
     inputs, outputs, nodes = sizes[0], sizes[-1], len(signals) // _TOGETHER
     stride = inputs + outputs + 1
     for first in range(0, len(table), _TOGETHER * stride):
@@ -281,10 +289,12 @@ def _add_slopes(sizes: Indices, signals: Floats, deltas: Floats, nodes: int, sum
 
 @inlined
 def _of_each_group(lines: Floats, node: int, nodes: int) -> Any:
+    """Return a node's line in each of the four groups of rows that go through the network together."""
     return load(lines, node), load(lines, nodes + node), load(lines, 2 * nodes + node), load(lines, 3 * nodes + node)
 
 
 @inlined
 def _add_products(sums: Floats, line: int, a: Any, b: Any) -> None:
+    """Add the four products a[k]·b[k] to a line of `sums`."""
     total = multiply_add(a[1], b[1], multiply_add(a[0], b[0], load(sums, line)))
     store(sums, line, multiply_add(a[3], b[3], multiply_add(a[2], b[2], total)))

@@ -1,4 +1,4 @@
-"""The forward pass of one network on one group of rows, one row a lane. Inlined into the kernel's loops.
+"""Computes the forward pass of one network on groups of rows, one row a lane. It is inlined into the kernel's loops.
 
 `work` (nodes, WIDTH) has a line for each input, hidden unit and output, in that order.
 """
@@ -29,7 +29,10 @@ _ROUNDER = 1.5 * 2.0**52 + 1022  # adding it leaves a whole number k in the low 
 
 @inlined
 def _exp_of_twice(x: Any) -> Any:
-    """With x = k·ln2/2 + r, exp(2x) is 2^k times a Padé fraction in r: whole / (whole − 2·odd). Error near 1e-16."""
+    """Return (half_power, whole, odd), such that exp(2x) = 2·half_power·whole / (whole − 2·odd).
+
+    With x = k·ln2/2 + r, exp(2x) is 2^k times a Padé fraction in r, and half_power is 2^(k−1). The error is near 1e-16.
+    """
     rounded = multiply_add(x, 1.0 / _HALF_LN2, _ROUNDER)
     r = multiply_add(rounded - _ROUNDER, -_HALF_LN2, x)
     square = r * r
@@ -40,7 +43,7 @@ def _exp_of_twice(x: Any) -> Any:
 
 @inlined
 def _tanh(x: Any) -> Any:
-    """One division and no branch."""
+    """Return tanh(x), computed with one division and no branch."""
     x = if_greater(x, 20.0, 20.0, x)
     half_power, whole, odd = _exp_of_twice(if_greater(-20.0, x, -20.0, x))
     return multiply_add(half_power - 0.5, whole, odd) / multiply_add(half_power + 0.5, whole, odd * -1.0)
@@ -48,14 +51,17 @@ def _tanh(x: Any) -> Any:
 
 @inlined
 def exp(x: Any) -> Any:
-    """For x ≤ 0. It stops falling at 1e-87, as products of smaller numbers would be subnormal, and slow."""
+    """Return exp(x) for x ≤ 0.
+
+    It stops falling at 1e-87, as products of smaller numbers would be subnormal, and slow.
+    """
     half_power, whole, odd = _exp_of_twice(if_greater(-200.0, x, -200.0, x) * 0.5)
     return half_power * whole / multiply_add(whole, 0.5, odd * -1.0)
 
 
 @inlined
 def log(x: Any) -> Any:
-    """For x ≥ 1. With x = 2^k·m and m near 1, log m is a short series in s = (m − 1) / (m + 1)."""
+    """Return log(x) for x ≥ 1. With x = 2^k·m and m near 1, log m is a short series in s = (m − 1) / (m + 1)."""
     k = exponent_field(x * 2.0**0.5) - 1023.0
     m = x * low_bits_as_exponent(_ROUNDER + 1.0 - k)
     s = (m - 1.0) / (m + 1.0)
@@ -76,6 +82,7 @@ def _activated(net: Any, activation: int) -> Any:
 
 @inlined
 def slope(output: Any, activation: int) -> Any:
+    """Return the derivative of the activation function, given the unit's output."""
     if activation == _TANH:
         return 1.0 - output * output
     if activation == _LOGISTIC:
@@ -85,7 +92,11 @@ def slope(output: Any, activation: int) -> Any:
 
 @inlined
 def _activate(work: Floats, line: int, end: int, activation: int) -> None:
-    """As many lines at a time as the registers hold: tanh is one long chain of operations; others fill the waits."""
+    """Apply the activation function in place to the lines of `work` from `line` to before `end`.
+
+    It takes as many lines at a time as the registers hold, because tanh is one long chain of operations, and the other
+    lines fill its waits.
+    """
     while MANY_REGISTERS and line + 4 <= end:
         store(work, line, _activated(load_four(work, line), activation))
         line += 4
@@ -99,6 +110,7 @@ def _activate(work: Floats, line: int, end: int, activation: int) -> None:
 
 @inlined
 def _weigh_five(weights: Floats, at: int, work: Floats, source: int, fan_in: int, line: int) -> None:
+    """Do what `_weigh` does for five units at once, and store their net inputs from `line` on."""
     step = fan_in + 1
     a = spread(item(weights, at + fan_in))
     b = spread(item(weights, at + step + fan_in))
@@ -121,7 +133,11 @@ def _weigh_five(weights: Floats, at: int, work: Floats, source: int, fan_in: int
 
 @inlined
 def _weigh(weights: Floats, at: int, work: Floats, source: int, fan_in: int, units: int) -> None:
-    """As many units at a time as the registers hold, so that each loaded input feeds several sums."""
+    """Store a layer's net inputs in the lines of `work` after its `fan_in` inputs, which start at `source`.
+
+    The layer's weights start at the flat index `at`. It takes as many units at a time as the registers hold, so that
+    each loaded input feeds several sums.
+    """
     stride, line, end = fan_in + 1, source + fan_in, source + fan_in + units
     while MANY_REGISTERS and line + 5 <= end:
         _weigh_five(weights, at, work, source, fan_in, line)
@@ -147,6 +163,7 @@ def _weigh(weights: Floats, at: int, work: Floats, source: int, fan_in: int, uni
 
 @inlined
 def fetch_inputs(table: Floats, first: int, inputs: int, work: Floats, line: int = 0) -> None:
+    """Copy the inputs of the group that starts at line `first` of `table` into `work`, from `line` on."""
     for i in range(inputs):
         store(work, line + i, load(table, first + i))
 

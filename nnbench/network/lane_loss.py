@@ -1,4 +1,4 @@
-"""The softmax, its cross-entropy and the backward pass on one group of rows. Inlined into the kernel's loops."""
+"""Computes the softmax, its cross-entropy and the backward pass on a group of rows, inside the kernel's loops."""
 
 from typing import Any
 
@@ -10,20 +10,23 @@ from nnbench.numerics.lanes import if_greater, item, load, multiply_add, spread,
 
 @inlined
 def softmax(work: Floats, line: int, outputs: int, table: Floats, targets: int) -> Any:
-    """Turn the outputs from `line` on into probabilities. Returns their cross-entropy with the lines from `targets`."""
-    top = load(work, line)
+    """Turn the outputs in `work` from `line` on into probabilities, and return each row's cross-entropy.
+
+    The targets are the lines of `table` from `targets` on.
+    """
+    largest = load(work, line)
     for k in range(1, outputs):
-        top = if_greater(load(work, line + k), top, load(work, line + k), top)
-    total, behind, known = spread(0.0), spread(0.0), spread(0.0)
+        largest = if_greater(load(work, line + k), largest, load(work, line + k), largest)
+    total, target_logit, target_sum = spread(0.0), spread(0.0), spread(0.0)
     for k in range(outputs):
-        gap, target = load(work, line + k) - top, load(table, targets + k)
-        power = exp(gap)
+        logit, target = load(work, line + k) - largest, load(table, targets + k)
+        power = exp(logit)
         store(work, line + k, power)
-        total, behind, known = total + power, multiply_add(gap, target, behind), known + target
-    share = 1.0 / total
+        total, target_logit, target_sum = total + power, multiply_add(logit, target, target_logit), target_sum + target
+    scale = 1.0 / total
     for k in range(outputs):
-        store(work, line + k, load(work, line + k) * share)
-    return known * log(total) - behind  # a class that training never saw counts nothing
+        store(work, line + k, load(work, line + k) * scale)
+    return target_sum * log(total) - target_logit  # a class that training never saw counts nothing
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""Where each weight of a network stands in its flat vector."""
+"""Defines `Network`, which says where each weight stands in the flat vector that optimizers work on."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -39,7 +39,7 @@ class Network:
         return sum(self.hidden)
 
     def layers(self, weights: NDArray) -> list[NDArray]:
-        """Views of weights (..., dim), one (..., units, fan_in + 1) for each layer."""
+        """Return views of `weights` (..., dim), one (..., units, fan_in + 1) for each layer."""
         views, start = [], 0
         for fan_in, units in pairwise(self.sizes):
             end = start + units * (fan_in + 1)
@@ -49,17 +49,22 @@ class Network:
 
     @cached_property
     def wiring(self) -> tuple[Indices, Indices]:
-        """For each weight its layer, from 0, and which input or unit of the layer below feeds it; −1 for a bias."""
+        """Two arrays (dim,) that place each weight in the network.
+
+        The first holds its layer, from 0. The second holds the input or unit of the layer below that feeds it, or −1
+        for a bias.
+        """
         layer, source = np.empty((2, self.dim), np.intp)
         for depth, (layers, sources) in enumerate(zip(self.layers(layer), self.layers(source), strict=True)):
             layers[:], sources[:] = depth, [*range(self.sizes[depth]), -1]
         return layer, source
 
     def layer_masks(self, mask: Mask) -> list[Mask]:
+        """Split a mask along its first axis into one for each hidden layer."""
         return np.split(mask, np.cumsum(self.hidden[:-1], dtype=int))
 
     def keeping(self, mask: Mask) -> tuple["Network", Indices]:
-        """The network of the active units alone, and where its weights stand in this one's vector."""
+        """Return the network of the active units alone, and the indices of its weights in this one's vector."""
         if mask.all():
             return self, np.arange(self.dim)
         active = [np.ones(self.inputs, bool), *self.layer_masks(mask), np.ones(self.outputs, bool)]

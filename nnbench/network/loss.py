@@ -1,4 +1,7 @@
-"""A config's loss in plain NumPy, for any model's outputs: what is scored, and what the kernel must agree with."""
+"""Computes a config's loss in plain NumPy, for any model's outputs.
+
+Scores use it, and the kernel must agree with it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,13 +16,18 @@ _LEAST_PROBABILITY = 1e-15  # a forest can be certain and wrong
 
 @dataclass(frozen=True)
 class Loss:
+    """The squared error or the cross-entropy, with the weights that classes have in training and in predictions."""
+
     cross_entropy: bool = False
     class_weights: Floats | None = None  # one for each output, with a mean of 1 over the training rows
     decision_weights: Floats | None = None  # a row gets the class whose probability times this is greatest
 
     @classmethod
     def fit(cls, options: LossOptions, targets: Floats, labels: Sequence[str]) -> "Loss":
-        """From the training rows' encoded targets, and the class of each of their columns."""
+        """Return the loss that the options ask for, with class weights from the training rows' encoded `targets`.
+
+        `labels` names the class of each column of the targets.
+        """
         given, shares = options.class_weights, targets.mean(axis=0)
         weights = decision_weights = None
         if given:
@@ -31,14 +39,20 @@ class Loss:
         return cls(options.softmax, weights, decision_weights)
 
     def row_weights(self, targets: Floats) -> Floats:
-        """With a mean of 1. A class that training never saw weighs as much as the mean training row."""
+        """Return each row's weight, with a mean of 1.
+
+        A class that training never saw weighs as much as the mean training row.
+        """
         if self.class_weights is None:
             return np.ones(len(targets))
         weights = np.where(targets.any(axis=1), self.class_weights[targets.argmax(axis=1)], 1.0)
         return weights / weights.mean()
 
     def of_rows(self, outputs: Floats, targets: Floats) -> Floats:
-        """(rows,), whose mean is the loss. For cross-entropy the outputs are probabilities."""
+        """Return the weighted loss of each row (rows,), whose mean is the loss.
+
+        For cross-entropy, `outputs` must be probabilities.
+        """
         if self.cross_entropy:
             losses = -np.log((outputs * targets).sum(axis=1).clip(_LEAST_PROBABILITY, 1))
         else:

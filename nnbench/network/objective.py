@@ -1,4 +1,4 @@
-"""A network's error on its training rows as an objective, with the price of each request.
+"""Offers a network's error on its training rows as an objective, and prices each request.
 
 One evaluation is one forward pass over the training rows: rows × weights multiply-adds.
 """
@@ -24,7 +24,10 @@ SOFTMAX_REFIT_STEPS = 6  # of Newton's method; squared errors need one
 
 
 class NetworkObjective(Objective):
-    """`labels` name the classes of one-hot targets. Inputs, and targets that are numbers, were scaled to `scale`."""
+    """A network's loss on its training rows, plus the penalty of weight decay.
+
+    `labels` name the classes of one-hot targets. Inputs, and targets that are numbers, were scaled to `scale`.
+    """
 
     def __init__(
         self,
@@ -37,8 +40,9 @@ class NetworkObjective(Objective):
     ) -> None:
         from nnbench.network.evaluator import Evaluator  # loads Numba, which a driver of workers never needs
 
-        self.network = network = Network(rows[0].shape[1], options.hidden, rows[1].shape[1], options.activation)
-        loss = Loss.fit(options, rows[1], labels)
+        inputs, targets = rows
+        self.network = network = Network(inputs.shape[1], options.hidden, targets.shape[1], options.activation)
+        loss = Loss.fit(options, targets, labels)
 
         def packed(part: Rows) -> Evaluator:
             return Evaluator(network, *part, options.softmax, loss.row_weights(part[1]))
@@ -51,11 +55,12 @@ class NetworkObjective(Objective):
         self.noise = 0.5 if options.softmax else None  # −log likelihood is the summed loss over twice the noise
         self._start, box = start_and_box(options, network, scale)
         self.bounds, self.bounded = box or box_around(network, self._start, scale), box is not None
-        self.options, self._rows = options, len(rows[0])
-        low, high = rows[0].min(axis=0), rows[0].max(axis=0)
+        self.options, self._rows = options, len(inputs)
+        low, high = inputs.min(axis=0), inputs.max(axis=0)
         self._input_spans = np.where(low < high, low, scale[0]), np.where(low < high, high, scale[1])
         self._target_scale = UNIT if labels else scale
-        self._decay = np.where(network.wiring[1] >= 0, options.decay, 0.0)
+        _, source = network.wiring
+        self._decay = np.where(source >= 0, options.decay, 0.0)
         self._last_error: tuple[Candidate | None, float] = None, 0.0
 
     def starts(self, count: int, rng: Generator) -> Floats:
@@ -63,14 +68,15 @@ class NetworkObjective(Objective):
         return weights.clip(*self.bounds) if self.bounded else weights
 
     def losses(self, population: Floats, masks: Mask) -> tuple[Floats, int, float]:
-        found = self._training.losses(population, masks)
+        unpenalised = self._training.losses(population, masks)
         if not self.options.decay:
-            return found
-        both = found[0] + self._penalties(population, masks) * [[1], [self.residuals]]
-        best = int(both[0].argmin())
-        return both, best, both[0, best]
+            return unpenalised
+        errors = unpenalised[0] + self._penalties(population, masks) * [[1], [self.residuals]]
+        best = int(errors[0].argmin())
+        return errors, best, errors[0, best]
 
     def error(self, candidate: Candidate) -> float:
+        """Return the point's training loss without the penalty of weight decay."""
         if not self.options.decay:
             return candidate.loss
         if self._last_error[0] is not candidate:  # the best point is set against the target after every request
@@ -118,7 +124,10 @@ class NetworkObjective(Objective):
         return losses
 
     def _decays(self, masks: Mask) -> Floats:
-        """(count or 1, dim): each weight's factor in the penalty; 0 for a bias, and into or out of an inactive unit."""
+        """Return each weight's factor in the penalty, (count or 1, dim).
+
+        It is 0 for a bias, and for a weight into or out of an inactive unit.
+        """
         if masks.all():
             return self._decay[None]
         decays = np.tile(self._decay, (len(masks), 1))
@@ -133,30 +142,35 @@ class NetworkObjective(Objective):
 
 
 def normal_equations_price(network: Network, rows: int) -> int:
-    """The Jacobian, JᵀJ, and the two Cholesky solves that a Levenberg-Marquardt step takes on average."""
+    """Return the evaluations that the normal equations cost.
+
+    They cover the Jacobian, JᵀJ, and the two Cholesky solves that a Levenberg-Marquardt step takes on average.
+    """
     jacobian = 1 + 2 * network.outputs
     product = network.outputs * (network.dim + 1) / 2
     return ceil(jacobian + product + network.dim**2 / (3 * rows))
 
 
 def flips_price(network: Network) -> float:
-    """A forward pass; then for each output and each unit of the last layer, two multiply-adds give its squared error.
+    """Return the evaluations that toggling each hidden unit of one network in turn costs.
 
-    A unit of an earlier layer takes a forward pass of its own.
+    After one forward pass, two multiply-adds give the squared error for each output and each unit of the last layer. A
+    unit of an earlier layer takes a forward pass of its own.
     """
     last = network.hidden[-1]
     return 1 + 2 * network.outputs * last / network.dim + network.units - last
 
 
 def inverse_price(network: Network, rows: int) -> int:
-    """A Cholesky factor and its inverse, of dim³/6 multiply-adds each."""
+    """Return the evaluations that a Cholesky factor and its inverse cost, at dim³/6 multiply-adds each."""
     return ceil(network.dim**2 / (3 * rows))
 
 
 def refit_price(network: Network, rows: int, softmax: bool = False) -> int:
-    """A forward pass, then linear least squares on the last hidden layer's outputs.
+    """Return the evaluations that refitting the output layer costs.
 
-    Under a softmax that is done several times, and for all outputs together.
+    It takes a forward pass, then linear least squares on the last hidden layer's outputs. Under a softmax that is done
+    several times, and for all outputs together.
     """
     width = (network.hidden[-1] + 1) * (network.outputs if softmax else 1)
     operations = rows * width * ((width + 1) / 2 + network.outputs) + width**3 / 6

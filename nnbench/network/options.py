@@ -1,4 +1,4 @@
-"""A config's `network` section."""
+"""Defines the options of a config's `network` section."""
 
 import re
 from typing import Annotated, Any, Literal
@@ -18,13 +18,13 @@ def _box(given: Any) -> Any:
 
 
 def _activation(given: Any) -> Any:
-    """MATLAB's names are welcome too."""
+    """Return our name for an activation, which may be given by MATLAB's name."""
     names = {"tansig": "tanh", "logsig": "logistic", "sigmoid": "logistic", "poslin": "relu"}
     return names.get(given.lower(), given.lower()) if isinstance(given, str) else given
 
 
 def _loss(given: Any) -> Any:
-    """MATLAB's and scikit-learn's names are welcome too."""
+    """Return our name for a loss, which may be given by MATLAB's or scikit-learn's name."""
     names = {"crossentropy": "cross-entropy", "cross_entropy": "cross-entropy", "log_loss": "cross-entropy"}
     return names.get(given.lower(), given.lower()) if isinstance(given, str) else given
 
@@ -70,7 +70,7 @@ class NetworkOptions(LossOptions):
 
     @property
     def start(self) -> Literal["nguyen-widrow"] | tuple[float, float]:
-        """`init` as it stands in a specification, where `auto` has been settled."""
+        """The option `init` of a specification, in which `auto` has already been settled."""
         assert self.init != "auto"
         return self.init
 

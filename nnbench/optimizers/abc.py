@@ -73,7 +73,10 @@ class BeeColony(Optimizer):
 
 
 def onlookers(loss: Floats, rng: Generator) -> list[Indices]:
-    """The sources at which the onlookers stop, one bee for each source, in passes that hold no source twice."""
+    """Return the sources at which the onlookers stop, as passes that hold no source twice.
+
+    There are as many onlookers as sources.
+    """
     size = 1 + np.minimum(np.abs(loss), 1e100)
     fitness = np.where(loss < 0, size, 1 / size)
     chance = 0.1 + 0.9 * fitness / fitness.max()

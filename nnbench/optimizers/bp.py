@@ -68,7 +68,7 @@ class BackPropagation(Optimizer):
 
 
 def _take_step(weights: Floats, step: Floats, gradient: Floats, momentum: float, rate: float) -> None:
-    """Δw ← α·Δw − (1 − α)·η·∇E, and w ← w + Δw."""
+    """Update `step` and `weights` in place: Δw ← α·Δw − (1 − α)·η·∇E, and w ← w + Δw."""
     for i in range(len(weights)):
         step[i] = momentum * step[i] - (1 - momentum) * rate * gradient[i]
         weights[i] += step[i]

@@ -104,7 +104,10 @@ class Priors:
         self._input = source[self._from_inputs]
 
     def variances(self, weights: Floats, determined: Floats) -> Floats:
-        """(dim,): MacKay's 1/α = Σw² / γ over each weight's group, with the belief added above and below."""
+        """Return each weight's prior variance (dim,), which is MacKay's 1/α = Σw² / γ over the weight's group.
+
+        The prior belief is added to both the numerator and the denominator.
+        """
         squares, own = weights * weights, self._from_inputs
         of_groups = _variances(self._group, squares, determined, self._seen, self._mean_square)
         variances = of_groups[self._group]

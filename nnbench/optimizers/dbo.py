@@ -82,7 +82,10 @@ class DungBeetle(Optimizer):
             own_best, own_loss = np.where(better[:, None], places, own_best), np.minimum(loss, own_loss)
 
     def roll(self, own: Floats, earlier: Floats, worst: Floats, rng: Generator) -> Floats:
-        """Eq. 1; or, in one iteration of ten, the dance of eq. 2, in which a right angle means no move."""
+        """Return the rollers' new places by eq. 1, from their best places now (`own`) and an iteration `earlier`.
+
+        In one iteration of ten they dance by eq. 2 instead, in which a right angle means no move.
+        """
         unhindered, draws = rng.random() < 0.9, rng.random((len(own), 1))
         if unhindered:
             return own + _LIGHT * np.abs(own - worst) + np.where(draws > 0.1, 1, -1) * _DEFLECTION * earlier

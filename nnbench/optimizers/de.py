@@ -57,7 +57,7 @@ class DifferentialEvolution(Optimizer):
 
 
 def three_others(count: int, rng: Generator) -> Indices:
-    """(3, count): for each individual, three others that differ from it and from each other."""
+    """Draw indices (3, count): for each individual, three others that differ from it and from each other."""
     first, second, third = picks = (rng.random((3, count)) * [[count - 1], [count - 2], [count - 3]]).astype(int)
     # Each pick counts among those that the picks before it have left.
     third += third >= second

@@ -1,4 +1,4 @@
-"""The operators that ga, sa and gsa share. An individual is a row of weights; a lower error is fitter.
+"""Holds the operators that ga, sa and gsa share. An individual is a row of weights; a lower error is fitter.
 
 A network's error counts from 0, so shares of it mean something. A function's value has no such origin, and may be
 negative or huge, so there only ranks and differences are used.
@@ -31,7 +31,10 @@ class Mutating(Optimizer):
     mutation_shrink: float = Field(2.0, ge=0, description="b of the non-uniform mutation: how fast it narrows")
 
     def mutated(self, genes: Floats, progress: float, bounds: Bounds, rng: Generator) -> Floats:
-        """Michalewicz's non-uniform mutation: towards either bound, by a share that shrinks with t/T."""
+        """Return the genes after Michalewicz's non-uniform mutation.
+
+        Each moves towards either bound, by a share of the way that shrinks with `progress`, which is t/T.
+        """
         side, draw = rng.random((2, len(genes)))
         power = math.pow(1 - progress, self.mutation_shrink)
         share = 1 - np.fromiter(map(math.pow, draw.tolist(), repeat(power)), float, len(draw))
@@ -47,7 +50,7 @@ class Breeding(Mutating):
         return self.population
 
     def offspring(self, parents: Floats, progress: float, bounds: Bounds, rng: Generator) -> Floats:
-        """Arithmetic crossover of neighbours, then mutation. Child i takes the place of parent i."""
+        """Return children by arithmetic crossover of neighbours, then mutation. Child i takes the place of parent i."""
         children, pairs = parents.copy(), len(parents) // 2
         crossed, blend = rng.random((2, pairs, 1))
         shift = np.where(crossed < self.crossover_rate, blend, 0.0) * (parents[1::2] - parents[: 2 * pairs : 2])
@@ -71,13 +74,13 @@ def bounds_of(columns: Indices, bounds: Bounds) -> Bounds:
 
 
 def spread(values: Floats) -> float:
-    """From the best to the median of a function's feasible values; 0 if they show no scale yet."""
+    """Return the distance from the best to the median of a function's feasible values, or 0 if there are none."""
     feasible = values[values < INFEASIBLE]
     return float(np.median(feasible) - feasible.min()) if len(feasible) else 0.0
 
 
 def roulette(error: Floats, rng: Generator, by_rank: bool = False) -> Indices:
-    """As many draws as individuals, each with a chance in proportion to 1/error, or to 1/rank."""
+    """Draw as many indices as there are individuals, each with a chance in proportion to 1/error, or to 1/rank."""
     if by_rank:
         error = (1 + np.sort(error).searchsorted(error)).astype(float)
     wheel = (1 / error.clip(1e-100, 1e100)).cumsum()
@@ -85,12 +88,15 @@ def roulette(error: Floats, rng: Generator, by_rank: bool = False) -> Indices:
 
 
 def tolerated_rise(temperature: float, count: int, rng: Generator) -> Floats:
-    """Metropolis: a rise Δ is below such a draw, and so accepted, with probability exp(−Δ/T)."""
+    """Draw the largest rise of the error that each of `count` moves may bring.
+
+    This is Metropolis's rule: a rise Δ is below such a draw, and so accepted, with probability exp(−Δ/T).
+    """
     return -temperature * np.array([math.log(1 - each) for each in rng.random(count).tolist()])
 
 
 def keep_elite(old: Floats, old_error: Floats, new: Floats, new_error: Floats) -> None:
-    """If the new generation lost the best individual, it takes the place of the worst."""
+    """Put the old generation's best in place of the new one's worst, unless the new one has as good an individual."""
     best, worst = old_error.argmin(), new_error.argmax()
     if old_error[best] < new_error.min():
         new[worst], new_error[worst] = old[best], old_error[best]

@@ -87,6 +87,6 @@ class HarrisHawks(Optimizer):
 
 
 def levy(shape: tuple[int, int], rng: Generator) -> Floats:
-    """S × LF of eqs. 8 and 9."""
+    """Return random steps of a Lévy flight: S × LF of eqs. 8 and 9."""
     u, v = rng.standard_normal((2, *shape))
     return rng.random(shape) * u * _SIGMA / np.abs(v) ** (1 / _BETA)

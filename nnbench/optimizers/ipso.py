@@ -97,16 +97,19 @@ class ImprovedSwarm(SwarmOptimizer):
                 self.mutate(swarm.velocity[loss.argmax()], rng)
 
     def inertia(self, progress: float) -> float:
-        """Eq. 3."""
+        """Return the inertia when the share `progress` of the budget is spent, by eq. 3."""
         return self.inertia_end + (self.inertia_start - self.inertia_end) * exp(-self.inertia_decay * progress)
 
     def mutate(self, velocity: Floats, rng: Generator) -> None:
-        """Eq. 4, in place on the worst particle's velocity (dim,)."""
+        """Reverse and shrink random entries of the worst particle's velocity (dim,) in place, by eq. 4."""
         chosen = rng.random(len(velocity)) < self.mutation_rate
         velocity *= np.where(chosen, -rng.random(len(velocity)), 1.0)
 
     def update_genes(self, genes: Mask, trails: Floats, loss: Floats, flipped: Floats, rng: Generator) -> Mask:
-        """Eqs. 5 to 8. `trails` (2, 1 or particles, units), for gene values 0 and 1, is updated in place."""
+        """Return the new genes by eqs. 5 to 8. `flipped` (particles, units) holds the loss with each gene toggled.
+
+        `trails` (2, 1 or particles, units), for the gene values 0 and 1, is updated in place.
+        """
         return compiled(_follow_trails)(
             genes, trails, loss, flipped, rng.random(genes.shape), self.persistence, self.deposit
         )

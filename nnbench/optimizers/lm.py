@@ -51,7 +51,7 @@ class LevenbergMarquardt(Optimizer):
             pass
 
     def descend(self, task: Task, weights: Floats, mask: Mask, loss: float) -> Iterator[tuple[Floats, float]]:
-        """The weights and loss after each step, until no step helps."""
+        """Yield the weights and the loss after each step, until no step lowers the loss."""
         mu = self.mu
         while True:
             curvature, slope = task.normal_equations(weights, mask)

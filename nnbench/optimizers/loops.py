@@ -1,4 +1,4 @@
-"""Loops over weights are compiled when an optimizer first needs them: NumPy's calls would cost more than the sums."""
+"""Compiles an optimizer's loops over weights when it first needs them. NumPy's calls would cost more than the sums."""
 
 from collections.abc import Callable
 from functools import cache

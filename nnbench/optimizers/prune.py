@@ -93,6 +93,7 @@ class Prune(Optimizer):
         enough: float = 0.0,
         until: float = 1.0,
     ) -> Candidate:
+        # Take at most `epochs` LM steps. Stop once the loss is `enough`, or the share `until` of the budget is spent.
         descent = LevenbergMarquardt.parse({}).descend(task, *network)
         for _ in range(epochs):
             if task.without_decay(network) <= enough or next(steps) >= until or not (step := next(descent, None)):
@@ -102,7 +103,7 @@ class Prune(Optimizer):
 
 
 def removals(task: Task, network: Candidate) -> list[Candidate]:
-    """The network without each unit in turn, refitted, best first. A layer keeps its last unit."""
+    """Return the network without each unit in turn, refitted and evaluated, best first. A layer keeps its last unit."""
     layer = np.repeat(np.arange(len(task.layers)), task.layers)
     active_in_layer = np.bincount(layer, network.mask, len(task.layers))
     smaller = []

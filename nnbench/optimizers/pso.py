@@ -92,7 +92,10 @@ class ParticleSwarm(BasicSwarm):
 
 
 def split_mix(state: np.uint64, count: int) -> NDArray[np.uint64]:
-    """SplitMix64 (Steele, Lea and Flood 2014). No draw waits for the one before, so several are made at once."""
+    """Return `count` words of 64 random bits by SplitMix64 (Steele, Lea and Flood 2014).
+
+    No draw waits for the one before, so the processor makes several at once.
+    """
     bits = np.empty(count, np.uint64)
     for k in range(count):
         state += np.uint64(0x9E3779B97F4A7C15)

@@ -1,4 +1,4 @@
-"""Optimizers by name: the built-in ones, and those that installed packages register."""
+"""Finds optimizers by name: the built-in ones, and those that installed packages register."""
 
 from functools import cache
 from importlib import import_module
@@ -14,9 +14,9 @@ ENTRY_POINT_GROUP = "nnbench.optimizers"
 
 BUILT_IN: tuple[type[Optimizer], ...] = tuple(
     kind
-    for found in iter_modules(optimizers.__path__)
-    if found.name != "registry"
-    for module in [import_module(f"{optimizers.__name__}.{found.name}")]
+    for module_info in iter_modules(optimizers.__path__)
+    if module_info.name != "registry"
+    for module in [import_module(f"{optimizers.__name__}.{module_info.name}")]
     for kind in vars(module).values()
     if isinstance(kind, type) and issubclass(kind, Optimizer) and kind.__module__ == module.__name__ and kind.name
 )
@@ -25,11 +25,15 @@ BY_NAME = {name: kind for kind in BUILT_IN for name in (kind.name, *kind.aliases
 
 @cache
 def installed() -> dict[str, EntryPoint]:
-    """A package cannot take a built-in name: a baseline must be what the docs say it is."""
+    """Return the entry points of installed packages' optimizers, by their names in lower case.
+
+    One with a built-in name is left out, because a baseline must be what the docs say it is.
+    """
     return {e.name.lower(): e for e in entry_points(group=ENTRY_POINT_GROUP) if e.name.lower() not in BY_NAME}
 
 
 def find(name: str) -> type[Optimizer]:
+    """Return the class of a built-in or installed optimizer, or raise `UserError`."""
     if name in BY_NAME:
         return BY_NAME[name]
     if name not in installed():
@@ -44,7 +48,11 @@ def find(name: str) -> type[Optimizer]:
 
 
 def split_chain(text: str, also_known: tuple[str, ...] = (), unchained: tuple[str, ...] = ()) -> list[str]:
-    """The stages in a name such as `GSA-BP`. Names may hold hyphens, so the longest match comes first."""
+    """Return the names of the stages in a name such as `GSA-BP`. Names may hold hyphens, so the longest match wins.
+
+    `also_known` are further names that a stage may have. `unchained` are names that can only stand alone, and serve
+    only as suggestions for an unknown name.
+    """
     name = text.strip().lower()
     if name in BY_NAME:
         return [name]
@@ -63,5 +71,8 @@ def split_chain(text: str, also_known: tuple[str, ...] = (), unchained: tuple[st
 
 
 def described(stage: StageSpec) -> type[Optimizer]:
-    """The class whose traits and account a stored stage has. A report executes nobody else's code to learn them."""
+    """Return the class whose `traits` and `about` describe a stored stage.
+
+    It is plain `Optimizer` unless the stage is built in, because a report executes nobody else's code.
+    """
     return BY_NAME.get(stage.name, Optimizer) if stage.built_in else Optimizer

@@ -76,20 +76,20 @@ class Sparrow(Optimizer):
             flock, loss = np.where((place_loss < loss)[:, None], places, flock), np.minimum(place_loss, loss)
 
     def produce(self, places: Floats, rank: Floats, one_step: float, rng: Generator) -> Floats:
-        """Eq. 3."""
+        """Return the producers' new places, by eq. 3."""
         if rng.random() < self.safety:
             return places * np.exp(-rank * one_step / (1 - rng.random(rank.shape)))
         return places + rng.standard_normal(rank.shape)
 
     def scrounge(self, places: Floats, rank: Floats, leader: Floats, worst: Floats, rng: Generator) -> Floats:
-        """Eq. 4. A⁺ of a row of ±1 is its transpose over its length."""
+        """Return the scroungers' new places, by eq. 4. Its A⁺ of a row of ±1 is the transpose over the length."""
         starving = rng.standard_normal(rank.shape) * np.exp((worst - places) / rank**2)
         signs = np.where(rng.random(places.shape) < 0.5, -1.0, 1.0)
         fed = leader + (np.abs(places - leader) * signs).sum(axis=1, keepdims=True) / len(leader)
         return np.where(rank > self.population / 2, starving, fed)
 
     def flee(self, flock: Floats, loss: Floats, alert: Indices, worst: Floats, rng: Generator) -> Floats:
-        """Eq. 5, on a flock sorted from best to worst."""
+        """Return the new places of the sentinels `alert`, by eq. 5. The flock must be sorted from best to worst."""
         places, own = flock[alert], loss[alert, None]
         inwards = flock[0] + rng.standard_normal(places.shape) * np.abs(places - flock[0])
         if own.min() > loss[0]:

@@ -1,4 +1,4 @@
-"""What the particle swarms share: the particles and their flight."""
+"""Holds what the particle swarms share: their options, their particles and the particles' flight."""
 
 from __future__ import annotations
 
@@ -35,7 +35,11 @@ def _fly(
     by_new: bool,
     at_wall: float,
 ) -> None:
-    """Eq. 2 of Ning et al. 2008: v ← ω·v + c1·r1·(pbest − x) + c2·r2·(gbest − x), and x ← x + v."""
+    """Move the particles in place by eq. 2 of Ning et al. 2008.
+
+    That is v ← ω·v + c1·r1·(pbest − x) + c2·r2·(gbest − x), and x ← x + v. Unless `by_new`, x moves by the old
+    velocity. A velocity that meets the side of the box is multiplied by `at_wall`.
+    """
     global_best, fastest, low, high = limits[0], limits[1], limits[2], limits[3]
     c1, c2 = c1 / 2**32, c2 / 2**32
     for i in range(len(r1)):
@@ -50,6 +54,7 @@ def _fly(
 
 
 def _remember(particles: Floats, limits: Floats, personal_loss: Floats, loss: Floats) -> None:
+    # Update each particle's best and the swarm's best in place, from the loss of the present positions.
     global_best, global_loss, leader = limits[0], np.inf, -1
     for i in range(len(loss)):
         global_loss = min(global_loss, personal_loss[i])
@@ -66,7 +71,10 @@ def _remember(particles: Floats, limits: Floats, personal_loss: Floats, loss: Fl
 
 
 class Swarm:
-    """`position`, `velocity` and `personal_best` are (particles, dim), and `global_best` is (dim,)."""
+    """The particles of one run, with their velocities and their best points.
+
+    `position`, `velocity` and `personal_best` are (particles, dim), and `global_best` is (dim,).
+    """
 
     def __init__(self, options: SwarmOptimizer, task: Task, rng: Generator, masks: Mask | None = None) -> None:
         start, (low, high) = task.initial(options.particles), task.bounds
@@ -93,7 +101,7 @@ class Swarm:
 
 
 class SwarmOptimizer(Optimizer):
-    """With the defaults of Ning, Zhang and Tian 2008."""
+    """The options that all swarms have, with the defaults of Ning, Zhang and Tian 2008."""
 
     at_wall: ClassVar[float] = 1.0  # factor on a velocity that has met the side of the box
 
@@ -108,7 +116,7 @@ class SwarmOptimizer(Optimizer):
         return self.particles
 
     def draws(self, shape: tuple[int, ...], rng: Generator) -> Iterator[tuple[Draws, Draws]]:
-        """For each step r1 and r2, both (particles, dim). Each 64 random bits make two numbers."""
+        """Yield r1 and r2 for each step, both (particles, dim). Each 64 random bits make two numbers."""
         steps = max(1, _DRAWN_AT_ONCE // (2 * shape[0] * shape[1]))
         while True:
             r1, r2 = self.random_bits(steps * shape[0] * shape[1], rng).view(np.uint32).reshape(2, steps, *shape)

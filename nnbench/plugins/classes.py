@@ -1,4 +1,4 @@
-"""A Python file with classes derived from `Optimizer`. They run in nnbench's own process."""
+"""Loads a Python file with classes derived from `Optimizer`. They run in nnbench's own process."""
 
 import builtins
 import inspect
@@ -22,6 +22,8 @@ from nnbench.search.optimizer import Optimizer
 
 
 class ClassFile(Plugin):
+    """A user's Python file whose optimizers are classes."""
+
     def __init__(self, file: str, program: Program) -> None:
         self.file, self._program = file, program
 
@@ -30,11 +32,11 @@ class ClassFile(Plugin):
         return self._program.digest
 
     def optimizers(self) -> dict[str, type[Optimizer]]:
-        """Run the file afresh, so that no run sees what another left in its globals."""
+        """Return the file's optimizers by name. It is run afresh, so that no run sees another's globals."""
         try:
             with user_reads.recording(), chdir(Path.cwd()):  # back again afterwards, wherever the file has gone
                 module = _Importer(self._program).import_main()
-            found = {
+            classes = {
                 (kind.__dict__.get("name") or kind.__name__).lower(): kind
                 for kind in vars(module).values()
                 if isinstance(kind, type)
@@ -42,13 +44,13 @@ class ClassFile(Plugin):
                 and kind.__module__ == module.__name__
                 and not inspect.isabstract(kind)
             }
-            for kind in found.values():
+            for kind in classes.values():
                 kind.model_rebuild()
         except (Exception, SystemExit) as error:
             raise UserError(describe(error, [self.file])) from None
-        if taken := found.keys() & BY_NAME.keys():
+        if taken := classes.keys() & BY_NAME.keys():
             raise UserError(f"{self.file}: '{min(taken)}' is a built-in algorithm. Give yours another `name`.")
-        return found
+        return classes
 
 
 class _Importer(MetaPathFinder, Loader):
@@ -61,6 +63,7 @@ class _Importer(MetaPathFinder, Loader):
         self._helpers = {module_name(file).partition(".")[0] for file in program.code if file != program.main}
 
     def import_main(self) -> ModuleType:
+        """Import the program's main file afresh, forgetting its modules from any earlier import."""
         for name in [name for name in sys.modules if name.startswith(self._package)]:
             del sys.modules[name]
         others = [finder for finder in sys.meta_path if getattr(finder, "_package", None) != self._package]
@@ -84,7 +87,7 @@ class _Importer(MetaPathFinder, Loader):
         exec(compile(source, file, "exec"), vars(module))
 
     def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
-        """What an import statement in the program's files calls."""
+        """Stand in for `__import__` in the program's files, and take their helpers from the private package."""
         top = name.partition(".")[0]
         if level or top not in self._helpers:
             return builtins.__import__(name, globals, locals, fromlist, level)

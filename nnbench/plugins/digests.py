@@ -1,4 +1,4 @@
-"""Digests of an optimizer's code, so that editing it trains its runs anew, and no others."""
+"""Computes digests of an optimizer's code, so that editing it trains its runs anew, and no others."""
 
 import ast
 import inspect
@@ -22,7 +22,7 @@ _OWN_PACKAGE = "nnbench.optimizers."
 
 @cache
 def source_digest(name: str, kind: type[Optimizer]) -> str:
-    """Of a built-in optimizer, another library's, or one that a package installs."""
+    """Return the digest of the code of a built-in optimizer, another library's, or one that a package installs."""
     if kind in registry.BUILT_IN:
         return files.digest(sorted(_code_of(kind.__module__).values()))
     if library := libraries.library_of(name):
@@ -32,7 +32,10 @@ def source_digest(name: str, kind: type[Optimizer]) -> str:
 
 
 def _code_of(module: str) -> dict[str, str]:
-    """A module's code, and that of the optimizers' modules that it imports, without what is only prose."""
+    """Return the code of a module and of the optimizers' modules that it imports, keyed by module.
+
+    Comments, the text of docstrings and each class's `about` are left out, as they change no result.
+    """
     tree = ast.parse(inspect.getsource(import_module(module)))
     code: dict[str, str] = {}
     for node in ast.walk(tree):
@@ -50,18 +53,21 @@ def _assigns_about(statement: ast.stmt) -> bool:
 
 
 def imported_digests(names: Iterable[str]) -> list[str]:
-    """Of each source file outside Python's own folders that importing these modules reads, directly or not."""
-    found: dict[Path, bytes] = {}
+    """Return a digest of each source file outside Python's own folders that these modules import, directly or not.
+
+    The files of the named modules themselves are included.
+    """
+    sources: dict[Path, bytes] = {}
     waiting = list(names)
     while waiting:
-        for path in set(_own_files(waiting.pop())) - found.keys():
-            found[path] = path.read_bytes()
-            waiting += imported_names(found[path])
-    return sorted(files.digest(text.hex()) for text in found.values())
+        for path in set(_user_files(waiting.pop())) - sources.keys():
+            sources[path] = path.read_bytes()
+            waiting += imported_names(sources[path])
+    return sorted(files.digest(text.hex()) for text in sources.values())
 
 
 def imported_names(source: str | bytes) -> set[str]:
-    """The top-level modules that the source imports by absolute names."""
+    """Return the top-level modules that the source imports by absolute names, other than nnbench and `__main__`."""
     names = []
     with suppress(SyntaxError, ValueError):  # importing it will say so
         for node in ast.walk(ast.parse(source)):
@@ -72,11 +78,12 @@ def imported_names(source: str | bytes) -> set[str]:
     return {name.partition(".")[0] for name in names} - {"nnbench", "__main__"}
 
 
-def _own_files(name: str) -> list[Path]:
+def _user_files(name: str) -> list[Path]:
+    """Return the source files of a module or package, unless it lies in the standard library or in site-packages."""
     spec = find_spec(name)
     if spec is None:
         return []
     installed = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
     places = [Path(place) for place in spec.submodule_search_locations or [spec.origin or ""]]
-    own = [place for place in places if not any(place.is_relative_to(folder) for folder in installed)]
-    return [path for place in own for path in (place, *place.rglob("*.py")) if path.suffix == ".py"]
+    user_places = [place for place in places if not any(place.is_relative_to(folder) for folder in installed)]
+    return [path for place in user_places for path in (place, *place.rglob("*.py")) if path.suffix == ".py"]

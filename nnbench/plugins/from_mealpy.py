@@ -1,4 +1,4 @@
-"""mealpy's optimizers as ours. mealpy sets the run up; the loop over epochs is ours, so that the task can end it."""
+"""Wraps mealpy's optimizers. mealpy sets a run up, but the loop over epochs is here, so that the task can end it."""
 
 from __future__ import annotations
 
@@ -65,7 +65,7 @@ class FromMealpy(Optimizer):
         epochs = min(max(math.ceil(affordable), _FEWEST_EPOCHS), _MOST_EPOCHS)
 
         def schedule() -> Iterator[int]:
-            """Epochs follow the share of the budget spent, so the last one comes at its end whatever each costs."""
+            """Yield epochs by the share of the budget spent, so that the last comes at its end whatever each costs."""
             for step, progress in enumerate(task.steps()):
                 if step == 0:
                     at_start = progress  # the first population has cost this share
@@ -76,7 +76,7 @@ class FromMealpy(Optimizer):
         _solve(self.model(epochs), lambda point: min(task.loss(point), WORST_LOSS), low, high, starts, seed, schedule())
 
     def epoch_cost(self, low: Floats, high: Floats) -> float:
-        """The evaluations that an epoch takes, counted in a short rehearsal on a bowl."""
+        """Return the evaluations that an epoch takes, counted in a short rehearsal on a quadratic bowl."""
         calls, marks = 0, []
 
         def bowl(point: Floats) -> float:
@@ -106,6 +106,7 @@ def _solve(
     seed: int,
     schedule: Iterator[int],
 ) -> None:
+    # mealpy calls `evolve` once an epoch. Its first call here runs the whole schedule, and then leaves `solve`.
     evolve = model.evolve
 
     def all_epochs(_: int) -> None:
@@ -127,7 +128,10 @@ def _solve(
 
 @contextmanager
 def _contained(seed: int) -> Iterator[None]:
-    """Some methods draw from the global generators, and some warn or log."""
+    """Seed the global generators and silence warnings and logs, and restore all of them afterwards.
+
+    Some of mealpy's methods draw from the global generators, and some warn or log.
+    """
     states, silenced = (np.random.get_state(), random.getstate()), logging.root.manager.disable  # noqa: NPY002
     np.random.seed(seed)  # noqa: NPY002
     random.seed(seed)
@@ -147,7 +151,10 @@ def names() -> dict[str, Any]:
 
 
 def optimizer(name: str) -> type[Optimizer]:
-    """Its options are the arguments of mealpy's class, but for `epoch`, which the budget sets."""
+    """Return an `Optimizer` class that runs mealpy's method of this name.
+
+    Its options are the arguments of mealpy's class, except `epoch`, which the budget sets.
+    """
     method = names()[name]
     fields: dict[str, Any] = {
         key: (_type_of(argument), argument.default)

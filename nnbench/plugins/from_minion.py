@@ -1,4 +1,4 @@
-"""minionpy's optimizers as ours. They run in C++, and call back for each batch and after each iteration."""
+"""Wraps minionpy's optimizers. They run in C++, and call back for each batch and after each iteration."""
 
 from __future__ import annotations
 
@@ -98,7 +98,10 @@ class FromMinion(Optimizer):
         self.solve(losses, iteration_ended, box, starts, candidates, int(rng.integers(2**31 - 1)), options)
 
     def population(self, box: Box, candidates: float) -> int:
-        """The library's own size, which grows with the dimensions, but no more than the budget can breed."""
+        """Return the library's default population, cut to what a budget of `candidates` evaluations can breed.
+
+        That default grows with the dimensions.
+        """
         most = _SMALL_POPULATION if candidates == math.inf else max(_SMALL_POPULATION, int(candidates / _GENERATIONS))
         sizes = [most]
 
@@ -111,7 +114,10 @@ class FromMinion(Optimizer):
         return min(sizes)
 
     def cost(self, iterations: float, box: Box, starts: Floats, options: dict[str, Any]) -> float:
-        """The evaluations of so many iterations. Populations shrink on the way, so a rehearsal on noise counts them."""
+        """Return the evaluations that so many iterations take.
+
+        Populations shrink on the way, so a rehearsal on noise counts them.
+        """
         rng, spent, ended = np.random.default_rng(0), [], []
 
         def noise(batch: Any) -> Any:
@@ -172,7 +178,10 @@ def names() -> dict[str, Any]:
 
 
 def optimizer(name: str) -> type[Optimizer]:
-    """The library ignores a key that it does not know, so the options are those that its documentation names."""
+    """Return an `Optimizer` class that runs minionpy's method of this name.
+
+    The library ignores a key that it does not know, so the options are those that its documentation names.
+    """
     method = names()[name]
     text = f"{method.__doc__} {method.__init__.__doc__}"
     types: dict[str, Any] = {

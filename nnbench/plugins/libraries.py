@@ -1,4 +1,4 @@
-"""Other libraries' optimizers by name, as in `mealpy:OriginalHHO`. A library is imported only when it is named."""
+"""Finds other libraries' optimizers by name, as in `mealpy:OriginalHHO`. A library is imported only when named."""
 
 import re
 from collections.abc import Iterator
@@ -21,6 +21,7 @@ class Library:
     examples: str
 
     def load(self) -> ModuleType:
+        """Import and return the adapter module, or raise `UserError` if the library is not installed."""
         if find_spec(self.package) is None:
             raise UserError(f"the library {self.package} is not installed. Run: {self.install}")
         return import_module(self.adapter)
@@ -48,13 +49,14 @@ LIBRARIES = {
 
 
 def library_of(name: str) -> Library | None:
+    """Return the library that a name such as `mealpy:OriginalHHO` begins with, or None."""
     prefix, colon, _ = name.partition(":")
     return LIBRARIES.get(prefix.lower()) if colon else None
 
 
 @cache
 def find(name: str) -> type[Optimizer]:
-    """`name` is one that `mentioned` gives, or a class's own."""
+    """Return the class of a library's optimizer. `name` is one that `mentioned` yields, or the class's own `name`."""
     prefix, _, typed = name.lower().partition(":")
     known = _known(prefix)
     if _plain(typed) not in known:
@@ -63,13 +65,13 @@ def find(name: str) -> type[Optimizer]:
 
 
 def mentioned(chain: str) -> Iterator[str]:
-    """The libraries' optimizers in a chain's name, as typed but in lower case. They may hold hyphens themselves."""
-    for found in re.finditer(r"([^-:]*):(?=([^:]*))", chain.strip().lower()):
-        prefix, words = found[1], found[2].split("-")
+    """Yield the libraries' optimizers in a chain's name, as typed but in lower case. Their names may hold hyphens."""
+    for match in re.finditer(r"([^-:]*):(?=([^:]*))", chain.strip().lower()):
+        prefix, words = match[1], match[2].split("-")
         if prefix not in LIBRARIES:
             raise UserError(f"unknown library '{prefix}' in '{chain}'. {suggest(prefix, LIBRARIES)}")
         beginnings = ("-".join(words[:length]) for length in range(len(words), 0, -1))
-        typed = next((each for each in beginnings if _plain(each) in _known(prefix)), None)
+        typed = next((beginning for beginning in beginnings if _plain(beginning) in _known(prefix)), None)
         if typed is None:
             raise _unknown(prefix, words[0])
         yield f"{prefix}:{typed}"
@@ -77,10 +79,12 @@ def mentioned(chain: str) -> Iterator[str]:
 
 @cache
 def _known(prefix: str) -> dict[str, str]:
+    """Return the names of a library's optimizers, keyed by their `_plain` form."""
     return {_plain(name): name for name in LIBRARIES[prefix].load().names()}
 
 
 def _plain(name: str) -> str:
+    """Return the name in lower case, without hyphens, underscores and spaces."""
     return re.sub(r"[-_ ]", "", name.lower())
 
 

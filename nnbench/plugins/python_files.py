@@ -1,4 +1,4 @@
-"""Reading a user's Python file and the modules beside it that it imports, without running any of them."""
+"""Reads a user's Python file and the modules beside it that it imports, without running any of them."""
 
 import ast
 import sys
@@ -14,6 +14,10 @@ from nnbench.plugins.source import Program, read_data
 
 
 def read_program(path: Path, place: str) -> Program:
+    """Read a Python file, with the user's modules that it imports and the data files that it names.
+
+    `place` is the file's folder as the config gives it.
+    """
     source = _read_source(path)
     try:
         tree = ast.parse(source)
@@ -49,7 +53,7 @@ def read_program(path: Path, place: str) -> Program:
 
 
 def module_name(file: str) -> str:
-    """The name that imports one of a program's files."""
+    """Return the dotted name that imports one of a program's files."""
     return file.rpartition(".")[0].removesuffix("/__init__").replace(".", "_").replace("/", ".")
 
 
@@ -63,13 +67,14 @@ def _read_source(path: Path) -> str:
 
 
 def _above_packages(folder: Path) -> Path:
+    """Return the nearest folder, from this one upwards, that is not a package."""
     while (folder / "__init__.py").is_file() and folder != folder.parent:
         folder = folder.parent
     return folder
 
 
 def _locate(name: str, main: Path, root: Path) -> Path | None:
-    """The file or folder of the user's own that `import name` means, or None if it means an installed module."""
+    """Return the user's own file or folder that `import name` means, or None if it means no module near `main`."""
     if name in sys.stdlib_module_names:
         return None
     installed = _is_installed(name)
@@ -87,7 +92,7 @@ def _locate(name: str, main: Path, root: Path) -> Path | None:
 
 
 def _is_installed(name: str) -> bool:
-    """What Python finds only because it was started in some folder does not count."""
+    """Return whether Python can import the module, other than from the folder in which it was started."""
     spec = find_spec(name)
     if spec is None or spec.origin is None:
         return False
@@ -96,13 +101,13 @@ def _is_installed(name: str) -> bool:
 
 
 def _sources_of(place: Path) -> dict[str, str]:
-    """Of one module, or of all modules in a package."""
+    """Return the source of one module, or of all modules in a package, keyed by path from the folder above."""
     paths = sorted(place.rglob("*.py")) if place.is_dir() else [place]
     return {path.relative_to(place.parent).as_posix(): _read_source(path) for path in paths}
 
 
 def _named_files(tree: ast.AST, folder: Path) -> Iterator[str]:
-    """The files in the folder whose names stand in the source as strings, such as a table of constants."""
+    """Yield the files in the folder whose names stand in the source as strings, such as a table of constants."""
     strings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)}
     with suppress(PermissionError):
         for path in sorted(folder.iterdir()):

@@ -1,4 +1,4 @@
-"""From an algorithm's `file` to a plug-in: classes in Python, or a plain function in MATLAB or Python."""
+"""Turns an algorithm's `file` into a plug-in, which holds Python classes or a plain function in MATLAB or Python."""
 
 import ast
 from collections.abc import Collection, Mapping
@@ -44,7 +44,11 @@ def read_plugin(folder: Path, file: str, keys: Mapping[str, Any], entry_keys: Co
 
 
 def _may_hold_optimizers(program: Program, function: object) -> bool:
-    """Only running the file tells for sure. A file of plain functions is never run in nnbench's own process."""
+    """Return whether the file has a class with a base, and no plain function that the key `function` names.
+
+    Only running the file tells for sure whether such a class is an optimizer. This test keeps a file of plain functions
+    from ever running in nnbench's own process.
+    """
     tree = ast.parse(program.source)
     if any(isinstance(node, ast.FunctionDef) and node.name == function for node in tree.body):
         return False

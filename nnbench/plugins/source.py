@@ -1,4 +1,4 @@
-"""A user's optimizer in a file. It travels as source text, so a worker needs no access to the file."""
+"""Holds a user's optimizer as source text. It travels in that form, so a worker needs no access to the file."""
 
 import traceback
 from abc import ABC, abstractmethod
@@ -43,7 +43,7 @@ class Program:
         return files.digest([self.source, helpers, data, self.elsewhere, self.place])
 
     def quote(self, file: str, line: int) -> str:
-        """The place of an error, to stand before its message."""
+        """Return the file's name with the number and text of a line, to stand before an error's message."""
         place, lines = PurePosixPath(file).name, self.code.get(file, "").split("\n")
         if not 1 <= line <= len(lines):
             return place
@@ -51,41 +51,42 @@ class Program:
 
 
 class Plugin(ABC):
-    """What an algorithm's `file` names."""
+    """The file that an algorithm's key `file` names, with the optimizers in it."""
 
     file: str  # the name alone, for messages
 
     @property
     @abstractmethod
     def digest(self) -> str:
-        """Of all the code that its runs depend on."""
+        """The digest of all the code that its runs depend on."""
 
     @abstractmethod
     def optimizers(self) -> dict[str, type[Optimizer]]:
-        """By the names that a config can use for them."""
+        """Return its optimizer classes, keyed by the names that a config can use for them."""
 
     def versions(self) -> dict[str, str]:
-        """Of the other programs that have run it, for a run's record."""
+        """Return the versions of the interpreters that have run it, keyed by name, for a run's record."""
         return {}
 
 
 def read_data(path: Path) -> bytes:
+    """Return the bytes of a data file that an optimizer names, or raise `UserError` if it is too large."""
     with within(path):
         return files.read_bytes(path, _DATA_BYTES)
 
 
 def describe(error: BaseException, user_files: list[str]) -> str:
-    """The error in one line, after the last line of the user's own code that it passed through."""
+    """Return the error in one line, led by the last line of the user's own code that it passed through."""
     text = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
     text = text.partition("\n")[0]
     if text.endswith("is read-only"):
         text += ". Change a copy, as in task.best.weights.copy()."
-    own_frames = [
+    user_frames = [
         (frame, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_code.co_filename in user_files or frame.f_globals.get("__name__", "").startswith(MODULE_PREFIX)
     ]
-    if not own_frames:
+    if not user_frames:
         return text
-    last = traceback.StackSummary.extract(iter(own_frames))[-1]
+    last = traceback.StackSummary.extract(iter(user_frames))[-1]
     return f"{Path(last.filename).name}, line {last.lineno}: `{last.line}`: {text}"

@@ -1,7 +1,8 @@
-"""Optimizers as their authors wrote them: one function, such as `ALG(N, T, lb, ub, dim, fobj)`, in MATLAB or Python.
+"""Runs optimizers as their authors wrote them: a MATLAB or Python function such as `ALG(N, T, lb, ub, dim, fobj)`.
 
 The function runs in an interpreter of its own, GNU Octave or a second Python. Its `fobj` sends each point back, and the
 task scores it. So the task counts, stops and keeps the best as always, and what the function returns is never read.
+Start with `Outside.train` in optimizer.py.
 
     function.py            a function in a file; matlab.py and python.py read one, and word the requests to call it
     arguments.py           which parameter is the population, which the lower bound, and so on

@@ -1,4 +1,4 @@
-"""Which of a function's parameters takes the population, which the lower bound, and so on."""
+"""Works out which of a function's parameters takes the population, which the lower bound, and so on."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -37,7 +37,7 @@ class CallKeys(Options):
     @field_validator("arguments", mode="before")
     @classmethod
     def _read_tildes(cls, words: Any) -> Any:
-        """YAML reads ~ as nothing."""
+        """Turn each None back into ~, which YAML reads as nothing."""
         return [UNUSED if word is None else word for word in words] if isinstance(words, list) else words
 
 
@@ -50,6 +50,8 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Argument:
+    """A parameter of the function, together with what is passed for it."""
+
     parameter: Parameter
     takes: str  # a Role, UNUSED, or the name of an option
 
@@ -107,12 +109,16 @@ _ROLES = {role.value: role for role in Role}
 
 
 def role_by_name(name: str) -> Role | None:
+    """Return the role that a parameter's name leaves no doubt about, or None."""
     plain = name.lower().replace("_", "")
     return next((role for role, patterns in _CLEAR_NAMES.items() if re.fullmatch("|".join(patterns), plain)), None)
 
 
 def recognised(parameters: Sequence[Parameter], code: str) -> tuple[Argument, ...]:
-    """By the names, and for the rest by the usual order. `code` is the function's text."""
+    """Return what each parameter takes, judged by its name or else by the usual order of parameters.
+
+    `code` is the function's text. Raise `UserError` if the objective, a bound or the budget stays in doubt.
+    """
     roles = _by_names(parameters, code)
     guess = roles
     for order in _USUAL_ORDERS:
@@ -136,7 +142,10 @@ def recognised(parameters: Sequence[Parameter], code: str) -> tuple[Argument, ..
 
 
 def as_given(parameters: Sequence[Parameter], words: Sequence[str], takes_more: bool) -> tuple[Argument, ...]:
-    """From the key `arguments`. `takes_more` is true if the function ends in varargin or **kwargs."""
+    """Return what each parameter takes according to `words`, the value of the key `arguments`.
+
+    `takes_more` is true if the function ends in varargin or **kwargs.
+    """
     if len(words) > len(parameters) and not takes_more:
         raise UserError(
             f"`arguments` has {len(words)} words, but the function takes ({listing(p.name for p in parameters)}). "
@@ -157,42 +166,53 @@ def as_given(parameters: Sequence[Parameter], words: Sequence[str], takes_more: 
 
 
 def with_free_names(arguments: Sequence[Argument], taken: Collection[str]) -> tuple[Argument, ...]:
-    """An option whose name means something else in a config gets an underscore after it, as `restarts_`."""
+    """Return the arguments with an underscore after each option whose name a config uses already, as `restarts_`.
+
+    Leading underscores are dropped in the same way.
+    """
 
     def free(name: str) -> str:
         clashes = name in taken or name in _ROLES or name.startswith("_")
         return f"{name.lstrip('_')}_" if clashes else name
 
-    return tuple(Argument(each.parameter, free(each.takes)) if each.is_option else each for each in arguments)
+    return tuple(
+        Argument(argument.parameter, free(argument.takes)) if argument.is_option else argument for argument in arguments
+    )
 
 
 def with_function_number(arguments: Sequence[Argument], code: str) -> list[Argument]:
     """Give the default 1 to an option that is only handed on to the objective, as in `feval(fhd, x', number)`."""
-    objective = next(each.parameter.name for each in arguments if each.takes == Role.OBJECTIVE)
+    objective = next(argument.parameter.name for argument in arguments if argument.takes == Role.OBJECTIVE)
 
     def is_only_handed_on(name: str) -> bool:
         calls = re.findall(rf"\b(?:feval\s*\(\s*{objective}\s*,|{objective}\s*\()[^;\n]*?,\s*{name}\s*\)", code)
         return 0 < len(calls) == len(re.findall(rf"\b{name}\b", code)) - 1  # the header has it too
 
     return [
-        Argument(Parameter(each.parameter.name, required=False, default=1), each.takes)
-        if each.is_option and each.parameter.required and is_only_handed_on(each.parameter.name)
-        else each
-        for each in arguments
+        Argument(Parameter(argument.parameter.name, required=False, default=1), argument.takes)
+        if argument.is_option and argument.parameter.required and is_only_handed_on(argument.parameter.name)
+        else argument
+        for argument in arguments
     ]
 
 
 def as_key(arguments: Sequence[Argument]) -> str:
+    """Return the arguments as the key `arguments` would give them in a config."""
     return f"arguments: [{', '.join(argument.takes for argument in arguments)}]"
 
 
 def with_bounds_swapped(arguments: Sequence[Argument]) -> tuple[Argument, ...]:
-    other: dict[str, str] = {Role.LOW: Role.HIGH, Role.HIGH: Role.LOW}
-    return tuple(Argument(each.parameter, other.get(each.takes, each.takes)) for each in arguments)
+    opposite: dict[str, str] = {Role.LOW: Role.HIGH, Role.HIGH: Role.LOW}
+    return tuple(Argument(argument.parameter, opposite.get(argument.takes, argument.takes)) for argument in arguments)
 
 
 def names_confirm_bounds(arguments: Sequence[Argument], code: str) -> bool:
-    return all(_clear_role(each.parameter.name, code) == each.takes for each in arguments if each.takes in _ENDS)
+    """Return whether the name or the use of each bound's parameter shows it to be the bound that it is given."""
+    return all(
+        _clear_role(argument.parameter.name, code) == argument.takes
+        for argument in arguments
+        if argument.takes in _ENDS
+    )
 
 
 def _clear_role(name: str, code: str) -> Role | None:
@@ -200,22 +220,27 @@ def _clear_role(name: str, code: str) -> Role | None:
 
 
 def _by_names(parameters: Sequence[Parameter], code: str) -> list[Role | None]:
+    """Return each parameter's role as far as its name or its use shows one, and None for the others."""
     names = [parameter.name for parameter in parameters]
-    roles = _unrivalled([_clear_role(name, code) for name in names])
+    roles = _without_duplicates([_clear_role(name, code) for name in names])
     # A start that the function can do without would change the method.
     roles = [None if role == Role.START and not p.required else role for role, p in zip(roles, parameters, strict=True)]
-    letters = _unrivalled(
+    letters = _without_duplicates(
         [None if role else _LETTERS.get(name.lower()) for name, role in zip(names, roles, strict=True)]
     )
     return [role or (None if letter in roles else letter) for role, letter in zip(roles, letters, strict=True)]
 
 
-def _unrivalled(roles: list[Role | None]) -> list[Role | None]:
+def _without_duplicates(roles: list[Role | None]) -> list[Role | None]:
+    """Return the roles with None in place of any that several parameters claim."""
     return [role if roles.count(role) == 1 else None for role in roles]
 
 
 def _bound_by_use(name: str, code: str) -> Role | None:
-    """A line such as `lb = c .* ones(1, dim)` shows that c is the lower bound."""
+    """Return the bound that the code copies the parameter into, or None.
+
+    A line such as `lb = c .* ones(1, dim)` shows that c is the lower bound.
+    """
     ones, times = r"(?:\w+\.)?ones\s*\([\w\s,()\[\]]*\)", r"\s*\.?\*\s*"
     copy = rf"(?:^|;)\s*(\w+)\s*=\s*(?:{ones}{times})?{re.escape(name)}(?:{times}{ones})?\s*(?=;|$)"
     roles = {role_by_name(target) for target in re.findall(copy, code, re.MULTILINE)} & _ENDS
@@ -223,13 +248,14 @@ def _bound_by_use(name: str, code: str) -> Role | None:
 
 
 def _agrees(roles: Sequence[Role | None], order: Sequence[Role]) -> bool:
-    """Does every role that the names show stand in its usual place? The two bounds may have changed places."""
+    """Return whether every role that the names show stands in its usual place. The two bounds may be swapped."""
     if len(roles) < len(order) or set(roles[len(order) :]) & set(order):
         return False
     return all(role in (None, usual) or {role, usual} == _ENDS for role, usual in zip(roles, order, strict=False))
 
 
 def _lacking(roles: Sequence[str]) -> list[str]:
+    """Return which of the objective and the bounds no parameter takes, as phrases for a message."""
     lacking = []
     if Role.OBJECTIVE not in roles:
         lacking.append("the objective")

@@ -1,4 +1,4 @@
-"""Finding out by trials in which shape a function needs its bounds, and whether it gets them in the right order."""
+"""Finds out by trials in which shape a function needs its bounds, and whether it gets them in the right order."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -29,42 +29,53 @@ class WorkingCall:
 
 
 def fit(caller: Caller, box: Box, shape: Shape | None) -> WorkingCall:
-    """Finds the first shape of the bounds that the function can work with, and refuses swapped bounds."""
+    """Return a call with the first shape of the bounds that the function works with, and refuse swapped bounds.
+
+    If `shape` is given, no other is tried.
+    """
     shapes = caller.shapes(box)
     if shape is not None and shape not in shapes:
         raise UserError(f"`bounds_as` is {shape}, but here the bounds can be passed only as {' or '.join(shapes)}.")
+    shapes_to_try = [shape] if shape else shapes
     failures: dict[FunctionError, tuple[bool, bool, int]] = {}
-    for place in (_small_box(box, caller.population), box):  # a function may be written for one number of dimensions
-        for each in [shape] if shape else shapes:
-            shaped, trial, started = replace(caller, shape=each), Trial(place, _TRIAL_CALLS), perf_counter()
+    # The real box is tried too, because a function may be written for one number of dimensions.
+    for trial_box in (_small_box(box, caller.population), box):
+        for tried_shape in shapes_to_try:
+            shaped, trial, started = replace(caller, shape=tried_shape), Trial(trial_box, _TRIAL_CALLS), perf_counter()
             try:
-                limits = _run_in_earnest(shaped, trial)
+                limits = _run_to_main_loop(shaped, trial)
             except FunctionError as error:
-                failures[error] = not shaped.lacks_vectors(str(error)), place is box, trial.requests
+                failures[error] = not shaped.lacks_vectors(str(error)), trial_box is box, trial.requests
                 continue
             except Stuck:
                 # Rows that it takes for columns can leave it no point to accept. Each such wait is long, so no other
                 # shape gets this second chance.
-                if shape is None and each == Shape.ROW and Shape.COLUMN in shapes:
+                if shape is None and tried_shape == Shape.ROW and Shape.COLUMN in shapes:
                     continue
                 raise
             _refuse_swapped_bounds(shaped, trial, limits, perf_counter() - started)
             return WorkingCall(
-                replace(shaped, by_columns=trial.by_columns), place, limits.iterations, len(trial.losses)
+                replace(shaped, by_columns=trial.by_columns), trial_box, limits.iterations, len(trial.losses)
             )
     # The error to mend is one that the shape did not cause, in the real box, after the most calls of the objective.
     raise max(failures, key=failures.__getitem__)
 
 
 def _small_box(box: Box, population: int) -> Box:
-    """Its dimensions differ from the population and from 2, so that no matrix fits both ways round."""
+    """Return a box of few dimensions for trials, which is a cube if `box` is one.
+
+    Its dimensions differ from the population and from 2, so that no matrix fits both ways round.
+    """
     dimensions = 6 if population == 5 else 5
     widening = np.zeros(dimensions) if box.is_cube else np.arange(dimensions) / 10
     return Box(-3 - widening, 5 + widening)
 
 
-def _run_in_earnest(caller: Caller, trial: Trial) -> Limits:
-    """Where T counts evaluations, a small T would end the function before its main loop."""
+def _run_to_main_loop(caller: Caller, trial: Trial) -> Limits:
+    """Run the trial with limits that reach the function's main loop, and return those limits.
+
+    Where T counts evaluations, a small T would end the function before that loop, so it is run again with more.
+    """
     in_doubt = not names_confirm_bounds(caller.arguments, caller.function.body)
     iterations = 2 * TRIAL_ITERATIONS if in_doubt else TRIAL_ITERATIONS
     evaluations = iterations * max(caller.population, USUAL_POPULATION)
@@ -78,7 +89,11 @@ def _run_in_earnest(caller: Caller, trial: Trial) -> Limits:
 
 
 def _refuse_swapped_bounds(caller: Caller, trial: Trial, limits: Limits, seconds: float) -> None:
-    """With swapped bounds most functions still run, and their clipping puts every point on the same spot."""
+    """Raise `UserError` if the names or a second trial show that the bounds belong the other way round.
+
+    With swapped bounds most functions still run, and their clipping puts every point on the same spot. `seconds` is the
+    time that the first trial took.
+    """
     if not caller.takes(Role.LOW):
         return
     if names_confirm_bounds(caller.arguments, caller.function.body) and trial.pinned_share < _SUSPICIOUS:

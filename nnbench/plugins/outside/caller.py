@@ -1,4 +1,4 @@
-"""A user's function with its options set, ready to be called on any box."""
+"""Defines `Caller`, which fills in the arguments of a user's function and calls it on any box."""
 
 import re
 from collections.abc import Mapping
@@ -42,6 +42,8 @@ class Limits:
 
 @dataclass(frozen=True, eq=False)
 class Caller:
+    """A user's function with its options set, and with the shape in which it gets its bounds."""
+
     function: UserFunction
     arguments: tuple[Argument, ...]
     options: Mapping[str, Any]
@@ -54,13 +56,13 @@ class Caller:
         return any(argument.takes == role for argument in self.arguments)
 
     def lacks_vectors(self, error: str) -> bool:
-        """Are the bounds single numbers, and does the error's line index one, as in lb(j)?"""
-        names = {each.parameter.name for each in self.arguments if each.takes in _BOUNDS}
+        """Return whether the bounds are passed as single numbers, and the error's line indexes one, as in lb(j)."""
+        names = {argument.parameter.name for argument in self.arguments if argument.takes in _BOUNDS}
         indexed = re.findall(r"(\w+)[(\[]", error)
         return self.shape == Shape.NUMBER and any(name in names or role_by_name(name) in _BOUNDS for name in indexed)
 
     def shapes(self, box: Box) -> list[Shape]:
-        """The shapes in which the bounds of this box can be passed, the usual ones first."""
+        """Return the shapes in which the bounds of this box can be passed, the usual ones first."""
         shapes = list(self.function.shapes)
         if self.takes(Role.BOUNDS):
             shapes = [Shape.PAIRS, *(shape for shape in shapes if shape != Shape.COLUMN)]
@@ -69,7 +71,10 @@ class Caller:
         return shapes
 
     def call(self, box: Box, limits: Limits, seed: int, starts: Floats | None, score: interpreter.Score) -> None:
-        """`starts` (population, dimensions) are needed only if the function takes a start."""
+        """Call the function once, with `score` answering its calls of the objective.
+
+        `starts` (population, dimensions) are needed only if the function takes a start.
+        """
         low, high = _shaped(box.low, self.shape), _shaped(box.high, self.shape)
         values = {
             **self.options,
@@ -91,6 +96,7 @@ class Caller:
         interpreter.run(self.function, call, score, self.timeout)
 
     def _both(self, low: Any, high: Any) -> Any:
+        """Return the value of a parameter that takes both bounds at once."""
         if self.shape == Shape.PAIRS:
             return list(zip(low, high, strict=True))
         return np.column_stack([low, high]) if self.shape == Shape.ARRAY else [low, high]

@@ -1,4 +1,4 @@
-"""The temporary copy in which a user's function runs, and the way back from it to the user's own folders.
+"""Makes the temporary copy in which a user's function runs, and maps its paths back to the user's own folders.
 
 A function runs in a copy so that it cannot overwrite the user's files, and so that a worker without them can run it.
 What it asks for and the copy lacks is looked up at the same place among the originals.
@@ -36,8 +36,8 @@ class Copies:
         if not original.is_dir():
             return [path]
         self._added.append(original)
-        found = [file for pattern in ("*.m", *_SUBFOLDERS_ON_THE_PATH) for file in sorted(original.glob(pattern))]
-        code = {file.relative_to(original).as_posix(): self._function.helper(file) for file in found}
+        sources = [file for pattern in ("*.m", *_SUBFOLDERS_ON_THE_PATH) for file in sorted(original.glob(pattern))]
+        code = {file.relative_to(original).as_posix(): self._function.helper(file) for file in sources}
         digest = files.digest([str(original), {name: content.hex() for name, content in code.items()}])
         return [self._copy(original, digest, code), original]
 

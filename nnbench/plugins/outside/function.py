@@ -1,4 +1,4 @@
-"""A function in a user's file, whatever its language."""
+"""Defines what nnbench needs of a function in a user's file, whatever its language."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -30,6 +30,8 @@ OBJECTIVE = _Objective()
 
 @dataclass(frozen=True)
 class Call:
+    """The arguments and the seed of one call of a user's function."""
+
     values: Sequence[tuple[str, Any]]  # each parameter's name and value, in order; None leaves an optional one out
     dimensions: int
     seed: int
@@ -38,6 +40,8 @@ class Call:
 
 @dataclass(frozen=True)
 class UserFunction(ABC):
+    """A function in a user's file. Each language has a subclass, which knows how to start its interpreter."""
+
     file: str  # as the user named it, without folders
     program: Program
     name: str
@@ -50,11 +54,11 @@ class UserFunction(ABC):
 
     @abstractmethod
     def prepare_interpreter(self, home: Path) -> list[str]:
-        """The command that starts the interpreter in the folder `home`, after writing there what it needs."""
+        """Write what the interpreter needs into the folder `home`, and return the command that starts it there."""
 
     @abstractmethod
     def files(self) -> dict[str, bytes]:
-        """What to write into the folder in which the function runs."""
+        """Return the files to write into the folder in which the function runs, keyed by relative path."""
 
     @abstractmethod
     def request(self, folder: Path, call: Call) -> str:
@@ -65,9 +69,9 @@ class UserFunction(ABC):
         return path.read_bytes()
 
     def can_skip(self, parameter: Parameter) -> bool:
-        """Whether an optional parameter keeps its default when a later one is passed."""
+        """Return whether an optional parameter keeps its default when a later one is passed."""
         return True
 
     def explain(self, message: str) -> str:
-        """The interpreter's message for an error, with advice where there is any."""
+        """Return the interpreter's message for an error, with advice where there is any."""
         return message

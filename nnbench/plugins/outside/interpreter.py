@@ -1,4 +1,4 @@
-"""The child process in which a user's function runs, and the messages to and from it.
+"""Starts the child process in which a user's function runs, and exchanges messages with it.
 
 Messages are ASCII text on the standard streams, which work alike on every system. The child's standard output,
 where the function prints, is thrown away.
@@ -95,6 +95,8 @@ def close_idle() -> None:
 
 
 class _Interpreter:
+    """One child process, which calls users' functions one after the other."""
+
     def __init__(self, function: UserFunction) -> None:
         self._home = Path(tempfile.mkdtemp(prefix="nnbench-")).resolve()
         command = function.prepare_interpreter(self._home)
@@ -113,10 +115,11 @@ class _Interpreter:
         self._started = self._busy = self._timed_out = False
         self._messages = 0
         self._timeout: float | None = None  # None while the child is not expected to speak
-        self._last_words = b""
+        self._last_stderr_line = b""
         threading.Thread(target=self._watch, daemon=True).start()
 
     def is_ready(self) -> bool:
+        """Return whether the child is alive and idle. If it has died, close its streams."""
         if self._process.poll() is not None:
             self.close()
         return not (self._busy or self._closed.is_set())
@@ -135,7 +138,7 @@ class _Interpreter:
             _, version = self._receive(function, _START_SECONDS)
             versions[function.interpreter] = version.decode(errors="replace").strip()
             self._started = True
-        self._last_words = b""
+        self._last_stderr_line = b""
         self._copies = Copies(self._home, function)
         self._send_text(function.request(self._copies.main, call))
 
@@ -158,7 +161,10 @@ class _Interpreter:
             raise FunctionError(f"{place}: {function.explain(message.strip())}")
 
     def _stop(self, function: UserFunction, count: int, dimensions: int, timeout: float) -> None:
-        """A function may catch the error that is to end it, and go on. It then stays busy, and so gets killed."""
+        """Answer the function's requests with NaN, which tells it to stop, until it has ended.
+
+        A function may catch the error that is to end it, and go on. It then stays busy, and so gets killed.
+        """
         with suppress(Stuck, Crashed):
             for _ in range(_MOST_IGNORED_STOPS):
                 self._send_losses([nan] * count)
@@ -168,7 +174,7 @@ class _Interpreter:
                     return
                 count = np.frombuffer(a2b_base64(content)).size // dimensions
 
-    def _attend_to(self, kind: bytes, content: bytes) -> None:
+    def _handle_aside(self, kind: bytes, content: bytes) -> None:
         """Record what the function has used, or answer its question."""
         if kind == _POINT_SET:
             self._send_text(literal(points_of(content.decode())))
@@ -180,7 +186,7 @@ class _Interpreter:
         if kind == _OPENED:
             self._copies.record(path)
         elif kind == _ADD_FOLDER:
-            self._send_text(literal([str(each) for each in self._copies.add_folder(path)]))
+            self._send_text(literal([str(folder) for folder in self._copies.add_folder(path)]))
         else:
             self._send_text(
                 literal([str(self._copies.find_file(path) if kind == _FILE else self._copies.original(path))])
@@ -200,28 +206,38 @@ class _Interpreter:
             pass  # the child has ended, which the next read reports
 
     def _receive(self, function: UserFunction, timeout: float) -> tuple[bytes, bytes]:
+        """Return the kind and content of the child's next message, answering its questions on the way.
+
+        Raise `Stuck` if none comes for `timeout` seconds, and `Crashed` if the child ends.
+        """
         self._timeout = timeout
         for line in self._output:
             if line.startswith(_MARK) and line.endswith(b"\n"):
                 if line[1:2] in _ASIDES:
-                    self._attend_to(line[1:2], line[2:])
+                    self._handle_aside(line[1:2], line[2:])
                     continue
                 self._timeout = None
                 self._messages += 1
                 return line[1:2], line[2:]
-            self._last_words = line.strip() or self._last_words
+            self._last_stderr_line = line.strip() or self._last_stderr_line
         if self._timed_out:
             raise Stuck(
                 f"{function.file} did not call the objective for {timeout:g} s. Does it loop for ever? "
                 "If it is only slow, give it more seconds with the option `timeout`."
             )
-        said = f" Its last words were: {self._last_words.decode(errors='replace')[:200]}" if self._last_words else ""
+        last_line = self._last_stderr_line.decode(errors="replace")[:200]
+        detail = f" Its last words were: {last_line}" if last_line else ""
         if not self._started:
-            raise Crashed(f"{function.interpreter} did not start.{said}")
-        raise Crashed(f"{function.interpreter} ended while it ran {function.file}. Does that call exit or quit?{said}")
+            raise Crashed(f"{function.interpreter} did not start.{detail}")
+        raise Crashed(
+            f"{function.interpreter} ended while it ran {function.file}. Does that call exit or quit?{detail}"
+        )
 
     def _watch(self) -> None:
-        """It counts ticks and reads no clock, so that a computer that has slept finds no run overdue."""
+        """Kill the child when it stays silent for longer than the timeout. This runs in a thread of its own.
+
+        It counts ticks and reads no clock, so that a computer that has slept finds no run overdue.
+        """
         messages, silent_seconds = 0, 0.0
         while not self._closed.wait(_TICK_SECONDS):
             timeout = self._timeout
@@ -245,7 +261,10 @@ class _Interpreter:
 
 
 def _start_guard(child: int, home: Path) -> IO[bytes]:
-    """When the pipe that this returns is closed, even by our death, the child is killed and its folder removed."""
+    """Start a process that cleans up after the child, and return a pipe to it.
+
+    When that pipe is closed, even by the death of this process, the child is killed and its folder removed.
+    """
     starter = subprocess.Popen(
         [sys.executable, "-P", str(_GUARD), str(child), str(home)],
         stdin=subprocess.PIPE,

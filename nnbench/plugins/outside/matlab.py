@@ -1,4 +1,4 @@
-"""A function in a MATLAB file, and GNU Octave as its interpreter."""
+"""Reads a function in a MATLAB file, and prepares GNU Octave to call it."""
 
 import os
 import re
@@ -42,14 +42,18 @@ class MatlabFunction(UserFunction):
 
     @classmethod
     def read(cls, path: Path, place: str, wanted: str | None) -> Self:
+        """Read the first function of a .m file, with the helpers that it names.
+
+        `place` is the file's folder as the config gives it, and `wanted` is the key `function`, if given.
+        """
         source = _read_source(path)
         body = _without_comments(source)
         header = _HEADER.match(body)
         if header is None:
             first_line = " ".join(body.strip().partition("\n")[0].split())[:40]
-            found = f"begins with `{first_line}`, and not with a function" if first_line else "holds no code"
+            fault = f"begins with `{first_line}`, and not with a function" if first_line else "holds no code"
             raise UserError(
-                f"{path.name} {found}. Name the file that holds the optimizer itself, "
+                f"{path.name} {fault}. Name the file that holds the optimizer itself, "
                 "as in: function [score, position] = ALG(N, T, lb, ub, dim, fobj)"
             )
         if wanted not in (None, header[1], path.stem):
@@ -92,7 +96,10 @@ class MatlabFunction(UserFunction):
         return f"setfield({literal(fields)}, 'inputs', {{{inputs}}})"
 
     def can_skip(self, parameter: Parameter) -> bool:
-        """All that can stand in its place is [], which `nargin` counts as given."""
+        """Return whether the function tests the parameter with `isempty`.
+
+        Only [] can stand in a skipped parameter's place, and `nargin` counts that as given.
+        """
         return bool(re.search(rf"\bisempty\s*\(\s*{parameter.name}\s*\)", self.body))
 
     def explain(self, message: str) -> str:
@@ -107,12 +114,13 @@ class MatlabFunction(UserFunction):
 
 
 def find_octave() -> str:
+    """Return the path of Octave's program, or raise `UserError` with advice on how to install it."""
     if setting := os.environ.get(OCTAVE_SETTING):
-        if found := shutil.which(setting):
-            return os.path.abspath(found)  # noqa: PTH100 - resolving a link can change what a program does
+        if program := shutil.which(setting):
+            return os.path.abspath(program)  # noqa: PTH100 - resolving a link can change what a program does
         raise UserError(f"{OCTAVE_SETTING} is {setting}, which is no program. Set it to the path of octave-cli.")
-    if found := shutil.which("octave-cli") or shutil.which("octave") or _newest_on_windows():
-        return found
+    if program := shutil.which("octave-cli") or shutil.which("octave") or _newest_on_windows():
+        return program
     raise UserError(
         "a .m file runs in GNU Octave, which was not found. Install it from https://octave.org/download (on Debian or "
         f"Ubuntu: apt install octave octave-statistics), or set {OCTAVE_SETTING} to the path of octave-cli."
@@ -122,18 +130,21 @@ def find_octave() -> str:
 def _newest_on_windows() -> str | None:
     """Return the newest Octave that its installer has put in place, for all users or for one. It sets no PATH."""
     folders = [Path(os.environ[name]) for name in ("PROGRAMFILES", "LOCALAPPDATA") if name in os.environ]
-    found = [
+    programs = [
         program
         for folder in folders
         for place in (folder, folder / "Programs")
         for program in place.glob("GNU Octave/Octave-*/mingw64/bin/octave-cli.exe")
     ]
-    found.sort(key=lambda program: [int(number) for number in re.findall(r"\d+", program.parents[2].name)])
-    return str(found[-1]) if found else None
+    programs.sort(key=lambda program: [int(number) for number in re.findall(r"\d+", program.parents[2].name)])
+    return str(programs[-1]) if programs else None
 
 
 def _read_source(path: Path) -> str:
-    """MATLAB saved files in the system's encoding until 2020, and Octave reads UTF-8."""
+    """Return a file's text with Unix line ends, whatever its encoding.
+
+    MATLAB saved files in the system's encoding until 2020, and Octave reads UTF-8.
+    """
     with within(path):
         raw = files.read_bytes(path, limits.SOURCE_BYTES)
     try:
@@ -144,12 +155,15 @@ def _read_source(path: Path) -> str:
 
 
 def _without_comments(source: str) -> str:
-    """Lines that `...` continues are joined too."""
-    return _STRING_OR_COMMENT.sub(lambda found: found["string"] or " ", source)
+    """Return the source without its comments, and with the lines that `...` continues joined."""
+    return _STRING_OR_COMMENT.sub(lambda match: match["string"] or " ", source)
 
 
 def _first_optional(names: list[str], body: str) -> int:
-    """MATLAB has no defaults in a header. A function that has some tests `nargin`, or whether a parameter exists."""
+    """Return the index of the first optional parameter, or the number of parameters if none is optional.
+
+    MATLAB has no defaults in a header. A function that has some tests `nargin`, or whether a parameter exists.
+    """
     main = re.split(r"\n\s*function\b", body.lstrip())[0]
     if re.search(r"\bnargin\b", main):
         return 0
@@ -158,7 +172,10 @@ def _first_optional(names: list[str], body: str) -> int:
 
 
 def _with_helpers(path: Path, place: str, main: str, source: str) -> Program:
-    """Only the files that the code names, so that editing one optimizer of a collection repeats no other's runs."""
+    """Return the program that holds the source and the files that it names, directly or through other files.
+
+    No other file is taken, so that editing one optimizer of a collection repeats no other's runs.
+    """
     code, data = {main: source}, {}
     waiting = [source]
     words: set[str] = set()
@@ -181,6 +198,7 @@ def _with_helpers(path: Path, place: str, main: str, source: str) -> Program:
 
 
 def _named_files(folder: Path, words: set[str], strings: set[str]) -> Iterator[Path]:
+    """Yield the files in and below the folder that code with these identifiers and string literals may use."""
     parts = {part for string in strings for part in re.split(r"[/\\]", string)}
     # A name may be put together, as in feval(['step', num2str(k)]) or sprintf('step%d', k).
     numbered = {part.partition("%")[0] for part in parts}

@@ -36,7 +36,10 @@ def _own_arguments(source: str, start: int) -> str:
 
 
 def literal(value: Any) -> str:
-    """MATLAB's text for a value. A list of numbers is a row, a list of such lists a matrix, and a dict a struct."""
+    """Return MATLAB's text for a value.
+
+    A list of numbers becomes a row, a list of such lists a matrix, a dict a struct, and any other list a cell array.
+    """
     if isinstance(value, np.ndarray):
         value = value.tolist()
     if value is None:
@@ -46,7 +49,7 @@ def literal(value: Any) -> str:
     if isinstance(value, str):
         return f"char({literal(list(value.encode()))})"
     if isinstance(value, dict):
-        return "struct(" + ", ".join(f"{literal(key)}, {{{literal(each)}}}" for key, each in value.items()) + ")"
+        return "struct(" + ", ".join(f"{literal(key)}, {{{literal(item)}}}" for key, item in value.items()) + ")"
     if not isinstance(value, list | tuple):
         return repr(value)
     if _is_row(value):
@@ -57,4 +60,4 @@ def literal(value: Any) -> str:
 
 
 def _is_row(value: Any) -> bool:
-    return isinstance(value, list | tuple) and all(isinstance(each, int | float) for each in value)
+    return isinstance(value, list | tuple) and all(isinstance(item, int | float) for item in value)

@@ -1,4 +1,4 @@
-"""A user's function as an `Optimizer`."""
+"""Wraps a user's function as an `Optimizer`."""
 
 from __future__ import annotations
 
@@ -56,8 +56,13 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 class FunctionFile(Plugin):
+    """A user's file whose optimizer is one plain function."""
+
     def __init__(self, function: UserFunction, words: Sequence[str] | None, entry_keys: Collection[str]) -> None:
-        """`words` are those of the key `arguments`, if given. No option can be called like one of `entry_keys`."""
+        """Work out what each of the function's parameters takes.
+
+        `words` are those of the key `arguments`, if given. An option named like one of `entry_keys` is renamed.
+        """
         self.file, self.function = function.file, function
         with within(self.file):
             if words is None:
@@ -94,6 +99,7 @@ class FunctionFile(Plugin):
         return {name.lower(): interpreter.versions[name]} if name in interpreter.versions else {}
 
     def _fields(self) -> dict[str, Any]:
+        """Return the pydantic fields of the function's options, and of its population if it takes one."""
         fields: dict[str, Any] = {}
         for argument in self.arguments:
             default = argument.parameter.default
@@ -106,11 +112,14 @@ class FunctionFile(Plugin):
 
 
 def _typed(value: Any) -> Any:
-    """A config holds only text, and a function's parameters declare no types."""
+    """Return the value with text turned into numbers and truth values where it reads as such.
+
+    A config holds only text, and a function's parameters declare no types.
+    """
     if isinstance(value, dict):
-        return {key: _typed(each) for key, each in value.items()}
+        return {key: _typed(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_typed(each) for each in value]
+        return [_typed(item) for item in value]
     if not isinstance(value, str):
         return value
     if _NUMBER.fullmatch(value):
@@ -145,7 +154,10 @@ class Outside(Optimizer):
 
     @model_serializer(mode="wrap")
     def _without_usual_settings(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """A report lists a method's options, and how nnbench calls it is none of them."""
+        """Leave out `bounds_as` and `timeout` where they have their defaults.
+
+        A report lists a method's options, and how nnbench calls it is none of them.
+        """
         usual = {name for name, field in Outside.model_fields.items() if getattr(self, name) == field.default}
         return {name: value for name, value in dump(self).items() if name not in usual}
 
@@ -167,10 +179,13 @@ class Outside(Optimizer):
         scorer.finish()
 
     def prepare(self, box: Box, iterations: float, calls: float) -> tuple[Caller, Schedule]:
-        """How to call the function so that its own schedule ends with the budget. A process makes its trials once."""
+        """Return a caller and a schedule with which the function's own loop ends with the budget.
+
+        A process makes the trials for this only once.
+        """
         key = self.plugin.digest, json.dumps(self.model_dump(mode="json"))
         if key not in _schedulers:
-            options = {each.takes: getattr(self, each.takes) for each in self.plugin.options}
+            options = {option.takes: getattr(self, option.takes) for option in self.plugin.options}
             caller = Caller(self.plugin.function, self.plugin.arguments, options, self.points_held(), self.timeout)
             _schedulers[key] = Scheduler(caller, self.bounds_as)
         return _schedulers[key].prepare(box, iterations, calls)
@@ -181,7 +196,10 @@ _schedulers: dict[tuple[str, str], Scheduler] = {}
 
 
 def _calls_left(task: Task, box: Box, rng: Generator) -> float:
-    """With `inside`, one call of the objective costs many evaluations. A first call shows how many."""
+    """Return how many calls of the objective the budget still pays for.
+
+    With `inside`, one call costs many evaluations. A first call, on a random point, shows how many.
+    """
     before = task.evaluations_left
     if not before or not task.iterations_left:
         raise Finished("iterations" if before else "evaluations")
@@ -214,7 +232,10 @@ class _Scorer:
         return [min(loss, WORST_LOSS) for loss in self._task.loss(points).tolist()]
 
     def finish(self) -> None:
-        """The function has returned. Unless it left its loop early, that is the end of its budget, not convergence."""
+        """End the stage as out of budget, now that the function has returned.
+
+        If it has left its loop early, do nothing, so that the run counts as converged.
+        """
         cost = self._schedule.cost
         if cost.exact and self._calls < self._planned - cost.each:
             return

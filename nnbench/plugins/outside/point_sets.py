@@ -22,6 +22,7 @@ def points_of(question: str) -> Floats:
 
 
 def _place_in_gray_code(number: int) -> int:
+    """Return the index at which `number` stands in the sequence of Gray codes."""
     place = 0
     while number:
         place, number = place ^ number, number >> 1

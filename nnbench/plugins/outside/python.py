@@ -1,4 +1,4 @@
-"""A plain function in a Python file, and a second Python as its interpreter."""
+"""Reads a plain function in a Python file, and prepares a second Python to call it."""
 
 import ast
 import json
@@ -27,7 +27,10 @@ class PythonFunction(UserFunction):
 
     @classmethod
     def find(cls, file: str, program: Program, wanted: str | None) -> Self:
-        """The function that is wanted; else the one with the file's name, or the only one like an optimizer."""
+        """Return the function named `wanted`, or choose one if that is None.
+
+        The choice is the one with the file's name, else the only one that looks like an optimizer, else the only one.
+        """
         functions = {
             node.name: cls(file, program, node.name, tuple(_parameters(node)), bool(node.args.kwarg), ast.unparse(node))
             for node in ast.parse(program.source).body
@@ -78,6 +81,7 @@ class PythonFunction(UserFunction):
 
 
 def _looks_like_an_optimizer(function: UserFunction) -> bool:
+    """Return whether the roles of the function's parameters can be recognised."""
     with suppress(UserError):
         return bool(recognised(function.parameters, function.body))
     return False

@@ -1,4 +1,4 @@
-"""Choosing the T to pass to a function, so that its own schedule ends with the budget."""
+"""Chooses T, the number of iterations to pass to a function, so that its own schedule ends with the budget."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,19 +20,21 @@ _LONGEST = 1024  # iterations of a trial
 class CallCount:
     """The calls of the objective that a function makes: `first + each * T`."""
 
-    first: float
-    each: float
+    first: float  # before the first iteration
+    each: float  # in each iteration
     exact: bool = True  # false if the number depends on chance or on the objective
-    counts_evaluations: bool = False  # its T does
+    counts_evaluations: bool = False  # its T counts evaluations, not iterations
 
     def of(self, iterations: float) -> float:
+        """Return the calls that a run of so many iterations makes."""
         return self.first + self.each * iterations
 
     def predicts(self, iterations: int, calls: int) -> bool:
+        """Return whether the calls counted in a run of so many iterations are within 0.5% of the predicted ones."""
         return abs(calls - self.of(iterations)) <= 0.005 * calls
 
     def iterations_for(self, calls: float) -> float:
-        """The fewest that spend so many calls."""
+        """Return the fewest iterations, at least 1, that make so many calls."""
         return calls if calls == inf else max(ceil((calls - self.first) / self.each - 1e-9), 1)
 
 
@@ -47,7 +49,7 @@ class Schedule:
 
 
 class Scheduler:
-    """What this process has found out about one function with one set of options."""
+    """Makes schedules for one function with one set of options, and remembers what its trials have shown."""
 
     def __init__(self, caller: Caller, shape: Shape | None) -> None:
         self._caller, self._shape = caller, shape
@@ -56,6 +58,7 @@ class Scheduler:
         self._stuck: dict[bytes, str] = {}  # so that not every run waits for the same endless loop
 
     def prepare(self, box: Box, iterations: float, calls: float) -> tuple[Caller, Schedule]:
+        """Return a caller that works on this box, and its schedule for a budget of so many iterations and calls."""
         bounds = box.low.tobytes() + box.high.tobytes()
         if bounds in self._stuck:
             raise Stuck(self._stuck[bounds])
@@ -69,6 +72,7 @@ class Scheduler:
             raise
 
     def _fit(self, box: Box) -> WorkingCall:
+        """Return a way to pass the bounds that the function works with, reusing one found for the same kind of box."""
         fitted = self._fitted.get(box.is_cube) or fit(self._caller, box, self._shape)
         if fitted.box is not box:  # else it holds for this box alone, and no run may depend on which came first
             self._fitted[box.is_cube] = fitted
@@ -76,7 +80,7 @@ class Scheduler:
 
 
 def _schedule(trials: "_CostTrials", iterations: float, calls: float) -> Schedule:
-    """`iterations` and `calls` are what the budget allows. One of them may be infinite."""
+    """Return the schedule that ends with a budget of so many `iterations` and `calls`. One of them may be infinite."""
     caller = trials.caller
     generation = CallCount(0, caller.population)
     if caller.takes(Role.ITERATIONS):
@@ -106,7 +110,10 @@ class _CostTrials:
         self._counts: dict[int, int] = {}
 
     def cost(self, iterations: float, calls: float) -> CallCount:
-        """For a run that may take so many iterations and calls. One of the two may be infinite."""
+        """Return how the calls grow with T, for a run that may take so many iterations and calls.
+
+        One of the two may be infinite.
+        """
         short = self._shortest
         if self._calls(2 * short) <= self._calls(short):
             return self._cost_if_flat(self._calls(short))
@@ -126,6 +133,7 @@ class _CostTrials:
 
     @cached_property
     def _shortest(self) -> int:
+        """The T of the shortest trial: 2, unless the function fails with so few iterations."""
         try:
             self._calls(2), self._calls(4)
         except FunctionError:  # it may index by round(T / 10)
@@ -133,11 +141,15 @@ class _CostTrials:
         return 2
 
     def _line(self, short: int, long: int) -> CallCount:
+        """Return the straight line through the calls that two values of T make."""
         each = (self._calls(long) - self._calls(short)) / (long - short)
         return CallCount(self._calls(short) - each * short, each)
 
     def _cost_if_flat(self, least: int) -> CallCount:
-        """A small T made no difference. Then T counts evaluations, or rounds of several iterations, or nothing."""
+        """Return the cost of a function that made no more than `least` calls when a small T was doubled.
+
+        Its T then counts evaluations, or rounds of several iterations. If T counts nothing, raise `UserError`.
+        """
         long = max(16 * least, 100)
         calls = self._calls(long)
         if calls <= 1.5 * least:
@@ -152,9 +164,11 @@ class _CostTrials:
 
     @property
     def _name(self) -> str:
-        return next(each.parameter.name for each in self.caller.arguments if each.takes == Role.ITERATIONS)
+        """The name of the function's parameter that takes T."""
+        return next(argument.parameter.name for argument in self.caller.arguments if argument.takes == Role.ITERATIONS)
 
     def _calls(self, iterations: int) -> int:
+        """Return the calls of the objective that a trial with this T makes."""
         if iterations not in self._counts:
             most = iterations * (10_000 + 10 * self.caller.population * self._box.dimensions)
             trial = Trial(self._box, most).run(self.caller, Limits(iterations, _NO_LIMIT))
@@ -169,5 +183,5 @@ class _CostTrials:
 
 
 def _rounded(iterations: float) -> int:
-    """To a power of two, so that runs with similar budgets share a trial."""
+    """Round to a power of two, at most `_LONGEST`, so that runs with similar budgets share a trial."""
     return min(2 ** round(log2(max(iterations, 1))), _LONGEST)

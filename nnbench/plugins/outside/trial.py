@@ -1,4 +1,4 @@
-"""A short run of a user's function on a test function, to learn how it behaves.
+"""Runs a user's function briefly on a test function, to learn how it behaves.
 
 A trial never sees the real objective, and has a fixed seed. So it spends none of the budget, and every worker comes to
 the same findings.
@@ -34,6 +34,7 @@ class Trial:
     ended: bool = False
 
     def run(self, caller: Caller, limits: Limits) -> "Trial":
+        """Call the function until it ends or has made `most_calls` calls of the objective, and return this trial."""
         shape = caller.population, self.box.dimensions
         starts = np.random.default_rng(_SEED).uniform(self.box.low, self.box.high, shape)
         with suppress(_Enough):
@@ -60,9 +61,11 @@ class Trial:
 
     @property
     def pinned_share(self) -> float:
+        """The share of all evaluated coordinates that lie where clipping to swapped bounds would put them."""
         return self.pinned / max(len(self.losses) * self.box.dimensions, 1)
 
     def is_clearly_better_than(self, other: "Trial") -> bool:
+        """Return whether this trial ran without failing, and pinned far fewer coordinates or got ten times lower."""
         if not self.ended and len(self.losses) < self.most_calls:  # it failed
             return False
         if other.pinned_share > self.pinned_share + 0.25:

@@ -64,6 +64,8 @@ class Seeding:
 
 
 def objective_of(channel: Channel, dimensions: int) -> Callable[..., Any]:
+    """Return the objective to pass to the user's function. It sends each point to nnbench and waits for its loss."""
+
     def objective(x: Any, *_: object, **__: object) -> Any:
         points = np.asarray(np.real(x), dtype=float)
         is_one = points.size == dimensions and (points.ndim != 2 or points.shape[0] > 1)  # a vector or a column
@@ -123,6 +125,7 @@ def import_main(main: str, folders: Folders) -> ModuleType:
 
 
 def call(request: dict[str, Any], folder: Path, channel: Channel, seeding: Seeding) -> None:
+    """Import the user's function from its copy in `folder`, and call it with the arguments of the request."""
     folders = Folders(folder, Path(request["original"]))
     os.chdir((folder / request["main"]).parent)
     sys.path_hooks[:] = [folders.finder, *_USUAL_HOOKS]
@@ -142,17 +145,21 @@ def call(request: dict[str, Any], folder: Path, channel: Channel, seeding: Seedi
 
 
 def describe(error: BaseException, folder: Path) -> bytes:
-    """The last line of the user's code that the error passed through, and its text."""
+    """Return the content of an error message: the user's file, the line and the error's text, with tabs between.
+
+    The line is the last of the user's code that the error passed through.
+    """
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     text = str(error)
     if isinstance(error, SyntaxError) and error.filename:
         places, text = [*places, (error.filename, error.lineno)], error.msg
-    own = [(Path(file).relative_to(folder), line) for file, line in places if Path(file).is_relative_to(folder)]
-    file, line = own[-1] if own else ("", 0)
+    in_copy = [(Path(file).relative_to(folder), line) for file, line in places if Path(file).is_relative_to(folder)]
+    file, line = in_copy[-1] if in_copy else ("", 0)
     return f"{file}\t{line or 0}\t{type(error).__name__}: {' '.join(text.split())}".encode(errors="replace")
 
 
 def serve() -> None:
+    """Answer requests, one after the other, until nnbench closes the standard input."""
     sys.path.insert(0, sys.argv[1])  # nnbench may run from a folder in which it is not installed
     from nnbench import user_reads
 

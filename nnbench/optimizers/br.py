@@ -108,12 +108,12 @@ class Priors:
 
         The prior belief is added to both the numerator and the denominator.
         """
-        squares, own = weights * weights, self._from_inputs
+        squares, from_inputs = weights * weights, self._from_inputs
         of_groups = _variances(self._group, squares, determined, self._seen, self._mean_square)
         variances = of_groups[self._group]
-        variances[own] = _variances(self._input, squares[own], determined[own], _FELLOW_INPUTS, of_groups[0])[
-            self._input
-        ]
+        variances[from_inputs] = _variances(
+            self._input, squares[from_inputs], determined[from_inputs], _FELLOW_INPUTS, of_groups[0]
+        )[self._input]
         return variances
 
 

@@ -49,45 +49,48 @@ class DungBeetle(Optimizer):
     def train(self, task: Task, rng: Generator) -> None:
         places = task.initial(self.population)
         loss = task.loss(places)
-        own_best, own_loss, earlier = places.copy(), loss.copy(), places.copy()
+        personal_best, personal_loss, earlier = places.copy(), loss.copy(), places.copy()
         rollers, brood, foragers = (round(end * self.population) for end in _GROUP_ENDS)
         low, high = task.bounds
         for progress in task.steps():
-            best = own_best[own_loss.argmin()]
-            places[:rollers] = self.roll(own_best[:rollers], earlier[:rollers], places[loss.argmax()], rng).clip(
+            best = personal_best[personal_loss.argmin()]
+            places[:rollers] = self.roll(personal_best[:rollers], earlier[:rollers], places[loss.argmax()], rng).clip(
                 low, high
             )
             loss[:rollers] = task.loss(places[:rollers])
 
-            local = places[loss.argmin()].copy()
+            iteration_best = places[loss.argmin()].copy()
             widths = np.array([[progress], [2 - progress]])  # 1 − R and 1 + R
-            inner, outer = (widths * local).clip(low, high)  # eq. 3
-            own = own_best[rollers:brood]
-            b1, b2 = rng.random((2, *own.shape))
-            laid = local + b1 * (own - inner) + b2 * (own - outer)  # eq. 4
+            inner, outer = (widths * iteration_best).clip(low, high)  # eq. 3
+            origin = personal_best[rollers:brood]
+            b1, b2 = rng.random((2, *origin.shape))
+            laid = iteration_best + b1 * (origin - inner) + b2 * (origin - outer)  # eq. 4
             places[rollers:brood] = np.minimum(np.maximum(laid, inner), outer)
 
             inner, outer = (widths * best).clip(low, high)  # eq. 5
-            own = own_best[brood:foragers]
-            c1, c2 = rng.standard_normal((len(own), 1)), rng.random(own.shape)
-            places[brood:foragers] = own + c1 * (own - inner) + c2 * (own - outer)  # eq. 6
+            origin = personal_best[brood:foragers]
+            c1, c2 = rng.standard_normal((len(origin), 1)), rng.random(origin.shape)
+            places[brood:foragers] = origin + c1 * (origin - inner) + c2 * (origin - outer)  # eq. 6
 
-            own = own_best[foragers:]
-            reach = self.theft * (np.abs(own - local) + np.abs(own - best))
-            places[foragers:] = best + rng.standard_normal(own.shape) * reach  # eq. 7
+            origin = personal_best[foragers:]
+            step_size = self.theft * (np.abs(origin - iteration_best) + np.abs(origin - best))
+            places[foragers:] = best + rng.standard_normal(origin.shape) * step_size  # eq. 7
 
             places = places.clip(low, high)
             loss[rollers:] = task.loss(places[rollers:])
-            better, earlier = loss < own_loss, own_best
-            own_best, own_loss = np.where(better[:, None], places, own_best), np.minimum(loss, own_loss)
+            better, earlier = loss < personal_loss, personal_best
+            personal_best, personal_loss = (
+                np.where(better[:, None], places, personal_best),
+                np.minimum(loss, personal_loss),
+            )
 
-    def roll(self, own: Floats, earlier: Floats, worst: Floats, rng: Generator) -> Floats:
-        """Return the rollers' new places by eq. 1, from their best places now (`own`) and an iteration `earlier`.
+    def roll(self, origin: Floats, earlier: Floats, worst: Floats, rng: Generator) -> Floats:
+        """Return the rollers' new places by eq. 1, from their best places now (`origin`) and an iteration `earlier`.
 
         In one iteration of ten they dance by eq. 2 instead, in which a right angle means no move.
         """
-        unhindered, draws = rng.random() < 0.9, rng.random((len(own), 1))
+        unhindered, draws = rng.random() < 0.9, rng.random((len(origin), 1))
         if unhindered:
-            return own + _LIGHT * np.abs(own - worst) + np.where(draws > 0.1, 1, -1) * _DEFLECTION * earlier
+            return origin + _LIGHT * np.abs(origin - worst) + np.where(draws > 0.1, 1, -1) * _DEFLECTION * earlier
         degrees = np.ceil(180 * draws)
-        return own + np.where(degrees % 90 > 0, np.tan(np.radians(degrees)), 0.0) * np.abs(own - earlier)
+        return origin + np.where(degrees % 90 > 0, np.tan(np.radians(degrees)), 0.0) * np.abs(origin - earlier)

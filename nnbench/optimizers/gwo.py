@@ -50,10 +50,10 @@ class GreyWolf(Optimizer):
         ranked = loss.argsort(kind="stable")[:3]
         leaders, leader_loss = wolves[ranked], loss[ranked].tolist()
         for progress in task.steps():
-            for row, own in enumerate(loss.tolist()):
-                if own < leader_loss[2] and own not in leader_loss:
-                    rank = bisect(leader_loss, own)
-                    leaders[rank], leader_loss[rank] = wolves[row], own
+            for row, wolf_loss in enumerate(loss.tolist()):
+                if wolf_loss < leader_loss[2] and wolf_loss not in leader_loss:
+                    rank = bisect(leader_loss, wolf_loss)
+                    leaders[rank], leader_loss[rank] = wolves[row], wolf_loss
             r1, r2 = rng.random((2, 3, *wolves.shape))
             stride = 2 * self.reach * (1 - progress) * (r1 - 0.5)  # A
             distance = np.abs(r2 * (2 * leaders[:, None]) - wolves)  # D, with C = 2·r2

@@ -90,10 +90,10 @@ class Sparrow(Optimizer):
 
     def flee(self, flock: Floats, loss: Floats, alert: Indices, worst: Floats, rng: Generator) -> Floats:
         """Return the new places of the sentinels `alert`, by eq. 5. The flock must be sorted from best to worst."""
-        places, own = flock[alert], loss[alert, None]
+        places, sentinel_loss = flock[alert], loss[alert, None]
         inwards = flock[0] + rng.standard_normal(places.shape) * np.abs(places - flock[0])
-        if own.min() > loss[0]:
+        if sentinel_loss.min() > loss[0]:
             return inwards
         lead = loss[0] - loss[-1] if loss[0] < loss[-1] else 1e-50  # also where all losses are infinite
-        away = places + rng.uniform(-1, 1, own.shape) * np.abs(places - worst) / lead
-        return np.where(own > loss[0], inwards, away)
+        away = places + rng.uniform(-1, 1, sentinel_loss.shape) * np.abs(places - worst) / lead
+        return np.where(sentinel_loss > loss[0], inwards, away)

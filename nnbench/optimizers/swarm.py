@@ -26,7 +26,7 @@ ON_FUNCTIONS = "on a function, in tenths of the box's width"
 
 def _fly(
     particles: Floats,
-    limits: Floats,
+    per_dimension: Floats,
     r1: Draws,
     r2: Draws,
     inertia: float,
@@ -40,22 +40,22 @@ def _fly(
     That is v ← ω·v + c1·r1·(pbest − x) + c2·r2·(gbest − x), and x ← x + v. Unless `by_new`, x moves by the old
     velocity. A velocity that meets the side of the box is multiplied by `at_wall`.
     """
-    global_best, fastest, low, high = limits[0], limits[1], limits[2], limits[3]
+    global_best, max_speed, low, high = per_dimension[0], per_dimension[1], per_dimension[2], per_dimension[3]
     c1, c2 = c1 / 2**32, c2 / 2**32
     for i in range(len(r1)):
         position, velocity, personal_best = particles[0, i], particles[1, i], particles[2, i]
         for d in range(len(position)):
             x, old = position[d], velocity[d]
             new = inertia * old + c1 * r1[i, d] * (personal_best[d] - x) + c2 * r2[i, d] * (global_best[d] - x)
-            new = min(max(new, -fastest[d]), fastest[d])
+            new = min(max(new, -max_speed[d]), max_speed[d])
             x += new if by_new else old
             position[d] = inside = min(max(x, low[d]), high[d])
             velocity[d] = new if inside == x else at_wall * new
 
 
-def _remember(particles: Floats, limits: Floats, personal_loss: Floats, loss: Floats) -> None:
-    # Update each particle's best and the swarm's best in place, from the loss of the present positions.
-    global_best, global_loss, leader = limits[0], np.inf, -1
+def _remember(particles: Floats, per_dimension: Floats, personal_loss: Floats, loss: Floats) -> None:
+    """Update each particle's best and the swarm's best in place, from the loss of the present positions."""
+    global_best, global_loss, leader = per_dimension[0], np.inf, -1
     for i in range(len(loss)):
         global_loss = min(global_loss, personal_loss[i])
     for i in range(len(loss)):
@@ -80,24 +80,24 @@ class Swarm:
         start, (low, high) = task.initial(options.particles), task.bounds
         unit = 1.0 if task.hidden else (high - low) / 10  # on a network, speeds are in units of a weight
         velocity = unit * rng.uniform(*sorted(options.initial_velocity), size=start.shape)  # type: ignore[call-overload]
-        fastest = unit * (options.velocity_limit or (min(1.0, (high - low) / 10) if task.hidden else 1.0))
+        max_speed = unit * (options.velocity_limit or (min(1.0, (high - low) / 10) if task.hidden else 1.0))
         box = (low, high) if task.bounded else (-np.inf, np.inf)
         # Each array that a compiled loop is handed costs time, so they travel in two stacks.
         self._particles = np.array([start, velocity, start])
-        self._limits = np.array(np.broadcast_arrays(start[0], fastest, *box))
+        self._per_dimension = np.array(np.broadcast_arrays(start[0], max_speed, *box))
         self.position, self.velocity, self.personal_best = self._particles
-        self.global_best, self.personal_loss = self._limits[0], np.full(len(start), np.inf)
+        self.global_best, self.personal_loss = self._per_dimension[0], np.full(len(start), np.inf)
         self._settings = options.c1, options.c2, options.move_by == "new", options.at_wall
         self._draws = options.draws(start.shape, rng)
         self._fly, self._remember = compiled(_fly), compiled(_remember)
         self.remember(task.loss(self.position, masks))
 
     def fly(self, inertia: float) -> None:
-        self._fly(self._particles, self._limits, *next(self._draws), inertia, *self._settings)
+        self._fly(self._particles, self._per_dimension, *next(self._draws), inertia, *self._settings)
 
     def remember(self, loss: Floats) -> None:
         """Update the bests from the loss (particles,) of the present positions."""
-        self._remember(self._particles, self._limits, self.personal_loss, loss)
+        self._remember(self._particles, self._per_dimension, self.personal_loss, loss)
 
 
 class SwarmOptimizer(Optimizer):

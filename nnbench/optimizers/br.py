@@ -104,13 +104,16 @@ class Priors:
         self._input = source[self._from_inputs]
 
     def variances(self, weights: Floats, determined: Floats) -> Floats:
-        """(dim,): MacKay's 1/α = Σw² / γ over each weight's group, with the belief added above and below."""
-        squares, own = weights * weights, self._from_inputs
+        """Return each weight's prior variance (dim,), which is MacKay's 1/α = Σw² / γ over the weight's group.
+
+        The prior belief is added to both the numerator and the denominator.
+        """
+        squares, from_inputs = weights * weights, self._from_inputs
         of_groups = _variances(self._group, squares, determined, self._seen, self._mean_square)
         variances = of_groups[self._group]
-        variances[own] = _variances(self._input, squares[own], determined[own], _FELLOW_INPUTS, of_groups[0])[
-            self._input
-        ]
+        variances[from_inputs] = _variances(
+            self._input, squares[from_inputs], determined[from_inputs], _FELLOW_INPUTS, of_groups[0]
+        )[self._input]
         return variances
 
 

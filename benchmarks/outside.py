@@ -162,9 +162,10 @@ def write_script(folder, members, settings):
     lines.append(f"addpath({matlab.literal(str(toolbox))}, '-end'); home = pwd;")
     for member in members:
         label, function = member.entry["label"], member.plugin.function
-        for name, content in function.files().items():
-            (folder / label / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / label / name).write_bytes(content)
+        for name, content in function.files(folder / label).items():
+            file = folder / label / name.removeprefix("private/")
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content)
         optimizer = member.stages()[0].optimizer
         values = {Role.POPULATION: optimizer.points_held(), Role.ITERATIONS: settings.iterations, Role.LOW: -100}
         values |= {Role.HIGH: 100, Role.DIMENSIONS: SPEED_DIMENSIONS, **optimizer.model_dump()}

@@ -8,6 +8,7 @@ import os
 import site
 import sys
 import sysconfig
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -19,7 +20,8 @@ from typing import Any
 _NNBENCH = str(Path(__file__).parent) + os.sep
 _INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages(), _NNBENCH)
 _NO_FILES = ("/proc/", "/sys/", "/dev/")
-_USES_A_FILE = ("open", "sqlite3.connect", "ctypes.dlopen")  # Python's audit events whose first argument is a path
+# Python's audit events whose first argument is a path.
+_USES_A_FILE = ("open", "os.listdir", "os.scandir", "sqlite3.connect", "ctypes.dlopen")
 
 
 @dataclass
@@ -67,8 +69,10 @@ def are_unchanged(digests: Mapping[str, str]) -> bool:
 
 
 def _digest(path: Path) -> str:
-    """Return the digest of a file's bytes, or an empty text if there is no such file."""
+    """Return the digest of a file's bytes or of a folder's names, or an empty text if there is no such thing."""
     with suppress(OSError, ValueError):
+        if path.is_dir():
+            return hashlib.sha256(repr(sorted(entry.name for entry in path.iterdir())).encode()).hexdigest()[:20]
         if path.is_file():
             status = path.stat()
             return _digest_of_version(path, status.st_mtime_ns, status.st_ctime_ns, status.st_size)
@@ -92,6 +96,8 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     name = os.path.abspath(os.fsdecode(arguments[0]))  # noqa: PTH100 - it also resolves `..`
     if name.startswith(_INSTALLED + _NO_FILES) or "__pycache__" in name or not _is_for_user(sys._getframe(1)):
         return
+    if event != "open" and sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"):
+        return  # an import only looks through the folder
     if event == "open" and arguments[2] & (os.O_WRONLY | os.O_TRUNC | os.O_CREAT):
         _recording.written.add(Path(name))
     else:
@@ -99,12 +105,15 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def _is_for_user(frame: FrameType | None) -> bool:
-    """Return whether the nearest caller that is no installed library is the user's code, and not nnbench's."""
+    """Return whether the nearest caller that is no installed library is the user's code, and not nnbench's.
+
+    A thread that runs only a library's code was started by the user's, since nnbench's threads run its own.
+    """
     while frame and not frame.f_code.co_filename.startswith(_NNBENCH):
         if not frame.f_code.co_filename.startswith((*_INSTALLED, "<")):
             return True
         frame = frame.f_back
-    return False
+    return frame is None and threading.current_thread() is not threading.main_thread()
 
 
 def _forget_user_modules(names: set[str]) -> None:

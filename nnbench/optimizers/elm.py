@@ -16,8 +16,7 @@ class ExtremeLearningMachine(Optimizer):
     """Extreme learning machine: the run's starting hidden layer under a least-squares output layer.
 
     Huang, Zhu and Siew 2006. After a search, as in `pso-elm`, it runs inside that search and fits each candidate.
-    For the usual
-    uniform draws set `network: {init: [-1, 1]}`.
+    For the usual uniform draws set `network: {init: [-1, 1]}`.
     """
 
     name = "elm"

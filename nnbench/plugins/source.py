@@ -44,9 +44,11 @@ class Program:
 
     def quote(self, file: str, line: int) -> str:
         """Return the file's name with the number and text of a line, to stand before an error's message."""
-        place, lines = PurePosixPath(file).name, self.code.get(file, "").split("\n")
+        place = PurePosixPath(file).name
+        keys = [key for key in self.code if f"/{file}".endswith(f"/{key}")]
+        lines = self.code[max(keys, key=len)].split("\n") if keys else []
         if not 1 <= line <= len(lines):
-            return place
+            return f"{place}, line {line}" if line > 0 else place
         return f"{place}, line {line}: `{lines[line - 1].strip()}`"
 
 

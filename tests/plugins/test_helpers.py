@@ -8,7 +8,7 @@ import pytest
 from nnbench.errors import UserError
 from nnbench.plugins.outside.matlab import find_octave
 from tests.helpers import SMALL, cli, study, write
-from tests.plugins.functions import IN_MATLAB, IN_PYTHON, Run, needs_octave
+from tests.plugins.functions import IN_MATLAB, IN_PYTHON, Run, in_both_languages, needs_octave
 
 FUNCTION, MODULE, NUMBER = "function n = extra()\nrand('seed', 1); n = {};\n", "N = {}\n", "{}\n"
 HERE = "fileparts(mfilename('fullpath'))"
@@ -29,6 +29,12 @@ def in_matlab(*case):
         in_matlab("load k.txt\nN = N + k;", "a 龙/k.txt", NUMBER),
         in_matlab("addpath ../data\nN = N + load(['k', '.txt']);", "data/k.txt", NUMBER),
         in_matlab("N = N + csvread('..\\k.csv') + 0 * str2double(fileread('../k.csv'));", "k.csv", NUMBER),
+        in_matlab("if exist('../k.txt', 'file'), N = N + importdata('../k.txt'); end", "k.txt", NUMBER),
+        in_matlab("run('../common/set_n.m'); N = N + n;", "common/set_n.m", "n = {};\n"),
+        in_matlab("back = cd('../common'); N = N + extra(); cd(back);", "common/extra.m", FUNCTION),
+        in_matlab("path(path, 'TOP/common'); N = N + extra();", "common/extra.m", FUNCTION),
+        in_matlab("N = N + feval(['ex', 'tra']);", "a 龙/extra.m", FUNCTION),
+        (IN_PYTHON, "N += int(np.loadtxt('../' + 'k.txt'))", "k.txt", NUMBER),
         (IN_PYTHON, IMPORT.format("'../common'"), "common/extra.py", MODULE),
         (IN_PYTHON, IMPORT.format("'TOP/far/away'"), "far/away/extra.py", MODULE),
         (IN_PYTHON, IMPORT.format("os.path.dirname(__file__) + '/lib'"), "a 龙/lib/extra.py", MODULE),
@@ -69,6 +75,30 @@ def test_a_helper_on_the_path_cannot_give_every_seed_the_same_run():
     write("common/extra.m", FUNCTION.format(0))
     file = IN_MATLAB.write(first=("addpath ../common\nextra();", ""), name="a/Shrink")
     assert not np.array_equal(Run(file, seed=0).points[0], Run(file, seed=1).points[0])
+
+
+@in_both_languages
+def test_a_function_reads_what_it_wrote_but_leaves_the_users_folder_as_it_is(language):
+    first = (
+        "k = 2; save log k; k = 0; load log; N = N + k; csvwrite('kept.txt', 1); delete('kept.txt');",
+        "import os; np.save('log', 2); N += int(np.load('log.npy')); open('kept.txt', 'w'); os.remove('kept.txt')",
+    )
+    file = language.write(first=first, name="a/Shrink")
+    write("a/kept.txt", "mine")
+    assert Run(file, iterations=1).spent[1] == 33
+    assert {path.name: path.read_bytes() for path in Path("a").iterdir() if path != Path(file)} == {"kept.txt": b"mine"}
+
+
+@pytest.mark.parametrize("generator", ["np.random.RandomState(42)", "np.random.Generator(np.random.PCG64(42))"])
+def test_a_generator_of_its_own_follows_the_runs_seed(generator):
+    file = IN_PYTHON.write(first=("", f"fobj({generator}.uniform(lb, ub, dim))"))
+    first, again, other = (Run(file, seed=seed).points[0].tolist() for seed in (0, 0, 1))
+    assert first == again != other
+
+
+def test_a_function_that_ignores_its_objective_is_told_so():
+    with pytest.raises(UserError, match="never called the objective"):
+        Run(IN_PYTHON.write(first=("", "fobj = sum")))
 
 
 @needs_octave

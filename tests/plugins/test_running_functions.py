@@ -302,7 +302,7 @@ def test_no_octave_is_left_behind(ending, jobs, monkeypatch):
     looping = IN_MATLAB.write(first=("fclose(fopen('looping', 'w')); while true, builtin('pause', 0.05); end", ""))
     config = write("c.yaml", {"functions": "spring", "seeds": 1, "algorithms": {"file": looping}})
     driver = psutil.Popen([*COMMAND, "run", config, "--jobs", str(jobs)], stderr=subprocess.DEVNULL)
-    wait_until(lambda: list(temporary.glob("*/*/*/looping")))
+    wait_until(lambda: list(temporary.glob("*/written/*")))
     octaves = [child for child in driver.children(recursive=True) if "octave" in child.name()]
     driver.send_signal(getattr(signal, ending))
     driver.wait()

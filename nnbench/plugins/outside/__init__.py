@@ -7,7 +7,8 @@ Start with `Outside.train` in optimizer.py.
     function.py            a function in a file; matlab.py and python.py read one, and word the requests to call it
     arguments.py           which parameter is the population, which the lower bound, and so on
     interpreter.py         the child process, and the messages to and from it
-    copies.py              the temporary copy in which it runs, and the way back to the user's files
+    workspace.py           the folders that it works in, and the files that it has used
+    protection.py          keeps a Python function from changing the files in its folder
     matlab_text.py         MATLAB's text for a value, and the edits that let Octave run a file
     caller.py              one call, with the arguments filled in
     trial.py               a short run on a test function; bounds.py and schedule.py learn from such runs

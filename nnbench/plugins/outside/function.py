@@ -39,6 +39,18 @@ class Call:
 
 
 @dataclass(frozen=True)
+class Folders:
+    """Where a call takes place."""
+
+    working: Path  # the user's own folder
+    copy: Path  # of the program's files
+    written: Path  # takes the files that the function writes
+
+    def as_text(self) -> dict[str, str]:
+        return {name: str(path) for name, path in vars(self).items()}
+
+
+@dataclass(frozen=True)
 class UserFunction(ABC):
     """A function in a user's file. Each language has a subclass, which knows how to start its interpreter."""
 
@@ -57,16 +69,12 @@ class UserFunction(ABC):
         """Write what the interpreter needs into the folder `home`, and return the command that starts it there."""
 
     @abstractmethod
-    def files(self) -> dict[str, bytes]:
-        """Return the files to write into the folder in which the function runs, keyed by relative path."""
+    def files(self, folder: Path) -> dict[str, bytes]:
+        """Return the program's files by relative path, as the interpreter is to read them when it works in `folder`."""
 
     @abstractmethod
-    def request(self, folder: Path, call: Call) -> str:
-        """Return the message, in ASCII, that makes the interpreter call the function in its copy `folder`."""
-
-    def helper(self, path: Path) -> bytes:
-        """Return what to write into a copy for a source file that the function has put on its path."""
-        return path.read_bytes()
+    def request(self, folders: Folders, call: Call) -> str:
+        """Return the message, in ASCII, that makes the interpreter call the function."""
 
     def can_skip(self, parameter: Parameter) -> bool:
         """Return whether an optional parameter keeps its default when a later one is passed."""

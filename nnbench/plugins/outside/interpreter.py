@@ -9,10 +9,11 @@ To the child's standard input:
     the answer to a question: like a request
 From its standard error, each on a line that begins with the byte 2 and a letter:
     R or C, then points as doubles in base64, one after the other; C says that they were a matrix's columns
-    O, then the path of a file that it has opened; a path is in hexadecimal UTF-8, and an answer is paths in Octave
-    N, then the names of the functions that Octave has loaded
-    F, G or P, then a path: it asks where to read a file, where a folder's original is, or what to add to its path
-    Q, then a question for point_sets.py
+    one of these, then a text in hexadecimal UTF-8:
+        O, the path of a file that it has opened
+        F, a folder in which Octave now finds functions; the answer lists those that it must run edited
+        N, which asks for the names of the functions in all such folders; and L, those of them that it has loaded
+        Q, a question for point_sets.py
     D when it is ready, with its version; and D when the function has ended
     E, then the file, line and text of an error, with tabs between them
 """
@@ -36,10 +37,10 @@ import numpy as np
 
 from nnbench.arrays import Floats
 from nnbench.errors import UserError
-from nnbench.plugins.outside.copies import Copies
 from nnbench.plugins.outside.function import Call, UserFunction
 from nnbench.plugins.outside.matlab_text import literal
 from nnbench.plugins.outside.point_sets import points_of
+from nnbench.plugins.outside.workspace import Workspace
 from nnbench.workers import ONE_THREAD
 
 # From points (count, dimensions), and whether the function passed them as columns, to their losses.
@@ -47,7 +48,7 @@ Score = Callable[[Floats, bool], list[float]]
 
 _MARK = b"\x02"
 _ROWS, _COLUMNS, _DONE, _ERROR = b"R", b"C", b"D", b"E"
-_ASIDES = _OPENED, _NAMES, _FILE, _FOLDER, _ADD_FOLDER, _POINT_SET = b"O", b"N", b"F", b"G", b"P", b"Q"
+_ASIDES = _OPENED, _FOLDER, _NAMES, _LOADED, _POINT_SET = b"O", b"F", b"N", b"L", b"Q"
 _START_SECONDS = 120
 _TICK_SECONDS = 0.25
 _MOST_IGNORED_STOPS = 100
@@ -139,8 +140,8 @@ class _Interpreter:
             versions[function.interpreter] = version.decode(errors="replace").strip()
             self._started = True
         self._last_stderr_line = b""
-        self._copies = Copies(self._home, function)
-        self._send_text(function.request(self._copies.main, call))
+        self._workspace = Workspace(self._home, function)
+        self._send_text(function.request(self._workspace.folders, call))
 
         kind, content = self._receive(function, timeout)
         while kind in (_ROWS, _COLUMNS):
@@ -176,21 +177,17 @@ class _Interpreter:
 
     def _handle_aside(self, kind: bytes, content: bytes) -> None:
         """Record what the function has used, or answer its question."""
-        if kind == _POINT_SET:
-            self._send_text(literal(points_of(content.decode())))
-            return
-        if kind == _NAMES:
-            self._copies.record_functions(set(content.decode(errors="replace").split()))
-            return
-        path = Path(bytes.fromhex(content.decode()).decode(errors="replace"))
+        text, workspace = bytes.fromhex(content.decode()).decode(errors="replace"), self._workspace
         if kind == _OPENED:
-            self._copies.record(path)
-        elif kind == _ADD_FOLDER:
-            self._send_text(literal([str(folder) for folder in self._copies.add_folder(path)]))
+            workspace.record(Path(os.path.normpath(text)))
+        elif kind == _LOADED:
+            workspace.record_functions(text.split())
+        elif kind == _FOLDER:
+            self._send_text(literal([helper._asdict() for helper in workspace.enter(Path(text).resolve())]))
+        elif kind == _NAMES:
+            self._send_text(literal(" ".join(workspace.other_functions())))
         else:
-            self._send_text(
-                literal([str(self._copies.find_file(path) if kind == _FILE else self._copies.original(path))])
-            )
+            self._send_text(literal(points_of(text)))
 
     def _send_text(self, text: str) -> None:
         self._send(b"%010d%s" % (len(text), text.encode("ascii")))

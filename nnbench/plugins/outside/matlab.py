@@ -11,7 +11,7 @@ from typing import Self
 from nnbench import files, limits
 from nnbench.errors import UserError, within
 from nnbench.plugins.outside.arguments import UNUSED, Parameter
-from nnbench.plugins.outside.function import OBJECTIVE, Call, Shape, UserFunction
+from nnbench.plugins.outside.function import OBJECTIVE, Call, Folders, Shape, UserFunction
 from nnbench.plugins.outside.matlab_text import for_octave, literal
 from nnbench.plugins.source import Program, read_data
 from nnbench.table_files.decoding import decode
@@ -24,14 +24,19 @@ _BLOCK_COMMENT = r"^[ \t]*%\{[ \t]*$(?s:.*?)^[ \t]*%\}[ \t]*$"
 _STRING_OR_COMMENT = re.compile(rf"(?P<string>{_STRING})|{_BLOCK_COMMENT}|[%#].*|\.\.\..*\n", re.MULTILINE)
 _HEADER = re.compile(rf"\s*function\b\s*(?:(?:\[[^\]]*\]|{_NAME})\s*=\s*)?({_NAME})[ \t]*(?:\(([^)]*)\))?")
 
-# These do nothing: a run has no screen and nobody at the keyboard, and it is the task that seeds.
+# These do nothing: a run has no screen and nobody at the keyboard, it is the task that seeds, and the user's
+# folder must stay as it is.
 _IGNORED = """
     addpoints animatedline annotation area axes axis bar barh beep box boxplot camlight caxis cla clc clf close
     colorbar colormap contour contour3 contourf copyobj drawnow errorbar exportgraphics figure fill fplot gca gcf get
     getframe grid histogram hold imagesc imshow legend line loglog mesh meshc msgbox nexttile patch pause plot plot3
     quiver saveas savefig scatter scatter3 semilogx semilogy set sgtitle shading shg stairs stem subplot surf surfc
     text tiledlayout title view waitbar waitforbuttonpress xlabel xlim xline xticklabels xticks ylabel ylim yline
-    yticklabels yticks yyaxis zlabel zlim rng nnbench_ignore
+    yticklabels yticks yyaxis zlabel zlim rng nnbench_ignore copyfile delete diary imwrite mkdir movefile rmdir
+"""
+_LAUNCHER = b"""function nnbench_launch(request)
+  feval(request.name, request.inputs{:});
+end
 """
 _IGNORING = "function varargout = {}(varargin)\n  varargout = repmat({{struct()}}, 1, nargout);\nend\n"
 
@@ -80,17 +85,24 @@ class MatlabFunction(UserFunction):
         start = "warning('off', 'all'); addpath(fullfile(pwd, 'nnbench')); nnbench_serve"
         return [find_octave(), "--no-window-system", "--norc", "--no-history", "--quiet", "--eval", start]
 
-    def files(self) -> dict[str, bytes]:
-        return {**self.program.data, **{name: for_octave(text).encode() for name, text in self.program.code.items()}}
+    def files(self, folder: Path) -> dict[str, bytes]:
+        # Only the functions in the launcher's private folder go before the originals in the working folder.
+        code = {
+            name if "/" in name else f"private/{name}": for_octave(text, folder / name).encode()
+            for name, text in sorted(self.program.code.items(), key=lambda file: "/" in file[0])
+        }
+        return {**self.program.data, **code, "nnbench_launch.m": _LAUNCHER}
 
-    def helper(self, path: Path) -> bytes:
-        return for_octave(_read_source(path)).encode()
-
-    def request(self, folder: Path, call: Call) -> str:
+    def request(self, folders: Folders, call: Call) -> str:
         values = [value for _, value in call.values]
         while values[-1] is None:
             values.pop()
-        fields = {"folder": str(folder), "name": self.name, "dimensions": call.dimensions, "seed": call.seed}
+        fields = {
+            **folders.as_text(),
+            "name": self.name,
+            "dimensions": call.dimensions,
+            "seed": call.seed,
+        }
         fields |= {"by_columns": call.by_columns, "objective_place": [value is OBJECTIVE for value in values]}
         inputs = ", ".join(literal(None if value is OBJECTIVE else value) for value in values)
         return f"setfield({literal(fields)}, 'inputs', {{{inputs}}})"

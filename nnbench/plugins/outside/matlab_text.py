@@ -1,25 +1,29 @@
 """Writes MATLAB text: a value as a literal, and a user's source with the edits that let Octave run it."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 _SEEDING = re.compile(r"""\brandn?\s*\((?=\s*['"](?:state|seed|twister)['"]\s*,)|\bRandStream(?:\.\w+)?\s*\(""")
+_OWN_PATH = re.compile(r"""\bmfilename\s*\(\s*['"]fullpath['"]\s*\)""")
 _REDUCTION = re.compile(r"(?<![\w.])(max|min|sum|prod|mean|median|mode|std|var|any|all)\s*\(")
 _NEWER_OPTION = re.compile(r""",\s*['"](all|omitnan|includenan|linear)['"]\s*[,)]""")
 
 
-def for_octave(source: str) -> str:
+def for_octave(source: str, path: Path) -> str:
     """Return the source without its own seeding, and with calls such as `max(X, [], 'all')` sent to a stand-in.
 
-    Only those calls are changed, because a stand-in for every `max` and `sum` would slow each run down.
+    Only those calls are changed, because a stand-in for every `max` and `sum` would slow each run down. If the
+    source asks for its own path, it gets `path`, and not that of the edited copy.
     """
 
     def redirected(call: re.Match[str]) -> str:
         has_option = _NEWER_OPTION.search(_own_arguments(call.string, call.end()))
         return f"nnbench_reduce(@{call[1]}, " if has_option else call[0]
 
+    source = _OWN_PATH.sub(lambda _: literal(str(path.with_suffix(""))), source)
     return _REDUCTION.sub(redirected, _SEEDING.sub("nnbench_ignore(", source))
 
 

@@ -14,7 +14,7 @@ import numpy as np
 import nnbench
 from nnbench.errors import UserError, listing, suggest
 from nnbench.plugins.outside.arguments import Parameter, recognised
-from nnbench.plugins.outside.function import OBJECTIVE, Call, Shape, UserFunction
+from nnbench.plugins.outside.function import OBJECTIVE, Call, Folders, Shape, UserFunction
 from nnbench.plugins.source import Program
 
 _SERVER = Path(__file__).with_name("scripts") / "serve.py"
@@ -52,7 +52,7 @@ class PythonFunction(UserFunction):
     def prepare_interpreter(self, home: Path) -> list[str]:
         return [sys.executable, "-P", str(_SERVER), str(Path(nnbench.__file__).parents[1])]
 
-    def files(self) -> dict[str, bytes]:
+    def files(self, folder: Path) -> dict[str, bytes]:
         # Python reads a file by the encoding that its first lines declare, and these are now in UTF-8.
         code = {
             file: _DECLARED_ENCODING.sub(r"\1utf-8", source, count=1).encode()
@@ -60,14 +60,13 @@ class PythonFunction(UserFunction):
         }
         return {**self.program.data, **code}
 
-    def request(self, folder: Path, call: Call) -> str:
+    def request(self, folders: Folders, call: Call) -> str:
         given = {name: value for name, value in call.values if value is not None}
         arrays = {name: value.tolist() for name, value in given.items() if isinstance(value, np.ndarray)}
         objective = next(name for name, value in given.items() if value is OBJECTIVE)
         return json.dumps(
             {
-                "folder": str(folder),
-                "original": str(self.program.folder),
+                **folders.as_text(),
                 "main": self.program.main,
                 "path": [str(Path(entry).resolve()) for entry in sys.path],
                 "name": self.name,

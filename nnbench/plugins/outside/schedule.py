@@ -152,6 +152,11 @@ class _CostTrials:
         """
         long = max(16 * least, 100)
         calls = self._calls(long)
+        if not calls:
+            raise UserError(
+                f"{self.caller.function.file} never called the objective that it was given. If it defines its own, "
+                "remove that line. If another parameter takes the objective, say so in `arguments`."
+            )
         if calls <= 1.5 * least:
             raise UserError(
                 f"{self.caller.function.file} ignores {self._name}: it called the objective {least:,} times when that "

@@ -13,18 +13,37 @@ function nnbench_serve()
   nnbench_send(['D', version()]);
   while true
     request = nnbench_receive();
-    cd(request.folder);
+    builtin('addpath', request.copy);
+    path_at_start = path();
     try
+      cd(request.working);
       call(request);
       ending = 'D';
     catch failure
-      ending = ['E', describe(failure)];
+      ending = ['E', describe(failure, usual_path)];
     end
-    if ! strcmp(path(), usual_path)
-      nnbench_send(['N', strjoin(fieldnames(__dump_symtab_info__().function_info)', ' ')]);
-      path(usual_path);
-    end
+    report_functions(path_at_start);
+    rmpath(request.copy);
+    builtin('cd', home);  % Windows cannot remove or rename a folder in which a process works
     nnbench_send(ending);
+  end
+end
+
+function report_functions(path_at_start)
+  % Tells nnbench which functions of the user's folders the run has loaded, and restores the path.
+  if ! strcmp(path(), path_at_start)
+    cellfun(@nnbench_enter, setdiff(ostrsplit(path(), pathsep()), ostrsplit(path_at_start, pathsep())));
+  end
+  names = ostrsplit(nnbench_ask('N', ''), ' ', true);
+  if ! isempty(names)
+    known = __dump_symtab_info__().function_info;
+    signs = {'user_code', 'm_file_name'};  % of a function, and of a script
+    is_loaded = @(name) isfield(known, name) && any(isfield(known.(name).function_on_path, signs));
+    names = names(cellfun(is_loaded, names));
+  end
+  nnbench_tell('L', strjoin(names, ' '));
+  if ! strcmp(path(), path_at_start)
+    path(path_at_start);
   end
 end
 
@@ -40,7 +59,7 @@ function call(request)
   dimensions = request.dimensions;
   by_columns = request.by_columns;
   request.inputs{request.objective_place} = @(x, varargin) objective(x, dimensions, by_columns);
-  feval(request.name, request.inputs{:});
+  nnbench_launch(request);
 end
 
 function loss = objective(x, dimensions, by_columns)
@@ -69,21 +88,19 @@ function losses = losses_of_columns(points, kind)
   end
 end
 
-function text = describe(failure)
+function text = describe(failure, usual_path)
   % The last line of the user's code that the error passed through, and its text.
   file = '';
   line = 0;
   message = failure.message;
-  % Each copy of the user's code lies in a folder that a digest names.
-  in_folder = '[/\\][0-9a-f]{20}[/\\][^/\\]+[/\\]([^\n]*?\.m)';
   for frame = failure.stack(:)'
-    found = regexp(frame.file, in_folder, 'tokens', 'once');
-    if ! isempty(found)
-      [file, line] = deal(found{1}, frame.line);
+    folder = regexprep(fileparts(frame.file), '[/\\](private|[+@].*)$', '');
+    if ! any(strcmp(folder, [{''}, ostrsplit(usual_path, pathsep())])) && ! strncmp(frame.name, 'nnbench_', 8)
+      [file, line] = deal(frame.file, frame.line);
       break
     end
   end
-  unparsed = regexp(message, ['^(?:parse|syntax) error near line (\d+)[^\n]*?', in_folder], 'tokens', 'once');
+  unparsed = regexp(message, '^(?:parse|syntax) error near line (\d+)[^\n]*?([^/\\\n]*\.m)', 'tokens', 'once');
   if ! isempty(unparsed)
     [file, line, message] = deal(unparsed{2}, str2double(unparsed{1}), 'Octave finds a syntax error here.');
   end

@@ -50,6 +50,9 @@ class Seeding:
     def __init__(self) -> None:
         self._seeders: list[Callable[[int], None]] = [random.seed, np.random.seed]
         self._new_generator = np.random.default_rng
+        for name in ("RandomState", "PCG64", "MT19937", "Philox", "SFC64"):
+            vars(np.random)[name] = self._following_the_run(getattr(np.random, name))
+        vars(random)["Random"] = self._following_the_run(random.Random)
         self._sequence = np.random.SeedSequence(0)
         vars(random)["seed"] = vars(np.random)["seed"] = lambda *_, **__: None
         vars(np.random)["default_rng"] = self._default_rng
@@ -58,6 +61,20 @@ class Seeding:
         for seeder in self._seeders:
             seeder(seed)
         self._sequence = np.random.SeedSequence(seed)
+
+    def _following_the_run(self, generator: type) -> type:
+        """Return a stand-in for a class of generators, which takes its seed from the run and not from its caller."""
+        seeding = self
+
+        class StandIn(type):
+            def __call__(cls, seed: object = None) -> Any:
+                is_fixed = seed is None or isinstance(seed, int | np.integer)
+                return generator(int(seeding._sequence.spawn(1)[0].generate_state(1)[0]) if is_fixed else seed)
+
+            def __instancecheck__(cls, instance: object) -> bool:
+                return isinstance(instance, generator)
+
+        return StandIn(generator.__name__, (generator,), {})
 
     def _default_rng(self, seed: object = None) -> np.random.Generator:
         return seed if isinstance(seed, np.random.Generator) else self._new_generator(self._sequence.spawn(1)[0])
@@ -86,53 +103,45 @@ def objective_of(channel: Channel, dimensions: int) -> Callable[..., Any]:
     return objective
 
 
-class Folders:
-    """Lets code that runs in a copy find the user's own files, by `__file__` or by a relative entry of `sys.path`."""
+class Copy:
+    """Imports the program's modules from their copy, but lets them believe that they lie in the working folder."""
 
-    def __init__(self, copy: Path, original: Path) -> None:
-        self.copy = copy
-        self._original = original if original.is_dir() else copy  # a cluster's worker may have only the copy
-
-    def original(self, path: str) -> str:
-        """Return the user's own file or folder that a path in the copy stands for."""
-        return os.path.normpath(self._original / os.path.relpath(path, self.copy))
+    def __init__(self, folder: Path, working: Path) -> None:
+        self._folder, self._working = folder, working
 
     def finder(self, entry: str) -> FileFinder:
         """Return the finder of the modules in an entry of `sys.path`, as `sys.path_hooks` asks."""
-        folders = self
+        folder, working = self._folder, self._working
+        if not Path(entry).is_relative_to(folder):
+            raise ImportError
 
         class Loader(SourceFileLoader):
             def exec_module(self, module: ModuleType) -> None:
-                module.__file__ = folders.original(self.path)
+                module.__file__ = str(working / Path(self.path).relative_to(folder))
                 super().exec_module(module)
 
-        place = Path(entry).absolute()
-        if not place.is_relative_to(self.copy):
-            raise ImportError
-        if place.resolve().is_relative_to(self.copy.resolve()) and Path(entry).is_absolute() and place.is_dir():
-            return FileFinder(entry, (Loader, SOURCE_SUFFIXES))
-        return FileFinder(self.original(entry), (SourceFileLoader, SOURCE_SUFFIXES))
+        return FileFinder(entry, (Loader, SOURCE_SUFFIXES))
 
-
-def import_main(main: str, folders: Folders) -> ModuleType:
-    if "/" in main:  # it is part of a package
-        return importlib.import_module(main.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
-    # Not under its own name, which may be that of a library that it imports.
-    module = sys.modules["users_function"] = ModuleType("users_function")
-    module.__file__ = folders.original(main)
-    exec(compile(Path(main).read_bytes(), folders.copy / main, "exec"), vars(module))
-    return module
+    def import_main(self, main: str) -> ModuleType:
+        if "/" in main:  # it is part of a package
+            return importlib.import_module(main.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
+        # Not under its own name, which may be that of a library that it imports.
+        module = sys.modules["users_function"] = ModuleType("users_function")
+        module.__file__ = str(self._working / main)
+        exec(compile((self._folder / main).read_bytes(), self._folder / main, "exec"), vars(module))
+        return module
 
 
 def call(request: dict[str, Any], folder: Path, channel: Channel, seeding: Seeding) -> None:
     """Import the user's function from its copy in `folder`, and call it with the arguments of the request."""
-    folders = Folders(folder, Path(request["original"]))
-    os.chdir((folder / request["main"]).parent)
-    sys.path_hooks[:] = [folders.finder, *_USUAL_HOOKS]
+    working = Path(request["working"])
+    copy = Copy(folder, working)
+    os.chdir((working / request["main"]).parent)
+    sys.path_hooks[:] = [copy.finder, *_USUAL_HOOKS]
     sys.path_importer_cache.clear()
-    sys.path[:] = [str(folder), *request["path"]]
+    sys.path[:] = [str(folder), *request["path"], str(working)]
     seeding.start(request["seed"])
-    function = getattr(import_main(request["main"], folders), request["name"])
+    function = getattr(copy.import_main(request["main"]), request["name"])
     values = request["plain"] | {name: np.array(value) for name, value in request["arrays"].items()}
     values[request["objective"]] = objective_of(channel, request["dimensions"])
     by_place = [
@@ -162,13 +171,15 @@ def serve() -> None:
     """Answer requests, one after the other, until nnbench closes the standard input."""
     sys.path.insert(0, sys.argv[1])  # nnbench may run from a folder in which it is not installed
     from nnbench import user_reads
+    from nnbench.plugins.outside.protection import protect
 
+    protect(Path.cwd() / "written")
     channel, seeding = Channel(), Seeding()
     warnings.simplefilter("ignore")
     channel.send(b"D", platform.python_version().encode())
     while True:
         request = json.loads(channel.receive(int(channel.receive(10))))
-        folder, ending = Path(request["folder"]), (b"D", b"")
+        folder, ending = Path(request["copy"]), (b"D", b"")
         with user_reads.recording() as reads:
             try:
                 call(request, folder, channel, seeding)

@@ -1,6 +1,8 @@
 function varargout = fopen(name, varargin)
-  % Opens a file as Octave does. If it is only read, nnbench is told that the run depends on it.
-  if ischar(name) && ! strcmp(name, 'all') && (isempty(varargin) || ! any(ismember(varargin{1}, 'wWaA+')))
+  % Opens a file as Octave does. It writes outside the user's folder, and tells nnbench what it reads.
+  if ischar(name) && ! isempty(varargin) && any(ismember(varargin{1}, 'wWaA+'))
+    name = nnbench_stand_in(name);
+  elseif ischar(name) && ! strcmp(name, 'all')
     name = nnbench_find(name, '');
   end
   [varargout{1:max(nargout, 1)}] = builtin('fopen', name, varargin{:});

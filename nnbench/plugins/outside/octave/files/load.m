@@ -5,6 +5,6 @@ function varargout = load(varargin)
   if nargout
     varargout{1} = builtin('load', varargin{:});
   else
-    evalin('caller', ["builtin('load'", sprintf(", '%s'", strrep(varargin, "'", "''"){:}), ');']);
+    evalin('caller', nnbench_call('load', varargin));
   end
 end

@@ -32,8 +32,7 @@ classdef nnbench_point_set
     end
     function points = points_at(self, places)
       numbers = self.Skip + (places(:)' - 1) * (self.Leap + 1);
-      nnbench_send(['Q', self.Type, sprintf(' %d', self.Dimensions, self.Seed, numbers)]);
-      points = nnbench_receive();
+      points = nnbench_ask('Q', [self.Type, sprintf(' %d', self.Dimensions, self.Seed, numbers)]);
     end
   end
 end

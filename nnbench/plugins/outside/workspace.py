@@ -1,0 +1,81 @@
+"""Keeps track of the folders and files that one call of a user's function works with.
+
+The function runs in the user's own folder, so it finds helpers and data just as it would without nnbench. Three things
+lie in a temporary folder instead: the program's files as they were when the study began, edited copies of other
+helpers, and whatever the function writes.
+"""
+
+import shutil
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from nnbench import files, user_reads
+from nnbench.plugins.outside.function import Folders, UserFunction
+from nnbench.plugins.outside.matlab_text import for_octave
+
+_IN_SUBFOLDERS = ("private/*.m", "[+@]*/**/*.m")  # Octave finds these too, once their folder is on its path
+
+
+class EditedHelper(NamedTuple):
+    name: str
+    original: str
+    copy: str
+
+
+class Workspace:
+    def __init__(self, home: Path, function: UserFunction) -> None:
+        self._home, self._program = home, function.program
+        self._entered: dict[Path, None] = {}  # the folders in which Octave may have found functions
+        copy = home / self._program.digest
+        # A cluster's worker may have nothing but the copy.
+        working = self._program.folder if self._program.folder.is_dir() else copy
+        self.folders = Folders(working, copy, home / "written")
+        _write_once(copy, function.files(working))
+        shutil.rmtree(self.folders.written, ignore_errors=True)  # no run may see what another wrote
+        self.folders.written.mkdir(exist_ok=True)
+
+    def record(self, path: Path) -> None:
+        """Record that the run depends on a file, unless the digest of the program covers it already."""
+        if not path.is_relative_to(self._home) and not self._is_in_program(path):
+            user_reads.add(path)
+
+    def enter(self, folder: Path) -> list[EditedHelper]:
+        """Note a folder in which Octave now finds functions, and return those of them that it must run edited."""
+        self._entered[folder] = None
+        helpers = []
+        for file in sorted(folder.glob("*.m")):
+            if not self._is_in_program(file) and _edited(file) != file.read_bytes():
+                sources = {
+                    each.relative_to(folder).as_posix(): _edited(each) for each in (file, *folder.glob("private/*.m"))
+                }
+                copy = self._home / files.digest([str(file), [source.hex() for source in sources.values()]])
+                _write_once(copy, sources)
+                helpers.append(EditedHelper(file.stem, str(file), str(copy / file.name)))
+        return helpers
+
+    def other_functions(self) -> list[str]:
+        """Return the names of the functions in the entered folders that are not the program's own."""
+        return [file.stem for folder in self._entered for file in folder.glob("*.m") if not self._is_in_program(file)]
+
+    def record_functions(self, loaded: Collection[str]) -> None:
+        """Record the files of the functions that Octave has loaded. Those in subfolders are all taken to be used."""
+        for folder in self._entered:
+            named = [file for file in folder.glob("*.m") if file.stem in loaded]
+            for file in (*named, *(file for pattern in _IN_SUBFOLDERS for file in folder.glob(pattern))):
+                self.record(file)
+
+    def _is_in_program(self, path: Path) -> bool:
+        return path in {self._program.folder / name for name in self._program.names}
+
+
+def _edited(file: Path) -> bytes:
+    """Return a helper's bytes as Octave is to run them. Latin-1 leaves those of any encoding as they are."""
+    return for_octave(file.read_bytes().decode("latin-1"), file).encode("latin-1")
+
+
+def _write_once(folder: Path, contents: Mapping[str, bytes]) -> None:
+    if not folder.exists():
+        for name, content in contents.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)

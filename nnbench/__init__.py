@@ -10,7 +10,7 @@ Start reading at `api.py`. docs/architecture.md describes the packages and defin
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "3.0.0"
+__version__ = "4.0.0"
 
 if TYPE_CHECKING:
     from pydantic import Field

@@ -14,7 +14,7 @@ from tests.helpers import ROOT, cli, stored_runs, study
 STORED = ROOT / "tests" / "stored"
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_a_study_opens(version):
     stored = STORED / f"format{version}"
     assert cli("compare", stored / "study", "--no-figures").code == 0
@@ -29,7 +29,7 @@ def test_a_model_of_format_1_predicts_as_it_did():
     assert predicted.iloc[0, 0] == pytest.approx(case["predicted"])
 
 
-@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.parametrize("version", [2, 3, 4])
 @pytest.mark.parametrize(
     ("name", "answer"),
     [
@@ -56,3 +56,10 @@ def test_functions_that_an_old_study_may_have_confused_are_left_out():
     index = Store(Path("results/study")).index()
     assert unsound_problems(index) == []
     assert unsound_problems(index.model_copy(update={"format": 2})) == ["cec2017-f5", "cec2022-f5"]
+
+
+@pytest.mark.parametrize("kind", ["quadratic", "gp", "boosting", "svr"])
+def test_a_reference_model_predicts_as_it_did(kind):
+    case = json.loads((STORED / "format4/predictions.json").read_bytes())[kind]
+    found = load_model(STORED / f"format4/{kind}.best.json").predict(pd.DataFrame([case["row"]]), interval=0.9)
+    assert found.iloc[0].tolist() == pytest.approx(case["answers"])

@@ -33,9 +33,9 @@ def test_budget_holds_and_the_stored_weights_give_the_reported_loss(name, restar
 
 @pytest.mark.parametrize("name", WITH_CHAINS)
 @pytest.mark.parametrize("validation", [None, toy_rows(5, seed=9)])
-def test_a_run_that_reaches_its_target_keeps_a_network_that_meets_it(name, validation):
+def test_a_run_that_reaches_its_target_stops_and_keeps_that_network_unless_validation_rows_choose(name, validation):
     result = trained(name, {"evaluations": 20_000, "target": 0.2}, {"bounds": [-2, 2]}, validation=validation)
-    assert result.loss <= 0.2
+    assert (result.curve[-1][2] if validation else result.loss) <= 0.2
     assert result.reached
     assert result.stop == "target" or "prune" in name
 

@@ -1,4 +1,4 @@
-"""What users wait for, in this checkout and in release 2.0.0, measured in turns. Takes job names to run fewer.
+"""What users wait for, in this checkout and in release 3.0.0, measured in turns. Takes job names to run fewer.
 
 The further name `avx2` keeps both from using AVX-512.
 """
@@ -10,12 +10,13 @@ import tempfile
 import venv
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from harness import NNBENCH, WITHOUT_AVX512, chosen, print_table, timed, write_table
 from sklearn.datasets import make_classification
 
 ROOT = Path(__file__).resolve().parent.parent
-RELEASE = "da38414"
+RELEASE = "bbc1d2a"
 PAPERS = [f"configs/ning2008-{name}.yaml" for name in ("table1", "fig3", "equal-cost", "equal-calls")]
 
 
@@ -29,15 +30,42 @@ def released():
     return [python, "-m", "nnbench"]
 
 
-def starter(command, folder, write):
+def starter(command, folder, write, *options):
     write(folder / "t.csv")
-    timed([*command, "init", "t.csv", "--target", "y"], folder)
+    timed([*command, "init", "t.csv", "--target", "y", *options], folder)
     return [*command, "run", "configs/t.yaml"]
 
 
 def write_classes(path):
     x, y = make_classification(400, 7, n_informative=5, n_classes=5, n_clusters_per_class=1, random_state=0)
     pd.DataFrame(x).add_prefix("x").assign(y=[f"fault {k}" for k in y]).to_csv(path, index=False)
+
+
+def write_spectra(path):
+    rng, place = np.random.default_rng(0), np.linspace(0, 1, 200)
+    shares = rng.uniform(size=(70, 4))
+    peaks = np.exp(-(((place - np.array([[0.2], [0.4], [0.55], [0.8]])) / 0.08) ** 2))
+    spectra = pd.DataFrame(shares @ peaks + rng.normal(0, 0.01, (70, 200))).add_prefix("w")
+    spectra.assign(y=shares[:, 1] + rng.normal(0, 0.02, 70)).to_csv(path, index=False)
+
+
+def write_days(path):
+    days, noise = np.arange(2000), np.random.default_rng(0).normal(size=(2, 2000))
+    heat = 15 + 10 * np.sin(2 * np.pi * days / 365.25) + 2 * noise[0]
+    load = 100 + np.abs(heat - 18) + 8 * (days % 7 < 5) + 3 * noise[1]
+    pd.DataFrame({"date": pd.date_range("2001-01-01", periods=2000), "heat": heat, "y": load}).to_csv(path, index=False)
+
+
+def tiny(command, folder):
+    return timed(starter(command, folder, lambda path: write_table(path, 20, 3)), folder)[0]
+
+
+def spectra(command, folder):
+    return timed(starter(command, folder, write_spectra), folder)[0]
+
+
+def series(command, folder):
+    return timed(starter(command, folder, write_days, "--lags", "auto", "--horizon", "7", "--ahead", "heat"), folder)[0]
 
 
 def papers(command, folder):
@@ -72,11 +100,14 @@ def finished(command, folder):
 
 
 JOBS = {
+    "tiny": ("the starter on 20 rows", tiny),
     "small": ("the starter on 103 rows", small),
     "first": ("the same, as the very first run", first),
     "finished": ("the same, when it is finished already", finished),
     "large": ("the starter on 1,000 rows", large),
     "classes": ("the starter on 400 rows of 5 classes", classes),
+    "spectra": ("the starter on 70 spectra of 200 columns", spectra),
+    "series": ("the starter on 2,000 days at a horizon of 7", series),
     "papers": ("five studies of the two papers", papers),
 }
 
@@ -103,4 +134,4 @@ if __name__ == "__main__":
     if "avx2" in asked:
         os.environ.update(WITHOUT_AVX512)
     names = [name for name in asked if name in JOBS] or JOBS
-    print_table(["on two cores, with figures", "2.0.0, s", "now, s", "ratio"], measure(names))
+    print_table(["on two cores, with figures", "3.0.0, s", "now, s", "ratio"], measure(names))

@@ -37,6 +37,7 @@ _ADVICE = (findings.MoreSeeds,)
 
 
 def chapter(content: ReportContent) -> Document:
+    """Return the report as a thesis chapter: data, methods, set-up, results, conclusion, references and appendix."""
     study = content.study
     words = replace(content.words, advises=False, names_datasets=len(study.problems) > 1)
     content, methods = replace(content, words=words), Methods(content.analysis, words)
@@ -55,6 +56,7 @@ def chapter(content: ReportContent) -> Document:
 
 
 def _title(study: Study, words: Words) -> str:
+    """Return the chapter's default title: on predicting the targets of a single data set, or else on optimizers."""
     if len(study.problems) == 1 and (targets := study.problems[0].target_names):
         return words("heading.prediction", targets=targets)
     return words("heading.optimizers")
@@ -168,6 +170,7 @@ def _concluding(verdict: Verdict, content: ReportContent) -> Iterator[str]:
 
 
 def _conclusion(content: ReportContent) -> Iterator[Block]:
+    """Yield the conclusion: a paragraph on each verdict, one on the study's scope, and a list of its limits."""
     analysis, words = content.analysis, content.words
     verdicts = sorted(analysis.verdicts, key=lambda verdict: verdict.about == "problem")
     summed_up = any(verdict.about == "tables" for verdict in verdicts) and len(content.study.tables) > MOST_IN_FULL

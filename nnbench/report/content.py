@@ -40,9 +40,11 @@ class ReportContent:
         return self.analysis.study
 
     def sentence(self, finding: Finding) -> str:
+        """Return a finding of a verdict as one or more sentences in the report's language."""
         return sentence(finding, self.words)
 
     def heading(self, verdict: Verdict) -> str:
+        """Return a verdict's heading: the name of its suite or problem, or one for all data sets or functions."""
         if verdict.suite:
             return self.suite_heading(verdict.suite)
         return self.words.name(verdict.label) if verdict.label else self.words(f"heading.{verdict.about}")
@@ -64,6 +66,7 @@ class ReportContent:
         return f"{heading} [{words.assignments(swept)}]" if swept else heading
 
     def concern(self, concern: Concern) -> str:
+        """Return a concern of the audit as a line of text in the report's language."""
         return concern_line(concern, self.words)
 
     def verdict_on(self, problem: ProblemResults) -> Verdict | None:
@@ -86,12 +89,15 @@ class ReportContent:
         return [drawn.figure(self.words) for drawn in matching]
 
     def on_sweep(self, problem: ProblemResults) -> list[Block]:
+        """Return the table and the figures of the sweep on this problem, or nothing if it has none."""
         return [*sweep_table(self.study, problem, self.words), *self.figures("sweep", problem)]
 
     def on_model(self, problem: TableResults) -> list[Block]:
+        """Return the paragraphs, tables and figures on a data set's final models."""
         return [*models.section(problem, self.words), *self.figures("model", problem)]
 
     def on_settings(self, problem: TableResults) -> list[Block]:
+        """Return the text, table and figures on the best input settings, or nothing if none were found."""
         if not (problem.best and problem.best.settings):
             return []
         name = models.model_name(problem, problem.best, self.words)

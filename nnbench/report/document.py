@@ -56,6 +56,7 @@ class ReportTable:
     place: Place = "chapter"
 
     def __post_init__(self) -> None:
+        """Raise ValueError if a row's length or the spans do not match the header."""
         if any(len(row) != len(self.header) for row in (*self.rows, *self.footer)):
             raise ValueError(f"{self.caption}: each row must have as many cells as the header")
         if self.spans and self.labels + sum(span.columns for span in self.spans) != len(self.header):

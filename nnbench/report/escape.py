@@ -43,6 +43,7 @@ def one_line(text: str) -> str:
 
 
 def markdown(text: str) -> str:
+    """Return the text on one line, with a backslash before each character that is special in Markdown."""
     return re.sub(r"([\\`*_\[\]<>|&$#~])", r"\\\1", one_line(text))
 
 
@@ -52,6 +53,7 @@ def markdown_line(text: str) -> str:
 
 
 def latex(text: str) -> str:
+    """Return the text on one line, with LaTeX's special characters escaped and known symbols as commands."""
     return re.sub("-(?=-)", "-{}", "".join(_LATEX.get(symbol, symbol) for symbol in one_line(text)))
 
 

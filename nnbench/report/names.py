@@ -30,6 +30,7 @@ DOCUMENTS = ("summary.md", "summary.tex", "verdict.md", "results.xlsx", "report.
 
 
 def report_names(datasets: Iterable[str], formats: Iterable[str]) -> list[str]:
+    """Return the relative path of every file that a report may write for these data sets and figure formats."""
     places = ["", *(f".{name}" for name in files.safe_names(list(datasets)).values())]
     figures = [
         f"figures/{kind}{place}.{suffix}" for suffix in {"png", *formats} for kind in MODULES for place in places

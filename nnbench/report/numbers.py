@@ -59,6 +59,7 @@ def hundredths(share: float) -> str:
 
 
 def p_value(p: float) -> str:
+    """Format a p-value as "p = 0.012" or "p < 0.001". One just below 0.05 is never rounded up to it."""
     if 0.0495 <= p < 0.05:  # rounded, it would not look significant
         return "p < 0.05"
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"

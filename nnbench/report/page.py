@@ -12,6 +12,7 @@ _FEW_FUNCTIONS = 6  # of more, the tests stand in one table for each suite
 
 
 def page(content: ReportContent) -> Document:
+    """Return the document of report.html: verdict, audit and results, then folded methods, tests and failures."""
     study, analysis, words, methods = (
         content.study,
         content.analysis,
@@ -44,11 +45,13 @@ def verdicts(content: ReportContent) -> list[tuple[str, list[str]]]:
 
 
 def audit(content: ReportContent) -> list[Section]:
+    """Return a list of the one section that lists the audit's concerns, or an empty list if there are none."""
     lines = list(map(content.concern, content.analysis.audit))
     return section(content.words("heading.audit"), [Points(lines)] if lines else [])
 
 
 def results(content: ReportContent) -> list[Block]:
+    """Return the sections of tables and figures: on each suite, all functions, each data set, and all data sets."""
     study, analysis, words = content.study, content.analysis, content.words
     blocks: list[Block] = []
     for suite in analysis.suites:

@@ -20,10 +20,12 @@ class Report:
 
     @property
     def verdicts(self) -> list[tuple[str, list[str]]]:
+        """The heading and the sentences of each verdict."""
         return page.verdicts(self.content)
 
     @property
     def audit(self) -> list[str]:
+        """The audit's concerns about the study, each as a line of text."""
         return list(map(self.content.concern, self.analysis.audit))
 
     def findings(self) -> list[Block]:
@@ -37,10 +39,13 @@ class Report:
         return [block for block, _ in walk(results) if isinstance(block, ReportTable)]
 
     def screen(self) -> list[Block]:
+        """Return the blocks that the terminal shows: the main tables, the verdicts and the audit."""
         return screen(self.content)
 
     def page(self) -> Document:
+        """Return the document that becomes report.html."""
         return page.page(self.content)
 
     def chapter(self) -> Document:
+        """Return the thesis chapter that becomes report.docx."""
         return chapter(self.content)

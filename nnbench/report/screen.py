@@ -14,6 +14,7 @@ _FEW_FUNCTIONS = 4  # of more, only the means are shown
 
 
 def screen(content: ReportContent) -> list[Block]:
+    """Return the blocks that the terminal shows: the main tables, the essential findings, and the audit's advice."""
     study, analysis, words = content.study, content.analysis, content.words
     statistics = ("best", "mean", "sd") if len(study.functions) <= _FEW_FUNCTIONS else ("mean",)
     shown = [functions.suite_table(analysis, suite, words, statistics) for suite in analysis.main_suites]

@@ -101,7 +101,7 @@ def settings_frame(optimum: BestSettings) -> pd.DataFrame:
 
 
 def settings_frames(study: Study) -> dict[str, pd.DataFrame]:
-    """Return the settings of all data sets as one frame under its file name, or nothing if none has any."""
+    """Return {"settings": all data sets' best settings as one frame}, or an empty dict if none has any."""
     by_dataset = {each.label: each.best.settings for each in study.tables if each.best and each.best.settings}
     if not by_dataset:
         return {}
@@ -116,10 +116,12 @@ def title(outcome: Response, words: Words) -> str:
 
 
 def _row_name(row: BestRow, words: Words) -> str:
+    """Return a measured row's id, or else a phrase with its number."""
     return row.id or words("settings.row", number=row.number)
 
 
 def _best_row(row: BestRow, optimum: BestSettings, words: Words, with_inputs: bool) -> str:
+    """Return the sentence on a best measured row and its outcomes, and `with_inputs` also on its inputs' values."""
     results = [
         f"{title(outcome, words)} = {_shown(outcome, measured, predicted, words)}"
         for outcome, measured, predicted in zip(optimum.outcomes, row.measured, row.predicted, strict=True)
@@ -143,6 +145,7 @@ def _shown(outcome: Response, measured: float, predicted: float, words: Words) -
 
 
 def _remark(remark: Remark, words: Words) -> str:
+    """Return a remark on the best settings as a sentence."""
     return words(f"settings.remark.{remark.kind}", **_facts(remark, words))
 
 
@@ -163,6 +166,7 @@ def _facts(remark: Remark, words: Words) -> dict[str, Any]:
 
 
 def _spelt(value: Value, words: Words) -> str:
+    """Return an input's value as text: a label's shown name, a number to seven digits, or nothing for None."""
     if value is None:
         return ""
     return words.name(value) if isinstance(value, str) else f"{value:.7g}"

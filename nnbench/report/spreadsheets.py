@@ -31,6 +31,7 @@ def csv_text(frame: pd.DataFrame) -> str:
 
 
 def csv_file(frame: pd.DataFrame) -> bytes:
+    """Return the frame as the bytes of a CSV file that Excel opens rightly, with formulas escaped."""
     return csv_bytes(csv_text(frame))
 
 
@@ -43,6 +44,7 @@ def csv_bytes(text: str) -> bytes:
 
 
 def workbook(sheets: dict[str, pd.DataFrame]) -> bytes:
+    """Return the bytes of an .xlsx file with a sheet for each named frame. Refuse one too large for Excel."""
     from xlsxwriter import Workbook
 
     buffer = io.BytesIO()

@@ -25,6 +25,7 @@ _MOST_CELLS = 200_000  # a larger sheet would take longer to write than the rest
 
 
 def write_report(report: Report, outputs: Outputs, *, figures: bool, jobs: int | None, say: Say) -> None:
+    """Draw the figures, and queue them with the CSV files, workbook and documents until `outputs.finish`."""
     analysis, words = report.analysis, report.words
     study, frames = analysis.study, analysis.frames() | settings_frames(analysis.study)
     if shown := shown_runs(study):

@@ -119,6 +119,7 @@ class Chart:
         return [replace(self, panels=panels[at : at + size], across=columns) for at in range(0, len(panels), size)]
 
     def texts(self) -> Iterator[str]:
+        """Yield every text of the chart: legend entries, titles, names along the axes, and labels."""
         yield from (text for text, _ in self.keys)
         for panel in self.panels:
             yield from (panel.title, panel.x.title, panel.y.title, *panel.x.names, *panel.y.names)
@@ -142,6 +143,7 @@ def _with_limits(panels: Sequence[Panel]) -> list[Panel]:
         limits[group] = tuple(map(float, extremes))
 
     def spanning(axis: Axis, own_group: tuple[int, str]) -> Axis:
+        """Return the axis with the limits of its group, unless it has limits or names of its own."""
         return axis if axis.limits or axis.names else replace(axis, limits=limits[axis.group or own_group])
 
     return [replace(p, x=spanning(p.x, (k, "x")), y=spanning(p.y, (k, "y"))) for k, p in enumerate(panels)]

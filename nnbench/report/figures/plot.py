@@ -59,6 +59,7 @@ class Plot(ABC):
 
     @property
     def topic(self) -> Topic:
+        """The section of the report in which the figure stands."""
         return self.TOPIC
 
     @property

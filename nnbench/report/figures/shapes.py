@@ -23,6 +23,7 @@ class AxisQuantity:
 
     @classmethod
     def of(cls, score: Score, problem: ProblemResults) -> "AxisQuantity":
+        """Return the quantity for a score. A loss also gets the name of what it measures on this problem."""
         if score.measure != scores.LOSS:
             return cls(score)
         return cls(score, problem.spec.name_of_loss(entry.spec.method for entry in problem.tried))
@@ -59,16 +60,19 @@ class BoxAndWhiskers:
 
     @classmethod
     def of(cls, values: Floats) -> "BoxAndWhiskers":
+        """Return the values with their quartiles and the ends of their whiskers."""
         low, _, high = quartiles = np.quantile(values, [0.25, 0.5, 0.75])
         near = values[(values >= low - 1.5 * (high - low)) & (values <= high + 1.5 * (high - low))]
         return cls(values, quartiles, (float(near.min(initial=low)), float(near.max(initial=high))))
 
     @property
     def outliers(self) -> Floats:
+        """The values that lie beyond the whiskers."""
         return self.values[(self.values < self.whiskers[0]) | (self.values > self.whiskers[1])]
 
 
 def _quartiles(runs: Floats) -> Floats:
+    """Return the three quartiles along the first axis, with NaN for one that is infinite or huge."""
     # Interpolating beside an infinite value would spoil a quartile that is finite.
     quartiles = np.quantile(np.minimum(runs, _HUGE), [0.25, 0.5, 0.75], axis=0)
     return np.where(quartiles > _HUGE / 10, np.nan, quartiles)

@@ -29,6 +29,7 @@ _MOST_BANDS = 6
 
 
 def nth_look(index: int) -> Look:
+    """Return the colour, marker and dashes of the line with this index, so that the lines of a figure differ."""
     rounds = index // (len(_COLOURS) * len(_MARKERS))
     shade = bytes(round(level * 0.9**rounds) for level in bytes.fromhex(_COLOURS[index % len(_COLOURS)][1:]))
     return Look(f"#{shade.hex()}", _MARKERS[index % len(_MARKERS)], _DASHES[index % len(_DASHES)])
@@ -42,6 +43,7 @@ class Voice:
 
     @classmethod
     def of(cls, study: Study, words: Words) -> "Voice":
+        """Return the voice of a study's figures: its words, a look for each algorithm, and the width in ems."""
         entries = [entry for problem in study.problems for entry in problem.entries]
         methods = {entry.label: entry.experiment.family[1] for entry in entries}
         # In a comparison of studies, two methods can share a family's name.
@@ -59,9 +61,11 @@ class Voice:
         return one_line(self.words(f"chart.{key}", **facts))
 
     def label(self, label: str) -> str:
+        """Return the shown name of an algorithm, on one line."""
         return one_line(self.words.label(label))
 
     def name(self, name: str) -> str:
+        """Return the shown name of a data set, a column or a class, on one line."""
         return one_line(self.words.name(name))
 
     def class_name(self, label: str) -> str:
@@ -69,6 +73,7 @@ class Voice:
         return self("class", name=label) if self.words.name(label) == label else self.name(label)
 
     def quantity(self, quantity: AxisQuantity) -> str:
+        """Return the title of what an axis measures, such as "test RMSE"."""
         if quantity.loss in ("error", "value"):
             return self(quantity.loss)
         if quantity.loss:
@@ -77,6 +82,7 @@ class Voice:
         return self.words.score(quantity.score)
 
     def axis(self, quantity: AxisQuantity, group: str | None = None) -> Axis:
+        """Return a titled axis for a score; that of an error may be logarithmic. Axes of one `group` share limits."""
         title, measure = self.quantity(quantity), quantity.score.measure
         scale: Literal["linear", "auto"] = "linear" if measure.higher_is_better else "auto"
         return Axis(title[0].upper() + title[1:], scale, measure in (ACCURACY, BALANCED_ACCURACY, MAPE), group=group)
@@ -113,9 +119,11 @@ class Voice:
 
 
 def has_bands(spreads: dict[str, Spread]) -> bool:
+    """Return whether the lines are few enough, at most six, to be drawn with their quartile bands."""
     return len(spreads) <= _MOST_BANDS
 
 
 def band(x: Floats, low: Floats, high: Floats, colour: str) -> Area:
+    """Return a faint area between `low` and `high` along x, leaving out the points where either is not finite."""
     known = np.isfinite(low) & np.isfinite(high)
     return Area(np.append(x[known], x[known][::-1]), np.append(low[known], high[known][::-1]), colour, 0.13)

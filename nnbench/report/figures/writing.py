@@ -124,6 +124,7 @@ def write_figures(
 
 
 def _drawn(page: FigurePage, png: bytes, style: FigureStyle, recipe: str) -> Drawn:
+    """Return the page with its picture, whose printed width in mm follows from the PNG's pixels and the dpi."""
     pixels = int.from_bytes(png[16:20])  # where a PNG states its width
     return Drawn(page, png, round(25.4 * pixels / style.dpi, 1), recipe)
 
@@ -145,6 +146,7 @@ def _rendered(stale: list[tuple[str, Chart, list[str]]], style: FigureStyle, job
 
 
 def _renderer(style: FigureStyle) -> Callable[[tuple[str, Chart, list[str]]], Any]:
+    """Return a function that renders a (name, chart, suffixes) in this style."""
     from nnbench.report.figures.drawing import render
 
     return lambda item: render(item[1], style, item[2])

@@ -40,16 +40,19 @@ def written(equation: Equation, words: Words) -> str:
 
 
 def _left(equation: Equation, words: Words) -> str:
+    """Return the text of an equation's left side: the target with any transform, or the score of a class."""
     left = equation.left
     return _factor(left, words) if left.label is None else words("equation.class_score", label=left.label)
 
 
 def _product(term: Term, words: Words) -> str:
+    """Return a term's factors as text, such as `a·b` or `a²`, without its coefficient."""
     factors = [_factor(factor, words) for factor in term.factors]
     return f"{factors[0]}²" if len(factors) == 2 and factors[0] == factors[1] else "·".join(factors)
 
 
 def _factor(factor: Factor, words: Words) -> str:
+    """Return one factor as text: a column's name, its log or root, or `[column = label]` for a category."""
     name = words.name(factor.name)
     if factor.label is not None:
         return f"[{name} = {words.name(factor.label)}]"

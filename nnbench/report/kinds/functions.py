@@ -22,6 +22,7 @@ _MOST_VARIABLES = 12  # of a design that a table lists
 def suite_table(
     analysis: Analysis, suite: SuiteResults, words: Words, statistics: Sequence[str] = ("best", "mean", "sd")
 ) -> ReportTable:
+    """Return a suite's main table: these statistics of each algorithm on each function, with marks and ranks."""
     grid = ScoreGrid(analysis, suite.functions, suite.labels, words)
     rows: list[list[str]] = []
     bold = set()
@@ -80,6 +81,7 @@ def p_values_table(analysis: Analysis, suite: SuiteResults, words: Words) -> Ite
 
 
 def _functions_of(suite: SuiteResults, words: Words) -> str:
+    """Return the phrase that names a suite's functions, with their dimensions if all have the same."""
     sizes = {function.spec.dimensions for function in suite.functions}
     name = words.suite(suite.name)
     return words("text.in_dimensions", functions=name, size=sizes.pop()) if len(sizes) == 1 else name
@@ -113,6 +115,7 @@ def designs_tables(analysis: Analysis, suite: SuiteResults, words: Words) -> Ite
 
 
 def bias_table(analysis: Analysis, words: Words) -> Iterator[ReportTable]:
+    """Yield the table of how much each algorithm's error grows when the optimum is shifted, if that was measured."""
     rows = [
         [words.label(row.algorithm), figure(row.ratio, 3), figure(row.median_ratio, 3), str(row.functions)]
         for row in analysis.bias.itertuples()
@@ -141,6 +144,7 @@ def _against_means(grid: ScoreGrid, function: FunctionResults) -> bool:
 
 
 def _value(value: float, function: FunctionResults, statistic: str) -> str:
+    """Format a statistic of a function's values, with more digits if it has constraints or a non-zero minimum."""
     # Near a minimum that is not 0, the first digits are the same for all.
     digits = 3 if statistic == "sd" else 7 if function.spec.constrained else 6 if function.spec.minimum else 3
     if 10 ** max(digits, 5) <= abs(value) < np.inf:

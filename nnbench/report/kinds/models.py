@@ -25,7 +25,7 @@ _NOTICEABLE = 0.01  # the share by which the score to expect must differ from th
 
 
 def section(problem: TableResults, words: Words) -> Iterator[Block]:
-    """Describe the models, and give their scores."""
+    """Yield the blocks on a data set's final models: description, equations, scores, confusion and forecast."""
     if not (best := problem.best):
         return
     yield Paragraph(words.join(_description(problem, best, words)))
@@ -73,10 +73,12 @@ def model_name(problem: TableResults, model: BestModel, words: Words) -> str:
 
 
 def _entry(problem: TableResults, label: str) -> MethodRuns:
+    """Return the runs of the algorithm or swept setting with this label."""
     return next(entry for entry in problem.tried if entry.label == label)
 
 
 def _description(problem: TableResults, model: BestModel, words: Words) -> Iterator[str]:
+    """Yield sentences on the final model: what it is, how it was chosen, scored and fitted, and its file."""
     entry, method = _entry(problem, model.algorithm), problem.method_of(model)
     if entry.reference:
         yield words("model.kind.reference", method=method)
@@ -103,6 +105,7 @@ def _description(problem: TableResults, model: BestModel, words: Words) -> Itera
 
 
 def _forecast(model: BestModel, method: str, words: Words) -> Iterator[str]:
+    """Yield sentences on how a forecast model combines its linear part, its networks and smoothing."""
     if model.smoothing == 1:
         yield words("model.kind.smoothing")
         return
@@ -138,6 +141,7 @@ def _margin(problem: TableResults, model: BestModel, words: Words) -> Iterator[s
 
 
 def _score(problem: TableResults, model: BestModel, words: Words) -> Iterator[str]:
+    """Yield the sentence on the model's test score, and any on the score to expect. Without one, yield nothing."""
     measure = problem.score.measure
     if (value := model.scores.get(Score("test", measure).key)) is not None:
         scope = words(f"scope.{problem.spec.scope}", group=problem.spec.split.group)
@@ -156,11 +160,13 @@ def _expected(problem: TableResults, model: BestModel, words: Words) -> Iterator
 
 
 def _file(problem: TableResults, model: BestModel, words: Words) -> Iterator[str]:
+    """Yield the sentence that names the model's file, unless the words give no advice."""
     if words.advises:
         yield words(f"model.file.{problem.spec.kind}", file=model.file)
 
 
 def _scores_table(problem: TableResults, words: Words) -> Iterator[ReportTable]:
+    """Yield the table of the final models' test scores, if they have any."""
     measures = [each for each in frames.shown_measures(problem) if each not in (scores.MSE, scores.BIAS)]
     targets = problem.spec.data.targets if problem.spec.has_unlike_targets else [None]
     shown = [each for each in measures if Score("test", each, targets[0]).key in problem.models[0].scores]
@@ -179,10 +185,12 @@ def _scores_table(problem: TableResults, words: Words) -> Iterator[ReportTable]:
 
 
 def _confusion_table(problem: TableResults, model: BestModel, words: Words) -> Iterator[ReportTable]:
+    """Yield the model's confusion matrix as a table with totals, recall and precision, if it has one."""
     if not model.confusion:
         return
 
     def share(part: int, of: int) -> str:
+        """Return `part` as a percentage of `of`, such as "87.5%", or an empty text if `of` is 0."""
         return f"{100 * part / of:.1f}%" if of else ""
 
     counts, names = np.array(model.confusion), list(map(words.name, problem.spec.data.classes))

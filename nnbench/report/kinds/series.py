@@ -19,6 +19,7 @@ _MOST_STEPS = 24
 
 
 def horizons_table(analysis: Analysis, problem: TableResults, words: Words) -> Iterator[ReportTable]:
+    """Yield the table of each algorithm's mean test error at each step ahead, if there are several steps."""
     cells, steps = ScoreCells(analysis, problem, words), problem.spec.data.targets
     measure = scores.MAE if problem.spec.single_test_rows else scores.RMSE
     rows = [
@@ -31,6 +32,7 @@ def horizons_table(analysis: Analysis, problem: TableResults, words: Words) -> I
 
 
 def forecast_table(problem: TableResults, model: BestModel, words: Words) -> Iterator[ReportTable]:
+    """Yield the table of the model's first 24 forecast steps with their intervals, if it has a forecast."""
     if not (forecast := model.outlook):
         return
     times = spelt(np.array(forecast.times)) if forecast.dated else map(whole, forecast.times)

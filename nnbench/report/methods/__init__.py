@@ -15,6 +15,7 @@ class Methods:
     """The blocks of the three sections, and the sources that they cite in the order of their first citation."""
 
     def __init__(self, analysis: Analysis, words: Words) -> None:
+        """Word the sections `data`, `algorithms` and `setup`, and collect the `sources` that they cite."""
         citing = Citing(words)
         self.data = list(problems(analysis, citing))
         self.algorithms = list(algorithms(analysis.study, citing))

@@ -17,6 +17,7 @@ from nnbench.study.results import Study
 
 
 def algorithms(study: Study, say: Citing) -> Iterator[Block]:
+    """Yield the paragraphs and equations that describe the network, the optimizers, chains and reference models."""
     words, methods = say.words, by_method(study)
     yield from say.blocks(words.join(_network(study, say)))
     uses: dict[str, list[tuple[StageSpec, MethodRuns]]] = defaultdict(list)
@@ -57,10 +58,12 @@ def short_name(stage: StageSpec) -> str:
 
 
 def is_on_network(entry: MethodRuns) -> bool:
+    """Return whether the entry ran on a data set, and not on a benchmark function."""
     return entry.spec.problem.task != "function"
 
 
 def _network(study: Study, say: Citing) -> Iterator[str]:
+    """Yield the sentences that define the networks' layers and losses, if the study trains any."""
     networks = [entry.network for problem in study.tables for entry in problem.tried if entry.stages]
     if networks:
         yield say("network.hidden_layer", activations=list(dict.fromkeys(each.activation for each in networks)))
@@ -71,10 +74,12 @@ def _network(study: Study, say: Citing) -> Iterator[str]:
 
 
 def _inertia_changes(stage: StageSpec) -> bool:
+    """Return whether a built-in stage has an inertia weight that is given as a range, and not as one number."""
     return stage.built_in and isinstance(stage.options.get("inertia"), list | tuple)
 
 
 def _reference_text(entry: MethodRuns, words: Words) -> str:
+    """Return the phrase that describes the entry's reference model."""
     return words.reference(_reference_kind(entry, words), has_classes=entry.spec.problem.task == "classification")
 
 
@@ -152,6 +157,7 @@ def _chain(label: str, entries: list[MethodRuns], say: Citing) -> Iterator[str]:
 
 
 def _stage(stage: StageSpec, is_last: bool, say: Citing) -> str:
+    """Return a phrase that names a stage, with its iterations or share, early stopping, inner stage and restarts."""
     text = short_name(stage)
     if stage.iterations:
         text = say("stage.iterations", stage=text, iterations=stage.iterations)
@@ -166,6 +172,7 @@ def _stage(stage: StageSpec, is_last: bool, say: Citing) -> str:
 
 
 def _restarts(restarts: bool | int, say: Citing) -> str:
+    """Return the phrase on restarts: on stalling for True, and for a number after equal parts of the budget."""
     if restarts is True:
         return say("restarts.when_stalled", gain=LEAST_GAIN, patience=PATIENCE)
     return say("restarts.in_parts", parts=restarts + 1)

@@ -15,6 +15,7 @@ SOURCES: dict[str, list[str]] = tomllib.loads(
 
 class Citing:
     def __init__(self, words: Words) -> None:
+        """Start with an empty list of cited sources."""
         self.words = words
         self.sources: list[str] = []  # in the order of their first citation
 

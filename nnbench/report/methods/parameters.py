@@ -33,6 +33,7 @@ def parameters_table(study: Study, words: Words) -> Iterator[ReportTable]:
 
 
 def _kind(entry: MethodRuns) -> str:
+    """Return "networks" for an entry on a data set, and "functions" for one on a benchmark function."""
     return "networks" if is_on_network(entry) else "functions"
 
 

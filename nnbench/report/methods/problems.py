@@ -12,6 +12,7 @@ from nnbench.report.tables.data import columns_table, functions_table
 
 
 def problems(analysis: Analysis, say: Citing) -> Iterator[Block]:
+    """Yield the paragraphs and tables that describe the benchmark functions and each distinct data set."""
     study, words = analysis.study, say.words
     if study.functions:
         yield Paragraph(words.join(_functions(analysis, say)))
@@ -25,6 +26,7 @@ def problems(analysis: Analysis, say: Citing) -> Iterator[Block]:
 
 
 def _data(problem: TableResults, say: Citing) -> Iterator[str]:
+    """Yield the sentences on a data set: its size, its targets, its options and origin, and how it was read."""
     experiment, data, words = problem.tried[0].experiment, problem.spec.data, say.words
     origin = experiment.origin
     name = say("data.named" if words.names_datasets else "data.unnamed", label=problem.label)
@@ -43,6 +45,7 @@ def _data(problem: TableResults, say: Citing) -> Iterator[str]:
 
 
 def _series(spec: SeriesSpec, name: str, say: Citing) -> Iterator[str]:
+    """Yield the sentences on a series: its length, lags, horizon, further inputs, calendar and season."""
     series = spec.series
     yield say("series.shape", name=name, target=series.target, rows=spec.data.rows)
     lags = say("series.last_values" if max(series.lags) == len(series.lags) else "series.lags", lags=series.lags)
@@ -58,6 +61,7 @@ def _series(spec: SeriesSpec, name: str, say: Citing) -> Iterator[str]:
 
 
 def _functions(analysis: Analysis, say: Citing) -> Iterator[str]:
+    """Yield the sentences on the benchmark functions: their suites and dimensions, shifts and constraints."""
     specs = [problem.spec for problem in analysis.study.functions]
     suites = []
     for suite in dict.fromkeys(spec.suite for spec in specs):

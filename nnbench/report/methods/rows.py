@@ -11,6 +11,7 @@ _TRANSFORMS = {0.0: "log", 0.5: "square_root", 0.25: "fourth_root"}
 
 
 def split_sentences(problem: TableResults, say: Citing) -> Iterator[str]:
+    """Yield the sentences on how a data set's rows are divided into training, validation and test rows."""
     split, data, rows = problem.spec.split, problem.spec.data, problem.rows
     if not rows:
         return
@@ -36,6 +37,7 @@ def split_sentences(problem: TableResults, say: Citing) -> Iterator[str]:
 
 
 def preparation_sentences(problem: TableResults, say: Citing) -> Iterator[str]:
+    """Yield the sentences on how columns are transformed, scaled and coded, or on a series' linear part."""
     spec = problem.spec
     if isinstance(spec, SeriesSpec):
         yield say("linear_part_with_season" if spec.series.season else "linear_part")

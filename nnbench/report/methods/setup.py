@@ -20,6 +20,7 @@ Clause = Callable[[ProblemResults, MethodRuns, Citing], str]
 
 
 def setup(analysis: Analysis, say: Citing) -> Iterator[Block]:
+    """Yield the blocks of the experimental set-up: splits, settings, parameters, scores and statistical tests."""
     study, words = analysis.study, say.words
     places = defaultdict(list)
     for problem in study.tables:
@@ -33,6 +34,7 @@ def setup(analysis: Analysis, say: Citing) -> Iterator[Block]:
 
 
 def _settings(study: Study, say: Citing) -> Iterator[str]:
+    """Yield the sentences on the networks' options, and on the runs' budgets and targets."""
     for clause in (_hidden_units, _start, _box, _class_weights, _decay, _decisions):
         yield from _clause_sentences(clause, study.tables, say)
     for clause in (_budget, _target):
@@ -64,6 +66,7 @@ def _is_swept(key: str, problem: ProblemResults, entry: MethodRuns) -> bool:
 
 
 def _hidden_units(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
+    """Return the clause on the network's hidden units and activation, without what a sweep varies."""
     if lender := entry.experiment.borrowed_from:
         return say("clause.borrowed_units", lender=lender)
     shown = [key for key in ("hidden", "activation") if not _is_swept(key, problem, entry)]
@@ -71,6 +74,7 @@ def _hidden_units(problem: ProblemResults, entry: MethodRuns, say: Citing) -> st
 
 
 def _start(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
+    """Return the clause on how the weights start, or an empty text if that is swept or left to the optimizer."""
     if _is_swept("init", problem, entry) or any(run.own_start for run in entry.ok):
         return ""
     return say(
@@ -79,6 +83,7 @@ def _start(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
 
 
 def _box(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
+    """Return the clause on the bounds of the weights, or an empty text if no stage keeps to any."""
     network, boxed = entry.network, {traits.keeps_to_box for traits in entry.traits}
     if not entry.ok or not ("always" in boxed or (network.bounds and "if-bounded" in boxed)):
         return ""
@@ -96,6 +101,7 @@ def _box(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
 
 
 def _class_weights(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
+    """Return the clause on the classes' weights in training, or an empty text if they are swept or absent."""
     weights = entry.network.class_weights
     if not weights or _is_swept("class_weights", problem, entry):
         return ""
@@ -105,16 +111,19 @@ def _class_weights(problem: ProblemResults, entry: MethodRuns, say: Citing) -> s
 
 
 def _decay(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
+    """Return the clause on the weight decay, or an empty text if it is swept or absent."""
     has_decay = entry.network.decay and not _is_swept("decay", problem, entry)
     return say("clause.decay", decay=entry.network.decay) if has_decay else ""
 
 
 def _decisions(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
+    """Return the clause on balanced class decisions, or an empty text if they are swept or not used."""
     is_balanced = entry.network.decisions == "balanced" and not _is_swept("decisions", problem, entry)
     return say("clause.balanced_decisions") if is_balanced else ""
 
 
 def _budget(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
+    """Return the clause on the entry's number of runs, and the iterations or evaluations that each may spend."""
     budget, seeds = entry.budget, [run.seed for run in entry.runs]
     limits = "_or_".join(key for key in ("iterations", "evaluations") if getattr(budget, key))
     return say(
@@ -123,10 +132,12 @@ def _budget(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
 
 
 def _target(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
+    """Return the clause on the loss at which a run stops, or an empty text if there is none."""
     return say("clause.target", target=entry.target) if entry.target else ""
 
 
 def _kept_networks(study: Study, say: Citing) -> Iterator[str]:
+    """Yield the sentences on how evaluations count, on shared splits, and on which network a run keeps."""
     networks = [entry for problem in study.tables for entry in problem.entries if entry.stages]
     if not networks:
         return
@@ -147,6 +158,7 @@ def _kept_network(problem: ProblemResults, entry: MethodRuns, say: Citing) -> st
 
 
 def _sweep(study: Study, say: Citing) -> Iterator[str]:
+    """Yield the sentences on the swept values, on how a setting is chosen among them, and on the cost of that."""
     words = say.words
     for key, values in study.sweep.items():
         if any(key in varied_keys(problem, study) for problem in study.problems):

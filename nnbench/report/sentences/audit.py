@@ -8,6 +8,7 @@ _MOST_AMOUNTS = 4
 
 
 def concern_line(concern: Concern, words: Words) -> str:
+    """Return a concern of the audit as text, naming the problems that it holds for unless it holds for all."""
     facts = vars(concern) | {"ratio": OVERFITTING_RATIO, "points": OVERFITTING_POINTS}
     if words.has(key := f"amount.{concern.kind}"):
         amounts = [words(key, label=label, amount=amount) for label, amount in concern.algorithms.items()]

@@ -12,6 +12,7 @@ _GROUPED = ("better", "equal", "undecided")  # the chapter names all rivals with
 
 
 def gap_line(gap: Gap, words: Words) -> str:
+    """Return the sentences on two algorithms' difference: their figures, the test's outcome, and any remedy."""
     score = words.typical(gap.score, by_mean=gap.by_mean)
     figures = words("gap.figures", score=score, first=gap.values[0], second=gap.values[1])
     runs = words("gap.runs_with_ties" if gap.tied else "gap.runs", gap=gap) if gap.is_paired else ""
@@ -47,6 +48,7 @@ def gaps_as_prose(focus: str, gaps: Sequence[Gap], words: Words, *, is_named: bo
 
 
 def _rival_in_full(focus: str, gap: Gap, words: Words) -> str:
+    """Return a phrase with the rival's name, figure and p-value, and the gain if the pair has a winner."""
     rival = gap.rival(focus)
     facts = {"rival": rival, "value": gap.values[rival == gap.second], "p": gap.p}
     if not gap.winner:
@@ -56,10 +58,12 @@ def _rival_in_full(focus: str, gap: Gap, words: Words) -> str:
 
 
 def _amount(gap: Gap, value: float) -> str:
+    """Format a gain or an end of its interval: as it is for the unit "plain", and else times 100."""
     return figure(value, 3) if gap.unit == "plain" else hundredths(value)
 
 
 def _gain(gap: Gap, words: Words) -> str:
+    """Return the gap's gain as text with its unit: percent, points or none."""
     return words(f"gap.unit.{gap.unit}", amount=_amount(gap, gap.gain))
 
 

@@ -13,6 +13,7 @@ from nnbench.report.wording import Words
 
 
 def sentence(finding: Finding, words: Words) -> str:
+    """Return a finding of any kind as one text, of one or more sentences."""
     return words.join(_sentences(finding, words))
 
 
@@ -33,7 +34,10 @@ def claimed_figure(name: str, score: Score | None, words: Words) -> str:
 
 
 def _sentences(finding: Finding, words: Words) -> Iterator[str]:
+    """Yield the catalogue's sentences for a finding, according to its kind."""
+
     def each(key: str, values: Mapping[str, object], separator: str = "comma") -> str:
+        """Word each (label, value) by the entry `verdict.<key>`, and join them into one series."""
         return words.series((words(f"verdict.{key}", label=k, it=value) for k, value in values.items()), separator)
 
     match finding:
@@ -96,6 +100,7 @@ def _sentences(finding: Finding, words: Words) -> Iterator[str]:
 
 
 def _lead(lead: findings.Lead, words: Words) -> Iterator[str]:
+    """Yield the sentence on who has the best score and, if that is the linear predictor, on the best algorithm."""
     standing, leader = lead.standing, lead.standing.leaders[0]
     assert standing.score
     score = words.typical(standing.score, by_mean=standing.by_mean)
@@ -108,6 +113,7 @@ def _lead(lead: findings.Lead, words: Words) -> Iterator[str]:
 
 
 def _judged(claim: Judged, words: Words) -> Iterator[str]:
+    """Yield the sentence that quotes a published figure, and the one that sets our runs against it."""
     what = claimed_figure(claim.figure, claim.score, words)
     yield words("verdict.published", what=what, **vars(claim))
     ours, low, high = (figure(value, claim.digits) for value in (claim.ours, claim.low, claim.high))
@@ -121,6 +127,7 @@ def _judged(claim: Judged, words: Words) -> Iterator[str]:
 
 
 def _ranks(ranks: findings.Ranks, words: Words) -> Iterator[str]:
+    """Yield the sentences on the best mean rank, on the test of the ranks, and on problems that stand for others."""
     standing, leader = ranks.standing, ranks.standing.leaders[0]
     kind = "shifted_functions" if ranks.shifted else "functions" if ranks.functions else "tables"
     problems = words(f"verdict.ranked.{kind}", count=ranks.problems)

@@ -12,6 +12,7 @@ from nnbench.study.results import ProblemResults
 
 
 def target_table(analysis: Analysis, problems: Sequence[ProblemResults], words: Words) -> Iterator[ReportTable]:
+    """Yield the table of how many runs reached the target loss and at what cost, if any has a target."""
     rows = [
         [words.name(row.dataset), words.label(row.algorithm), f"{row.target:g}", f"{row.reached}/{row.runs}"]
         + [whole(value).replace("inf", "∞") for value in (row.median_steps, row.median_evaluations, row.ert)]
@@ -22,6 +23,7 @@ def target_table(analysis: Analysis, problems: Sequence[ProblemResults], words: 
 
 
 def claims_table(analysis: Analysis, problems: Sequence[ProblemResults], words: Words) -> Iterator[ReportTable]:
+    """Yield the table of the published figures beside ours, with the agreement, if these problems have any."""
     claims = [claim for claim in analysis.claims if any(claim.dataset == problem.label for problem in problems)]
     rows = [
         [

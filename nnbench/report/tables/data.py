@@ -10,6 +10,7 @@ from nnbench.report.wording import Words
 
 
 def columns_table(problem: TableResults, words: Words) -> Iterator[ReportTable]:
+    """Yield the table of a data set's columns: role, labels, range, mean, SD and missing values."""
     rows = []
     for column in problem.columns:
         labels = [f"{words.name(label)} ({rows:,})" for label, rows in column.labels.items()]

@@ -22,6 +22,7 @@ class ScoreGrid:
     def __init__(
         self, analysis: Analysis, problems: Sequence[ProblemResults], labels: Sequence[str], words: Words
     ) -> None:
+        """Collect the tests of the first label against the others, on the problems where it is proposed."""
         self.labels, self._words, self._standings = labels, words, analysis.standings
         self.header = list(map(words.label, labels))
         led = [problem for problem in problems if problem.proposed and problem.proposed.label == labels[0]]
@@ -29,6 +30,7 @@ class ScoreGrid:
         self.proposed = labels[0] if self.pairs else None
 
     def entries(self, problem: ProblemResults) -> list[MethodRuns | None]:
+        """Return the runs of each column's algorithm on this problem, with None for one that did not run."""
         by_label = {entry.label: entry for entry in problem.entries}
         return [by_label.get(label) for label in self.labels]
 
@@ -43,6 +45,7 @@ class ScoreGrid:
         return mark(pair, pair.first) if pair else ""
 
     def marked(self, problem: ProblemResults, cells: Sequence[str]) -> list[str]:
+        """Return the cells, each followed by its column's mark +, = or − if that pair was tested."""
         return [f"{cell} {self.mark(problem, label)}".strip() for cell, label in zip(cells, self.labels, strict=True)]
 
     def best(self, problem: ProblemResults, shown: Sequence[str], row: int) -> set[tuple[int, int]]:

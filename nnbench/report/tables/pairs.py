@@ -39,12 +39,14 @@ def pairs_tables(analysis: Analysis, problems: Sequence[ProblemResults], words: 
 
 
 def _winner(pair: Pair, words: Words) -> str:
+    """Return the cell that names a pair's winner, says that it won by failing less, or says that there is none."""
     if not pair.winner:
         return words("text.no_winner")
     return words("text.fails_less", label=pair.winner) if pair.by_failures else words.label(pair.winner)
 
 
 def failures_table(analysis: Analysis, words: Words) -> Iterator[ReportTable]:
+    """Yield the table that counts failed runs by data set, algorithm and error, if any run failed."""
     failed = analysis.runs.query("status != 'ok'").fillna({"error": ""})
     counts = failed.groupby(["dataset", "algorithm", "error"], sort=False).size()
     if rows := [[dataset, words.label(label), error, str(runs)] for (dataset, label, error), runs in counts.items()]:

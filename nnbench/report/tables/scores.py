@@ -59,9 +59,11 @@ class ScoreCells:
         return self._words.remarks(pooled=names)
 
     def mean(self, source: ScoreRow, score: Score) -> float:
+        """Return an algorithm's or predictor's mean of this score, or NaN if it has none."""
         return self._mean_and_sd.get((*source, score.key), (np.nan,))[0]
 
     def cell(self, source: ScoreRow, score: Score, *, spread: bool = True) -> str:
+        """Return the score as "mean ± sd", or its mean alone without `spread`. A missing one is an empty text."""
         mean, sd = self._mean_and_sd.get((*source, score.key), (np.nan, np.nan))
         if score.measure in (scores.BIAS, scores.R2):  # least squares leaves only rounding of these
             unit = self.mean(source, replace(score, measure=scores.RMSE)) if score.measure == scores.BIAS else 1
@@ -70,6 +72,7 @@ class ScoreCells:
 
 
 def all_scores(analysis: Analysis, problem: TableResults, words: Words) -> Iterator[ReportTable]:
+    """Yield the tables of every method's training and test scores, by target if those are unlike, and by class."""
     score_cells = ScoreCells(analysis, problem, words)
     sources = score_cells.algorithms | score_cells.predictors(*frames.PREDICTORS)
     targets = problem.spec.data.targets[:_MOST_TARGETS] if problem.spec.has_unlike_targets else [None]
@@ -96,6 +99,7 @@ def all_scores(analysis: Analysis, problem: TableResults, words: Words) -> Itera
 
 
 def _of_classes(score_cells: ScoreCells, problem: TableResults, words: Words) -> Iterator[ReportTable]:
+    """Yield the table of each algorithm's test precision, recall and F1 for each class, if there are any."""
     rows, classes = [], problem.spec.data.classes
     for label in classes:
         wanted = [Score("test", measure, label) for measure in frames.OF_CLASSES]

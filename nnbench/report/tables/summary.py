@@ -32,6 +32,7 @@ def main_tables(analysis: Analysis, problem: TableResults, words: Words) -> tupl
 
 
 def statistics_table(analysis: Analysis, problem: TableResults, words: Words) -> ReportTable:
+    """Return the table of each algorithm's best, worst, mean, variance and median score, with its cost."""
     summary = analysis.summary[analysis.summary["dataset"] == problem.label]
     failing, by_label = analysis.standings[problem.label].with_failures, summary.set_index("algorithm")
     records = {
@@ -61,6 +62,7 @@ def statistics_table(analysis: Analysis, problem: TableResults, words: Words) ->
 
 
 def _means_table(analysis: Analysis, problem: TableResults, words: Words) -> ReportTable:
+    """Return the table of each method's mean ± SD of one training score and up to four test scores."""
     cells, (names, facts) = ScoreCells(analysis, problem, words), _marked_names(analysis, problem, words)
     measures = [each for each in frames.shown_measures(problem) if each not in _SECONDARY]
     measures = [scores.NMSE, scores.R2] if problem.spec.has_unlike_targets else measures
@@ -71,6 +73,7 @@ def _means_table(analysis: Analysis, problem: TableResults, words: Words) -> Rep
     sources = {ScoreRow(entry.label): names[entry] for entry in problem.entries} | cells.predictors("linear")
 
     def rows_with(spread: Sequence[Score]) -> list[list[str]]:
+        """Return the table's rows, in which only the scores in `spread` show their SD."""
         return [
             [name, *(cells.cell(source, each, spread=each in spread) for each in shown)]
             for source, name in sources.items()

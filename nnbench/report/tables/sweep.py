@@ -14,6 +14,7 @@ _MOST_SETTINGS = 40  # of more, only the chosen ones are listed
 
 
 def sweep_table(study: Study, problem: ProblemResults, words: Words) -> Iterator[ReportTable]:
+    """Yield the table of each swept setting's mean criterion, the chosen in bold, if a method was varied."""
     if not problem.families:
         return
     keys, means = varied_keys(problem, study), mean_criteria(problem)

@@ -68,6 +68,7 @@ class Words:
         return _IDLE_SPACE.sub("", text) if self.language == "zh" else text
 
     def has(self, key: str) -> bool:
+        """Return whether this language's catalogue has an entry under the dotted key."""
         return key in catalogue(self.language)
 
     def remarks(self, **facts: Any) -> list[str]:
@@ -103,6 +104,7 @@ class Words:
         return ReportTable(text.caption, header, rows, note=note, intro=text.intro, **shape)
 
     def columns(self, *names: str) -> list[str]:
+        """Return the table headings under `column.<name>` for these names."""
         return [self(f"column.{name}") for name in names]
 
     def name(self, name: str) -> str:
@@ -150,6 +152,7 @@ class Words:
         return self(f"function.{kind}", spec=spec) + suffix
 
     def suite(self, name: str) -> str:
+        """Return the phrase that names a suite of benchmark functions."""
         return self(f"suite.{name}") if self.has(f"suite.{name}") else self("suite.competition", name=name)
 
     def setting(self, key: str, optimizer: str = "") -> str:
@@ -179,9 +182,11 @@ class Words:
         return self.series(self("text.assignment", key=key, typed=value) for key, value in typed.items())
 
     def labels(self, labels: Iterable[str], most: int = 12) -> str:
+        """Join the algorithms' shown names as in "a, b and c". Those after the first `most` are only counted."""
         return self.listing(map(self.label, labels), most)
 
     def named(self, names: Iterable[str], most: int = 30) -> str:
+        """Join the shown names of data sets, columns or classes as in "a, b and c", counting those past `most`."""
         return self.listing(map(self.name, names), most)
 
     def join(self, sentences: Iterable[str]) -> str:
@@ -201,12 +206,14 @@ class Words:
         return self("score.mean" if by_mean else "score.median", score=score)
 
     def note(self, note: Note) -> str:
+        """Return a note on the data or the study as text in this language."""
         if note.kind in ("kept_together", "split_apart"):
             return self._on_dependence(note)
         rows = self("text.some_rows" if note.count > len(note.rows) else "text.rows", **vars(note))
         return self(f"note.{note.kind}", **vars(note), which_rows=self.listing(note.ids) or rows)
 
     def _on_dependence(self, note: Note) -> str:
+        """Word a note on rows that belong together: what ties them, its effect on the error, and the split."""
         (tie, task, column), (known, new) = note.names, note.values
         rows, keys = (self(f"tie.{tie}.{part}", column=column) for part in ("rows", "keys"))
         errors = self(f"tie.errors.{task}", known=known, new=new, rows=rows)
@@ -222,6 +229,7 @@ def catalogue(language: str) -> dict[str, str]:
 
 
 def _entries(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Yield (dotted key, text) for each entry of a nested TOML table."""
     for name, content in table.items():
         yield from _entries(content, f"{prefix}{name}.") if isinstance(content, dict) else [(prefix + name, content)]
 
@@ -252,4 +260,5 @@ def environment() -> Environment:
 
 @cache
 def _template(language: str, key: str) -> Template:
+    """Return the compiled Jinja template of one entry of a language's catalogue."""
     return environment().from_string(catalogue(language)[key])

@@ -46,6 +46,7 @@ _PIXELS_PER_MM = 1.25 * 96 / 25.4  # a screen is further from the eye than paper
 
 
 def html(document: Document) -> str:
+    """Return the document as one self-contained HTML page, with its style and pictures embedded."""
     words = Words(document.language)
     captions = Captions(document.sections, words)
     answers: list[Markup] = []
@@ -79,10 +80,12 @@ def _tag(name: str, content: str, kind: str = "", **attributes: object) -> Marku
 
 
 def _lines(pieces: Sequence[Markup]) -> Markup:
+    """Join pieces of HTML with line breaks."""
     return Markup("\n").join(pieces)
 
 
 def _section(section: Section, level: int, captions: Captions) -> Markup:
+    """Return the HTML of a section under a heading of this level; a folded one is a `details` element."""
     heading = _tag(f"h{min(level, 6)}", section.heading)
     blocks = [_block(block, level, captions) for block in section.blocks]
     if section.folded:
@@ -91,6 +94,7 @@ def _section(section: Section, level: int, captions: Captions) -> Markup:
 
 
 def _block(block: Block, level: int, captions: Captions) -> Markup:
+    """Return the HTML of any kind of block. `level` is that of the heading above it."""
     match block:
         case Section():
             return _section(block, level + 1, captions)
@@ -113,11 +117,15 @@ def _block(block: Block, level: int, captions: Captions) -> Markup:
 
 
 def _note(block: ReportTable | Figure) -> list[Markup]:
+    """Return a list of the HTML paragraph with the block's note, or an empty list if it has none."""
     return [_tag("p", block.note, "note")] if block.note else []
 
 
 def _grid(table: ReportTable) -> Markup:
+    """Return the `table` element with the header, rows and footer, but without the caption or note."""
+
     def row(name: str, cells: Sequence[str], r: int = -1) -> Markup:
+        """Return a `tr` of cells with the tag `name`. `r` is the row's index in the body, for finding bold cells."""
         shown = []
         for k, cell in enumerate(cells):
             kinds = [kind for kind, holds in (("label", k < table.labels), ("best", (r, k) in table.bold)) if holds]

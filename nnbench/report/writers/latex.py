@@ -28,6 +28,7 @@ _MINUS = re.compile(r"(?:(?<![\w-])|(?<=\d[eE]))-(?=\d|inf\b)")
 
 
 def latex(blocks: Sequence[Block], language: str) -> str:
+    """Return the blocks as LaTeX source. Figures and numbered equations are left out."""
     pieces, floats = [_PREAMBLE], 0
     for block, depth in walk(blocks):
         match block:
@@ -50,6 +51,7 @@ def latex(blocks: Sequence[Block], language: str) -> str:
 
 
 def _environment(name: str, lines: list[str], options: str = "") -> str:
+    """Return the lines between the begin and the end of a LaTeX environment, whose `options` follow its name."""
     return "\n".join([rf"\begin{{{name}}}{options}", *lines, rf"\end{{{name}}}"])
 
 
@@ -87,6 +89,7 @@ def _lines(text: str, width: float) -> int:
 
 
 def _tabular(part: Part, shown: range) -> str:
+    """Return the `tabular` environment for these rows of a part of a table, with its header and rules."""
     table, rows = part.table, [*part.table.rows, *part.table.footer]
     sides = "l" * table.labels + "r" * (len(table.header) - table.labels)
     header = [_cell(name, width, side, "b") for name, width, side in zip(table.header, part.widths, sides, strict=True)]
@@ -106,6 +109,7 @@ def _tabular(part: Part, shown: range) -> str:
 
 
 def _spans(part: Part) -> list[str]:
+    """Return a list of the LaTeX row of headings over several columns, or an empty list if there are none."""
     cells, rules, start = [""] * part.table.labels, "", part.table.labels
     for span in part.table.spans:
         end = start + span.columns
@@ -117,6 +121,7 @@ def _spans(part: Part) -> list[str]:
 
 
 def _row(cells: list[str]) -> str:
+    """Join cells that are escaped already into one row of a `tabular`."""
     # The braces keep a rule from reading a "(" that starts the next row as its option.
     return ("{}" if cells[0].startswith("(") else "") + " & ".join(cells) + r" \\"
 
@@ -128,6 +133,7 @@ def _with_signs(table: ReportTable) -> ReportTable:
     """
 
     def signed(row: Sequence[str]) -> list[str]:
+        """Return the row with true minus and infinity signs in the cells after its labels."""
         numbers = [re.sub(r"\binf\b", "∞", _MINUS.sub("−", cell)) for cell in row[table.labels :]]
         return [*row[: table.labels], *numbers]
 
@@ -135,6 +141,7 @@ def _with_signs(table: ReportTable) -> ReportTable:
 
 
 def _cell(text: str, width: float, side: str, anchor: str, bold: bool = False) -> str:
+    """Return the escaped text. If wider than `width` ems, it wraps in a parbox, aligned by `side` and `anchor`."""
     if _PAGE.width(text, bold) <= width:
         return escape.latex(text)
     words = [

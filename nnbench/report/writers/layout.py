@@ -38,6 +38,7 @@ class Captions:
     """The numbers of a document's tables and figures, given in reading order."""
 
     def __init__(self, blocks: Sequence[Block], words: Words, first_serial: int = 0) -> None:
+        """Number the tables and the figures apart. Serial numbers run over both, from `first_serial` + 1."""
         self.words = words
         self._numbers: dict[ReportTable | Figure, Number] = {}
         counts: Counter[str] = Counter()
@@ -48,9 +49,11 @@ class Captions:
                 self._numbers[block] = Number(name, counts[name], first_serial + counts.total())
 
     def number(self, block: ReportTable | Figure) -> Number:
+        """Return the block's word, such as "Table", its number among its kind, and its serial number among all."""
         return self._numbers[block]
 
     def text(self, block: ReportTable | Figure) -> str:
+        """Return the block's full caption, which starts with its word and number, such as "Table 2"."""
         name, number, _ = self.number(block)
         return f"{name} {number}{self.words('document.after_number')}{block.caption}"
 
@@ -62,6 +65,7 @@ class Page:
     bold: float  # how many times wider bold digits are
 
     def width(self, text: str, bold: bool = False) -> float:
+        """Estimate the width of the text on one line, in ems."""
         return sum(map(_letter_width, text)) * (self.bold if bold else 1)
 
 
@@ -101,6 +105,7 @@ def fit(table: ReportTable, page: Page) -> list[Part]:
 
 @cache
 def _letter_width(letter: str) -> float:
+    """Estimate the width of one character in ems."""
     if east_asian_width(letter) in "WF":
         return 1.0
     usual = 0.56 if letter.islower() else 0.78
@@ -144,6 +149,7 @@ def _squeeze(widths: list[float], room: float) -> list[float]:
 
 
 def _columns_by_span(table: ReportTable) -> list[list[int]]:
+    """Return the indices of the columns after the labels, grouped by span; without spans, each alone."""
     groups, start = [], table.labels
     for size in [span.columns for span in table.spans] or [1] * (len(table.header) - table.labels):
         groups.append(list(range(start, start + size)))
@@ -162,7 +168,10 @@ def _pack(groups: list[list[int]], costs: list[float], room: float) -> list[list
 
 
 def _select(table: ReportTable, columns: list[int]) -> ReportTable:
+    """Return the table with only the columns of these indices, and its bold cells and spans adjusted."""
+
     def cells(row: Sequence[str]) -> list[str]:
+        """Return the row's cells in the selected columns."""
         return [row[k] for k in columns]
 
     owners = [s for s, span in enumerate(table.spans) for _ in range(span.columns)]

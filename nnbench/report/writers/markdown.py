@@ -12,6 +12,7 @@ from nnbench.report.writers.layout import Captions, flat_header
 
 
 def markdown(blocks: Sequence[Block], language: str) -> str:
+    """Return the blocks as Markdown text. Figures and numbered equations are left out."""
     captions = Captions(blocks, Words(language))
     pieces = []
     for block, depth in walk(blocks):
@@ -32,6 +33,7 @@ def markdown(blocks: Sequence[Block], language: str) -> str:
 
 
 def grid(table: ReportTable) -> str:
+    """Return the table's header and rows as a Markdown table, without its caption or note."""
     lines = [
         [escape.markdown(name) for name in flat_header(table)],
         ["---"] * table.labels + ["--:"] * (len(table.header) - table.labels),

@@ -38,6 +38,7 @@ _TALLEST_FIGURE = Mm(215)  # leaves room on its page for the caption
 
 
 def word(document: Document) -> bytes:
+    """Return the document as the bytes of a .docx file."""
     captions = Captions(document.sections, Words(document.language), _first_bookmark(document))
     file = manuscript(one_line(document.title), captions.words("document.tag"))
     _field(file.sections[0].footer.paragraphs[0], "PAGE", 1)
@@ -76,6 +77,7 @@ def _first_bookmark(document: Document) -> int:
 
 
 def _paragraph(file: WordFile, style_id: str, text: str = "") -> WordParagraph:
+    """Append a paragraph of this style to the file, and return it."""
     paragraph = file.add_paragraph(one_line(text))
     paragraph._p.style = style_id  # by name, python-docx would search all styles for each paragraph
     return paragraph
@@ -85,6 +87,7 @@ def _field(paragraph: WordParagraph, instruction: str, value: int) -> None:
     """Append a Word field with its present value, so that the file is right before Word updates anything."""
 
     def mark(kind: str) -> None:
+        """Append the field character "begin", "separate" or "end" to the paragraph."""
         paragraph.add_run().element.append(OxmlElement("w:fldChar", {qn("w:fldCharType"): kind}))
 
     code = OxmlElement("w:instrText", {qn("xml:space"): "preserve"})
@@ -97,6 +100,7 @@ def _field(paragraph: WordParagraph, instruction: str, value: int) -> None:
 
 
 def _prose(file: WordFile, block: Paragraph, captions: Captions) -> None:
+    """Append a paragraph of body text, with a live cross-reference wherever it refers to its table or figure."""
     first, *others = block.text.split(REFERENCE) if block.refers_to else [block.text]
     paragraph = _paragraph(file, "BodyText", first)
     for text in others:
@@ -106,11 +110,13 @@ def _prose(file: WordFile, block: Paragraph, captions: Captions) -> None:
 
 
 def _reference(paragraph: WordParagraph, number: Number) -> None:
+    """Append a cross-reference such as "Table 2" to the paragraph, as a field that Word can update."""
     paragraph.add_run(f"{number.name}\u00a0")
     _field(paragraph, f"REF {_bookmark(number)} \\h", number.number)
 
 
 def _bookmark(number: Number) -> str:
+    """Return the name of the Word bookmark at a table's or figure's number."""
     return f"_Ref{number.serial:0>9}"
 
 
@@ -128,6 +134,7 @@ def _equation(file: WordFile, formula: NumberedEquation, number: int) -> None:
 
 
 def _caption(file: WordFile, block: ReportTable | Figure, captions: Captions) -> WordParagraph:
+    """Append the block's caption, with an automatic number that is bookmarked, and return that paragraph."""
     number = captions.number(block)
     serial = {qn("w:id"): str(number.serial)}
     paragraph = _paragraph(file, "Caption", f"{number.name} ")
@@ -139,6 +146,7 @@ def _caption(file: WordFile, block: ReportTable | Figure, captions: Captions) ->
 
 
 def _table(file: WordFile, table: ReportTable, captions: Captions) -> None:
+    """Append the table with its caption and note. One that is too wide goes on in further pieces."""
     caption = _caption(file, table, captions)
     for piece, grid in enumerate(grids(table)):
         if piece:
@@ -151,6 +159,7 @@ def _table(file: WordFile, table: ReportTable, captions: Captions) -> None:
 
 
 def _figure(file: WordFile, figure: Figure, captions: Captions) -> None:
+    """Append the picture, scaled to fit the page, with its caption and note."""
     run = _paragraph(file, "Figure").add_run()
     picture = run.add_picture(BytesIO(figure.png), width=Mm(min(figure.width_mm, TEXT_WIDTH_MM)))
     if picture.height > _TALLEST_FIGURE:

@@ -62,7 +62,10 @@ def _set_fonts_and_languages(file: WordFile) -> None:
 
 
 def _set_styles(file: WordFile, indented: bool) -> None:
+    """Define the manuscript's paragraph styles in the file. `indented` indents the first line of body text."""
+
     def style(name: str, points: float, before: float, after: float, centred: bool = False) -> ParagraphStyle:
+        """Create or reset a plain black paragraph style, and return it. Size and spacing are in points."""
         if name not in file.styles:
             file.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = file.styles["Normal"]
         named = file.styles[name]

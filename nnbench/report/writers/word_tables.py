@@ -31,6 +31,7 @@ def grids(table: ReportTable) -> Iterator[BaseOxmlElement]:
 
 
 def _grid(part: Part, noted: bool) -> str:
+    """Return the Word XML of a part of a table. `noted` keeps its last row on one page with the note after it."""
     table = part.table
     stretch = min(_PAGE.room / sum(width + _PAGE.gap for width in part.widths), 2)
     widths = [int((width + _PAGE.gap) * stretch * _EM) for width in part.widths]
@@ -61,6 +62,7 @@ def _grid(part: Part, noted: bool) -> str:
 
 
 def _spans(table: ReportTable, widths: list[int]) -> list[str]:
+    """Return the XML of each cell in the row of headings over several columns. `widths` are in twips."""
     cells, start = [_cell("", width, "left", "") for width in widths[: table.labels]], table.labels
     for span in table.spans:
         width = sum(widths[start : start + span.columns])
@@ -70,10 +72,12 @@ def _spans(table: ReportTable, widths: list[int]) -> list[str]:
 
 
 def _rule(side: str, weight: int) -> str:
+    """Return the XML of a black border on one side, whose `weight` is in eighths of a point."""
     return f'<w:{side} w:val="single" w:sz="{weight}" w:space="0" w:color="000000"/>'
 
 
 def _row(cells: Sequence[str], repeated: bool = False) -> str:
+    """Return the XML of a row that is never split. A `repeated` one is a header on every page."""
     header = "<w:tblHeader/>" if repeated else ""
     return f"<w:tr><w:trPr><w:cantSplit/>{header}</w:trPr>{''.join(cells)}</w:tr>"
 

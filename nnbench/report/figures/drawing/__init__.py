@@ -43,6 +43,7 @@ class Rendered:
 
 
 def render(chart: Chart, style: FigureStyle, suffixes: list[str]) -> Rendered:
+    """Draw the chart, and return its file's bytes for each suffix, with whether the fonts sufficed."""
     defaults: Any = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
     with (
         matplotlib.rc_context(defaults | _SETTINGS),
@@ -68,6 +69,7 @@ def render(chart: Chart, style: FigureStyle, suffixes: list[str]) -> Rendered:
 
 
 def _picture(figure: Figure) -> Image.Image:
+    """Draw the Matplotlib figure, and return its pixels as an RGB image."""
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
     return Image.frombytes("RGB", canvas.get_width_height(), canvas.buffer_rgba(), "raw", "RGBX")

@@ -72,6 +72,7 @@ def typeface(text: str, wanted: str | None) -> Iterator[Typeface]:
 
 
 def _candidates(first: str) -> Iterator[str]:
+    """Yield the font families to try, in order: `first`, DejaVu Sans, and the installed Chinese ones."""
     yield from (first, BASE)
     yield from filter(None, map(installed, _CJK_SERIF + _CJK_SANS if _SERIF.search(first) else _CJK_SANS + _CJK_SERIF))
 
@@ -83,6 +84,7 @@ def installed(family: str) -> str | None:
 
 @cache
 def _families() -> dict[str, str]:
+    """Map each installed font family's case-folded name to its name. Fonts that Matplotlib lacks are added to it."""
     manager = font_manager.fontManager
     # Matplotlib's list of fonts is cached, and lacks those installed since.
     for path in sorted(set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}):
@@ -93,6 +95,7 @@ def _families() -> dict[str, str]:
 
 @cache
 def _font(family: str) -> ft2font.FT2Font:
+    """Return the FreeType font that Matplotlib finds for this family."""
     return font_manager.get_font(font_manager.findfont(font_manager.FontProperties(family=[family])))
 
 

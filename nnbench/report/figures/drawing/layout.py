@@ -36,11 +36,12 @@ class _Frame:
         return np.column_stack([self.left + x * self.width, self.top + down * self.height])
 
     def points(self, mark: Mark) -> Floats:
+        """Convert a mark's data coordinates to points on the sheet, in ems, of shape (count, 2)."""
         return self.at(self.x.place(mark.x).ravel(), self.y.place(mark.y).ravel())
 
 
 def lay_out(chart: Chart, sheet: Sheet, widest: float) -> tuple[float, float]:
-    """Put the chart on the sheet, and give its width and height."""
+    """Put the chart on the sheet, at most `widest` ems wide, and return its width and height in ems."""
     panels, columns = chart.panels, chart.columns(widest)
     scales = [(Scale.of(panel.x), Scale.of(panel.y)) for panel in panels]
     width = min(widest, columns * chart.widest)
@@ -97,11 +98,13 @@ def lay_out(chart: Chart, sheet: Sheet, widest: float) -> tuple[float, float]:
 
 
 def _title(chart: Chart, k: int) -> str:
+    """Return the title of panel `k`, after a letter such as (a) if the chart has 2 to 26 panels."""
     lettered = 1 < len(chart.panels) <= len(ascii_lowercase)
     return f"({ascii_lowercase[k]}) {chart.panels[k].title}" if lettered else chart.panels[k].title
 
 
 def _y_ticks(sheet: Sheet, scale: Scale, length: float, cell: float) -> Ticks:
+    """Return (place, label) for the ticks of a y axis of `length` ems. Names wrap to a third of the width `cell`."""
     ticks = scale.ticks(int(np.clip(length / 1.7, 3, 7)))
     return [(place, sheet.wrapped(text, 0.36 * cell, _SMALL)) for place, text in ticks] if scale.axis.names else ticks
 
@@ -173,6 +176,7 @@ def _panel(sheet: Sheet, frame: _Frame, marks: Sequence[Mark], x_ticks: Ticks, y
 
 
 def _label(sheet: Sheet, x: float, y: float, label: Label, room: float) -> None:
+    """Draw a label at a point of the sheet, shrunk or wrapped to fit a width of `room` ems."""
     size = min(label.size, room / sheet.width(label.text)) if label.shrinks else label.size
     text = label.text if label.shrinks else sheet.wrapped(label.text, room, size)
     sheet.text(x, y, text, label.align, label.hang, size=size, colour=label.colour)

@@ -31,6 +31,7 @@ class Scale:
 
     @classmethod
     def of(cls, axis: Axis) -> "Scale":
+        """Return the scale that spans the axis's names or limits with a margin; logarithmic if allowed and wide."""
         if axis.names:
             return cls(axis, -0.5, len(axis.names) - 0.5)
         low, high = float(min(axis.limits)), float(max(axis.limits))

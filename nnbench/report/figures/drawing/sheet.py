@@ -28,13 +28,14 @@ class Sheet(Artist):
     """A Matplotlib artist that collects lines, areas and text, and draws them in the order in which they came."""
 
     def __init__(self, face: Typeface, em: float) -> None:
+        """Start an empty sheet. `em` is the font size in points, which is the unit of all its coordinates."""
         super().__init__()
         self._face, self._em = face, em
         self._strokes: list[Callable[[Any, Affine2D], None]] = []
         self._font = cache(lambda size: FontProperties(family=face.families, size=size * em))
 
     def width(self, text: str, size: float = 1.0) -> float:
-        """Return the width of the text's longest line."""
+        """Return the width of the text's longest line in ems, at `size` times the sheet's font size."""
         if POWER in text:
             base, power = text.split(POWER)
             return self.width(base, size) + self.width(power, size * _RAISED)
@@ -88,10 +89,12 @@ class Sheet(Artist):
             self._strokes.append(partial(self._mark, Path(marked), look))
 
     def area(self, points: Floats, colour: str, tint: float) -> None:
+        """Add a filled polygon through points of shape (count, 2). `tint` is its opacity, from 0 to 1."""
         fill = (*to_rgb(colour), tint)
         self._strokes.append(partial(self._fill, Path(np.vstack([points, points[:1]]), closed=True), fill))
 
     def draw(self, renderer: Any) -> None:
+        """Draw all that was added, in order, converting ems from the top left corner to pixels."""
         assert self.figure is not None
         em = renderer.points_to_pixels(self._em)
         placing = Affine2D().scale(em, -em).translate(0, self.figure.bbox.height)
@@ -99,6 +102,7 @@ class Sheet(Artist):
             stroke(renderer, placing)
 
     def _pen(self, renderer: Any, colour: str, width: float) -> Any:
+        """Return a Matplotlib graphics context for a solid line. `width` is in points for a font of 8 points."""
         pen = renderer.new_gc()
         pen.set_foreground(colour)
         pen.set_linewidth(width * self._em / 8)
@@ -107,28 +111,33 @@ class Sheet(Artist):
         return pen
 
     def _stroke(self, path: Path, look: Look, renderer: Any, placing: Affine2D) -> None:
+        """Draw the path as a line, in the look's colour, width and dashes."""
         pen = self._pen(renderer, look.colour, look.width)
         pen.set_dashes(0, [length * self._em / 8 for length in look.dashes] or None)
         renderer.draw_path(pen, path, placing)
 
     def _mark(self, path: Path, look: Look, renderer: Any, placing: Affine2D) -> None:
+        """Draw the look's marker at each point of the path."""
         shape, pen = _shape(look.marker), self._pen(renderer, look.colour, min(0.7, look.size / 5))
         scaled = shape.get_transform() + Affine2D().scale(renderer.points_to_pixels(look.size * self._em / 8))
         fill = to_rgb(look.colour if look.filled else "white") if shape.is_filled() else None
         renderer.draw_markers(pen, shape.get_path(), scaled, path, placing, fill)
 
     def _fill(self, path: Path, fill: tuple[float, ...], renderer: Any, placing: Affine2D) -> None:
+        """Fill the path with an RGBA colour, without an outline."""
         renderer.draw_path(self._pen(renderer, "white", 0), path, placing, fill)
 
     def _write(
         self, at: tuple[float, float], text: str, size: float, colour: str, angle: int, renderer: Any, placing: Affine2D
     ) -> None:
+        """Draw one line of text that starts at the point `at`, turned by `angle` degrees."""
         x, y = placing.transform(at)
         y = renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y
         renderer.draw_text(self._pen(renderer, colour, 0), x, y, text, self._font(size), angle)
 
 
 def height(text: str, size: float = 1.0) -> float:
+    """Return the height of the text's lines in ems, at `size` times the font size, or 0 for an empty text."""
     return size * LEADING * (text.count("\n") + 1) if text else 0.0
 
 

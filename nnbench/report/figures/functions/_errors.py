@@ -30,6 +30,7 @@ def with_runs(analysis: Analysis) -> list[ProblemResults[FunctionSpec]]:
 
 
 def error_axis(function: ProblemResults[FunctionSpec], voice: Voice) -> Axis:
+    """Return the axis for a function's error or, if its minimum is unknown, for its value."""
     return voice.axis(AxisQuantity.of(scores.TRAINING_LOSS, function))
 
 

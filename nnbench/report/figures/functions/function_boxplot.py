@@ -28,6 +28,7 @@ class FunctionBoxes(Plot):
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
+        """Yield one figure for all benchmark functions that have runs, if there are any."""
         if functions := with_runs(analysis):
             yield cls(functions)
 
@@ -36,17 +37,20 @@ class FunctionBoxes(Plot):
         return True
 
     def chart(self, voice: Voice) -> Chart:
+        """Return a panel for each function, with a box plot of each algorithm's final errors."""
         labels = list(dict.fromkeys(entry.label for each in self.functions for entry in with_curves(each.entries)))
         panels = [_panel(function, labels, voice) for function in self.functions]
         return Chart(panels, narrowest=max(14.5, 5 + 1.1 * len(labels)), aspect=0.72)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's `notes`: on outliers, on errors, and on infeasible runs."""
         entries = (entry for function in self.functions for entry in function.entries)
         infeasible = any(len(entry.scored) < len(entry.ok) for entry in entries)
         return {"notes": voice.words.remarks(outliers=True, errors=has_errors(self.functions), infeasible=infeasible)}
 
 
 def _panel(function: ProblemResults[FunctionSpec], labels: list[str], voice: Voice) -> Panel:
+    """Return one function's box plots of final errors, in the order of `labels`, with counts of infeasible runs."""
     boxes: list[Mark] = []
     counts: list[Mark] = []
     for entry in with_curves(function.entries):

@@ -27,6 +27,7 @@ class FunctionConvergence(Plot):
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
+        """Yield one figure for all benchmark functions that have runs, if there are any."""
         if functions := with_runs(analysis):
             yield cls(functions)
 
@@ -35,15 +36,18 @@ class FunctionConvergence(Plot):
         return True
 
     def chart(self, voice: Voice) -> Chart:
+        """Return a panel for each function, with each algorithm's median error during the search."""
         labels = (entry.label for function in self.functions for entry in with_curves(function.entries))
         return Chart([_panel(each, voice) for each in self.functions], voice.keys(labels), narrowest=13.5, aspect=0.72)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's `notes`: on errors, and on constrained functions."""
         constrained = any(function.spec.constrained for function in self.functions)
         return {"notes": voice.words.remarks(errors=has_errors(self.functions), constrained=constrained)}
 
 
 def _panel(function: ProblemResults[FunctionSpec], voice: Voice) -> Panel:
+    """Return one function's median error curves, by iteration if all budgets count those, and else by evaluations."""
     entries = with_curves(function.entries)
     unit = "iteration" if all(entry.budget.iterations for entry in entries) else "evaluations"
     curves = {}

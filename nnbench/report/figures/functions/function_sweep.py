@@ -20,6 +20,7 @@ class FunctionSweep(Plot):
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
+        """Yield one figure for all functions on which a sweep varied an algorithm, if there are any."""
         if panels := [
             panel for of_function in swept_panels(analysis, analysis.study.functions).values() for panel in of_function
         ]:
@@ -30,7 +31,9 @@ class FunctionSweep(Plot):
         return True
 
     def chart(self, voice: Voice) -> Chart:
+        """Return a panel for each function and swept key, with the mean criterion at each value."""
         return sweep_chart(self.panels, voice)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's values: the `quantity` on the y axis, the swept `keys`, and `notes`."""
         return sweep_facts(self.panels, voice)

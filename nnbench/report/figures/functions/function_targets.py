@@ -40,6 +40,7 @@ class TargetsReached(Plot):
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
+        """Yield one figure for the functions with a known minimum, grouped by suite and shift, if there are any."""
         suites: dict[tuple[str, bool], list[ProblemResults]] = defaultdict(list)
         for function in (each for each in with_runs(analysis) if each.spec.minimum is not None):
             suites[function.spec.suite, function.spec.shifted].append(function)
@@ -47,6 +48,7 @@ class TargetsReached(Plot):
             yield cls(reached)
 
     def chart(self, voice: Voice) -> Chart:
+        """Return a panel for each suite, with each algorithm's share of reached targets by evaluations."""
         panels = [
             Panel(
                 Axis(voice("evaluations"), "log"),
@@ -61,6 +63,7 @@ class TargetsReached(Plot):
 
 
 def _reached(suite: str, shifted: bool, problems: list[ProblemResults]) -> SuiteShares:
+    """Return the share of error targets reached by evaluations, for each algorithm that ran on all the problems."""
     by_label: dict[str, list[MethodRuns]] = defaultdict(list)
     for problem in problems:
         for entry in problem.entries:

@@ -27,13 +27,16 @@ class OfModel(Plot):
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
+        """Yield a figure for each data set's best and proposed model, if it suits this kind of figure."""
         for problem in analysis.study.tables:
             for model in filter(cls.suits, problem.models):
                 yield cls(problem, model, dataset=problem.label, variant="" if model is problem.best else "proposed")
 
     @property
     def in_chapter(self) -> bool:
+        """Whether the chapter shows the figure, which it does only for the best model."""
         return self.model is self.problem.best
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's `method`, which is the label of the model's algorithm."""
         return {"method": self.problem.method_of(self.model)}

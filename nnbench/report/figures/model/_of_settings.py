@@ -27,6 +27,7 @@ class OfSettings(Plot):
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
+        """Yield a figure for each data set that has best settings which suit this kind of figure."""
         for problem in analysis.study.tables:
             if problem.best and problem.best.settings and cls.suits(problem.best.settings):
                 yield cls(problem.best.settings, dataset=problem.label)

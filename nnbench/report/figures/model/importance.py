@@ -21,10 +21,12 @@ class Importance(OfModel):
 
     @classmethod
     def suits(cls, model: BestModel) -> bool:
+        """Return whether the model has the importance of at least two inputs."""
         return len(model.influences) > 1
 
     @property
     def _quantity(self) -> AxisQuantity:
+        """The score by whose change an input's importance is measured."""
         return AxisQuantity(SCORES[str(self.model.influence_score)])
 
     @property
@@ -35,6 +37,7 @@ class Importance(OfModel):
         return spec.problem.data.inputs
 
     def chart(self, voice: Voice) -> Chart:
+        """Return a horizontal bar for the importance of each of the 20 leading inputs, with its spread."""
         influences = self.model.influences[:_MOST_INPUTS]
         colour = voice.looks[self.problem.method_of(self.model)].colour
         marks: list[Mark] = [Line((0, 0), EDGES, TRUTH)]
@@ -49,6 +52,7 @@ class Importance(OfModel):
         return Chart([panel], widest=38, height=1.5 * len(influences))
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's `method`, `quantity` and `notes`, and `findings` on the inputs that stand out."""
         ranked = self.model.influences
         named = ranked[: min(_MOST_NAMED, len(ranked) - 1)]
         clear = [

@@ -21,6 +21,7 @@ class Responses(OfModel):
 
     @classmethod
     def suits(cls, model: BestModel) -> bool:
+        """Return whether the model has a stored response curve for some input."""
         return any(influence.grid for influence in model.influences)
 
     @property
@@ -28,6 +29,7 @@ class Responses(OfModel):
         return False
 
     def chart(self, voice: Voice) -> Chart:
+        """Return panels of the predicted targets or class probabilities as each leading input varies."""
         classes = list(self.problem.spec.data.classes)[:_MOST_CLASSES]
         columns = {name: k for k, name in enumerate(classes or self.problem.spec.named_targets[:_MOST_TARGETS])}
         leading = [influence for influence in self.model.influences if influence.grid]

@@ -27,14 +27,17 @@ _NEAR = Look("#000000", dashes=(4, 2), width=0.8)
 class ResponseSurface(OfSettings):
     @classmethod
     def suits(cls, optimum: BestSettings) -> bool:
+        """Return whether the search for settings stored a surface of predictions over two inputs."""
         return optimum.surface is not None
 
     @property
     def _surface(self) -> Surface:
+        """The grid of predictions over two inputs that the search for settings stored."""
         assert self.optimum.surface
         return self.optimum.surface
 
     def chart(self, voice: Voice) -> Chart:
+        """Return a contour map of the predicted goal over two inputs, with the rows and the best setting."""
         optimum, surface = self.optimum, self._surface
         marks: list[Mark] = []
         bands: list[Key] = []
@@ -61,6 +64,7 @@ class ResponseSurface(OfSettings):
         return Chart([Panel(x, y, marks, heading)], [*bands, *keys], widest=36, aspect=0.8)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's values: the `goal`, the inputs `across` and `up`, and `notes`."""
         optimum, surface = self.optimum, self._surface
         has_others = len(optimum.inputs) > 2
         is_tied = any(each.kind in ("sum", "tie") for each in (*optimum.conditions, *optimum.remarks))
@@ -75,9 +79,11 @@ class ResponseSurface(OfSettings):
 
     @property
     def _predicted(self) -> Floats:
+        """The predicted goal on the grid, of shape (up, across), with NaN where there is none."""
         return np.array(self._surface.predicted, float)
 
     def _contours(self, values: Floats) -> Any:
+        """Return a contour generator for values on the grid, masked where there is no prediction."""
         surface, shown = self._surface, np.ma.masked_where(np.isnan(self._predicted), values)
         return contour_generator(surface.across_values, surface.up_values, shown, fill_type="OuterOffset")
 
@@ -107,9 +113,11 @@ def _levels(values: Floats) -> list[float]:
 
 
 def _line(points: Any, look: Look) -> Line:
+    """Return a line through one or several (x, y) points."""
     x, y = np.array(points, float).reshape(-1, 2).T
     return Line(x, y, look)
 
 
 def _ends(values: list[float]) -> tuple[float, float]:
+    """Return the first and the last value."""
     return values[0], values[-1]

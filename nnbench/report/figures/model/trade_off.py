@@ -19,6 +19,7 @@ _INTERVAL = Look(SETTING.colour, width=0.5)
 class TradeOff(OfSettings):
     @classmethod
     def suits(cls, optimum: BestSettings) -> bool:
+        """Return whether there are two goals and more than one setting."""
         return len(optimum.goals) == 2 and len(optimum.settings) > 1
 
     def chart(self, voice: Voice) -> Chart:
@@ -41,6 +42,7 @@ class TradeOff(OfSettings):
         return Chart([Panel(x, y, marks)], keys)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's values: the titles of the `first` and the `second` goal, and `notes`."""
         first, second = (title(goal, voice.words) for goal in self.optimum.goals)
         notes = voice.words.remarks(bars=self.optimum.level, only_meeting_rows=self.optimum.conditions)
         return {"first": first, "second": second, "notes": notes}

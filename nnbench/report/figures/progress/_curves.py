@@ -46,12 +46,15 @@ def lowest_end(lines: dict[str, Spread], quantity: AxisQuantity, decayed: list[s
 
 
 def targets_of(entries: Iterable[MethodRuns]) -> list[float]:
+    """Return the distinct losses at which the entries' runs are to stop, in rising order."""
     return sorted({entry.target for entry in entries if entry.target})
 
 
 def target_lines(targets: list[float]) -> list[Mark]:
+    """Return a dashed horizontal line across the panel at each target loss."""
     return [Line(EDGES, (level, level), GUIDE) for level in targets]
 
 
 def target_keys(targets: list[float], voice: Voice) -> list[Key]:
+    """Return the legend's one entry for the lines of target losses, or none without targets."""
     return [(voice("target_line"), GUIDE)] if targets else []

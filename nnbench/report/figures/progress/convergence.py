@@ -43,6 +43,7 @@ class Convergence(Plot):
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
+        """Yield a figure of the best algorithms' learning curves for each data set that has any."""
         for problem in analysis.study.tables:
             entries, among = best_few(problem, with_curves(problem.entries))
             if entries:
@@ -65,9 +66,11 @@ class Convergence(Plot):
 
     @property
     def _is_staged(self) -> bool:
+        """Whether some algorithm in the figure changes from one stage to another."""
         return any(map(len, self.stages["iteration"].values()))
 
     def chart(self, voice: Voice) -> Chart:
+        """Return two panels of the median training loss, by iteration and by evaluations, with stages marked."""
         panels, y = [], replace(voice.axis(self.quantity, "loss"), scale="log")
         for unit, lines in self.lines.items():
             ends = [line.x[-1] for line in lines.values()]
@@ -82,6 +85,7 @@ class Convergence(Plot):
         return Chart(panels, voice.keys(lines) + target_keys(self.targets, voice) + stage_keys, narrowest=20)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's `quantity` and `notes`, and `findings` on which curve ends lowest."""
         lines, remarks = self.lines["iteration"], voice.words.remarks
         return {
             "quantity": voice.quantity(self.quantity),
@@ -91,6 +95,7 @@ class Convergence(Plot):
 
 
 def _curve(entry: MethodRuns, unit: str) -> Spread:
+    """Return the quartiles of the runs' least loss so far, along the `unit` "iteration" or "evaluations"."""
     starts, last = span([entry], unit)
     first = max(starts)
     # Dense enough for a linear axis and for a logarithmic one.

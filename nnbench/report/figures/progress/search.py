@@ -26,6 +26,7 @@ class SearchFitness(Plot):
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
+        """Yield a figure for each data set with hybrids whose first, searching stage ran several generations."""
         for problem in analysis.study.tables:
             hybrids = [entry for entry in with_curves(problem.entries) if _generations(entry) > 1]
             entries, among = best_few(problem, hybrids)
@@ -44,10 +45,12 @@ class SearchFitness(Plot):
         return True
 
     def chart(self, voice: Voice) -> Chart:
+        """Return one panel of each hybrid's median least loss over the generations of its search."""
         panel = Panel(Axis(voice("iteration"), "whole"), voice.axis(self.quantity), voice.spreads(self.lines))
         return Chart([panel], voice.keys(self.lines), widest=34, aspect=0.55)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's `quantity` and `notes`, and `findings` on which curve ends lowest."""
         return {
             "quantity": voice.quantity(self.quantity),
             "notes": voice.words.remarks(bands=has_bands(self.lines), decayed=self.decayed),
@@ -65,5 +68,6 @@ def _generations(entry: MethodRuns) -> int:
 
 
 def _fitness(entry: MethodRuns) -> Spread:
+    """Return the quartiles of the runs' least loss over the generations of a hybrid's first stage."""
     x = np.unique(np.linspace(max(span([entry], "iteration")[0]), _generations(entry), 100).round())
     return Spread.of(x, losses_at(entry, "iteration", x))

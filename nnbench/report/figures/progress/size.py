@@ -25,6 +25,7 @@ class ErrorBySize(Plot):
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
+        """Yield a figure for each data set on which some algorithm recorded its error at several network sizes."""
         for problem in analysis.study.tables:
             entries, among = best_few(problem, [each for each in problem.entries if any(run.sizes for run in each.ok)])
             if entries:
@@ -38,15 +39,18 @@ class ErrorBySize(Plot):
         return True
 
     def chart(self, voice: Voice) -> Chart:
+        """Return one panel of each algorithm's median loss by the number of hidden units."""
         marks = voice.spreads(self.lines, every_point=True) + target_lines(self.targets)
         panel = Panel(Axis(voice("hidden"), "whole"), voice.axis(self.quantity), marks)
         return Chart([panel], voice.keys(self.lines) + target_keys(self.targets, voice))
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's values: the `quantity` on the y axis, and `notes` on the bands."""
         return {"quantity": voice.quantity(self.quantity), "notes": voice.words.remarks(bands=has_bands(self.lines))}
 
 
 def _sizes(entry: MethodRuns) -> Spread:
+    """Return the quartiles of the runs' errors at each number of hidden units."""
     errors = defaultdict(list)
     for run in entry.ok:
         for size, error in run.sizes:

@@ -24,6 +24,7 @@ class Arrivals(Plot):
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
+        """Yield a figure for each data set on which some algorithm has a target loss."""
         for problem in analysis.study.tables:
             entries, among = best_few(problem, [entry for entry in with_curves(problem.entries) if entry.target])
             if entries:
@@ -34,6 +35,7 @@ class Arrivals(Plot):
                 yield cls(times, {unit: span(entries, unit)[1] for unit in UNITS}, dataset=problem.label, among=among)
 
     def chart(self, voice: Voice) -> Chart:
+        """Return two panels of the share of runs that have reached the target, by iteration and by evaluations."""
         panels, y = [], Axis(voice("arrived"), percent=True, limits=(0, 1))
         for unit, runs in self.times.items():
             end, lines = max(self.ends[unit], 2), {}

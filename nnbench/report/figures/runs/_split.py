@@ -57,6 +57,7 @@ class OfSplit(Plot):
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
+        """Yield a figure for each data set with suitable predictions: held-out ones if possible, else one seed's."""
         for problem in analysis.study.tables:
             pools = problem.held_out and problem.spec.generalises and problem.figure_seed is None
             if pools and not cls.NEEDS_TRAINING_ROWS:
@@ -74,6 +75,7 @@ class OfSplit(Plot):
 
     @property
     def part(self) -> Part:
+        """The part of the rows that the figure shows: "test", or else "train"."""
         return self.runs[0].part
 
     def each_target(self) -> list[tuple[ShownRun, int, str]]:
@@ -85,10 +87,11 @@ class OfSplit(Plot):
         return [(run, target, name) for target, name in enumerate(targets) for run in self.runs]
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's values: which `rows` are shown, and `notes` on where the predictions come from."""
         return self.facts_with(voice)
 
     def facts_with(self, voice: Voice, **remarks: Any) -> dict[str, Any]:
-        """Return the facts of such a figure, with these remarks and a last one on where the predictions come from."""
+        """Return the caption's `rows`, and its `notes`: these remarks, then where the predictions come from."""
         shown = self.shown
         source = voice(f"source.{shown.reason}", seed=shown.seed) if shown else voice("source.held_out")
         return {"rows": voice(f"{self.part}_rows"), "notes": [*voice.words.remarks(**remarks), source]}
@@ -101,10 +104,12 @@ class OfSplit(Plot):
 
 
 def has_numbers(problem: ProblemResults[TableSpec]) -> bool:
+    """Return whether the targets are numbers, and not classes."""
     return problem.spec.task == "regression"
 
 
 def has_few_classes(run: ShownRun) -> bool:
+    """Return whether the run predicts classes, and at most `MOST_CLASSES_SCORED` of them."""
     return run.rows.labels is not None and len(run.rows.labels) <= MOST_CLASSES_SCORED
 
 

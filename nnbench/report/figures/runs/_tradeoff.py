@@ -39,6 +39,7 @@ class Tradeoff(OfSplit):
 
     @classmethod
     def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool:
+        """Return whether the run has probabilities for a few classes, of which at least two occur in its rows."""
         return has_few_classes(run) and run.rows.probabilities is not None and len(set(run.values()[0])) > 1
 
     def positives(self) -> list[int]:
@@ -61,6 +62,7 @@ class Tradeoff(OfSplit):
         return self.trace(np.bincount(level, is_positive).cumsum(), np.bincount(level, ~is_positive).cumsum())
 
     def chart(self, voice: Voice) -> Chart:
+        """Return a panel of the methods' ROC or precision-recall curves for each class, with areas in the legend."""
         x, y = (Axis(voice(title), limits=(0, 1)) for title in self.AXES)
         panels, areas, labels = [], defaultdict(list), np.asarray(self.runs[0].rows.labels).tolist()
         for positive in self.positives():
@@ -77,6 +79,7 @@ class Tradeoff(OfSplit):
         return Chart(panels, [*keys, (voice("chance"), GUIDE)], narrowest=13.5, widest=26, aspect=1)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's `rows` and `notes`, which say if the areas are means over several classes."""
         return self.facts_with(voice, mean_over_classes=len(self.positives()) > 1)
 
 

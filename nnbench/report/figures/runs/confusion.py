@@ -19,6 +19,7 @@ class Confusion(OfSplit):
 
     @classmethod
     def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool:
+        """Return whether the run predicts classes, and few enough for a matrix."""
         return has_few_classes(run)
 
     @property
@@ -28,9 +29,11 @@ class Confusion(OfSplit):
 
     @property
     def _classes(self) -> list[str]:
+        """The labels of the classes, in the order of the matrix's rows."""
         return np.asarray(self.runs[0].rows.labels).tolist()
 
     def chart(self, voice: Voice) -> Chart:
+        """Return a confusion matrix for each method, with recall and precision in its margins."""
         classes = [voice.name(name) for name in self._classes]
         shares = len(classes) <= _MOST_CLASSES_WITH_SHARES
         x = Axis(voice("predicted_class"), names=[*classes, voice("recall")])
@@ -43,6 +46,7 @@ class Confusion(OfSplit):
         return Chart(panels, narrowest=side + 5, widest=side + 12, height=(len(classes) + 1) * (2.8 if shares else 1.6))
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's `rows` and `notes`, which say if the cells also show shares."""
         return self.facts_with(voice, shares=len(self._classes) <= _MOST_CLASSES_WITH_SHARES)
 
 
@@ -54,6 +58,7 @@ def _cells(counts: np.ndarray, *, shares: bool) -> list[Mark]:
     size, marks = len(counts), list[Mark]()
 
     def cell(row: int, column: int, count: int, share: float | None, colour: str, tint: float) -> None:
+        """Add the marks of one shaded cell, with its count, its share in percent, or both."""
         corners = column + np.array([-0.49, 0.49, 0.49, -0.49]), row + np.array([-0.49, -0.49, 0.49, 0.49])
         percent = "–" if share is None else format(share, ".1%" if shares and share < 1 else ".0%")
         text = f"{count}\n{percent}" if shares else percent if size in (row, column) else str(count)

@@ -16,9 +16,11 @@ class Errors(OfSplit):
 
     @classmethod
     def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool:
+        """Return whether the targets are numbers."""
         return has_numbers(problem)
 
     def chart(self, voice: Voice) -> Chart:
+        """Return a stem plot of predicted minus true value for the first 100 rows, for each method and target."""
         panels = []
         for run, target, name in self.each_target():
             true, predicted = (values[:MOST_SAMPLES] for values in run.values(target))
@@ -31,4 +33,5 @@ class Errors(OfSplit):
         return Chart(panels, narrowest=26, widest=44, aspect=0.36)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's `rows` and `notes`, which say if only the first rows are drawn."""
         return self.facts_with(voice, first_rows=self.first_rows)

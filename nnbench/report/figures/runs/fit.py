@@ -19,6 +19,7 @@ class Fit(OfSplit):
 
     @classmethod
     def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool:
+        """Return whether the problem is a regression on a single input, whose values are stored."""
         return has_numbers(problem) and run.rows.x is not None
 
     @property
@@ -26,6 +27,7 @@ class Fit(OfSplit):
         return True
 
     def chart(self, voice: Voice) -> Chart:
+        """Return a panel for each method, with its fitted curve over the one input and the training samples."""
         panels, data = [], self.problem.spec.data
         x, y = Axis(voice.name(data.input_names[0]), group="x"), Axis(voice.name(data.targets[0]), group="y")
         looks = {run.label: Look(voice.looks[run.label].colour, width=1.2) for run in self.runs}
@@ -37,6 +39,7 @@ class Fit(OfSplit):
 
 
 def _samples_and_curve(run: ShownRun, seed: int) -> tuple[tuple[Floats, Floats], tuple[Floats, Floats]]:
+    """Return (x, y) of at most 500 training samples, and (x, y) of the curve that this seed's run fitted."""
     rows = run.rows
     assert rows.x is not None
     training = np.flatnonzero((rows.part == PARTS.index("train")) & np.isfinite(rows.x))

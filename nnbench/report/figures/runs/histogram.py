@@ -15,6 +15,7 @@ class ErrorHistogram(OfSplit):
 
     @classmethod
     def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool:
+        """Return whether the targets are numbers."""
         return has_numbers(problem)
 
     @property
@@ -32,6 +33,7 @@ class ErrorHistogram(OfSplit):
         return np.histogram(errors[run.label], bins, (-half_width, half_width))
 
     def chart(self, voice: Voice) -> Chart:
+        """Return a histogram of predicted minus true values for each method and target."""
         panels = []
         for run, target, name in self.each_target():
             counts, edges = self.counts(run, target)

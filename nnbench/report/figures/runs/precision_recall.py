@@ -14,7 +14,7 @@ class PrecisionRecall(Tradeoff):
 
     @staticmethod
     def trace(true_positives: Floats, false_positives: Floats) -> ThresholdCurve:
-        """Return the curve in steps, since a straight line between two thresholds would promise too much."""
+        """Return precision by recall, and its area. It goes in steps, since straight lines would promise too much."""
         recall, precision = (
             np.append(0, true_positives / true_positives[-1]),
             true_positives / (true_positives + false_positives),
@@ -23,4 +23,5 @@ class PrecisionRecall(Tradeoff):
 
     @staticmethod
     def chance(share: float) -> Line:
+        """Return the level line that guessing gives: a precision equal to the class's share of the rows."""
         return Line((0, 1), (share, share), GUIDE)

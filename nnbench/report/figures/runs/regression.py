@@ -20,6 +20,7 @@ class Regression(OfSplit):
 
     @classmethod
     def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool:
+        """Return whether the targets are numbers."""
         return has_numbers(problem)
 
     @property
@@ -27,13 +28,16 @@ class Regression(OfSplit):
         return True
 
     def chart(self, voice: Voice) -> Chart:
+        """Return a scatter plot of predicted against true values for each method and target."""
         return Chart([self._panel(*each, voice) for each in self.each_target()], narrowest=13.5, widest=22, aspect=1)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's `rows` and `notes`, which say if only some of the dots are drawn."""
         is_thinned = max(len(self.runs[0].rows.of_part(part)) for part in (PARTS[0], self.part)) > MOST_DOTS
         return self.facts_with(voice, thinned=is_thinned and MOST_DOTS)
 
     def _panel(self, run: ShownRun, target: int, name: str, voice: Voice) -> Panel:
+        """Return one target's scatter of predicted against true values, with correlations and a fitted line."""
         marks: list[Mark] = []
         keys: list[Key] = []
         for part in dict.fromkeys((PARTS[0], self.part)):
@@ -57,4 +61,5 @@ class Regression(OfSplit):
 
 
 def _signed(text: str) -> str:
+    """Return the text with true minus signs in place of hyphens."""
     return text.replace("-", "−")

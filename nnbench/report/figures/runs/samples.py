@@ -27,6 +27,7 @@ class Samples(OfSplit):
         return True
 
     def chart(self, voice: Voice) -> Chart:
+        """Return the true and predicted values of the first 100 rows, in a panel for each method and target."""
         panels, truth = [], replace(SAMPLE, width=0.5)
         for run, target, name in self.each_target():
             # In a row, since every nth sample of a cycle would show a false one.
@@ -40,4 +41,5 @@ class Samples(OfSplit):
         return Chart(panels, [(voice("true"), truth), *keys], narrowest=26, widest=44, aspect=0.36)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's `rows` and `notes`, which say if only the first rows are drawn."""
         return self.facts_with(voice, first_rows=self.first_rows)

@@ -48,6 +48,7 @@ def swept_panels(analysis: Analysis, problems: Sequence[ProblemResults]) -> dict
 
 
 def _swept(sweep: dict[str, list[str]], key: str, dataset: str, problems: list[ProblemResults]) -> Swept:
+    """Return each method's mean criterion at each value of one swept key, the others at their chosen or first."""
     values, first = sweep[key], {other: own[0] for other, own in sweep.items()}
     with suppress(ValueError):
         values = sorted(values, key=float)
@@ -67,6 +68,7 @@ def _swept(sweep: dict[str, list[str]], key: str, dataset: str, problems: list[P
 
 
 def sweep_chart(swept: list[Swept], voice: Voice) -> Chart:
+    """Return a panel for each swept key, with a line for each method and a ring at its chosen value."""
     panels, several = [], len({panel.dataset for panel in swept}) > 1
     for panel in swept:
         lines = {family: (sorted(means), [means[x] for x in sorted(means)]) for family, means in panel.lines.items()}
@@ -83,12 +85,14 @@ def sweep_chart(swept: list[Swept], voice: Voice) -> Chart:
 
 
 def sweep_facts(swept: list[Swept], voice: Voice) -> dict[str, Any]:
+    """Return a sweep figure's caption values: the `quantity` on the y axis, the swept `keys`, and `notes`."""
     keys = list(dict.fromkeys(one.key for one in swept))
     names, notes = list(map(voice.words.setting, keys)), voice.words.remarks(other_settings=len(keys) > 1)
     return {"quantity": voice.quantity(swept[0].quantity), "keys": names, "notes": notes}
 
 
 def _title(key: str, voice: Voice) -> str:
+    """Return the axis title for a dotted swept key, naming the algorithm that it belongs to, if any."""
     owners = [voice.label(owner) for owner in key.split(".")[:-1] if owner not in _SECTIONS]
     return voice(
         "setting_of" if owners else "setting", word=voice.words.setting(key), owners=voice.words.series(owners)

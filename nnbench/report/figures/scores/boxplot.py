@@ -28,6 +28,7 @@ class Boxes(Plot):
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
+        """Yield a box plot of the judging score for each data set that has results."""
         for problem in analysis.study.tables:
             score = problem.score
             entries, among = best_few(problem, [e for e in problem.entries if len(e.values(score.key))], _MOST_BOXES)
@@ -43,9 +44,11 @@ class Boxes(Plot):
 
     @property
     def _shows_every_run(self) -> bool:
+        """Whether each run gets a dot, which holds for up to 100 runs in a box."""
         return max(len(box.values) for box in self.boxes.values()) <= _MOST_DOTS
 
     def chart(self, voice: Voice) -> Chart:
+        """Return a horizontal box of each algorithm's scores, with a line at the linear predictor's median."""
         marks: list[Mark] = []
         for row, (label, box) in enumerate(self.boxes.items()):
             upright = box_marks(box, row, voice, label, every=self._shows_every_run)
@@ -58,6 +61,7 @@ class Boxes(Plot):
         return Chart([panel], keys, widest=44, height=max(4, len(self.boxes) * (2.2 if len(self.boxes) <= 12 else 1.5)))
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's `quantity` and `notes`, and `findings` on which algorithm has the shortest box."""
         lengths = {label: float(np.ptp(box.quartiles)) for label, box in self.boxes.items()}
         steadiest, every = best_rows(lengths, 1), self._shows_every_run
         return {

@@ -23,6 +23,7 @@ class MeanRanks(Plot):
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
+        """Yield a critical-difference diagram for the data sets, and for each suite but the ablation."""
         rankings = [(analysis.table_ranking, None), *((suite.ranking, suite) for suite in analysis.suites)]
         ranked = [(ranking, suite) for ranking, suite in rankings if ranking and not (suite and suite.is_ablation)]
         for number, (ranking, suite) in enumerate(ranked, start=1):
@@ -33,9 +34,11 @@ class MeanRanks(Plot):
 
     @property
     def topic(self) -> Topic:
+        """The report's section: "functions" for a suite's ranks, and else "tables"."""
         return "functions" if self.suite else "tables"
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's values: the `count` of ranked problems, and a phrase that names those `problems`."""
         return {
             "count": self.problems,
             "problems": voice.words.suite(self.suite.name) if self.suite else voice("datasets"),

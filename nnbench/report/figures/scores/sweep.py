@@ -19,6 +19,7 @@ class SweepPlot(Plot):
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
+        """Yield a figure for each data set on which a sweep varied an algorithm."""
         for dataset, panels in swept_panels(analysis, analysis.study.tables).items():
             yield cls(panels, dataset=dataset)
 
@@ -27,7 +28,9 @@ class SweepPlot(Plot):
         return True
 
     def chart(self, voice: Voice) -> Chart:
+        """Return a panel for each swept key, with each method's mean criterion at each value."""
         return sweep_chart(self.panels, voice)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's values: the `quantity` on the y axis, the swept `keys`, and `notes`."""
         return sweep_facts(self.panels, voice)

@@ -17,17 +17,21 @@ class ForecastPlot(OfModel):
 
     @classmethod
     def suits(cls, model: BestModel) -> bool:
+        """Return whether the model has a stored forecast beyond the end of its series."""
         return model.outlook is not None
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's values: the model's `method`, and the `level` of the interval."""
         return super().facts(voice) | {"level": self._level}
 
     @property
     def _level(self) -> str:
+        """The level of the forecast's interval as text, such as "90%"."""
         assert self.model.outlook
         return f"{100 * self.model.outlook.level:g}%"
 
     def chart(self, voice: Voice) -> Chart:
+        """Return one panel of the series' last values, followed by the forecast and its interval."""
         forecast, level, spec = self.model.outlook, self._level, self.problem.spec
         assert forecast and isinstance(spec, SeriesSpec)
         look = replace(voice.looks[self.problem.method_of(self.model)], dashes=())

@@ -23,6 +23,7 @@ class Horizons(Plot):
 
     @classmethod
     def of(cls, analysis: Analysis) -> Iterator[Self]:
+        """Yield a figure for each series that is forecast more than one step ahead."""
         for problem in (each for each in analysis.study.of_kind(SeriesSpec) if each.spec.series.horizon > 1):
             score = Score(problem.score.part, scores.RMSE) if problem.score.measure == scores.LOSS else problem.score
             keys = [replace(score, of=target).key for target in problem.spec.data.targets]
@@ -39,9 +40,11 @@ class Horizons(Plot):
         return True
 
     def chart(self, voice: Voice) -> Chart:
+        """Return one panel of each method's median score by the number of steps ahead."""
         marks = voice.spreads(self.lines, every_point=all(len(line.x) <= 16 for line in self.lines.values()))
         panel = Panel(Axis(voice("ahead"), "whole"), voice.axis(self.quantity), marks)
         return Chart([panel], voice.keys(self.lines), widest=36, aspect=0.55)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's values: the `quantity` on the y axis, and `notes` on the bands."""
         return {"quantity": voice.quantity(self.quantity), "notes": voice.words.remarks(bands=has_bands(self.lines))}

@@ -24,6 +24,7 @@ class Course(OfSplit):
 
     @classmethod
     def suits(cls, problem: ProblemResults[TableSpec], run: ShownRun) -> bool:
+        """Return whether the problem is a time series."""
         return isinstance(problem.spec, SeriesSpec)
 
     @property
@@ -52,5 +53,6 @@ class Course(OfSplit):
         return Chart(panels, keys, narrowest=50 if len(panels) <= 3 else 26, widest=60, height=7)
 
     def facts(self, voice: Voice) -> dict[str, Any]:
+        """Return the caption's `rows` and `notes`, which say if only a stretch of the series is drawn."""
         count = len(self.runs[0].rows.part)
         return self.facts_with(voice, stretch=count > _MOST_TIMES and _MOST_TIMES)

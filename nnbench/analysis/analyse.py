@@ -44,6 +44,7 @@ class Analysis:
 
     @cached_property
     def significance(self) -> pd.DataFrame:
+        """The frame of significance.csv: a row for each tested pair, with its p-values and any winner."""
         return pairs_frame(self.pairs(self.study.problems))
 
     @cached_property
@@ -58,6 +59,7 @@ class Analysis:
 
     @cached_property
     def suites(self) -> list[SuiteResults]:
+        """The benchmark functions grouped into suites with their rankings, and any ablation last."""
         return functions.suites(self.study.functions, self.pairs(self.study.functions))
 
     @property
@@ -67,14 +69,17 @@ class Analysis:
 
     @cached_property
     def designs(self) -> pd.DataFrame:
+        """A frame of each algorithm's best point on each benchmark function."""
         return functions.designs_frame(self.study.functions)
 
     @property
     def rankings(self) -> list[Ranking]:
+        """The rankings that exist: the one over the data sets, and then each suite's."""
         return [ranking for ranking in (self.table_ranking, *(suite.ranking for suite in self.suites)) if ranking]
 
     @cached_property
     def audit(self) -> list[Concern]:
+        """The concerns that a referee would have about the study's fairness and evidence."""
         return audit(self.study, self.tests)
 
     @cached_property
@@ -100,6 +105,7 @@ class Analysis:
         return [verdict for verdict in (*verdicts, Verdict("functions", on_all)) if verdict.findings]
 
     def _on_problem(self, problem: ProblemResults) -> Verdict:
+        """Return the verdict on one problem, with the findings on its published figures and failed runs."""
         tests = [pair for pair in self.tests if pair.dataset == problem.label]
         verdict = verdict_on(problem, self.standings[problem.label], tests)
         return replace(verdict, findings=[*verdict.findings, *self._remarks([problem])])
@@ -144,6 +150,7 @@ class Analysis:
 
 
 def analyse(study: Study) -> Analysis:
+    """Return the study's analysis: its frames of numbers, its pairwise tests, and its judged published figures."""
     return Analysis(
         study,
         runs=frames.runs_frame(study),

@@ -23,6 +23,7 @@ def audit(study: Study, pairs: list[Pair]) -> list[Concern]:
     merged: dict[object, Concern] = {}
 
     def add(key: object, concern: Concern, problem: ProblemResults) -> None:
+        """Record a concern on this problem, merging it with an earlier one under the same key."""
         known = merged.setdefault(key, concern)
         algorithms = (concern.algorithms if concern.count == known.count else {}) | known.algorithms
         merged[key] = replace(known, algorithms=algorithms, places=(*known.places, problem.label))

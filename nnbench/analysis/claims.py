@@ -44,10 +44,12 @@ class Judged:
 
 
 def judge_claims(study: Study) -> list[Judged]:
+    """Return each published figure of the study, judged against our runs."""
     return [_judge(problem, entry, claim) for problem, entry in study.tried() for claim in entry.experiment.published]
 
 
 def claims_frame(claims: list[Judged]) -> pd.DataFrame:
+    """Return the frame of claims.csv: a row for each published figure, with ours and the verdict."""
     rows = [vars(claim) | {"score": claim.score.key} for claim in claims]
     for row in rows:
         row["figure"] = "r" if (row["score"], row["figure"]) == ("train_r", "median") else row["figure"]
@@ -89,6 +91,7 @@ def _by_count(name: str, better: int, worse: int, runs: int) -> Agreement:
     """
 
     def too_many(beyond: int) -> bool:
+        """Return whether so many of our runs would lie beyond the paper's extreme by a chance below 2.5%."""
         return comb(runs, beyond) / comb(2 * runs, beyond) < ALPHA / 2
 
     if better == runs or (name == "best" and too_many(better)):

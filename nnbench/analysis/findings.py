@@ -91,9 +91,11 @@ class Gap:
 
     @property
     def winner(self) -> str:
+        """The label of the significantly better algorithm, or an empty text if there is none."""
         return self.first if self.outcome in ("better", "better_in_most_runs", "fails_less") else ""
 
     def rival(self, label: str) -> str:
+        """Return the label of the pair's other algorithm."""
         return self.second if label == self.first else self.first
 
 

@@ -198,6 +198,7 @@ def models_frame(study: Study) -> pd.DataFrame:
 
 
 def _figures_of(model: BestModel) -> dict[str, float | None]:
+    """Return a model's figures by their names in models.csv: scores, expected, choice, trust and smoothing."""
     expected = {key.replace("test_", "expected_", 1): value for key, value in model.expected.items()}
     measure = str(model.chosen_on).removeprefix("test_")
     compared = {f"choice_{measure}[{label}]": value for label, value in model.errors.items()}

@@ -29,6 +29,7 @@ def gap_between(problem: ProblemResults, standing: Standing, pair: Pair) -> Gap:
     }
 
     def losses(by_mean: bool) -> dict[str, float]:
+        """Return each of the two algorithms' mean or median score by label, signed so that lower is better."""
         return {label: score.sign * typical(by_seed.values(), by_mean=by_mean) for label, by_seed in scores.items()}
 
     by_mean, shown = standing.by_mean, losses(standing.by_mean)

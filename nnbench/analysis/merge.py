@@ -107,6 +107,7 @@ def _check_files_read(studies: list[Study]) -> None:
 
 
 def _first_run(study: Study) -> str:
+    """Return the least key of the study's runs, which breaks ties in sorting, or an empty text without runs."""
     return min((run.key for _, entry in study.tried() for run in entry.runs), default="")
 
 
@@ -190,6 +191,7 @@ def _with_distinct_sweeps(members: list[_StudyEntry]) -> list[_StudyEntry]:
             origins |= {(study, name): origin for study, origin in first_alike.items()}
 
     def renamed(member: _StudyEntry) -> _StudyEntry:
+        """Return the entry with a study's name added to its label, if its swept method has a namesake."""
         entry, (dataset, name) = member.entry, member.entry.experiment.family
         if not entry.experiment.point or (member.study, name) not in origins:
             return member
@@ -239,6 +241,7 @@ def _condition(key: str, value: str) -> str:
 
 
 def _studies(group: list[_StudyEntry]) -> list[str]:
+    """Return the distinct names of the studies that the entries come from."""
     return list(dict.fromkeys(member.study for member in group))
 
 

@@ -17,6 +17,7 @@ _CLAIMS_SPELT_OUT = 4
 
 
 def ranks(ranking: Ranking, standing: Standing, *, functions: bool, shifted: bool) -> findings.Ranks:
+    """Return the finding on mean ranks and their test. The flags say whether they are of (shifted) functions."""
     return findings.Ranks(
         standing,
         problems=len(ranking.datasets),

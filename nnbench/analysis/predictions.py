@@ -52,6 +52,7 @@ class _TargetValues(NamedTuple):
 
 
 def _by_target(problem: ProblemResults[TableSpec], predictions: Predictions) -> Iterator[_TargetValues]:
+    """Yield each target's name, row numbers, and true and predicted values. Classes are given as their labels."""
     targets = problem.spec.data.targets
     for k, target in enumerate(targets if predictions.targets is None else [targets[k] for k in predictions.targets]):
         true, predicted = predictions.true[:, k], predictions.predicted[:, k]

@@ -60,6 +60,7 @@ def _reference(problem: ProblemResults, standing: Standing) -> Iterator[Finding]
 
 
 def _lead(problem: ProblemResults, standing: Standing) -> findings.Lead:
+    """Return the finding on who leads, and on whether that lead is clear, open, untested, shared or without a rival."""
     leader, *level = standing.leaders
     others = len(problem.entries) - 1
     kind: findings.LeadKind

@@ -65,6 +65,7 @@ def _proposed(functions: Sequence[FunctionResults]) -> list[str]:
 
 
 def _variants(functions: Sequence[FunctionResults]) -> list[str]:
+    """Return the labels of the proposed algorithm's variants, once for each function that they ran on."""
     return [e.label for function in functions for e in function.entries if _is_variant(e, function)]
 
 
@@ -78,6 +79,7 @@ def _is_variant(entry: MethodRuns, function: FunctionResults) -> bool:
         return entry.label.removesuffix(TUNED) in named
 
     def code(each: MethodRuns) -> list[tuple[str, str | None]]:
+        """Return the name and the source digest of each of the entry's stages."""
         return [(stage.name, stage.source) for stage in each.spec.stages]
 
     is_other = proposed is not None and entry is not proposed
@@ -87,6 +89,7 @@ def _is_variant(entry: MethodRuns, function: FunctionResults) -> bool:
 def _suite(
     name: str, members: list[FunctionResults], labels: list[str], pairs: Sequence[Pair], *, is_ablation: bool
 ) -> SuiteResults:
+    """Return a suite with its ranking. Of twins the shifted one is ranked, and the originals get a second ranking."""
     twins = {function.spec.original for function in members if function.spec.shifted}
     moved = [function for function in members if function.spec.shifted or function.spec.original not in twins]
     unmoved = [function for function in members if not function.spec.shifted]

@@ -22,6 +22,7 @@ _NEGLIGIBLE = 0.05  # of the constant predictor's error
 
 
 def concerns(problem: TableResults) -> Iterator[Concern]:
+    """Yield the audit's concerns on one data set: about its evidence, the fairness, and the quality of the fit."""
     entries = [entry for entry in problem.entries if entry.ok]
     networks = [entry for entry in entries if entry.stages]
     if entries:
@@ -95,6 +96,7 @@ def _steps(stages: Sequence[StageSpec]) -> tuple[str, ...]:
 
 
 def _later_stages(hybrid: MethodRuns) -> Hashable:
+    """Return a value that is equal for hybrids whose stages after the first are the same."""
     return _steps(hybrid.spec.stages[1:])
 
 
@@ -139,6 +141,7 @@ def _quality_of_fit(problem: TableResults, networks: list[MethodRuns]) -> Iterat
         return
 
     def means(entries: list[MethodRuns], part: Part) -> dict[str, float]:
+        """Return each entry's mean score on this part of the rows by label, signed so that lower is better."""
         key = replace(score, part=part).key
         return {entry.label: score.sign * described(entry.values(key), "mean") for entry in entries}
 

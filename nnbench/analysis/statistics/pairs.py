@@ -53,10 +53,12 @@ class Pair:
 
     @property
     def p(self) -> float:
+        """The test's p-value before Holm's correction."""
         return self.result.p
 
     @property
     def by_failures(self) -> bool:
+        """Whether the p-value comes from the numbers of failed runs, and not from the scores."""
         return self.result.by_failures
 
     @property
@@ -90,6 +92,7 @@ def _corrected(family: list[Pair]) -> list[Pair]:
 
 
 def pairs_frame(pairs: Iterable[Pair]) -> pd.DataFrame:
+    """Return a row for each pair, with the columns of significance.csv."""
     return pd.DataFrame([[getattr(pair, name) for name in COLUMNS] for pair in pairs], columns=COLUMNS)
 
 

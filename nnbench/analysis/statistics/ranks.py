@@ -30,6 +30,7 @@ class Ranking:
 
     @property
     def mean_ranks(self) -> dict[str, float]:
+        """Each algorithm's mean rank by its label, the best (lowest) first."""
         return dict(zip(self.frame["algorithm"], self.frame["mean_rank"].tolist(), strict=True))
 
 

@@ -31,6 +31,7 @@ MATCHES = (
 
 
 def claims(studies: Mapping[str, Study]) -> Iterator[Claim]:
+    """Yield the judged claims that GSA-BP beats BP, on test rows and then on parity, for each kind of descent."""
     yield from (on_test_rows(studies[ACCURACY], match, {}) for match in MATCHES)
     yield from (on_minima(studies[MINIMA], match, {}) for match in MATCHES)
 

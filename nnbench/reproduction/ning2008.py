@@ -19,9 +19,11 @@ STUDIES = (TABLE_1, AS_PRINTED, FIG_3, EQUAL_COST, EQUAL_CALLS)
 
 
 def claims(studies: Mapping[str, Analysis]) -> Iterator[Claim]:
+    """Yield each claim of the IPSO paper with its figures, ours and a verdict. `studies` are keyed by config name."""
     table, figure_3, printed = studies[TABLE_1], studies[FIG_3], studies[AS_PRINTED]
 
     def lower(text: str, study: Analysis, problem: ProblemResults, *labels: str) -> Claim:
+        """Return the judged claim that the first of the labels has a lower mean MSE than the others."""
         published = _against(_judged(table, label, "mean").published for label in labels)
         return Claim(text, published, _means(problem, labels), verdict_of(_outcomes(study, problem, labels)))
 
@@ -99,13 +101,16 @@ def _matches(text: str, judged: Judged) -> Claim:
 
 
 def _against(figures: Iterable[str]) -> str:
+    """Join the figures as "a vs b, c"."""
     first, *others = figures
     return f"{first} vs {', '.join(others)}"
 
 
 def _by_label(problem: ProblemResults) -> dict[str, MethodRuns]:
+    """Return the problem's entries by their algorithms' labels."""
     return {entry.label: entry for entry in problem.entries}
 
 
 def _judged(analysis: Analysis, label: str, statistic: str) -> Judged:
+    """Return the judged published figure for this algorithm and statistic."""
     return next(claim for claim in analysis.claims if (claim.algorithm, claim.figure) == (label, statistic))

@@ -144,6 +144,7 @@ def claims_tables(reports: Mapping[str, Report]) -> tuple[ReportTable, ReportTab
 
 
 def _claims_table(paper: str, claims: Iterable[Claim], note: str) -> ReportTable:
+    """Return a table with each claim's text, published figure, our figure and verdict, under the paper's name."""
     rows = [[claim.text, claim.published, claim.ours, claim.verdict] for claim in claims]
     return ReportTable(paper, ["claim", "published", "ours", "verdict"], rows, labels=4, note=note)
 

@@ -37,6 +37,7 @@ def points_of(study: Study) -> list[dict[str, str]]:
 
 
 def readings_of(study: Study) -> Iterator[Interpretation]:
+    """Yield each combination of the swept values, with the runs of IPSO, BPSO and BP under it."""
     for point in points_of(study):
         entries = [entry for _, entry in study.tried() if entry.experiment.point.items() <= point.items()]
         yield Interpretation(point, **{entry.experiment.family[1]: entry for entry in entries})

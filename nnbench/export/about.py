@@ -27,11 +27,13 @@ class ModelDescription:
 
     @classmethod
     def of(cls, model: TableModel) -> "ModelDescription":
+        """Return the model in plain lists, with its origin and, if it is no network, its reference model's name."""
         first = model.members[0]
         return cls(PlainModel.of(model), model.origin, None if isinstance(first, NetworkPredictor) else first.reference)
 
     @cached_property
     def words(self) -> Words:
+        """The catalogue in the language, and with the names, of the study that made the model."""
         return Words(self.origin.get("language", "en"), self.origin.get("names") or "")
 
     def say(self, key: str, /, **facts: Any) -> str:
@@ -79,6 +81,7 @@ class ModelDescription:
         return self.words.join([self.say(kind, members=len(members)), sizes if len(shapes) == 1 else ""])
 
     def member_name(self, number: int) -> str:
+        """Return the name of a member: "network" with its number, or a phrase for a reference model."""
         return self.say("the_model") if self.reference else self.say("network", number=number)
 
     def _holds(self, column: Input) -> str:

@@ -61,12 +61,15 @@ class Formula(NDArrayOperatorsMixin):
     """The text of an expression, and how tightly its outermost operator binds."""
 
     def __init__(self, language: Language, text: str, binding: int = _TIGHTEST) -> None:
+        """Hold an expression's text. `binding` is its outermost operator's precedence; higher binds tighter."""
         self.language, self.text, self.binding = language, text, binding
 
     def __array_ufunc__(self, operation: Any, method: str, *operands: Any) -> "Formula":
+        """Return the formula that spells a NumPy ufunc on these operands, in place of computing it."""
         return self._of(operation.__name__, operands)
 
     def __array_function__(self, operation: Any, types: Any, operands: Any, options: Any) -> "Formula":
+        """Return the formula that spells a NumPy function on these operands, in place of computing it."""
         return self._of(operation.__name__, operands)
 
     def _of(self, name: str, operands: tuple[Any, ...]) -> "Formula":
@@ -81,6 +84,7 @@ class Formula(NDArrayOperatorsMixin):
         return Formula(language, language.operators[name].join(texts), binding)
 
     def _number(self, value: float) -> "Formula":
+        """Return a number as a formula. A negative one gets brackets inside arithmetic."""
         return Formula(self.language, spell(value), _TIGHTEST if value >= 0 else 0)
 
     def _bracketed(self, binding: int) -> str:
@@ -89,4 +93,5 @@ class Formula(NDArrayOperatorsMixin):
 
 
 def name_of(step: Step) -> str:
+    """Return the name of the step's class in lower case, which names its function in exported code."""
     return type(step).__name__.lower()

@@ -30,6 +30,7 @@ _MESSAGES = ("missing", "unseen", "far", "no_number", "no_variable", "shape", "a
 
 
 def matlab_function(model: TableModel, name: str) -> str:
+    """Return the source of a stand-alone MATLAB function `name` that predicts as the model does."""
     about = ModelDescription.of(model)
     template = files("nnbench.export").joinpath("template.m").read_text(encoding="utf-8")
     functions = "\n".join(_functions(about.plain))
@@ -58,6 +59,7 @@ def _check_name(name: str, code: str) -> None:
 
 
 def _help(about: ModelDescription, name: str) -> list[str]:
+    """Return the lines of the MATLAB function's help: its title, the model's summary, its usage and its columns."""
     title = about.say("matlab_title", name=name.upper())
     call = about.say("matlab_call_for_classes" if about.plain.classes else "matlab_call", name=name)
     return [
@@ -108,6 +110,7 @@ def _as_numbers(labels: Sequence[str]) -> list[float]:
 
 
 def _member(member: PlainMember) -> Iterator[str]:
+    """Yield the MATLAB statements that fill the struct `member` with one member's weights and preprocessing."""
     yield f"member.columns = {_literal([feed.column for feed in member.feeds])};"
     yield from (f"member.inputs{{{k}}} = {_steps(feed.steps)};" for k, feed in enumerate(member.feeds, start=1))
     yield from (f"member.layers{{{k}}} = {_literal(layer)};" for k, layer in enumerate(member.layers, start=1))

@@ -89,6 +89,7 @@ class PlainModel:
 
     @classmethod
     def of(cls, model: TableModel) -> "PlainModel":
+        """Return the model's inputs, targets, classes and members as plain lists, from which exports are written."""
         classes, layout = model.encoding.classes, model.layout
         return cls(
             inputs=[_input(variable, layout.missing) for variable in model.encoding.inputs],
@@ -120,6 +121,7 @@ class PlainModel:
 
 
 def _input(variable: Variable, missing: tuple[str, ...] | None) -> Input:
+    """Return an input with its labels or range, and its words for no value. `missing` is None for the usual ones."""
     labels = list(variable.labels) if isinstance(variable, Categorical) else []
     gaps = sorted(NO_LABEL | (PERHAPS_NO_LABEL - set(labels) if missing is None else set(missing)))
     ranges = (variable.low, variable.high, *variable.near) if isinstance(variable, Numeric) else (nan, nan, nan, nan)

@@ -18,6 +18,7 @@ _MESSAGES = ("missing", "unseen", "far", "no_number", "no_column", "shape", "no_
 
 
 def python_module(model: TableModel, name: str) -> str:
+    """Return the source of a module that predicts as the model does with NumPy alone. Refuse an unfit `name`."""
     if not name.isidentifier() or keyword.iskeyword(name):
         raise UserError(f"Python cannot import a file named '{name}'. Use letters, digits and _, as in net.py.")
     if name == "numpy" or name in sys.stdlib_module_names:
@@ -29,6 +30,7 @@ def python_module(model: TableModel, name: str) -> str:
 
 
 def _docstring(about: ModelDescription) -> str:
+    """Return the exported module's docstring, with its quotes: the model's summary, its usage and its columns."""
     usage = about.say("python_usage") + ("\n" + about.say("python_probabilities") if about.plain.classes else "")
     text = "\n".join([about.say("python_title"), "", *about.summary(), "", usage, "", *about.columns()])
     escaped = text.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
@@ -67,6 +69,7 @@ def _constants(about: ModelDescription) -> Iterator[str]:
 
 
 def _member(member: PlainMember) -> Iterator[str]:
+    """Yield the source lines of the dict that holds one member's weights and preprocessing."""
     yield "'inputs': ["
     yield from (f"    ({feed.column}, {_steps(feed.steps)})," for feed in member.feeds)
     yield "],"

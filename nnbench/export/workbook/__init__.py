@@ -89,6 +89,7 @@ def _write_top(book: Workbook, sheet: Any, about: ModelDescription, working: Wor
 def _write_inputs(
     book: Workbook, sheet: Any, about: ModelDescription, constants: Constants, example: Sequence[Any], rows: int
 ) -> None:
+    """Write the input columns: headings, hints, `rows` cells with the example first, and lists of labels."""
     first, last = _HEADER + 1, _HEADER + rows
     head = book.add_format({"bold": True, "bottom": 1, "text_wrap": True, "align": "right"})
     hint = book.add_format({"font_color": "#666666", "font_size": 9, "text_wrap": True, "align": "right"})
@@ -110,7 +111,10 @@ def _write_inputs(
 
 
 def _write_formulas(book: Workbook, sheet: Any, answers: list[Cell], remark: Cell, working: Working, rows: int) -> None:
+    """Write the columns of the answers, the remark and the working cells, with formulas in `rows` rows."""
+
     def write(column: int, cell: Cell, title_style: dict[str, Any], style: dict[str, Any]) -> None:
+        """Write a column's title, and its formula into every row. The first row stores the example's value."""
         head = {"bottom": 1, "text_wrap": True, "align": "right"}
         write_cell(sheet, _HEADER, column, cell.title, book.add_format(head | title_style))
         cell_format = book.add_format(style)

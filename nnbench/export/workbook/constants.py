@@ -49,11 +49,13 @@ class Constants:
 
 
 def feed_name(about: ModelDescription, feed: Feed) -> str:
+    """Return the shown name of a network's input: its column's, or "column = label" for one label."""
     name = about.name(about.plain.inputs[feed.column - 1].name)
     return name if feed.label is None else f"{name} = {feed.label}"
 
 
 def output_names(about: ModelDescription, member: PlainMember) -> list[str]:
+    """Return the shown name of each of a member's outputs, which are its classes or the targets."""
     names = [about.plain.classes[place - 1] for place in member.classes] or about.plain.targets
     return [about.name(name) for name in names]
 

@@ -33,6 +33,7 @@ class Listing:
     """A sheet of notes, and then of tables, one below another."""
 
     def __init__(self, book: Workbook, name: str, notes: Sequence[str], number_format: str = "General") -> None:
+        """Add a sheet of this name to the book, with the notes at its top. `number_format` is Excel's, for tables."""
         self._sheet, self._row = book.add_worksheet(name), len(notes) + 1
         self._bold = book.add_format({"bold": True})
         # Each has a format for the names of the rows, and one for the other cells.
@@ -61,6 +62,7 @@ class Listing:
         return SheetRange(self._sheet.name, top, len(rows))
 
     def widen(self, column: int, width: int) -> None:
+        """Set the width of one column, in characters."""
         self._sheet.set_column(column, column, width)
 
 

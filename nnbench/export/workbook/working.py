@@ -27,6 +27,7 @@ class Working:
     """The columns between a row's inputs and its answers. They stand to the right of both."""
 
     def __init__(self, first: int) -> None:
+        """Start without cells. `first` is the index, from 0, of the sheet's first working column."""
         self.first = first
         self.cells: list[Cell] = []
         self.ready = ""  # the cell that says whether the row has inputs to work on

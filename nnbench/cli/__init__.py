@@ -67,6 +67,7 @@ def _with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _print_version(wanted: bool) -> None:
+    """Print nnbench's version and exit, if --version was given."""
     if wanted:
         print(f"nnbench {nnbench.__version__}")
         raise typer.Exit
@@ -285,6 +286,7 @@ def _given(context: typer.Context, *others: str) -> dict[str, Any]:
 
 
 def main() -> None:
+    """Run the command line. A user's error is printed without a traceback, and exits with status 2."""
     # Read when NumPy loads. Its threads would only compete with the worker processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # else a fifth of the time for imports goes into collecting no garbage

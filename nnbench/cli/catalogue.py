@@ -16,6 +16,7 @@ from nnbench.study.check import check
 
 
 def show_catalogue() -> None:
+    """Print the algorithms with their options, the libraries, reference models, suites and data sets."""
     terminal.out.print(
         terminal.text("Algorithms. A hyphen chains them, as in gsa-bp; each also takes `restarts`.", "bold")
     )
@@ -46,15 +47,18 @@ def show_catalogue() -> None:
 
 
 def _heading(text: str) -> None:
+    """Print an empty line, and then the text in bold."""
     terminal.out.print()
     terminal.out.print(terminal.text(text, "bold"))
 
 
 def _line(name: str, summary: str) -> None:
+    """Print "name: summary", with the name in bold."""
     terminal.out.print(terminal.text(name, "bold"), terminal.text(summary), sep=": ")
 
 
 def _show(name: str, kind: type[Options]) -> None:
+    """Print an algorithm's or data set's name and summary, and each option with its default and meaning."""
     terminal.out.print()
     _line(name, (inspect.getdoc(kind) or "").partition("\n")[0])
     for option, default, meaning in option_rows(kind):
@@ -62,6 +66,7 @@ def _show(name: str, kind: type[Options]) -> None:
 
 
 def show_schema() -> None:
+    """Print the JSON Schema of a config."""
     print(schema_text(), end="")
 
 

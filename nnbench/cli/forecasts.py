@@ -15,6 +15,7 @@ from nnbench.problems.series.model import SeriesModel
 def write_forecast(
     model: Path, source: Path, steps: int | None, output: Path | None, interval: float | None, reading: dict[str, Any]
 ) -> None:
+    """Forecast the series in `source` with a saved model, and write the table to `output` or else print it."""
     file = table_file(output, model, source)
     if not isinstance(loaded := load_model(model), SeriesModel):
         raise UserError(ONLY_PREDICTS)

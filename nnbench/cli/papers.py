@@ -15,6 +15,7 @@ from nnbench.study.results import Study
 
 
 def reproduce(out: Path, jobs: int | None) -> None:
+    """Run both papers' studies, write the page of their judged claims into `out`, and print its tables."""
     reports, plans = {}, _plans([*ning2008.STUDIES, *lu2011.STUDIES], out)
     with backend_for(_supplies_of(plans), jobs, None, say) as backend:
         for number, plan in enumerate(plans, start=1):
@@ -27,6 +28,7 @@ def reproduce(out: Path, jobs: int | None) -> None:
 
 
 def reproduce_readings(out: Path, jobs: int | None) -> None:
+    """Run the papers' other readings, write their page into `out`, and print how often each claim holds."""
     by_name = {}
     for plan in _plans([*readings.CLAIMS, lu2011.READINGS], out):
         with terminal.progress_bar(plan.name) as advance, backend_for(plan.supplies, jobs, None, say) as backend:
@@ -49,6 +51,7 @@ def _supplies_of(plans: Sequence[Plan]) -> Supplies:
 
 
 def _refuse_failures(study: Study) -> None:
+    """Raise UserError if any run of the study failed."""
     for _, entry in study.tried():
         if failed := [run for run in entry.runs if run.status != "ok"]:
             raise UserError(f"{study.name}: {entry.label} failed ({failed[0].error}). Repeat the command to try again.")

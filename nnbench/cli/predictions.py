@@ -28,6 +28,7 @@ _ID = re.compile(r"0\d+|\d{16,}|\d+[DE]\d+", re.IGNORECASE)
 def write_predictions(
     model: Path, source: Path, output: Path | None, interval: float | None, probabilities: bool, reading: dict[str, Any]
 ) -> None:
+    """Write the rows of `source` with a saved model's predictions added, to `output` or else to the screen."""
     file = table_file(output, model, source)
     loaded = load_table_model(model)
     rows = loaded.read(source, reading)
@@ -83,6 +84,7 @@ def _decimal_places(values: Floats) -> int:
 
 
 def _is_workbook(output: Path | None) -> bool:
+    """Return whether there is an output file and its name ends in .xlsx."""
     return output is not None and output.suffix.lower() == ".xlsx"
 
 

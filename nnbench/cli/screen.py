@@ -14,6 +14,7 @@ from nnbench.report.writers.layout import flat_header
 
 
 def show(blocks: Sequence[Block]) -> None:
+    """Print the headings, paragraphs, lists and tables among the blocks to standard output."""
     for block, _ in walk(blocks):
         match block:
             case Section():
@@ -27,6 +28,7 @@ def show(blocks: Sequence[Block]) -> None:
 
 
 def _show_lines(lines: list[str], style: str = "") -> None:
+    """Print the lines wrapped, with a hanging indent for list items, and then an empty line."""
     for line in lines:
         print_wrapped(out, line, style, indent=2 if line.startswith("- ") else 0)
     out.print()
@@ -68,4 +70,5 @@ def rendered(blocks: Sequence[Block]) -> str:
 
 
 def show_rendered(text: str) -> None:
+    """Print a text from `rendered`, with the styles of its escape codes."""
     out.print(Text.from_ansi(text.removesuffix("\n")), soft_wrap=True)

@@ -9,6 +9,7 @@ from nnbench.cli.terminal import say
 
 
 def write_settings(model: Path, source: Path, output: Path | None, options: dict[str, Any]) -> None:
+    """Search a saved model for the best input settings, write them to `output` or print them, and add notes."""
     file = table_file(output, model, source)
     settings = optimize(model, source, **options)
     write_table(settings.table, file)

@@ -32,6 +32,7 @@ _SCHEMA_LINE = f"# yaml-language-server: $schema={SCHEMA}"
 
 
 def write_examples() -> None:
+    """Copy the example configs and their schema into configs/, leaving existing files, and say what was done."""
     shipped = sorted([*files.shipped_configs().glob("*.yaml"), files.shipped_configs() / SCHEMA])
     kept = [path.name for path in shipped if not _copy(path)]
     if kept:

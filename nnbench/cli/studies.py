@@ -90,6 +90,7 @@ def _run_one(plan: Plan, out: Path, jobs: int | None, scheduler: str | None, fig
     folder = out / plan.name
 
     def say_done(trained: int, *, written: bool) -> None:
+        """Print how many of the runs were trained and, if it was written, where the report is."""
         where = f" Report: {folder / 'report.html'}" if written else ""
         say(f"{plan.name}: trained {trained:,} of {plural(_run_count(plan), 'run')}.{where}", "")
 
@@ -102,6 +103,7 @@ def _run_one(plan: Plan, out: Path, jobs: int | None, scheduler: str | None, fig
     remarks: list[str] = []
 
     def remark(text: str) -> None:
+        """Print a note and remember it, since a screen with notes is not kept for reuse."""
         remarks.append(text)
         say(text)
 
@@ -137,6 +139,7 @@ def _say_failures(report: Report) -> bool:
 
 
 def _say_interrupted() -> None:
+    """Show the cursor again, and tell the user that finished runs are kept and how to go on."""
     terminal.err.show_cursor()
     say("Every finished run is kept. Repeat the command to go on.", "interrupted")
 
@@ -148,6 +151,7 @@ class _Trainer:
     out: Path
 
     def run_config(self, config: Path) -> Path:
+        """Run what is missing of a config, write its report without figures, and return its folder."""
         plan = make_plan(config, {})
         self._announce(plan, Store(self.out / plan.name))
         with backend_for(plan.supplies, None, None, say) as backend:
@@ -155,11 +159,13 @@ class _Trainer:
         return self.out / plan.name
 
     def run_rivals(self, plan: Plan, store: Store) -> None:
+        """Train and store the plan's missing runs, and leave the study's index and report as they are."""
         self._announce(plan, store)
         with backend_for(plan.supplies, None, None, say) as backend, terminal.progress_bar(plan.name) as advance:
             api.store_runs(plan, store, backend, say, advance)
 
     def _announce(self, plan: Plan, store: Store) -> None:
+        """Print the plan's notes, after a line that training starts if some of its runs are missing."""
         if missing_jobs(plan, store, lambda _: None):
             say(f"{plan.config_path}: training the runs that are not stored yet", "")
         for note in api.notes_on(plan):
@@ -167,6 +173,7 @@ class _Trainer:
 
 
 def compare(places: list[Path], out: Path, figures: bool) -> None:
+    """Compare the studies at `places`, or else all stored ones; write the report under `out`, and print its tables."""
     from nnbench import comparison
 
     folder, everything = out / COMPARISON, out if any(out.glob("*/study.json")) else Path("results")

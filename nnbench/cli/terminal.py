@@ -68,6 +68,7 @@ def say(message: str, kind: str = "note") -> None:
 
 
 def show_lines(heading: str, lines: Iterable[str]) -> None:
+    """Print a bold heading, the lines as a list with dashes, and an empty line."""
     out.print(text(heading, "bold"))
     for line in lines:
         out.print(text(f"- {line}"))
@@ -134,6 +135,7 @@ def progress_bar(name: str) -> Iterator[Advance]:
         task, finish_times = bar.add_task(text(name).plain, visible=False, left=""), []
 
         def advance(done: int, total: int) -> None:
+            """Update the bar and the time left, and hide it once all runs are done."""
             finish_times.append(monotonic())
             bar.update(task, completed=done, total=total, visible=done < total, left=time_left(finish_times, total))
 
@@ -145,6 +147,7 @@ def _progress_lines(name: str) -> Advance:
     last, finish_times = monotonic(), []
 
     def advance(done: int, total: int) -> None:
+        """Note the time, and print the progress if 30 seconds have passed since the last line."""
         nonlocal last
         finish_times.append(monotonic())
         if done and monotonic() - last > 30:

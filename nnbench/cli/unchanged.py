@@ -26,6 +26,7 @@ def earlier_screen(plan: Plan, folder: Path, *, figures: bool) -> str | None:
 
 
 def keep_screen(screen: str, plan: Plan, folder: Path, *, figures: bool) -> None:
+    """Store the rendered screen in the folder with a digest of its causes. A failure to write is ignored."""
     with suppress(OSError, UserError):  # then the next answer only takes longer
         files.write(folder / _FILE, f"{_recipe(plan, folder, figures)}\n{screen}")
 

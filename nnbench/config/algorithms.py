@@ -33,6 +33,7 @@ def build(stage: StageSpec, plugins: dict[str, Plugin]) -> Stage:
 
 
 def _find(name: str) -> type[Optimizer]:
+    """Return the optimizer class of this name: a library's, a built-in one, or an installed plug-in's."""
     return libraries.find(name) if libraries.library_of(name) else registry.find(name)
 
 
@@ -59,6 +60,7 @@ class _Draft:
 
     @property
     def keys(self) -> list[str]:
+        """All the keys that this stage accepts, set or not: its optimizer's options and those of every stage."""
         return [*self.kind.model_fields, *StepKeys.model_fields]
 
     @property
@@ -71,12 +73,14 @@ class AlgorithmReader:
     """Resolves algorithm entries. It remembers the plug-ins that it has met, so that later chains can name them."""
 
     def __init__(self, folder: Path) -> None:
+        """Start without plug-ins. `folder` is where the paths of plug-in files start."""
         self.plugins: dict[str, Plugin] = {}
         self.folder = folder
         self._files: dict[tuple[str, str], tuple[Plugin, dict[str, type[Optimizer]]]] = {}
         self._named: dict[str, tuple[type[Optimizer], str]] = {}
 
     def read(self, entry: Any) -> Algorithm:
+        """Validate a config's algorithm entry, load any file that it names, and return its label and stages."""
         general, options = divide(entry, AlgorithmKeys, "an algorithm")
         keys = AlgorithmKeys.parse(general)
         if keys.share is not None:
@@ -172,6 +176,7 @@ class AlgorithmReader:
         return _with_options(_with_elm_inside([self._draft(name) for name in names]), options, general)
 
     def _draft(self, name: str) -> _Draft:
+        """Return a stage without options for this name. An optimizer from a loaded file goes before others."""
         if name in self._named:
             return _Draft(name, *self._named[name], {})
         kind = _find(name)
@@ -199,6 +204,7 @@ def refuse_unclear_names(algorithms: list[Algorithm]) -> None:
     """Refuse a built-in name such as `ssa` beside a file SSA.m, unless the study runs both in the same way."""
 
     def stage_names(algorithm: Algorithm) -> tuple[str, ...]:
+        """Return the names of the algorithm's stages, each followed by that of any stage inside it."""
         return tuple(each.name for stage in algorithm.stages for each in (stage, stage.inside) if each)
 
     listed = {stage_names(algorithm) for algorithm in algorithms}
@@ -245,6 +251,7 @@ def _with_options(drafts: list[_Draft], options: dict[str, Any], general: type[S
 
 
 def _with_shared(draft: _Draft, shared: dict[str, Any]) -> _Draft:
+    """Return the draft with those of the chain's options that it accepts. Refuse one that it already has."""
     taken = {key: value for key, value in shared.items() if key in draft.keys}
     if twice := taken.keys() & draft.options.keys():
         key = min(twice)
@@ -256,6 +263,7 @@ def _with_shared(draft: _Draft, shared: dict[str, Any]) -> _Draft:
 
 
 def _with_own(draft: _Draft, stage_options: dict[str, Any]) -> _Draft:
+    """Return the draft with the options given under its own name, which go over others, and any share or restarts."""
     general = {key: stage_options[key] for key in ("share", "restarts") if key in stage_options}
     keys = StageKeys.parse(general, draft.name)
     options = draft.options | {key: value for key, value in stage_options.items() if key not in general}

@@ -31,6 +31,7 @@ class Config:
 
 
 def read_config(path: Path) -> Any:
+    """Return a YAML file's content as plain data, without checking its keys. Refuse a missing or huge file."""
     if not path.exists():
         raise UserError("there is no such config. Check the name, or write the examples with `nnbench init`.")
     text, _ = decode(files.read_bytes(path, limits.CONFIG_BYTES))

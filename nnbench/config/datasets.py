@@ -99,6 +99,7 @@ def read_entry(entry: Any) -> DataEntry:
 
 
 def _parse(kind: type[Options], options: dict[str, Any], place: str) -> Any:
+    """Return the options validated as `kind`. An error names the `place`, and suggests a key for an unknown one."""
     with within(place):
         for key in options:
             if key not in kind.model_fields:
@@ -110,6 +111,7 @@ def _parse(kind: type[Options], options: dict[str, Any], place: str) -> Any:
 
 class DataLoader:
     def __init__(self, folder: Path) -> None:
+        """Start with an empty cache. `folder` is where the paths of data files start."""
         self._folder = folder
         self._loaded: dict[str, Data] = {}
 

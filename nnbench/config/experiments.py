@@ -118,6 +118,7 @@ def table_spec(
 
 
 def _check_max_fail(algorithm: Algorithm, *, validates: bool) -> None:
+    """Refuse a stage with `max_fail` unless the problem has validation rows, as `validates` says."""
     if not validates and any(each and each.max_fail for stage in algorithm.stages for each in (stage, stage.inside)):
         raise UserError("`max_fail` needs validation rows, and there are none. Remove it, or hold some rows out.")
 
@@ -138,6 +139,7 @@ def _check_loss(network: NetworkOptions, data: Dataset) -> None:
 
 
 def _optimizers(algorithm: Algorithm, reader: AlgorithmReader) -> Iterator[Optimizer]:
+    """Build and yield the optimizer of each of the algorithm's stages, and of any stage inside one."""
     for stage in (build(stage, reader.plugins) for stage in algorithm.stages):
         yield from (each.optimizer for each in (stage, stage.inside) if each)
 
@@ -175,6 +177,7 @@ def _on_table(config: Config, entry: DataEntry, data: Data, reader: AlgorithmRea
 
 
 def _on_function(config: Config, entry: FunctionEntry, reader: AlgorithmReader) -> Iterator[Experiment]:
+    """Yield the experiment of each algorithm on a benchmark function. Refuse one that cannot run there."""
     for algorithm in (each for each in config.algorithms if each.keys.only_on != "datasets"):
         _, budget = _network_and_budget(config, None, entry.budget, algorithm)
         optimizers = list(_optimizers(algorithm, reader))
@@ -198,6 +201,7 @@ def _on_function(config: Config, entry: FunctionEntry, reader: AlgorithmReader) 
 
 
 def _experiment(label: str, algorithm: Algorithm, spec: Spec, **about: Any) -> Experiment:
+    """Return an experiment without runs, on the problem of this `label`. `about` holds further fields."""
     labels = {"dataset": label, "algorithm": algorithm.label, "family": (label, algorithm.label)}
     return Experiment(spec=spec, runs={}, borrowed_from=algorithm.keys.structure_from, **labels, **about)
 

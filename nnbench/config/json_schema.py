@@ -27,6 +27,7 @@ _SECTIONS: dict[str, type[Options]] = {
 
 
 def schema_text() -> str:
+    """Return the JSON Schema of a config file, as indented JSON."""
     optimizers = {name: _properties(kind) for name, kind in registry.BY_NAME.items()}
     any_option = {
         key: {"description": option["description"]}
@@ -38,6 +39,7 @@ def schema_text() -> str:
     dataset_name = {"type": "string", "examples": list(builtin.BUILT_IN)}
 
     def algorithm(keys: type[Options]) -> Schema:
+        """Return the schema of an algorithm or stage: a name, or these `keys` with its optimizer's options."""
         general = _properties(keys) | _properties(StepKeys) | {"name": algorithm_name}
         if "chain" in general:
             general["chain"] = {"type": "array", "items": {"$ref": "#/$defs/stage"}}
@@ -79,6 +81,7 @@ def _closed(properties: Schema) -> Schema:
 
 
 def _one_or_many(item: Schema) -> Schema:
+    """Return a schema that accepts one such item, or a list of them."""
     return {"anyOf": [item, {"type": "array", "items": item}]}
 
 

@@ -16,6 +16,7 @@ Part = TypeVar("Part", bound=Options)
 
 
 def _formats(given: Any) -> Any:
+    """Return one or several figure formats as a list in lower case, with "tif" spelt "tiff"."""
     return ["tiff" if str(name).lower() == "tif" else str(name).lower() for name in as_list(given) or []]
 
 
@@ -45,6 +46,7 @@ class StageKeys(Options):
     @field_validator("restarts", mode="before")
     @classmethod
     def _read_count(cls, restarts: Any) -> Any:
+        """Turn a text of digits into a number of restarts, so that "1" is not read as true."""
         return int(restarts) if isinstance(restarts, str) and restarts.isdecimal() else restarts
 
 
@@ -78,12 +80,14 @@ class Judging(Options):
     @model_validator(mode="before")
     @classmethod
     def _propose_what_is_ablated(cls, given: Any) -> Any:
+        """Fill an empty `proposed` with the algorithms that `ablation` has as its keys."""
         has_ablation = isinstance(given, dict) and isinstance(given.get("ablation"), dict)
         return given | {"proposed": list(given["ablation"])} if has_ablation and not given.get("proposed") else given
 
     @field_validator("score")
     @classmethod
     def _check_score(cls, score: str | None) -> str | None:
+        """Return the score's name. Raise ValueError if it is not one that can judge a study."""
         if score is not None and score not in JUDGES:
             raise ValueError(f"should be one of {listing(JUDGES)}")
         return score
@@ -115,6 +119,7 @@ class Presentation(Options):
     @field_validator("figures", mode="before")
     @classmethod
     def _read_style(cls, style: Any) -> Any:
+        """Validate the section `figures` as a `FigureStyle`. An empty one gives the defaults."""
         return style if isinstance(style, FigureStyle) else FigureStyle.parse(style or {}, "figures")
 
 

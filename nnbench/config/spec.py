@@ -22,6 +22,7 @@ class Spec(Frozen):
 
     @cached_property
     def digest(self) -> str:
+        """A short fingerprint of the engine, problem, method and budget, which is the same for all seeds."""
         return files.digest(self.model_dump(mode="json"))
 
     @property
@@ -30,6 +31,7 @@ class Spec(Frozen):
         return self.problem.runs_foreign_code or any(not stage.built_in for stage in self.every_stage)
 
     def run_key(self, seed: int) -> str:
+        """Return the digest that names this specification's stored run under one seed."""
         return files.digest([self.digest, seed])
 
     @property

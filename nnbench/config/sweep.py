@@ -42,6 +42,7 @@ class Sweep:
 
 
 def _makes_another_problem(key: str) -> bool:
+    """Return whether sweeping this key changes the problem or budget, so that results need separate tables."""
     return section_of(key) in _PROBLEM_SECTIONS and key.rpartition(".")[2] not in _ROW_SHARING
 
 

@@ -20,6 +20,7 @@ _EMPTY = {"", "~", "null", "Null", "NULL"}
 
 
 def parse_yaml(text: str) -> Any:
+    """Return YAML as dicts, lists, texts and None; numbers stay text. Raise UserError for bad or huge input."""
     # In "C:\new\table.xlsx" nobody means a line break and a tab.
     text = _QUOTED_PATH.sub(lambda path: _BACKSLASH.sub(r"\\\\", path[0]), text)
     try:

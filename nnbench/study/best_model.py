@@ -43,12 +43,14 @@ def choose_model(
     )
 
     def losses(measure: Measure) -> Floats:
+        """Return the held-out losses under this measure, of shape (candidates, rows)."""
         return np.array([row_losses(data, held_out[entry], measure) for entry in candidates])
 
     favourite = next((k for k, entry in enumerate(methods) if entry.regularises), None)
     chosen = choose(losses(criterion)[: len(methods)], blocks, favourite)
 
     def to_expect(measure: Measure) -> float:
+        """Return the chosen method's mean held-out loss, plus the optimism that comes from choosing it."""
         return losses(measure)[chosen].mean() + optimism(losses(criterion), losses(measure), blocks, favourite, chosen)
 
     has_chosen_on_test_rows = spec.split.moves_test_rows and len(candidates) > 1

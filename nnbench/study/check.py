@@ -61,6 +61,7 @@ def check(target: str, seconds: float = SECONDS) -> Iterator[Finding]:
 
 
 def _entries(target: str) -> list[object]:
+    """Return the algorithm entries to check: the one in braces, one for each optimizer of a file, or the name."""
     if target.lstrip().startswith("{"):
         return [parse_yaml(target)]
     if target.lower().endswith((".py", ".m")):
@@ -70,6 +71,7 @@ def _entries(target: str) -> list[object]:
 
 
 def _findings(algorithm: Algorithm, plugins: dict[str, Plugin], seconds: float) -> Iterator[Finding]:
+    """Run the checks and then the measurements in a worker process, and yield a finding for each, up to a timeout."""
     label, first = algorithm.label, plugins.get(algorithm.stages[0].source or "")
     patience: float | None = seconds
     measurements = [_BIAS]
@@ -99,6 +101,7 @@ def _findings(algorithm: Algorithm, plugins: dict[str, Plugin], seconds: float) 
 
 
 def _describe_argument(argument: Argument) -> str:
+    """Return a phrase on what a user's function gets for one parameter: a role's value or an option."""
     name = argument.parameter.name
     if not argument.is_option:
         return f"{name} = {argument.takes}"
@@ -118,6 +121,7 @@ class _Trial:
 
     @classmethod
     def of(cls, name: str) -> "_Trial":
+        """Return a trial of the built-in algorithm or chain with this name."""
         return cls(AlgorithmReader(Path()).read(name).stages, {})
 
     def __call__(self, name: str) -> str | None:
@@ -131,12 +135,15 @@ class _Trial:
             return cause if name in CHECKS else f"not measured: {cause}"
 
     def stages(self) -> list[Stage]:
+        """Build and return the algorithm's runnable stages."""
         return [build(stage, self._plugins) for stage in self._stages]
 
     def minimise(self, objective: Objective, seed: int, **budget: int) -> SearchResult:
+        """Run the algorithm on the objective under this seed. Without a budget, it gets 3,000 evaluations."""
         return minimise(objective, self.stages(), Budget.parse(budget or {"evaluations": _EVALUATIONS}), seed)
 
     def train(self, seed: int, hidden: tuple[int, ...] = (3,), outputs: int = 1, **budget: int) -> SearchResult:
+        """Train a small network on 40 fixed samples of two inputs, and return the result of the search."""
         inputs = np.random.default_rng(0).uniform(-1, 1, (40, 2))
         targets = np.sin(2 * inputs[:, :outputs]) * 0.7 + 0.3 * inputs[:, ::-1][:, :outputs]
         objective = NetworkObjective(NetworkOptions.parse({"hidden": hidden}), (inputs, targets))
@@ -149,6 +156,7 @@ class _Trial:
 
     @property
     def is_function(self) -> bool:
+        """Whether the first stage is a function in a user's file, and not an optimizer class."""
         return isinstance(self._plugins.get(self._stages[0].source or ""), FunctionFile)
 
 
@@ -176,6 +184,7 @@ def _repeats(trial: _Trial) -> str | None:
 
 
 def _global_states() -> bytes:
+    """Return the pickled states of NumPy's and Python's global random generators."""
     return pickle.dumps((np.random.get_state(), random.getstate()))  # noqa: NPY002
 
 
@@ -200,6 +209,7 @@ def _improves(trial: _Trial) -> str | None:
 
 
 def _starting_loss(run: SearchResult, seed: int) -> float:
+    """Return a run's loss before its first step or, if its curve has one point, that of a random start."""
     if len(run.curve) == 1:  # a method of one step has no curve to fall along, so it must beat the first network
         return _last_loss(_Trial.of("random").train(seed, evaluations=1).curve)
     # A method may score its first population one by one, and the best of those is no gain yet.
@@ -208,6 +218,7 @@ def _starting_loss(run: SearchResult, seed: int) -> float:
 
 
 def _last_loss(curve: list[tuple[int, int, float]]) -> float:
+    """Return the loss of the last point in a curve of (iteration, evaluations, loss)."""
     _iteration, _evaluations, loss = curve[-1]
     return loss
 
@@ -243,6 +254,7 @@ def _centre_bias(trial: _Trial) -> str:
         return "not measured: it needs a network."
 
     def error(spec: entries.FunctionSpec) -> float:
+        """Return the algorithm's median final error on this function over five seeds, and at least 1e-8."""
         function = entries.build(spec)
         objective = BoxObjective(function.costs, function.low, function.high)
         return max(float(np.median([trial.minimise(objective, seed).error for seed in _SEEDS])), _FLOOR)

@@ -85,6 +85,7 @@ def _with_failures(candidates: Sequence[MethodRuns], criterion: Score, seeds: Se
 
 
 def _seeds(candidates: Sequence[MethodRuns]) -> list[int]:
+    """Return every seed that any candidate ran under, in rising order."""
     return sorted({run.seed for entry in candidates for run in entry.runs})
 
 

@@ -38,13 +38,16 @@ class _SuppliesPlugin(distributed.WorkerPlugin):
         self.supplies = supplies
 
     def setup(self, worker: Any) -> None:
+        """Let the Dask worker have child processes, and prepare the one that will run the jobs."""
         multiprocessing.current_process().daemon = False  # else it may start no process
         self._process, self._turn = Workers(1, Runner, self.supplies), threading.Lock()
 
     def teardown(self, worker: Any) -> None:
+        """Kill the child process that runs the jobs."""
         self._process.close()
 
     def run(self, job: Job) -> str | Lost:
+        """Run a job in the child process, one at a time. Return its record as JSON, or `Lost` if that died."""
         with self._turn:
             [(_, result)] = self._process.map([job])
         return result
@@ -88,6 +91,7 @@ def _map(client: Any, name: str, jobs: list[Job]) -> Generator[tuple[Job, str | 
     finished = distributed.as_completed(loop=client.loop)
 
     def submit(count: int) -> None:
+        """Send up to `count` of the waiting jobs to the cluster."""
         for job in islice(waiting, count):
             future = client.submit(_execute, name, _Opaque(job), key=f"{name}-{job.key}")
             running[future.key] = job
@@ -115,6 +119,7 @@ class _Opaque:
 
 
 def _execute(name: str, wrapped: _Opaque) -> str | Lost:
+    """Run a job on a Dask worker through the plugin `name`, after checking versions. Return its JSON or `Lost`."""
     check_code(wrapped.job)
     plugin: Any = distributed.get_worker().plugins[name]
     return plugin.run(wrapped.job)

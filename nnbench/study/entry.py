@@ -37,6 +37,7 @@ class MethodRuns:
 
     @cached_property
     def ok(self) -> list[RecordSummary]:
+        """The runs that finished without an error, including those that found no feasible design."""
         return [run for run in self.runs if run.status == "ok"]
 
     @cached_property
@@ -46,6 +47,7 @@ class MethodRuns:
 
     @property
     def failed(self) -> int:
+        """The number of runs that failed."""
         return len(self.runs) - len(self.ok)
 
     @property
@@ -71,10 +73,12 @@ class MethodRuns:
 
     @property
     def target(self) -> float | None:
+        """The loss at which a run stops, or None if the budget sets none."""
         return self.spec.budget.target if self.spec.budget else None
 
     @property
     def stages(self) -> list[str]:
+        """The names of its optimizers, in order. A reference model has none."""
         return [stage.name for stage in self.experiment.spec.stages]
 
     @property
@@ -98,6 +102,7 @@ class MethodRuns:
         return np.array(list(self.by_seed(score).values()))
 
     def by_seed(self, score: str) -> dict[int, float]:
+        """Map each seed to its value of this score, for the `scored` runs that have it."""
         return {run.seed: run.scores[score] for run in self.scored if score in run.scores}
 
     def run_of(self, seed: int) -> RecordSummary | None:
@@ -105,8 +110,10 @@ class MethodRuns:
         return next((run for run in self.ok if run.seed == seed), None)
 
     def record(self, run: RecordSummary) -> Record:
+        """Read the run's full record from its store on disk."""
         return self.sources[run.key].store.record(run.key)
 
     def predictions(self, run: RecordSummary) -> Predictions | None:
+        """Read the run's predictions beside the true values from its store, or None if they are not stored."""
         source = self.sources[run.key]
         return source.store.predictions(run.key, source.experiment)

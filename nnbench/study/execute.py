@@ -42,6 +42,7 @@ def execute(plan: Plan, store: Store, backend: Backend, say: Say, advance: Advan
     done = 0
 
     def keep(job: Job, result: str | Lost) -> None:
+        """Store a job's record, or a failure in place of a lost one, and report the progress."""
         nonlocal done
         if isinstance(result, Lost):
             failure = Record(key=job.key, seed=job.seed, status="failed", stop="error", error=str(result))
@@ -54,6 +55,7 @@ def execute(plan: Plan, store: Store, backend: Backend, say: Say, advance: Advan
     lenders = {experiment.spec.digest: experiment for experiment in plan.experiments}
 
     def run(jobs: list[Job]) -> None:
+        """Run the jobs on the backend, and store each result as it arrives."""
         with closing(backend(jobs)) as results:
             for job, result in results:
                 keep(job, result)
@@ -81,6 +83,7 @@ def backend_for(supplies: Supplies, jobs: int | None, scheduler: str | None, say
 
         @cache
         def started() -> Backend:
+            """Return the backend, which the first call starts: the cluster, worker processes, or this process."""
             if scheduler:
                 from nnbench.study.cluster import on_cluster
 
@@ -101,5 +104,6 @@ def _in_workers(workers: Workers, waiting: list[Job]) -> Results:
 
 
 def _in_this_process(runner: Runner, waiting: list[Job]) -> Results:
+    """Run the jobs one by one on a single thread, and yield each with its record as JSON."""
     with one_thread(), interrupts.remembered():
         yield from ((job, runner(job)) for job in waiting)

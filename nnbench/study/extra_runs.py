@@ -38,6 +38,7 @@ class ExtraRuns:
         return [by_key[job.key] for job in jobs]
 
     def _stored(self, job: Job) -> Record | None:
+        """Return the job's cached record, or None if it is missing, damaged, failed or out of date."""
         with suppress(UserError):
             record = read_record(self.store.extra_path(job.key))
             return record if record and record.can_be_reused else None
@@ -45,6 +46,7 @@ class ExtraRuns:
 
 
 def _job(entry: MethodRuns, seed: int, rows: Rows) -> Job:
+    """Return the job that repeats the entry's run of this seed on other rows, under a key of its own."""
     run = entry.run_of(seed)
     assert run
     layers = tuple(run.layers) if entry.spec.lender else None

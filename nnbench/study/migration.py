@@ -101,6 +101,7 @@ def predictions_of_format_1(old: Stored) -> Predictions | None:
 
 
 def _experiment_of_format_1(old: Stored) -> Stored:
+    """Convert an experiment in an index of format 1 to format 2."""
     claims = [
         {"score": "train_r", "figure": "median", "text": text}
         if figure == "r"
@@ -116,6 +117,7 @@ def _experiment_of_format_1(old: Stored) -> Stored:
 
 
 def _spec_of_format_1(old: Stored) -> Stored:
+    """Convert a specification of format 1 to format 2, filling in what format 1 took for granted."""
     return old | {
         "preparing": {"scale": old["scale"]},
         "split": {"test": 0, "validation": 0, "shuffle": False, "by_time": False} | old["split"],

@@ -141,11 +141,13 @@ class ModelMaker:
         return self._tested[entry]
 
     def _held_out(self, entry: MethodRuns, members: Sequence[Member]) -> HeldOut | None:
+        """Return the members' predictions for their own test rows, or None if none has such rows."""
         spec, data = self.plan.table_of(entry.spec)
         tested = [member for member in members if len(member.rows.test)]
         return spec.held_out(data, tested, learner(entry.spec.method).loss_options) if tested else None
 
     def _held_out_of_model(self, entry: MethodRuns, members: Sequence[Member]) -> HeldOut | None:
+        """Return the held-out predictions of the model that these members make, or None without test rows."""
         (spec, data), of_runs = self.plan.table_of(entry.spec), self._held_out(entry, members)
         return of_runs and spec.held_out_of_model(data, members, of_runs)
 
@@ -196,6 +198,7 @@ class ModelMaker:
 
     @property
     def _criterion_part(self) -> Literal["validation", "training"]:
+        """The rows whose score chooses among methods: "validation", or else "training"."""
         return "validation" if self.problem.criterion.part == "validation" else "training"
 
     def _not_stuck(self, entry: MethodRuns, members: list[Member]) -> list[Member]:
@@ -237,17 +240,20 @@ class ModelMaker:
         return chosen | presentation | ({"dropped_inputs": dropped} if dropped and self.plan.sweep else {})
 
     def _rows_of(self, seed: int) -> Rows:
+        """Return this seed's training, validation and test rows, which are cached."""
         if seed not in self._rows:
             spec, data = self.plan.table_of(self.problem.tried[0].spec)
             self._rows[seed] = spec.split.rows(data, seed)
         return self._rows[seed]
 
     def _members_of(self, entry: MethodRuns) -> list[Member]:
+        """Return each of the entry's successful runs as a committee's member. They are read once and cached."""
         if entry not in self._members:
             self._members[entry] = [self._member(entry, entry.record(run), self._rows_of(run.seed)) for run in entry.ok]
         return self._members[entry]
 
     def _member(self, entry: MethodRuns, record: Record, rows: Rows) -> Member:
+        """Return a run as a committee's member: its seed, rows, test estimates and any stored network."""
         spec, _ = self.plan.table_of(entry.spec)
         stopped_early = bool(len(rows.validation)) and not entry.regularises
         network = spec.member(record.model) if record.model else None

@@ -165,6 +165,7 @@ def make_plan(
 
 
 def _with_all_inputs(label: str, experiments: list[Experiment], datasets: dict[str, Dataset]) -> Dataset:
+    """Return the data set of this label with every input that any of its experiments has, in the table's order."""
     settings = [datasets[each.spec.problem.key] for each in experiments if each.dataset == label]
     columns = {column.name: column for data in settings for column in data.inputs}
     return replace(settings[0], inputs=tuple(sorted(columns.values(), key=lambda column: column.position)))
@@ -186,10 +187,12 @@ def _checked_optimize(keys: ConfigKeys, experiments: list[Experiment], datasets:
 
 
 def _columns_and_classes(datasets: Iterable[Dataset]) -> list[str]:
+    """Return the name of every column of the data sets, and every label of a categorical one."""
     return [name for data in datasets for column in data.columns for name in (column.name, *(column.labels or ()))]
 
 
 def _check_labels(key: str, given: Iterable[str], labels: list[str]) -> None:
+    """Refuse any name given under the config's `key` that is not among the `labels`, and suggest the nearest."""
     for label in given:
         if label not in labels:
             raise UserError(f"{key}: nothing is called '{label}'. {suggest(label, labels)}")

@@ -110,6 +110,7 @@ class ProblemResults(Generic[Kind]):
 
     @property
     def target_names(self) -> list[str]:
+        """The names of the columns to predict. A benchmark function has none."""
         return [column.name for column in self.columns if column.is_target]
 
     def method_of(self, model: BestModel) -> str:
@@ -234,6 +235,7 @@ class Study:
         )
 
     def of_kind(self, kind: type[Kind]) -> list[ProblemResults[Kind]]:
+        """Return the problems whose specification is of this class or a subclass."""
         return [problem for problem in self.problems if isinstance(problem.spec, kind)]
 
     @property
@@ -243,12 +245,15 @@ class Study:
 
     @property
     def functions(self) -> list[ProblemResults[FunctionSpec]]:
+        """The problems that are benchmark functions."""
         return self.of_kind(FunctionSpec)
 
     def tried(self) -> list[tuple[ProblemResults, MethodRuns]]:
+        """Return (problem, entry) for all that was run, with each setting of a sweep on its own."""
         return [(problem, entry) for problem in self.problems for entry in problem.tried]
 
     def entries(self) -> list[tuple[ProblemResults, MethodRuns]]:
+        """Return (problem, entry) for each method to compare, with a swept method as one entry."""
         return [(problem, entry) for problem in self.problems for entry in problem.entries]
 
 

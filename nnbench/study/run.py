@@ -53,6 +53,7 @@ class Runner:
         return record.model_dump_json()
 
     def _prepared(self, job: Job) -> Prepared:
+        """Return the job's problem, ready to run. The last one is reused if it fits and the job has no own rows."""
         problem, method = job.spec.problem, job.spec.method
         data = self._supplies.datasets.get(problem.key)
         if job.rows:
@@ -101,5 +102,6 @@ def _other_packages(spec: Spec) -> Iterator[str]:
 
 @cache
 def _versions(*others: str) -> dict[str, str]:
+    """Return the versions of nnbench, Python, NumPy, Numba, SciPy, scikit-learn and these packages, by name."""
     libraries = {name: version(name) for name in ("numpy", "numba", "scipy", "scikit-learn", *others)}
     return {"nnbench": nnbench.__version__, "python": platform.python_version(), **libraries}

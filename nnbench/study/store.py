@@ -35,9 +35,11 @@ class Store:
 
     @property
     def index_path(self) -> Path:
+        """The path of study.json, which lists the study's experiments."""
         return self.folder / "study.json"
 
     def record_path(self, key: str) -> Path:
+        """Return the path runs/<key>.json. Raise DamagedError for a key that is not letters and digits."""
         if not key.isalnum():  # a key from someone else's index must not lead out of the folder
             raise DamagedError(f"{self.index_path} is damaged. Run its config again.")
         return self.folder / "runs" / f"{key}.json"
@@ -47,6 +49,7 @@ class Store:
         return self.folder / ".nnbench" / "refits" / self.record_path(key).name
 
     def index(self) -> Index | None:
+        """Read study.json, or return None if it is missing. Raise DamagedError for a damaged one."""
         return _read(self.index_path, Index, migration.index)
 
     def outcome(self, key: str) -> RecordSummary | None:
@@ -68,6 +71,7 @@ class Store:
         return None
 
     def record(self, key: str) -> Record:
+        """Read a run's full record. Raise DamagedError if it is missing or damaged."""
         record = read_record(self.record_path(key))
         if record is None:
             raise DamagedError(f"{self.record_path(key)} is gone. Run its config again.")
@@ -96,6 +100,7 @@ class Store:
             files.write(self._truth_path(experiment), buffer.getvalue())
 
     def _truth_path(self, experiment: Experiment) -> Path:
+        """Return the path of the .npz file with the true values of the experiment's data set."""
         return self.folder / "rows" / f"{files.digest([experiment.spec.problem.key, experiment.numbering])}.npz"
 
     def check_owner(self, config: Path | None) -> None:
@@ -153,10 +158,12 @@ def _is_intact(raw: bytes) -> bool:
 
 
 def read_record(path: Path) -> Record | None:
+    """Read a run's record in any format, or return None if it is missing. Raise DamagedError for a damaged one."""
     return _read(path, Record, migration.record)
 
 
 def _read_arrays(path: Path) -> dict[str, Any] | None:
+    """Return the arrays of an .npz file by name, or None if it is missing or unreadable."""
     with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile):
         return dict(np.load(io.BytesIO(path.read_bytes())))
     return None

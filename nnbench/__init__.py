@@ -55,6 +55,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> object:
+    """Return a public name of the package, importing its module only on first use."""
     if name not in _HOMES:
         raise AttributeError(f"module 'nnbench' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

@@ -204,6 +204,7 @@ def run_plan(
             files.write(store.index_path, index.model_dump_json())
 
         def advance_and_prepare(done: int, total: int) -> None:
+            """Report the progress, and import one of the report's slow modules while workers train."""
             if done and jobs != 1:  # while the workers train, this process has time to spare
                 _load_a_part_of_the_report(figures)
             advance(done, total)

@@ -11,5 +11,6 @@ def now() -> float:
 
 
 def leave_out(seconds: float) -> None:
+    """Make `now` ignore this many seconds from here on, such as those spent compiling."""
     global _paused_seconds
     _paused_seconds += seconds

@@ -32,6 +32,7 @@ def listing(items: Iterable[object], most: int = 30) -> str:
 
 
 def plural(count: int, noun: str) -> str:
+    """Return the count with its noun, such as "1 run" or "1,200 runs"."""
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 

@@ -117,6 +117,7 @@ class _NetworkEstimator(BaseEstimator):
         self.random_state = random_state
 
     def __sklearn_tags__(self) -> Tags:
+        """Return scikit-learn's tags, declaring that inputs may hold NaN."""
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
@@ -151,6 +152,7 @@ class _NetworkEstimator(BaseEstimator):
         stages = [build(stage, reader.plugins) for stage in spec.stages]
 
         def trained(seed: int) -> tuple[NetworkPredictor, SearchResult]:
+            """Train one member under this seed, and return its predictor and the result of its search."""
             return problem.prepare(data, spec.method, seed).train_network(
                 Attempt(spec.method, spec.budget, stages, seed)
             )
@@ -167,6 +169,7 @@ class _NetworkEstimator(BaseEstimator):
         return self
 
     def _columns(self, X: Floats) -> tuple[Column, ...]:
+        """Return the columns of `X`, named as the features were in `fit`, or else "column 1" and so on."""
         names = getattr(self, "feature_names_in_", [f"column {k + 1}" for k in range(X.shape[1])])
         return tuple(Column(str(name), X[:, k], position=k + 1) for k, name in enumerate(names))
 
@@ -191,6 +194,7 @@ class NetworkRegressor(RegressorMixin, _NetworkEstimator):
     """
 
     def __sklearn_tags__(self) -> Tags:
+        """Return scikit-learn's tags, declaring that several targets are supported."""
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = True
         return tags

@@ -27,6 +27,7 @@ def remembered() -> Iterator[None]:
     timers = [threading.Timer(_GRACE_SECONDS, action) for action in _swallowed]
 
     def interrupt(*_: object) -> None:
+        """Note the first Ctrl-C, start the timers that end a stuck process, and raise KeyboardInterrupt."""
         if not _asked.is_set():
             _asked.set()
             for timer in timers:
@@ -61,6 +62,7 @@ def exit_if_swallowed(last_words: Callable[[], None]) -> Iterator[None]:
     """
 
     def leave() -> None:
+        """Call `last_words`, and end the process at once with status 130."""
         last_words()
         os._exit(130)
 

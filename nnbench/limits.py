@@ -14,6 +14,7 @@ class Limit:
     mend: str
 
     def check(self, amount: int) -> None:
+        """Raise UserError, with the advice, if the amount exceeds the limit."""
         if amount > self.most:
             raise UserError(f"{amount:,} {self.what} is past the limit of {self.most:,}. {self.mend}")
 

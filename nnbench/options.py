@@ -45,6 +45,7 @@ class Options(BaseModel):
 
 
 def _holds_int(annotation: Any) -> bool:
+    """Return whether the type is `int`, or has `int` as a direct argument, as `int | None` does."""
     return annotation is int or int in get_args(annotation)
 
 
@@ -75,12 +76,14 @@ def as_list(value: Any) -> Any:
 
 
 def _ascending(ends: tuple[float, float]) -> tuple[float, float]:
+    """Return the range unchanged. Raise ValueError unless low is below high, and both are within ±1e100."""
     if not -1e100 <= ends[0] < ends[1] <= 1e100:
         raise ValueError("should be [low, high] with low below high")
     return ends
 
 
 def _pair(given: Any) -> Any:
+    """Return the value unchanged. Raise ValueError unless it is a list or tuple of two items."""
     if not isinstance(given, list | tuple) or len(given) != 2:
         raise ValueError("should be [low, high]")
     return given

@@ -129,6 +129,7 @@ class Outputs:
         return True
 
     def _remove(self, name: str) -> None:
+        """Delete an earlier file, or set it aside if it is edited or a model, and unlist it. Faults are collected."""
         path = self.folder / name
         # Where the disk ignores letter case, the old name may be a file that was just written.
         rewritten = any(
@@ -151,6 +152,7 @@ class Outputs:
             self._set_aside.append(set_aside(self.folder / name))
 
     def _tell_of_moves(self) -> None:
+        """Tell the user which models and edited files were moved to a folder `earlier`."""
         earlier_models = self.folder / "models" / "earlier"
         if models := [path.name for path in self._set_aside if path.parent == earlier_models]:
             self._say(f"the earlier models are kept in {earlier_models}: {listing(models, 3)}")
@@ -158,6 +160,7 @@ class Outputs:
             self._say(f"files that may hold your edits are kept: {listing(others, 3)}")
 
     def _save_manifest(self) -> None:
+        """Write manifest.json with the files' stamps and the sources, unless it is unchanged."""
         manifest = Manifest(files=dict(sorted(self._stamps.items())), sources=self.sources)
         if manifest != _read_manifest(self.folder):
             files.write(self.folder / MANIFEST, manifest.model_dump_json(indent=1, exclude_defaults=True) + "\n")
@@ -174,6 +177,7 @@ class OutputFile:
     """One file that a command was told to write, as by `predict -o`. It is known again by a hidden stamp."""
 
     def __init__(self, path: Path, say: Say) -> None:
+        """Refuse a path that is a folder, or an existing file that nnbench did not write."""
         self.path, self._stamp, self._say = path, path.parent / ".nnbench" / "asked-for" / path.name, say
         if path.is_dir():
             raise UserError(f"{path} is a folder. Give -o the name of a file.")
@@ -216,6 +220,7 @@ def _same_file(first: Path, second: Path) -> bool:
 
 
 def _read_manifest(folder: Path) -> Manifest | None:
+    """Return the folder's manifest.json, or None if it is missing or unreadable."""
     with suppress(OSError, ValueError):
         return Manifest.model_validate_json((folder / MANIFEST).read_bytes())
     return None

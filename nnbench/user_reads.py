@@ -81,16 +81,19 @@ def _digest(path: Path) -> str:
 
 @lru_cache(maxsize=4096)
 def _digest_of_version(path: Path, *_: int) -> str:
+    """Return a short SHA-256 of a file's bytes. The other arguments, its times and size, only key the cache."""
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()[:20]
 
 
 @cache
 def _listen() -> None:
+    """Install, once in a process, the audit hook that notices which files are used."""
     sys.addaudithook(_on_event)
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
+    """Record the file of an audit event as read or written, if the user's code uses it during a recording."""
     if not _recording or event not in _USES_A_FILE or not isinstance(arguments[0], str | bytes | os.PathLike):
         return
     name = os.path.abspath(os.fsdecode(arguments[0]))  # noqa: PTH100 - it also resolves `..`

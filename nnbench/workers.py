@@ -103,6 +103,7 @@ class Workers:
                     worker.pending.append((future, item, deaths))
 
     def _start(self) -> _Worker:
+        """Start and return a worker process, which builds the function. Raise Lost if the workers were closed."""
         from loky import ProcessPoolExecutor
 
         if self._closed:
@@ -116,6 +117,7 @@ class Workers:
 
 
 def all_cores() -> int:
+    """Return the number of CPU cores that this process may use."""
     from loky import cpu_count
 
     return int(cpu_count())
@@ -142,6 +144,7 @@ def _interrupts_held() -> Iterator[None]:
 
 
 def _set_up(driver: int, make: Callable[..., Callable[[Any], Any]], arguments: tuple[Any, ...]) -> None:
+    """Prepare a new worker: ignore Ctrl-C, end with the process whose id is `driver`, and build the function."""
     global _function
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the driver decides what Ctrl-C does
     threading.Thread(target=_exit_with, args=(driver,), daemon=True).start()
@@ -161,4 +164,5 @@ def _exit_with(driver: int) -> None:
 
 
 def _apply(item: Any) -> Any:
+    """Return the result of this worker process's function for one item."""
     return _function(item)

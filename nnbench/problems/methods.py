@@ -44,6 +44,7 @@ class NetworkChain(Chain):
 
     @property
     def loss_options(self) -> LossOptions:
+        """The part of the network's options that says what it minimises."""
         return self.network.loss_options
 
 

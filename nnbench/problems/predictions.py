@@ -51,6 +51,7 @@ class Truth:
 
     @classmethod
     def of(cls, data: Dataset) -> "Truth":
+        """Take the true values of the data set's kept targets, with the rows' numbers, times and ids."""
         labels, kept = data.targets[0].labels, data.kept_targets
         return cls(
             row=data.target_rows[:, kept],

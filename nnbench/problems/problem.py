@@ -32,7 +32,8 @@ class Prepared(ABC):
     """A problem whose data is split and encoded, so that methods can run on it."""
 
     @abstractmethod
-    def run(self, attempt: Attempt) -> Result: ...
+    def run(self, attempt: Attempt) -> Result:
+        """Run the attempt's method once, with its seed and budget, and return the scored result."""
 
 
 class ProblemSpec(Frozen, ABC):

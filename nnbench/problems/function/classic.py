@@ -19,19 +19,23 @@ USUAL_DIMENSIONS = 30
 
 
 def sphere(x: Floats) -> Floats:
+    """Return Σxᵢ² for each row of `x` (points, dimensions)."""
     return (x * x).sum(axis=1)
 
 
 def schwefel_2_22(x: Floats) -> Floats:
+    """Return Σ|xᵢ| + Π|xᵢ| for each row of `x`."""
     size = np.abs(x)
     return size.sum(axis=1) + size.prod(axis=1)
 
 
 def schwefel_1_2(x: Floats) -> Floats:
+    """Return the sum of the squared running sums, Σ(x₁ + ... + xᵢ)², for each row of `x`."""
     return sphere(x.cumsum(axis=1))
 
 
 def schwefel_2_21(x: Floats) -> Floats:
+    """Return the largest |xᵢ| of each row of `x`."""
     return np.abs(x).max(axis=1)
 
 
@@ -45,10 +49,12 @@ def step(x: Floats) -> Floats:
 
 
 def quartic(x: Floats) -> Floats:
+    """Return Σi·xᵢ⁴ for each row of `x`. The benchmark's noise is not added here."""
     return (_ranks(x) * (x * x) ** 2).sum(axis=1)
 
 
 def schwefel_2_26(x: Floats) -> Floats:
+    """Return −Σxᵢ·sin(√|xᵢ|) for each row of `x`, with no constant added."""
     return -(x * np.sin(np.sqrt(np.abs(x)))).sum(axis=1)
 
 
@@ -67,6 +73,7 @@ def griewank(x: Floats) -> Floats:
 
 
 def penalized_1(x: Floats) -> Floats:
+    """Return the first penalized function of each row: sine waves in 1 + (x + 1)/4, and a penalty beyond ±10."""
     y = 1 + (x + 1) / 4
     waves, gaps = 10 * np.sin(np.pi * y) ** 2, (y - 1) ** 2
     inner = waves[:, 0] + (gaps[:, :-1] * (1 + waves[:, 1:])).sum(axis=1) + gaps[:, -1]
@@ -74,6 +81,7 @@ def penalized_1(x: Floats) -> Floats:
 
 
 def penalized_2(x: Floats) -> Floats:
+    """Return the second penalized function of each row: sine waves in 3πx, and a penalty beyond ±5."""
     waves, gaps = np.sin(3 * np.pi * x) ** 2, (x - 1) ** 2
     last = gaps[:, -1] * (1 + np.sin(2 * np.pi * x[:, -1]) ** 2)
     return 0.1 * (waves[:, 0] + (gaps[:, :-1] * (1 + waves[:, 1:])).sum(axis=1) + last) + _wall(x, 5)
@@ -93,6 +101,7 @@ _HOLES = np.array([(across, up) for up in range(-32, 33, 16) for across in range
 
 
 def foxholes(x: Floats) -> Floats:
+    """Return Shekel's foxholes function, with its 25 holes, for each row of `x` (points, 2)."""
     squares = (x[:, None] - _HOLES) ** 2
     depths = np.arange(1, 26) + (squares * squares * squares).sum(axis=2)
     return 1 / (1 / 500 + (1 / depths).sum(axis=1))
@@ -103,6 +112,7 @@ _DOSES = 1 / np.array([0.25, 0.5, 1, 2, 4, 6, 8, 10, 12, 14, 16])
 
 
 def kowalik(x: Floats) -> Floats:
+    """Return the sum of squared errors of Kowalik's enzyme model, for each row of its four parameters."""
     x1, x2, x3, x4 = x.T[:, :, None]
     return sphere(_RATES - x1 * (_DOSES**2 + _DOSES * x2) / (_DOSES**2 + _DOSES * x3 + x4))
 
@@ -148,6 +158,7 @@ _HARTMANN_CENTRES = {
 
 
 def hartmann(x: Floats) -> Floats:
+    """Return Hartmann's function of each row, in the form for 3 or for 6 dimensions as the width of `x` says."""
     steepness, centres = _HARTMANN_STEEPNESS[x.shape[1]], _HARTMANN_CENTRES[x.shape[1]]
     distances = (steepness * (x[:, None] - centres) ** 2).sum(axis=2)
     return -(_HARTMANN_DEPTHS * np.exp(-distances)).sum(axis=1)
@@ -165,6 +176,7 @@ _SHEKEL_CENTRES = np.array(
 
 
 def shekel(x: Floats, wells: int) -> Floats:
+    """Return Shekel's function with its first so many `wells`, for each row of `x` (points, 4)."""
     distances = ((x[:, None] - _SHEKEL_CENTRES[:wells]) ** 2).sum(axis=2)
     return -(1 / (distances + _SHEKEL_WIDTHS[:wells])).sum(axis=1)
 
@@ -230,6 +242,7 @@ def describe(number: int, dimensions: int | None) -> FunctionSpec:
 
 
 def build(spec: FunctionSpec) -> Function:
+    """Return the classic function of this specification, moved if it is a shifted twin. The quartic gets noise."""
     formula = _BY_NAME[spec.name].formula
     low, high = spec.box()
     offset = shift(low, high)

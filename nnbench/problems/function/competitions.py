@@ -39,6 +39,7 @@ _BBOB_DIMENSIONS = range(2, 41)  # COCO's; in 100, ioh's F19 misses its minimum 
 
 
 def cec_names(suite: str) -> dict[int, str]:
+    """Return the name of each function of a CEC suite, such as `cec2017-f1`, by its number."""
     return {number: f"{suite}-f{number}" for number in CEC_MINIMA[suite]}
 
 
@@ -71,6 +72,7 @@ def describe_cec(suite: str, number: int, dimensions: int | None) -> FunctionSpe
 
 
 def build_cec(spec: FunctionSpec) -> Function:
+    """Return the CEC function of this specification. It is minionpy's, except for cec2020-f4."""
     if spec.name == "cec2020-f4":
         return Function(*spec.box(), spec.minimum, _cec2020_f4(spec.dimensions))
     return Function(*spec.box(), spec.minimum, _batched(_CecFunction(spec)))
@@ -86,6 +88,7 @@ class _CecFunction:
     _loaded: ClassVar["_CecFunction | None"] = None
 
     def __init__(self, spec: FunctionSpec) -> None:
+        """Create minionpy's function, and another of its suite as a decoy that makes the library reload data."""
         suite = getattr(_minionpy(), f"{spec.suite.upper()}Functions")
         plain, size = ((4, 5), 10) if spec.suite == "cec2019" else ((1, 3), spec.dimensions)
         self._function = suite(spec.number, spec.dimensions)
@@ -93,6 +96,7 @@ class _CecFunction:
         self._origin = [[0.0] * size]
 
     def __call__(self, points: list[list[float]]) -> list[float]:
+        """Return the value at each point. If another function ran last, the decoy is called first."""
         if _CecFunction._loaded is not self:
             self._decoy(self._origin)
             _CecFunction._loaded = self
@@ -118,6 +122,7 @@ def _cec2020_f4(dimensions: int) -> Formula:
 
 
 def describe_bbob(number: int, dimensions: int | None) -> FunctionSpec:
+    """Return the specification of a BBOB function's first instance, or refuse its dimensions."""
     dimensions = dimensions or USUAL_DIMENSIONS
     if dimensions not in _BBOB_DIMENSIONS:
         raise UserError(f"bbob runs in 2 to {_BBOB_DIMENSIONS[-1]} dimensions, not {dimensions}. Change `dimensions`.")
@@ -134,10 +139,12 @@ def describe_bbob(number: int, dimensions: int | None) -> FunctionSpec:
 
 
 def build_bbob(spec: FunctionSpec) -> Function:
+    """Return the BBOB function of this specification, which the library ioh computes."""
     return Function(*spec.box(), spec.minimum, _batched(_bbob_problem(spec.number, spec.dimensions)))
 
 
 def _bbob_problem(number: int | None, dimensions: int) -> Any:
+    """Return ioh's problem object for the first instance of this BBOB function."""
     ioh = _extra("ioh", "bbob")
     return ioh.get_problem(number, instance=1, dimension=dimensions, problem_class=ioh.ProblemClass.BBOB)
 
@@ -156,6 +163,7 @@ def _batched(problem: Any) -> Formula:
 
 
 def _minionpy() -> ModuleType:
+    """Import and return minionpy, or raise UserError with the command that installs it."""
     return _extra("minionpy", "cec")
 
 

@@ -13,18 +13,21 @@ from nnbench.problems.function.spec import ROUNDING, FunctionSpec
 
 
 def vessel_cost(x: Floats) -> Floats:
+    """Return each pressure vessel's cost, from the thickness of shell and head, the radius and the length."""
     shell, head, radius, length = x.T
     material = 0.6224 * shell * radius * length + 1.7781 * head * radius**2
     return material + 3.1661 * shell**2 * length + 19.84 * shell**2 * radius
 
 
 def vessel_constraints(x: Floats) -> Floats:
+    """Return each pressure vessel's four constraints: two thicknesses, volume and length. At most 0 is met."""
     shell, head, radius, length = x.T
     volume = np.pi * radius**2 * length + 4 / 3 * np.pi * radius**3
     return np.column_stack([0.0193 * radius - shell, 0.00954 * radius - head, 1 - volume / 1_296_000, length / 240 - 1])
 
 
 def beam_cost(x: Floats) -> Floats:
+    """Return each welded beam's cost, from the weld's thickness and length and the bar's height and width."""
     weld, length, height, width = x.T
     return 1.10471 * weld**2 * length + 0.04811 * height * width * (14 + length)
 
@@ -56,11 +59,13 @@ def beam_constraints(x: Floats) -> Floats:
 
 
 def spring_cost(x: Floats) -> Floats:
+    """Return each spring's weight, from the diameters of its wire and its coil and the number of turns."""
     wire, coil, turns = x.T
     return (turns + 2) * coil * wire**2
 
 
 def spring_constraints(x: Floats) -> Floats:
+    """Return each spring's four constraints: deflection, shear, surge and diameter. At most 0 is met."""
     wire, coil, turns = x.T
     deflection = 1 - coil**3 * turns / (71_785 * wire**4)
     shear = (4 * coil**2 - wire * coil) / (12_566 * (coil * wire**3 - wire**4)) + 1 / (5108 * wire**2) - 1
@@ -69,6 +74,7 @@ def spring_constraints(x: Floats) -> Floats:
 
 
 def reducer_cost(x: Floats) -> Floats:
+    """Return the weight of each speed reducer, a gearbox with seven design variables."""
     face, module, teeth, length_1, length_2, shaft_1, shaft_2 = x.T
     return (
         0.7854 * face * module**2 * (3.3333 * teeth**2 + 14.9334 * teeth - 43.0934)
@@ -79,6 +85,7 @@ def reducer_cost(x: Floats) -> Floats:
 
 
 def reducer_constraints(x: Floats) -> Floats:
+    """Return each speed reducer's eleven constraints, as the share of the limit less 1. At most 0 is met."""
     face, module, teeth, length_1, length_2, shaft_1, shaft_2 = x.T
     pinion = module * teeth
     shares_of_limits = [
@@ -98,6 +105,7 @@ def reducer_constraints(x: Floats) -> Floats:
 
 
 def truss_cost(x: Floats) -> Floats:
+    """Return each three-bar truss's volume, from the cross-sections of its outer and its middle bars."""
     outer, middle = x.T
     return 100 * (2 * np.sqrt(2) * outer + middle)
 
@@ -141,6 +149,7 @@ _BY_NAME = {design.name: design for design in _DESIGNS.values()}
 
 
 def describe(number: int, dimensions: int | None) -> FunctionSpec:
+    """Return the specification of the design problem with this number. Its size is fixed: `dimensions` is ignored."""
     design = _DESIGNS[number]
     return FunctionSpec(
         name=design.name,
@@ -156,5 +165,6 @@ def describe(number: int, dimensions: int | None) -> FunctionSpec:
 
 
 def build(spec: FunctionSpec) -> Function:
+    """Return the design problem of this specification as a function with its cost and its constraints."""
     design = _BY_NAME[spec.name]
     return Function(*spec.box(), spec.minimum, design.cost, design.constraints)

@@ -55,6 +55,7 @@ class FunctionKeys(Options):
 
     @model_validator(mode="after")
     def _check_choice(self) -> Self:
+        """Require exactly one of `name`, `suite` and `file`, and refuse `only` without `suite`."""
         if [self.name, self.suite, self.file].count(None) != 2:
             raise ValueError("give exactly one of name, suite and file")
         if self.only and self.suite is None:
@@ -94,10 +95,15 @@ def build(spec: FunctionSpec) -> Function:
 
 @lru_cache(maxsize=64)
 def _build_once(spec: FunctionSpec) -> Function:
+    """Return the function that the specification's suite builds, cached for later calls."""
     return SUITES[spec.suite].build(spec)
 
 
 def _read_name(name: str, keys: FunctionKeys) -> FunctionSpec:
+    """Return the specification of the built-in function with this name, such as `rastrigin` or `f9`.
+
+    An unknown name, a suite's name and a shifted twin's label are refused.
+    """
     known = {title: (suite, number) for suite in SUITES.values() for number, title in suite.names.items()}
     known |= {f"f{number}": (SUITES["classic"], number) for number in classic.NAMES}
     if name.lower() in SUITES:
@@ -111,6 +117,10 @@ def _read_name(name: str, keys: FunctionKeys) -> FunctionSpec:
 
 
 def _read_suite(name: str, keys: FunctionKeys, note: Callable[[str], object]) -> list[FunctionSpec]:
+    """Return the specifications of the suite's functions that `keys.only` lists, or else of all.
+
+    Of a whole suite, a function that is unavailable is left out, and `note` is told why.
+    """
     if name.lower() not in SUITES:
         raise UserError(f"unknown suite '{name}'. {suggest(name, SUITES)}")
     suite = SUITES[name.lower()]

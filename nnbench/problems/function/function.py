@@ -58,6 +58,7 @@ class Function:
 
 
 def _evaluate(formula: Formula, population: Floats) -> Floats:
+    """Return the formula's results for the population, with infinity for NaN and without NumPy's warnings."""
     with np.errstate(all="ignore"):
         results = formula(population)
     return np.where(np.isnan(results), np.inf, results)

@@ -21,6 +21,10 @@ class PreparedFunction(Prepared):
     spec: FunctionSpec
 
     def run(self, attempt: Attempt) -> Result:
+        """Minimise the function once, and return the result with its best point and the seconds taken.
+
+        The scores are `loss` (the distance above the known minimum), `value` and, with constraints, `violation`.
+        """
         assert isinstance(attempt.method, FunctionChain) and attempt.budget
         # Built for each run, since a user's function may remember its calls.
         function, noise = build(self.spec), np.random.default_rng([attempt.seed, _NOISE_STREAM])

@@ -18,11 +18,13 @@ class BoxObjective(Objective):
     """
 
     def __init__(self, function: Callable[[Floats], Floats], low: ArrayLike, high: ArrayLike, minimum: float = 0.0):
+        """Keep the function, its `minimum` and the box, as two floats if all dimensions share their bounds."""
         low, high = np.asarray(low, float), np.asarray(high, float)
         self.dim, self.minimum, self._function = len(low), minimum, function
         self.bounds = (low, high) if np.ptp(low) or np.ptp(high) else (float(low[0]), float(high[0]))
 
     def starts(self, count: int, rng: Generator) -> Floats:
+        """Return `count` points drawn uniformly from the box."""
         return rng.uniform(*self.bounds, (count, self.dim))
 
     def inside(self, points: Floats) -> Floats:
@@ -30,6 +32,10 @@ class BoxObjective(Objective):
         return np.fmin(np.fmax(points, self.bounds[0]), self.bounds[1])
 
     def losses(self, population: Floats, masks: Mask) -> tuple[Floats, int, float]:
+        """Return the values in two equal rows (2, count), the index of the best point, and its value.
+
+        Points are first moved into the box. `masks` is ignored.
+        """
         values = self._function(self.inside(population))
         both = np.empty((2, len(values)))
         both[:] = values

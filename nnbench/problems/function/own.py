@@ -38,6 +38,7 @@ class _OwnFunction(Function):
     file: str = ""
 
     def values(self, population: Floats, rng: np.random.Generator) -> Floats:
+        """Return the values to minimise, and refuse minus infinity or one below the stated minimum."""
         values = super().values(population, rng)
         lowest = np.fmin.reduce(values, initial=np.inf)  # passes over NaN
         if lowest == -np.inf:
@@ -57,6 +58,7 @@ def read(folder: Path, file: str, dimensions: int | None) -> FunctionSpec:
 
 
 def _read(path: Path, file: str, dimensions: int | None) -> FunctionSpec:
+    """Run the user's file, check what it defines, try it at one random point, and return its specification."""
     with within(path):
         raw = files.read_bytes(path, limits.SOURCE_BYTES)
         try:

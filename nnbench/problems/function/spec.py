@@ -50,10 +50,12 @@ class FunctionSpec(ProblemSpec):
 
     @property
     def key(self) -> str:
+        """A digest of all the specification's stored fields."""
         return files.digest(self.model_dump(mode="json"))
 
     @property
     def original(self) -> Hashable:
+        """The suite, name and dimensions, which a function shares with its shifted twin."""
         return self.suite, self.name, self.dimensions
 
     @property
@@ -62,26 +64,32 @@ class FunctionSpec(ProblemSpec):
 
     @property
     def packages(self) -> tuple[str, ...]:
+        """The optional library that computes it: minionpy for CEC, ioh for BBOB, and else none."""
         if self.suite.startswith("cec"):
             return ("minionpy",)
         return ("ioh",) if self.suite == "bbob" else ()
 
     @property
     def runs_foreign_code(self) -> bool:
+        """Whether a user's file or a library computes it, as for all suites but classic and engineering."""
         return self.suite not in ("classic", "engineering")
 
     def prepare(self, data: Dataset | None, method: Method, seed: int, rows: Rows | None = None) -> Prepared:
+        """Return the function ready for runs. It needs none of the arguments."""
         from nnbench.problems.function.minimising import PreparedFunction
 
         return PreparedFunction(self)
 
     def preparation(self, method: Method, seed: int) -> Hashable:
+        """Return the function's own key as the cache key, since no method or seed changes what is prepared."""
         return self.key
 
     def judged_by(self, wanted: str | None) -> Score:
+        """Return the loss as the score by which methods are compared, whatever is `wanted`."""
         return scores.TRAINING_LOSS
 
     def name_of_loss(self, methods: Iterable[Method]) -> str:
+        """Return "error" if the function's minimum is known, and else "value"."""
         return "value" if self.minimum is None else "error"
 
     def reported(self, judge: Score, methods: Iterable[Method]) -> Score:
@@ -89,10 +97,13 @@ class FunctionSpec(ProblemSpec):
         return scores.FUNCTION_VALUE
 
     def floor(self, target: float | None) -> float:
+        """Return the loss below which runs tie: the `target`, else the tolerance, or −∞ if no minimum is known."""
         return target or (-np.inf if self.minimum is None else self.tolerance)
 
     def resamples(self, judge: Score) -> bool:
+        """Return False, since a function has no rows that seeds could split differently."""
         return False
 
     def is_judged_by_means(self, judge: Score) -> bool:
+        """Return True: on a function, methods are always compared by their means and not their medians."""
         return True

@@ -33,6 +33,7 @@ def calendar_of(dates: Dates, has_value: Mask) -> Calendar:
 
 
 def _best(times: Floats) -> Calendar:
+    """Return the candidate calendar that fits these times at the lowest cost."""
     return min(_candidates(times), key=lambda calendar: _cost(calendar, times))
 
 

@@ -109,13 +109,16 @@ class Calendar:
 
     @property
     def _always_open(self) -> "Calendar":
+        """The same calendar without its yearly closure."""
         return replace(self, closure=None)
 
     @property
     def _open_steps_a_year(self) -> float:
+        """The number of steps in a year outside the closure, or 1 if a year holds fewer than two."""
         return self.cycles[-1] if self.cycles else 1
 
     def _is_open(self, plain_numbers: Indices) -> Mask:
+        """Return which steps lie outside the yearly closure. They are numbered as if there were none."""
         assert self.closure
         return ~np.isin(days_of_year(self._always_open.times(plain_numbers)), self.closure.days)
 

@@ -43,6 +43,7 @@ class SeriesKeys(Options):
     @field_validator("season", mode="before")
     @classmethod
     def _read_false(cls, season: Any) -> Any:
+        """Turn the word "false" under `season`, in any letter case, into False."""
         return False if str(season).lower() == "false" else season
 
 
@@ -222,6 +223,10 @@ def _check_length(series: Series, steps: int, rows: int, lost: int) -> None:
 
 
 def _notes(timeline: Timeline, series: Series, begin: int, lost: int) -> list[Note]:
+    """Return notes on gaps, odd rows, repeated hours, a closure, and inputs that are not known ahead.
+
+    `begin` is the index of the target's first value, and `lost` counts the rows that gaps have cost.
+    """
     span, notes = slice(begin, timeline.end + 1), []
     absent = np.isnan(timeline.target[span])
     if absent.any():
@@ -241,4 +246,5 @@ def _notes(timeline: Timeline, series: Series, begin: int, lost: int) -> list[No
 
 
 def _name_at(name: str, step: int) -> str:
+    """Return a column's name at a step from the origin, such as `sales(t-2)`, `sales(t)` or `sales(t+1)`."""
     return f"{name}(t{step:+})" if step else f"{name}(t)"

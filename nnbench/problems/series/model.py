@@ -29,6 +29,7 @@ class SeriesModel(Model):
 
     @cached_property
     def encoding(self) -> Encoding:
+        """The columns of the user's table, the target first, and not the lagged ones that the networks see."""
         return self.forecasting.columns
 
     def forecast(

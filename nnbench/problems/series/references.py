@@ -34,18 +34,22 @@ class ReferenceForecast:
 
 
 def _mean(data: SeriesRows, training: Indices, linear: Autoregression) -> Forecasts:
+    """Return a function that forecasts, for any rows, the training rows' mean of each step ahead."""
     return lambda rows: np.tile(data.truth(training).mean(axis=0), (len(rows), 1))
 
 
 def _linear_part(data: SeriesRows, training: Indices, linear: Autoregression) -> Forecasts:
+    """Return a function that forecasts from rows by the autoregression alone, with no correction."""
     return lambda rows: linear.corrected(side_by_side(data.inputs, rows), 0.0)
 
 
 def _last_value(data: SeriesRows, training: Indices, linear: Autoregression) -> Forecasts:
+    """Return a function that forecasts every step ahead as the value at the row's origin."""
     return lambda rows: _naive(data, rows, 1)
 
 
 def _last_season(data: SeriesRows, training: Indices, linear: Autoregression) -> Forecasts:
+    """Return a function that forecasts each step as the latest known value at the same point of the season."""
     return lambda rows: _naive(data, rows, data.series.season or 1)
 
 

@@ -53,10 +53,12 @@ class SeriesRows(Dataset):
 
     @property
     def overlap(self) -> int:
+        """How many of the rows after a row share a target value with it: the horizon less 1."""
         return self.series.horizon - 1
 
     @property
     def only_input(self) -> None:
+        """Always None, since a series has no single input to plot its target against."""
         return None
 
     def likeness_of_errors(self, order: Indices) -> float:
@@ -64,6 +66,7 @@ class SeriesRows(Dataset):
         return 0.0
 
     def only(self, rows: Indices) -> Self:
+        """Return the same data set with just these rows and their origins. The timeline stays whole."""
         return replace(super().only(rows), origins=self.origins[rows])
 
     @property
@@ -73,6 +76,7 @@ class SeriesRows(Dataset):
 
     @property
     def target_columns(self) -> tuple[Column, ...]:
+        """The one column that is forecast, with a value or NaN for every step of the timeline."""
         return self.timeline.columns[:1]
 
     @property
@@ -86,10 +90,12 @@ class SeriesRows(Dataset):
 
     @cached_property
     def target_rows(self) -> Indices:
+        """The number of the file's row that holds each target value, as (rows, steps ahead)."""
         return self.timeline.row_numbers[self.origins[:, None] + np.arange(1, len(self.targets) + 1)]
 
     @cached_property
     def order_digest(self) -> str:
+        """A digest of the rows' times, of how the series was cut, and of the timeline's values."""
         return files.digest(
             [digest_of((self.time,) if self.time else ()), repr(self.series), digest_of(self.timeline.columns)]
         )

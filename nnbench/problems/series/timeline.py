@@ -30,6 +30,7 @@ class Timeline:
 
     @property
     def target(self) -> Floats:
+        """The target's value at every step, with NaN in a gap."""
         return self.columns[0].values
 
     @property

@@ -21,12 +21,17 @@ class PreparedSeries(PreparedTable):
     data: SeriesRows
 
     def train_network(self, attempt: Attempt) -> tuple[Corrector, SearchResult]:
+        """Train a network on the linear part's errors, and return it with that part, and the search's result."""
         network, search = super().train_network(attempt)
         return Corrector(
             network.encoding, network.hidden, network.activation, network.weights, linear=self._linear
         ), search
 
     def fit_reference(self, name: str, seed: int) -> tuple[Answerer, dict[str, float]]:
+        """Fit a reference forecast, or else a table's reference model on the linear part's errors.
+
+        Return a function that predicts a part's rows, and the settings that were tuned.
+        """
         if not (reference := (FORECASTS | REPLACEMENTS).get(name)):
             return super().fit_reference(name, seed)
         forecasts, (gain, offset) = reference.fit(self.data, self.rows["train"], self._linear), self.encoding.lines[1]
@@ -38,6 +43,7 @@ class PreparedSeries(PreparedTable):
         return answer, {}
 
     def _baseline(self, name: str) -> Answerer:
+        """Fit the baseline of this name as a reference forecast, and return its function that predicts a part."""
         return self.fit_reference(name, 0)[0]
 
     def _to_learn(self, *, final: bool) -> tuple[Sequence[Column], Sequence[Column], Preparing]:
@@ -55,10 +61,13 @@ class PreparedSeries(PreparedTable):
         )
 
     def _decoded(self, outputs: Floats, part: Part) -> Floats:
+        """Return a part's forecasts in the series' units: the linear part's, corrected by these outputs."""
         return self._linear.corrected(self._lagged(part), super()._decoded(outputs, part))
 
     def _powers(self) -> dict[str, float]:
+        """Return the power 0 under the target's name if its logarithm is taken, and else an empty dict."""
         return {self.data.series.target: 0.0} if self._linear.least is not None else {}
 
     def _lagged(self, part: Part) -> Floats:
+        """Return the unscaled lagged inputs of that part of the split, as (rows, inputs)."""
         return side_by_side(self.data.inputs, self.rows[part])

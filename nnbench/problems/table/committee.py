@@ -43,6 +43,7 @@ class Member(Generic[Network]):
 
     @property
     def predictor(self) -> Network:
+        """The run's stored network, which must exist."""
         assert self.stored_network
         return self.stored_network
 
@@ -132,10 +133,15 @@ def unseen_rows(members: Sequence[Member[Network]]) -> list[tuple[Network, Indic
 
 
 def _unseen(rows: Rows) -> Indices:
+    """Return the validation rows or, if there are none, the test rows."""
     return rows.validation if len(rows.validation) else rows.test
 
 
 def _confusion(data: Dataset, tested: HeldOut | None) -> list[list[int]]:
+    """Return the confusion matrix (true, decided) of the tested rows, or [] if there are none.
+
+    It is also empty for regression, and for too many classes.
+    """
     labels = data.targets[0].labels
     if not (labels and tested and len(labels) <= MOST_CLASSES_SCORED):
         return []

@@ -22,6 +22,7 @@ class Drift:
 
     @property
     def remark(self) -> str:
+        """The warning that predictions lag behind a drift, with the date until which the intervals allow for it."""
         return (
             "later rows of the training table drift away from earlier ones, so predictions lag behind. The intervals "
             f"allow for that until {self.until}; train again as new rows come"

@@ -71,12 +71,14 @@ def _lines(encoding: Encoding) -> list[_Line]:
 
 
 def _lines_of_outputs(encoding: Encoding) -> list[_Line]:
+    """Return the scaling of each numeric target, or for each class a line with gain 1 and offset 0."""
     if classes := encoding.classes:
         return [_Line(Factor(name=classes.name, label=label), 1.0, 0.0) for label in classes.labels]
     return [_line(target, encoding) for target in encoding.numeric_targets]
 
 
 def _line(variable: Numeric, encoding: Encoding) -> _Line:
+    """Return the factor, gain and offset by which a numeric column is scaled. A constant one has the gain 0."""
     (low, high), (start, end) = encoding.scale, variable.anchors or (variable.low, variable.high)
     factor = Factor(name=variable.name, power=variable.power, shift=variable.shift)
     if start == end:

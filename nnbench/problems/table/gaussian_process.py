@@ -22,6 +22,7 @@ class MaternProcess(GaussianProcessRegressor):
     """
 
     def log_marginal_likelihood(self, theta: Any = None, eval_gradient: bool = False, clone_kernel: bool = True) -> Any:
+        """Return the log evidence at the log parameters `theta`; with `eval_gradient`, also its gradient."""
         if not eval_gradient:
             return super().log_marginal_likelihood(theta, clone_kernel=clone_kernel)
         size, *lengths, noise = np.exp(theta)

@@ -23,10 +23,12 @@ class Predictor(ABC):
 
     @property
     def input_width(self) -> int:
+        """The number of inputs after one-hot coding."""
         return sum(variable.width for variable in self.encoding.inputs)
 
     @property
     def output_width(self) -> int:
+        """The number of outputs: one for each numeric target, or for each class."""
         return sum(variable.width for variable in self.encoding.targets)
 
     @property
@@ -58,17 +60,21 @@ class NetworkPredictor(Predictor):
 
     @property
     def network(self) -> Network:
+        """The layout of the network: its layers' sizes and its activation, without weights."""
         return Network(self.input_width, self.hidden, self.output_width, self.activation)
 
     @property
     def size(self) -> int:
+        """The number of weights, as a rough count of the operations that one prediction takes."""
         return len(self.weights)
 
     def outputs(self, inputs: Floats) -> Floats:
+        """Return the network's outputs for encoded inputs, through a softmax if it was trained with one."""
         outputs = predict(self.network, np.array(self.weights), inputs)
         return softmax(outputs) if self.softmax else outputs
 
     def has_sound_numbers(self) -> bool:
+        """Return whether its hidden layers are valid, and its weights finite and as many as the layout needs."""
         if not self.hidden or min(self.hidden) < 0:
             return False
         return len(self.weights) == self.network.dim and bool(np.isfinite(self.weights).all())

@@ -21,6 +21,7 @@ class Tree(NamedTuple):
 
 
 def of_forest(forest: Any, encoding: Encoding, name: str) -> TreesPredictor:
+    """Convert scikit-learn's fitted random forest into plain trees whose sum is the forest's mean."""
     trees = []
     for tree in (each.tree_ for each in forest.estimators_):
         splits_by = np.where(tree.children_left < 0, LEAF, tree.feature)

@@ -21,6 +21,7 @@ class ReferencePredictor(Predictor):
     softmax: bool  # the outputs go through one
 
     def outputs(self, inputs: Floats) -> Floats:
+        """Return the sums plus the intercepts for encoded inputs, through a softmax if the model has one."""
         blocks = row_blocks(len(inputs), self.size)
         sums = np.vstack([self.sums(inputs[block]) for block in blocks]) + self.intercepts
         return softmax(sums) if self.softmax else sums
@@ -30,6 +31,7 @@ class ReferencePredictor(Predictor):
         """Return the outputs (rows, outputs) before the intercepts are added and any softmax is taken."""
 
     def is_whole(self, fellow: Predictor) -> bool:
+        """Return whether it is sound, has a finite intercept for each output, and has the columns of `fellow`."""
         return _is_table([self.intercepts], 1, self.output_width) and super().is_whole(fellow)
 
 
@@ -42,12 +44,15 @@ class PolynomialPredictor(ReferencePredictor):
 
     @property
     def size(self) -> int:
+        """The number of terms with the intercept, as a rough count of the operations for one row."""
         return len(self.terms) + 1
 
     def sums(self, inputs: Floats) -> Floats:
+        """Return the terms' values times their coefficients, as (rows, outputs), without the intercepts."""
         return term_values(inputs, self.terms) @ np.reshape(self.coefficients, (len(self.terms), len(self.intercepts)))
 
     def has_sound_numbers(self) -> bool:
+        """Return whether each term names existing inputs, and has a finite coefficient for each output."""
         has_places = all(0 <= place < self.input_width for term in self.terms for place in term)
         return has_places and _is_table(self.coefficients, len(self.terms), self.output_width)
 
@@ -73,9 +78,11 @@ class TreesPredictor(ReferencePredictor):
 
     @property
     def size(self) -> int:
+        """The rough number of operations for one row: 20 for each tree."""
         return 20 * len(self.roots)
 
     def sums(self, inputs: Floats) -> Floats:
+        """Return the sum over all trees of the leaf that each row reaches, as (rows, outputs)."""
         splits_by, thresholds, left, right, leaves = self._arrays
         nodes = np.tile(self.roots, len(inputs))
         rows = np.arange(len(inputs)).repeat(len(self.roots))
@@ -87,6 +94,7 @@ class TreesPredictor(ReferencePredictor):
         return leaves[left[nodes]].reshape(len(inputs), len(self.roots), -1).sum(axis=1)
 
     def has_sound_numbers(self) -> bool:
+        """Return whether the leaves are finite, and all nodes point to existing inputs, leaves and later nodes."""
         if len({len(each) for each in (self.splits_by, self.thresholds, self.left, self.right)}) > 1:
             return False
         if not (self.roots and _is_table(self.leaves, len(self.leaves), self.output_width)):
@@ -100,6 +108,7 @@ class TreesPredictor(ReferencePredictor):
 
     @cached_property
     def _arrays(self) -> tuple[Indices, Floats, Indices, Indices, Floats]:
+        """The nodes' splitting inputs, thresholds, left and right children, and the leaves' values, as arrays."""
         splits_by, left, right = (np.array(each, np.intp) for each in (self.splits_by, self.left, self.right))
         return splits_by, np.array(self.thresholds), left, right, np.array(self.leaves)
 
@@ -115,14 +124,17 @@ class KernelPredictor(ReferencePredictor):
 
     @property
     def size(self) -> int:
+        """The rough number of operations for one row: the stored points times the inputs."""
         return len(self.points) * (len(self.lengths) + 1) + 1
 
     def sums(self, inputs: Floats) -> Floats:
+        """Return the weighted sum of the kernel's values at the stored points, as (rows, outputs)."""
         points, coefficients = self._arrays
         squares = (((inputs[:, None] - points) / self.lengths) ** 2).sum(axis=2)
         return bump(self.kernel, squares) @ coefficients
 
     def has_sound_numbers(self) -> bool:
+        """Return whether lengths, points and coefficients are finite and fit the columns, with lengths above 0."""
         count, width = len(self.points), self.input_width
         has_lengths = _is_table([self.lengths], 1, width) and min(self.lengths) > 0
         return (
@@ -133,6 +145,7 @@ class KernelPredictor(ReferencePredictor):
 
     @cached_property
     def _arrays(self) -> tuple[Floats, Floats]:
+        """The stored points (points, inputs) and their coefficients (points, outputs), as arrays."""
         count = len(self.points)
         return np.reshape(self.points, (count, len(self.lengths))), np.reshape(
             self.coefficients, (count, len(self.intercepts))

@@ -58,6 +58,7 @@ class FittedReference(Predictor):
     tuned: dict[str, float]
 
     def outputs(self, inputs: Floats) -> Floats:
+        """Return the fitted model's outputs, with probabilities reweighted by any class weights of training."""
         outputs, classes = self.function(inputs).reshape(len(inputs), -1), self.encoding.classes
         if not (classes and classes.training_weights):
             return outputs
@@ -111,6 +112,7 @@ def _constant(training: TrainingSet) -> FittedReference:
 
 
 def _linear(training: TrainingSet) -> FittedReference:
+    """Fit a linear model: least squares, ridge regression if the rows are few, or logistic regression for classes."""
     terms = [[k] for k in range(training.inputs.shape[1])]
     return _polynomial(
         training, terms, training.inputs, is_determined=len(training.inputs) >= ROWS_PER_INPUT * len(terms)
@@ -168,6 +170,7 @@ def _polynomial(
 
 
 def _forest(training: TrainingSet) -> FittedReference:
+    """Fit scikit-learn's random forest, of classes or of numbers. On a long table its leaves are limited."""
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
     settings = {
@@ -245,6 +248,10 @@ def _support_vectors(training: TrainingSet) -> FittedReference:
 
 
 def _gaussian_process(training: TrainingSet) -> FittedReference:
+    """Fit a Gaussian process with a Matérn 5/2 kernel and noise, on standardised inputs and targets.
+
+    Each input gets its own length scale if that is affordable and the rows are enough.
+    """
     from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
     from nnbench.problems.table.gaussian_process import MaternProcess

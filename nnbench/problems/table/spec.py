@@ -60,6 +60,7 @@ class DataSpec(Frozen):
 
     @classmethod
     def of(cls, data: Dataset) -> DataSpec:
+        """Describe a data set by its digests, sizes, column names and counts of classes."""
         columns = [(column.name, column.position) for column in (*data.inputs, *data.targets)]
         target = data.targets[0]
         values = target.values[: data.rows - data.fixed_test]  # the class counts of a test table must decide nothing
@@ -81,6 +82,7 @@ class DataSpec(Frozen):
 
     @property
     def has_rare_class(self) -> bool:
+        """Whether the smallest class that occurs has less than the share `_RARE` of the largest one's rows."""
         counts = [count for count in self.classes.values() if count]
         return bool(counts) and min(counts) < _RARE * max(counts)
 
@@ -103,10 +105,12 @@ class TableSpec(ProblemSpec):
 
     @property
     def key(self) -> str:
+        """The digest of the data with its column names and layout, which is the same under any split."""
         return self.data.key
 
     @property
     def original(self) -> Hashable:
+        """The digest of the targets' values, by which tables with equal targets count as one piece of evidence."""
         return self.data.answers
 
     @property
@@ -119,10 +123,12 @@ class TableSpec(ProblemSpec):
 
     @property
     def generalises(self) -> bool:
+        """Whether its model is meant for new rows, as it is unless the data are a whole known function."""
         return not self.data.whole
 
     @property
     def by_time(self) -> bool:
+        """Whether the split predicts later rows from earlier ones."""
         return bool(self.split.by_time)
 
     @property
@@ -167,7 +173,11 @@ class TableSpec(ProblemSpec):
 
     @property
     def scope(self) -> Scope:
-        """The kind of new rows that its test scores are true of."""
+        """The kind of new rows that its test scores are true of.
+
+        It is `test_table` for a separate test table; `new_samples` or `new_units` if near copies or groups are kept
+        together; `later_dates` by time; `like_known_rows` if shuffled; and else `other_stretch`.
+        """
         if self.data.fixed_test:
             return "test_table"
         if self.split.group:
@@ -207,12 +217,14 @@ class TableSpec(ProblemSpec):
             raise UserError(f"{key} has no meaning on one test row. Remove `score`.")
 
     def prepare(self, data: Dataset | None, method: Method, seed: int, rows: Rows | None = None) -> PreparedTable:
+        """Return the data split for this seed, or into the given `rows`, and encoded for the method's loss."""
         from nnbench.problems.table.training import PreparedTable
 
         assert data
         return PreparedTable(self, data, learner(method).loss_options, seed, rows)
 
     def preparation(self, method: Method, seed: int) -> Hashable:
+        """Return a cache key for `prepare`: the data, split, scaling, loss, and the seed if the split uses it."""
         loss = learner(method).loss_options.model_dump_json()
         return self.key, self.split, self.preparing, loss, seed if self.split.depends_on_seed else None
 
@@ -237,6 +249,11 @@ class TableSpec(ProblemSpec):
 
     @property
     def _usual_judge(self) -> Score:
+        """The score that compares methods by default: the training loss for whole data or without test rows.
+
+        Else it is the test accuracy (balanced if a class is rare), the NMSE for several targets, the MAE for single
+        test rows, or the RMSE.
+        """
         if self.data.whole or not self.has_test_rows:
             return scores.TRAINING_LOSS
         if self.task == "classification":
@@ -246,10 +263,12 @@ class TableSpec(ProblemSpec):
         return Score("test", scores.MAE if self.single_test_rows else scores.RMSE)
 
     def meaning_of_loss(self, method: Method) -> Hashable:
+        """Return the preparation and the method's loss options, which are equal where losses can be compared."""
         return self.preparing, learner(method).loss_options.model_dump_json(exclude={"decisions"})
 
     @property
     def common_measure(self) -> Measure:
+        """The error that is comparable across methods: Brier for classes, NMSE for several targets, else RMSE."""
         if self.task == "classification":
             return scores.BRIER
         return scores.NMSE if self.has_unlike_targets else scores.RMSE
@@ -275,17 +294,21 @@ class TableSpec(ProblemSpec):
         )
 
     def name_of_loss(self, methods: Iterable[Method]) -> str | None:
+        """Return the name of the loss that all these methods are trained with, or None if they differ."""
         losses = {learner(method).loss_options.loss for method in methods}
         return losses.pop() if len(losses) == 1 else None
 
     def floor(self, target: float | None) -> float:
+        """Return the training loss below which runs tie: the budget's `target`, or else ZERO_LOSS."""
         return target or ZERO_LOSS
 
     def resamples(self, judge: Score) -> bool:
+        """Return whether seeds differ in their test rows or, for a training score, in their validation rows."""
         held_out_at_random = bool(self.split.shuffle and self.split.validation)
         return self.split.moves_test_rows or (judge.part == "train" and held_out_at_random)
 
     def is_judged_by_means(self, judge: Score) -> bool:
+        """Return whether methods are compared by means and not medians, as they are if seeds differ in split."""
         return self.resamples(judge)
 
     def member(self, stored: dict[str, Any] | None) -> NetworkPredictor:
@@ -315,6 +338,7 @@ class TableSpec(ProblemSpec):
         return of_runs
 
     def held_out_scores(self, data: Dataset, held_out: HeldOut | None) -> dict[str, float]:
+        """Return the test scores of the held-out predictions by key, such as `test_rmse`, or none without any."""
         tallies = self.tallies(data, held_out.rows, held_out.predictions, held_out.rows) if held_out else []
         return {key: value for tally in tallies for key, value in tally.scores("test").items()}
 

@@ -72,6 +72,10 @@ class PreparedTable(Prepared):
         self.encoding = self.encoding.with_class_weights(self._loss.class_weights, self._loss.decision_weights)
 
     def run(self, attempt: Attempt) -> Result:
+        """Train a network or fit a reference model, and return the result with its scores and predictions.
+
+        Of a large table, only the test rows' predictions are kept.
+        """
         started = clock.now()
         if isinstance(attempt.method, ReferenceModel):
             answerer, facts = self.fit_reference(attempt.method.name, attempt.seed)
@@ -120,6 +124,7 @@ class PreparedTable(Prepared):
         return self._fitted(name, seed).stored()
 
     def _fitted(self, name: str, seed: int) -> FittedReference:
+        """Fit the reference model or baseline of this name, after dropping the kept objective to free memory."""
         self._last_objective = None  # a reference model needs the memory
         rows, validation = self.encoded["train"], self.encoded.get("validation")
         return (BASELINES | REFERENCES)[name].fit(name, self.encoding, rows, validation, seed)
@@ -207,6 +212,7 @@ class PreparedTable(Prepared):
         return self.encoding.decode(outputs, self.data.targets[0].labels)
 
     def _shares(self, tallies: list[Tally]) -> Shares:
+        """Return each block of test rows with its size and its rounded influence on each score that can judge."""
         blocks, which, sizes = self._test_blocks
         shares = {key: values for tally in tallies for key, values in tally.shares(which).items()}
         short = {key: _shortened(values) for key, values in shares.items()}
@@ -214,6 +220,7 @@ class PreparedTable(Prepared):
 
     @cached_property
     def _test_blocks(self) -> tuple[Indices, Indices, Indices]:
+        """The blocks that hold test rows, each test row's index among them, and each one's count of test rows."""
         return np.unique(self.spec.split.blocks(self.data)[self.rows["test"]], return_inverse=True, return_counts=True)
 
 

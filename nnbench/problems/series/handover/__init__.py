@@ -47,6 +47,7 @@ def combined_forecasts(data: SeriesRows, members: Sequence[Member[Corrector]]) -
 
 
 def _fold(data: SeriesRows, group: Sequence[Member[Corrector]]) -> Fold:
+    """Return the weighted model of one fold, from the members that were trained on that fold's rows."""
     return Fold.of(data, group[0].rows, [member.predictor for member in group], stopped_early=group[0].stopped_early)
 
 

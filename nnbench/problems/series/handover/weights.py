@@ -92,6 +92,7 @@ def fit_smoothers(data: SeriesRows, linear: Autoregression, last_row: int) -> tu
 
 @lru_cache(maxsize=16)  # every method asks for those of the same folds
 def _smoothers(values: bytes, first: int, period: int) -> tuple[Smoother, ...]:
+    """Fit a smoother of each form to the values, which come as the bytes of floats so that fits are cached."""
     return tuple(Smoother.fit(form, np.frombuffer(values).copy(), first, period) for form in FORMS)
 
 

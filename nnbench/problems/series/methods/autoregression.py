@@ -105,6 +105,7 @@ class Autoregression:
 
     @cached_property
     def _arrays(self) -> tuple[Floats, Floats, Floats, Indices]:
+        """The means, the slopes, the features' ranges and the indices of the varying inputs, as arrays."""
         return np.array(self.means), np.array(self.slopes), np.array(self.ranges), np.array(self.varying, dtype=int)
 
     @cached_property
@@ -141,6 +142,10 @@ class Autoregression:
         return self.transformed(lagged[:, :1]) + change
 
     def _unscaled_features(self, lagged: Floats) -> Floats:
+        """Return a network's inputs before scaling: the lags, the other inputs, and each cycle's first wave.
+
+        The lags are taken less the last value if the series wanders, and else less any trend.
+        """
         past = self.transformed(lagged[:, : self.lags])
         past = past - past[:, :1] if self.course == "wanders" else past - self.rise * (lagged[:, -1:] - self.means[-1])
         return np.hstack([past, self._others(lagged), *(_waves(lagged[:, -1], cycle, 1) for cycle in self.cycles)])

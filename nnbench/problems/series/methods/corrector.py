@@ -18,6 +18,7 @@ class Corrector(NetworkPredictor):
     linear: Autoregression = field(kw_only=True, repr=False)
 
     def estimates(self, columns: Sequence[Column], rows: Indices, labels: Sequence[str] | None) -> Floats:
+        """Return the forecasts (rows, horizon) in the series' units: the linear part's, corrected by the network."""
         lagged = side_by_side(columns, rows)
         return self.linear.corrected(lagged, self.corrections(self.linear.features(lagged)))
 

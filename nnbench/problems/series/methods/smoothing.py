@@ -175,21 +175,28 @@ class Smoother:
             yield State(level, trend, season[place], error, ordinary)
 
     def _without_season(self, scaled: Floats, first: int) -> Floats:
+        """Return the transformed values less the seasonal effect of each one's place in the period."""
         return scaled - np.array(self.profile)[(first + np.arange(len(scaled))) % len(self.profile)]
 
     def _transformed(self, values: Floats) -> Floats:
+        """Return the values to the smoother's power, or their logarithm if that is 0.
+
+        Unless the power is 1, a value that is not positive counts as the least one of the fit.
+        """
         if self.power == 1:
             return values
         positive = np.where(values <= 0, self.least, values)
         return np.log(positive) if self.power == 0 else positive**self.power
 
     def _restored(self, scaled: Floats) -> Floats:
+        """Undo the power or the logarithm, and so return values in the series' units."""
         if self.power == 1:
             return scaled
         return np.exp(scaled.clip(-300, 300)) if self.power == 0 else scaled.clip(0) ** (1 / self.power)
 
 
 def mean_forecasts(smoothers: Sequence[Smoother], values: Floats, first: int, origins: Indices, steps: int) -> Floats:
+    """Return the mean of the smoothers' forecasts from these indices of `values`, as (origins, steps)."""
     return np.mean([smoother.from_origins(values, first, origins, steps) for smoother in smoothers], axis=0)
 
 

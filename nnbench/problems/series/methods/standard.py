@@ -25,6 +25,7 @@ class Ets:
 
     @classmethod
     def fit(cls, values: Floats, season: int) -> "Ets":
+        """Fit the best ETS model to the values divided by their mean size. `season` is a length in steps, or 1."""
         unit = float(abs(values).mean()) or 1.0
         return cls(_best_ets((values / unit).tobytes(), season), unit)
 
@@ -53,6 +54,7 @@ class Ets:
 
 @lru_cache(maxsize=16)  # every seed of a fold asks for the same
 def _best_ets(packed: bytes, season: int) -> Any:
+    """Fit statsmodels' ETS forms to the floats in `packed`, and return the fit with the lowest AICc."""
     from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
     values = np.frombuffer(packed).copy()
@@ -85,6 +87,7 @@ class Theta:
 
     @classmethod
     def fit(cls, values: Floats, season: int) -> "Theta":
+        """Fit statsmodels' Theta model to at least 3 values. `season` is a length in steps, or 1."""
         from statsmodels.tsa.forecasting.theta import ThetaModel
 
         if len(values) < 3:

@@ -28,6 +28,7 @@ class Chooser:
     with_margin: bool = field(init=False)  # do the requirements hold for the cautious values too?
 
     def __post_init__(self) -> None:
+        """Set up the searcher, and ask for a margin on the requirements unless the search may go anywhere."""
         self._searcher = Searcher(self.oracle, self.space, self.goals, self.anywhere)
         self.with_margin = not self.anywhere
 
@@ -161,4 +162,5 @@ class Chooser:
 
 
 def _plain_merit(goal: Goal, predictions: SettingPredictions) -> Floats:
+    """Return the goal's predicted values, signed so that higher is better, with no deduction for doubt."""
     return goal.sign * predictions.predicted(goal.quantity)

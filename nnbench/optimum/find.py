@@ -78,6 +78,7 @@ class _Question:
     def of(
         cls, encoding: Encoding, data: Dataset, options: SettingsOptions, dropped: Sequence[Variable] = ()
     ) -> _Question:
+        """Resolve the options into goals, requirements and a space. `dropped` are inputs that the model lacks."""
         SEARCHED_INPUTS.check(sum(variable.width for variable in encoding.inputs))
         used, encoding = len(encoding.inputs), replace(encoding, inputs=(*encoding.inputs, *dropped))
         measured = Measured.of(encoding, data, used)
@@ -184,6 +185,7 @@ class _Question:
 
 
 def _outcome(quantity: Quantity, sign: int | None) -> Response:
+    """Return a quantity as the answer lists it: to maximize for the sign 1, to minimize for −1, no goal for None."""
     return Response(quantity.name, quantity.kind, None if sign is None else "maximize" if sign > 0 else "minimize")
 
 

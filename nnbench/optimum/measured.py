@@ -57,6 +57,7 @@ class Measured:
 
     @property
     def names(self) -> list[str]:
+        """The names of the inputs."""
         return [variable.name for variable in self.variables]
 
     @cached_property

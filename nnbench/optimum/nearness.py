@@ -18,6 +18,7 @@ class Nearness:
     """
 
     def __init__(self, measured: Measured) -> None:
+        """Whiten the distinct rows, and take as the unit the distance within which 95% have a neighbour."""
         self._measured = measured
         rows = self._coordinates(np.unique(measured.filled, axis=0))  # repeats say nothing about the gaps
         self._centre = rows.mean(axis=0)
@@ -40,6 +41,7 @@ class Nearness:
         return np.linalg.norm(self._whitened(others) - self._whitened(setting), axis=1) / self._unit
 
     def _whitened(self, settings: Floats) -> Floats:
+        """Return the settings in coordinates in which the Euclidean distance is Mahalanobis' distance."""
         return (self._coordinates(settings) - self._centre) / self._ranges @ self._whitening
 
     def _coordinates(self, settings: Floats) -> Floats:

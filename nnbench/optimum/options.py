@@ -84,6 +84,7 @@ class SettingsOptions(Options):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        """Refuse no goal or more than two, a trade-off with a `count` of 1, and a range that runs backwards."""
         goals = len(self.maximize) + len(self.minimize)
         if not goals:
             raise UserError("name what to improve, with `maximize` or `minimize` (--maximize, --minimize).")
@@ -108,6 +109,7 @@ def read_number(given: object) -> float:
 
 
 def _assignments(key: str, texts: list[Any]) -> list[tuple[str, str]]:
+    """Split texts such as `age=28` into pairs of name and value. Refuse any other text, and a repeated name."""
     values: dict[str, str] = {}
     for text in texts:
         if not (match := _ASSIGNMENT.fullmatch(str(text))):

@@ -43,10 +43,12 @@ class Oracle:
     measured: Measured
 
     def predict(self, settings: Floats) -> SettingPredictions:
+        """Return the model's predictions for settings (settings, inputs), which are computed when first read."""
         return SettingPredictions(self, settings)
 
     @cached_property
     def nearness(self) -> Nearness:
+        """The measure of how far a setting lies from the measured rows."""
         return Nearness(self.measured)
 
     @cached_property
@@ -72,14 +74,17 @@ class Oracle:
 
     @property
     def has_errors(self) -> bool:
+        """Whether the model holds enough held-out errors to size an interval."""
         return bool(self.model.errors) and len(self.model.errors[0]) >= _FEWEST_ERRORS
 
     @property
     def has_panel(self) -> bool:
+        """Whether the panel has enough members for their disagreement to mean something."""
         return len(self.panel.members) >= _FEWEST_MEMBERS
 
     @property
     def has_intervals(self) -> bool:
+        """Whether intervals can be given: that takes a panel and, for numbers, enough held-out errors."""
         return self.has_panel and (self.has_errors or bool(self.model.encoding.classes))
 
     def influences(self, quantity: Quantity) -> Floats:
@@ -125,9 +130,11 @@ class SettingPredictions:
 
     @cached_property
     def distances(self) -> Floats:
+        """Each setting's distance to the nearest measured row. Of the rows, 95% have a neighbour within 1."""
         return self.oracle.nearness.distances(self.settings)
 
     def predicted(self, quantity: Quantity) -> Floats:
+        """Return the quantity at each setting: a predicted target or probability, or an input or sum of inputs."""
         return quantity.of(self.settings, self.outputs)
 
     def spread(self, quantity: Quantity, anchor: SettingPredictions | None = None) -> Floats:
@@ -181,6 +188,7 @@ class SettingPredictions:
 
     @cached_property
     def _residuals(self) -> Floats:
+        """The mean of measured less predicted outputs over each setting's nearest rows, as (settings, outputs)."""
         measured, residuals = self.oracle.measured, []
         for setting in self.settings:
             distances = self.oracle.nearness.distances_from(setting[None], measured.filled)

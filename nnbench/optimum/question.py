@@ -29,6 +29,7 @@ class Quantity:
         return (inputs if self.kind == "input" else outputs)[:, [self.place, *self.added]].sum(axis=1)
 
     def __str__(self) -> str:
+        """Return the quoted name for a message, after "the probability of" if it is a class."""
         return f"the probability of '{self.name}'" if self.kind == "class" else f"'{self.name}'"
 
 
@@ -53,13 +54,16 @@ class Requirement:
 
     @property
     def symbol(self) -> str:
+        """The comparison as text: `>`, `>=`, `<` or `<=`."""
         return (">" if self.goal.sign > 0 else "<") + ("" if self.strict else "=")
 
     def __str__(self) -> str:
+        """Return the requirement as a user types it, such as `cost<=5`."""
         return f"{self.goal.quantity.name}{self.symbol}{spell(self.limit)}"
 
 
 def goals_of(options: SettingsOptions, encoding: Encoding) -> list[Goal]:
+    """Return the goals under `maximize` and then `minimize`. Refuse a repeat, or only inputs with no `require`."""
     goals = []
     for key, sign in (("maximize", 1), ("minimize", -1)):
         with within(key):
@@ -73,6 +77,7 @@ def goals_of(options: SettingsOptions, encoding: Encoding) -> list[Goal]:
 
 
 def requirements_of(options: SettingsOptions, encoding: Encoding) -> list[Requirement]:
+    """Return the requirements that the texts under `require`, such as `cost<=5`, stand for."""
     with within("require"):
         return [_requirement(text, encoding) for text in options.require]
 
@@ -90,6 +95,7 @@ def place_of(name: str, names: Sequence[str]) -> int | None:
 
 
 def _requirement(text: str, encoding: Encoding) -> Requirement:
+    """Read a text such as `cost<=5` as a requirement on a quantity of the model, or raise UserError."""
     unreadable = UserError(f'cannot read \'{text}\'. Write it as in "cost<=5" or "yield>=80", with the quotes.')
     if not (match := _LIMIT.fullmatch(text)):
         raise unreadable
@@ -130,6 +136,7 @@ def _quantity(name: str, encoding: Encoding) -> Quantity:
 
 
 def _sum(terms: list[Quantity]) -> Quantity:
+    """Return the quantity that adds up these inputs. Refuse a term that is no input."""
     if other := next((term for term in terms if term.kind != "input"), None):
         raise UserError(f"only inputs can be added, and {other} is none. Give it a limit of its own.")
     first, *others = (term.place for term in terms)

@@ -81,4 +81,5 @@ class BestSettings:
 
     @property
     def goals(self) -> tuple[Response, ...]:
+        """The outcomes that are to be maximized or minimized."""
         return tuple(outcome for outcome in self.outcomes if outcome.goal)

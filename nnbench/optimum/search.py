@@ -37,6 +37,7 @@ class Searcher:
     """Runs searches that keep to the space and, unless they may go anywhere, near the rows. They repeat exactly."""
 
     def __init__(self, oracle: Oracle, space: Space, goals: Sequence[Goal], anywhere: bool) -> None:
+        """Predict the candidates to start from, and settle how far from the rows a setting may lie."""
         self._oracle, self._space = oracle, space
         self._starts = oracle.predict(np.unique(space.nearest(self._points(goals)), axis=0))
         sound = self._starts.distances[space.flaws(self._starts.settings) == 0]
@@ -83,9 +84,11 @@ class _FromStarts(BoxObjective):
     """An objective whose first population is taken from the given starts, in their order."""
 
     def __init__(self, losses: Callable[[Floats], Floats], space: Space, starts: Floats) -> None:
+        """Keep the starts, and widen the space's box by half a step so that rounding favours no value."""
         margin = np.array([axis.step / 2 for axis in space.axes])  # gives the end values their fair part of the box
         super().__init__(losses, space.low - margin, space.high + margin)
         self._starts = starts
 
     def starts(self, count: int, rng: Generator) -> Floats:
+        """Return the first `count` of the given starts, repeated if they are too few. Nothing is drawn."""
         return self._starts[np.arange(count) % len(self._starts)]

@@ -30,6 +30,10 @@ class Space:
 
     @classmethod
     def of(cls, measured: Measured, options: SettingsOptions) -> "Space":
+        """Build the space from the inputs' ranges, the user's sums, and the ties that the table shows.
+
+        With `anywhere`, the table's ties are ignored. A sum out of reach, or no free input, is refused.
+        """
         axes = axes_of(measured, options)
         with within("sum"):
             sums = tuple(_tie(text, total, axes) for text, total in options.sum.items())
@@ -42,22 +46,27 @@ class Space:
 
     @property
     def ties(self) -> tuple[Tie, ...]:
+        """The sums that a setting must keep: the user's, and then those found in the table."""
         return self.sums + self.found_ties
 
     @property
     def labelled(self) -> Mask:
+        """A mask of the inputs that hold labels."""
         return np.array([axis.labels is not None for axis in self.axes])
 
     @cached_property
     def low(self) -> Floats:
+        """The lowest allowed value of each input."""
         return np.array([axis.low for axis in self.axes], float)
 
     @cached_property
     def high(self) -> Floats:
+        """The highest allowed value of each input."""
         return np.array([axis.high for axis in self.axes], float)
 
     @cached_property
     def free(self) -> Indices:
+        """The indices of the inputs that are not fixed to one value."""
         return np.flatnonzero(self.high > self.low)
 
     def nearest(self, points: Floats) -> Floats:
@@ -99,6 +108,7 @@ class Space:
         return solved(self.ties, finest_first)
 
     def _check_ties(self) -> None:
+        """Refuse a tie whose total its inputs cannot reach within their ranges."""
         for tie in self.ties:
             least, most = np.sort([tie.signs * self.low, tie.signs * self.high], axis=0).sum(axis=1)
             if not least - 1e-12 * abs(least) <= tie.total <= most + 1e-12 * abs(most):
@@ -109,6 +119,10 @@ class Space:
 
 
 def _tie(text: str, total: float, axes: Sequence[InputRange]) -> Tie:
+    """Return the tie by which the inputs in a text such as `A,B,C` add up to `total`.
+
+    Labels, a repeated input and a single input are refused.
+    """
     signs = np.zeros(len(axes))
     for k in _listed(text, [axis.name for axis in axes]):
         if axes[k].labels:

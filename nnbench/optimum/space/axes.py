@@ -35,9 +35,11 @@ class InputRange:
 
     @property
     def free(self) -> bool:
+        """Whether the input can take more than one value."""
         return self.high > self.low
 
     def rounded(self, values: Floats) -> Floats:
+        """Return the nearest multiples of the step, not clipped to the range, or the one value of a fixed input."""
         if not self.free:
             return np.full_like(values, self.low)
         decimals = 6 - floor(log10(self.step))  # so that 3 × 0.1 is written as 0.3
@@ -88,12 +90,14 @@ def _by_place(key: str, given: dict[str, _Given], measured: Measured) -> dict[in
 
 
 def input_place(name: str, names: list[str]) -> int:
+    """Return the index of the input that `name` means, or raise UserError with a suggestion."""
     if (k := place_of(name, names)) is None:
         raise UserError(f"the model has no input '{name}'. {suggest(name, names)}")
     return k
 
 
 def _number(name: str, text: str) -> float:
+    """Read the text as a number for the input `name`, or raise UserError."""
     try:
         return read_number(text)
     except ValueError:
@@ -101,6 +105,7 @@ def _number(name: str, text: str) -> float:
 
 
 def _of_labels(variable: Categorical, fixed: str | None) -> InputRange:
+    """Return the range of a labelled input: the indices of all its labels, or that of the `fixed` one alone."""
     last = len(variable.labels) - 1
     if fixed is None:
         return InputRange(variable.name, 0, last, (0, last), labels=variable.labels)
@@ -110,6 +115,7 @@ def _of_labels(variable: Categorical, fixed: str | None) -> InputRange:
 
 
 def _of_numbers(variable: Numeric, values: Floats) -> InputRange:
+    """Return the range that the measured values share with those of training. Refuse them if there is none."""
     low, high = max(float(values.min()), variable.low), min(float(values.max()), variable.high)
     if low > high:
         raise UserError(

@@ -18,7 +18,8 @@ class BuiltIn(Options):
     lags: ClassVar[int | None] = None  # of a series, unless the config gives others
 
     @abstractmethod
-    def load(self) -> Dataset: ...
+    def load(self) -> Dataset:
+        """Generate or load the data set that these options describe."""
 
 
 class TwoSines(BuiltIn):
@@ -31,6 +32,7 @@ class TwoSines(BuiltIn):
     points: int = Field(51, ge=3, le=5_000_000, description="evenly spaced samples")
 
     def load(self) -> Dataset:
+        """Return evenly spaced samples as the training rows, and the midpoints between them as fixed test rows."""
         samples = np.linspace(self.start, self.start + self.span, self.points)
         x = np.concatenate([samples, (samples[1:] + samples[:-1]) / 2])
         y = np.sin(10 * np.pi * x) + np.sin(20 * np.pi * x)
@@ -45,6 +47,7 @@ class Parity(BuiltIn):
     bits: int = Field(4, ge=2, le=20, description="inputs")
 
     def load(self) -> Dataset:
+        """Return all patterns of so many bits, each with the class 1 if its number of ones is odd."""
         bits = (np.arange(2**self.bits) >> np.arange(self.bits)[:, None] & 1).astype(float)
         inputs = tuple(Column(f"bit {n}", values) for n, values in enumerate(bits, start=1))
         return Dataset(inputs, (Column("odd", bits.sum(axis=0) % 2, ("0", "1")),), whole=True)
@@ -73,6 +76,7 @@ class _FromFormula(BuiltIn):
         """Return the target without noise (rows,), from `inputs` (inputs, rows)."""
 
     def load(self) -> Dataset:
+        """Draw the inputs with the seed `draw`, and add normal noise of `noise` times the formula's SD."""
         rng = np.random.default_rng(self.draw)
         low, high = np.array(list(self.ranges.values())).T
         inputs = rng.uniform(low, high, (self.rows, len(low))).T.copy()
@@ -93,6 +97,7 @@ class Friedman(_FromFormula):
     ranges: ClassVar = {f"x{k}": (0.0, 1.0) for k in range(1, 11)}
 
     def formula(self, inputs: Floats) -> Floats:
+        """Return 10 sin(πx₁x₂) + 20(x₃ − ½)² + 10x₄ + 5x₅ for each row, from `inputs` (inputs, rows)."""
         a, b, c, d, e = inputs[:5]
         return 10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e
 
@@ -109,6 +114,7 @@ class Impedance(_FromFormula):
     }
 
     def formula(self, inputs: Floats) -> Floats:
+        """Return √(R² + (ωL − 1/(ωC))²) for each row, from the inputs R, ω, L and C."""
         resistance, frequency, inductance, capacitance = inputs
         return np.hypot(resistance, frequency * inductance - 1 / (frequency * capacitance))
 
@@ -129,6 +135,7 @@ class Borehole(_FromFormula):
     }
 
     def formula(self, inputs: Floats) -> Floats:
+        """Return the flow of water through the borehole for each row, without noise."""
         radius, reach, upper, upper_head, lower, lower_head, length, conductivity = inputs
         spread = np.log(reach / radius)
         resistance = 1 + 2 * length * upper / (spread * radius**2 * conductivity) + upper / lower
@@ -145,6 +152,7 @@ class RobotArm(_FromFormula):
     }
 
     def formula(self, inputs: Floats) -> Floats:
+        """Return the distance from shoulder to tip, from three lengths and two angles in radians."""
         first, second, third, elbow, wrist = inputs
         return np.abs(first + second * np.exp(1j * elbow) + third * np.exp(1j * (elbow + wrist)))
 
@@ -160,6 +168,7 @@ class TwoSpirals(BuiltIn):
     draw: int = Field(0, ge=0, description="another number gives another table")
 
     def load(self) -> Dataset:
+        """Draw noisy points (x, y) that lie in turn on the spirals A and B, with the seed `draw`."""
         rng, spiral = np.random.default_rng(self.draw), np.arange(self.rows) % 2
         angle = 2 * np.pi * self.turns * np.sqrt(rng.random(self.rows))  # evenly along the curve
         points = (1 - 2 * spiral) * (0.5 + angle / np.pi) * np.array([np.cos(angle), np.sin(angle)])
@@ -197,6 +206,7 @@ class MackeyGlass(BuiltIn):
 
 class _FromScikitLearn(BuiltIn):
     def load(self) -> Dataset:
+        """Return the data set of this name that comes with scikit-learn, with its classes as labels if any."""
         from sklearn import datasets
 
         bunch = getattr(datasets, f"load_{self.name.replace('-', '_')}")()

@@ -33,10 +33,12 @@ class Dataset:
 
     @property
     def rows(self) -> int:
+        """The number of rows, with those of a separate test table."""
         return len(self.targets[0].values)
 
     @property
     def kind(self) -> Kind:
+        """The task: classification if the target holds labels, and else regression."""
         return "regression" if self.targets[0].labels is None else "classification"
 
     @property
@@ -46,6 +48,7 @@ class Dataset:
 
     @property
     def output_width(self) -> int:
+        """The number of a network's outputs: one for each numeric target, or for each class."""
         return sum(len(column.labels or "1") for column in self.targets)
 
     @property
@@ -137,6 +140,7 @@ class Dataset:
 
     @cached_property
     def target_digest(self) -> str:
+        """A digest of the targets' values and labels, but not of their names."""
         return digest_of(self.targets)
 
 

@@ -32,6 +32,7 @@ class Preparing(Options):
     @field_validator("transform", mode="before")
     @classmethod
     def _read_names(cls, given: Any) -> Any:
+        """Read `transform` as "auto" (also true), "none" (also false or empty), or a list of column names."""
         word = {"true": "auto", "false": "none"}.get(str(given).lower(), str(given).lower())
         return word if word in ("none", "auto") else as_list(given) or "none"
 
@@ -67,6 +68,7 @@ class Numeric:
 
     @property
     def width(self) -> int:
+        """The number of a network's inputs or outputs that the column takes, which is 1."""
         return 1
 
     @property
@@ -81,6 +83,7 @@ class Numeric:
         return self.low - margin, self.high + margin
 
     def is_far(self, values: Floats) -> Mask:
+        """Return which values lie outside the training range by more than `_FAR` times its width."""
         return (values < self.near[0]) | (values > self.near[1])
 
     def encoding_steps(self, scale: Scale) -> Steps:
@@ -97,9 +100,11 @@ class Numeric:
         return Rescale(*scale, low, high), *self._restoring, *self._limiting
 
     def encode(self, column: Column, rows: Indices, scale: Scale) -> Floats:
+        """Return these rows' values as the network sees them, filled, transformed and scaled, as (rows, 1)."""
         return apply(self.encoding_steps(scale), column.values[rows, None])
 
     def decode(self, outputs: Floats, scale: Scale) -> Floats:
+        """Return a network's outputs in the user's units, never below 0 if no training value was."""
         return apply(self.decoding_steps(scale), outputs)
 
     def transformed(self, values: Floats) -> Floats:
@@ -116,12 +121,14 @@ class Numeric:
 
     @property
     def _transforming(self) -> Steps:
+        """The steps that shift, clip and take the log or power of a value. There are none without a transform."""
         if self.power is None:
             return ()
         return Shift(self.shift), Clip(*self.domain), Power(self.power) if self.power else Log()
 
     @property
     def _restoring(self) -> Steps:
+        """The steps that clip a transformed value and undo its log or power and its shift, if there is any."""
         if self.power is None:
             return ()
         ends = self.transformed(np.array([-np.inf, np.inf])).tolist()
@@ -147,6 +154,7 @@ class Categorical:
 
     @property
     def width(self) -> int:
+        """The number of one-hot columns: one for each label."""
         return len(self.labels)
 
     def codes(self, column: Column, rows: Indices) -> Floats:
@@ -160,6 +168,10 @@ class Categorical:
         return Fill(code_of_fill), Indicate(code, *scale)
 
     def encode(self, column: Column, rows: Indices, scale: Scale) -> Floats:
+        """Return these rows one-hot as (rows, labels), in the two ends of `scale`.
+
+        A gap counts as the label `fill`, and an unseen label switches no column on.
+        """
         code_of_fill = -1 if self.fill is None else self.labels.index(self.fill)
         return apply(self.encoding_steps(scale, np.arange(self.width), code_of_fill), self.codes(column, rows)[:, None])
 
@@ -228,6 +240,7 @@ class Encoding:
     def fit(
         cls, inputs: Sequence[Column], targets: Sequence[Column], rows: Indices, preparing: Preparing
     ) -> "Encoding":
+        """Fit each column's scaling, transform, labels and fill on these rows alone."""
         scale = preparing.range
         fitted = tuple(fit_variable(column, rows, preparing, powers.for_input) for column in inputs)
 
@@ -252,6 +265,7 @@ class Encoding:
 
     @property
     def columns(self) -> list[tuple[type, str]]:
+        """The class (Numeric or Categorical) and the name of each input, and then of each target."""
         return [(type(variable), variable.name) for variable in (*self.inputs, *self.targets)]
 
     @property
@@ -275,6 +289,7 @@ class Encoding:
         return [(one - zero, zero) for zero, one in ends]
 
     def encode_inputs(self, columns: Sequence[Column], rows: Indices) -> Floats:
+        """Return these rows' inputs as the network sees them, filled, scaled and one-hot, as (rows, width)."""
         return _encode(self.inputs, columns, rows, self.scale)
 
     def encode_targets(self, columns: Sequence[Column], rows: Indices) -> Floats:
@@ -294,6 +309,10 @@ class Encoding:
         return probabilities
 
     def with_class_weights(self, training: Floats | None, decision: Floats | None) -> "Encoding":
+        """Return a copy whose classes have these weights in training and in decisions. None means no weights.
+
+        An encoding of numeric targets is returned as it is.
+        """
         if not self.classes:
             return self
         of_training, of_decisions = (
@@ -334,4 +353,5 @@ def _joined(variables: Sequence[Any]) -> Variable:
 
 
 def _encode(variables: Sequence[Variable], columns: Sequence[Column], rows: Indices, scale: Scale) -> Floats:
+    """Encode these rows of each column by its variable, and return the results side by side."""
     return np.hstack([v.encode(column, rows, scale) for v, column in zip(variables, columns, strict=True)])

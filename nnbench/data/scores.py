@@ -116,6 +116,7 @@ class Tally:
 
 @lru_cache(maxsize=1024)
 def _key(part: Part, measure: Measure, of: str | None) -> str:
+    """Return a score's name, such as `test_rmse`, cached. `of` is its target or class, or None for all."""
     return Score(part, measure, of).key
 
 
@@ -202,6 +203,7 @@ def confusion(true: Floats, decided: Floats, classes: int) -> Indices:
 
 
 def _mean_of_defined(values: Floats) -> Floats:
+    """Return the mean along the first axis, leaving out NaN."""
     return np.nansum(values, axis=0) / np.isfinite(values).sum(axis=0)
 
 

@@ -40,6 +40,7 @@ class Split(Options):
     @field_validator("test", "validation", mode="before")
     @classmethod
     def _read_percent(cls, share: Any) -> Any:
+        """Turn a text such as `20%` into a share, and refuse 100% or more. Anything else passes as it is."""
         if isinstance(share, str) and share.endswith("%") and (share := float(share[:-1]) / 100) >= 1:
             raise ValueError("should be below 100%")
         return share
@@ -47,6 +48,7 @@ class Split(Options):
     @field_validator("test", "validation")
     @classmethod
     def _check_count(cls, amount: float) -> float:
+        """Refuse an amount above 1 that is no whole number of rows."""
         if amount > 1 and amount % 1:
             raise ValueError("should be a share below 1, or a whole number of rows")
         return amount
@@ -54,10 +56,12 @@ class Split(Options):
     @field_validator("group", mode="before")
     @classmethod
     def _read_false(cls, group: Any) -> Any:
+        """Turn the word "false" under `group`, in any letter case, into False."""
         return False if str(group).lower() == "false" else group
 
     @model_validator(mode="after")
     def _leave_training_rows(self) -> Self:
+        """Refuse shares that leave no training rows, `test` with `folds`, and `by_time` with shuffle or group."""
         if self.folds and self.test and "test" in self.model_fields_set:
             raise ValueError("give `test` or `folds`, not both")
         if (1 / self.folds if self.folds else self.test % 1) + self.validation % 1 >= 1:
@@ -107,6 +111,7 @@ class Split(Options):
 
     @property
     def keeps_copies_together(self) -> bool:
+        """Whether the groups are near copies or rows with the same inputs, and not the labels of a column."""
         return self.group in (NEAR_COPIES, "same inputs")  # the second is the name in studies of format 3
 
     @property
@@ -116,6 +121,7 @@ class Split(Options):
 
     @property
     def depends_on_seed(self) -> bool:
+        """Whether different seeds get different rows: with folds, or if any rows are held out at random."""
         return bool(self.folds or (self.shuffle and (self.test or self.validation)))
 
     def rows(self, data: Dataset, seed: int) -> Rows:
@@ -259,6 +265,7 @@ def for_few_rows(data: Dataset, split: Split | None = None) -> dict[str, int]:
 
 
 def _dates_run_one_way(data: Dataset) -> bool:
+    """Return whether the dates outside a test table only rise or only fall. Without dates, return False."""
     steps = np.diff(data.time.values[: data.rows - data.fixed_test]) if data.time else np.zeros(1)
     return bool((steps > 0).any() != (steps < 0).any())
 

@@ -14,13 +14,15 @@ import numpy as np
 
 class Step(ABC):
     @abstractmethod
-    def __call__(self, x: Any) -> Any: ...
+    def __call__(self, x: Any) -> Any:
+        """Return `x` after this one step of encoding or decoding, element by element."""
 
 
 Steps = tuple[Step, ...]
 
 
 def apply(steps: Iterable[Step], x: Any) -> Any:
+    """Return `x` after each of the steps in turn."""
     for step in steps:
         x = step(x)
     return x
@@ -53,6 +55,7 @@ class Shift(Step):
     shift: float
 
     def __call__(self, x: Any) -> Any:
+        """Return `x` plus the shift."""
         return x + self.shift
 
 
@@ -62,6 +65,7 @@ class Clip(Step):
     most: float
 
     def __call__(self, x: Any) -> Any:
+        """Return `x` kept between `least` and `most`."""
         return np.minimum(np.maximum(x, self.least), self.most)
 
 
@@ -70,12 +74,14 @@ class Floor(Step):
     lowest: float
 
     def __call__(self, x: Any) -> Any:
+        """Return `x` with values below `lowest` raised to it. Nothing is rounded."""
         return np.maximum(x, self.lowest)
 
 
 @dataclass(frozen=True)
 class Log(Step):
     def __call__(self, x: Any) -> Any:
+        """Return the natural logarithm of `x`."""
         return np.log(x)
 
 
@@ -90,6 +96,7 @@ class Power(Step):
     exponent: float
 
     def __call__(self, x: Any) -> Any:
+        """Return `x` to the power `exponent`."""
         return x**self.exponent
 
 

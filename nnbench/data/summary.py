@@ -31,6 +31,7 @@ def summaries(data: Dataset) -> list[ColumnSummary]:
 
 
 def _summary(column: Column, is_target: bool) -> ColumnSummary:
+    """Return a column's count of gaps, with its commonest labels' counts, or its low, high, mean and SD."""
     known = column.values[~np.isnan(column.values)]
     plain = ColumnSummary(name=column.name, is_target=is_target, missing=len(column.values) - len(known))
     if column.labels is not None:

@@ -96,6 +96,7 @@ def _can_split(table: Dataset, candidate: Grouping) -> bool:
 
 
 def _note(kind: str, data: Dataset, dependence: Dependence) -> Note:
+    """Return a note that names the grouping, the task and any column, with the errors at random and held out."""
     column = dependence.candidate.column
     names = (dependence.candidate.tie, data.kind, column.name if column else "")
     return Note(kind, names, values=(dependence.error_at_random, dependence.error_held_out))

@@ -25,6 +25,7 @@ class Residuals:
 
     @property
     def sizes(self) -> Floats:
+        """The Euclidean length of each row's scaled errors."""
         return np.sqrt((self.scaled**2).sum(axis=1))
 
 

@@ -127,6 +127,7 @@ def locate(table: Table, wanted: Sequence[Known], layout: Layout) -> list[int]:
 
 
 def _inputs(encoding: Encoding) -> list[Known]:
+    """Return the name of each input, with its position in the training table."""
     return [(variable.name, variable.position) for variable in encoding.inputs]
 
 

@@ -61,6 +61,7 @@ def load_table(
 
 
 def _refuse_unclear_layout(table: Table, source: TableSource) -> None:
+    """Refuse a table without names that is far wider than long, unless `transpose` says how it lies."""
     rows, columns = table.grid.shape
     if columns > max(2 * rows, 20) and source.transpose is None and not (table.has_header or len(table.spans) > 1):
         raise UserError(

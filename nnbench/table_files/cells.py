@@ -86,10 +86,12 @@ def letters(column: int) -> str:
 
 
 def column_number(column_letters: str) -> int:
+    """Return the number from 1 of a spreadsheet's column: 1 for A, and 27 for AA."""
     return reduce(lambda total, letter: total * 26 + ord(letter) - ord("A") + 1, column_letters, 0)
 
 
 def _as_text(cell: object) -> str:
+    """Return a cell as text in NFC, without blanks or invisible marks at its ends. TRUE and FALSE get capitals."""
     text = unicodedata.normalize("NFC", str(cell).strip(_INVISIBLE))
     return text.upper() if text.lower() in ("true", "false") else text
 
@@ -112,6 +114,7 @@ class Grid:
 
     @classmethod
     def of_cells(cls, cells: NDArray, decimal: str | None = None) -> "Grid":
+        """Build a grid from a 2-D array of numbers or objects. Without `decimal`, the texts show the mark."""
         return cls.of_blocks(cells.shape, [(np.s_[:, :], cells)], decimal)
 
     @classmethod
@@ -145,10 +148,12 @@ class Grid:
 
     @cached_property
     def is_number(self) -> Mask:
+        """A mask of the cells that hold a number, or a text that reads as one."""
         return ~np.isnan(self.numbers)
 
     @cached_property
     def is_filled(self) -> Mask:
+        """A mask of the cells that hold a number or any text."""
         return self.is_number | (self.codes > 0)
 
     @cached_property
@@ -165,6 +170,7 @@ class Grid:
         return passes
 
     def text(self, row: int | np.integer, column: int) -> str:
+        """Return a cell's text, or "" if it is empty. A number that kept no text is spelt anew, as 2 for 2.0."""
         if self.codes[row, column] or not self.is_number[row, column]:
             return self.texts[self.codes[row, column]]
         return spell(self.numbers[row, column])
@@ -192,11 +198,13 @@ class Grid:
         return f"cell {letters(across)}{down} (row {down}, column {across})"
 
     def rows(self, which: Any) -> "Grid":
+        """Return a grid of the rows that a mask, slice or indices select. They keep their numbers in the file."""
         if isinstance(which, np.ndarray) and which.dtype == bool and which.all():
             return self
         return replace(self, numbers=self.numbers[which], codes=self.codes[which], row_numbers=self.row_numbers[which])
 
     def columns(self, which: Any) -> "Grid":
+        """Return a grid of the columns that a mask, slice or indices select. They keep their numbers in the file."""
         return self.transpose().rows(which).transpose()
 
     def transpose(self) -> "Grid":

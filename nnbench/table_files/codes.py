@@ -40,9 +40,14 @@ def suspect_codes(values: Floats) -> list[float]:
 
 
 def _may_be_a_code(value: float, values: Floats) -> bool:
+    """Return whether a value other than 0 is spelt like a code for no value, or is repeated among `values`."""
     return bool(value) and (_is_spelt_like_a_code(value, 1) or int((values == value).sum()) >= _REPEATED)
 
 
 def _is_spelt_like_a_code(value: float, count: int) -> bool:
+    """Return whether the digits look like a code for no value, such as -999.
+
+    Some spellings do so only if the value is repeated. `count` is how often it occurs.
+    """
     digits = f"{value:.15g}"
     return bool(_LIKE_A_CODE.fullmatch(digits) or (count >= _REPEATED and _LIKE_A_CODE_IF_REPEATED.fullmatch(digits)))

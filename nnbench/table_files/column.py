@@ -22,6 +22,7 @@ class Column:
 
     @classmethod
     def of_labels(cls, name: str, cells: list[str | None], position: int = 0) -> "Column":
+        """Build a column of indices into the sorted distinct labels, from each row's label or None for a gap."""
         labels = sorted({cell for cell in cells if cell is not None}, key=label_order)
         index: dict[str | None, float] = {label: code for code, label in enumerate(labels)} | {None: np.nan}
         return cls(name, np.array([index[cell] for cell in cells], dtype=float), tuple(labels), position)
@@ -49,6 +50,7 @@ class Dates(Column):
 
     @classmethod
     def of(cls, column: Column) -> "Dates":
+        """Return the column as it is if it is `Dates`, and else as `Dates` without offsets from UTC."""
         return column if isinstance(column, Dates) else cls(column.name, column.values, position=column.position)
 
     @property
@@ -57,6 +59,7 @@ class Dates(Column):
         return self.values if self.offsets is None else self.values + self.offsets - self.offsets[0]
 
     def followed_by(self, later: "Dates") -> "Dates":
+        """Return a column of these dates and then the `later` ones, each with its offset from UTC."""
         offsets = [
             np.full(len(dates.values), np.nan) if dates.offsets is None else dates.offsets for dates in (self, later)
         ]

@@ -95,6 +95,7 @@ def refuse_keys(reading: Reading, kind: str, *keys: str) -> None:
 
 
 def _is_position(name: str, grid: Grid) -> bool:
+    """Return whether a name is a whole number small enough to be the position of one of the grid's columns."""
     return name.isdecimal() and len(name) < 10 and int(name) <= max(grid.column_numbers[-1], grid.shape[1])
 
 

@@ -27,4 +27,5 @@ def is_bookkeeping_of_design(name: str) -> bool:
 
 
 def is_named_like_subjects(name: str) -> bool:
+    """Return whether a column's name suggests that it tells whose row it is, as a subject's or group's id does."""
     return bool(_SUBJECT_NAME.search(name) or _GROUP_NAME.search(name))

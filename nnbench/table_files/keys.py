@@ -65,6 +65,7 @@ class Reading(Options):
     @field_validator("header", mode="before")
     @classmethod
     def _read_row_number(cls, header: Any) -> Any:
+        """Turn a text of digits under `header` into the row's number. Anything else passes as it is."""
         return int(header) if isinstance(header, str) and header.isdecimal() else header
 
     @field_validator("missing")
@@ -76,6 +77,7 @@ class Reading(Options):
     @field_validator("cells")
     @classmethod
     def _check_range(cls, cells: str | None) -> str | None:
+        """Return `cells` in capitals, and refuse what is no range such as B2:F41 or B:F."""
         if cells and not CELL_RANGE.fullmatch(cells.upper()):
             raise ValueError("should be a range such as B2:F41 or B:F")
         return cells and cells.upper()
@@ -83,6 +85,7 @@ class Reading(Options):
     @field_validator("encoding")
     @classmethod
     def _check_encoding(cls, encoding: str | None) -> str | None:
+        """Refuse a name that Python does not know as a text encoding."""
         try:
             "a".encode(encoding or "ascii")
         except (LookupError, ValueError):
@@ -92,6 +95,10 @@ class Reading(Options):
     @field_validator("separator")
     @classmethod
     def _read_separator(cls, separator: str | None) -> str | None:
+        """Return the separator as one character, reading `tab`, `blank` and `space` as names.
+
+        Longer texts, a quotation mark and a line break are refused.
+        """
         if separator is not None:
             separator = {"tab": "\t", "\\t": "\t", "blank": " ", "space": " "}.get(separator.lower(), separator)
             if len(separator) != 1 or separator in '"\r\n':
@@ -120,4 +127,5 @@ class TableSource(Reading):
     @field_validator("time", mode="before")
     @classmethod
     def _read_false(cls, time: Any) -> Any:
+        """Turn the word "false" under `time`, alone or as a list of one, into False."""
         return False if str(time).lower() in ("false", "['false']") else time

@@ -44,6 +44,7 @@ def read_matlab(raw: bytes, reading: Reading, expected: Sequence[str]) -> Table:
 
 @contextmanager
 def _matlab_errors() -> Iterator[None]:
+    """Turn any exception in the block into a UserError that says how to save the .mat file."""
     try:
         yield
     except Exception as error:  # SciPy has no one exception for a file that it cannot read

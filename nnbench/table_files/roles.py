@@ -102,6 +102,7 @@ def task_of(table: Table, targets: list[int], given: Kind | None, guess: bool) -
 
 
 def _is_one_hot(values: Floats) -> bool:
+    """Return whether every row without a gap holds exactly one 1 among 0s."""
     values = values[~np.isnan(values).any(axis=1)]
     return bool(np.isin(values, (0, 1)).all() and (values.sum(axis=1) == 1).all())
 
@@ -213,6 +214,7 @@ def _group_size(table: Table, k: int) -> int | None:
 
 
 def refuse_unfilled_groups(table: Table, columns: Sequence[int]) -> None:
+    """Refuse any of these columns that has a value only in the first of every n rows, as merged cells leave."""
     for k in columns:
         if size := _group_size(table, k):
             raise UserError(
@@ -247,6 +249,10 @@ def reason_to_leave_out(table: Table, k: int, rows_gone: int) -> str | None:
 
 
 def _reason_for_labels(table: Table, k: int) -> str | None:
+    """Return why a column of labels is no input: `mostly_empty`, `one_label` or `free_text`; or else None.
+
+    Amounts that are written with a unit are refused.
+    """
     column = table.labels(k)
     words, given = column.labels or (), int(np.isfinite(column.values).sum())
     if given < len(column.values) / 2:
@@ -273,6 +279,7 @@ def _refuse_units(table: Table, k: int, labels: Sequence[str]) -> None:
 
 
 def _reason_for_whole_numbers(table: Table, k: int, rows_gone: int) -> str | None:
+    """Return `row_numbers` or `ids` if a column of whole numbers looks like those, or None if it is an input."""
     values, name = table.grid.numbers[:, k], table.names[k]
     values = values[np.isfinite(values)]
     if len(values) < 4 or (distinct := len(pd.unique(values)) / len(values)) < 0.5:

@@ -56,6 +56,7 @@ class Table:
     real: tuple[float, ...] = ()  # values that the user declared to be no codes
 
     def rows(self, which: Mask) -> "Table":
+        """Return the table with only the rows that the mask selects."""
         return self if which.all() else replace(self, grid=self.grid.rows(which))
 
     def named(self, name: str) -> list[int]:
@@ -65,6 +66,7 @@ class Table:
 
     @cached_property
     def _by_folded_name(self) -> dict[str, list[int]]:
+        """The indices of the columns under each folded name or alias. A name displaces an equal alias."""
         by_name, by_alias = defaultdict(list), defaultdict(list)
         for k, name in enumerate(self.names):
             by_name[fold(name)].append(k)
@@ -174,6 +176,7 @@ class Table:
         return self.fault(row, k, f" among numbers. {usual}{mend}")
 
     def _refuse_some_percent(self, k: int) -> None:
+        """Refuse a column in which some numbers have a percent sign, and others, apart from 0, have none."""
         column = self.grid.columns([k])
         percent = column.matching(lambda text: text.endswith(("%", "％")), column.is_number)
         bare = column.is_number & ~percent & (column.numbers != 0)
@@ -195,6 +198,7 @@ class Table:
             raise self.fault(int(unclear.argmax()), k, f", which may be decimals or thousands. {mend}")
 
     def _refuse_codes(self, k: int) -> None:
+        """Refuse a column with a number that looks like a code for no value, unless `real` lists it."""
         values = self.grid.numbers[:, k]
         if codes := [code for code in suspect_codes(values) if code not in self.real]:
             missing = ", ".join([*(f"'{word}'" for word in self.missing or ()), *map(spell, codes)])

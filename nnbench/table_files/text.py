@@ -98,6 +98,10 @@ def _first_lines(text: str, count: int) -> str:
 
 
 def _parse(text: str, separator: str, width: int, skip: int = 0, **options: Any) -> pd.DataFrame:
+    """Return the text's rows after the first `skip`, read by pandas into `width` columns named "0", "1" and so on.
+
+    `options` go to `read_csv`. What it cannot read raises UserError.
+    """
     first_line = separator.join(map(str, range(width))) + "\n"  # gives short rows their full width
     try:
         with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):

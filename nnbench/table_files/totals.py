@@ -22,6 +22,7 @@ _sum, _mean = partial(np.nansum, axis=0), partial(np.nanmean, axis=0)
 
 
 def _spreads(rows: Floats) -> Floats:
+    """Return each column's standard deviation as (2, columns): that of a population, and that of a sample."""
     return np.array([np.nanstd(rows, axis=0, ddof=ddof) for ddof in (0, 1)])
 
 

@@ -89,6 +89,10 @@ def _check_calculated(raw: bytes, sheet: str, rows: int) -> None:
 
 
 def _choose_sheet(book: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
+    """Return the sheet that is `wanted` by name or number from 1, or else the only visible one with a table.
+
+    Raise UserError if there is no such sheet, or several.
+    """
     names = book.sheet_names
     if wanted is not None:
         matches = [name for name in names if fold(name) == fold(wanted)]

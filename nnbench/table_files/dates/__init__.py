@@ -93,6 +93,7 @@ def numbers_are_dates(table: Table, k: int) -> bool:
 
 
 def are_years(table: Table, k: int) -> bool:
+    """Return whether column `k` holds only whole numbers in the range of calendar years."""
     return _size(table, k) == "year" and table.summaries[k].whole
 
 

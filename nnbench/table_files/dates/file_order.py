@@ -69,6 +69,7 @@ def _is_counter(values: Floats) -> bool:
 
 
 def _mostly_even(steps: Floats) -> bool:
+    """Return whether most of the steps are close to their median, which must not be 0."""
     usual = np.median(steps)
     return bool((abs(steps - usual) < _SLACK * abs(usual)).mean() >= _MOST)
 

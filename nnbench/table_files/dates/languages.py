@@ -44,6 +44,7 @@ def month_numbers(words: Collection[str]) -> dict[str, int]:
 
 
 def _months_among(words: list[str], language: str) -> dict[str, int]:
+    """Return the month's number for each of the words that names a month in this language."""
     names = _month_names(language)
     return {word: names[word] for word in words if word in names}
 

@@ -85,6 +85,10 @@ def split_off_clock(cells: Sequence[str]) -> tuple[list[str], Floats, Floats]:
 
 
 def _clock(text: str) -> Clock:
+    """Find a time of day in the text, and return its length in characters, its seconds and its offset from UTC.
+
+    The offset is in seconds, or NaN if none is written. A text without a time gives 0, 0 and NaN.
+    """
     if not (match := _CLOCK.search(text)):
         return Clock(0, 0, np.nan)
     before, hour, minute, second, after, utc, offset_hours, offset_minutes = match.groups("")

@@ -29,6 +29,7 @@ class ClassFile(Plugin):
 
     @property
     def digest(self) -> str:
+        """The digest of the file's code, with its helpers and data files."""
         return self._program.digest
 
     def optimizers(self) -> dict[str, type[Optimizer]]:
@@ -57,6 +58,7 @@ class _Importer(MetaPathFinder, Loader):
     """Imports a program's files as modules of a private package, so that two users' `utils.py` never meet."""
 
     def __init__(self, program: Program) -> None:
+        """Name the private package after the program's digest, and map its modules' names to their files."""
         self._program = program
         self._package = MODULE_PREFIX + program.digest
         self._files = {f"{self._package}.{module_name(file)}": file for file in program.code}
@@ -71,12 +73,17 @@ class _Importer(MetaPathFinder, Loader):
         return import_module(f"{self._package}.{module_name(self._program.main)}")
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        """Return a spec with this loader for a module or package of the program, and None for any other."""
         has_modules = any(other.startswith(f"{name}.") for other in self._files)
         if has_modules or name in self._files:
             return ModuleSpec(name, self, is_package=has_modules)
         return None
 
     def exec_module(self, module: ModuleType) -> None:
+        """Run the module's stored source with the private `__import__`, and register its lines for tracebacks.
+
+        A package without a file stays empty.
+        """
         file = self._files.get(module.__name__)
         if file is None:  # a folder without __init__.py
             return

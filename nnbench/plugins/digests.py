@@ -49,6 +49,7 @@ def _code_of(module: str) -> dict[str, str]:
 
 
 def _assigns_about(statement: ast.stmt) -> bool:
+    """Return whether the statement is an assignment of the form `about = ...`."""
     return isinstance(statement, ast.Assign) and ast.unparse(statement.targets[0]) == "about"
 
 

@@ -42,6 +42,7 @@ class FromMealpy(Optimizer):
 
     @model_validator(mode="after")
     def _ask_mealpy(self) -> Self:
+        """Build mealpy's optimizer once, and raise UserError if it refuses the options."""
         try:
             self.model(_MOST_EPOCHS)
         except (ValueError, TypeError) as error:
@@ -49,6 +50,7 @@ class FromMealpy(Optimizer):
         return self
 
     def model(self, epochs: int) -> Any:
+        """Return mealpy's optimizer with these options and so many epochs, even if it would refuse that count."""
         with suppress(ValueError):
             return self.method(epoch=epochs, **self.model_dump())
         # A few methods bound an option by the epochs, and would refuse their own default in a short run.
@@ -57,6 +59,7 @@ class FromMealpy(Optimizer):
         return model
 
     def train(self, task: Task, rng: Generator) -> None:
+        """Run mealpy's method on the task, with its epochs spread so that the last one ends the budget."""
         starts, before = task.initial(self.pop_size), task.evaluations_left
         low, high = (np.full(task.dim, end) for end in task.bounds)
         affordable = task.iterations_left
@@ -106,6 +109,10 @@ def _solve(
     seed: int,
     schedule: Iterator[int],
 ) -> None:
+    """Run mealpy's `model` on `loss` from `starts`, taking the numbers of its epochs from `schedule`.
+
+    The model's `evolve` is replaced for that, and its history is kept short.
+    """
     # mealpy calls `evolve` once an epoch. Its first call here runs the whole schedule, and then leaves `solve`.
     evolve = model.evolve
 
@@ -147,6 +154,7 @@ def _contained(seed: int) -> Iterator[None]:
 
 @cache
 def names() -> dict[str, Any]:
+    """Return all of mealpy's optimizer classes by their names."""
     return dict(mealpy.get_all_optimizers(verbose=False))
 
 
@@ -172,6 +180,7 @@ def optimizer(name: str) -> type[Optimizer]:
 
 
 def _type_of(argument: inspect.Parameter) -> Any:
+    """Return the type for the option that stands for an argument of mealpy's, judged by its default."""
     default = argument.default
     if isinstance(default, bool | str):
         return type(default)

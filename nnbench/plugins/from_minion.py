@@ -57,14 +57,17 @@ class FromMinion(Optimizer):
     method: ClassVar[str]
 
     def points_held(self) -> int:
+        """Return the option `population_size`, or 1 if the method has none or it is not set."""
         return getattr(self, "population_size", None) or 1
 
     def check_size(self, dim: int) -> None:
+        """Refuse too large a population and, for a method that holds a square matrix, too many dimensions."""
         super().check_size(dim)
         if "CMAES" in self.method or self.method in ("NelderMead", "LSHADE_cnEpSin"):
             limits.MATRIX_WEIGHTS.check(dim)
 
     def train(self, task: Task, rng: Generator) -> None:
+        """Run minionpy's method on the task, with its population and its evaluations fitted to the budget."""
         low, high = (np.full(task.dim, end).tolist() for end in task.bounds)
         box, options = list(zip(low, high, strict=True)), self.model_dump(exclude_none=True)
         starts, before = task.initial(1), task.evaluations_left
@@ -139,6 +142,10 @@ class FromMinion(Optimizer):
         seed: int,
         options: dict[str, Any],
     ) -> None:
+        """Run minionpy's minimizer on `losses` for so many `evaluations`, and discard what it returns.
+
+        `iteration_ended` is called after each iteration. An exception from `losses` is raised again as it was.
+        """
         raised: list[BaseException] = []
 
         def guarded(batch: Any) -> Any:
@@ -170,6 +177,7 @@ class _Measured(Exception):
 
 @cache
 def names() -> dict[str, Any]:
+    """Return minionpy's optimizer classes by their names, shortened where there is a short one."""
     return {
         _SHORT_NAMES.get(name, name): kind
         for name, kind in vars(minionpy).items()

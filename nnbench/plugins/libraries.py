@@ -28,6 +28,7 @@ class Library:
 
     @property
     def version(self) -> str:
+        """The version of the library that is installed."""
         return version(self.package)
 
 
@@ -89,6 +90,7 @@ def _plain(name: str) -> str:
 
 
 def _unknown(prefix: str, typed: str) -> UserError:
+    """Return the error for a name that the library lacks, with the names that contain it or are close to it."""
     known = _known(prefix)
     variants = sorted((name for plain, name in known.items() if typed and _plain(typed) in plain), key=len)
     hint = f"Did you mean one of {listing(variants, 12)}?" if variants else suggest(typed, known.values())

@@ -58,6 +58,7 @@ def module_name(file: str) -> str:
 
 
 def _read_source(path: Path) -> str:
+    """Return a Python file's text in its declared encoding. Refuse one that is too large or cannot be decoded."""
     with within(path):
         raw = files.read_bytes(path, limits.SOURCE_BYTES)
         try:

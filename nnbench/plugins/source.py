@@ -34,10 +34,12 @@ class Program:
 
     @property
     def source(self) -> str:
+        """The text of the main file."""
         return self.code[self.main]
 
     @cached_property
     def digest(self) -> str:
+        """A digest of all its code and data, of the user's modules elsewhere, and of its folder in the config."""
         helpers = {name: text for name, text in self.code.items() if name != self.main}
         data = {name: content.hex() for name, content in self.data.items()}
         return files.digest([self.source, helpers, data, self.elsewhere, self.place])

@@ -57,6 +57,7 @@ class Argument:
 
     @property
     def is_option(self) -> bool:
+        """Whether its value comes from the config: it takes no role, and is not marked as unused."""
         return not isinstance(self.takes, Role) and self.takes != UNUSED
 
 
@@ -202,6 +203,7 @@ def as_key(arguments: Sequence[Argument]) -> str:
 
 
 def with_bounds_swapped(arguments: Sequence[Argument]) -> tuple[Argument, ...]:
+    """Return the arguments with the roles of the lower and the upper bound exchanged."""
     opposite: dict[str, str] = {Role.LOW: Role.HIGH, Role.HIGH: Role.LOW}
     return tuple(Argument(argument.parameter, opposite.get(argument.takes, argument.takes)) for argument in arguments)
 
@@ -216,6 +218,7 @@ def names_confirm_bounds(arguments: Sequence[Argument], code: str) -> bool:
 
 
 def _clear_role(name: str, code: str) -> Role | None:
+    """Return the role that a parameter's name shows, else the bound that the code uses it as, else None."""
     return role_by_name(name) or _bound_by_use(name, code)
 
 

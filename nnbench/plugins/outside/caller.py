@@ -53,6 +53,7 @@ class Caller:
     by_columns: bool = False
 
     def takes(self, role: Role) -> bool:
+        """Return whether some parameter of the function is given this role."""
         return any(argument.takes == role for argument in self.arguments)
 
     def lacks_vectors(self, error: str) -> bool:
@@ -103,6 +104,7 @@ class Caller:
 
 
 def _shaped(bound: Floats, shape: Shape) -> Any:
+    """Return a bound in this shape: one float, a column (dimensions, 1), an array, or else a list."""
     if shape == Shape.NUMBER:
         return float(bound[0])
     if shape == Shape.COLUMN:

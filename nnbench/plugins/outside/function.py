@@ -47,6 +47,7 @@ class Folders:
     written: Path  # takes the files that the function writes
 
     def as_text(self) -> dict[str, str]:
+        """Return the paths as strings, under the keys `working`, `copy` and `written`."""
         return {name: str(path) for name, path in vars(self).items()}
 
 

@@ -90,6 +90,7 @@ def run(function: UserFunction, call: Call, score: Score, timeout: float) -> Non
 
 @atexit.register
 def close_idle() -> None:
+    """End all idle interpreter processes. This also runs when Python exits."""
     for idle in _idle.values():
         while idle:
             idle.pop().close()
@@ -99,6 +100,7 @@ class _Interpreter:
     """One child process, which calls users' functions one after the other."""
 
     def __init__(self, function: UserFunction) -> None:
+        """Start the interpreter in a new temporary folder, with a guard process and a thread for timeouts."""
         self._home = Path(tempfile.mkdtemp(prefix="nnbench-")).resolve()
         command = function.prepare_interpreter(self._home)
         self._process = subprocess.Popen(
@@ -126,6 +128,7 @@ class _Interpreter:
         return not (self._busy or self._closed.is_set())
 
     def close(self) -> None:
+        """Kill the child and its descendants, and close the pipes, at which the guard removes its folder."""
         self._closed.set()
         self._kill()
         self._process.wait()
@@ -134,6 +137,10 @@ class _Interpreter:
                 stream.close()
 
     def run(self, function: UserFunction, call: Call, score: Score, timeout: float) -> None:
+        """Have the child call the function once, and answer its calls of the objective with `score`.
+
+        An error in the function is raised as `FunctionError`. `timeout` is the seconds that it may stay silent.
+        """
         self._busy = True
         if not self._started:
             _, version = self._receive(function, _START_SECONDS)
@@ -190,12 +197,15 @@ class _Interpreter:
             self._send_text(literal(points_of(text)))
 
     def _send_text(self, text: str) -> None:
+        """Send ASCII text to the child, after its length in ten digits."""
         self._send(b"%010d%s" % (len(text), text.encode("ascii")))
 
     def _send_losses(self, losses: list[float]) -> None:
+        """Send the losses to the child, as doubles in base64."""
         self._send(b2a_base64(struct.pack(f"{len(losses)}d", *losses), newline=False))
 
     def _send(self, message: bytes) -> None:
+        """Write the bytes to the child's input and flush them. A broken pipe is ignored."""
         try:
             self._input.write(message)
             self._input.flush()
@@ -248,6 +258,7 @@ class _Interpreter:
                 return
 
     def _kill(self) -> None:
+        """Kill the child and all its descendants, if it still runs."""
         import psutil
 
         if self._process.poll() is None:

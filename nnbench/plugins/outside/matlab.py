@@ -79,6 +79,7 @@ class MatlabFunction(UserFunction):
         )
 
     def prepare_interpreter(self, home: Path) -> list[str]:
+        """Write nnbench's Octave scripts and stand-ins into `home`, and return the command that starts Octave."""
         shutil.copytree(Path(__file__).with_name("octave"), home / "nnbench")
         for name in _IGNORED.split():
             (home / "nnbench" / f"{name}.m").write_text(_IGNORING.format(name), encoding="ascii")
@@ -86,6 +87,10 @@ class MatlabFunction(UserFunction):
         return [find_octave(), "--no-window-system", "--norc", "--no-history", "--quiet", "--eval", start]
 
     def files(self, folder: Path) -> dict[str, bytes]:
+        """Return the data files, a launcher, and the code as edited for Octave, by relative path.
+
+        Code at the top level goes into `private/`.
+        """
         # Only the functions in the launcher's private folder go before the originals in the working folder.
         code = {
             name if "/" in name else f"private/{name}": for_octave(text, folder / name).encode()
@@ -94,6 +99,7 @@ class MatlabFunction(UserFunction):
         return {**self.program.data, **code, "nnbench_launch.m": _LAUNCHER}
 
     def request(self, folders: Folders, call: Call) -> str:
+        """Return the Octave expression for a struct that holds the folders, name, seed and inputs of the call."""
         values = [value for _, value in call.values]
         while values[-1] is None:
             values.pop()
@@ -115,6 +121,7 @@ class MatlabFunction(UserFunction):
         return bool(re.search(rf"\bisempty\s*\(\s*{parameter.name}\s*\)", self.body))
 
     def explain(self, message: str) -> str:
+        """Return Octave's message; for an undefined name, advice on the package or file that is missing."""
         undefined = re.match(rf"'({_NAME})' undefined", message)
         if undefined is None:
             return message

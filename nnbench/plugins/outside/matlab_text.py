@@ -64,4 +64,5 @@ def literal(value: Any) -> str:
 
 
 def _is_row(value: Any) -> bool:
+    """Return whether the value is a list or tuple that holds only numbers."""
     return isinstance(value, list | tuple) and all(isinstance(item, int | float) for item in value)

@@ -77,17 +77,21 @@ class FunctionFile(Plugin):
 
     @cached_property
     def digest(self) -> str:
+        """The digest of the program, the function's name, and what each parameter takes."""
         return files.digest([self.function.program.digest, self.function.name, as_key(self.arguments)])
 
     @property
     def options(self) -> list[Argument]:
+        """The arguments whose values come from the config."""
         return [argument for argument in self.arguments if argument.is_option]
 
     @property
     def takes_start(self) -> bool:
+        """Whether the function takes a starting point or a starting population."""
         return any(argument.takes in (Role.START, Role.STARTS) for argument in self.arguments)
 
     def optimizers(self) -> dict[str, type[Optimizer]]:
+        """Return the one optimizer class that runs the function, under its name. It is made once for a digest."""
         if self.digest not in _classes:
             kind = create_model(self.function.name, __base__=Outside, **self._fields())
             kind.name, kind.plugin = self.name, self
@@ -95,6 +99,7 @@ class FunctionFile(Plugin):
         return {self.name: _classes[self.digest]}
 
     def versions(self) -> dict[str, str]:
+        """Return the interpreter's version under its lower-case name, or nothing if it has not been started."""
         name = self.function.interpreter
         return {name.lower(): interpreter.versions[name]} if name in interpreter.versions else {}
 
@@ -137,6 +142,7 @@ class Outside(Optimizer):
 
     @model_validator(mode="after")
     def _require_options(self) -> Self:
+        """Refuse options that leave a parameter without a value, if it is required or cannot be skipped."""
         plugin, later_is_passed = self.plugin, False
         missing: list[str] = []
         for argument in reversed(plugin.arguments):
@@ -162,9 +168,11 @@ class Outside(Optimizer):
         return {name: value for name, value in dump(self).items() if name not in usual}
 
     def points_held(self) -> int:
+        """Return the population, or 1 if the function takes none."""
         return getattr(self, "population", 1)
 
     def train(self, task: Task, rng: Generator) -> None:
+        """Call the user's function once, with limits that fit the budget, and evaluate its points on the task."""
         box = Box(*(np.full(task.dim, end, float) for end in task.bounds))
         calls_left = _calls_left(task, box, rng)
         caller, schedule = self.prepare(box, task.iterations_left, calls_left)
@@ -213,6 +221,7 @@ class _Scorer:
     """Answers a function's calls of the objective, and tells the task where its iterations begin."""
 
     def __init__(self, task: Task, box: Box, schedule: Schedule, file: str) -> None:
+        """Begin the counts of calls and iterations. Points will be clipped only for a network with bounds."""
         self._task, self._schedule, self._file = task, schedule, file
         # A function scores a point outside its box at the nearest one inside. A network's bounds need the same here.
         self._box = box if task.bounded and task.hidden else None
@@ -222,6 +231,10 @@ class _Scorer:
         self._next_iteration_at = schedule.cost.first
 
     def score(self, points: Floats, by_columns: bool) -> list[float]:
+        """Return the points' losses, at most WORST_LOSS, after beginning the iterations that are due.
+
+        A function that goes far past its planned calls is refused, unless the budget limits the evaluations.
+        """
         while self._calls >= self._next_iteration_at and self._iterations < self._schedule.iterations:
             self._step()
         if self._calls > _ENDLESS * self._planned and self._task.evaluations_left == inf:
@@ -244,6 +257,7 @@ class _Scorer:
         raise Finished(self._schedule.ends_by)
 
     def _step(self) -> None:
+        """Begin the task's next iteration, and note the count of calls at which the one after it is due."""
         next(self._steps)
         self._iterations += 1
         self._next_iteration_at = self._schedule.cost.of(self._iterations)

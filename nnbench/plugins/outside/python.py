@@ -50,9 +50,11 @@ class PythonFunction(UserFunction):
         return functions[names[0]]
 
     def prepare_interpreter(self, home: Path) -> list[str]:
+        """Return the command that runs the serving script in this Python. Nothing is written into `home`."""
         return [sys.executable, "-P", str(_SERVER), str(Path(nnbench.__file__).parents[1])]
 
     def files(self, folder: Path) -> dict[str, bytes]:
+        """Return the program's data files and its code in UTF-8, by relative path. `folder` is not used."""
         # Python reads a file by the encoding that its first lines declare, and these are now in UTF-8.
         code = {
             file: _DECLARED_ENCODING.sub(r"\1utf-8", source, count=1).encode()
@@ -61,6 +63,7 @@ class PythonFunction(UserFunction):
         return {**self.program.data, **code}
 
     def request(self, folders: Folders, call: Call) -> str:
+        """Return the call as JSON: the folders, the function's file and name, the seed, and the arguments."""
         given = {name: value for name, value in call.values if value is not None}
         arrays = {name: value.tolist() for name, value in given.items() if isinstance(value, np.ndarray)}
         objective = next(name for name, value in given.items() if value is OBJECTIVE)
@@ -87,6 +90,7 @@ def _looks_like_an_optimizer(function: UserFunction) -> bool:
 
 
 def _parameters(function: ast.FunctionDef) -> Iterator[Parameter]:
+    """Yield each named parameter, with whether it is required, and its default if that is a number or a text."""
     header = function.args
     positional = [*header.posonlyargs, *header.args]
     defaults = [*[None] * (len(positional) - len(header.defaults)), *header.defaults, *header.kw_defaults]

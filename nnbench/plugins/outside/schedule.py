@@ -52,6 +52,7 @@ class Scheduler:
     """Makes schedules for one function with one set of options, and remembers what its trials have shown."""
 
     def __init__(self, caller: Caller, shape: Shape | None) -> None:
+        """Begin with no trial made. `shape` is how the bounds must be passed, or None to find that out."""
         self._caller, self._shape = caller, shape
         self._fitted: dict[bool, WorkingCall] = {}  # for cubes, and for other boxes
         self._costs: dict[bytes, _CostTrials] = {}  # by the bounds
@@ -106,6 +107,7 @@ class _CostTrials:
     """Counts the calls that a function makes with some values of T, and remembers the counts."""
 
     def __init__(self, fitted: WorkingCall, box: Box) -> None:
+        """Keep a call that is known to work and the box to try it on. No trial is made yet."""
         self._fitted, self.caller, self._box = fitted, fitted.caller, box
         self._counts: dict[int, int] = {}
 

@@ -44,9 +44,14 @@ class Trial:
 
     @cached_property
     def _optimum(self) -> Floats:
+        """The bowl's lowest point, as a fixed random share from 0.2 to 0.8 of each dimension's range."""
         return np.random.default_rng(0).uniform(0.2, 0.8, self.box.dimensions)
 
     def _score(self, points: Floats, by_columns: bool) -> list[float]:
+        """Return the bowl's value at each point, and record the losses, the request and the pinned coordinates.
+
+        Once `most_calls` points are evaluated, the next request ends the trial.
+        """
         if len(self.losses) >= self.most_calls:
             raise _Enough
         self.requests += 1

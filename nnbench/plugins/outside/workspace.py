@@ -25,6 +25,7 @@ class EditedHelper(NamedTuple):
 
 class Workspace:
     def __init__(self, home: Path, function: UserFunction) -> None:
+        """Copy the program below `home` unless it is there, and empty the folder for what the function writes."""
         self._home, self._program = home, function.program
         self._entered: dict[Path, None] = {}  # the folders in which Octave may have found functions
         copy = home / self._program.digest
@@ -66,6 +67,7 @@ class Workspace:
                 self.record(file)
 
     def _is_in_program(self, path: Path) -> bool:
+        """Return whether the path is the original of one of the program's code or data files."""
         return path in {self._program.folder / name for name in self._program.names}
 
 
@@ -75,6 +77,7 @@ def _edited(file: Path) -> bytes:
 
 
 def _write_once(folder: Path, contents: Mapping[str, bytes]) -> None:
+    """Write the files into the folder by their relative paths, unless that folder exists already."""
     if not folder.exists():
         for name, content in contents.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -13,6 +13,10 @@ from contextlib import suppress
 
 
 def guard(process_id: int, folder: str) -> None:
+    """Wait until the standard input closes, then kill the process and its descendants and delete the folder.
+
+    Ctrl+C is ignored.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     import psutil
 

@@ -30,14 +30,17 @@ class Channel:
     """Private copies of the standard streams, which the user's code can neither read nor redirect."""
 
     def __init__(self) -> None:
+        """Duplicate the standard input and error for private use, and point the standard input at the null device."""
         self._input, self._output = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(2), "wb")
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def send(self, kind: bytes, content: bytes = b"") -> None:
+        """Write one marked line to nnbench at once: the letter `kind`, and then the content."""
         self._output.write(b"\n\x02" + kind + content + b"\n")
         self._output.flush()
 
     def receive(self, length: int) -> bytes:
+        """Return the next `length` bytes from nnbench. If the input has ended, exit the process at once."""
         content = self._input.read(length)
         if len(content) < length:  # nnbench has ended
             os._exit(0)
@@ -48,6 +51,7 @@ class Seeding:
     """Makes the generators follow the run's seed, also where the user's code seeds them itself."""
 
     def __init__(self) -> None:
+        """Patch `random` and `numpy.random`, so that `seed` does nothing and new generators follow the run."""
         self._seeders: list[Callable[[int], None]] = [random.seed, np.random.seed]
         self._new_generator = np.random.default_rng
         for name in ("RandomState", "PCG64", "MT19937", "Philox", "SFC64"):
@@ -58,6 +62,7 @@ class Seeding:
         vars(np.random)["default_rng"] = self._default_rng
 
     def start(self, seed: int) -> None:
+        """Seed the global generators, and the sequence that new generators take their seeds from."""
         for seeder in self._seeders:
             seeder(seed)
         self._sequence = np.random.SeedSequence(seed)
@@ -77,6 +82,7 @@ class Seeding:
         return StandIn(generator.__name__, (generator,), {})
 
     def _default_rng(self, seed: object = None) -> np.random.Generator:
+        """Stand in for NumPy's `default_rng`: pass a generator through, and else seed a new one from the run."""
         return seed if isinstance(seed, np.random.Generator) else self._new_generator(self._sequence.spawn(1)[0])
 
 
@@ -107,6 +113,7 @@ class Copy:
     """Imports the program's modules from their copy, but lets them believe that they lie in the working folder."""
 
     def __init__(self, folder: Path, working: Path) -> None:
+        """Keep the `folder` that holds the copy, and the `working` folder in which its modules seem to lie."""
         self._folder, self._working = folder, working
 
     def finder(self, entry: str) -> FileFinder:
@@ -123,6 +130,7 @@ class Copy:
         return FileFinder(entry, (Loader, SOURCE_SUFFIXES))
 
     def import_main(self, main: str) -> ModuleType:
+        """Run and return the main file from the copy: within its package, or else as module `users_function`."""
         if "/" in main:  # it is part of a package
             return importlib.import_module(main.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
         # Not under its own name, which may be that of a library that it imports.
@@ -133,7 +141,11 @@ class Copy:
 
 
 def call(request: dict[str, Any], folder: Path, channel: Channel, seeding: Seeding) -> None:
-    """Import the user's function from its copy in `folder`, and call it with the arguments of the request."""
+    """Import the user's function from its copy in `folder`, and call it with the arguments of the request.
+
+    This changes the working folder to that of the user's file, replaces `sys.path` and its hooks, and seeds the
+    generators. What the function returns is ignored.
+    """
     working = Path(request["working"])
     copy = Copy(folder, working)
     os.chdir((working / request["main"]).parent)

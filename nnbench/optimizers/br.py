@@ -97,6 +97,10 @@ class Priors:
     """Groups of weights that share a variance: each layer's weights, each layer's biases, and each input's weights."""
 
     def __init__(self, layer: Indices, source: Indices, each_input: bool) -> None:
+        """Group the weights by `layer` and by being a bias, which a `source` of −1 marks.
+
+        With `each_input`, the weights from each input get a variance of their own.
+        """
         self._group = 2 * layer + (source < 0)
         beliefs = [_INPUT_BELIEF, _BIAS_BELIEF, *[_UNIT_BELIEF, _BIAS_BELIEF] * int(layer.max())]
         self._seen, self._mean_square = np.array(beliefs).T
@@ -120,4 +124,5 @@ class Priors:
 def _variances(
     group: Indices, squares: Floats, determined: Floats, seen: Floats | float, mean_square: Floats
 ) -> Floats:
+    """Return each group's Σw² / γ, after adding a prior belief of `seen` weights with this `mean_square`."""
     return (np.bincount(group, squares) + seen * mean_square) / (np.bincount(group, determined) + seen)

@@ -48,9 +48,11 @@ class CovarianceMatrixAdaptation(Optimizer):
     )
 
     def points_held(self) -> int:
+        """Return the population, or 1 if the library is left to choose it."""
         return self.population or 1
 
     def check_size(self, dim: int) -> None:
+        """Refuse too large a population and, if `covariance` is full, too many dimensions for its matrix."""
         super().check_size(dim)
         if self.covariance == "full":
             limits.MATRIX_WEIGHTS.check(dim)

@@ -69,6 +69,7 @@ class Annealing(Optimizer):
 
 
 def bounds_of(columns: Indices, bounds: Bounds) -> Bounds:
+    """Return the low and high bounds of these dimensions. Bounds that all share are returned as they are."""
     low, high = bounds
     return (low[columns], high[columns]) if isinstance(low, np.ndarray) else bounds
 

@@ -118,6 +118,11 @@ class ImprovedSwarm(SwarmOptimizer):
 def _follow_trails(
     genes: Mask, trails: Floats, loss: Floats, flipped: Floats, draws: Floats, persistence: float, deposit: float
 ) -> Mask:
+    """Evaporate and lay the trails in place, and return the genes with some flipped by the `draws`.
+
+    Keeping and flipping a gene have chances in proportion to their trail divided by their loss.
+    """
+
     def heuristic(error: float) -> float:
         return 1 / min(max(error, 1e-100), 1e100)  # finite and above zero, for perfect and for overflowing networks
 

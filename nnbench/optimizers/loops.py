@@ -7,6 +7,7 @@ from typing import Any
 
 @cache
 def compiled(loop: Callable[..., Any]) -> Any:
+    """Return the loop as Numba compiles it, once for each loop. Numba is imported only now."""
     from nnbench.numerics import compiling  # loads Numba, which a driver of workers never needs
 
     return compiling.compiled(loop)

@@ -46,9 +46,11 @@ class Prune(Optimizer):
     tolerance: float = Field(0.05, ge=0, description="without a target: how far above the best error is close")
 
     def pruning_tolerance(self) -> float:
+        """Return the share by which the kept, smallest network's error may exceed the best one's."""
         return self.tolerance
 
     def train(self, task: Task, rng: Generator) -> None:
+        """Shrink the network while it meets the budget's target or, without a target, train it at every size."""
         weights, steps = task.initial(1)[0], task.steps()
         current = Candidate(weights, task.mask, task.loss(weights))
         if task.target is None:
@@ -57,6 +59,7 @@ class Prune(Optimizer):
             self.shrink_within_target(task, steps, current, task.target)
 
     def shrink_within_target(self, task: Task, steps: Iterator[float], current: Candidate, target: float) -> None:
+        """Train until the target is met, afresh if stuck; then drop units while retraining meets it again."""
         while task.without_decay(current) > target:
             trained = self.retrain(task, steps, current, self.epochs, enough=target)
             if task.without_decay(trained) > target and trained.loss > _STUCK * current.loss:
@@ -74,6 +77,7 @@ class Prune(Optimizer):
                 return
 
     def visit_every_size(self, task: Task, steps: Iterator[float], current: Candidate) -> None:
+        """Drop the least useful unit and retrain, down to one unit a layer. Budget goes by the size squared."""
         # Larger networks cost more, so the budget is shared out in proportion to the square of the size.
         costs = np.arange(current.mask.sum(), len(task.layers) - 1, -1) ** 2.0
         if task.continues:
@@ -93,6 +97,10 @@ class Prune(Optimizer):
         enough: float = 0.0,
         until: float = 1.0,
     ) -> Candidate:
+        """Return the network after up to `epochs` steps of Levenberg-Marquardt.
+
+        It stops early at a loss of `enough`, when the share `until` of the budget is spent, or if no step helps.
+        """
         # Take at most `epochs` LM steps. Stop once the loss is `enough`, or the share `until` of the budget is spent.
         descent = LevenbergMarquardt.parse({}).descend(task, *network)
         for _ in range(epochs):

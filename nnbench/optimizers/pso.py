@@ -88,6 +88,7 @@ class ParticleSwarm(BasicSwarm):
     initial_velocity: tuple[float, float] = Field((-0.1, 0.1), description="range of the first velocities, likewise")
 
     def random_bits(self, count: int, rng: Generator) -> NDArray[np.uint64]:
+        """Return `count` words of 64 random bits by SplitMix64, seeded with one draw from `rng`."""
         return compiled(split_mix)(np.uint64(rng.bit_generator.random_raw()), count)
 
 

@@ -26,6 +26,7 @@ class RandomSearch(Optimizer):
     batch: int = Field(25, ge=1, description="points drawn in each iteration")
 
     def points_held(self) -> int:
+        """Return the number of points that one iteration draws."""
         return self.batch
 
     def train(self, task: Task, rng: Generator) -> None:

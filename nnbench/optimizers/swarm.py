@@ -77,6 +77,7 @@ class Swarm:
     """
 
     def __init__(self, options: SwarmOptimizer, task: Task, rng: Generator, masks: Mask | None = None) -> None:
+        """Draw the starting positions and velocities, and evaluate them on the task, under `masks` if given."""
         start, (low, high) = task.initial(options.particles), task.bounds
         unit = 1.0 if task.hidden else (high - low) / 10  # on a network, speeds are in units of a weight
         velocity = unit * rng.uniform(*sorted(options.initial_velocity), size=start.shape)  # type: ignore[call-overload]
@@ -93,6 +94,7 @@ class Swarm:
         self.remember(task.loss(self.position, masks))
 
     def fly(self, inertia: float) -> None:
+        """Update every particle's velocity and position in place, by one step with this inertia."""
         self._fly(self._particles, self._per_dimension, *next(self._draws), inertia, *self._settings)
 
     def remember(self, loss: Floats) -> None:
@@ -123,4 +125,5 @@ class SwarmOptimizer(Optimizer):
             yield from zip(r1, r2, strict=True)
 
     def random_bits(self, count: int, rng: Generator) -> NDArray[np.uint64]:
+        """Return `count` words of 64 random bits, straight from the generator."""
         return rng.bit_generator.random_raw(count)

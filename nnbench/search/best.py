@@ -35,6 +35,7 @@ class BestSoFar:
     """
 
     def __init__(self, objective: Objective, ledger: Ledger, target: float | None) -> None:
+        """Begin with no point and no curve. `target` is the error that is good enough, or None."""
         self.target = target
         self.best: Candidate | None = None  # of the present start
         self.lowest = inf  # of all starts
@@ -49,6 +50,7 @@ class BestSoFar:
         self._at_target: Candidate | None = None
 
     def meets_target(self, candidate: Candidate | None) -> bool:
+        """Return whether the point's error is at most the target. Without a point or a target, return False."""
         return self.target is not None and candidate is not None and self._objective.error(candidate) <= self.target
 
     def wants(self, loss: float) -> bool:
@@ -112,6 +114,7 @@ class BestSoFar:
                 self._kept, self._kept_by_choice = scored, False
 
     def _score(self, candidate: Candidate) -> Scored:
+        """Return the point with its validation error, which is its own loss if there are no validation rows."""
         return Scored(candidate, self._objective.validation_error(candidate))
 
 
@@ -119,9 +122,11 @@ class BestInside(BestSoFar):
     """Serves the training of one candidate inside another search. It keeps no curve and reads no validation rows."""
 
     def checkpoint(self, *, milestone: bool = False) -> None:
+        """Do nothing, since an inner training keeps no curve."""
         pass
 
     def _score(self, candidate: Candidate) -> Scored:
+        """Return the point with its training loss in place of a validation error."""
         return Scored(candidate, candidate.loss)
 
 
@@ -129,6 +134,7 @@ class BestOfEachSize(BestSoFar):
     """Remembers the best network of each size in a run that prunes, and keeps the smallest good one."""
 
     def __init__(self, objective: Objective, ledger: Ledger, target: float | None, tolerance: float) -> None:
+        """Begin with no network. `tolerance` is the share by which the kept one's error may exceed the least."""
         super().__init__(objective, ledger, target)
         self._tolerance = tolerance
         self._lowest_by_size: dict[int, Candidate] = {}
@@ -136,15 +142,18 @@ class BestOfEachSize(BestSoFar):
         self._unscored: set[int] = set()
 
     def wants(self, loss: float) -> bool:
+        """Return True, since a point with any loss may be the best of its size."""
         return True  # it may be the best of its size
 
     def offer(self, population: Floats, masks: Mask, losses: Floats, best_row: int) -> None:
+        """Remember the population's best row, and each row that beats the best with as many active units."""
         super().offer_one(population[best_row], masks[best_row % len(masks)], losses.item(best_row))
         (rows,) = (losses < self._to_beat.take(masks.sum(axis=1))).nonzero()
         for row in sorted(rows.tolist(), key=losses.item):
             self.offer_one(population[row], masks[row % len(masks)], losses.item(row))
 
     def offer_one(self, weights: Floats, mask: Mask, loss: float) -> None:
+        """Remember a copy of the point if it beats the best of all, or the best with as many active units."""
         super().offer_one(weights, mask, loss)
         size = int(np.count_nonzero(mask))
         if loss < self._to_beat[size]:
@@ -166,6 +175,7 @@ class BestOfEachSize(BestSoFar):
         return self.by_size[min(size for size, scored in self.by_size.items() if scored.error <= tolerated_error)]
 
     def _score_new_bests(self) -> None:
+        """Score each size's new best, and keep it in `by_size` if its validation error is that size's least."""
         while self._unscored:
             size = self._unscored.pop()
             scored = self._score(self._lowest_by_size[size])

@@ -29,11 +29,13 @@ class Budget(Options):
     @model_validator(mode="before")
     @classmethod
     def _make_finite(cls, given: Any) -> Any:
+        """Add the default number of evaluations if neither `iterations` nor `evaluations` is given."""
         if isinstance(given, dict) and given.get("iterations") is None and given.get("evaluations") is None:
             return {**given, "evaluations": DEFAULT_EVALUATIONS}
         return given
 
     def __str__(self) -> str:
+        """Return the limits in words, such as "1,000 iterations or target 0.01"."""
         limits = [f"{count:,} {name}" for name in ("iterations", "evaluations") if (count := getattr(self, name))]
         return " or ".join(limits + ([f"target {self.target:g}"] if self.target else []))
 
@@ -42,6 +44,7 @@ class Finished(BaseException):
     """Ends an optimizer. Not an Exception, so that `except Exception` in its code cannot swallow it."""
 
     def __init__(self, reason: str) -> None:
+        """Keep the reason why the optimizer is ended, such as "target", "evaluations" or "stalled"."""
         self.reason = reason
 
 
@@ -64,6 +67,7 @@ class Ledger:
     """Counts what is spent. A stage or a fresh start spends within a window of the run's budget."""
 
     def __init__(self, iterations: int | None, evaluations: float | None) -> None:
+        """Begin with nothing spent, under these limits. None means no limit."""
         self.iterations = self.evaluations = self.purchases = 0
         self._start = Cost(0, 0)
         self._end = Cost(iterations or inf, inf if evaluations is None else evaluations)
@@ -86,6 +90,7 @@ class Ledger:
 
     @property
     def spent(self) -> Spent:
+        """The iterations and evaluations that the whole run has used so far."""
         return Spent(self.iterations, self.evaluations)
 
     def left(self) -> Cost:

@@ -196,4 +196,5 @@ class _Chain:
 
 
 def _prunes(stages: Sequence[Stage]) -> bool:
+    """Return whether the optimizer of any of these stages prunes hidden units."""
     return any(stage.optimizer.pruning_tolerance() is not None for stage in stages)

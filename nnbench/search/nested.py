@@ -23,10 +23,15 @@ class NestedTask(Task):
     """
 
     def __init__(self, inner: "Stage", *conditions: Any, **rules: Any) -> None:
+        """Keep the `inner` stage that trains each candidate. The other arguments are those of `Task`."""
         super().__init__(*conditions, **rules)
         self._inner = inner
 
     def _errors(self, weights: ArrayLike, masks: ArrayLike | None, kind: int) -> Any:
+        """Train a copy of each point with the inner optimizer, and return the errors that they reach.
+
+        `kind` chooses the loss or the sum of absolute errors. One vector gives one float.
+        """
         population, active = self._checked(weights, masks)
         errors = []
         for row, start in enumerate(population):

@@ -104,6 +104,7 @@ class Optimizer(Options):
             limits.MATRIX_WEIGHTS.check(dim)
 
     def __setattr__(self, name: str, value: Any) -> None:
+        """Set an option by pydantic's rules, and any other attribute freely, so that `train` can keep state."""
         # Options are frozen, but `self.velocity = ...` is fine: each start gets a new instance.
         if name in type(self).model_fields:
             super().__setattr__(name, value)

@@ -12,6 +12,7 @@ class Stalling:
     """Ends a start whose loss has gained less than LEAST_GAIN for PATIENCE iterations."""
 
     def __init__(self, objective: Objective) -> None:
+        """Begin with no failure counted. Gains are measured on the loss above the objective's minimum."""
         self._minimum, self._to_beat, self._failures = objective.minimum, inf, 0
 
     def is_met(self, best: Candidate) -> bool:
@@ -26,6 +27,7 @@ class ValidationFailures:
     """Ends a stage after `most` iterations without a better validation error, as MATLAB's `max_fail` does."""
 
     def __init__(self, objective: Objective, most: int) -> None:
+        """Begin with no best point. `most` is how many iterations in a row may fail to improve on it."""
         self.best: Candidate | None = None  # on the validation rows
         self._objective, self._most = objective, most
         self._least, self._failures = inf, 0

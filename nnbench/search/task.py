@@ -62,6 +62,11 @@ class Task:
         max_fail: int | None = None,
         first: Floats | None = None,
     ) -> None:
+        """Set up one start of a stage, with the active units `mask`, or all if that is None.
+
+        `gives_up` ends it when it stalls, and `max_fail` after so many iterations without a better validation error.
+        `first` is the point to start from if the search has no best one yet.
+        """
         self._search = search
         self._objective, self._ledger, self._memory = search.objective, search.ledger, search.memory
         self._first = search.memory.best.weights if search.memory.best else first
@@ -332,6 +337,7 @@ class Task:
         return None
 
     def _factor(self, curvature: ArrayLike, added: ArrayLike) -> "Cholesky":
+        """Return the Cholesky factor of `curvature` + diag(added), which overwrites the task's last one."""
         matrix = _rows(curvature, float, self.dim, "the matrix")
         if len(matrix) != self.dim:
             raise ValueError(f"the matrix must have shape ({self.dim}, {self.dim}), got {matrix.shape}")
@@ -339,11 +345,13 @@ class Task:
 
     @cached_property
     def _cholesky(self) -> "Cholesky":
+        """The one solver for matrices (dim, dim) whose memory this task reuses."""
         from nnbench.numerics.cholesky import Cholesky  # loads Numba
 
         return Cholesky(self.dim)
 
     def _scored(self, weights: Floats, mask: Mask) -> Candidate:
+        """Return the point with its loss, which is computed without charge to the budget."""
         return Candidate(weights, mask, self._objective.losses(weights[None], mask[None])[2])
 
     def _errors(self, weights: ArrayLike, masks: ArrayLike | None, kind: int) -> Any:

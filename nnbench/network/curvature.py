@@ -196,6 +196,7 @@ def _add_dots(left: Floats, right: Floats, count: int, groups: int, result: Floa
 
 @inlined
 def _three(lines: Floats, line: int, step: int) -> Any:
+    """Return the three lines at `line`, `line + step` and `line + 2 * step`."""
     return load(lines, line), load(lines, line + step), load(lines, line + 2 * step)
 
 

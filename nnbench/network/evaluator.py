@@ -30,6 +30,10 @@ class Evaluator:
         softmax: bool = False,
         row_weights: Floats | None = None,
     ) -> None:
+        """Pack the rows for the kernel, and allocate its work space.
+
+        With `softmax` the loss is the cross-entropy, and else the squared error. `row_weights` are 1 by default.
+        """
         self.network, self.inputs, self.targets, self.softmax = network, inputs, targets, softmax
         self.terms = len(targets) if softmax else targets.size  # that the loss is the mean of
         self._table = _pack(inputs, targets, np.ones(len(inputs)) if row_weights is None else row_weights)
@@ -107,6 +111,7 @@ class Evaluator:
 
     @cached_property
     def _gradient_arguments(self) -> tuple[object, ...]:
+        """The last arguments of `kernel.gradient`: the count of terms, its scratch space, and the usual ones."""
         return (
             self.terms,
             aligned_lines(kernel.gradient_lines(self.network.dim, sum(self.network.sizes))),

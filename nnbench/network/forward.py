@@ -9,6 +9,7 @@ _BLOCK_CELLS = 1 << 18
 
 
 def activate(activation: Activation, net: Floats) -> Floats:
+    """Return tanh, the logistic function or the ReLU of the net inputs, as `activation` says."""
     if activation == "tanh":
         return np.tanh(net)
     if activation == "logistic":
@@ -41,6 +42,7 @@ def predict(network: Network, weights: Floats, inputs: Floats) -> Floats:
 
 
 def softmax(outputs: Floats) -> Floats:
+    """Return each row of outputs (rows, classes) as probabilities, by a softmax that cannot overflow."""
     powers = np.exp(outputs - outputs.max(axis=1, keepdims=True))
     return powers / powers.sum(axis=1, keepdims=True)
 

@@ -64,6 +64,7 @@ def box_around(network: Network, start: Start, scale: Range = UNIT, at_least: fl
 
 
 def _centre_and_half(scale: Spans) -> tuple[Any, Any]:
+    """Return the middle and half the width of a range (low, high), of floats or of arrays."""
     low, high = scale
     return (low + high) / 2, (high - low) / 2
 

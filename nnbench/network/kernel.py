@@ -21,6 +21,7 @@ _TOGETHER = 4  # groups of rows in one pass of the gradient
 
 @inlined
 def _add_product(sums: Floats, line: int, a: Any, b: Any) -> None:
+    """Add a·b to a line of `sums` in place, lane by lane."""
     store(sums, line, multiply_add(a, b, load(sums, line)))
 
 

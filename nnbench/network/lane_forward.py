@@ -73,6 +73,7 @@ def log(x: Any) -> Any:
 
 @inlined
 def _activated(net: Any, activation: int) -> Any:
+    """Return tanh, the logistic function or the ReLU of each lane, as the index `activation` says."""
     if activation == _TANH:
         return _tanh(net)
     if activation == _LOGISTIC:

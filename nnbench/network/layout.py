@@ -28,14 +28,17 @@ class Network:
 
     @cached_property
     def sizes(self) -> tuple[int, ...]:
+        """The number of nodes in each layer: the inputs, each hidden layer, and the outputs."""
         return (self.inputs, *self.hidden, self.outputs)
 
     @cached_property
     def dim(self) -> int:
+        """The number of weights, biases included."""
         return sum((fan_in + 1) * units for fan_in, units in pairwise(self.sizes))
 
     @cached_property
     def units(self) -> int:
+        """The number of hidden units in all layers."""
         return sum(self.hidden)
 
     def layers(self, weights: NDArray) -> list[NDArray]:

@@ -38,6 +38,11 @@ class NetworkObjective(Objective):
         labels: Sequence[str] = (),
         repeats: int = 1,
     ) -> None:
+        """Lay out the network for the encoded `rows` (inputs, targets), and settle its start, box and decay.
+
+        `scale` is the range that the data were scaled to, and `labels` name the classes, if any. `repeats` is how often
+        one measured value is a target of the rows: the horizon of a series, and else 1.
+        """
         from nnbench.network.evaluator import Evaluator  # loads Numba, which a driver of workers never needs
 
         inputs, targets = rows
@@ -64,10 +69,15 @@ class NetworkObjective(Objective):
         self._last_error: tuple[Candidate | None, float] = None, 0.0
 
     def starts(self, count: int, rng: Generator) -> Floats:
+        """Draw starting weights (count, dim) by the option `init`, clipped to the box if there is one."""
         weights = initial_weights(self.network, self._start, count, rng, self._input_spans, self._target_scale)
         return weights.clip(*self.bounds) if self.bounded else weights
 
     def losses(self, population: Floats, masks: Mask) -> tuple[Floats, int, float]:
+        """Return the errors (2, count) with the penalty of decay, the best network's index, and its loss.
+
+        The first row holds the training losses, and the second the sums of absolute errors.
+        """
         unpenalised = self._training.losses(population, masks)
         if not self.options.decay:
             return unpenalised
@@ -84,11 +94,16 @@ class NetworkObjective(Objective):
         return self._last_error[1]
 
     def validation_error(self, candidate: Candidate) -> float:
+        """Return the loss on the validation rows without decay, or the point's own loss if there are none."""
         if not self._validation:
             return candidate.loss
         return self._validation.loss(candidate.weights, candidate.mask)
 
     def price(self, request: Request, mask: Mask) -> float:
+        """Return the evaluations that a gradient, flips, a refit, an inverse or the normal equations cost.
+
+        The last three are priced for the active units alone.
+        """
         if request == "gradient":
             return GRADIENT_PRICE
         if request == "flips":
@@ -99,6 +114,7 @@ class NetworkObjective(Objective):
         return (inverse_price if request == "inverse" else normal_equations_price)(network, self._rows)
 
     def gradient(self, weights: Floats, mask: Mask) -> tuple[float, Floats]:
+        """Return one network's training loss and its gradient (dim,), both with the penalty of decay."""
         loss, gradient = self._training.gradient(weights, mask)
         if self.options.decay:
             loss += float(self._penalties(weights[None], mask[None])[0])
@@ -106,6 +122,7 @@ class NetworkObjective(Objective):
         return loss, gradient
 
     def normal_equations(self, weights: Floats, mask: Mask) -> tuple[Floats, Floats]:
+        """Return JᵀJ (dim, dim) and Jᵀe (dim,) on the training rows, with the terms of weight decay added."""
         curvature, slope = self._training.normal_equations(weights, mask)
         if self.options.decay:
             decay = self._decays(mask[None])[0] * self.residuals
@@ -114,9 +131,11 @@ class NetworkObjective(Objective):
         return curvature, slope
 
     def refit(self, weights: Floats, mask: Mask) -> Floats:
+        """Return a copy of the weights with the output layer fitted by least squares or Newton steps, with decay."""
         return self._training.refit(weights, mask, self._decay, SOFTMAX_REFIT_STEPS if self.options.softmax else 1)
 
     def flip_losses(self, population: Floats, masks: Mask) -> Floats:
+        """Return the losses (count, units) with each single hidden unit toggled, with the penalty of decay."""
         losses = self._training.flip_losses(population, masks)
         if self.options.decay:
             for unit, toggle in enumerate(np.eye(self.network.units, dtype=bool)):
@@ -138,6 +157,7 @@ class NetworkObjective(Objective):
         return decays
 
     def _penalties(self, population: Floats, masks: Mask) -> Floats:
+        """Return each network's penalty: the decay times its squared active weights, biases left out."""
         return np.fmin((self._decays(masks) * population * population).sum(axis=1), np.inf)  # NaN is the worst
 
 

@@ -10,10 +10,12 @@ from nnbench.options import Options, Range, as_list
 
 
 def _lower_case(given: Any) -> Any:
+    """Return a text in lower case, and any other value as it is."""
     return given.lower() if isinstance(given, str) else given
 
 
 def _box(given: Any) -> Any:
+    """Read the option `bounds`: the word "none" becomes None, and any other text gets lower case."""
     return None if _lower_case(given) == "none" else _lower_case(given)
 
 
@@ -30,6 +32,7 @@ def _loss(given: Any) -> Any:
 
 
 def _layers(given: Any) -> Any:
+    """Return the option `hidden` as a list. Refuse several sizes in one text, such as "8, 4"."""
     if isinstance(given, str) and re.fullmatch(r"\d+([,， ]+\d+)+", given):
         raise ValueError("should be one number, or a list in brackets such as [8, 4]")
     return as_list(given)
@@ -50,6 +53,7 @@ class LossOptions(Options):
 
     @property
     def softmax(self) -> bool:
+        """Whether the outputs go through a softmax, as they do when the loss is the cross-entropy."""
         return self.loss == "cross-entropy"
 
 
@@ -76,4 +80,5 @@ class NetworkOptions(LossOptions):
 
     @property
     def loss_options(self) -> LossOptions:
+        """The options that concern the loss, without those of the network's shape and start."""
         return LossOptions.parse(self.model_dump(include=set(LossOptions.model_fields)))

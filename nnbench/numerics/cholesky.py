@@ -16,6 +16,7 @@ class Cholesky:
     """Holds the factor U, with UᵀU = matrix + diag(added). A matrix that is not positive definite gives NaN."""
 
     def __init__(self, dim: int) -> None:
+        """Allocate padded, aligned room for the factor of a matrix (dim, dim). Nothing is factored yet."""
         lines = -(-dim // WIDTH) | 1  # rows a power of two apart would compete for the same places in the cache
         self._dim = dim
         self._upper = aligned_lines((dim + -dim % _ROWS) * lines).reshape(-1, lines * WIDTH)

@@ -19,6 +19,7 @@ class _Compilations(event.TimingListener):
     _reported = 0.0
 
     def on_end(self, ended: event.Event) -> None:
+        """When the outermost compilation ends, tell the clock to leave out the seconds not yet reported."""
         super().on_end(ended)
         if self.done:
             clock.leave_out(self.duration - self._reported)

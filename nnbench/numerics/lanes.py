@@ -38,12 +38,14 @@ class _Lanes(types.Type):
 
 
 def _vector(width: int) -> Any:
+    """Return LLVM's type for a vector of `width` doubles."""
     return ir.VectorType(ir.DoubleType(), width)
 
 
 @register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: _Lanes) -> None:
+        """Tell Numba to hold lanes as an LLVM vector of doubles."""
         super().__init__(manager, lanes, _vector(lanes.width))
 
 
@@ -132,11 +134,13 @@ def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
 
 @intrinsic
 def absolute(typing: Any, value: Any) -> Any:
+    """Return the absolute value of each lane."""
     return _lanewise(lambda builder, x: _call(builder, "fabs", x), value)
 
 
 @intrinsic
 def square_root(typing: Any, value: Any) -> Any:
+    """Return the square root of each lane."""
     return _lanewise(lambda builder, x: _call(builder, "sqrt", x), value)
 
 

@@ -40,7 +40,9 @@ def gap_between(problem: ProblemResults, standing: Standing, pair: Pair) -> Gap:
         by_mean = not by_mean
     values = typical(scores[first].values(), by_mean=by_mean), typical(scores[second].values(), by_mean=by_mean)
     gain, floor = float(_gain(score, *values)), max(problem.floor(entries[label]) for label in scores)
-    if pair.test in ("wilcoxon", "rank-sum") or (score.part == "train" and entries[first].target):
+    if pair.test in ("wilcoxon", "rank-sum") or (
+        score.part == "train" and any(entries[label].target for label in scores)
+    ):
         interval = _bootstrap_interval(score, scores[first], scores[second], by_mean, pair.test != "rank-sum")
     elif scores[first].keys() == scores[second].keys():  # then the test's difference is that of the two figures
         sign = 1 if first == pair.first else -1

@@ -129,4 +129,7 @@ def _has_wild_runs(problem: ProblemResults, entry: MethodRuns) -> bool:
         return False
     lower, upper = np.quantile(score.sign * values, [0.25, 0.75])
     without = values[score.sign * values <= upper + 3 * (upper - lower)].mean()
-    return bool(abs(values.mean() - without) > (0.03 if score.measure.higher_is_better else 0.1 * abs(without)))
+    is_spoiled = score.sign * values.mean() > score.sign * np.median(values)
+    return bool(
+        is_spoiled and abs(values.mean() - without) > (0.03 if score.measure.higher_is_better else 0.1 * abs(without))
+    )

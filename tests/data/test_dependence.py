@@ -166,3 +166,13 @@ def test_units_that_are_stacked_in_one_series_stop_with_that_cause(names):
     )
     done = cli("init", "t.csv", "--target", "y", "--lags", 3)
     assert (done.code, "'cell'" in done.err, "several series" in done.err) == (2, True, True)
+
+
+def test_test_rows_that_equal_training_rows_only_by_chance_stay_and_their_gaps_are_counted():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": rng.choice([*range(12), np.nan], 300), "b": rng.choice(["p", "q", "r"], 300)})
+    frame["y"] = rng.choice(["yes", "no"], 300)
+    write("test.csv", frame[240:].to_csv(index=False))
+    [data] = planned(frame[:240], dataset={"file": "t.csv", "target": "y", "test_file": "test.csv"}).data.values()
+    assert data.dataset.fixed_test == 60
+    assert [note.count for note in data.notes if note.kind == "filled"] == [frame["a"].isna().sum()]

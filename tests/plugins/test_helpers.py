@@ -80,8 +80,9 @@ def test_a_helper_on_the_path_cannot_give_every_seed_the_same_run():
 @in_both_languages
 def test_a_function_reads_what_it_wrote_but_leaves_the_users_folder_as_it_is(language):
     first = (
-        "k = 2; save log k; k = 0; load log; N = N + k; csvwrite('kept.txt', 1); delete('kept.txt');",
-        "import os; np.save('log', 2); N += int(np.load('log.npy')); open('kept.txt', 'w'); os.remove('kept.txt')",
+        "k = 2; save log k; k = 0; load log; N = N + k; csvwrite('kept.txt', 1); delete kept.txt; unlink kept.txt",
+        "import os; np.savetxt('log', [2]); N += int(np.loadtxt('log')); np.savetxt('kept.txt', [1]); "
+        "np.save('log', 1); os.remove('kept.txt')",
     )
     file = language.write(first=first, name="a/Shrink")
     write("a/kept.txt", "mine")

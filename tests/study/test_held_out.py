@@ -185,3 +185,12 @@ def test_a_reference_under_a_test_table_is_scored_as_the_file_that_is_handed_ove
 def test_a_rival_that_fails_wildly_on_one_block_does_not_spoil_the_error_to_expect():
     losses = np.array([[1.0, 1.1, 0.9, 1.0], [900.0, 0.5, 0.5, 0.5]])
     assert 0 < optimism(losses, losses, np.arange(4), None, 0) < 0.1
+
+
+def test_a_row_that_one_run_tested_gets_the_class_that_this_run_decided():
+    frame = table("classes").assign(y=lambda rows: np.where(rows["a"] > 0.5, "rare", np.where(rows["b"] > 0, "p", "q")))
+    write("t.csv", frame.sort_values("a").to_csv(index=False))
+    keys = {"split": {"folds": 3, "shuffle": False, "validation": 0.3}, "network": {"decisions": "balanced"}}
+    results = study(QUICK | keys | {"dataset": {"file": "t.csv", "target": "y"}, "seeds": 3, "algorithms": ["bp"]})
+    rows = read(results, "held_out").query("algorithm == 'bp'")
+    assert (rows["true"] == rows["predicted"]).mean() == pytest.approx(results.runs["test_accuracy"].mean())

@@ -48,7 +48,9 @@ def decide(table: Dataset, label_columns: Sequence[Column], typed: Split, *, is_
     if followed and followed.may_be_a_factor:
         raise UserError(_question(followed))
     if followed:
-        return Decision(_keys(table, followed.candidate), [_note("kept_together", data, followed)], [])
+        # In file order, the study reports neither of the two errors that the note would give.
+        notes = [] if typed.shuffle is False else [_note("kept_together", data, followed)]
+        return Decision(_keys(table, followed.candidate), notes, [])
     overruled = _worst([each for each in dependences if not (each.may_be_a_factor and typed.group is False)])
     return Decision({}, [], [_note("split_apart", data, overruled)] if overruled else [])
 

@@ -57,7 +57,8 @@ def load_table(
         with within(path):
             loaded = with_test_rows(loaded, table, path, source, keep_unanswered=series, strict_dates=series)
     limits.ENCODED_CELLS.check(loaded.data.rows * (loaded.data.input_width + loaded.data.output_width))
-    return loaded
+    # A forecast fills its gaps in its own way.
+    return loaded if series else replace(loaded, notes=[*loaded.notes, *notes_on_gaps(loaded.data)])
 
 
 def _refuse_unclear_layout(table: Table, source: TableSource) -> None:
@@ -163,10 +164,8 @@ def _load(whole: Table, source: TableSource, guess_task: bool, group: str | None
         ids=None if id_column is None else np.array(table.grid.written(id_column)),
         id_column="" if id_column is None else table.names[id_column],
     )
-    # A forecast reads its dates, and fills its gaps in its own way.
+    # A forecast reads its dates.
     notes += notes_on_columns(table, data, {k: why for k, why in reasons.items() if not (series and k in timed)})
-    if not series:
-        notes += notes_on_gaps(data)
     label_columns = () if series else _label_columns(table, data, [k for k in others if k not in timed])
     return Loaded(data, column_roles(table, data, reasons), notes, keys_of(table, data), label_columns, id_column)
 

@@ -7,15 +7,19 @@ import numpy as np
 import pandas as pd
 
 from nnbench import files
+from nnbench.arrays import Mask
 from nnbench.data.dataset import Dataset
 from nnbench.data.dependence.default_split import Decision, decide
 from nnbench.data.dependence.near_copies import NEAR_COPIES, combinations_of, is_full_grid, with_near_copies
 from nnbench.data.reading.loaded import Loaded
+from nnbench.data.reading.second_table import UNKNOWN_GROUP
 from nnbench.data.reading.training_rows import load_table
 from nnbench.data.split import Split
 from nnbench.errors import UserError, plural, within
 from nnbench.notes import Note
 from nnbench.table_files.keys import TableSource
+
+_TIMES_CHANCE = 3  # columns that depend on each other agree more often than shuffled ones do
 
 
 def load_with_split(
@@ -39,23 +43,30 @@ def load_with_split(
 
 
 def _without_known_test_rows(loaded: Loaded) -> Loaded:
-    """Leave out the test rows that the training table holds too, unless any new row would be such a repeat."""
+    """Leave out the test rows that the training table holds too, unless new rows often equal old ones anyway."""
     data = loaded.data
     if not data.fixed_test or is_full_grid(data.without_test_table()):
         return loaded
-    train, test = np.split(_whole_rows(data), [-data.fixed_test])
-    known = np.isin(test, train)
+    known = _known(data)
+    if known.sum() <= _TIMES_CHANCE * _known(data, by_chance=True).sum():
+        return loaded
     if known.all():
         raise UserError(
-            f"all {plural(len(test), 'test row')} are also training rows. Take them out of the training table."
+            f"all {plural(len(known), 'test row')} are also training rows. Take them out of the training table."
         )
-    if not known.any():
-        return loaded
-    note = Note("test_rows_left_out", count=int(known.sum()), values=(len(test),))
-    kept = np.flatnonzero(~np.append(np.zeros(len(train), bool), known))
+    note = Note("test_rows_left_out", count=int(known.sum()), values=(len(known),))
+    kept = np.flatnonzero(~np.append(np.zeros(data.rows - len(known), bool), known))
     return replace(loaded, data=data.only(kept), notes=[*loaded.notes, note])
 
 
-def _whole_rows(data: Dataset) -> np.ndarray:
-    """Number the rows so that those with equal inputs and targets share a number."""
-    return combinations_of([np.unique(column.values, return_inverse=True)[1] for column in data.columns])
+def _known(data: Dataset, *, by_chance: bool = False) -> Mask:
+    """Return which test rows equal a training row in every column that the study uses.
+
+    `by_chance` first shuffles each column on its own, which shows how many would agree without being the same sample.
+    """
+    rng, columns = np.random.default_rng(0), [*data.columns]
+    if data.group and UNKNOWN_GROUP not in (data.group.labels or ()):
+        columns.append(data.group)
+    codes = [np.unique(column.values, return_inverse=True)[1] for column in columns]
+    rows = combinations_of([rng.permutation(each) for each in codes] if by_chance else codes)
+    return np.isin(rows[-data.fixed_test :], rows[: -data.fixed_test])

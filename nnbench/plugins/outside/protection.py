@@ -8,6 +8,7 @@ import builtins
 import io
 import os
 import shutil
+import sys
 from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
@@ -17,7 +18,7 @@ from typing import Any
 def protect(written: Path) -> None:
     """Send what this process writes by a relative path or below its working folder into the folder `written`.
 
-    Requests to delete or move such files are ignored.
+    Requests to delete or move such files are ignored. Call it before NumPy is imported, which keeps hold of `open`.
     """
     usual_open = io.open
 
@@ -26,18 +27,32 @@ def protect(written: Path) -> None:
             return False
         whole = Path(os.path.abspath(path))  # noqa: PTH100 - it also resolves `..`
         is_near = not Path(path).is_absolute() or whole.is_relative_to(Path.cwd())
-        return is_near and not whole.is_relative_to(written.parent)
+        return is_near and path != os.devnull and not whole.is_relative_to(written.parent)
+
+    def stand_in(path: Any, *, to_write: bool = False) -> Any:
+        """Return the path to use in place of this one: its own, unless the function writes or has written it."""
+        if not is_users(path):
+            return path
+        other = written / sha256(os.fsencode(os.path.abspath(path))).hexdigest()  # noqa: PTH100
+        return other if to_write or os.access(other, os.F_OK) else path
 
     def redirected_open(file: Any, mode: str = "r", *others: Any, **options: Any) -> Any:
-        if is_users(file):
-            stand_in = written / sha256(os.fsencode(os.path.abspath(file))).hexdigest()  # noqa: PTH100
-            if set(mode) & set("wax+") or stand_in.exists():
-                file = stand_in
+        file = stand_in(file, to_write=bool(set(mode) & set("wax+")))
         return usual_open(file, mode, *others, **options)
 
     def sparing(action: Callable[..., Any]) -> Callable[..., Any]:
         return lambda path, *others, **options: None if is_users(path) else action(path, *others, **options)
 
+    def following(test: Callable[[Any], bool]) -> Callable[[Any], bool]:
+        return lambda path: test(stand_in(path))
+
+    def refuse_other_writes(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR) and is_users(arguments[0]):
+            raise PermissionError(f"nnbench cannot write {arguments[0]} elsewhere, and leaves your folder as it is")
+
+    sys.addaudithook(refuse_other_writes)
     vars(builtins)["open"] = vars(io)["open"] = redirected_open
+    for name in ("exists", "isfile"):
+        vars(os.path)[name] = following(getattr(os.path, name))
     for module, names in ((os, ("remove", "unlink", "rename", "replace")), (shutil, ("rmtree", "move"))):
         vars(module).update({name: sparing(getattr(module, name)) for name in names})

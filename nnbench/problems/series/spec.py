@@ -14,7 +14,6 @@ from nnbench.data.encoding import Preparing
 from nnbench.data.scores import Measure, Score, Tally
 from nnbench.data.split import Rows, Split
 from nnbench.errors import UserError
-from nnbench.network.options import LossOptions
 from nnbench.notes import Note
 from nnbench.problems.methods import Method
 from nnbench.problems.model import Model, from_stored
@@ -113,7 +112,7 @@ class SeriesSpec(TableSpec):
 
         if not members[0].stored_network:
             return of_runs
-        return joined(data, combined_forecasts(_rows(data), members), LossOptions())
+        return joined(combined_forecasts(_rows(data), members))
 
     def held_out_scores(self, data: Dataset, held_out: HeldOut | None) -> dict[str, float]:
         """Return the test scores of the held-out forecasts by key, or none if there are no such forecasts.

@@ -25,24 +25,29 @@ class HeldOut:
         return self.estimates if self.decided is None else np.column_stack([self.decided, self.estimates])
 
 
-def joined(data: Dataset, answers: Sequence[tuple[Indices, Floats]], options: LossOptions) -> HeldOut:
-    """Join some runs' test rows and estimates as a committee does: by the mean of probabilities, or else the median."""
+def joined(answers: Sequence[tuple[Indices, Floats]], weights: Sequence[Floats] = ()) -> HeldOut:
+    """Join some runs' test rows and estimates as a committee does: by the mean of probabilities, or else the median.
+
+    For classes, `weights` holds each run's `decision_weights`. A row is decided by the mean weights of its runs.
+    """
     import pandas as pd
 
     rows, estimates = (np.concatenate(parts) for parts in zip(*answers, strict=True))
     by_row = pd.DataFrame(estimates).groupby(rows)
-    if data.kind == "regression":
+    if not weights:
         return HeldOut(np.unique(rows), by_row.median().to_numpy())
     probabilities = by_row.mean().to_numpy()
-    return HeldOut(np.unique(rows), probabilities, (probabilities * _decision_weights(data, options)).argmax(axis=1))
+    of_each_answer = pd.DataFrame(np.repeat(weights, [len(tested) for tested, _ in answers], axis=0))
+    weighed = probabilities * of_each_answer.groupby(rows).mean().fillna(1.0).to_numpy()
+    return HeldOut(np.unique(rows), probabilities, weighed.argmax(axis=1))
 
 
-def _decision_weights(data: Dataset, options: LossOptions) -> Floats:
-    """Return the factor for each class by which its probability is weighted before the largest one wins."""
-    target = data.without_test_table().targets[0]
-    codes, labels = np.unique(target.values).astype(int), target.labels or ()
-    loss = Loss.fit(options, (target.values[:, None] == codes).astype(float), [labels[code] for code in codes])
-    weights = np.ones(len(labels))
+def decision_weights(data: Dataset, training: Indices, options: LossOptions) -> Floats:
+    """Return the factor by which a run weights each class's probability, or NaN for a class that it never saw."""
+    classes, labels = data.targets[0].values[training], data.targets[0].labels or ()
+    codes = np.unique(classes).astype(int)
+    loss = Loss.fit(options, (classes[:, None] == codes).astype(float), [labels[code] for code in codes])
+    weights = np.full(len(labels), np.nan)
     weights[codes] = 1.0 if loss.decision_weights is None else loss.decision_weights
     return weights
 

@@ -22,7 +22,7 @@ from nnbench.notes import Note
 from nnbench.problems.methods import FunctionChain, Learner, Method
 from nnbench.problems.model import Model, from_stored
 from nnbench.problems.problem import ProblemSpec
-from nnbench.problems.table.held_out import HeldOut, joined
+from nnbench.problems.table.held_out import HeldOut, decision_weights, joined
 from nnbench.problems.table.predictor import NetworkPredictor
 from nnbench.problems.table.references import REFERENCES
 from nnbench.table_files.column import Kind
@@ -175,16 +175,16 @@ class TableSpec(ProblemSpec):
     def scope(self) -> Scope:
         """The kind of new rows that its test scores are true of.
 
-        It is `test_table` for a separate test table; `new_samples` or `new_units` if near copies or groups are kept
-        together; `later_dates` by time; `like_known_rows` if shuffled; and else `other_stretch`.
+        It is `test_table` for a separate test table; `new_units` if groups are kept together; `later_dates` or
+        `other_stretch` if rows stay in order; `new_samples` if near copies are kept together; else `like_known_rows`.
         """
         if self.data.fixed_test:
             return "test_table"
-        if self.split.group:
-            return "new_samples" if self.split.keeps_copies_together else "new_units"
-        if self.split.by_time:
-            return "later_dates"
-        return "like_known_rows" if self.split.shuffle else "other_stretch"
+        if self.split.group and not self.split.keeps_copies_together:
+            return "new_units"
+        if not self.split.shuffle:
+            return "later_dates" if self.split.by_time else "other_stretch"
+        return "new_samples" if self.split.group else "like_known_rows"
 
     def doubts(self, data: Dataset) -> list[Note]:
         """Return notes on what looks wrong in the data, for the audit."""
@@ -328,7 +328,10 @@ class TableSpec(ProblemSpec):
 
     def held_out(self, data: Dataset, members: Sequence[Member], options: LossOptions) -> HeldOut:
         """Return what these runs of one method predict together for their test rows."""
-        return joined(data, [(member.rows.test, member.test_estimates) for member in members], options)
+        answers = [(member.rows.test, member.test_estimates) for member in members]
+        if self.task == "regression":
+            return joined(answers)
+        return joined(answers, [decision_weights(data, member.rows.train, options) for member in members])
 
     def held_out_of_model(self, data: Dataset, members: Sequence[Member], of_runs: HeldOut) -> HeldOut:
         """Return the test predictions of the model that these runs would make.

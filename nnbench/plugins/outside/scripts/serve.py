@@ -17,7 +17,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import numpy as np
+sys.path.insert(0, sys.argv[1])  # nnbench may run from a folder in which it is not installed
+from nnbench import user_reads
+from nnbench.plugins.outside.protection import protect
+
+protect(Path.cwd() / "written")
+import numpy as np  # noqa: E402
 
 _USUAL_HOOKS = sys.path_hooks[:]
 
@@ -181,11 +186,6 @@ def describe(error: BaseException, folder: Path) -> bytes:
 
 def serve() -> None:
     """Answer requests, one after the other, until nnbench closes the standard input."""
-    sys.path.insert(0, sys.argv[1])  # nnbench may run from a folder in which it is not installed
-    from nnbench import user_reads
-    from nnbench.plugins.outside.protection import protect
-
-    protect(Path.cwd() / "written")
     channel, seeding = Channel(), Seeding()
     warnings.simplefilter("ignore")
     channel.send(b"D", platform.python_version().encode())

@@ -1,0 +1,74 @@
+"""Over several problems, the lower rank goes to the better algorithm, and a shift counts against whom it hurts."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy import stats
+
+from nnbench.analysis import findings, overall
+from nnbench.analysis.kinds import functions
+from nnbench.analysis.standing import standing_over
+from nnbench.analysis.statistics.ranks import friedman, rank
+from nnbench.search.budget import Budget
+from tests.analysis.made_up import made_up_function, with_spec
+from tests.analysis.sides import ERRORS, either_order, either_score, pairs_on, with_errors
+
+
+@either_order
+def test_two_algorithms_get_the_sign_test_without_their_ties(order):
+    test = friedman(np.array([[1.0, 2]] * 7 + [[2, 1]] + [[1, 1]] * 2)[:, ::order])
+    assert test.mean_ranks[::order] == approx([1.2, 1.8])
+    assert (test.statistic, test.p) == approx((stats.chisquare([7, 1]).statistic, stats.binomtest(7, 8).pvalue))
+    assert test.critical_difference == approx(1.96 / 10**0.5, abs=1e-3)
+
+
+@either_score
+@pytest.mark.parametrize(("count", "beaten"), [(2, []), (4, ["poor"])])
+def test_a_rank_wins_only_by_more_than_the_critical_difference(score, count, beaten):
+    errors = {"mid": 2 * ERRORS, "poor": 3 * ERRORS, "good": ERRORS}
+    problems = [with_errors(errors, score, label=str(k), resampled=True) for k in range(count)]
+    pairs = pairs_on(*problems)
+    ranking = rank(problems, pairs)
+    standing = standing_over(problems, ranking)
+    assert list(standing.values.items()) == [("good", 1), ("mid", 2), ("poor", 3)]
+    assert (standing.leaders, standing.beaten_by("good"), standing.beating("good")) == (("good",), beaten, [])
+    assert overall.ranks(ranking, standing, functions=False, shifted=False).differ == bool(beaten)
+    assert ranking.frame[["wins", "losses"]].to_numpy().tolist() == [[2 * count, 0], [count, count], [0, 2 * count]]
+    [tallies] = overall.tallies(standing, pairs)
+    assert tallies.against == {"mid": (count, 0, 0), "poor": (count, 0, 0)}
+
+
+@either_score
+def test_in_the_ranks_a_failed_run_is_its_algorithms_worst_and_failing_mostly_is_last(score):
+    errors = {"lucky": [0.01, None, None], "shaky": [0.1, 0.4, None], "sound": [0.28] * 3, "poor": [0.32] * 3}
+    problems = [with_errors(errors, score, label=label, resampled=True) for label in "xy"]
+    assert rank(problems, []).mean_ranks == {"sound": 1, "shaky": 2, "poor": 3, "lucky": 4}
+
+
+@either_order
+@pytest.mark.parametrize("unit", ["evaluations", "iterations"])
+def test_the_largest_budget_stands_for_a_problem(order, unit):
+    small = with_spec(with_errors({"a": [0.2], "b": [0.1]}), budget=Budget(**{unit: 10}))
+    large = with_spec(with_errors({"a": [0.1], "b": [0.2]}), budget=Budget(**{unit: 99}))
+    other = with_errors({"a": [0.1], "b": [0.2]}, label="other")
+    ranking = rank([small, large, other][::order], [])
+    assert (ranking.mean_ranks, ranking.standing_in) == ({"a": 1, "b": 2}, ("data",))
+
+
+@either_order
+def test_the_variant_with_the_most_algorithms_stands_for_a_problem(order):
+    few, many = with_errors({"a": [0.2], "b": [0.1]}), with_errors({"a": [0.1], "b": [0.2], "c": [0.3]})
+    other = with_errors({"a": [0.1], "b": [0.2]}, label="other")
+    assert rank([few, many, other][::order], []).mean_ranks == {"a": 1, "b": 2}
+
+
+def test_an_algorithm_is_biased_if_the_shift_multiplies_its_error():
+    central = {"drawn": [0.01] * 3, "fair": [2.0] * 3, "stalled": [1.0] * 3, "helped": [90.0] * 3}
+    moved = {"drawn": [3.0] * 3, "fair": [2.0] * 3, "stalled": [1.0, 1.0, 58.0], "helped": [1.0] * 3}
+    twins = [made_up_function("f", central), made_up_function("f", moved, shifted=True)]
+    bias = functions.bias_frame(twins)
+    assert bias["ratio"].tolist() == approx([300, 1, 20, 1 / 90])
+    assert list(functions.centre_bias(bias, twins)) == [
+        findings.LeaderAfterShift("drawn", ("helped",), place=3),
+        findings.CentreBias({"drawn": approx(300)}, doubtful=("stalled",), unbiased=("fair", "helped")),
+    ]

@@ -127,3 +127,24 @@ def test_the_seeds_to_decide_give_a_winner_or_an_interval_within_the_margin_four
 def test_no_number_of_seeds_decides_what_the_luck_of_the_table_hides():
     result = PairedTest(0.5, 0.1, 0.1, seed_variance=0.01, row_variance=0.04, lasting_variance=0.04)
     assert paired.seeds_to_decide(result, 30, margin=0.02, tests=1) == np.inf
+
+
+@either_sign
+def test_the_rank_sum_test_sees_a_difference_although_one_side_never_varies(sign):
+    samples = (np.zeros(6), np.arange(1.0, 7))[::sign]
+    result = paired.rank_sum(*samples)
+    assert (result.p, result.direction) == approx((stats.mannwhitneyu(*samples).pvalue, -sign / 2))
+
+
+def test_a12_is_the_share_of_pairs_in_which_the_first_is_higher():
+    assert paired.a12(np.array([2.0, 5]), np.array([1.0, 2, 3, 9])) == (1.5 + 3) / 8
+
+
+def test_blocks_that_all_agree_count_as_no_more_signs_than_there_are_blocks():
+    run, block = np.repeat(np.arange(30), 3), np.tile(np.arange(3), 30)
+    assert paired.crossed(np.ones(30), 0.2, run, block, np.ones(90, int), np.zeros(90)).p == 2 / 2**3
+
+
+def test_one_block_is_no_evidence_however_many_seeds_agree():
+    gaps, ones = np.linspace(1, 1.1, 30), np.ones(30, int)
+    assert paired.crossed(gaps, 0.2, np.arange(30), ones, ones, np.zeros(30)).p == 1

@@ -1,5 +1,7 @@
 """Over several problems, the lower rank goes to the better algorithm, and a shift counts against whom it hurts."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -10,6 +12,7 @@ from nnbench.analysis.kinds import functions
 from nnbench.analysis.standing import standing_over
 from nnbench.analysis.statistics.ranks import friedman, rank
 from nnbench.search.budget import Budget
+from nnbench.study.entry import MethodRuns
 from tests.analysis.made_up import made_up_function, with_spec
 from tests.analysis.sides import ERRORS, either_order, either_score, pairs_on, with_errors
 
@@ -72,3 +75,35 @@ def test_an_algorithm_is_biased_if_the_shift_multiplies_its_error():
         findings.LeaderAfterShift("drawn", ("helped",), place=3),
         findings.CentreBias({"drawn": approx(300)}, doubtful=("stalled",), unbiased=("fair", "helped")),
     ]
+
+
+@either_order
+def test_the_counts_beside_the_ranks_leave_out_an_algorithm_that_is_not_ranked(order):
+    errors = {"good": ERRORS, "poor": 2 * ERRORS}
+    problems = [with_errors(errors | {"extra": 3 * ERRORS}, order=order), with_errors(errors, label="other")]
+    frame = rank(problems, pairs_on(*problems)).frame
+    assert frame[["algorithm", "wins", "losses"]].to_numpy().tolist() == [["good", 2, 0], ["poor", 0, 2]]
+
+
+def test_a_target_that_stops_one_algorithm_does_not_level_the_ranks_of_the_others():
+    problems = [with_errors({"mid": [0.02], "good": [0.01], "stopped": [0.4]}, "loss", label=each) for each in "xy"]
+    problems = [with_spec(each, "stopped", budget=Budget(evaluations=1000, target=0.5)) for each in problems]
+    assert rank(problems, []).mean_ranks == {"good": 1, "mid": 2, "stopped": 3}
+
+
+def test_a_suite_is_ranked_on_the_shifted_twins_and_apart_on_the_originals():
+    twins = [
+        made_up_function(name, {"drawn": [9.0 if shifted else 0.1], "fair": [1.0]}, shifted)
+        for name in "fg"
+        for shifted in (False, True)
+    ]
+    [suite] = functions.suites(twins, [])
+    assert (suite.ranking.mean_ranks, suite.unshifted.mean_ranks) == ({"fair": 1, "drawn": 2}, {"drawn": 1, "fair": 2})
+
+
+def test_the_best_design_is_the_lowest_feasible_one():
+    function = made_up_function("f", {"a": [3.0, 1.0, 2.0]})
+    function.tried[0].runs[1].scores["violation"] = 0.5
+    with patch.object(MethodRuns, "record"):  # made-up runs store no point
+        assert functions.designs_frame([function])[["seed", "value"]].to_numpy().tolist() == [[2, 2.0]]
+    assert list(overall.setbacks([function])) == [findings.Setbacks(failed={}, infeasible={"a": (1, 3)})]

@@ -8,10 +8,13 @@ from pytest import approx
 from scipy import stats
 
 from nnbench.analysis import findings
+from nnbench.analysis.gaps import gaps_frame
 from nnbench.analysis.standing import LINEAR_PREDICTOR, standing_on
 from nnbench.analysis.statistics.pairs import TO_TARGET, tally
+from nnbench.analysis.target import expected_running_time
+from nnbench.data.split import Split
 from nnbench.problems.result import Shares
-from nnbench.search.budget import Spent
+from nnbench.search.budget import Budget, Spent
 from tests.analysis.made_up import FOREST, made_up_function, with_spec
 from tests.analysis.sides import (
     ERRORS,
@@ -285,3 +288,66 @@ def test_whoever_reaches_the_target_at_less_cost_is_sooner_and_a_miss_is_latest(
     assert replace(sooner, p=0) == findings.Sooner("quick", "slow", (800, cost), True, 0)
     [pair] = (pair for pair in pairs_on(problem) if pair.score == TO_TARGET)
     assert (pair.won, pair.lost) == (8, 0)[::order]
+
+
+def test_without_a_limit_on_evaluations_a_failed_run_costs_as_much_as_the_longest():
+    problem = with_spec(with_errors({"a": [0.1, None]}, "loss"), budget=Budget(iterations=9, target=0.5))
+    problem.tried[0].runs[0].__dict__["reached"] = Spent(1, 300)
+    assert expected_running_time(problem.tried[0]) == 300 + 1000
+
+
+def test_holms_correction_counts_only_the_pairs_with_enough_seeds():
+    pairs = pairs_on(with_errors({"a": ERRORS, "b": 2 * ERRORS, "c": 3 * ERRORS, "few": ERRORS[:4] / 2}))
+    assert [pair.p_holm for pair in pairs if not pair.rival("few")] == approx([3 * 2 / 2**9] * 3)
+    assert tally(pairs, "b") == (1, 1, 1)
+
+
+@either_order
+def test_a_difference_in_the_last_digits_is_no_win(order):
+    [pair] = pairs_on(with_errors({"a": ERRORS, "b": ERRORS * (1 + 1e-12)}, order=order))
+    assert (pair.winner, pair.tied) == ("", 9)
+
+
+@either_order
+def test_running_on_past_the_target_that_stops_a_rival_is_no_win(order):
+    problem = with_errors({"free": ERRORS / 10, "stopped": ERRORS}, "loss", order)
+    [gap] = verdict_of(with_spec(problem, "stopped", budget=Budget(evaluations=1000, target=0.5))).gaps
+    assert (gap.winner, gap.outcome, gap.floor) == ("", "below_floor", 0.5)
+
+
+@either_order
+def test_a_gap_is_over_the_seeds_that_both_have(order):
+    gap = gap_of({"good": [*ERRORS, *[0.9] * 10], "poor": 2 * ERRORS}, order=order)
+    assert (gap.winner, gap.values) == ("good", approx((0.15, 0.3)))
+
+
+@either_order
+def test_an_error_of_zero_is_a_gain_of_the_whole_error(order):
+    assert gap_of({"good": [0.0] * 9, "poor": ERRORS}, order=order).gain == 1
+
+
+def test_the_file_of_gaps_has_each_figure_beside_its_algorithm():
+    row = gaps_frame([verdict_of(with_errors({"poor": ERRORS + LEADS, "good": ERRORS}, resampled=True))]).iloc[0]
+    assert (row["first"], row["of_first"]) == ("good", approx(0.15))
+    assert (row["second"], row["of_second"]) == ("poor", approx(0.15 + LEADS.mean()))
+    assert row["low"] < row["gain"] < row["high"]
+
+
+def test_under_a_split_by_time_an_undecided_pair_needs_more_rows_and_not_more_seeds():
+    problem = with_errors({"a": 0.29 + 0.1 * ZIGZAG[:10], "b": [0.3] * 10})
+    problem = with_spec(problem, problem=problem.spec.model_copy(update={"split": Split(by_time=True, folds=10)}))
+    assert verdict_of(problem).gaps[0].remedy == "more_rows"
+
+
+def test_a_run_is_wild_although_the_others_are_below_the_target():
+    problem = with_errors({"a": [0.001] * 8 + [0.9]}, "loss", target=0.01)
+    assert found(findings.WildRuns, problem) == [findings.WildRuns(("a",))]
+
+
+def test_only_an_algorithm_that_dropped_units_in_some_run_has_its_size_told():
+    problem = with_errors({"whole": [0.1] * 3, "pruned": [0.2] * 3})
+    given = sum(problem.tried[0].network.hidden)
+    for entry, sizes in zip(problem.tried, ([given] * 3, [given, 2, 1]), strict=True):
+        for run, size in zip(entry.runs, sizes, strict=True):
+            run.__dict__["layers"] = [size]
+    assert found(findings.Sizes, problem) == [findings.Sizes({"pruned": (2, given)})]

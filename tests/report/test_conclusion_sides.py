@@ -1,11 +1,15 @@
 """The conclusion, the sentences and the tables' marks say "better" of the better algorithm, and of no other."""
 
 import re
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
 
+from nnbench.analysis import findings
+from nnbench.analysis.claims import Judged
+from nnbench.data.scores import SCORES
 from nnbench.report.document import Paragraph, walk
 from nnbench.report.tables.grid import ScoreGrid
 from nnbench.report.tables.summary import WORSE, main_tables, statistics_table
@@ -88,3 +92,60 @@ def test_bold_marks_the_best_of_each_statistic_and_a_dagger_those_whom_the_leade
     means, _ = main_tables(found.analysis, problem, found.words)
     assert [row[0] for row in means.rows] == ["poor" + WORSE, "own" + WORSE, "twin" + WORSE, "good"]
     assert {row for row, _ in means.bold} == {3}
+
+
+def worded(finding):
+    return reported("test_rmse").content.sentence(finding)
+
+
+@either_score
+def test_the_results_say_it_only_of_the_algorithm_that_they_have_just_named(score):
+    tied = report(with_errors({"a": OWN, "b": OWN, "poor": 2 * OWN}, score)).chapter().sections[3]
+    assert any("a is significantly better than poor" in getattr(block, "text", "") for block, _ in walk([tied]))
+    assert "It is significantly better than own" in results_and_conclusion(score)[0]
+
+
+def test_over_several_data_sets_the_leader_is_ahead_of_the_last_and_each_place_has_its_own_winner():
+    errors = {"poor": 3 * OWN, "mid": 2 * OWN, "good": OWN}
+    problems = [with_errors(errors, label=f"set{k}") for k in range(4)]
+    found = report(*problems)
+    assert re.search(r"good has the best mean rank.*Friedman.* better than that of poor\.", found.verdicts[-1][1][0])
+    grid = ScoreGrid(found.analysis, problems, list(errors), found.words)
+    assert [row[2:] for row in grid.footer(found.analysis.table_ranking)] == [
+        ["0/0/8", "4/0/4", "8/0/0"],
+        ["3.00", "2.00", "1.00"],
+    ]
+
+
+def test_the_conclusion_places_each_winner_and_each_limit_on_its_own_data_set():
+    first = with_errors({"a": OWN, "b": [None, *2 * OWN[1:]]}, label="x")
+    blocks = report(first, with_errors({"a": 2 * OWN, "b": OWN}, label="y")).chapter().sections[4].blocks
+    text = "\n".join(block.text for block in blocks if isinstance(block, Paragraph))
+    assert re.findall(r"(?m)^(\w): The best .* that of (\w)\.", text) == [("x", "a"), ("y", "b")]
+    assert re.search(r"\bx\b", next(limit for limit in blocks[-1].items if "b failed" in limit))
+
+
+def test_a_grid_marks_no_rival_that_it_does_not_show():
+    found = reported("test_rmse", "own")
+    assert ScoreGrid(found.analysis, found.analysis.study.problems, ["own"], found.words).footer(None) == []
+
+
+@pytest.mark.parametrize(("before", "is_told"), [(0.03, True), (0.2, False)])
+def test_an_undecided_gap_tells_its_uncorrected_p_only_if_that_was_significant(before, is_told):
+    [gap] = (gap for gap in reported("test_rmse", "own").analysis.verdicts[0].gaps if not gap.winner)
+    assert ("Before the correction" in worded(replace(gap, uncorrected_p=before, p=0.3))) == is_told
+
+
+def test_our_interval_beside_a_published_figure_runs_from_low_to_high():
+    claim = Judged("data", "own", "mean", SCORES["test_rmse"], "0.9", 2, 30, "better", ours=0.25, low=0.21, high=0.29)
+    assert re.search(r"0\.25 \(95% interval 0\.21 to 0\.29\), which is \w* ?better", worded(claim))
+
+
+@pytest.mark.parametrize(("better", "worse"), [(2, 0), (0, 2)])
+def test_published_figures_are_counted_although_all_lie_on_one_side(better, worse):
+    assert f"better than {better} and worse than {worse}" in worded(findings.Claims(None, 0, better, worse, 0))
+
+
+def test_a_lead_survives_the_shift_only_in_the_first_place():
+    assert "its lead survives" in worded(findings.LeaderAfterShift("a", ("a",), place=1))
+    assert "falls to place 2, and the lead goes to b" in worded(findings.LeaderAfterShift("a", ("b",), place=2))

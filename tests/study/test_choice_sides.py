@@ -50,7 +50,7 @@ def test_a_seed_chooses_on_its_own_validation_rows_and_never_a_failed_run(score,
     criterion = score.replace("test", "validation")
     settings = with_errors({"a": [0.1, 0.5, 0.5, None], "b": [0.9, 0.4, 0.4, 0.9]}, score, order).tried
     for run in (run for entry in settings for run in entry.ok):
-        run.scores.update({criterion: run.scores[score], score: 1 - run.scores[score]})
+        run.scores[criterion] = run.scores.pop(score)
     assert labels_of(choice.best_for_each_seed(settings, SCORES[criterion], SCORES[score])) == ["a", "b", "b", "b"]
 
 
@@ -116,3 +116,10 @@ def test_the_choice_among_equals_flatters_by_about_the_lead_of_the_winner():
 def test_a_rival_that_fails_wildly_on_one_row_adds_no_more_than_the_luck_of_the_best_of_two():
     losses = np.array([2 + ZIGZAG, [1e6] + [0.5] * 19])
     assert optimism(losses, losses, ROWS, None, 0) == approx(np.sqrt(2 * np.log(2)) * stats.sem(ZIGZAG))
+
+
+def test_the_flattery_is_what_the_choice_loses_on_the_rows_that_it_did_not_see():
+    """Of two rows, each candidate is better on one. A choice on one row alone is then wrong on the other."""
+    losses = np.array([[1.0, 9.0], [1.2, 8.9]])
+    # Half of those choices fall on the second candidate, which loses 0.2 more than the first on the row left out.
+    assert optimism(losses, losses, np.arange(2), None, 0) == approx(0.1, rel=0.15)

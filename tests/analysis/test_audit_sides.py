@@ -1,0 +1,46 @@
+"""The audit holds a poor fit against the network that has it, whichever way the score runs."""
+
+import pytest
+
+from nnbench.analysis.kinds.tables import concerns
+from nnbench.network.options import NetworkOptions
+from tests.analysis.made_up import with_spec
+from tests.analysis.sides import either_score, shown, with_errors
+
+
+def blamed(kind, score, linear=0.4, **errors):
+    """Each network has a training and a test error. The constant predictor's error is 0.8."""
+    problem = with_errors({label: [test] for label, (_, test) in errors.items()}, score)
+    for entry in problem.tried:
+        [run] = entry.runs
+        run.scores[score.replace("test", "train")] = shown(errors[entry.label][0], score)
+        run.__dict__["baselines"] = {"constant": {score: shown(0.8, score)}, "linear": {score: shown(linear, score)}}
+    return [label for concern in concerns(problem) if concern.kind == kind for label in concern.algorithms]
+
+
+def test_an_error_overfits_if_it_grows_by_half_and_by_more_than_a_trifle():
+    errors = {"over": (0.2, 0.31), "within": (0.2, 0.29), "trifle": (0.01, 0.04), "reverse": (0.3, 0.1)}
+    assert blamed("overfitting", "test_rmse", **errors) == ["over"]
+
+
+def test_an_accuracy_overfits_if_it_falls_by_five_points():
+    errors = {"over": (0.2, 0.26), "within": (0.2, 0.24), "reverse": (0.3, 0.1)}
+    assert blamed("overfitting_in_points", "test_accuracy", **errors) == ["over"]
+
+
+@pytest.mark.parametrize(("score", "limit"), [("test_rmse", 0.48), ("test_accuracy", 0.45)])
+def test_a_network_underfits_if_it_is_clearly_behind_the_line_even_on_its_training_rows(score, limit):
+    errors = {"under": (limit + 0.01,) * 2, "within": (limit - 0.01,) * 2, "overfits": (0.1, 0.7)}
+    assert blamed("underfitting", score, **errors) == ["under"]
+
+
+@either_score
+def test_a_network_gains_nothing_unless_it_is_ahead_of_the_line(score):
+    assert blamed("no_gain", score, ahead=(0.39, 0.39), behind=(0.3, 0.41)) == ["behind"]
+
+
+def test_only_the_network_that_starts_otherwise_than_the_first_is_named():
+    problem = with_errors({"first": [0.1], "alike": [0.1], "odd": [0.1]})
+    network = NetworkOptions(init=(-5, 5), bounds=(-1, 1))
+    problem = with_spec(problem, "odd", method=problem.tried[0].spec.method.model_copy(update={"network": network}))
+    assert [list(each.algorithms) for each in concerns(problem) if each.kind == "unlike_starts"] == [["odd"]]

@@ -351,3 +351,18 @@ def test_only_an_algorithm_that_dropped_units_in_some_run_has_its_size_told():
         for run, size in zip(entry.runs, sizes, strict=True):
             run.__dict__["layers"] = [size]
     assert found(findings.Sizes, problem) == [findings.Sizes({"pruned": (2, given)})]
+
+
+@either_order
+def test_where_the_winner_has_a_target_the_interval_is_that_of_the_figures_shown(order):
+    problem = with_errors({"good": ERRORS / 10, "poor": ERRORS + 0.5}, "loss", order, resampled=True)
+    [gap] = verdict_of(with_spec(problem, "good", budget=Budget(evaluations=1000, target=0.5))).gaps
+    assert gap.interval[0] < gap.gain < gap.interval[1]
+
+
+def test_the_advice_to_run_more_seeds_at_least_doubles_them():
+    leads = np.linspace(0.012, 0.03, 10)
+    gaps = [gap_of({"a": 0.3 - lead + np.linspace(-0.1, 0.1, 30), "b": [0.3] * 30}) for lead in leads]
+    advised = [gap.needed_seeds for gap in gaps if gap.remedy == "more_seeds"]
+    assert advised == sorted(advised, reverse=True)
+    assert advised[0] > 200 > advised[-1] >= 60

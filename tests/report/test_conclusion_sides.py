@@ -149,3 +149,19 @@ def test_published_figures_are_counted_although_all_lie_on_one_side(better, wors
 def test_a_lead_survives_the_shift_only_in_the_first_place():
     assert "its lead survives" in worded(findings.LeaderAfterShift("a", ("a",), place=1))
     assert "falls to place 2, and the lead goes to b" in worded(findings.LeaderAfterShift("a", ("b",), place=2))
+
+
+def test_the_conclusion_names_the_leader_although_no_pair_was_tested():
+    problem = with_errors({"a": OWN})
+    for run in problem.tried[0].runs:
+        run.__dict__["baselines"] = {"linear": {"test_rmse": 0.1}}
+    assert "was that of linear predictor" in report(problem).chapter().sections[4].blocks[0].text.replace("the ", "")
+
+
+def test_the_daggers_say_so_if_only_the_proposed_algorithm_was_tested_against_the_leader():
+    def notes(*proposed):
+        found = reported("test_rmse", *proposed)
+        return main_tables(found.analysis, found.analysis.study.problems[0], found.words)[0].note
+
+    assert "Only own was tested against it" in notes("own")
+    assert "Only" not in notes("good")

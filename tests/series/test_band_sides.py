@@ -46,10 +46,14 @@ def test_forecasts_that_disagree_widen_the_band_on_both_sides(level):
     assert (*band.low, *band.values, *band.high) == approx((13 - np.hypot(1, spread), 13, 13 + np.hypot(4, spread)))
 
 
-def forecast(values, drift=0.0, steps=1, **changes):
+def drifting(drift, never_negative):
+    return Autoregression(1, "wanders", None, never_negative, (0.0,), (), (), ((drift,),), trust=0.0, rows=20)
+
+
+def forecast(values, drift=0.0, steps=1, linear=None, **changes):
     """The model adds `drift` to the last value. Its 20 held-out errors are all of size 1, and it saw five values."""
     timeline = Timeline((Column("y", np.array(values, float)),), 100, np.arange(len(values)))
-    linear = Autoregression(1, "wanders", None, min(values) >= 0, (0.0,), (), (), ((drift,),), trust=0.0, rows=20)
+    linear = linear or drifting(drift, never_negative=min(values) >= 0)
     model = Forecasting(Series("y", (1,)), None, 104, opening_of(timeline), False, (), ERRORS)
     return replace(model, **changes).forecast([SimpleNamespace(linear=linear)], timeline, steps, 0.9)
 
@@ -79,3 +83,9 @@ def test_a_smoother_alone_gives_its_own_band():
 def test_a_forecast_is_no_test_only_if_the_model_has_seen_later_values():
     assert "no test" in forecast([50] * 4).remarks[0]
     assert forecast([50] * 6).remarks == []
+
+
+def test_a_forecast_is_said_to_fall_below_zero_only_if_one_of_its_steps_does():
+    free = drifting(-2.0, never_negative=False)
+    assert forecast([3] * 5, steps=1, linear=free).remarks == []
+    assert "falls below 0" in forecast([3] * 5, steps=2, linear=free).remarks[0]

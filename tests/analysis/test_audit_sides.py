@@ -3,6 +3,7 @@
 import pytest
 
 from nnbench.analysis.kinds.tables import concerns
+from nnbench.data.split import Split
 from nnbench.network.options import NetworkOptions
 from tests.analysis.made_up import with_spec
 from tests.analysis.sides import either_score, shown, with_errors
@@ -44,3 +45,15 @@ def test_only_the_network_that_starts_otherwise_than_the_first_is_named():
     network = NetworkOptions(init=(-5, 5), bounds=(-1, 1))
     problem = with_spec(problem, "odd", method=problem.tried[0].spec.method.model_copy(update={"network": network}))
     assert [list(each.algorithms) for each in concerns(problem) if each.kind == "unlike_starts"] == [["odd"]]
+
+
+@pytest.mark.parametrize("resampled", [False, True])
+def test_only_a_study_whose_seeds_share_their_test_rows_is_said_to_rest_on_one_test_set(resampled):
+    kinds = [concern.kind for concern in concerns(with_errors({"a": [0.1]}, resampled=resampled))]
+    assert ("one_test_set" in kinds) != resampled
+
+
+def test_folds_are_unfinished_if_the_algorithm_with_the_fewest_runs_stopped_within_a_round():
+    problem = with_errors({"whole": [0.1] * 5, "short": [0.1] * 3})
+    problem = with_spec(problem, problem=problem.spec.model_copy(update={"split": Split(folds=5)}))
+    assert "unfinished_folds" in [concern.kind for concern in concerns(problem)]

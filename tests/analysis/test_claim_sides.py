@@ -87,3 +87,4 @@ def test_of_many_published_figures_those_that_we_fall_short_of_are_spelt_out():
         worse,
     ]
     assert list(overall.claims([better], None)) == [better]
+    assert list(overall.claims([worse], None)) == [worse]

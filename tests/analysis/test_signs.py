@@ -156,7 +156,7 @@ def test_a_winner_whom_the_median_shows_keeps_the_median(score, order):
 
 
 @either_score
-@pytest.mark.parametrize(("reach", "outcome"), [(0.019, "equal"), (0.021, "undecided")])
+@pytest.mark.parametrize(("reach", "outcome"), [(0.01999, "equal"), (0.02001, "undecided")])
 def test_two_algorithms_are_equal_only_if_the_whole_interval_is_within_the_margin(score, reach, outcome):
     half_width = stats.t.ppf(0.975, 29) * np.sqrt((1 / 30 + 15 / 70) * ZIGZAG.var(ddof=1))
     leads = reach * shown(0.2, score) * (0.1 + 0.9 * ZIGZAG / half_width)
@@ -319,6 +319,9 @@ def test_running_on_past_the_target_that_stops_a_rival_is_no_win(order):
 def test_a_gap_is_over_the_seeds_that_both_have(order):
     gap = gap_of({"good": [*ERRORS, *[0.9] * 10], "poor": 2 * ERRORS}, order=order)
     assert (gap.winner, gap.values) == ("good", approx((0.15, 0.3)))
+    assert gap.has_unshared_seeds
+    [pair] = pairs_on(with_errors({"long": [*ERRORS, None], "short": ERRORS[:5]}, order=order))
+    assert (pair.failed_first, pair.failed_second) == (1, 0)[::order]
 
 
 @either_order
@@ -366,3 +369,28 @@ def test_the_advice_to_run_more_seeds_at_least_doubles_them():
     advised = [gap.needed_seeds for gap in gaps if gap.remedy == "more_seeds"]
     assert advised == sorted(advised, reverse=True)
     assert advised[0] > 200 > advised[-1] >= 60
+
+
+@either_order
+def test_costs_to_different_targets_are_not_compared(order):
+    problem = reaching({"easy": [100] * 8, "hard": [900] * 8}, order)
+    assert found(findings.Sooner, with_spec(problem, "hard", budget=Budget(evaluations=1000, target=0.2))) == []
+
+
+@either_order
+def test_algorithms_without_a_seed_in_common_keep_their_figures_and_have_no_winner(order):
+    problem = with_errors({"good": ERRORS, "poor": 2 * ERRORS}, order=order)
+    for run in problem.tried[0].runs:
+        run.__dict__["seed"] += 100
+    [gap] = verdict_of(problem).gaps
+    assert (gap.outcome, gap.values) == ("not_comparable", approx((0.15, 0.3)))
+
+
+@either_order
+def test_the_mean_takes_the_medians_place_only_if_it_is_ahead_of_the_rivals_mean(order):
+    good = np.array([0.1] * 14 + [0.5] * 2 + [0.9] * 14)  # its median is 0.5, and so is its mean
+    for shift in (np.repeat([-0.05, 0], [14, 16]), np.repeat([0, 0.05], [16, 14])):
+        for loss, by_mean in ((0.1, True), (0.2, False)):
+            poor = good + shift + np.repeat([0.01, -loss, 0.01], [14, 2, 14])
+            gap = gap_of({"good": good + shift, "poor": poor}, order=order)
+            assert (gap.winner, gap.by_mean) == ("good", by_mean)

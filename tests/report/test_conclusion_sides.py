@@ -165,3 +165,20 @@ def test_the_daggers_say_so_if_only_the_proposed_algorithm_was_tested_against_th
 
     assert "Only own was tested against it" in notes("own")
     assert "Only" not in notes("good")
+
+
+@either_score
+def test_a_gaps_figures_follow_the_order_of_its_names(score):
+    [line] = (line for line in reported(score, "own").verdicts[0][1] if line.startswith("good is better than own"))
+    assert f"{shown(0.125, score):.4f} against {shown(0.25, score):.4f}" in line
+
+
+def test_an_undecided_rival_is_not_called_equal():
+    assert "equal" not in results_and_conclusion("test_rmse", "own")[0]
+
+
+def test_after_the_linear_predictor_comes_the_best_algorithm():
+    problem = with_errors({"poor": 2 * OWN, "good": OWN})
+    for run in problem.tried[0].runs:
+        run.__dict__["baselines"] = {"linear": {"test_rmse": 0.1}}
+    assert "After it comes good" in report(problem).verdicts[0][1][0]

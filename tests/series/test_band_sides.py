@@ -11,6 +11,7 @@ from scipy import stats
 from nnbench.problems.series.forecast import Forecasting, opening_of
 from nnbench.problems.series.methods.autoregression import Autoregression
 from nnbench.problems.series.methods.band import Banded, around_logarithm, blended, combined
+from nnbench.problems.series.methods.recursion import Recursion
 from nnbench.problems.series.methods.smoothing import Rates, Smoother
 from nnbench.problems.series.rows import Series
 from nnbench.problems.series.timeline import Timeline
@@ -77,7 +78,16 @@ def test_the_lower_end_stops_at_zero_only_for_a_series_that_was_never_below(firs
 def test_a_smoother_alone_gives_its_own_band():
     last_value = Smoother(1.0, 1.0, 0.0, 0.0, (0.0,), Rates(1.0, 0.0, 0.0, 0.0), limit=9.0, deviation=3.0, count=12)
     result = forecast([50] * 5, smoothers=(last_value,), smoothing=1.0)
-    assert np.ravel(result.band) == approx(stats.t.interval(0.9, 10, 50, 3 * np.sqrt(1 + 1 / 12)))
+    own = last_value.forecast(np.full(5, 50.0), 0, 1, 0.9)
+    ends = approx(stats.t.interval(0.9, 10, 50, 3 * np.sqrt(1 + 1 / 12)))
+    assert (*own.low, *own.high) == ends
+    assert np.ravel(result.band) == ends
+
+
+def test_the_linear_parts_own_band_has_its_low_end_below():
+    members, errors = [SimpleNamespace(linear=drifting(2.0, never_negative=False))], np.array(ERRORS)
+    band = Recursion(Series("y", (1,)), members, False, (), errors, errors).banded(np.array([[50], [np.nan]]), 0, 0.9)
+    assert (*band.low, *band.high) == approx((52 - HALF_WIDTH, 52 + HALF_WIDTH))
 
 
 def test_a_forecast_is_no_test_only_if_the_model_has_seen_later_values():

@@ -5,6 +5,7 @@ import pytest
 from nnbench.analysis.kinds.tables import concerns
 from nnbench.data.split import Split
 from nnbench.network.options import NetworkOptions
+from nnbench.problems.methods import StageSpec
 from tests.analysis.made_up import with_spec
 from tests.analysis.sides import either_score, shown, with_errors
 
@@ -57,3 +58,10 @@ def test_folds_are_unfinished_if_the_algorithm_with_the_fewest_runs_stopped_with
     problem = with_errors({"whole": [0.1] * 5, "short": [0.1] * 3})
     problem = with_spec(problem, problem=problem.spec.model_copy(update={"split": Split(folds=5)}))
     assert "unfinished_folds" in [concern.kind for concern in concerns(problem)]
+
+
+def test_a_hybrid_whose_later_stage_runs_nowhere_alone_lacks_a_control():
+    problem = with_errors({"lm": [0.1], "pso-bp": [0.1]})
+    method = problem.tried[0].spec.method.model_copy(update={"stages": (StageSpec(name="pso"), StageSpec(name="bp"))})
+    found = concerns(with_spec(problem, "pso-bp", method=method))
+    assert [list(each.algorithms) for each in found if each.kind == "no_control"] == [["pso-bp"]]

@@ -148,3 +148,10 @@ def test_a_method_that_predicts_only_some_rows_cannot_win_on_them():
     maker = ModelMaker(SimpleNamespace(table_of=lambda _: (problem.spec, NUMBERS)), problem, None, print)
     maker._tested |= {partial: HeldOut(ROWS[:9], ROWS[:9, None] + 1.0), whole: HeldOut(ROWS, ROWS[:, None] + 3.0)}
     assert maker._choose(problem.tried).entry is whole
+
+
+def test_a_long_table_is_predicted_whole_and_in_order():
+    encoding = Encoding.fit(NUMBERS.inputs, NUMBERS.targets, ROWS, Preparing())
+    echo = SimpleNamespace(encoding=encoding, estimates=lambda columns, rows, _: columns[0].values[rows, None])
+    values = np.arange(45_000.0)
+    assert (TableModel((echo,)).estimates([Column("x", values)])[:, 0] == values).all()

@@ -99,7 +99,7 @@ def _check_files_read(studies: list[Study]) -> None:
     for study in studies:
         for file, digest in {pair for _, entry in study.tried() for run in entry.ok for pair in run.files_read.items()}:
             name, first_digest = first_reader.setdefault(file, (study.name, digest))
-            if digest != first_digest:
+            if digest != first_digest and name != study.name:
                 raise UserError(
                     f"{file} changed between the runs of {name} and those of {study.name}, so they cannot be compared. "
                     "Run their configs again."

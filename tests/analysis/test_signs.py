@@ -357,9 +357,10 @@ def test_only_an_algorithm_that_dropped_units_in_some_run_has_its_size_told():
 
 
 @either_order
-def test_where_the_winner_has_a_target_the_interval_is_that_of_the_figures_shown(order):
+@pytest.mark.parametrize("with_target", ["good", "poor"])
+def test_where_one_has_a_target_the_interval_is_that_of_the_figures_shown(order, with_target):
     problem = with_errors({"good": ERRORS / 10, "poor": ERRORS + 0.5}, "loss", order, resampled=True)
-    [gap] = verdict_of(with_spec(problem, "good", budget=Budget(evaluations=1000, target=0.5))).gaps
+    [gap] = verdict_of(with_spec(problem, with_target, budget=Budget(evaluations=1000, target=0.5))).gaps
     assert gap.interval[0] < gap.gain < gap.interval[1]
 
 

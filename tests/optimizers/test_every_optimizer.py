@@ -74,6 +74,7 @@ SPECIAL_VALUES = {
     "increase": 1.5,
     "max_step": 0.1,
     "gradient_tolerance": 1e-2,
+    "loss_tolerance": 10,
     "epsilon": 1e-2,
     "sentinels": 0.5,
     "limit": 3,

@@ -282,8 +282,11 @@ def test_the_kernel_is_cached_elsewhere_if_the_package_cannot_be_written():
         "PYTHONPATH": "site",
         "HOME": str(home),
         "XDG_CACHE_HOME": str(home),
-        "LOCALAPPDATA": str(home),
     }
     environment.pop("NUMBA_CACHE_DIR", None)
     assert command("run", write("c.yaml", {**SMALL, "algorithms": ["pso"]}), *QUICK, env=environment).code == 0
-    assert list(home.rglob("kernel.losses*.nbc"))
+    # Windows names the user's cache folder itself, whatever the environment says.
+    ask = "from nnbench.network.kernel import losses; print(losses._cache.cache_path)"
+    told = subprocess.check_output([sys.executable, "-X", "utf8", "-c", ask], env=environment, encoding="utf-8")
+    assert list(Path(told.strip()).glob("kernel.losses*.nbc"))
+    assert "site" not in Path(told).parts

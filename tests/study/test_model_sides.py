@@ -31,7 +31,7 @@ NUMBERS = Dataset(CLASSES.inputs, (Column("y", ROWS + 1.0),))
 
 def giving_the_true_class(chances):
     of_yes = np.where(TRUE, chances, 1 - chances)
-    return joined(CLASSES, [(ROWS, np.column_stack([1 - of_yes, of_yes]))], LossOptions())
+    return joined([(ROWS, np.column_stack([1 - of_yes, of_yes]))], [np.ones(2)])
 
 
 @pytest.mark.parametrize(

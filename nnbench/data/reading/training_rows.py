@@ -1,5 +1,6 @@
 """Makes a data set from a table and the user's choice of columns."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np

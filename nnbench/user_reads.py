@@ -30,23 +30,25 @@ class Reads:
 
     digests: dict[Path, str] = field(default_factory=dict)
     written: set[Path] = field(default_factory=set)
+    of_all_code: bool = False  # else only of the user's code
 
 
 _recording: Reads | None = None
 
 
 @contextmanager
-def recording() -> Iterator[Reads]:
+def recording(*, of_all_code: bool = False) -> Iterator[Reads]:
     """Record what the user's code reads and imports in this block.
 
     The user's modules are forgotten at the end, so that the next run imports them anew and is recorded too.
+    `of_all_code` suits a process that runs nothing but the user's code.
     """
     global _recording
     if _recording:
         yield _recording
         return
     _listen()
-    _recording, modules = Reads(), set(sys.modules)
+    _recording, modules = Reads(of_all_code=of_all_code), set(sys.modules)
     search_path, dont_write_bytecode = sys.path[:], sys.dont_write_bytecode
     sys.dont_write_bytecode = True  # Python would take the cached code for an edit that is made in the same second
     try:
@@ -60,6 +62,7 @@ def recording() -> Iterator[Reads]:
 def add(path: Path) -> None:
     """Record that the current run depends on a file. A file that the run has written itself does not count."""
     if _recording and path not in _recording.digests and path not in _recording.written:
+        _recording.digests[path] = ""  # taking the digest opens the file again
         _recording.digests[path] = _digest(path)
 
 
@@ -97,7 +100,9 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     if not _recording or event not in _USES_A_FILE or not isinstance(arguments[0], str | bytes | os.PathLike):
         return
     name = os.path.abspath(os.fsdecode(arguments[0]))  # noqa: PTH100 - it also resolves `..`
-    if name.startswith(_INSTALLED + _NO_FILES) or "__pycache__" in name or not _is_for_user(sys._getframe(1)):
+    if name.startswith(_INSTALLED + _NO_FILES) or "__pycache__" in name:
+        return
+    if not (_recording.of_all_code or _is_for_user(sys._getframe(1))):
         return
     if event != "open" and sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"):
         return  # an import only looks through the folder

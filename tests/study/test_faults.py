@@ -22,7 +22,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 # Once eight records are stored, runs wait for the file `go`, so the study is surely under way when it is hit.
 GATED = """\
 import os, pathlib, time
-from nnbench import Optimizer
+from nnbench import Optimizer, user_reads
 
 here = pathlib.Path()
 
@@ -31,6 +31,7 @@ class Gated(Optimizer):
         (here / f"worker-{os.getpid()}").touch()
         while len(list(here.glob("results/c/runs/*.json"))) >= 8 and not list(here.glob("go*")):
             time.sleep(0.02)
+        user_reads._recording.digests.clear()  # the gate is no input of the run
         task.loss(task.initial(3))
 """
 CONFIG = {**SMALL, "algorithms": ["pso", {"file": "gated.py"}], "seeds": 12}

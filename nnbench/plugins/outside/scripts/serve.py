@@ -192,7 +192,7 @@ def serve() -> None:
     while True:
         request = json.loads(channel.receive(int(channel.receive(10))))
         folder, ending = Path(request["copy"]), (b"D", b"")
-        with user_reads.recording() as reads:
+        with user_reads.recording(of_all_code=True) as reads:
             try:
                 call(request, folder, channel, seeding)
             except Stop:

@@ -170,7 +170,10 @@ def _concluding(verdict: Verdict, content: ReportContent) -> Iterator[str]:
 
 
 def _conclusion(content: ReportContent) -> Iterator[Block]:
-    """Yield the conclusion: a paragraph on each verdict, one on the study's scope, and a list of its limits."""
+    """Yield the conclusion: a paragraph on each verdict, one on the study's scope, and a list of its limits.
+
+    Of more than `MOST_IN_FULL` data sets, only the verdict over all of them is given.
+    """
     analysis, words = content.analysis, content.words
     verdicts = sorted(analysis.verdicts, key=lambda verdict: verdict.about == "problem")
     summed_up = any(verdict.about == "tables" for verdict in verdicts) and len(content.study.tables) > MOST_IN_FULL

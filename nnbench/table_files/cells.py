@@ -91,7 +91,7 @@ def column_number(column_letters: str) -> int:
 
 
 def _as_text(cell: object) -> str:
-    """Return a cell as text in NFC, without blanks or invisible marks at its ends. TRUE and FALSE get capitals."""
+    """Return `str(cell)` in NFC, without blanks or invisible marks at its ends. "true" and "false" get capitals."""
     text = unicodedata.normalize("NFC", str(cell).strip(_INVISIBLE))
     return text.upper() if text.lower() in ("true", "false") else text
 

@@ -118,7 +118,7 @@ def bias_frame(functions: Sequence[FunctionResults]) -> pd.DataFrame:
 
 
 def centre_bias(bias: pd.DataFrame, functions: Sequence[FunctionResults]) -> Iterator[Finding]:
-    """Yield whether the leader survives the shift, and which algorithms are biased. `bias` is from `bias_frame`."""
+    """Yield a sole leader's place after the shift, and which algorithms are biased; nothing if `bias` is empty."""
     if bias.empty:
         return
     central, moved = (

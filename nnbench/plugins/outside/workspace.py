@@ -56,7 +56,7 @@ class Workspace:
         return helpers
 
     def other_functions(self) -> list[str]:
-        """Return the names of the functions in the entered folders that are not the program's own."""
+        """Return the names of the .m files in the entered folders, without those that the user's file names itself."""
         return [file.stem for folder in self._entered for file in folder.glob("*.m") if not self._is_in_program(file)]
 
     def record_functions(self, loaded: Collection[str]) -> None:

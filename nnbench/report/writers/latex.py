@@ -89,7 +89,7 @@ def _lines(text: str, width: float) -> int:
 
 
 def _tabular(part: Part, shown: range) -> str:
-    """Return the `tabular` environment for these rows of a part of a table, with its header and rules."""
+    """Return the `tabular` of a part of a table, with its spacing. `shown` counts body rows, then footer rows."""
     table, rows = part.table, [*part.table.rows, *part.table.footer]
     sides = "l" * table.labels + "r" * (len(table.header) - table.labels)
     header = [_cell(name, width, side, "b") for name, width, side in zip(table.header, part.widths, sides, strict=True)]

@@ -103,7 +103,7 @@ def _first_uneven(parts: Floats) -> int | None:
     """Return the index of the first row that is not one step after the row before it, or None.
 
     The part that changes most often must rise by its usual step, or start its cycle again. Only then may the others
-    change, and the slowest of them must rise.
+    change, and at least one of them must rise.
     """
     steps = np.diff(parts, axis=0)
     changes = (steps != 0).sum(axis=0)

@@ -138,7 +138,7 @@ class Smoother:
         return Banded(*(curve.clip(0) if never_negative else curve for curve in curves))
 
     def phase_in(self, values: Floats) -> int:
-        """Return the number of a first step with which the season fits these values best, where no dates tell it."""
+        """Return the first value's place in the season that leaves the smoothest series once the season is removed."""
         scaled = self._transformed(values)
         roughness = [np.nansum(np.diff(self._without_season(scaled, k)) ** 2) for k in range(len(self.profile))]
         return int(np.argmin(roughness))

@@ -90,6 +90,19 @@ def test_a_function_reads_what_it_wrote_but_leaves_the_users_folder_as_it_is(lan
     assert {path.name: path.read_bytes() for path in Path("a").iterdir() if path != Path(file)} == {"kept.txt": b"mine"}
 
 
+@in_both_languages
+def test_nor_does_it_replace_a_file_from_another_folder_or_by_a_move(language):
+    first = (
+        "own = pwd; cd('out'); save(fullfile(own, 'kept.txt'), 'N'); cd(own);",
+        "import os, tempfile; own = os.getcwd(); os.chdir('out'); np.savetxt(own + '/kept.txt', [1]); "
+        "new = tempfile.NamedTemporaryFile(delete=False); new.close(); os.replace(new.name, '../kept.txt')",
+    )
+    write("a/out/empty", "")
+    kept = write("a/kept.txt", "mine")
+    Run(language.write(first=first, name="a/Shrink"))
+    assert kept.read_bytes() == b"mine"
+
+
 @pytest.mark.parametrize("generator", ["np.random.RandomState(42)", "np.random.Generator(np.random.PCG64(42))"])
 def test_a_generator_of_its_own_follows_the_runs_seed(generator):
     file = IN_PYTHON.write(first=("", f"fobj({generator}.uniform(lb, ub, dim))"))

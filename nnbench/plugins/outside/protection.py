@@ -14,9 +14,11 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+OWN_FOLDER = "NNBENCH_OWN_FOLDER"  # this variable names the function's folder, which it may leave
+
 
 def protect(written: Path) -> None:
-    """Send what this process writes by a relative path or below its working folder into the folder `written`.
+    """Send what this process writes by a relative path, or below its own or its working folder, into `written`.
 
     Requests to delete or move such files are ignored. Call it before NumPy is imported, which keeps hold of `open`.
     """
@@ -26,7 +28,8 @@ def protect(written: Path) -> None:
         if not isinstance(path, str | os.PathLike):
             return False
         whole = Path(os.path.abspath(path))  # noqa: PTH100 - it also resolves `..`
-        is_near = not Path(path).is_absolute() or whole.is_relative_to(Path.cwd())
+        near = Path.cwd(), Path(os.environ.get(OWN_FOLDER, written))
+        is_near = not Path(path).is_absolute() or any(map(whole.is_relative_to, near))
         return is_near and path != os.devnull and not whole.is_relative_to(written.parent)
 
     def stand_in(path: Any, *, to_write: bool = False) -> Any:
@@ -40,8 +43,19 @@ def protect(written: Path) -> None:
         file = stand_in(file, to_write=bool(set(mode) & set("wax+")))
         return usual_open(file, mode, *others, **options)
 
-    def sparing(action: Callable[..., Any]) -> Callable[..., Any]:
-        return lambda path, *others, **options: None if is_users(path) else action(path, *others, **options)
+    def removing(action: Callable[..., Any]) -> Callable[..., Any]:
+        def remove(path: Any, *others: Any, **options: Any) -> Any:
+            return None if is_users(stand_in(path)) else action(stand_in(path), *others, **options)
+
+        return remove
+
+    def moving(action: Callable[..., Any]) -> Callable[..., Any]:
+        def move(source: Any, target: Any, *others: Any, **options: Any) -> Any:
+            if is_users(stand_in(source)):
+                return None
+            return action(stand_in(source), stand_in(target, to_write=True), *others, **options)
+
+        return move
 
     def following(test: Callable[[Any], bool]) -> Callable[[Any], bool]:
         return lambda path: test(stand_in(path))
@@ -54,5 +68,6 @@ def protect(written: Path) -> None:
     vars(builtins)["open"] = vars(io)["open"] = redirected_open
     for name in ("exists", "isfile"):
         vars(os.path)[name] = following(getattr(os.path, name))
-    for module, names in ((os, ("remove", "unlink", "rename", "replace")), (shutil, ("rmtree", "move"))):
-        vars(module).update({name: sparing(getattr(module, name)) for name in names})
+    vars(os).update(remove=removing(os.remove), unlink=removing(os.unlink))
+    vars(os).update(rename=moving(os.rename), replace=moving(os.replace))
+    vars(shutil).update(rmtree=removing(shutil.rmtree), move=moving(shutil.move))

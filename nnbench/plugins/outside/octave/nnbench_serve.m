@@ -17,6 +17,7 @@ function nnbench_serve()
     path_at_start = path();
     try
       cd(request.working);
+      setenv('NNBENCH_OWN_FOLDER', pwd());
       call(request);
       ending = 'D';
     catch failure

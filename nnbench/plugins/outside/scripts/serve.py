@@ -19,7 +19,7 @@ from typing import Any
 
 sys.path.insert(0, sys.argv[1])  # nnbench may run from a folder in which it is not installed
 from nnbench import user_reads
-from nnbench.plugins.outside.protection import protect
+from nnbench.plugins.outside.protection import OWN_FOLDER, protect
 
 protect(Path.cwd() / "written")
 import numpy as np  # noqa: E402
@@ -152,7 +152,7 @@ def call(request: dict[str, Any], folder: Path, channel: Channel, seeding: Seedi
     generators. What the function returns is ignored.
     """
     working = Path(request["working"])
-    copy = Copy(folder, working)
+    copy, os.environ[OWN_FOLDER] = Copy(folder, working), str(working)
     os.chdir((working / request["main"]).parent)
     sys.path_hooks[:] = [copy.finder, *_USUAL_HOOKS]
     sys.path_importer_cache.clear()

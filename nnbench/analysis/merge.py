@@ -18,6 +18,7 @@ from nnbench.study.results import ProblemResults, Study
 
 _CODE: dict[str, Any] = {"structure_from": True, "stages": {"__all__": {"source": True, "inside": {"source"}}}}
 # These tell tables apart, but would tell a reader nothing in a title.
+_CONTENTS = ("data.contents", "data.answers", "source")
 _UNREADABLE = re.compile(r"data\.|series\.(?!(lags|horizon|season|ahead)$)|source|kind")
 
 
@@ -82,10 +83,11 @@ def merge(studies: list[Study]) -> Study:
         keys = dict.fromkeys(key for of_table in conditions for key in of_table)
         differing = [key for key in keys if len({of_table.get(key) for of_table in conditions}) > 1]
         readable = [key for key in differing if not _UNREADABLE.match(key)]
-        names = _titles(label, alike, readable)
+        has_other_data = not readable or any(key in _CONTENTS for key in differing)
+        names = _titles(label, alike, [] if has_other_data else readable)
         problems += [_problem(name, group, judging, presentation) for name, group in zip(names, alike, strict=True)]
         if differing:
-            causes = [key.rpartition(".")[2] for key in readable] or ["data"]
+            causes = [*(["data"] if has_other_data else []), *(key.rpartition(".")[2] for key in readable)]
             tables = (f"{name} ({', '.join(_studies(group))})" for name, group in zip(names, alike, strict=True))
             notes.append(Note("kept_apart", (*causes, *tables), len(causes)))
     source = "; ".join(dict.fromkeys(study.source for study in studies if study.source)) or None

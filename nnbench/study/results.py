@@ -208,9 +208,10 @@ class ProblemResults(Generic[Kind]):
         """Return the loss below which the entry's runs tie. Only a training loss has one; else it is minus infinity."""
         return self.spec.floor(entry.target) if self.score == TRAINING_LOSS else -np.inf
 
-    def baseline(self, name: str, score: str) -> Floats:
-        """Return the constant or linear predictor's score on each seed's split."""
-        return np.array([run.baselines[name][score] for run in self.splits if score in run.baselines.get(name, {})])
+    def baseline(self, name: str, score: str, entry: MethodRuns | None = None) -> Floats:
+        """Return the constant or linear predictor's score on each seed's split, or on those of the entry's seeds."""
+        runs = [run for run in self.splits if entry is None or entry.run_of(run.seed)]
+        return np.array([run.baselines[name][score] for run in runs if score in run.baselines.get(name, {})])
 
     @cached_property
     def splits(self) -> list[RecordSummary]:

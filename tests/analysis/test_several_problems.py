@@ -61,3 +61,21 @@ def test_no_algorithm_is_said_to_cost_more_than_itself():
     lines = [line for line in study(STUDY | keys).audit if line.startswith("Unequal cost")]
     assert any("de had 3,000 evaluations, 1.5 times those of gwo" in line for line in lines)
     assert [line for line in lines if f"those of {line.split()[2]}" in line] == []
+
+
+def test_runs_that_stop_at_a_target_say_nothing_about_the_centre():
+    keys = {"functions": {"name": "sphere", "dimensions": 2}, "algorithms": ["gwo", "de"]}
+    folders = [
+        study(STUDY | keys | {"budget": {"evaluations": 600} | target}, name=name).folder
+        for name, target in (("whole", {}), ("stopped", {"target": 0.01}))
+    ]
+    said = ["drawn to the centre" in (folder / "verdict.md").read_text(encoding="utf-8") for folder in folders]
+    assert said == [True, False]
+
+
+def test_tables_with_other_data_and_another_budget_are_said_to_differ_in_both():
+    for name, span, evaluations in (("a", 0.1, 60), ("b", 0.2, 90)):
+        dataset = {"name": "two-sines", "span": span}
+        study({"dataset": dataset, "algorithm": "bp", "seeds": 1, "budget": {"evaluations": evaluations}}, name=name)
+    done = cli("compare", "--no-figures")
+    assert "they differ in data and evaluations" in " ".join((done.out + done.err).split())

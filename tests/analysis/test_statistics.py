@@ -138,7 +138,7 @@ def test_failed_runs_count_against_their_algorithm():
     lines = verdict(*found.study.problems)
     assert "steady is better than lucky, as it fails less often: 0 runs without a result against 24" in lines[1]
     assert (found.significance["pairs"][0], found.summary["failed"][0]) == (30, 24)
-    assert "lucky failed in 24 of 30 runs. Such a run counts as lost." in lines
+    assert "lucky failed in 24 of 30 runs. Such a run counts as lost" in " ".join(lines)
 
 
 @pytest.mark.parametrize("resampled", [False, True])

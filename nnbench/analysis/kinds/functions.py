@@ -101,11 +101,11 @@ def bias_frame(functions: Sequence[FunctionResults]) -> pd.DataFrame:
     """Return how much worse each algorithm does when the optimum leaves the centre of the box (Kudela 2023).
 
     A ratio is the geometric mean over the functions of shifted over unshifted error. `ratio` takes the mean errors, and
-    `median_ratio` the medians.
+    `median_ratio` the medians. Algorithms with a target are left out, since that and not the centre sets their errors.
     """
     errors: dict[tuple[str, object, str], dict[bool, np.ndarray]] = defaultdict(dict)
     for function in functions:
-        for entry in (entry for entry in function.entries if entry.scored):
+        for entry in (entry for entry in function.entries if entry.scored and not entry.target):
             own = entry.values(TRAINING_LOSS.key).clip(min=_LEAST_ERROR)
             twins = errors[entry.label, function.spec.original, str(entry.budget)]
             twins[function.spec.shifted] = np.log([own.mean(), np.median(own)])

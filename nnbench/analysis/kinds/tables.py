@@ -162,7 +162,11 @@ def _quality_of_fit(problem: TableResults, networks: list[MethodRuns]) -> Iterat
         limit = references[best] + (OVERFITTING_POINTS if score.sign < 0 else _CLEARLY_WORSE * references[best])
         underfitting = [label for label in test if min(training[label], test[label]) > limit]
         yield from _concern_about("underfitting", underfitting, score, best)
-    yield from _concern_about("no_gain", [label for label in test if test[label] >= linear], score)
+    # In a comparison, the algorithms may have different seeds, and so different splits.
+    on_same_splits = {
+        entry.label: score.sign * described(problem.baseline("linear", score.key, entry), "mean") for entry in networks
+    }
+    yield from _concern_about("no_gain", [label for label in test if test[label] >= on_same_splits[label]], score)
 
 
 def _concern_about(kind: str, labels: list[str], score: Score, *names: str) -> Iterator[Concern]:

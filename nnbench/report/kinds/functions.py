@@ -41,6 +41,7 @@ def suite_table(
             rows.append(["", words("column.feasible" if function.spec.constrained else "column.finished"), *counts])
     notes = grid.notes(suite.functions, suite.ranking) + words.remarks(
         ranks_of_means=suite.ranking,
+        ties_below_target=suite.ranking and any(entry.target for each in suite.functions for entry in each.entries),
         twins=suite.unshifted,
         against_means=[words.function(each) for each in suite.functions if _against_means(grid, each)],
     )
@@ -75,7 +76,9 @@ def p_values_table(analysis: Analysis, suite: SuiteResults, words: Words) -> Ite
             for each in rivals
         )
         rows.append([words.function(function), *cells])
-    facts = {"functions": _functions_of(suite, words), "focus": focus, "notes": words.remarks(marks=focus)}
+    has_failures = any(pair.failed_first != pair.failed_second for pair in analysis.pairs(suite.functions))
+    notes = words.remarks(marks=focus, p_with_failures=has_failures)
+    facts = {"functions": _functions_of(suite, words), "focus": focus, "notes": notes}
     facts["test"] = words("test.rank-sum" if analysis.study.judging.test == "rank-sum" else "test.wilcoxon")
     yield words.table("p_values", None, [words("column.function"), *map(words.label, rivals)], rows, facts)
 

@@ -23,10 +23,18 @@ def audit(study: Study, pairs: list[Pair]) -> list[Concern]:
     merged: dict[object, Concern] = {}
 
     def add(key: object, concern: Concern, problem: ProblemResults) -> None:
-        """Record a concern on this problem, merging it with an earlier one under the same key."""
+        """Record a concern on this problem, merging it with an earlier one under the same key.
+
+        Concerns with different counts cannot be one sentence. The one that names most algorithms then stands for both.
+        """
         known = merged.setdefault(key, concern)
-        algorithms = (concern.algorithms if concern.count == known.count else {}) | known.algorithms
-        merged[key] = replace(known, algorithms=algorithms, places=(*known.places, problem.label))
+        if concern.count != known.count:
+            here = replace(concern, places=(problem.label,))
+            merged[key] = max(known, here, key=lambda each: len(each.algorithms))
+            return
+        merged[key] = replace(
+            known, algorithms=concern.algorithms | known.algorithms, places=(*known.places, problem.label)
+        )
 
     for table in study.tables:
         for concern in (*_shared_concerns(table, pairs), *tables.concerns(table)):

@@ -52,8 +52,8 @@ class BayesianRegularisation(Optimizer):
         ),
         departures=Text(
             "Biases, layers and inputs have priors of their own, a weak belief keeps each prior's variance "
-            "finite, and the noise is estimated by generalised cross-validation.",
-            "偏置、各层权值和各输入分别设置先验，以弱先验使各方差保持有限，噪声方差由广义交叉验证估计。",
+            "finite, and under squared errors the noise is estimated by generalised cross-validation.",
+            "偏置、各层权值和各输入分别设置先验，以弱先验使各方差保持有限，采用平方误差时噪声方差由广义交叉验证估计。",
         ),
     )
 

@@ -89,7 +89,10 @@ class Plan:
         return Index(
             config=files.way_between(folder, self.config_path) if self.config_path else "",
             experiments=self.experiments,
-            columns={label: summaries(data.dataset) for label, data in self.data.items()},
+            columns={
+                label: summaries(data.dataset if data.dataset.layout.series else self.with_all_inputs(label))
+                for label, data in self.data.items()
+            },
             sweep=self.sweep,
             source=self.source,
             compare_with=[files.way_between(folder, path) for path in self.compare_with],

@@ -17,6 +17,8 @@ def equation_blocks(equations: Sequence[Equation], dataset: str, words: Words) -
     factors = [factor for equation in equations for term in equation.terms for factor in term.factors]
     remarks = [words("equation.classes")] if equations[0].left.label is not None else []
     remarks += [words("equation.labels")] if any(factor.label is not None for factor in factors) else []
+    if any(factor.power is not None for factor in (*factors, *(equation.left for equation in equations))):
+        remarks.append(words("equation.held"))
     if max(len(equation.terms) for equation in equations) <= _MOST_TERMS_IN_TEXT:
         yield Paragraph(words.join([words("equation.intro"), *remarks]))
         yield from (Paragraph(written(equation, words)) for equation in equations)

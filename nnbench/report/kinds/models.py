@@ -65,6 +65,8 @@ def in_conclusion(problem: TableResults, words: Words) -> Iterator[str]:
 def model_name(problem: TableResults, model: BestModel, words: Words) -> str:
     """Return the name that a report gives a model. A combined forecast must not pass for its networks' work alone."""
     name = words.label(problem.method_of(model))
+    if model.trust == 0 and model is not problem.best:
+        return words("model.name.without_networks", name=name)
     if model.smoothing == 1:
         return words("model.name.smoothing")
     if model.trust == 0:
@@ -127,7 +129,7 @@ def _closest_rival(problem: TableResults, model: BestModel) -> tuple[str, str | 
     if errors[closest] < errors[model.algorithm]:
         return "within_luck" if problem.can_hand_over(_entry(problem, closest)) else "not_storable", closest
     leader = problem.chosen_setting(best_first(problem)[0]).label
-    return ("leader", leader) if leader in rivals else ("next_best", closest)
+    return ("leader", leader) if errors.get(leader, -np.inf) > errors[model.algorithm] else ("next_best", closest)
 
 
 def _margin(problem: TableResults, model: BestModel, words: Words) -> Iterator[str]:

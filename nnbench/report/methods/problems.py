@@ -32,7 +32,7 @@ def _data(problem: TableResults, say: Citing) -> Iterator[str]:
     name = say("data.named" if words.names_datasets else "data.unnamed", label=problem.label)
     name += say.topic(origin.name) if origin.kind == "built-in" else ""
     if isinstance(problem.spec, SeriesSpec):
-        yield from _series(problem.spec, name, say)
+        yield from _series(problem.spec, name, say, has_swept_lags="dataset.lags" in experiment.point)
     else:
         inputs = max(len(problem.columns) - len(data.targets), data.inputs)  # a sweep may use only some
         yield say("data.table", name=name, rows=data.rows, inputs=inputs)
@@ -44,12 +44,12 @@ def _data(problem: TableResults, say: Citing) -> Iterator[str]:
     yield from map(words.note, experiment.notes)
 
 
-def _series(spec: SeriesSpec, name: str, say: Citing) -> Iterator[str]:
+def _series(spec: SeriesSpec, name: str, say: Citing, *, has_swept_lags: bool) -> Iterator[str]:
     """Yield the sentences on a series: its length, lags, horizon, further inputs, calendar and season."""
     series = spec.series
     yield say("series.shape", name=name, target=series.target, rows=spec.data.rows)
     lags = say("series.last_values" if max(series.lags) == len(series.lags) else "series.lags", lags=series.lags)
-    yield say("series.row", lags=lags, horizon=series.horizon)
+    yield say("series.row", lags=say("series.swept_lags") if has_swept_lags else lags, horizon=series.horizon)
     if series.inputs:
         yield say("series.inputs", inputs=series.inputs)
     if series.ahead:

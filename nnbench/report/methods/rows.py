@@ -60,7 +60,11 @@ def preparation_sentences(problem: TableResults, say: Citing) -> Iterator[str]:
 
 def _transforms(problem: TableResults, say: Citing) -> Iterator[str]:
     """Name the transforms that the runs took, and how often if they did not all agree."""
-    runs = [run for entry in problem.entries[:1] for run in entry.ok] or problem.splits
+    # Under a sweep, each algorithm may have chosen other transforms for a seed.
+    by_seed = {(run.seed, str(run.powers)): run for entry in problem.entries for run in entry.ok}
+    are_alike = len(by_seed) == len({seed for seed, _ in by_seed})
+    runs = [*by_seed.values()] if are_alike else [run for entry in problem.entries for run in entry.ok]
+    runs = runs or problem.splits
     if any(run.powers is None for run in runs):
         if problem.spec.preparing.transform != "none":
             yield say("transforms.unrecorded")

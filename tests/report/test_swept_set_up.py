@@ -1,0 +1,25 @@
+"""Under a sweep, the chapter's set-up must not describe the first setting as if it were the only one."""
+
+import docx
+import pandas as pd
+
+from tests.helpers import SMALL, study
+from tests.series.made_up import config, sales
+
+
+def chapter(results):
+    return " ".join(paragraph.text for paragraph in docx.Document(results.folder / "report.docx").paragraphs)
+
+
+def test_the_data_have_every_input_that_some_setting_uses():
+    frame = pd.DataFrame(
+        {name: [k * step % 31 / 3 for k in range(30)] for name, step in zip("abcy", (3, 7, 11, 13), strict=True)}
+    )
+    sweep = {"dataset.inputs": [["a"], ["a", "b", "c"]]}
+    results = study(SMALL | {"dataset": {"frame": frame, "target": "y"}, "sweep": sweep, "seeds": 1})
+    assert "30 rows and 3 inputs" in chapter(results)
+
+
+def test_swept_lags_are_not_given_as_those_of_the_first_setting():
+    text = chapter(study(config(sales()) | {"sweep": {"dataset.lags": [2, [1, 12]]}, "seeds": 1}))
+    assert ("the last 2 values" in text, "that the sweep chose" in text) == (False, True)

@@ -18,7 +18,8 @@ from types import FrameType
 from typing import Any
 
 _NNBENCH = str(Path(__file__).parent) + os.sep
-_INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages(), _NNBENCH)
+LIBRARY_FOLDERS = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+_INSTALLED = (*LIBRARY_FOLDERS, _NNBENCH)
 _NO_FILES = ("/proc/", "/sys/", "/dev/")
 # Python's audit events whose first argument is a path.
 _USES_A_FILE = ("open", "os.listdir", "os.scandir", "sqlite3.connect", "ctypes.dlopen")

@@ -17,8 +17,8 @@ from nnbench.study.entry import MethodRuns
 from nnbench.study.results import ProblemResults, Study
 
 _CODE: dict[str, Any] = {"structure_from": True, "stages": {"__all__": {"source": True, "inside": {"source"}}}}
+_CONTENTS = ("data.contents", "data.answers", "source")  # the conditions that differ where the data themselves do
 # These tell tables apart, but would tell a reader nothing in a title.
-_CONTENTS = ("data.contents", "data.answers", "source")
 _UNREADABLE = re.compile(r"data\.|series\.(?!(lags|horizon|season|ahead)$)|source|kind")
 
 

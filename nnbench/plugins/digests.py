@@ -2,9 +2,7 @@
 
 import ast
 import inspect
-import site
 import sys
-import sysconfig
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -12,7 +10,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
-from nnbench import files
+from nnbench import files, user_reads
 from nnbench.optimizers import registry
 from nnbench.plugins import libraries
 from nnbench.search.optimizer import Optimizer
@@ -84,7 +82,8 @@ def _user_files(name: str) -> list[Path]:
     spec = find_spec(name)
     if spec is None:
         return []
-    installed = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
     places = [Path(place) for place in spec.submodule_search_locations or [spec.origin or ""]]
-    user_places = [place for place in places if not any(place.is_relative_to(folder) for folder in installed)]
+    user_places = [
+        place for place in places if not any(place.is_relative_to(folder) for folder in user_reads.LIBRARY_FOLDERS)
+    ]
     return [path for place in user_places for path in (place, *place.rglob("*.py")) if path.suffix == ".py"]

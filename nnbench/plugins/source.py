@@ -28,11 +28,6 @@ class Program:
     place: str = ""  # the file's folder as the config gives it; equal files in two places may find other helpers
 
     @property
-    def names(self) -> list[str]:
-        """The relative paths of all its files."""
-        return [*self.code, *self.data]
-
-    @property
     def source(self) -> str:
         """The text of the main file."""
         return self.code[self.main]

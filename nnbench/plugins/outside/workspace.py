@@ -26,19 +26,21 @@ class EditedHelper(NamedTuple):
 class Workspace:
     def __init__(self, home: Path, function: UserFunction) -> None:
         """Copy the program below `home` unless it is there, and empty the folder for what the function writes."""
-        self._home, self._program = home, function.program
+        self._home, program = home, function.program
+        self._in_program = {program.folder / name for name in (*program.code, *program.data)}  # the originals
         self._entered: dict[Path, None] = {}  # the folders in which Octave may have found functions
-        copy = home / self._program.digest
+        copy = home / program.digest
         # A cluster's worker may have nothing but the copy.
-        working = self._program.folder if self._program.folder.is_dir() else copy
+        working = program.folder if program.folder.is_dir() else copy
         self.folders = Folders(working, copy, home / "written")
-        _write_once(copy, function.files(working))
+        if not copy.exists():
+            _write(copy, function.files(working))
         shutil.rmtree(self.folders.written, ignore_errors=True)  # no run may see what another wrote
         self.folders.written.mkdir(exist_ok=True)
 
     def record(self, path: Path) -> None:
         """Record that the run depends on a file, unless the digest of the program covers it already."""
-        if not path.is_relative_to(self._home) and not self._is_in_program(path):
+        if not path.is_relative_to(self._home) and path not in self._in_program:
             user_reads.add(path)
 
     def enter(self, folder: Path) -> list[EditedHelper]:
@@ -46,18 +48,19 @@ class Workspace:
         self._entered[folder] = None
         helpers = []
         for file in sorted(folder.glob("*.m")):
-            if not self._is_in_program(file) and _edited(file) != file.read_bytes():
+            if file not in self._in_program and _edited(file) != file.read_bytes():
                 sources = {
                     each.relative_to(folder).as_posix(): _edited(each) for each in (file, *folder.glob("private/*.m"))
                 }
                 copy = self._home / files.digest([str(file), [source.hex() for source in sources.values()]])
-                _write_once(copy, sources)
+                if not copy.exists():
+                    _write(copy, sources)
                 helpers.append(EditedHelper(file.stem, str(file), str(copy / file.name)))
         return helpers
 
     def other_functions(self) -> list[str]:
         """Return the names of the .m files in the entered folders, without those that the user's file names itself."""
-        return [file.stem for folder in self._entered for file in folder.glob("*.m") if not self._is_in_program(file)]
+        return [file.stem for folder in self._entered for file in folder.glob("*.m") if file not in self._in_program]
 
     def record_functions(self, loaded: Collection[str]) -> None:
         """Record the files of the functions that Octave has loaded. Those in subfolders are all taken to be used."""
@@ -66,19 +69,14 @@ class Workspace:
             for file in (*named, *(file for pattern in _IN_SUBFOLDERS for file in folder.glob(pattern))):
                 self.record(file)
 
-    def _is_in_program(self, path: Path) -> bool:
-        """Return whether the path is the original of one of the program's code or data files."""
-        return path in {self._program.folder / name for name in self._program.names}
-
 
 def _edited(file: Path) -> bytes:
     """Return a helper's bytes as Octave is to run them. Latin-1 leaves those of any encoding as they are."""
     return for_octave(file.read_bytes().decode("latin-1"), file).encode("latin-1")
 
 
-def _write_once(folder: Path, contents: Mapping[str, bytes]) -> None:
-    """Write the files into the folder by their relative paths, unless that folder exists already."""
-    if not folder.exists():
-        for name, content in contents.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
+def _write(folder: Path, contents: Mapping[str, bytes]) -> None:
+    """Write the files into the folder by their relative paths."""
+    for name, content in contents.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)

@@ -153,3 +153,16 @@ def test_studies_that_read_different_versions_of_a_file_are_not_compared():
         write("k.txt", str(price))
         study({"functions": "cost.py", "algorithm": name, "seeds": 1, "budget": {"evaluations": 60}}, name=name)
     assert "k.txt changed between the runs of de and those of random" in " ".join(cli("compare").err.split())
+
+
+def test_a_run_that_is_out_of_date_as_soon_as_it_ends_never_answers_with_an_earlier_screen():
+    reads = (
+        "import os\nos.listdir('results/cost')\nPRICE = float(open('k.txt').read())\n"  # the report lengthens that list
+    )
+    write("cost.py", reads + "bounds = [(0, 1)]\ndef function(x):\n    return PRICE + 0 * x[0]\n")
+    write("cost.yaml", "functions: cost.py\nalgorithm: de\nseeds: 1\nbudget: {evaluations: 60}\n")
+    write("results/cost/note.txt", "")
+    for price in (3, 7):
+        write("k.txt", str(price))
+        cli("run", "cost.yaml", "--jobs", "1", "--no-figures")
+        assert Path("results/cost/curves.csv").read_text(encoding="utf-8").strip().endswith(f",{price}.0")

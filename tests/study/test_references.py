@@ -55,6 +55,17 @@ def test_the_polynomials_are_least_squares(name, degree):
     assert model.outputs(new) == pytest.approx(theirs.predict(new))
 
 
+def test_the_quadratic_of_a_mixture_is_scheffes():
+    rng, rows = np.random.default_rng(0), np.arange(11)
+    shares, y = rng.dirichlet(np.ones(3), 20), rng.normal(size=20)
+    inputs, targets = [Column(f"x{k}", values) for k, values in enumerate(shares.T)], [Column("y", y)]
+    encoding = Encoding.fit(inputs, targets, rows, Preparing())
+    encoded = encoding.encode_inputs(inputs, rows), encoding.encode_targets(targets, rows)
+    ours = REFERENCES["quadratic"].fit("quadratic", encoding, encoded, None, 0).estimates(inputs, np.arange(20), None)
+    terms = PolynomialFeatures(2, interaction_only=True, include_bias=False).fit_transform(shares)
+    assert ours[:, 0] == pytest.approx(LinearRegression(fit_intercept=False).fit(terms[:11], y[:11]).predict(terms))
+
+
 @pytest.mark.parametrize("shape", [{}, {"outputs": 2}, {"classes": 2}, {"classes": 3}], ids=str)
 @pytest.mark.parametrize("name", REFERENCES)
 def test_the_stored_numbers_give_what_the_library_gives(name, shape):

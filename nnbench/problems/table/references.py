@@ -11,7 +11,7 @@ import numpy as np
 
 from nnbench import limits
 from nnbench.arrays import Floats, Indices
-from nnbench.data.encoding import Categorical, Encoding, nearest_probabilities
+from nnbench.data.encoding import Encoding, nearest_probabilities
 from nnbench.limits import Limit
 from nnbench.problems.table import reference_conversion as conversion
 from nnbench.problems.table.predictor import Predictor
@@ -122,16 +122,12 @@ def _linear(training: TrainingSet) -> FittedReference:
 def _quadratic(training: TrainingSet) -> FittedReference:
     """Fit the full second-order model, without the terms that only repeat others.
 
-    Those are the terms of a column's first label, products of two labels of one column, and the squares of inputs with
-    two values.
+    Those are the terms of an input that follows from the others, products of two labels of one column, and the squares
+    of inputs with two values.
     """
     variables = [variable for variable in training.encoding.inputs for _ in range(variable.width)]
-    is_first_label = [
-        isinstance(variable, Categorical) and (k == 0 or variables[k - 1] is not variable)
-        for k, variable in enumerate(variables)
-    ]
     levels = [len(np.unique(column)) for column in training.inputs.T]
-    places = [k for k, count in enumerate(levels) if count > 1 and not is_first_label[k]]
+    places = _free_inputs(training.inputs)
     pairs = combinations_with_replacement(places, 2)
     terms = [[k] for k in places]
     terms += [[j, k] for j, k in pairs if (levels[j] > 2 if j == k else variables[j] is not variables[k])]
@@ -139,8 +135,27 @@ def _quadratic(training: TrainingSet) -> FittedReference:
         return _constant(training)
     values = term_values(training.inputs, terms)
     has_enough_rows = len(values) >= ROWS_PER_TERM * (len(terms) + 1)
-    is_determined = has_enough_rows and np.linalg.matrix_rank(values - values.mean(axis=0), rtol=1e-3) == len(terms)
-    return _polynomial(training, terms, values, is_determined=bool(is_determined))
+    return _polynomial(training, terms, values, is_determined=has_enough_rows and _rank(values) == len(terms))
+
+
+def _free_inputs(inputs: Floats) -> list[int]:
+    """Return the places of the inputs, without those that follow from the later ones.
+
+    So a column's first label is left out, and the first share of a mixture.
+    """
+    places, rank = np.flatnonzero(np.ptp(inputs, axis=0)).tolist(), _rank(inputs)
+    if rank + 1 >= len(np.unique(inputs, axis=0)):  # on so few settings, any further input would seem to follow
+        return places
+    for place in list(places):
+        others = [other for other in places if other != place]
+        if len(others) >= rank and _rank(inputs[:, others]) == rank:
+            places = others
+    return places
+
+
+def _rank(columns: Floats) -> int:
+    """Return how many of the columns vary independently, by more than the rounding of a typed table."""
+    return int(np.linalg.matrix_rank(columns - columns.mean(axis=0), rtol=1e-3))
 
 
 def _polynomial(

@@ -11,6 +11,7 @@ from tests.helpers import SMALL, cli, study, write
 from tests.plugins.functions import IN_MATLAB, IN_PYTHON, Run, in_both_languages, needs_octave
 
 FUNCTION, MODULE, NUMBER = "function n = extra()\nrand('seed', 1); n = {};\n", "N = {}\n", "{}\n"
+UNSEEDED = "function n = extra()\nn = {};\n"
 HERE = "fileparts(mfilename('fullpath'))"
 IMPORT = "import sys, os; sys.path.append({}); import extra; N += extra.N"
 
@@ -31,9 +32,10 @@ def in_matlab(*case):
         in_matlab("N = N + csvread('..\\k.csv') + 0 * str2double(fileread('../k.csv'));", "k.csv", NUMBER),
         in_matlab("if exist('../k.txt', 'file'), N = N + importdata('../k.txt'); end", "k.txt", NUMBER),
         in_matlab("run('../common/set_n.m'); N = N + n;", "common/set_n.m", "n = {};\n"),
-        in_matlab("back = cd('../common'); N = N + extra(); cd(back);", "common/extra.m", FUNCTION),
+        in_matlab("back = cd('../common'); N = N + extra(); cd(back);", "common/extra.m", UNSEEDED),
         in_matlab("path(path, 'TOP/common'); N = N + extra();", "common/extra.m", FUNCTION),
-        in_matlab("N = N + feval(['ex', 'tra']);", "a 龙/extra.m", FUNCTION),
+        in_matlab("N = N + feval(['ex', 'tra']);", "a 龙/extra.m", UNSEEDED),
+        in_matlab("addpath ../common\nN = N + extra(); clear extra", "common/extra.m", FUNCTION),
         (IN_PYTHON, "N += int(np.loadtxt('../' + 'k.txt'))", "k.txt", NUMBER),
         (IN_PYTHON, IMPORT.format("'../common'"), "common/extra.py", MODULE),
         (IN_PYTHON, IMPORT.format("'TOP/far/away'"), "far/away/extra.py", MODULE),
@@ -71,10 +73,44 @@ def test_a_users_objective_is_minimised_again_when_what_it_reads_has_changed(lin
 
 
 @needs_octave
-def test_a_helper_on_the_path_cannot_give_every_seed_the_same_run():
-    write("common/extra.m", FUNCTION.format(0))
-    file = IN_MATLAB.write(first=("addpath ../common\nextra();", ""), name="a/Shrink")
+@pytest.mark.parametrize(
+    ("line", "folder"), [("addpath ../common\nextra();", "common"), ("addpath(genpath(pwd)); extra();", "a/lib")]
+)
+def test_a_helper_on_the_path_cannot_give_every_seed_the_same_run(line, folder):
+    write(f"{folder}/extra.m", FUNCTION.format("inner()"))
+    write(f"{folder}/private/inner.m", "function n = inner()\nrand('state', 2); n = 0;\n")
+    file = IN_MATLAB.write(first=(line, ""), name="a/Shrink")
     assert not np.array_equal(Run(file, seed=0).points[0], Run(file, seed=1).points[0])
+
+
+@needs_octave
+@pytest.mark.parametrize(("line", "folder"), [("cd ../common; extra();", "common"), ("feval(['ex', 'tra']);", "a")])
+def test_a_helper_whose_seeding_cannot_be_ignored_is_refused(line, folder):
+    write(f"{folder}/extra.m", FUNCTION.format(0))
+    with pytest.raises(UserError, match=r"extra\.m seeds the generators"):
+        Run(IN_MATLAB.write(first=(line, ""), name="a/Shrink"))
+
+
+@in_both_languages
+def test_a_function_sees_the_files_as_it_has_left_them(language):
+    first = (
+        """assert(exist('old.txt', 'file') == 2 && exist('N') == 1 && ! exist('new.mat', 'file'));
+        save new N; assert(exist('new.mat', 'file') == 2 && isfile('new.mat'));
+        f = fopen('old.txt', 'a'); fputs(f, " 2"); fclose(f); load old.txt; assert(old, [1 2]);
+        movefile('old.txt', 'moved.txt'); assert(! isfile('old.txt')); assert(load('moved.txt'), [1 2]);
+        delete('*.txt'); assert(! any(isfile({'moved.txt', 'gone.txt'})) && ! exist('gone.txt'));""",
+        "import os, shutil; from pathlib import Path; assert Path('old.txt').exists(); np.save('new', 1); "
+        "assert Path('new.npy').is_file() and os.path.exists('new.npy'); shutil.copy2('new.npy', 'copy.npy'); "
+        "print(2, file=open('old.txt', 'a'), flush=True); os.rename('old.txt', 'moved.txt'); "
+        "assert np.loadtxt('moved.txt') == 12 and np.load('copy.npy') == 1 and not Path('old.txt').exists(); "
+        "Path('gone.txt').unlink(); shutil.rmtree('out'); assert not any(map(os.path.isfile, ['gone.txt', 'out/a']))",
+    )
+    file = language.write(first=first, name="a/Shrink")
+    mine = [write(f"a/{name}", "1") for name in ("old.txt", "gone.txt", "out/a")]
+    assert [Run(file, seed=seed).spent[1] for seed in (0, 1)] == [91, 91]
+    assert {path: path.read_bytes() for path in Path("a").rglob("*") if path.is_file() and path != Path(file)} == (
+        dict.fromkeys(mine, b"1")
+    )
 
 
 @in_both_languages

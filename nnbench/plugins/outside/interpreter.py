@@ -11,7 +11,8 @@ From its standard error, each on a line that begins with the byte 2 and a letter
     R or C, then points as doubles in base64, one after the other; C says that they were a matrix's columns
     one of these, then a text in hexadecimal UTF-8:
         O, the path of a file that it has opened
-        F, a folder in which Octave now finds functions; the answer lists those that it must run edited
+        W, the folder in which Octave now works
+        F, a folder that is now on its path; the answer lists the functions there that it must run edited
         N, which asks for the names of the functions in all such folders; and L, those of them that it has loaded
         Q, a question for point_sets.py
     D when it is ready, with its version; and D when the function has ended
@@ -48,7 +49,7 @@ Score = Callable[[Floats, bool], list[float]]
 
 _MARK = b"\x02"
 _ROWS, _COLUMNS, _DONE, _ERROR = b"R", b"C", b"D", b"E"
-_ASIDES = _OPENED, _FOLDER, _NAMES, _LOADED, _POINT_SET = b"O", b"F", b"N", b"L", b"Q"
+_ASIDES = _OPENED, _WORKING, _FOLDER, _NAMES, _LOADED, _POINT_SET = b"O", b"W", b"F", b"N", b"L", b"Q"
 _START_SECONDS = 120
 _TICK_SECONDS = 0.25
 _MOST_IGNORED_STOPS = 100
@@ -189,10 +190,12 @@ class _Interpreter:
             workspace.record(Path(os.path.normpath(text)))
         elif kind == _LOADED:
             workspace.record_functions(text.split())
+        elif kind == _WORKING:
+            workspace.work_in(Path(text).resolve())
         elif kind == _FOLDER:
             self._send_text(literal([helper._asdict() for helper in workspace.enter(Path(text).resolve())]))
         elif kind == _NAMES:
-            self._send_text(literal(" ".join(workspace.other_functions())))
+            self._send_text(literal(" ".join(workspace.functions())))
         else:
             self._send_text(literal(points_of(text)))
 

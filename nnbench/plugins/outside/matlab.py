@@ -32,8 +32,7 @@ _IGNORED = """
     getframe grid histogram hold imagesc imshow legend line loglog mesh meshc msgbox nexttile patch pause plot plot3
     quiver saveas savefig scatter scatter3 semilogx semilogy set sgtitle shading shg stairs stem subplot surf surfc
     text tiledlayout title view waitbar waitforbuttonpress xlabel xlim xline xticklabels xticks ylabel ylim yline
-    yticklabels yticks yyaxis zlabel zlim rng nnbench_ignore copyfile delete diary imwrite mkdir
-    movefile print rename rmdir unlink
+    yticklabels yticks yyaxis zlabel zlim rng nnbench_ignore diary imwrite mkdir print rename rmdir unlink
 """
 _LAUNCHER = b"""function nnbench_launch(request)
   feval(request.name, request.inputs{:});

@@ -27,6 +27,11 @@ def for_octave(source: str, path: Path) -> str:
     return _REDUCTION.sub(redirected, _SEEDING.sub("nnbench_ignore(", source))
 
 
+def seeds_itself(source: str) -> bool:
+    """Return whether the source, outside its comments, seeds the generators in a way that only an edit can prevent."""
+    return bool(_SEEDING.search(re.sub(r"%.*", "", source)))
+
+
 def _own_arguments(source: str, start: int) -> str:
     """Return the text from `start` to the bracket that closes the call, without what lies in inner brackets."""
     depth, kept = 0, []

@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nnbench import files, user_reads
+from nnbench.errors import UserError
 from nnbench.plugins.outside.function import Folders, UserFunction
-from nnbench.plugins.outside.matlab_text import for_octave
+from nnbench.plugins.outside.matlab_text import for_octave, seeds_itself
+from nnbench.plugins.outside.protection import WRITTEN
 
 _IN_SUBFOLDERS = ("private/*.m", "[+@]*/**/*.m")  # Octave finds these too, once their folder is on its path
 
@@ -29,10 +31,11 @@ class Workspace:
         self._home, program = home, function.program
         self._in_program = {program.folder / name for name in (*program.code, *program.data)}  # the originals
         self._entered: dict[Path, None] = {}  # the folders in which Octave may have found functions
+        self._working: set[Path] = set()  # those of them in which it has worked
         copy = home / program.digest
         # A cluster's worker may have nothing but the copy.
         working = program.folder if program.folder.is_dir() else copy
-        self.folders = Folders(working, copy, home / "written")
+        self.folders = Folders(working, copy, home / WRITTEN)
         if not copy.exists():
             _write(copy, function.files(working))
         shutil.rmtree(self.folders.written, ignore_errors=True)  # no run may see what another wrote
@@ -43,12 +46,17 @@ class Workspace:
         if not path.is_relative_to(self._home) and path not in self._in_program:
             user_reads.add(path)
 
+    def work_in(self, folder: Path) -> None:
+        """Note Octave's working folder. No edited copy can go before the functions there."""
+        self._entered[folder] = None
+        self._working.add(folder)
+
     def enter(self, folder: Path) -> list[EditedHelper]:
-        """Note a folder in which Octave now finds functions, and return those of them that it must run edited."""
+        """Note a folder on Octave's path, and return those of its functions that must run edited."""
         self._entered[folder] = None
         helpers = []
         for file in sorted(folder.glob("*.m")):
-            if file not in self._in_program and _edited(file) != file.read_bytes():
+            if any(_edited(each) != each.read_bytes() for each in (file, *folder.glob("private/*.m"))):
                 sources = {
                     each.relative_to(folder).as_posix(): _edited(each) for each in (file, *folder.glob("private/*.m"))
                 }
@@ -58,16 +66,22 @@ class Workspace:
                 helpers.append(EditedHelper(file.stem, str(file), str(copy / file.name)))
         return helpers
 
-    def other_functions(self) -> list[str]:
-        """Return the names of the .m files in the entered folders, without those that the user's file names itself."""
-        return [file.stem for folder in self._entered for file in folder.glob("*.m") if file not in self._in_program]
+    def functions(self) -> list[str]:
+        """Return the names of the .m files in the entered folders."""
+        return [file.stem for folder in self._entered for file in folder.glob("*.m")]
 
     def record_functions(self, loaded: Collection[str]) -> None:
-        """Record the files of the functions that Octave has loaded. Those in subfolders are all taken to be used."""
+        """Record the files of the functions that Octave has loaded. Those in subfolders are all taken to be used.
+
+        One that has run unedited and seeds the generators raises `UserError`, since all seeds would give the same run.
+        """
         for folder in self._entered:
             named = [file for file in folder.glob("*.m") if file.stem in loaded]
             for file in (*named, *(file for pattern in _IN_SUBFOLDERS for file in folder.glob(pattern))):
                 self.record(file)
+            for file in named if folder in self._working else ():
+                if seeds_itself(file.read_bytes().decode("latin-1")):
+                    raise UserError(f"{file} seeds the generators, so all runs would be alike. Remove that line.")
 
 
 def _edited(file: Path) -> bytes:

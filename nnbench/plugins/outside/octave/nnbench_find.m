@@ -1,9 +1,11 @@
 function path = nnbench_find(name, extension)
-  % Returns the file that the user's function means to read, and tells nnbench that the run depends on it.
+  % Returns the file that the user's function means to read, and tells nnbench if the run depends on it.
   name = strrep(tilde_expand(name), '\', '/');
-  path = nnbench_stand_in(name);
-  if isfile(path) && ! strcmp(path, make_absolute_filename(name))  % the run has written it
-    return
+  for candidate = {name, [name, extension]}
+    [path, is_changed] = nnbench_seen(candidate{1});
+    if is_changed
+      return
+    end
   end
   path = file_in_loadpath({name, [name, extension]});
   if isempty(path)

@@ -23,35 +23,29 @@ function nnbench_serve()
     catch failure
       ending = ['E', describe(failure, usual_path)];
     end
-    report_functions(path_at_start);
+    end_of_run(path_at_start);
     rmpath(request.copy);
     builtin('cd', home);  % Windows cannot remove or rename a folder in which a process works
     nnbench_send(ending);
   end
 end
 
-function report_functions(path_at_start)
-  % Tells nnbench which functions of the user's folders the run has loaded, and restores the path.
-  if ! strcmp(path(), path_at_start)
+function end_of_run(path_at_start)
+  % Reports the functions that the run has used, also of folders that `path` has added, and restores the path.
+  has_new_path = ! strcmp(path(), path_at_start);
+  if has_new_path
     cellfun(@nnbench_enter, setdiff(ostrsplit(path(), pathsep()), ostrsplit(path_at_start, pathsep())));
   end
-  names = ostrsplit(nnbench_ask('N', ''), ' ', true);
-  if ! isempty(names)
-    known = __dump_symtab_info__().function_info;
-    signs = {'user_code', 'm_file_name'};  % of a function, and of a script
-    is_loaded = @(name) isfield(known, name) && any(isfield(known.(name).function_on_path, signs));
-    names = names(cellfun(is_loaded, names));
-  end
-  nnbench_tell('L', strjoin(names, ' '));
-  if ! strcmp(path(), path_at_start)
+  nnbench_report_functions();
+  if has_new_path
     path(path_at_start);
   end
 end
 
 function call(request)
   % No run may see what another left in global or persistent variables.
-  clear('-global');
-  clear('-functions');
+  builtin('clear', '-global');
+  builtin('clear', '-functions');
   warning('off', 'all');
   generators = {@rand, @randn, @rande, @randg, @randp};
   for k = 1:numel(generators)

@@ -1,8 +1,7 @@
-function path = nnbench_stand_in(name)
-  % Returns where a file of that name is written, so that the user's own folder stays as it is.
-  path = make_absolute_filename(name);
-  is_in = @(folder) strncmp(path, folder, numel(folder));
-  if ! is_absolute_filename(name) || is_in(pwd()) || is_in(getenv('NNBENCH_OWN_FOLDER'))
-    path = fullfile(fileparts(fileparts(mfilename('fullpath'))), 'written', hash('md5', regexprep(path, '\.mat$', '')));
-  end
+function [path, mark] = nnbench_stand_in(name)
+  % Returns where the run keeps its own version of a file, and the mark that exists once it has changed that file.
+  [folder, stem, extension] = fileparts(make_absolute_filename(strrep(tilde_expand(name), '\', '/')));
+  place = fullfile(fileparts(fileparts(mfilename('fullpath'))), 'written', hash('md5', folder));
+  path = fullfile(place, [stem, extension]);
+  mark = fullfile([place, '-marks'], [stem, extension]);
 end

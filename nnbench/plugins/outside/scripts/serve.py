@@ -19,9 +19,9 @@ from typing import Any
 
 sys.path.insert(0, sys.argv[1])  # nnbench may run from a folder in which it is not installed
 from nnbench import user_reads
-from nnbench.plugins.outside.protection import OWN_FOLDER, protect
+from nnbench.plugins.outside.protection import OWN_FOLDER, WRITTEN, protect
 
-protect(Path.cwd() / "written")
+protect(Path.cwd() / WRITTEN)
 import numpy as np  # noqa: E402
 
 _USUAL_HOOKS = sys.path_hooks[:]

@@ -4,6 +4,10 @@ function save(varargin)
   if isempty(place)
     return
   end
-  varargin{place} = nnbench_stand_in(varargin{place});
+  [~, ~, extension] = fileparts(varargin{place});
+  if isempty(extension) && ! any(strcmp(varargin, '-ascii'))  % as in MATLAB
+    varargin{place} = [varargin{place}, '.mat'];
+  end
+  varargin{place} = nnbench_to_write(varargin{place}, any(strcmp(varargin, '-append')));
   evalin('caller', nnbench_call('save', varargin));
 end

@@ -3,7 +3,8 @@
     python benchmarks/claims.py [DRAWS]
 
 Each table is drawn from crossed traits, and its columns have neutral names. Fresh rows are of the kind that the table's
-structure asks for: new samples, new units, or the stretch that follows.
+structure asks for: new samples, new units, or the stretch that follows, which is a quarter as long as the table.
+Wandering inputs are also followed for 1,000 rows, which is far more than a short log can tell of.
 """
 
 import sys
@@ -29,18 +30,30 @@ class Traits:
     sweep: bool = False
 
 
-def tables(traits, draw):
-    """Return a table, and fresh rows."""
+def _wandering(rng, rows, following):
+    """Return paths that wander for so many rows, and then many ways in which they go on for `following` rows."""
+
+    def walk(steps, start):
+        return lfilter([0.1**0.5], [1, -(0.9**0.5)], steps, axis=0, zi=0.9**0.5 * start[None])[0]
+
+    known = walk(rng.normal(size=(rows + 100, _INPUTS + 1)), np.zeros(_INPUTS + 1))[100:]
+    ways = [walk(rng.normal(size=(following, _INPUTS + 1)), known[-1]) for _ in range(-(-_FRESH_ROWS // following))]
+    return np.vstack([known, *ways])[: rows + _FRESH_ROWS]
+
+
+def tables(traits, draw, following=None):
+    """Return a table, and fresh rows. `following` is the length of a stretch that follows the table."""
     structure, rows = traits.structure, traits.rows
     rng = np.random.default_rng([draw, STRUCTURES.index(structure), rows, TARGETS.index(traits.target)])
-    count = rows + (max(rows // 4, 5) if structure == "drift" else _FRESH_ROWS)
+    following = following or max(rows // 4, 5)
+    count = rows + (following if structure == "drift" else _FRESH_ROWS)
     size = {"repeats": 3, "near copies": 3, "units": int(np.clip(rows // 15, 3, 25))}.get(structure, 1)
     unit = np.arange(count) // size
     x, unexplained = rng.normal(0, 0.6, (count, _INPUTS))[unit], rng.normal(0, 0.4, count)[unit]
     if structure in ("near copies", "units"):
         x = x + rng.normal(0, 0.01 if structure == "near copies" else 0.2, x.shape)
     if structure == "wandering":
-        paths = lfilter([0.1**0.5], [1, -(0.9**0.5)], rng.normal(size=(count + 100, _INPUTS + 1)), axis=0)[100:]
+        paths = _wandering(rng, rows, following)
         x, unexplained = 0.6 * paths[:, 1:], 0.4 * paths[:, 0]
     signal = np.sin(2 * x[:, 0]) + x[:, 1] * x[:, 2] + 0.5 * x[:, 3] + unexplained + rng.normal(0, 0.1, count)
     table = pd.DataFrame(x.round(4), columns=[*"abcd"])
@@ -57,18 +70,26 @@ def tables(traits, draw):
 def judged(traits, draw, run):
     """Return the claimed error over the true one, and the share of fresh rows within their intervals."""
     table, fresh = tables(traits, draw)
-    sweep = {"sweep": {"network.hidden": [2, 6]}} if traits.sweep else None
-    if traits.target == "classes":
-        done = run(table, fresh, "--probabilities", added_keys=sweep)
-        brier = 2 * ((done.answers["probability up"].to_numpy() - (fresh["y"] == "up")) ** 2).mean()
-        return {"claim": (done.scores["test_brier"] / brier) ** 0.5, "covered": np.nan}
+    parts = {"": fresh} | ({"far ": tables(traits, draw, _FRESH_ROWS)[1]} if traits.structure == "wandering" else {})
+    new = pd.concat(parts)
     # Fewer than nine held-out errors cannot give a level of 90%, and a rolling origin tests only the later rows.
-    has_interval = traits.rows >= 30 or traits.structure != "drift"
-    done = run(table, fresh, *(["--interval", "0.9"] if has_interval else []), added_keys=sweep)
-    predicted, *ends = done.answers.to_numpy().T
-    claimed = done.scores.get("expected_rmse", done.scores["test_rmse"])
-    covered = fresh["y"].between(*ends).mean() if ends else np.nan
-    return {"claim": claimed / ((predicted - fresh["y"]) ** 2).mean() ** 0.5, "covered": covered}
+    interval = ["--interval", "0.9"] if traits.rows >= 30 or traits.structure != "drift" else []
+    sweep = {"sweep": {"network.hidden": [2, 6]}} if traits.sweep else None
+    done = run(table, new, *(["--probabilities"] if traits.target == "classes" else interval), added_keys=sweep)
+    answers, found = done.answers.set_axis(new.index), {}
+    for name, rows in parts.items():
+        claim, covered = _beside_truth(done.scores, answers.loc[name], rows["y"])
+        found |= {f"{name}claim": claim, f"{name}covered": covered}
+    return found
+
+
+def _beside_truth(scores, answers, true):
+    if "probability up" in answers:
+        brier = 2 * ((answers["probability up"] - (true == "up")) ** 2).mean()
+        return (scores["test_brier"] / brier) ** 0.5, np.nan
+    predicted, *ends = answers.to_numpy().T
+    claimed = scores.get("expected_rmse", scores["test_rmse"])
+    return claimed / ((predicted - true) ** 2).mean() ** 0.5, true.between(*ends).mean() if ends else np.nan
 
 
 def loses_random_split(table):
@@ -98,6 +119,9 @@ def main(draws):
         for trait in ("structure", "rows", "target", "sweep")
         for value, own in found.groupby(trait, sort=False)
     ]
+    for count, own in found[found["structure"] == "wandering"].groupby("rows"):
+        figures = f"{own['far claim'].median():.2f}", f"{own['far covered'].mean():.0%}"
+        rows.append([f"wandering for 1,000 rows after {count}", str(len(own)), *figures])
     print_table(["trait", "tables", "median claim over truth", "90% intervals cover"], rows)
     independent = product(range(FIRST_DRAW, FIRST_DRAW + 20), SIZES, TARGETS)
     lost = [loses_random_split(tables(Traits("independent", *rest), draw)[0]) for draw, *rest in independent]
@@ -105,4 +129,4 @@ def main(draws):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 2)
+    main(int(sys.argv[1]) if sys.argv[1:] else 4)

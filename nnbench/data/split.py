@@ -197,8 +197,8 @@ class Split(Options):
             repeat, fold = divmod(seed, self.folds)
             in_fold = self._folds(classes, np.random.default_rng([repeat, _SPLIT_STREAM, self.folds])) == fold
             rest, test = rest[~in_fold], rest[in_fold]
-            if not self.shuffle:  # the rows just before the fold validate, so that every row trains under some seed
-                rest = np.roll(rest, -int(test[0]))
+            if not self.shuffle:  # the rows on both sides of the fold validate, and keep the training rows off it
+                rest = rest[np.argsort(-np.abs(rest - test.mean()), kind="stable")]
         elif self.test:
             rest, test = self._hold_out(rest, _count(self.test, rows, len(classes)), classes, rng)
         else:

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from benchmarks.claims import Traits, loses_random_split, tables
 from nnbench import UserError
 from nnbench.study.plan import make_plan
 from tests.helpers import cli, write
@@ -176,3 +177,12 @@ def test_test_rows_that_equal_training_rows_only_by_chance_stay_and_their_gaps_a
     [data] = planned(frame[:240], dataset={"file": "t.csv", "target": "y", "test_file": "test.csv"}).data.values()
     assert data.dataset.fixed_test == 60
     assert [note.count for note in data.notes if note.kind == "filled"] == [frame["a"].isna().sum()]
+
+
+def test_short_logs_and_few_units_are_found_and_short_sorted_tables_are_left_alone():
+    def share(structure, change=lambda frame: frame):
+        frames = (tables(Traits(structure, 24, "numbers"), draw)[0] for draw in range(8))
+        return np.mean([loses_random_split(change(frame)) for frame in frames])
+
+    assert min(share("wandering"), share("units")) >= 0.75
+    assert share("independent", lambda frame: frame.sort_values("y")) == 0

@@ -178,3 +178,8 @@ def test_two_spirals_need_more_than_a_line():
         cross_val_score(model, x, y).mean() for model in (LogisticRegression(), KNeighborsClassifier(1))
     )
     assert line < 0.75 < 0.98 < neighbours
+
+
+@pytest.mark.parametrize(("fold", "validation"), [(0, [8, 9, 10, 11]), (2, [14, 15, 24, 25]), (4, [28, 29, 30, 31])])
+def test_the_validation_rows_keep_the_training_rows_off_a_tested_stretch(fold, validation):
+    assert Split(folds=5, validation=4, shuffle=False).rows(numbers(40), fold).validation.tolist() == validation

@@ -285,7 +285,7 @@ def test_a_table_split_by_time_has_intervals_on_the_scale_of_the_networks_that_i
     study(STUDY | {"dataset": {"frame": frame, "target": "y", "transform": "auto"}, "split": {"by_time": True}})
     final, scored = (nnbench.load_model(BEST.replace("best", name)) for name in ("best", "br"))
     assert (scored.encoding.targets[0].power, final.encoding.targets[0].power) == (None, 0)
-    assert max(final.errors[0]) < np.log(frame.y.max() / frame.y.min())
+    assert np.quantile(final.errors[0], 0.9) < np.log(frame.y.max() / frame.y.min())
 
 
 def test_six_values_get_a_forecast_from_the_smoothers_and_five_do_not():

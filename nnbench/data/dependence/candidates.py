@@ -40,7 +40,8 @@ def candidates(data: Dataset, label_columns: Sequence[Column]) -> Iterator[Group
     yield from _columns(data, label_columns)
     yield from _near_copies(data)
     may_be_a_log = not (has_dates or is_design(data) or _is_sorted_by_class(data.targets[0]))
-    if may_be_a_log and any(map(_wanders, data.inputs[:_MOST_SCREENED_COLUMNS])):
+    needed = 2 if _is_sorted(data.targets[0].values) else 1  # an input that follows the target may seem to wander
+    if may_be_a_log and sum(map(_wanders, data.inputs[:_MOST_SCREENED_COLUMNS])) >= needed:
         yield Grouping("stretches", np.arange(data.rows) * STRETCHES // data.rows)
 
 
@@ -114,6 +115,11 @@ def _near_copies(data: Dataset) -> Iterator[Grouping]:
         yield Grouping("near_copies", samples, is_marked=bool(settings.max() < 0.98 * data.rows - 1))
 
 
+def _is_sorted(values: Floats) -> bool:
+    """Return whether the values rise or fall through the file, with few exceptions."""
+    return bool(np.ptp(values) and abs(np.corrcoef(ranks_of(values), np.arange(len(values)))[0, 1]) > 0.95)
+
+
 def _wanders(column: Column) -> bool:
     """Return whether an input moves further in several rows than in one, and is not what the file is sorted by."""
     if column.labels:
@@ -121,9 +127,9 @@ def _wanders(column: Column) -> bool:
     ranks = ranks_of(column.values[~np.isnan(column.values)])
     lags = [lag for lag in (4, len(ranks) // 30) if 4 <= lag < len(ranks) / 2]
     one_step = np.median(np.abs(np.diff(ranks))) if lags else 0
-    if not one_step or abs(np.corrcoef(ranks, np.arange(len(ranks)))[0, 1]) > 0.95:
+    if not one_step or _is_sorted(ranks):
         return False
-    neighbours_agree = np.corrcoef(ranks[1:], ranks[:-1])[0, 1] > max(0.5, 3 / len(ranks) ** 0.5)
+    neighbours_agree = np.corrcoef(ranks[1:], ranks[:-1])[0, 1] > 0.5
     return bool(
         neighbours_agree and any(np.median(np.abs(ranks[lag:] - ranks[:-lag])) > 1.4 * one_step for lag in lags)
     )

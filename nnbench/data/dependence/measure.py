@@ -7,15 +7,17 @@ import numpy as np
 from nnbench.arrays import Floats, Indices
 from nnbench.data.dataset import Dataset, likeness, ranks_of
 from nnbench.data.dependence.candidates import Grouping, share_between, stands_together
-from nnbench.data.dependence.quick_model import Residuals, folds_of, held_out_residuals, rolling_folds
+from nnbench.data.dependence.quick_model import Residuals, folds_of, held_out_residuals, rolling_folds, stretch_folds
 
 _MOST_ROWS, _MOST_CELLS, _ENOUGH_UNITS = 1_500, 60_000, 30
 _RISE = 1.1  # of the error, from which a random split flatters
 _CLEAR_RISE = 1.25  # for what costs more: a column ceases to be an input, and stretches never change their rows
 _A_PROPERTY = 0.99  # the share of an input's variance that lies between units
+_SHOWN_BY_INPUTS = 0.4  # that share for the mean input, from which a rise is expected and need not beat chance
 _STANDARD_ERRORS = 2.5
 _DRIFT_STANDARD_ERRORS = 2.8  # two tests are made, for each output
 _FEWEST_UNCLEAR_LABELS, _MOST_SHUFFLED_FACTOR_LEVELS = 6, 20
+_FOLDS_FOR = {"later_dates": rolling_folds, "stretches": stretch_folds, "near_copies": folds_of}
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,11 @@ def measure(table: Dataset, candidate: Grouping) -> Dependence | None:
         return _measure_column(data, candidate, units)
     at_random = held_out_residuals(data, folds_of(each_alone))
     is_dated = candidate.tie == "later_dates"
-    held_out = held_out_residuals(data, rolling_folds(units) if is_dated else folds_of(units))
+    held_out = held_out_residuals(data, _FOLDS_FOR[candidate.tie](units))
     drifts = is_dated and _follow_time(at_random.scaled[units.argsort(kind="stable")])
-    factor = _CLEAR_RISE if candidate.tie == "stretches" else _RISE
-    matters = drifts or _rises(at_random, held_out, factor, is_expected=candidate.is_marked and not is_dated)
+    is_expected = not is_dated and _is_evident(data, candidate, units)
+    factor = _CLEAR_RISE if candidate.tie == "stretches" and not is_expected else _RISE
+    matters = drifts or _rises(at_random, held_out, factor, is_expected=is_expected)
     return _dependence(data, candidate, at_random, held_out) if matters else None
 
 
@@ -60,7 +63,8 @@ def _measure_column(data: Dataset, candidate: Grouping, units: Indices) -> Depen
         as_quantity = held_out_residuals(data, folds_of(units))
         held_out = min(held_out, as_quantity, key=lambda residuals: residuals.sizes.mean())
     at_random = held_out_residuals(without, folds_of(each_alone))
-    if _rises(at_random, held_out, _RISE if candidate.is_marked else _CLEAR_RISE, is_expected=candidate.is_marked):
+    factor = _RISE if candidate.is_marked else _CLEAR_RISE
+    if _rises(at_random, held_out, factor, is_expected=_is_evident(without, candidate, units)):
         return _dependence(data, candidate, at_random, held_out)
     labels = len(np.unique(units))
     could_be_units = stands_together(units) or (column.labels and labels > _MOST_SHUFFLED_FACTOR_LEVELS)
@@ -74,6 +78,12 @@ def _measure_column(data: Dataset, candidate: Grouping, units: Indices) -> Depen
     if not has_properties and column.labels is None and _is_smooth(at_random.scaled, units):
         return None
     return replace(_dependence(data, candidate, with_column, held_out), may_be_a_factor=not has_properties)
+
+
+def _is_evident(data: Dataset, candidate: Grouping, units: Indices) -> bool:
+    """Return whether the table itself shows the units: by a mark, or by inputs that differ much between them."""
+    shares = [share_between(ranks_of(each.values), units) for each in data.inputs if np.ptp(each.values) != 0]
+    return candidate.is_marked or bool(shares and np.mean(shares) > _SHOWN_BY_INPUTS)
 
 
 def _rises(at_random: Residuals, held_out: Residuals, factor: float, *, is_expected: bool = False) -> bool:

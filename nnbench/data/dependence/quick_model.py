@@ -13,6 +13,7 @@ from nnbench.data.dependence.near_copies import standard_scores
 
 Fold = tuple[Mask, Mask]  # the rows that train, and those that are predicted
 FOLDS = 5
+_GAP = 0.05  # of the rows, on each side of a tested stretch
 _TREES, _MOST_INPUTS_A_SPLIT = 20, 20
 
 
@@ -55,6 +56,13 @@ def folds_of(units: Indices) -> Iterator[Fold]:
     numbers = np.unique(units, return_inverse=True)[1]
     fold = np.random.default_rng(0).permutation(numbers.max() + 1)[numbers] % FOLDS
     return ((fold != k, fold == k) for k in np.unique(fold))
+
+
+def stretch_folds(stretches: Indices) -> Iterator[Fold]:
+    """Predict each stretch from the other rows, without those next to it, which validate in a study."""
+    rows, gap = np.arange(len(stretches)), round(_GAP * len(stretches))
+    for tested in (stretches == k for k in np.unique(stretches)):
+        yield (rows < rows[tested][0] - gap) | (rows > rows[tested][-1] + gap), tested
 
 
 def rolling_folds(places: Indices) -> Iterator[Fold]:

@@ -12,17 +12,16 @@ from nnbench.data.scores import MOST_CLASSES_SCORED, Score, confusion
 from nnbench.data.split import Rows
 from nnbench.problems.assessment import ModelAssessment
 from nnbench.problems.methods import ReferenceModel
-from nnbench.problems.table.drift import carried_on
 from nnbench.problems.table.equation import equations_of
 from nnbench.problems.table.held_out import HeldOut
 from nnbench.problems.table.influence import influences, measure_for
+from nnbench.problems.table.intervals import with_errors
 from nnbench.problems.table.model import TableModel
 from nnbench.problems.table.predictor import NetworkPredictor, Predictor
 from nnbench.problems.table.reference_predictors import StoredPredictor
 from nnbench.problems.table.references import ROWS_TO_STOP_BY
 from nnbench.problems.table.spec import TableSpec
 
-_MOST_ERRORS = 999  # evenly spaced ones stand for more
 _REFITS, _REFITS_IF_LONG, _LONG = 7, 3, 20_000
 _FITS_FOR_IMPORTANCE = 5
 _STOPPING_SHARE, _STOPPING_STREAM = 0.15, 4
@@ -106,7 +105,7 @@ def _assessed(
     """Give the model its intervals, and describe it."""
     if data.kind == "regression" and evidence.choosing:
         ages = _ages(data, members, evidence.choosing.rows) if spec.by_time and spec.split.moves_test_rows else None
-        model = _with_errors(model, data, evidence.choosing, evidence.inflation, ages)
+        model = with_errors(model, data, spec.split, evidence.choosing, evidence.inflation, ages)
     measure = measure_for(data, judge)
     assessment = ModelAssessment(
         members=1,
@@ -161,8 +160,7 @@ def _all_rows(spec: TableSpec, data: Dataset, member: Member) -> Rows:
 
     A method that is stopped by validation rows needs some again. Each member draws its own, from all times.
     """
-    takes_test_rows = spec.split.moves_test_rows or (spec.by_time and not data.fixed_test)
-    rows = np.arange(data.rows) if takes_test_rows else np.setdiff1d(np.arange(data.rows), member.rows.test)
+    rows = np.arange(data.rows) if spec.refits_on_test_rows else np.setdiff1d(np.arange(data.rows), member.rows.test)
     if not member.stopped_early:
         return Rows(rows, rows[:0], rows[:0])
     drawn = np.random.default_rng([member.seed, _STOPPING_STREAM]).permutation(rows)
@@ -177,22 +175,3 @@ def _ages(data: Dataset, members: Sequence[Member], rows: Indices) -> Floats:
     for member in members:
         ages[member.rows.test] = times[member.rows.test] - times[member.rows.train].mean()
     return ages[rows]
-
-
-def _with_errors(
-    model: TableModel, data: Dataset, held_out: HeldOut, inflation: float, ages: Floats | None
-) -> TableModel:
-    """Give the model the sizes of its held-out errors, for its intervals. `ages` are for a split by time."""
-    rows = held_out.rows
-    ranks = np.unique(np.ceil(np.arange(1, _MOST_ERRORS + 1) * len(rows) / (_MOST_ERRORS + 1)).astype(int) - 1)
-    sizes, drift = [], None
-    for target, true, predicted in zip(
-        model.encoding.numeric_targets, data.truth(rows).T, held_out.estimates.T, strict=True
-    ):
-        errors = inflation * (target.transformed(true) - target.transformed(predicted))
-        if ages is not None and data.time:
-            order = data.time.values[rows].argsort(kind="stable")
-            errors, target_drift = carried_on(errors[order], ages[order], data.time.values)
-            drift = drift or target_drift
-        sizes.append(tuple(np.sort(np.abs(errors))[ranks].tolist()))
-    return replace(model, errors=tuple(sizes), drift=drift)

@@ -239,6 +239,11 @@ class TableSpec(ProblemSpec):
         variances = data.truth(training).var(axis=0) if self.has_unlike_targets else None
         return [scores.number_tally(data.truth(rows), predictions, self.data.targets, variances=variances)]
 
+    @property
+    def refits_on_test_rows(self) -> bool:
+        """Whether a final fit takes the test rows too: they differ between the seeds, or are the table's newest."""
+        return self.split.moves_test_rows or (self.by_time and not self.data.fixed_test)
+
     def judged_by(self, wanted: str | None) -> Score:
         """Return the score by which methods are compared: the `wanted` one, or else the usual one for the task.
 

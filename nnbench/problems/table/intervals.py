@@ -1,0 +1,54 @@
+"""This module turns a method's held-out errors into the sizes from which its model makes prediction intervals."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nnbench.arrays import Floats, Indices
+from nnbench.data.dataset import Dataset, likeness
+from nnbench.data.split import Split
+from nnbench.problems.table.drift import carried_on
+from nnbench.problems.table.held_out import HeldOut
+from nnbench.problems.table.model import TableModel
+
+_MOST_ERRORS = 999  # evenly spaced ones stand for more
+_FEWEST_OBSERVATIONS = 2
+
+
+def with_errors(
+    model: TableModel, data: Dataset, split: Split, held_out: HeldOut, inflation: float, ages: Floats | None
+) -> TableModel:
+    """Give the model the sizes of its held-out errors, times `inflation`. `ages` are for a rolling origin."""
+    rows = held_out.rows
+    order = data.time.values[rows].argsort(kind="stable") if split.by_time and data.time else np.arange(len(rows))
+    ranks = np.unique(np.ceil(np.arange(1, _MOST_ERRORS + 1) * len(rows) / (_MOST_ERRORS + 1)).astype(int) - 1)
+    sizes, drift = [], None
+    for target, true, predicted in zip(
+        model.encoding.numeric_targets, data.truth(rows).T, held_out.estimates.T, strict=True
+    ):
+        errors = inflation * (target.transformed(true) - target.transformed(predicted))[order]
+        if ages is not None and data.time:
+            errors, target_drift = carried_on(errors, ages[order], data.time.values)
+            drift = drift or target_drift
+        widened = np.sort(np.abs(errors)) * widening(len(rows), _observations(data, split, rows, errors))
+        sizes.append(tuple(widened[ranks].tolist()))
+    return replace(model, errors=tuple(sizes), drift=drift)
+
+
+def _observations(data: Dataset, split: Split, rows: Indices, errors: Floats) -> float:
+    """Return how many independent observations the errors of these rows are worth. Neighbours follow each other."""
+    if split.group:
+        return len(np.unique(split.blocks(data)[rows]))
+    autocorrelation = 0.0 if split.shuffle else max(likeness(errors, None), 0.0)
+    return len(rows) * (1 - autocorrelation) / (1 + autocorrelation)
+
+
+def widening(count: int, observations: float) -> Floats:
+    """Return a factor for each of `count` sorted errors, which are worth only so many independent `observations`.
+
+    Five tools tell less about a sixth than their many rows suggest. The factor is a ratio of Student's quantiles.
+    """
+    from scipy.special import stdtrit
+
+    levels = (1 + np.arange(1, count + 1) / (count + 1)) / 2
+    return stdtrit(min(max(observations, _FEWEST_OBSERVATIONS), count), levels) / stdtrit(count, levels)

@@ -159,7 +159,7 @@ class ModelMaker:
         members, held_out_as = self._members_of(entry), entry.label
         model: Model
         if isinstance(entry.spec.method, ReferenceModel):
-            if evidence.tested and not spec.split.moves_test_rows:  # then the very fit that is handed over is tested
+            if evidence.tested and not spec.refits_on_test_rows:  # then the very fit that is handed over is tested
                 rows = reference_rows(spec, data, entry.spec.method, members[0])._replace(test=members[0].rows.test)
                 [record] = self.extra_runs.records([(entry, members[0].seed, rows)])
                 if record:

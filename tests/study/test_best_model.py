@@ -6,7 +6,9 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn.datasets import make_classification
+from sklearn.linear_model import LinearRegression
 
 from nnbench import UserError, load_model
 from nnbench.data.encoding import Encoding, Preparing
@@ -154,3 +156,20 @@ def test_the_constant_predictor_names_the_commonest_class_under_class_weights_to
     config = {"dataset": {"frame": frame, "target": "y"}, "algorithm": "bp", "network": {"class_weights": "balanced"}}
     scores = study(config | {"seeds": 3, "budget": {"iterations": 1}}).scores.set_index(["algorithm", "score"])
     assert scores.loc[("constant predictor", "test_accuracy"), "mean"] == pytest.approx(0.7, abs=0.02)
+
+
+def test_errors_from_few_groups_widen_the_interval_by_students_quantiles():
+    split = {"folds": 4, "validation": 0, "group": "k"}
+    model, _ = best_of(table(99).assign(k=np.arange(99) % 4), algorithms=["linear"], split=split, seeds=4)
+    errors = pd.read_csv("results/study/held_out.csv").eval("abs(true - predicted)").sort_values()
+    _, low, high = model.predict(table(1), interval=0.9).iloc[0]
+    assert (high - low) / 2 == pytest.approx(errors.iloc[89] * stats.t.ppf(0.95, 4) / stats.t.ppf(0.95, 99))
+
+
+def test_a_reference_that_is_refitted_on_the_newest_rows_is_not_scored_on_them():
+    frame = table(60).assign(day=pd.date_range("2020-01-01", periods=60))
+    model, account = best_of(frame, algorithms=["linear"], split={"by_time": True, "test": 20, "validation": 0})
+    x, y = frame.iloc[:, :3], frame["y"]
+    errors = LinearRegression().fit(x[:40], y[:40]).predict(x[40:]) - y[40:]
+    assert account.scores["test_rmse"] == pytest.approx((errors**2).mean() ** 0.5)
+    assert model.predict(frame)["y"].to_numpy() == pytest.approx(LinearRegression().fit(x, y).predict(x))

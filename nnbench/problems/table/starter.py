@@ -97,6 +97,7 @@ def split_for(data: Dataset, together: dict[str, Any], seeds: int) -> dict[str, 
         counts = [count for count in _FOLDS if seeds % count == 0]
         counts = [ROLLING_FOLDS] if together.get("by_time") or together.get("shuffle") is False else counts
         choices = [{"folds": count, "validation": _VALIDATION} for count in counts]
+        choices += [{"test": 0.2, "validation": _VALIDATION}] if together.get("by_time") else []
     for choice in choices:
         with suppress(UserError):
             Split.parse(choice | together).check(data)

@@ -14,7 +14,7 @@ from nnbench.arrays import Floats, Indices, Mask
 from nnbench.network.lane_forward import fetch_inputs, forward
 from nnbench.network.lane_loss import backward, softmax
 from nnbench.numerics.compiling import MANY_REGISTERS, compiled, inlined
-from nnbench.numerics.lanes import WIDTH, absolute, item, load, multiply_add, spread, store
+from nnbench.numerics.lanes import WIDTH, absolute, item, load, multiply_add, spread, store, sum_lanes
 
 _TOGETHER = 4  # groups of rows in one pass of the gradient
 
@@ -209,16 +209,15 @@ def gradient(
     """
     dim, nodes = len(weights), len(work)
     sums, rest = scratch[: dim + 1], scratch[dim + 1 :]
-    for line in range(dim + 1):
-        store(sums, line, spread(0.0))
     signals, deltas = rest[: _TOGETHER * nodes], rest[_TOGETHER * nodes :]
+    store(sums, dim, spread(0.0))
     _sum_gradient(weights, mask, sizes, activation, classes, table, signals, deltas, sums)
-    at = 0
+    at, factor = 0, (1.0 if classes else 2.0) / terms
     for depth in range(len(sizes) - 1):
         width, units = sizes[depth] + 1, sizes[depth + 1]
         for i in range(width):
             for unit in range(units):
-                result[at + unit * width + i] = (1.0 if classes else 2.0) * _total(sums, at + i * units + unit) / terms
+                result[at + unit * width + i] = factor * sum_lanes(load(sums, at + i * units + unit))
         at += width * units
     return _loss(sums, dim, terms)
 
@@ -263,12 +262,15 @@ def _sum_gradient(
         for line in range(groups * nodes, _TOGETHER * nodes):  # the groups that the table's end lacks add nothing
             store(signals, line, spread(0.0))
             store(deltas, line, spread(0.0))
-        _add_slopes(sizes, signals, deltas, nodes, sums)
+        _add_slopes(sizes, signals, deltas, nodes, sums, first == 0)
 
 
 @inlined
-def _add_slopes(sizes: Indices, signals: Floats, deltas: Floats, nodes: int, sums: Floats) -> None:
-    """Add each weight's signal times its unit's delta. Within a layer, `sums` goes by source and then by unit."""
+def _add_slopes(sizes: Indices, signals: Floats, deltas: Floats, nodes: int, sums: Floats, is_first: bool) -> None:
+    """Add each weight's signal times its unit's delta. Within a layer, `sums` goes by source and then by unit.
+
+    The first rows replace what `sums` holds.
+    """
     source = line = 0
     for depth in range(len(sizes) - 1):
         first_unit, units = source + sizes[depth], sizes[depth + 1]
@@ -276,14 +278,14 @@ def _add_slopes(sizes: Indices, signals: Floats, deltas: Floats, nodes: int, sum
             one, other = _of_each_group(signals, source, nodes), _of_each_group(signals, source + 1, nodes)
             for unit in range(units):
                 delta = _of_each_group(deltas, first_unit + unit, nodes)
-                _add_products(sums, line + unit, delta, one)
-                _add_products(sums, line + units + unit, delta, other)
+                _add_products(sums, line + unit, delta, one, is_first)
+                _add_products(sums, line + units + unit, delta, other, is_first)
             source, line = source + 2, line + 2 * units
         ones = spread(1.0), spread(1.0), spread(1.0), spread(1.0)
         for node in range(source, first_unit + 1):
             signal = _of_each_group(signals, node, nodes) if node < first_unit else ones  # the last is the bias
             for unit in range(units):
-                _add_products(sums, line + unit, _of_each_group(deltas, first_unit + unit, nodes), signal)
+                _add_products(sums, line + unit, _of_each_group(deltas, first_unit + unit, nodes), signal, is_first)
             line += units
         source = first_unit
 
@@ -295,7 +297,7 @@ def _of_each_group(lines: Floats, node: int, nodes: int) -> Any:
 
 
 @inlined
-def _add_products(sums: Floats, line: int, a: Any, b: Any) -> None:
-    """Add the four products a[k]·b[k] to a line of `sums`."""
-    total = multiply_add(a[1], b[1], multiply_add(a[0], b[0], load(sums, line)))
+def _add_products(sums: Floats, line: int, a: Any, b: Any, is_first: bool) -> None:
+    """Add the four products a[k]·b[k] to a line of `sums`, or to zero if they are the first."""
+    total = multiply_add(a[1], b[1], multiply_add(a[0], b[0], spread(0.0) if is_first else load(sums, line)))
     store(sums, line, multiply_add(a[3], b[3], multiply_add(a[2], b[2], total)))

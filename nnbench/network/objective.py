@@ -117,8 +117,9 @@ class NetworkObjective(Objective):
         """Return one network's training loss and its gradient (dim,), both with the penalty of decay."""
         loss, gradient = self._training.gradient(weights, mask)
         if self.options.decay:
-            loss += float(self._penalties(weights[None], mask[None])[0])
-            gradient += 2 * self._decays(mask[None])[0] * weights
+            pull = self._decays(mask[None])[0] * weights
+            loss = min(np.inf, loss + float(pull @ weights))  # NaN is the worst
+            gradient += 2 * pull
         return loss, gradient
 
     def normal_equations(self, weights: Floats, mask: Mask) -> tuple[Floats, Floats]:

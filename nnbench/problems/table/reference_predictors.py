@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import zip_longest
 from typing import Literal
 
 import numpy as np
@@ -59,9 +60,10 @@ class PolynomialPredictor(ReferencePredictor):
 
 def term_values(inputs: Floats, terms: list[list[int]]) -> Floats:
     """Return the value of each term, which is the product of the inputs that it lists, as (rows, terms)."""
-    values = np.empty((len(inputs), len(terms)))
-    for k, term in enumerate(terms):
-        values[:, k] = inputs[:, term].prod(axis=1)
+    with_one = np.column_stack([inputs, np.ones(len(inputs))])  # which fills up the shorter terms
+    values = np.ones((len(inputs), len(terms)))
+    for places in zip_longest(*terms, fillvalue=-1):
+        values *= with_one.take(places, axis=1)
     return values
 
 

@@ -56,7 +56,7 @@ class Chooser:
     def _is_worth_a_try(self, predictions: SettingPredictions, first: SettingPredictions) -> bool:
         """Return whether it promises more than the best row, and is within the model's error of the first setting."""
         goal = self.goals[0]
-        if (row := self._anchor(goal)) and not predictions.is_better_than(row, goal):
+        if (row := self.anchors.get(goal)) and not predictions.is_better_than(row, goal):
             return False
         behind = goal.sign * (first.predicted(goal.quantity) - predictions.predicted(goal.quantity))
         return goal.quantity.kind == "input" or bool(behind[0] <= first.error(goal.quantity)[0])

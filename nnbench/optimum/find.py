@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 SEARCHED_INPUTS = Limit(300, "inputs and labels to search", "Train the model on fewer inputs.")
 
 _LEVEL, _COUNT, _COUNT_ON_CURVE = 0.9, 5, 7
-_SHOWN_ROWS, _TIED_ROWS = 500, 5_000  # of more, evenly spaced ones are taken
+_SHOWN_ROWS = 500  # of more, evenly spaced ones are taken
 
 
 def find_settings(model: TableModel, data: Dataset, options: SettingsOptions, surface: bool = True) -> BestSettings:
@@ -150,8 +150,8 @@ class _Question:
         for place, goal in enumerate(self.goals):
             merits = np.nan_to_num(goal.sign * goal.quantity.of(measured.inputs, measured.outputs)[rows], nan=-np.inf)
             tied = rows[merits == merits.max()]
-            tied = tied[:: 1 + len(tied) // _TIED_ROWS]
-            row = [tied[np.argmax(goal.sign * oracle.predict(measured.filled[tied]).cautious(goal))]]
+            estimates = oracle.model.estimates(measured.columns(measured.filled[tied]))
+            row = [tied[np.argmax(goal.sign * goal.quantity.of(measured.filled[tied], estimates))]]
             predictions = oracle.predict(measured.filled[row])
             best_rows.append(
                 BestRow(

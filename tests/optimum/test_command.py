@@ -73,7 +73,7 @@ def test_a_later_row_with_a_new_label_can_be_the_best_but_is_never_proposed(trai
     table = rows()
     table.loc[60] = [140, 2.5, "Pt", 99.0]
     found = nnbench.optimize(trained[0], table, maximize="产率", count=1)
-    assert found.table["catalyst"][0] == "Pd" and found.found.best_rows[0].inputs == (140, 2.5, "Pt")
+    assert found.table["catalyst"][0] == "Pd" and found.found.found.best_rows[0].inputs == (140, 2.5, "Pt")
     assert "No setting has Pt as its catalyst" in " ".join(found.notes)
 
 
@@ -129,6 +129,15 @@ def test_the_probability_of_a_class_in_a_table_with_gaps():
     assert 0 < low < predicted <= high <= 1
     assert predicted == pytest.approx(nnbench.load_model(model).predict_proba(found)["good"][0])
     assert "Name one, as in 产率=poor" in cli("optimize", model, file, "--maximize", "产率").err
+
+
+def test_the_best_row_of_a_class_has_its_highest_probability_and_further_settings_beat_it():
+    table = rows().assign(产率=lambda table: np.where(table["产率"] + np.resize([9, -9, 0], 60) > 72, "good", "poor"))
+    model, file = best_model(table, Path.cwd())
+    found = nnbench.optimize(model, file, maximize="产率=good")
+    highest = nnbench.load_model(model).predict_proba(table)["good"][table["产率"] == "good"].max()
+    assert found.found.best_rows[0].predicted[0] == pytest.approx(highest)
+    assert (found.table.iloc[1:, 3] > highest).all()
 
 
 def test_a_share_that_a_sweep_has_dropped_still_counts_in_the_sum():

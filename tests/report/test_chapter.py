@@ -1,6 +1,7 @@
 """The Word file can be handed in: it refers to its exhibits, invents no number, and speaks to no user."""
 
 import re
+from dataclasses import replace
 from decimal import Decimal
 
 import docx
@@ -9,7 +10,10 @@ import pandas as pd
 import pytest
 from docx.oxml.ns import qn
 
+from nnbench.report.kinds import models
+from nnbench.report.wording import Words
 from tests.helpers import study, write
+from tests.series import made_up
 
 FEW = {"seeds": 5, "budget": {"evaluations": 300}, "figures": {"dpi": 72, "format": "png"}}
 STUDIES = {
@@ -105,3 +109,14 @@ def test_what_the_audit_finds_is_among_the_limitations(written):
     name, _, document = written
     text = " ".join(each.text for each in document.paragraphs)
     assert ("运行次数太少" if "language" in STUDIES[name] else "Too few seeds") in text
+
+
+def test_a_rival_network_is_not_given_the_error_of_its_blend_nor_is_a_network_without_weight_kept():
+    [problem] = study(made_up.config(made_up.sales()) | {"algorithms": ["br", "lm"]})._study.problems
+
+    def text(trust):
+        best = problem.best.model_copy(update={"algorithm": "br", "errors": {"br": 2.02, "lm": 2.0}, "trust": trust})
+        return " ".join(models.on_screen(replace(problem, best=best), Words("en")))
+
+    assert "that of the combined forecast with lm was 2.000" in text(0.5)
+    assert "was kept" in text(0.5) and "was kept" not in text(0.0)

@@ -98,9 +98,11 @@ def _description(problem: TableResults, model: BestModel, words: Words) -> Itera
     yield from _margin(problem, model, words)
     if model.rows:
         yield words("model.scored", rows=model.rows)
+    if model.rows and model.trust is not None and problem.spec.split.folds:
+        yield words("model.weighted_anew")
     yield from _expected(problem, model, words)
     if entry.reference:
-        yield words("model.fitted.all_rows" if problem.spec.split.moves_test_rows else "model.fitted.training_rows")
+        yield words("model.fitted.all_rows" if problem.spec.refits_on_test_rows else "model.fitted.training_rows")
     elif model.refitted:
         yield words("model.fitted.again")
     yield from _file(problem, model, words)
@@ -135,11 +137,13 @@ def _closest_rival(problem: TableResults, model: BestModel) -> tuple[str, str | 
 def _margin(problem: TableResults, model: BestModel, words: Words) -> Iterator[str]:
     """Yield the sentence that sets the model's error beside that of its closest rival, if it has one."""
     kind, rival = _closest_rival(problem, model)
-    if rival and model.chosen_on:
+    is_combined = bool(rival and model.trust is not None and _entry(problem, rival).stages)
+    if rival and model.chosen_on and not (is_combined and model.trust == 0):  # else no network was chosen
         measure = SCORES[model.chosen_on].measure
+        name = words("model.name.combined", name=words.label(rival)) if is_combined else words.label(rival)
         own, other = (shown_score(measure, model.errors[label]) for label in (model.algorithm, rival))
         facts = {"measure": words(f"measure.{measure.name}"), "where": words(f"model.compared_on.{model.chosen_by}")}
-        yield words(f"model.margin.{kind}", **facts, own=own, other=other, rival=rival)
+        yield words(f"model.margin.{kind}", **facts, own=own, other=other, rival=name, leader=rival)
 
 
 def _score(problem: TableResults, model: BestModel, words: Words) -> Iterator[str]:

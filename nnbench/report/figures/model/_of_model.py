@@ -38,5 +38,6 @@ class OfModel(Plot):
         return self.model is self.problem.best
 
     def facts(self, voice: Voice) -> dict[str, Any]:
-        """Return the caption's `method`, which is the label of the model's algorithm."""
-        return {"method": self.problem.method_of(self.model)}
+        """Return the caption's `method`: the model's algorithm, or the linear part if no network has any weight."""
+        is_linear = self.model.trust == 0
+        return {"method": voice.words("model.name.linear") if is_linear else self.problem.method_of(self.model)}

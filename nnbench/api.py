@@ -19,9 +19,10 @@ from nnbench.report.names import report_names
 from nnbench.report.wording import Words
 from nnbench.study import handover
 from nnbench.study.execute import Advance, Backend, backend_for, execute
+from nnbench.study.loading import load_study
 from nnbench.study.plan import Plan, make_plan
 from nnbench.study.records import Index
-from nnbench.study.results import Study, load_study
+from nnbench.study.results import Study
 from nnbench.study.store import DamagedError, Store
 
 if TYPE_CHECKING:

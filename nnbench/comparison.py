@@ -14,8 +14,9 @@ from nnbench.outputs import Outputs
 from nnbench.report.names import report_names
 from nnbench.report.report import Report
 from nnbench.report.write import write_report
+from nnbench.study.loading import load_study
 from nnbench.study.plan import COMPARISON, Plan, make_plan
-from nnbench.study.results import Study, load_study
+from nnbench.study.results import Study
 from nnbench.study.store import Store
 
 

@@ -1,9 +1,7 @@
-"""This module loads a stored study into memory, as problems that each hold their algorithms' runs."""
+"""This module holds a study in memory, as problems that each hold their algorithms' runs."""
 
-import gc
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic, Literal, TypeVar
@@ -14,17 +12,15 @@ from nnbench.arrays import Floats
 from nnbench.config.schema import Judging, Presentation
 from nnbench.data.scores import BRIER, LOSS, NMSE, TRAINING_LOSS, Score
 from nnbench.data.summary import ColumnSummary
-from nnbench.errors import UserError
 from nnbench.notes import Note
 from nnbench.problems.function.spec import FunctionSpec
 from nnbench.problems.predictions import Predictions
 from nnbench.problems.problem import ProblemSpec
 from nnbench.problems.table.spec import TableSpec
 from nnbench.search.budget import Budget
-from nnbench.study import choice, migration
-from nnbench.study.entry import MethodRuns, RunSource
-from nnbench.study.records import BestModel, Index, RecordSummary
-from nnbench.study.store import DamagedError, Store
+from nnbench.study import choice
+from nnbench.study.entry import MethodRuns
+from nnbench.study.records import BestModel, RecordSummary
 
 TUNED = " [tuned]"
 
@@ -210,13 +206,17 @@ class ProblemResults(Generic[Kind]):
 
     def baseline(self, name: str, score: str, entry: MethodRuns | None = None) -> Floats:
         """Return the constant or linear predictor's score on each seed's split, or on those of the entry's seeds."""
-        runs = [run for run in self.splits if entry is None or entry.run_of(run.seed)]
-        return np.array([run.baselines[name][score] for run in runs if score in run.baselines.get(name, {})])
+        by_seed = {run.seed: run.baselines[name][score] for run in self.splits if score in run.baselines.get(name, {})}
+        for listed in (each for each in self.entries if each.reference == name):  # it may have tuned its own setting
+            by_seed |= listed.by_seed(score)
+        return np.array([value for seed, value in by_seed.items() if entry is None or entry.run_of(seed)])
 
     @cached_property
     def splits(self) -> list[RecordSummary]:
-        """One finished run for each seed, of the first setting that has one."""
-        return [run for _, run in sorted({run.seed: run for entry in self.tried[::-1] for run in entry.ok}.items())]
+        """One finished run for each seed. Under a sweep it has the best setting, and so that setting's inputs."""
+        leading = [choice.best([*self.chosen.values()], self.criterion)] if self.chosen else []
+        by_seed = {run.seed: run for entry in (*self.tried[::-1], *leading) for run in entry.ok}
+        return [run for _, run in sorted(by_seed.items())]
 
 
 @dataclass(frozen=True)
@@ -256,66 +256,3 @@ class Study:
     def entries(self) -> list[tuple[ProblemResults, MethodRuns]]:
         """Return (problem, entry) for each method to compare, with a swept method as one entry."""
         return [(problem, entry) for problem in self.problems for entry in problem.entries]
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Pause the garbage collector.
-
-    Records hold no cycles, and looking for some among millions of numbers takes a third of the time of loading.
-    """
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
-
-
-@_without_collecting()
-def load_study(store: Store, index: Index | None = None) -> Study:
-    """Load the summaries of a study's stored runs. Runs that are missing, damaged or unsound become notes."""
-    index = index or store.index()
-    if index is None:
-        raise UserError(f"{store.folder} holds no stored runs. Name a folder that `nnbench run` wrote.")
-    name, notes, absent = store.folder.resolve().name, [], 0
-    problems: dict[str, list[MethodRuns]] = {}
-    for experiment in index.experiments:
-        runs = []
-        for _, key in sorted(experiment.runs.items()):
-            try:
-                outcome = store.outcome(key)
-            except DamagedError:
-                notes.append(Note("damaged", (str(store.record_path(key)),)))
-                outcome = None
-            runs += [outcome] if outcome else []
-        absent += len(experiment.runs) - len(runs)
-        if runs:
-            entry = MethodRuns(
-                experiment.algorithm,
-                experiment,
-                runs,
-                dict.fromkeys(experiment.runs.values(), RunSource(store, experiment)),
-            )
-            problems.setdefault(experiment.dataset, []).append(entry)
-    if absent:
-        notes.append(Note("lacks_runs", (name,), absent))
-    for label in (unsound := migration.unsound_problems(index)):
-        problems.pop(label, None)
-    if unsound:
-        notes.append(Note("mixed_suites", (name, *unsound)))
-    results = [
-        ProblemResults(
-            label,
-            entries[0].spec.problem,
-            entries,
-            index.judging,
-            index.best.get(label),
-            index.proposed.get(label),
-            index.presentation.figures.seed,
-            index.columns.get(label, ()),
-        )
-        for label, entries in problems.items()
-    ]
-    return Study(name, results, index.sweep, index.source, notes, index.judging, index.presentation)

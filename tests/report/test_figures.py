@@ -41,8 +41,9 @@ from nnbench.report.figures.writing import Drawn, pages, write_figures
 from nnbench.report.wording import Words
 from nnbench.search.budget import Budget
 from nnbench.study.entry import MethodRuns, RunSource
+from nnbench.study.loading import load_study
 from nnbench.study.records import BestModel, Record, RecordSummary
-from nnbench.study.results import ProblemResults, Study, load_study
+from nnbench.study.results import ProblemResults, Study
 from nnbench.study.store import Store
 from tests.helpers import ROOT, SMALL, command, needs, study, write
 

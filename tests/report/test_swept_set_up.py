@@ -1,7 +1,9 @@
 """Under a sweep, the chapter's set-up must not describe the first setting as if it were the only one."""
 
 import docx
+import numpy as np
 import pandas as pd
+import pytest
 
 from tests.helpers import SMALL, study
 from tests.series.made_up import config, sales
@@ -23,3 +25,11 @@ def test_the_data_have_every_input_that_some_setting_uses():
 def test_swept_lags_are_not_given_as_those_of_the_first_setting():
     text = chapter(study(config(sales()) | {"sweep": {"dataset.lags": [2, [1, 12]]}, "seeds": 1}))
     assert ("the last 2 values" in text, "that the sweep chose" in text) == (False, True)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_linear_predictor_has_the_inputs_of_the_best_setting(order):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=["a", "b"]).eval("y = a + 5 * b")
+    config = {"dataset": {"frame": frame, "target": "y"}, "sweep": {"dataset.inputs": [["a"], ["a", "b"]][::order]}}
+    scores = pd.read_csv(study(SMALL | config | {"algorithms": ["lm"]}).folder / "scores.csv")
+    assert scores.query("algorithm == 'linear predictor' and score == 'test_rmse'")["mean"].item() < 1e-6

@@ -102,7 +102,7 @@ class _Question:
             chosen = chooser.trade_off(options.count or _COUNT_ON_CURVE)
 
         notes = [*remarks.on_weak_model(oracle, goals), *remarks.on_edges(chosen, chooser.influential, space, measured)]
-        notes += remarks.on_guesses(space, measured)
+        notes += [*remarks.on_limits(chosen, oracle), *remarks.on_guesses(space, measured)]
         if len(goals) == 1 and anchors:
             notes.insert(0, remarks.on_gain(chosen[0], anchors[goals[0]], best_rows[0].measured[0], goals[0]))
         if len(goals) == 2 and len(chosen) == 1:

@@ -14,6 +14,7 @@ from nnbench.optimum.space import Space
 from nnbench.optimum.space.ties import Tie
 
 _EDGE = 0.01  # of an input's range
+_ENDLESS = np.array([-np.inf, np.inf])
 _WEAK = 0.8  # an error of this many standard deviations of the target leaves about two thirds of its variance
 
 
@@ -42,6 +43,15 @@ def on_weak_model(oracle: Oracle, goals: Sequence[Goal]) -> Iterator[Remark]:
         spread = scale_of(measured.outputs[:, quantity.place])
         if error > _WEAK * spread:
             yield Remark("weak_model", (quantity.name,), values=(error, spread))
+
+
+def on_limits(chosen: Sequence[SettingPredictions], oracle: Oracle) -> Iterator[Remark]:
+    """Yield a remark for each transformed target whose prediction is only the limit at which the model holds it."""
+    for place, target in enumerate(oracle.model.encoding.numeric_targets):
+        predicted = np.array([each.outputs[0, place] for each in chosen])
+        is_held = np.isclose(predicted[:, None], target.possible(target.restored(_ENDLESS)), atol=0).any(axis=1)
+        if target.power is not None and is_held.any():
+            yield Remark("held", (target.name,), settings=_numbers(is_held))
 
 
 def on_edges(

@@ -73,7 +73,7 @@ def test_a_later_row_with_a_new_label_can_be_the_best_but_is_never_proposed(trai
     table = rows()
     table.loc[60] = [140, 2.5, "Pt", 99.0]
     found = nnbench.optimize(trained[0], table, maximize="产率", count=1)
-    assert found.table["catalyst"][0] == "Pd" and found.found.found.best_rows[0].inputs == (140, 2.5, "Pt")
+    assert found.table["catalyst"][0] == "Pd" and found.found.best_rows[0].inputs == (140, 2.5, "Pt")
     assert "No setting has Pt as its catalyst" in " ".join(found.notes)
 
 
@@ -166,3 +166,14 @@ def test_the_names_of_the_report_are_understood_and_rows_go_by_their_ids():
     pd.testing.assert_frame_equal(plain.table, named.table)
     best = rows().query("time <= 2 and catalyst == 'Pd'")["产率"].idxmax()
     assert f"is Run {best + 101}, with Yield (%) = " in plain.notes[0]
+
+
+@pytest.mark.parametrize(("highest", "is_held"), [(1.1, False), (3, True)])
+def test_a_prediction_that_is_only_the_models_limit_is_called_so(highest, is_held):
+    x = np.linspace(0, 1, 30)
+    dataset = {"file": write("t.csv", pd.DataFrame({"x": x, "y": np.exp(5 * x)}).to_csv(index=False)).name}
+    config = OPTIONS | {"dataset": dataset | {"target": "y", "transform": "y"}, "algorithms": ["linear"]}
+    model = study(config).folder / "models/t.best.json"
+    found = nnbench.optimize(model, "t.csv", maximize="y", range={"x": (0, highest)}, anywhere=True, count=1)
+    assert (found.table.iloc[0, 1] < 0.9 * np.exp(5 * highest)) == is_held
+    assert any("is no estimate" in note for note in found.notes) == is_held

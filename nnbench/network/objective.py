@@ -9,6 +9,7 @@ from math import ceil
 import numpy as np
 from numpy.random import Generator
 
+from nnbench import clock
 from nnbench.arrays import Floats, Mask
 from nnbench.network.defaults import start_and_box
 from nnbench.network.initial import UNIT, Range, box_around, initial_weights
@@ -43,7 +44,8 @@ class NetworkObjective(Objective):
         `scale` is the range that the data were scaled to, and `labels` name the classes, if any. `repeats` is how often
         one measured value is a target of the rows: the horizon of a series, and else 1.
         """
-        from nnbench.network.evaluator import Evaluator  # loads Numba, which a driver of workers never needs
+        with clock.paused():
+            from nnbench.network.evaluator import Evaluator  # a driver of workers never needs Numba
 
         inputs, targets = rows
         self.network = network = Network(inputs.shape[1], options.hidden, targets.shape[1], options.activation)

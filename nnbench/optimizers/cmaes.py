@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from pydantic import Field
 
-from nnbench import limits
+from nnbench import clock, limits
 from nnbench.search.optimizer import About, Optimizer, Text, Traits
 
 if TYPE_CHECKING:
@@ -58,7 +58,8 @@ class CovarianceMatrixAdaptation(Optimizer):
             limits.MATRIX_WEIGHTS.check(dim)
 
     def train(self, task: Task, rng: Generator) -> None:
-        from cmaes import CMA, SepCMA
+        with clock.paused():
+            from cmaes import CMA, SepCMA
 
         full = self.covariance == "full" or (self.covariance == "auto" and task.dim <= _MOST_FOR_FULL)
         start = task.initial(1)[0]

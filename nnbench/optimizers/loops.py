@@ -4,10 +4,13 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from nnbench import clock
+
 
 @cache
 def compiled(loop: Callable[..., Any]) -> Any:
     """Return the loop as Numba compiles it, once for each loop. Numba is imported only now."""
-    from nnbench.numerics import compiling  # loads Numba, which a driver of workers never needs
+    with clock.paused():
+        from nnbench.numerics import compiling  # a driver of workers never needs Numba
 
     return compiling.compiled(loop)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from nnbench import limits
+from nnbench import clock, limits
 from nnbench.arrays import Floats, Indices
 from nnbench.data.encoding import Encoding, nearest_probabilities
 from nnbench.limits import Limit
@@ -164,7 +164,8 @@ def _polynomial(
     """Fit least squares if the rows determine all terms, and else ridge regression; for classes, logistic."""
     targets = training.targets
     if training.has_classes:
-        from sklearn.linear_model import LogisticRegression
+        with clock.paused():
+            from sklearn.linear_model import LogisticRegression
 
         model = LogisticRegression(C=10, max_iter=300).fit(values, targets.argmax(axis=1))
         lacking = targets.shape[1] - len(model.intercept_)  # of two classes, only the second has a score
@@ -174,7 +175,8 @@ def _polynomial(
         slopes = np.linalg.lstsq(values - centre, targets - mean, rcond=1e-10)[0]
         intercepts = mean - centre @ slopes
     else:
-        from sklearn.linear_model import RidgeCV
+        with clock.paused():
+            from sklearn.linear_model import RidgeCV
 
         model = RidgeCV(alphas=np.logspace(-6, 4, 21)).fit(values, targets)
         slopes, intercepts = model.coef_.reshape(targets.shape[1], -1).T, np.ravel(model.intercept_)
@@ -186,7 +188,8 @@ def _polynomial(
 
 def _forest(training: TrainingSet) -> FittedReference:
     """Fit scikit-learn's random forest, of classes or of numbers. On a long table its leaves are limited."""
-    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+    with clock.paused():
+        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
     settings = {
         "random_state": training.seed,
@@ -207,8 +210,9 @@ def _boosting(training: TrainingSet) -> FittedReference:
 
     The library's leaves of 20 rows would leave a small table almost unfitted.
     """
-    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-    from threadpoolctl import ThreadpoolController
+    with clock.paused():
+        from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+        from threadpoolctl import ThreadpoolController
 
     count, validation = len(training.inputs), training.validation
     stops = validation is not None and len(validation[0]) >= ROWS_TO_STOP_BY
@@ -243,8 +247,9 @@ def _boosting(training: TrainingSet) -> FittedReference:
 
 def _support_vectors(training: TrainingSet) -> FittedReference:
     """Fit support vector regression, choosing C and gamma from a grid if there are validation rows."""
-    from sklearn.multioutput import MultiOutputRegressor
-    from sklearn.svm import SVR
+    with clock.paused():
+        from sklearn.multioutput import MultiOutputRegressor
+        from sklearn.svm import SVR
 
     def candidate(penalty: float, narrowness: float) -> FittedReference:
         gamma = narrowness / training.inputs.shape[1]
@@ -267,9 +272,10 @@ def _gaussian_process(training: TrainingSet) -> FittedReference:
 
     Each input gets its own length scale if that is affordable and the rows are enough.
     """
-    from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
+    with clock.paused():
+        from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
-    from nnbench.problems.table.gaussian_process import MaternProcess
+        from nnbench.problems.table.gaussian_process import MaternProcess
 
     count, inputs = training.inputs.shape
     own_lengths = count**2 * inputs <= _MOST_FOR_OWN_LENGTHS and inputs <= count / 3
@@ -285,9 +291,10 @@ def _standardised(regressor: Any) -> Any:
 
     Kernels need those, whatever the scale of the networks.
     """
-    from sklearn.compose import TransformedTargetRegressor
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
+    with clock.paused():
+        from sklearn.compose import TransformedTargetRegressor
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import StandardScaler
 
     return TransformedTargetRegressor(make_pipeline(StandardScaler(), regressor), transformer=StandardScaler())
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.signal import lfilter
 
+from nnbench import clock
 from nnbench.arrays import Floats, Indices
 from nnbench.errors import UserError
 
@@ -31,7 +32,8 @@ class Ets:
 
     def from_origins(self, values: Floats, origins: Indices, steps: int) -> Floats:
         """Return the forecasts (origins, steps). `values` must start with those that the model was fitted on."""
-        from statsmodels.tsa.exponential_smoothing.ets import ETSModel
+        with clock.paused():
+            from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
         fitted, values, ahead = self.fitted, values / self.unit, np.arange(1, steps + 1)
         if "mul" in (fitted.error, fitted.seasonal):  # a later value may be one that the model cannot take
@@ -55,7 +57,8 @@ class Ets:
 @lru_cache(maxsize=16)  # every seed of a fold asks for the same
 def _best_ets(packed: bytes, season: int) -> Any:
     """Fit statsmodels' ETS forms to the floats in `packed`, and return the fit with the lowest AICc."""
-    from statsmodels.tsa.exponential_smoothing.ets import ETSModel
+    with clock.paused():
+        from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
     values = np.frombuffer(packed).copy()
     kinds = ["add", "mul"] if values.min() > 0 else ["add"]
@@ -88,7 +91,8 @@ class Theta:
     @classmethod
     def fit(cls, values: Floats, season: int) -> "Theta":
         """Fit statsmodels' Theta model to at least 3 values. `season` is a length in steps, or 1."""
-        from statsmodels.tsa.forecasting.theta import ThetaModel
+        with clock.paused():
+            from statsmodels.tsa.forecasting.theta import ThetaModel
 
         if len(values) < 3:
             raise UserError("theta needs at least 3 training values.")

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from nnbench.data.dataset import Dataset
-from nnbench.problems.table.starter import starter_for
+from nnbench.problems.table.starter import split_for, starter_for
 from nnbench.study.plan import make_plan
 from nnbench.table_files.column import Column
 from tests.helpers import cli, write
@@ -82,3 +82,9 @@ def test_a_design_is_read_as_its_software_saves_it_and_leaves_one_run_out_at_a_t
     config, _ = written(frame.sample(frac=1, random_state=0))
     assert config["dataset"]["inputs"] == ["ratio", "heat"]
     assert (config["split"], config["seeds"]) == ({"folds": 18, "validation": 0}, 36)
+
+
+def test_a_table_with_few_distinct_dates_still_tests_a_fifth_of_its_rows():
+    years = Column("year", np.repeat(np.arange(8.0), [5, 5, 10, 20, 50, 50, 30, 30]))
+    data = Dataset((Column("x", np.arange(200.0)),), (Column("y", np.arange(200.0)),), time=years)
+    assert split_for(data, {"by_time": True}, 30)["test"] == 0.2

@@ -97,7 +97,8 @@ def split_for(data: Dataset, together: dict[str, Any], seeds: int) -> dict[str, 
         counts = [count for count in _FOLDS if seeds % count == 0]
         counts = [ROLLING_FOLDS] if together.get("by_time") or together.get("shuffle") is False else counts
         choices = [{"folds": count, "validation": _VALIDATION} for count in counts]
-        choices += [{"test": 0.2, "validation": _VALIDATION}] if together.get("by_time") else []
+        if together.get("by_time"):  # rows of one date stay together, which can leave a small part empty
+            choices += [{"test": 0.2, "validation": validation} for validation in (2 * _VALIDATION, 0)]
     for choice in choices:
         with suppress(UserError):
             Split.parse(choice | together).check(data)

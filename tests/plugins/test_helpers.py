@@ -114,6 +114,40 @@ def test_a_function_sees_the_files_as_it_has_left_them(language):
 
 
 @in_both_languages
+def test_folders_are_made_entered_moved_and_removed_for_that_run_alone(language):
+    first = (
+        """[ok, message] = mkdir('new/in'); assert(ok && isfolder('new/in') && exist('new', 'dir') == 7);
+        cd new; assert(load('../out/a.txt'), 1); csvwrite('b.txt', 2); cd ..; assert(load('new/b.txt'), 2);
+        copyfile('out/*.txt', 'new'); assert(load('new/a.txt'), 1); assert(! copyfile('none', 'new'));
+        csvwrite('out/c.txt', 3); assert(rename('out', 'old'), 0); assert(load('old/c.txt') + load('old/a.txt'), 4);
+        rmdir('old', 's'); rmdir('empty'); assert(! any(isfolder({'out', 'old', 'empty'})));
+        f = fopen('made.m', 'w'); fputs(f, "k = 5;\\n"); fclose(f); run('./made.m'); assert(k, 5);""",
+        "import dbm.dumb, os, shutil, tempfile; from pathlib import Path; os.makedirs('new/in'); os.chdir('new'); "
+        "assert np.loadtxt('../out/a.txt') == 1; Path('b').touch(); os.chdir('..'); "
+        "assert sorted(os.listdir('new')) == ['b', 'in']; np.savetxt('out/c.txt', [3]); os.rename('out', 'old'); "
+        "assert np.loadtxt('old/c.txt') + np.loadtxt('old/a.txt') == 4; shutil.rmtree('old'); os.rmdir('empty'); "
+        "os.mkdir('out'); assert not os.listdir('out') and not Path('empty').exists(); "
+        "tempfile.NamedTemporaryFile(dir='.').close(); dbm.dumb.open('shelf').close()",
+    )
+    file = language.write(first=first, name="a/Shrink")
+    write("a/out/a.txt", "1")
+    Path("a/empty").mkdir()
+    before = sorted(Path("a").rglob("*"))
+    assert [Run(file, seed=seed).spent[1] for seed in (0, 1)] == [91, 91]
+    assert sorted(Path("a").rglob("*")) == before
+
+
+@needs_octave
+def test_clearing_a_helper_resets_its_persistent_variables():
+    for name in ("count", "other"):
+        write(f"a/{name}.m", f"function n = {name}()\npersistent k; k(end + 1) = 0; n = numel(k);\n")
+    line = "count(); assert(count(), 2); clear count; assert(count(), 1);"
+    assert Run(IN_MATLAB.write(first=(line, ""), name="a/Shrink")).spent[1] == 91
+    with pytest.raises(UserError, match="cannot reset one helper without other"):
+        Run(IN_MATLAB.write(first=("other(); " + line, ""), name="a/Both"))
+
+
+@in_both_languages
 def test_a_function_reads_what_it_wrote_but_leaves_the_users_folder_as_it_is(language):
     first = (
         "k = 2; save log k; k = 0; load log; N = N + k; csvwrite('kept.txt', 1); delete kept.txt; unlink kept.txt",

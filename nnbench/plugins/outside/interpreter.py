@@ -11,6 +11,8 @@ From its standard error, each on a line that begins with the byte 2 and a letter
     R or C, then points as doubles in base64, one after the other; C says that they were a matrix's columns
     one of these, then a text in hexadecimal UTF-8:
         O, the path of a file that it has opened
+        P, a command of file_commands.py, the working folder and the command's names, a line each
+        X, the names that it clears; the answer says whether it must clear all functions for that
         W, the folder in which Octave now works
         F, a folder that is now on its path; the answer lists the functions there that it must run edited
         N, which asks for the names of the functions in all such folders; and L, those of them that it has loaded
@@ -49,7 +51,8 @@ Score = Callable[[Floats, bool], list[float]]
 
 _MARK = b"\x02"
 _ROWS, _COLUMNS, _DONE, _ERROR = b"R", b"C", b"D", b"E"
-_ASIDES = _OPENED, _WORKING, _FOLDER, _NAMES, _LOADED, _POINT_SET = b"O", b"W", b"F", b"N", b"L", b"Q"
+_ASIDES = b"O", b"P", b"X", b"W", b"F", b"N", b"L", b"Q"
+_OPENED, _FILE_COMMAND, _CLEAR, _WORKING, _FOLDER, _NAMES, _LOADED, _POINT_SET = _ASIDES
 _START_SECONDS = 120
 _TICK_SECONDS = 0.25
 _MOST_IGNORED_STOPS = 100
@@ -187,7 +190,11 @@ class _Interpreter:
         """Record what the function has used, or answer its question."""
         text, workspace = bytes.fromhex(content.decode()).decode(errors="replace"), self._workspace
         if kind == _OPENED:
-            workspace.record(Path(os.path.normpath(text)))
+            workspace.record(Path(text))
+        elif kind == _FILE_COMMAND:
+            self._send_text(literal(workspace.carry_out(*text.split("\n"))))
+        elif kind == _CLEAR:
+            self._send_text(literal(workspace.must_clear_all(text.split())))
         elif kind == _LOADED:
             workspace.record_functions(text.split())
         elif kind == _WORKING:

@@ -24,15 +24,24 @@ _BLOCK_COMMENT = r"^[ \t]*%\{[ \t]*$(?s:.*?)^[ \t]*%\}[ \t]*$"
 _STRING_OR_COMMENT = re.compile(rf"(?P<string>{_STRING})|{_BLOCK_COMMENT}|[%#].*|\.\.\..*\n", re.MULTILINE)
 _HEADER = re.compile(rf"\s*function\b\s*(?:(?:\[[^\]]*\]|{_NAME})\s*=\s*)?({_NAME})[ \t]*(?:\(([^)]*)\))?")
 
-# These do nothing: a run has no screen and nobody at the keyboard, it is the task that seeds, and the user's
-# folder must stay as it is.
+# These do nothing: a run has no screen and nobody at the keyboard, and it is the task that seeds.
 _IGNORED = """
     addpoints animatedline annotation area axes axis bar barh beep box boxplot camlight caxis cla clc clf close
     colorbar colormap contour contour3 contourf copyobj drawnow errorbar exportgraphics figure fill fplot gca gcf get
     getframe grid histogram hold imagesc imshow legend line loglog mesh meshc msgbox nexttile patch pause plot plot3
     quiver saveas savefig scatter scatter3 semilogx semilogy set sgtitle shading shg stairs stem subplot surf surfc
     text tiledlayout title view waitbar waitforbuttonpress xlabel xlim xline xticklabels xticks ylabel ylim yline
-    yticklabels yticks yyaxis zlabel zlim rng nnbench_ignore diary imwrite mkdir print rename rmdir unlink
+    yticklabels yticks yyaxis zlabel zlim rng nnbench_ignore diary imwrite print
+"""
+# These go to the methods of `FileCommands`. Octave's own two return 0 for a success, and MATLAB's return true.
+_CHANGING = {
+    **{name: (name, "") for name in ("mkdir", "rmdir", "delete", "copyfile", "movefile")},
+    **{"rename": ("movefile", " - 1"), "unlink": ("delete", " - 1")},
+}
+_CHANGE = """function varargout = {name}(varargin)
+  [is_done, message, identifier] = nnbench_change('{command}', nargout, varargin{{:}});
+  varargout = {{is_done{offset}, message, identifier}}(1:nargout);
+end
 """
 _LAUNCHER = b"""function nnbench_launch(request)
   feval(request.name, request.inputs{:});
@@ -83,6 +92,9 @@ class MatlabFunction(UserFunction):
         shutil.copytree(Path(__file__).with_name("octave"), home / "nnbench")
         for name in _IGNORED.split():
             (home / "nnbench" / f"{name}.m").write_text(_IGNORING.format(name), encoding="ascii")
+        for name, (command, offset) in _CHANGING.items():
+            source = _CHANGE.format(name=name, command=command, offset=offset)
+            (home / "nnbench" / "files" / f"{name}.m").write_text(source, encoding="ascii")
         start = "warning('off', 'all'); addpath(fullfile(pwd, 'nnbench')); nnbench_serve"
         return [find_octave(), "--no-window-system", "--norc", "--no-history", "--quiet", "--eval", start]
 

@@ -1,9 +1,4 @@
-"""Keeps a user's Python function from changing the user's files, although it runs in their folder.
-
-A study calls the function hundreds of times, and several at once. Its logs must not replace those of the author's own
-runs. So a run gets its own version of each file that it writes, moves or deletes, and from then on sees only that.
-This module runs in the function's interpreter. The scripts in `octave/` do the same for MATLAB files.
-"""
+"""Makes Python's file functions use a run's own versions of the user's files. It runs in the function's interpreter."""
 
 import builtins
 import io
@@ -11,103 +6,90 @@ import os
 import shutil
 import sys
 from collections.abc import Callable
-from contextlib import suppress
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-OWN_FOLDER = "NNBENCH_OWN_FOLDER"  # this variable names the function's folder, which it may leave
-WRITTEN = "written"  # the folder for a run's own versions, below the interpreter's temporary one
+from nnbench.plugins.outside.own_versions import OwnVersions
 
-_open, _remove, _remove_tree = io.open, os.remove, shutil.rmtree
-# These take the path of a file that exists already. On Windows, those of os.path do not go through `stat`.
-_ON_A_FILE = {os: ("stat", "lstat", "utime", "chmod", "listxattr"), os.path: ("exists", "isfile")}
+Action = Callable[..., Any]
 
-
-class _Versions:
-    """The run's own versions of the user's files. Each has a folder, which is empty once the run has deleted it."""
-
-    def __init__(self, written: Path) -> None:
-        self._written = written
-
-    def is_users(self, path: Any) -> bool:
-        """Return whether the path is relative, or lies below the function's own folder or its working folder."""
-        if not isinstance(path, str | os.PathLike):
-            return False
-        whole = Path(os.path.abspath(path))  # noqa: PTH100 - it also resolves `..`
-        near = Path.cwd(), Path(os.environ.get(OWN_FOLDER, self._written))
-        is_near = not Path(path).is_absolute() or any(map(whole.is_relative_to, near))
-        return is_near and path != os.devnull and not whole.is_relative_to(self._written.parent)
-
-    def _place(self, path: Any) -> Path:
-        """Return where the run's own version of the file lies, if it has one."""
-        return self._written / sha256(os.fsencode(os.path.abspath(path))).hexdigest() / "file"  # noqa: PTH100
-
-    def seen(self, path: Any) -> Any:
-        """Return the file that the run sees under this path: its own version, or else the user's."""
-        is_changed = isinstance(path, str | os.PathLike) and os.access(self._place(path).parent, os.F_OK)
-        return self._place(path) if is_changed else path
-
-    def to_change(self, path: Any, *, keeps_content: bool = False) -> Any:
-        """Return the file to change in place of this one."""
-        if self.is_users(path) and self.seen(path) is path:
-            self._place(path).parent.mkdir()
-            if keeps_content:
-                with suppress(FileNotFoundError), _open(path, "rb") as original:
-                    self._place(path).write_bytes(original.read())
-        return self.seen(path)
-
-    def open(self, file: Any, mode: str = "r", *others: Any, **options: Any) -> Any:
-        """Stand in for `open`."""
-        file = self.to_change(file, keeps_content="w" not in mode) if set(mode) & set("wax+") else self.seen(file)
-        return _open(file, mode, *others, **options)
-
-    def remove(self, path: Any, **options: Any) -> None:
-        """Stand in for `os.remove`. A path from a folder's descriptor comes from the removal of some other tree."""
-        if options.get("dir_fd") is not None:
-            _remove(path, **options)
-        else:
-            _remove(self.to_change(path, keeps_content=True))
-
-    def remove_tree(self, folder: Any, *others: Any, **options: Any) -> None:
-        """Stand in for `shutil.rmtree`. Of a user's folder, it hides the files."""
-        if not self.is_users(folder):
-            _remove_tree(folder, *others, **options)
-        for file in filter(Path.is_file, Path(folder).rglob("*")):
-            self.to_change(file).unlink(missing_ok=True)
-
-    def move(self, source: Any, target: Any, *_: Any, **__: Any) -> Any:
-        """Stand in for `os.rename`, `os.replace` and `shutil.move`, if a user's file is moved or replaced."""
-        target = shutil.copy(source, target)
-        self.remove(source)
-        return target
+# On Windows, the functions of os.path do not go through `stat`.
+_LOOKING = {
+    os: ("stat", "lstat", "access", "listdir", "scandir", "chdir", "listxattr"),
+    os.path: ("exists", "isfile", "isdir"),
+}
+_CHANGING = {os: ("rmdir", "utime", "chmod", "truncate")}
+_REMOVING = {os: ("remove", "unlink"), shutil: ("rmtree",)}
+_WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 
 
-def protect(written: Path) -> None:
-    """Make this process keep its own versions of the user's files in the folder `written`.
+class Protection:
+    """Replaces the file functions of this process. Make it before NumPy is imported, which keeps hold of `open`."""
 
-    Call it before NumPy is imported, which keeps hold of `open`.
-    """
-    versions = _Versions(written)
+    def __init__(self) -> None:
+        self.versions: OwnVersions | None = None  # of the present run
+        for table, wrap in ((_LOOKING, self._seen), (_CHANGING, self._kept), (_REMOVING, self._emptied)):
+            for module, names in table.items():
+                present = [name for name in names if hasattr(module, name)]
+                vars(module).update({name: _on_paths(getattr(module, name), wrap) for name in present})
+        vars(os).update(
+            {name: _on_paths(getattr(os, name), self._kept, self._emptied) for name in ("rename", "replace")}
+        )
+        vars(os).update(mkdir=_on_paths(os.mkdir, self._new), open=self._opening(os.open))
+        vars(builtins)["open"] = vars(io)["open"] = self._opening(io.open)
+        vars(shutil)["copy2"] = shutil.copy  # on Windows it would go past `open`
+        sys.addaudithook(self._refuse_other_writes)
 
-    def as_seen(action: Callable[..., Any]) -> Callable[..., Any]:
-        return lambda path, *others, **options: action(versions.seen(path), *others, **options)
+    def _seen(self, name: str) -> str:
+        return self.versions.seen(name, Path.cwd()) if self.versions else name
 
-    def moving(action: Callable[..., Any]) -> Callable[..., Any]:
-        def move(source: Any, target: Any, *others: Any, **options: Any) -> Any:
-            is_users = versions.is_users(source) or versions.is_users(target)
-            return (versions.move if is_users else action)(source, target, *others, **options)
+    def _kept(self, name: str) -> str:
+        """Return the run's own version, with the content of the user's."""
+        return self.versions.to_change(name, Path.cwd(), keeps_content=True) if self.versions else name
 
-        return move
+    def _emptied(self, name: str) -> str:
+        """Return the run's own version of something that it is about to remove or replace."""
+        return self.versions.to_change(name, Path.cwd(), keeps_content=False) if self.versions else name
 
-    def refuse_other_writes(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR) and versions.is_users(arguments[0]):
-            raise PermissionError(f"nnbench cannot write {arguments[0]} elsewhere, and leaves your folder as it is")
+    def _new(self, name: str) -> str:
+        """Return where to make a folder. If it exists, the attempt is left to fail there."""
+        return self._seen(name) if Path(name).exists() else self._emptied(name)
 
-    sys.addaudithook(refuse_other_writes)
-    vars(builtins)["open"] = vars(io)["open"] = versions.open
-    for module, names in _ON_A_FILE.items():
-        vars(module).update({name: as_seen(getattr(module, name)) for name in names if hasattr(module, name)})
-    vars(os).update(remove=versions.remove, unlink=versions.remove)
-    vars(os).update(rename=moving(os.rename), replace=moving(os.replace))
-    vars(shutil).update(rmtree=versions.remove_tree, move=moving(shutil.move))
+    def _opening(self, usual_open: Action) -> Action:
+        """Return a stand-in for `open`, which takes a mode, or for `os.open`, which takes flags."""
+
+        def stand_in(file: Any, *others: Any, **options: Any) -> Any:
+            how = others[0] if others else options.get("mode", "r") if "flags" not in options else options["flags"]
+            writes = how & _WRITES if isinstance(how, int) else set(how) & set("wax+")
+            empties = how & os.O_TRUNC if isinstance(how, int) else "w" in how
+            if not writes or (_is_path(file) and Path(os.fsdecode(file)).is_dir()):  # tempfile opens a folder
+                return _on_paths(usual_open, self._seen)(file, *others, **options)
+            return _on_paths(usual_open, self._emptied if empties else self._kept)(file, *others, **options)
+
+        return stand_in
+
+    def _refuse_other_writes(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """Stop a write to a user's file by a function that was not replaced."""
+        if event == "open" and self.versions and _is_path(arguments[0]) and arguments[2] & _WRITES:
+            name, working = os.fsdecode(arguments[0]), Path.cwd()
+            is_real = self.versions.original(name, working) == Path(os.path.normpath(working / name))
+            if is_real and self.versions.is_users(name, working) and not Path(name).is_dir():
+                raise PermissionError(f"nnbench cannot write {name} elsewhere, and leaves your folder as it is")
+
+
+def _on_paths(action: Action, *translations: Callable[[str], str]) -> Action:
+    """Return the action with its first arguments translated. Names within a folder's descriptor are left alone."""
+
+    def translated(*arguments: Any, **options: Any) -> Any:
+        paths = list(arguments)
+        if not any(key.endswith("dir_fd") and value is not None for key, value in options.items()):
+            for place, (path, translate) in enumerate(zip(arguments, translations, strict=False)):
+                if _is_path(path) and (other := translate(name := os.fsdecode(path))) != name:
+                    paths[place] = other
+        return action(*paths, **options)
+
+    return translated
+
+
+def _is_path(value: Any) -> bool:
+    return isinstance(value, str | bytes | os.PathLike)

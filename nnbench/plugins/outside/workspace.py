@@ -5,16 +5,19 @@ lie in a temporary folder instead: the program's files as they were when the stu
 helpers, and whatever the function writes.
 """
 
+import os
+import re
 import shutil
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from nnbench import files, user_reads
-from nnbench.errors import UserError
+from nnbench.errors import UserError, listing
+from nnbench.plugins.outside.file_commands import FileCommands
 from nnbench.plugins.outside.function import Folders, UserFunction
 from nnbench.plugins.outside.matlab_text import for_octave, seeds_itself
-from nnbench.plugins.outside.protection import WRITTEN
+from nnbench.plugins.outside.own_versions import WRITTEN, OwnVersions
 
 _IN_SUBFOLDERS = ("private/*.m", "[+@]*/**/*.m")  # Octave finds these too, once their folder is on its path
 
@@ -40,9 +43,26 @@ class Workspace:
             _write(copy, function.files(working))
         shutil.rmtree(self.folders.written, ignore_errors=True)  # no run may see what another wrote
         self.folders.written.mkdir(exist_ok=True)
+        self._versions, self._program = OwnVersions(self.folders.written, working), program
+
+    def carry_out(self, command: str, working: str, *names: str) -> str:
+        """Carry out one of Octave's `FileCommands`, and return its path, the text of its error, or an empty text."""
+        try:
+            return getattr(FileCommands(self._versions, Path(working), self.record), command)(*names) or ""
+        except OSError as error:
+            return error.strerror or str(error)
+
+    def must_clear_all(self, cleared: Collection[str]) -> bool:
+        """Return whether `clear` names helpers with persistent variables, which Octave resets only all at once."""
+        code = {Path(name).stem: text for name, text in self._program.code.items() if name != self._program.main}
+        remembering = {name for name, text in code.items() if re.search(r"^[^%\n]*\bpersistent\b", text, re.MULTILINE)}
+        if remembering & {*cleared} and (others := remembering - {*cleared}):
+            raise UserError(f"`clear` cannot reset one helper without {listing(sorted(others))}. Clear them together.")
+        return bool(remembering & {*cleared})
 
     def record(self, path: Path) -> None:
         """Record that the run depends on a file, unless the digest of the program covers it already."""
+        path = Path(os.path.normpath(path))
         if not path.is_relative_to(self._home) and path not in self._in_program:
             user_reads.add(path)
 

@@ -17,7 +17,6 @@ function nnbench_serve()
     path_at_start = path();
     try
       cd(request.working);
-      setenv('NNBENCH_OWN_FOLDER', pwd());
       call(request);
       ending = 'D';
     catch failure

@@ -19,9 +19,10 @@ from typing import Any
 
 sys.path.insert(0, sys.argv[1])  # nnbench may run from a folder in which it is not installed
 from nnbench import user_reads
-from nnbench.plugins.outside.protection import OWN_FOLDER, WRITTEN, protect
+from nnbench.plugins.outside.own_versions import OwnVersions
+from nnbench.plugins.outside.protection import Protection
 
-protect(Path.cwd() / WRITTEN)
+_PROTECTION = Protection()
 import numpy as np  # noqa: E402
 
 _USUAL_HOOKS = sys.path_hooks[:]
@@ -152,7 +153,7 @@ def call(request: dict[str, Any], folder: Path, channel: Channel, seeding: Seedi
     generators. What the function returns is ignored.
     """
     working = Path(request["working"])
-    copy, os.environ[OWN_FOLDER] = Copy(folder, working), str(working)
+    copy, _PROTECTION.versions = Copy(folder, working), OwnVersions(Path(request["written"]), working)
     os.chdir((working / request["main"]).parent)
     sys.path_hooks[:] = [copy.finder, *_USUAL_HOOKS]
     sys.path_importer_cache.clear()
@@ -199,6 +200,7 @@ def serve() -> None:
                 pass
             except (Exception, SystemExit) as error:
                 ending = b"E", describe(error, folder)
+        os.chdir(folder)  # the run may have ended in a folder of its own, which is about to go
         for path in reads.digests:
             channel.send(b"O", str(path).encode().hex().encode())
         channel.send(*ending)

@@ -1,7 +1,7 @@
 function varargout = fopen(name, varargin)
   % Opens a file as Octave does. It writes outside the user's folder, and tells nnbench what it reads.
   if ischar(name) && ! isempty(varargin) && any(ismember(varargin{1}, 'wWaA+'))
-    name = nnbench_to_write(name, ! any(ismember(varargin{1}, 'wW')));
+    name = nnbench_file(merge(any(ismember(varargin{1}, 'wW')), 'write', 'append'), name);
   elseif ischar(name) && ! strcmp(name, 'all')
     name = nnbench_find(name, '');
   end

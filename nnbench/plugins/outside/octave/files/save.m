@@ -8,6 +8,6 @@ function save(varargin)
   if isempty(extension) && ! any(strcmp(varargin, '-ascii'))  % as in MATLAB
     varargin{place} = [varargin{place}, '.mat'];
   end
-  varargin{place} = nnbench_to_write(varargin{place}, any(strcmp(varargin, '-append')));
+  varargin{place} = nnbench_file(merge(any(strcmp(varargin, '-append')), 'append', 'write'), varargin{place});
   evalin('caller', nnbench_call('save', varargin));
 end

@@ -1,0 +1,7 @@
+function varargout = stat(name)
+  % Answers as Octave does, but of the files as the run has left them. `isfile` and `isfolder` come through here.
+  if ischar(name) && ! isempty(name)
+    name = nnbench_file('seen', name);
+  end
+  [varargout{1:max(nargout, 1)}] = builtin('stat', name);
+end

@@ -54,10 +54,11 @@ class _StudyEntry:
     def method(self) -> str:
         """Return a text that identifies the method within one table.
 
-        It includes the inputs and the preparing, which may differ among a sweep's settings.
+        It includes the inputs and the preparing, which may differ among a sweep's settings. A setting stays apart from
+        the same method outside a sweep, since the sweep must keep all its choices.
         """
-        spec = self.entry.spec
-        return spec.model_dump_json(exclude={"problem": spec.problem.NAMES_ONLY, "budget": True})
+        spec, is_swept = self.entry.spec, bool(self.entry.experiment.point)
+        return f"{is_swept} " + spec.model_dump_json(exclude={"problem": spec.problem.NAMES_ONLY, "budget": True})
 
 
 def merge(studies: list[Study]) -> Study:
@@ -91,7 +92,9 @@ def merge(studies: list[Study]) -> Study:
             tables = (f"{name} ({', '.join(_studies(group))})" for name, group in zip(names, alike, strict=True))
             notes.append(Note("kept_apart", (*causes, *tables), len(causes)))
     source = "; ".join(dict.fromkeys(study.source for study in studies if study.source)) or None
-    sweep = {key: values for study in studies for key, values in study.sweep.items()}
+    sweep: dict[str, list[str]] = {}
+    for key, values in (pair for study in studies for pair in study.sweep.items()):
+        sweep[key] = list(dict.fromkeys([*sweep.get(key, ()), *values]))
     return Study("comparison", problems, sweep, source=source, notes=notes, judging=judging, presentation=presentation)
 
 
@@ -171,7 +174,11 @@ def _equal_runs(first: MethodRuns, second: MethodRuns) -> list[bool]:
 
 
 def _with_distinct_sweeps(members: list[_StudyEntry]) -> list[_StudyEntry]:
-    """Rename swept methods of one name that differ in more than what was swept. Else they would be tuned as one."""
+    """Rename swept methods of one name that differ in more than what was swept. Else they would be tuned as one.
+
+    A swept method is also renamed beside a namesake that was not swept.
+    """
+    unswept = {member.entry.label for member in members if not member.entry.experiment.point}
     sweeps: dict[tuple[str, str], dict[str, list[dict[str, str]]]] = defaultdict(lambda: defaultdict(list))
     for member in (each for each in members if each.entry.experiment.point):
         keys = dict(_leaves(member.entry.spec.method.model_dump(mode="json")))
@@ -189,7 +196,7 @@ def _with_distinct_sweeps(members: list[_StudyEntry]) -> list[_StudyEntry]:
             study: {key: settings[0][key] for key in settings[0].keys() - swept} for study, settings in by_study.items()
         }
         first_alike = {study: next(other for other in fixed if fixed[other] == fixed[study]) for study in fixed}
-        if len(set(first_alike.values())) > 1:
+        if len(set(first_alike.values())) > 1 or name in unswept:
             origins |= {(study, name): origin for study, origin in first_alike.items()}
 
     def renamed(member: _StudyEntry) -> _StudyEntry:

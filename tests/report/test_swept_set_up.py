@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from nnbench.analysis.merge import merge
 from tests.helpers import SMALL, study
 from tests.series.made_up import config, sales
 
@@ -33,3 +34,15 @@ def test_the_linear_predictor_has_the_inputs_of_the_best_setting(order):
     config = {"dataset": {"frame": frame, "target": "y"}, "sweep": {"dataset.inputs": [["a"], ["a", "b"]][::order]}}
     scores = pd.read_csv(study(SMALL | config | {"algorithms": ["lm"]}).folder / "scores.csv")
     assert scores.query("algorithm == 'linear predictor' and score == 'test_rmse'")["mean"].item() < 1e-6
+
+
+def test_a_comparison_leaves_each_sweep_all_its_choices():
+    def run(name, **keys):
+        return study(SMALL | {"algorithms": ["pso"]} | keys, out=name)._study
+
+    main = run("main", algorithms=["pso", "bp", "de", "lm"])
+    swept, more = (run(f"s{k}", sweep={"pso.particles": sizes}) for k, sizes in enumerate([[5, 25], [3, 7]]))
+    [problem] = merge([main, swept]).problems
+    assert [len(settings) for settings in problem.families.values()] == [2]
+    assert len({entry.label.removesuffix(" (tuned)") for entry in problem.entries}) == 5
+    assert sorted(map(int, merge([swept, more]).sweep["pso.particles"])) == [3, 5, 7, 25]

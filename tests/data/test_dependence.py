@@ -186,3 +186,9 @@ def test_short_logs_and_few_units_are_found_and_short_sorted_tables_are_left_alo
 
     assert min(share("wandering"), share("units")) >= 0.75
     assert share("independent", lambda frame: frame.sort_values("y")) == 0
+
+
+def test_a_repeated_simplex_lattice_keeps_its_random_split():
+    blends = np.array([shares for shares in product([0, 0.5, 1], repeat=3) if sum(shares) == 1]).repeat(3, axis=0)
+    y = np.repeat([11, 15, 9, 10, 16, 17], 3) + np.random.default_rng(0).normal(0, 0.5, 18)
+    assert arrangement(planned(pd.DataFrame(blends, columns=[*"abc"]).assign(y=y))) == "random"

@@ -75,6 +75,7 @@ def _measure_column(data: Dataset, candidate: Grouping, units: Indices) -> Depen
         return None
     # A unit has properties of its own. The levels of a factor are crossed with the other inputs.
     has_properties = any(share_between(ranks_of(each.values), units) > _A_PROPERTY for each in without.inputs)
+    has_properties = has_properties or _is_evident(without, replace(candidate, is_marked=False), units)
     if not has_properties and column.labels is None and _is_smooth(at_random.scaled, units):
         return None
     return replace(_dependence(data, candidate, with_column, held_out), may_be_a_factor=not has_properties)

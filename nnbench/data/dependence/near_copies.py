@@ -46,7 +46,9 @@ def is_full_grid(data: Dataset) -> bool:
     if not is_design(data):
         return False
     codes = [np.unique(column.values, return_inverse=True)[1] for column in data.inputs]
-    return 2 * (int(combinations_of(codes).max()) + 1) >= prod(int(each.max()) + 1 for each in codes)
+    totals = np.sum([column.values for column in data.inputs], axis=0)
+    free = codes[1:] if np.ptp(totals) < 0.02 * np.mean(totals) else codes  # a mixture's shares fix the first one
+    return 2 * (int(combinations_of(codes).max()) + 1) >= prod(int(each.max()) + 1 for each in free)
 
 
 def combinations_of(codes: list[Indices]) -> Indices:

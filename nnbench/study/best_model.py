@@ -35,6 +35,7 @@ def choose_model(
     All entries in `held_out` predict the same rows, and could have been chosen in its place.
     """
     spec, rows = problem.spec, held_out[methods[0]].rows
+    training = spec.trained_on(data, held_out[methods[0]])
     candidates = list(dict.fromkeys([*methods, *(entry for entry in held_out if problem.can_hand_over(entry))]))
     blocks = spec.split.blocks(data)[rows] if spec.split.group else np.arange(len(rows)) % _MOST_BLOCKS
     criterion, judge = (
@@ -44,7 +45,7 @@ def choose_model(
 
     def losses(measure: Measure) -> Floats:
         """Return the held-out losses under this measure, of shape (candidates, rows)."""
-        return np.array([row_losses(data, held_out[entry], measure) for entry in candidates])
+        return np.array([row_losses(data, held_out[entry], measure, training) for entry in candidates])
 
     favourite = next((k for k, entry in enumerate(methods) if entry.regularises), None)
     chosen = choose(losses(criterion)[: len(methods)], blocks, favourite)
@@ -59,7 +60,7 @@ def choose_model(
         methods[chosen],
         chosen_on=Score("test", criterion).key,
         errors={
-            entry.label: score_from(row_losses(data, predictions, criterion).mean(), criterion)
+            entry.label: score_from(row_losses(data, predictions, criterion, training).mean(), criterion)
             for entry, predictions in held_out.items()
             if entry in map(problem.chosen_setting, problem.entries)
         },

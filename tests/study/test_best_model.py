@@ -173,3 +173,12 @@ def test_a_reference_that_is_refitted_on_the_newest_rows_is_not_scored_on_them()
     errors = LinearRegression().fit(x[:40], y[:40]).predict(x[40:]) - y[40:]
     assert account.scores["test_rmse"] == pytest.approx((errors**2).mean() ** 0.5)
     assert model.predict(frame)["y"].to_numpy() == pytest.approx(LinearRegression().fit(x, y).predict(x))
+
+
+def test_a_model_and_its_single_run_have_the_same_nmse():
+    frame = table(60).assign(z=lambda rows: rows["useless"] ** 3 * np.linspace(1, 9, 60))
+    dataset = {"file": "t.csv", "target": ["y", "z"]}
+    split = {"by_time": True, "test": 15, "validation": 0}
+    days = pd.date_range("2020-01-01", periods=60)
+    _, account = best_of(frame.assign(day=days), dataset=dataset, algorithms=["linear"], split=split, seeds=1)
+    assert account.scores["test_nmse"] == pytest.approx(pd.read_csv("results/study/runs.csv")["test_nmse"][0])

@@ -66,6 +66,13 @@ def test_the_quadratic_of_a_mixture_is_scheffes():
     assert ours[:, 0] == pytest.approx(LinearRegression(fit_intercept=False).fit(terms[:11], y[:11]).predict(terms))
 
 
+def test_the_share_that_matters_leads_the_importance_although_it_comes_first():
+    frame = pd.DataFrame(np.random.default_rng(0).dirichlet(np.ones(4), 40), columns=[*"ABCD"])
+    dataset = {"frame": frame.eval("y = 40 * A + 10 * B + 11 * C + 10 * D + 8 * B * C"), "target": "y"}
+    results = study(QUICK | {"dataset": dataset, "algorithms": ["quadratic"]})
+    assert pd.read_csv(results.folder / "importance.csv")["input"][0] == "A"
+
+
 @pytest.mark.parametrize("shape", [{}, {"outputs": 2}, {"classes": 2}, {"classes": 3}], ids=str)
 @pytest.mark.parametrize("name", REFERENCES)
 def test_the_stored_numbers_give_what_the_library_gives(name, shape):

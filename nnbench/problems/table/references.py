@@ -29,6 +29,7 @@ Outputs = Callable[[Floats], Floats]
 ROWS_PER_INPUT = 5  # with fewer, plain least squares overfits and would be too easy to beat
 ROWS_PER_TERM = 1.25  # likewise for a response surface, whose rows were planned for it
 ROWS_TO_STOP_BY = 30  # fewer validation rows would stop boosting by chance
+_TYPED_ROUNDING = 1e-3  # as when thirds are typed as 0.333
 _MOST_FOR_OWN_LENGTHS = 2e7  # rows² × inputs, which the gradient for a length scale of each input holds
 _MOST_LEAVES = 2_000  # of a tree in a forest, so that a stored forest stays within some megabytes
 
@@ -122,26 +123,26 @@ def _linear(training: TrainingSet) -> FittedReference:
 def _quadratic(training: TrainingSet) -> FittedReference:
     """Fit the full second-order model, without the terms that only repeat others.
 
-    Those are the terms of an input that follows from the others, products of two labels of one column, and the squares
-    of inputs with two values.
+    Those are the terms of a column's first label, products of two labels of one column, and the squares of inputs with
+    two values. All shares of a mixture stay, so that their order does not matter.
     """
     variables = [variable for variable in training.encoding.inputs for _ in range(variable.width)]
-    levels = [len(np.unique(column)) for column in training.inputs.T]
-    places = _free_inputs(training.inputs)
+    levels, free = [len(np.unique(column)) for column in training.inputs.T], _free_inputs(training.inputs)
+    places = [k for k, count in enumerate(levels) if k in free or (count > 1 and variables[k].width == 1)]
     pairs = combinations_with_replacement(places, 2)
     terms = [[k] for k in places]
     terms += [[j, k] for j, k in pairs if (levels[j] > 2 if j == k else variables[j] is not variables[k])]
     if not terms:
         return _constant(training)
-    values = term_values(training.inputs, terms)
-    has_enough_rows = len(values) >= ROWS_PER_TERM * (len(terms) + 1)
-    return _polynomial(training, terms, values, is_determined=has_enough_rows and _rank(values) == len(terms))
+    values, needed = term_values(training.inputs, terms), sum(set(term) <= set(free) for term in terms)
+    is_determined = len(values) >= ROWS_PER_TERM * (needed + 1) and _rank(values) == needed
+    return _polynomial(training, terms, values, is_determined=is_determined, rounding=_TYPED_ROUNDING)
 
 
 def _free_inputs(inputs: Floats) -> list[int]:
     """Return the places of the inputs, without those that follow from the later ones.
 
-    So a column's first label is left out, and the first share of a mixture.
+    Such are a column's first label, and the first share of a mixture.
     """
     places, rank = np.flatnonzero(np.ptp(inputs, axis=0)).tolist(), _rank(inputs)
     if rank + 1 >= len(np.unique(inputs, axis=0)):  # on so few settings, any further input would seem to follow
@@ -155,13 +156,16 @@ def _free_inputs(inputs: Floats) -> list[int]:
 
 def _rank(columns: Floats) -> int:
     """Return how many of the columns vary independently, by more than the rounding of a typed table."""
-    return int(np.linalg.matrix_rank(columns - columns.mean(axis=0), rtol=1e-3))
+    return int(np.linalg.matrix_rank(columns - columns.mean(axis=0), rtol=_TYPED_ROUNDING))
 
 
 def _polynomial(
-    training: TrainingSet, terms: list[list[int]], values: Floats, *, is_determined: bool
+    training: TrainingSet, terms: list[list[int]], values: Floats, *, is_determined: bool, rounding: float = 1e-10
 ) -> FittedReference:
-    """Fit least squares if the rows determine all terms, and else ridge regression; for classes, logistic."""
+    """Fit least squares if the rows determine all terms, and else ridge regression; for classes, logistic.
+
+    Terms that repeat others to within `rounding` share their coefficient.
+    """
     targets = training.targets
     if training.has_classes:
         with clock.paused():
@@ -172,7 +176,7 @@ def _polynomial(
         slopes, intercepts = np.pad(model.coef_.T, ((0, 0), (lacking, 0))), np.pad(model.intercept_, (lacking, 0))
     elif is_determined:
         centre, mean = values.mean(axis=0), targets.mean(axis=0)
-        slopes = np.linalg.lstsq(values - centre, targets - mean, rcond=1e-10)[0]
+        slopes = np.linalg.lstsq(values - centre, targets - mean, rcond=rounding)[0]
         intercepts = mean - centre @ slopes
     else:
         with clock.paused():

@@ -347,8 +347,15 @@ class TableSpec(ProblemSpec):
 
     def held_out_scores(self, data: Dataset, held_out: HeldOut | None) -> dict[str, float]:
         """Return the test scores of the held-out predictions by key, such as `test_rmse`, or none without any."""
-        tallies = self.tallies(data, held_out.rows, held_out.predictions, held_out.rows) if held_out else []
+        if not held_out:
+            return {}
+        tallies = self.tallies(data, held_out.rows, held_out.predictions, self.trained_on(data, held_out))
         return {key: value for tally in tallies for key, value in tally.scores("test").items()}
+
+    def trained_on(self, data: Dataset, held_out: HeldOut) -> Indices:
+        """Return the rows whose variance scales a model's NMSE. As for a single run, they are rows that trained it."""
+        take_turns = self.split.moves_test_rows and not self.by_time
+        return held_out.rows if take_turns else self.split.rows(data, 0).train
 
     def committee(
         self, data: Dataset, members: Sequence[Member], evidence: Evidence, judge: Score, refit: Refit

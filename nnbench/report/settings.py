@@ -123,7 +123,7 @@ def _row_name(row: BestRow, words: Words) -> str:
 def _best_row(row: BestRow, optimum: BestSettings, words: Words, with_inputs: bool) -> str:
     """Return the sentence on a best measured row and its outcomes, and `with_inputs` also on its inputs' values."""
     results = [
-        f"{title(outcome, words)} = {_shown(outcome, measured, predicted, words)}"
+        f"{title(outcome, words)} = {_told(outcome, measured, predicted, words)}"
         for outcome, measured, predicted in zip(optimum.outcomes, row.measured, row.predicted, strict=True)
         if outcome.kind != "input" or not with_inputs
     ]
@@ -132,6 +132,12 @@ def _best_row(row: BestRow, optimum: BestSettings, words: Words, with_inputs: bo
     inputs = zip(optimum.inputs, row.inputs, strict=True)
     known = [f"{words.name(name)} = {_spelt(value, words)}" for name, value in inputs if value is not None]
     return words.join([words(f"settings.best_row.{kind}", **facts), *words.remarks(row_inputs=with_inputs and known)])
+
+
+def _told(outcome: Response, measured: float, predicted: float, words: Words) -> str:
+    """Format a measured row's value for a sentence, which must not pass a prediction off as measured."""
+    value = _shown(outcome, measured, predicted, words)
+    return words("settings.by_the_model", value=value) if outcome.kind == "class" else value
 
 
 def _shown(outcome: Response, measured: float, predicted: float, words: Words) -> str:

@@ -1,6 +1,6 @@
 """This module describes how a table's rows were divided and prepared."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 
 from nnbench.analysis.kinds.tables import TableResults
@@ -69,9 +69,15 @@ def _transforms(problem: TableResults, say: Citing) -> Iterator[str]:
         if problem.spec.preparing.transform != "none":
             yield say("transforms.unrecorded")
         return
-    taken = Counter(pair for run in runs for pair in (run.powers or {}).items())
-    for power, count in dict.fromkeys((power, count) for (_, power), count in taken.items()):
-        columns = [name for (name, its_power), times in taken.items() if (its_power, times) == (power, count)]
+    in_runs: dict[tuple[str, float], tuple[int, ...]] = defaultdict(tuple)
+    for place, run in enumerate(runs):
+        for pair in (run.powers or {}).items():
+            in_runs[pair] += (place,)
+    together: dict[tuple[float, tuple[int, ...]], list[str]] = defaultdict(list)
+    for (name, power), places in in_runs.items():
+        together[power, places].append(name)
+    for (power, places), columns in together.items():
+        count = len(places)
         transform = say(f"transforms.{_TRANSFORMS[power]}")
         yield say(
             "transforms.always" if count == len(runs) else "transforms.sometimes",

@@ -67,9 +67,13 @@ def _worst(dependences: list[Dependence]) -> Dependence | None:
 
 
 def _is_made_of(coarse: Dependence, fine: Dependence) -> bool:
-    """Return whether a grouping only gathers the units of a column, as a diet or a stretch gathers whole animals."""
+    """Return whether a grouping only gathers the units of a column, as a diet or a stretch gathers whole animals.
+
+    One without a column may also be those very units, which the column's name then explains better.
+    """
     wide, narrow = coarse.candidate, fine.candidate
-    if not narrow.column or wide.is_marked or wide.units.max() >= narrow.units.max():
+    most_units = narrow.units.max() if wide.column else narrow.units.max() + 1
+    if not narrow.column or wide.is_marked or wide.units.max() >= most_units:
         return False
     if wide.tie == "stretches":
         return stands_together(narrow.units)

@@ -120,12 +120,14 @@ def test_folders_are_made_entered_moved_and_removed_for_that_run_alone(language)
         cd new; assert(load('../out/a.txt'), 1); csvwrite('b.txt', 2); cd ..; assert(load('new/b.txt'), 2);
         copyfile('out/*.txt', 'new'); assert(load('new/a.txt'), 1); assert(! copyfile('none', 'new'));
         csvwrite('out/c.txt', 3); assert(rename('out', 'old'), 0); assert(load('old/c.txt') + load('old/a.txt'), 4);
+        assert({dir('new/*.txt').name}, {'a.txt', 'b.txt'}); assert({dir('old').name}, {'.', '..', 'a.txt', 'c.txt'});
+        assert(dir('new/b.txt').bytes, 2); assert({dir().name}, {'.', '..', 'Shrink.m', 'empty', 'new', 'old'});
         rmdir('old', 's'); rmdir('empty'); assert(! any(isfolder({'out', 'old', 'empty'})));
         f = fopen('made.m', 'w'); fputs(f, "k = 5;\\n"); fclose(f); run('./made.m'); assert(k, 5);""",
         "import dbm.dumb, os, shutil, tempfile; from pathlib import Path; os.makedirs('new/in'); os.chdir('new'); "
         "assert np.loadtxt('../out/a.txt') == 1; Path('b').touch(); os.chdir('..'); "
         "assert sorted(os.listdir('new')) == ['b', 'in']; np.savetxt('out/c.txt', [3]); os.rename('out', 'old'); "
-        "assert np.loadtxt('old/c.txt') + np.loadtxt('old/a.txt') == 4; shutil.rmtree('old'); os.rmdir('empty'); "
+        "assert np.loadtxt('old/c.txt') + np.loadtxt('old/a.txt') == 4; shutil.rmtree('old'); os.rmdir(path='empty'); "
         "os.mkdir('out'); assert not os.listdir('out') and not Path('empty').exists(); "
         "tempfile.NamedTemporaryFile(dir='.').close(); dbm.dumb.open('shelf').close()",
     )
@@ -135,6 +137,25 @@ def test_folders_are_made_entered_moved_and_removed_for_that_run_alone(language)
     before = sorted(Path("a").rglob("*"))
     assert [Run(file, seed=seed).spent[1] for seed in (0, 1)] == [91, 91]
     assert sorted(Path("a").rglob("*")) == before
+
+
+@in_both_languages
+def test_no_program_is_started_that_would_read_the_users_file_in_place_of_the_runs(language):
+    first = "csvwrite('k.txt', 2); system('exit');", "import os; np.savetxt('k.txt', [2]); os.system('exit')"
+    file = language.write(first=first, name="a/Shrink")
+    assert Run(file).spent[1] == 91
+    write("a/k.txt", "1")
+    with pytest.raises(UserError, match=r"would find your k\.txt"):
+        Run(file)
+
+
+@needs_octave
+def test_a_run_follows_an_edit_in_a_folder_that_it_copies():
+    file = IN_MATLAB.write(first=("copyfile('../case', 'work'); N = N + load('work/k.txt');", ""), name="a/Shrink")
+    for k in (1, 3):
+        write("case/k.txt", str(k))
+        runs = study({**SMALL, "seeds": 1, "algorithms": [{"file": file, "population": 3}]}).runs
+        assert list(runs["evaluations"]) == [1 + 5 * (3 + k)]
 
 
 @needs_octave

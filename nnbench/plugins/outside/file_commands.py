@@ -1,5 +1,6 @@
 """Carries out the file commands of a user's MATLAB function, on the run's own versions of the user's files."""
 
+import re
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,8 +27,18 @@ class FileCommands:
 
     def append(self, name: str) -> str:
         """Return the path to add to in place of this one."""
-        self.record(self.working / self.seen(name))
+        self._read(name)
         return str(self.working / self.versions.to_change(name, self.working, keeps_content=True))
+
+    def matches(self, pattern: str) -> str:
+        """Return the matches of a pattern, a line each, in its own spelling."""
+        last = re.split(r"[/\\]", pattern)[-1]
+        found = self._matches(pattern) if {"*", "?"} & {*last} else [Path(pattern)]
+        return "\n".join(pattern.removesuffix(last) + (last and (each.name or last)) for each in found)
+
+    def start_program(self) -> None:
+        """Raise `PermissionError` if another program would not see the files as the run has left them."""
+        self.versions.check_other_program()
 
     def mkdir(self, *parts: str) -> None:
         """Make a folder with its parents. MATLAB also takes the parent and the name apart."""
@@ -52,7 +63,7 @@ class FileCommands:
     def copyfile(self, pattern: str, target: str, *_: str) -> None:
         """Copy the files or folders that fit the pattern."""
         for source, destination in self._pairs(pattern, target):
-            self.record(seen := self._path(source))
+            seen = self._read(source)
             if seen.is_dir():
                 shutil.copytree(seen, self.append(destination), dirs_exist_ok=True)
             else:
@@ -73,6 +84,13 @@ class FileCommands:
     def _matches(self, pattern: str) -> list[Path]:
         """Return the matches. Those of a relative pattern stay relative, and so count as the user's."""
         return [Path(pattern).with_name(each.name) for each in self.versions.matches(pattern, self.working)]
+
+    def _read(self, name: str) -> Path:
+        """Record that the run depends on a file, or on all that a folder holds, and return where that lies."""
+        path = self._path(name)
+        for each in (path, *path.rglob("*")):
+            self.record(each)
+        return path
 
     def _path(self, name: str | Path) -> Path:
         return self.working / self.seen(str(name))

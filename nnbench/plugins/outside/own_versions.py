@@ -7,10 +7,15 @@ interpreter of a user's Python function imports it too.
 
 import os
 import shutil
+import stat
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 WRITTEN = "written"  # the folder for a run's own versions, below the interpreter's temporary one
+
+
+_stat = os.stat  # protection.py replaces it by one that answers for the run's own versions
 
 
 class OwnVersions:
@@ -38,7 +43,7 @@ class OwnVersions:
         if not self._versions:
             return name
         path = _redirected(self.original(name, working), self._versions)
-        return name if path == Path(os.path.normpath(working / name)) else str(path)
+        return name if path == working / name else str(path)
 
     def to_change(self, name: str, working: Path, *, keeps_content: bool) -> str:
         """Return the path to change in place of this one. It is a copy of the user's, with or without its content."""
@@ -55,6 +60,15 @@ class OwnVersions:
             each.name for each in self._versions if each.parent == path.parent and each.match(path.name)
         }
         return [path.with_name(n) for n in sorted(names) if Path(self.seen(str(path.with_name(n)), working)).exists()]
+
+    def check_other_program(self) -> None:
+        """Refuse to start a program that would read a file of the user's where the run has its own version."""
+        for path in self._versions:
+            if _is_file(path):
+                raise PermissionError(
+                    f"another program would find your {path.name}, and not the one that this run has written. "
+                    "Write it into a temporary folder."
+                )
 
     def _take_over(self, path: Path, keeps_content: bool) -> None:
         """Make the run's version of a file or folder. That of a folder takes in the versions of what it holds."""
@@ -76,6 +90,13 @@ class OwnVersions:
         elif path.exists():
             version.write_bytes(path.read_bytes() if keeps_content else b"")
         self._versions[path], self._originals[version] = version, path
+
+
+def _is_file(path: Path) -> bool:
+    """Return whether the user has a file there, whatever the run has made of it."""
+    with suppress(OSError):
+        return stat.S_ISREG(_stat(path).st_mode)
+    return False
 
 
 def _redirected(path: Path, others: dict[Path, Path]) -> Path:

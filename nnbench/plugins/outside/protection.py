@@ -5,11 +5,13 @@ import io
 import os
 import shutil
 import sys
+import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from nnbench.plugins.outside.own_versions import OwnVersions
+from nnbench.user_reads import LIBRARY_FOLDERS
 
 Action = Callable[..., Any]
 
@@ -20,6 +22,7 @@ _LOOKING = {
 }
 _CHANGING = {os: ("rmdir", "utime", "chmod", "truncate")}
 _REMOVING = {os: ("remove", "unlink"), shutil: ("rmtree",)}
+_KEYWORDS = ("path", "src"), ("dst",)  # under which the first and the second path may be passed
 _WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 
 
@@ -69,7 +72,9 @@ class Protection:
         return stand_in
 
     def _refuse_other_writes(self, event: str, arguments: tuple[Any, ...]) -> None:
-        """Stop a write to a user's file by a function that was not replaced."""
+        """Stop a write to a user's file by a function that was not replaced, and a program that would be misled."""
+        if event in ("subprocess.Popen", "os.system") and self.versions and _is_started_by_user():
+            self.versions.check_other_program()
         if event == "open" and self.versions and _is_path(arguments[0]) and arguments[2] & _WRITES:
             name, working = os.fsdecode(arguments[0]), Path.cwd()
             is_real = self.versions.original(name, working) == Path(os.path.normpath(working / name))
@@ -82,13 +87,21 @@ def _on_paths(action: Action, *translations: Callable[[str], str]) -> Action:
 
     def translated(*arguments: Any, **options: Any) -> Any:
         paths = list(arguments)
+        for keys in _KEYWORDS[len(paths) : len(translations)]:
+            paths += [options.pop(key) for key in keys if key in options]
         if not any(key.endswith("dir_fd") and value is not None for key, value in options.items()):
-            for place, (path, translate) in enumerate(zip(arguments, translations, strict=False)):
+            for place, (path, translate) in enumerate(zip(paths, translations, strict=False)):
                 if _is_path(path) and (other := translate(name := os.fsdecode(path))) != name:
                     paths[place] = other
         return action(*paths, **options)
 
     return translated
+
+
+def _is_started_by_user() -> bool:
+    """Return whether the program that is about to start was asked for by the user's code, and not by a library."""
+    files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe(2)))
+    return not next(file for file in files if Path(file).name != "subprocess.py").startswith(LIBRARY_FOLDERS)
 
 
 def _is_path(value: Any) -> bool:

@@ -31,6 +31,7 @@ end
 
 function end_of_run(path_at_start)
   % Reports the functions that the run has used, also of folders that `path` has added, and restores the path.
+  fclose('all');
   has_new_path = ! strcmp(path(), path_at_start);
   if has_new_path
     cellfun(@nnbench_enter, setdiff(ostrsplit(path(), pathsep()), ostrsplit(path_at_start, pathsep())));

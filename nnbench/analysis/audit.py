@@ -83,6 +83,8 @@ def _cost(problem: ProblemResults, entries: list[MethodRuns]) -> Iterator[Concer
         yield Concern("starved", {entry.label: 0.0 for entry in starved}, stages, FEW_STEPS)
     if cut_short := {entry.label: 0.0 for entry in entries if _cut_short(entry)}:
         yield Concern("cut_short", cut_short)
+    if no_hybrids := {entry.label: 0.0 for entry in entries if entry.without_last_stage > len(entry.ok) / 2}:
+        yield Concern("no_last_stage", no_hybrids)
 
 
 def _cut_short(entry: MethodRuns) -> bool:

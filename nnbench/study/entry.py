@@ -97,6 +97,11 @@ class MethodRuns:
         counts = Counter(stage for run in self.ok for stage in set(run.starved))
         return sorted(stage for stage, runs in counts.items() if runs > len(self.ok) / 2)
 
+    @property
+    def without_last_stage(self) -> int:
+        """The number of runs that met the target before their last stage began."""
+        return sum(run.stop == "target" and len(run.stage_starts) < len(self.stages) - 1 for run in self.ok)
+
     def values(self, score: str) -> Floats:
         """Return this score's values in order of seed, for the `scored` runs that have it."""
         return np.array(list(self.by_seed(score).values()))

@@ -46,3 +46,9 @@ def test_a_comparison_leaves_each_sweep_all_its_choices():
     assert [len(settings) for settings in problem.families.values()] == [2]
     assert len({entry.label.removesuffix(" (tuned)") for entry in problem.entries}) == 5
     assert sorted(map(int, merge([swept, more]).sweep["pso.particles"])) == [3, 5, 7, 25]
+
+
+@pytest.mark.parametrize(("target", "is_early"), [(10.0, True), (1e-9, False)])
+def test_a_hybrid_that_meets_the_target_in_its_search_is_not_said_to_have_run_bp(target, is_early):
+    text = chapter(study(SMALL | {"algorithms": ["pso-bp"], "budget": {"iterations": 10, "target": target}}))
+    assert ("In 3 of 3 runs, however" in text, "No last stage" in text) == (is_early, is_early)

@@ -143,6 +143,8 @@ def _chain(label: str, entries: list[MethodRuns], say: Citing) -> Iterator[str]:
         yield say("chain.first", label=label, stage=stages[0])
         start = "network" if is_on_network(entries[0]) else "point"
         yield from (say(f"chain.next_from_{start}", stage=stage) for stage in stages[1:])
+        if early := sum(entry.without_last_stage for entry in entries):
+            yield say("chain.ended_early", count=early, runs=len(runs), stage=short_name(method.stages[-1]))
     elif stages[0].upper().replace("-", "") != label.upper().replace("-", ""):
         is_plain = stages[0] == short_name(method.stages[0])
         yield say("chain.form_of" if is_plain else "chain.only", label=label, stage=stages[0])

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import docx
 import numpy as np
 import pytest
 
@@ -194,7 +195,7 @@ def test_nor_does_it_replace_a_file_from_another_folder_or_by_a_move(language):
     assert kept.read_bytes() == b"mine"
 
 
-@pytest.mark.parametrize("generator", ["np.random.RandomState(42)", "np.random.Generator(np.random.PCG64(42))"])
+@pytest.mark.parametrize("generator", ["np.random.RandomState(42)", "np.random.Generator(np.random.PCG64([4, 2]))"])
 def test_a_generator_of_its_own_follows_the_runs_seed(generator):
     file = IN_PYTHON.write(first=("", f"fobj({generator}.uniform(lb, ub, dim))"))
     first, again, other = (Run(file, seed=seed).points[0].tolist() for seed in (0, 0, 1))
@@ -257,3 +258,29 @@ def test_a_run_that_is_out_of_date_as_soon_as_it_ends_never_answers_with_an_earl
         write("k.txt", str(price))
         cli("run", "cost.yaml", "--jobs", "1", "--no-figures")
         assert Path("results/cost/curves.csv").read_text(encoding="utf-8").strip().endswith(f",{price}.0")
+
+
+OPTIMIZE = """import numpy as np
+def optimize(fobj, dim, lb, ub, max_evals):
+    for k in range({}):
+        fobj({})
+"""
+
+
+def test_files_that_share_their_functions_name_and_take_only_evaluations():
+    points = {"one": "np.random.uniform(lb, ub, dim)", "two": "np.full(dim, 1 / (k + 1))"}
+    entries = [{"file": str(write(f"{k}.py", OPTIMIZE.format("max_evals", x))), "label": k} for k, x in points.items()]
+    results = study({"functions": ["sphere"], "algorithms": entries, "seeds": 2, "budget": {"iterations": 3}})
+    text = " ".join(paragraph.text for paragraph in docx.Document(results.folder / "report.docx").paragraphs)
+    assert set(results.runs["evaluations"]) == {90}
+    assert "OPTIMIZE" not in text and "every seed gave the same run of two," in text
+
+
+def test_a_limit_of_evaluations_that_counts_iterations_is_refused():
+    with pytest.raises(UserError, match=r"If that parameter counts iterations, give it .*high, iterations\]"):
+        Run(str(write("many.py", OPTIMIZE.format("30 * max_evals", "np.random.uniform(lb, ub, dim)"))))
+
+
+def test_a_function_that_sets_its_result_only_in_a_loop_over_evaluations_runs():
+    first = "", "[fobj(np.zeros(dim)) for _ in range(N)]; assert T > N; T //= N"
+    assert Run(IN_PYTHON.write(first=first), evaluations=3000).spent[1] > 2700

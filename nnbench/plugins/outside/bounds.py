@@ -13,7 +13,8 @@ from nnbench.plugins.outside.function import Shape
 from nnbench.plugins.outside.interpreter import FunctionError, Stuck
 from nnbench.plugins.outside.trial import Trial
 
-TRIAL_ITERATIONS = 10  # twice as many if the order of the bounds is in doubt
+_FAR_PAST = 10  # times its limit
+_TRIAL_ITERATIONS = 10  # twice as many if the order of the bounds is in doubt
 _TRIAL_CALLS = 2000  # at most
 _SUSPICIOUS = 0.75  # the share of pinned coordinates from which even well-named bounds are tried in both orders
 
@@ -54,6 +55,7 @@ def fit(caller: Caller, box: Box, shape: Shape | None) -> WorkingCall:
                     continue
                 raise
             _refuse_swapped_bounds(shaped, trial, limits, perf_counter() - started)
+            _refuse_iterations_named_evaluations(replace(shaped, by_columns=trial.by_columns), trial_box, limits)
             return WorkingCall(
                 replace(shaped, by_columns=trial.by_columns), trial_box, limits.iterations, len(trial.losses)
             )
@@ -77,15 +79,34 @@ def _run_to_main_loop(caller: Caller, trial: Trial) -> Limits:
     Where T counts evaluations, a small T would end the function before that loop, so it is run again with more.
     """
     in_doubt = not names_confirm_bounds(caller.arguments, caller.function.body)
-    iterations = 2 * TRIAL_ITERATIONS if in_doubt else TRIAL_ITERATIONS
+    iterations = 2 * _TRIAL_ITERATIONS if in_doubt else _TRIAL_ITERATIONS
     evaluations = iterations * max(caller.population, USUAL_POPULATION)
     limits = Limits(iterations, evaluations)
-    trial.run(caller, limits)
+    try:
+        trial.run(caller, limits)
+    except FunctionError:  # it may set its result only in that loop
+        if not 0 < len(trial.losses) < evaluations / 4:
+            raise
     if len(trial.losses) < evaluations / 4:
         limits = Limits(evaluations, evaluations)
         trial.losses, trial.pinned = [], 0
         trial.run(caller, limits)
     return limits
+
+
+def _refuse_iterations_named_evaluations(caller: Caller, box: Box, limits: Limits) -> None:
+    """Raise `UserError` if the function goes far past the evaluations that are its only limit."""
+    if caller.takes(Role.ITERATIONS) or not caller.takes(Role.EVALUATIONS):
+        return
+    if not Trial(box, _FAR_PAST * limits.evaluations).run(caller, limits).ended:
+        arguments = [
+            replace(each, takes=Role.ITERATIONS) if each.takes == Role.EVALUATIONS else each
+            for each in caller.arguments
+        ]
+        raise UserError(
+            f"{caller.function.file} was told to make {limits.evaluations:,} evaluations, and made over {_FAR_PAST} "
+            f"times as many. If that parameter counts iterations, give it {as_key(tuple(arguments))}."
+        )
 
 
 def _refuse_swapped_bounds(caller: Caller, trial: Trial, limits: Limits, seconds: float) -> None:

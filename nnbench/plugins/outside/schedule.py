@@ -6,8 +6,8 @@ from math import ceil, inf, log2
 
 from nnbench.errors import UserError
 from nnbench.plugins.outside.arguments import Role
-from nnbench.plugins.outside.bounds import TRIAL_ITERATIONS, WorkingCall, fit
-from nnbench.plugins.outside.caller import Box, Caller, Limits
+from nnbench.plugins.outside.bounds import WorkingCall, fit
+from nnbench.plugins.outside.caller import USUAL_POPULATION, Box, Caller, Limits
 from nnbench.plugins.outside.function import Shape
 from nnbench.plugins.outside.interpreter import FunctionError, Stuck
 from nnbench.plugins.outside.trial import Trial
@@ -83,7 +83,8 @@ class Scheduler:
 def _schedule(trials: "_CostTrials", iterations: float, calls: float) -> Schedule:
     """Return the schedule that ends with a budget of so many `iterations` and `calls`. One of them may be infinite."""
     caller = trials.caller
-    generation = CallCount(0, caller.population)
+    has_population = caller.takes(Role.POPULATION) or caller.takes(Role.STARTS)
+    generation = CallCount(0, caller.population if has_population else USUAL_POPULATION)
     if caller.takes(Role.ITERATIONS):
         cost = trials.cost(iterations, calls)
         affordable = cost.iterations_for(calls)
@@ -92,7 +93,7 @@ def _schedule(trials: "_CostTrials", iterations: float, calls: float) -> Schedul
         if iterations <= affordable:
             return Schedule(limits, length, cost, "iterations")
         if cost.counts_evaluations:
-            return Schedule(limits, ceil(length / caller.population), generation, "evaluations")
+            return Schedule(limits, ceil(length / generation.each), generation, "evaluations")
         return Schedule(limits, length, cost, "evaluations")
     if caller.takes(Role.EVALUATIONS):
         length = int(min(iterations, generation.iterations_for(calls)))
@@ -139,7 +140,7 @@ class _CostTrials:
         try:
             self._calls(2), self._calls(4)
         except FunctionError:  # it may index by round(T / 10)
-            return TRIAL_ITERATIONS
+            return self._fitted.iterations
         return 2
 
     def _line(self, short: int, long: int) -> CallCount:

@@ -79,7 +79,7 @@ class Seeding:
 
         class StandIn(type):
             def __call__(cls, seed: object = None) -> Any:
-                is_fixed = seed is None or isinstance(seed, int | np.integer)
+                is_fixed = not isinstance(seed, np.random.BitGenerator)  # such a one follows the run already
                 return generator(int(seeding._sequence.spawn(1)[0].generate_state(1)[0]) if is_fixed else seed)
 
             def __instancecheck__(cls, instance: object) -> bool:

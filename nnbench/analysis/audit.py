@@ -83,8 +83,17 @@ def _cost(problem: ProblemResults, entries: list[MethodRuns]) -> Iterator[Concer
         yield Concern("starved", {entry.label: 0.0 for entry in starved}, stages, FEW_STEPS)
     if cut_short := {entry.label: 0.0 for entry in entries if _cut_short(entry)}:
         yield Concern("cut_short", cut_short)
+    if alike := {entry.label: 0.0 for entry in entries if _ignores_seeds(entry)}:
+        yield Concern("equal_runs", alike)
     if no_hybrids := {entry.label: 0.0 for entry in entries if entry.without_last_stage > len(entry.ok) / 2}:
         yield Concern("no_last_stage", no_hybrids)
+
+
+def _ignores_seeds(entry: MethodRuns) -> bool:
+    """Return whether all runs of a user's own optimizer took the very same course."""
+    is_own = any(not stage.built_in for stage in entry.spec.stages)
+    first, *others = (run.curve for run in entry.ok)
+    return is_own and bool(others) and all(curve == first for curve in others)
 
 
 def _cut_short(entry: MethodRuns) -> bool:

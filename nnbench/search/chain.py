@@ -60,7 +60,7 @@ class SearchResult:
     curve: list[tuple[int, int, float]]
     stage_starts: list[StageStart]  # of the stages after the first
     restarts: int  # fresh starts, of a stage or of the whole chain
-    starved: list[str]  # the stages that the budget of evaluations cut off after hardly any steps
+    starved: list[str]  # the stages that the budget cut off after hardly any steps
     sizes: list[tuple[int, float]]  # units and validation error, of a run that prunes
     own_start: bool  # the first stage did not ask for the run's starting points
     facts: dict[str, float]
@@ -157,7 +157,9 @@ class _Chain:
         reason = task._run(stage.optimizer)
         self.own_start &= bool(index) or not task._gave_starts
         steps = ledger.iterations - iterations or ledger.purchases - purchases  # an optimizer need not take steps
-        self.had_enough_steps[index] = self.had_enough_steps.get(index) or reason != "evaluations" or steps >= FEW_STEPS
+        had_no_turn = reason == "iterations" and ledger.iterations == iterations
+        is_starved = had_no_turn or (reason == "evaluations" and steps < FEW_STEPS)
+        self.had_enough_steps[index] = self.had_enough_steps.get(index) or not is_starved
         return reason or ("target" if ends_at_target and memory.meets_target(memory.best) else "converged")
 
     def with_restarts(

@@ -70,7 +70,7 @@ def test_the_proposed_algorithm_is_tested_against_each_other_one_and_corrected_o
 
 def test_a_mean_that_wild_runs_make_is_pointed_out():
     lines = verdict(made_up_problem({"a": [*BASE[:28], 50, 60], "b": BASE}, resampled=True))
-    assert [line.partition(";")[0] for line in lines if "poor runs" in line] == [
+    assert [line.partition(";")[0] for line in lines if "poor run" in line] == [
         "At least one unusually poor run spoils the mean of a"
     ]
 

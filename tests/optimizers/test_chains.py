@@ -134,3 +134,9 @@ def test_restarts_end_where_a_start_takes_no_step_of_a_budget_of_iterations():
 
     objective = NetworkObjective(NetworkOptions(), toy_rows())
     assert minimise(objective, [Stage("stepless", Stepless())], Budget(iterations=5), 0, True).evaluations == 2
+
+
+@pytest.mark.parametrize(("iterations", "starved"), [(10, ["lm"]), (7, [])])
+def test_a_stage_for_which_a_restarted_chain_leaves_no_iteration_is_starved(iterations, starved):
+    entry = {"name": "ga-lm", "restarts": 2, "ga": {"iterations": iterations}}
+    assert trained(entry, {"iterations": 30}).starved == starved

@@ -52,3 +52,14 @@ def test_a_comparison_leaves_each_sweep_all_its_choices():
 def test_a_hybrid_that_meets_the_target_in_its_search_is_not_said_to_have_run_bp(target, is_early):
     text = chapter(study(SMALL | {"algorithms": ["pso-bp"], "budget": {"iterations": 10, "target": target}}))
     assert ("In 3 of 3 runs, however" in text, "No last stage" in text) == (is_early, is_early)
+
+
+def test_a_swept_limit_of_a_stage_is_not_given_as_that_of_the_first_setting():
+    text = chapter(study(SMALL | {"algorithms": ["pso-bp"], "sweep": {"pso-bp.pso.iterations": [1, 3]}}))
+    assert "first ran PSO." in text
+
+
+@pytest.mark.parametrize(("loss", "way"), [("mse", "least squares"), ("cross-entropy", "Newton's method")])
+def test_the_fit_of_elm_is_that_of_its_loss(loss, way):
+    text = chapter(study(SMALL | {"dataset": "xor", "algorithms": ["elm"], "network": {"hidden": 3, "loss": loss}}))
+    assert (f"It does so by {way}" in text, text.count("It does so by")) == (True, 1)

@@ -74,7 +74,10 @@ def test_a_method_from_a_file_and_built_in_has_the_same_distribution_of_starts(n
         (["gsa-bp", "ga-bp", "bp"], []),
         (["gsa-bp", "ga-bp", "lm"], ["No control: bp did not run alone"]),
         (["gsa-bp", {"name": "bp", "momentum": 0}], ["Unlike later stages: gsa-bp runs bp with other options than bp"]),
-        (["gsa-bp", "ga-lm", "bp", "lm"], ["Unlike later stages: gsa-bp does not end as ga-lm does"]),
+        (
+            ["gsa-bp", "ga-lm", "bp", "lm"],
+            ["Unlike later stages: after the first stage, gsa-bp does not go on as ga-lm does"],
+        ),
         (["ga", {"name": "de", "network": {"bounds": [-3, 3]}}], ["Unlike boxes: ga searched another range"]),
         (["ga", {"name": "lm", "network": {"bounds": [-3, 3]}}], []),
         (["ga", {"name": "lm", "network": {"init": "nguyen-widrow"}}], ["Unlike starts: ga drew"]),

@@ -1,8 +1,8 @@
 """This module describes the network, each optimizer once, and how a study's methods are put together from them."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 
 from nnbench.optimizers import registry
 from nnbench.options import as_typed
@@ -20,15 +20,18 @@ def algorithms(study: Study, say: Citing) -> Iterator[Block]:
     """Yield the paragraphs and equations that describe the network, the optimizers, chains and reference models."""
     words, methods = say.words, by_method(study)
     yield from say.blocks(words.join(_network(study, say)))
-    uses: dict[str, list[tuple[StageSpec, MethodRuns]]] = defaultdict(list)
+    uses: dict[tuple[str, str | None], list[tuple[StageSpec, MethodRuns]]] = defaultdict(list)
     for entry in (entry for entries in methods.values() for entry in entries):
         for stage in entry.spec.every_stage:
-            uses[stage.name].append((stage, entry))
-    for of_optimizer in uses.values():
-        yield from say.blocks(words.join(_optimizer(of_optimizer, say)))
+            uses[stage.name, None if stage.built_in else stage.source].append((stage, entry))
+    # Several files may each call their function `optimize`. Then only the labels tell them apart.
+    namesakes = {name for name, files in Counter(name for name, _ in uses).items() if files > 1}
+    for (name, _), of_optimizer in uses.items():
+        yield from say.blocks(words.join(_optimizer(of_optimizer, say, by_label=name in namesakes)))
     if any(_inertia_changes(stage) for of_optimizer in uses.values() for stage, _ in of_optimizer):
         yield Paragraph(say("inertia"))
-    chains = (text for label, entries in methods.items() if entries[0].stages for text in _chain(label, entries, say))
+    searches = {label: entries for label, entries in methods.items() if entries[0].stages}
+    chains = (text for label, entries in searches.items() for text in _chain(label, entries, namesakes, say))
     if text := words.join(chains):
         yield Paragraph(text)
     references = {
@@ -89,16 +92,17 @@ def _reference_kind(entry: MethodRuns, words: Words) -> str:
     return specific if words.has(f"reference.{specific}.text") else str(entry.reference)
 
 
-def _optimizer(uses: list[tuple[StageSpec, MethodRuns]], say: Citing) -> Iterator[str]:
-    """Describe one optimizer, from all the stages that run it."""
-    stage = uses[0][0]
+def _optimizer(uses: list[tuple[StageSpec, MethodRuns]], say: Citing, *, by_label: bool) -> Iterator[str]:
+    """Describe one optimizer, from all the stages that run it. A user's file may have to go `by_label`."""
+    stage, first_entry = uses[0]
     library, colon, name = stage.name.partition(":")
     if about := registry.described(stage).about:
         yield from _described(about, uses, say)
     elif colon:
         yield say("library", name=name, library=library.replace("minion", "minionpy") + say.topic(library))
     else:
-        yield say("octave_file" if stage.interpreter == "Octave" else "python_file", name=short_name(stage))
+        name = say.words.label(first_entry.experiment.family[1]) if by_label else short_name(stage)
+        yield say("octave_file" if stage.interpreter == "Octave" else "python_file", name=name)
         if stage.interpreter and any(entry.budget.evaluations for _, entry in uses):
             yield say("schedule")
         if stage.source and say.words.advises:
@@ -131,14 +135,15 @@ def settings_in_effect(stage: StageSpec, entry: MethodRuns) -> dict[str, object]
     return {k: v for k, v in stage.options.items() if k not in idle and (v is not None or not stage.interpreter)}
 
 
-def _chain(label: str, entries: list[MethodRuns], say: Citing) -> Iterator[str]:
+def _chain(label: str, entries: list[MethodRuns], namesakes: set[str], say: Citing) -> Iterator[str]:
     """Describe a method's stages, restarts, start and pruning.
 
-    One plain optimizer under its own name gets no sentence.
+    One plain optimizer under its own name gets no sentence. What a sweep has varied is left to the sentence on it.
     """
     method, runs = entries[0].spec.method, [run for entry in entries for run in entry.ok]
     assert isinstance(method, Chain)
-    stages = [_stage(stage, stage is method.stages[-1], say) for stage in method.stages]
+    settings = zip(*(entry.spec.stages for entry in entries), strict=False)
+    stages = [_stage(each, place == len(method.stages), say) for place, each in enumerate(settings, 1)]
     if len(stages) > 1:
         yield say("chain.first", label=label, stage=stages[0])
         start = "network" if is_on_network(entries[0]) else "point"
@@ -147,8 +152,9 @@ def _chain(label: str, entries: list[MethodRuns], say: Citing) -> Iterator[str]:
             yield say("chain.ended_early", count=early, runs=len(runs), stage=short_name(method.stages[-1]))
     elif stages[0].upper().replace("-", "") != label.upper().replace("-", ""):
         is_plain = stages[0] == short_name(method.stages[0])
-        yield say("chain.form_of" if is_plain else "chain.only", label=label, stage=stages[0])
-    if method.restarts:
+        if not (is_plain and method.stages[0].name in namesakes):
+            yield say("chain.form_of" if is_plain else "chain.only", label=label, stage=stages[0])
+    if method.restarts and len({getattr(entry.spec.method, "restarts", None) for entry in entries}) == 1:
         yield say("chain.restarted", label=label, restarts=_restarts(method.restarts, say))
     if any(run.own_start for run in runs):
         yield say("own_start", label=label)
@@ -158,19 +164,27 @@ def _chain(label: str, entries: list[MethodRuns], say: Citing) -> Iterator[str]:
         yield say(f"pruned.{rule}", label=label)
 
 
-def _stage(stage: StageSpec, is_last: bool, say: Citing) -> str:
-    """Return a phrase that names a stage, with its iterations or share, early stopping, inner stage and restarts."""
+def _stage(settings: Sequence[StageSpec], is_last: bool, say: Citing) -> str:
+    """Return a phrase that names a stage, with the limits, inner stage and restarts that all its settings share."""
+    stage = settings[0]
+
+    def shared(key: str) -> bool:
+        return all(getattr(each, key) == getattr(stage, key) for each in settings)
+
     text = short_name(stage)
-    if stage.iterations:
+    if stage.iterations and shared("iterations"):
         text = say("stage.iterations", stage=text, iterations=stage.iterations)
-    elif not is_last:
+    elif not is_last and shared("iterations") and shared("share"):
         text = say("stage.share", stage=text, share=stage.share)
-    if stage.max_fail:
+    if stage.max_fail and shared("max_fail"):
         text = say("stage.max_fail", stage=text, steps=stage.max_fail)
     if stage.inside:
-        inside = short_name(stage.inside) if stage.inside.name == "elm" else _stage(stage.inside, True, say)
+        insides = [each.inside for each in settings if each.inside]
+        inside = short_name(stage.inside) if stage.inside.name == "elm" else _stage(insides, True, say)
         text = say("stage.inside", stage=text, inside=inside)
-    return say("stage.restarts", stage=text, restarts=_restarts(stage.restarts, say)) if stage.restarts else text
+    if stage.restarts and shared("restarts"):
+        text = say("stage.restarts", stage=text, restarts=_restarts(stage.restarts, say))
+    return text
 
 
 def _restarts(restarts: bool | int, say: Citing) -> str:

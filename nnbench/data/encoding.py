@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import harmonic_mean
 from typing import Any, Literal
 
 import numpy as np
@@ -348,7 +349,8 @@ def _joined(variables: Sequence[Any]) -> Variable:
         for variable in variables
         if variable.decision_weights
     ]
-    means = (float(np.mean([by_label[label] for by_label in weights if label in by_label] or 1.0)) for label in labels)
+    # A weight is one over a class's share, and a member that saw few of its rows must not rule. So shares are averaged.
+    means = (harmonic_mean([each[label] for each in weights if label in each] or [1.0]) for label in labels)
     return replace(variables[0], labels=labels, training_weights=(), decision_weights=tuple(means) if weights else ())
 
 

@@ -87,6 +87,7 @@ def arrangement(plan):
         (lambda rng: units(rng).eval("c = c * 37").sample(frac=1, random_state=0), "c"),
         (units_within_treatments, "c"),
         (sorted_by_class, "random"),
+        (lambda rng: wandering(rng).assign(y=[*"a" * 40, *"babbaab", *"b" * 70, *"aba"]), "random"),
         (two_labels_with_blanks, "random"),
         (near_copies, "near copies"),
         (wandering, "stretches"),

@@ -16,7 +16,7 @@ Tie = Literal["column", "near_copies", "later_dates", "stretches"]
 STRETCHES = 5
 _FEWEST_ROWS, _FEWEST_DATES, _FEWEST_LABELS, _MANY_LABELS = 12, 8, 4, 8
 _MOST_TESTED_COLUMNS, _MOST_SCREENED_COLUMNS = 3, 50
-_BLOCKS_OF_A_CLASS = 3
+_BLOCKS_OF_A_CLASS, _SORTED_SHARE = 3, 0.6
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,13 @@ def candidates(data: Dataset, label_columns: Sequence[Column]) -> Iterator[Group
 
 
 def _is_sorted_by_class(target: Column) -> bool:
-    """Return whether the classes come in so few blocks of rows that a stretch would hold most rows of one."""
+    """Return whether the classes come in order, or in so few blocks that a stretch would hold most rows of one."""
+    if not target.labels:
+        return False
     blocks = 1 + np.count_nonzero(np.diff(target.values))
-    return bool(target.labels and blocks < _BLOCKS_OF_A_CLASS * len(np.unique(target.values)))
+    stretches = np.arange(len(target.values)) * STRETCHES // len(target.values)
+    is_nearly_sorted = share_between(target.values, stretches) > _SORTED_SHARE
+    return bool(is_nearly_sorted or blocks < _BLOCKS_OF_A_CLASS * len(np.unique(target.values)))
 
 
 def stands_together(units: Indices) -> bool:

@@ -28,7 +28,7 @@ class HeldOut:
 def joined(answers: Sequence[tuple[Indices, Floats]], weights: Sequence[Floats] = ()) -> HeldOut:
     """Join some runs' test rows and estimates as a committee does: by the mean of probabilities, or else the median.
 
-    For classes, `weights` holds each run's `decision_weights`. A row is decided by the mean weights of its runs.
+    For classes, `weights` holds each run's `decision_weights`. A row is decided by their harmonic mean.
     """
     import pandas as pd
 
@@ -37,8 +37,8 @@ def joined(answers: Sequence[tuple[Indices, Floats]], weights: Sequence[Floats] 
     if not weights:
         return HeldOut(np.unique(rows), by_row.median().to_numpy())
     probabilities = by_row.mean().to_numpy()
-    of_each_answer = pd.DataFrame(np.repeat(weights, [len(tested) for tested, _ in answers], axis=0))
-    weighed = probabilities * of_each_answer.groupby(rows).mean().fillna(1.0).to_numpy()
+    shares = 1 / pd.DataFrame(np.repeat(weights, [len(tested) for tested, _ in answers], axis=0))
+    weighed = probabilities / shares.groupby(rows).mean().fillna(1.0).to_numpy()
     return HeldOut(np.unique(rows), probabilities, weighed.argmax(axis=1))
 
 

@@ -25,10 +25,10 @@ def audit(study: Study, pairs: list[Pair]) -> list[Concern]:
     def add(key: object, concern: Concern, problem: ProblemResults) -> None:
         """Record a concern on this problem, merging it with an earlier one under the same key.
 
-        Concerns with different counts cannot be one sentence. The one that names most algorithms then stands for both.
+        Concerns with different figures cannot be one sentence. The one that names most algorithms then stands for both.
         """
         known = merged.setdefault(key, concern)
-        if concern.count != known.count:
+        if _figures(concern) != _figures(known):
             here = replace(concern, places=(problem.label,))
             merged[key] = max(known, here, key=lambda each: len(each.algorithms))
             return
@@ -46,6 +46,11 @@ def audit(study: Study, pairs: list[Pair]) -> list[Concern]:
     # A reproduction has its paper's rivals.
     concerns = [each for each in merged.values() if not (study.source and each.kind.startswith("weak_"))]
     return [replace(each, places=()) if set(each.places) in everywhere else each for each in concerns]
+
+
+def _figures(concern: Concern) -> tuple[object, dict[str, str]]:
+    """Return the numbers that a concern's sentence gives, to the two digits that it shows."""
+    return concern.count, {label: f"{amount:.2g}" for label, amount in concern.algorithms.items() if amount}
 
 
 def _shared_concerns(problem: ProblemResults, pairs: list[Pair]) -> Iterator[Concern]:

@@ -26,7 +26,7 @@ def pooled_scores(problem: ProblemResults, entry: MethodRuns) -> dict[str, float
     if not isinstance(problem.spec, TableSpec):
         return {}
     if problem.spec.task == "regression":
-        return _pooled_regression_scores(problem, entry.scored, [run.scores for run in entry.scored])
+        return _pooled_regression_scores(problem, entry, entry.scored, [run.scores for run in entry.scored])
     tested = _test_rows(entry) if problem.spec.pooled_measures else []
     if not tested or any(predictions.probabilities is None for predictions, _ in tested):
         return {}
@@ -41,15 +41,17 @@ def pooled_baseline(problem: ProblemResults, name: str) -> dict[str, float]:
     """Return the pooled scores of the constant or the linear predictor. Their decisions on classes are not stored."""
     if problem.spec.task != "regression":
         return {}
-    return _pooled_regression_scores(problem, problem.splits, [run.baselines.get(name, {}) for run in problem.splits])
+    fullest = max(problem.entries, key=lambda entry: len(entry.scored))
+    runs = [run for run in problem.splits if fullest.run_of(run.seed)]
+    return _pooled_regression_scores(problem, fullest, runs, [run.baselines.get(name, {}) for run in runs])
 
 
 def _pooled_regression_scores(
-    problem: ProblemResults[TableSpec], runs: list[RecordSummary], of_runs: list[dict[str, float]]
+    problem: ProblemResults[TableSpec], entry: MethodRuns, runs: list[RecordSummary], of_runs: list[dict[str, float]]
 ) -> dict[str, float]:
-    """Return the pooled RMSE and R², from each run's RMSE."""
+    """Return the pooled RMSE and R², from each run's RMSE. The runs have the test rows of `entry`."""
     targets, pooled = problem.spec.data.targets, {}
-    variances = _variances(problem) if problem.spec.pooled_measures else {}
+    variances = _variances(problem, _first_with_seeds_of(problem, entry)) if problem.spec.pooled_measures else {}
     for target in [None, *targets] if len(targets) > 1 else [None]:
         key = Score("test", scores.RMSE, target).key
         if not runs or any(key not in run_scores for run_scores in of_runs):
@@ -64,10 +66,15 @@ def _pooled_regression_scores(
     return pooled
 
 
-def _variances(problem: ProblemResults[TableSpec]) -> dict[str | None, float]:
-    """Return each target's variance over the test rows of all seeds."""
-    fullest = max(problem.entries, key=lambda entry: len(entry.scored))
-    tested = _test_rows(fullest)
+def _first_with_seeds_of(problem: ProblemResults, entry: MethodRuns) -> MethodRuns:
+    """Return the first method that has just this entry's seeds, so that their test rows are read only once."""
+    seeds = [run.seed for run in entry.scored]
+    return next((other for other in problem.entries if [run.seed for run in other.scored] == seeds), entry)
+
+
+def _variances(problem: ProblemResults[TableSpec], entry: MethodRuns) -> dict[str | None, float]:
+    """Return each target's variance over the test rows of all the entry's seeds."""
+    tested = _test_rows(entry)
     if not tested or tested[0][0].targets is not None:
         return {}
     true = np.vstack([predictions.true[rows] for predictions, rows in tested])

@@ -35,7 +35,8 @@ def verdict_on(problem: ProblemResults, standing: Standing, tests: list[Pair]) -
         facts.append(findings.OtherWins(other_wins))
     if problem.chosen:
         settings = {name: setting_of(problem, entry) for name, entry in problem.chosen.items()}
-        facts.append(findings.Tuned(settings, problem.criterion))
+        is_function = problem.spec.task == "function"  # whose loss is its value, and no network's
+        facts.append(findings.Tuned(settings, problem.reported if is_function else problem.criterion))
     facts += _to_target(problem, [pair for pair in tests if pair.score == TO_TARGET])
     facts += _sizes(problem)
     if wild := tuple(entry.label for entry in problem.entries if _has_wild_runs(problem, entry)):

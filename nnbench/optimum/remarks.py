@@ -6,6 +6,7 @@ import numpy as np
 
 from nnbench.arrays import Indices, Mask
 from nnbench.data.encoding import Categorical
+from nnbench.data.scores import RMSE, Score
 from nnbench.optimum.measured import Measured
 from nnbench.optimum.predictions import Oracle, SettingPredictions
 from nnbench.optimum.question import Goal, Requirement, scale_of
@@ -39,7 +40,8 @@ def on_weak_model(oracle: Oracle, goals: Sequence[Goal]) -> Iterator[Remark]:
     measured = oracle.measured
     rows = oracle.predict(measured.filled[measured.some_rows(200)])
     for quantity in (goal.quantity for goal in goals if goal.quantity.kind == "target"):
-        error = float(np.sqrt((rows.error(quantity) ** 2).mean()))
+        key = Score("test", RMSE, quantity.name if len(oracle.model.targets) > 1 else None).key
+        error = oracle.model.origin.get("scores", {}).get(key, float(np.sqrt((rows.error(quantity) ** 2).mean())))
         spread = scale_of(measured.outputs[:, quantity.place])
         if error > _WEAK * spread:
             yield Remark("weak_model", (quantity.name,), values=(error, spread))

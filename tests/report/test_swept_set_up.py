@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from nnbench.analysis.frames import scores_frame
 from nnbench.analysis.merge import merge
 from tests.helpers import SMALL, study
 from tests.series.made_up import config, sales
@@ -63,3 +64,19 @@ def test_a_swept_limit_of_a_stage_is_not_given_as_that_of_the_first_setting():
 def test_the_fit_of_elm_is_that_of_its_loss(loss, way):
     text = chapter(study(SMALL | {"dataset": "xor", "algorithms": ["elm"], "network": {"hidden": 3, "loss": loss}}))
     assert (f"It does so by {way}" in text, text.count("It does so by")) == (True, 1)
+
+
+def test_swept_bounds_are_not_given_as_those_of_one_setting():
+    text = chapter(study(SMALL | {"algorithms": ["ga"], "sweep": {"network.bounds": [[-1, 1], "none"]}, "seeds": 1}))
+    assert "was given the range" not in text
+
+
+def test_a_methods_pooled_r2_does_not_change_beside_one_with_more_seeds():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=["a", "y"])
+    config = SMALL | {"dataset": {"frame": frame, "target": "y"}}
+    few, many = (study(config | {"algorithms": [name], "seeds": n}, out=name) for name, n in (("bp", 2), ("lm", 5)))
+    alone, beside = (
+        scores_frame(each).query("algorithm == 'bp' and score == 'test_r2'")["mean"].item()
+        for each in (few._study, merge([few._study, many._study]))
+    )
+    assert alone == beside

@@ -83,9 +83,10 @@ def _start(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
 
 
 def _box(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
-    """Return the clause on the bounds of the weights, or an empty text if no stage keeps to any."""
+    """Return the clause on the bounds of the weights, or an empty text if they are swept or no stage keeps to any."""
     network, boxed = entry.network, {traits.keeps_to_box for traits in entry.traits}
-    if not entry.ok or not ("always" in boxed or (network.bounds and "if-bounded" in boxed)):
+    has_box = "always" in boxed or (network.bounds and "if-bounded" in boxed)
+    if not (entry.ok and has_box) or _is_swept("bounds", problem, entry):
         return ""
     boxes = {each.network.bounds for each in problem.settings_of(entry) if each.network.bounds}
     if not boxes:

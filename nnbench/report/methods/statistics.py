@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nnbench.analysis import frames
 from nnbench.analysis.analyse import Analysis
-from nnbench.analysis.statistics.pairs import FEWEST_SEEDS
+from nnbench.analysis.statistics.pairs import FEWEST_SEEDS, TO_TARGET
 from nnbench.problems.series.spec import SeriesSpec
 from nnbench.report.methods.citing import Citing
 from nnbench.study.results import Study
@@ -35,6 +35,8 @@ def test_sentences(analysis: Analysis, say: Citing) -> Iterator[str]:
         yield say(
             "correction." + ("both" if study.tables and study.functions else "tables" if study.tables else "functions")
         )
+        if any(pair.score == TO_TARGET for pair in analysis.tests):
+            yield say("correction.target")
         yield say("winner", fewest=FEWEST_SEEDS, margin=study.judging.margin)
         if any(each.spec.minimum is not None for each in study.functions):
             yield say("errors_of_functions")

@@ -9,7 +9,7 @@ from nnbench.data.encoding import Categorical
 from nnbench.data.scores import RMSE, Score
 from nnbench.optimum.measured import Measured
 from nnbench.optimum.predictions import Oracle, SettingPredictions
-from nnbench.optimum.question import Goal, Requirement, scale_of
+from nnbench.optimum.question import Goal, Requirement
 from nnbench.optimum.result import Remark
 from nnbench.optimum.space import Space
 from nnbench.optimum.space.ties import Tie
@@ -42,7 +42,7 @@ def on_weak_model(oracle: Oracle, goals: Sequence[Goal]) -> Iterator[Remark]:
     for quantity in (goal.quantity for goal in goals if goal.quantity.kind == "target"):
         key = Score("test", RMSE, quantity.name if len(oracle.model.targets) > 1 else None).key
         error = oracle.model.origin.get("scores", {}).get(key, float(np.sqrt((rows.error(quantity) ** 2).mean())))
-        spread = scale_of(measured.outputs[:, quantity.place])
+        spread = float(np.nanstd(measured.outputs[:, quantity.place], ddof=1)) or 1.0
         if error > _WEAK * spread:
             yield Remark("weak_model", (quantity.name,), values=(error, spread))
 

@@ -33,7 +33,7 @@ class Shown:
 
     seed: int
     predictions: dict[str, Predictions]  # by label
-    reason: Literal["typical", "asked", "kept"]  # kept: a more typical seed's predictions are not stored
+    reason: Literal["typical", "latest", "asked", "kept"]  # kept: a more typical seed's predictions are not stored
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,12 +178,13 @@ class ProblemResults(Generic[Kind]):
     @cached_property
     def shown(self) -> Shown | None:
         """The first of `seeds_to_show` whose predictions are stored for all algorithms, or else for the most."""
-        best = None
+        best, is_rolling = None, isinstance(self.spec, TableSpec) and self.spec.by_time and self.spec.split.folds
+        first: Literal["latest", "typical"] = "latest" if is_rolling else "typical"
         for place, seed in enumerate(self.seeds_to_show):
             runs = {entry: run for entry in self.entries if (run := entry.run_of(seed))}
             stored = {entry.label: rows for entry, run in runs.items() if (rows := entry.predictions(run))}
             if len(stored) > (len(best.predictions) if best else 0):
-                best = Shown(seed, stored, "asked" if seed == self.figure_seed else "kept" if place else "typical")
+                best = Shown(seed, stored, "asked" if seed == self.figure_seed else "kept" if place else first)
             if len(stored) == len(runs):
                 break
         return best

@@ -120,3 +120,9 @@ def test_a_rival_network_is_not_given_the_error_of_its_blend_nor_is_a_network_wi
 
     assert "that of the combined forecast with lm was 2.000" in text(0.5)
     assert "was kept" in text(0.5) and "was kept" not in text(0.0)
+
+
+@pytest.mark.parametrize(("split", "reason"), [({"folds": 3}, "latest"), ({"test": 0.2}, "typical")])
+def test_a_run_of_the_latest_fold_is_not_called_typical(split, reason):
+    [problem] = study(made_up.config(made_up.sales()) | {"split": split, "seeds": 3})._study.problems
+    assert problem.shown.reason == reason

@@ -86,11 +86,12 @@ def _means_table(analysis: Analysis, problem: TableResults, words: Words) -> Rep
     for k, score in enumerate(shown, start=1):
         best = best_rows({source.label: cells.mean(source, score) for source in sources}, score.sign, failing)
         if score.part == "test" and len(sources) > 1:
-            leading = [rows[r][k] for r, source in enumerate(sources) if source.label in best]
+            means = [cells.cell(source, score, spread=False) for source in sources]
+            leading = [mean for mean, source in zip(means, sources, strict=True) if source.label in best]
             bold |= {
                 (r, k)
                 for r, source in enumerate(sources)
-                if source.label in best or (rows[r][k] in leading and source.label not in failing)
+                if source.label in best or (means[r] in leading and source.label not in failing)
             }
     facts["notes"] += cells.pooling_notes(shown)
     return words.table(

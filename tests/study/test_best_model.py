@@ -182,3 +182,9 @@ def test_a_model_and_its_single_run_have_the_same_nmse():
     days = pd.date_range("2020-01-01", periods=60)
     _, account = best_of(frame.assign(day=days), dataset=dataset, algorithms=["linear"], split=split, seeds=1)
     assert account.scores["test_nmse"] == pytest.approx(pd.read_csv("results/study/runs.csv")["test_nmse"][0])
+
+
+@pytest.mark.parametrize(("asked", "chosen_on"), [({}, "test_rmse"), ({"score": "test_mae"}, "test_mae")])
+def test_leaving_one_row_out_chooses_by_the_rmse_unless_another_score_is_asked_for(asked, chosen_on):
+    _, account = best_of(table(12), algorithms=["linear", "quadratic"], split={"folds": 12, "validation": 0}, **asked)
+    assert account.chosen_on == chosen_on

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
 
@@ -78,6 +78,7 @@ def read(results, name):
 
 @pytest.mark.parametrize("kind", ["numbers", "targets", "classes", "series", "sweep"])
 @settings(max_examples=3, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@example(split=SPLITS[-1], seed=0, rival="br")
 @given(split=st.sampled_from(SPLITS), seed=st.integers(0, 99), rival=st.sampled_from(["br", "quadratic", "pso"]))
 def test_the_scores_follow_from_the_file_and_a_rival_changes_nothing(kind, split, seed, rival):
     config, frame = config_for(kind, split, seed)
@@ -95,6 +96,9 @@ def test_the_scores_follow_from_the_file_and_a_rival_changes_nothing(kind, split
         assert held_out["true"].tolist() == (true if kind == "classes" else pytest.approx(true))
     for label, scores in models.groupby("held_out"):
         expected = (of_classes if kind == "classes" else of_numbers)(held_out[held_out["algorithm"] == label])
+        if kind == "targets" and split.get("shuffle") is False:  # the test rows never train, so they give no unit
+            nmse = {f"test_nmse[{y}]": expected[f"test_mse[{y}]"] / frame[y][:29].var(ddof=0) for y in "yz"}
+            expected |= nmse | {"test_nmse": np.mean([*nmse.values()])}
         scores = scores[~scores["score"].str.contains("mase")]  # its unit comes from the training rows
         assert scores["value"].tolist() == pytest.approx([expected[key] for key in scores["score"]])
 

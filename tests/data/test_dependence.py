@@ -193,3 +193,9 @@ def test_a_repeated_simplex_lattice_keeps_its_random_split():
     blends = np.array([shares for shares in product([0, 0.5, 1], repeat=3) if sum(shares) == 1]).repeat(3, axis=0)
     y = np.repeat([11, 15, 9, 10, 16, 17], 3) + np.random.default_rng(0).normal(0, 0.5, 18)
     assert arrangement(planned(pd.DataFrame(blends, columns=[*"abc"]).assign(y=y))) == "random"
+
+
+def test_a_design_that_is_listed_along_the_edge_of_its_region_is_no_log():
+    angles = np.arange(16) * np.pi / 8
+    frame = pd.DataFrame({"a": np.cos(angles), "b": np.sin(angles), "y": np.cos(3 * angles) + angles}).round(3)
+    assert arrangement(planned(frame)) == "random"

@@ -16,6 +16,7 @@ Tie = Literal["column", "near_copies", "later_dates", "stretches"]
 STRETCHES = 5
 _FEWEST_ROWS, _FEWEST_DATES, _FEWEST_LABELS, _MANY_LABELS = 12, 8, 4, 8
 _MOST_TESTED_COLUMNS, _MOST_SCREENED_COLUMNS = 3, 50
+_FEWEST_MEASURED_VALUES = 10  # fewer are the levels of a design, whose runs may be listed along a path
 _BLOCKS_OF_A_CLASS, _SORTED_SHARE = 3, 0.6
 
 
@@ -39,7 +40,7 @@ def candidates(data: Dataset, label_columns: Sequence[Column]) -> Iterator[Group
         yield Grouping("later_dates", places, is_marked=True)
     yield from _columns(data, label_columns)
     yield from _near_copies(data)
-    may_be_a_log = not (has_dates or is_design(data) or _is_sorted_by_class(data.targets[0]))
+    may_be_a_log = not (has_dates or _is_sorted_by_class(data.targets[0]))
     needed = 2 if _is_sorted(data.targets[0].values) else 1  # an input that follows the target may seem to wander
     if may_be_a_log and sum(map(_wanders, data.inputs[:_MOST_SCREENED_COLUMNS])) >= needed:
         yield Grouping("stretches", np.arange(data.rows) * STRETCHES // data.rows)
@@ -126,7 +127,7 @@ def _is_sorted(values: Floats) -> bool:
 
 def _wanders(column: Column) -> bool:
     """Return whether an input moves further in several rows than in one, and is not what the file is sorted by."""
-    if column.labels:
+    if column.labels or len(np.unique(column.values)) < _FEWEST_MEASURED_VALUES:
         return False
     ranks = ranks_of(column.values[~np.isnan(column.values)])
     lags = [lag for lag in (4, len(ranks) // 30) if 4 <= lag < len(ranks) / 2]

@@ -40,18 +40,18 @@ def candidates(data: Dataset, label_columns: Sequence[Column]) -> Iterator[Group
         yield Grouping("later_dates", places, is_marked=True)
     yield from _columns(data, label_columns)
     yield from _near_copies(data)
-    may_be_a_log = not (has_dates or _is_sorted_by_class(data.targets[0]))
+    stretches = np.arange(data.rows) * STRETCHES // data.rows
+    may_be_a_log = not (has_dates or _is_sorted_by_class(data.targets[0], stretches))
     needed = 2 if _is_sorted(data.targets[0].values) else 1  # an input that follows the target may seem to wander
     if may_be_a_log and sum(map(_wanders, data.inputs[:_MOST_SCREENED_COLUMNS])) >= needed:
-        yield Grouping("stretches", np.arange(data.rows) * STRETCHES // data.rows)
+        yield Grouping("stretches", stretches)
 
 
-def _is_sorted_by_class(target: Column) -> bool:
+def _is_sorted_by_class(target: Column, stretches: Indices) -> bool:
     """Return whether the classes come in order, or in so few blocks that a stretch would hold most rows of one."""
     if not target.labels:
         return False
     blocks = 1 + np.count_nonzero(np.diff(target.values))
-    stretches = np.arange(len(target.values)) * STRETCHES // len(target.values)
     is_nearly_sorted = share_between(target.values, stretches) > _SORTED_SHARE
     return bool(is_nearly_sorted or blocks < _BLOCKS_OF_A_CLASS * len(np.unique(target.values)))
 

@@ -42,7 +42,7 @@ def measure(table: Dataset, candidate: Grouping) -> Dependence | None:
     is_dated = candidate.tie == "later_dates"
     held_out = held_out_residuals(data, _FOLDS_FOR[candidate.tie](units))
     drifts = is_dated and _follow_time(at_random.scaled[units.argsort(kind="stable")])
-    is_expected = not is_dated and _is_evident(data, candidate, units)
+    is_expected = not is_dated and (candidate.is_marked or _inputs_show(data, units))
     factor = _CLEAR_RISE if candidate.tie == "stretches" and not is_expected else _RISE
     matters = drifts or _rises(at_random, held_out, factor, is_expected=is_expected)
     return _dependence(data, candidate, at_random, held_out) if matters else None
@@ -63,8 +63,8 @@ def _measure_column(data: Dataset, candidate: Grouping, units: Indices) -> Depen
         as_quantity = held_out_residuals(data, folds_of(units))
         held_out = min(held_out, as_quantity, key=lambda residuals: residuals.sizes.mean())
     at_random = held_out_residuals(without, folds_of(each_alone))
-    factor = _RISE if candidate.is_marked else _CLEAR_RISE
-    if _rises(at_random, held_out, factor, is_expected=_is_evident(without, candidate, units)):
+    factor, is_shown = _RISE if candidate.is_marked else _CLEAR_RISE, _inputs_show(without, units)
+    if _rises(at_random, held_out, factor, is_expected=candidate.is_marked or is_shown):
         return _dependence(data, candidate, at_random, held_out)
     labels = len(np.unique(units))
     could_be_units = stands_together(units) or (column.labels and labels > _MOST_SHUFFLED_FACTOR_LEVELS)
@@ -75,16 +75,16 @@ def _measure_column(data: Dataset, candidate: Grouping, units: Indices) -> Depen
         return None
     # A unit has properties of its own. The levels of a factor are crossed with the other inputs.
     has_properties = any(share_between(ranks_of(each.values), units) > _A_PROPERTY for each in without.inputs)
-    has_properties = has_properties or _is_evident(without, replace(candidate, is_marked=False), units)
+    has_properties = has_properties or is_shown
     if not has_properties and column.labels is None and _is_smooth(at_random.scaled, units):
         return None
     return replace(_dependence(data, candidate, with_column, held_out), may_be_a_factor=not has_properties)
 
 
-def _is_evident(data: Dataset, candidate: Grouping, units: Indices) -> bool:
-    """Return whether the table itself shows the units: by a mark, or by inputs that differ much between them."""
+def _inputs_show(data: Dataset, units: Indices) -> bool:
+    """Return whether the inputs differ so much between the units that they show them."""
     shares = [share_between(ranks_of(each.values), units) for each in data.inputs if np.ptp(each.values) != 0]
-    return candidate.is_marked or bool(shares and np.mean(shares) > _SHOWN_BY_INPUTS)
+    return bool(shares and np.mean(shares) > _SHOWN_BY_INPUTS)
 
 
 def _rises(at_random: Residuals, held_out: Residuals, factor: float, *, is_expected: bool = False) -> bool:

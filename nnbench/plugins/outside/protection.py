@@ -61,13 +61,15 @@ class Protection:
     def _opening(self, usual_open: Action) -> Action:
         """Return a stand-in for `open`, which takes a mode, or for `os.open`, which takes flags."""
 
+        to_read, to_add, to_replace = (_on_paths(usual_open, each) for each in (self._seen, self._kept, self._emptied))
+
         def stand_in(file: Any, *others: Any, **options: Any) -> Any:
-            how = others[0] if others else options.get("mode", "r") if "flags" not in options else options["flags"]
+            how = others[0] if others else options.get("flags", options.get("mode", "r"))
             writes = how & _WRITES if isinstance(how, int) else set(how) & set("wax+")
             empties = how & os.O_TRUNC if isinstance(how, int) else "w" in how
             if not writes or (_is_path(file) and Path(os.fsdecode(file)).is_dir()):  # tempfile opens a folder
-                return _on_paths(usual_open, self._seen)(file, *others, **options)
-            return _on_paths(usual_open, self._emptied if empties else self._kept)(file, *others, **options)
+                return to_read(file, *others, **options)
+            return (to_replace if empties else to_add)(file, *others, **options)
 
         return stand_in
 

@@ -88,8 +88,9 @@ def _box(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
     has_box = "always" in boxed or (network.bounds and "if-bounded" in boxed)
     if not (entry.ok and has_box) or _is_swept("bounds", problem, entry):
         return ""
-    boxes = {each.network.bounds for each in problem.settings_of(entry) if each.network.bounds}
-    if not boxes:
+    if network.bounds:
+        boxes = {network.bounds}
+    else:
         # The box is as wide as the start needs, which depends on the scale; in format 1 it did not.
         scale = UNIT if isinstance(entry.spec.engine, str) else problem.spec.preparing.range
         shapes = {

@@ -231,6 +231,12 @@ def test_an_unknown_function_gets_no_advice_to_install_what_is_there():
         Run(IN_MATLAB.write(first=("fitrgp(1);", "")))
 
 
+@needs_octave
+def test_a_variable_that_was_never_set_is_not_taken_for_a_missing_file():
+    with pytest.raises(UserError, match="'history' has no value here"):
+        Run(IN_MATLAB.write(first=("for k = 1:0\n history(k) = 1;\n end\n min(history);", "")))
+
+
 def test_the_newest_octave_is_found_in_a_users_own_install(monkeypatch):
     for place in ("all/GNU Octave/Octave-9.4.0", "me/Programs/GNU Octave/Octave-10.1.0"):
         newest = write(f"{place}/mingw64/bin/octave-cli.exe", "")

@@ -81,6 +81,15 @@ def test_other_meanings_of_t(header, loop, spent):
     assert Run({"file": str(write("f.py", source)), "population": 10}, evaluations=500).spent == spent
 
 
+@pytest.mark.parametrize("limit", ["T", "MaxFEs"])
+@pytest.mark.parametrize("result", ["None", "set_in_the_loop"])
+def test_a_limit_of_evaluations_gets_a_population_for_each_iteration_of_the_budget(limit, result):
+    step = "fobj(np.random.uniform(lb, ub, (N, dim)))"
+    source = f"import numpy as np\ndef f(N, {limit}, lb, ub, dim, fobj):\n    {step}\n"
+    source += f"    for spent in range(N, {limit}, N):\n        set_in_the_loop = {step}\n    return {result}\n"
+    assert Run({"file": str(write("f.py", source)), "population": 10}, iterations=7).spent == (7, 70, "iterations")
+
+
 @pytest.mark.parametrize("extra", ["[fobj(x) for x in X if np.random.rand() < 0.5]", "t % 10 or fobj(X.repeat(5, 0))"])
 def test_an_irregular_cost_is_fitted_to_the_budget(extra):
     run = Run({"file": IN_PYTHON.write(each=("", extra)), "population": 10}, evaluations=1500)

@@ -13,7 +13,7 @@ from nnbench.plugins.outside.interpreter import FunctionError, Stuck
 from nnbench.plugins.outside.trial import Trial
 
 _NO_LIMIT = 10**9
-_LONGEST = 1024  # iterations of a trial
+_SHORTEST, _LONGEST = 2, 1024  # iterations of a trial
 
 
 @dataclass(frozen=True)
@@ -87,21 +87,25 @@ def _schedule(trials: "_CostTrials", iterations: float, calls: float) -> Schedul
     generation = CallCount(0, caller.population if has_population else USUAL_POPULATION)
     if caller.takes(Role.ITERATIONS):
         cost = trials.cost(iterations, calls)
+        if cost.counts_evaluations:
+            schedule = _in_evaluations(generation, iterations, calls)
+            return replace(schedule, limits=Limits(schedule.limits.evaluations, schedule.limits.evaluations))
         affordable = cost.iterations_for(calls)
         length = int(min(iterations, affordable))
         limits = Limits(length, int(min(calls, _NO_LIMIT)))
-        if iterations <= affordable:
-            return Schedule(limits, length, cost, "iterations")
-        if cost.counts_evaluations:
-            return Schedule(limits, ceil(length / generation.each), generation, "evaluations")
-        return Schedule(limits, length, cost, "evaluations")
+        return Schedule(limits, length, cost, "iterations" if iterations <= affordable else "evaluations")
     if caller.takes(Role.EVALUATIONS):
-        length = int(min(iterations, generation.iterations_for(calls)))
-        limits = Limits(length, int(min(calls, generation.of(iterations))))
-        return Schedule(limits, length, generation, "iterations" if limits.evaluations < calls else "evaluations")
+        return _in_evaluations(generation, iterations, calls)
     if iterations < inf:
         raise UserError(f"{caller.function.file} takes no number of iterations. Give the budget in evaluations alone.")
     return Schedule(Limits(0, 0), 0, CallCount(calls, 1), "evaluations")
+
+
+def _in_evaluations(generation: CallCount, iterations: float, calls: float) -> Schedule:
+    """Return the schedule of a function whose limit counts evaluations. Each generation stands for an iteration."""
+    length = int(min(iterations, generation.iterations_for(calls)))
+    limits = Limits(length, int(min(calls, generation.of(iterations))))
+    return Schedule(limits, length, generation, "iterations" if limits.evaluations < calls else "evaluations")
 
 
 class _CostTrials:
@@ -118,7 +122,9 @@ class _CostTrials:
         One of the two may be infinite.
         """
         short = self._shortest
-        if self._calls(2 * short) <= self._calls(short):
+        # Where T counts evaluations, a small one skips the main loop, which can leave the result unset.
+        skips_its_loop = short > _SHORTEST and self._calls(short) < 2 * short
+        if skips_its_loop or self._calls(2 * short) <= self._calls(short):
             return self._cost_if_flat(self._calls(short))
         line = self._line(short, 2 * short)
         # A function may do more in every tenth iteration, or after some without gain. So a longer run must confirm
@@ -136,12 +142,12 @@ class _CostTrials:
 
     @cached_property
     def _shortest(self) -> int:
-        """The T of the shortest trial: 2, unless the function fails with so few iterations."""
+        """The T of the shortest trial, which is larger if the function fails with very few iterations."""
         try:
-            self._calls(2), self._calls(4)
+            self._calls(_SHORTEST), self._calls(2 * _SHORTEST)
         except FunctionError:  # it may index by round(T / 10)
             return self._fitted.iterations
-        return 2
+        return _SHORTEST
 
     def _line(self, short: int, long: int) -> CallCount:
         """Return the straight line through the calls that two values of T make."""

@@ -74,12 +74,13 @@ class Workspace:
     def enter(self, folder: Path) -> list[EditedHelper]:
         """Note a folder on Octave's path, and return those of its functions that must run edited."""
         self._entered[folder] = None
+        originals = {file: file.read_bytes() for file in (*folder.glob("*.m"), *folder.glob("private/*.m"))}
+        edited = {file: _edited(source, file) for file, source in originals.items()}
+        private = [file for file in originals if file.parent != folder]
         helpers = []
-        for file in sorted(folder.glob("*.m")):
-            if any(_edited(each) != each.read_bytes() for each in (file, *folder.glob("private/*.m"))):
-                sources = {
-                    each.relative_to(folder).as_posix(): _edited(each) for each in (file, *folder.glob("private/*.m"))
-                }
+        for file in sorted(originals.keys() - {*private}):
+            if any(edited[each] != originals[each] for each in (file, *private)):
+                sources = {each.relative_to(folder).as_posix(): edited[each] for each in (file, *private)}
                 copy = self._home / files.digest([str(file), [source.hex() for source in sources.values()]])
                 if not copy.exists():
                     _write(copy, sources)
@@ -104,9 +105,9 @@ class Workspace:
                     raise UserError(f"{file} seeds the generators, so all runs would be alike. Remove that line.")
 
 
-def _edited(file: Path) -> bytes:
+def _edited(source: bytes, file: Path) -> bytes:
     """Return a helper's bytes as Octave is to run them. Latin-1 leaves those of any encoding as they are."""
-    return for_octave(file.read_bytes().decode("latin-1"), file).encode("latin-1")
+    return for_octave(source.decode("latin-1"), file).encode("latin-1")
 
 
 def _write(folder: Path, contents: Mapping[str, bytes]) -> None:

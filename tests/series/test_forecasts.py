@@ -217,6 +217,14 @@ def test_where_the_networks_stop_correcting_the_band_takes_the_linear_parts_erro
     assert later == pytest.approx([1.645 * np.std(y)] * 2, rel=0.25)
 
 
+def test_the_band_comes_from_the_test_rows_of_all_folds_and_from_no_others():
+    frame = pd.DataFrame({"y": noise(120, 0.5)})
+    model = best(frame, split={"folds": 2, "validation": 0.2})
+    held_out = pd.read_csv("results/study/held_out.csv").query("algorithm == 'br'")
+    assert model.forecasting.smoothing
+    assert len(model.forecasting.errors) == len(held_out)
+
+
 def test_without_held_out_rows_there_is_a_forecast_but_no_band():
     frame = sales()
     with pytest.warns(UserWarning, match="no band"):

@@ -66,7 +66,7 @@ class Forecasting:
             remarks.append(f"the forecast falls below 0, which '{self.series.target}' has never done")
         numbers = timeline.first + timeline.end + 1 + np.arange(steps)
         if not band:
-            remarks.append("there is no band, as the model has no held-out errors. Give its study validation rows")
+            remarks.append("there is no band, as the model has no held-out errors. Give its study test rows")
             return Forecast(numbers, values, None, remarks)
         low, high = band
         if never_negative and members[0].linear.never_negative:

@@ -36,7 +36,7 @@ def single_model(data: SeriesRows, member: Member[Corrector]) -> SeriesModel:
     """Return a model of one network and its linear part, without smoothers."""
     rows, network = member.rows, member.predictor
     seen = np.append(rows.train, rows.validation)[-1]
-    forecasting = _forecasting(data, Fold(rows, [network]), rows.validation, seen, network.linear)
+    forecasting = _forecasting(data, [Fold(rows, [network])], seen, network.linear)
     return SeriesModel((network,), data.layout, forecasting=forecasting)
 
 
@@ -54,7 +54,7 @@ def _fold(data: SeriesRows, group: Sequence[Member[Corrector]]) -> Fold:
 def committee(
     spec: SeriesSpec, data: SeriesRows, members: Sequence[Member[Corrector]], evidence: Evidence, refit: Refit
 ) -> tuple[SeriesModel, ModelAssessment]:
-    """Make the model to forecast with. The latest fold gives it its weights and its errors."""
+    """Make the model to forecast with. The latest fold gives it its weights, and all folds give it their errors."""
     groups = _by_fold(members)
     folds = [_fold(data, group) for group in groups]
     latest, rows = folds[-1], folds[-1].rows
@@ -66,12 +66,12 @@ def committee(
     if retrained:
         networks = [with_trust(each, trust) for each in retrained.values()]
         smoothers = fit_smoothers(data, networks[0].linear, data.rows - 1) if latest.smoothing else ()
-        unseen, seen = np.append(rows.validation, rows.test), data.rows - 1
+        seen = data.rows - 1
     else:
         networks, smoothers = latest.networks, latest.smoothers
-        unseen, seen = rows.validation, np.append(rows.train, rows.validation)[-1]
+        seen = np.append(rows.train, rows.validation)[-1]
     forecasting = replace(
-        _forecasting(data, latest, unseen, seen, networks[0].linear),
+        _forecasting(data, folds, seen, networks[0].linear),
         smoothers=smoothers,
         smoothing=latest.smoothing if smoothers else 0.0,
     )
@@ -102,23 +102,30 @@ def _by_fold(members: Sequence[Member[Corrector]]) -> list[list[Member[Corrector
     return [[member for member in members if len(member.rows.train) == length] for length in lengths]
 
 
-def _forecasting(data: SeriesRows, fold: Fold, unseen: Indices, seen: int, final: Autoregression) -> Forecasting:
-    """Collect what a model needs to forecast, including the fold's errors on the `unseen` rows.
+def _forecasting(data: SeriesRows, folds: Sequence[Fold], seen: int, final: Autoregression) -> Forecasting:
+    """Collect what a model needs to forecast, including each fold's errors on its test rows.
 
-    `seen` is the last row that the `final` linear part saw. The errors are on that part's scale: it may have taken the
-    logarithm where the fold's did not.
+    The validation rows have chosen the fold's weights, so they serve only if there are no test rows. `seen` is the last
+    row that the `final` linear part saw. The errors are on that part's scale: it may have taken the logarithm where a
+    fold's did not.
     """
-    series, timeline, linear = data.series, data.timeline, fold.networks[0].linear
-    unseen = unseen[-_MOST_ERRORS // max(series.horizon, 20) :]
-    inputs, truth = side_by_side(data.inputs, unseen), final.transformed(data.truth(unseen))
+    series, timeline, latest = data.series, data.timeline, folds[-1]
+    most = _MOST_ERRORS // max(series.horizon, 20)
 
-    def errors(corrections: Floats | float) -> tuple[tuple[float, ...], ...]:
-        return tuple(tuple(row.tolist()) for row in truth - final.transformed(linear.corrected(inputs, corrections)))
+    def errors_of(fold: Fold, *, corrected: bool) -> Floats:
+        unseen = (fold.rows.test if len(fold.rows.test) else fold.rows.validation)[-most:]
+        linear, inputs = fold.networks[0].linear, side_by_side(data.inputs, unseen)
+        corrections = joint_corrections(fold.networks, linear.features(inputs)) if corrected else 0.0
+        return final.transformed(data.truth(unseen)) - final.transformed(linear.corrected(inputs, corrections))
+
+    def errors(*, corrected: bool) -> tuple[tuple[float, ...], ...]:
+        in_order = np.concatenate([errors_of(fold, corrected=corrected) for fold in folds])
+        return tuple(map(tuple, in_order[-most:].tolist()))
 
     last = int(data.origins[seen]) + series.horizon
     plain, values = Preparing.parse({}), filled(timeline, series)[: last + 1]
     variables = tuple(fit_variable(column, np.arange(last + 1), plain, powers.for_input) for column in timeline.columns)
-    lasting = helps_far_ahead(data, fold.networks, fold.rows.validation, values)
+    lasting = helps_far_ahead(data, latest.networks, latest.rows.validation, values)
     return Forecasting(
         series,
         Encoding(variables, variables[:1]),
@@ -126,8 +133,8 @@ def _forecasting(data: SeriesRows, fold: Fold, unseen: Indices, seen: int, final
         opening_of(timeline),
         lasting,
         tuple(_companion(data, values, k) for k, name in enumerate(series.inputs, 1) if name not in series.ahead),
-        errors(joint_corrections(fold.networks, linear.features(inputs))),
-        errors(0.0) if linear.trust and not lasting else (),
+        errors(corrected=True),
+        errors(corrected=False) if latest.networks[0].linear.trust and not lasting else (),
     )
 
 

@@ -27,7 +27,8 @@ def verdict_on(problem: ProblemResults, standing: Standing, tests: list[Pair]) -
     against = {pair.rival(focus): pair for pair in tests if pair.score != TO_TARGET}
     gaps = [gap_between(problem, standing, against[rival]) for rival in standing.rivals(focus)]
     facts: list[Finding] = [*_reference(problem, standing), _lead(problem, standing), *_of_focus(focus, gaps)]
-    if any(gap.remedy == "usual_seeds" for gap in gaps):
+    remedies = {gap.remedy for gap in gaps}
+    if "usual_seeds" in remedies and "more_rows" not in remedies:
         facts.append(findings.MoreSeeds(USUAL_SEEDS))
     other_wins = {label: [each for each in standing.beaten_by(label) if each != focus] for label in standing.algorithms}
     other_wins = {label: beaten for label, beaten in other_wins.items() if beaten and label != focus}

@@ -10,9 +10,10 @@ from tests.analysis.made_up import with_spec
 from tests.analysis.sides import either_score, shown, with_errors
 
 
-def blamed(kind, score, linear=0.4, **errors):
+def blamed(kind, score, linear=0.4, split=None, **errors):
     """Each network has a training and a test error. The constant predictor's error is 0.8."""
     problem = with_errors({label: [test] for label, (_, test) in errors.items()}, score)
+    problem = with_spec(problem, problem=problem.spec.model_copy(update={"split": split or problem.spec.split}))
     for entry in problem.tried:
         [run] = entry.runs
         run.scores[score.replace("test", "train")] = shown(errors[entry.label][0], score)
@@ -23,6 +24,11 @@ def blamed(kind, score, linear=0.4, **errors):
 def test_an_error_overfits_if_it_grows_by_half_and_by_more_than_a_trifle():
     errors = {"over": (0.2, 0.31), "within": (0.2, 0.29), "trifle": (0.01, 0.04), "reverse": (0.3, 0.1)}
     assert blamed("overfitting", "test_rmse", **errors) == ["over"]
+
+
+def test_no_overfitting_is_claimed_of_later_rows_or_of_a_network_that_underfits():
+    assert blamed("overfitting", "test_rmse", split=Split(by_time=True), over=(0.2, 0.4)) == []
+    assert blamed("overfitting", "test_rmse", under=(0.5, 0.9), over=(0.2, 0.4)) == ["over"]
 
 
 def test_an_accuracy_overfits_if_it_falls_by_five_points():

@@ -340,6 +340,7 @@ def test_under_a_split_by_time_an_undecided_pair_needs_more_rows_and_not_more_se
     problem = with_errors({"a": 0.29 + 0.1 * ZIGZAG[:10], "b": [0.3] * 10})
     problem = with_spec(problem, problem=problem.spec.model_copy(update={"split": Split(by_time=True, folds=10)}))
     assert verdict_of(problem).gaps[0].remedy == "more_rows"
+    assert not found(findings.MoreSeeds, problem)
 
 
 def test_a_run_is_wild_although_the_others_are_below_the_target():

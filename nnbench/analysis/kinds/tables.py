@@ -147,21 +147,24 @@ def _quality_of_fit(problem: TableResults, networks: list[MethodRuns]) -> Iterat
 
     constant, linear = (score.sign * described(problem.baseline(name, score.key), "mean") for name in PREDICTORS)
     training, test = means(networks, "train"), means(networks, "test")
+    # What a reference reaches on new rows is not noise, so a network should reach it at least on its training rows.
+    references = {LINEAR_PREDICTOR: linear} if not any(each.reference == "linear" for each in problem.entries) else {}
+    references |= means([entry for entry in problem.entries if entry.ok and entry.reference], "test")
+    underfitting: list[str] = []
+    for best in best_rows(references, 1)[:1]:
+        limit = references[best] + (OVERFITTING_POINTS if score.sign < 0 else _CLEARLY_WORSE * references[best])
+        underfitting = [label for label in test if min(training[label], test[label]) > limit]
+        yield from _concern_about("underfitting", underfitting, score, best)
+    # Later rows may be harder than earlier ones, so under a split by time a gap shows no overfitting.
+    fitting = [] if problem.spec.by_time else [label for label in test if label not in underfitting]
     if score.measure.higher_is_better:
-        overfitting = [label for label in test if test[label] - training[label] > OVERFITTING_POINTS]
+        overfitting = [label for label in fitting if test[label] - training[label] > OVERFITTING_POINTS]
         yield from _concern_about("overfitting_in_points", overfitting, score)
     else:
         limits = {
             label: max(OVERFITTING_RATIO * error, error + _NEGLIGIBLE * constant) for label, error in training.items()
         }
-        yield from _concern_about("overfitting", [label for label in test if test[label] > limits[label]], score)
-    # What a reference reaches on new rows is not noise, so a network should reach it at least on its training rows.
-    references = {LINEAR_PREDICTOR: linear} if not any(each.reference == "linear" for each in problem.entries) else {}
-    references |= means([entry for entry in problem.entries if entry.ok and entry.reference], "test")
-    for best in best_rows(references, 1)[:1]:
-        limit = references[best] + (OVERFITTING_POINTS if score.sign < 0 else _CLEARLY_WORSE * references[best])
-        underfitting = [label for label in test if min(training[label], test[label]) > limit]
-        yield from _concern_about("underfitting", underfitting, score, best)
+        yield from _concern_about("overfitting", [label for label in fitting if test[label] > limits[label]], score)
     # In a comparison, the algorithms may have different seeds, and so different splits.
     on_same_splits = {
         entry.label: score.sign * described(problem.baseline("linear", score.key, entry), "mean") for entry in networks

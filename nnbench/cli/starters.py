@@ -151,9 +151,7 @@ def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", together: dict
         *roles,
         "dataset:",
         *(f"  {line}" for line in block.splitlines()),
-        "  # auto takes the target's log where its training rows grow by shares; `none` never does."
-        if data.layout.series
-        else f"  # Each run chooses from its own training rows. On the whole table, auto {_transforms(data, starter)}.",
+        f"  # {_about_transform(data, starter)}",
         "",
         f"split: {_inline(split)}" + _SPLIT_COMMENTS[bool(split.get("by_time")), "folds" in split],
         "",
@@ -195,12 +193,16 @@ def _algorithms(starter: "Starter") -> list[str]:
     ]
 
 
-def _transforms(data: "Dataset", starter: "Starter") -> str:
-    """Return a phrase that says which columns `transform: auto` would transform, judged on the whole table."""
+def _about_transform(data: "Dataset", starter: "Starter") -> str:
+    """Return the comment on the key `transform`. For a table, it says what `auto` would do on all rows."""
     import numpy as np
 
     from nnbench.data.encoding import Encoding, Numeric, Preparing
 
+    if data.layout.series:
+        return "auto takes the target's log where its training rows grow by shares; `none` never does."
+    if starter.preparing["transform"] == "none":
+        return "The inputs are the shares of a mixture, so they stay as they are."
     encoding = Encoding.fit(
         data.inputs, data.targets, np.arange(data.rows - data.fixed_test), Preparing.parse(starter.preparing)
     )
@@ -210,7 +212,8 @@ def _transforms(data: "Dataset", starter: "Starter") -> str:
         for variable in (*encoding.targets, *encoding.inputs)
         if isinstance(variable, Numeric) and variable.power is not None
     ]
-    return f"takes {listing(chosen, 12)}" if chosen else "transforms no column"
+    effect = f"takes {listing(chosen, 12)}" if chosen else "transforms no column"
+    return f"Each run chooses from its own training rows. On the whole table, auto {effect}."
 
 
 def _inline(keys: dict[str, Any]) -> str:

@@ -27,6 +27,14 @@ def written(frame):
     return yaml.safe_load(text), text
 
 
+@pytest.mark.parametrize(("total_varies", "transform"), [(False, "none"), (True, "auto")])
+def test_the_shares_of_a_mixture_design_are_not_transformed(total_varies, transform):
+    rng = np.random.default_rng(0)
+    shares = pd.DataFrame(rng.dirichlet([0.4, 2, 2], 14).round(2), columns=["a", "b", "c"])
+    shares["c"] = rng.permutation(shares["c"]) if total_varies else shares["c"]
+    assert written(shares.assign(y=rng.normal(size=14)))[0]["dataset"]["transform"] == transform
+
+
 def test_the_size_grows_with_the_rows_and_the_slow_things_go():
     small, middle, long, wide = starter(80, 8), starter(7200, 8), starter(100_000, 20), starter(50, 400)
     assert small.network["hidden"] < 20 <= middle.network["hidden"]

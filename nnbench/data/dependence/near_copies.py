@@ -46,9 +46,14 @@ def is_full_grid(data: Dataset) -> bool:
     if not is_design(data):
         return False
     codes = [np.unique(column.values, return_inverse=True)[1] for column in data.inputs]
-    totals = np.sum([column.values for column in data.inputs], axis=0)
-    free = codes[1:] if np.ptp(totals) < 0.02 * np.mean(totals) else codes  # a mixture's shares fix the first one
+    free = codes[1:] if is_mixture(data) else codes  # the other shares fix the first one
     return 2 * (int(combinations_of(codes).max()) + 1) >= prod(int(each.max()) + 1 for each in free)
+
+
+def is_mixture(data: Dataset) -> bool:
+    """Return whether the inputs are shares: they add up to the same total in every row, but for rounding."""
+    shares = np.array([column.values for column in data.inputs])
+    return bool(np.ptp(shares.sum(axis=0)) < 0.05 * np.ptp(shares, axis=1).max())
 
 
 def combinations_of(codes: list[Indices]) -> Indices:

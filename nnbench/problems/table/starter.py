@@ -8,6 +8,7 @@ import numpy as np
 
 from nnbench import limits
 from nnbench.data.dataset import Dataset
+from nnbench.data.dependence.near_copies import is_mixture
 from nnbench.data.split import ROLLING_FOLDS, Split, for_few_rows
 from nnbench.errors import UserError
 from nnbench.network.layout import Network
@@ -68,7 +69,9 @@ def starter_for(data: Dataset) -> Starter:
     most = np.inf if second_order else _USUAL_EVALUATIONS
     evaluations = int(float(f"{np.clip(affordable(network['hidden'])[0], 500, most):.2g}"))
     decay = float(f"{1 / rows:.1g}") if second_order and data.kind == "classification" else None
-    preparing = {"scale": "standard", "transform": "auto"}
+    # The usual model of a mixture design is a quadratic in the shares themselves.
+    is_mixture_design = data.rows <= _DESIGN_ROWS and is_mixture(data)
+    preparing = {"scale": "standard", "transform": "none" if is_mixture_design else "auto"}
     return Starter(preparing, network, evaluations, seeds, second_order, _references_for(data), decay)
 
 

@@ -19,18 +19,8 @@ from nnbench.table_files.id_names import is_bookkeeping_of_design, is_named_like
 from nnbench.table_files.table import PERHAPS_NO_LABEL, Table
 
 Content = Literal["numbers", "labels", "dates", "empty"]
-
-# Why a column is no input: the kind of its note, and the words of its role.
-REASONS = {
-    "dates": "dates or times",
-    "row_numbers": "counts in ones, like row numbers",
-    "ids": "ids",
-    "design": "the bookkeeping of a design",
-    "free_text": "free text or ids",
-    "one_label": "the same word throughout",
-    "empty": "empty",
-    "mostly_empty": "mostly empty",
-}
+# Why a column is no input. Each is also the kind of a note.
+Reason = Literal["dates", "row_numbers", "ids", "design", "free_text", "one_label", "empty", "mostly_empty"]
 
 _MOST_CATEGORIES = 100
 _MOST_LEVELS = 8  # of a dose, say; more labels such as 5 mg are measurements
@@ -223,8 +213,8 @@ def refuse_unfilled_groups(table: Table, columns: Sequence[int]) -> None:
             )
 
 
-def reason_to_leave_out(table: Table, k: int, rows_gone: int) -> str | None:
-    """Return why a column that the user has not named is no input, as a key of REASONS, or None if it is one.
+def reason_to_leave_out(table: Table, k: int, rows_gone: int) -> Reason | None:
+    """Return why a column that the user has not named is no input, or None if it is one.
 
     `rows_gone` counts the rows that were dropped, by which a column of row numbers may start above 1.
     """
@@ -248,7 +238,7 @@ def reason_to_leave_out(table: Table, k: int, rows_gone: int) -> str | None:
     return _reason_for_whole_numbers(table, k, rows_gone) if summary.whole else None
 
 
-def _reason_for_labels(table: Table, k: int) -> str | None:
+def _reason_for_labels(table: Table, k: int) -> Reason | None:
     """Return why a column of labels is no input: `mostly_empty`, `one_label` or `free_text`; or else None.
 
     Amounts that are written with a unit are refused.
@@ -278,7 +268,7 @@ def _refuse_units(table: Table, k: int, labels: Sequence[str]) -> None:
         raise table.fault(row, k, f". {mend}")
 
 
-def _reason_for_whole_numbers(table: Table, k: int, rows_gone: int) -> str | None:
+def _reason_for_whole_numbers(table: Table, k: int, rows_gone: int) -> Reason | None:
     """Return `row_numbers` or `ids` if a column of whole numbers looks like those, or None if it is an input."""
     values, name = table.grid.numbers[:, k], table.names[k]
     values = values[np.isfinite(values)]
@@ -293,10 +283,3 @@ def _reason_for_whole_numbers(table: Table, k: int, rows_gone: int) -> str | Non
     if table.has_header:  # NO is also nitric oxide
         return "ids" if named and distinct > 0.9 and (k == 0 or name != "NO") else None
     return "ids" if k == 0 and len(values) >= 30 and distinct > 0.8 and np.median(values) >= 10_000 else None
-
-
-def describe(role: str, column: Column, noun: str) -> str:
-    """Return a column's role in words, as in "input: 3 categories (a, b, c), 2 missing"."""
-    missing = np.count_nonzero(np.isnan(column.values))
-    text = "number" if column.labels is None else f"{len(column.labels)} {noun} ({listing(column.labels, most=6)})"
-    return f"{role}: {text}" + (f", {missing} missing" if missing else "")

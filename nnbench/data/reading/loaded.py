@@ -12,11 +12,23 @@ import numpy as np
 from nnbench import files
 from nnbench.arrays import Mask
 from nnbench.data.dataset import Dataset
+from nnbench.errors import listing
 from nnbench.notes import Note
 from nnbench.table_files import roles
 from nnbench.table_files.column import Column
 from nnbench.table_files.id_names import is_named_like_subjects
 from nnbench.table_files.table import Table, about_rows
+
+_REASON_WORDS = {
+    "dates": "dates or times",
+    "row_numbers": "counts in ones, like row numbers",
+    "ids": "ids",
+    "design": "the bookkeeping of a design",
+    "free_text": "free text or ids",
+    "one_label": "the same word throughout",
+    "empty": "empty",
+    "mostly_empty": "mostly empty",
+}
 
 
 @dataclass(frozen=True)
@@ -31,16 +43,23 @@ class Loaded:
     id_column: int | None = None  # the index of the one that names the rows
 
 
-def column_roles(table: Table, data: Dataset, reasons: dict[int, str | None]) -> list[tuple[str, str]]:
+def column_roles(table: Table, data: Dataset, reasons: dict[int, roles.Reason | None]) -> list[tuple[str, str]]:
     """Return each column's name and what became of it. `reasons` says why columns were left out, by their index."""
-    role = {k + 1: f"left out: {roles.REASONS[reason]}" for k, reason in reasons.items() if reason}
+    role = {k + 1: f"left out: {_REASON_WORDS[reason]}" for k, reason in reasons.items() if reason}
     role |= {position: "time" for _, position in data.layout.time}
     if data.group:
-        role[data.group.position] = roles.describe("group", data.group, "units")
-    role |= {column.position: roles.describe("input", column, "categories") for column in data.inputs}
+        role[data.group.position] = _described("group", data.group, "units")
+    role |= {column.position: _described("input", column, "categories") for column in data.inputs}
     for position, column in zip(data.layout.targets, cycle(data.targets)):
-        role[position] = roles.describe("target", column, "classes")
+        role[position] = _described("target", column, "classes")
     return [(name, role.get(position, "ignored")) for position, name in enumerate(table.names, start=1)]
+
+
+def _described(role: str, column: Column, noun: str) -> str:
+    """Return a column's role in words, as in "input: 3 categories (a, b, c), 2 missing"."""
+    missing = np.count_nonzero(np.isnan(column.values))
+    text = "number" if column.labels is None else f"{len(column.labels)} {noun} ({listing(column.labels, most=6)})"
+    return f"{role}: {text}" + (f", {missing} missing" if missing else "")
 
 
 def keys_of(table: Table, data: Dataset) -> dict[str, Any]:
@@ -74,7 +93,7 @@ def notes_on_rows(table: Table, kept: Mask, file: str) -> list[Note]:
     return [replace(note, names=(files.resolve(Path(), file).name,)) for note in notes]
 
 
-def notes_on_columns(table: Table, data: Dataset, reasons: dict[int, str | None]) -> Iterator[Note]:
+def notes_on_columns(table: Table, data: Dataset, reasons: dict[int, roles.Reason | None]) -> Iterator[Note]:
     """Yield notes on columns that were left out, are constant, or were read in a way that the user should check."""
     names: dict[str, list[str]] = defaultdict(list)
     for k, reason in reasons.items():

@@ -164,6 +164,11 @@ def likeness(values: Floats, labels: tuple[str, ...] | None) -> float:
     return float(ranks[1:] @ ranks[:-1] / (ranks @ ranks))
 
 
+def independent_among(count: int, autocorrelation: float) -> float:
+    """Return how many independent rows tell as much about a mean as `count` rows with this lag-1 autocorrelation."""
+    return count * (1 - autocorrelation) / (1 + autocorrelation)
+
+
 def ranks_of(values: Floats) -> Floats:
     """Return the ranks less their mean. Equal values share a rank."""
     _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)

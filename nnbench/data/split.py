@@ -8,7 +8,7 @@ from numpy.random import Generator
 from pydantic import Field, field_validator, model_validator
 
 from nnbench.arrays import Floats, Indices
-from nnbench.data.dataset import Dataset
+from nnbench.data.dataset import Dataset, independent_among
 from nnbench.data.dependence.near_copies import NEAR_COPIES
 from nnbench.errors import UserError, listing, plural
 from nnbench.options import Options, as_typed
@@ -152,9 +152,7 @@ class Split(Options):
             return np.arange(data.rows) % MOST_BLOCKS
         tested = max(len(self.rows(data, 0).test) * (self.folds or 1), 1)
         order = _chronological(data, data.rows) if self.by_time else np.arange(data.rows)
-        # Where neighbours are alike, the rows tell as much as fewer independent ones.
-        autocorrelation = data.likeness_of_errors(order)
-        independent = tested * (1 - autocorrelation) / (1 + autocorrelation)
+        independent = independent_among(tested, data.likeness_of_errors(order))
         wanted = round(min(max(independent, tested**0.25, 2), tested**0.6))
         stretches = max(min(wanted, MOST_BLOCKS, tested // (2 * data.overlap + 1)), 1)
         return np.minimum((data.rows - 1 - order.argsort()) * stretches // tested, stretches - 1)

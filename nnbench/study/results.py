@@ -10,7 +10,7 @@ import numpy as np
 
 from nnbench.arrays import Floats
 from nnbench.config.schema import Judging, Presentation
-from nnbench.data.scores import BRIER, LOSS, MAE, NMSE, RMSE, TRAINING_LOSS, Score
+from nnbench.data.scores import BRIER, LOSS, NMSE, TRAINING_LOSS, Score
 from nnbench.data.summary import ColumnSummary
 from nnbench.notes import Note
 from nnbench.problems.function.spec import FunctionSpec
@@ -149,10 +149,7 @@ class ProblemResults(Generic[Kind]):
         """The score that chooses among settings, methods and runs. It is never one of the test rows."""
         if "validation" not in self.rows and self.score.part == "train":
             return self.score
-        # The MAE judges unasked only where a run tests a single row, which is no reason to choose by it.
-        is_stand_in = self.score.measure == MAE and not self.judging.score
-        judge = replace(self.score, measure=RMSE) if is_stand_in else self.score
-        measure = self.spec.choosing_measure(judge, (entry.spec.method for entry in self.tried))
+        measure = self.spec.choosing_measure(self.judging.score, (entry.spec.method for entry in self.tried))
         return self._if_recorded(Score("validation" if "validation" in self.rows else "train", measure))
 
     def _if_recorded(self, score: Score) -> Score:

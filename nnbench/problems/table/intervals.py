@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from nnbench.arrays import Floats, Indices
-from nnbench.data.dataset import Dataset, likeness
+from nnbench.data.dataset import Dataset, independent_among, likeness
 from nnbench.data.split import Split
 from nnbench.problems.table.drift import carried_on
 from nnbench.problems.table.held_out import HeldOut
@@ -39,8 +39,7 @@ def _observations(data: Dataset, split: Split, rows: Indices, errors: Floats) ->
     """Return how many independent observations the errors of these rows are worth. Neighbours follow each other."""
     if split.group:
         return len(np.unique(split.blocks(data)[rows]))
-    autocorrelation = 0.0 if split.shuffle else max(likeness(errors, None), 0.0)
-    return len(rows) * (1 - autocorrelation) / (1 + autocorrelation)
+    return independent_among(len(rows), 0.0 if split.shuffle else max(likeness(errors, None), 0.0))
 
 
 def widening(count: int, observations: float) -> Floats:

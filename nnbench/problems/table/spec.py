@@ -278,12 +278,13 @@ class TableSpec(ProblemSpec):
             return scores.BRIER
         return scores.NMSE if self.has_unlike_targets else scores.RMSE
 
-    def choosing_measure(self, judge: Score, methods: Iterable[Method]) -> Measure:
-        """Return the measure by which one of these methods is chosen.
+    def choosing_measure(self, wanted: str | None, methods: Iterable[Method]) -> Measure:
+        """Return the measure by which one of these methods is chosen. `wanted` is the config's `score`.
 
         A count of right classes is too coarse to choose by, unless the methods differ in how they decide.
         """
-        if judge.measure in (scores.MAE, scores.MAPE, scores.MASE):
+        judge = self.judged_by(wanted)
+        if wanted and judge.measure in (scores.MAE, scores.MAPE, scores.MASE):
             return judge.measure
         rules = {
             learner(method).loss_options.model_dump_json(include={"class_weights", "decisions"}) for method in methods

@@ -233,8 +233,8 @@ def test_an_unknown_function_gets_no_advice_to_install_what_is_there():
 
 @needs_octave
 def test_a_variable_that_was_never_set_is_not_taken_for_a_missing_file():
-    with pytest.raises(UserError, match="'history' has no value here"):
-        Run(IN_MATLAB.write(first=("for k = 1:0\n history(k) = 1;\n end\n min(history);", "")))
+    with pytest.raises(UserError, match="'costs' has no value here"):
+        Run(IN_MATLAB.write(first=("for k = 1:0\n costs(k) = 1;\n end\n min(costs);", "")))
 
 
 def test_the_newest_octave_is_found_in_a_users_own_install(monkeypatch):

@@ -23,10 +23,10 @@ def random_splits(rng, seeds, rows=100, test=15):
 
 
 def test_two_deterministic_methods_on_one_test_set_get_the_t_test_of_its_rows_and_the_luck_of_training():
-    gaps = np.array([1.0, 2, 3, 6, -1])
-    result = crossed(gaps, np.tile(np.arange(5), (30, 1)))
+    gaps = np.array([1.0, 2, 3, 6, -1, 4])
+    result = crossed(gaps, np.tile(np.arange(6), (30, 1)))
     t = stats.ttest_1samp(gaps, 0).statistic / np.sqrt(2.5)
-    assert (result.p, result.seed_variance) == approx((2 * stats.t.sf(t, 4), 0))
+    assert (result.p, result.seed_variance) == approx((2 * stats.t.sf(t, 5), 0))
 
 
 def test_leave_one_out_is_not_made_surer_by_further_rounds():

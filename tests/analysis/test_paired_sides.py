@@ -74,7 +74,7 @@ def test_the_crossed_test_of_three_seeds_on_two_blocks_by_hand(sign):
     gaps = sign * np.array([[0.0, 4], [3, 9], [6, 8]])  # a seed's difference is the mean of its two blocks
     shares = (gaps - gaps.mean(axis=1, keepdims=True)).ravel() / 2
     run, block = np.repeat([0, 1, 2], 2), np.tile([0, 1], 3)
-    result = paired.crossed(gaps.mean(axis=1), 0.2, run, block, np.ones(6, int), shares)
+    result = paired.crossed(gaps.mean(axis=1), 0.2, run, block, np.full(6, 3), shares)
     # The mean is 5. The blocks' means are 3 and 7, the seeds' are 2, 6 and 7, and the cells' squares add up to 56.
     by_blocks, by_seeds, by_cells = stats.sem([3, 7]) ** 2, stats.sem([2, 6, 7]) ** 2, 2 * 56 / 36
     agreed = (by_blocks - by_cells) * 3 / 2
@@ -142,9 +142,15 @@ def test_a12_is_the_share_of_pairs_in_which_the_first_is_higher():
 
 def test_blocks_that_all_agree_count_as_no_more_signs_than_there_are_blocks():
     run, block = np.repeat(np.arange(30), 3), np.tile(np.arange(3), 30)
-    assert paired.crossed(np.ones(30), 0.2, run, block, np.ones(90, int), np.zeros(90)).p == 2 / 2**3
+    assert paired.crossed(np.ones(30), 0.2, run, block, np.full(90, 2), np.zeros(90)).p == 2 / 2**3
 
 
 def test_one_block_is_no_evidence_however_many_seeds_agree():
     gaps, ones = np.linspace(1, 1.1, 30), np.ones(30, int)
     assert paired.crossed(gaps, 0.2, np.arange(30), ones, ones, np.zeros(30)).p == 1
+
+
+@pytest.mark.parametrize(("rows", "has_winner"), [(2, False), (3, True)])
+def test_equal_differences_on_fewer_than_six_rows_make_no_winner(rows, has_winner):
+    run, block, shares = np.repeat([0, 1, 2], 2), np.tile([0, 1], 3), np.tile([1e-6, -1e-6], 3)
+    assert (paired.crossed(np.ones(3), 0.2, run, block, np.full(6, rows), shares).p < 0.05) == has_winner

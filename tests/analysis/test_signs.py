@@ -77,7 +77,7 @@ def test_the_blocks_of_test_rows_enter_the_crossed_test_on_the_side_of_their_see
     for entry in problem.tried:
         for run, blocks in zip(entry.runs, tested, strict=True):
             own = shown(0.1 + leads[blocks] * (entry.label == "poor"), score)
-            run.__dict__["shares"] = Shares(blocks=blocks, rows=[1, 1], of_score={score: list((own - own.mean()) / 2)})
+            run.__dict__["shares"] = Shares(blocks=blocks, rows=[2, 2], of_score={score: list((own - own.mean()) / 2)})
     [pair] = pairs_on(problem)
     assert (pair.test, pair.result.row_variance) == ("crossed", approx(2.5 * stats.sem(leads) ** 2))
 

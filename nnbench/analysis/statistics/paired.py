@@ -11,6 +11,7 @@ ALPHA = 0.05
 
 _REPEATS = 1.5  # a block must be tested this often on average, to tell its own part from the runs' noise
 # These two rest on the simulation in benchmarks/verdicts.py.
+_FEWEST_TESTED_ROWS = 6  # fewer agree in sign by chance too often, however equal their differences are
 _TRAINING_LUCK = 1.5  # the luck of the training rows, in units of that of the test rows
 _COUNTED_TWICE = 0.5  # the share of the noise of single runs on single blocks that is taken off the seeds' variance
 _MOST_EXACT, _MOST_EXACT_WITH_TIES = 50, 13  # pairs; as in SciPy, whose exact tests take far longer
@@ -118,7 +119,8 @@ def crossed(
     parts = (shares + between) / seeds
     of_blocks = np.bincount(np.unique(block, return_inverse=True)[1], parts)
     blocks, repeats = len(of_blocks), len(parts) / len(of_blocks)
-    if min(seeds, blocks) < 2:
+    tested_rows = sum(dict(zip(block.tolist(), rows.tolist(), strict=True)).values())
+    if min(seeds, blocks) < 2 or tested_rows < _FEWEST_TESTED_ROWS:
         return _t_test(differences, 0.0, 0.0, 0)
     by_blocks, by_cells = (blocks / (blocks - 1) * float(each @ each) for each in (of_blocks, parts))
     # What different runs agree on about a block stays; each run's own noise averages out.

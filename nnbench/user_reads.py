@@ -4,6 +4,7 @@ This module uses only the standard library, because the interpreter of a user's 
 """
 
 import hashlib
+import linecache
 import os
 import site
 import sys
@@ -13,6 +14,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from importlib.util import source_from_cache
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -56,6 +58,7 @@ def recording(*, of_all_code: bool = False) -> Iterator[Reads]:
         yield _recording
     finally:
         _forget_user_modules(set(sys.modules) - modules)
+        linecache.clearcache()  # it would hand the next run a file's lines without opening it
         _recording = None
         sys.path[:], sys.dont_write_bytecode = search_path, dont_write_bytecode
 
@@ -101,6 +104,9 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     if not _recording or event not in _USES_A_FILE or not isinstance(arguments[0], str | bytes | os.PathLike):
         return
     name = os.path.abspath(os.fsdecode(arguments[0]))  # noqa: PTH100 - it also resolves `..`
+    if "__pycache__" in name:  # an import that finds cached code does not open the source
+        with suppress(ValueError):
+            name = source_from_cache(name)
     if name.startswith(_INSTALLED + _NO_FILES) or "__pycache__" in name:
         return
     if not (_recording.of_all_code or _is_for_user(sys._getframe(1))):

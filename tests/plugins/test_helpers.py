@@ -1,5 +1,6 @@
 """A user's code finds its helpers and data however it names them, and a change to one repeats its runs."""
 
+import py_compile
 from pathlib import Path
 
 import docx
@@ -35,6 +36,7 @@ def in_matlab(*case):
         in_matlab("run('../common/set_n.m'); N = N + n;", "common/set_n.m", "n = {};\n"),
         in_matlab("back = cd('../common'); N = N + extra(); cd(back);", "common/extra.m", UNSEEDED),
         in_matlab("path(path, 'TOP/common'); N = N + extra();", "common/extra.m", FUNCTION),
+        in_matlab("was = path; path('../common', was); N = N + extra(); path(was);", "common/extra.m", FUNCTION),
         in_matlab("N = N + feval(['ex', 'tra']);", "a 龙/extra.m", UNSEEDED),
         in_matlab("addpath ../common\nN = N + extra(); clear extra", "common/extra.m", FUNCTION),
         (IN_PYTHON, "N += int(np.loadtxt('../' + 'k.txt'))", "k.txt", NUMBER),
@@ -56,12 +58,43 @@ def test_a_function_finds_a_helper_and_its_runs_follow_an_edit(language, line, f
     assert list(study(config).runs["evaluations"]) == [1 + 5 * 6]
 
 
+CATCHING = {
+    "a/Catch.py": "import numpy as np\ndef Catch(N, T, lb, ub, dim, fobj):\n    scale = np.loadtxt('../k' + '.txt')\n"
+    "    for _ in range(N * T):\n        try:\n            fobj(scale * np.random.rand(dim))\n"
+    "        except BaseException:\n            pass\n",
+    "a/Catch.m": "function Catch(N, T, lb, ub, dim, fobj)\naddpath ../common\nscale = extra();\n"
+    "for k = 1:N * T\ntry\nfobj(scale * rand(1, dim));\nend\nend\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("file", "helper", "content"),
+    [("a/Catch.py", "k.txt", NUMBER), pytest.param("a/Catch.m", "common/extra.m", UNSEEDED, marks=needs_octave)],
+)
+def test_a_function_that_catches_its_stop_is_still_repeated_after_an_edit(file, helper, content):
+    write(file, CATCHING[file])
+    config = {"functions": [{"name": "sphere", "shift": False}], "algorithms": [{"file": file}], "seeds": 2}
+    for scale in (1, 2):
+        write(helper, content.format(scale))
+        assert study(config | {"budget": {"evaluations": 600, "target": 1e9}}).trained == 2
+
+
+def test_a_helper_that_is_loaded_by_its_path_from_cached_code_is_followed():
+    loading = "import importlib.util as u; s = u.spec_from_file_location('h', '../my-helper.py'); "
+    line = loading + "h = u.module_from_spec(s); s.loader.exec_module(h); N += h.N"
+    entry = {"file": IN_PYTHON.write(first=("", line), name="a/Shrink"), "population": 3}
+    for extra in (1, 10):
+        py_compile.compile(write("my-helper.py", MODULE.format(extra)))
+        assert list(study({**SMALL, "seeds": 1, "algorithms": [entry]}).runs["evaluations"]) == [1 + 5 * (3 + extra)]
+
+
 @pytest.mark.parametrize(
     ("line", "file", "content"),
     [
         ("PRICE = float(open('price.txt').read())", "price.txt", NUMBER),
         ("PRICE = float(open(__file__[:-7] + 'price.txt').read())", "own/price.txt", NUMBER),
         ("from prices import N as PRICE", "own/prices.py", MODULE),
+        ("import linecache; PRICE = float(linecache.getline('price.txt', 1))", "price.txt", NUMBER),
     ],
 )
 def test_a_users_objective_is_minimised_again_when_what_it_reads_has_changed(line, file, content):

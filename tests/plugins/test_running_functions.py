@@ -176,6 +176,12 @@ def test_a_whole_population_is_scored_by_rows_or_by_columns_even_if_it_is_square
 
 
 @needs_octave
+def test_a_population_of_columns_may_shrink_through_the_number_of_dimensions():
+    first = "for count = dim + 1:-1:2, assert(size(fobj(rand(dim, count))), [1, count]); end"
+    assert Run(IN_MATLAB.write(first=(first, ""))).spent[2] == "evaluations"
+
+
+@needs_octave
 def test_options_reach_matlab_as_numbers_words_matrices_and_structs():
     first = (
         "assert(a, 0.1); assert(b, '龙''s'); assert(c, [1 2; 3 4]); assert(e.on, true); assert(varargin, {{1, 'x'}});"

@@ -9,12 +9,12 @@ function nnbench_serve()
   addpath(fullfile(home, 'nnbench'));  % before the package again
   addpath(fullfile(home, 'nnbench', 'toolbox'), '-end');  % for what Octave itself lacks
   addpath(fullfile(home, 'nnbench', 'files'));
-  usual_path = path();
+  usual_path = builtin('path');
   nnbench_send(['D', version()]);
   while true
     request = nnbench_receive();
     builtin('addpath', request.copy);
-    path_at_start = path();
+    path_at_start = builtin('path');
     try
       cd(request.working);
       call(request);
@@ -30,15 +30,11 @@ function nnbench_serve()
 end
 
 function end_of_run(path_at_start)
-  % Reports the functions that the run has used, also of folders that `path` has added, and restores the path.
+  % Reports the functions that the run has used, and restores the path.
   fclose('all');
-  has_new_path = ! strcmp(path(), path_at_start);
-  if has_new_path
-    cellfun(@nnbench_enter, setdiff(ostrsplit(path(), pathsep()), ostrsplit(path_at_start, pathsep())));
-  end
   nnbench_report_functions();
-  if has_new_path
-    path(path_at_start);
+  if ! strcmp(builtin('path'), path_at_start)
+    builtin('path', path_at_start);
   end
 end
 
@@ -52,25 +48,36 @@ function call(request)
     generators{k}('state', [request.seed; k]);
   end
   dimensions = request.dimensions;
-  by_columns = request.by_columns;
-  request.inputs{request.objective_place} = @(x, varargin) objective(x, dimensions, by_columns);
+  passes_columns(request.by_columns);
+  request.inputs{request.objective_place} = @(x, varargin) objective(x, dimensions);
   nnbench_launch(request);
 end
 
-function loss = objective(x, dimensions, by_columns)
+function answer = passes_columns(known)
+  % Remembers whether the function passes its points as columns, since a square matrix does not show it.
+  persistent remembered;
+  if nargin
+    remembered = known;
+  end
+  answer = remembered;
+end
+
+function loss = objective(x, dimensions)
   % This runs at every evaluation, so one point takes the shortest way.
   if numel(x) == dimensions
     fputs(2, ["\n\002R", base64_encode(real(double(x))), "\n"]);
     loss = base64_decode(fread(0, [1, 12], '*char'));
-  elseif columns(x) == dimensions && ! (by_columns && rows(x) == dimensions)
+  elseif columns(x) == dimensions && ! (rows(x) == dimensions && passes_columns())
     loss = losses_of_columns(x.', 'R').';
   elseif rows(x) == dimensions
+    passes_columns(true);
     loss = losses_of_columns(x, 'C');
   else
     error('the objective got a %d by %d matrix, but a point has %d numbers. Is `arguments` right?', ...
           rows(x), columns(x), dimensions);
   end
   if isnan(loss)
+    nnbench_report_functions();  % now, as a function that catches this error gets killed
     error('nnbench has ended the run');
   end
 end

@@ -45,6 +45,11 @@ class Channel:
         self._output.write(b"\n\x02" + kind + content + b"\n")
         self._output.flush()
 
+    def report(self, reads: user_reads.Reads) -> None:
+        """Tell nnbench of the files that the run has read so far."""
+        for path in reads.digests:
+            self.send(b"O", str(path).encode().hex().encode())
+
     def receive(self, length: int) -> bytes:
         """Return the next `length` bytes from nnbench. If the input has ended, exit the process at once."""
         content = self._input.read(length)
@@ -109,6 +114,8 @@ def objective_of(channel: Channel, dimensions: int) -> Callable[..., Any]:
         channel.send(b"R", b2a_base64(points.tobytes(), newline=False))
         losses = np.frombuffer(a2b_base64(channel.receive(4 * ceil(8 * count / 3))))
         if isnan(losses[0]):
+            with user_reads.recording() as reads:
+                channel.report(reads)  # now, as a function that catches the stop gets killed
             raise Stop
         return losses[0] if is_one else losses.copy()
 
@@ -201,8 +208,7 @@ def serve() -> None:
             except (Exception, SystemExit) as error:
                 ending = b"E", describe(error, folder)
         os.chdir(folder)  # the run may have ended in a folder of its own, which is about to go
-        for path in reads.digests:
-            channel.send(b"O", str(path).encode().hex().encode())
+        channel.report(reads)
         channel.send(*ending)
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close("all")

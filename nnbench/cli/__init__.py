@@ -38,7 +38,7 @@ _READING_OPTIONS = {
     "cells": Annotated[str | None, Option(help="The part to read, as in B2:F41.")],
     "header": Annotated[str | None, Option(help="true, false, or the header's row number.")],
     "transpose": Annotated[bool | None, Option("--transpose/--no-transpose", help="Each sample is a column.")],
-    "encoding": Annotated[str | None, Option(help="If not UTF-8, UTF-16, GBK or Windows-1252.")],
+    "encoding": Annotated[str | None, Option(help="Found if empty, among UTF-8, UTF-16, GBK and Windows-1252.")],
     "separator": Annotated[str | None, Option(help="One character, tab or blank.")],
     "decimal": Annotated[str | None, Option(help="The decimal mark: . or ,")],
     "variables": Annotated[

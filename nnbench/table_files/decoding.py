@@ -27,7 +27,8 @@ def decode(raw: bytes, encoding: str | None = None, likely: str | None = None) -
         # A config may name the encoding of its table, which is not its own: hence no preemptive behaviour.
         if best := from_bytes(raw, cp_isolation=candidates, threshold=most_mess, preemptive_behaviour=False).best():
             return str(best), best.encoding
-    raise UserError(f"is not text in {encoding or 'a known encoding'}. Save it as UTF-8, or give a table's `encoding`.")
+    fault = f"is not text in {encoding}" if encoding else "does not show in which encoding it is"
+    raise UserError(f"{fault}. Save it as UTF-8, or give a table's `encoding`.")
 
 
 def _candidates(raw: bytes) -> list[str]:

@@ -51,7 +51,7 @@ class Reading(Options):
         None, description="true, false, or the number of the header's (last) row; found if empty"
     )
     transpose: bool | None = Field(None, description="true if each sample is a column")
-    encoding: str | None = Field(None, description="if not UTF-8, UTF-16, GBK or Windows-1252")
+    encoding: str | None = Field(None, description="found if empty, among UTF-8, UTF-16, GBK and Windows-1252")
     separator: str | None = Field(None, description="one character, `tab` or `blank`; found if empty")
     decimal: Literal[".", ","] | None = Field(None, description="the decimal mark; found if empty")
     variables: Names | None = Field(None, description="the variables of a .mat file, joined side by side")

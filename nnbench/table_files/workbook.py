@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-from collections import defaultdict
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -17,7 +16,7 @@ from nnbench.table_files.keys import Reading
 
 _CELL_WITH_CONTENT = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
 
-_FORMULA = re.compile(rb'<c r="([A-Z]+)\d+"[^>]*><f\b(?:[^>]*/>|[^>]*>[^<]*</f>)(?:<v>([^<]*))?')
+_FORMULA = re.compile(rb'<c r="([A-Z]+)\d+"[^>]*><f\b(?:[^>]*/>|[^>]*>([^<]*)</f>)(?:<v>([^<]*))?')
 
 
 def read_workbook(raw: bytes, reading: Reading, likely_sheet: str | None) -> Grid:
@@ -29,7 +28,7 @@ def read_workbook(raw: bytes, reading: Reading, likely_sheet: str | None) -> Gri
         sheet = _choose_sheet(book, reading.sheet or (likely_sheet if likely_sheet in book.sheet_names else None))
         rows = sheet.to_python(skip_empty_area=False)
         if raw.startswith(b"PK"):
-            _check_calculated(raw, sheet.name, len(rows))
+            _check_calculated(raw, sheet.name)
     except (UserError, KeyboardInterrupt):
         raise
     except BaseException as error:  # on a damaged file the Rust reader can panic, which is no Exception
@@ -62,8 +61,11 @@ def _check_unpacked_size(raw: bytes) -> None:
                     overlap = chunk[-200:]
 
 
-def _check_calculated(raw: bytes, sheet: str, rows: int) -> None:
-    """Refuse a column of formulas without results. Programs that write formulas store 0 or nothing for each."""
+def _check_calculated(raw: bytes, sheet: str) -> None:
+    """Refuse formulas without results, for which the programs that write them store 0 or nothing.
+
+    One that sums up its own column is no value of the table, and may stay.
+    """
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             return
@@ -77,14 +79,14 @@ def _check_calculated(raw: bytes, sheet: str, rows: int) -> None:
         cells = archive.read("xl/" + target.removeprefix("/xl/"))
     if b"<f" not in cells:
         return
-    results = defaultdict(list)
-    for column, result in _FORMULA.findall(cells):
-        results[column.decode()].append(result)
-    for column, stored in results.items():
-        if 2 * len(stored) > rows and set(stored) <= {b"", b"0"}:
+    formulas = _FORMULA.findall(cells)
+    if any(result not in (b"", b"0") for *_, result in formulas):
+        return
+    for column, formula, _ in formulas:
+        if not re.search(rb"\b%s\$?\d*:\$?%s\$?\d*\b" % (column, column), formula):
             raise UserError(
-                f"the formulas in column {column} were never calculated, so the file does not hold their results. "
-                "Open it in Excel and save it again."
+                f"the formulas in column {column.decode()} were never calculated, so the file does not hold their "
+                "results. Open it in Excel and save it again."
             )
 
 

@@ -314,3 +314,20 @@ def test_the_models_mase_counts_each_fold_in_its_own_naive_error_as_the_runs_do(
     of_runs = results.runs.query("algorithm == 'linear'")[["test_mae", "test_mase"]].mean()
     scale_of_runs = of_runs["test_mae"] / of_runs["test_mase"]
     assert of_model["test_mae"] / of_model["test_mase"] == pytest.approx(scale_of_runs, rel=0.05)
+
+
+@pytest.mark.parametrize(("values", "is_refused"), [(noise(80), True), (np.tile(noise(10), 8), False)])
+def test_a_test_table_without_dates_must_not_repeat_the_end_of_a_series_unless_that_is_a_cycle(values, is_refused):
+    for name, part in (("t.csv", values[:60]), ("test.csv", values[50:])):
+        write(name, pd.DataFrame({"y": part}).to_csv(index=False))
+    keys = config(None) | {"dataset": {"file": "t.csv", "test_file": "test.csv", "target": "y", "lags": 3}}
+    if is_refused:
+        with pytest.raises(UserError, match="begins with the last 10 values"):
+            study(keys)
+    else:
+        assert study(keys).verdict
+
+
+def test_numbered_blocks_are_taken_for_several_series():
+    with pytest.raises(UserError, match="may hold several series"):
+        loaded(pd.DataFrame({"firm": np.arange(60) // 20 + 1, "y": noise(60)}))

@@ -26,6 +26,7 @@ Lag = Annotated[int, Field(ge=1)]
 FEWEST_VALUES = 6
 _MOST_INPUT_LAGS = 48  # of all other columns together
 _ROWS_NAMED = 8
+_BY_CHANCE = 1e-6
 _WAVES, _COPIES = 60, 4  # in the memory of one input: what the calendar takes, and each step of the horizon
 
 
@@ -189,12 +190,27 @@ def _series(table: Dataset, keys: SeriesKeys, calendar: Calendar | None, values:
 def _first_test_step(table: Dataset, timeline: Timeline, calendar: Calendar | None) -> int:
     """Return the index in the timeline at which the separate test table begins."""
     if not (calendar and table.time):
-        return table.rows - table.fixed_test
+        border = table.rows - table.fixed_test
+        if repeated := _overlap(table.targets[0].values, border):
+            raise UserError(f"the test table begins with the last {repeated} values of the other one. Take them out.")
+        return border
     steps = calendar.numbers(times_on(calendar, Dates.of(table.time))) - timeline.first
     training, test = np.split(steps, [-table.fixed_test])
     if test.min() < training.max():
         raise UserError("a forecast is tested on later rows, but the test table begins before the other one ends.")
     return int(test.min())
+
+
+def _overlap(values: Floats, border: int) -> int:
+    """Return how many values after the border repeat those just before it, if neither chance nor a cycle can do so."""
+    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    training, test = np.split(codes, [border])
+    for start in np.flatnonzero(training == test[0])[::-1]:
+        end = training[start:]
+        if np.array_equal(end, test[: len(end)]) and np.prod(counts[end] / len(values)) < _BY_CHANCE:
+            is_cycle = np.array_equal(end, training[:start][-len(end) :])
+            return 0 if is_cycle else len(end)
+    return 0
 
 
 def _check_length(series: Series, steps: int, rows: int, lost: int) -> None:

@@ -14,7 +14,7 @@ from nnbench.optimum.options import SettingsOptions, read_number
 from nnbench.table_files.cells import fold, spell
 
 _LIMIT = re.compile(r"(.+?)([<>＜＞][=＝]?|[≤≥])([^<>＜＞≤≥]+)", re.DOTALL)
-_STRICTNESS = 1e-9  # a share of the limit: what `<` asks more than `<=`
+_ROUNDING = 1e-9  # a share of the limit: a value so near it counts as equal, as 0.1 + 0.2 does to 0.3
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ class Requirement:
 
     def shortfall(self, values: Floats) -> Floats:
         """Return by how much each value misses the limit. It is at most 0 where the requirement is met."""
-        margin = _STRICTNESS * (abs(self.limit) or 1.0) if self.strict else 0.0
-        return self.goal.sign * (self.limit - values) + margin
+        margin = _ROUNDING * (abs(self.limit) or 1.0)
+        return self.goal.sign * (self.limit - values) + (margin if self.strict else -margin)
 
     @property
     def symbol(self) -> str:

@@ -131,7 +131,9 @@ def _best_row(row: BestRow, optimum: BestSettings, words: Words, with_inputs: bo
     facts = {"goal": title(optimum.outcomes[row.goal], words), "row": _row_name(row, words), "results": results}
     inputs = zip(optimum.inputs, row.inputs, strict=True)
     known = [f"{words.name(name)} = {_spelt(value, words)}" for name, value in inputs if value is not None]
-    return words.join([words(f"settings.best_row.{kind}", **facts), *words.remarks(row_inputs=with_inputs and known)])
+    has_several = sum(outcome.kind == "target" for outcome in optimum.outcomes) > 1
+    remarks = words.remarks(row_inputs=with_inputs and known, complete_rows=has_several)
+    return words.join([words(f"settings.best_row.{kind}", **facts), *remarks])
 
 
 def _told(outcome: Response, measured: float, predicted: float, words: Words) -> str:

@@ -12,12 +12,13 @@ from scipy.stats import binomtest
 
 import nnbench
 from nnbench import UserError
+from nnbench.data.ties import Tie, find_ties
 from nnbench.optimum.find import find_settings
 from nnbench.optimum.measured import read_measured
 from nnbench.optimum.options import SettingsOptions
 from nnbench.optimum.predictions import _normal_quantile, _wilson
 from nnbench.optimum.result import BestSettings
-from nnbench.optimum.space.ties import Tie, balanced, find_ties
+from nnbench.optimum.space.ties import balanced
 from nnbench.report.wording import Words
 from tests.helpers import ROOT
 
@@ -114,6 +115,32 @@ def test_a_limit_on_a_sum(process, limit):
     assert (first["a"], first["n"]) == (pytest.approx(0.5, abs=0.01), 4)
     with pytest.raises(UserError, match="only inputs can be added"):
         process(maximize="y", require="a+cost<=3")
+
+
+def test_a_row_that_lies_on_a_limit_meets_it(committee):
+    table = pd.DataFrame({"a": [0.1, 0.1, 0.2, 0.4, 0.4, 0.0], "b": [0.2, 0.1, 0.4, 0.0, 0.3, 0.0]}).eval(
+        "y = a + 2 * b"
+    )
+    model = committee(table, lambda x: x["a"] + 2 * x["b"], error=0.001)
+    rows = [
+        nnbench.optimize(model, table, maximize="y", require=f"a+b{sign}0.3").found.best_rows for sign in ("<=", "<")
+    ]
+    assert [row.inputs for (row,) in rows] == [(0.1, 0.2), (0.1, 0.1)]
+
+
+def test_the_seven_runs_of_a_simplex_centroid_stay_a_mixture_and_nothing_lies_beyond_a_pure_one(committee):
+    shares = [*np.eye(3), *(1 - np.eye(3)) / 2, [0.333] * 3]
+    table = pd.DataFrame(shares, columns=["A", "B", "C"]).assign(block=1).eval("y = A + 3 * B")
+    settings = nnbench.optimize(committee(table, lambda x: x["A"] + 3 * x["B"], error=0.001), table, maximize="y")
+    assert settings.table[["A", "B", "C"]].iloc[0].tolist() == pytest.approx([0, 1, 0], abs=0.002)
+    assert ("tie" in kinds(settings), "edge" in kinds(settings)) == (True, False)
+
+
+def test_the_best_row_of_several_targets_is_said_to_be_a_complete_one(process, mixture):
+    assert ["lack one of the targets" in str(each.notes) for each in (process(maximize="y"), mixture())] == [
+        True,
+        False,
+    ]
 
 
 def test_two_goals_give_the_known_front(process):
@@ -243,7 +270,7 @@ def test_ties_are_found_through_rounding_and_only_where_they_hold():
     assert len(ties) == 2
     expected = [[0, 1, 1, 1, 1, 0, 0, 100], [0, 0, 1, 0, 0, 1, -1, 0]]
     assert np.linalg.matrix_rank([*expected, *([*tie.signs, tie.total] for tie in ties)]) == 2
-    assert find_ties(rng.random((12, 6)), list(range(6))) == find_ties(rows[:8], list(range(7))) == []
+    assert find_ties(rng.random((12, 6)), list(range(6))) == find_ties(rows[:9], list(range(7))) == []
 
 
 @given(st.lists(st.floats(-50, 150), min_size=3, max_size=3), st.floats(15, 150))

@@ -37,6 +37,20 @@ def fitted(name, classes=0, outputs=1):
     return REFERENCES[name].fit(name, encoding, encoded, None, 0), encoded
 
 
+def test_the_linear_model_of_a_mixture_is_scheffes_and_fits_no_rounding():
+    shares = np.array([*np.eye(3), *(1 - np.eye(3)) / 2, [1 / 3] * 3, *(np.eye(3) / 2 + 1 / 6)] * 2)
+    y = shares @ [50, 60, 40] + np.random.default_rng(0).normal(size=20)
+    inputs, targets = (
+        [Column(name, each) for name, each in zip("ABC", shares.round(5).T, strict=True)],
+        [Column("y", y)],
+    )
+    encoding, rows = Encoding.fit(inputs, targets, np.arange(20), Preparing()), np.arange(20)
+    encoded = encoding.encode_inputs(inputs, rows), encoding.encode_targets(targets, rows)
+    model = TableModel((REFERENCES["linear"].fit("linear", encoding, encoded, None, 0).stored(),))
+    predicted = model.estimates([Column(name, np.array([0.333])) for name in "ABC"]).item()
+    assert predicted == pytest.approx(np.linalg.lstsq(shares, y)[0].mean(), abs=0.1)
+
+
 @pytest.mark.parametrize(("lengths", "outputs"), [(3, 1), (1, 1), (3, 2)])
 def test_the_evidence_of_the_gaussian_process_and_its_gradient_are_scikit_learns(lengths, outputs):
     kernel = ConstantKernel() * Matern(np.ones(lengths), nu=2.5) + WhiteKernel()

@@ -30,7 +30,7 @@ def written(frame):
 @pytest.mark.parametrize(("total_varies", "transform"), [(False, "none"), (True, "auto")])
 def test_the_shares_of_a_mixture_design_are_not_transformed(total_varies, transform):
     rng = np.random.default_rng(0)
-    shares = pd.DataFrame(rng.dirichlet([0.4, 2, 2], 14).round(2), columns=["a", "b", "c"])
+    shares = pd.DataFrame(rng.dirichlet([0.4, 2, 2], 14).round(3), columns=["a", "b", "c"])
     shares["c"] = rng.permutation(shares["c"]) if total_varies else shares["c"]
     assert written(shares.assign(y=rng.normal(size=14)))[0]["dataset"]["transform"] == transform
 

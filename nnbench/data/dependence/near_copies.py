@@ -7,6 +7,7 @@ import numpy as np
 
 from nnbench.arrays import Floats, Indices
 from nnbench.data.dataset import Dataset
+from nnbench.data.ties import ties_among
 from nnbench.table_files.column import Column
 
 NEAR_COPIES = "near copies"  # the value of `split.group` that keeps them together
@@ -46,14 +47,9 @@ def is_full_grid(data: Dataset) -> bool:
     if not is_design(data):
         return False
     codes = [np.unique(column.values, return_inverse=True)[1] for column in data.inputs]
-    free = codes[1:] if is_mixture(data) else codes  # the other shares fix the first one
+    following = {np.flatnonzero(tie.signs)[0] for tie in ties_among(data.inputs)}  # as a mixture's first share does
+    free = [each for k, each in enumerate(codes) if k not in following]
     return 2 * (int(combinations_of(codes).max()) + 1) >= prod(int(each.max()) + 1 for each in free)
-
-
-def is_mixture(data: Dataset) -> bool:
-    """Return whether the inputs are shares: they add up to the same total in every row, but for rounding."""
-    shares = np.array([column.values for column in data.inputs])
-    return bool(np.ptp(shares.sum(axis=0)) < 0.05 * np.ptp(shares, axis=1).max())
 
 
 def combinations_of(codes: list[Indices]) -> Indices:

@@ -11,14 +11,13 @@ from functools import cached_property
 import numpy as np
 
 from nnbench.arrays import Floats, Indices, Mask
+from nnbench.data.ties import Tie, find_ties
 from nnbench.errors import UserError, within
 from nnbench.optimum.measured import Measured
 from nnbench.optimum.options import SettingsOptions
 from nnbench.optimum.question import place_of
 from nnbench.optimum.space.axes import InputRange, axes_of, input_place
-from nnbench.optimum.space.ties import Tie, balanced, find_ties, solved
-
-_ROWS_FOR_TIES = 2_000
+from nnbench.optimum.space.ties import balanced, solved
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +149,7 @@ def _other_ties(measured: Measured, axes: Sequence[InputRange], given: Sequence[
     numeric = [k for k, axis in enumerate(axes) if not axis.labels]
     varying = [k for k in numeric if axes[k].known[1] > axes[k].known[0]]
     signs = [tie.signs[varying] for tie in given]
-    for tie in find_ties(measured.inputs[measured.some_rows(_ROWS_FOR_TIES)], numeric):
+    for tie in find_ties(measured.inputs, numeric):
         if not signs or np.linalg.matrix_rank([*signs, tie.signs[varying]]) > np.linalg.matrix_rank(signs):
             signs.append(tie.signs[varying])
             yield tie

@@ -6,6 +6,8 @@ import numpy as np
 
 from nnbench import clock
 from nnbench.arrays import Floats
+from nnbench.data.encoding import Numeric
+from nnbench.data.ties import find_ties
 from nnbench.problems.table.reference_fit import FittedReference, TrainingSet
 from nnbench.problems.table.reference_predictors import (
     PolynomialPredictor,
@@ -14,7 +16,7 @@ from nnbench.problems.table.reference_predictors import (
 
 _ROWS_PER_INPUT = 5  # with fewer, plain least squares overfits and would be too easy to beat
 _ROWS_PER_TERM = 1.25  # likewise for a response surface, whose rows were planned for it
-_TYPED_ROUNDING = 1e-3  # as when thirds are typed as 0.333
+_ROUNDING, _TYPED_ROUNDING = 1e-10, 1e-3  # of arithmetic, and of a table in which thirds are typed as 0.333
 
 
 def constant(training: TrainingSet) -> FittedReference:
@@ -27,10 +29,21 @@ def constant(training: TrainingSet) -> FittedReference:
 
 def linear(training: TrainingSet) -> FittedReference:
     """Fit a linear model: least squares, ridge regression if the rows are few, or logistic regression for classes."""
-    terms = [[k] for k in range(training.inputs.shape[1])]
-    return _polynomial(
-        training, terms, training.inputs, is_determined=len(training.inputs) >= _ROWS_PER_INPUT * len(terms)
-    )
+    inputs = training.inputs
+    terms, is_determined = [[k] for k in range(inputs.shape[1])], len(inputs) >= _ROWS_PER_INPUT * inputs.shape[1]
+    rounding = _TYPED_ROUNDING if is_determined and _has_tied_inputs(training) else _ROUNDING
+    return _polynomial(training, terms, inputs, is_determined=is_determined, rounding=rounding)
+
+
+def _has_tied_inputs(training: TrainingSet) -> bool:
+    """Return whether some inputs add up to a constant. Least squares must not fit the rounding of such a sum."""
+    inputs, encoding = training.inputs, training.encoding
+    if _rank(inputs) == np.linalg.matrix_rank(inputs - inputs.mean(axis=0)):
+        return False
+    variables = [variable for variable in encoding.inputs for _ in range(variable.width)]
+    pairs = zip(variables, inputs.T, strict=True)
+    typed = [variable.decode(column, encoding.scale) for variable, column in pairs if isinstance(variable, Numeric)]
+    return bool(typed and find_ties(np.column_stack(typed), range(len(typed))))
 
 
 def quadratic(training: TrainingSet) -> FittedReference:
@@ -73,7 +86,7 @@ def _rank(columns: Floats) -> int:
 
 
 def _polynomial(
-    training: TrainingSet, terms: list[list[int]], values: Floats, *, is_determined: bool, rounding: float = 1e-10
+    training: TrainingSet, terms: list[list[int]], values: Floats, *, is_determined: bool, rounding: float
 ) -> FittedReference:
     """Fit least squares if the rows determine all terms, and else ridge regression; for classes, logistic.
 

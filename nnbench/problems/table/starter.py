@@ -8,8 +8,8 @@ import numpy as np
 
 from nnbench import limits
 from nnbench.data.dataset import Dataset
-from nnbench.data.dependence.near_copies import is_mixture
 from nnbench.data.split import ROLLING_FOLDS, Split, for_few_rows
+from nnbench.data.ties import ties_among
 from nnbench.errors import UserError
 from nnbench.network.layout import Network
 from nnbench.network.objective import inverse_price, normal_equations_price
@@ -70,9 +70,15 @@ def starter_for(data: Dataset) -> Starter:
     evaluations = int(float(f"{np.clip(affordable(network['hidden'])[0], 500, most):.2g}"))
     decay = float(f"{1 / rows:.1g}") if second_order and data.kind == "classification" else None
     # The usual model of a mixture design is a quadratic in the shares themselves.
-    is_mixture_design = data.rows <= _DESIGN_ROWS and is_mixture(data)
+    is_mixture_design = data.rows <= _DESIGN_ROWS and _is_mixture(data)
     preparing = {"scale": "standard", "transform": "none" if is_mixture_design else "auto"}
     return Starter(preparing, network, evaluations, seeds, second_order, _references_for(data), decay)
+
+
+def _is_mixture(data: Dataset) -> bool:
+    """Return whether some inputs are shares with a constant sum, and not just a column of 0 and 1 for each label."""
+    sums = (np.flatnonzero(tie.signs) for tie in ties_among(data.inputs) if tie.signs.min() >= 0)
+    return any(len(np.unique(data.inputs[k].values)) > 2 for terms in sums for k in terms)
 
 
 def _references_for(data: Dataset) -> list[str]:

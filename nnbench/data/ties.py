@@ -1,0 +1,69 @@
+"""Finds inputs that add up to a constant in a table, such as the shares of a mixture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnbench.arrays import Floats
+from nnbench.table_files.column import Column
+
+_TIGHTNESS = 0.02  # a tied sum varies less than this share of what it would if its terms were independent
+_SPARE_ROWS = 3  # with fewer rows than varying inputs and these, some sum is constant by chance
+_MOST_ROWS = 2_000
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Tie:
+    """The inputs times their signs add up to the total. The sign is 0 for an input that has no part in it."""
+
+    signs: Floats
+    total: float
+
+    def written(self, names: Sequence[str]) -> str:
+        """Return the tie as an equation, such as `A + B + C = 100`."""
+        terms = [f"{'+' if sign > 0 else '-'} {name}" for sign, name in zip(self.signs, names, strict=True) if sign]
+        return f"{' '.join(terms).removeprefix('+ ')} = {self.total:.12g}"
+
+
+def ties_among(columns: Sequence[Column]) -> list[Tie]:
+    """Return the ties among those of these columns that hold numbers."""
+    numeric = [k for k, column in enumerate(columns) if column.labels is None]
+    return find_ties(np.column_stack([column.values for column in columns]), numeric)
+
+
+def find_ties(rows: Floats, numeric: Sequence[int]) -> list[Tie]:
+    """Return the sums and differences of `numeric` inputs that are equal in all rows (rows, inputs), but for rounding.
+
+    Each input is regressed on those that vary less, so that a small share is not overlooked among large ones.
+    """
+    rows = rows[~np.isnan(rows[:, numeric]).any(axis=1)]
+    rows = rows[:: len(rows) // _MOST_ROWS + 1]
+    varying = [k for k in numeric if len(np.unique(rows[:, k])) > 1]
+    if len(rows) < len(varying) + _SPARE_ROWS:
+        return []
+    centred, spreads = rows - rows.mean(axis=0), rows.std(axis=0)
+    ties: list[Tie] = []
+    untied: list[int] = []
+    for k in sorted(varying, key=lambda k: spreads[k]):
+        others = centred[:, untied] / spreads[untied]
+        slopes = np.linalg.lstsq(others, centred[:, k])[0]
+        unexplained = (centred[:, k] - others @ slopes).std() + _ROUNDING * spreads[k]
+        signs = np.zeros(rows.shape[1])
+        signs[untied] = np.where(np.abs(slopes) > unexplained, -np.round(slopes / spreads[untied]), 0.0)
+        signs[k] = 1.0
+        terms = np.flatnonzero(signs)
+        sums = rows[:, terms] @ signs[terms]
+        if np.abs(signs).max() == 1 and sums.std() <= _TIGHTNESS * np.linalg.norm(spreads[terms]):
+            side = signs[terms[0]]
+            ties.append(Tie(side * signs, side * _roundest(sums.mean(), sums.std() + _ROUNDING * spreads[k]) + 0.0))
+        else:
+            untied.append(k)
+    return ties
+
+
+def _roundest(value: float, tolerance: float) -> float:
+    """Return the number with the fewest digits that lies within `tolerance` of the value."""
+    near = (rounded for digits in range(-12, 20) if abs((rounded := round(float(value), digits)) - value) <= tolerance)
+    return next(near, float(value))

@@ -145,6 +145,7 @@ def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", together: dict
         )
         for key, value in entry.items()
     )
+    by_time = bool(split.get("by_time"))
     lines = [
         _SCHEMA_LINE,
         f"# {one_line(table.name)} was read as {plural(rows, 'row')}. Correct below what is wrong.",
@@ -153,7 +154,7 @@ def _starter(table: Path, keys: dict[str, Any], loaded: "Loaded", together: dict
         *(f"  {line}" for line in block.splitlines()),
         f"  # {_about_transform(data, starter)}",
         "",
-        f"split: {_inline(split)}" + _SPLIT_COMMENTS[bool(split.get("by_time")), "folds" in split],
+        f"split: {_inline(split)}" + ("" if data.fixed_test else _SPLIT_COMMENTS[by_time, "folds" in split]),
         "",
         "algorithms:",
         *(f"  - {algorithm}" for algorithm in _algorithms(starter)),

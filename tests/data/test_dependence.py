@@ -141,6 +141,35 @@ def test_a_typed_split_is_obeyed_and_the_audit_says_what_it_costs(make):
     assert (arrangement(plan), plan.experiments[0].doubts[0].kind) == ("random", "split_apart")
 
 
+def test_a_split_in_file_order_is_not_said_to_part_units():
+    plan = planned(units(np.random.default_rng(0)), split={"folds": 5, "shuffle": False, "group": False})
+    assert "split_apart" not in [doubt.kind for doubt in plan.experiments[0].doubts]
+
+
+def test_beside_a_test_table_init_does_not_say_which_kind_of_error_is_reported():
+    frame = units(np.random.default_rng(0))
+    write("t.csv", frame.drop(frame.index[::4]).to_csv(index=False))
+    write("test.csv", frame[::4].to_csv(index=False))
+    said = " ".join(cli("init", "t.csv", "--target", "y", "--test-file", "test.csv").err.split())
+    assert ("reports the second kind" in said, "depends on the rows of the test table" in said) == (False, True)
+
+
+def test_of_several_targets_the_one_whose_error_rises_is_shown():
+    rng = np.random.default_rng(0)
+    write("t.csv", units(rng).assign(a=rng.normal(size=ROWS)).to_csv(index=False))
+    assert "For 'y', a quick model" in " ".join(cli("init", "t.csv", "--target", "a", "--target", "y").err.split())
+
+
+def test_only_gaps_in_rows_that_stay_are_counted():
+    frame = independent(np.random.default_rng(0))
+    frame.loc[[0, 1], "x0"] = np.nan
+    write("t.csv", frame[:90].to_csv(index=False))
+    write("test.csv", pd.concat([frame[:10], frame[90:]]).to_csv(index=False))
+    dataset = {"file": "t.csv", "test_file": "test.csv", "target": "y"}
+    notes = make_plan({"dataset": dataset, "algorithm": "lm"}, {}).experiments[0].notes
+    assert [note.count for note in notes if note.kind == "filled"] == [2]
+
+
 def test_a_sweep_of_inputs_and_its_order_do_not_change_the_split():
     rng = np.random.default_rng(0)
     sample = np.arange(ROWS) // 3

@@ -262,9 +262,10 @@ def test_new_rows_from_python_may_be_empty_or_hold_none():
 def test_every_note_has_words(language):
     kinds = [key.removeprefix("note.") for key in catalogue("en") if key.startswith("note.")]
     notes = [Note(kind, ("data",), 12, (3, 4), (1.0, 2.0, 3.0)) for kind in kinds]
-    of_splits = product(("kept_together", "split_apart"), get_args(Tie), ("regression", "classification"))
-    notes = [note for note in notes if note.kind not in ("kept_together", "split_apart")]
-    notes += [Note(kind, (tie, task, "tool"), values=(0.1, 0.2)) for kind, tie, task in of_splits]
+    of_splits = "kept_together", "split_apart", "up_to_test_table"
+    notes = [note for note in notes if note.kind not in of_splits]
+    for kind, tie, task in product(of_splits, get_args(Tie), ("regression", "classification", "several_targets")):
+        notes.append(Note(kind, (tie, task, "tool", "wear"), values=(0.1, 0.2)))
     assert all(map(Words(language).note, notes))
 
 

@@ -47,12 +47,15 @@ def decide(table: Dataset, label_columns: Sequence[Column], typed: Split, *, is_
     followed = _worst([each for each in dependences if is_left_open(each.candidate)])
     if followed and followed.may_be_a_factor:
         raise UserError(_question(followed))
+    keys = _keys(table, followed.candidate) if followed else {}
+    found = followed or _worst([each for each in dependences if not (each.may_be_a_factor and typed.group is False)])
+    if not found or typed.shuffle is False:  # in file order, the study may report neither of the note's two errors
+        return Decision(keys, [], [])
+    if table.fixed_test:
+        return Decision(keys, [_note("up_to_test_table", data, found)], [])
     if followed:
-        # In file order, the study reports neither of the two errors that the note would give.
-        notes = [] if typed.shuffle is False else [_note("kept_together", data, followed)]
-        return Decision(_keys(table, followed.candidate), notes, [])
-    overruled = _worst([each for each in dependences if not (each.may_be_a_factor and typed.group is False)])
-    return Decision({}, [], [_note("split_apart", data, overruled)] if overruled else [])
+        return Decision(keys, [_note("kept_together", data, found)], [])
+    return Decision(keys, [], [_note("split_apart", data, found)])
 
 
 def _worst(dependences: list[Dependence]) -> Dependence | None:
@@ -102,9 +105,10 @@ def _can_split(table: Dataset, candidate: Grouping) -> bool:
 
 
 def _note(kind: str, data: Dataset, dependence: Dependence) -> Note:
-    """Return a note that names the grouping, the task and any column, with the errors at random and held out."""
-    column = dependence.candidate.column
-    names = (dependence.candidate.tie, data.kind, column.name if column else "")
+    """Return a note that names the grouping, the task, any column and one of several targets, with its two errors."""
+    column, named_target = dependence.candidate.column, (dependence.target,) if data.targets[1:] else ()
+    task = "several_targets" if named_target else data.kind
+    names = (dependence.candidate.tie, task, column.name if column else "", *named_target)
     return Note(kind, names, values=(dependence.error_at_random, dependence.error_held_out))
 
 

@@ -25,6 +25,7 @@ class Dependence:
     """A candidate that matters. The errors are RMSEs or shares of wrong classes."""
 
     candidate: Grouping
+    target: str  # whose error rises most; the next two are its errors
     error_at_random: float
     error_held_out: float
     severity: float  # the held-out error on a scale that all candidates share
@@ -115,11 +116,11 @@ def _is_smooth(residuals: Floats, units: Indices) -> bool:
 
 def _dependence(data: Dataset, candidate: Grouping, at_random: Residuals, held_out: Residuals) -> Dependence:
     """Return the dependence, with the errors at random and held out in the terms that the user is shown."""
-    errors = [
-        float(np.nanmean(residuals.shown)) ** (1 if data.kind == "classification" else 0.5)
-        for residuals in (at_random, held_out)
-    ]
-    return Dependence(candidate, errors[0], errors[1], float(np.nanmean(held_out.sizes)))
+    power = 1 if data.kind == "classification" else 0.5
+    before, after = (np.nanmean(residuals.shown, axis=0) ** power for residuals in (at_random, held_out))
+    k = int((after / (before + 1e-300)).argmax())
+    severity = float(np.nanmean(held_out.sizes))
+    return Dependence(candidate, data.targets[k].name, float(before[k]), float(after[k]), severity)
 
 
 def _sample(candidate: Grouping, most: int) -> Indices:

@@ -22,7 +22,7 @@ class Residuals:
     """The errors on held-out rows. Rows that no fold predicts have NaN."""
 
     scaled: Floats  # (rows, outputs): of the standard scores of the targets, or of the classes' probabilities
-    shown: Floats  # (rows,): the squared error of the first target in its own unit, or 1 for a wrong class
+    shown: Floats  # (rows, targets): the squared error in the target's own unit, or 1 for a wrong class
 
     @property
     def sizes(self) -> Floats:
@@ -46,9 +46,9 @@ def held_out_residuals(data: Dataset, folds: Iterable[Fold]) -> Residuals:
         predicted[test] = _predictions(inputs[train], outputs[train], inputs[test])
     if target.labels:
         wrong = predicted.argmax(axis=1) != outputs.argmax(axis=1)
-        return Residuals(outputs - predicted, np.where(np.isnan(predicted[:, 0]), np.nan, wrong))
-    first = np.exp(predicted[:, 0]) if logs[0] else predicted[:, 0]
-    return Residuals((outputs - predicted) / (outputs.std(axis=0) + 1e-300), (target.values - first) ** 2)
+        return Residuals(outputs - predicted, np.where(np.isnan(predicted[:, 0]), np.nan, wrong)[:, None])
+    in_own_units = np.column_stack([np.exp(each) if log else each for each, log in zip(predicted.T, logs, strict=True)])
+    return Residuals((outputs - predicted) / (outputs.std(axis=0) + 1e-300), (data.truth(rows) - in_own_units) ** 2)
 
 
 def folds_of(units: Indices) -> Iterator[Fold]:

@@ -1,6 +1,5 @@
 """Makes a data set from a table and the user's choice of columns."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +7,7 @@ import pandas as pd
 
 from nnbench import files, limits
 from nnbench.data.dataset import Dataset
-from nnbench.data.reading.loaded import Loaded, column_roles, keys_of, notes_on_columns, notes_on_gaps, notes_on_rows
+from nnbench.data.reading.loaded import Loaded, column_roles, keys_of, notes_on_columns, notes_on_rows
 from nnbench.data.reading.second_table import FILE_KEYS, with_test_rows
 from nnbench.errors import UserError, plural, within
 from nnbench.notes import Note
@@ -58,8 +57,7 @@ def load_table(
         with within(path):
             loaded = with_test_rows(loaded, table, path, source, keep_unanswered=series, strict_dates=series)
     limits.ENCODED_CELLS.check(loaded.data.rows * (loaded.data.input_width + loaded.data.output_width))
-    # A forecast fills its gaps in its own way.
-    return loaded if series else replace(loaded, notes=[*loaded.notes, *notes_on_gaps(loaded.data)])
+    return loaded
 
 
 def _refuse_unclear_layout(table: Table, source: TableSource) -> None:

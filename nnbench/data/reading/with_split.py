@@ -11,7 +11,7 @@ from nnbench.arrays import Mask
 from nnbench.data.dataset import Dataset
 from nnbench.data.dependence.default_split import Decision, decide
 from nnbench.data.dependence.near_copies import NEAR_COPIES, combinations_of, is_full_grid, with_near_copies
-from nnbench.data.reading.loaded import Loaded
+from nnbench.data.reading.loaded import Loaded, notes_on_gaps
 from nnbench.data.reading.second_table import UNKNOWN_GROUP
 from nnbench.data.reading.training_rows import load_table
 from nnbench.data.split import Split
@@ -39,7 +39,8 @@ def load_with_split(
         loaded = replace(loaded, data=with_near_copies(loaded.data))
     elif "group" in decision.keys:
         loaded = load(group)
-    return _without_known_test_rows(loaded), decision
+    loaded = _without_known_test_rows(loaded)
+    return replace(loaded, notes=[*loaded.notes, *notes_on_gaps(loaded.data)]), decision
 
 
 def _without_known_test_rows(loaded: Loaded) -> Loaded:

@@ -207,16 +207,16 @@ class Words:
 
     def note(self, note: Note) -> str:
         """Return a note on the data or the study as text in this language."""
-        if note.kind in ("kept_together", "split_apart"):
+        if note.kind in ("kept_together", "split_apart", "up_to_test_table"):
             return self._on_dependence(note)
         rows = self("text.some_rows" if note.count > len(note.rows) else "text.rows", **vars(note))
         return self(f"note.{note.kind}", **vars(note), which_rows=self.listing(note.ids) or rows)
 
     def _on_dependence(self, note: Note) -> str:
         """Word a note on rows that belong together: what ties them, its effect on the error, and the split."""
-        (tie, task, column), (known, new) = note.names, note.values
+        (tie, task, column, *targets), (known, new) = note.names, note.values
         rows, keys = (self(f"tie.{tie}.{part}", column=column) for part in ("rows", "keys"))
-        errors = self(f"tie.errors.{task}", known=known, new=new, rows=rows)
+        errors = self(f"tie.errors.{task}", known=known, new=new, rows=rows, targets=targets)
         return self.join([self(f"tie.{tie}.found", column=column), errors, self(f"note.{note.kind}", keys=keys)])
 
 

@@ -49,16 +49,21 @@ class Equation(Frozen):
 class ModelAssessment(Frozen):
     """What the report tells of a model: how it scores on held-out rows, what it relies on, and how it was made."""
 
-    members: int
+    members: int  # the runs that were sound enough for it
     rows: int = 0  # that have an out-of-sample prediction
     scores: dict[str, float] = {}  # by Score.key, from the members that never saw each row
     confusion: list[list[int]] = []  # of those rows, for classes: the counts of (true, predicted)
     equations: list[Equation] = []  # of a linear model or a response surface
     drifts: bool = False  # later rows drift away from earlier ones
-    drift_growth: float = 1.0  # the factor by which that drift will raise the error after the table's end
+    drift_growth: float = 1.0  # the factor by which that drift will raise the judging error after the table's end
     influence_score: str | None = None  # the Score.key that importances count in
     influences: list[Influence] = []  # most important first
     refitted: int = 0  # the file holds this many networks trained again on all rows, in place of the scored members
     trust: float | None = None  # of a forecast: the share of the networks' correction that is added to the linear part
     smoothing: float = 0.0  # of a forecast: the weight of exponential smoothing beside the linear part
     outlook: FutureForecast | None = None  # of a forecast
+
+    @property
+    def members_in_file(self) -> int:
+        """The number of members that the model's file holds."""
+        return self.refitted or self.members

@@ -190,9 +190,9 @@ class ModelMaker:
         return replace(model, origin=self._origin(entry) | model.origin | {"scores": assessment.scores}), best
 
     def _with_drift(self, expected: dict[str, float], assessment: ModelAssessment) -> dict[str, float]:
-        """Return the errors to expect after the table's end. Only those in the target's unit grow by a known factor."""
-        key = self.problem.score.key
-        if assessment.drifts and self.problem.score.measure in (scores.RMSE, scores.MAE) and key in assessment.scores:
+        """Return the errors to expect after the table's end."""
+        if assessment.drifts:
+            key = self.problem.spec.by_rows(self.problem.score).key
             return {key: assessment.drift_growth * expected.get(key, assessment.scores[key])}
         return expected
 

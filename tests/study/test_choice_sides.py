@@ -80,46 +80,53 @@ def is_favourite_chosen(behind, order):
     """The leader's loss is 1 on every row, and a third candidate is far behind both."""
     losses = np.array([1 + behind, np.ones(20), np.full(20, 50.0)])[::order]
     favourite = 0 if order == 1 else 2
-    chosen = choose(losses, ROWS, favourite)
+    chosen = choose(losses, ROWS, [favourite])
     assert chosen in (favourite, 1)
     return chosen == favourite
 
 
 @either_order
-@pytest.mark.parametrize(("standard_errors", "stays"), [(-3, True), (0.5, True), (0.98, True), (1.02, False)])
-def test_the_favourite_keeps_its_place_only_within_one_standard_error(order, standard_errors, stays):
+@pytest.mark.parametrize(("standard_errors", "stays"), [(-3, True), (0.5, True), (1.98, True), (2.02, False)])
+def test_the_favourite_keeps_its_place_only_within_two_standard_errors(order, standard_errors, stays):
     assert is_favourite_chosen(0.1 * (ZIGZAG + standard_errors * stats.sem(ZIGZAG)), order) == stays
 
 
 @either_order
-@pytest.mark.parametrize(("behind", "stays"), [(0.098, True), (0.102, False)])
-def test_however_noisy_the_rows_the_favourite_keeps_its_place_only_within_a_tenth_of_the_loss(order, behind, stays):
-    assert is_favourite_chosen(behind + 0.9 * ZIGZAG, order) == stays
+@pytest.mark.parametrize(("behind", "stays"), [(0.98, True), (1.02, False)])
+def test_however_noisy_the_rows_the_favourite_keeps_its_place_only_within_twice_the_loss(order, behind, stays):
+    assert is_favourite_chosen(20 * behind * np.eye(20)[0], order) == stays
+
+
+@pytest.mark.parametrize("better", [0, 2])
+def test_of_two_favourites_the_better_one_keeps_its_place(better):
+    losses = np.array([1.2 + ZIGZAG, np.ones(20), 1.2 - ZIGZAG])
+    losses[better] -= 0.1
+    assert choose(losses, ROWS, [0, 2]) == better
 
 
 def test_without_a_favourite_the_narrowest_lead_wins():
-    assert choose(np.array([1.001 + ZIGZAG, np.ones(20), 1.002 - ZIGZAG]), ROWS, None) == 1
+    assert choose(np.array([1.001 + ZIGZAG, np.ones(20), 1.002 - ZIGZAG]), ROWS, []) == 1
 
 
 def test_a_choice_that_no_resampling_changes_flatters_nothing():
     losses = np.array([2 + ZIGZAG, 5 + ZIGZAG])
-    assert optimism(losses, losses, ROWS, None, 0) == 0
+    assert optimism(losses, losses, ROWS, [], 0) == 0
 
 
 def test_the_choice_among_equals_flatters_by_about_the_lead_of_the_winner():
     losses = np.random.default_rng(0).normal(5, 1, (10, 100))
     chosen = losses.mean(axis=1).argmin()
     lead = losses.mean() - losses[chosen].mean()
-    assert 0.5 * lead < optimism(losses, losses, np.arange(100), None, chosen) < 1.5 * lead
+    assert 0.5 * lead < optimism(losses, losses, np.arange(100), [], chosen) < 1.5 * lead
 
 
 def test_a_rival_that_fails_wildly_on_one_row_adds_no_more_than_the_luck_of_the_best_of_two():
     losses = np.array([2 + ZIGZAG, [1e6] + [0.5] * 19])
-    assert optimism(losses, losses, ROWS, None, 0) == approx(np.sqrt(2 * np.log(2)) * stats.sem(ZIGZAG))
+    assert optimism(losses, losses, ROWS, [], 0) == approx(np.sqrt(2 * np.log(2)) * stats.sem(ZIGZAG))
 
 
 def test_the_flattery_is_what_the_choice_loses_on_the_rows_that_it_did_not_see():
     """Of two rows, each candidate is better on one. A choice on one row alone is then wrong on the other."""
     losses = np.array([[1.0, 9.0], [1.2, 8.9]])
     # Half of those choices fall on the second candidate, which loses 0.2 more than the first on the row left out.
-    assert optimism(losses, losses, np.arange(2), None, 0) == approx(0.1, rel=0.15)
+    assert optimism(losses, losses, np.arange(2), [], 0) == approx(0.1, rel=0.15)

@@ -159,18 +159,18 @@ def test_the_favourite_stays_only_while_it_is_narrowly_behind():
     losses /= losses.mean(axis=1, keepdims=True)
     for favourite in (0, 1):
         behind = np.eye(2)[favourite][:, None]
-        assert choose(losses * (1 + 0.02 * behind), rows, favourite) == favourite
-        assert choose(losses * (1 + 0.5 * behind), rows, favourite) == 1 - favourite
-        assert choose(losses * (1 + 0.02 * behind), rows, None) == 1 - favourite
-        assert choose(losses[[0, 0]] * (1 + 0.02 * behind), rows, favourite) == 1 - favourite  # on every row
+        assert choose(losses * (1 + 0.02 * behind), rows, [favourite]) == favourite
+        assert choose(losses * (1 + 1.5 * behind), rows, [favourite]) == 1 - favourite
+        assert choose(losses * (1 + 0.02 * behind), rows, []) == 1 - favourite
+        assert choose(losses[[0, 0]] * (1 + 0.02 * behind), rows, [favourite]) == 1 - favourite  # on every row
 
 
 def test_the_error_to_expect_takes_out_the_luck_of_the_best_of_equals():
     rng, rows, measured, expected = np.random.default_rng(0), np.arange(40), [], []
     for losses in rng.exponential(size=(60, 20, 40)):
-        chosen = choose(losses, rows, None)
+        chosen = choose(losses, rows, [])
         measured.append(losses[chosen].mean())
-        expected.append(measured[-1] + optimism(losses, losses, rows, None, chosen))
+        expected.append(measured[-1] + optimism(losses, losses, rows, [], chosen))
     assert np.mean(measured) < 0.8 and np.mean(expected) == pytest.approx(1, abs=0.07)
 
 
@@ -188,7 +188,7 @@ def test_a_reference_under_a_test_table_is_scored_as_the_file_that_is_handed_ove
 
 def test_a_rival_that_fails_wildly_on_one_block_does_not_spoil_the_error_to_expect():
     losses = np.array([[1.0, 1.1, 0.9, 1.0], [900.0, 0.5, 0.5, 0.5]])
-    assert 0 < optimism(losses, losses, np.arange(4), None, 0) < 0.1
+    assert 0 < optimism(losses, losses, np.arange(4), [], 0) < 0.1
 
 
 def test_a_row_that_one_run_tested_gets_the_class_that_this_run_decided():

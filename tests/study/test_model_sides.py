@@ -45,7 +45,7 @@ def giving_the_true_class(chances):
 )
 def test_the_losses_of_the_rows_add_up_to_scikit_learns_score(measure, expected):
     predicted = ROWS + np.cos(ROWS)
-    losses = row_losses(NUMBERS, HeldOut(ROWS, predicted[:, None]), measure, ROWS)
+    losses = row_losses(NUMBERS, HeldOut(ROWS, predicted[:, None]), measure, ROWS.var())
     assert score_from(losses.mean(), measure) == approx(expected(ROWS + 1, predicted))
 
 

@@ -46,7 +46,6 @@ def test_errors_are_carried_on_to_later_times_only_if_they_drift(rate):
     assert bool(drift) == bool(rate)
     # The model is trained on all 100 days, and the 30 days after them are 50 to 79 days from their middle.
     assert coming.mean() == pytest.approx(rate * 64.4, abs=0.03)
-    assert not drift or drift.growth == pytest.approx(64.4 / 40, rel=0.03)
 
 
 @pytest.mark.parametrize("network", [{"class_weights": "balanced"}, {"decisions": "balanced"}])

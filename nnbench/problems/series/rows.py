@@ -71,13 +71,15 @@ class SeriesRows(Dataset):
 
     @property
     def columns(self) -> tuple[Column, ...]:
-        """The columns of the user's table, and not the lagged ones: the inputs, then the target."""
-        return (*self.timeline.columns[1:], self.timeline.columns[0])
+        """The columns of the user's table up to the series' end, not the lagged ones: the inputs, then the target."""
+        observed = slice(self.timeline.end + 1)
+        target, *inputs = (replace(column, values=column.values[observed]) for column in self.timeline.columns)
+        return *inputs, target
 
     @property
     def target_columns(self) -> tuple[Column, ...]:
-        """The one column that is forecast, with a value or NaN for every step of the timeline."""
-        return self.timeline.columns[:1]
+        """The one column that is forecast, with a value or NaN for every step up to its last value."""
+        return self.columns[-1:]
 
     @property
     def kept_targets(self) -> Indices:

@@ -122,12 +122,9 @@ class SeriesSpec(TableSpec):
         if not held_out:
             return {}
         kept, truth = data.kept_targets, data.truth(held_out.rows)[:, data.kept_targets]
-        # As in the runs, each fold's errors count in the naive error of its own training rows.
-        scales = np.full(data.rows, np.nan)
-        for rows in (self.split.rows(data, fold) for fold in range(self.split.folds or 1)):
-            scales[rows.test] = naive_error(_rows(data), rows.train) or np.nan
+        scales = self.of_own_fold(data, lambda training: np.array([naive_error(_rows(data), training) or np.nan]))
         errors = np.abs(held_out.estimates - truth)
-        mase = float((errors / scales[held_out.rows, None]).mean())
+        mase = float((errors / scales[held_out.rows]).mean())
         unit = float(errors.mean()) / mase if mase > 0 else None
         names = [self.data.targets[k] for k in kept]
         return scores.number_tally(truth, held_out.estimates, names, unit).scores("test")

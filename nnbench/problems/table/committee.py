@@ -103,9 +103,13 @@ def _assessed(
     unseen: Sequence[tuple[Predictor, Indices]],
 ) -> tuple[TableModel, ModelAssessment]:
     """Give the model its intervals, and describe it."""
+    growth = 1.0
     if data.kind == "regression" and evidence.choosing:
         ages = _ages(data, members, evidence.choosing.rows) if spec.by_time and spec.split.moves_test_rows else None
-        model = with_errors(model, data, spec.split, evidence.choosing, evidence.inflation, ages)
+        model, later = with_errors(model, data, spec.split, evidence.choosing, evidence.inflation, ages)
+        if model.drift:
+            key = spec.by_rows(judge).key
+            growth = max(spec.held_out_scores(data, later)[key] / spec.held_out_scores(data, evidence.choosing)[key], 1)
     measure = measure_for(data, judge)
     assessment = ModelAssessment(
         members=1,
@@ -115,7 +119,7 @@ def _assessed(
         influence_score=Score("validation" if spec.split.validation else "test", measure).key,
         influences=influences(data, model, unseen, measure),
         drifts=bool(model.drift),
-        drift_growth=model.drift.growth if model.drift else 1.0,
+        drift_growth=growth,
     )
     return model, assessment
 

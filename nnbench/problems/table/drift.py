@@ -18,7 +18,6 @@ _STRETCHES, _LEVEL = 5, 0.1
 @dataclass(frozen=True)
 class Drift:
     until: str  # the last date that the intervals are made for
-    growth: float = 1.0  # the factor by which the errors until then exceed the held-out ones
 
     @property
     def remark(self) -> str:
@@ -47,5 +46,4 @@ def carried_on(errors: Floats, ages: Floats, times: Floats) -> tuple[Floats, Dri
     end = times.max() + _AHEAD * np.ptp(times)
     coming = np.random.default_rng(0).permutation(np.linspace(times.max(), end, len(errors))) - times.mean()
     until = (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=float(end))).date().isoformat()
-    later = errors + rates.mean() * (coming - ages)
-    return later, Drift(until, max(float(np.linalg.norm(later) / np.linalg.norm(errors)), 1.0))
+    return errors + rates.mean() * (coming - ages), Drift(until)

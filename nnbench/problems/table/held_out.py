@@ -58,8 +58,8 @@ def has_row_losses(measure: Measure) -> bool:
     return measure in (*of_classes, scores.RMSE, scores.MSE, scores.NMSE, scores.MAE, scores.MAPE)
 
 
-def row_losses(data: Dataset, held_out: HeldOut, measure: Measure, training: Indices) -> Floats:
-    """Return a loss for each row, such that `score_from` of their mean is the score. `training` scales the NMSE."""
+def row_losses(data: Dataset, held_out: HeldOut, measure: Measure, variances: Floats) -> Floats:
+    """Return a loss for each row, such that `score_from` of their mean is the score. `variances` scale the NMSE."""
     if held_out.decided is not None:
         true = data.targets[0].values[held_out.rows].astype(int)
         if measure == scores.BRIER:
@@ -69,7 +69,6 @@ def row_losses(data: Dataset, held_out: HeldOut, measure: Measure, training: Ind
     truth = data.truth(held_out.rows)[:, data.kept_targets]
     errors = np.abs(held_out.estimates - truth)
     if measure == scores.NMSE:
-        variances = data.truth(training)[:, data.kept_targets].var(axis=0)
         return (errors**2 / np.where(variances > 0, variances, np.inf)).mean(axis=1)
     if measure == scores.MAPE:
         return (errors / np.abs(truth)).mean(axis=1)

@@ -17,22 +17,24 @@ _FEWEST_OBSERVATIONS = 2
 
 def with_errors(
     model: TableModel, data: Dataset, split: Split, held_out: HeldOut, inflation: float, ages: Floats | None
-) -> TableModel:
-    """Give the model the sizes of its held-out errors, times `inflation`. `ages` are for a rolling origin."""
+) -> tuple[TableModel, HeldOut]:
+    """Give the model the sizes of its held-out errors, times `inflation`. `ages` are for a rolling origin.
+
+    Also return the predictions with the errors that they would have after the table's end.
+    """
     rows = held_out.rows
     order = data.time.values[rows].argsort(kind="stable") if split.by_time and data.time else np.arange(len(rows))
     ranks = np.unique(np.ceil(np.arange(1, _MOST_ERRORS + 1) * len(rows) / (_MOST_ERRORS + 1)).astype(int) - 1)
-    sizes, drift = [], None
-    for target, true, predicted in zip(
-        model.encoding.numeric_targets, data.truth(rows).T, held_out.estimates.T, strict=True
-    ):
-        errors = inflation * (target.transformed(true) - target.transformed(predicted))[order]
+    sizes, drift, later = [], None, held_out.estimates.copy()
+    for k, target in enumerate(model.encoding.numeric_targets):
+        true = target.transformed(data.truth(rows)[order, k])
+        errors = true - target.transformed(held_out.estimates[order, k])
         if ages is not None and data.time:
             errors, target_drift = carried_on(errors, ages[order], data.time.values)
-            drift = drift or target_drift
+            drift, later[order, k] = drift or target_drift, target.restored(true - errors)
         widened = np.sort(np.abs(errors)) * widening(len(rows), _observations(data, split, rows, errors))
-        sizes.append(tuple(widened[ranks].tolist()))
-    return replace(model, errors=tuple(sizes), drift=drift)
+        sizes.append(tuple((inflation * widened[ranks]).tolist()))
+    return replace(model, errors=tuple(sizes), drift=drift), HeldOut(rows, later)
 
 
 def _observations(data: Dataset, split: Split, rows: Indices, errors: Floats) -> float:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
@@ -22,7 +22,7 @@ from nnbench.notes import Note
 from nnbench.problems.methods import FunctionChain, Learner, Method
 from nnbench.problems.model import Model, from_stored
 from nnbench.problems.problem import ProblemSpec
-from nnbench.problems.table.held_out import HeldOut, decision_weights, joined
+from nnbench.problems.table.held_out import HeldOut, decision_weights, has_row_losses, joined
 from nnbench.problems.table.predictor import NetworkPredictor
 from nnbench.problems.table.references import REFERENCES
 from nnbench.table_files.column import Kind
@@ -350,13 +350,32 @@ class TableSpec(ProblemSpec):
         """Return the test scores of the held-out predictions by key, such as `test_rmse`, or none without any."""
         if not held_out:
             return {}
-        tallies = self.tallies(data, held_out.rows, held_out.predictions, self.trained_on(data, held_out))
+        if self.has_unlike_targets:
+            truth, variances = data.truth(held_out.rows), self.variances(data, held_out.rows)
+            squares = (held_out.estimates - truth) ** 2
+            with np.errstate(all="ignore"):  # one variance for each target, which gives the same NMSE as the rows' own
+                common = squares.mean(axis=0) / (squares / variances).mean(axis=0)
+            return scores.number_tally(truth, held_out.estimates, self.data.targets, variances=common).scores("test")
+        tallies = self.tallies(data, held_out.rows, held_out.predictions, held_out.rows)
         return {key: value for tally in tallies for key, value in tally.scores("test").items()}
 
-    def trained_on(self, data: Dataset, held_out: HeldOut) -> Indices:
-        """Return the rows whose variance scales a model's NMSE. As for a single run, they are rows that trained it."""
-        take_turns = self.split.moves_test_rows and not self.by_time
-        return held_out.rows if take_turns else self.split.rows(data, 0).train
+    def by_rows(self, score: Score) -> Score:
+        """Return this score on the test rows or, if it is no mean over rows, the common error in its place."""
+        return Score("test", score.measure if has_row_losses(score.measure) else self.common_measure)
+
+    def variances(self, data: Dataset, rows: Indices) -> Floats:
+        """Return the variances (rows, targets) that scale the NMSE. As for a run, they are those of training rows."""
+        if self.split.moves_test_rows and not self.by_time:
+            return np.tile(data.truth(rows).var(axis=0), (len(rows), 1))
+        return self.of_own_fold(data, lambda training: data.truth(training).var(axis=0))[rows]
+
+    def of_own_fold(self, data: Dataset, figures_of: Callable[[Indices], Floats]) -> Floats:
+        """Return for each row the figures of its fold's training rows. Untested rows get the latest fold's."""
+        latest, *earlier = (self.split.rows(data, fold) for fold in range(self.split.folds or 1))
+        figures = np.tile(figures_of(latest.train), (data.rows, 1))
+        for rows in earlier:
+            figures[rows.test] = figures_of(rows.train)
+        return figures
 
     def committee(
         self, data: Dataset, members: Sequence[Member], evidence: Evidence, judge: Score, refit: Refit

@@ -101,7 +101,7 @@ class Analysis:
         verdicts += [self._over(suite.functions, suite.ranking, suite) for suite in self.suites if suite.ranking]
         on_all: list[Finding] = [Unrivalled(min(labels), len(study.functions))] if many and len(labels) == 1 else []
         on_all += functions.centre_bias(self.bias, study.functions)
-        on_all += self._remarks([function for function in study.functions if function not in single])
+        on_all += self._remarks(study.functions) if many and summed_up else []
         return [verdict for verdict in (*verdicts, Verdict("functions", on_all)) if verdict.findings]
 
     def _on_problem(self, problem: ProblemResults) -> Verdict:

@@ -187,7 +187,7 @@ def scores_frame(study: Study) -> pd.DataFrame:
 def models_frame(study: Study) -> pd.DataFrame:
     """Return the scores of each committee on rows that it was not trained on."""
     rows = [
-        (problem.label, model.file, model.algorithm, model.members, model.rows, score, value, model.held_out_as)
+        (problem.label, model.file, model.algorithm, model.members_in_file, model.rows, score, value, model.held_out_as)
         for problem in study.tables
         for model in problem.models
         for score, value in _figures_of(model).items()

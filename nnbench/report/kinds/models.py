@@ -87,8 +87,8 @@ def _description(problem: TableResults, model: BestModel, words: Words) -> Itera
     elif model.trust is not None:
         yield from _forecast(model, method, words)
     else:
-        kind = problem.spec.task if model.members > 1 else "network"
-        yield words(f"model.kind.{kind}", method=method, members=model.members)
+        kind = problem.spec.task if model.members_in_file > 1 else "network"
+        yield words(f"model.kind.{kind}", method=method, members=model.members_in_file)
     if method in problem.families:
         yield words("model.setting", setting=words.assignments(setting_of(problem, entry)))
     if entry.stages and model.trust != 0 and (stuck := min(len(entry.ok), MOST_MEMBERS) - model.members):
@@ -114,7 +114,7 @@ def _forecast(model: BestModel, method: str, words: Words) -> Iterator[str]:
         yield words("model.kind.smoothing")
         return
     if model.trust:
-        yield words("model.kind.corrected", method=method, members=model.members, trust=model.trust)
+        yield words("model.kind.corrected", method=method, members=model.members_in_file, trust=model.trust)
     else:
         yield words("model.kind.uncorrected", method=method)
     if model.smoothing:

@@ -68,10 +68,12 @@ def _functions(analysis: Analysis, say: Citing) -> Iterator[str]:
         members = [spec for spec in specs if spec.suite == suite]
         names, sizes = list(dict.fromkeys(spec.name for spec in members)), sorted({spec.dimensions for spec in members})
         kind = suite if suite in ("file", "engineering", "classic") else "competition"
-        functions = say(f"suite.{kind}", suite=suite, names=names) + say.topic(suite)
-        suites.append(say("suite.sizes" if sizes[1:] else "suite.size", functions=functions, sizes=sizes))
+        named = say(f"suite.{kind}", suite=suite, names=names) + say.topic(suite)
+        suites.append(say("suite.sizes" if sizes[1:] else "suite.size", functions=named, sizes=sizes))
     yield say("suite.all", suites=suites)
-    if shifted := len({spec.original for spec in specs if spec.shifted}):
-        yield say("shift_beside_original" if len(analysis.bias) else "shift", count=shifted)
+    shifted, unshifted = ({spec.original for spec in specs if spec.shifted == is_so} for is_so in (True, False))
+    for key, functions in (("shift_beside_original", shifted & unshifted), ("shift", shifted - unshifted)):
+        if functions:
+            yield say(key, count=len(functions))
     if any(spec.constrained for spec in specs):
         yield say("constraints")

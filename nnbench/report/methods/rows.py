@@ -86,3 +86,6 @@ def _transforms(problem: TableResults, say: Citing) -> Iterator[str]:
             count=count,
             runs=len(runs),
         )
+    transformed = {name for name, _ in in_runs}
+    if problem.spec.kind == "table" and any(each.low == 0 for each in problem.columns if each.name in transformed):
+        yield say("transforms.shifted")

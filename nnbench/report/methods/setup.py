@@ -57,7 +57,12 @@ def _clause_sentences(clause: Clause, problems: Sequence[ProblemResults], say: C
             scope = "algorithms"
         else:
             scope = "places" if pairs == [pair for pair in every if pair[0] in places] else "algorithms_and_places"
-        yield say(f"scope.{scope}", text=text, places=places, labels=labels)
+        # One sentence would claim the clause for each of its algorithms on each of its problems.
+        places_of: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        for place in places:
+            there = [label for label in labels if scope != "algorithms_and_places" or (place, label) in pairs]
+            places_of[tuple(there)].append(place)
+        yield from (say(f"scope.{scope}", text=text, places=at, labels=who) for who, at in places_of.items())
 
 
 def _is_swept(key: str, problem: ProblemResults, entry: MethodRuns) -> bool:

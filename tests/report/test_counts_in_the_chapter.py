@@ -1,0 +1,78 @@
+"""What the chapter counts must be what the files hold."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from nnbench import load_model
+from nnbench.analysis.merge import merge
+from nnbench.report.methods.citing import Citing
+from nnbench.report.methods.setup import _budget, _clause_sentences
+from nnbench.report.wording import Words
+from tests.helpers import SMALL, study
+from tests.report.test_swept_set_up import chapter
+from tests.series.made_up import BEST, config, dated, noise, sales
+
+BY_TIME = SMALL | {"algorithms": ["linear"], "split": {"by_time": True, "folds": 5}, "seeds": 5}
+
+
+def drifting(**others):
+    x = noise(200, seed=1)
+    return dated(x + 0.05 * np.arange(200) + 0.1 * noise(200), every="D", x=x, **others)
+
+
+def test_a_committee_that_was_trained_again_is_given_with_the_networks_of_its_file():
+    results = study(BY_TIME | {"dataset": {"frame": drifting(), "target": "y"}, "algorithms": ["lm"], "seeds": 10})
+    members = len(load_model(BEST).members)
+    assert members < 10
+    assert f"a committee of {members} networks" in chapter(results)
+    assert set(pd.read_csv(results.folder / "models.csv")["members"]) == {members}
+
+
+def test_under_a_drift_the_errors_to_expect_agree_whichever_score_judges():
+    def expected(score):
+        results = study(BY_TIME | {"dataset": {"frame": drifting(), "target": "y"}, "score": f"test_{score}"})
+        scores = pd.read_csv(results.folder / "models.csv").set_index("score")["value"]
+        return scores[f"expected_{score}"], scores[f"test_{score}"]
+
+    rmse, measured = expected("rmse")
+    assert rmse > 1.2 * measured
+    assert expected("mse")[0] == pytest.approx(rmse**2)
+
+
+def test_at_a_rolling_origin_a_models_nmse_counts_each_fold_in_its_own_variance_as_the_runs_do():
+    folder = study(BY_TIME | {"dataset": {"frame": drifting(z=noise(200, 0.9, 2)), "target": ["y", "z"]}}).folder
+    of_model = pd.read_csv(folder / "models.csv").query("score == 'test_nmse'")["value"].item()
+    assert of_model == pytest.approx(pd.read_csv(folder / "runs.csv")["test_nmse"].mean())
+
+
+def test_functions_are_counted_by_how_they_were_shifted():
+    shifts = {"sphere": True, "rastrigin": True, "ackley": "only", "step": False}
+    functions = [{"name": name, "shift": shift, "dimensions": 2} for name, shift in shifts.items()]
+    text = chapter(
+        study({"functions": functions, "algorithms": ["pso", "de"], "seeds": 2, "budget": {"iterations": 2}})
+    )
+    assert ("2 also ran shifted" in text, "1 ran only shifted" in text) == (True, True)
+
+
+def test_a_clause_is_not_claimed_for_an_algorithm_on_a_problem_where_it_is_false():
+    def run(name, algorithm, dataset, seeds):
+        return study(SMALL | {"algorithms": [algorithm], "dataset": dataset, "seeds": seeds}, out=name)._study
+
+    cells = [("bp", "iris", 2), ("lm", "iris", 2), ("bp", "wine", 2), ("lm", "wine", 3)]
+    merged = merge([run(f"s{k}", *cell) for k, cell in enumerate(cells)])
+    twice = [text for text in _clause_sentences(_budget, merged.problems, Citing(Words("en"))) if "2 times" in text]
+    assert [text.partition(",")[0] for text in twice] == ["For bp and lm on iris", "For bp on wine"]
+
+
+def test_rows_after_the_end_of_a_series_are_no_gaps():
+    frame = sales(60).assign(heat=noise(60), wind=noise(60, seed=1))
+    frame.loc[57:, ["y", "wind"]] = np.nan
+    [problem] = study(config(frame, ahead="heat"))._study.tables
+    assert [column.missing for column in problem.columns] == [0, 0, 0]
+
+
+def test_a_log_of_zeros_is_said_to_be_shifted():
+    frame = pd.DataFrame({"a": np.arange(30.0) % 10, "b": noise(30, seed=1) + 9, "y": noise(30)})
+    texts = (chapter(study(SMALL | {"dataset": {"frame": frame, "target": "y", "transform": [k]}})) for k in "ab")
+    assert ["column with zeros" in text for text in texts] == [True, False]

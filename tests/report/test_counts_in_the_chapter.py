@@ -40,8 +40,18 @@ def test_under_a_drift_the_errors_to_expect_agree_whichever_score_judges():
     assert expected("mse")[0] == pytest.approx(rmse**2)
 
 
-def test_at_a_rolling_origin_a_models_nmse_counts_each_fold_in_its_own_variance_as_the_runs_do():
-    folder = study(BY_TIME | {"dataset": {"frame": drifting(z=noise(200, 0.9, 2)), "target": ["y", "z"]}}).folder
+def test_the_mape_to_expect_is_of_the_values_that_the_drift_leads_to():
+    frame = drifting().eval("y = 17 - y")
+    known, later = frame[:154], frame[154:]
+    results = study(BY_TIME | {"dataset": {"frame": known, "target": "y"}, "score": "test_mape"})
+    expected = pd.read_csv(results.folder / "models.csv").set_index("score")["value"]["expected_mape"]
+    assert expected == pytest.approx((load_model(BEST).predict(later).y.values / later.y - 1).abs().mean(), rel=0.1)
+
+
+@pytest.mark.parametrize("order", [{"by_time": True}, {"by_time": False, "shuffle": False}])
+def test_in_folds_of_stretches_a_models_nmse_counts_each_fold_in_its_own_variance_as_the_runs_do(order):
+    dataset = {"frame": drifting(z=noise(200, 0.9, 2)), "target": ["y", "z"]}
+    folder = study(BY_TIME | {"dataset": dataset, "split": order | {"folds": 5}}).folder
     of_model = pd.read_csv(folder / "models.csv").query("score == 'test_nmse'")["value"].item()
     assert of_model == pytest.approx(pd.read_csv(folder / "runs.csv")["test_nmse"].mean())
 

@@ -8,7 +8,7 @@ import pytest
 from scipy.special import expit
 
 from nnbench import load_model
-from nnbench.problems.table.drift import carried_on
+from nnbench.problems.table.drift import Outcomes, carried_on
 from nnbench.study.plan import make_plan
 from tests.helpers import cli, records, study, trained, write
 
@@ -42,7 +42,8 @@ def test_a_replicated_factorial_design_is_split_row_by_row():
 def test_errors_are_carried_on_to_later_times_only_if_they_drift(rate):
     times, ages = 86400.0 * np.arange(100), 86400.0 * np.linspace(30, 50, 50)
     errors = rate * ages / 86400 + np.random.default_rng(0).normal(0, 0.05, 50)
-    coming, drift = carried_on(errors, ages, times)
+    (true, coming), drift = carried_on(Outcomes(rate * np.arange(50, 100), errors), times[50:], ages, times)
+    assert true.mean() == pytest.approx(rate * 114, abs=0.1)
     assert bool(drift) == bool(rate)
     # The model is trained on all 100 days, and the 30 days after them are 50 to 79 days from their middle.
     assert coming.mean() == pytest.approx(rate * 64.4, abs=0.03)

@@ -109,7 +109,7 @@ def _assessed(
         model, later = with_errors(model, data, spec.split, evidence.choosing, evidence.inflation, ages)
         if model.drift:
             key = spec.by_rows(judge).key
-            growth = max(spec.held_out_scores(data, later)[key] / spec.held_out_scores(data, evidence.choosing)[key], 1)
+            growth = max(later[key] / spec.held_out_scores(data, evidence.choosing)[key], 1)
     measure = measure_for(data, judge)
     assessment = ModelAssessment(
         members=1,

@@ -6,6 +6,7 @@ show how fast, and the errors behind an interval are carried on to the time that
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,22 +29,31 @@ class Drift:
         )
 
 
-def carried_on(errors: Floats, ages: Floats, times: Floats) -> tuple[Floats, Drift | None]:
-    """Return the errors that are to be expected after the table's end, and the drift if there is any.
+class Outcomes(NamedTuple):
+    """The true values of some rows, and a model's errors on them."""
 
-    `errors` and `ages` are those of held-out rows in order of time. A row's age counts from the mean time of the rows
-    that its networks were trained on. `times` are those of all rows, on which the final model is trained.
+    true: Floats
+    errors: Floats
+
+
+def carried_on(held_out: Outcomes, when: Floats, ages: Floats, times: Floats) -> tuple[Outcomes, Drift | None]:
+    """Return what held-out rows would be like after the table's end, and the drift if there is any.
+
+    The rows are in order of their times, `when`. A row's age counts from the mean time of the rows that its networks
+    were trained on. `times` are those of all rows, on which the final model is trained.
     """
     from scipy.special import stdtr
 
+    true, errors = held_out
     if len(errors) < 2 * _STRETCHES or not ages.all():
-        return errors, None
+        return held_out, None
     # Neighbours err alike, so each stretch of time counts as one observation of the rate.
     rates = np.array([part.mean() for part in np.array_split(errors / ages, _STRETCHES)])
     uncertainty = rates.std(ddof=1) / np.sqrt(_STRETCHES) + 1e-300
     if 2 * stdtr(_STRETCHES - 1, -abs(rates.mean()) / uncertainty) >= _LEVEL:
-        return errors, None
+        return held_out, None
     end = times.max() + _AHEAD * np.ptp(times)
-    coming = np.random.default_rng(0).permutation(np.linspace(times.max(), end, len(errors))) - times.mean()
+    coming = np.random.default_rng(0).permutation(np.linspace(times.max(), end, len(errors)))
     until = (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=float(end))).date().isoformat()
-    return errors + rates.mean() * (coming - ages), Drift(until)
+    rate, later_ages = rates.mean(), coming - times.mean()
+    return Outcomes(true + rate * (coming - when), errors + rate * (later_ages - ages)), Drift(until)

@@ -6,8 +6,9 @@ import numpy as np
 
 from nnbench.arrays import Floats, Indices
 from nnbench.data.dataset import Dataset, independent_among, likeness
+from nnbench.data.scores import number_tally
 from nnbench.data.split import Split
-from nnbench.problems.table.drift import carried_on
+from nnbench.problems.table.drift import Outcomes, carried_on
 from nnbench.problems.table.held_out import HeldOut
 from nnbench.problems.table.model import TableModel
 
@@ -17,24 +18,28 @@ _FEWEST_OBSERVATIONS = 2
 
 def with_errors(
     model: TableModel, data: Dataset, split: Split, held_out: HeldOut, inflation: float, ages: Floats | None
-) -> tuple[TableModel, HeldOut]:
+) -> tuple[TableModel, dict[str, float]]:
     """Give the model the sizes of its held-out errors, times `inflation`. `ages` are for a rolling origin.
 
-    Also return the predictions with the errors that they would have after the table's end.
+    Also return the test scores that the predictions would have after the table's end.
     """
     rows = held_out.rows
     order = data.time.values[rows].argsort(kind="stable") if split.by_time and data.time else np.arange(len(rows))
     ranks = np.unique(np.ceil(np.arange(1, _MOST_ERRORS + 1) * len(rows) / (_MOST_ERRORS + 1)).astype(int) - 1)
-    sizes, drift, later = [], None, held_out.estimates.copy()
+    sizes, drift, truth, predicted = [], None, data.truth(rows)[order], held_out.estimates[order]
     for k, target in enumerate(model.encoding.numeric_targets):
-        true = target.transformed(data.truth(rows)[order, k])
-        errors = true - target.transformed(held_out.estimates[order, k])
+        true = target.transformed(truth[:, k])
+        errors = true - target.transformed(predicted[:, k])
         if ages is not None and data.time:
-            errors, target_drift = carried_on(errors, ages[order], data.time.values)
-            drift, later[order, k] = drift or target_drift, target.restored(true - errors)
+            times = data.time.values
+            (true, errors), target_drift = carried_on(Outcomes(true, errors), times[rows][order], ages[order], times)
+            truth[:, k], predicted[:, k] = target.restored(true), target.restored(true - errors)
+            drift = drift or target_drift
         widened = np.sort(np.abs(errors)) * widening(len(rows), _observations(data, split, rows, errors))
         sizes.append(tuple((inflation * widened[ranks]).tolist()))
-    return replace(model, errors=tuple(sizes), drift=drift), HeldOut(rows, later)
+    names, variances = [each.name for each in data.targets], data.truth(np.arange(data.rows)).var(axis=0)
+    later = number_tally(truth, predicted, names, variances=variances).scores("test")
+    return replace(model, errors=tuple(sizes), drift=drift), later
 
 
 def _observations(data: Dataset, split: Split, rows: Indices, errors: Floats) -> float:

@@ -365,7 +365,8 @@ class TableSpec(ProblemSpec):
 
     def variances(self, data: Dataset, rows: Indices) -> Floats:
         """Return the variances (rows, targets) that scale the NMSE. As for a run, they are those of training rows."""
-        if self.split.moves_test_rows and not self.by_time:
+        split = self.split
+        if split.shuffle and split.moves_test_rows and not (split.group and split.folds):  # all parts are alike
             return np.tile(data.truth(rows).var(axis=0), (len(rows), 1))
         return self.of_own_fold(data, lambda training: data.truth(training).var(axis=0))[rows]
 

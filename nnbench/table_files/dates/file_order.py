@@ -126,7 +126,7 @@ def _first_uneven(parts: Floats) -> int | None:
 def _refuse_blocks(table: Table, k: int, columns: Sequence[int]) -> None:
     """Refuse a column with one block of rows for each label, since the table may then hold several series.
 
-    A column of numbers is refused only if it numbers the blocks, or if another column's count starts again with each.
+    A column of numbers is refused only from three blocks, or if another column's count starts again with each.
     """
     summary = table.summaries[k]
     if not summary.whole or part_named(table.names[k], any_language=False) or are_years(table, k):
@@ -136,8 +136,7 @@ def _refuse_blocks(table: Table, k: int, columns: Sequence[int]) -> None:
     if not 1 < len(labels) == len(ends) + 1 <= len(column.values) / _SHORTEST_STACKED:
         return
     falls = (np.flatnonzero(np.diff(table.grid.numbers[:, other]) < 0) for other in columns)
-    numbers_them = len(ends) > 1 and (np.diff(table.grid.numbers[:, k])[ends] == 1).all()
-    if summary.words > summary.numbers or numbers_them or any(np.array_equal(rows, ends) for rows in falls):
+    if summary.words > summary.numbers or len(labels) > 2 or any(np.array_equal(rows, ends) for rows in falls):
         raise UserError(
             f"'{column.name}' has one block of rows for each of {listing(labels, 4)}, so the table may hold several "
             "series. Keep the rows of one, or name them under `cells`. If it is one series with the oldest row first, "

@@ -51,6 +51,7 @@ def recording(*, of_all_code: bool = False) -> Iterator[Reads]:
         yield _recording
         return
     _listen()
+    linecache.clearcache()  # it would hand this run a file's lines without opening it
     _recording, modules = Reads(of_all_code=of_all_code), set(sys.modules)
     search_path, dont_write_bytecode = sys.path[:], sys.dont_write_bytecode
     sys.dont_write_bytecode = True  # Python would take the cached code for an edit that is made in the same second
@@ -58,7 +59,6 @@ def recording(*, of_all_code: bool = False) -> Iterator[Reads]:
         yield _recording
     finally:
         _forget_user_modules(set(sys.modules) - modules)
-        linecache.clearcache()  # it would hand the next run a file's lines without opening it
         _recording = None
         sys.path[:], sys.dont_write_bytecode = search_path, dont_write_bytecode
 

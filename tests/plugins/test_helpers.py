@@ -14,6 +14,7 @@ from tests.plugins.functions import IN_MATLAB, IN_PYTHON, Run, in_both_languages
 
 FUNCTION, MODULE, NUMBER = "function n = extra()\nrand('seed', 1); n = {};\n", "N = {}\n", "{}\n"
 UNSEEDED = "function n = extra()\nn = {};\n"
+CLASS = "classdef Extra\nproperties (Constant)\nn = {};\nend\nend\n"
 HERE = "fileparts(mfilename('fullpath'))"
 IMPORT = "import sys, os; sys.path.append({}); import extra; N += extra.N"
 
@@ -35,6 +36,8 @@ def in_matlab(*case):
         in_matlab("if exist('../k.txt', 'file'), N = N + importdata('../k.txt'); end", "k.txt", NUMBER),
         in_matlab("run('../common/set_n.m'); N = N + n;", "common/set_n.m", "n = {};\n"),
         in_matlab("back = cd('../common'); N = N + extra(); cd(back);", "common/extra.m", UNSEEDED),
+        in_matlab("back = chdir('../common'); N = N + extra(); chdir(back);", "common/extra.m", UNSEEDED),
+        in_matlab("addpath ../common\nN = N + Extra.n;", "common/Extra.m", CLASS),
         in_matlab("path(path, 'TOP/common'); N = N + extra();", "common/extra.m", FUNCTION),
         in_matlab("was = path; path('../common', was); N = N + extra(); path(was);", "common/extra.m", FUNCTION),
         in_matlab("N = N + feval(['ex', 'tra']);", "a 龙/extra.m", UNSEEDED),
@@ -256,6 +259,19 @@ def test_newer_options_of_matlab_and_its_designs():
 def test_the_call_of_the_cec_suites_needs_no_function_number():
     file = IN_MATLAB.write(each=("feval(fobj, X', number);", ""), header="N, T, lb, ub, dim, fobj, number")
     assert Run(file, iterations=1).spent[1] == 61
+
+
+@needs_octave
+def test_both_dimensions_of_a_matrix_mean_all():
+    first = """A = [1 NaN 3; 4 2 NaN];
+    assert([mean(A, [1 2], 'omitnan'), max(A, [], [1, 2]), sum(ones(2), ...
+    'all')], [2.5 4 4]); assert(max([0 3], [1 2]), [1 3]);"""
+    assert Run(IN_MATLAB.write(first=(first, ""))).spent[2] == "evaluations"
+
+
+def test_an_error_by_chance_in_a_trial_does_not_fail_every_run():
+    first = "assert T == 3 or np.random.rand() != np.random.mtrand.RandomState(1).rand()"  # the first trial's number
+    assert Run(IN_PYTHON.write(first=("", first)), seed=5).spent[2] == "evaluations"
 
 
 @needs_octave

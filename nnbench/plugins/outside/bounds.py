@@ -89,7 +89,6 @@ def _run_to_main_loop(caller: Caller, trial: Trial) -> Limits:
             raise
     if len(trial.losses) < evaluations / 4:
         limits = Limits(evaluations, evaluations)
-        trial.losses, trial.pinned = [], 0
         trial.run(caller, limits)
     return limits
 

@@ -9,7 +9,7 @@ import numpy as np
 _SEEDING = re.compile(r"""\brandn?\s*\((?=\s*['"](?:state|seed|twister)['"]\s*,)|\bRandStream(?:\.\w+)?\s*\(""")
 _OWN_PATH = re.compile(r"""\bmfilename\s*\(\s*['"]fullpath['"]\s*\)""")
 _REDUCTION = re.compile(r"(?<![\w.])(max|min|sum|prod|mean|median|mode|std|var|any|all)\s*\(")
-_NEWER_OPTION = re.compile(r""",\s*['"](all|omitnan|includenan|linear)['"]\s*[,)]""")
+_NEWER_OPTION = re.compile(r""",(\s|\.\.\.)*(['"](all|omitnan|includenan|linear)['"]|\[1[ ,]+2\])\s*[,)]""")
 
 
 def for_octave(source: str, path: Path) -> str:

@@ -1,6 +1,6 @@
 """Runs a user's function briefly on a test function, to learn how it behaves.
 
-A trial never sees the real objective, and has a fixed seed. So it spends none of the budget, and every worker comes to
+A trial never sees the real objective, and has fixed seeds. So it spends none of the budget, and every worker comes to
 the same findings.
 """
 
@@ -13,8 +13,9 @@ import numpy as np
 
 from nnbench.arrays import Floats
 from nnbench.plugins.outside.caller import Box, Caller, Limits
+from nnbench.plugins.outside.interpreter import FunctionError
 
-_SEED = 1
+_SEEDS = (1, 2, 3)  # a later one is tried only after an error, which a function may raise by chance
 
 
 class _Enough(Exception):
@@ -35,10 +36,18 @@ class Trial:
 
     def run(self, caller: Caller, limits: Limits) -> "Trial":
         """Call the function until it ends or has made `most_calls` calls of the objective, and return this trial."""
+        for seed in _SEEDS[:-1]:
+            with suppress(FunctionError):
+                return self._run(caller, limits, seed)
+        return self._run(caller, limits, _SEEDS[-1])
+
+    def _run(self, caller: Caller, limits: Limits, seed: int) -> "Trial":
+        """Forget any earlier attempt, and make one under this seed."""
+        self.losses, self.pinned, self.requests, self.ended = [], 0, 0, False
         shape = caller.population, self.box.dimensions
-        starts = np.random.default_rng(_SEED).uniform(self.box.low, self.box.high, shape)
+        starts = np.random.default_rng(seed).uniform(self.box.low, self.box.high, shape)
         with suppress(_Enough):
-            caller.call(self.box, limits, _SEED, starts, self._score)
+            caller.call(self.box, limits, seed, starts, self._score)
             self.ended = True
         return self
 

@@ -19,6 +19,7 @@ from nnbench.plugins.outside.function import Folders, UserFunction
 from nnbench.plugins.outside.matlab_text import for_octave, seeds_itself
 from nnbench.plugins.outside.own_versions import WRITTEN, OwnVersions
 
+_CLASS = re.compile(rb"^\s*classdef\b", re.MULTILINE)  # Octave does not tell which classes it has loaded
 _IN_SUBFOLDERS = ("private/*.m", "[+@]*/**/*.m")  # Octave finds these too, once their folder is on its path
 
 
@@ -92,12 +93,12 @@ class Workspace:
         return [file.stem for folder in self._entered for file in folder.glob("*.m")]
 
     def record_functions(self, loaded: Collection[str]) -> None:
-        """Record the files of the functions that Octave has loaded. Those in subfolders are all taken to be used.
+        """Record the files of the functions that Octave has loaded. Classes and those in subfolders all count as used.
 
         One that has run unedited and seeds the generators raises `UserError`, since all seeds would give the same run.
         """
         for folder in self._entered:
-            named = [file for file in folder.glob("*.m") if file.stem in loaded]
+            named = [file for file in folder.glob("*.m") if file.stem in loaded or _CLASS.search(file.read_bytes())]
             for file in (*named, *(file for pattern in _IN_SUBFOLDERS for file in folder.glob(pattern))):
                 self.record(file)
             for file in named if folder in self._working else ():

@@ -1,10 +1,18 @@
 function varargout = nnbench_reduce(reduce, x, varargin)
-  % Calls max, sum and their kin with MATLAB's options 'all', 'omitnan', 'includenan' and 'linear'.
+  % Calls max, sum and their kin with MATLAB's options 'all', 'omitnan', 'includenan' and 'linear', or with [1 2].
   is_word = cellfun(@ischar, varargin);
   words = varargin(is_word);
   others = varargin(! is_word);
   name = func2str(reduce);
   is_extreme = any(strcmp(name, {'max', 'min'}));
+  % The second argument of max, min, std and var is no dimension.
+  place = 1 + any(strcmp(name, {'max', 'min', 'std', 'var'}));
+  if numel(others) == place && numel(others{place}) > 1
+    if ! isequal(sort(others{place}(:))', 1:ndims(x))
+      error('Octave''s %s works along one dimension, or along all', name);
+    end
+    [others, words] = deal(others(1:place - 1), [words, {'all'}]);
+  end
   if any(strcmp(words, 'all'))
     x = x(:);
     if is_extreme

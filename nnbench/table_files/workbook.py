@@ -16,7 +16,7 @@ from nnbench.table_files.keys import Reading
 
 _CELL_WITH_CONTENT = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
 
-_FORMULA = re.compile(rb'<c r="([A-Z]+)\d+"[^>]*><f\b(?:[^>]*/>|[^>]*>([^<]*)</f>)(?:<v>([^<]*))?')
+_FORMULA = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*><f\b(?:[^>]*/>|[^>]*>([^<]*)</f>)(?:<v>([^<]*))?')
 
 
 def read_workbook(raw: bytes, reading: Reading, likely_sheet: str | None) -> Grid:
@@ -64,7 +64,7 @@ def _check_unpacked_size(raw: bytes) -> None:
 def _check_calculated(raw: bytes, sheet: str) -> None:
     """Refuse formulas without results, for which the programs that write them store 0 or nothing.
 
-    One that sums up its own column is no value of the table, and may stay.
+    One that sums up most of the cells above it is no value of the table, and may stay.
     """
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
@@ -82,8 +82,9 @@ def _check_calculated(raw: bytes, sheet: str) -> None:
     formulas = _FORMULA.findall(cells)
     if any(result not in (b"", b"0") for *_, result in formulas):
         return
-    for column, formula, _ in formulas:
-        if not re.search(rb"\b%s\$?\d*:\$?%s\$?\d*\b" % (column, column), formula):
+    for column, row, formula, _ in formulas:
+        total = re.fullmatch(rb"[\w.]+\((?:\d+,)?%s(\d+):%s(\d+)\)" % (column, column), formula.replace(b"$", b""))
+        if not (total and 2 * int(total[1]) <= int(total[2]) < int(row)):
             raise UserError(
                 f"the formulas in column {column.decode()} were never calculated, so the file does not hold their "
                 "results. Open it in Excel and save it again."

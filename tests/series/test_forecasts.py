@@ -331,3 +331,10 @@ def test_a_test_table_without_dates_must_not_repeat_the_end_of_a_series_unless_t
 def test_numbered_blocks_are_taken_for_several_series():
     with pytest.raises(UserError, match="may hold several series"):
         loaded(pd.DataFrame({"firm": np.arange(60) // 20 + 1, "y": noise(60)}))
+
+
+def test_a_very_short_series_is_scored_with_the_season_of_the_model_that_is_handed_over():
+    frame = dated([10.0, 20, 40, 15, 12, 23, 44, 17, 13, 26, 49, 20], every="QS")
+    model = best(frame, lags=1, split={"test": 2, "validation": 0})
+    assert np.ptp(model.forecast(frame, 4).y) > 25
+    assert model.origin["scores"]["test_rmse"] < 4

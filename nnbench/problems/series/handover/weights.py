@@ -41,8 +41,7 @@ class Fold:
         trust = _trust_in(data, networks, rows.validation, _SURE_IF_STOPPED if stopped_early else _SURE)
         fold = cls(rows, [with_trust(network, trust) for network in networks])
         if data.rows < _FEWEST_ROWS:
-            seen = np.append(rows.train, rows.validation)[-1]
-            smoothers = _smoothers(data.timeline.target[: data.origins[seen] + 2].tobytes(), data.timeline.first, 1)
+            smoothers = fit_smoothers(data, networks[0].linear, np.append(rows.train, rows.validation)[-1])
             return cls(rows, [with_trust(network, 0.0) for network in networks], smoothers, 1.0)
         if not len(rows.validation):
             return fold
@@ -79,13 +78,14 @@ def fit_smoothers(data: SeriesRows, linear: Autoregression, last_row: int) -> tu
 
     Return none if the values are too few, or if the smoothers would be blind to something that the linear part follows.
     That is a second cycle, a season that has not yet come twice, or an input that is known ahead. Errors one step ahead
-    would hardly show it, and a long forecast would lose most of it.
+    would hardly show it, and a long forecast would lose most of it. A very short series has no other
+    forecast, so it always gets them.
     """
     values = data.timeline.target[: data.origins[last_row] + data.series.horizon + 1]
     recent = values[-MEMORY:]
     period = round(linear.cycles[0]) if linear.cycles else data.series.season or 1
     blind = data.series.ahead or len(linear.cycles) > 1 or (linear.cycles and len(recent) <= 2 * period)
-    if blind or np.isfinite(recent).sum() < _FEWEST_VALUES:
+    if data.rows >= _FEWEST_ROWS and (blind or np.isfinite(recent).sum() < _FEWEST_VALUES):
         return ()
     return _smoothers(values.tobytes(), data.timeline.first, period)
 

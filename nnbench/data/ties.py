@@ -8,7 +8,7 @@ import numpy as np
 from nnbench.arrays import Floats
 from nnbench.table_files.column import Column
 
-_TIGHTNESS = 0.02  # a tied sum varies less than this share of what it would if its terms were independent
+_TIGHTNESS = 0.01  # a tied sum varies less than this share of what it would if its terms were independent
 _SPARE_ROWS = 3  # with fewer rows than varying inputs and these, some sum is constant by chance
 _MOST_ROWS = 2_000
 _ROUNDING = 1e-9

@@ -73,10 +73,10 @@ def on_edges(
         low, high = variable.transformed(np.array(axis.known))
         scaled, margin = variable.transformed(values), _EDGE * (high - low)
         if axis.known[0] != 0:  # there is no less of an ingredient than none
-            ends[(scaled <= low + margin) | (values - axis.step < axis.known[0]), k] = -1
+            ends[scaled <= low + margin, k] = -1
         is_pure = any(tie.signs[k] and tie.signs.min() >= 0 and axis.known[1] >= tie.total for tie in space.found_ties)
         if not is_pure:  # nor more of it than all
-            ends[(scaled >= high - margin) | (values + axis.step > axis.known[1]), k] = 1
+            ends[scaled >= high - margin, k] = 1
     if reached := [(name, end) for end in (-1, 1) for k, name in enumerate(measured.names) if end in ends[:, k]]:
         names, sides = zip(*reached, strict=True)
         yield Remark("edge", names, sides, _numbers(np.abs(ends).sum(axis=1) > 0))

@@ -117,6 +117,14 @@ def test_a_limit_on_a_sum(process, limit):
         process(maximize="y", require="a+cost<=3")
 
 
+def test_an_open_range_takes_in_measured_rows_that_the_model_was_not_trained_on(committee):
+    table = pd.DataFrame({"a": np.linspace(0.05, 2, 40)}).eval("y = 3 * a")
+    found = nnbench.optimize(
+        committee(table[:20], lambda x: 3 * x["a"]), table, maximize="y", range={"a": "0.5:"}
+    ).found
+    assert found.best_rows[0].inputs == (2.0,)
+
+
 def test_a_row_that_lies_on_a_limit_meets_it(committee):
     table = pd.DataFrame({"a": [0.1, 0.1, 0.2, 0.4, 0.4, 0.0], "b": [0.2, 0.1, 0.4, 0.0, 0.3, 0.0]}).eval(
         "y = a + 2 * b"

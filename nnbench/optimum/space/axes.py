@@ -65,7 +65,7 @@ def axes_of(measured: Measured, options: SettingsOptions) -> tuple[InputRange, .
                 axis = _narrowed(axis, variable, value, value, options.anywhere)
         elif k in ranges:
             with within("range"):
-                axis = _narrowed(axis, variable, *ranges[k], options.anywhere)
+                axis = _narrowed(axis, variable, *_closed(*ranges[k], values), options.anywhere)
         # A count is never negative. Whole numbers that are, such as −1, 0 and 1, are the coded levels of a design.
         if axis.free and k not in steps and (values == np.rint(values)).all() and values.min() >= 0:
             axis = replace(_stepped(axis, 1.0), taken_as_whole=True)
@@ -125,17 +125,18 @@ def _of_numbers(variable: Numeric, values: Floats) -> InputRange:
     return InputRange(variable.name, low, high, (low, high))
 
 
-def _narrowed(axis: InputRange, variable: Numeric, low: float | None, high: float | None, anywhere: bool) -> InputRange:
-    """Return the axis with the user's ends. An open end is that of the data.
+def _closed(low: float | None, high: float | None, values: Floats) -> tuple[float, float]:
+    """Return the user's range, with an open end taken from the measured `values`."""
+    least = min(float(values.min()), np.inf if high is None else high) if low is None else low
+    return least, max(float(values.max()), least) if high is None else high
 
-    A range that lies wholly far from the data is refused, unless the search may go `anywhere`.
-    """
-    least = min(axis.low, np.inf if high is None else high) if low is None else low
-    most = max(axis.high, least) if high is None else high
+
+def _narrowed(axis: InputRange, variable: Numeric, least: float, most: float, anywhere: bool) -> InputRange:
+    """Return the axis with the user's ends. Refuse a range far from all training rows, unless `anywhere` is set."""
     closest = float(np.clip(variable.fill, least, most))
     if not anywhere and variable.is_far(np.array(closest)):
         raise UserError(
-            f"'{axis.name}' runs from {variable.low:g} to {variable.high:g} in the data, so the model knows nothing "
+            f"'{axis.name}' runs from {variable.low:g} to {variable.high:g} in training, so the model knows nothing "
             f"of {closest:g}. Stay nearer, or set `anywhere` (--anywhere)."
         )
     return replace(axis, low=least, high=most, wanted=(least, most))

@@ -38,10 +38,10 @@ def _skew_and_outliers(data: Dataset, preparing: Preparing) -> Iterator[Note]:
         )
         if skew and preparing.transform != "auto" and column.name not in tuple(preparing.transform):
             skewed.append(column.name)
-        low, middle, high = np.quantile(values, [0.05, 0.5, 0.95])
+        low, middle, high = np.quantile(values, [0.05, 0.5, 0.95], method="nearest")
         if values.min() >= 0 and high - middle > 2 * (middle - low):  # in a long tail, large values are no surprise
             values = np.log(values + powers.shift_for(values))
-            low, high = np.quantile(values, [0.05, 0.95])
+            low, high = np.quantile(values, [0.05, 0.95], method="nearest")
         margin = _OUTLIER_DISTANCE * (high - low)
         if high > low and (far := (values > high + margin) | (values < low - margin)).any():
             outliers[column.name] = known[far]

@@ -59,6 +59,7 @@ class ModelAssessment(Frozen):
     influence_score: str | None = None  # the Score.key that importances count in
     influences: list[Influence] = []  # most important first
     refitted: int = 0  # the file holds this many networks trained again on all rows, in place of the scored members
+    tuning_rows: int = 0  # of a reference's final fit: those that only tuned it or stopped it
     trust: float | None = None  # of a forecast: the share of the networks' correction that is added to the linear part
     smoothing: float = 0.0  # of a forecast: the weight of exponential smoothing beside the linear part
     outlook: FutureForecast | None = None  # of a forecast

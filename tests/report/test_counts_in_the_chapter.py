@@ -1,5 +1,6 @@
 """What the chapter counts must be what the files hold."""
 
+import docx
 import numpy as np
 import pandas as pd
 import pytest
@@ -86,3 +87,31 @@ def test_a_log_of_zeros_is_said_to_be_shifted():
     frame = pd.DataFrame({"a": np.arange(30.0) % 10, "b": noise(30, seed=1) + 9, "y": noise(30)})
     texts = (chapter(study(SMALL | {"dataset": {"frame": frame, "target": "y", "transform": [k]}})) for k in "ab")
     assert ["column with zeros" in text for text in texts] == [True, False]
+
+
+def test_a_later_stage_is_said_to_get_what_earlier_ones_left():
+    chain = {"label": "three", "chain": [{"name": "ga", "iterations": 1}, {"name": "pso", "share": 0.3}, "bp"]}
+    text = chapter(study(SMALL | {"algorithms": [chain], "budget": {"evaluations": 300}}))
+    assert "PSO for up to 30% of the budget and what earlier stages had left" in text
+
+
+def test_a_swept_key_is_worded_for_its_owner():
+    assert [Words("en").setting(key) for key in ("de.scale", "dataset.scale")] == ["scale factor", "scaling"]
+
+
+def test_rows_that_only_tune_the_final_reference_are_counted():
+    frame = pd.DataFrame({"x": noise(40), "y": noise(40) + 0.1 * noise(40, seed=1)})
+    text = chapter(study(SMALL | {"dataset": {"frame": frame, "target": "y"}, "algorithms": ["svr"]}))
+    assert ("6 rows served only to tune it" in text, "on all rows" in text) == (True, False)
+
+
+def test_a_choice_among_equal_errors_is_said_to_be_a_tie():
+    twins = [{"name": "lm", "label": label} for label in ("one", "other")]
+    assert "the very same error for other" in chapter(study(SMALL | {"algorithms": twins, "dataset": "iris"}))
+
+
+def test_a_rare_indicator_has_no_wild_values_and_a_minimum_of_zero_is_shown():
+    frame = pd.DataFrame({"flag": np.arange(220) % 20 == 0, "y": np.abs(noise(220)).round(1)}).astype(float)
+    results = study(SMALL | {"dataset": {"frame": frame, "target": "y"}})
+    assert "wild values" not in chapter(results)
+    assert "minimum" in [cell.text for cell in docx.Document(results.folder / "report.docx").tables[0].rows[0].cells]

@@ -78,13 +78,15 @@ def reference_model(
     def fitted(seed: int, rows: Rows) -> StoredPredictor:
         return spec.prepare(data, method, seed, rows).reference_predictor(method.name, seed)
 
-    model = TableModel((fitted(members[0].seed, reference_rows(spec, data, method, members[0])),), data.layout)
+    final_rows = reference_rows(spec, data, method, members[0])
+    model = TableModel((fitted(members[0].seed, final_rows),), data.layout)
     some = [
         member for member in members[: _FITS_FOR_IMPORTANCE if data.rows < _LONG else 1] if len(_unseen(member.rows))
     ]
     unseen = [(fitted(member.seed, member.rows), _unseen(member.rows)) for member in some]
     model, assessment = _assessed(spec, data, model, members, evidence, judge, unseen)
-    return model, assessment.model_copy(update={"equations": equations_of(model.members[0])})
+    described = {"equations": equations_of(model.members[0]), "tuning_rows": len(final_rows.validation)}
+    return model, assessment.model_copy(update=described)
 
 
 def reference_rows(spec: TableSpec, data: Dataset, method: ReferenceModel, first: Member) -> Rows:

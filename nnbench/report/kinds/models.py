@@ -95,6 +95,9 @@ def _description(problem: TableResults, model: BestModel, words: Words) -> Itera
         yield words("model.stuck", count=stuck)
     if sum(map(problem.can_hand_over, problem.entries)) > 1 and model.trust != 0:
         yield words(f"model.chosen_by.{model.chosen_by}")
+        own = model.errors.get(model.algorithm)
+        if tied := [label for label, error in model.errors.items() if error == own and label != model.algorithm]:
+            yield words("model.tied", rivals=tied)
     yield from _margin(problem, model, words)
     if model.rows:
         yield words("model.scored", rows=model.rows)
@@ -102,7 +105,8 @@ def _description(problem: TableResults, model: BestModel, words: Words) -> Itera
         yield words("model.weighted_anew")
     yield from _expected(problem, model, words)
     if entry.reference:
-        yield words("model.fitted.all_rows" if problem.spec.refits_on_test_rows else "model.fitted.training_rows")
+        rows = "tuned" if model.tuning_rows else "all_rows" if problem.spec.refits_on_test_rows else "training_rows"
+        yield words(f"model.fitted.{rows}", rows=model.tuning_rows)
     elif model.refitted:
         yield words("model.fitted.again")
     yield from _file(problem, model, words)

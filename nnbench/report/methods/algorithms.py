@@ -143,7 +143,7 @@ def _chain(label: str, entries: list[MethodRuns], namesakes: set[str], say: Citi
     method, runs = entries[0].spec.method, [run for entry in entries for run in entry.ok]
     assert isinstance(method, Chain)
     settings = zip(*(entry.spec.stages for entry in entries), strict=False)
-    stages = [_stage(each, place == len(method.stages), say) for place, each in enumerate(settings, 1)]
+    stages = [_stage(each, place, len(method.stages), say) for place, each in enumerate(settings, 1)]
     if len(stages) > 1:
         yield say("chain.first", label=label, stage=stages[0])
         start = "network" if is_on_network(entries[0]) else "point"
@@ -164,7 +164,7 @@ def _chain(label: str, entries: list[MethodRuns], namesakes: set[str], say: Citi
         yield say(f"pruned.{rule}", label=label)
 
 
-def _stage(settings: Sequence[StageSpec], is_last: bool, say: Citing) -> str:
+def _stage(settings: Sequence[StageSpec], place: int, stages: int, say: Citing) -> str:
     """Return a phrase that names a stage, with the limits, inner stage and restarts that all its settings share."""
     stage = settings[0]
 
@@ -174,13 +174,13 @@ def _stage(settings: Sequence[StageSpec], is_last: bool, say: Citing) -> str:
     text = short_name(stage)
     if stage.iterations and shared("iterations"):
         text = say("stage.iterations", stage=text, iterations=stage.iterations)
-    elif not is_last and shared("iterations") and shared("share"):
-        text = say("stage.share", stage=text, share=stage.share)
+    elif place < stages and shared("iterations") and shared("share"):
+        text = say("stage.share" if place == 1 else "stage.later_share", stage=text, share=stage.share)
     if stage.max_fail and shared("max_fail"):
         text = say("stage.max_fail", stage=text, steps=stage.max_fail)
     if stage.inside:
         insides = [each.inside for each in settings if each.inside]
-        inside = short_name(stage.inside) if stage.inside.name == "elm" else _stage(insides, True, say)
+        inside = short_name(stage.inside) if stage.inside.name == "elm" else _stage(insides, 1, 1, say)
         text = say("stage.inside", stage=text, inside=inside)
     if stage.restarts and shared("restarts"):
         text = say("stage.restarts", stage=text, restarts=_restarts(stage.restarts, say))

@@ -22,7 +22,8 @@ def columns_table(problem: TableResults, words: Words) -> Iterator[ReportTable]:
         )
     if rows:
         header = words.columns("variable", "role", "kind", "minimum", "maximum", "mean", "sd", "missing")
-        kept = [k for k in range(len(header)) if k < 3 or any(row[k] not in ("", "0") for row in rows)]
+        has_gaps = any(column.missing for column in problem.columns)
+        kept = [k for k in range(len(header) - (not has_gaps)) if any(row[k] for row in rows)]
         header, *rows = ([row[k] for k in kept] for row in (header, *rows))
         yield words.table("columns", problem.label, header, rows, labels=3)
 

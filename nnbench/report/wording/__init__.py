@@ -157,8 +157,8 @@ class Words:
 
     def setting(self, key: str, optimizer: str = "") -> str:
         """Word an option or a swept key. One that the catalogue lacks, such as a plug-in's, keeps its name."""
-        known, name = catalogue(self.language), key.rpartition(".")[2]
-        return known.get(f"setting.{optimizer}_{name}") or known.get(f"setting.{name}", name.replace("_", " "))
+        known, (*_, owner, name) = catalogue(self.language), f"{optimizer}.{key}".split(".")
+        return known.get(f"setting.{owner}_{name}") or known.get(f"setting.{name}", name.replace("_", " "))
 
     def value(self, typed: str) -> str:
         """Word the value of an option or a swept key, given its spelling in a config."""

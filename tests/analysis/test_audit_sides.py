@@ -47,6 +47,15 @@ def test_a_network_gains_nothing_unless_it_is_ahead_of_the_line(score):
     assert blamed("no_gain", score, ahead=(0.39, 0.39), behind=(0.3, 0.41)) == ["behind"]
 
 
+@pytest.mark.parametrize(("hidden", "names"), [(0, []), (1, [("hidden",)])])
+def test_networks_are_unlike_only_in_what_differs(hidden, names):
+    problem = with_errors({"first": [0.1], "other": [0.1]})
+    method = problem.tried[0].spec.method
+    network = method.network.model_copy(update={"hidden": (method.network.hidden[0] + hidden,)})
+    problem = with_spec(problem, "other", method=method.model_copy(update={"network": network}))
+    assert [each.names for each in concerns(problem) if each.kind == "unlike_networks"] == names
+
+
 def test_only_the_network_that_starts_otherwise_than_the_first_is_named():
     problem = with_errors({"first": [0.1], "alike": [0.1], "odd": [0.1]})
     network = NetworkOptions(init=(-5, 5), bounds=(-1, 1))

@@ -266,6 +266,7 @@ def test_a_reference_model_holds_its_own_only_if_it_is_not_behind(score, order, 
 def test_only_runs_far_out_on_the_poor_side_are_wild(score):
     usual = list(np.linspace(0.4, 0.44, 5))  # with a sixth above them, the quartiles are 0.4125 and 0.4375
     errors = {"wild": [*usual, 0.9], "lucky": [*usual, 0.0], "mild": [*usual, 0.52]}
+    errors |= {"made up for": [0.0, 0.0, *[0.4] * 7, 0.9]}
     errors |= {"within": [0.1, 0.1, 0.1, 0.2, 0.2, 0.49], "beyond": [0.1, 0.1, 0.1, 0.2, 0.2, 0.51]}
     assert found(findings.WildRuns, with_errors(errors, score)) == [findings.WildRuns(("wild", "beyond"))]
 

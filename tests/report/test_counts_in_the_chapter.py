@@ -10,7 +10,7 @@ from nnbench.analysis.merge import merge
 from nnbench.report.methods.citing import Citing
 from nnbench.report.methods.setup import _budget, _clause_sentences
 from nnbench.report.wording import Words
-from tests.helpers import SMALL, study
+from tests.helpers import SMALL, cli, study
 from tests.report.test_swept_set_up import chapter
 from tests.series.made_up import BEST, config, dated, noise, sales
 
@@ -74,6 +74,12 @@ def test_a_clause_is_not_claimed_for_an_algorithm_on_a_problem_where_it_is_false
     merged = merge([run(f"s{k}", *cell) for k, cell in enumerate(cells)])
     twice = [text for text in _clause_sentences(_budget, merged.problems, Citing(Words("en"))) if "2 times" in text]
     assert [text.partition(",")[0] for text in twice] == ["For bp and lm on iris", "For bp on wine"]
+
+
+def test_a_caption_gives_the_fewest_runs_before_the_most():
+    for name, seeds in (("bp", 2), ("lm", 3)):
+        study(SMALL | {"algorithms": [name], "seeds": seeds}, name=name)
+    assert "2 to 3 runs" in cli("compare", "results/bp", "results/lm", "--no-figures").out
 
 
 def test_rows_after_the_end_of_a_series_are_no_gaps():

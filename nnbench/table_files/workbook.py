@@ -3,7 +3,9 @@
 import io
 import re
 import zipfile
+from collections import Counter
 from dataclasses import replace
+from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
@@ -28,7 +30,7 @@ def read_workbook(raw: bytes, reading: Reading, likely_sheet: str | None) -> Gri
         sheet = _choose_sheet(book, reading.sheet or (likely_sheet if likely_sheet in book.sheet_names else None))
         rows = sheet.to_python(skip_empty_area=False)
         if raw.startswith(b"PK"):
-            _check_calculated(raw, sheet.name)
+            _check_calculated(raw, sheet.name, rows)
     except (UserError, KeyboardInterrupt):
         raise
     except BaseException as error:  # on a damaged file the Rust reader can panic, which is no Exception
@@ -61,10 +63,10 @@ def _check_unpacked_size(raw: bytes) -> None:
                     overlap = chunk[-200:]
 
 
-def _check_calculated(raw: bytes, sheet: str) -> None:
+def _check_calculated(raw: bytes, sheet: str, rows: list[list[Any]]) -> None:
     """Refuse formulas without results, for which the programs that write them store 0 or nothing.
 
-    One that sums up most of the cells above it is no value of the table, and may stay.
+    Those in a mostly empty column, and one that sums up the cells above it, are no values of the table.
     """
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
@@ -82,13 +84,20 @@ def _check_calculated(raw: bytes, sheet: str) -> None:
     formulas = _FORMULA.findall(cells)
     if any(result not in (b"", b"0") for *_, result in formulas):
         return
-    for column, row, formula, _ in formulas:
-        total = re.fullmatch(rb"[\w.]+\((?:\d+,)?%s(\d+):%s(\d+)\)" % (column, column), formula.replace(b"$", b""))
-        if not (total and 2 * int(total[1]) <= int(total[2]) < int(row)):
+    for column, count in Counter(column for column, *_ in formulas).items():
+        k = column_number(column.decode()) - 1
+        filled = count + sum(cell not in ("", 0) for row in rows for cell in row[k : k + 1])
+        if 2 * filled > len(rows) and not all(_is_total(*each[:3]) for each in formulas if each[0] == column):
             raise UserError(
                 f"the formulas in column {column.decode()} were never calculated, so the file does not hold their "
                 "results. Open it in Excel and save it again."
             )
+
+
+def _is_total(column: bytes, row: bytes, formula: bytes) -> bool:
+    """Return whether the formula in this cell reads a range that covers most of the cells above it."""
+    cells = re.search(rb"(?<![!\w])%s(\d+):%s(\d+)" % (column, column), formula.replace(b"$", b""))
+    return bool(cells and 2 * int(cells[1]) <= int(cells[2]) < int(row))
 
 
 def _choose_sheet(book: CalamineWorkbook, wanted: str | None) -> CalamineSheet:

@@ -24,13 +24,14 @@ def test_a_short_header_keeps_its_letters(header, encoding, system, monkeypatch)
     assert decode(f"{header}\n{ROWS}".encode(encoding))[0].startswith(header)
 
 
-@pytest.mark.parametrize("formula", ["=A32*2", "=SUM(Raw!B2:B31)", "=AVERAGE(B29:B31)", "=SUM(B2:B31)"])
+@pytest.mark.parametrize("formula", ["=A32*2", "=SUM(Raw!B2:B31)", "=AVERAGE(B29:B31)", "=ROUND(SUM(B2:B31),1)"])
 def test_a_single_formula_without_a_result_stops_unless_it_sums_up_its_column(formula):
     with xlsxwriter.Workbook("t.xlsx") as book:
         sheet = book.add_worksheet()
         for row, cells in enumerate([["a", "y"], *([k * 7 % 31, k * 11 % 31 / 3] for k in range(1, 31)), [5, formula]]):
             sheet.write_row(row, 0, cells)
-    assert ("never calculated" in cli("init", "t.xlsx", "--target", "y").err) == (formula != "=SUM(B2:B31)")
+        sheet.write_formula("F2", "=A2*2")  # beside the table
+    assert ("never calculated" in cli("init", "t.xlsx", "--target", "y").err) == ("ROUND" not in formula)
 
 
 @pytest.mark.parametrize("result", [None, 0, 7])

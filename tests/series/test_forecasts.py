@@ -316,7 +316,9 @@ def test_the_models_mase_counts_each_fold_in_its_own_naive_error_as_the_runs_do(
     assert of_model["test_mae"] / of_model["test_mase"] == pytest.approx(scale_of_runs, rel=0.05)
 
 
-@pytest.mark.parametrize(("values", "is_refused"), [(noise(80), True), (np.tile(noise(10), 8), False)])
+@pytest.mark.parametrize(
+    ("values", "is_refused"), [(noise(80), True), (np.tile(noise(10), 8), False), (noise(8).repeat(10), False)]
+)
 def test_a_test_table_without_dates_must_not_repeat_the_end_of_a_series_unless_that_is_a_cycle(values, is_refused):
     for name, part in (("t.csv", values[:60]), ("test.csv", values[50:])):
         write(name, pd.DataFrame({"y": part}).to_csv(index=False))

@@ -207,7 +207,7 @@ def _overlap(values: Floats, border: int) -> int:
     training, test = np.split(codes, [border])
     for start in np.flatnonzero(training == test[0])[::-1]:
         end = training[start:]
-        if np.array_equal(end, test[: len(end)]) and np.prod(counts[end] / len(values)) < _BY_CHANCE:
+        if np.array_equal(end, test[: len(end)]) and np.prod(counts[np.unique(end)] / len(values)) < _BY_CHANCE:
             is_cycle = np.array_equal(end, training[:start][-len(end) :])
             return 0 if is_cycle else len(end)
     return 0

@@ -203,7 +203,7 @@ def _about_transform(data: "Dataset", starter: "Starter") -> str:
     if data.layout.series:
         return "auto takes the target's log where its training rows grow by shares; `none` never does."
     if starter.preparing["transform"] == "none":
-        return "The inputs are the shares of a mixture, so they stay as they are."
+        return "The table looks like a mixture design, whose shares are best left as they are."
     encoding = Encoding.fit(
         data.inputs, data.targets, np.arange(data.rows - data.fixed_test), Preparing.parse(starter.preparing)
     )

@@ -35,6 +35,12 @@ def test_the_shares_of_a_mixture_design_are_not_transformed(total_varies, transf
     assert written(shares.assign(y=rng.normal(size=14)))[0]["dataset"]["transform"] == transform
 
 
+def test_two_inputs_with_a_constant_sum_are_no_mixture():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"age": rng.uniform(20, 80, 40).round(1), "income": rng.lognormal(size=40)})
+    assert written(frame.eval("rest = 100 - age").assign(y=rng.normal(size=40)))[0]["dataset"]["transform"] == "auto"
+
+
 def test_the_size_grows_with_the_rows_and_the_slow_things_go():
     small, middle, long, wide = starter(80, 8), starter(7200, 8), starter(100_000, 20), starter(50, 400)
     assert small.network["hidden"] < 20 <= middle.network["hidden"]

@@ -76,9 +76,11 @@ def starter_for(data: Dataset) -> Starter:
 
 
 def _is_mixture(data: Dataset) -> bool:
-    """Return whether some inputs are shares with a constant sum, and not just a column of 0 and 1 for each label."""
-    sums = (np.flatnonzero(tie.signs) for tie in ties_among(data.inputs) if tie.signs.min() >= 0)
-    return any(len(np.unique(data.inputs[k].values)) > 2 for terms in sums for k in terms)
+    """Return whether half the inputs, and three at least, are shares: they have a constant sum, and are no switches."""
+    ties = [] if data.layout.series else ties_among(data.inputs)
+    sums = (np.flatnonzero(tie.signs) for tie in ties if tie.signs.min() >= 0)
+    shares = {k for terms in sums for k in terms if len(np.unique(data.inputs[k].values)) > 2}
+    return len(shares) >= max(3, len(data.inputs) / 2)
 
 
 def _references_for(data: Dataset) -> list[str]:

@@ -55,7 +55,7 @@ class ModelAssessment(Frozen):
     confusion: list[list[int]] = []  # of those rows, for classes: the counts of (true, predicted)
     equations: list[Equation] = []  # of a linear model or a response surface
     drifts: bool = False  # later rows drift away from earlier ones
-    drift_growth: float = 1.0  # the factor by which that drift will raise the judging error after the table's end
+    drift_growth: float | None = 1.0  # by which that drift will raise the judging error after the table's end, if known
     influence_score: str | None = None  # the Score.key that importances count in
     influences: list[Influence] = []  # most important first
     refitted: int = 0  # the file holds this many networks trained again on all rows, in place of the scored members

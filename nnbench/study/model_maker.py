@@ -191,6 +191,8 @@ class ModelMaker:
 
     def _with_drift(self, expected: dict[str, float], assessment: ModelAssessment) -> dict[str, float]:
         """Return the errors to expect after the table's end."""
+        if assessment.drift_growth is None:
+            return {}
         if assessment.drifts:
             key = self.problem.spec.by_rows(self.problem.score).key
             return {key: assessment.drift_growth * expected.get(key, assessment.scores[key])}

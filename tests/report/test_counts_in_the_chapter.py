@@ -49,6 +49,21 @@ def test_the_mape_to_expect_is_of_the_values_that_the_drift_leads_to():
     assert expected == pytest.approx((load_model(BEST).predict(later).y.values / later.y - 1).abs().mean(), rel=0.1)
 
 
+def test_no_mape_is_expected_of_values_that_drift_through_zero():
+    dataset = {"frame": drifting().eval("y = 13.5 - y"), "target": "y"}
+    folder = study(BY_TIME | {"dataset": dataset, "score": "test_mape"}).folder
+    assert "expected_mape" not in set(pd.read_csv(folder / "models.csv")["score"])
+
+
+def test_five_tested_rows_need_more_rows_and_not_more_seeds():
+    frame = pd.DataFrame({"x": noise(40), "y": noise(40) ** 2})
+    keys = {"dataset": {"frame": frame, "target": "y"}, "split": {"test": 5, "shuffle": False}, "seeds": 5}
+    results = study(SMALL | keys | {"algorithms": ["linear", "quadratic"]})
+    verdict = " ".join(results.verdict)
+    assert "too few for the test" in chapter(results)
+    assert ("needs more rows" in verdict, "Run 30 seeds" in verdict) == (True, False)
+
+
 @pytest.mark.parametrize("order", [{"by_time": True}, {"by_time": False, "shuffle": False}])
 def test_in_folds_of_stretches_a_models_nmse_counts_each_fold_in_its_own_variance_as_the_runs_do(order):
     dataset = {"frame": drifting(z=noise(200, 0.9, 2)), "target": ["y", "z"]}

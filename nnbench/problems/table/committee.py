@@ -105,13 +105,13 @@ def _assessed(
     unseen: Sequence[tuple[Predictor, Indices]],
 ) -> tuple[TableModel, ModelAssessment]:
     """Give the model its intervals, and describe it."""
-    growth = 1.0
+    growth: float | None = 1.0
     if data.kind == "regression" and evidence.choosing:
         ages = _ages(data, members, evidence.choosing.rows) if spec.by_time and spec.split.moves_test_rows else None
         model, later = with_errors(model, data, spec.split, evidence.choosing, evidence.inflation, ages)
         if model.drift:
             key = spec.by_rows(judge).key
-            growth = max(later[key] / spec.held_out_scores(data, evidence.choosing)[key], 1)
+            growth = max(later[key] / spec.held_out_scores(data, evidence.choosing)[key], 1) if key in later else None
     measure = measure_for(data, judge)
     assessment = ModelAssessment(
         members=1,

@@ -6,7 +6,7 @@ import numpy as np
 
 from nnbench.arrays import Floats, Indices
 from nnbench.data.dataset import Dataset, independent_among, likeness
-from nnbench.data.scores import number_tally
+from nnbench.data.scores import MAPE, Score, number_tally
 from nnbench.data.split import Split
 from nnbench.problems.table.drift import Outcomes, carried_on
 from nnbench.problems.table.held_out import HeldOut
@@ -39,6 +39,8 @@ def with_errors(
         sizes.append(tuple((inflation * widened[ranks]).tolist()))
     names, variances = [each.name for each in data.targets], data.truth(np.arange(data.rows)).var(axis=0)
     later = number_tally(truth, predicted, names, variances=variances).scores("test")
+    if (truth * data.truth(rows)[order] <= 0).any():  # a percentage of values that pass through 0 means nothing
+        later.pop(Score("test", MAPE).key, None)
     return replace(model, errors=tuple(sizes), drift=drift), later
 
 

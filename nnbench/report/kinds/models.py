@@ -165,7 +165,7 @@ def _expected(problem: TableResults, model: BestModel, words: Words) -> Iterator
     for key, expected in model.expected.items():
         measure = SCORES[key].measure
         if abs(expected - model.scores[key]) >= _NOTICEABLE * abs(expected):
-            entry = "model.expected_with_drift" if model.drift_growth > 1 else "model.expected"
+            entry = "model.expected_with_drift" if model.drift_growth != 1 else "model.expected"
             yield words(entry, measure=words(f"measure.{measure.name}"), value=shown_score(measure, expected))
 
 

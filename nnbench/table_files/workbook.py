@@ -82,9 +82,10 @@ def _check_calculated(raw: bytes, sheet: str, rows: list[list[Any]]) -> None:
     if b"<f" not in cells:
         return
     formulas = _FORMULA.findall(cells)
-    if any(result not in (b"", b"0") for *_, result in formulas):
-        return
+    calculated = {column for column, *_, result in formulas if result not in (b"", b"0")}
     for column, count in Counter(column for column, *_ in formulas).items():
+        if column in calculated or (calculated and 2 * count <= len(rows)):  # a few results may really be 0
+            continue
         k = column_number(column.decode()) - 1
         filled = count + sum(cell not in ("", 0) for row in rows for cell in row[k : k + 1])
         if 2 * filled > len(rows) and not all(_is_total(*each[:3]) for each in formulas if each[0] == column):

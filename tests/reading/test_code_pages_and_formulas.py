@@ -43,6 +43,8 @@ def test_formulas_that_were_never_calculated_stop(result):
         for row in range(1, 31):
             sheet.write_row(row, 0, [row * 7 % 31, None, row * 11 % 31 / 3])
             sheet.write_formula(row, 1, f"=A{row + 1}/2", None, (result or 0) * (row % 4))
+            sheet.write_formula(row, 3, f"=A{row + 1}^2", None, (row * 7 % 31) ** 2)
+        sheet.write(0, 3, "square")
     if result is None:
         openpyxl.load_workbook("t.xlsx").save("t.xlsx")
     done = cli("init", "t.xlsx", "--target", "y")

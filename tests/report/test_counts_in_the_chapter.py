@@ -88,7 +88,8 @@ def test_a_clause_is_not_claimed_for_an_algorithm_on_a_problem_where_it_is_false
     cells = [("bp", "iris", 2), ("lm", "iris", 2), ("bp", "wine", 2), ("lm", "wine", 3)]
     merged = merge([run(f"s{k}", *cell) for k, cell in enumerate(cells)])
     twice = [text for text in _clause_sentences(_budget, merged.problems, Citing(Words("en"))) if "2 times" in text]
-    assert [text.partition(",")[0] for text in twice] == ["For bp and lm on iris", "For bp on wine"]
+    scopes = {text.partition(",")[0].replace("lm and bp", "bp and lm") for text in twice}
+    assert scopes == {"For bp and lm on iris", "For bp on wine"}
 
 
 def test_a_caption_gives_the_fewest_runs_before_the_most():

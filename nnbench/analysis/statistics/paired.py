@@ -10,8 +10,8 @@ from nnbench.arrays import Floats, Indices
 ALPHA = 0.05
 
 _REPEATS = 1.5  # a block must be tested this often on average, to tell its own part from the runs' noise
-# These two rest on the simulation in benchmarks/verdicts.py.
 _FEWEST_TESTED_ROWS = 6  # fewer agree in sign by chance too often, however equal their differences are
+# These two rest on the simulation in benchmarks/verdicts.py.
 _TRAINING_LUCK = 1.5  # the luck of the training rows, in units of that of the test rows
 _COUNTED_TWICE = 0.5  # the share of the noise of single runs on single blocks that is taken off the seeds' variance
 _MOST_EXACT, _MOST_EXACT_WITH_TIES = 50, 13  # pairs; as in SciPy, whose exact tests take far longer

@@ -21,7 +21,7 @@ def with_errors(
 ) -> tuple[TableModel, dict[str, float]]:
     """Give the model the sizes of its held-out errors, times `inflation`. `ages` are for a rolling origin.
 
-    Also return the test scores that the predictions would have after the table's end.
+    Under a drift, also return the test scores that the predictions would have after the table's end.
     """
     rows = held_out.rows
     order = data.time.values[rows].argsort(kind="stable") if split.by_time and data.time else np.arange(len(rows))
@@ -37,11 +37,14 @@ def with_errors(
             drift = drift or target_drift
         widened = np.sort(np.abs(errors)) * widening(len(rows), _observations(data, split, rows, errors))
         sizes.append(tuple((inflation * widened[ranks]).tolist()))
+    model = replace(model, errors=tuple(sizes), drift=drift)
+    if not drift:
+        return model, {}
     names, variances = [each.name for each in data.targets], data.truth(np.arange(data.rows)).var(axis=0)
     later = number_tally(truth, predicted, names, variances=variances).scores("test")
     if (truth * data.truth(rows)[order] <= 0).any():  # a percentage of values that pass through 0 means nothing
         later.pop(Score("test", MAPE).key, None)
-    return replace(model, errors=tuple(sizes), drift=drift), later
+    return model, later
 
 
 def _observations(data: Dataset, split: Split, rows: Indices, errors: Floats) -> float:

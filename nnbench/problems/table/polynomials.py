@@ -31,7 +31,8 @@ def linear(training: TrainingSet) -> FittedReference:
     """Fit a linear model: least squares, ridge regression if the rows are few, or logistic regression for classes."""
     inputs = training.inputs
     terms, is_determined = [[k] for k in range(inputs.shape[1])], len(inputs) >= _ROWS_PER_INPUT * inputs.shape[1]
-    rounding = _TYPED_ROUNDING if is_determined and _has_tied_inputs(training) else _ROUNDING
+    is_least_squares = is_determined and not training.has_classes
+    rounding = _TYPED_ROUNDING if is_least_squares and _has_tied_inputs(training) else _ROUNDING
     return _polynomial(training, terms, inputs, is_determined=is_determined, rounding=rounding)
 
 

@@ -7,9 +7,8 @@ from contextlib import suppress
 
 from nnbench.errors import UserError
 
-_USUAL_CHINESE_CHARACTER = re.compile(
-    rb"[\xa1-\xfe]{2}"
-)  # "°C" in Windows-1252 is a character of GBK too, but a rare one
+# Windows-1252 can be read as GBK too: "°C" gives a rare character, and "Größe" a single one inside a Latin word.
+_USUAL_CHINESE_CHARACTER = re.compile(rb"(?<![A-Za-z])[\xa1-\xfe]{2}|[\xa1-\xfe]{2}(?![A-Za-z])")
 
 
 def decode(raw: bytes, encoding: str | None = None, likely: str | None = None) -> tuple[str, str]:

@@ -14,7 +14,11 @@ ROWS = "".join(f"{k},{k * k}\n" for k in range(30))
 
 @pytest.mark.parametrize("system", ["cp1252", "cp936"])
 @pytest.mark.parametrize(
-    ("header", "encoding"), [("Temp (°C),y", "cp1252"), ("Höhe,y", "cp1252"), ("温度,产率", "gbk")]
+    ("header", "encoding"),
+    [
+        *((header, "cp1252") for header in ("Temp (°C),y", "Höhe,y", "Größe,y", "Ação,PRODUÇÃO")),
+        *((header, "gbk") for header in ("温度,产率", "A组,y", "a温度b,y")),
+    ],
 )
 def test_a_short_header_keeps_its_letters(header, encoding, system, monkeypatch):
     import charset_normalizer  # noqa: F401 - it must be loaded before the platform is changed

@@ -7,7 +7,7 @@ import numpy as np
 from nnbench.arrays import Floats, Indices
 from nnbench.data.dataset import Dataset
 from nnbench.data.scores import Measure, Score
-from nnbench.problems.table.held_out import HeldOut, row_losses, score_from
+from nnbench.problems.table.held_out import HeldOut, nmse_variances, row_losses, score_from
 from nnbench.problems.table.spec import TableSpec
 from nnbench.study.entry import MethodRuns
 from nnbench.study.results import ProblemResults
@@ -35,7 +35,7 @@ def choose_model(
     All entries in `held_out` predict the same rows, and could have been chosen in its place.
     """
     spec, rows = problem.spec, held_out[methods[0]].rows
-    variances = spec.variances(data, rows)
+    variances = nmse_variances(data, spec.split, rows)
     candidates = list(dict.fromkeys([*methods, *(entry for entry in held_out if problem.can_hand_over(entry))]))
     blocks = spec.split.blocks(data)[rows] if spec.split.group else np.arange(len(rows)) % _MOST_BLOCKS
     criterion, judge = (spec.by_rows(score).measure for score in (problem.criterion, problem.score))

@@ -10,7 +10,8 @@ from nnbench.data.split import Split
 from nnbench.network.options import LossOptions, NetworkOptions
 from nnbench.problems.function.spec import FunctionSpec
 from nnbench.problems.methods import NetworkChain, ReferenceModel, StageSpec
-from nnbench.problems.table.spec import DataSpec, TableSpec
+from nnbench.problems.table.data_spec import DataSpec
+from nnbench.problems.table.spec import TableSpec
 from nnbench.report.report import Report
 from nnbench.search.budget import Budget
 from nnbench.study.entry import MethodRuns

@@ -28,7 +28,8 @@ from nnbench.problems.predictions import Predictions
 from nnbench.problems.result import Curve
 from nnbench.problems.series.rows import Series
 from nnbench.problems.series.spec import SeriesSpec
-from nnbench.problems.table.spec import DataSpec, TableSpec
+from nnbench.problems.table.data_spec import DataSpec
+from nnbench.problems.table.spec import TableSpec
 from nnbench.report.document import REFERENCE
 from nnbench.report.figures import MODULES
 from nnbench.report.figures.chart import Area, Axis, Label, Line

@@ -21,8 +21,9 @@ from nnbench.problems.series.cutting import naive_error
 from nnbench.problems.series.methods.corrector import Corrector
 from nnbench.problems.series.references import FORECASTS
 from nnbench.problems.series.rows import Series, SeriesRows
-from nnbench.problems.table.held_out import HeldOut, joined
-from nnbench.problems.table.spec import DataSpec, TableSpec, learner
+from nnbench.problems.table.data_spec import DataSpec
+from nnbench.problems.table.held_out import HeldOut, joined, of_own_fold
+from nnbench.problems.table.spec import TableSpec, learner
 
 if TYPE_CHECKING:
     from nnbench.problems.assessment import ModelAssessment
@@ -122,7 +123,9 @@ class SeriesSpec(TableSpec):
         if not held_out:
             return {}
         kept, truth = data.kept_targets, data.truth(held_out.rows)[:, data.kept_targets]
-        scales = self.of_own_fold(data, lambda training: np.array([naive_error(_rows(data), training) or np.nan]))
+        scales = of_own_fold(
+            data, self.split, lambda training: np.array([naive_error(_rows(data), training) or np.nan])
+        )
         errors = np.abs(held_out.estimates - truth)
         mase = float((errors / scales[held_out.rows]).mean())
         unit = float(errors.mean()) / mase if mase > 0 else None

@@ -1,6 +1,6 @@
 """A model is scored by held-out predictions: one for each tested row, joined from the runs that did not see it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from nnbench.arrays import Floats, Indices
 from nnbench.data import scores
 from nnbench.data.dataset import Dataset
 from nnbench.data.scores import Measure
+from nnbench.data.split import Split
 from nnbench.network.loss import Loss
 from nnbench.network.options import LossOptions
 
@@ -50,6 +51,31 @@ def decision_weights(data: Dataset, training: Indices, options: LossOptions) -> 
     weights = np.full(len(labels), np.nan)
     weights[codes] = 1.0 if loss.decision_weights is None else loss.decision_weights
     return weights
+
+
+def scores_of_unlike_targets(data: Dataset, split: Split, held_out: HeldOut) -> dict[str, float]:
+    """Return the test scores, by key, of predictions for several targets that each have their own unit."""
+    truth, names = data.truth(held_out.rows), [target.name for target in data.targets]
+    squares = (held_out.estimates - truth) ** 2
+    with np.errstate(all="ignore"):  # one variance for each target, which gives the same NMSE as the rows' own
+        common = squares.mean(axis=0) / (squares / nmse_variances(data, split, held_out.rows)).mean(axis=0)
+    return scores.number_tally(truth, held_out.estimates, names, variances=common).scores("test")
+
+
+def nmse_variances(data: Dataset, split: Split, rows: Indices) -> Floats:
+    """Return the variances (rows, targets) that scale the NMSE. As for a run, they are those of training rows."""
+    if split.shuffle and split.moves_test_rows and not (split.group and split.folds):  # all parts are alike
+        return np.tile(data.truth(rows).var(axis=0), (len(rows), 1))
+    return of_own_fold(data, split, lambda training: data.truth(training).var(axis=0))[rows]
+
+
+def of_own_fold(data: Dataset, split: Split, figures_of: Callable[[Indices], Floats]) -> Floats:
+    """Return for each row the figures of its fold's training rows. Untested rows get the latest fold's."""
+    latest, *earlier = (split.rows(data, fold) for fold in range(split.folds or 1))
+    figures = np.tile(figures_of(latest.train), (data.rows, 1))
+    for rows in earlier:
+        figures[rows.test] = figures_of(rows.train)
+    return figures
 
 
 def has_row_losses(measure: Measure) -> bool:

@@ -37,9 +37,10 @@ def linear(training: TrainingSet) -> FittedReference:
 
 
 def _has_tied_inputs(training: TrainingSet) -> bool:
-    """Return whether some inputs add up to a constant. Least squares must not fit the rounding of such a sum."""
+    """Return whether some inputs add up to a constant but for rounding, which least squares must not fit."""
     inputs, encoding = training.inputs, training.encoding
-    if _rank(inputs) == np.linalg.matrix_rank(inputs - inputs.mean(axis=0)):
+    spreads = np.linalg.svd(inputs - inputs.mean(axis=0), compute_uv=False)
+    if not ((spreads > _ROUNDING * spreads[0]) & (spreads <= _TYPED_ROUNDING * spreads[0])).any():
         return False
     variables = [variable for variable in encoding.inputs for _ in range(variable.width)]
     pairs = zip(variables, inputs.T, strict=True)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from nnbench import files
 from nnbench.arrays import Floats, Indices
 from nnbench.data import scores
 from nnbench.data.dataset import Dataset
@@ -16,13 +15,13 @@ from nnbench.data.encoding import Encoding, Preparing
 from nnbench.data.scores import Measure, Score, Tally
 from nnbench.data.split import Rows, Split
 from nnbench.errors import UserError
-from nnbench.frozen import Frozen
 from nnbench.network.options import LossOptions
 from nnbench.notes import Note
 from nnbench.problems.methods import FunctionChain, Learner, Method
 from nnbench.problems.model import Model, from_stored
 from nnbench.problems.problem import ProblemSpec
-from nnbench.problems.table.held_out import HeldOut, decision_weights, has_row_losses, joined
+from nnbench.problems.table.data_spec import DataSpec
+from nnbench.problems.table.held_out import HeldOut, decision_weights, has_row_losses, joined, scores_of_unlike_targets
 from nnbench.problems.table.predictor import NetworkPredictor
 from nnbench.problems.table.references import REFERENCES
 from nnbench.table_files.column import Kind
@@ -36,55 +35,7 @@ Scope = Literal["like_known_rows", "new_units", "new_samples", "later_dates", "o
 
 ZERO_LOSS = 1e-20
 
-_MOST_NAMES = 30
 _FEWEST_TEST_ROWS = 20  # on fewer, an R² or an F1 is mostly chance, and their mean over the runs is far too low
-_RARE = 0.2  # a class with less than this share of the commonest one's rows
-
-
-class DataSpec(Frozen):
-    """A description of a data set, without its values. The first four fields are digests."""
-
-    key: str  # of the contents and the columns: a stored model must find its columns again
-    contents: str
-    answers: str  # of the targets alone
-    order: str = ""  # of the groups and dates that a split may go by, if there are any
-    task: Kind
-    rows: int = 0
-    inputs: int = 0
-    input_names: tuple[str, ...] = ()  # the first few
-    targets: tuple[str, ...] = ()
-    classes: dict[str, int] = {}  # each with its rows, without those of a test table
-    crosses_zero: bool = False  # some target does, so that an error in percent of it means nothing
-    whole: bool = False
-    fixed_test: int = 0
-
-    @classmethod
-    def of(cls, data: Dataset) -> DataSpec:
-        """Describe a data set by its digests, sizes, column names and counts of classes."""
-        columns = [(column.name, column.position) for column in (*data.inputs, *data.targets)]
-        target = data.targets[0]
-        values = target.values[: data.rows - data.fixed_test]  # the class counts of a test table must decide nothing
-        return cls(
-            key=files.digest([data.digest, columns, repr(data.layout), data.order_digest]),
-            contents=data.digest,
-            answers=data.target_digest,
-            order=data.order_digest if data.group or data.repeats or data.time else "",
-            task=data.kind,
-            rows=data.rows,
-            inputs=len(data.inputs),
-            input_names=tuple(column.name for column in data.inputs[:_MOST_NAMES]),
-            targets=tuple(column.name for column in data.targets),
-            classes={label: int((values == code).sum()) for code, label in enumerate(target.labels or ())},
-            crosses_zero=any(column.values.min() < 0 < column.values.max() for column in data.targets),
-            whole=data.whole,
-            fixed_test=data.fixed_test,
-        )
-
-    @property
-    def has_rare_class(self) -> bool:
-        """Whether the smallest class that occurs has less than the share `_RARE` of the largest one's rows."""
-        counts = [count for count in self.classes.values() if count]
-        return bool(counts) and min(counts) < _RARE * max(counts)
 
 
 class TableSpec(ProblemSpec):
@@ -351,32 +302,13 @@ class TableSpec(ProblemSpec):
         if not held_out:
             return {}
         if self.has_unlike_targets:
-            truth, variances = data.truth(held_out.rows), self.variances(data, held_out.rows)
-            squares = (held_out.estimates - truth) ** 2
-            with np.errstate(all="ignore"):  # one variance for each target, which gives the same NMSE as the rows' own
-                common = squares.mean(axis=0) / (squares / variances).mean(axis=0)
-            return scores.number_tally(truth, held_out.estimates, self.data.targets, variances=common).scores("test")
+            return scores_of_unlike_targets(data, self.split, held_out)
         tallies = self.tallies(data, held_out.rows, held_out.predictions, held_out.rows)
         return {key: value for tally in tallies for key, value in tally.scores("test").items()}
 
     def by_rows(self, score: Score) -> Score:
         """Return this score on the test rows or, if it is no mean over rows, the common error in its place."""
         return Score("test", score.measure if has_row_losses(score.measure) else self.common_measure)
-
-    def variances(self, data: Dataset, rows: Indices) -> Floats:
-        """Return the variances (rows, targets) that scale the NMSE. As for a run, they are those of training rows."""
-        split = self.split
-        if split.shuffle and split.moves_test_rows and not (split.group and split.folds):  # all parts are alike
-            return np.tile(data.truth(rows).var(axis=0), (len(rows), 1))
-        return self.of_own_fold(data, lambda training: data.truth(training).var(axis=0))[rows]
-
-    def of_own_fold(self, data: Dataset, figures_of: Callable[[Indices], Floats]) -> Floats:
-        """Return for each row the figures of its fold's training rows. Untested rows get the latest fold's."""
-        latest, *earlier = (self.split.rows(data, fold) for fold in range(self.split.folds or 1))
-        figures = np.tile(figures_of(latest.train), (data.rows, 1))
-        for rows in earlier:
-            figures[rows.test] = figures_of(rows.train)
-        return figures
 
     def committee(
         self, data: Dataset, members: Sequence[Member], evidence: Evidence, judge: Score, refit: Refit

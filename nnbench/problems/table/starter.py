@@ -13,7 +13,7 @@ from nnbench.data.ties import ties_among
 from nnbench.errors import UserError
 from nnbench.network.layout import Network
 from nnbench.network.objective import inverse_price, normal_equations_price
-from nnbench.problems.table.spec import DataSpec
+from nnbench.problems.table.data_spec import DataSpec
 
 _TRAINING_SHARE = 0.8
 _FOLDS, _VALIDATION = (10, 5), 0.1

@@ -141,7 +141,7 @@ def _outcome(
 
 def _remedy(problem: ProblemResults, pair: Pair, margin: float) -> tuple[Remedy, int]:
     """Return what could decide an undecided pair, and how many seeds if that is more seeds."""
-    if pair.lacks_rows:
+    if pair.result.lacks_rows:
         return "more_rows", 0
     if problem.spec.by_time and pair.result.lasting_variance >= pair.result.passing_variance:
         return "more_rows", 0  # further seeds would test the same stretches of time again

@@ -28,6 +28,7 @@ class PairedTest:
     low: float = np.nan
     high: float = np.nan
     by_failures: bool = False
+    lacks_rows: bool = False  # the seeds were enough for a test, but the tested rows were not
     seed_variance: float = np.nan  # of the difference, from the scatter between seeds
     row_variance: float = 0.0  # from which rows the table holds
     lasting_variance: float = 0.0  # the part of that which no number of seeds would remove
@@ -121,7 +122,7 @@ def crossed(
     blocks, repeats = len(of_blocks), len(parts) / len(of_blocks)
     tested_rows = sum(dict(zip(block.tolist(), rows.tolist(), strict=True)).values())
     if min(seeds, blocks) < 2 or tested_rows < _FEWEST_TESTED_ROWS:
-        return _t_test(differences, 0.0, 0.0, 0)
+        return replace(_t_test(differences, 0.0, 0.0, 0), lacks_rows=seeds > 1)
     by_blocks, by_cells = (blocks / (blocks - 1) * float(each @ each) for each in (of_blocks, parts))
     # What different runs agree on about a block stays; each run's own noise averages out.
     agreed = by_blocks

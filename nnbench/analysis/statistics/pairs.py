@@ -68,11 +68,6 @@ class Pair:
             return ""
         return self.first if self.result.direction < 0 else self.second
 
-    @property
-    def lacks_rows(self) -> bool:
-        """Whether the seeds were enough for the crossed test, but the tested rows were not."""
-        return self.test == "crossed" and self.pairs > 1 and self.result.p == 1 and bool(np.isnan(self.result.low))
-
     def rival(self, label: str) -> str:
         """Return the other algorithm's label, or an empty text if `label` is neither of the two."""
         return {self.first: self.second, self.second: self.first}.get(label, "")

@@ -38,7 +38,7 @@ def test_sentences(analysis: Analysis, say: Citing) -> Iterator[str]:
         if any(pair.score == TO_TARGET for pair in analysis.tests):
             yield say("correction.target")
         yield say("winner", fewest=FEWEST_SEEDS, margin=study.judging.margin)
-        if any(pair.lacks_rows for pair in analysis.tests):
+        if any(pair.result.lacks_rows for pair in analysis.tests):
             yield say("too_few_rows")
         if any(each.spec.minimum is not None for each in study.functions):
             yield say("errors_of_functions")

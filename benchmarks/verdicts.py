@@ -23,7 +23,8 @@ from nnbench.network.options import NetworkOptions
 from nnbench.optimizers import registry
 from nnbench.problems.methods import NetworkChain
 from nnbench.problems.problem import Attempt
-from nnbench.problems.table.spec import DataSpec, TableSpec
+from nnbench.problems.table.data_spec import DataSpec
+from nnbench.problems.table.spec import TableSpec
 from nnbench.search.budget import Budget
 from nnbench.search.chain import Stage
 from nnbench.study.run import one_thread

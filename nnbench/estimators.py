@@ -23,9 +23,10 @@ from nnbench.data.split import Split
 from nnbench.errors import UserError, listing
 from nnbench.network.options import NetworkOptions
 from nnbench.problems.problem import Attempt
+from nnbench.problems.table.data_spec import DataSpec
 from nnbench.problems.table.model import TableModel
 from nnbench.problems.table.predictor import NetworkPredictor
-from nnbench.problems.table.spec import DataSpec, TableSpec
+from nnbench.problems.table.spec import TableSpec
 from nnbench.problems.table.starter import starter_for
 from nnbench.search.budget import Budget
 from nnbench.search.chain import SearchResult

@@ -12,6 +12,8 @@ from nnbench.problems.methods import StageSpec
 from nnbench.problems.result import Shares
 from nnbench.problems.series.rows import Series
 from nnbench.problems.series.spec import SeriesSpec
+from nnbench.report.kinds.functions import p_values_table
+from nnbench.report.wording import Words
 from tests.analysis.made_up import FOREST, made_up_function, made_up_problem, report, verdict, with_spec
 
 BASE = np.linspace(1, 2, 30)
@@ -194,3 +196,11 @@ def test_variants_from_separate_files_form_the_ablation():
         (False, ["new", "rival"]),
         (True, ["new", "half"]),
     ]
+
+
+def test_only_a_table_with_a_failing_algorithm_speaks_of_failures():
+    failing = [None, *(3 * BASE[1:])]
+    functions = [made_up_function(name, {"new": BASE, "half": 2 * BASE, "rival": failing}) for name in "fg"]
+    analysis = report(*functions, proposed="new", ablation={"new": ["half"]}).analysis
+    tables = [table for suite in analysis.suites for table in p_values_table(analysis, suite, Words("en"))]
+    assert ["sign test" in table.note for table in tables] == [True, False]

@@ -1,12 +1,18 @@
 """Under a sweep, the chapter's set-up must not describe the first setting as if it were the only one."""
 
+import re
+
 import docx
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
+from nnbench.analysis.analyse import analyse
 from nnbench.analysis.frames import scores_frame
 from nnbench.analysis.merge import merge
+from nnbench.report.figures.progress._curves import lowest_end
+from nnbench.report.figures.progress.convergence import Convergence
 from tests.helpers import SMALL, study
 from tests.series.made_up import config, sales
 
@@ -22,6 +28,16 @@ def test_the_data_have_every_input_that_some_setting_uses():
     sweep = {"dataset.inputs": [["a"], ["a", "b", "c"]]}
     results = study(SMALL | {"dataset": {"frame": frame, "target": "y"}, "sweep": sweep, "seeds": 1})
     assert "30 rows and 3 inputs" in chapter(results)
+    assert re.search(r"were drawn after Nguyen and Widrow ?\[\d+\] or uniform in \[.0.50*, 0.50*\]", chapter(results))
+
+
+@pytest.mark.parametrize(
+    ("sweep", "is_compared"), [("network.hidden: [2, 3]", True), ("dataset.scale: [standard, [0, 1]]", False)]
+)
+def test_no_curve_ends_lowest_if_the_losses_are_on_unlike_scales(sweep, is_compared):
+    config = SMALL | {"algorithms": ["pso", "lm"], "sweep": yaml.safe_load(sweep)}
+    [curves] = Convergence.of(analyse(study(config)._study))
+    assert (lowest_end(curves.lines["iteration"], curves.quantity, curves.decayed) is not None) == is_compared
 
 
 def test_swept_lags_are_not_given_as_those_of_the_first_setting():

@@ -155,3 +155,7 @@ def test_a_lone_algorithm_on_many_functions_gets_one_verdict():
     functions = [{"name": name, "shift": False} for name in ("sphere", "ackley", "rastrigin")]
     results = study({"functions": functions, "algorithm": "pso", "seeds": 2, "budget": {"iterations": 3}})
     assert ["pso ran alone on 3 functions" in line for line in results.verdict] == [True]
+
+
+def test_a_sum_has_the_shown_names_of_its_terms():
+    assert Words("en", {"a": "Cement", "c + d": "Rest"}).named(["a + b", "c + d"]) == "Cement + b and Rest"

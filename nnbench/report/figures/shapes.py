@@ -19,12 +19,12 @@ class AxisQuantity:
     """The score that an axis measures."""
 
     score: Score
-    loss: str | None = None  # what a loss is: mse, cross-entropy, or for a function its error or its value
+    loss: str | None = None  # what a loss is for all methods: mse, cross-entropy, or a function's error or value
 
     @classmethod
     def of(cls, score: Score, problem: ProblemResults) -> "AxisQuantity":
         """Return the quantity for a score. A loss also gets the name of what it measures on this problem."""
-        if score.measure != scores.LOSS:
+        if score.measure != scores.LOSS or not problem.has_one_loss:
             return cls(score)
         return cls(score, problem.spec.name_of_loss(entry.spec.method for entry in problem.tried))
 

@@ -67,16 +67,16 @@ def p_values_table(analysis: Analysis, suite: SuiteResults, words: Words) -> Ite
     """List the tests of the proposed algorithm, or else of the one with the best rank, against each other one."""
     if not suite.ranking:
         return
-    focus, rows = standing_over(suite.functions, suite.ranking).focus, []
+    focus, rows, has_failures = standing_over(suite.functions, suite.ranking).focus, [], False
     rivals = [label for label in suite.labels if label != focus]
     for function in suite.functions:
-        against = {pair.rival(focus): pair for pair in analysis.pairs([function])}
+        against = {pair.rival(focus): pair for pair in analysis.pairs([function]) if pair.rival(focus) in rivals}
+        has_failures |= any(pair.failed_first != pair.failed_second for pair in against.values())
         cells = (
             f"{figure(against[each].p_holm, 3)} {mark(against[each], focus)}" if each in against else ""
             for each in rivals
         )
         rows.append([words.function(function), *cells])
-    has_failures = any(pair.failed_first != pair.failed_second for pair in analysis.pairs(suite.functions))
     notes = words.remarks(marks=focus, p_with_failures=has_failures)
     facts = {"functions": _functions_of(suite, words), "focus": focus, "notes": notes}
     facts["test"] = words("test.rank-sum" if analysis.study.judging.test == "rank-sum" else "test.wilcoxon")

@@ -79,12 +79,14 @@ def _hidden_units(problem: ProblemResults, entry: MethodRuns, say: Citing) -> st
 
 
 def _start(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
-    """Return the clause on how the weights start, or an empty text if that is swept or left to the optimizer."""
-    if _is_swept("init", problem, entry) or any(run.own_start for run in entry.ok):
+    """Return the clause on how the weights start, or an empty text if that is left to the optimizer."""
+    if any(run.own_start for run in entry.ok):
         return ""
-    return say(
-        "clause.nguyen-widrow" if entry.network.init == "nguyen-widrow" else "clause.uniform", network=entry.network
-    )
+    starts = [
+        say("start.nguyen-widrow") if start == "nguyen-widrow" else say("start.uniform", box=start)
+        for start in dict.fromkeys(each.network.init for each in problem.settings_of(entry))
+    ]
+    return say("clause.starts", starts=starts) if starts[1:] else say("clause.start", start=starts[0])
 
 
 def _box(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:

@@ -108,10 +108,12 @@ class Words:
         return [self(f"column.{name}") for name in names]
 
     def name(self, name: str) -> str:
-        """Return the shown name of a data set, a column or a class. A lag such as y(t-1) follows its column."""
+        """Return the shown name of a data set, a column or a class. A lag, as y(t-1), or a sum follows its columns."""
         given = {} if isinstance(self.names, str) else self.names
         if name not in given and (lag := _LAG.fullmatch(name)):
             return given.get(lag[1], lag[1]) + lag[2]
+        if name not in given and " + " in name:
+            return " + ".join(given.get(term, term) for term in name.split(" + "))
         return given.get(name) or catalogue(self.language).get(f"name.{name}", name)
 
     def label(self, label: str) -> str:

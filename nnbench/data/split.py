@@ -148,7 +148,7 @@ class Split(Options):
         """
         if self.group:
             return _units(data, data.rows)[0] % MOST_BLOCKS
-        if self.shuffle or (data.fixed_test and not self.by_time):
+        if self.shuffle:
             return np.arange(data.rows) % MOST_BLOCKS
         tested = max(len(self.rows(data, 0).test) * (self.folds or 1), 1)
         order = _chronological(data, data.rows) if self.by_time else np.arange(data.rows)

@@ -18,8 +18,10 @@ _MOST_COPIES, _PROBED_ROWS, _MOST_COLUMNS = 40, 200, 50
 
 
 def with_near_copies(data: Dataset) -> Dataset:
-    """Return the data set with a label for each sample. The rows of a separate test table each count as one."""
-    samples = np.append(samples_of(data.without_test_table()), data.rows + np.arange(data.fixed_test))
+    """Return the data set with a label for each sample. A separate test table has no say in the other rows' labels."""
+    samples = samples_of(data.without_test_table())
+    if data.fixed_test:
+        samples = np.append(samples, 2 * data.rows + samples_of(data)[-data.fixed_test :])
     return replace(data, repeats=Column(NEAR_COPIES, samples.astype(float)))
 
 
@@ -34,7 +36,9 @@ def samples_of(data: Dataset) -> Indices:
         not column.labels and code.max() >= _DESIGN_LEVELS for column, code in zip(data.inputs, codes, strict=True)
     )
     near = _clusters(standard_scores(data, distinct), int(measured))[settings]
-    return _connected(near, _sharing_inputs(codes[:_MOST_COLUMNS]))
+    # A few clusters, within which just one input varies, are the levels at which that input was set.
+    are_levels = near.max() + 1 < _FEWEST_SAMPLES and sum(code.max() > near.max() for code in codes) == 1
+    return _connected(settings if are_levels else near, _sharing_inputs(codes[:_MOST_COLUMNS]))
 
 
 def is_design(data: Dataset) -> bool:

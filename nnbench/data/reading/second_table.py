@@ -14,7 +14,7 @@ from nnbench.table_files.find import Wanted, read_table
 from nnbench.table_files.keys import Layout, TableSource
 from nnbench.table_files.table import Table
 
-UNKNOWN_GROUP = "(test table)"  # of the rows of a test table that lacks the column
+UNKNOWN_GROUP = "(test table, part {})"  # of the rows of a test table that lacks the column
 FILE_KEYS = ("encoding", "separator", "decimal", "variables", "header", "row_names")
 
 
@@ -65,7 +65,10 @@ def with_test_rows(
     rows, group, time = table.grid.shape[0], data.group, data.time
     if group:
         column = present([(group.name, group.position)])
-        more = roles.group_column(table, column[0], source.letter_case).cells() if column else [UNKNOWN_GROUP] * rows
+        if column:
+            more = roles.group_column(table, column[0], source.letter_case).cells()
+        else:  # the statistics then take neighbouring rows for groups of the usual size
+            more = [UNKNOWN_GROUP.format(k * len(group.labels or ()) // data.rows) for k in range(rows)]
         group = Column.of_labels(group.name, [*group.cells(), *more], group.position)
     if time:
         timed = locate(table, layout.time, layout) if strict_dates else present(list(layout.time))

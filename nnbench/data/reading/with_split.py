@@ -66,7 +66,7 @@ def _known(data: Dataset, *, by_chance: bool = False) -> Mask:
     `by_chance` first shuffles each column on its own, which shows how many would agree without being the same sample.
     """
     rng, columns = np.random.default_rng(0), [*data.columns]
-    if data.group and UNKNOWN_GROUP not in (data.group.labels or ()):
+    if data.group and UNKNOWN_GROUP.format(0) not in (data.group.labels or ()):
         columns.append(data.group)
     codes = [np.unique(column.values, return_inverse=True)[1] for column in columns]
     rows = combinations_of([rng.permutation(each) for each in codes] if by_chance else codes)

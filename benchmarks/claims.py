@@ -124,8 +124,10 @@ def main(draws):
         rows.append([f"wandering for 1,000 rows after {count}", str(len(own)), *figures])
     print_table(["trait", "tables", "median claim over truth", "90% intervals cover"], rows)
     independent = product(range(FIRST_DRAW, FIRST_DRAW + 20), SIZES, TARGETS)
-    lost = [loses_random_split(tables(Traits("independent", *rest), draw)[0]) for draw, *rest in independent]
-    print(f"{sum(lost)} of {len(lost)} independent tables lose their random split.")
+    undated = [tables(Traits("independent", *rest), draw)[0] for draw, *rest in independent]
+    dated = [table.assign(t=pd.date_range("2020-01-01", periods=len(table))) for table in undated]
+    for kind, own in (("undated", undated), ("dated", dated)):
+        print(f"{sum(map(loses_random_split, own))} of {len(own)} {kind} independent tables lose their random split.")
 
 
 if __name__ == "__main__":

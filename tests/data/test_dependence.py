@@ -58,6 +58,17 @@ def sorted_by_class(rng):
     return frame.assign(y=np.array(list("abab"))[np.arange(ROWS) // 30])
 
 
+def sorted_within_sites(rng):
+    size = np.sort(rng.uniform(0, 3, (6, ROWS // 6))).ravel()
+    x = np.column_stack([size, size + rng.normal(0, 0.2, ROWS)])
+    return table(x, rng.normal(0, 1, 6).repeat(ROWS // 6))
+
+
+def set_and_then_measured(rng):
+    step = rng.permutation(ROWS) % 7
+    return table(np.column_stack([step + rng.normal(0, 0.01, ROWS), step]), rng.normal(0, 0.1, ROWS))
+
+
 def two_labels_with_blanks(rng):
     frame = independent(rng).assign(c=rng.choice(["f", "m", ""], ROWS, p=[0.45, 0.45, 0.1]))
     return frame.assign(y=frame["y"] + 3 * (frame["c"] == "f"))
@@ -88,6 +99,7 @@ def arrangement(plan):
         (units_within_treatments, "c"),
         (sorted_by_class, "random"),
         (lambda rng: wandering(rng).assign(y=[*"a" * 40, *"babbaab", *"b" * 70, *"aba"]), "random"),
+        (sorted_within_sites, "random"),
         (two_labels_with_blanks, "random"),
         (near_copies, "near copies"),
         (wandering, "stretches"),
@@ -187,6 +199,25 @@ def test_a_separate_test_table_has_no_say():
     write("test.csv", pd.concat([near_copies(rng)] * 3).to_csv(index=False))
     entry = {"file": "t.csv", "target": "y", "test_file": "test.csv"}
     assert arrangement(planned(independent(rng), dataset=entry)) == "random"
+
+
+@pytest.mark.parametrize(
+    ("make", "dropped", "fewest", "most"),
+    [(near_copies, [], 38, 40), (wandering, [], 2, 18), (units, [], 15, 15), (units, ["c"], 15, 15)],
+)
+def test_rows_of_a_test_table_that_belong_together_count_as_one_piece_of_evidence(make, dropped, fewest, most):
+    rng = np.random.default_rng(0)
+    training = make(rng)
+    write("test.csv", make(rng).drop(columns=dropped).to_csv(index=False))
+    entry = {"file": "t.csv", "target": "y", "test_file": "test.csv"}
+    plan = planned(training, dataset=entry, split={"group": "c"} if dropped else {})
+    spec, data = plan.table_of(plan.experiments[0].spec)
+    assert fewest <= len(set(spec.split.blocks(data)[ROWS:])) <= most
+
+
+def test_the_levels_of_one_measured_input_are_no_samples():
+    plan = planned(set_and_then_measured(np.random.default_rng(0)), split={"group": "near copies"})
+    assert len(set(plan.table_of(plan.experiments[0].spec)[1].repeats.values)) > 100
 
 
 @pytest.mark.parametrize("names", [["A", "B", "C"], [1, 2, 3]])

@@ -18,6 +18,7 @@ _FEWEST_ROWS, _FEWEST_DATES, _FEWEST_LABELS, _MANY_LABELS = 12, 8, 4, 8
 _MOST_TESTED_COLUMNS, _MOST_SCREENED_COLUMNS = 3, 50
 _FEWEST_MEASURED_VALUES = 10  # fewer are the levels of a design, whose runs may be listed along a path
 _BLOCKS_OF_A_CLASS, _SORTED_SHARE = 3, 0.6
+_ONE_WAY = 0.75  # that is seven steps in eight
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,7 @@ def candidates(data: Dataset, label_columns: Sequence[Column]) -> Iterator[Group
     yield from _columns(data, label_columns)
     yield from _near_copies(data)
     stretches = np.arange(data.rows) * STRETCHES // data.rows
-    may_be_a_log = not (has_dates or _is_sorted_by_class(data.targets[0], stretches))
-    needed = 2 if _is_sorted(data.targets[0].values) else 1  # an input that follows the target may seem to wander
-    if may_be_a_log and sum(map(_wanders, data.inputs[:_MOST_SCREENED_COLUMNS])) >= needed:
+    if not (has_dates or _is_sorted_by_class(data.targets[0], stretches)) and _has_wandering_input(data):
         yield Grouping("stretches", stretches)
 
 
@@ -120,19 +119,40 @@ def _near_copies(data: Dataset) -> Iterator[Grouping]:
         yield Grouping("near_copies", samples, is_marked=bool(settings.max() < 0.98 * data.rows - 1))
 
 
+def _has_wandering_input(data: Dataset) -> bool:
+    """Return whether some input wanders, and not just because it follows the column by which the file is sorted."""
+    target = data.targets[0]
+    numeric = [each for each in (*data.inputs[:_MOST_SCREENED_COLUMNS], target) if not each.labels]
+    measured = [each for each in numeric if len(np.unique(each.values)) >= _FEWEST_MEASURED_VALUES]
+    ordered = [each for each in measured if _is_sorted(each.values)]
+    key = max(ordered, key=lambda each: _one_way(each.values), default=None)
+    for column in measured:
+        if column is not key and column is not target:
+            known = ~np.isnan(column.values)
+            ranks = ranks_of(column.values[known])
+            order = ranks_of(key.values[known]) if key else np.zeros(len(ranks))
+            if _wanders(ranks) and _wanders(ranks - order * (order @ ranks) / max(float(order @ order), 1)):
+                return True
+    return False
+
+
+def _one_way(values: Floats) -> float:
+    """Return the share of the steps by which those of one direction outnumber the others."""
+    steps = np.sign(np.diff(values[~np.isnan(values)]))
+    return float(abs(steps.sum()) / np.count_nonzero(steps))
+
+
 def _is_sorted(values: Floats) -> bool:
-    """Return whether the values rise or fall through the file, with few exceptions."""
-    return bool(np.ptp(values) and abs(np.corrcoef(ranks_of(values), np.arange(len(values)))[0, 1]) > 0.95)
+    """Return whether the values rise or fall with few exceptions, through the whole file or within its parts."""
+    ranks = ranks_of(values[~np.isnan(values)])
+    return bool(_one_way(values) > _ONE_WAY or abs(np.corrcoef(ranks, np.arange(len(ranks)))[0, 1]) > 0.95)
 
 
-def _wanders(column: Column) -> bool:
-    """Return whether an input moves further in several rows than in one, and is not what the file is sorted by."""
-    if column.labels or len(np.unique(column.values)) < _FEWEST_MEASURED_VALUES:
-        return False
-    ranks = ranks_of(column.values[~np.isnan(column.values)])
+def _wanders(ranks: Floats) -> bool:
+    """Return whether values move further in several rows than in one."""
     lags = [lag for lag in (4, len(ranks) // 30) if 4 <= lag < len(ranks) / 2]
     one_step = np.median(np.abs(np.diff(ranks))) if lags else 0
-    if not one_step or _is_sorted(ranks):
+    if not one_step:
         return False
     neighbours_agree = np.corrcoef(ranks[1:], ranks[:-1])[0, 1] > 0.5
     return bool(

@@ -22,7 +22,7 @@ class Residuals:
     """The errors on held-out rows. Rows that no fold predicts have NaN."""
 
     scaled: Floats  # (rows, outputs): of the standard scores of the targets, or of the classes' probabilities
-    shown: Floats  # (rows, targets): the squared error in the target's own unit, or 1 for a wrong class
+    shown: Floats  # (rows, targets): the squared error in the target's own unit, or the wrong classes' probability
 
     @property
     def sizes(self) -> Floats:
@@ -45,8 +45,7 @@ def held_out_residuals(data: Dataset, folds: Iterable[Fold]) -> Residuals:
     for train, test in folds:
         predicted[test] = _predictions(inputs[train], outputs[train], inputs[test])
     if target.labels:
-        wrong = predicted.argmax(axis=1) != outputs.argmax(axis=1)
-        return Residuals(outputs - predicted, np.where(np.isnan(predicted[:, 0]), np.nan, wrong)[:, None])
+        return Residuals(outputs - predicted, 1 - (outputs * predicted).sum(axis=1, keepdims=True))
     in_own_units = np.column_stack([np.exp(each) if log else each for each, log in zip(predicted.T, logs, strict=True)])
     return Residuals((outputs - predicted) / (outputs.std(axis=0) + 1e-300), (data.truth(rows) - in_own_units) ** 2)
 

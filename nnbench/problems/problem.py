@@ -118,8 +118,8 @@ class ProblemSpec(Frozen, ABC):
         """An error that means the same whatever loss, scale or transform a method was trained with."""
         return LOSS
 
-    def choosing_measure(self, wanted: str | None, methods: Iterable[Method]) -> Measure:
-        """Return the measure by which one of these methods is chosen. `wanted` is the config's `score`."""
+    def choosing_measure(self, wanted: str | None, choices: Iterable[Iterable[Method]]) -> Measure:
+        """Return the measure that picks one method from each of the `choices`. `wanted` is the config's `score`."""
         return self.common_measure
 
     @abstractmethod

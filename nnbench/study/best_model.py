@@ -38,7 +38,7 @@ def choose_model(
     variances = nmse_variances(data, spec.split, rows)
     candidates = list(dict.fromkeys([*methods, *(entry for entry in held_out if problem.can_hand_over(entry))]))
     blocks = spec.split.blocks(data)[rows] if spec.split.group else np.arange(len(rows)) % _MOST_BLOCKS
-    criterion, judge = (spec.by_rows(score).measure for score in (problem.criterion, problem.score))
+    criterion, judge = (spec.by_rows(score).measure for score in (problem.criterion_of_models, problem.score))
 
     def losses(measure: Measure) -> Floats:
         """Return the held-out losses under this measure, of shape (candidates, rows)."""

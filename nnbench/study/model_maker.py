@@ -107,7 +107,8 @@ class ModelMaker:
         }
         if comparable := [entry for entry in methods if entry in complete and self.problem.can_hand_over(entry)]:
             return choose_model(self.problem, self.plan.table_of(comparable[0].spec)[1], complete, comparable)
-        return ModelChoice(choice.best([entry for entry in methods if entry.stages] or methods, self.problem.criterion))
+        networks = [entry for entry in methods if entry.stages]
+        return ModelChoice(choice.best(networks or methods, self.problem.criterion_of_models))
 
     def _close_settings(self, chosen: MethodRuns) -> list[MethodRuns]:
         """Return the other leading settings of a swept method, which could have been chosen in place of this one."""

@@ -1,7 +1,7 @@
 """This module holds a study in memory, as problems that each hold their algorithms' runs."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic, Literal, TypeVar
@@ -146,10 +146,20 @@ class ProblemResults(Generic[Kind]):
 
     @cached_property
     def criterion(self) -> Score:
-        """The score that chooses among settings, methods and runs. It is never one of the test rows."""
+        """The score that chooses among a method's settings and runs. It is never one of the test rows."""
+        return self._criterion_within(self.families.values())
+
+    @cached_property
+    def criterion_of_models(self) -> Score:
+        """The score that chooses among the methods. They may differ in more than the settings of one do."""
+        return self._criterion_within([self.tried])
+
+    def _criterion_within(self, choices: Iterable[list[MethodRuns]]) -> Score:
+        """Return the score that picks one entry from each of these lists."""
         if "validation" not in self.rows and self.score.part == "train":
             return self.score
-        measure = self.spec.choosing_measure(self.judging.score, (entry.spec.method for entry in self.tried))
+        methods = [[entry.spec.method for entry in entries] for entries in choices]
+        measure = self.spec.choosing_measure(self.judging.score, methods)
         return self._if_recorded(Score("validation" if "validation" in self.rows else "train", measure))
 
     def _if_recorded(self, score: Score) -> Score:

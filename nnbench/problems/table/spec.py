@@ -229,19 +229,20 @@ class TableSpec(ProblemSpec):
             return scores.BRIER
         return scores.NMSE if self.has_unlike_targets else scores.RMSE
 
-    def choosing_measure(self, wanted: str | None, methods: Iterable[Method]) -> Measure:
-        """Return the measure by which one of these methods is chosen. `wanted` is the config's `score`.
+    def choosing_measure(self, wanted: str | None, choices: Iterable[Iterable[Method]]) -> Measure:
+        """Return the measure that picks one method from each of the `choices`. `wanted` is the config's `score`.
 
         A count of right classes is too coarse to choose by, unless the methods differ in how they decide.
         """
         judge = self.judged_by(wanted)
         if wanted and judge.measure in (scores.MAE, scores.MAPE, scores.MASE):
             return judge.measure
-        rules = {
-            learner(method).loss_options.model_dump_json(include={"class_weights", "decisions"}) for method in methods
-        }
+        rules = (
+            {learner(each).loss_options.model_dump_json(include={"class_weights", "decisions"}) for each in methods}
+            for methods in choices
+        )
         counts_decisions = judge.measure in (scores.ACCURACY, scores.BALANCED_ACCURACY, scores.F1)
-        return judge.measure if counts_decisions and len(rules) > 1 else self.common_measure
+        return judge.measure if counts_decisions and any(len(each) > 1 for each in rules) else self.common_measure
 
     def reported(self, judge: Score, methods: Iterable[Method]) -> Score:
         """Return the judging score. If it is a loss that all methods share, that loss's name is its title."""

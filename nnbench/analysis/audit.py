@@ -1,5 +1,6 @@
 """The audit lists what a referee would hold against the comparison."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -20,32 +21,30 @@ _SPENT = 0.75  # of the budget
 
 def audit(study: Study, pairs: list[Pair]) -> list[Concern]:
     """Return the study's concerns. One that holds on several problems is given once, with those as its `places`."""
-    merged: dict[object, Concern] = {}
-
-    def add(key: object, concern: Concern, problem: ProblemResults) -> None:
-        """Record a concern on this problem, merging it with an earlier one under the same key.
-
-        Concerns with different figures cannot be one sentence. The one that names most algorithms then stands for both.
-        """
-        known = merged.setdefault(key, concern)
-        if _figures(concern) != _figures(known):
-            here = replace(concern, places=(problem.label,))
-            merged[key] = max(known, here, key=lambda each: len(each.algorithms))
-            return
-        merged[key] = replace(
-            known, algorithms=concern.algorithms | known.algorithms, places=(*known.places, problem.label)
-        )
-
+    found: dict[object, list[Concern]] = defaultdict(list)
     for table in study.tables:
         for concern in (*_shared_concerns(table, pairs), *tables.concerns(table)):
-            add(repr(concern), concern, table)
+            found[repr(concern)].append(replace(concern, places=(table.label,)))
     for function in study.functions:  # over many, one line for each kind of concern is enough
         for concern in (*_shared_concerns(function, pairs), *functions.concerns(function)):
-            add((concern.kind, concern.names) if concern.algorithms else repr(concern), concern, function)
+            key = (concern.kind, concern.names) if concern.algorithms else repr(concern)
+            found[key].append(replace(concern, places=(function.label,)))
     everywhere = [{problem.label for problem in problems} for problems in (study.problems, study.functions)]
     # A reproduction has its paper's rivals.
-    concerns = [each for each in merged.values() if not (study.source and each.kind.startswith("weak_"))]
+    concerns = [each for each in map(_merged, found.values()) if not (study.source and each.kind.startswith("weak_"))]
     return [replace(each, places=()) if set(each.places) in everywhere else each for each in concerns]
+
+
+def _merged(alike: list[Concern]) -> Concern:
+    """Join the concerns of one kind. Its sentence has the figures of the one that names most algorithms."""
+    widest = max(alike, key=lambda each: len(each.algorithms))
+    same = [each for each in alike if _figures(each) == _figures(widest)]
+    return replace(
+        widest,
+        algorithms={label: amount for each in same for label, amount in each.algorithms.items()},
+        places=tuple(place for each in same for place in each.places),
+        elsewhere=tuple(place for each in alike if each not in same for place in each.places),
+    )
 
 
 def _figures(concern: Concern) -> tuple[object, dict[str, str]]:
@@ -120,8 +119,10 @@ def _evidence(entries: list[MethodRuns], pairs: list[Pair]) -> Iterator[Concern]
     seeds = len(set.intersection(*({run.seed for run in entry.runs} for entry in entries)))
     if seeds < max(len(entry.runs) for entry in entries):
         yield Concern("unlike_seeds", count=seeds)
-    ranked = [pair.family for pair in pairs if pair.test == "wilcoxon"]
-    if (pairs and seeds < FEWEST_SEEDS) or max(ranked, default=0) * 2.0 ** (1 - seeds) >= ALPHA:
+    answerable = [pair for pair in pairs if pair.pairs >= FEWEST_SEEDS]
+    # A test of signs gives its least p-value when all seeds agree, and Holm's correction multiplies that.
+    least = (len(answerable) * 2.0 ** (1 - pair.pairs) * (pair.test in ("wilcoxon", "sign")) for pair in answerable)
+    if pairs and all(p >= ALPHA for p in least):
         yield Concern("no_winner_possible", count=seeds)
     elif seeds < _FEW_SEEDS:
         yield Concern("few_seeds", count=seeds)

@@ -261,3 +261,4 @@ class Concern:
     score: Score | None = None
     doubt: Note | None = None
     places: tuple[str, ...] = ()  # the problems that it concerns, unless it concerns all of their sort
+    elsewhere: tuple[str, ...] = ()  # further problems on which it holds, with other figures

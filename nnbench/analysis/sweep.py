@@ -45,7 +45,7 @@ def sweep_frame(study: Study) -> pd.DataFrame:
                 {"dataset": problem.label, "algorithm": entry.label}
                 | {key: entry.experiment.point.get(key, "") for key in study.sweep}
                 | {"criterion": problem.criterion.key, "criterion_mean": means[entry]}
-                | {"chosen": entry in chosen, "score": problem.reported.key}
+                | {"chosen": entry in chosen and bool(entry.scored), "score": problem.reported.key}
                 | {"mean": values.mean(), "median": values.median()}
             )
     return pd.DataFrame(rows)

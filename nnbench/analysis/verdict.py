@@ -34,8 +34,7 @@ def verdict_on(problem: ProblemResults, standing: Standing, tests: list[Pair]) -
     other_wins = {label: beaten for label, beaten in other_wins.items() if beaten and label != focus}
     if 0 < sum(map(len, other_wins.values())) <= _MOST_OTHER_WINS:
         facts.append(findings.OtherWins(other_wins))
-    if problem.chosen:
-        settings = {name: setting_of(problem, entry) for name, entry in problem.chosen.items()}
+    if settings := {name: setting_of(problem, entry) for name, entry in problem.chosen.items() if entry.scored}:
         is_function = problem.spec.task == "function"  # whose loss is its value, and no network's
         facts.append(findings.Tuned(settings, problem.reported if is_function else problem.criterion))
     facts += _to_target(problem, [pair for pair in tests if pair.score == TO_TARGET])

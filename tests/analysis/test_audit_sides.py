@@ -1,12 +1,21 @@
 """The audit holds a poor fit against the network that has it, whichever way the score runs."""
 
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
+from nnbench.analysis.analyse import analyse
+from nnbench.analysis.audit import _merged
+from nnbench.analysis.findings import Concern
 from nnbench.analysis.kinds.tables import concerns
 from nnbench.data.split import Split
 from nnbench.network.options import NetworkOptions
 from nnbench.problems.methods import StageSpec
-from tests.analysis.made_up import with_spec
+from nnbench.report.sentences.audit import concern_line
+from nnbench.report.wording import Words
+from nnbench.study.results import Study
+from tests.analysis.made_up import made_up_problem, with_spec
 from tests.analysis.sides import either_score, shown, with_errors
 
 
@@ -80,3 +89,18 @@ def test_a_hybrid_whose_later_stage_runs_nowhere_alone_lacks_a_control():
     method = problem.tried[0].spec.method.model_copy(update={"stages": (StageSpec(name="pso"), StageSpec(name="bp"))})
     found = concerns(with_spec(problem, "pso-bp", method=method))
     assert [list(each.algorithms) for each in found if each.kind == "no_control"] == [["pso-bp"]]
+
+
+def test_a_concern_with_other_figures_on_some_functions_still_names_them_all():
+    here, there = (Concern("unspent", {"ga": share}) for share in (0.5, 0.6))
+    merged = _merged([replace(each, places=(place,)) for each, place in zip((here, there, here), "abc", strict=True)])
+    assert (merged.algorithms, merged.places, merged.elsewhere) == ({"ga": 0.5}, ("a", "c"), ("b",))
+    assert concern_line(merged, Words()).endswith("(a and c) With other figures, this also holds on b.")
+
+
+def test_rivals_that_always_fail_do_not_make_a_winner_impossible():
+    errors = {"good": 0.1 + np.arange(10) / 1000, "poor": 0.5 + np.arange(10) / 99}
+    problem = made_up_problem(errors | {f"broken{k}": [None] * 10 for k in range(7)}, resampled=True)
+    analysis = analyse(Study("s", [problem]))
+    assert analysis.standings["data"].winner("good", "poor") == "good"
+    assert "no_winner_possible" not in [each.kind for each in analysis.audit]

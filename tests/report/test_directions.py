@@ -116,7 +116,8 @@ def test_each_comparison_has_the_direction_of_its_test(language):
         found, files, _ = drawn_study(draw, language)
         figures, _ = shown_figures(found, files)
         winners = {
-            frozenset((row.first, row.second)): row.winner for row in files["significance"].fillna("").itertuples()
+            frozenset((row.first, row.second)): row.winner
+            for row in files["significance"].astype({"winner": object}).fillna({"winner": ""}).itertuples()
         }
         for passage in passages(found):
             for subject, sign, rival in comparisons(passage, language):

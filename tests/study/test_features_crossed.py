@@ -136,3 +136,24 @@ def test_predictions_follow_their_rows_when_rows_are_inserted():
         write("t.csv", "\n".join(lines))
         found = pd.read_csv(study(config).folder / "predictions.csv")
         assert [float(lines[row - 1].split(",")[-1]) for row in found["row"]] == pytest.approx(found["true"].tolist())
+
+
+SHORT = {"dataset": "iris", "budget": {"evaluations": 200}, "network": {"hidden": 2}}
+
+
+def test_a_rival_that_weights_the_classes_does_not_change_what_a_sweep_chooses_by():
+    config = SHORT | {"seeds": 2, "sweep": {"network.hidden": [2, 3]}}
+    rival = {"name": "lm", "network": {"class_weights": "balanced"}}
+    done = study(config | {"algorithms": ["bp", rival]})
+    assert set(pd.read_csv(done.folder / "sweep.csv")["criterion"]) == {"validation_brier"}
+
+
+@pytest.mark.parametrize(("first_seed", "is_said"), [(1, True), (3, False)])
+def test_seeds_that_start_within_a_round_of_folds_leave_it_unfinished(first_seed, is_said):
+    done = study(SHORT | {"algorithm": "lm", "seeds": 3, "first_seed": first_seed, "split": {"folds": 3}})
+    assert ("Unfinished folds" in str(done.audit)) == is_said
+
+
+def test_a_score_that_single_runs_cannot_give_is_said_not_to_decide():
+    done = study(SHORT | {"algorithm": "lm", "seeds": 1, "score": "test_f1", "split": {"test": 9}})
+    assert "do not always give a sound test" in str(done.audit)

@@ -1,13 +1,14 @@
 """This module finds what a referee would hold against networks that were trained on a data set."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 
 from nnbench.analysis.findings import Concern
 from nnbench.analysis.frames import PREDICTORS, described, shows_means
 from nnbench.analysis.standing import LINEAR_PREDICTOR, best_rows
-from nnbench.data.scores import Part, Score
+from nnbench.data.scores import JUDGES, Part, Score
+from nnbench.data.split import Split
 from nnbench.problems.methods import StageSpec
 from nnbench.problems.table.spec import TableSpec
 from nnbench.study.entry import MethodRuns
@@ -39,10 +40,21 @@ def _evidence(problem: TableResults, entries: list[MethodRuns]) -> Iterator[Conc
     elif not problem.by_mean:
         yield Concern("one_test_set")
     yield from (Concern("doubtful_data", doubt=doubt) for doubt in entries[0].experiment.doubts)
-    if (folds := problem.spec.split.folds) and min(len(entry.runs) for entry in entries) % folds:
+    if (folds := problem.spec.split.folds) and not all(
+        _has_whole_rounds(entry, problem.spec.split) for entry in entries
+    ):
         yield Concern("unfinished_folds", count=folds)
+    if problem.judging.score and (asked := JUDGES[problem.judging.score]).measure in problem.spec.pooled_measures:
+        yield Concern("other_score", score=asked)
     if problem.best and problem.best.drifts:
         yield Concern("drift")
+
+
+def _has_whole_rounds(entry: MethodRuns, split: Split) -> bool:
+    """Return whether the entry's seeds test every row equally often. Shuffled folds are dealt anew in each round."""
+    assert split.folds
+    rounds = Counter(run.seed // split.folds if split.shuffle else 0 for run in entry.runs)
+    return not any(count % split.folds for count in rounds.values())
 
 
 def _fairness(problem: TableResults, networks: list[MethodRuns]) -> Iterator[Concern]:

@@ -22,7 +22,7 @@ FEWEST_SEEDS = 5
 
 _ROUNDING = 1e-9  # two methods at one minimum differ by about this share, which is no difference
 
-Test = Literal["crossed", "corrected-t", "wilcoxon", "rank-sum"]
+Test = Literal["crossed", "corrected-t", "wilcoxon", "rank-sum", "sign"]
 
 
 @dataclass(frozen=True)
@@ -197,8 +197,8 @@ def _test(
     """Choose the test that suits the problem's design, and return its name and its result."""
     if shares:
         return "crossed", paired.crossed(differences, problem.rows["test"] / problem.rows["train"], *shares)
-    if not len(differences):
-        return "wilcoxon", paired.PairedTest(1.0, 0.0, np.nan)
+    if not len(differences):  # only the failures can be compared
+        return "sign", paired.PairedTest(1.0, 0.0, np.nan)
     if not problem.spec.resamples(problem.score):
         return "wilcoxon", paired.wilcoxon(differences)
     split, rows = problem.spec.split, problem.rows

@@ -147,7 +147,8 @@ def _margin(problem: TableResults, model: BestModel, words: Words) -> Iterator[s
         name = words("model.name.combined", name=words.label(rival)) if is_combined else words.label(rival)
         own, other = (shown_score(measure, model.errors[label]) for label in (model.algorithm, rival))
         facts = {"measure": words(f"measure.{measure.name}"), "where": words(f"model.compared_on.{model.chosen_by}")}
-        yield words(f"model.margin.{kind}", **facts, own=own, other=other, rival=name, leader=rival)
+        leader = best_first(problem)[0].label
+        yield words(f"model.margin.{kind}", **facts, own=own, other=other, rival=name, leader=leader)
 
 
 def _score(problem: TableResults, model: BestModel, words: Words) -> Iterator[str]:

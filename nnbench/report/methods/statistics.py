@@ -28,7 +28,8 @@ def test_sentences(analysis: Analysis, say: Citing) -> Iterator[str]:
     """Describe the statistical tests that were used, and name the versions of the software."""
     study = analysis.study
     if analysis.tests:
-        yield from (say(f"test.{test}") for test in dict.fromkeys(pair.test for pair in analysis.tests if pair.pairs))
+        of_scores = dict.fromkeys(pair.test for pair in analysis.tests if pair.test != "sign")
+        yield from (say(f"test.{test}") for test in of_scores)
         proposed = list(dict.fromkeys(problem.proposed.label for problem in study.problems if problem.proposed))
         pairs = "proposed" if all(each.proposed for each in study.problems) else "mixed" if proposed else "all"
         yield say(f"pairs.{pairs}", proposed=proposed)

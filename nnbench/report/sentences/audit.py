@@ -16,7 +16,8 @@ def concern_line(concern: Concern, words: Words) -> str:
     if concern.doubt:
         facts["doubt"] = words.note(concern.doubt)
     kind = "starved_stages" if concern.kind == "starved" and concern.names else concern.kind
-    return at_places(words(f"audit.{kind}", **facts), concern.places, words)
+    line = at_places(words(f"audit.{kind}", **facts), concern.places, words)
+    return words.join([line, words("audit.elsewhere", places=concern.elsewhere)]) if concern.elsewhere else line
 
 
 def at_places(text: str, places: tuple[str, ...], words: Words) -> str:

@@ -32,7 +32,7 @@ def pairs_tables(analysis: Analysis, problems: Sequence[ProblemResults], words: 
             for pair in pairs
         ]
         compared = words("text.cost_to_target") if score == TO_TARGET else words.score(scores_of[dataset])
-        facts = {"score": compared, "test": words(f"test.{pairs[0].test}")}
+        facts = {"score": compared, "test": words.listing(dict.fromkeys(words(f"test.{pair.test}") for pair in pairs))}
         yield words.table(
             "pairs", dataset, header[:width], [row[:width] for row in rows], facts, labels=3, place="page"
         )

@@ -39,5 +39,6 @@ class OfModel(Plot):
 
     def facts(self, voice: Voice) -> dict[str, Any]:
         """Return the caption's `method`: the model's algorithm, or the linear part if no network has any weight."""
-        is_linear = self.model.trust == 0
-        return {"method": voice.words("model.name.linear") if is_linear else self.problem.method_of(self.model)}
+        if self.model.trust == 0:
+            return {"method": voice.words("model.name.linear")}
+        return {"method": voice.words.label(self.problem.method_of(self.model))}

@@ -141,12 +141,12 @@ class Reached:
 
 @dataclass(frozen=True)
 class Sooner:
-    """The cost to reach the target, for two algorithms. If `decided`, the first is significantly sooner."""
+    """The cost to reach the target, for two algorithms. If the test has a winner, that is the first."""
 
     first: str
     second: str
     evaluations: tuple[float, float]  # expected
-    decided: bool
+    outcome: Literal["sooner", "sooner_by_ranks", "not_sooner"]  # by ranks: although it is expected to cost more
     p: float
 
 

@@ -108,7 +108,13 @@ def _to_target(problem: ProblemResults, pairs: list[Pair]) -> Iterator[Finding]:
         first = pair.winner or pair.first
         costs = expected_running_time(entries[first]), expected_running_time(entries[pair.rival(first)])
         if min(costs) < np.inf:
-            yield findings.Sooner(first, pair.rival(first), costs, bool(pair.winner), pair.p_holm)
+            yield findings.Sooner(
+                first,
+                pair.rival(first),
+                costs,
+                "not_sooner" if not pair.winner else "sooner" if costs[0] < costs[1] else "sooner_by_ranks",
+                pair.p_holm,
+            )
 
 
 def _sizes(problem: ProblemResults) -> Iterator[Finding]:

@@ -22,7 +22,7 @@ FunctionResults = ProblemResults[FunctionSpec]
 BIASED = 10  # a ratio above this
 
 _LEAST_ERROR = 1e-8
-_STRONG_IN_LIBRARIES = ("cmaes", "shade", "jso")  # parts of their names
+_STRONG_IN_LIBRARIES = ("cmaes", "jade", "shade", "jso")  # parts of their names
 
 
 @dataclass(frozen=True)

@@ -205,7 +205,10 @@ def seeds_to_decide(result: PairedTest, seeds: int, margin: float, tests: int) -
     from scipy.special import ndtri
 
     size, power = abs(result.difference), ndtri(0.8)
-    error = max(size / (power - ndtri(ALPHA / 2 / tests)), (margin - size) / (power - ndtri(ALPHA / 2)))
+    errors_to_win = power - ndtri(ALPHA / 2 / tests)
+    if not (size or result.lasting_variance):  # as where most seeds tie; the p-value still shows the trend
+        return float(seeds * (errors_to_win / ndtri(result.p / 2)) ** 2) if result.p < 1 else np.inf
+    error = max(size / errors_to_win, (margin - size) / (power - ndtri(ALPHA / 2)))
     room = error**2 - result.lasting_variance
     return float(seeds * result.passing_variance / room) if room > 0 else np.inf
 

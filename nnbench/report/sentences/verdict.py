@@ -65,7 +65,7 @@ def _sentences(finding: Finding, words: Words) -> Iterator[str]:
             yield words("verdict.reached", counts=each("reached_by", finding.runs))
         case findings.Sooner():
             costs = [words("verdict.never") if isinf(cost) else whole(cost) for cost in finding.evaluations]
-            yield words("verdict.sooner" if finding.decided else "verdict.not_sooner", **vars(finding), costs=costs)
+            yield words(f"verdict.{finding.outcome}", **vars(finding), costs=costs)
         case findings.Sizes():
             yield words("verdict.sizes", sizes=each("size", finding.units))
         case findings.WildRuns():

@@ -128,6 +128,11 @@ def test_a_design_with_centre_points_keeps_its_random_split():
     assert arrangement(planned(table(x, np.arange(20) % 3 / 50))) == "random"
 
 
+def test_a_repeated_factorial_with_centre_points_keeps_its_random_split():
+    x = np.array([*product([-1.0, 1.0], repeat=3)] * 2 + [(0, 0, 0)] * 4)
+    assert arrangement(planned(table(x, 5 * x.prod(axis=1) + np.arange(20) / 100))) == "random"
+
+
 def test_init_shows_both_errors_and_writes_the_choice():
     write("t.csv", units(np.random.default_rng(0)).to_csv(index=False))
     shown = " ".join(cli("init", "t.csv", "--target", "y").err.split())

@@ -49,6 +49,13 @@ def test_errors_are_carried_on_to_later_times_only_if_they_drift(rate):
     assert coming.mean() == pytest.approx(rate * 64.4, abs=0.03)
 
 
+def test_errors_that_fade_are_not_carried_on():
+    times, ages = 86400.0 * np.arange(100), 86400.0 * np.linspace(30, 50, 50)
+    errors = np.linspace(-1, -0.5, 50) + np.random.default_rng(0).normal(0, 0.05, 50)
+    assert carried_on(Outcomes(errors, errors), times[50:], ages, times)[1] is None
+    assert carried_on(Outcomes(errors, errors[::-1]), times[50:], ages, times)[1]
+
+
 @pytest.mark.parametrize("network", [{"class_weights": "balanced"}, {"decisions": "balanced"}])
 def test_a_rare_class_gets_its_true_rate_and_balanced_decisions(network):
     rng = np.random.default_rng(0)

@@ -117,7 +117,8 @@ def _is_smooth(residuals: Floats, units: Indices) -> bool:
 def _dependence(data: Dataset, candidate: Grouping, at_random: Residuals, held_out: Residuals) -> Dependence:
     """Return the dependence, with the errors at random and held out in the terms that the user is shown."""
     power = 1 if data.kind == "classification" else 0.5
-    before, after = (np.nanmean(residuals.shown, axis=0) ** power for residuals in (at_random, held_out))
+    tested = np.isfinite(held_out.sizes)
+    before, after = (residuals.shown[tested].mean(axis=0) ** power for residuals in (at_random, held_out))
     k = int((after / (before + 1e-300)).argmax())
     severity = float(np.nanmean(held_out.sizes))
     return Dependence(candidate, data.targets[k].name, float(before[k]), float(after[k]), severity)

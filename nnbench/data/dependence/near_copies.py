@@ -47,13 +47,18 @@ def is_design(data: Dataset) -> bool:
 
 
 def is_full_grid(data: Dataset) -> bool:
-    """Return whether a design holds at least half of all possible settings, so that new rows will repeat them too."""
+    """Return whether a design holds at least half of all possible settings, so that new rows will repeat them too.
+
+    A centre point adds no level to the factors.
+    """
     if not is_design(data):
         return False
     codes = [np.unique(column.values, return_inverse=True)[1] for column in data.inputs]
     following = {np.flatnonzero(tie.signs)[0] for tie in ties_among(data.inputs)}  # as a mixture's first share does
     free = [each for k, each in enumerate(codes) if k not in following]
-    return 2 * (int(combinations_of(codes).max()) + 1) >= prod(int(each.max()) + 1 for each in free)
+    at_middle = [each == 1 for each in free if each.max() == 2]
+    off_centre = ~np.all(at_middle, axis=0) if at_middle else slice(None)
+    return 2 * (int(combinations_of(codes).max()) + 1) >= prod(len(np.unique(each[off_centre])) for each in free)
 
 
 def combinations_of(codes: list[Indices]) -> Indices:

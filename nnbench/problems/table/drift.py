@@ -1,4 +1,4 @@
-"""This module allows for a target that drifts with time, for a reason that is not among the table's inputs.
+"""This module allows for a target that drifts with time, away from what the model has learnt.
 
 A model is right for the middle of the time that it was trained on, and errs the more the later a row is. Held-out rows
 show how fast, and the errors behind an interval are carried on to the time that follows the table.
@@ -36,6 +36,15 @@ class Outcomes(NamedTuple):
     errors: Floats
 
 
+def _fades(errors: Floats) -> bool:
+    """Return whether errors fall clearly from stretch to stretch, as they do once an early effect has died out."""
+    from scipy.special import stdtr
+
+    means = [part.mean() for part in np.array_split(errors, _STRETCHES)]
+    correlation, freedom = np.corrcoef(means, np.arange(_STRETCHES))[0, 1], _STRETCHES - 2
+    return bool(stdtr(freedom, correlation * np.sqrt(freedom / (1 - correlation**2 + 1e-12))) < _LEVEL / 2)
+
+
 def carried_on(held_out: Outcomes, when: Floats, ages: Floats, times: Floats) -> tuple[Outcomes, Drift | None]:
     """Return what held-out rows would be like after the table's end, and the drift if there is any.
 
@@ -51,6 +60,8 @@ def carried_on(held_out: Outcomes, when: Floats, ages: Floats, times: Floats) ->
     rates = np.array([part.mean() for part in np.array_split(errors / ages, _STRETCHES)])
     uncertainty = rates.std(ddof=1) / np.sqrt(_STRETCHES) + 1e-300
     if 2 * stdtr(_STRETCHES - 1, -abs(rates.mean()) / uncertainty) >= _LEVEL:
+        return held_out, None
+    if _fades(np.sign(rates.mean()) * errors):
         return held_out, None
     end = times.max() + _AHEAD * np.ptp(times)
     coming = np.random.default_rng(0).permutation(np.linspace(times.max(), end, len(errors)))

@@ -149,6 +149,8 @@ class Chooser:
             sums = listing(tie.written(self.oracle.measured.names) for tie in self.space.ties)
             return f"no setting has {sums} with these ranges and steps. Change `fix`, `range`, `step` or `sum`."
         where = "within the ranges" if self.anywhere else "near the data"
+        if whole := [axis.name for axis in self.space.axes if axis.taken_as_whole]:
+            where += f" and with whole numbers for {listing(whole)} (`step` changes that)"
         for requirement in self.requirements:
             goal = requirement.goal
             utmost = self._searcher.best(partial(_plain_merit, goal)).predictions.predicted(goal.quantity)

@@ -61,10 +61,12 @@ def on_edges(
 ) -> Iterator[Remark]:
     """Yield remarks on settings at the edge of the data.
 
-    They name influential inputs at or past an end of their measured range, inputs that are fixed outside it, and
-    settings that are far from all rows.
+    They name influential inputs at an end of their measured range, any inputs outside it, and settings that are far
+    from all rows.
     """
     settings = np.vstack([each.settings for each in chosen])
+    lows, highs = np.transpose([axis.known for axis in space.axes])
+    beyond = np.maximum(lows - settings, settings - highs) - _EDGE * (highs - lows)
     ends = np.zeros(settings.shape)  # −1 at the low end, 1 at the high end
     for k in influential.tolist():
         axis, variable, values = space.axes[k], measured.variables[k], settings[:, k]
@@ -77,12 +79,15 @@ def on_edges(
         is_pure = any(tie.signs[k] and tie.signs.min() >= 0 and axis.known[1] >= tie.total for tie in space.found_ties)
         if not is_pure:  # nor more of it than all
             ends[scaled >= high - margin, k] = 1
+    ends[beyond > 0] = 0
     if reached := [(name, end) for end in (-1, 1) for k, name in enumerate(measured.names) if end in ends[:, k]]:
         names, sides = zip(*reached, strict=True)
         yield Remark("edge", names, sides, _numbers(np.abs(ends).sum(axis=1) > 0))
     for k, axis in enumerate(space.axes):
         if not axis.free and not axis.known[0] <= axis.low <= axis.known[1]:
             yield Remark("fixed_outside", (axis.name,), values=(float(settings[0, k]), *axis.known))
+        elif beyond[:, k].max() > 0:
+            yield Remark("outside", (axis.name,), values=(float(settings[beyond[:, k].argmax(), k]), *axis.known))
     distances = np.concatenate([each.distances for each in chosen])
     if (distances > 1).any():
         yield Remark("far", settings=_numbers(distances > 1), values=(round(float(distances.max()), 2),))

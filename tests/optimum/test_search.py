@@ -66,6 +66,16 @@ def test_labels_and_whole_numbers(process):
     assert "whole" not in kinds(freed)
 
 
+def test_a_setting_past_the_training_range_is_not_said_to_be_at_its_edge(process):
+    found = process(maximize="cost", range={"a": "1.1:1.2"}, fix={"n": 5})
+    assert "outside" in kinds(found) and "edge" not in kinds(found)
+
+
+def test_a_requirement_that_fails_names_the_inputs_that_were_kept_whole(process):
+    with pytest.raises(UserError, match="with whole numbers for n"):
+        process(maximize="y", require="y>=60")
+
+
 def test_fixed_values_and_ranges_also_choose_the_best_row(process):
     found = process(maximize="Y", fix=["kind=DRY"], range={"a": "0.1:0.3", "n": [7.5, None]})
     first, row = found.table.iloc[0], found.found.best_rows[0]

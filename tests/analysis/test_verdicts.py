@@ -1,6 +1,7 @@
 """What the verdict and the audit say of scores that are made up to show one thing."""
 
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 import pytest
@@ -8,12 +9,14 @@ from pytest import approx
 from scipy.stats import mannwhitneyu
 
 from nnbench.analysis.gaps import gaps_frame
+from nnbench.analysis.statistics.paired import seeds_to_decide, wilcoxon
 from nnbench.problems.methods import StageSpec
 from nnbench.problems.result import Shares
 from nnbench.problems.series.rows import Series
 from nnbench.problems.series.spec import SeriesSpec
 from nnbench.report.kinds.functions import p_values_table
 from nnbench.report.wording import Words
+from nnbench.search.budget import Spent
 from tests.analysis.made_up import FOREST, made_up_function, made_up_problem, report, verdict, with_spec
 
 BASE = np.linspace(1, 2, 30)
@@ -171,6 +174,26 @@ def test_the_gain_in_percent_is_that_between_the_printed_medians():
     skewed = np.geomspace(1, 100, 31)  # its Hodges-Lehmann centre is far above its median of 10
     said = " ".join(verdict(made_up_problem({"a": 0.4 * skewed, "b": skewed}, "loss")))
     assert "better than b by 60% (p < 0.001)" in said
+
+
+@pytest.mark.parametrize(
+    ("misses", "said"), [(0, "quick gets there at less cost"), (3, "are not lower: 1,121 against")]
+)
+def test_a_method_that_is_mostly_sooner_but_can_miss_is_not_said_to_cost_less(misses, said):
+    problem = made_up_problem({"quick": 0 * BASE, "steady": 0 * BASE}, "loss", target=0.001)
+    for entry, cost in zip(problem.tried, (10, 100), strict=True):
+        for run in entry.runs[misses if cost == 10 else 0 :]:
+            run.__dict__["reached"] = Spent(iterations=1, evaluations=cost)
+        for run in entry.runs:
+            run.__dict__["evaluations"] = 10_000
+    assert said in " ".join(verdict(problem))
+
+
+def test_a_lead_in_the_few_seeds_that_do_not_tie_can_be_decided_by_more_seeds():
+    result = wilcoxon(-BASE * (np.arange(30) < 5))
+    assert result.difference == 0 and result.p > 0.05
+    times = ceil(seeds_to_decide(result, 30, 0.0, 1) / 30)
+    assert times < 10 and wilcoxon(np.tile(-BASE * (np.arange(30) < 5), times)).p < 0.05
 
 
 def test_errors_below_the_target_tie_and_are_not_called_near_each_other():

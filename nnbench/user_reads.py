@@ -58,7 +58,7 @@ def recording(*, of_all_code: bool = False) -> Iterator[Reads]:
     try:
         yield _recording
     finally:
-        _forget_user_modules(set(sys.modules) - modules)
+        _forget_user_modules(set(sys.modules) - modules, [folder for folder in sys.path if folder not in search_path])
         _recording = None
         sys.path[:], sys.dont_write_bytecode = search_path, dont_write_bytecode
 
@@ -131,8 +131,11 @@ def _is_for_user(frame: FrameType | None) -> bool:
     return frame is None and threading.current_thread() is not threading.main_thread()
 
 
-def _forget_user_modules(names: set[str]) -> None:
-    """Record and forget those of the modules that are the user's own source files or folders."""
+def _forget_user_modules(names: set[str], added_folders: list[str]) -> None:
+    """Record and forget those of the modules that are the user's own source files or folders.
+
+    A namesake in one of the folders that the code has added to the search path counts too, even if there is none yet.
+    """
     forgotten = []
     for name in names:
         spec = getattr(sys.modules[name], "__spec__", None)
@@ -141,6 +144,8 @@ def _forget_user_modules(names: set[str]) -> None:
         places = [spec.origin] if spec.origin else list(spec.submodule_search_locations or ())
         if spec.has_location and not places[0].startswith(_INSTALLED):
             add(Path(places[0]))
+            for folder in added_folders:
+                add(Path(os.path.abspath(folder), f"{name}.py"))  # noqa: PTH100 - it also resolves `..`
         is_source = not spec.origin or spec.origin.endswith(".py")
         if is_source and any(not place.startswith(_INSTALLED) for place in places):
             forgotten.append(name)

@@ -61,6 +61,27 @@ def test_a_function_finds_a_helper_and_its_runs_follow_an_edit(language, line, f
     assert list(study(config).runs["evaluations"]) == [1 + 5 * 6]
 
 
+@pytest.mark.parametrize(
+    ("language", "line", "suffix", "content"),
+    [
+        in_matlab("addpath('../old'); addpath('../new'); N = N + extra();", ".m", UNSEEDED),
+        (IN_PYTHON, "import sys; sys.path += ['../new', '../old']; import extra; N += extra.N", ".py", MODULE),
+    ],
+)
+def test_a_new_helper_that_hides_an_old_one_repeats_the_runs(language, line, suffix, content):
+    entry = {"file": language.write(first=(line, line), name="a/Shrink"), "population": 3}
+    write("new/notes.txt", "")
+    for folder, extra in (("old", 1), ("new", 3)):
+        write(f"{folder}/extra{suffix}", content.format(extra))
+        assert list(study({**SMALL, "seeds": 1, "algorithms": [entry]}).runs["evaluations"]) == [1 + 5 * (3 + extra)]
+
+
+def test_a_function_to_minimise_in_matlab_is_refused_for_its_language():
+    write("cost.m", "function y = cost(x)\ny = sum(x .^ 2);\n")
+    with pytest.raises(UserError, match="must be written in Python"):
+        study({"functions": [{"file": "cost.m"}], "algorithms": ["pso"]})
+
+
 CATCHING = {
     "a/Catch.py": "import numpy as np\ndef Catch(N, T, lb, ub, dim, fobj):\n    scale = np.loadtxt('../k' + '.txt')\n"
     "    for _ in range(N * T):\n        try:\n            fobj(scale * np.random.rand(dim))\n"
@@ -282,7 +303,7 @@ def test_an_unknown_function_gets_no_advice_to_install_what_is_there():
 
 @needs_octave
 def test_a_variable_that_was_never_set_is_not_taken_for_a_missing_file():
-    with pytest.raises(UserError, match="'costs' has no value here"):
+    with pytest.raises(UserError, match=r"'costs' is undefined\. If it is a variable, no line that sets it has run"):
         Run(IN_MATLAB.write(first=("for k = 1:0\n costs(k) = 1;\n end\n min(costs);", "")))
 
 

@@ -141,9 +141,14 @@ class MatlabFunction(UserFunction):
             return f"'{undefined[1]}' is undefined. Install Octave's package {package[1]}, which has it."
         if package := re.search(r"belongs to the (\w+) package.*installed but not loaded", message):
             return f"'{undefined[1]}' is undefined. Add the line `pkg load {package[1]}` to {self.file}."
-        if re.search(rf"^\s*{undefined[1]}\s*(\(.*\))?\s*=[^=]", self.body, re.MULTILINE):
-            return f"'{undefined[1]}' has no value here, as no line that sets it has run."
-        return f"'{undefined[1]}' is undefined. If it is a function, put {undefined[1]}.m beside {self.file}."
+        if package := re.search(r"provided in the (\w+) package", message):
+            return (
+                f"'{undefined[1]}' is undefined. It needs Octave's package {package[1]}, and `pkg load {package[1]}`."
+            )
+        return (
+            f"'{undefined[1]}' is undefined. If it is a variable, no line that sets it has run. If it is a function, "
+            f"Octave lacks it: put {undefined[1]}.m beside {self.file}."
+        )
 
 
 def find_octave() -> str:

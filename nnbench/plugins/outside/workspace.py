@@ -99,7 +99,8 @@ class Workspace:
         """
         for folder in self._entered:
             named = [file for file in folder.glob("*.m") if file.stem in loaded or _CLASS.search(file.read_bytes())]
-            for file in (*named, *(file for pattern in _IN_SUBFOLDERS for file in folder.glob(pattern))):
+            namesakes = (folder / f"{name}.m" for name in loaded)  # one that is added later may hide the loaded one
+            for file in (*named, *namesakes, *(file for pattern in _IN_SUBFOLDERS for file in folder.glob(pattern))):
                 self.record(file)
             for file in named if folder in self._working else ():
                 if seeds_itself(file.read_bytes().decode("latin-1")):

@@ -60,6 +60,8 @@ def read(folder: Path, file: str, dimensions: int | None) -> FunctionSpec:
 def _read(path: Path, file: str, dimensions: int | None) -> FunctionSpec:
     """Run the user's file, check what it defines, try it at one random point, and return its specification."""
     with within(path):
+        if path.suffix.lower() == ".m":
+            raise UserError("a function to minimise must be written in Python. Only optimizers can be .m files.")
         raw = files.read_bytes(path, limits.SOURCE_BYTES)
         try:
             source = decode_source(raw)

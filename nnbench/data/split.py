@@ -239,6 +239,9 @@ class Split(Options):
         end, start = count, count - _count(self.test, count, count)
         if self.folds:
             edges = count // 2 + np.arange(self.folds + 1) * (count - count // 2) // self.folds
+            for fold in reversed(range(self.folds)):  # each gets a date at least, where many rows share one
+                following = times.searchsorted(times[edges[fold + 1]]) if edges[fold + 1] < count else count
+                edges[fold] = min(edges[fold], max(following - 1, 0))
             start, end = edges[-2 - seed % self.folds :][:2]  # the latest first
         validating = start - _count(self.validation, count, start if self.folds and self.validation < 1 else count)
         validating -= data.overlap if self.validation and start < count else 0

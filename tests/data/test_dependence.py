@@ -128,6 +128,17 @@ def test_a_design_with_centre_points_keeps_its_random_split():
     assert arrangement(planned(table(x, np.arange(20) % 3 / 50))) == "random"
 
 
+@pytest.mark.parametrize("dates", [4, 6, 8, 10])
+def test_every_seed_tests_later_rows_where_many_rows_share_a_date(dates):
+    wave = np.arange(ROWS) * dates // ROWS
+    frame = independent(np.random.default_rng(0)).assign(when=pd.date_range("2020", periods=dates, freq="MS")[wave])
+    plan = planned(frame.assign(y=frame["y"] + wave))
+    spec, data = plan.table_of(plan.experiments[0].spec)
+    parts = [spec.split.rows(data, seed) for seed in range(spec.split.folds or 1)]
+    assert all(wave[rows.train].max() < wave[rows.test].min() for rows in parts)
+    assert len({row for rows in parts for row in rows.test}) == sum(len(rows.test) for rows in parts)
+
+
 def test_a_repeated_factorial_with_centre_points_keeps_its_random_split():
     x = np.array([*product([-1.0, 1.0], repeat=3)] * 2 + [(0, 0, 0)] * 4)
     assert arrangement(planned(table(x, 5 * x.prod(axis=1) + np.arange(20) / 100))) == "random"

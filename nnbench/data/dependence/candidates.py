@@ -14,7 +14,7 @@ from nnbench.table_files.id_names import is_named_like_subjects
 
 Tie = Literal["column", "near_copies", "later_dates", "stretches"]
 STRETCHES = 5
-_FEWEST_ROWS, _FEWEST_DATES, _FEWEST_LABELS, _MANY_LABELS = 12, 8, 4, 8
+_FEWEST_ROWS, _FEWEST_LABELS, _MANY_LABELS = 12, 4, 8
 _MOST_TESTED_COLUMNS, _MOST_SCREENED_COLUMNS = 3, 50
 _FEWEST_MEASURED_VALUES = 10  # fewer are the levels of a design, whose runs may be listed along a path
 _BLOCKS_OF_A_CLASS, _SORTED_SHARE = 3, 0.6
@@ -36,7 +36,7 @@ def candidates(data: Dataset, label_columns: Sequence[Column]) -> Iterator[Group
     if data.rows < _FEWEST_ROWS:
         return
     times = data.time.values if data.time else np.zeros(0)
-    if has_dates := len(np.unique(times[np.isfinite(times)])) >= _FEWEST_DATES:
+    if has_dates := len(np.unique(times[np.isfinite(times)])) >= _FEWEST_LABELS:
         places = np.where(np.isfinite(times), np.unique(times, return_inverse=True)[1], -1)
         yield Grouping("later_dates", places, is_marked=True)
     yield from _columns(data, label_columns)

@@ -1,6 +1,7 @@
 """Recognises column names that hint at ids. A name never decides a split: it only says that a column is no factor."""
 
 import re
+from collections.abc import Iterable
 
 _SUBJECT_NAME = re.compile(
     r"^(patient|subject|subj|participant|person|individual|volunteer|proband|speaker|animal|mouse|rat|specimen)"
@@ -19,11 +20,17 @@ _DESIGN_NAME = re.compile(
     r"|(标准|运行|试验|实验)顺?序号?|(试验|实验)号|点类型|中心点",
     re.IGNORECASE,
 )
+_LEVEL_SIGNS = re.compile(r"0|[-+−\daA]{2,}")
 
 
 def is_bookkeeping_of_design(name: str) -> bool:
     """Return whether the name is one that software for designed experiments adds, such as RunOrder or PtType."""
     return bool(_DESIGN_NAME.fullmatch(name.strip()))
+
+
+def is_pattern_of_design(name: str, cells: Iterable[str]) -> bool:
+    """Return whether a column repeats each run's levels in signs, as JMP's Pattern does. Other patterns are factors."""
+    return name.strip().lower() in ("pattern", "模式") and all(map(_LEVEL_SIGNS.fullmatch, cells))
 
 
 def is_named_like_subjects(name: str) -> bool:

@@ -15,7 +15,7 @@ from nnbench.errors import UserError, listing
 from nnbench.table_files import dates
 from nnbench.table_files.cells import BELOW_LIMIT, any_number, fold, plain, spell
 from nnbench.table_files.column import Column, Kind
-from nnbench.table_files.id_names import is_bookkeeping_of_design, is_named_like_subjects
+from nnbench.table_files.id_names import is_bookkeeping_of_design, is_named_like_subjects, is_pattern_of_design
 from nnbench.table_files.table import PERHAPS_NO_LABEL, Table
 
 Content = Literal["numbers", "labels", "dates", "empty"]
@@ -222,6 +222,8 @@ def reason_to_leave_out(table: Table, k: int, rows_gone: int) -> Reason | None:
     if held in ("empty", "dates"):
         return held
     if is_bookkeeping_of_design(table.names[k]) and (held == "labels" or summary.whole):
+        return "design"
+    if is_pattern_of_design(table.names[k], table.grid.written(k)):
         return "design"
     if (
         summary.whole

@@ -164,8 +164,9 @@ def _doubts(variables: Sequence[Variable], columns: list[Column]) -> Iterator[tu
     gaps = np.isnan([column.values for column in columns])
     for variable, column, missing, count in zip(variables, columns, gaps, gaps.sum(axis=1), strict=True):
         if count:
-            fill = f"{variable.fill:g}" if isinstance(variable, Numeric) else variable.fill
-            yield variable.name, f"is missing, and was taken as {fill},", missing
+            # The networks of a committee each have their own training rows, so no single value can be named.
+            fill = "median" if isinstance(variable, Numeric) else "commonest label"
+            yield variable.name, f"is missing, and was taken as the training rows' {fill},", missing
         if isinstance(variable, Categorical):
             if unseen := sorted(set(column.labels or ()) - set(variable.labels)):
                 codes = variable.codes(column, np.arange(len(column.values)))

@@ -165,7 +165,8 @@ def _load(whole: Table, source: TableSource, guess_task: bool, group: str | None
     )
     # A forecast reads its dates.
     notes += notes_on_columns(table, data, {k: why for k, why in reasons.items() if not (series and k in timed)})
-    label_columns = () if series else _label_columns(table, data, [k for k in others if k not in timed])
+    possible_units = [k for k in others if k not in timed and reasons.get(k) != "design"]
+    label_columns = () if series else _label_columns(table, data, possible_units)
     return Loaded(data, column_roles(table, data, reasons), notes, keys_of(table, data), label_columns, id_column)
 
 

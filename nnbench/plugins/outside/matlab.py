@@ -147,7 +147,7 @@ class MatlabFunction(UserFunction):
             )
         return (
             f"'{undefined[1]}' is undefined. If it is a variable, no line that sets it has run. If it is a function, "
-            f"Octave lacks it: put {undefined[1]}.m beside {self.file}."
+            f"Octave does not find it: put {undefined[1]}.m beside {self.file}."
         )
 
 

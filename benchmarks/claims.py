@@ -1,6 +1,6 @@
 """Whether the untouched starter's claims hold: its error and its 90% interval, beside those on fresh rows.
 
-    python benchmarks/claims.py [DRAWS]
+    python benchmarks/claims.py [DRAWS [ROWS ...]]
 
 Each table is drawn from crossed traits, and its columns have neutral names. Fresh rows are of the kind that the table's
 structure asks for: new samples, new units, or the stretch that follows, which is a quarter as long as the table.
@@ -100,14 +100,14 @@ def loses_random_split(table):
     return plan.experiments[0].spec.problem.scope != "like_known_rows"
 
 
-def main(draws):
+def main(draws=4, *sizes):
     from harness import print_table
     from starter_runs import run_starter
 
     from nnbench import UserError
 
-    found, rng = [], np.random.default_rng(0)
-    for draw, structure, rows, target in product(range(FIRST_DRAW, FIRST_DRAW + draws), STRUCTURES, SIZES, TARGETS):
+    found, rng, sizes = [], np.random.default_rng(0), sizes or SIZES
+    for draw, structure, rows, target in product(range(FIRST_DRAW, FIRST_DRAW + draws), STRUCTURES, sizes, TARGETS):
         traits = Traits(structure, rows, target, sweep=bool(rng.random() < 0.3))
         try:
             found.append(vars(traits) | judged(traits, draw, run_starter))
@@ -123,7 +123,7 @@ def main(draws):
         figures = f"{own['far claim'].median():.2f}", f"{own['far covered'].mean():.0%}"
         rows.append([f"wandering for 1,000 rows after {count}", str(len(own)), *figures])
     print_table(["trait", "tables", "median claim over truth", "90% intervals cover"], rows)
-    independent = product(range(FIRST_DRAW, FIRST_DRAW + 20), SIZES, TARGETS)
+    independent = product(range(FIRST_DRAW, FIRST_DRAW + 20), sizes, TARGETS)
     undated = [tables(Traits("independent", *rest), draw)[0] for draw, *rest in independent]
     dated = [table.assign(t=pd.date_range("2020-01-01", periods=len(table))) for table in undated]
     for kind, own in (("undated", undated), ("dated", dated)):
@@ -131,4 +131,4 @@ def main(draws):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 4)
+    main(*map(int, sys.argv[1:]))

@@ -221,6 +221,7 @@ class CentreBias:
     biased: dict[str, float]
     doubtful: Labels  # by their means, but not by their medians
     unbiased: Labels
+    has_smaller_budgets: bool = False  # which were left out
 
 
 @dataclass(frozen=True)

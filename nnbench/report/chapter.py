@@ -136,7 +136,7 @@ def _on_problem(content: ReportContent, problem: ProblemResults, without: Sequen
     is_named = standing.leaders == (focus,)
     if standing.proposed and focus in standing.values and focus not in standing.leaders:
         sentences, is_named = [*sentences, words("prose.proposed", label=focus, value=standing.values[focus])], True
-    sentences += gaps_as_prose(focus, verdict.gaps, words, is_named=is_named)
+    sentences += gaps_as_prose(standing, verdict.gaps, words, is_named=is_named)
     worded_elsewhere = (findings.Lead, findings.Gap, findings.Outcomes, findings.ReferenceHolds, *_LIMITING, *_ADVICE)
     sentences += [
         content.sentence(finding)

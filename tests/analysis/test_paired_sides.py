@@ -116,7 +116,8 @@ def test_failures_weaken_or_overturn_the_lead_in_the_scores(sign, p, won, lost, 
 
 @pytest.mark.parametrize("difference", [0.3, -0.3, 0.05, -0.05])
 def test_the_seeds_to_decide_give_a_winner_or_an_interval_within_the_margin_four_times_in_five(difference):
-    result = PairedTest(0.5, difference, difference, seed_variance=0.04, row_variance=0.003, lasting_variance=0.001)
+    p = 2 * stats.norm.sf(abs(difference) / 0.043**0.5)
+    result = PairedTest(p, difference, difference, seed_variance=0.04, row_variance=0.003, lasting_variance=0.001)
     seeds = paired.seeds_to_decide(result, 30, margin=0.25, tests=3)
     error, size = np.sqrt(0.001 + 0.042 * 30 / seeds), abs(difference)
     of_winner = stats.norm.cdf(size / error - stats.norm.isf(0.025 / 3))

@@ -11,6 +11,8 @@ from nnbench.analysis import findings, overall
 from nnbench.analysis.kinds import functions
 from nnbench.analysis.standing import standing_over
 from nnbench.analysis.statistics.ranks import friedman, rank
+from nnbench.report.sentences.verdict import sentence
+from nnbench.report.wording import Words
 from nnbench.search.budget import Budget
 from nnbench.study.entry import MethodRuns
 from tests.analysis.made_up import made_up_function, with_spec
@@ -63,6 +65,16 @@ def test_the_variant_with_the_most_algorithms_stands_for_a_problem(order):
     few, many = with_errors({"a": [0.2], "b": [0.1]}), with_errors({"a": [0.1], "b": [0.2], "c": [0.3]})
     other = with_errors({"a": [0.1], "b": [0.2]}, label="other")
     assert rank([few, many, other][::order], []).mean_ranks == {"a": 1, "b": 2}
+
+
+def test_under_several_budgets_the_bias_is_that_of_the_largest():
+    twins = [
+        with_spec(made_up_function("f", {"a": [error]}, shifted=shifted), budget=Budget(evaluations=evaluations))
+        for evaluations, shifted, error in ((10, False, 9.0), (10, True, 9.0), (99, False, 0.01), (99, True, 3.0))
+    ]
+    bias = functions.bias_frame(twins)
+    assert (bias["ratio"][0], bias["functions"][0]) == (approx(300), 1)
+    assert "under the largest budget" in sentence(next(functions.centre_bias(bias, twins)), Words())
 
 
 def test_an_algorithm_is_biased_if_the_shift_multiplies_its_error():

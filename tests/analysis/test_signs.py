@@ -286,7 +286,7 @@ def reaching(costs, order=1):
 def test_whoever_reaches_the_target_at_less_cost_is_sooner_and_a_miss_is_latest(order, slow, cost):
     problem = reaching({"quick": [800] * 8, "slow": slow}, order)
     [sooner] = found(findings.Sooner, problem)
-    assert replace(sooner, p=0) == findings.Sooner("quick", "slow", (800, cost), True, 0)
+    assert replace(sooner, p=0) == findings.Sooner("quick", "slow", (800, cost), "sooner", 0)
     [pair] = (pair for pair in pairs_on(problem) if pair.score == TO_TARGET)
     assert (pair.won, pair.lost) == (8, 0)[::order]
 

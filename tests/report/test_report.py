@@ -13,9 +13,11 @@ from markdown_it import MarkdownIt
 from nnbench.files import safe_names
 from nnbench.report import escape
 from nnbench.report.numbers import figure
+from nnbench.report.sentences.gaps import gaps_as_prose
 from nnbench.report.spreadsheets import csv_text
+from nnbench.report.wording import Words
 from nnbench.study.plan import make_plan
-from tests.analysis.made_up import made_up_problem, report, with_spec
+from tests.analysis.made_up import made_up_function, made_up_problem, report, with_spec
 from tests.helpers import SMALL, cli, needs, study, write
 
 LABELS = ["<b>x</b>", "=1+1", "a_b & 50%", "$x^$", "[red]", "a|b", "../x", "产率", "_\\{#~", "*\x1b[2J"]
@@ -158,6 +160,22 @@ def notes(*problems, **judging):
     return " ".join(table.note for table in report(*problems, **judging).tables())
 
 
+def test_the_tally_below_a_table_counts_all_of_its_functions():
+    low, high = [1 + k / 100 for k in range(10)], [2 + k / 10 for k in range(10)]
+    errors = {False: {"a": low, "b": high}, True: {"a": high, "b": low}}
+    problems = [made_up_function(name, errors[shifted], shifted) for name in "fg" for shifted in errors]
+    footers = [row for table in report(*problems).tables() for row in table.footer]
+    assert ["wins/ties/losses", "", "2/0/2", "2/0/2"] in footers
+
+
+def test_prose_does_not_pass_off_a_median_as_a_mean():
+    errors = {"ours": [0.0] * 28 + [9.0, 9.0], "rival": [0.1 + k / 1000 for k in range(30)]}
+    analysis = report(made_up_function("f", errors), proposed="ours").analysis
+    [verdict] = analysis.verdicts
+    [said] = gaps_as_prose(verdict.standing, verdict.gaps, Words(), is_named=True)
+    assert verdict.standing.by_mean and "median error 0 against 0.1145" in said
+
+
 def test_a_mark_that_points_against_the_means_is_explained():
     ours = [1 + k / 100 for k in range(20)]
     function = make_plan({"function": "sphere", "algorithm": "de"}, {}).experiments[0].spec
@@ -166,7 +184,7 @@ def test_a_mark_that_points_against_the_means_is_explained():
         for run in (run for entry in problem.entries for run in entry.runs):
             run.scores["value"] = run.scores["loss"]
         problem = with_spec(problem, problem=function.problem)
-        assert ("make one of them: F1 sphere." in notes(problem, proposed="ours")) == explained
+        assert ("against the means: F1 sphere." in notes(problem, proposed="ours")) == explained
 
 
 def test_the_summary_says_who_was_not_tested_against_the_best():

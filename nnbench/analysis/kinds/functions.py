@@ -11,7 +11,7 @@ from nnbench.analysis import findings
 from nnbench.analysis.findings import Concern, Finding
 from nnbench.analysis.standing import best_rows, standing_on
 from nnbench.analysis.statistics.pairs import Pair
-from nnbench.analysis.statistics.ranks import Ranking, rank
+from nnbench.analysis.statistics.ranks import Ranking, larger_budget_first, rank
 from nnbench.data.scores import TRAINING_LOSS
 from nnbench.problems.function.spec import FunctionSpec
 from nnbench.study.entry import MethodRuns
@@ -103,27 +103,34 @@ def bias_frame(functions: Sequence[FunctionResults]) -> pd.DataFrame:
     A ratio is the geometric mean over the functions of shifted over unshifted error. `ratio` takes the mean errors, and
     `median_ratio` the medians. Algorithms with a target are left out, since that and not the centre sets their errors.
     """
-    errors: dict[tuple[str, object, str], dict[bool, np.ndarray]] = defaultdict(dict)
-    for function in functions:
+    errors: dict[tuple[str, object], dict[bool, np.ndarray]] = defaultdict(dict)
+    for function in _under_largest_budget(functions):
         for entry in (entry for entry in function.entries if entry.scored and not entry.target):
             own = entry.values(TRAINING_LOSS.key).clip(min=_LEAST_ERROR)
-            twins = errors[entry.label, function.spec.original, str(entry.budget)]
+            twins = errors[entry.label, function.spec.original]
             twins[function.spec.shifted] = np.log([own.mean(), np.median(own)])
     log_ratios = defaultdict(list)
-    for (label, _, _), twins in errors.items():
+    for (label, _), twins in errors.items():
         if len(twins) == 2:
             log_ratios[label].append(twins[True] - twins[False])
     rows = [(label, *np.exp(np.mean(own, axis=0)), len(own)) for label, own in log_ratios.items()]
     return pd.DataFrame(rows, columns=["algorithm", "ratio", "median_ratio", "functions"])
 
 
+def _under_largest_budget(functions: Sequence[FunctionResults]) -> list[FunctionResults]:
+    """Return each function once, under the largest of its budgets. A bias can differ much from one to the next."""
+    largest: dict[object, FunctionResults] = {}
+    for function in sorted(functions, key=larger_budget_first):
+        largest.setdefault((function.spec.original, function.spec.shifted), function)
+    return list(largest.values())
+
+
 def centre_bias(bias: pd.DataFrame, functions: Sequence[FunctionResults]) -> Iterator[Finding]:
     """Yield a sole leader's place after the shift, and which algorithms are biased; nothing if `bias` is empty."""
     if bias.empty:
         return
-    central, moved = (
-        [function for function in functions if function.spec.shifted == shifted] for shifted in (False, True)
-    )
+    counted = _under_largest_budget(functions)
+    central, moved = ([each for each in counted if each.spec.shifted == shifted] for shifted in (False, True))
     twins = {function.spec.original for function in central} & {function.spec.original for function in moved}
     before, after = (
         _mean_ranks([function for function in side if function.spec.original in twins]) for side in (central, moved)
@@ -135,7 +142,8 @@ def centre_bias(bias: pd.DataFrame, functions: Sequence[FunctionResults]) -> Ite
     flagged, sure = bias["ratio"] > BIASED, bias["median_ratio"] > BIASED
     biased = bias[flagged & sure].sort_values("ratio", ascending=False)
     ratios = dict(zip(biased["algorithm"], biased["ratio"], strict=True))
-    yield findings.CentreBias(ratios, tuple(bias["algorithm"][flagged & ~sure]), tuple(bias["algorithm"][~flagged]))
+    doubtful, unbiased = tuple(bias["algorithm"][flagged & ~sure]), tuple(bias["algorithm"][~flagged])
+    yield findings.CentreBias(ratios, doubtful, unbiased, has_smaller_budgets=len(counted) < len(functions))
 
 
 def _mean_ranks(functions: list[FunctionResults]) -> dict[str, float]:

@@ -205,12 +205,13 @@ def seeds_to_decide(result: PairedTest, seeds: int, margin: float, tests: int) -
     from scipy.special import ndtri
 
     size, power = abs(result.difference), ndtri(0.8)
-    errors_to_win = power - ndtri(ALPHA / 2 / tests)
-    if not (size or result.lasting_variance):  # as where most seeds tie; the p-value still shows the trend
-        return float(seeds * (errors_to_win / ndtri(result.p / 2)) ** 2) if result.p < 1 else np.inf
-    error = max(size / errors_to_win, (margin - size) / (power - ndtri(ALPHA / 2)))
-    room = error**2 - result.lasting_variance
-    return float(seeds * result.passing_variance / room) if room > 0 else np.inf
+    variance = result.passing_variance + result.lasting_variance
+    lasting = result.lasting_variance / variance if variance > 0 else 0.0
+    # Each is the share of today's standard error that would do. A test of ranks shows its trend only in its p-value.
+    to_win = -ndtri(result.p / 2) / (power - ndtri(ALPHA / 2 / tests))
+    to_tie = (margin - size) / (power - ndtri(ALPHA / 2)) / np.sqrt(variance) if variance > 0 else 0.0
+    room = max(to_win, to_tie) ** 2 - lasting
+    return float(seeds * (1 - lasting) / room) if room > 0 else np.inf
 
 
 def holm(p: Floats) -> Floats:

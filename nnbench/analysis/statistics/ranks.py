@@ -66,7 +66,7 @@ def rank(
     Algorithms are ranked if they ran on all problems and, if that is given, are `among` these labels.
     """
     distinct: dict[object, ProblemResults] = {}
-    for problem in sorted(problems, key=lambda problem: (-len(problem.entries), *_larger_budget_first(problem))):
+    for problem in sorted(problems, key=lambda problem: (-len(problem.entries), *larger_budget_first(problem))):
         if len(problem.entries) > 1:
             distinct.setdefault(problem.spec.original, problem)
     typical = [_losses_to_rank(problem) for problem in distinct.values()]
@@ -96,7 +96,7 @@ def rank(
     return Ranking(frame.sort_values(["mean_rank", "algorithm"], ignore_index=True), datasets, test, standing_in)
 
 
-def _larger_budget_first(problem: ProblemResults) -> tuple[int, int]:
+def larger_budget_first(problem: ProblemResults) -> tuple[int, int]:
     """Return a sort key that puts larger budgets first."""
     budget = problem.budget
     return (-(budget.evaluations or 0), -(budget.iterations or 0)) if budget else (0, 0)

@@ -71,7 +71,9 @@ def _functions(analysis: Analysis, say: Citing) -> Iterator[str]:
         named = say(f"suite.{kind}", suite=suite, names=names) + say.topic(suite)
         suites.append(say("suite.sizes" if sizes[1:] else "suite.size", functions=named, sizes=sizes))
     yield say("suite.all", suites=suites)
-    shifted, unshifted = ({spec.original for spec in specs if spec.shifted == is_so} for is_so in (True, False))
+    shifted, unshifted = (
+        {(spec.suite, spec.name) for spec in specs if spec.shifted == is_so} for is_so in (True, False)
+    )
     for key, functions in (("shift_beside_original", shifted & unshifted), ("shift", shifted - unshifted)):
         if functions:
             yield say(key, count=len(functions))

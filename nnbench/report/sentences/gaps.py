@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from nnbench.analysis.findings import Gap
+from nnbench.analysis.standing import Standing
 from nnbench.analysis.statistics.paired import ALPHA
 from nnbench.analysis.verdict import MOST_PAIRS_IN_FULL
 from nnbench.report.numbers import figure, hundredths, p_value
@@ -27,9 +28,12 @@ def gap_line(gap: Gap, words: Words) -> str:
     return words.join(sentences)
 
 
-def gaps_as_prose(focus: str, gaps: Sequence[Gap], words: Words, *, is_named: bool) -> Iterator[str]:
-    """Say how `focus` stands to all its rivals. `is_named` says that the sentence before has it as its subject."""
-    grouped = [gap for gap in gaps if gap.outcome in _GROUPED and not gap.has_unshared_seeds]
+def gaps_as_prose(standing: Standing, gaps: Sequence[Gap], words: Words, *, is_named: bool) -> Iterator[str]:
+    """Say how the focus stands to all its rivals. `is_named` says that the sentence before has it as its subject."""
+    focus = standing.focus
+    # A group's sentence does not name its figures, so they must be those of the standing.
+    grouped = [gap for gap in gaps if gap.by_mean == standing.by_mean and not gap.has_unshared_seeds]
+    grouped = [gap for gap in grouped if gap.outcome in _GROUPED]
     groups = {
         "beats": [gap for gap in grouped if gap.winner == focus],
         "loses_to": [gap for gap in grouped if gap.winner not in ("", focus)],

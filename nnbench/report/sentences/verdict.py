@@ -97,6 +97,8 @@ def _sentences(finding: Finding, words: Words) -> Iterator[str]:
                 yield words("verdict.doubtful_bias", algorithms=finding.doubtful)
             if finding.unbiased and (finding.biased or finding.doubtful):
                 yield words("verdict.unbiased", algorithms=finding.unbiased)
+            if finding.has_smaller_budgets:
+                yield words("verdict.largest_budget")
 
 
 def _lead(lead: findings.Lead, words: Words) -> Iterator[str]:

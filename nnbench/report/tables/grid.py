@@ -7,7 +7,7 @@ import numpy as np
 from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.frames import described
 from nnbench.analysis.standing import best_rows
-from nnbench.analysis.statistics.pairs import Pair
+from nnbench.analysis.statistics.pairs import Pair, tally
 from nnbench.analysis.statistics.ranks import Ranking
 from nnbench.report.wording import Words
 from nnbench.study.entry import MethodRuns
@@ -28,6 +28,7 @@ class ScoreGrid:
         led = [problem for problem in problems if problem.proposed and problem.proposed.label == labels[0]]
         self.pairs = {(pair.dataset, pair.second): pair for pair in analysis.pairs(led) if pair.second in labels}
         self.proposed = labels[0] if self.pairs else None
+        self._tests = [pair for pair in analysis.pairs(problems) if {pair.first, pair.second} <= {*labels}]
 
     def entries(self, problem: ProblemResults) -> list[MethodRuns | None]:
         """Return the runs of each column's algorithm on this problem, with None for one that did not run."""
@@ -82,8 +83,8 @@ class ScoreGrid:
             counts = ["/".join(str(of_rival.count(sign)) for sign in _MARKS) if of_rival else "" for of_rival in marks]
             rows.append(["/".join(_MARKS), "", *counts])
         elif ranking:
-            tallies = {row.algorithm: f"{row.wins}/{row.ties}/{row.losses}" for row in ranking.frame.itertuples()}
-            rows.append([words("column.tally"), "", *(tallies.get(label, "") for label in self.labels)])
+            tallies = ("/".join(map(str, tally(self._tests, label))) for label in self.labels)
+            rows.append([words("column.tally"), "", *tallies])
         for name, each in (("mean_rank", ranking), ("unshifted", unshifted)):
             if each:
                 ranks = (f"{each.mean_ranks[label]:.2f}" if label in each.mean_ranks else "" for label in self.labels)

@@ -44,10 +44,10 @@ def tallies(standing: Standing, pairs: Sequence[Pair]) -> Iterator[Finding]:
 
 
 def setbacks(problems: Sequence[ProblemResults]) -> Iterator[Finding]:
-    """Yield the findings on failed, infeasible and starved runs, summed over the problems and a sweep's settings."""
+    """Yield the findings on failed, infeasible and starved runs, summed over the problems."""
     entries: dict[str, list[MethodRuns]] = defaultdict(list)
-    for entry in (entry for problem in problems for entry in problem.tried):
-        entries[entry.experiment.family[1] if entry.experiment.point else entry.label].append(entry)
+    for entry in (entry for problem in problems for entry in problem.entries):
+        entries[entry.label].append(entry)
     runs = {label: sum(len(entry.runs) for entry in group) for label, group in entries.items()}
     failed = {label: sum(entry.failed for entry in group) for label, group in entries.items()}
     infeasible = {label: sum(len(entry.ok) - len(entry.scored) for entry in group) for label, group in entries.items()}

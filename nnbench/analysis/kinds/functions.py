@@ -83,7 +83,8 @@ def _is_variant(entry: MethodRuns, function: FunctionResults) -> bool:
         return [(stage.name, stage.source) for stage in each.spec.stages]
 
     is_other = proposed is not None and entry is not proposed
-    return is_other and code(entry) == code(proposed or entry) and entry.label != "-".join(entry.stages)
+    has_own_label = entry.label.removesuffix(TUNED) != "-".join(entry.stages)
+    return is_other and code(entry) == code(proposed or entry) and has_own_label
 
 
 def _suite(

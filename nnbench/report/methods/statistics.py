@@ -28,7 +28,7 @@ def test_sentences(analysis: Analysis, say: Citing) -> Iterator[str]:
     """Describe the statistical tests that were used, and name the versions of the software."""
     study = analysis.study
     if analysis.tests:
-        of_scores = dict.fromkeys(pair.test for pair in analysis.tests if pair.test != "sign")
+        of_scores = dict.fromkeys(pair.test for pair in analysis.pairs(study.problems) if pair.test != "sign")
         yield from (say(f"test.{test}") for test in of_scores)
         proposed = list(dict.fromkeys(problem.proposed.label for problem in study.problems if problem.proposed))
         pairs = "proposed" if all(each.proposed for each in study.problems) else "mixed" if proposed else "all"
@@ -36,8 +36,8 @@ def test_sentences(analysis: Analysis, say: Citing) -> Iterator[str]:
         yield say(
             "correction." + ("both" if study.tables and study.functions else "tables" if study.tables else "functions")
         )
-        if any(pair.score == TO_TARGET for pair in analysis.tests):
-            yield say("correction.target")
+        if of_costs := dict.fromkeys(pair.test for pair in analysis.tests if pair.score == TO_TARGET):
+            yield say("correction.target", tests=[say.words(f"test.{test}") for test in of_costs])
         yield say("winner", fewest=FEWEST_SEEDS, margin=study.judging.margin)
         if any(pair.result.lacks_rows for pair in analysis.tests):
             yield say("too_few_rows")

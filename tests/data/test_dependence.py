@@ -169,6 +169,12 @@ def test_a_typed_split_is_obeyed_and_the_audit_says_what_it_costs(make):
     assert (arrangement(plan), plan.experiments[0].doubts[0].kind) == ("random", "split_apart")
 
 
+@pytest.mark.parametrize(("split", "is_said"), [({"test": 0}, False), ({"test": 16, "shuffle": False}, True)])
+def test_the_study_is_said_to_report_on_new_units_just_if_it_tests_them(split, is_said):
+    plan = planned(units(np.random.default_rng(0)).rename(columns={"c": "patient"}), split=split)
+    assert ("kept_together" in [note.kind for note in plan.experiments[0].notes]) == is_said
+
+
 def test_a_split_in_file_order_is_not_said_to_part_units():
     plan = planned(units(np.random.default_rng(0)), split={"folds": 5, "shuffle": False, "group": False})
     assert "split_apart" not in [doubt.kind for doubt in plan.experiments[0].doubts]

@@ -157,3 +157,18 @@ def test_seeds_that_start_within_a_round_of_folds_leave_it_unfinished(first_seed
 def test_a_score_that_single_runs_cannot_give_is_said_not_to_decide():
     done = study(SHORT | {"algorithm": "lm", "seeds": 1, "score": "test_f1", "split": {"test": 9}})
     assert "do not always give a sound test" in str(done.audit)
+
+
+def test_a_swept_original_stays_a_rival_and_is_not_blamed_for_settings_that_no_seed_took():
+    algorithms = [{"name": "gwo", "label": "igwo", "greedy": True}, "gwo"]
+    config = {"functions": [{"name": "sphere", "dimensions": 2}], "algorithms": algorithms, "proposed": "igwo"}
+    done = study(config | {"seeds": 3, "budget": {"evaluations": 300}, "sweep": {"algorithm.population": [10, 150]}})
+    assert "too small" not in str(done.verdict)
+    assert "ablation" not in (done.folder / "summary.md").read_text(encoding="utf-8").lower()
+
+
+def test_groups_in_file_order_are_not_said_to_be_the_last_rows():
+    frame = drawn_table(np.random.default_rng(0), "numbers").assign(site=np.arange(72) % 9)
+    config = {"dataset": {"frame": frame, "target": "y"}, "split": {"group": "site", "shuffle": False, "test": 16}}
+    done = study(SHORT | config | {"algorithm": "lm", "seeds": 1})
+    assert "in the order in which they first occur" in (done.folder / "report.html").read_text(encoding="utf-8")

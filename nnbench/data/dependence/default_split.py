@@ -49,7 +49,9 @@ def decide(table: Dataset, label_columns: Sequence[Column], typed: Split, *, is_
         raise UserError(_question(followed))
     keys = _keys(table, followed.candidate) if followed else {}
     found = followed or _worst([each for each in dependences if not (each.may_be_a_factor and typed.group is False)])
-    if not found or typed.shuffle is False:  # in file order, the study may report neither of the note's two errors
+    is_tested = bool(typed.test or typed.folds or table.fixed_test)
+    # In file order without groups, the study may report neither of the note's two errors.
+    if not (found and is_tested) or (typed.shuffle is False and not followed):
         return Decision(keys, [], [])
     if table.fixed_test:
         return Decision(keys, [_note("up_to_test_table", data, found)], [])

@@ -21,6 +21,7 @@ def split_sentences(problem: TableResults, say: Citing) -> Iterator[str]:
             yield say("split.tested_on_others", rows=rows["test"])
     else:
         order = "by_time" if split.by_time else "at_random" if split.shuffle else "in_file_order"
+        order = "groups_in_order" if split.group and not split.shuffle else order
         kind = "leave_one_out" if split.folds == data.rows else f"{order}_in_folds" if split.folds else order
         yield say(f"split.{kind}", folds=split.folds)
         if split.group:

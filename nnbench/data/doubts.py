@@ -8,6 +8,7 @@ from nnbench.arrays import Indices
 from nnbench.data import powers
 from nnbench.data.dataset import Dataset
 from nnbench.data.encoding import Preparing
+from nnbench.data.ties import centred_together
 from nnbench.notes import Note
 
 _SAMPLE = 5_000  # rows that settle a correlation
@@ -19,7 +20,11 @@ def doubts(data: Dataset, preparing: Preparing) -> list[Note]:
     """Return what is doubtful about a user's table. A built-in data set has no doubts."""
     if data.row_numbers is None:
         return []
-    return [*rows_out_of_range(data), *_skew_and_outliers(data, preparing), *_leaks(data), *_shared_subjects(data)]
+    found = [*rows_out_of_range(data), *_skew_and_outliers(data, preparing), *_leaks(data), *_shared_subjects(data)]
+    numeric = [column for column in data.without_test_table().inputs if not column.labels]
+    if places := centred_together([column.values for column in numeric]):
+        found.append(Note("one_centre_point", tuple(numeric[k].name for k in places)))
+    return found
 
 
 def _skew_and_outliers(data: Dataset, preparing: Preparing) -> Iterator[Note]:

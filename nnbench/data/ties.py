@@ -1,4 +1,4 @@
-"""Finds inputs that add up to a constant in a table, such as the shares of a mixture."""
+"""Finds inputs that a table does not vary independently: the shares of a mixture, or factors with one centre point."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -67,3 +67,16 @@ def _roundest(value: float, tolerance: float) -> float:
     """Return the number with the fewest digits that lies within `tolerance` of the value."""
     near = (rounded for digits in range(-12, 20) if abs((rounded := round(float(value), digits)) - value) <= tolerance)
     return next(near, float(value))
+
+
+def centred_together(columns: Sequence[Floats]) -> list[int]:
+    """Return the places of the factors that have two levels, apart from a centre point that they all share.
+
+    Such a design shows a curvature, but not which of the factors causes it.
+    """
+    places = [k for k, values in enumerate(columns) if len(np.unique(values)) == 3 and not np.isnan(values).any()]
+    if len(places) < 2:
+        return []
+    levels = np.column_stack([np.unique(columns[k], return_inverse=True)[1] for k in places])
+    are_one_factor = len(np.unique(levels, axis=0)) == 3  # as the two shares of a mixture are
+    return places if ((levels == 1) == (levels[:, :1] == 1)).all() and not are_one_factor else []

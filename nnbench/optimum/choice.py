@@ -151,6 +151,8 @@ class Chooser:
         where = "within the ranges" if self.anywhere else "near the data"
         if whole := [axis.name for axis in self.space.axes if axis.taken_as_whole]:
             where += f" and with whole numbers for {listing(whole)} (`step` changes that)"
+        if at_ends := [axis.name for axis in self.space.axes if axis.only_ends]:
+            where += f" and with the two outer levels of {listing(at_ends)} (`step` changes that)"
         for requirement in self.requirements:
             goal = requirement.goal
             utmost = self._searcher.best(partial(_plain_merit, goal)).predictions.predicted(goal.quantity)

@@ -70,7 +70,7 @@ def on_edges(
     ends = np.zeros(settings.shape)  # −1 at the low end, 1 at the high end
     for k in influential.tolist():
         axis, variable, values = space.axes[k], measured.variables[k], settings[:, k]
-        if isinstance(variable, Categorical) or len(np.unique(measured.filled[:, k])) <= 2:
+        if isinstance(variable, Categorical) or axis.only_ends or len(np.unique(measured.filled[:, k])) <= 2:
             continue  # a switch has nothing but ends
         low, high = variable.transformed(np.array(axis.known))
         scaled, margin = variable.transformed(values), _EDGE * (high - low)
@@ -94,9 +94,11 @@ def on_edges(
 
 
 def on_guesses(space: Space, measured: Measured) -> Iterator[Remark]:
-    """Yield remarks on what was inferred from the table unasked: whole numbers, unseen labels and constant sums."""
+    """Yield remarks on what was inferred from the table unasked: allowed values, unseen labels and constant sums."""
     if whole := tuple(axis.name for axis in space.axes if axis.taken_as_whole):
         yield Remark("whole", whole)
+    if at_ends := tuple(axis.name for axis in space.axes if axis.only_ends):
+        yield Remark("only_ends", at_ends)
     for axis, labels in zip(space.axes, measured.labels, strict=True):
         if labels and (unseen := labels[len(axis.labels or ()) :]):
             yield Remark("unseen_labels", (axis.name, *unseen))

@@ -18,7 +18,7 @@ def surface_through(setting: Floats, quantity: Quantity, oracle: Oracle, space: 
 
     Return None if fewer than two numeric inputs are free, the quantity is an input, or no pair spans a surface.
     """
-    numeric = [k for k in space.free.tolist() if not space.axes[k].labels]
+    numeric = [k for k in space.free.tolist() if not (space.axes[k].labels or space.axes[k].only_ends)]
     if len(numeric) < 2 or quantity.kind == "input":
         return None
     influences = oracle.influences(quantity)

@@ -14,7 +14,7 @@ from nnbench.study.results import Study
 
 _SIGNS = {"<=": "≤", ">=": "≥"}
 _ESTIMATED = ("better", "lucky_row", "nothing_better", "weak_model")  # the remarks whose numbers are the model's
-_IN_NOTE = ("whole", "tie", "ignored_tie", "fixed_outside")  # a report has these remarks below the table
+_IN_NOTE = ("whole", "only_ends", "tie", "ignored_tie", "fixed_outside")  # a report has these remarks below the table
 
 
 def settings_blocks(optimum: BestSettings, model: str, dataset: str, words: Words) -> Iterator[Block]:

@@ -71,6 +71,22 @@ def test_a_setting_past_the_training_range_is_not_said_to_be_at_its_edge(process
     assert "outside" in kinds(found) and "edge" not in kinds(found)
 
 
+def test_a_single_centre_point_gives_no_optimum_between_the_levels(committee):
+    def dome(x):
+        return 50 + 2 * x["a"] + x["b"] - 2 * x["a"] ** 2 - 2 * x["b"] ** 2
+
+    table = pd.DataFrame([(-1, -1), (-1, 1), (1, -1), (1, 1), (0, 0)] * 3, columns=["a", "b"]).assign(y=dome)
+    found = nnbench.optimize(committee(table, dome, error=0.01), table, maximize="y", count=1)
+    assert found.table[["a", "b"]].iloc[0].tolist() == [1, 1]
+    assert {"only_ends", "nothing_better"} <= {*kinds(found)} and found.found.best_rows[0].inputs == (0, 0)
+
+
+def test_a_row_that_only_comes_near_a_sum_does_not_meet_it(process):
+    first = np.random.default_rng(0)
+    total = round(first.random(80)[0] + first.integers(1, 11, 80)[0], 2) + 0.01
+    assert "No measured row meets" in process(maximize="y", sum=f"a,n={total}").notes[0]
+
+
 def test_a_requirement_that_fails_names_the_inputs_that_were_kept_whole(process):
     with pytest.raises(UserError, match="with whole numbers for n"):
         process(maximize="y", require="y>=60")

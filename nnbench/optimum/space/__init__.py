@@ -97,7 +97,9 @@ class Space:
                 admitted &= (values >= axis.wanted[0]) & (values <= axis.wanted[1])
         for tie in self.sums:
             terms = np.flatnonzero(tie.signs)
-            admitted &= np.isclose(rows[:, terms].sum(axis=1), tie.total, rtol=0.01)  # measured shares are rounded
+            sums = rows[:, terms].sum(axis=1)
+            is_mixture = np.isclose(sums, tie.total, rtol=0.01).mean() > 0.5  # whose measured shares are rounded
+            admitted &= np.isclose(sums, tie.total, rtol=0.01 if is_mixture else 1e-9)
         return admitted
 
     @cached_property

@@ -9,6 +9,7 @@ import numpy as np
 
 from nnbench.arrays import Floats
 from nnbench.data.encoding import Categorical, Numeric
+from nnbench.data.ties import centred_together
 from nnbench.errors import UserError, suggest, within
 from nnbench.optimum.measured import Measured
 from nnbench.optimum.options import SettingsOptions, read_number
@@ -32,6 +33,7 @@ class InputRange:
     step: float = 1.0
     labels: tuple[str, ...] | None = None
     taken_as_whole: bool = False  # only because all of its values in the table are
+    only_ends: bool = False  # the table cannot tell what lies between them
 
     @property
     def free(self) -> bool:
@@ -42,6 +44,8 @@ class InputRange:
         """Return the nearest multiples of the step, not clipped to the range, or the one value of a fixed input."""
         if not self.free:
             return np.full_like(values, self.low)
+        if self.only_ends:
+            return np.where(values < (self.low + self.high) / 2, self.low, self.high)
         decimals = 6 - floor(log10(self.step))  # so that 3 × 0.1 is written as 0.3
         return (np.rint(values / self.step) * self.step).round(max(decimals, 0))
 
@@ -50,6 +54,8 @@ def axes_of(measured: Measured, options: SettingsOptions) -> tuple[InputRange, .
     """Return each input's range and step, from the measured rows and the user's `fix`, `range` and `step`."""
     fixed = _by_place("fix", options.fix, measured)
     ranges, steps = _by_place("range", options.range, measured), _by_place("step", options.step, measured)
+    numeric = [k for k, variable in enumerate(measured.variables) if not isinstance(variable, Categorical)]
+    two_levelled = {numeric[k] for k in centred_together([measured.inputs[:, k] for k in numeric])}
     axes = []
     for k, variable in enumerate(measured.variables):
         if k in fixed and k in ranges:
@@ -66,8 +72,10 @@ def axes_of(measured: Measured, options: SettingsOptions) -> tuple[InputRange, .
         elif k in ranges:
             with within("range"):
                 axis = _narrowed(axis, variable, *_closed(*ranges[k], values), options.anywhere)
+        if k in two_levelled and not (axis.wanted or k in steps):
+            axis = replace(axis, step=_fine_step(axis, variable), only_ends=True)
         # A count is never negative. Whole numbers that are, such as −1, 0 and 1, are the coded levels of a design.
-        if axis.free and k not in steps and (values == np.rint(values)).all() and values.min() >= 0:
+        elif axis.free and k not in steps and (values == np.rint(values)).all() and values.min() >= 0:
             axis = replace(_stepped(axis, 1.0), taken_as_whole=True)
         elif axis.free:
             axis = _stepped(axis, steps.get(k) or _fine_step(axis, variable))

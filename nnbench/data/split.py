@@ -85,8 +85,8 @@ class Split(Options):
             by_time = data.ONLY_IN_ORDER or (self.shuffle is False and not self.group and _dates_run_one_way(data))
         if by_time and data.time and (undated := int(np.isnan(data.time.values[: data.rows - data.fixed_test]).sum())):
             raise UserError(
-                f"the rows form a series, but '{data.time.name}' has no date in {plural(undated, 'row')}. Fill them "
-                "in; or set `split: {by_time: false, shuffle: false}` if the file is in the order of time."
+                f"later dates are to be tested, but '{data.time.name}' has no date in {plural(undated, 'row')}. Fill "
+                "them in; or set `time: false` (--time false) if the file is in the order of time."
             )
         group = (data.group or data.repeats) if self.group else None
         settled = self.model_copy(
@@ -272,8 +272,13 @@ def _dates_run_one_way(data: Dataset) -> bool:
 
 
 def _chronological(data: Dataset, count: int) -> Indices:
-    """Return the indices of the first `count` rows in the order of their dates or, without dates, of the file."""
-    return data.time.values[:count].argsort(kind="stable") if data.time else np.arange(count)
+    """Return the indices of the first `count` rows in the order of their dates or, without dates, of the file.
+
+    The rows of a test table come last, whatever their dates.
+    """
+    if not data.time:
+        return np.arange(count)
+    return np.lexsort((data.time.values[:count], np.arange(count) >= data.rows - data.fixed_test))
 
 
 def _units(data: Dataset, count: int) -> tuple[Indices, Indices]:

@@ -237,6 +237,17 @@ def test_rows_of_a_test_table_that_belong_together_count_as_one_piece_of_evidenc
     assert fewest <= len(set(spec.split.blocks(data)[ROWS:])) <= most
 
 
+@pytest.mark.parametrize("tested", [slice(0, 40), slice(None, None, 3)])
+def test_a_test_table_is_cut_into_even_stretches_whatever_its_dates(tested):
+    frame = dated(np.random.default_rng(0))
+    write("test.csv", frame[tested].to_csv(index=False))
+    entry = {"file": "t.csv", "target": "y", "test_file": "test.csv"}
+    plan = planned(frame.drop(frame[tested].index), dataset=entry, split={"by_time": True})
+    spec, data = plan.table_of(plan.experiments[0].spec)
+    sizes = np.bincount(spec.split.blocks(data)[-40:])
+    assert len(sizes) > 4 and np.ptp(sizes) <= 1
+
+
 def test_the_levels_of_one_measured_input_are_no_samples():
     plan = planned(set_and_then_measured(np.random.default_rng(0)), split={"group": "near copies"})
     assert len(set(plan.table_of(plan.experiments[0].spec)[1].repeats.values)) > 100

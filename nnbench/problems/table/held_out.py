@@ -63,8 +63,8 @@ def scores_of_unlike_targets(data: Dataset, split: Split, held_out: HeldOut) -> 
 
 
 def nmse_variances(data: Dataset, split: Split, rows: Indices) -> Floats:
-    """Return the variances (rows, targets) that scale the NMSE. As for a run, they are those of training rows."""
-    if split.shuffle and split.moves_test_rows and not (split.group and split.folds):  # all parts are alike
+    """Return the variances (rows, targets) for the NMSE: of the tested rows if those are random, else of training."""
+    if split.shuffle and split.moves_test_rows:
         return np.tile(data.truth(rows).var(axis=0), (len(rows), 1))
     return of_own_fold(data, split, lambda training: data.truth(training).var(axis=0))[rows]
 

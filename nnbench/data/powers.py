@@ -8,6 +8,7 @@ MOST_ROWS = 300  # these settle a target's power
 
 _SKEWED = 1.0
 _FEW_VALUES = 6  # a few levels gain nothing from a transform
+_LOGARITHMIC_STEP = 4
 _WIDE = 20  # the ratio of high to low values from which a power is considered
 
 
@@ -22,10 +23,14 @@ def shift_for(values: Floats) -> float:
 def for_input(values: Floats) -> float | None:
     """Return 0 (the log) or 0.5 (the square root), whichever leaves less skew, if the values have a long upper tail.
 
-    Return None if they have none, or if neither transform takes out enough of the skew.
+    Return None if they have none, or if neither transform takes out enough of the skew. Levels that were planned on a
+    logarithmic scale, such as 1, 10 and 100, get the log.
     """
     values = values[~np.isnan(values)]
-    if values.min() < 0 or _skewness(values) < _SKEWED or len(np.unique(values)) < _FEW_VALUES:
+    levels = np.unique(values)
+    if len(levels) > 2 and levels[0] > 0 and (levels[1:] >= _LOGARITHMIC_STEP * levels[:-1]).all():
+        return 0.0
+    if values.min() < 0 or _skewness(values) < _SKEWED or len(levels) < _FEW_VALUES:
         return None
     shifted = values + shift_for(values)
     skew_after = {0.0: abs(_skewness(np.log(shifted))), 0.5: abs(_skewness(np.sqrt(shifted)))}

@@ -1,5 +1,6 @@
 """Finds inputs that a table does not vary independently: the shares of a mixture, or factors with one centre point."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -75,8 +76,10 @@ def centred_together(columns: Sequence[Floats]) -> list[int]:
     Such a design shows a curvature, but not which of the factors causes it.
     """
     places = [k for k, values in enumerate(columns) if len(np.unique(values)) == 3 and not np.isnan(values).any()]
-    if len(places) < 2:
-        return []
-    levels = np.column_stack([np.unique(columns[k], return_inverse=True)[1] for k in places])
-    are_one_factor = len(np.unique(levels, axis=0)) == 3  # as the two shares of a mixture are
-    return places if ((levels == 1) == (levels[:, :1] == 1)).all() and not are_one_factor else []
+    levels = {k: np.unique(columns[k], return_inverse=True)[1] for k in places}
+    by_centre: dict[bytes, list[int]] = defaultdict(list)
+    for k in places:
+        by_centre[(levels[k] == 1).tobytes()].append(k)
+    # With just three settings they are one factor, as the two shares of a mixture are.
+    several = (own for own in by_centre.values() if len(set(zip(*(levels[k] for k in own), strict=True))) > 3)
+    return next(several, [])

@@ -75,10 +75,11 @@ def test_a_single_centre_point_gives_no_optimum_between_the_levels(committee):
     def dome(x):
         return 50 + 2 * x["a"] + x["b"] - 2 * x["a"] ** 2 - 2 * x["b"] ** 2
 
-    table = pd.DataFrame([(-1, -1), (-1, 1), (1, -1), (1, 1), (0, 0)] * 3, columns=["a", "b"]).assign(y=dome)
+    table = pd.DataFrame([(-1, -1), (-1, 1), (1, -1), (1, 1), (0, 0)] * 3, columns=["a", "b"])
+    table = table.assign(block=np.arange(15) // 5 + 1, y=dome)
     found = nnbench.optimize(committee(table, dome, error=0.01), table, maximize="y", count=1)
     assert found.table[["a", "b"]].iloc[0].tolist() == [1, 1]
-    assert {"only_ends", "nothing_better"} <= {*kinds(found)} and found.found.best_rows[0].inputs == (0, 0)
+    assert {"only_ends", "nothing_better"} <= {*kinds(found)} and found.found.best_rows[0].inputs[:2] == (0, 0)
 
 
 def test_a_row_that_only_comes_near_a_sum_does_not_meet_it(process):

@@ -8,6 +8,7 @@ import pytest
 from scipy.special import expit
 
 from nnbench import load_model
+from nnbench.data.powers import for_input
 from nnbench.problems.table.drift import Outcomes, carried_on
 from nnbench.study.plan import make_plan
 from tests.helpers import cli, records, study, trained, write
@@ -47,6 +48,11 @@ def test_errors_are_carried_on_to_later_times_only_if_they_drift(rate):
     assert bool(drift) == bool(rate)
     # The model is trained on all 100 days, and the 30 days after them are 50 to 79 days from their middle.
     assert coming.mean() == pytest.approx(rate * 64.4, abs=0.03)
+
+
+@pytest.mark.parametrize(("levels", "power"), [([1e-7, 1e-6, 1e-5], 0.0), ([10, 20, 30], None), ([1, 100], None)])
+def test_levels_a_decade_apart_get_the_log(levels, power):
+    assert for_input(np.repeat(levels, 9)) == power
 
 
 def test_errors_that_fade_are_not_carried_on():

@@ -219,7 +219,7 @@ class CentreBias:
     """The algorithms, grouped by whether they do much worse once the optimum leaves the centre of the box."""
 
     biased: dict[str, float]
-    doubtful: Labels  # by their means, but not by their medians
+    doubtful: Labels  # by their means or by their medians, but not by both
     unbiased: Labels
     has_smaller_budgets: bool = False  # which were left out
 

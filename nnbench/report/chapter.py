@@ -164,9 +164,10 @@ def _concluding(verdict: Verdict, content: ReportContent) -> Iterator[str]:
             yield words(
                 "conclusion.by_tests" if standing.score else "conclusion.by_ranks", subject=subject, outcomes=clauses
             )
-    yield from (
-        content.sentence(each) for each in verdict.findings if isinstance(each, findings.Tallies | findings.CentreBias)
-    )
+    for finding in verdict.findings:
+        is_sooner = isinstance(finding, findings.Sooner) and finding.outcome != "not_sooner"
+        if is_sooner or isinstance(finding, findings.Tallies | findings.CentreBias):
+            yield content.sentence(finding)
 
 
 def _conclusion(content: ReportContent) -> Iterator[Block]:

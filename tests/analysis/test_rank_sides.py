@@ -67,6 +67,22 @@ def test_the_variant_with_the_most_algorithms_stands_for_a_problem(order):
     assert rank([few, many, other][::order], []).mean_ranks == {"a": 1, "b": 2}
 
 
+def test_an_algorithm_is_not_cleared_of_a_bias_that_its_medians_show_or_that_an_unmet_target_hides():
+    twins = [made_up_function("f", {"a": [0, 0, 3.0]}), made_up_function("f", {"a": [1.0] * 3}, shifted=True)]
+    twins = [with_spec(each, budget=Budget(evaluations=1000, target=1e-30)) for each in twins]
+    assert list(functions.centre_bias(functions.bias_frame(twins), twins)) == [findings.CentreBias({}, ("a",), ())]
+
+
+@either_order
+def test_a_function_joins_the_table_of_its_own_size(order):
+    def sized(name, dimensions):
+        function = made_up_function(name, {"a": [1.0], "b": [2.0]})
+        return with_spec(function, problem=function.spec.model_copy(update={"dimensions": dimensions}))
+
+    suites = functions.suites([sized("f", 5), sized("g", 30), sized("f", 30)][::order], [])
+    assert sorted([each.spec.dimensions for each in suite.functions] for suite in suites) == [[5], [30, 30]]
+
+
 def test_under_several_budgets_the_bias_is_that_of_the_largest():
     twins = [
         with_spec(made_up_function("f", {"a": [error]}, shifted=shifted), budget=Budget(evaluations=evaluations))

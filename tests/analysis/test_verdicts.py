@@ -177,7 +177,7 @@ def test_the_gain_in_percent_is_that_between_the_printed_medians():
 
 
 @pytest.mark.parametrize(
-    ("misses", "said"), [(0, "quick gets there at less cost"), (3, "are not lower: 1,121 against")]
+    ("misses", "said"), [(0, "quick meets the target at less cost"), (3, "are not lower: 1,121 against")]
 )
 def test_a_method_that_is_mostly_sooner_but_can_miss_is_not_said_to_cost_less(misses, said):
     problem = made_up_problem({"quick": 0 * BASE, "steady": 0 * BASE}, "loss", target=0.001)

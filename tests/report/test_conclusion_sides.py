@@ -53,7 +53,8 @@ def test_the_chinese_conclusion_takes_the_same_sides():
 @either_score
 def test_the_conclusion_calls_only_the_leader_that_method(score):
     _, conclusion = results_and_conclusion(score)
-    assert "that of good. In the tests, that method was significantly better than own, twin and poor." in conclusion
+    assert "that of good. In the tests of that score, that method was" in conclusion
+    assert "that method was significantly better than own, twin and poor." in conclusion
 
 
 @either_score

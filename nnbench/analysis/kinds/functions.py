@@ -42,14 +42,9 @@ def suites(functions: Sequence[FunctionResults], pairs: Sequence[Pair]) -> list[
 
     A suite that ran in several sizes or under several budgets counts as several.
     """
-    groups: dict[tuple[str, int], list[FunctionResults]] = defaultdict(list)
-    seen: Counter[tuple[str, str, bool]] = Counter()
-    for function in functions:
-        spec = function.spec
-        seen[spec.suite, spec.name, spec.shifted] += 1
-        groups[spec.suite, seen[spec.suite, spec.name, spec.shifted]].append(function)
     results = []
-    for (name, _), members in groups.items():
+    for members in _tables_of(functions):
+        name = members[0].spec.suite
         rivals = [e.label for function in members for e in function.entries if not _is_variant(e, function)]
         if len({*rivals}) > 1 or not _variants(members):
             results.append(_suite(name, members, [*_proposed(members), *rivals], pairs, is_ablation=False))
@@ -57,6 +52,25 @@ def suites(functions: Sequence[FunctionResults], pairs: Sequence[Pair]) -> list[
         members = [function for function in functions if _variants([function])]
         results.append(_suite("all", members, [*_proposed(members), *variants], pairs, is_ablation=True))
     return results
+
+
+def _tables_of(functions: Sequence[FunctionResults]) -> list[list[FunctionResults]]:
+    """Deal the functions into tables of one suite. None holds a function twice, and each prefers those of its size."""
+
+    def identity(function: FunctionResults) -> tuple[str, str, bool]:
+        return function.spec.suite, function.spec.name, function.spec.shifted
+
+    repeats = Counter(map(identity, functions))
+    tables: list[list[FunctionResults]] = []
+    for function in sorted(functions, key=lambda each: -repeats[identity(each)]):
+        spec = function.spec
+        free = [t for t in tables if t[0].spec.suite == spec.suite and identity(function) not in map(identity, t)]
+        if free:
+            min(free, key=lambda table: table[0].spec.dimensions != spec.dimensions).append(function)
+        else:
+            tables.append([function])
+    ordered = [[function for function in functions if function in table] for table in tables]
+    return sorted(ordered, key=lambda table: functions.index(table[0]))
 
 
 def _proposed(functions: Sequence[FunctionResults]) -> list[str]:
@@ -102,11 +116,11 @@ def bias_frame(functions: Sequence[FunctionResults]) -> pd.DataFrame:
     """Return how much worse each algorithm does when the optimum leaves the centre of the box (Kudela 2023).
 
     A ratio is the geometric mean over the functions of shifted over unshifted error. `ratio` takes the mean errors, and
-    `median_ratio` the medians. Algorithms with a target are left out, since that and not the centre sets their errors.
+    `median_ratio` the medians. Where runs meet a target, that and not the centre sets their errors: they are left out.
     """
     errors: dict[tuple[str, object], dict[bool, np.ndarray]] = defaultdict(dict)
     for function in _under_largest_budget(functions):
-        for entry in (entry for entry in function.entries if entry.scored and not entry.target):
+        for entry in (entry for entry in function.entries if entry.scored and not any(run.reached for run in entry.ok)):
             own = entry.values(TRAINING_LOSS.key).clip(min=_LEAST_ERROR)
             twins = errors[entry.label, function.spec.original]
             twins[function.spec.shifted] = np.log([own.mean(), np.median(own)])
@@ -143,7 +157,7 @@ def centre_bias(bias: pd.DataFrame, functions: Sequence[FunctionResults]) -> Ite
     flagged, sure = bias["ratio"] > BIASED, bias["median_ratio"] > BIASED
     biased = bias[flagged & sure].sort_values("ratio", ascending=False)
     ratios = dict(zip(biased["algorithm"], biased["ratio"], strict=True))
-    doubtful, unbiased = tuple(bias["algorithm"][flagged & ~sure]), tuple(bias["algorithm"][~flagged])
+    doubtful, unbiased = tuple(bias["algorithm"][flagged != sure]), tuple(bias["algorithm"][~(flagged | sure)])
     yield findings.CentreBias(ratios, doubtful, unbiased, has_smaller_budgets=len(counted) < len(functions))
 
 

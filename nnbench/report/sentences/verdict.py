@@ -90,12 +90,11 @@ def _sentences(finding: Finding, words: Words) -> Iterator[str]:
             kind = "falls" if finding.place > 1 else "shared" if finding.after[1:] else "survives"
             yield words(f"verdict.shift.{kind}", **vars(finding))
         case findings.CentreBias():
-            yield words(
-                "verdict.biased" if finding.biased else "verdict.none_biased", ratios=each("bias", finding.biased)
-            )
+            if finding.biased:
+                yield words("verdict.biased", ratios=each("bias", finding.biased))
             if finding.doubtful:
                 yield words("verdict.doubtful_bias", algorithms=finding.doubtful)
-            if finding.unbiased and (finding.biased or finding.doubtful):
+            if finding.unbiased:
                 yield words("verdict.unbiased", algorithms=finding.unbiased)
             if finding.has_smaller_budgets:
                 yield words("verdict.largest_budget")

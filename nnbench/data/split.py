@@ -166,6 +166,8 @@ class Split(Options):
         count = data.rows - data.fixed_test
         units = len(_units(data, count)[1]) if self.group else count
         what = plural(units, "group") + f" of '{self.group}'" if self.group else plural(count, "row")
+        if self.by_time and data.time and (dates := len(np.unique(data.time.values[:count]))) < count:
+            what += f" with {plural(dates, 'date')}"
         mend = f"Use `split: {as_typed(for_few_rows(data, self))}`" + (", or `group: false`." if self.group else ".")
         if self.folds and self.folds > units // (2 if self.by_time else 1):
             raise UserError(f"{what} are too few for {self.folds} folds. {mend}")

@@ -24,6 +24,7 @@ from nnbench.report.document import (
 )
 from nnbench.report.kinds import models, tables
 from nnbench.report.methods import Methods
+from nnbench.report.numbers import compared_figure
 from nnbench.report.sentences.audit import at_places
 from nnbench.report.sentences.gaps import gaps_as_prose
 from nnbench.report.sentences.verdict import outcomes
@@ -134,8 +135,9 @@ def _on_problem(content: ReportContent, problem: ProblemResults, without: Sequen
     focus = standing.focus
     sentences = [content.sentence(finding) for finding in verdict.findings if isinstance(finding, findings.Lead)]
     is_named = standing.leaders == (focus,)
-    if standing.proposed and focus in standing.values and focus not in standing.leaders:
-        sentences, is_named = [*sentences, words("prose.proposed", label=focus, value=standing.values[focus])], True
+    if standing.score and standing.proposed and focus in standing.values and focus not in standing.leaders:
+        value = compared_figure(standing.score.measure, standing.values[focus])
+        sentences, is_named = [*sentences, words("prose.proposed", label=focus, value=value)], True
     sentences += gaps_as_prose(standing, verdict.gaps, words, is_named=is_named)
     worded_elsewhere = (findings.Lead, findings.Gap, findings.Outcomes, findings.ReferenceHolds, *_LIMITING, *_ADVICE)
     sentences += [

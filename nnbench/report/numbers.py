@@ -68,3 +68,8 @@ def p_value(p: float) -> str:
 def shown_score(measure: Measure, mean: float, sd: float = nan) -> str:
     """Format a score with its deviation, if it has one. The MAPE is given in percent."""
     return mean_and_sd(100 * mean, 100 * sd, "%") if measure == MAPE else mean_and_sd(mean, sd)
+
+
+def compared_figure(measure: Measure, value: float) -> str:
+    """Format a score for a verdict, with a digit more than a table has. The MAPE is given in percent."""
+    return figure(100 * value) + "%" if measure == MAPE else figure(value)

@@ -13,7 +13,7 @@ from nnbench.analysis.standing import standing_over
 from nnbench.analysis.statistics.ranks import friedman, rank
 from nnbench.report.sentences.verdict import sentence
 from nnbench.report.wording import Words
-from nnbench.search.budget import Budget
+from nnbench.search.budget import Budget, Spent
 from nnbench.study.entry import MethodRuns
 from tests.analysis.made_up import made_up_function, with_spec
 from tests.analysis.sides import ERRORS, either_order, either_score, pairs_on, with_errors
@@ -71,6 +71,13 @@ def test_an_algorithm_is_not_cleared_of_a_bias_that_its_medians_show_or_that_an_
     twins = [made_up_function("f", {"a": [0, 0, 3.0]}), made_up_function("f", {"a": [1.0] * 3}, shifted=True)]
     twins = [with_spec(each, budget=Budget(evaluations=1000, target=1e-30)) for each in twins]
     assert list(functions.centre_bias(functions.bias_frame(twins), twins)) == [findings.CentreBias({}, ("a",), ())]
+
+
+def test_a_target_that_only_the_centred_function_lets_an_algorithm_meet_shows_its_bias():
+    twins = [made_up_function("f", {"a": [0.005]}), made_up_function("f", {"a": [3.0]}, shifted=True)]
+    twins = [with_spec(each, budget=Budget(evaluations=1000, target=0.01)) for each in twins]
+    twins[0].tried[0].runs[0].__dict__["reached"] = Spent(iterations=1, evaluations=10)
+    assert functions.bias_frame(twins)["ratio"].tolist() == approx([300])
 
 
 @either_order

@@ -47,7 +47,7 @@ def test_the_audit_finds_what_is_there_and_nothing_else():
         "split": {"validation": 0},
         "budget": {"evaluations": 900},
     }
-    assert [line[:11] for line in study(overfit).audit] == ["Overfitting", "There is no"]
+    assert [line[:11] for line in study(overfit).audit] == ["Overfitting", "On the same"]
 
 
 def test_a_sweep_chooses_on_validation_rows_seed_by_seed():

@@ -189,6 +189,11 @@ def test_a_method_that_is_mostly_sooner_but_can_miss_is_not_said_to_cost_less(mi
     assert said in " ".join(verdict(problem))
 
 
+def test_the_mape_is_in_percent_as_in_the_tables():
+    said = " ".join(verdict(made_up_problem({"a": BASE / 100, "b": BASE / 10}, "test_mape", resampled=True)))
+    assert "test MAPE of 1.500%" in said and "1.500% against 15.00%" in said
+
+
 def test_a_lead_in_the_few_seeds_that_do_not_tie_can_be_decided_by_more_seeds():
     result = wilcoxon(-BASE * (np.arange(30) < 5))
     assert result.difference == 0 and result.p > 0.05

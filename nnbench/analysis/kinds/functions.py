@@ -116,12 +116,12 @@ def bias_frame(functions: Sequence[FunctionResults]) -> pd.DataFrame:
     """Return how much worse each algorithm does when the optimum leaves the centre of the box (Kudela 2023).
 
     A ratio is the geometric mean over the functions of shifted over unshifted error. `ratio` takes the mean errors, and
-    `median_ratio` the medians. Where runs meet a target, that and not the centre sets their errors: they are left out.
+    `median_ratio` the medians. A run ends at its target, so errors below that count as the target.
     """
     errors: dict[tuple[str, object], dict[bool, np.ndarray]] = defaultdict(dict)
     for function in _under_largest_budget(functions):
-        for entry in (entry for entry in function.entries if entry.scored and not any(run.reached for run in entry.ok)):
-            own = entry.values(TRAINING_LOSS.key).clip(min=_LEAST_ERROR)
+        for entry in (entry for entry in function.entries if entry.scored):
+            own = entry.values(TRAINING_LOSS.key).clip(min=max(_LEAST_ERROR, entry.target or 0))
             twins = errors[entry.label, function.spec.original]
             twins[function.spec.shifted] = np.log([own.mean(), np.median(own)])
     log_ratios = defaultdict(list)

@@ -6,7 +6,7 @@ from nnbench.analysis.findings import Gap
 from nnbench.analysis.standing import Standing
 from nnbench.analysis.statistics.paired import ALPHA
 from nnbench.analysis.verdict import MOST_PAIRS_IN_FULL
-from nnbench.report.numbers import figure, hundredths, p_value
+from nnbench.report.numbers import compared_figure, figure, hundredths, p_value
 from nnbench.report.wording import Words
 
 _GROUPED = ("better", "equal", "undecided")  # the chapter names all rivals with one such outcome in one sentence
@@ -15,7 +15,8 @@ _GROUPED = ("better", "equal", "undecided")  # the chapter names all rivals with
 def gap_line(gap: Gap, words: Words) -> str:
     """Return the sentences on two algorithms' difference: their figures, the test's outcome, and any remedy."""
     score = words.typical(gap.score, by_mean=gap.by_mean)
-    figures = words("gap.figures", score=score, first=gap.values[0], second=gap.values[1])
+    first, second = (compared_figure(gap.score.measure, value) for value in gap.values)
+    figures = words("gap.figures", score=score, first=first, second=second)
     runs = words("gap.runs_with_ties" if gap.tied else "gap.runs", gap=gap) if gap.is_paired else ""
     facts = {"gap": gap, "typical": score, "figures": figures, "gain": _gain(gap, words), "runs": runs}
     sentences = [words(f"gap.{gap.outcome}", **facts, test=_test(gap, words))]
@@ -54,7 +55,7 @@ def gaps_as_prose(standing: Standing, gaps: Sequence[Gap], words: Words, *, is_n
 def _rival_in_full(focus: str, gap: Gap, words: Words) -> str:
     """Return a phrase with the rival's name, figure and p-value, and the gain if the pair has a winner."""
     rival = gap.rival(focus)
-    facts = {"rival": rival, "value": gap.values[rival == gap.second], "p": gap.p}
+    facts = {"rival": rival, "value": compared_figure(gap.score.measure, gap.values[rival == gap.second]), "p": gap.p}
     if not gap.winner:
         return words("prose.rival", **facts)
     kind = "beaten" if gap.winner == focus else "beating"

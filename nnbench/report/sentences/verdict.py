@@ -7,7 +7,7 @@ from nnbench.analysis import findings
 from nnbench.analysis.claims import Judged
 from nnbench.analysis.findings import Finding
 from nnbench.data.scores import Score
-from nnbench.report.numbers import figure, whole
+from nnbench.report.numbers import compared_figure, figure, whole
 from nnbench.report.sentences.gaps import gap_line
 from nnbench.report.wording import Words
 
@@ -106,11 +106,12 @@ def _lead(lead: findings.Lead, words: Words) -> Iterator[str]:
     assert standing.score
     score = words.typical(standing.score, by_mean=standing.by_mean)
     kind = "complete" if standing.passed_over else lead.kind
-    yield words(f"verdict.lead.{kind}", leaders=standing.leaders, score=score, value=standing.values[leader])
+    values = {label: compared_figure(standing.score.measure, value) for label, value in standing.values.items()}
+    yield words(f"verdict.lead.{kind}", leaders=standing.leaders, score=score, value=values[leader])
     if lead.kind == "linear_predictor":
         best = standing.algorithms[0]
         place = "alone" if lead.is_only_algorithm else "after_linear_predictor"
-        yield words(f"verdict.lead.{place}", leaders=[best], score=score, value=standing.values[best])
+        yield words(f"verdict.lead.{place}", leaders=[best], score=score, value=values[best])
 
 
 def _judged(claim: Judged, words: Words) -> Iterator[str]:

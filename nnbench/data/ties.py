@@ -9,7 +9,8 @@ import numpy as np
 from nnbench.arrays import Floats
 from nnbench.table_files.column import Column
 
-_TIGHTNESS = 0.01  # a tied sum varies less than this share of what it would if its terms were independent
+# A tied sum varies less than this share of what it would if its terms were independent. Whole percents need over 0.01.
+_TIGHTNESS = 0.02
 _SPARE_ROWS = 3  # with fewer rows than varying inputs and these, some sum is constant by chance
 _MOST_ROWS = 2_000
 _ROUNDING = 1e-9

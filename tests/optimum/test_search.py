@@ -1,6 +1,7 @@
 """The search finds the known optimum of a formula, under each kind of condition."""
 
 import re
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -327,3 +328,9 @@ def test_every_remark_has_its_words():
     assert [
         kind for kind in used if not any(Words().has(f"settings.{part}.{kind}") for part in ("remark", "condition"))
     ] == []
+
+
+def test_a_mixture_design_in_whole_percents_has_its_sum():
+    rows = {each for shares in ((100, 0, 0), (50, 50, 0), (33, 33, 33), (67, 17, 17)) for each in permutations(shares)}
+    [tie] = find_ties(np.array(sorted(rows), float), range(3))
+    assert (tie.signs.tolist(), tie.total) == ([1, 1, 1], 100)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import permutations
 from pathlib import Path
 
 import docx
@@ -141,3 +142,15 @@ def test_trees_are_handed_over_where_they_win_and_a_workbook_gets_the_next_best_
     refused = cli("export", BEST, "-o", "m.xlsx")
     assert refused.code == 2 and "t.without-trees.json" in refused.err
     assert cli("export", BEST.replace("best", "without-trees"), "-o", "m.xlsx").code == 0
+
+
+def test_the_quadratic_of_a_mixture_in_whole_percents_is_scheffes():
+    blends = {each for shares in ((6, 0, 0), (3, 3, 0), (2, 2, 2), (4, 1, 1)) for each in permutations(shares)}
+    shares = np.array(sorted(blends) * 2) / 6
+    terms = np.column_stack([shares, shares * np.roll(shares, 1, axis=1)])
+    y = terms @ [10, 14, 8, 9, -6, 12] + np.tile(np.random.default_rng(0).normal(0, 0.4, 10), 2)
+    frame = pd.DataFrame((100 * shares).round(), columns=[*"ABC"]).assign(y=y)
+    config = {"dataset": {"frame": frame, "target": "y"}, "algorithm": "quadratic", "seeds": 1}
+    done = study(config | {"split": {"test": 0, "validation": 0}})
+    expected = terms @ np.linalg.lstsq(terms, y)[0]
+    assert done.predictions(seed=0)["predicted"].to_numpy() == pytest.approx(expected, abs=0.12)

@@ -17,6 +17,7 @@ from nnbench.problems.table.reference_predictors import (
 _ROWS_PER_INPUT = 5  # with fewer, plain least squares overfits and would be too easy to beat
 _ROWS_PER_TERM = 1.25  # likewise for a response surface, whose rows were planned for it
 _ROUNDING, _TYPED_ROUNDING = 1e-10, 1e-3  # of arithmetic, and of a table in which thirds are typed as 0.333
+_NEARLY_TIED = 0.05  # inputs whose narrowest direction is wider than this share of their widest have no constant sum
 
 
 def constant(training: TrainingSet) -> FittedReference:
@@ -32,20 +33,29 @@ def linear(training: TrainingSet) -> FittedReference:
     inputs = training.inputs
     terms, is_determined = [[k] for k in range(inputs.shape[1])], len(inputs) >= _ROWS_PER_INPUT * inputs.shape[1]
     is_least_squares = is_determined and not training.has_classes
-    rounding = _TYPED_ROUNDING if is_least_squares and _has_tied_inputs(training) else _ROUNDING
-    return _polynomial(training, terms, inputs, is_determined=is_determined, rounding=rounding)
+    values = _with_exact_sums(training) if is_least_squares else inputs
+    return _polynomial(training, terms, values, is_determined=is_determined, rounding=_ROUNDING)
 
 
-def _has_tied_inputs(training: TrainingSet) -> bool:
-    """Return whether some inputs add up to a constant but for rounding, which least squares must not fit."""
+def _with_exact_sums(training: TrainingSet) -> Floats:
+    """Return the inputs, moved so that those which add up to a constant but for rounding do so exactly.
+
+    Least squares would otherwise fit the rounding.
+    """
     inputs, encoding = training.inputs, training.encoding
     spreads = np.linalg.svd(inputs - inputs.mean(axis=0), compute_uv=False)
-    if not ((spreads > _ROUNDING * spreads[0]) & (spreads <= _TYPED_ROUNDING * spreads[0])).any():
-        return False
+    if not ((spreads > _ROUNDING * spreads[0]) & (spreads <= _NEARLY_TIED * spreads[0])).any():
+        return inputs
     variables = [variable for variable in encoding.inputs for _ in range(variable.width)]
-    pairs = zip(variables, inputs.T, strict=True)
-    typed = [variable.decode(column, encoding.scale) for variable, column in pairs if isinstance(variable, Numeric)]
-    return bool(typed and find_ties(np.column_stack(typed), range(len(typed))))
+    plain = {k: each for k, each in enumerate(variables) if isinstance(each, Numeric) and each.power is None}
+    typed = inputs.copy()
+    for k, variable in plain.items():
+        typed[:, k] = variable.decode(inputs[:, k], encoding.scale)
+    if not (ties := find_ties(typed, list(plain))):
+        return inputs
+    signs, totals = np.array([tie.signs for tie in ties]), [tie.total for tie in ties]
+    excess = (typed @ signs.T - totals) @ np.linalg.pinv(signs).T
+    return inputs - excess * inputs.std(axis=0) / (typed.std(axis=0) + 1e-300)
 
 
 def quadratic(training: TrainingSet) -> FittedReference:
@@ -55,14 +65,15 @@ def quadratic(training: TrainingSet) -> FittedReference:
     two values. All shares of a mixture stay, so that their order does not matter.
     """
     variables = [variable for variable in training.encoding.inputs for _ in range(variable.width)]
-    levels, free = [len(np.unique(column)) for column in training.inputs.T], _free_inputs(training.inputs)
+    inputs = _with_exact_sums(training)
+    levels, free = [len(np.unique(column)) for column in training.inputs.T], _free_inputs(inputs)
     places = [k for k, count in enumerate(levels) if k in free or (count > 1 and variables[k].width == 1)]
     pairs = combinations_with_replacement(places, 2)
     terms = [[k] for k in places]
     terms += [[j, k] for j, k in pairs if (levels[j] > 2 if j == k else variables[j] is not variables[k])]
     if not terms:
         return constant(training)
-    values, needed = term_values(training.inputs, terms), sum(set(term) <= set(free) for term in terms)
+    values, needed = term_values(inputs, terms), sum(set(term) <= set(free) for term in terms)
     is_determined = len(values) >= _ROWS_PER_TERM * (needed + 1) and _rank(values) == needed
     return _polynomial(training, terms, values, is_determined=is_determined, rounding=_TYPED_ROUNDING)
 

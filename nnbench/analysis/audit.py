@@ -29,10 +29,10 @@ def audit(study: Study, pairs: list[Pair]) -> list[Concern]:
         for concern in (*_shared_concerns(function, pairs), *functions.concerns(function)):
             key = (concern.kind, concern.names) if concern.algorithms else repr(concern)
             found[key].append(replace(concern, places=(function.label,)))
-    everywhere = [{problem.label for problem in problems} for problems in (study.problems, study.functions)]
+    everywhere = {problem.label for problem in study.problems}
     # A reproduction has its paper's rivals.
     concerns = [each for each in map(_merged, found.values()) if not (study.source and each.kind.startswith("weak_"))]
-    return [replace(each, places=()) if set(each.places) in everywhere else each for each in concerns]
+    return [replace(each, places=()) if set(each.places) == everywhere else each for each in concerns]
 
 
 def _merged(alike: list[Concern]) -> Concern:

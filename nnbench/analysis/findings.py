@@ -130,6 +130,7 @@ class Tuned:
 
     settings: dict[str, dict[str, str]]  # for each method that a sweep has varied, the values that were chosen
     criterion: Score
+    has_failures: bool = False  # some runs of some setting have no result
 
 
 @dataclass(frozen=True)
@@ -261,5 +262,5 @@ class Concern:
     count: int = 0
     score: Score | None = None
     doubt: Note | None = None
-    places: tuple[str, ...] = ()  # the problems that it concerns, unless it concerns all of their sort
+    places: tuple[str, ...] = ()  # the problems that it concerns, unless it concerns all
     elsewhere: tuple[str, ...] = ()  # further problems on which it holds, with other figures

@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from nnbench.analysis.standing import compared_score
+from nnbench.data.scores import Score
 from nnbench.study import choice
 from nnbench.study.entry import MethodRuns
 from nnbench.study.results import ProblemResults, Study
@@ -16,6 +18,16 @@ def mean_criteria(problem: ProblemResults) -> dict[MethodRuns, float]:
         for group in groups
         for entry, mean in zip(group, choice.mean_scores(group, problem.criterion), strict=True)
     }
+
+
+def shown_criterion(problem: ProblemResults) -> Score:
+    """Return the criterion as a report names it. A function's loss is its error or its value, and no network's."""
+    return compared_score(problem) if problem.spec.task == "function" else problem.criterion
+
+
+def has_failed_settings(problem: ProblemResults) -> bool:
+    """Return whether some runs of a swept setting have no result, and so count as the worst in its mean."""
+    return any(len(entry.scored) < len(entry.runs) for settings in problem.families.values() for entry in settings)
 
 
 def varied_keys(problem: ProblemResults, study: Study) -> list[str]:

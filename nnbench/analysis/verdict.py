@@ -10,7 +10,7 @@ from nnbench.analysis.frames import median
 from nnbench.analysis.gaps import USUAL_SEEDS, gap_between
 from nnbench.analysis.standing import Standing, compared_values
 from nnbench.analysis.statistics.pairs import FEWEST_SEEDS, TO_TARGET, Pair
-from nnbench.analysis.sweep import setting_of
+from nnbench.analysis.sweep import has_failed_settings, setting_of, shown_criterion
 from nnbench.analysis.target import expected_running_time
 from nnbench.study.entry import MethodRuns
 from nnbench.study.results import ProblemResults
@@ -35,8 +35,7 @@ def verdict_on(problem: ProblemResults, standing: Standing, tests: list[Pair]) -
     if 0 < sum(map(len, other_wins.values())) <= _MOST_OTHER_WINS:
         facts.append(findings.OtherWins(other_wins))
     if settings := {name: setting_of(problem, entry) for name, entry in problem.chosen.items() if entry.scored}:
-        is_function = problem.spec.task == "function"  # whose loss is its value, and no network's
-        facts.append(findings.Tuned(settings, problem.reported if is_function else problem.criterion))
+        facts.append(findings.Tuned(settings, shown_criterion(problem), has_failed_settings(problem)))
     facts += _to_target(problem, [pair for pair in tests if pair.score == TO_TARGET])
     facts += _sizes(problem)
     if wild := tuple(entry.label for entry in problem.entries if _has_wild_runs(problem, entry)):

@@ -163,9 +163,8 @@ def _concluding(verdict: Verdict, content: ReportContent) -> Iterator[str]:
         if clauses := outcomes(words, beats=beats, loses_to=loses_to, undecided=undecided):
             role = "leader" if leaders == (focus,) else "proposed" if standing.proposed else "other"
             subject = words(f"conclusion.subject.{role}", label=focus)
-            yield words(
-                "conclusion.by_tests" if standing.score else "conclusion.by_ranks", subject=subject, outcomes=clauses
-            )
+            basis = "by_tests_with_failures" if standing.with_failures else "by_tests" if standing.score else "by_ranks"
+            yield words(f"conclusion.{basis}", subject=subject, outcomes=clauses)
     for finding in verdict.findings:
         is_sooner = isinstance(finding, findings.Sooner) and finding.outcome != "not_sooner"
         if is_sooner or isinstance(finding, findings.Tallies | findings.CentreBias):
@@ -188,8 +187,9 @@ def _conclusion(content: ReportContent) -> Iterator[Block]:
         if text := words.join(sentences):
             is_placed = len(verdicts) > 1 and verdict.about in ("problem", "suite")
             yield Paragraph(words("conclusion.on", place=content.heading(verdict), text=text) if is_placed else text)
+    placed = [each for each in verdicts if len(verdicts) > 1 and (each.label or content.study.tables)]
     limits = [
-        at_places(content.sentence(each), (verdict.label,) if verdict.label and len(verdicts) > 1 else (), words)
+        at_places(content.sentence(each), (content.heading(verdict),) if verdict in placed else (), words)
         for verdict in verdicts
         for each in verdict.findings
         if isinstance(each, _LIMITING)

@@ -10,6 +10,7 @@ import pytest
 from nnbench import load_model
 from nnbench.report.numbers import figure
 from tests.helpers import cli, study, write
+from tests.report.test_swept_set_up import chapter
 
 ALGORITHMS = ["bp", "lm", "br", "ipso", "pso-bp", "gsa-bp", "lbfgs", "pso-elm", "lm-prune", "linear"]
 
@@ -172,3 +173,15 @@ def test_groups_in_file_order_are_not_said_to_be_the_last_rows():
     config = {"dataset": {"frame": frame, "target": "y"}, "split": {"group": "site", "shuffle": False, "test": 16}}
     done = study(SHORT | config | {"algorithm": "lm", "seeds": 1})
     assert "in the order in which they first occur" in (done.folder / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_limit_of_the_functions_is_not_said_of_a_data_set_beside_them():
+    config = SHORT | {"functions": [{"name": "sphere", "dimensions": 2}], "algorithms": ["pso", "de", "ga"], "seeds": 5}
+    assert any("can name a winner. Use 30. (sphere" in line for line in study(config).audit)
+
+
+def test_a_sweep_and_the_conclusion_say_when_failed_runs_count():
+    config = {"function": "speed-reducer", "algorithms": ["pso", "random"], "sweep": {"pso.particles": [2, 20]}}
+    done = study(config | {"budget": {"evaluations": 200}, "seeds": 12})
+    assert "a run without a result counts as the worst" in str(done.verdict)
+    assert "of that score and of failed runs" in chapter(done)

@@ -66,7 +66,8 @@ def _measure_column(data: Dataset, candidate: Grouping, units: Indices) -> Depen
     at_random = held_out_residuals(without, folds_of(each_alone))
     factor, is_shown = _RISE if candidate.is_marked else _CLEAR_RISE, _inputs_show(without, units)
     if _rises(at_random, held_out, factor, is_expected=candidate.is_marked or is_shown):
-        return _dependence(data, candidate, at_random, held_out)
+        as_studied = held_out_residuals(data, folds_of(each_alone)) if is_input else at_random
+        return _dependence(data, candidate, as_studied, held_out)
     labels = len(np.unique(units))
     could_be_units = stands_together(units) or (column.labels and labels > _MOST_SHUFFLED_FACTOR_LEVELS)
     if not (is_input and labels >= _FEWEST_UNCLEAR_LABELS and could_be_units):

@@ -126,16 +126,16 @@ class TableSpec(ProblemSpec):
     def scope(self) -> Scope:
         """The kind of new rows that its test scores are true of.
 
-        It is `test_table` for a separate test table; `new_units` if groups are kept together; `later_dates` or
-        `other_stretch` if rows stay in order; `new_samples` if near copies are kept together; else `like_known_rows`.
+        It is `test_table` for a separate test table; `new_units` or `new_samples` if groups or near copies are kept
+        together; `later_dates` or `other_stretch` if rows stay in order; else `like_known_rows`.
         """
         if self.data.fixed_test:
             return "test_table"
-        if self.split.group and not self.split.keeps_copies_together:
-            return "new_units"
+        if self.split.group:
+            return "new_samples" if self.split.keeps_copies_together else "new_units"
         if not self.split.shuffle:
             return "later_dates" if self.split.by_time else "other_stretch"
-        return "new_samples" if self.split.group else "like_known_rows"
+        return "like_known_rows"
 
     def doubts(self, data: Dataset) -> list[Note]:
         """Return notes on what looks wrong in the data, for the audit."""

@@ -61,6 +61,7 @@ def _sentences(finding: Finding, words: Words) -> Iterator[str]:
         case findings.Tuned():
             settings = {method: words.assignments(own) for method, own in finding.settings.items()}
             yield words("verdict.tuned", criterion=finding.criterion, settings=each("setting", settings, "semicolon"))
+            yield from words.remarks(failed_settings=finding.has_failures)
         case findings.Reached():
             yield words("verdict.reached", counts=each("reached_by", finding.runs))
         case findings.Sooner():

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from nnbench.analysis.sweep import mean_criteria, varied_keys
+from nnbench.analysis.sweep import has_failed_settings, mean_criteria, shown_criterion, varied_keys
 from nnbench.report.document import ReportTable
 from nnbench.report.numbers import figure
 from nnbench.report.wording import Words
@@ -33,8 +33,8 @@ def sweep_table(study: Study, problem: ProblemResults, words: Words) -> Iterator
         rows.append([*map(words.value, values), *(figure(means[entry]) if entry else "" for entry in entries)])
     header = [*map(words.setting, keys), *map(words.label, problem.families)]
     facts = {
-        "criterion": problem.criterion,
+        "criterion": shown_criterion(problem),
         "keys": list(map(words.setting, keys)),
-        "notes": words.remarks(only_chosen=is_long),
+        "notes": words.remarks(only_chosen=is_long, failed_settings=has_failed_settings(problem)),
     }
     yield words.table("sweep", problem.label, header, rows, facts, labels=len(keys), bold=bold)

@@ -9,8 +9,9 @@ import numpy as np
 from nnbench.arrays import Floats
 from nnbench.table_files.column import Column
 
-# A tied sum varies less than this share of what it would if its terms were independent. Whole percents need over 0.01.
-_TIGHTNESS = 0.02
+# A tied sum varies less than these shares of what it would if its terms were independent.
+_OF_ROUNDED_TERMS, _OF_MEASURED_SHARES = 0.02, 0.01
+_MOST_DECIMALS = 8
 _SPARE_ROWS = 3  # with fewer rows than varying inputs and these, some sum is constant by chance
 _MOST_ROWS = 2_000
 _ROUNDING = 1e-9
@@ -22,6 +23,7 @@ class Tie:
 
     signs: Floats
     total: float
+    is_exact: bool = True  # but for rounding; else its terms are shares that were measured, each with its error
 
     def written(self, names: Sequence[str]) -> str:
         """Return the tie as an equation, such as `A + B + C = 100`."""
@@ -38,6 +40,7 @@ def ties_among(columns: Sequence[Column]) -> list[Tie]:
 def find_ties(rows: Floats, numeric: Sequence[int]) -> list[Tie]:
     """Return the sums and differences of `numeric` inputs that are equal in all rows (rows, inputs), but for rounding.
 
+    A sum may also vary a little more, as measured shares do. A difference may not: a small one often drives the target.
     Each input is regressed on those that vary less, so that a small share is not overlooked among large ones.
     """
     rows = rows[~np.isnan(rows[:, numeric]).any(axis=1)]
@@ -57,12 +60,21 @@ def find_ties(rows: Floats, numeric: Sequence[int]) -> list[Tie]:
         signs[k] = 1.0
         terms = np.flatnonzero(signs)
         sums = rows[:, terms] @ signs[terms]
-        if np.abs(signs).max() == 1 and sums.std() <= _TIGHTNESS * np.linalg.norm(spreads[terms]):
-            side = signs[terms[0]]
-            ties.append(Tie(side * signs, side * _roundest(sums.mean(), sums.std() + _ROUNDING * spreads[k]) + 0.0))
+        looseness = sums.std() / np.linalg.norm(spreads[terms])
+        is_exact = bool(looseness <= _OF_ROUNDED_TERMS and np.ptp(sums) <= len(terms) * _last_digit(rows[:, terms]))
+        are_shares = signs.min() >= 0 and looseness <= _OF_MEASURED_SHARES
+        if np.abs(signs).max() == 1 and (is_exact or are_shares):
+            side, total = signs[terms[0]], _roundest(sums.mean(), sums.std() + _ROUNDING * spreads[k])
+            ties.append(Tie(side * signs, side * total + 0.0, is_exact))
         else:
             untied.append(k)
     return ties
+
+
+def _last_digit(values: Floats) -> float:
+    """Return the worth of the last decimal that any of the values has, such as 0.01 for 0.33."""
+    decimals = (d for d in range(_MOST_DECIMALS) if np.allclose(values.round(d), values, rtol=1e-12, atol=1e-12))
+    return 10.0 ** -next(decimals, _MOST_DECIMALS)
 
 
 def _roundest(value: float, tolerance: float) -> float:

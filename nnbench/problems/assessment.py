@@ -44,6 +44,7 @@ class Equation(Frozen):
     left: Factor
     terms: list[Term]
     digits: int  # that the coefficients need, since large terms may nearly cancel
+    is_floored: bool = False  # the model gives 0 where the equation is negative
 
 
 class ModelAssessment(Frozen):

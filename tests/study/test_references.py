@@ -17,6 +17,7 @@ from sklearn.preprocessing import PolynomialFeatures
 
 from nnbench import UserError, load_model
 from nnbench.data.encoding import Encoding, Preparing
+from nnbench.data.ties import find_ties
 from nnbench.problems.table.gaussian_process import MaternProcess
 from nnbench.problems.table.model import TableModel
 from nnbench.problems.table.references import REFERENCES
@@ -154,3 +155,16 @@ def test_the_quadratic_of_a_mixture_in_whole_percents_is_scheffes():
     done = study(config | {"split": {"test": 0, "validation": 0}})
     expected = terms @ np.linalg.lstsq(terms, y)[0]
     assert done.predictions(seed=0)["predicted"].to_numpy() == pytest.approx(expected, abs=0.12)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("reference", ["linear", "quadratic"])
+def test_a_small_remainder_that_is_no_rounding_is_fitted(reference, sign):
+    rng = np.random.default_rng(0)
+    fluid, rise = rng.uniform(100, 600, 80).round(), rng.uniform(0, 5, 80).round(1)
+    frame = pd.DataFrame({"fluid": fluid, "wall": 700 + sign * fluid + rise, "y": 5 * rise})
+    assert len(find_ties(frame.to_numpy(), [0, 1])) == (sign < 0)  # measured shares, but not a difference
+    config = {"dataset": {"frame": frame, "target": "y"}, "algorithm": reference, "seeds": 1}
+    done = study(config)
+    assert done.runs["test_rmse"][0] < 0.1 * frame["y"].std()
+    assert "raises a negative value of y to 0" in (done.folder / "report.html").read_text(encoding="utf-8")

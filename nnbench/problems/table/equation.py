@@ -5,6 +5,8 @@ from itertools import product
 from math import ceil, log10, prod
 from typing import NamedTuple
 
+import numpy as np
+
 from nnbench.data.encoding import Encoding, Numeric
 from nnbench.problems.assessment import Equation, Factor, Term
 from nnbench.problems.table.predictor import Predictor
@@ -54,7 +56,9 @@ def equations_of(predictor: Predictor) -> list[Equation]:
         size = sum(abs(value) * prod(inputs[place].largest for place in places) for places, value in sums.items())
         digits = _DIGITS + ceil(log10(max(size, 1.0)))
         if needed := [term for term in terms if term.coefficient]:  # of two classes, the first has no score
-            equations.append(Equation(left=left, terms=needed, digits=digits))
+            targets = predictor.encoding.numeric_targets
+            is_floored = bool(targets and targets[k].power is None and targets[k].possible(-np.ones(1))[0] == 0)
+            equations.append(Equation(left=left, terms=needed, digits=digits, is_floored=is_floored))
     return equations
 
 

@@ -51,7 +51,7 @@ def _with_exact_sums(training: TrainingSet) -> Floats:
     typed = inputs.copy()
     for k, variable in plain.items():
         typed[:, k] = variable.decode(inputs[:, k], encoding.scale)
-    if not (ties := find_ties(typed, list(plain))):
+    if not (ties := [tie for tie in find_ties(typed, list(plain)) if tie.is_exact]):
         return inputs
     signs, totals = np.array([tie.signs for tie in ties]), [tie.total for tie in ties]
     excess = (typed @ signs.T - totals) @ np.linalg.pinv(signs).T

@@ -19,6 +19,8 @@ def equation_blocks(equations: Sequence[Equation], dataset: str, words: Words) -
     remarks += [words("equation.labels")] if any(factor.label is not None for factor in factors) else []
     if any(factor.power is not None for factor in (*factors, *(equation.left for equation in equations))):
         remarks.append(words("equation.held"))
+    if floored := [_left(equation, words) for equation in equations if equation.is_floored]:
+        remarks.append(words("equation.floored", targets=floored))
     if max(len(equation.terms) for equation in equations) <= _MOST_TERMS_IN_TEXT:
         yield Paragraph(words.join([words("equation.intro"), *remarks]))
         yield from (Paragraph(written(equation, words)) for equation in equations)

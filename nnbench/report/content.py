@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.findings import Concern, Finding, Verdict
-from nnbench.analysis.kinds.functions import SuiteResults
+from nnbench.analysis.kinds.functions import SuiteResults, swept_budget
 from nnbench.analysis.kinds.tables import TableResults
 from nnbench.report.document import Block, Figure, ReportTable
 from nnbench.report.kinds import functions, models
@@ -61,8 +61,7 @@ class ReportContent:
             return heading
         if len(sizes) == 1:
             heading = words("heading.with_size", heading=heading, size=sizes.pop())
-        point = suite.functions[0].tried[0].experiment.point
-        swept = {key: value for key, value in point.items() if key.startswith("budget.")}
+        swept = swept_budget(suite.functions[0])
         return f"{heading} [{words.assignments(swept)}]" if swept else heading
 
     def concern(self, concern: Concern) -> str:

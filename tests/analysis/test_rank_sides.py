@@ -24,7 +24,7 @@ def test_two_algorithms_get_the_sign_test_without_their_ties(order):
     test = friedman(np.array([[1.0, 2]] * 7 + [[2, 1]] + [[1, 1]] * 2)[:, ::order])
     assert test.mean_ranks[::order] == approx([1.2, 1.8])
     assert (test.statistic, test.p) == approx((stats.chisquare([7, 1]).statistic, stats.binomtest(7, 8).pvalue))
-    assert test.critical_difference == approx(1.96 / 10**0.5, abs=1e-3)
+    assert test.critical_difference == approx(0.7)  # between the leads of 7 to 1, which is not significant, and 8 to 0
 
 
 @either_score
@@ -142,3 +142,15 @@ def test_the_best_design_is_the_lowest_feasible_one():
     with patch.object(MethodRuns, "record"):  # made-up runs store no point
         assert functions.designs_frame([function])[["seed", "value"]].to_numpy().tolist() == [[2, 2.0]]
     assert list(overall.setbacks([function])) == [findings.Setbacks(failed={}, infeasible={"a": (1, 3)})]
+
+
+@pytest.mark.parametrize(("wins", "winner"), [(6, "a"), (5, "")])
+def test_two_algorithms_differ_in_rank_just_if_the_sign_test_says_so(wins, winner):
+    problems = [made_up_function(f"f{k}", {"a": [1.0], "b": [1.0 + (k < wins)]}) for k in range(17)]
+    assert standing_over(problems, rank(problems, [])).winner("a", "b") == winner
+
+
+def test_no_leader_after_the_shift_is_named_from_one_of_several_functions():
+    errors = {"f": {"a": [1.0], "b": [2.0]}, "g": {"c": [1.0], "d": [2.0]}}
+    twins = [made_up_function(name, own, shifted) for name, own in errors.items() for shifted in (False, True)]
+    assert [type(each) for each in functions.centre_bias(functions.bias_frame(twins), twins)] == [findings.CentreBias]

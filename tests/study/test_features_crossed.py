@@ -185,3 +185,10 @@ def test_a_sweep_and_the_conclusion_say_when_failed_runs_count():
     done = study(config | {"budget": {"evaluations": 200}, "seeds": 12})
     assert "a run without a result counts as the worst" in str(done.verdict)
     assert "of that score and of failed runs" in chapter(done)
+
+
+def test_a_table_of_functions_holds_one_budget():
+    config = {"functions": [{"suite": "classic", "only": [1, 16], "shift": False}], "algorithms": ["de", "gwo"]}
+    done = study(config | {"seeds": 1, "sweep": {"budget.evaluations": [200, 300], "function.dimensions": [3, 4]}})
+    tables = (done.folder / "summary.md").read_text(encoding="utf-8").split("###")
+    assert not any(re.search("evaluations ?= ?200", each) and re.search("evaluations ?= ?300", each) for each in tables)

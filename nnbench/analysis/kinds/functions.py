@@ -54,8 +54,13 @@ def suites(functions: Sequence[FunctionResults], pairs: Sequence[Pair]) -> list[
     return results
 
 
+def swept_budget(function: FunctionResults) -> dict[str, str]:
+    """Return the keys of the budget that a sweep has set for this function, with their values."""
+    return {key: value for key, value in function.tried[0].experiment.point.items() if key.startswith("budget.")}
+
+
 def _tables_of(functions: Sequence[FunctionResults]) -> list[list[FunctionResults]]:
-    """Deal the functions into tables of one suite. None holds a function twice, and each prefers those of its size."""
+    """Deal the functions into tables of one suite and budget. None holds a function twice, and sizes stay together."""
 
     def identity(function: FunctionResults) -> tuple[str, str, bool]:
         return function.spec.suite, function.spec.name, function.spec.shifted
@@ -64,7 +69,8 @@ def _tables_of(functions: Sequence[FunctionResults]) -> list[list[FunctionResult
     tables: list[list[FunctionResults]] = []
     for function in sorted(functions, key=lambda each: -repeats[identity(each)]):
         spec = function.spec
-        free = [t for t in tables if t[0].spec.suite == spec.suite and identity(function) not in map(identity, t)]
+        alike = [t for t in tables if t[0].spec.suite == spec.suite and swept_budget(t[0]) == swept_budget(function)]
+        free = [table for table in alike if identity(function) not in map(identity, table)]
         if free:
             min(free, key=lambda table: table[0].spec.dimensions != spec.dimensions).append(function)
         else:
@@ -166,7 +172,7 @@ def _mean_ranks(functions: list[FunctionResults]) -> dict[str, float]:
     standing = standing_on(functions[0])
     rivals = {label: value for label, value in standing.values.items() if label not in _variants(functions)}
     ranking = rank(functions, [], rivals)
-    return ranking.mean_ranks if ranking else rivals
+    return ranking.mean_ranks if ranking else {} if functions[1:] else rivals
 
 
 def designs_frame(functions: Sequence[FunctionResults]) -> pd.DataFrame:

@@ -50,6 +50,9 @@ def friedman(losses: Floats) -> FriedmanTest:
     elif algorithms == 2:
         wins, decided = int((ranks[:, 0] == 1).sum()), int((ranks[:, 0] != 1.5).sum())
         statistic, p = (2 * wins - decided) ** 2 / decided, sign_test(wins, decided - wins)
+        # The sign test settles the only pair, so the distance is the least lead that it would call significant.
+        enough = (won for won in range(decided // 2 + 1, decided + 1) if sign_test(won, decided - won) < ALPHA)
+        critical = (2 * next(enough, decided + 1) - decided - 1) / sets
     else:
         statistic, p = stats.friedmanchisquare(*losses.T)
     return FriedmanTest(ranks.mean(axis=0), float(statistic), float(p), critical)

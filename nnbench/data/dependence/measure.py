@@ -15,7 +15,7 @@ _CLEAR_RISE = 1.25  # for what costs more: a column ceases to be an input, and s
 _A_PROPERTY = 0.99  # the share of an input's variance that lies between units
 _SHOWN_BY_INPUTS = 0.4  # that share for the mean input, from which a rise is expected and need not beat chance
 _STANDARD_ERRORS = 2.5
-_DRIFT_STANDARD_ERRORS = 2.3  # the two tests together then raise a false alarm on about 3% of the tables
+_DRIFT_STANDARD_ERRORS = 2.3  # the two tests together then raise a false alarm on about 4% of the tables
 _FEWEST_UNCLEAR_LABELS, _MOST_SHUFFLED_FACTOR_LEVELS = 6, 20
 _FOLDS_FOR = {"later_dates": rolling_folds, "stretches": stretch_folds, "near_copies": folds_of}
 

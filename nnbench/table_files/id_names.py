@@ -1,7 +1,7 @@
 """Recognises column names that hint at ids. A name never decides a split: it only says that a column is no factor."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 _SUBJECT_NAME = re.compile(
     r"^(patient|subject|subj|participant|person|individual|volunteer|proband|speaker|animal|mouse|rat|specimen)"
@@ -28,9 +28,9 @@ def is_bookkeeping_of_design(name: str) -> bool:
     return bool(_DESIGN_NAME.fullmatch(name.strip()))
 
 
-def is_pattern_of_design(name: str, cells: Iterable[str]) -> bool:
+def is_pattern_of_design(name: str, read_cells: Callable[[], Iterable[str]]) -> bool:
     """Return whether a column repeats each run's levels in signs, as JMP's Pattern does. Other patterns are factors."""
-    return name.strip().lower() in ("pattern", "模式") and all(map(_LEVEL_SIGNS.fullmatch, cells))
+    return name.strip().lower() in ("pattern", "模式") and all(map(_LEVEL_SIGNS.fullmatch, read_cells()))
 
 
 def is_named_like_subjects(name: str) -> bool:

@@ -20,12 +20,17 @@ _DESIGN_NAME = re.compile(
     r"|(标准|运行|试验|实验)顺?序号?|(试验|实验)号|点类型|中心点",
     re.IGNORECASE,
 )
+_BLOCK_NAME = re.compile(r"blocks?|区组", re.IGNORECASE)
 _LEVEL_SIGNS = re.compile(r"0|[-+−\daA]{2,}")
 
 
-def is_bookkeeping_of_design(name: str) -> bool:
-    """Return whether the name is one that software for designed experiments adds, such as RunOrder or PtType."""
-    return bool(_DESIGN_NAME.fullmatch(name.strip()))
+def is_bookkeeping_of_design(name: str, all_names: Iterable[str]) -> bool:
+    """Return whether the name is one that software for designed experiments adds, such as RunOrder or PtType.
+
+    Beside those, Blocks is one too. No later run is in one of the blocks, so a model must do without them.
+    """
+    names = all_names if _BLOCK_NAME.fullmatch(name.strip()) else [name]
+    return any(_DESIGN_NAME.fullmatch(each.strip()) for each in names)
 
 
 def is_pattern_of_design(name: str, read_cells: Callable[[], Iterable[str]]) -> bool:

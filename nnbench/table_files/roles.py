@@ -221,7 +221,7 @@ def reason_to_leave_out(table: Table, k: int, rows_gone: int) -> Reason | None:
     held, summary = content(table, k), table.summaries[k]
     if held in ("empty", "dates"):
         return held
-    if is_bookkeeping_of_design(table.names[k]) and (held == "labels" or summary.whole):
+    if is_bookkeeping_of_design(table.names[k], table.names) and (held == "labels" or summary.whole):
         return "design"
     if is_pattern_of_design(table.names[k], lambda: table.grid.written(k)):  # that can read the file again
         return "design"

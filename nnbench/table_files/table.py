@@ -175,10 +175,14 @@ class Table:
         usual = "Write a bare number, which may be 0; or, if it means no value, list it under `missing`."
         return self.fault(row, k, f" among numbers. {usual}{mend}")
 
+    def in_percent(self, k: int) -> Mask:
+        """Return a mask (rows, 1) of the numbers in column `k` that are written with a percent sign."""
+        column = self.grid.columns([k])
+        return column.matching(lambda text: text.endswith(("%", "％")), column.is_number)
+
     def _refuse_some_percent(self, k: int) -> None:
         """Refuse a column in which some numbers have a percent sign, and others, apart from 0, have none."""
-        column = self.grid.columns([k])
-        percent = column.matching(lambda text: text.endswith(("%", "％")), column.is_number)
+        column, percent = self.grid.columns([k]), self.in_percent(k)
         bare = column.is_number & ~percent & (column.numbers != 0)
         if percent.any() and bare.any():
             odd, others = (percent, "without") if percent.sum() < bare.sum() else (bare, "with")

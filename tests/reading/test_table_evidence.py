@@ -317,3 +317,15 @@ def test_every_sample_is_kept_or_the_reader_stops(rows):
         words_first = all(isinstance(cell, str) for n, cell in enumerate(rows[1]) if n != k)
         header_row = words_first and "taken as the header: rows 1, 2" in answered.notes
         assert len(answered.index) + header_row == len(pd.read_csv(io.StringIO(content))) == count
+
+
+def test_columns_in_percent_are_named_since_all_figures_on_them_are_fractions():
+    rows = "".join(f"{7 * k % 11}%,{k % 4}.5,{80 + 3 * k % 7}%\n" for k in range(12))
+    assert Note("percent", ("salt", "y"), 2) in load(write("t.csv", f"salt,heat,y\n{rows}")).notes
+    assert not load(write("u.csv", f"salt,heat,y\n{rows.replace('%', '')}")).notes
+
+
+def test_a_block_is_a_factor_unless_the_table_has_a_designs_bookkeeping():
+    rows = "".join(f"{k % 3},{k % 2 + 1},{k % 4}.5,{3 * k % 7}.1\n" for k in range(12))
+    inputs = [load(write("t.csv", f"{first},Block,heat,y\n{rows}")).data.inputs for first in ("salt", "PtType")]
+    assert [[column.name for column in each] for each in inputs] == [["salt", "Block", "heat"], ["heat"]]

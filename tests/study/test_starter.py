@@ -88,6 +88,7 @@ def test_a_design_is_read_as_its_software_saves_it_and_leaves_one_run_out_at_a_t
             "RunOrder": np.arange(1, 19),
             "StdOrder": rng.permutation(18) + 1,
             "PtType": abs(corners).sum(axis=1),
+            "Blocks": np.repeat([1, 2], 9),
             "Pattern": ["−0+"[a + 1] + "−0+"[b + 1] for a, b in corners],
             "ratio": [f"1:{20 + 10 * level}" for level in corners[:, 0]],
             "heat": 60 + 10 * corners[:, 1],

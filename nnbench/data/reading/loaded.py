@@ -107,6 +107,10 @@ def notes_on_columns(table: Table, data: Dataset, reasons: dict[int, roles.Reaso
             names["na_is_label"].append(column.name)
         if is_named_like_subjects(column.name):
             names["id_is_input"].append(column.name)
+    for column in (*data.inputs, *data.targets):
+        k = column.position - 1
+        if column.labels is None and table.summaries[k].has_percent_or_unclear_mark and table.in_percent(k).any():
+            names["percent"].append(column.name)
     yield from (Note(kind, tuple(columns), len(columns)) for kind, columns in names.items())
     if len(data.layout.targets) > len(data.targets):
         yield Note("one_hot", data.targets[0].labels or (), len(data.layout.targets))

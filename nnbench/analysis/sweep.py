@@ -50,14 +50,14 @@ def sweep_frame(study: Study) -> pd.DataFrame:
         return pd.DataFrame([])
     rows = []
     for problem in study.problems:
-        means, chosen = mean_criteria(problem), set(problem.chosen.values())
+        means, chosen = mean_criteria(problem), set(problem.chosen_with_result.values())
         for entry in problem.tried:
             values = pd.Series(entry.values(problem.reported.key))
             rows.append(
                 {"dataset": problem.label, "algorithm": entry.label}
                 | {key: entry.experiment.point.get(key, "") for key in study.sweep}
                 | {"criterion": problem.criterion.key, "criterion_mean": means[entry]}
-                | {"chosen": entry in chosen and bool(entry.scored), "score": problem.reported.key}
+                | {"chosen": entry in chosen, "score": problem.reported.key}
                 | {"mean": values.mean(), "median": values.median()}
             )
     return pd.DataFrame(rows)

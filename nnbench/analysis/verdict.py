@@ -34,7 +34,7 @@ def verdict_on(problem: ProblemResults, standing: Standing, tests: list[Pair]) -
     other_wins = {label: beaten for label, beaten in other_wins.items() if beaten and label != focus}
     if 0 < sum(map(len, other_wins.values())) <= _MOST_OTHER_WINS:
         facts.append(findings.OtherWins(other_wins))
-    if settings := {name: setting_of(problem, entry) for name, entry in problem.chosen.items() if entry.scored}:
+    if settings := {name: setting_of(problem, entry) for name, entry in problem.chosen_with_result.items()}:
         facts.append(findings.Tuned(settings, shown_criterion(problem), has_failed_settings(problem)))
     facts += _to_target(problem, [pair for pair in tests if pair.score == TO_TARGET])
     facts += _sizes(problem)

@@ -83,6 +83,11 @@ class ProblemResults(Generic[Kind]):
         """The best setting of each method that a sweep has varied."""
         return {name: choice.best(settings, self.criterion) for name, settings in self.families.items()}
 
+    @property
+    def chosen_with_result(self) -> dict[str, MethodRuns]:
+        """The chosen settings that a report names. If no setting of a method has a result, none counts as chosen."""
+        return {name: entry for name, entry in self.chosen.items() if entry.scored}
+
     def _tuned(self, family: str) -> MethodRuns:
         """Return an entry for a swept method, in which each seed has the run of the setting that it chose."""
         picks = choice.best_for_each_seed(self.families[family], self.criterion, self.score)

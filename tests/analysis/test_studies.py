@@ -61,7 +61,7 @@ def test_a_sweep_chooses_on_validation_rows_seed_by_seed():
     results = study(config)
     chosen = results.runs.groupby("algorithm")["validation_rmse"].mean().idxmin()
     honest = results.runs.loc[results.runs.groupby("seed")["validation_loss"].idxmin(), "test_rmse"].mean()
-    assert f"the best setting is hidden units = {chosen[-2]} for bp" in results.verdict[1]
+    assert f"the chosen setting is hidden units = {chosen[-2]} for bp" in results.verdict[1]
     assert f"{honest:.2f}" in results.verdict[0]
     assert results.summary.set_index("algorithm")["mean"]["bp [tuned]"] == approx(honest)
     assert f"{honest:.2f}" in cli("compare", "--no-figures").out

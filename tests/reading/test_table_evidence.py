@@ -321,11 +321,11 @@ def test_every_sample_is_kept_or_the_reader_stops(rows):
 
 def test_columns_in_percent_are_named_since_all_figures_on_them_are_fractions():
     rows = "".join(f"{7 * k % 11}%,{k % 4}.5,{80 + 3 * k % 7}%\n" for k in range(12))
-    assert Note("percent", ("salt", "y"), 2) in load(write("t.csv", f"salt,heat,y\n{rows}")).notes
-    assert not load(write("u.csv", f"salt,heat,y\n{rows.replace('%', '')}")).notes
+    assert Note("percent", ("salt", "产率"), 2) in load(write("t.csv", f"salt,heat,产率\n{rows}")).notes
+    assert not load(write("u.csv", f"salt,heat,产率\n{rows.replace('%', '')}")).notes
 
 
 def test_a_block_is_a_factor_unless_the_table_has_a_designs_bookkeeping():
     rows = "".join(f"{k % 3},{k % 2 + 1},{k % 4}.5,{3 * k % 7}.1\n" for k in range(12))
-    inputs = [load(write("t.csv", f"{first},Block,heat,y\n{rows}")).data.inputs for first in ("salt", "PtType")]
+    inputs = [load(write("t.csv", f"{first},Block,heat,产率\n{rows}")).data.inputs for first in ("salt", "PtType")]
     assert [[column.name for column in each] for each in inputs] == [["salt", "Block", "heat"], ["heat"]]

@@ -89,7 +89,7 @@ def _description(problem: TableResults, model: BestModel, words: Words) -> Itera
     else:
         kind = problem.spec.task if model.members_in_file > 1 else "network"
         yield words(f"model.kind.{kind}", method=method, members=model.members_in_file)
-    if method in problem.families:
+    if method in problem.families and model.trust != 0:
         yield words("model.setting", setting=words.assignments(setting_of(problem, entry)))
     if entry.stages and model.trust != 0 and (stuck := min(len(entry.ok), MOST_MEMBERS) - model.members):
         yield words("model.stuck", count=stuck)

@@ -22,7 +22,7 @@ def sweep_table(study: Study, problem: ProblemResults, words: Words) -> Iterator
     for family, settings in problem.families.items():
         for entry in settings:
             cells[tuple(entry.experiment.point.get(key, "") for key in keys)][family] = entry
-    chosen = {entry for entry in problem.chosen.values() if entry.scored}
+    chosen = set(problem.chosen_with_result.values())
     if is_long := len(cells) > _MOST_SETTINGS:
         cells = {values: by_method for values, by_method in cells.items() if chosen & set(by_method.values())}
     rows: list[list[str]] = []

@@ -61,7 +61,7 @@ def _swept(sweep: dict[str, list[str]], key: str, dataset: str, problems: list[P
             held = first | best
             if point.get(key) in values and all(point[other] == held.get(other) for other in point if other != key):
                 lines[family][values.index(point[key])] = mean if abs(mean) < INFEASIBLE / 2 else np.nan
-                if best.get(key) == point[key] and entry.scored:
+                if key in best and entry is problem.chosen_with_result.get(family):
                     chosen[family] = values.index(point[key])
     varied = {family: own for family, own in lines.items() if len(own) > 1}
     return Swept(dataset, key, values, AxisQuantity.of(problems[0].criterion, problems[0]), varied, chosen)

@@ -6,7 +6,8 @@ from nnbench.arrays import Floats
 from nnbench.network.forward import row_blocks
 from nnbench.optimum.measured import Measured
 
-_LEAST_SPREAD = 0.01  # of an input's range: in no direction are the rows taken to be thinner than this
+# In no direction are the rows taken to be thinner than this share of a range, by which a setting's rounding moves it.
+_LEAST_SPREAD = 3e-4
 _USUAL = 0.95  # the share of rows whose nearest neighbour is within a distance of 1
 _SAMPLED_ROWS = 1_000
 

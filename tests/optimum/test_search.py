@@ -334,3 +334,16 @@ def test_a_mixture_design_in_whole_percents_has_its_sum():
     rows = {each for shares in ((100, 0, 0), (50, 50, 0), (33, 33, 33), (67, 17, 17)) for each in permutations(shares)}
     [tie] = find_ties(np.array(sorted(rows), float), range(3))
     assert (tie.signs.tolist(), tie.total) == ([1, 1, 1], 100)
+
+
+def test_a_small_difference_of_two_inputs_stays_near_those_that_were_measured(committee):
+    rng = np.random.default_rng(0)
+    inlet = rng.uniform(20, 200, 40).round(2)
+    table = pd.DataFrame({"inlet": inlet, "outlet": inlet + rng.uniform(0, 0.6, 40).round(2)})
+
+    def rise(x):
+        return x["outlet"] - x["inlet"]
+
+    table = table.assign(y=rise)
+    found = nnbench.optimize(committee(table, rise, error=0.001), table, maximize="y", count=1)
+    assert 0.5 < rise(found.table)[0] < 0.9

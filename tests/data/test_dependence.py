@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from sklearn.ensemble import ExtraTreesRegressor
 
 from benchmarks.claims import Traits, loses_random_split, tables
 from nnbench import UserError
+from nnbench.data.dependence.quick_model import _by_trees
 from nnbench.study.plan import make_plan
 from tests.helpers import cli, write
 
@@ -271,6 +273,13 @@ def test_test_rows_that_equal_training_rows_only_by_chance_stay_and_their_gaps_a
     [data] = planned(frame[:240], dataset={"file": "t.csv", "target": "y", "test_file": "test.csv"}).data.values()
     assert data.dataset.fixed_test == 60
     assert [note.count for note in data.notes if note.kind == "filled"] == [frame["a"].isna().sum()]
+
+
+def test_the_quick_models_trees_are_scikit_learns_forest():
+    rng = np.random.default_rng(0)
+    inputs, outputs, new = rng.random((40, 3)), rng.random((40, 2)), rng.random((9, 3))
+    forest = ExtraTreesRegressor(20, random_state=0).fit(inputs, outputs)
+    assert _by_trees(inputs, outputs, new) == pytest.approx(forest.predict(new))
 
 
 def test_short_logs_and_few_units_are_found_and_short_sorted_tables_are_left_alone():

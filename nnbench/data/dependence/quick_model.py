@@ -15,6 +15,7 @@ Fold = tuple[Mask, Mask]  # the rows that train, and those that are predicted
 FOLDS = 5
 _GAP = 0.05  # of the rows, on each side of a tested stretch
 _TREES, _MOST_INPUTS_A_SPLIT = 20, 20
+_SEEDS = np.random.RandomState(0).randint(2**31 - 1, size=_TREES)
 
 
 @dataclass(frozen=True)
@@ -74,12 +75,27 @@ def rolling_folds(places: Indices) -> Iterator[Fold]:
 
 def _predictions(inputs: Floats, outputs: Floats, new: Floats) -> Floats:
     """Fit the model to `inputs` and `outputs`, and predict the `new` rows within the range of the outputs."""
-    from sklearn.ensemble import ExtraTreesRegressor
     from sklearn.linear_model import RidgeCV
 
     ridge = RidgeCV(alphas=np.logspace(-2, 4, 7)).fit(inputs, outputs)
     residuals = outputs - ridge.predict(inputs).reshape(outputs.shape)
-    trees = ExtraTreesRegressor(_TREES, max_features=min(inputs.shape[1], _MOST_INPUTS_A_SPLIT), random_state=0)
-    trees.fit(inputs, residuals if residuals.shape[1] > 1 else residuals[:, 0])
-    predicted = ridge.predict(new).reshape(len(new), -1) + trees.predict(new).reshape(len(new), -1)
+    predicted = ridge.predict(new).reshape(len(new), -1) + _by_trees(inputs, residuals, new)
     return predicted.clip(outputs.min(axis=0), outputs.max(axis=0))
+
+
+def _by_trees(inputs: Floats, outputs: Floats, new: Floats) -> Floats:
+    """Return the trees' mean prediction for the `new` rows.
+
+    On small tables, scikit-learn's forest would spend most of its time on copying and checking each tree's settings.
+    """
+    from sklearn import config_context
+    from sklearn.tree import ExtraTreeRegressor
+
+    known, asked = (np.ascontiguousarray(rows, np.float32) for rows in (inputs, new))  # as the unchecked calls need
+    total, rng = np.zeros((len(new), outputs.shape[1])), np.random.RandomState()
+    tree = ExtraTreeRegressor(max_features=min(inputs.shape[1], _MOST_INPUTS_A_SPLIT), random_state=rng)
+    with config_context(skip_parameter_validation=True):
+        for seed in _SEEDS:
+            rng.seed(seed)
+            total += tree.fit(known, outputs, check_input=False).predict(asked, check_input=False).reshape(total.shape)
+    return total / _TREES

@@ -25,11 +25,21 @@ def manuscript(title: str, tag: str) -> WordFile:
     page = file.sections[0]
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm((210 - TEXT_WIDTH_MM) / 2)
+    _drop_unused_styles(file)
     _set_fonts_and_languages(file)
     _set_styles(file, indented=tag.startswith("zh"))
     _number_headings(file)
     _describe(file, title, tag)
     return file
+
+
+def _drop_unused_styles(file: WordFile) -> None:
+    """Drop the template's table styles and its second list of styles. They are nine tenths of it, and slow it down."""
+    for unused in file.styles.element.xpath("w:style[@w:type='table' and not(@w:default)]"):
+        unused.clear()
+        file.styles.element.remove(unused)
+    for key in [key for key, relation in file.part.rels.items() if relation.reltype.endswith("stylesWithEffects")]:
+        del file.part.rels[key]
 
 
 def _number_headings(file: WordFile) -> None:
@@ -63,10 +73,11 @@ def _set_fonts_and_languages(file: WordFile) -> None:
 
 def _set_styles(file: WordFile, indented: bool) -> None:
     """Define the manuscript's paragraph styles in the file. `indented` indents the first line of body text."""
+    existing = {each.name for each in file.styles}
 
     def style(name: str, points: float, before: float, after: float, centred: bool = False) -> ParagraphStyle:
         """Create or reset a plain black paragraph style, and return it. Size and spacing are in points."""
-        if name not in file.styles:
+        if name not in existing:
             file.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = file.styles["Normal"]
         named = file.styles[name]
         for ornament in named.element.xpath("w:pPr/w:pBdr | w:pPr/w:contextualSpacing | w:rPr/w:spacing"):

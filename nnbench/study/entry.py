@@ -10,7 +10,7 @@ from nnbench.arrays import Floats
 from nnbench.config.spec import Experiment, Spec
 from nnbench.network.options import NetworkOptions
 from nnbench.optimizers import registry
-from nnbench.problems.methods import NetworkChain, ReferenceModel
+from nnbench.problems.methods import Chain, NetworkChain, ReferenceModel
 from nnbench.problems.predictions import Predictions
 from nnbench.search.budget import Budget
 from nnbench.search.optimizer import Traits
@@ -88,8 +88,10 @@ class MethodRuns:
 
     @property
     def regularises(self) -> bool:
-        """Whether its last stage chooses the result without the validation rows."""
-        return any(traits.regularises for traits in self.traits[-1:])
+        """Whether its last stage chooses the result without the validation rows. Those choose among several starts."""
+        method = self.spec.method
+        is_one_start = isinstance(method, Chain) and not (method.restarts or method.stages[-1].restarts)
+        return is_one_start and self.traits[-1].regularises
 
     @property
     def starved(self) -> list[str]:

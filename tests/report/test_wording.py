@@ -95,6 +95,14 @@ def test_the_methods_are_true_of_each_algorithm():
     assert "Wilcoxon" not in text
 
 
+def test_the_methods_say_what_a_restarted_br_keeps_and_what_it_hands_on():
+    text = " ".join(
+        paragraphs(study(SMALL | {"dataset": "diabetes", "algorithms": [{"name": "br", "restarts": 1}, "br-bp"]}))
+    )
+    assert "of the last networks of its starts, a run kept the one with the least validation error" in text
+    assert "The resulting network was then handed to BP" in text
+
+
 def test_the_methods_give_the_box_that_the_search_had():
     config = {"dataset": {"name": "friedman", "rows": 40, "scale": [0, 1]}, "algorithms": ["de", "pso", "bp"]}
     text = " ".join(paragraphs(study(SMALL | config)))

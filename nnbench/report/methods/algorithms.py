@@ -146,7 +146,9 @@ def _chain(label: str, entries: list[MethodRuns], namesakes: set[str], say: Citi
     stages = [_stage(each, place, len(method.stages), say) for place, each in enumerate(settings, 1)]
     if len(stages) > 1:
         yield say("chain.first", label=label, stage=stages[0])
-        start = "network" if is_on_network(entries[0]) else "point"
+        # A stage that prunes or regularises need not end with the network of least loss.
+        chooses = any(run.sizes for run in runs) or any(traits.regularises for traits in entries[0].traits[:-1])
+        start = "result" if chooses else "network" if is_on_network(entries[0]) else "point"
         yield from (say(f"chain.next_from_{start}", stage=stage) for stage in stages[1:])
         if early := sum(entry.without_last_stage for entry in entries):
             yield say("chain.ended_early", count=early, runs=len(runs), stage=short_name(method.stages[-1]))

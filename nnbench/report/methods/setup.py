@@ -163,7 +163,9 @@ def _kept_network(problem: ProblemResults, entry: MethodRuns, say: Citing) -> st
     if not entry.ok or entry.ok[0].sizes:  # the sentence on pruning says what such a run keeps
         return ""
     rule = "validation" if "validation" in entry.ok[0].rows else "target" if entry.target else "training"
-    return say("clause.kept." + ("last" if entry.regularises else rule))
+    if entry.traits and entry.traits[-1].regularises:
+        rule = "last" if entry.regularises else "last_by_validation" if rule == "validation" else "last_by_training"
+    return say(f"clause.kept.{rule}")
 
 
 def _sweep(study: Study, say: Citing) -> Iterator[str]:

@@ -45,6 +45,12 @@ class Standing:
         return self.proposed or self.algorithms[0]
 
     @property
+    def decided(self) -> list[list[float]]:
+        """Return the two values of each pair that has a winner."""
+        pairs = (pair for pair, winner in self.winners.items() if winner and pair <= self.values.keys())
+        return [[self.values[label] for label in pair] for pair in pairs]
+
+    @property
     def passed_over(self) -> list[str]:
         """Return the rows that do not lead despite a better value, since some of their runs have no result."""
         sign = self.score.sign if self.score else 1

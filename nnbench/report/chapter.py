@@ -136,7 +136,7 @@ def _on_problem(content: ReportContent, problem: ProblemResults, without: Sequen
     sentences = [content.sentence(finding) for finding in verdict.findings if isinstance(finding, findings.Lead)]
     is_named = standing.leaders == (focus,)
     if standing.score and standing.proposed and focus in standing.values and focus not in standing.leaders:
-        value = compared_figure(standing.score.measure, standing.values[focus])
+        value = compared_figure(standing.score.measure, standing.values[focus], standing.decided)
         sentences, is_named = [*sentences, words("prose.proposed", label=focus, value=value)], True
     sentences += gaps_as_prose(standing, verdict.gaps, words, is_named=is_named)
     worded_elsewhere = (findings.Lead, findings.Gap, findings.Outcomes, findings.ReferenceHolds, *_LIMITING, *_ADVICE)

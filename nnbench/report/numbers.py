@@ -1,8 +1,11 @@
 """These functions format the numbers of a report."""
 
+from collections.abc import Iterable, Sequence
 from math import floor, isfinite, isinf, isnan, log10, nan
 
 from nnbench.data.scores import MAPE, Measure
+
+_COMPARED_DIGITS = range(4, 11)
 
 
 def figure(value: float | None, digits: int = 4) -> str:
@@ -70,6 +73,15 @@ def shown_score(measure: Measure, mean: float, sd: float = nan) -> str:
     return mean_and_sd(100 * mean, 100 * sd, "%") if measure == MAPE else mean_and_sd(mean, sd)
 
 
-def compared_figure(measure: Measure, value: float) -> str:
-    """Format a score for a verdict, with a digit more than a table has. The MAPE is given in percent."""
-    return figure(100 * value) + "%" if measure == MAPE else figure(value)
+def compared_figure(measure: Measure, value: float, decided: Iterable[Sequence[float]]) -> str:
+    """Format a score for a verdict, with a digit more than a table has. The MAPE is given in percent.
+
+    `decided` holds the values of the pairs that have a winner. There are more digits if such a pair would read alike.
+    """
+    digits = max([_COMPARED_DIGITS[0], *(digits_apart(*pair) for pair in decided)])
+    return figure(100 * value, digits) + "%" if measure == MAPE else figure(value, digits)
+
+
+def digits_apart(first: float, second: float) -> int:
+    """Return the fewest digits with which two compared figures read differently, or 0 if they always read alike."""
+    return next((digits for digits in _COMPARED_DIGITS if figure(first, digits) != figure(second, digits)), 0)

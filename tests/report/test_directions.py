@@ -188,3 +188,10 @@ def test_over_a_suite_the_ranks_and_the_tallies_have_the_direction_of_their_file
     assert all(
         f"{t} against {rival}" in conclusion or f"对 {rival} 为 {t}" in conclusion for rival, t in tallies.items()
     )
+
+
+def test_two_figures_with_a_winner_never_read_alike():
+    base = np.linspace(1, 2, 8) / 1e4
+    found = report(made_up_function("f", {"m0": 30 * base, "m1": base}, minimum=5000), proposed="m0")
+    table = next(block for block in found.screen() if isinstance(block, ReportTable))
+    assert [table.rows[row][column].split()[0] for row, column in table.bold] == ["5000.000"]

@@ -31,6 +31,7 @@ def suite_table(
         for statistic in shown:
             cells = [_value(value, function, statistic) for value in grid.figures(function, statistic)]
             if statistic == "mean":
+                cells = grid.told_apart(function, cells)
                 bold |= grid.best(function, cells, len(rows))
                 cells = grid.marked(function, cells)
             is_first = statistic == statistics[0] or (suite.is_ablation and statistic == "mean")

@@ -15,7 +15,8 @@ _GROUPED = ("better", "equal", "undecided")  # the chapter names all rivals with
 def gap_line(gap: Gap, words: Words) -> str:
     """Return the sentences on two algorithms' difference: their figures, the test's outcome, and any remedy."""
     score = words.typical(gap.score, by_mean=gap.by_mean)
-    first, second = (compared_figure(gap.score.measure, value) for value in gap.values)
+    decided = [gap.values] if gap.winner else []
+    first, second = (compared_figure(gap.score.measure, value, decided) for value in gap.values)
     figures = words("gap.figures", score=score, first=first, second=second)
     runs = words("gap.runs_with_ties" if gap.tied else "gap.runs", gap=gap) if gap.is_paired else ""
     facts = {"gap": gap, "typical": score, "figures": figures, "gain": _gain(gap, words), "runs": runs}
@@ -44,7 +45,7 @@ def gaps_as_prose(standing: Standing, gaps: Sequence[Gap], words: Words, *, is_n
     for kind, group in groups.items():
         if group:
             in_full = group if len(group) <= MOST_PAIRS_IN_FULL else group[:1]
-            rivals = [_rival_in_full(focus, gap, words) for gap in in_full]
+            rivals = [_rival_in_full(standing, gap, words) for gap in in_full]
             rivals += [words.label(gap.rival(focus)) for gap in group[len(in_full) :]]
             subject = words("prose.pronoun") if is_named else words.label(focus)
             yield words(f"prose.{kind}", subject=subject, rivals=rivals)
@@ -52,13 +53,14 @@ def gaps_as_prose(standing: Standing, gaps: Sequence[Gap], words: Words, *, is_n
     yield from (gap_line(gap, words) for gap in gaps if gap not in grouped)
 
 
-def _rival_in_full(focus: str, gap: Gap, words: Words) -> str:
+def _rival_in_full(standing: Standing, gap: Gap, words: Words) -> str:
     """Return a phrase with the rival's name, figure and p-value, and the gain if the pair has a winner."""
-    rival = gap.rival(focus)
-    facts = {"rival": rival, "value": compared_figure(gap.score.measure, gap.values[rival == gap.second]), "p": gap.p}
+    rival = gap.rival(standing.focus)
+    value = compared_figure(gap.score.measure, gap.values[rival == gap.second], standing.decided)
+    facts = {"rival": rival, "value": value, "p": gap.p}
     if not gap.winner:
         return words("prose.rival", **facts)
-    kind = "beaten" if gap.winner == focus else "beating"
+    kind = "beaten" if gap.winner == standing.focus else "beating"
     return words(f"prose.{kind}_rival", **facts, gain=_gain(gap, words), test=_test(gap, words))
 
 

@@ -107,7 +107,8 @@ def _lead(lead: findings.Lead, words: Words) -> Iterator[str]:
     assert standing.score
     score = words.typical(standing.score, by_mean=standing.by_mean)
     kind = "complete" if standing.passed_over else lead.kind
-    values = {label: compared_figure(standing.score.measure, value) for label, value in standing.values.items()}
+    measure, decided = standing.score.measure, standing.decided
+    values = {label: compared_figure(measure, value, decided) for label, value in standing.values.items()}
     yield words(f"verdict.lead.{kind}", leaders=standing.leaders, score=score, value=values[leader])
     if lead.kind == "linear_predictor":
         best = standing.algorithms[0]

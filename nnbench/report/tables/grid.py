@@ -1,6 +1,7 @@
 """The tables over several problems share this grid, which has a column for each algorithm, with marks and ranks."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from nnbench.analysis.frames import described
 from nnbench.analysis.standing import best_rows
 from nnbench.analysis.statistics.pairs import Pair, tally
 from nnbench.analysis.statistics.ranks import Ranking
+from nnbench.report.numbers import compared_figure, digits_apart
 from nnbench.report.wording import Words
 from nnbench.study.entry import MethodRuns
 from nnbench.study.results import ProblemResults
@@ -48,6 +50,18 @@ class ScoreGrid:
     def marked(self, problem: ProblemResults, cells: Sequence[str]) -> list[str]:
         """Return the cells, each followed by its column's mark +, = or − if that pair was tested."""
         return [f"{cell} {self.mark(problem, label)}".strip() for cell, label in zip(cells, self.labels, strict=True)]
+
+    def told_apart(self, problem: ProblemResults, shown: list[str]) -> list[str]:
+        """Return the cells of the means, with more digits if two different means of a pair with a winner read alike."""
+        means, winners = self.figures(problem, "mean"), self._standings[problem.label].winners
+        alike = [
+            (means[j], means[k])
+            for j, k in combinations(range(len(means)), 2)
+            if winners.get(frozenset((self.labels[j], self.labels[k])))
+            and shown[j] == shown[k]
+            and digits_apart(means[j], means[k])
+        ]
+        return [compared_figure(problem.reported.measure, mean, alike) for mean in means] if alike else shown
 
     def best(self, problem: ProblemResults, shown: Sequence[str], row: int) -> set[tuple[int, int]]:
         """Return the cells of the best mean and those that read the same, in a table with two columns of labels."""

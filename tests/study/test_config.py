@@ -174,19 +174,26 @@ def test_a_sweep_multiplies_only_what_its_keys_change():
     assert list(found) == [(f"two-sines [span={span}]", label) for span in ("0.1", "1") for label in labels]
 
 
+@pytest.fixture(scope="module")
+def schema():
+    content = json.loads(schema_text())
+    jsonschema.Draft202012Validator.check_schema(content)
+    return jsonschema.Draft202012Validator(content)
+
+
 @pytest.mark.parametrize("config", SHIPPED, ids=lambda path: path.stem)
-def test_shipped_configs_plan_and_fit_the_schema(config):
+def test_shipped_configs_plan_and_fit_the_schema(config, schema):
     runs = {"centre-bias": 20, "ning2008-readings-fig3": 15}.get(config.stem, 30)
     assert {len(cell.runs) for cell in make_plan(config, {}).experiments} == {runs}
-    jsonschema.validate(yaml.safe_load(config.read_bytes()), json.loads(schema_text()))
+    schema.validate(yaml.safe_load(config.read_bytes()))
 
 
 @pytest.mark.parametrize(
     "change", [{"seed": 3}, {"network": {"hidden": 0}}, {"algorithms": [{"name": "pso", "particle": 3}]}]
 )
-def test_the_schema_catches_mistakes(change):
+def test_the_schema_catches_mistakes(change, schema):
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate(SMALL | change, json.loads(schema_text()))
+        schema.validate(SMALL | change)
 
 
 KEYS = st.sampled_from(

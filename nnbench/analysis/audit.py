@@ -41,15 +41,14 @@ def _merged(alike: list[Concern]) -> Concern:
     same = [each for each in alike if _figures(each) == _figures(widest)]
     return replace(
         widest,
-        algorithms={label: amount for each in same for label, amount in each.algorithms.items()},
         places=tuple(place for each in same for place in each.places),
         elsewhere=tuple(place for each in alike if each not in same for place in each.places),
     )
 
 
 def _figures(concern: Concern) -> tuple[object, dict[str, str]]:
-    """Return the numbers that a concern's sentence gives, to the two digits that it shows."""
-    return concern.count, {label: f"{amount:.2g}" for label, amount in concern.algorithms.items() if amount}
+    """Return the algorithms and numbers that a concern's sentence gives, to the two digits that it shows."""
+    return concern.count, {label: f"{amount:.2g}" for label, amount in concern.algorithms.items()}
 
 
 def _shared_concerns(problem: ProblemResults, pairs: list[Pair]) -> Iterator[Concern]:

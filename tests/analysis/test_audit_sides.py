@@ -95,7 +95,12 @@ def test_a_concern_with_other_figures_on_some_functions_still_names_them_all():
     here, there = (Concern("unspent", {"ga": share}) for share in (0.5, 0.6))
     merged = _merged([replace(each, places=(place,)) for each, place in zip((here, there, here), "abc", strict=True)])
     assert (merged.algorithms, merged.places, merged.elsewhere) == ({"ga": 0.5}, ("a", "c"), ("b",))
-    assert concern_line(merged, Words()).endswith("(a and c) With other figures, this also holds on b.")
+    assert concern_line(merged, Words()).endswith("(a and c) With other figures or algorithms, this also holds on b.")
+
+
+def test_an_algorithm_is_named_only_with_the_functions_on_which_it_was_starved():
+    both, one = (Concern("starved", dict.fromkeys(labels, 0.0), places=(labels,)) for labels in ("pd", "d"))
+    assert (_merged([both, one]).places, _merged([both, one]).elsewhere) == (("pd",), ("d",))
 
 
 def test_rivals_that_always_fail_do_not_make_a_winner_impossible():

@@ -86,7 +86,7 @@ def _means_table(analysis: Analysis, problem: TableResults, words: Words) -> Rep
     for k, score in enumerate(shown, start=1):
         best = best_rows({source.label: cells.mean(source, score) for source in sources}, score.sign, failing)
         if score.part == "test" and len(sources) > 1:
-            means = [cells.cell(source, score, spread=False) for source in sources]
+            means = [row[k].partition(" ±")[0] for row in rows]
             leading = [mean for mean, source in zip(means, sources, strict=True) if source.label in best]
             bold |= {
                 (r, k)

@@ -1,5 +1,7 @@
 """Sums up each column of a data set in a few figures, for a report's table of the data."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from nnbench.data.dataset import Dataset
@@ -21,9 +23,10 @@ class ColumnSummary(Frozen):
     sd: float | None = None
 
 
-def summaries(data: Dataset) -> list[ColumnSummary]:
-    """Return a summary of each of the first 40 inputs, and of each target."""
-    inputs = data.columns[: len(data.columns) - len(data.target_columns)]
+def summaries(settings: Sequence[Dataset]) -> list[ColumnSummary]:
+    """Return a summary of each of the first 40 inputs that some setting of a sweep has, and of each target."""
+    by_name = {column.name: column for each in settings for column in each.columns[: -len(each.target_columns)]}
+    inputs, data = sorted(by_name.values(), key=lambda column: column.position), settings[0]
     return [
         *(_summary(column, is_target=False) for column in inputs[:_MOST_COLUMNS]),
         *(_summary(column, is_target=True) for column in data.target_columns),

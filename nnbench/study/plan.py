@@ -90,8 +90,7 @@ class Plan:
             config=files.way_between(folder, self.config_path) if self.config_path else "",
             experiments=self.experiments,
             columns={
-                label: summaries(data.dataset if data.dataset.layout.series else self.with_all_inputs(label))
-                for label, data in self.data.items()
+                label: summaries(_settings_of(label, self.experiments, self.supplies.datasets)) for label in self.data
             },
             sweep=self.sweep,
             source=self.source,
@@ -167,9 +166,14 @@ def make_plan(
     )
 
 
+def _settings_of(label: str, experiments: list[Experiment], datasets: dict[str, Dataset]) -> list[Dataset]:
+    """Return the distinct forms that the experiments give the data set of this label."""
+    return [datasets[key] for key in dict.fromkeys(e.spec.problem.key for e in experiments if e.dataset == label)]
+
+
 def _with_all_inputs(label: str, experiments: list[Experiment], datasets: dict[str, Dataset]) -> Dataset:
     """Return the data set of this label with every input that any of its experiments has, in the table's order."""
-    settings = [datasets[each.spec.problem.key] for each in experiments if each.dataset == label]
+    settings = _settings_of(label, experiments, datasets)
     columns = {column.name: column for data in settings for column in data.inputs}
     return replace(settings[0], inputs=tuple(sorted(columns.values(), key=lambda column: column.position)))
 

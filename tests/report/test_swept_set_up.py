@@ -14,7 +14,7 @@ from nnbench.analysis.merge import merge
 from nnbench.report.figures.progress._curves import lowest_end
 from nnbench.report.figures.progress.convergence import Convergence
 from tests.helpers import SMALL, study
-from tests.series.made_up import config, sales
+from tests.series.made_up import config, noise, sales
 
 
 def chapter(results):
@@ -40,9 +40,14 @@ def test_no_curve_ends_lowest_if_the_losses_are_on_unlike_scales(sweep, is_compa
     assert (lowest_end(curves.lines["iteration"], curves.quantity, curves.decayed) is not None) == is_compared
 
 
-def test_swept_lags_are_not_given_as_those_of_the_first_setting():
-    text = chapter(study(config(sales()) | {"sweep": {"dataset.lags": [2, [1, 12]]}, "seeds": 1}))
+def test_swept_lags_and_inputs_are_not_given_as_those_of_the_first_setting():
+    frame = sales().assign(p=noise(120, 0.1), q=noise(120, 0.9))
+    sweep = {"dataset.data.lags": [2, [1, 12]], "dataset.inputs": [["q"], ["p"]]}
+    results = study(config(frame) | {"sweep": sweep, "seeds": 1})
+    text = chapter(results)
     assert ("the last 2 values" in text, "that the sweep chose" in text) == (False, True)
+    assert "The sweep chose the further inputs from q and p." in text
+    assert [column.name for column in results._study.tables[0].columns] == ["p", "q", "y"]
 
 
 @pytest.mark.parametrize("order", [1, -1])

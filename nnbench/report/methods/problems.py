@@ -1,6 +1,6 @@
 """This module describes the data sets and the functions that a study ran on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.kinds.tables import TableResults
@@ -32,7 +32,8 @@ def _data(problem: TableResults, say: Citing) -> Iterator[str]:
     name = say("data.named" if words.names_datasets else "data.unnamed", label=problem.label)
     name += say.topic(origin.name) if origin.kind == "built-in" else ""
     if isinstance(problem.spec, SeriesSpec):
-        yield from _series(problem.spec, name, say, has_swept_lags="dataset.lags" in experiment.point)
+        specs = (entry.spec.problem for entry in problem.tried)
+        yield from _series([spec for spec in specs if isinstance(spec, SeriesSpec)], name, say)
     else:
         inputs = max(len(problem.columns) - len(data.targets), data.inputs)  # a sweep may use only some
         yield say("data.table", name=name, rows=data.rows, inputs=inputs)
@@ -41,19 +42,26 @@ def _data(problem: TableResults, say: Citing) -> Iterator[str]:
         yield say("data.options", options=words.assignments({k: as_typed(v) for k, v in origin.options.items()}))
     if words.advises and origin.name != problem.label:
         yield say("data.origin", origin=origin.name)
-    yield from map(words.note, experiment.notes)
+    # Under a sweep, a note on one setting's inputs need not be true of the others.
+    notes = (note for note in experiment.notes if all(note in entry.experiment.notes for entry in problem.tried))
+    yield from map(words.note, notes)
 
 
-def _series(spec: SeriesSpec, name: str, say: Citing, *, has_swept_lags: bool) -> Iterator[str]:
-    """Yield the sentences on a series: its length, lags, horizon, further inputs, calendar and season."""
-    series = spec.series
-    yield say("series.shape", name=name, target=series.target, rows=spec.data.rows)
+def _series(specs: Sequence[SeriesSpec], name: str, say: Citing) -> Iterator[str]:
+    """Yield the sentences on a series: its length, lags, horizon, further inputs, calendar and season.
+
+    There is a spec for each entry, and a sweep may give them other lags and inputs.
+    """
+    series = specs[0].series
+    yield say("series.shape", name=name, target=series.target, rows=specs[0].data.rows)
     lags = say("series.last_values" if max(series.lags) == len(series.lags) else "series.lags", lags=series.lags)
+    has_swept_lags = any(spec.series.lags != series.lags for spec in specs)
     yield say("series.row", lags=say("series.swept_lags") if has_swept_lags else lags, horizon=series.horizon)
-    if series.inputs:
-        yield say("series.inputs", inputs=series.inputs)
-    if series.ahead:
-        yield say("series.ahead", inputs=series.ahead)
+    if inputs := list(dict.fromkeys(each for spec in specs for each in spec.series.inputs)):
+        has_swept_inputs = any(spec.series.inputs != series.inputs for spec in specs)
+        yield say("series.swept_inputs" if has_swept_inputs else "series.inputs", inputs=inputs)
+    if ahead := list(dict.fromkeys(each for spec in specs for each in spec.series.ahead)):
+        yield say("series.ahead", inputs=ahead)
     if series.calendar and series.cycles:
         yield say("series.calendar")
     if series.season:

@@ -103,13 +103,15 @@ class _Question:
 
         notes = [*remarks.on_weak_model(oracle, goals), *remarks.on_edges(chosen, chooser.influential, space, measured)]
         notes += [*remarks.on_limits(chosen, oracle), *remarks.on_guesses(space, measured)]
-        if len(goals) == 1 and anchors:
+        if guessed := remarks.on_two_levels(chosen, space):
+            notes, level = [guessed, *notes], None
+        elif len(goals) == 1 and anchors:
             notes.insert(0, remarks.on_gain(chosen[0], anchors[goals[0]], best_rows[0].measured[0], goals[0]))
         if len(goals) == 2 and len(chosen) == 1:
             notes.insert(0, Remark("no_conflict"))
         if not options.anywhere and not chooser.with_margin:
             notes.append(Remark("no_margin"))
-        if level is None:
+        if not oracle.has_intervals:
             notes.append(Remark("no_intervals" if oracle.has_panel else "few_networks"))
         surface = None
         if with_surface and len(goals) == 1:

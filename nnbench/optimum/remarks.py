@@ -93,6 +93,20 @@ def on_edges(
         yield Remark("far", settings=_numbers(distances > 1), values=(round(float(distances.max()), 2),))
 
 
+def on_two_levels(chosen: Sequence[SettingPredictions], space: Space) -> Remark | None:
+    """Return a remark if some setting's prediction depends on which two-level factor causes the curvature.
+
+    It does not where all such factors are equally far from the centre point, as they are in the rows.
+    """
+    places = [k for k, axis in enumerate(space.axes) if axis.has_two_levels]
+    if not places:
+        return None
+    lows, highs = np.transpose([space.axes[k].known for k in places])
+    coded = (2 * np.vstack([each.settings[:, places] for each in chosen]) - lows - highs) / (highs - lows)
+    is_unknown = np.ptp(coded**2, axis=1) > _EDGE
+    return Remark("between_levels", tuple(space.axes[k].name for k in places)) if is_unknown.any() else None
+
+
 def on_guesses(space: Space, measured: Measured) -> Iterator[Remark]:
     """Yield remarks on what was inferred from the table unasked: allowed values, unseen labels and constant sums."""
     if whole := tuple(axis.name for axis in space.axes if axis.taken_as_whole):

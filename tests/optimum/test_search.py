@@ -83,6 +83,13 @@ def test_a_single_centre_point_gives_no_optimum_between_the_levels(committee):
     assert {"only_ends", "nothing_better"} <= {*kinds(found)} and found.found.best_rows[0].inputs[:2] == (0, 0)
 
 
+@pytest.mark.parametrize(("fixed", "is_guess"), [({"a": 0}, True), ({"a": 1}, False)])
+def test_a_setting_between_two_levels_has_no_interval_and_no_verdict(committee, fixed, is_guess):
+    table = pd.DataFrame([(-1, -1), (-1, 1), (1, -1), (1, 1), (0, 0)] * 3, columns=["a", "b"]).eval("y = a + b")
+    found = nnbench.optimize(committee(table, lambda x: x["a"] + x["b"], error=0.01), table, maximize="y", fix=fixed)
+    assert (kinds(found)[0] == "between_levels", found.table["low y"].isna().all()) == (is_guess, is_guess)
+
+
 def test_a_row_that_only_comes_near_a_sum_does_not_meet_it(process):
     first = np.random.default_rng(0)
     total = round(first.random(80)[0] + first.integers(1, 11, 80)[0], 2) + 0.01

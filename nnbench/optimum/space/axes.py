@@ -33,7 +33,8 @@ class InputRange:
     step: float = 1.0
     labels: tuple[str, ...] | None = None
     taken_as_whole: bool = False  # only because all of its values in the table are
-    only_ends: bool = False  # the table cannot tell what lies between them
+    has_two_levels: bool = False  # and a centre point, so the table cannot tell what lies between them
+    only_ends: bool = False  # such a factor, unless the user has asked for other values
 
     @property
     def free(self) -> bool:
@@ -72,7 +73,8 @@ def axes_of(measured: Measured, options: SettingsOptions) -> tuple[InputRange, .
         elif k in ranges:
             with within("range"):
                 axis = _narrowed(axis, variable, *_closed(*ranges[k], values), options.anywhere)
-        if k in two_levelled and not (axis.wanted or k in steps):
+        axis = replace(axis, has_two_levels=k in two_levelled)
+        if axis.has_two_levels and not (axis.wanted or k in steps):
             axis = replace(axis, step=_fine_step(axis, variable), only_ends=True)
         # A count is never negative. Whole numbers that are, such as −1, 0 and 1, are the coded levels of a design.
         elif axis.free and k not in steps and (values == np.rint(values)).all() and values.min() >= 0:

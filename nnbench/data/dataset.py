@@ -28,6 +28,7 @@ class Dataset:
     time: Column | None = None  # each row's date, in seconds since 1970
     ids: np.ndarray | None = None  # the table's own name for each row, as text
     id_column: str = ""  # the header of those
+    other_shares: tuple[Column, ...] = ()  # no inputs, but they complete a mixture of some, and so limit their sum
 
     ONLY_IN_ORDER: ClassVar[bool] = False  # its rows can be split by time alone, and need no dates for that
 
@@ -88,6 +89,7 @@ class Dataset:
             self,
             inputs=tuple(map(of, self.inputs)),
             targets=tuple(map(of, self.targets)),
+            other_shares=tuple(map(of, self.other_shares)),
             fixed_test=int((rows >= self.rows - self.fixed_test).sum()),
             row_numbers=self.numbers_of(rows),
             group=of(self.group),

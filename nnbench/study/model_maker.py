@@ -240,7 +240,7 @@ class ModelMaker:
         used = {column.name for column in self.plan.table_of(entry.spec)[1].inputs}
         dropped = [each.name for each in self.plan.with_all_inputs(self.problem.label).inputs if each.name not in used]
         presentation = self.plan.presentation.model_dump(include={"language", "names"})
-        return chosen | presentation | ({"dropped_inputs": dropped} if dropped and self.plan.sweep else {})
+        return chosen | presentation | ({"dropped_inputs": dropped} if dropped else {})
 
     def _rows_of(self, seed: int) -> Rows:
         """Return this seed's training, validation and test rows, which are cached."""

@@ -81,7 +81,7 @@ class Plan:
         return spec.problem, self.supplies.datasets[spec.problem.key]
 
     def with_all_inputs(self, dataset: str) -> Dataset:
-        """Return a table with every input that some setting of a sweep has."""
+        """Return a table with every input that some setting of a sweep has, and with all shares of a mixture."""
         return _with_all_inputs(dataset, self.experiments, self.supplies.datasets)
 
     def index(self, folder: Path) -> Index:
@@ -172,9 +172,9 @@ def _settings_of(label: str, experiments: list[Experiment], datasets: dict[str, 
 
 
 def _with_all_inputs(label: str, experiments: list[Experiment], datasets: dict[str, Dataset]) -> Dataset:
-    """Return the data set of this label with every input that any of its experiments has, in the table's order."""
+    """Return the data set of this label with the inputs of all its experiments, and the other shares of a mixture."""
     settings = _settings_of(label, experiments, datasets)
-    columns = {column.name: column for data in settings for column in data.inputs}
+    columns = {column.name: column for data in settings for column in (*data.other_shares, *data.inputs)}
     return replace(settings[0], inputs=tuple(sorted(columns.values(), key=lambda column: column.position)))
 
 

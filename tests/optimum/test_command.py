@@ -177,3 +177,16 @@ def test_a_prediction_that_is_only_the_models_limit_is_called_so(highest, is_hel
     found = nnbench.optimize(model, "t.csv", maximize="y", range={"x": (0, highest)}, anywhere=True, count=1)
     assert (found.table.iloc[0, 1] < 0.9 * np.exp(5 * highest)) == is_held
     assert any("is no estimate" in note for note in found.notes) == is_held
+
+
+@pytest.mark.parametrize("test_table", [{}, {"test_file": "test.csv"}])
+def test_a_filler_that_is_no_input_still_limits_the_other_shares(test_table):
+    shares = [(a, b, 100 - a - b) for a in range(0, 101, 20) for b in range(0, 101 - a, 20)]
+    table = pd.DataFrame(shares, columns=["a", "b", "water"]).eval("y = a + b - (a - b) ** 2 / 100")
+    table.to_csv("t.csv", index=False)
+    (table.head(6) + 1).to_csv("test.csv", index=False)
+    dataset = {"file": "t.csv", "target": "y", "inputs": ["a", "b"]} | test_table
+    results = study({"dataset": dataset, "algorithms": ["quadratic"], "seeds": 5, "optimize": {"maximize": "y"}})
+    later = nnbench.optimize(results.folder / "models" / "t.best.json", "t.csv", maximize="y").table
+    assert later[["a", "b", "water"]].iloc[0].tolist() == pytest.approx([50, 50, 0], abs=5)
+    assert sum(results._study.tables[0].best.settings.settings[0].inputs) == 100

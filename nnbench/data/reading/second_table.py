@@ -84,7 +84,8 @@ def with_test_rows(
     if ids is not None and loaded.id_column is not None:
         column = present([(first.names[loaded.id_column], loaded.id_column + 1)])
         ids = np.append(ids, table.grid.written(column[0]) if column else [""] * rows)
-    data = replace(data, group=group, time=time, ids=ids)
+    shares = tuple(replace(each, values=np.append(each.values, [np.nan] * rows)) for each in data.other_shares)
+    data = replace(data, group=group, time=time, ids=ids, other_shares=shares)
     return replace(loaded, data=data, notes=loaded.notes + notes)
 
 

@@ -1,5 +1,6 @@
 """Makes a data set from a table and the user's choice of columns."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from nnbench import files, limits
 from nnbench.data.dataset import Dataset
 from nnbench.data.reading.loaded import Loaded, column_roles, keys_of, notes_on_columns, notes_on_rows
 from nnbench.data.reading.second_table import FILE_KEYS, with_test_rows
+from nnbench.data.ties import ties_among
 from nnbench.errors import UserError, plural, within
 from nnbench.notes import Note
 from nnbench.table_files import dates, roles
@@ -19,6 +21,7 @@ from nnbench.table_files.keys import Layout, TableSource
 from nnbench.table_files.table import Table
 
 _GROUP_COLUMNS = 4  # labels of groups stand this far left
+_MOST_COLUMNS_OF_A_RECIPE = 60  # in a wider table, the search for sums would be slow
 
 
 class NoInputsError(UserError):
@@ -153,8 +156,9 @@ def _load(whole: Table, source: TableSource, guess_task: bool, group: str | None
         row_names=source.row_names,
         variables=tuple(reading_keys.get("variables", ())),
     )
+    inputs = tuple(roles.input_column(table, k, k in categorical, source.letter_case) for k in sorted(chosen))
     data = Dataset(
-        tuple(roles.input_column(table, k, k in categorical, source.letter_case) for k in sorted(chosen)),
+        inputs,
         outputs,
         layout=layout,
         row_numbers=table.grid.row_numbers,
@@ -162,12 +166,24 @@ def _load(whole: Table, source: TableSource, guess_task: bool, group: str | None
         time=time.column if time else None,
         ids=None if id_column is None else np.array(table.grid.written(id_column)),
         id_column="" if id_column is None else table.names[id_column],
+        other_shares=() if series else _other_shares(table, inputs, unused),
     )
     # A forecast reads its dates.
     notes += notes_on_columns(table, data, {k: why for k, why in reasons.items() if not (series and k in timed)})
     possible_units = [k for k in others if k not in timed and reasons.get(k) != "design"]
     label_columns = () if series else _label_columns(table, data, possible_units)
     return Loaded(data, column_roles(table, data, reasons), notes, keys_of(table, data), label_columns, id_column)
+
+
+def _other_shares(table: Table, inputs: tuple[Column, ...], unused: list[int]) -> tuple[Column, ...]:
+    """Return those of the unused columns that add up to a constant with some inputs, as a mixture's filler does."""
+    others: list[Column] = []
+    for k in unused if len(inputs) + len(unused) <= _MOST_COLUMNS_OF_A_RECIPE else ():
+        with suppress(UserError):  # a column that is left out need not be readable
+            others += [table.numbers(k)] if table.summaries[k].numbers == table.grid.shape[0] else []
+    ties = ties_among([*inputs, *others]) if others else []
+    mixtures = [tie.signs for tie in ties if tie.signs.min() >= 0 and tie.signs[: len(inputs)].any()]
+    return tuple(column for k, column in enumerate(others, len(inputs)) if any(signs[k] for signs in mixtures))
 
 
 def _label_columns(table: Table, data: Dataset, places: list[int]) -> tuple[Column, ...]:

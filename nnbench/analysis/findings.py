@@ -232,6 +232,7 @@ class LeaderAfterShift:
     before: str
     after: Labels
     place: int  # of the first, after the shift
+    without_variants: bool = False  # the study has some, and they are not counted
 
 
 Finding = (

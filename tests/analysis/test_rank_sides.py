@@ -100,6 +100,11 @@ def test_under_several_budgets_the_bias_is_that_of_the_largest():
     assert "under the largest budget" in sentence(next(functions.centre_bias(bias, twins)), Words())
 
 
+def test_the_lead_after_a_shift_says_if_variants_are_left_out():
+    leads = (findings.LeaderAfterShift("a", ("a",), 1, without_variants) for without_variants in (False, True))
+    assert ["left out" in sentence(lead, Words()) for lead in leads] == [False, True]
+
+
 def test_an_algorithm_is_biased_if_the_shift_multiplies_its_error():
     central = {"drawn": [0.01] * 3, "fair": [2.0] * 3, "stalled": [1.0] * 3, "helped": [90.0] * 3}
     moved = {"drawn": [3.0] * 3, "fair": [2.0] * 3, "stalled": [1.0, 1.0, 58.0], "helped": [1.0] * 3}

@@ -159,7 +159,7 @@ def centre_bias(bias: pd.DataFrame, functions: Sequence[FunctionResults]) -> Ite
     leaders = best_rows(before, 1)
     if len(before) > 1 and len(leaders) == 1 and leaders[0] in after:
         place = 1 + sum(mean_rank < after[leaders[0]] for mean_rank in after.values())
-        yield findings.LeaderAfterShift(leaders[0], best_rows(after, 1), place)
+        yield findings.LeaderAfterShift(leaders[0], best_rows(after, 1), place, bool(_variants(counted)))
     flagged, sure = bias["ratio"] > BIASED, bias["median_ratio"] > BIASED
     biased = bias[flagged & sure].sort_values("ratio", ascending=False)
     ratios = dict(zip(biased["algorithm"], biased["ratio"], strict=True))

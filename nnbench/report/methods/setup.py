@@ -126,9 +126,12 @@ def _decay(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
 
 
 def _decisions(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
-    """Return the clause on balanced class decisions, or an empty text if they are swept or not used."""
-    is_balanced = entry.network.decisions == "balanced" and not _is_swept("decisions", problem, entry)
-    return say("clause.balanced_decisions") if is_balanced else ""
+    """Return the clause on how classes are decided, or an empty text if that is swept or the likeliest class wins."""
+    if _is_swept("decisions", problem, entry):
+        return ""
+    if entry.network.decisions == "balanced":
+        return say("clause.balanced_decisions")
+    return say("clause.weighted_decisions") if _class_weights(problem, entry, say) else ""
 
 
 def _budget(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:

@@ -90,6 +90,8 @@ def _sentences(finding: Finding, words: Words) -> Iterator[str]:
         case findings.LeaderAfterShift():
             kind = "falls" if finding.place > 1 else "shared" if finding.after[1:] else "survives"
             yield words(f"verdict.shift.{kind}", **vars(finding))
+            if finding.without_variants:
+                yield words("verdict.shift.without_variants")
         case findings.CentreBias():
             if finding.biased:
                 yield words("verdict.biased", ratios=each("bias", finding.biased))

@@ -81,6 +81,7 @@ class ScoreGrid:
             failures=has_failures,
             failures_in_ranks=has_failures and ranking,
             friedman=ranking and len(ranking.mean_ranks) > 2 and ranking.test,
+            ranks_of_medians=ranking and [each.label for each in problems if not each.by_mean],
         )
 
     def footer(self, ranking: Ranking | None, unshifted: Ranking | None = None) -> list[list[str]]:

@@ -19,9 +19,9 @@ def starter(rows, inputs):
     return starter_for(Dataset(tuple(Column(f"x{k}", values) for k in range(inputs)), (Column("y", values),)))
 
 
-def written(frame):
+def written(frame, *options):
     write("t.csv", frame.to_csv(index=False))
-    assert cli("init", "t.csv", "--target", "y").code == 0
+    assert cli("init", "t.csv", "--target", "y", *options).code == 0
     assert make_plan(Path("configs/t.yaml"), {}).experiments
     text = Path("configs/t.yaml").read_text(encoding="utf-8")
     return yaml.safe_load(text), text
@@ -33,6 +33,11 @@ def test_the_shares_of_a_mixture_design_are_not_transformed(total_varies, transf
     shares = pd.DataFrame(rng.dirichlet([0.4, 2, 2], 14).round(3), columns=["a", "b", "c"])
     shares["c"] = rng.permutation(shares["c"]) if total_varies else shares["c"]
     assert written(shares.assign(y=rng.normal(size=14)))[0]["dataset"]["transform"] == transform
+
+
+def test_a_mixture_is_known_without_its_filler():
+    shares = pd.DataFrame(np.random.default_rng(0).dirichlet([0.4, 2, 2], 14).round(3), columns=["a", "b", "c"])
+    assert written(shares.eval("y = a * b"), "--ignore", "c")[0]["dataset"]["transform"] == "none"
 
 
 def test_two_inputs_with_a_constant_sum_are_no_mixture():

@@ -77,10 +77,11 @@ def starter_for(data: Dataset) -> Starter:
 
 def _is_mixture(data: Dataset) -> bool:
     """Return whether half the inputs, and three at least, are shares: they have a constant sum, and are no switches."""
-    ties = [] if data.layout.series else ties_among(data.inputs)
+    columns = (*data.inputs, *data.other_shares)
+    ties = [] if data.layout.series else ties_among(columns)
     sums = (np.flatnonzero(tie.signs) for tie in ties if tie.signs.min() >= 0)
-    shares = {k for terms in sums for k in terms if len(np.unique(data.inputs[k].values)) > 2}
-    return len(shares) >= max(3, len(data.inputs) / 2)
+    shares = {k for terms in sums for k in terms if len(np.unique(columns[k].values)) > 2}
+    return len(shares) >= max(3, len(columns) / 2)
 
 
 def _references_for(data: Dataset) -> list[str]:

@@ -2,6 +2,7 @@ import io
 import shutil
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
@@ -32,10 +33,18 @@ def model_for(table, *options):
     return f"results/{stem}/models/{stem}.gsa-bp.json"
 
 
+@pytest.fixture(scope="module")
+def example_study(tmp_path_factory):
+    with chdir(folder := tmp_path_factory.mktemp("example")):
+        EXAMPLE.to_excel("yield.xlsx", index=False)
+        return folder, model_for("yield.xlsx", "--target", "产率")
+
+
 @pytest.fixture
-def model():
-    EXAMPLE.to_excel("yield.xlsx", index=False)
-    return model_for("yield.xlsx", "--target", "产率")
+def model(example_study):
+    folder, path = example_study
+    shutil.copytree(folder, ".", dirs_exist_ok=True)
+    return path
 
 
 def test_help_imports_nothing_heavy():

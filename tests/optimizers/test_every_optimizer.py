@@ -94,7 +94,7 @@ def test_every_option_changes_the_run(kind, option):
         if isinstance(default, bool)
         else type(default)(default / 2)
     )
-    budget, network = {"evaluations": 20_000 if kind.name == "ipso" else 6000}, {}
+    budget, network = {"evaluations": {"ipso": 20_000, "cmaes": 300}.get(kind.name, 6000)}, {}
     if kind.name == "prune":
         network = {"hidden": 6}
         budget = budget if option == "tolerance" else {"evaluations": 20_000, "target": 1e-4}

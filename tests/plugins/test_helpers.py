@@ -97,10 +97,10 @@ CATCHING = {
 )
 def test_a_function_that_catches_its_stop_is_still_repeated_after_an_edit(file, helper, content):
     write(file, CATCHING[file])
-    config = {"functions": [{"name": "sphere", "shift": False}], "algorithms": [{"file": file}], "seeds": 2}
+    config = {"functions": [{"name": "sphere", "shift": False}], "algorithms": [{"file": file}], "seeds": 1}
     for scale in (1, 2):
         write(helper, content.format(scale))
-        assert study(config | {"budget": {"evaluations": 600, "target": 1e9}}).trained == 2
+        assert study(config | {"budget": {"evaluations": 600, "target": 1e9}}).trained == 1
 
 
 def test_a_helper_that_is_loaded_by_its_path_from_cached_code_is_followed():

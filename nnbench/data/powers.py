@@ -24,11 +24,12 @@ def for_input(values: Floats) -> float | None:
     """Return 0 (the log) or 0.5 (the square root), whichever leaves less skew, if the values have a long upper tail.
 
     Return None if they have none, or if neither transform takes out enough of the skew. Levels that were planned on a
-    logarithmic scale, such as 1, 10 and 100, get the log.
+    logarithmic scale, such as 1, 10 and 100, get the log, also beside a control at 0.
     """
     values = values[~np.isnan(values)]
     levels = np.unique(values)
-    if len(levels) > 2 and levels[0] > 0 and (levels[1:] >= _LOGARITHMIC_STEP * levels[:-1]).all():
+    doses = levels[levels != 0]
+    if len(doses) > 2 and doses[0] > 0 and (doses[1:] >= _LOGARITHMIC_STEP * doses[:-1]).all():
         return 0.0
     if values.min() < 0 or _skewness(values) < _SKEWED or len(levels) < _FEW_VALUES:
         return None

@@ -50,7 +50,9 @@ def test_errors_are_carried_on_to_later_times_only_if_they_drift(rate):
     assert coming.mean() == pytest.approx(rate * 64.4, abs=0.03)
 
 
-@pytest.mark.parametrize(("levels", "power"), [([1e-7, 1e-6, 1e-5], 0.0), ([10, 20, 30], None), ([1, 100], None)])
+@pytest.mark.parametrize(
+    ("levels", "power"), [([1e-7, 1e-6, 1e-5], 0.0), ([0, 1, 10, 100], 0.0), ([10, 20, 30], None), ([0, 1, 100], None)]
+)
 def test_levels_a_decade_apart_get_the_log(levels, power):
     assert for_input(np.repeat(levels, 9)) == power
 

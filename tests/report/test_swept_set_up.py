@@ -1,6 +1,7 @@
 """Under a sweep, the chapter's set-up must not describe the first setting as if it were the only one."""
 
 import re
+from types import SimpleNamespace
 
 import docx
 import numpy as np
@@ -11,8 +12,10 @@ import yaml
 from nnbench.analysis.analyse import analyse
 from nnbench.analysis.frames import scores_frame
 from nnbench.analysis.merge import merge
+from nnbench.analysis.sweep import has_failed_settings
 from nnbench.report.figures.progress._curves import lowest_end
 from nnbench.report.figures.progress.convergence import Convergence
+from tests.analysis.made_up import made_up_problem
 from tests.helpers import SMALL, study
 from tests.series.made_up import config, noise, sales
 
@@ -56,6 +59,22 @@ def test_the_linear_predictor_has_the_inputs_of_the_best_setting(order):
     config = {"dataset": {"frame": frame, "target": "y"}, "sweep": {"dataset.inputs": [["a"], ["a", "b"]][::order]}}
     scores = pd.read_csv(study(SMALL | config | {"algorithms": ["lm"]}).folder / "scores.csv")
     assert scores.query("algorithm == 'linear predictor' and score == 'test_rmse'")["mean"].item() < 1e-6
+
+
+def test_swept_class_weights_still_count_in_the_decisions():
+    config = {"dataset": "iris", "seeds": 1, "sweep": {"network.class_weights": [None, "balanced"]}}
+    assert "whose probability times its weight" in chapter(study(SMALL | config))
+
+
+def test_the_rule_of_decisions_is_stated_for_references_too():
+    config = {"dataset": "iris", "seeds": 1, "algorithms": ["linear"], "network": {"decisions": "balanced"}}
+    assert "greatest relative to its share" in chapter(study(config))
+
+
+def test_a_sweep_has_failed_settings_only_if_a_run_has_no_result():
+    for scores, has_failed in (([1.0], False), ([None], True)):
+        entries = made_up_problem({"a": scores}).tried
+        assert has_failed_settings(SimpleNamespace(families={"a": entries})) == has_failed
 
 
 def test_a_comparison_leaves_each_sweep_all_its_choices():

@@ -7,6 +7,7 @@ from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.sweep import varied_keys
 from nnbench.network.initial import UNIT, box_around
 from nnbench.network.layout import Network
+from nnbench.problems.table.spec import learner
 from nnbench.report.document import Block, Paragraph
 from nnbench.report.methods.citing import Citing
 from nnbench.report.methods.parameters import parameters_table
@@ -35,17 +36,20 @@ def setup(analysis: Analysis, say: Citing) -> Iterator[Block]:
 
 def _settings(study: Study, say: Citing) -> Iterator[str]:
     """Yield the sentences on the networks' options, and on the runs' budgets and targets."""
-    for clause in (_hidden_units, _start, _box, _class_weights, _decay, _decisions):
+    for clause in (_hidden_units, _start, _box, _class_weights, _decay):
         yield from _clause_sentences(clause, study.tables, say)
+    yield from _clause_sentences(_decisions, study.tables, say, of_references=True)
     for clause in (_budget, _target):
         yield from _clause_sentences(clause, study.problems, say)
 
 
-def _clause_sentences(clause: Clause, problems: Sequence[ProblemResults], say: Citing) -> Iterator[str]:
+def _clause_sentences(
+    clause: Clause, problems: Sequence[ProblemResults], say: Citing, *, of_references: bool = False
+) -> Iterator[str]:
     """Make a sentence of each distinct clause. It names algorithms and problems only if it is not true of all."""
     users: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for problem in problems:
-        for entry in (entry for entry in problem.entries if entry.stages):
+        for entry in (entry for entry in problem.entries if entry.stages or of_references):
             users[clause(problem, entry, say)].append((problem.label, entry.label))
     every = [pair for pairs in users.values() for pair in pairs]
     users.pop("", None)
@@ -127,11 +131,12 @@ def _decay(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
 
 def _decisions(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
     """Return the clause on how classes are decided, or an empty text if that is swept or the likeliest class wins."""
-    if _is_swept("decisions", problem, entry):
-        return ""
-    if entry.network.decisions == "balanced":
+    settings = [learner(each.spec.method).loss_options for each in problem.settings_of(entry)]
+    rules = {each.decisions for each in settings}
+    if rules == {"balanced"}:
         return say("clause.balanced_decisions")
-    return say("clause.weighted_decisions") if _class_weights(problem, entry, say) else ""
+    has_weights = rules == {"likeliest"} and any(each.class_weights for each in settings)
+    return say("clause.weighted_decisions") if has_weights else ""
 
 
 def _budget(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:

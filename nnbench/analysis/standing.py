@@ -44,6 +44,14 @@ class Standing:
         """Return the algorithm that the verdict sets against the others: the proposed one, or else the best."""
         return self.proposed or self.algorithms[0]
 
+    def marked_best(self, score: Score, means: dict[str, float], shown: dict[str, str]) -> list[str]:
+        """Return the rows whose mean is the best or is `shown` like it, without those that such a best row beats."""
+        best = best_rows(means, score.sign, self.with_failures)
+        leading = {shown[label] for label in best}
+        alike = [label for label in means if shown[label] in leading and label not in self.with_failures]
+        beaten = {label for leader in best for label in self.beaten_by(leader)}
+        return [label for label in dict.fromkeys([*best, *alike]) if label not in beaten]
+
     @property
     def decided(self) -> list[list[float]]:
         """Return the two values of each pair that has a winner."""

@@ -190,6 +190,21 @@ def test_over_a_suite_the_ranks_and_the_tallies_have_the_direction_of_their_file
     )
 
 
+def test_a_mean_that_reads_like_the_best_is_not_bold_if_it_lost():
+    base = np.linspace(1, 2, 8) / 1e10
+    found = report(made_up_function("f", {"m0": 30 * base, "m1": base}, minimum=50), proposed="m0")
+    table = next(block for block in found.screen() if isinstance(block, ReportTable))
+    assert [table.header[column] for _, column in table.bold] == ["m1"]
+
+
+def test_figures_in_prose_with_a_winner_never_read_alike():
+    base = np.linspace(1, 2, 8) / 1e4
+    found = report(made_up_function("f", {"m0": 7 + 30 * base, "m1": 7 + base / 3, "m2": 9 + base}), proposed="m0")
+    assert "m1 has the best mean error, 7.000. The proposed m0 reaches 7.00" in " ".join(passages(found))
+    found = report(made_up_function("f", {"m0": 7 + 2 * base, "m1": 7 + base / 2, "m2": 9 + base}), proposed="m0")
+    assert "7.0001. The proposed m0 reaches 7.0003." in " ".join(passages(found))
+
+
 def test_two_figures_with_a_winner_never_read_alike():
     base = np.linspace(1, 2, 8) / 1e4
     found = report(made_up_function("f", {"m0": 30 * base, "m1": base}, minimum=5000), proposed="m0")

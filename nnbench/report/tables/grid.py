@@ -7,7 +7,6 @@ import numpy as np
 
 from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.frames import described
-from nnbench.analysis.standing import best_rows
 from nnbench.analysis.statistics.pairs import Pair, tally
 from nnbench.analysis.statistics.ranks import Ranking
 from nnbench.report.numbers import compared_figure, digits_apart
@@ -66,12 +65,9 @@ class ScoreGrid:
     def best(self, problem: ProblemResults, shown: Sequence[str], row: int) -> set[tuple[int, int]]:
         """Return the cells of the best mean and those that read the same, in a table with two columns of labels."""
         means = dict(zip(self.labels, self.figures(problem, "mean"), strict=True))
-        failing = self._standings[problem.label].with_failures
-        best = [self.labels.index(label) for label in best_rows(means, problem.reported.sign, failing)]
-        alike = [
-            k for k, label in enumerate(self.labels) if best and shown[k] == shown[best[0]] and label not in failing
-        ]
-        return {(row, k + 2) for k in (*best, *alike)} if len(shown) > 1 else set()
+        cells = dict(zip(self.labels, shown, strict=True))
+        best = self._standings[problem.label].marked_best(problem.reported, means, cells)
+        return {(row, self.labels.index(label) + 2) for label in best} if len(shown) > 1 else set()
 
     def notes(self, problems: Sequence[ProblemResults], ranking: Ranking | None) -> list[str]:
         """Explain the marks, the ranks, and what failed runs do to the figures."""

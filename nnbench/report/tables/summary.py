@@ -82,17 +82,13 @@ def _means_table(analysis: Analysis, problem: TableResults, words: Words) -> Rep
     rows = rows_with(shown)
     if sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True)) > _ROOM:
         rows = rows_with([problem.reported])
-    bold, failing = set(), analysis.standings[problem.label].with_failures
+    bold, labels = set(), [source.label for source in sources]
     for k, score in enumerate(shown, start=1):
-        best = best_rows({source.label: cells.mean(source, score) for source in sources}, score.sign, failing)
         if score.part == "test" and len(sources) > 1:
-            means = [row[k].partition(" ±")[0] for row in rows]
-            leading = [mean for mean, source in zip(means, sources, strict=True) if source.label in best]
-            bold |= {
-                (r, k)
-                for r, source in enumerate(sources)
-                if source.label in best or (means[r] in leading and source.label not in failing)
-            }
+            means = {source.label: cells.mean(source, score) for source in sources}
+            printed = {label: row[k].partition(" ±")[0] for label, row in zip(labels, rows, strict=True)}
+            best = analysis.standings[problem.label].marked_best(score, means, printed)
+            bold |= {(labels.index(label), k) for label in best}
     facts["notes"] += cells.pooling_notes(shown)
     return words.table(
         "means", problem.label, [words("column.algorithm"), *map(words.score, shown)], rows, facts, bold=bold

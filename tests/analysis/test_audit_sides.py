@@ -109,3 +109,10 @@ def test_rivals_that_always_fail_do_not_make_a_winner_impossible():
     analysis = analyse(Study("s", [problem]))
     assert analysis.standings["data"].winner("good", "poor") == "good"
     assert "no_winner_possible" not in [each.kind for each in analysis.audit]
+
+
+@pytest.mark.parametrize(("seeds", "kind"), [(5, "no_winner_possible"), (6, "few_seeds")])
+def test_wilcoxons_test_needs_six_seeds_and_a_concern_of_all_problems_names_none(seeds, kind):
+    errors = np.linspace(1, 2, seeds)
+    audit = analyse(Study("s", [made_up_problem({"a": errors, "b": 2 * errors})])).audit
+    assert [(each.kind, each.places) for each in audit if each.count == seeds] == [(kind, ())]

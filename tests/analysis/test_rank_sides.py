@@ -100,6 +100,12 @@ def test_under_several_budgets_the_bias_is_that_of_the_largest():
     assert "under the largest budget" in sentence(next(functions.centre_bias(bias, twins)), Words())
 
 
+@pytest.mark.parametrize(("sets", "is_significant"), [(5, False), (6, True)])
+def test_two_algorithms_are_a_critical_difference_apart_just_if_the_sign_test_says_so(sets, is_significant):
+    test = friedman(np.tile([1.0, 2.0], (sets, 1)))
+    assert (test.p < 0.05, test.critical_difference < 1) == (is_significant, is_significant)
+
+
 def test_the_lead_after_a_shift_says_if_variants_are_left_out():
     leads = (findings.LeaderAfterShift("a", ("a",), 1, without_variants) for without_variants in (False, True))
     assert ["left out" in sentence(lead, Words()) for lead in leads] == [False, True]

@@ -187,6 +187,7 @@ def test_a_method_that_is_mostly_sooner_but_can_miss_is_not_said_to_cost_less(mi
         for run in entry.runs:
             run.__dict__["evaluations"] = 10_000
     assert said in " ".join(verdict(problem))
+    assert said in " ".join(getattr(block, "text", "") for block in report(problem).chapter().sections[4].blocks)
 
 
 def test_the_mape_is_in_percent_as_in_the_tables():
@@ -224,6 +225,13 @@ def test_variants_from_separate_files_form_the_ablation():
         (False, ["new", "rival"]),
         (True, ["new", "half"]),
     ]
+
+
+def test_a_variant_runs_the_proposed_code_under_a_label_of_its_own():
+    function = made_up_function("f", dict.fromkeys(("new", "half", "lm", "other"), BASE))
+    method = function.tried[0].spec.method.model_copy(update={"stages": (StageSpec(name="bp"),)})
+    suites = report(with_spec(function, "other", method=method), proposed="new").analysis.suites
+    assert [suite.labels for suite in suites] == [["new", "lm", "other"], ["new", "half"]]
 
 
 def test_only_a_table_with_a_failing_algorithm_speaks_of_failures():

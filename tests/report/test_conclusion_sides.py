@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -124,6 +125,13 @@ def test_the_conclusion_places_each_winner_and_each_limit_on_its_own_data_set():
     text = "\n".join(block.text for block in blocks if isinstance(block, Paragraph))
     assert re.findall(r"(?m)^(\w): The best .* that of (\w)\.", text) == [("x", "a"), ("y", "b")]
     assert re.search(r"\bx\b", next(limit for limit in blocks[-1].items if "b failed" in limit))
+
+
+def test_a_grid_counts_the_wins_only_among_the_algorithms_that_it_shows():
+    found = reported("test_rmse")
+    grid = ScoreGrid(found.analysis, found.analysis.study.problems, ["own", "twin"], found.words)
+    tallies, _ = grid.footer(SimpleNamespace(mean_ranks={}))
+    assert tallies[2:] == ["0/1/0", "0/1/0"]
 
 
 def test_a_grid_marks_no_rival_that_it_does_not_show():

@@ -68,6 +68,16 @@ def test_classes_are_chosen_by_the_brier_score_and_the_accuracy_to_expect_is_the
     assert chosen.expected == approx({"test_accuracy": 0.9})
 
 
+@pytest.mark.parametrize(("name", "chosen"), [("quadratic", "behind"), ("gp", "ahead")])
+def test_of_the_references_only_the_quadratic_keeps_its_place_when_just_behind(name, chosen):
+    problem = with_errors({"ahead": [0.1], "behind": [0.1]}, resampled=True)
+    problem = with_spec(problem, "behind", method=ReferenceModel(name=name, loss_options=LossOptions()), budget=None)
+    errors = np.random.default_rng(0).normal(size=40)
+    pairs = zip(problem.tried, (errors, 1.02 * errors[::-1]), strict=True)
+    held_out = {entry: HeldOut(ROWS, (ROWS + 1 + error)[:, None]) for entry, error in pairs}
+    assert choose_model(problem, NUMBERS, held_out, problem.tried).entry.label == chosen
+
+
 def test_the_best_of_many_equal_methods_is_expected_to_do_worse_than_it_scored():
     problem, rng = with_errors({label: [0.1] for label in "abcdefgh"}, resampled=True), np.random.default_rng(0)
     held_out = {entry: HeldOut(ROWS, rng.normal(ROWS + 1.0)[:, None]) for entry in problem.tried}

@@ -158,6 +158,8 @@ def _chain(label: str, entries: list[MethodRuns], namesakes: set[str], say: Citi
             yield say("chain.form_of" if is_plain else "chain.only", label=label, stage=stages[0])
     if method.restarts and len({getattr(entry.spec.method, "restarts", None) for entry in entries}) == 1:
         yield say("chain.restarted", label=label, restarts=_restarts(method.restarts, say))
+        if len(stages) > 1:
+            yield say("chain.shares_of_a_start")
     if any(run.own_start for run in runs):
         yield say("own_start", label=label)
     if sized := [run for run in runs if run.sizes]:

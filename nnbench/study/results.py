@@ -229,9 +229,12 @@ class ProblemResults(Generic[Kind]):
 
     @cached_property
     def splits(self) -> list[RecordSummary]:
-        """One finished run for each seed. Under a sweep it has the best setting, and so that setting's inputs."""
-        leading = [choice.best([*self.chosen.values()], self.criterion)] if self.chosen else []
-        by_seed = {run.seed: run for entry in (*self.tried[::-1], *leading) for run in entry.ok}
+        """One finished run for each seed. Under a sweep it has the setting that the linear predictor chooses there."""
+        key, sign = self.criterion.key, self.criterion.sign
+        runs = [run for entry in self.tried for run in entry.ok]
+        if self.families:
+            runs.sort(key=lambda run: sign * run.baselines.get("linear", {}).get(key, sign * np.inf))
+        by_seed = {run.seed: run for run in reversed(runs)}
         return [run for _, run in sorted(by_seed.items())]
 
 

@@ -61,6 +61,13 @@ def test_the_linear_predictor_has_the_inputs_of_the_best_setting(order):
     assert scores.query("algorithm == 'linear predictor' and score == 'test_rmse'")["mean"].item() < 1e-6
 
 
+def test_the_linear_predictor_chooses_its_own_transform():
+    frame = pd.DataFrame(np.random.default_rng(0).lognormal(size=(60, 2)), columns=["a", "b"]).eval("y = 9 + a + b")
+    config = {"dataset": {"frame": frame, "target": "y"}, "sweep": {"dataset.transform": [["a", "y"], "none"]}}
+    scores = pd.read_csv(study(SMALL | config | {"algorithms": ["pso"]}).folder / "scores.csv")
+    assert scores.query("algorithm == 'linear predictor' and score == 'test_rmse'")["mean"].item() < 1e-6
+
+
 def test_swept_class_weights_still_count_in_the_decisions():
     config = {"dataset": "iris", "seeds": 1, "sweep": {"network.class_weights": [None, "balanced"]}}
     assert "whose probability times its weight" in chapter(study(SMALL | config))

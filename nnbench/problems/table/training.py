@@ -31,8 +31,6 @@ from nnbench.problems.table.spec import TableSpec, with_decisions
 from nnbench.search.chain import SearchResult, minimise
 from nnbench.table_files.column import Column
 
-_BASELINE_PARTS: tuple[Part, ...] = ("train", "test")
-
 
 @dataclass(frozen=True)
 class Answers:
@@ -147,8 +145,8 @@ class PreparedTable(Prepared):
             return self.packed(self.assess(self.fit_reference(method.name, seed)[0]))
         return self.packed(self.assess(self.answerer(self.spec.member(model))))
 
-    def assess(self, answerer: Answerer, parts: Sequence[Part] = PARTS) -> Assessment:
-        """Predict and score the rows of these parts of the split."""
+    def assess(self, answerer: Answerer, parts: Sequence[Part] = PARTS, *, with_shares: bool = True) -> Assessment:
+        """Predict and score the rows of these parts of the split. Only a test between methods needs the shares."""
         by_key: dict[str, float] = {}
         predictions: dict[Part, Floats] = {}
         shares = None
@@ -162,7 +160,7 @@ class PreparedTable(Prepared):
             ]
             for tally in tallies:
                 by_key |= tally.scores(part)
-            if part == "test" and parts == PARTS:
+            if part == "test" and parts == PARTS and with_shares:
                 shares = self._shares(tallies)
         return Assessment(by_key, shares, predictions)
 
@@ -176,7 +174,7 @@ class PreparedTable(Prepared):
         """The scores of the constant and the linear predictor. Beside a known function they would say nothing."""
         if self.data.whole:
             return {}
-        return {name: self.assess(self._baseline(name), _BASELINE_PARTS).scores for name in BASELINES}
+        return {name: self.assess(self._baseline(name), with_shares=False).scores for name in BASELINES}
 
     def _baseline(self, name: str) -> Answerer:
         """Fit the constant or the linear baseline. Unlike a reference model, it never sees the validation rows."""

@@ -11,8 +11,11 @@ from sklearn.ensemble import ExtraTreesRegressor
 
 from benchmarks.claims import Traits, loses_random_split, tables
 from nnbench import UserError
+from nnbench.data.dataset import Dataset
+from nnbench.data.dependence.near_copies import samples_of
 from nnbench.data.dependence.quick_model import _by_trees
 from nnbench.study.plan import make_plan
+from nnbench.table_files.column import Column
 from tests.helpers import cli, write
 
 ROWS = 120
@@ -301,3 +304,10 @@ def test_a_design_that_is_listed_along_the_edge_of_its_region_is_no_log():
     angles = np.arange(16) * np.pi / 8
     frame = pd.DataFrame({"a": np.cos(angles), "b": np.sin(angles), "y": np.cos(3 * angles) + angles}).round(3)
     assert arrangement(planned(frame)) == "random"
+
+
+def test_a_replicated_design_keeps_its_replicates_together_but_never_loses_its_whole_centre():
+    edges = [point for point in product((-1.0, 0.0, 1.0), repeat=3) if point.count(0) == 1]
+    runs = np.array([*edges, *[(0, 0, 0)] * 3] * 2)
+    data = Dataset(tuple(map(Column, "abc", runs.T)), (Column("y", np.arange(30.0)),))
+    assert sorted(np.bincount(samples_of(data))) == [1] * 6 + [2] * 12

@@ -112,8 +112,8 @@ def _near_copies(data: Dataset) -> Iterator[Grouping]:
         return
     samples = samples_of(data)
     sizes = np.bincount(samples)[np.unique(samples)]
-    # A design repeats its centre point on purpose.
-    enough = (sizes > 1).mean() >= (0.5 if is_design(data) else 0.02)
+    # A design repeats a few settings on purpose.
+    enough = sizes[sizes > 1].sum() >= 0.6 * data.rows if is_design(data) else (sizes > 1).mean() >= 0.02
     if enough and len(sizes) >= _FEWEST_LABELS and sizes.max() < data.rows / 2:
         settings = combinations_of([np.unique(column.values, return_inverse=True)[1] for column in data.inputs])
         yield Grouping("near_copies", samples, is_marked=bool(settings.max() < 0.98 * data.rows - 1))

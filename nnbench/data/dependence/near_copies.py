@@ -5,13 +5,14 @@ from math import prod
 
 import numpy as np
 
-from nnbench.arrays import Floats, Indices
+from nnbench.arrays import Floats, Indices, Mask
 from nnbench.data.dataset import Dataset
 from nnbench.data.ties import ties_among
 from nnbench.table_files.column import Column
 
 NEAR_COPIES = "near copies"  # the value of `split.group` that keeps them together
 _DESIGN_LEVELS = 6  # an input with more values is measured, and not set
+_TOP_CODES_WITH_A_MIDDLE = (2, 4)  # of three and of five levels
 _FEWEST_SAMPLES = 15  # fewer combinations of some inputs are the levels of a factor
 _JUMP = 3  # a row's copies are this many times nearer to it than the next sample is
 _MOST_COPIES, _PROBED_ROWS, _MOST_COLUMNS = 40, 200, 50
@@ -30,6 +31,10 @@ def samples_of(data: Dataset) -> Indices:
     codes = [np.unique(column.values, return_inverse=True)[1] for column in data.inputs]
     settings = combinations_of(codes)
     if is_design(data):
+        # Without any run at its centre, a design cannot show a curvature. So those runs are not held out together.
+        factors = [code for column, code in zip(data.inputs, codes, strict=True) if not column.labels]
+        if len(factors) > 1 and all(code.max() in _TOP_CODES_WITH_A_MIDDLE for code in factors):
+            return combinations_of([settings, _at_centre(factors) * np.arange(1, data.rows + 1)])
         return settings
     distinct = np.unique(settings, return_index=True)[1]
     measured = sum(
@@ -56,9 +61,14 @@ def is_full_grid(data: Dataset) -> bool:
     codes = [np.unique(column.values, return_inverse=True)[1] for column in data.inputs]
     following = {np.flatnonzero(tie.signs)[0] for tie in ties_among(data.inputs)}  # as a mixture's first share does
     free = [each for k, each in enumerate(codes) if k not in following]
-    at_middle = [each == 1 for each in free if each.max() == 2]
-    off_centre = ~np.all(at_middle, axis=0) if at_middle else slice(None)
+    off_centre = ~_at_centre(free) if free else slice(None)
     return 2 * (int(combinations_of(codes).max()) + 1) >= prod(len(np.unique(each[off_centre])) for each in free)
+
+
+def _at_centre(codes: list[Indices]) -> Mask:
+    """Return which rows have the middle level of every factor that has one. If no factor has, no row is marked."""
+    at_middle = [2 * each == each.max() for each in codes if each.max() in _TOP_CODES_WITH_A_MIDDLE]
+    return np.all(at_middle, axis=0) if at_middle else np.zeros(len(codes[0]), bool)
 
 
 def combinations_of(codes: list[Indices]) -> Indices:

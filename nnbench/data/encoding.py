@@ -11,6 +11,7 @@ from pydantic import Field, field_validator
 
 from nnbench.arrays import Floats, Indices, Mask
 from nnbench.data import powers
+from nnbench.data.probabilities import nearest_probabilities
 from nnbench.data.steps import Clip, Exp, Fill, Floor, Indicate, Log, Power, Rescale, Shift, Steps, apply
 from nnbench.errors import UserError, suggest
 from nnbench.options import Options, Range, as_list
@@ -321,16 +322,6 @@ class Encoding:
         )
         target = replace(self.classes, training_weights=of_training, decision_weights=of_decisions)
         return replace(self, targets=(target,))
-
-
-def nearest_probabilities(outputs: Floats) -> Floats:
-    """Project each row of outputs onto the simplex, since outputs trained by squared error can leave [0, 1].
-
-    The projection keeps the order of the outputs, and leaves true probabilities as they are.
-    """
-    falling = -np.sort(-outputs, axis=1)
-    excess = ((falling.cumsum(axis=1) - 1) / np.arange(1, outputs.shape[1] + 1)).max(axis=1, keepdims=True)
-    return np.maximum(outputs - excess, 0.0)
 
 
 def _joined(variables: Sequence[Any]) -> Variable:

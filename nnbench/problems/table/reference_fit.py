@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from nnbench.arrays import Floats
-from nnbench.data.encoding import Encoding, nearest_probabilities
+from nnbench.data.encoding import Encoding
+from nnbench.data.probabilities import nearest_probabilities
 from nnbench.problems.table.predictor import Predictor
 from nnbench.problems.table.reference_predictors import (
     StoredPredictor,

@@ -190,6 +190,12 @@ def test_a_method_that_is_mostly_sooner_but_can_miss_is_not_said_to_cost_less(mi
     assert said in " ".join(getattr(block, "text", "") for block in report(problem).chapter().sections[4].blocks)
 
 
+def test_no_one_is_said_to_be_ahead_beside_a_p_value_that_weighs_failures():
+    scores = {"frail": [None, None, None, *(0.99 * BASE[3:])], "steady": BASE[::-1]}
+    said = " ".join(verdict(made_up_problem(scores, resampled=True)))
+    assert "without a result against" in said and "is ahead" not in said
+
+
 def test_the_mape_is_in_percent_as_in_the_tables():
     said = " ".join(verdict(made_up_problem({"a": BASE / 100, "b": BASE / 10}, "test_mape", resampled=True)))
     assert "test MAPE of 1.500%" in said and "1.500% against 15.00%" in said

@@ -20,7 +20,9 @@ def gap_line(gap: Gap, words: Words) -> str:
     figures = words("gap.figures", score=score, first=first, second=second)
     runs = words("gap.runs_with_ties" if gap.tied else "gap.runs", gap=gap) if gap.is_paired else ""
     facts = {"gap": gap, "typical": score, "figures": figures, "gain": _gain(gap, words), "runs": runs}
-    sentences = [words(f"gap.{gap.outcome}", **facts, test=_test(gap, words))]
+    # The test also weighs the failures, so it need not lean to the better figure of the other runs.
+    is_mixed = gap.outcome == "undecided" and gap.failures[0] != gap.failures[1]
+    sentences = [words("gap.with_failures" if is_mixed else f"gap.{gap.outcome}", **facts, test=_test(gap, words))]
     if gap.has_unshared_seeds:
         sentences.append(words("gap.shared_seeds", gap=gap))
     if gap.outcome == "undecided" and gap.uncorrected_p < ALPHA <= gap.p:

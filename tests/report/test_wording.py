@@ -103,6 +103,11 @@ def test_the_methods_say_what_a_restarted_br_keeps_and_what_it_hands_on():
     assert "The resulting network was then handed to BP" in text
 
 
+def test_a_stage_that_needs_no_box_is_said_to_move_freely():
+    config = {"algorithms": ["ga-pso"], "network": {"hidden": 3, "bounds": "none"}, "seeds": 1}
+    assert "for each weight, but PSO moved freely" in " ".join(paragraphs(study(SMALL | config)))
+
+
 def test_the_methods_give_the_box_that_the_search_had():
     config = {"dataset": {"name": "friedman", "rows": 40, "scale": [0, 1]}, "algorithms": ["de", "pso", "bp"]}
     text = " ".join(paragraphs(study(SMALL | config)))

@@ -9,6 +9,7 @@ from nnbench.network.initial import UNIT, box_around
 from nnbench.network.layout import Network
 from nnbench.problems.table.spec import learner
 from nnbench.report.document import Block, Paragraph
+from nnbench.report.methods.algorithms import short_name
 from nnbench.report.methods.citing import Citing
 from nnbench.report.methods.parameters import parameters_table
 from nnbench.report.methods.rows import preparation_sentences, split_sentences
@@ -110,7 +111,10 @@ def _box(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
             for run in each.ok
         }
         boxes = {box_around(Network(*shape, 1, network.activation), network.start, scale) for shape in shapes}
-    return say("clause.boxes" if len(boxes) > 1 else "clause.box", box=min(boxes))
+    text = say("clause.boxes" if len(boxes) > 1 else "clause.box", box=min(boxes))
+    stages = zip(entry.spec.stages, entry.traits, strict=True)
+    free = [short_name(stage) for stage, traits in stages if traits.keeps_to_box == "if-bounded"]
+    return say("clause.partly_boxed", text=text, stages=free) if free and not network.bounds else text
 
 
 def _class_weights(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:

@@ -230,10 +230,11 @@ class ProblemResults(Generic[Kind]):
     @cached_property
     def splits(self) -> list[RecordSummary]:
         """One finished run for each seed. Under a sweep it has the setting that the linear predictor chooses there."""
-        key, sign = self.criterion.key, self.criterion.sign
+        # Where a stored run has no validation score of the linear predictor, its training score chooses.
+        keys, sign = (self.criterion.key, Score("train", self.criterion.measure).key), self.criterion.sign
         runs = [run for entry in self.tried for run in entry.ok]
         if self.families:
-            runs.sort(key=lambda run: sign * run.baselines.get("linear", {}).get(key, sign * np.inf))
+            runs.sort(key=lambda run: [sign * run.baselines.get("linear", {}).get(key, sign * np.inf) for key in keys])
         by_seed = {run.seed: run for run in reversed(runs)}
         return [run for _, run in sorted(by_seed.items())]
 

@@ -3,6 +3,7 @@
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from scipy import stats
@@ -17,6 +18,7 @@ from nnbench.search.budget import Budget, Spent
 from nnbench.study.entry import MethodRuns
 from tests.analysis.made_up import made_up_function, with_spec
 from tests.analysis.sides import ERRORS, either_order, either_score, pairs_on, with_errors
+from tests.helpers import study
 
 
 @either_order
@@ -165,3 +167,16 @@ def test_no_leader_after_the_shift_is_named_from_one_of_several_functions():
     errors = {"f": {"a": [1.0], "b": [2.0]}, "g": {"c": [1.0], "d": [2.0]}}
     twins = [made_up_function(name, own, shifted) for name, own in errors.items() for shifted in (False, True)]
     assert [type(each) for each in functions.centre_bias(functions.bias_frame(twins), twins)] == [findings.CentreBias]
+
+
+@pytest.mark.parametrize(("target", "counted"), [(["bad", "good"], 3), ([0.5, 1.75], 2)])
+def test_equal_classes_do_not_make_two_files_one_problem_but_equal_numbers_do(target, counted):
+    for seed, name in enumerate(("tea", "steel")):
+        inputs = pd.DataFrame(np.random.default_rng(seed).normal(size=(20, 2)), columns=["a", "b"])
+        inputs.assign(y=np.repeat(target, 10)).to_csv(f"{name}.csv", index=False)
+    task = "classification" if counted == 3 else "regression"
+    tables = [{"file": f"{name}.csv", "target": "y", "task": task} for name in ("tea", "steel")]
+    datasets = [*tables, tables[0] | {"label": "less", "inputs": ["a"]}, "iris"]
+    results = study({"datasets": datasets, "algorithms": ["bp", "lm"], "seeds": 1, "budget": {"iterations": 2}})
+    assert len(rank(results._study.problems, []).datasets) == counted
+    assert "counts once in these ranks, here as tea." in " ".join(results.verdict)

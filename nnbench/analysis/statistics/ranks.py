@@ -1,7 +1,7 @@
 """This module ranks algorithms over problems, with Friedman's test and Nemenyi's critical difference (Demšar 2006)."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,6 +58,16 @@ def friedman(losses: Floats) -> FriedmanTest:
     return FriedmanTest(ranks.mean(axis=0), float(statistic), float(p), critical)
 
 
+def _original(problem: ProblemResults) -> Hashable:
+    """Return a value that the variants of a problem share.
+
+    Equal numbers as targets show that two tables hold the same samples. Equal classes do not: many tables have a
+    hundred rows of each class, in order. So these must also come from the same file.
+    """
+    has_classes = problem.spec.task == "classification"
+    return problem.spec.original, has_classes and problem.tried[0].experiment.origin.name
+
+
 def rank(
     problems: Sequence[ProblemResults], pairs: Sequence[Pair], among: Collection[str] | None = None
 ) -> Ranking | None:
@@ -71,7 +81,7 @@ def rank(
     distinct: dict[object, ProblemResults] = {}
     for problem in sorted(problems, key=lambda problem: (-len(problem.entries), *larger_budget_first(problem))):
         if len(problem.entries) > 1:
-            distinct.setdefault(problem.spec.original, problem)
+            distinct.setdefault(_original(problem), problem)
     typical = [_losses_to_rank(problem) for problem in distinct.values()]
     if len(typical) < 2:
         return None
@@ -94,7 +104,7 @@ def rank(
     counts = dict.fromkeys(("wins", "ties", "losses"), "Int64")
     frame = pd.DataFrame(rows, columns=["algorithm", "mean_rank", *counts]).astype(counts)
     frame = frame.assign(friedman=test.statistic, p=test.p, critical_difference=test.critical_difference)
-    variants = Counter(problem.spec.original for problem in problems)
+    variants = Counter(map(_original, problems))
     standing_in = tuple(problem.label for original, problem in distinct.items() if variants[original] > 1)
     return Ranking(frame.sort_values(["mean_rank", "algorithm"], ignore_index=True), datasets, test, standing_in)
 

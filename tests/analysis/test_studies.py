@@ -90,7 +90,7 @@ def test_a_starved_stage_and_a_picked_size_are_in_the_verdict():
         "budget": {"evaluations": 600, "flips": "calls"},
     }
     found = study(SMALL | config)
-    assert any("fewer than 5 steps of pso-lm and ipso (in a chain, of lm)" in line for line in found.audit)
+    assert any("fewer than 5 steps of pso-lm and ipso in a row (in a chain, of lm)" in line for line in found.audit)
     assert "The budget was too small for pso-lm and ipso" in found.verdict[-1]
     assert f"ipso keeps {found.summary['hidden'][1]:g} of 40." in found.verdict[-2]
 

@@ -127,3 +127,9 @@ def test_a_methods_pooled_r2_does_not_change_beside_one_with_more_seeds():
         for each in (few._study, merge([few._study, many._study]))
     )
     assert alone == beside
+
+
+def test_each_of_two_losses_is_given_with_its_data_sets():
+    datasets = [{"name": "wine", "network": {"loss": "cross-entropy"}}, "iris"]
+    text = chapter(study({"datasets": datasets, "algorithm": "bp", "seeds": 1, "budget": {"iterations": 2}}))
+    assert "On wine, the loss was the cross-entropy. On iris, the loss was the mean squared error." in text

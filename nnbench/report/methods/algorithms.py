@@ -65,6 +65,12 @@ def is_on_network(entry: MethodRuns) -> bool:
     return entry.spec.problem.task != "function"
 
 
+def losses_in(study: Study) -> list[str]:
+    """Return the names of the losses with which the study's networks were trained, each once."""
+    entries = (entry for problem in study.tables for entry in problem.tried if entry.stages)
+    return list(dict.fromkeys(entry.network.loss for entry in entries))
+
+
 def _network(study: Study, say: Citing) -> Iterator[str]:
     """Yield the sentences that define the networks' layers and losses, if the study trains any."""
     networks = [entry.network for problem in study.tables for entry in problem.tried if entry.stages]
@@ -73,7 +79,9 @@ def _network(study: Study, say: Citing) -> Iterator[str]:
         if any(len(each.hidden) > 1 for each in networks):
             yield say("network.further_layers")
         yield say("network.output_layer")
-        yield from (say(f"network.{loss}") for loss in dict.fromkeys(each.loss for each in networks))
+        if len(losses := losses_in(study)) > 1:
+            yield say("network.two_losses")
+        yield from (say(f"network.{loss}") for loss in losses)
 
 
 def _inertia_changes(stage: StageSpec) -> bool:

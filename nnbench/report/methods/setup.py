@@ -9,7 +9,7 @@ from nnbench.network.initial import UNIT, box_around
 from nnbench.network.layout import Network
 from nnbench.problems.table.spec import learner
 from nnbench.report.document import Block, Paragraph
-from nnbench.report.methods.algorithms import short_name
+from nnbench.report.methods.algorithms import losses_in, short_name
 from nnbench.report.methods.citing import Citing
 from nnbench.report.methods.parameters import parameters_table
 from nnbench.report.methods.rows import preparation_sentences, split_sentences
@@ -37,6 +37,8 @@ def setup(analysis: Analysis, say: Citing) -> Iterator[Block]:
 
 def _settings(study: Study, say: Citing) -> Iterator[str]:
     """Yield the sentences on the networks' options, and on the runs' budgets and targets."""
+    if len(losses_in(study)) > 1:
+        yield from _clause_sentences(_loss, study.tables, say)
     for clause in (_hidden_units, _start, _box, _class_weights, _decay):
         yield from _clause_sentences(clause, study.tables, say)
     yield from _clause_sentences(_decisions, study.tables, say, of_references=True)
@@ -115,6 +117,11 @@ def _box(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
     stages = zip(entry.spec.stages, entry.traits, strict=True)
     free = [short_name(stage) for stage, traits in stages if traits.keeps_to_box == "if-bounded"]
     return say("clause.partly_boxed", text=text, stages=free) if free and not network.bounds else text
+
+
+def _loss(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
+    """Return the clause on what training minimised, or an empty text if that is swept."""
+    return "" if _is_swept("loss", problem, entry) else say(f"clause.loss.{entry.network.loss}")
 
 
 def _class_weights(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:

@@ -11,7 +11,7 @@ from nnbench.problems.methods import Chain, Method, NetworkChain, StageSpec
 from nnbench.search.budget import Budget
 
 # Raise it when a change outside the optimizers alters what a run gives. tests/golden.json tells when that is so.
-ENGINE = 9
+ENGINE = 10
 
 
 class Spec(Frozen):

@@ -211,3 +211,10 @@ def test_compare_tunes_two_sweeps_as_one_only_if_they_differ_in_nothing_else(ine
         cli("run", write(f"{name}.yaml", SMALL | keys), *QUICK)
     assert cli("compare", "--no-figures").code == 0
     assert pd.read_csv("results/comparison/summary.csv")["algorithm"].tolist() == rows
+
+
+def test_the_constant_predictor_is_the_mean_of_the_values_under_a_logarithm_too():
+    x = np.random.default_rng(0).normal(size=60)
+    dataset = {"frame": pd.DataFrame({"x": x, "y": np.exp(2 * x)}), "target": "y", "transform": ["y"]}
+    scores = study(SMALL | {"dataset": dataset, "seeds": 2}).scores.set_index(["algorithm", "score"])
+    assert scores.loc[("constant predictor", "train_r2"), "mean"] == approx(0, abs=1e-9)

@@ -1,7 +1,7 @@
 """This module prepares a table's rows, trains on them and scores the result, for studies and estimators alike."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import floor, log10
 from typing import Any
@@ -178,7 +178,12 @@ class PreparedTable(Prepared):
 
     def _baseline(self, name: str) -> Answerer:
         """Fit the constant or the linear baseline. Unlike a reference model, it never sees the validation rows."""
-        return self.answerer(BASELINES[name].fit(name, self.encoding, self.encoded["train"], None, 0))
+        inputs, targets = self.encoded["train"]
+        if name == "constant" and not self._labels:  # the mean is that of the values, and not of their logarithms
+            rows = self.rows["train"]
+            means = [replace(each, values=np.full(len(rows), each.values[rows].mean())) for each in self.data.targets]
+            targets = self.encoding.encode_targets(means, np.arange(len(rows)))
+        return self.answerer(BASELINES[name].fit(name, self.encoding, (inputs, targets), None, 0))
 
     def _objective_for(self, options: NetworkOptions) -> NetworkObjective:
         """Return the objective of this network on the training rows.

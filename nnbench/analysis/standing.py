@@ -5,7 +5,7 @@ Tables, sentences and figures all read it from here.
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, takewhile
 
 import numpy as np
 
@@ -45,11 +45,13 @@ class Standing:
         return self.proposed or self.algorithms[0]
 
     def marked_best(self, score: Score, means: dict[str, float], shown: dict[str, str]) -> list[str]:
-        """Return the rows whose mean is the best or is `shown` like it, without those that such a best row beats."""
+        """Return the rows with the best mean, and the next ones as long as they are `shown` like it and not beaten."""
         best = best_rows(means, score.sign, self.with_failures)
         leading = {shown[label] for label in best}
-        alike = [label for label in means if shown[label] in leading and label not in self.with_failures]
         beaten = {label for leader in best for label in self.beaten_by(leader)}
+        sound = [label for label, mean in means.items() if label not in self.with_failures and not np.isnan(mean)]
+        in_order = sorted(sound, key=lambda label: score.sign * means[label])
+        alike = takewhile(lambda label: shown[label] in leading and label not in beaten, in_order)
         return [label for label in dict.fromkeys([*best, *alike]) if label not in beaten]
 
     @property

@@ -10,7 +10,7 @@ from scipy import stats
 
 from nnbench.analysis import findings, overall
 from nnbench.analysis.kinds import functions
-from nnbench.analysis.standing import standing_over
+from nnbench.analysis.standing import standing_on, standing_over
 from nnbench.analysis.statistics.ranks import friedman, rank
 from nnbench.report.sentences.verdict import sentence
 from nnbench.report.wording import Words
@@ -180,3 +180,11 @@ def test_equal_classes_do_not_make_two_files_one_problem_but_equal_numbers_do(ta
     results = study({"datasets": datasets, "algorithms": ["bp", "lm"], "seeds": 1, "budget": {"iterations": 2}})
     assert len(rank(results._study.problems, []).datasets) == counted
     assert "counts once in these ranks, here as tea." in " ".join(results.verdict)
+
+
+def test_no_row_is_bold_while_a_better_one_is_not():
+    means = {"third": 16.0404, "first": 16.0154, "second": 16.0397}
+    standing = standing_on(with_errors({label: [mean] for label, mean in means.items()}), [])
+    for second, bold in (("16.04", ["first"]), ("16.0", ["first", "second", "third"])):
+        shown = {"first": "16.0", "second": second, "third": "16.0"}
+        assert standing.marked_best(standing.score, means, shown) == bold

@@ -60,7 +60,7 @@ def _skew_and_outliers(data: Dataset, preparing: Preparing) -> Iterator[Note]:
             ids=data.ids_of(rows[:_MOST_ROWS_NAMED]),
         )
     if skewed := [name for name in skewed if name not in outliers]:
-        yield Note("skewed", tuple(skewed[:_MOST_ROWS_NAMED]), len(skewed))
+        yield Note("skewed", tuple(skewed), len(skewed))
 
 
 def _shared_subjects(data: Dataset) -> Iterator[Note]:

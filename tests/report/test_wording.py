@@ -13,6 +13,7 @@ from jinja2.meta import find_undeclared_variables
 from nnbench.analysis.findings import GapOutcome, LeadKind
 from nnbench.network.objective import NetworkObjective
 from nnbench.network.options import NetworkOptions
+from nnbench.notes import Note
 from nnbench.optimizers.registry import BUILT_IN
 from nnbench.problems.kinds import REFERENCE_MODELS
 from nnbench.report.numbers import mean_and_sd
@@ -172,3 +173,15 @@ def test_a_lone_algorithm_on_many_functions_gets_one_verdict():
 
 def test_a_sum_has_the_shown_names_of_its_terms():
     assert Words("en", {"a": "Cement", "c + d": "Rest"}).named(["a + b", "c + d"]) == "Cement + b and Rest"
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize(
+    "note",
+    [
+        Note("gaps", ("y",), 40, tuple(range(101, 126)), (1, 1)),
+        Note("wild_values", ("y",), 19, (1, 2), ids=("Run 1", "Run 2")),
+    ],
+)
+def test_a_note_counts_the_rows_that_it_does_not_name(note, language):
+    assert " 17 " in Words(language).note(note)

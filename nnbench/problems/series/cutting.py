@@ -246,7 +246,7 @@ def _notes(timeline: Timeline, series: Series, begin: int, lost: int) -> list[No
     span, notes = slice(begin, timeline.end + 1), []
     absent = np.isnan(timeline.target[span])
     if absent.any():
-        before = timeline.row_numbers[span][:-1][absent[1:] & ~absent[:-1]][:_ROWS_NAMED].tolist()
+        before = timeline.row_numbers[span][:-1][absent[1:] & ~absent[:-1]].tolist()
         notes.append(Note("gaps", (series.target,), int(absent.sum()), tuple(before), (lost, longest_fill(series))))
     for kind, rows in (("odd_rows", timeline.odd_rows), ("repeated_hour", timeline.repeated_rows)):
         if rows:

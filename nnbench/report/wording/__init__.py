@@ -212,7 +212,10 @@ class Words:
         if note.kind in ("kept_together", "split_apart", "up_to_test_table"):
             return self._on_dependence(note)
         rows = self("text.some_rows" if note.count > len(note.rows) else "text.rows", **vars(note))
-        return self(f"note.{note.kind}", **vars(note), which_rows=self.listing(note.ids) or rows)
+        if note.ids:
+            more = note.count - len(note.ids)
+            rows = self("list.cut", items=self.series(note.ids), more=more) if more else self.listing(note.ids)
+        return self(f"note.{note.kind}", **vars(note), which_rows=rows)
 
     def _on_dependence(self, note: Note) -> str:
         """Word a note on rows that belong together: what ties them, its effect on the error, and the split."""

@@ -133,3 +133,10 @@ def test_each_of_two_losses_is_given_with_its_data_sets():
     datasets = [{"name": "wine", "network": {"loss": "cross-entropy"}}, "iris"]
     text = chapter(study({"datasets": datasets, "algorithm": "bp", "seeds": 1, "budget": {"iterations": 2}}))
     assert "On wine, the loss was the cross-entropy. On iris, the loss was the mean squared error." in text
+
+
+def test_each_rule_for_choosing_a_setting_is_given_with_its_data_sets():
+    datasets = [{"name": "wine", "split": {"validation": 0}}, "iris"]
+    swept = {"datasets": datasets, "algorithms": ["bp", "lm"], "sweep": {"network.hidden": [2, 3]}}
+    text = chapter(study(swept | {"seeds": 1, "budget": {"iterations": 2}}))
+    assert re.search(r"On wine, each run [^.]* training rows best. On iris, each run [^.]* validation rows", text)

@@ -171,10 +171,14 @@ def _kept_networks(study: Study, say: Citing) -> Iterator[str]:
         return
     if any(entry.budget.evaluations for entry in networks):
         yield say("evaluation")
-    flips = {entry.budget.flips for entry in networks if any(each.toggles_units for each in entry.traits)}
-    yield from (say(f"flips.{kind}") for kind in sorted(flips))
+    yield from _clause_sentences(_flips, study.tables, say)
     yield say("same_split")
     yield from _clause_sentences(_kept_network, study.tables, say)
+
+
+def _flips(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
+    """Return the clause on how trials of switching hidden units are charged, or an empty text if there are none."""
+    return say(f"flips.{entry.budget.flips}") if any(each.toggles_units for each in entry.traits) else ""
 
 
 def _kept_network(problem: ProblemResults, entry: MethodRuns, say: Citing) -> str:
@@ -194,8 +198,10 @@ def _sweep(study: Study, say: Citing) -> Iterator[str]:
         if any(key in varied_keys(problem, study) for problem in study.problems):
             separator = "semicolon" if key.endswith("inputs") else "comma"
             yield say("sweep.values", key=key, values=words.series(map(words.value, values), separator))
-    swept = [problem for problem in study.problems if problem.families]
-    rules = ("other_seeds" if each.criterion == each.score else each.criterion.part for each in swept)
-    yield from (say(f"sweep.{rule}") for rule in dict.fromkeys(rules))
-    if swept:
+    places = defaultdict(list)
+    for problem in (problem for problem in study.problems if problem.families):
+        places["other_seeds" if problem.criterion == problem.score else problem.criterion.part].append(problem.label)
+    scope = "places" if len(places) > 1 else "everywhere"
+    yield from (say(f"scope.{scope}", text=say(f"sweep.{rule}"), places=at) for rule, at in places.items())
+    if places:
         yield say("sweep.cost")

@@ -16,7 +16,7 @@ from nnbench.report.sentences.verdict import sentence
 from nnbench.report.wording import Words
 from nnbench.search.budget import Budget, Spent
 from nnbench.study.entry import MethodRuns
-from tests.analysis.made_up import made_up_function, with_spec
+from tests.analysis.made_up import FOREST, made_up_function, with_spec
 from tests.analysis.sides import ERRORS, either_order, either_score, pairs_on, with_errors
 from tests.helpers import study
 
@@ -188,3 +188,11 @@ def test_no_row_is_bold_while_a_better_one_is_not():
     for second, bold in (("16.04", ["first"]), ("16.0", ["first", "second", "third"])):
         shown = {"first": "16.0", "second": second, "third": "16.0"}
         assert standing.marked_best(standing.score, means, shown) == bold
+
+
+def test_a_reference_model_does_not_undo_a_tie_below_the_target():
+    errors = {"a": [0.002], "b": [0.009], "forest": [0.4]}
+    problems = [with_errors(errors, "loss", label=each) for each in "xy"]
+    problems = [with_spec(each, budget=Budget(evaluations=1000, target=0.01)) for each in problems]
+    problems = [with_spec(each, "forest", **FOREST) for each in problems]
+    assert rank(problems, []).mean_ranks == {"a": 1.5, "b": 1.5, "forest": 3}

@@ -118,7 +118,8 @@ def larger_budget_first(problem: ProblemResults) -> tuple[int, int]:
 def _losses_to_rank(problem: ProblemResults) -> dict[str, float]:
     """Return each algorithm's mean or median. A run without a result counts as its algorithm's worst."""
     centre = np.mean if problem.by_mean else np.median
-    floor = min(map(problem.floor, problem.entries))  # runs that meet a target tie only if it stops them all
+    searches = [entry for entry in problem.entries if entry.stages] or problem.entries
+    floor = min(map(problem.floor, searches))  # runs that meet a target tie only if it stops all searches
     typical = {}
     for entry in problem.entries:
         losses = np.array(list(problem.losses(entry).values())).clip(min=floor)

@@ -12,6 +12,7 @@ from nnbench.analysis import findings
 from nnbench.analysis.claims import Judged
 from nnbench.data.scores import SCORES
 from nnbench.report.document import Paragraph, walk
+from nnbench.report.kinds.models import _closest_rival
 from nnbench.report.tables.grid import ScoreGrid
 from nnbench.report.tables.summary import WORSE, main_tables, statistics_table
 from tests.analysis.made_up import report
@@ -191,3 +192,10 @@ def test_after_the_linear_predictor_comes_the_best_algorithm():
     for run in problem.tried[0].runs:
         run.__dict__["baselines"] = {"linear": {"test_rmse": 0.1}}
     assert "After it comes good" in report(problem).verdicts[0][1][0]
+
+
+@pytest.mark.parametrize(("second", "kind"), [(0.1, "next_best"), (0.2, "leader")])
+def test_only_a_sole_leader_is_said_to_lead_the_final_model_by_its_single_runs(second, kind):
+    problem = with_errors({"first": [0.1], "chosen": [second]})
+    model = SimpleNamespace(algorithm="chosen", chosen_on="test_rmse", errors={"first": 2.0, "chosen": 1.0})
+    assert _closest_rival(problem, model) == (kind, "first")

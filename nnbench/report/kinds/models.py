@@ -7,7 +7,7 @@ import numpy as np
 
 from nnbench.analysis import frames
 from nnbench.analysis.kinds.tables import TableResults
-from nnbench.analysis.standing import best_first
+from nnbench.analysis.standing import best_first, standing_on
 from nnbench.analysis.sweep import setting_of
 from nnbench.data import scores
 from nnbench.data.scores import SCORES, Score
@@ -134,8 +134,11 @@ def _closest_rival(problem: TableResults, model: BestModel) -> tuple[str, str | 
     closest = min(rivals, key=errors.__getitem__)
     if errors[closest] < errors[model.algorithm]:
         return "within_luck" if problem.can_hand_over(_entry(problem, closest)) else "not_storable", closest
-    leader = problem.chosen_setting(best_first(problem)[0]).label
-    return ("leader", leader) if errors.get(leader, -np.inf) > errors[model.algorithm] else ("next_best", closest)
+    first = best_first(problem)[0]
+    leader = problem.chosen_setting(first).label
+    if standing_on(problem).leaders == (first.label,) and errors.get(leader, -np.inf) > errors[model.algorithm]:
+        return "leader", leader
+    return "next_best", closest
 
 
 def _margin(problem: TableResults, model: BestModel, words: Words) -> Iterator[str]:

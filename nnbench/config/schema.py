@@ -72,7 +72,8 @@ class Judging(Options):
         (), description="test this algorithm against each other one; of a list, the first that runs on each problem"
     )
     ablation: dict[str, Annotated[tuple[str, ...], BeforeValidator(as_list)]] = Field(
-        {}, description="the variants of a proposed algorithm, as in `{iala: [ala1, ala2]}`; they get their own table"
+        {},
+        description="the variants of a proposed algorithm, as in `{iala: [ala1, ala2]}`, for a table on functions",
     )
     test: Literal["signed-rank", "rank-sum"] = Field("signed-rank", description="Wilcoxon's test on functions")
     margin: float = Field(0.02, gt=0, lt=1, description="a difference below this share of the score does not matter")

@@ -42,7 +42,8 @@ def suite_table(
             rows.append(["", words("column.feasible" if function.spec.constrained else "column.finished"), *counts])
     notes = grid.notes(suite.functions, suite.ranking) + words.remarks(
         ranks_of_means=suite.ranking,
-        ties_below_target=suite.ranking and any(entry.target for each in suite.functions for entry in each.entries),
+        ties_below_target=suite.ranking
+        and any(all(entry.target for entry in each.entries) for each in suite.functions),
         twins=suite.unshifted,
         against_means=[words.function(each) for each in suite.functions if _against_means(grid, each)],
     )

@@ -14,7 +14,7 @@ from nnbench.errors import UserError
 from nnbench.notes import Note
 from nnbench.options import as_typed
 from nnbench.study.entry import MethodRuns
-from nnbench.study.results import ProblemResults, Study
+from nnbench.study.results import ProblemResults, Study, with_common_labels
 
 _CODE: dict[str, Any] = {"structure_from": True, "stages": {"__all__": {"source": True, "inside": {"source"}}}}
 _CONTENTS = ("data.contents", "data.answers", "source")  # the conditions that differ where the data themselves do
@@ -95,6 +95,7 @@ def merge(studies: list[Study]) -> Study:
     sweep: dict[str, list[str]] = {}
     for key, values in (pair for study in studies for pair in study.sweep.items()):
         sweep[key] = list(dict.fromkeys([*sweep.get(key, ()), *values]))
+    problems = with_common_labels(problems)
     return Study("comparison", problems, sweep, source=source, notes=notes, judging=judging, presentation=presentation)
 
 

@@ -9,7 +9,7 @@ from nnbench.notes import Note
 from nnbench.study import migration
 from nnbench.study.entry import MethodRuns, RunSource
 from nnbench.study.records import Index
-from nnbench.study.results import ProblemResults, Study
+from nnbench.study.results import ProblemResults, Study, with_common_labels
 from nnbench.study.store import DamagedError, Store
 
 
@@ -73,4 +73,4 @@ def load_study(store: Store, index: Index | None = None) -> Study:
         )
         for label, entries in problems.items()
     ]
-    return Study(name, results, index.sweep, index.source, notes, index.judging, index.presentation)
+    return Study(name, with_common_labels(results), index.sweep, index.source, notes, index.judging, index.presentation)

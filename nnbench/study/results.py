@@ -49,6 +49,7 @@ class ProblemResults(Generic[Kind]):
     figure_seed: int | None = None  # the config's
     columns: Sequence[ColumnSummary] = ()  # formats 1 and 2 have none
     held_out: dict[str, Predictions] = field(default_factory=dict)  # by label; `run` makes them, and `compare` has none
+    untuned: frozenset[str] = frozenset()  # the methods that some problem of the study has without a sweep
 
     @cached_property
     def entries(self) -> list[MethodRuns]:
@@ -92,10 +93,11 @@ class ProblemResults(Generic[Kind]):
         """Return an entry for a swept method, in which each seed has the run of the setting that it chose."""
         picks = choice.best_for_each_seed(self.families[family], self.criterion, self.score)
         runs = [(run, entry.sources) for seed, entry in picks.items() for run in entry.runs if run.seed == seed]
-        labels = {"algorithm": family + TUNED, "point": {}, "published": ()}
+        label = family if family in self.untuned else family + TUNED
+        labels = {"algorithm": label, "point": {}, "published": ()}
         experiment = self.chosen[family].experiment.model_copy(update=labels)
         sources = {run.key: known[run.key] for run, known in runs if run.key in known}
-        return MethodRuns(family + TUNED, experiment, [run for run, _ in runs], sources)
+        return MethodRuns(label, experiment, [run for run, _ in runs], sources)
 
     @cached_property
     def proposed(self) -> MethodRuns | None:
@@ -237,6 +239,12 @@ class ProblemResults(Generic[Kind]):
             runs.sort(key=lambda run: [sign * run.baselines.get("linear", {}).get(key, sign * np.inf) for key in keys])
         by_seed = {run.seed: run for run in reversed(runs)}
         return [run for _, run in sorted(by_seed.items())]
+
+
+def with_common_labels(problems: list[ProblemResults[Any]]) -> list[ProblemResults[Any]]:
+    """Return the problems so that each method has one label on all, also if a sweep varies it only on some."""
+    untuned = {each.label for p in problems for each in p.tried if each.experiment.family[1] not in p.families}
+    return [replace(problem, untuned=frozenset(untuned)) for problem in problems]
 
 
 @dataclass(frozen=True)

@@ -140,3 +140,12 @@ def test_each_rule_for_choosing_a_setting_is_given_with_its_data_sets():
     swept = {"datasets": datasets, "algorithms": ["bp", "lm"], "sweep": {"network.hidden": [2, 3]}}
     text = chapter(study(swept | {"seeds": 1, "budget": {"iterations": 2}}))
     assert re.search(r"On wine, each run [^.]* training rows best. On iris, each run [^.]* validation rows", text)
+
+
+def test_a_method_that_is_swept_on_one_data_set_alone_is_one_method_over_all():
+    datasets = ["iris", {"name": "wine", "network": {"hidden": 4}}]
+    swept = {"datasets": datasets, "algorithms": ["bp", "lm"], "proposed": "bp", "sweep": {"network.hidden": [2, 3]}}
+    results = study(swept | {"seeds": 2, "budget": {"iterations": 2}})
+    assert sorted(pd.read_csv(results.folder / "ranks.csv")["algorithm"]) == ["bp", "lm"]
+    assert "On wine, the network had 4 tanh hidden units." in chapter(results)
+    assert "tested against bp, two-sided" in chapter(results)

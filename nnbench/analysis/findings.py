@@ -178,6 +178,7 @@ class Starved:
     """These algorithms have a stage that got hardly any steps in most runs."""
 
     algorithms: Labels
+    places: Labels = ()  # the problems, unless it holds on all on which they ran
 
 
 @dataclass(frozen=True)

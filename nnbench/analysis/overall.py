@@ -53,8 +53,11 @@ def setbacks(problems: Sequence[ProblemResults]) -> Iterator[Finding]:
     infeasible = {label: sum(len(entry.ok) - len(entry.scored) for entry in group) for label, group in entries.items()}
     if any(failed.values()) or any(infeasible.values()):
         yield findings.Setbacks(*({k: (n, runs[k]) for k, n in counts.items() if n} for counts in (failed, infeasible)))
-    if starved := tuple(label for label, group in entries.items() if any(entry.starved for entry in group)):
-        yield findings.Starved(starved)
+    starved_on: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for label, group in entries.items():
+        if places := tuple(p.label for p in problems for entry in p.entries if entry in group and entry.starved):
+            starved_on[places if len(places) < len(group) else ()].append(label)
+    yield from (findings.Starved(tuple(labels), places) for places, labels in starved_on.items())
 
 
 def claims(judged: list[Judged], source: str | None) -> Iterator[Finding]:

@@ -189,7 +189,9 @@ def _conclusion(content: ReportContent) -> Iterator[Block]:
             yield Paragraph(words("conclusion.on", place=content.heading(verdict), text=text) if is_placed else text)
     placed = [each for each in verdicts if len(verdicts) > 1 and (each.label or content.study.tables)]
     limits = [
-        at_places(content.sentence(each), (content.heading(verdict),) if verdict in placed else (), words)
+        at_places(content.sentence(each), (content.heading(verdict),), words)
+        if verdict in placed and not getattr(each, "places", ())
+        else content.sentence(each)
         for verdict in verdicts
         for each in verdict.findings
         if isinstance(each, _LIMITING)

@@ -218,3 +218,10 @@ def test_the_constant_predictor_is_the_mean_of_the_values_under_a_logarithm_too(
     dataset = {"frame": pd.DataFrame({"x": x, "y": np.exp(2 * x)}), "target": "y", "transform": ["y"]}
     scores = study(SMALL | {"dataset": dataset, "seeds": 2}).scores.set_index(["algorithm", "score"])
     assert scores.loc[("constant predictor", "train_r2"), "mean"] == approx(0, abs=1e-9)
+
+
+def test_the_verdict_names_the_budget_that_was_too_small():
+    functions = [{"name": "sphere", "dimensions": 2, "shift": False}]
+    config = {"functions": functions, "algorithms": ["de"], "seeds": 1, "sweep": {"budget.evaluations": [100, 900]}}
+    [line] = (line for line in study(config).verdict if "too small" in line)
+    assert ("100" in line, "900" in line) == (True, False)

@@ -8,6 +8,7 @@ from nnbench.analysis.claims import Judged
 from nnbench.analysis.findings import Finding
 from nnbench.data.scores import Score
 from nnbench.report.numbers import compared_figure, figure, whole
+from nnbench.report.sentences.audit import at_places
 from nnbench.report.sentences.gaps import gap_line
 from nnbench.report.wording import Words
 
@@ -72,7 +73,7 @@ def _sentences(finding: Finding, words: Words) -> Iterator[str]:
         case findings.WildRuns():
             yield words("verdict.wild_runs", algorithms=finding.algorithms)
         case findings.Starved():
-            yield words("verdict.starved", algorithms=finding.algorithms)
+            yield at_places(words("verdict.starved", algorithms=finding.algorithms), finding.places, words)
         case findings.Setbacks():
             counts = [each(kind, own, "semicolon") for kind, own in vars(finding).items() if own]
             yield words("verdict.setbacks", counts=words.series(counts, "semicolon"))

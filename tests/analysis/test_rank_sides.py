@@ -196,3 +196,10 @@ def test_a_reference_model_does_not_undo_a_tie_below_the_target():
     problems = [with_spec(each, budget=Budget(evaluations=1000, target=0.01)) for each in problems]
     problems = [with_spec(each, "forest", **FOREST) for each in problems]
     assert rank(problems, []).mean_ranks == {"a": 1.5, "b": 1.5, "forest": 3}
+
+
+def test_no_leader_before_the_shift_is_named_among_errors_below_the_target():
+    errors = {False: {"a": [0.002], "b": [0.009]}, True: {"a": [3.0], "b": [1.0]}}
+    twins = [made_up_function("f", own, shifted) for shifted, own in errors.items()]
+    twins = [with_spec(each, budget=Budget(evaluations=1000, target=0.01)) for each in twins]
+    assert [type(each) for each in functions.centre_bias(functions.bias_frame(twins), twins)] == [findings.CentreBias]

@@ -9,9 +9,9 @@ import pandas as pd
 
 from nnbench.analysis import findings
 from nnbench.analysis.findings import Concern, Finding
-from nnbench.analysis.standing import best_rows, standing_on
+from nnbench.analysis.standing import best_rows
 from nnbench.analysis.statistics.pairs import Pair
-from nnbench.analysis.statistics.ranks import Ranking, larger_budget_first, rank
+from nnbench.analysis.statistics.ranks import Ranking, larger_budget_first, losses_to_rank, rank
 from nnbench.data.scores import TRAINING_LOSS
 from nnbench.problems.function.spec import FunctionSpec
 from nnbench.study.entry import MethodRuns
@@ -169,8 +169,7 @@ def centre_bias(bias: pd.DataFrame, functions: Sequence[FunctionResults]) -> Ite
 
 def _mean_ranks(functions: list[FunctionResults]) -> dict[str, float]:
     """Return the mean rank of each algorithm that is no variant, or its figure if there is just one function."""
-    standing = standing_on(functions[0])
-    rivals = {label: value for label, value in standing.values.items() if label not in _variants(functions)}
+    rivals = {label: loss for label, loss in losses_to_rank(functions[0]).items() if label not in _variants(functions)}
     ranking = rank(functions, [], rivals)
     return ranking.mean_ranks if ranking else {} if functions[1:] else rivals
 

@@ -82,7 +82,7 @@ def rank(
     for problem in sorted(problems, key=lambda problem: (-len(problem.entries), *larger_budget_first(problem))):
         if len(problem.entries) > 1:
             distinct.setdefault(_original(problem), problem)
-    typical = [_losses_to_rank(problem) for problem in distinct.values()]
+    typical = [losses_to_rank(problem) for problem in distinct.values()]
     if len(typical) < 2:
         return None
     labels = [
@@ -115,7 +115,7 @@ def larger_budget_first(problem: ProblemResults) -> tuple[int, int]:
     return (-(budget.evaluations or 0), -(budget.iterations or 0)) if budget else (0, 0)
 
 
-def _losses_to_rank(problem: ProblemResults) -> dict[str, float]:
+def losses_to_rank(problem: ProblemResults) -> dict[str, float]:
     """Return each algorithm's mean or median. A run without a result counts as its algorithm's worst."""
     centre = np.mean if problem.by_mean else np.median
     searches = [entry for entry in problem.entries if entry.stages] or problem.entries

@@ -149,3 +149,8 @@ def test_a_method_that_is_swept_on_one_data_set_alone_is_one_method_over_all():
     assert sorted(pd.read_csv(results.folder / "ranks.csv")["algorithm"]) == ["bp", "lm"]
     assert "On wine, the network had 4 tanh hidden units." in chapter(results)
     assert "tested against bp, two-sided" in chapter(results)
+
+
+def test_naive_forecasts_do_not_count_among_the_runs_that_took_a_transform():
+    swept = {"sweep": {"dataset.transform": ["none", ["y"]]}, "algorithms": ["linear"], "seeds": 2}
+    assert "The logarithm was taken of y" in chapter(study(config(sales()) | swept))

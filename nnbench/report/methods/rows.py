@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from nnbench.analysis.kinds.tables import TableResults
+from nnbench.problems.series.references import FORECASTS
 from nnbench.problems.series.spec import SeriesSpec
 from nnbench.report.methods.citing import Citing
 
@@ -61,10 +62,11 @@ def preparation_sentences(problem: TableResults, say: Citing) -> Iterator[str]:
 
 def _transforms(problem: TableResults, say: Citing) -> Iterator[str]:
     """Name the transforms that the runs took, and how often if they did not all agree."""
+    entries = [entry for entry in problem.entries if entry.reference not in FORECASTS]  # those take no transform
     # Under a sweep, each algorithm may have chosen other transforms for a seed.
-    by_seed = {(run.seed, str(run.powers)): run for entry in problem.entries for run in entry.ok}
+    by_seed = {(run.seed, str(run.powers)): run for entry in entries for run in entry.ok}
     are_alike = len(by_seed) == len({seed for seed, _ in by_seed})
-    runs = [*by_seed.values()] if are_alike else [run for entry in problem.entries for run in entry.ok]
+    runs = [*by_seed.values()] if are_alike else [run for entry in entries for run in entry.ok]
     runs = runs or problem.splits
     if any(run.powers is None for run in runs):
         if problem.spec.preparing.transform != "none":

@@ -97,7 +97,8 @@ def test_the_scores_follow_from_the_file_and_a_rival_changes_nothing(kind, split
     for label, scores in models.groupby("held_out"):
         expected = (of_classes if kind == "classes" else of_numbers)(held_out[held_out["algorithm"] == label])
         if kind == "targets" and split.get("shuffle") is False:  # the test rows never train, so they give no unit
-            nmse = {f"test_nmse[{y}]": expected[f"test_mse[{y}]"] / frame[y][:29].var(ddof=0) for y in "yz"}
+            earlier = frame[: held_out["row"].min() - 2]
+            nmse = {f"test_nmse[{y}]": expected[f"test_mse[{y}]"] / earlier[y].var(ddof=0) for y in "yz"}
             expected |= nmse | {"test_nmse": np.mean([*nmse.values()])}
         scores = scores[~scores["score"].str.contains("mase")]  # its unit comes from the training rows
         assert scores["value"].tolist() == pytest.approx([expected[key] for key in scores["score"]])
@@ -198,3 +199,17 @@ def test_a_row_that_one_run_tested_gets_the_class_that_this_run_decided():
     results = study(QUICK | keys | {"dataset": {"file": "t.csv", "target": "y"}, "seeds": 3, "algorithms": ["bp"]})
     rows = read(results, "held_out").query("algorithm == 'bp'")
     assert (rows["true"] == rows["predicted"]).mean() == pytest.approx(results.runs["test_accuracy"].mean())
+
+
+def test_on_a_test_table_the_nmse_of_a_model_has_the_variances_of_the_whole_training_table():
+    x = np.random.default_rng(0).normal(size=60)
+    table = pd.DataFrame({"x": x, "y": np.exp(x), "z": x**2})
+    table[:40].to_csv("old.csv", index=False)
+    table[40:].to_csv("new.csv", index=False)
+    dataset = {"file": "old.csv", "test_file": "new.csv", "target": ["y", "z"]}
+    folder = study(
+        {"dataset": dataset, "algorithms": ["bp", "linear"], "seeds": 2, "first_seed": 1}
+        | {"budget": {"iterations": 2}}
+    ).folder
+    model = pd.read_csv(folder / "models.csv").set_index("score")["value"]
+    assert model["test_mse[y]"] / model["test_nmse[y]"] == pytest.approx(table.y[:40].var(ddof=0))

@@ -9,7 +9,7 @@ from nnbench.arrays import Floats, Indices
 from nnbench.data import scores
 from nnbench.data.dataset import Dataset
 from nnbench.data.scores import Measure
-from nnbench.data.split import Split
+from nnbench.data.split import Rows, Split
 from nnbench.network.loss import Loss
 from nnbench.network.options import LossOptions
 
@@ -63,18 +63,22 @@ def scores_of_unlike_targets(data: Dataset, split: Split, held_out: HeldOut) -> 
 
 
 def nmse_variances(data: Dataset, split: Split, rows: Indices) -> Floats:
-    """Return the variances (rows, targets) for the NMSE: of the tested rows if those are random, else of training."""
+    """Return the variances (rows, targets) for the NMSE.
+
+    They are those of the tested rows if those are random. Else they are of all rows that are open to training, since
+    each seed may take others of them for validation.
+    """
     if split.shuffle and split.moves_test_rows:
         return np.tile(data.truth(rows).var(axis=0), (len(rows), 1))
-    return of_own_fold(data, split, lambda training: data.truth(training).var(axis=0))[rows]
+    return of_own_fold(data, split, lambda fold: data.truth(np.append(fold.train, fold.validation)).var(axis=0))[rows]
 
 
-def of_own_fold(data: Dataset, split: Split, figures_of: Callable[[Indices], Floats]) -> Floats:
-    """Return for each row the figures of its fold's training rows. Untested rows get the latest fold's."""
+def of_own_fold(data: Dataset, split: Split, figures_of: Callable[[Rows], Floats]) -> Floats:
+    """Return for each row the figures of its fold. Untested rows get the latest fold's."""
     latest, *earlier = (split.rows(data, fold) for fold in range(split.folds or 1))
-    figures = np.tile(figures_of(latest.train), (data.rows, 1))
+    figures = np.tile(figures_of(latest), (data.rows, 1))
     for rows in earlier:
-        figures[rows.test] = figures_of(rows.train)
+        figures[rows.test] = figures_of(rows)
     return figures
 
 

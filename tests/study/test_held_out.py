@@ -97,8 +97,7 @@ def test_the_scores_follow_from_the_file_and_a_rival_changes_nothing(kind, split
     for label, scores in models.groupby("held_out"):
         expected = (of_classes if kind == "classes" else of_numbers)(held_out[held_out["algorithm"] == label])
         if kind == "targets" and split.get("shuffle") is False:  # the test rows never train, so they give no unit
-            earlier = frame[: held_out["row"].min() - 2]
-            nmse = {f"test_nmse[{y}]": expected[f"test_mse[{y}]"] / earlier[y].var(ddof=0) for y in "yz"}
+            nmse = {f"test_nmse[{y}]": expected[f"test_mse[{y}]"] / frame[y][:29].var(ddof=0) for y in "yz"}
             expected |= nmse | {"test_nmse": np.mean([*nmse.values()])}
         scores = scores[~scores["score"].str.contains("mase")]  # its unit comes from the training rows
         assert scores["value"].tolist() == pytest.approx([expected[key] for key in scores["score"]])

@@ -123,7 +123,9 @@ class SeriesSpec(TableSpec):
         if not held_out:
             return {}
         kept, truth = data.kept_targets, data.truth(held_out.rows)[:, data.kept_targets]
-        scales = of_own_fold(data, self.split, lambda fold: np.array([naive_error(_rows(data), fold.train) or np.nan]))
+        scales = of_own_fold(
+            data, self.split, lambda training: np.array([naive_error(_rows(data), training) or np.nan])
+        )
         errors = np.abs(held_out.estimates - truth)
         mase = float((errors / scales[held_out.rows]).mean())
         unit = float(errors.mean()) / mase if mase > 0 else None

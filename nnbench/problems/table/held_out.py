@@ -9,7 +9,7 @@ from nnbench.arrays import Floats, Indices
 from nnbench.data import scores
 from nnbench.data.dataset import Dataset
 from nnbench.data.scores import Measure
-from nnbench.data.split import Rows, Split
+from nnbench.data.split import Split
 from nnbench.network.loss import Loss
 from nnbench.network.options import LossOptions
 
@@ -65,20 +65,21 @@ def scores_of_unlike_targets(data: Dataset, split: Split, held_out: HeldOut) -> 
 def nmse_variances(data: Dataset, split: Split, rows: Indices) -> Floats:
     """Return the variances (rows, targets) for the NMSE.
 
-    They are those of the tested rows if those are random. Else they are of all rows that are open to training, since
-    each seed may take others of them for validation.
+    They are those of the fold's training rows. A random split gives each seed other training rows, so it takes the
+    tested rows or, if those are fixed, the whole training table.
     """
-    if split.shuffle and split.moves_test_rows:
-        return np.tile(data.truth(rows).var(axis=0), (len(rows), 1))
-    return of_own_fold(data, split, lambda fold: data.truth(np.append(fold.train, fold.validation)).var(axis=0))[rows]
+    if not split.shuffle:
+        return of_own_fold(data, split, lambda training: data.truth(training).var(axis=0))[rows]
+    common = rows if split.moves_test_rows else np.arange(data.rows - data.fixed_test)
+    return np.tile(data.truth(common).var(axis=0), (len(rows), 1))
 
 
-def of_own_fold(data: Dataset, split: Split, figures_of: Callable[[Rows], Floats]) -> Floats:
-    """Return for each row the figures of its fold. Untested rows get the latest fold's."""
+def of_own_fold(data: Dataset, split: Split, figures_of: Callable[[Indices], Floats]) -> Floats:
+    """Return for each row the figures of its fold's training rows. Untested rows get the latest fold's."""
     latest, *earlier = (split.rows(data, fold) for fold in range(split.folds or 1))
-    figures = np.tile(figures_of(latest), (data.rows, 1))
+    figures = np.tile(figures_of(latest.train), (data.rows, 1))
     for rows in earlier:
-        figures[rows.test] = figures_of(rows)
+        figures[rows.test] = figures_of(rows.train)
     return figures
 
 

@@ -33,8 +33,10 @@ class NestedTask(Task):
         `kind` chooses the loss or the sum of absolute errors. One vector gives one float.
         """
         population, active = self._checked(weights, masks)
-        errors = []
+        errors, ledger = [], self._search.ledger
+        purchases = ledger.purchases
         for row, start in enumerate(population):
+            ledger.purchases = purchases  # a population is one purchase, as it is without inner training
             trained = self._trained(start, active[row % len(active)])
             errors.append(super()._errors(trained.weights, trained.mask, kind) if kind else trained.loss)
         return np.array(errors) if np.ndim(weights) == 2 else errors[0]

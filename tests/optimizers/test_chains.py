@@ -140,3 +140,8 @@ def test_restarts_end_where_a_start_takes_no_step_of_a_budget_of_iterations():
 def test_a_stage_for_which_a_restarted_chain_leaves_no_iteration_is_starved(iterations, starved):
     entry = {"name": "ga-lm", "restarts": 2, "ga": {"iterations": iterations}}
     assert trained(entry, {"iterations": 30}).starved == starved
+
+
+def test_a_search_with_inner_training_is_starved_if_its_first_population_takes_the_budget():
+    result = trained({"name": "pso", "inside": "bp"}, {"evaluations": 300})
+    assert (result.iterations, result.starved) == (0, ["pso"])

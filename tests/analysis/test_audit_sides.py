@@ -19,14 +19,15 @@ from tests.analysis.made_up import made_up_problem, with_spec
 from tests.analysis.sides import either_score, shown, with_errors
 
 
-def blamed(kind, score, linear=0.4, split=None, **errors):
-    """Each network has a training and a test error. The constant predictor's error is 0.8."""
+def blamed(kind, score, linear=0.4, split=None, constant_training=0.8, **errors):
+    """Each network has a training and a test error. The constant predictor's test error is 0.8."""
     problem = with_errors({label: [test] for label, (_, test) in errors.items()}, score)
     problem = with_spec(problem, problem=problem.spec.model_copy(update={"split": split or problem.spec.split}))
     for entry in problem.tried:
         [run] = entry.runs
         run.scores[score.replace("test", "train")] = shown(errors[entry.label][0], score)
-        run.__dict__["baselines"] = {"constant": {score: shown(0.8, score)}, "linear": {score: shown(linear, score)}}
+        constant = {score: shown(0.8, score), score.replace("test", "train"): shown(constant_training, score)}
+        run.__dict__["baselines"] = {"constant": constant, "linear": {score: shown(linear, score)}}
     return [label for concern in concerns(problem) if concern.kind == kind for label in concern.algorithms]
 
 
@@ -38,6 +39,13 @@ def test_an_error_overfits_if_it_grows_by_half_and_by_more_than_a_trifle():
 def test_no_overfitting_is_claimed_of_later_rows_or_of_a_network_that_underfits():
     assert blamed("overfitting", "test_rmse", split=Split(by_time=True), over=(0.2, 0.4)) == []
     assert blamed("overfitting", "test_rmse", under=(0.5, 0.9), over=(0.2, 0.4)) == ["over"]
+
+
+@pytest.mark.parametrize(("kind", "score"), [("overfitting", "test_rmse"), ("overfitting_in_points", "test_accuracy")])
+def test_a_gap_that_the_constant_predictor_has_too_is_no_overfitting(kind, score):
+    errors = {"learnt_nothing": (0.4, 0.8), "over": (0.1, 0.8)}
+    assert blamed(kind, score, linear=0.8, constant_training=0.4, **errors) == ["over"]
+    assert blamed(kind, score, constant_training=0.95, no_gap=(0.2, 0.2)) == []
 
 
 def test_an_accuracy_overfits_if_it_falls_by_five_points():

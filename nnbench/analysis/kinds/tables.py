@@ -169,14 +169,15 @@ def _quality_of_fit(problem: TableResults, networks: list[MethodRuns]) -> Iterat
         yield from _concern_about("underfitting", underfitting, score, best)
     # Later rows may be harder than earlier ones, so under a split by time a gap shows no overfitting.
     fitting = [] if problem.spec.by_time else [label for label in test if label not in underfitting]
+    # The constant predictor cannot overfit, so the split alone causes its gap.
+    constant_training = score.sign * described(problem.baseline("constant", replace(score, part="train").key), "mean")
+    gaps = {label: test[label] - training[label] - max(0, constant - constant_training) for label in fitting}
     if score.measure.higher_is_better:
-        overfitting = [label for label in fitting if test[label] - training[label] > OVERFITTING_POINTS]
+        overfitting = [label for label in gaps if gaps[label] > OVERFITTING_POINTS]
         yield from _concern_about("overfitting_in_points", overfitting, score)
     else:
-        limits = {
-            label: max(OVERFITTING_RATIO * error, error + _NEGLIGIBLE * constant) for label, error in training.items()
-        }
-        yield from _concern_about("overfitting", [label for label in fitting if test[label] > limits[label]], score)
+        limits = {label: max((OVERFITTING_RATIO - 1) * training[label], _NEGLIGIBLE * constant) for label in gaps}
+        yield from _concern_about("overfitting", [label for label in gaps if gaps[label] > limits[label]], score)
     # In a comparison, the algorithms may have different seeds, and so different splits.
     on_same_splits = {
         entry.label: score.sign * described(problem.baseline("linear", score.key, entry), "mean") for entry in networks

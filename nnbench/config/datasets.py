@@ -157,7 +157,9 @@ class DataLoader:
         from nnbench.data.reading.training_rows import load_table
         from nnbench.data.reading.with_split import load_with_split
 
-        origin = Origin(kind="file" if entry.frame is None else "frame", name=files.resolve(Path(), source.file).name)
+        path = files.resolve(Path(), source.file)
+        place = files.digest([path.as_posix(), source.sheet, source.variables])
+        origin = Origin(kind="file" if entry.frame is None else "frame", name=path.name, place=place)
         if entry.keys.lags or not split:
             loaded = load_table(source, self._folder, group=group, series=bool(entry.keys.lags), frame=entry.frame)
             return Data(loaded.data, origin, loaded.roles, loaded.notes)

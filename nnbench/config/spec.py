@@ -62,6 +62,7 @@ class Origin(Frozen):
     kind: Literal["file", "built-in", "frame", "function", "text"]  # format 1 kept only a text
     name: str
     options: dict[str, Any] = {}
+    place: str = ""  # a digest of a table's path, and of its sheet or variables in that file
 
 
 class Experiment(Frozen):

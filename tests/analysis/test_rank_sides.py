@@ -182,6 +182,16 @@ def test_equal_classes_do_not_make_two_files_one_problem_but_equal_numbers_do(ta
     assert "counts once in these ranks, here as tea." in " ".join(results.verdict)
 
 
+def test_sheets_with_equal_classes_are_problems_of_their_own():
+    with pd.ExcelWriter("bearings.xlsx") as book:
+        for seed, sheet in enumerate(("idle", "loaded")):
+            inputs = pd.DataFrame(np.random.default_rng(seed).normal(size=(20, 2)), columns=["a", "b"])
+            inputs.assign(y=np.repeat(["bad", "good"], 10)).to_excel(book, sheet_name=sheet, index=False)
+    datasets = [{"file": "bearings.xlsx", "sheet": each, "label": each, "target": "y"} for each in ("idle", "loaded")]
+    results = study({"datasets": datasets, "algorithms": ["bp", "lm"], "seeds": 1, "budget": {"iterations": 2}})
+    assert rank(results._study.problems, []).datasets == ["idle", "loaded"]
+
+
 def test_no_row_is_bold_while_a_better_one_is_not():
     means = {"third": 16.0404, "first": 16.0154, "second": 16.0397}
     standing = standing_on(with_errors({label: [mean] for label, mean in means.items()}), [])

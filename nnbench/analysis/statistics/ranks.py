@@ -62,10 +62,10 @@ def _original(problem: ProblemResults) -> Hashable:
     """Return a value that the variants of a problem share.
 
     Equal numbers as targets show that two tables hold the same samples. Equal classes do not: many tables have a
-    hundred rows of each class, in order. So these must also come from the same file.
+    hundred rows of each class, in order. So these must also come from the same file and sheet.
     """
-    has_classes = problem.spec.task == "classification"
-    return problem.spec.original, has_classes and problem.tried[0].experiment.origin.name
+    origin = problem.tried[0].experiment.origin
+    return problem.spec.original, problem.spec.task == "classification" and (origin.place or origin.name)
 
 
 def rank(

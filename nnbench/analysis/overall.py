@@ -46,17 +46,20 @@ def tallies(standing: Standing, pairs: Sequence[Pair]) -> Iterator[Finding]:
 def setbacks(problems: Sequence[ProblemResults]) -> Iterator[Finding]:
     """Yield the findings on failed, infeasible and starved runs, summed over the problems."""
     entries: dict[str, list[MethodRuns]] = defaultdict(list)
-    for entry in (entry for problem in problems for entry in problem.entries):
-        entries[entry.label].append(entry)
+    starved_places: dict[str, tuple[str, ...]] = defaultdict(tuple)
+    for problem in problems:
+        for entry in problem.entries:
+            entries[entry.label].append(entry)
+            starved_places[entry.label] += (problem.label,) if entry.starved else ()
     runs = {label: sum(len(entry.runs) for entry in group) for label, group in entries.items()}
     failed = {label: sum(entry.failed for entry in group) for label, group in entries.items()}
     infeasible = {label: sum(len(entry.ok) - len(entry.scored) for entry in group) for label, group in entries.items()}
     if any(failed.values()) or any(infeasible.values()):
         yield findings.Setbacks(*({k: (n, runs[k]) for k, n in counts.items() if n} for counts in (failed, infeasible)))
     starved_on: dict[tuple[str, ...], list[str]] = defaultdict(list)
-    for label, group in entries.items():
-        if places := tuple(p.label for p in problems for entry in p.entries if entry in group and entry.starved):
-            starved_on[places if len(places) < len(group) else ()].append(label)
+    for label, places in starved_places.items():
+        if places:
+            starved_on[places if len(places) < len(entries[label]) else ()].append(label)
     yield from (findings.Starved(tuple(labels), places) for places, labels in starved_on.items())
 
 

@@ -134,10 +134,10 @@ def _closest_rival(problem: TableResults, model: BestModel) -> tuple[str, str | 
     closest = min(rivals, key=errors.__getitem__)
     if errors[closest] < errors[model.algorithm]:
         return "within_luck" if problem.can_hand_over(_entry(problem, closest)) else "not_storable", closest
-    first = best_first(problem)[0]
-    leader = problem.chosen_setting(first).label
-    if standing_on(problem).leaders == (first.label,) and errors.get(leader, -np.inf) > errors[model.algorithm]:
-        return "leader", leader
+    leading = standing_on(problem).leaders
+    leaders = [problem.chosen_setting(entry).label for entry in problem.entries if leading == (entry.label,)]
+    if leaders and errors.get(leaders[0], -np.inf) > errors[model.algorithm]:
+        return "leader", leaders[0]
     return "next_best", closest
 
 

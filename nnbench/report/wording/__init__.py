@@ -168,11 +168,11 @@ class Words:
             return self.listing(map(self.name, typed[1:-1].split(", ")))
         return catalogue(self.language).get(f"value.{typed}") or self.name(typed)
 
-    def listing(self, items: Iterable[object], most: int = 30) -> str:
-        """Join the items as in "a, b and c". Those after the first `most` are only counted."""
+    def listing(self, items: Iterable[object], most: int = 30, total: int = 0) -> str:
+        """Join the items as in "a, b and c". Those after the first `most`, and the rest of a `total`, are counted."""
         shown = list(map(str, items))
-        if len(shown) > most:
-            return self("list.cut", items=self.series(shown[:most]), more=len(shown) - most)
+        if more := max(total, len(shown)) - len(shown[:most]):
+            return self("list.cut", items=self.series(shown[:most]), more=more)
         return self("list.last", items=self.series(shown[:-1]), last=shown[-1]) if shown[1:] else "".join(shown)
 
     def series(self, items: Iterable[str], separator: str = "comma") -> str:
@@ -213,8 +213,7 @@ class Words:
             return self._on_dependence(note)
         rows = self("text.some_rows" if note.count > len(note.rows) else "text.rows", **vars(note))
         if note.ids:
-            more = note.count - len(note.ids)
-            rows = self("list.cut", items=self.series(note.ids), more=more) if more else self.listing(note.ids)
+            rows = self.listing(note.ids, total=note.count)
         return self(f"note.{note.kind}", **vars(note), which_rows=rows)
 
     def _on_dependence(self, note: Note) -> str:

@@ -8,9 +8,9 @@ import numpy as np
 
 from nnbench.arrays import Floats
 from nnbench.config.spec import Experiment, Spec
-from nnbench.network.options import NetworkOptions
+from nnbench.network.options import LossOptions, NetworkOptions
 from nnbench.optimizers import registry
-from nnbench.problems.methods import Chain, NetworkChain, ReferenceModel
+from nnbench.problems.methods import Chain, Learner, NetworkChain, ReferenceModel
 from nnbench.problems.predictions import Predictions
 from nnbench.search.budget import Budget
 from nnbench.search.optimizer import Traits
@@ -70,6 +70,13 @@ class MethodRuns:
     def reference(self) -> str | None:
         """The name of its reference model, or None for a chain of optimizers."""
         return self.spec.method.name if isinstance(self.spec.method, ReferenceModel) else None
+
+    @property
+    def weighting(self) -> str:
+        """How it weighs the classes, as a text to compare. The baselines in its runs decide between them likewise."""
+        method = self.spec.method
+        options = method.loss_options if isinstance(method, Learner) else LossOptions()
+        return options.model_dump_json(include={"class_weights", "decisions"})
 
     @property
     def target(self) -> float | None:

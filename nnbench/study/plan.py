@@ -128,13 +128,13 @@ def make_plan(
         _check_labels("proposed", keys.proposed, algorithms)
         if unproposed := keys.ablation.keys() - set(keys.proposed):
             raise UserError(f"ablation: '{min(unproposed)}' is not proposed. Add it to `proposed`.")
-        nameable = [
-            *algorithms,
-            *rivals,
-            *(each.dataset for each in experiments),
-            *_columns_and_classes(datasets.values()),
-        ]
-        _check_labels("names", () if keys.names == "upper" else keys.names, nameable)
+        of_data = [*(each.dataset for each in experiments), *_columns_and_classes(datasets.values())]
+        renamed = () if keys.names == "upper" else keys.names
+        _check_labels("names", renamed, [*algorithms, *rivals, *of_data])
+        if unclear := {*renamed} & {*algorithms} & {*of_data}:
+            raise UserError(
+                f"names: '{min(unclear)}' is an algorithm and also a name in the data. Give the algorithm a `label`."
+            )
         optimize = _checked_optimize(keys, experiments, datasets) if keys.optimize else None
         if keys.figures.seed not in (None, *experiments[0].runs):
             seeds = f"{min(experiments[0].runs)} to {max(experiments[0].runs)}"

@@ -230,11 +230,24 @@ class ProblemResults(Generic[Kind]):
         return np.array([value for seed, value in by_seed.items() if entry is None or entry.run_of(seed)])
 
     @cached_property
+    def like_baselines(self) -> list[MethodRuns]:
+        """The settings that weigh the classes as the baselines do: as a listed `linear`, or else as most seeds do."""
+        groups: dict[frozenset[str], list[MethodRuns]] = defaultdict(list)
+        for entry in self.tried:
+            family = self.families.get(entry.experiment.family[1], [entry])
+            groups[frozenset(setting.weighting for setting in family)].append(entry)
+
+        def rank(group: list[MethodRuns]) -> tuple[bool, int]:
+            return any(each.reference == "linear" for each in group), len({r.seed for each in group for r in each.ok})
+
+        return max(groups.values(), key=rank)
+
+    @cached_property
     def splits(self) -> list[RecordSummary]:
         """One finished run for each seed. Under a sweep it has the setting that the linear predictor chooses there."""
         # Where a stored run has no validation score of the linear predictor, its training score chooses.
         keys, sign = (self.criterion.key, Score("train", self.criterion.measure).key), self.criterion.sign
-        runs = [run for entry in self.tried for run in entry.ok]
+        runs = [run for entry in self.like_baselines for run in entry.ok]
         if self.families:
             runs.sort(key=lambda run: [sign * run.baselines.get("linear", {}).get(key, sign * np.inf) for key in keys])
         by_seed = {run.seed: run for run in reversed(runs)}

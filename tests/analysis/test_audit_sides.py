@@ -19,15 +19,17 @@ from tests.analysis.made_up import made_up_problem, with_spec
 from tests.analysis.sides import either_score, shown, with_errors
 
 
-def blamed(kind, score, linear=0.4, split=None, constant_training=0.8, **errors):
+def blamed(kind, score, linear=0.4, split=None, constant_training=0.8, linear_training=0.3, **errors):
     """Each network has a training and a test error. The constant predictor's test error is 0.8."""
     problem = with_errors({label: [test] for label, (_, test) in errors.items()}, score)
     problem = with_spec(problem, problem=problem.spec.model_copy(update={"split": split or problem.spec.split}))
     for entry in problem.tried:
         [run] = entry.runs
         run.scores[score.replace("test", "train")] = shown(errors[entry.label][0], score)
-        constant = {score: shown(0.8, score), score.replace("test", "train"): shown(constant_training, score)}
-        run.__dict__["baselines"] = {"constant": constant, "linear": {score: shown(linear, score)}}
+        run.__dict__["baselines"] = {
+            name: {score.replace("test", "train"): shown(training, score), score: shown(test, score)}
+            for name, training, test in [("constant", constant_training, 0.8), ("linear", linear_training, linear)]
+        }
     return [label for concern in concerns(problem) if concern.kind == kind for label in concern.algorithms]
 
 
@@ -57,6 +59,12 @@ def test_an_accuracy_overfits_if_it_falls_by_five_points():
 def test_a_network_underfits_if_it_is_clearly_behind_the_line_even_on_its_training_rows(score, limit):
     errors = {"under": (limit + 0.01,) * 2, "within": (limit - 0.01,) * 2, "overfits": (0.1, 0.7)}
     assert blamed("underfitting", score, **errors) == ["under"]
+
+
+@either_score
+def test_easy_test_rows_do_not_make_a_network_underfit(score):
+    errors = {"level": (0.4, 0.4), "under": (0.6, 0.6)}
+    assert blamed("underfitting", score, linear=0.1, linear_training=0.4, **errors) == ["under"]
 
 
 @either_score

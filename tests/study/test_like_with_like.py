@@ -4,17 +4,19 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 from nnbench import UserError
 from nnbench.study.plan import make_plan
-from tests.helpers import study, trained, write
+from tests.helpers import cli, study, trained, write
 
 TABLE = {"name": "friedman", "rows": 40}
 TINY = {"dataset": TABLE, "network": {"hidden": 3}, "budget": {"evaluations": 200}, "seeds": 1}
 RANDOM_SEARCH = """\
 import numpy as np
+import pandas as pd
 def {name}(objf, lb, ub, dim, N, T):
     for t in range(T):
         objf(np.random.uniform(lb, ub, (N, dim)))
@@ -101,3 +103,20 @@ def test_a_name_that_a_file_shares_with_a_built_in_method_must_be_clear():
 def test_the_hawks_find_goldstein_and_prices_minimum_as_their_authors_report():
     config = {"function": "goldstein-price", "algorithm": {"name": "hho", "population": 30}}
     assert study(config | {"budget": {"iterations": 100}}).runs["value"].max() < 3.005
+
+
+def test_the_linear_predictor_of_a_comparison_is_that_of_one_weighting_of_the_classes():
+    x = np.random.default_rng(0).normal(size=(80, 2))
+    pd.DataFrame({"bp": x[:, 0], "y": np.where(x.sum(axis=1) > 1, "ill", "well")}).to_csv("t.csv", index=False)
+    config = {"dataset": {"file": "t.csv", "target": "y"}, "budget": {"iterations": 2}}
+    weighted = study(config | {"algorithms": ["bp"], "seeds": 2, "network": {"class_weights": "balanced"}}, name="a")
+    plain = study(config | {"algorithms": ["lm"], "seeds": 4}, name="b")
+    assert cli("compare", weighted.folder, plain.folder, "--no-figures").code == 0
+
+    def linear(folder):
+        return pd.read_csv(f"{folder}/scores.csv").query("algorithm == 'linear predictor'").dropna(axis=1, how="all")
+
+    assert len(linear(plain.folder))
+    assert linear("results/comparison").values.tolist() == linear(plain.folder).values.tolist()
+    with pytest.raises(UserError, match="'bp' is an algorithm and also a name in the data"):
+        study(config | {"algorithms": ["bp"], "names": {"bp": "BPNN"}})

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 
 from nnbench.analysis.findings import Concern
-from nnbench.analysis.frames import PREDICTORS, described, shows_means
+from nnbench.analysis.frames import described, shows_means
 from nnbench.analysis.standing import LINEAR_PREDICTOR, best_rows
 from nnbench.data.scores import JUDGES, Part, Score
 from nnbench.data.split import Split
@@ -157,21 +157,30 @@ def _quality_of_fit(problem: TableResults, networks: list[MethodRuns]) -> Iterat
         key = replace(score, part=part).key
         return {entry.label: score.sign * described(entry.values(key), "mean") for entry in entries}
 
-    constant, linear = (score.sign * described(problem.baseline(name, score.key), "mean") for name in PREDICTORS)
-    training, test = means(networks, "train"), means(networks, "test")
-    # What a reference reaches on new rows is not noise, so a network should reach it at least on its training rows.
-    references = {LINEAR_PREDICTOR: linear} if not any(each.reference == "linear" for each in problem.entries) else {}
-    references |= means([entry for entry in problem.entries if entry.ok and entry.reference], "test")
+    def baseline(name: str, part: Part, entry: MethodRuns | None = None) -> float:
+        """Return a baseline's mean score on this part, signed likewise, over all seeds or those of the entry."""
+        return score.sign * described(problem.baseline(name, replace(score, part=part).key, entry), "mean")
+
+    def references(part: Part) -> dict[str, float]:
+        """Return the same means for the reference models, among which the linear predictor always counts."""
+        listed = [entry for entry in problem.entries if entry.ok and entry.reference]
+        has_linear = any(each.reference == "linear" for each in problem.entries)
+        return ({} if has_linear else {LINEAR_PREDICTOR: baseline("linear", part)}) | means(listed, part)
+
+    constant, training, test = baseline("constant", "test"), means(networks, "train"), means(networks, "test")
     underfitting: list[str] = []
-    for best in best_rows(references, 1)[:1]:
-        limit = references[best] + (OVERFITTING_POINTS if score.sign < 0 else _CLEARLY_WORSE * references[best])
+    for best in best_rows(references("test"), 1)[:1]:
+        # What a reference reaches on both parts is neither noise nor the luck of easy test rows.
+        reached = max(references("test")[best], references("train")[best])
+        limit = reached + (OVERFITTING_POINTS if score.sign < 0 else _CLEARLY_WORSE * reached)
         underfitting = [label for label in test if min(training[label], test[label]) > limit]
         yield from _concern_about("underfitting", underfitting, score, best)
     # Later rows may be harder than earlier ones, so under a split by time a gap shows no overfitting.
     fitting = [] if problem.spec.by_time else [label for label in test if label not in underfitting]
     # The constant predictor cannot overfit, so the split alone causes its gap.
-    constant_training = score.sign * described(problem.baseline("constant", replace(score, part="train").key), "mean")
-    gaps = {label: test[label] - training[label] - max(0, constant - constant_training) for label in fitting}
+    gaps = {
+        label: test[label] - training[label] - max(0, constant - baseline("constant", "train")) for label in fitting
+    }
     if score.measure.higher_is_better:
         overfitting = [label for label in gaps if gaps[label] > OVERFITTING_POINTS]
         yield from _concern_about("overfitting_in_points", overfitting, score)
@@ -179,10 +188,9 @@ def _quality_of_fit(problem: TableResults, networks: list[MethodRuns]) -> Iterat
         limits = {label: max((OVERFITTING_RATIO - 1) * training[label], _NEGLIGIBLE * constant) for label in gaps}
         yield from _concern_about("overfitting", [label for label in gaps if gaps[label] > limits[label]], score)
     # In a comparison, the algorithms may have different seeds, and so different splits.
-    on_same_splits = {
-        entry.label: score.sign * described(problem.baseline("linear", score.key, entry), "mean") for entry in networks
-    }
-    yield from _concern_about("no_gain", [label for label in test if test[label] >= on_same_splits[label]], score)
+    alike = [entry for entry in networks if problem.settings_of(entry)[0] in problem.like_baselines]
+    no_gain = [entry.label for entry in alike if test[entry.label] >= baseline("linear", "test", entry)]
+    yield from _concern_about("no_gain", no_gain, score)
 
 
 def _concern_about(kind: str, labels: list[str], score: Score, *names: str) -> Iterator[Concern]:

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from typing import Any
 
@@ -75,6 +75,14 @@ def _forest(training: TrainingSet) -> FittedReference:
     )
 
 
+@cache
+def _in_one_thread() -> Any:
+    """Return a decorator that leaves scikit-learn one of its threads. Call it after the import, which brings them."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().wrap(limits=1, user_api="openmp")
+
+
 def _boosting(training: TrainingSet) -> FittedReference:
     """Fit gradient boosting, with trees whose size follows the number of rows.
 
@@ -82,7 +90,8 @@ def _boosting(training: TrainingSet) -> FittedReference:
     """
     with clock.paused():
         from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-        from threadpoolctl import ThreadpoolController
+
+        single_thread = _in_one_thread()
 
     count, validation = len(training.inputs), training.validation
     stops = validation is not None and len(validation[0]) >= ROWS_TO_STOP_BY
@@ -95,9 +104,6 @@ def _boosting(training: TrainingSet) -> FittedReference:
         "n_iter_no_change": 25,
         "random_state": training.seed,
     }
-
-    # The library's threads come with its import, which may be later than the limit on all others.
-    single_thread = ThreadpoolController().wrap(limits=1, user_api="openmp")
 
     @single_thread
     def fitted(kind: Any, answers: Callable[[Floats], Any]) -> Any:

@@ -33,6 +33,10 @@ function end_of_run(path_at_start)
   % Reports the functions that the run has used, and restores the path.
   fclose('all');
   nnbench_report_functions();
+  if ! strcmp(builtin('path'), path_at_start)  % to set the whole path anew takes ten times as long
+    added = setdiff(ostrsplit(builtin('path'), pathsep()), ostrsplit(path_at_start, pathsep()));
+    cellfun(@rmpath, added);
+  end
   if ! strcmp(builtin('path'), path_at_start)
     builtin('path', path_at_start);
   end

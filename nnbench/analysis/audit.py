@@ -63,14 +63,11 @@ def _shared_concerns(problem: ProblemResults, pairs: list[Pair]) -> Iterator[Con
 def _cost(problem: ProblemResults, entries: list[MethodRuns]) -> Iterator[Concern]:
     """Yield the concerns about unequal or unspent budgets, and about stages that got too few steps."""
     spent = {entry.label: median([run.evaluations for run in entry.ok]) for entry in entries}
-    # To stop early, at a target for example, is no handicap: a budget of evaluations counts in full.
-    available = spent | {e.label: e.budget.evaluations or 0 for e in entries if not e.budget.iterations}
-    costliest = max(available, key=available.__getitem__)
-    cheaper = {
-        label: available[costliest] / cost for label, cost in available.items() if available[costliest] > 1.1 * cost
-    }
-    if cheaper:
-        yield Concern("unequal_cost", cheaper, (costliest,), round(available[costliest]))
+    costliest = max(spent, key=spent.__getitem__)
+    cheaper = {label: spent[costliest] / cost for label, cost in spent.items() if spent[costliest] > 1.1 * cost}
+    # Under one number of evaluations for all, to stop early is no handicap.
+    if cheaper and any(e.budget.iterations or e.budget.evaluations != entries[0].budget.evaluations for e in entries):
+        yield Concern("unequal_cost", cheaper, (costliest,), round(spent[costliest]))
     unspent = {}
     for entry in entries:
         budget = entry.budget.evaluations

@@ -58,8 +58,11 @@ def test_no_algorithm_is_said_to_cost_more_than_itself():
     algorithms = ["gwo", {"name": "de", "budget": {"evaluations": 3000}}]
     functions = [*FUNCTIONS[:1], {"name": "rosenbrock", "shift": False}]
     keys = {"functions": functions, "algorithms": algorithms, "budget": {"evaluations": 2000, "target": 0.1}}
-    lines = [line for line in study(STUDY | keys).audit if line.startswith("Unequal cost")]
-    assert any("de had 3,000 evaluations, 1.5 times those of gwo" in line for line in lines)
+    results = study(STUDY | keys)
+    lines = [line for line in results.audit if line.startswith("Unequal cost")]
+    spent = results.summary.query("dataset == 'sphere'").set_index("algorithm")["evaluations"]
+    ratio = spent["de"] / spent["gwo"]
+    assert any(f"de spent a median of {spent['de']:,.0f} evaluations, {ratio:.2g} times" in line for line in lines)
     assert [line for line in lines if f"those of {line.split()[2]}" in line] == []
 
 

@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 import docx
+import docx
 import numpy as np
 import pandas as pd
 import pytest
@@ -340,3 +341,9 @@ def test_a_very_short_series_is_scored_with_the_season_of_the_model_that_is_hand
     model = best(frame, lags=1, split={"test": 2, "validation": 0})
     assert np.ptp(model.forecast(frame, 4).y) > 25
     assert model.origin["scores"]["test_rmse"] < 4
+
+
+def test_each_score_of_a_combined_forecast_is_said_to_be_that_of_weights_chosen_in_each_fold():
+    dataset = {"frame": pd.DataFrame({"y": noise(150, 1)}), "target": "y", "lags": 2}
+    chapter = docx.Document(study(STUDY | {"dataset": dataset, "split": {"folds": 2}}).folder / "report.docx")
+    assert [each.style.name for each in chapter.paragraphs if "chose anew" in each.text] == ["Table Note", "Body Text"]

@@ -60,6 +60,13 @@ def in_conclusion(problem: TableResults, words: Words) -> Iterator[str]:
         role = "best" if model is problem.best else "proposed"
         if scored := list(_score(problem, model, words)):
             yield from (words(f"model.conclusion.{role}", name=model_name(problem, model, words)), *scored)
+    yield from _weighted_anew(problem, words)
+
+
+def _weighted_anew(problem: TableResults, words: Words) -> Iterator[str]:
+    """Say that a combined forecast's score is not that of the final weights, which give the model its name."""
+    if problem.spec.split.folds and any(model.rows and model.trust is not None for model in problem.models):
+        yield words("model.weighted_anew")
 
 
 def model_name(problem: TableResults, model: BestModel, words: Words) -> str:
@@ -101,8 +108,6 @@ def _description(problem: TableResults, model: BestModel, words: Words) -> Itera
     yield from _margin(problem, model, words)
     if model.rows:
         yield words("model.scored", rows=model.rows)
-    if model.rows and model.trust is not None and problem.spec.split.folds:
-        yield words("model.weighted_anew")
     yield from _expected(problem, model, words)
     if entry.reference:
         rows = "tuned" if model.tuning_rows else "all_rows" if problem.spec.refits_on_test_rows else "training_rows"
@@ -195,7 +200,8 @@ def _scores_table(problem: TableResults, words: Words) -> Iterator[ReportTable]:
     if shown:
         header = [*words.columns("model", "tested"), *(words(f"measure.{each.name}") for each in shown)]
         names = [model_name(problem, model, words) for model in problem.models]
-        yield words.table("model", problem.label, header, rows, {"names": names})
+        notes = list(_weighted_anew(problem, words))
+        yield words.table("model", problem.label, header, rows, {"names": names, "notes": notes})
 
 
 def _confusion_table(problem: TableResults, model: BestModel, words: Words) -> Iterator[ReportTable]:

@@ -25,3 +25,10 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def documents_only_where_marked(request, monkeypatch):
+    """The documents take longer than the rest of a small study. Other tests get its verdict, CSV files and models."""
+    if not request.node.get_closest_marker("documents"):
+        monkeypatch.setattr("nnbench.report.write._write_documents", lambda report, frames, outputs: None)

@@ -12,6 +12,8 @@ from nnbench.cli import app
 from nnbench.study.plan import make_plan
 from tests.helpers import QUICK, ROOT, cli, study, write
 
+pytestmark = pytest.mark.documents
+
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 

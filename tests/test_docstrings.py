@@ -7,6 +7,8 @@ import pytest
 
 import nnbench
 
+pytestmark = pytest.mark.documents
+
 PUBLIC = ["run", "Results", "optimize", "NetworkRegressor", "NetworkClassifier"]
 
 

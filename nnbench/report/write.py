@@ -42,7 +42,12 @@ def write_report(report: Report, outputs: Outputs, *, figures: bool, jobs: int |
     report.content = replace(
         report.content, drawn=write_figures(analysis, words, outputs, jobs=jobs, say=say, draw=figures)
     )
-    page, tables = report.page(), report.tables()
+    _write_documents(report, frames, outputs)
+
+
+def _write_documents(report: Report, frames: dict[str, pd.DataFrame], outputs: Outputs) -> None:
+    """Queue the workbook of these frames, and the report as Markdown, LaTeX, HTML and Word."""
+    page, tables, words = report.page(), report.tables(), report.words
     methods = [each for each in page.sections if each.heading in (words("heading.data"), words("heading.methods"))]
     prose = [block.text for block, _ in walk(methods) if isinstance(block, Paragraph)]
     sections = [*report.verdicts, (words("heading.audit"), report.audit), (words("heading.methods"), prose)]

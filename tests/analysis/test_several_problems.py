@@ -66,6 +66,7 @@ def test_no_algorithm_is_said_to_cost_more_than_itself():
     assert [line for line in lines if f"those of {line.split()[2]}" in line] == []
 
 
+@pytest.mark.documents
 def test_runs_that_stop_at_a_target_say_nothing_about_the_centre():
     keys = {"functions": {"name": "sphere", "dimensions": 2}, "algorithms": ["gwo", "de"]}
     folders = [

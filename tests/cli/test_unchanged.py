@@ -7,6 +7,8 @@ import pytest
 from nnbench import api
 from tests.helpers import QUICK, SMALL, cli, records, write
 
+pytestmark = pytest.mark.documents
+
 ROWS = "x,y\n" + "".join(f"{k}.5,{k * k % 17}.1\n" for k in range(30))
 CONFIG = SMALL | {"dataset": {"file": "t.csv", "target": "y"}}
 CHANGES = {

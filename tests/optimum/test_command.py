@@ -86,6 +86,7 @@ def test_other_tables_are_refused(trained):
 
 
 @pytest.mark.parametrize(("language", "goals"), [("en", {}), ("zh", {"minimize": "time"})])
+@pytest.mark.documents
 def test_the_config_puts_the_same_settings_into_the_report(language, goals):
     rows().to_csv("t.csv", index=False)
     asked = {"maximize": "产率", "range": {"温度": [120, 180]}, "count": 2} | goals

@@ -343,6 +343,7 @@ def optimize(fobj, dim, lb, ub, max_evals):
 """
 
 
+@pytest.mark.documents
 def test_files_that_share_their_functions_name_and_take_only_evaluations():
     points = {"one": "np.random.uniform(lb, ub, dim)", "two": "np.full(dim, 1 / (k + 1))"}
     entries = [{"file": str(write(f"{k}.py", OPTIMIZE.format("max_evals", x))), "label": k} for k, x in points.items()]

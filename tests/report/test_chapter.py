@@ -15,6 +15,8 @@ from nnbench.report.wording import Words
 from tests.helpers import study, write
 from tests.series import made_up
 
+pytestmark = pytest.mark.documents
+
 FEW = {"seeds": 5, "budget": {"evaluations": 300}, "figures": {"dpi": 72, "format": "png"}}
 STUDIES = {
     "sizes": {

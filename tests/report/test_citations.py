@@ -7,6 +7,8 @@ import pytest
 
 from tests.helpers import SMALL, study
 
+pytestmark = pytest.mark.documents
+
 
 def chapter(config):
     return "\n".join(each.text for each in docx.Document(study(config).folder / "report.docx").paragraphs)

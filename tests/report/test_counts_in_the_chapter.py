@@ -14,6 +14,8 @@ from tests.helpers import SMALL, cli, study
 from tests.report.test_swept_set_up import chapter
 from tests.series.made_up import BEST, config, dated, noise, sales
 
+pytestmark = pytest.mark.documents
+
 BY_TIME = SMALL | {"algorithms": ["linear"], "split": {"by_time": True, "folds": 5}, "seeds": 5}
 
 

@@ -13,6 +13,8 @@ from nnbench.report.document import Paragraph, Points, ReportTable, walk
 from nnbench.report.spreadsheets import csv_text
 from tests.analysis.made_up import FOREST, made_up_function, made_up_problem, report, with_spec
 
+pytestmark = pytest.mark.documents
+
 DRAWS, SEEDS = 24, 12
 LABEL = r"m\d"
 LABELS = rf"{LABEL}(?:(?:, | and |、){LABEL})*"

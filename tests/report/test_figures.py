@@ -48,6 +48,8 @@ from nnbench.study.results import ProblemResults, Study
 from nnbench.study.store import Store
 from tests.helpers import ROOT, SMALL, command, needs, study, write
 
+pytestmark = pytest.mark.documents
+
 Picture = namedtuple("Picture", "png width_mm")
 
 DAY = 86400.0

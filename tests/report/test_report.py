@@ -20,6 +20,8 @@ from nnbench.study.plan import make_plan
 from tests.analysis.made_up import made_up_function, made_up_problem, report, with_spec
 from tests.helpers import SMALL, cli, needs, study, write
 
+pytestmark = pytest.mark.documents
+
 LABELS = ["<b>x</b>", "=1+1", "a_b & 50%", "$x^$", "[red]", "a|b", "../x", "产率", "_\\{#~", "*\x1b[2J"]
 SHOWN = [escape.one_line(label) for label in LABELS]
 BROWSER = next(

@@ -19,6 +19,8 @@ from tests.analysis.made_up import made_up_problem
 from tests.helpers import SMALL, study
 from tests.series.made_up import config, noise, sales
 
+pytestmark = pytest.mark.documents
+
 
 def chapter(results):
     return " ".join(paragraph.text for paragraph in docx.Document(results.folder / "report.docx").paragraphs)

@@ -20,6 +20,8 @@ from nnbench.report.numbers import mean_and_sd
 from nnbench.report.wording import Words, catalogue, environment
 from tests.helpers import ROOT, SMALL, study
 
+pytestmark = pytest.mark.documents
+
 
 def templates(language):
     return {key: text for key, text in catalogue(language).items() if not key.startswith("formula.")}

@@ -5,7 +5,6 @@ import json
 from pathlib import Path
 
 import docx
-import docx
 import numpy as np
 import pandas as pd
 import pytest
@@ -232,6 +231,7 @@ def test_without_held_out_rows_there_is_a_forecast_but_no_band():
         assert list(best(frame, split={"test": 0, "validation": 0}).forecast(frame)) == ["y"]
 
 
+@pytest.mark.documents
 def test_the_report_lists_the_forecast_that_the_model_gives():
     frame = sales()
     expected = best(frame).forecast(frame, 12)
@@ -343,6 +343,7 @@ def test_a_very_short_series_is_scored_with_the_season_of_the_model_that_is_hand
     assert model.origin["scores"]["test_rmse"] < 4
 
 
+@pytest.mark.documents
 def test_each_score_of_a_combined_forecast_is_said_to_be_that_of_weights_chosen_in_each_fold():
     dataset = {"frame": pd.DataFrame({"y": noise(150, 1)}), "target": "y", "lags": 2}
     chapter = docx.Document(study(STUDY | {"dataset": dataset, "split": {"folds": 2}}).folder / "report.docx")

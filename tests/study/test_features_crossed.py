@@ -160,6 +160,7 @@ def test_a_score_that_single_runs_cannot_give_is_said_not_to_decide():
     assert "do not always give a sound test" in str(done.audit)
 
 
+@pytest.mark.documents
 def test_a_swept_original_stays_a_rival_and_is_not_blamed_for_settings_that_no_seed_took():
     algorithms = [{"name": "gwo", "label": "igwo", "greedy": True}, "gwo"]
     config = {"functions": [{"name": "sphere", "dimensions": 2}], "algorithms": algorithms, "proposed": "igwo"}
@@ -168,6 +169,7 @@ def test_a_swept_original_stays_a_rival_and_is_not_blamed_for_settings_that_no_s
     assert "ablation" not in (done.folder / "summary.md").read_text(encoding="utf-8").lower()
 
 
+@pytest.mark.documents
 def test_groups_in_file_order_are_not_said_to_be_the_last_rows():
     frame = drawn_table(np.random.default_rng(0), "numbers").assign(site=np.arange(72) % 9)
     config = {"dataset": {"frame": frame, "target": "y"}, "split": {"group": "site", "shuffle": False, "test": 16}}
@@ -180,6 +182,7 @@ def test_a_limit_of_the_functions_is_not_said_of_a_data_set_beside_them():
     assert any("can name a winner. Use 30. (sphere" in line for line in study(config).audit)
 
 
+@pytest.mark.documents
 def test_a_sweep_and_the_conclusion_say_when_failed_runs_count():
     config = {"function": "speed-reducer", "algorithms": ["pso", "random"], "sweep": {"pso.particles": [2, 20]}}
     done = study(config | {"budget": {"evaluations": 200}, "seeds": 12})
@@ -187,6 +190,7 @@ def test_a_sweep_and_the_conclusion_say_when_failed_runs_count():
     assert "of that score and of failed runs" in chapter(done)
 
 
+@pytest.mark.documents
 def test_a_table_of_functions_holds_one_budget():
     config = {"functions": [{"suite": "classic", "only": [1, 16], "shift": False}], "algorithms": ["de", "gwo"]}
     done = study(config | {"seeds": 1, "sweep": {"budget.evaluations": [200, 300], "function.dimensions": [3, 4]}})

@@ -14,6 +14,8 @@ import pytest
 from nnbench import load_model
 from tests.helpers import COMMAND, QUICK, ROOT, SMALL, cli, command, records, stored_runs, study, wait_until, write
 
+pytestmark = pytest.mark.documents
+
 PLUGIN = """\
 import os
 from nnbench import Optimizer

@@ -103,6 +103,7 @@ def test_test_rows_that_are_training_rows_are_refused():
         make_plan(CONFIG | {"dataset": CONFIG["dataset"] | {"test_file": "t.csv"}}, {})
 
 
+@pytest.mark.documents
 def test_test_rows_that_are_training_rows_are_left_out_and_counted():
     frame = pd.DataFrame(np.random.default_rng(0).random((60, 3)), columns=[*"aby"])
     write("t.csv", frame[:40].to_csv(index=False))

@@ -113,6 +113,7 @@ def test_the_librarys_version_is_in_the_run_key(monkeypatch):
 
 @mealpy
 @minion
+@pytest.mark.documents
 def test_the_methods_name_the_libraries_that_ran_and_that_is_no_mixed_software():
     config = {"functions": "cec2022-f1", "algorithms": ["pso", "mealpy:OriginalPSO"], "seeds": 2}
     page = (study(config | {"budget": {"evaluations": 200}}).folder / "report.html").read_text(encoding="utf-8")

@@ -108,6 +108,7 @@ def test_a_damaged_reference_model_is_refused(name, key, damage):
         load_model(write("m.json", content))
 
 
+@pytest.mark.documents
 def test_the_quadratic_wins_on_a_design_and_the_chapters_equation_gives_its_predictions():
     heat, time = (each.ravel() for each in np.meshgrid([1000.0, 1005, 1010, 1015], [0.01, 0.1, 1, 10, 100]))
     frame = pd.DataFrame({"heat": heat, "time": time, "oven": np.resize(["old", "new", "new"], 20)})
@@ -159,6 +160,7 @@ def test_the_quadratic_of_a_mixture_in_whole_percents_is_scheffes():
 
 @pytest.mark.parametrize("sign", [1, -1])
 @pytest.mark.parametrize("reference", ["linear", "quadratic"])
+@pytest.mark.documents
 def test_a_small_remainder_that_is_no_rounding_is_fitted(reference, sign):
     rng = np.random.default_rng(0)
     fluid, rise = rng.uniform(100, 600, 80).round(), rng.uniform(0, 5, 80).round(1)

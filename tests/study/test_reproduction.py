@@ -45,6 +45,7 @@ def rows_of(screen):
     ]
 
 
+@pytest.mark.documents
 def test_run_and_compare_end_in_table_1(short_papers):
     first = cli("run", "configs/ipso.yaml", *QUICK)
     assert (rows_of(first.out), "nnbench compare" in first.err) == (["IPSO", "IPSO (published)"], True)

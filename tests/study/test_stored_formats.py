@@ -11,6 +11,8 @@ from nnbench.study.migration import unsound_problems
 from nnbench.study.store import Store
 from tests.helpers import ROOT, cli, stored_runs, study
 
+pytestmark = pytest.mark.documents
+
 STORED = ROOT / "tests" / "stored"
 
 

@@ -95,7 +95,8 @@ class Oracle:
     @cached_property
     def _shuffles(self) -> list[SettingPredictions]:
         """The predictions for some rows, followed by those for the same rows with each input shuffled in turn."""
-        rows = self.measured.filled[self.measured.some_rows(_SHUFFLED_ROWS)]
+        some = self.measured.some_rows(_SHUFFLED_ROWS)
+        rows = self.measured.filled[np.tile(some, _SHUFFLED_ROWS // len(some))]  # one shuffle of a few is mostly luck
         others = np.random.default_rng(0).permutation(rows)
         shuffled = [each.copy() for each in each_input_shuffled(rows, others)]
         return [self.predict(each) for each in (rows, *shuffled)]

@@ -354,3 +354,15 @@ def test_a_small_difference_of_two_inputs_stays_near_those_that_were_measured(co
     table = table.assign(y=rise)
     found = nnbench.optimize(committee(table, rise, error=0.001), table, maximize="y", count=1)
     assert 0.5 < rise(found.table)[0] < 0.9
+
+
+def test_the_surface_of_a_small_design_shows_the_leading_inputs_in_any_order_of_its_rows(committee):
+    def plane(x):
+        return 1.0 * x["a"] + 1.5 * x["b"] + 1.6 * x["c"]
+
+    design = pd.DataFrame(np.indices((3, 3, 3)).reshape(3, -1).T[::2] / 2, columns=[*"abc"]).assign(y=plane)
+    for seed in range(6):
+        table = design.sample(frac=1, random_state=seed, ignore_index=True)
+        model, options = committee(table, plane), SettingsOptions.parse({"maximize": "y", "count": 1})
+        surface = find_settings(model, read_measured(model, table, {}), options).surface
+        assert {surface.across, surface.up} == {1, 2}

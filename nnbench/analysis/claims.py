@@ -21,6 +21,7 @@ from nnbench.study.results import ProblemResults, Study
 COLUMNS = ["dataset", "algorithm", "figure", "published", "ours", "low", "high", "verdict", "score", "reached", "runs"]
 
 _NEVER = 1e100  # stands for infinity while resampling
+_BUDGET_STOPS = ("iterations", "evaluations")
 
 Agreement = Literal["consistent", "better", "worse", "too few runs"]
 
@@ -77,7 +78,10 @@ def _judge(problem: ProblemResults, entry: MethodRuns, claim: PublishedFigure) -
         better, worse = int((gaps < -slack).sum()), int((gaps > slack).sum())
         ours = described(values, "median" if name == "run" else name, score.sign)
         return replace(judged, verdict=_by_count(name, better, worse, len(gaps)), ours=ours, reached=len(gaps) - worse)
-    ours, low, high = (np.inf if x >= _NEVER / 2 else x for x in _interval(values, name.replace("steps", "median")))
+    ours, low, high = _interval(values, name.replace("steps", "median"))
+    if name == "steps":  # a run that the budget ended before the published step might have needed just one more
+        ends = np.array([run.iterations if run.stop in _BUDGET_STOPS else np.inf for run in entry.runs])
+        _, low, _ = _interval(np.where(ends < figure, np.minimum(values, ends + 1), values), "median")
     sign = score.sign if name in ("mean", "median") else 1
     beyond: Agreement = "better" if sign * ours < sign * figure else "worse"
     inside = low - slack <= figure <= high + slack
@@ -104,4 +108,5 @@ def _interval(values: Floats, name: str) -> tuple[float, float, float]:
     function, rng = statistic(name, 1), np.random.default_rng(0)
     resampled = [function(rng.choice(np.sort(values), (500, len(values))), axis=1) for _ in range(20)]
     low, high = np.quantile(resampled, [ALPHA / 2, 1 - ALPHA / 2], method="nearest")
-    return float(function(values)), float(low), float(high)
+    ours, low, high = (np.inf if each >= _NEVER / 2 else float(each) for each in (function(values), low, high))
+    return ours, low, high

@@ -88,3 +88,12 @@ def test_of_many_published_figures_those_that_we_fall_short_of_are_spelt_out():
     ]
     assert list(overall.claims([better], None)) == [better]
     assert list(overall.claims([worse], None)) == [worse]
+
+
+@pytest.mark.parametrize(("steps", "verdict", "low"), [(30, "consistent", 31), (50, "worse", np.inf)])
+def test_runs_that_the_budget_ended_before_the_published_step_do_not_refute_it(steps, verdict, low):
+    problem = with_errors({"a": ERRORS})
+    for run in problem.tried[0].runs:
+        run.__dict__.update(iterations=steps, stop="iterations")
+    claim = judged(problem, "steps", "50")
+    assert (claim.verdict, claim.low, claim.high) == (verdict, low, np.inf)

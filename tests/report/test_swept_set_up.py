@@ -1,6 +1,7 @@
 """Under a sweep, the chapter's set-up must not describe the first setting as if it were the only one."""
 
 import re
+from statistics import median
 from types import SimpleNamespace
 
 import docx
@@ -15,6 +16,7 @@ from nnbench.analysis.merge import merge
 from nnbench.analysis.sweep import has_failed_settings
 from nnbench.report.figures.progress._curves import lowest_end
 from nnbench.report.figures.progress.convergence import Convergence
+from nnbench.report.figures.progress.search import SearchFitness
 from tests.analysis.made_up import made_up_problem
 from tests.helpers import SMALL, study
 from tests.series.made_up import config, noise, sales
@@ -156,3 +158,13 @@ def test_a_method_that_is_swept_on_one_data_set_alone_is_one_method_over_all():
 def test_naive_forecasts_do_not_count_among_the_runs_that_took_a_transform():
     swept = {"sweep": {"dataset.transform": ["none", ["y"]]}, "algorithms": ["linear"], "seeds": 2}
     assert "The logarithm was taken of y" in chapter(study(config(sales()) | swept))
+
+
+def test_the_curve_of_a_search_follows_each_run_to_the_end_of_its_own_search():
+    sweep = {"sweep": {"pso-bp.particles": [5, 20]}, "seeds": 6, "budget": {"evaluations": 200}}
+    results = study(SMALL | sweep | {"dataset": {"name": "friedman", "rows": 40}, "algorithms": ["pso-bp"]})
+    [figure], [entry] = SearchFitness.of(analyse(results._study)), results._study.problems[0].entries
+    ends = [(run.curve, run.stage_starts[0].iterations) for run in entry.ok]
+    assert len({end for _, end in ends}) == 2
+    losses = [min(loss for step, loss in zip(c.iteration, c.loss, strict=True) if step <= end) for c, end in ends]
+    assert figure.lines[entry.label].median[-1] == pytest.approx(median(losses))

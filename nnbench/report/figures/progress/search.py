@@ -59,15 +59,20 @@ class SearchFitness(Plot):
 
 
 def _generations(entry: MethodRuns) -> int:
-    """Return the generations that a hybrid's search had in every run, or 0 if the entry is no such hybrid.
+    """Return the most generations that a hybrid's search had in a run, or 0 if the entry is no such hybrid."""
+    is_hybrid = entry.traits[0].scores_candidates and any(run.stage_starts for run in entry.ok)
+    return max(_search_ends(entry)) if is_hybrid else 0
 
-    Any later point of a curve may belong to the next stage.
-    """
-    ends = [run.stage_starts[0].iterations for run in entry.ok if run.stage_starts]
-    return min(ends) if ends and entry.traits[0].scores_candidates else 0
+
+def _search_ends(entry: MethodRuns) -> list[int]:
+    """Return the last generation of the search in each run with a curve. Later points belong to the next stage."""
+    return [
+        run.stage_starts[0].iterations if run.stage_starts else run.iterations for run in entry.ok if run.curve.loss
+    ]
 
 
 def _fitness(entry: MethodRuns) -> Spread:
-    """Return the quartiles of the runs' least loss over the generations of a hybrid's first stage."""
+    """Return the quartiles of the runs' least loss in a hybrid's search. One that has ended keeps its last value."""
     x = np.unique(np.linspace(max(span([entry], "iteration")[0]), _generations(entry), 100).round())
-    return Spread.of(x, losses_at(entry, "iteration", x))
+    at_ends = losses_at(entry, "iteration", np.array(_search_ends(entry))).diagonal()
+    return Spread.of(x, np.maximum(losses_at(entry, "iteration", x), at_ends[:, None]))

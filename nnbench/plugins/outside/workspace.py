@@ -89,8 +89,9 @@ class Workspace:
         return helpers
 
     def functions(self) -> list[str]:
-        """Return the names of the .m files in the entered folders."""
-        return [file.stem for folder in self._entered for file in folder.glob("*.m")]
+        """Return the names of the .m files in the entered folders, without the main one, which runs from its copy."""
+        main = self._program.folder / self._program.main
+        return [file.stem for folder in self._entered for file in folder.glob("*.m") if file != main]
 
     def record_functions(self, loaded: Collection[str]) -> None:
         """Record the files of the functions that Octave has loaded. Classes and those in subfolders all count as used.

@@ -11,9 +11,14 @@ function nnbench_serve()
   addpath(fullfile(home, 'nnbench', 'files'));
   usual_path = builtin('path');
   nnbench_send(['D', version()]);
+  on_path = {};
   while true
     request = nnbench_receive();
-    builtin('addpath', request.copy);
+    if ! isequal(on_path, {request.copy})  % each change of the path makes Octave look through all its folders
+      cellfun(@rmpath, on_path);
+      on_path = {request.copy};
+      builtin('addpath', request.copy);
+    end
     path_at_start = builtin('path');
     try
       cd(request.working);
@@ -23,7 +28,6 @@ function nnbench_serve()
       ending = ['E', describe(failure, usual_path)];
     end
     end_of_run(path_at_start);
-    rmpath(request.copy);
     builtin('cd', home);  % Windows cannot remove or rename a folder in which a process works
     nnbench_send(ending);
   end

@@ -1,8 +1,10 @@
 import gc
 import os
 import signal
+from unittest.mock import patch
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"  # pytest uses the cores already, so only a test that asks for workers gets them
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -32,3 +34,15 @@ def documents_only_where_marked(request, monkeypatch):
     """The documents take longer than the rest of a small study. Other tests get its verdict, CSV files and models."""
     if not request.node.get_closest_marker("documents"):
         monkeypatch.setattr("nnbench.report.write._write_documents", lambda report, frames, outputs: None)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def thread_pools_found_once():
+    """To look through a test process's hundreds of libraries at each limit would take longer than many a test."""
+
+    import sklearn.ensemble  # noqa: F401
+    import threadpoolctl
+
+    pools = threadpoolctl.ThreadpoolController()
+    with patch.object(threadpoolctl, "threadpool_limits", lambda limits: pools.limit(limits=limits)):
+        yield

@@ -5,7 +5,7 @@ import pytest
 
 from nnbench.config.algorithms import AlgorithmReader, build
 from nnbench.optimizers import registry
-from nnbench.study.check import check, run_check
+from nnbench.study.check import CHECKS, check, run_check
 from tests.helpers import QUICK, SMALL, cli, stored_runs, study, write
 
 PLUGIN = """\
@@ -109,27 +109,27 @@ def test_a_file_that_does_not_load_is_a_users_error(source, message):
     assert message in done.err
 
 
-def test_check_passes_a_sound_optimizer_and_names_each_fault():
-    unseeded = (
-        PLUGIN.replace("Climb", "B")
-        .replace("climb", "unseeded")
-        .replace("rng.normal", "np.random.default_rng().normal")
-    )
-    idle = PLUGIN.replace("Climb", "C").replace("climb", "idle").replace("self.step *", "0 *")
-    seeding = (
-        PLUGIN.replace("Climb", "D").replace("climb", "seeding").replace("rng.", "np.random.seed(0) or np.random.")
-    )
+def test_check_passes_a_sound_optimizer_and_names_a_faulty_one():
     writing = PLUGIN.replace("Climb", "E").replace("climb", "writing").replace("self.noise =", "task.best.weights[:] =")
-    done = cli("check", write("mine.py", PLUGIN + unseeded + idle + seeding + writing))
+    done = cli("check", write("mine.py", PLUGIN + writing))
     assert "task.best.weights.copy()" in done.out
     assert "climb: centre bias: none found" in done.out
     assert done.code == 1
-    assert [line.partition(": FAILED")[0] for line in done.out.splitlines() if "FAILED" in line] == [
-        "unseeded: repeats under a seed",
-        "idle: improves",
-        "seeding: repeats under a seed",
-        "writing: ends",
-    ]
+    assert [line.partition(": FAILED")[0] for line in done.out.splitlines() if "FAILED" in line] == ["writing: ends"]
+
+
+@pytest.mark.parametrize(
+    ("sound", "faulty", "failed"),
+    [
+        ("rng.normal", "np.random.default_rng().normal", "repeats under a seed"),
+        ("rng.", "np.random.seed(0) or np.random.", "repeats under a seed"),
+        ("self.step *", "0 *", "improves"),
+    ],
+)
+def test_each_fault_fails_its_own_check(sound, faulty, failed):
+    reader = AlgorithmReader(Path())
+    stages = reader.read({"file": write("mine.py", PLUGIN.replace(sound, faulty))}).stages
+    assert [name for name in CHECKS if run_check(stages, reader.plugins, name)] == [failed]
 
 
 @pytest.mark.parametrize("name", ["gwo", "woa", "hho", "de", "abc"])

@@ -33,7 +33,6 @@ def short_papers(monkeypatch):
             config["datasets"] = ["two-spirals" if path.stem == "gsa-bp" else "xor"]
         write(f"configs/{path.name}", config)
     monkeypatch.setattr("nnbench.files.shipped_configs", lambda: Path("configs"))
-    monkeypatch.setattr("nnbench.study.execute.all_cores", lambda: 1)
 
 
 def rows_of(screen):

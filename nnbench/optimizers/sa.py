@@ -33,7 +33,7 @@ class SimulatedAnnealing(Annealing, Mutating):
         symbols={"temperature": "Θ₀", "cooling": "λ", "mutation_shrink": "b"},
     )
 
-    moves: int = Field(25, ge=1, description="moves at each temperature, on different coordinates")
+    moves: int = Field(25, ge=1, description="moves at each temperature; at most one for each coordinate")
 
     def train(self, task: Task, rng: Generator) -> None:
         weights = task.initial(1)[0]

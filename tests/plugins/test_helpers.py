@@ -95,7 +95,8 @@ CATCHING = {
     ("file", "helper", "content"),
     [("a/Catch.py", "k.txt", NUMBER), pytest.param("a/Catch.m", "common/extra.m", UNSEEDED, marks=needs_octave)],
 )
-def test_a_function_that_catches_its_stop_is_still_repeated_after_an_edit(file, helper, content):
+def test_a_function_that_catches_its_stop_is_still_repeated_after_an_edit(file, helper, content, monkeypatch):
+    monkeypatch.setattr("nnbench.plugins.outside.interpreter._MOST_IGNORED_STOPS", 3)
     write(file, CATCHING[file])
     config = {"functions": [{"name": "sphere", "shift": False}], "algorithms": [{"file": file}], "seeds": 1}
     for scale in (1, 2):

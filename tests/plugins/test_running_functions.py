@@ -241,7 +241,7 @@ def test_an_error_shows_the_users_file_and_line(language, each, message):
     write("broken" + language.suffix, language.pick("function broken(x)\nnothing(x);\n", "def go():\n    nothing()\n"))
     write("unparsed" + language.suffix, language.pick("function unparsed(x)", "") + "\nx = = 1\n")
     with pytest.raises(UserError, match=message):
-        Run(language.write(each=each))
+        Run({"file": language.write(each=each), "bounds_as": "number"})  # each shape would be tried in vain
 
 
 @needs_octave

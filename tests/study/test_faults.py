@@ -270,12 +270,12 @@ def test_a_terminal_that_cannot_print_chinese():
     assert "产率" in set(stored_runs("results/c")["algorithm"])
 
 
-def test_the_kernel_is_cached_elsewhere_if_the_package_cannot_be_written():
+def test_compiled_code_is_cached_elsewhere_if_the_package_cannot_be_written():
     package = shutil.copytree(
         Path(nnbench.__file__).parent, "site/nnbench", ignore=shutil.ignore_patterns("__pycache__")
     )
     write(
-        Path(package, "network", "__pycache__"),
+        Path(package, "numerics", "__pycache__"),
         "a file, which stops even an administrator from making the folder",
     )
     home = Path("home").resolve()
@@ -285,9 +285,9 @@ def test_the_kernel_is_cached_elsewhere_if_the_package_cannot_be_written():
         "XDG_CACHE_HOME": str(home),
     }
     environment.pop("NUMBA_CACHE_DIR", None)
-    assert command("run", write("c.yaml", {**SMALL, "algorithms": ["pso"]}), *QUICK, env=environment).code == 0
     # Windows names the user's cache folder itself, whatever the environment says.
-    ask = "from nnbench.network.kernel import losses; print(losses._cache.cache_path)"
+    ask = "import numpy as np; from nnbench.numerics.cholesky import _inverse_diagonal as compiled; "
+    ask += "compiled(np.eye(16), 2); print(compiled._cache.cache_path)"
     told = subprocess.check_output([sys.executable, "-X", "utf8", "-c", ask], env=environment, encoding="utf-8")
-    assert list(Path(told.strip()).glob("kernel.losses*.nbc"))
+    assert list(Path(told.strip()).glob("cholesky._inverse_diagonal*.nbc"))
     assert "site" not in Path(told).parts

@@ -348,3 +348,11 @@ def test_each_score_of_a_combined_forecast_is_said_to_be_that_of_weights_chosen_
     dataset = {"frame": pd.DataFrame({"y": noise(150, 1)}), "target": "y", "lags": 2}
     chapter = docx.Document(study(STUDY | {"dataset": dataset, "split": {"folds": 2}}).folder / "report.docx")
     assert [each.style.name for each in chapter.paragraphs if "chose anew" in each.text] == ["Table Note", "Body Text"]
+
+
+@pytest.mark.documents
+def test_an_uncorrected_forecast_is_not_given_the_error_of_a_corrected_one():
+    dataset = {"frame": pd.DataFrame({"y": noise(300, 1)}), "target": "y", "lags": 2}
+    chapter = docx.Document(study(STUDY | {"dataset": dataset}).folder / "report.docx")
+    [model] = [each.text for each in chapter.paragraphs if "did not show that the correction" in each.text]
+    assert "its RMSE was" not in model

@@ -149,9 +149,9 @@ def _closest_rival(problem: TableResults, model: BestModel) -> tuple[str, str | 
 def _margin(problem: TableResults, model: BestModel, words: Words) -> Iterator[str]:
     """Yield the sentence that sets the model's error beside that of its closest rival, if it has one."""
     kind, rival = _closest_rival(problem, model)
-    is_combined = bool(rival and model.trust is not None and _entry(problem, rival).stages)
-    if rival and model.chosen_on and not (is_combined and model.trust == 0):  # else no network was chosen
+    if rival and model.chosen_on and model.trust != 0:  # the errors are of forecasts in which networks have a part
         measure = SCORES[model.chosen_on].measure
+        is_combined = model.trust is not None and _entry(problem, rival).stages
         name = words("model.name.combined", name=words.label(rival)) if is_combined else words.label(rival)
         own, other = (shown_score(measure, model.errors[label]) for label in (model.algorithm, rival))
         facts = {"measure": words(f"measure.{measure.name}"), "where": words(f"model.compared_on.{model.chosen_by}")}

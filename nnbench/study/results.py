@@ -133,6 +133,11 @@ class ProblemResults(Generic[Kind]):
         """Return the settings that a tuned entry stands for. Any other entry stands for itself."""
         return [entry] if entry in self.tried else self.families[entry.experiment.family[1]]
 
+    def settings_taken(self, entry: MethodRuns) -> list[MethodRuns]:
+        """Return those of the entry's settings that some seed has chosen, and so those that its runs come from."""
+        keys = {run.key for run in entry.runs}
+        return [setting for setting in self.settings_of(entry) if any(run.key in keys for run in setting.runs)]
+
     @cached_property
     def rows(self) -> dict[str, int]:
         """The number of rows in each part of the split, taken from the first successful run."""

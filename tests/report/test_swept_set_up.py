@@ -14,7 +14,7 @@ from nnbench.analysis.analyse import analyse
 from nnbench.analysis.frames import scores_frame
 from nnbench.analysis.merge import merge
 from nnbench.analysis.sweep import has_failed_settings
-from nnbench.report.figures.progress._curves import lowest_end
+from nnbench.report.figures.progress._curves import lowest_end, with_decay
 from nnbench.report.figures.progress.convergence import Convergence
 from nnbench.report.figures.progress.search import SearchFitness
 from tests.analysis.made_up import made_up_problem
@@ -168,3 +168,20 @@ def test_the_curve_of_a_search_follows_each_run_to_the_end_of_its_own_search():
     assert len({end for _, end in ends}) == 2
     losses = [min(loss for step, loss in zip(c.iteration, c.loss, strict=True) if step <= end) for c, end in ends]
     assert figure.lines[entry.label].median[-1] == pytest.approx(median(losses))
+
+
+def test_a_curve_is_said_to_include_the_penalty_if_any_seed_chose_a_decay():
+    keys = {"dataset": {"name": "friedman", "rows": 40}, "algorithms": ["bp"], "seeds": 8}
+    results = study(SMALL | keys | {"sweep": {"network.decay": [0, 3e-2]}})
+    [problem] = results._study.problems
+    assert len(problem.settings_taken(problem.entries[0])) == 2
+    assert not problem.entries[0].network.decay
+    assert with_decay(problem, problem.entries) == ["bp [tuned]"]
+
+
+@pytest.mark.parametrize("has_dates", [False, True])
+def test_the_linear_part_is_said_to_carry_a_season_only_if_it_has_its_waves(has_dates):
+    months = pd.DataFrame({"y": np.sin(np.arange(96) * np.pi / 6) + np.random.default_rng(0).normal(0, 0.1, 96)})
+    months = months.assign(month=pd.date_range("2001", periods=96, freq="MS")) if has_dates else months
+    text = chapter(study(SMALL | {"dataset": {"frame": months, "target": "y", "lags": 3, "season": 12}}))
+    assert ("the trend and the season" in text) == has_dates

@@ -42,7 +42,7 @@ def preparation_sentences(problem: TableResults, say: Citing) -> Iterator[str]:
     """Yield the sentences on how columns are transformed, scaled and coded, or on a series' linear part."""
     spec = problem.spec
     if isinstance(spec, SeriesSpec):
-        yield say("linear_part_with_season" if spec.series.season else "linear_part")
+        yield say("linear_part_with_season" if spec.series.season and spec.series.cycles else "linear_part")
         yield from _transforms(problem, say)
         yield say("corrections")
         return

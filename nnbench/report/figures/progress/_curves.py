@@ -10,6 +10,7 @@ from nnbench.report.figures.chart import Key, Line, Mark
 from nnbench.report.figures.shapes import AxisQuantity, Spread
 from nnbench.report.figures.voice import EDGES, GUIDE, Voice
 from nnbench.study.entry import MethodRuns
+from nnbench.study.results import ProblemResults
 
 UNITS = ("iteration", "evaluations")
 
@@ -34,9 +35,9 @@ def span(entries: Iterable[MethodRuns], unit: str) -> tuple[list[int], int]:
     return [at[0] for at in places], max(at[-1] for at in places)
 
 
-def with_decay(entries: Iterable[MethodRuns]) -> list[str]:
-    """Return the labels of those whose curve includes the penalty on their weights."""
-    return [entry.label for entry in entries if entry.network.decay]
+def with_decay(problem: ProblemResults, entries: Iterable[MethodRuns]) -> list[str]:
+    """Return the labels of those in which some run's curve includes the penalty on its weights."""
+    return [entry.label for entry in entries if any(each.network.decay for each in problem.settings_taken(entry))]
 
 
 def lowest_end(lines: dict[str, Spread], quantity: AxisQuantity, decayed: list[str]) -> str | None:

@@ -55,7 +55,7 @@ class Convergence(Plot):
                     lines,
                     stages,
                     targets_of(entries),
-                    with_decay(entries),
+                    with_decay(problem, entries),
                     dataset=problem.label,
                     among=among,
                 )

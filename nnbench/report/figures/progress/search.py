@@ -35,7 +35,7 @@ class SearchFitness(Plot):
                 yield cls(
                     AxisQuantity.of(scores.TRAINING_LOSS, problem),
                     lines,
-                    with_decay(entries),
+                    with_decay(problem, entries),
                     dataset=problem.label,
                     among=among,
                 )

@@ -27,7 +27,8 @@ class ErrorBySize(Plot):
     def of(cls, analysis: Analysis) -> Iterator[Self]:
         """Yield a figure for each data set on which some algorithm recorded its error at several network sizes."""
         for problem in analysis.study.tables:
-            entries, among = best_few(problem, [each for each in problem.entries if any(run.sizes for run in each.ok)])
+            resized = [each for each in problem.entries if any(run.sizes[1:] for run in each.ok)]
+            entries, among = best_few(problem, resized)
             if entries:
                 validated = "validation" in problem.rows
                 quantity = AxisQuantity.of(scores.VALIDATION_LOSS if validated else scores.TRAINING_LOSS, problem)

@@ -8,6 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 from scipy.stats import linregress
@@ -37,6 +38,7 @@ from nnbench.report.figures.drawing import fonts, render
 from nnbench.report.figures.drawing.scales import Scale
 from nnbench.report.figures.drawing.sheet import POWER
 from nnbench.report.figures.plot import plots
+from nnbench.report.figures.series.series import Course
 from nnbench.report.figures.voice import Voice, nth_look
 from nnbench.report.figures.writing import Drawn, pages, write_figures
 from nnbench.report.wording import Words
@@ -462,3 +464,14 @@ def test_figures_are_drawn_in_a_process_that_has_loaded_the_cec_functions():
     done = command("run", write("c.yaml", config | {"figures": {"dpi": 72}}), "--jobs", 1)
     assert done.code == 0, done.err
     assert Path("results/c/figures/function-convergence.pdf").is_file()
+
+
+@pytest.mark.parametrize("has_dates", [False, True])
+def test_no_line_of_a_series_crosses_the_steps_that_were_left_out(has_dates):
+    frame = pd.DataFrame({"y": np.arange(100.0) + np.random.default_rng(0).uniform(0, 0.4, 100)})
+    frame = frame.assign(day=pd.bdate_range("2001", periods=100)) if has_dates else frame
+    dataset = {"frame": frame, "target": "y", "lags": 2, "horizon": 4}
+    results = study(SMALL | {"dataset": dataset, "split": {"test": 0.2, "validation": 0.2}})
+    [course] = Course.of(analyse(results._study))
+    truth = [mark.y for mark in chart_of(course, course.problem).panels[0].marks if mark.look.width == 0.5]
+    assert len(truth) == 3 and all(np.diff(values).max() < 1.5 for values in truth)

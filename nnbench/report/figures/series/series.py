@@ -5,7 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from nnbench.arrays import Indices
 from nnbench.data.scores import PARTS
+from nnbench.problems.predictions import Predictions
+from nnbench.problems.series.calendar import Calendar
 from nnbench.problems.series.spec import SeriesSpec
 from nnbench.problems.table.spec import TableSpec
 from nnbench.report.figures.chart import Axis, Chart, Key, Line, Look, Mark, Panel
@@ -43,9 +46,10 @@ class Course(OfSplit):
         starts = {part: float(time[at]) for part, at in begins.items() if drawn.start <= at < drawn.stop}
         x = Axis(voice("step"), "whole") if rows.time is None else Axis(voice("date"), "date")
         panels, looks = [], {run.label: replace(voice.looks[run.label], width=1.1, dashes=()) for run in self.runs}
+        stretches = _unbroken(np.arange(count)[drawn], rows, spec.series.calendar)
         for run in self.runs:
-            marks: list[Mark] = [Line(time[drawn], run.rows.predicted[drawn, 0], looks[run.label], 0.5)]
-            marks.append(Line(time[drawn], run.rows.true[drawn, 0], _TRUTH))
+            marks: list[Mark] = [Line(time[at], run.rows.predicted[at, 0], looks[run.label], 0.5) for at in stretches]
+            marks += [Line(time[at], run.rows.true[at, 0], _TRUTH) for at in stretches]
             marks += [Line((start, start), EDGES, _START[part]) for part, start in starts.items()]
             panels.append(Panel(x, Axis(voice.name(spec.series.target), group="y"), marks, voice.label(run.label)))
         keys: list[Key] = [(voice("true"), _TRUTH), *((voice.label(label), look) for label, look in looks.items())]
@@ -56,3 +60,10 @@ class Course(OfSplit):
         """Return the caption's `rows` and `notes`, which say if only a stretch of the series is drawn."""
         count = len(self.runs[0].rows.part)
         return self.facts_with(voice, stretch=count > _MOST_TIMES and _MOST_TIMES)
+
+
+def _unbroken(places: Indices, rows: Predictions, calendar: Calendar | None) -> list[Indices]:
+    """Cut these places among the rows wherever steps were left out. A line across those would show false values."""
+    in_file = rows.row.reshape(len(rows.part), -1)[:, 0]
+    steps = calendar.numbers(rows.time) if calendar and rows.time is not None else in_file
+    return np.split(places, np.flatnonzero(np.diff(steps[places]) > 1) + 1)

@@ -475,3 +475,13 @@ def test_no_line_of_a_series_crosses_the_steps_that_were_left_out(has_dates):
     [course] = Course.of(analyse(results._study))
     truth = [mark.y for mark in chart_of(course, course.problem).panels[0].marks if mark.look.width == 0.5]
     assert len(truth) == 3 and all(np.diff(values).max() < 1.5 for values in truth)
+
+
+def test_the_inputs_that_a_model_relies_on_most_skip_none_that_is_ahead_of_them():
+    problem = numbers_problem()
+    problem.best.influences[:] = [
+        Influence(name=name, importance=importance, spread=spread, grid=[], response=[])
+        for name, importance, spread in [("steady", 10, 1), ("unsteady", 9, 12), ("minor", 5, 1), ("idle", 0, 1)]
+    ]
+    facts = plots_of(problem)["importance"].facts(Voice.of(Study("s", [problem]), Words()))
+    assert facts["findings"] == ["It relies most on steady."]

@@ -1,6 +1,7 @@
 """Under a sweep, the chapter's set-up must not describe the first setting as if it were the only one."""
 
 import re
+from dataclasses import replace
 from statistics import median
 from types import SimpleNamespace
 
@@ -171,12 +172,11 @@ def test_the_curve_of_a_search_follows_each_run_to_the_end_of_its_own_search():
 
 
 def test_a_curve_is_said_to_include_the_penalty_if_any_seed_chose_a_decay():
-    keys = {"dataset": {"name": "friedman", "rows": 40}, "algorithms": ["bp"], "seeds": 8}
-    results = study(SMALL | keys | {"sweep": {"network.decay": [0, 3e-2]}})
-    [problem] = results._study.problems
-    assert len(problem.settings_taken(problem.entries[0])) == 2
-    assert not problem.entries[0].network.decay
-    assert with_decay(problem, problem.entries) == ["bp [tuned]"]
+    [problem] = study(SMALL | {"algorithms": ["bp"], "sweep": {"network.decay": [0, 0.01]}})._study.problems
+    plain, decayed = problem.tried
+    for last, noted in ((plain, []), (decayed, ["bp"])):
+        tuned = replace(plain, label="bp", runs=[*plain.runs[:2], last.runs[2]])
+        assert with_decay(problem, [tuned]) == noted
 
 
 @pytest.mark.parametrize("has_dates", [False, True])

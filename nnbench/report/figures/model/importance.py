@@ -1,6 +1,7 @@
 """This figure shows how much worse a model gets when one input is shuffled."""
 
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -55,12 +56,8 @@ class Importance(OfModel):
         """Return the caption's `method`, `quantity` and `notes`, and `findings` on the inputs that stand out."""
         ranked = self.model.influences
         named = ranked[: min(_MOST_NAMED, len(ranked) - 1)]
-        clear = [
-            influence.name
-            for influence in named
-            if influence.importance > max(influence.spread, ranked[0].importance / 4)
-        ]
-        clear = clear if ranked[0].name in clear else []
+        leading = takewhile(lambda each: each.importance > max(each.spread, ranked[0].importance / 4), named)
+        clear = [influence.name for influence in leading]
         drawn = min(len(self.model.influences), _MOST_INPUTS)
         return super().facts(voice) | {
             "quantity": voice.quantity(self._quantity),

@@ -103,7 +103,7 @@ def test_a_short_year_may_come_first_or_last():
 @pytest.mark.parametrize("cell", ["", "2020-02-30", "soon"])
 def test_a_row_without_a_date_stops_a_forecast(cell):
     file = saved(date=[*DAYS[:5].strftime("%Y-%m-%d"), cell, *DAYS[6:].strftime("%Y-%m-%d")])
-    assert Note("no_date", ("date",), 1, (7,)) in load(file, "y").notes
+    assert Note("no_date", (), 1, (7,)) in load(file, "y").notes
     with pytest.raises(UserError, match="cell A7"):
         load(file, "y", series=True)
 

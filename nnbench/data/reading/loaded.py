@@ -117,7 +117,7 @@ def notes_on_columns(table: Table, data: Dataset, reasons: dict[int, roles.Reaso
     if data.group:
         yield Note("group", (data.group.name,), len(data.group.labels or ()))
     if data.time and (undated := np.isnan(data.time.values)).any():
-        yield about_rows("no_date", table.grid.row_numbers[undated], data.time.name)
+        yield about_rows("no_date", table.grid.row_numbers[undated])
 
 
 def notes_on_gaps(data: Dataset) -> Iterator[Note]:

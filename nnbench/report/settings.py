@@ -177,4 +177,4 @@ def _spelt(value: Value, words: Words) -> str:
     """Return an input's value as text: a label's shown name, a number to seven digits, or nothing for None."""
     if value is None:
         return ""
-    return words.name(value) if isinstance(value, str) else f"{value:.7g}"
+    return words.category(value) if isinstance(value, str) else f"{value:.7g}"

@@ -139,3 +139,16 @@ def test_a_rare_indicator_has_no_wild_values_and_a_minimum_of_zero_is_shown():
     results = study(SMALL | {"dataset": {"frame": frame, "target": "y"}})
     assert "wild values" not in chapter(results)
     assert "minimum" in [cell.text for cell in docx.Document(results.folder / "report.docx").tables[0].rows[0].cells]
+
+
+def test_the_name_of_a_class_is_not_given_to_the_same_code_in_an_input():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": rng.normal(size=60), "site": np.arange(60) % 3, "y": np.arange(60) % 2})
+    dataset = {"frame": frame, "target": "y", "task": "classification", "categorical": "site"}
+    config = {"dataset": dataset, "algorithms": ["linear"], "seeds": 2, "names": {"0": "well", "1": "ill"}}
+    page = (study(config).folder / "report.html").read_text(encoding="utf-8")
+    assert ("0 (20), 1 (20), 2 (20)" in page, "well (30), ill (30)" in page, "site = ill" in page) == (
+        True,
+        True,
+        False,
+    )

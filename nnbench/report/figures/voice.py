@@ -68,6 +68,10 @@ class Voice:
         """Return the shown name of a data set, a column or a class, on one line."""
         return one_line(self.words.name(name))
 
+    def category(self, label: str) -> str:
+        """Return the shown name of an input's label, on one line."""
+        return one_line(self.words.category(label))
+
     def class_name(self, label: str) -> str:
         """Return a class's name from the config, or else a phrase such as "class 2", since a bare label says little."""
         return self("class", name=label) if self.words.name(label) == label else self.name(label)

@@ -59,7 +59,7 @@ def _factor(factor: Factor, words: Words) -> str:
     """Return one factor as text: a column's name, its log or root, or `[column = label]` for a category."""
     name = words.name(factor.name)
     if factor.label is not None:
-        return f"[{name} = {words.name(factor.label)}]"
+        return f"[{name} = {words.category(factor.label)}]"
     if factor.power is None:
         return name if name.isidentifier() else f"({name})"
     return _POWERS[factor.power].format(f"{name} + {factor.shift:.12g}" if factor.shift else name)

@@ -13,7 +13,8 @@ def columns_table(problem: TableResults, words: Words) -> Iterator[ReportTable]:
     """Yield the table of a data set's columns: role, labels, range, mean, SD and missing values."""
     rows = []
     for column in problem.columns:
-        labels = [f"{words.name(label)} ({rows:,})" for label, rows in column.labels.items()]
+        shown = words.name if column.is_target else words.category
+        labels = [f"{shown(label)} ({rows:,})" for label, rows in column.labels.items()]
         kind = words.series([*labels, "…"] if column.label_count > len(labels) else labels) or words("text.number")
         figures = [f"{value:.6g}" if value is not None else "" for value in (column.low, column.high)]
         figures += [figure(column.mean), figure(column.sd), f"{column.missing:,}"]

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from nnbench.analysis.kinds.functions import FunctionResults
 
 _SWEPT_KEY = re.compile(r"([\w.-]+)=")
+_CODE = re.compile(r"[-+\d.]+")
 _LAG = re.compile(r"(.+)(\(t(?:[+-]\d+)?\))")
 _HAN, _PUNCTUATION = f"[\u4e00-\u9fff{REFERENCE}]", "[，。；：、（）“”～]"
 _CITATION = r"\[\d+(?:,\d+)*\]"
@@ -115,6 +116,10 @@ class Words:
         if name not in given and " + " in name:
             return " + ".join(given.get(term, term) for term in name.split(" + "))
         return given.get(name) or catalogue(self.language).get(f"name.{name}", name)
+
+    def category(self, label: str) -> str:
+        """Return the shown name of an input's label. A number is a code of that column alone, so it keeps its name."""
+        return label if _CODE.fullmatch(label) else self.name(label)
 
     def label(self, label: str) -> str:
         """Return the shown name of an algorithm. A tuned one goes by its plain name."""

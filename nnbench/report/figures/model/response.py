@@ -42,7 +42,7 @@ class Responses(OfModel):
         panels = []
         for y, outputs in rows:
             for one in leading:
-                names = [voice.name(value) for value in one.grid if isinstance(value, str)]
+                names = [voice.category(value) for value in one.grid if isinstance(value, str)]
                 marks = []
                 for k, name in enumerate(outputs):
                     values = [estimates[columns[name]] for estimates in one.response]

@@ -122,19 +122,22 @@ def bias_frame(functions: Sequence[FunctionResults]) -> pd.DataFrame:
     """Return how much worse each algorithm does when the optimum leaves the centre of the box (Kudela 2023).
 
     A ratio is the geometric mean over the functions of shifted over unshifted error. `ratio` takes the mean errors, and
-    `median_ratio` the medians. A run ends at its target, so errors below that count as the target.
+    `median_ratio` the medians. A run ends at its target, so errors below that count as the target. A swept method
+    counts with each of its settings, since the twins may have chosen different ones.
     """
-    errors: dict[tuple[str, object], dict[bool, np.ndarray]] = defaultdict(dict)
+    errors: dict[tuple[str, object, str], dict[bool, np.ndarray]] = defaultdict(dict)
     for function in _under_largest_budget(functions):
-        for entry in (entry for entry in function.entries if entry.scored):
-            own = entry.values(TRAINING_LOSS.key).clip(min=max(_LEAST_ERROR, entry.target or 0))
-            twins = errors[entry.label, function.spec.original]
-            twins[function.spec.shifted] = np.log([own.mean(), np.median(own)])
-    log_ratios = defaultdict(list)
-    for (label, _), twins in errors.items():
+        for entry in function.entries:
+            for setting in (each for each in function.settings_of(entry) if each.scored):
+                own = setting.values(TRAINING_LOSS.key).clip(min=max(_LEAST_ERROR, setting.target or 0))
+                twins = errors[entry.label, function.spec.original, setting.label]
+                twins[function.spec.shifted] = np.log([own.mean(), np.median(own)])
+    log_ratios, counted = defaultdict(list), defaultdict(set)
+    for (label, original, _), twins in errors.items():
         if len(twins) == 2:
             log_ratios[label].append(twins[True] - twins[False])
-    rows = [(label, *np.exp(np.mean(own, axis=0)), len(own)) for label, own in log_ratios.items()]
+            counted[label].add(original)
+    rows = [(label, *np.exp(np.mean(own, axis=0)), len(counted[label])) for label, own in log_ratios.items()]
     return pd.DataFrame(rows, columns=["algorithm", "ratio", "median_ratio", "functions"])
 
 

@@ -84,10 +84,11 @@ class ProblemResults(Generic[Kind]):
         """The best setting of each method that a sweep has varied."""
         return {name: choice.best(settings, self.criterion) for name, settings in self.families.items()}
 
-    @property
+    @cached_property
     def chosen_with_result(self) -> dict[str, MethodRuns]:
-        """The chosen settings that a report names. If no setting of a method has a result, none counts as chosen."""
-        return {name: entry for name, entry in self.chosen.items() if entry.scored}
+        """The chosen settings that a report names. None counts as chosen if all are level, or if none has a result."""
+        means = {name: choice.mean_scores(settings, self.criterion) for name, settings in self.families.items()}
+        return {name: entry for name, entry in self.chosen.items() if entry.scored and len({*means[name]}) > 1}
 
     def _tuned(self, family: str) -> MethodRuns:
         """Return an entry for a swept method, in which each seed has the run of the setting that it chose."""

@@ -141,6 +141,10 @@ def test_a_rare_indicator_has_no_wild_values_and_a_minimum_of_zero_is_shown():
     assert "minimum" in [cell.text for cell in docx.Document(results.folder / "report.docx").tables[0].rows[0].cells]
 
 
+def test_the_name_of_a_class_is_not_given_to_a_swept_number():
+    assert Words(names={"0": "well"}).value("0") == "0"
+
+
 def test_the_name_of_a_class_is_not_given_to_the_same_code_in_an_input():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"x": rng.normal(size=60), "site": np.arange(60) % 3, "y": np.arange(60) % 2})

@@ -118,7 +118,7 @@ class Words:
         return given.get(name) or catalogue(self.language).get(f"name.{name}", name)
 
     def category(self, label: str) -> str:
-        """Return the shown name of an input's label. A number is a code of that column alone, so it keeps its name."""
+        """Return the shown name of an input's label or an option's value. A number under `names` is only a class."""
         return label if _CODE.fullmatch(label) else self.name(label)
 
     def label(self, label: str) -> str:
@@ -171,7 +171,7 @@ class Words:
         """Word the value of an option or a swept key, given its spelling in a config."""
         if typed.startswith("[") and not re.fullmatch(r"[][\d\s,.e+-]+", typed):
             return self.listing(map(self.name, typed[1:-1].split(", ")))
-        return catalogue(self.language).get(f"value.{typed}") or self.name(typed)
+        return catalogue(self.language).get(f"value.{typed}") or self.category(typed)
 
     def listing(self, items: Iterable[object], most: int = 30, total: int = 0) -> str:
         """Join the items as in "a, b and c". Those after the first `most`, and the rest of a `total`, are counted."""

@@ -106,7 +106,7 @@ def published(problem: ProblemResults, entry: MethodRuns) -> dict[str, str]:
 
 def shows_means(problem: ProblemResults) -> bool:
     """Return whether the main table has the means of several scores, and not the statistics of one as in a paper."""
-    return problem.score.part == "test" and not any(published(problem, entry) for entry in problem.entries)
+    return problem.score.part == "test"
 
 
 def summary_frame(study: Study) -> pd.DataFrame:

@@ -110,7 +110,7 @@ def _on_table(content: ReportContent, problem: TableResults) -> list[Block]:
     analysis, words, verdict = content.analysis, content.words, content.verdict_on(problem)
     tuned = [each for each in verdict.findings if isinstance(each, findings.Tuned)] if verdict else []
     main, _ = main_tables(analysis, problem, words)
-    comparison = [main, *_on_problem(content, problem, without=tuned), *tables.details(analysis, problem, words)]
+    comparison = [*main, *_on_problem(content, problem, without=tuned), *tables.details(analysis, problem, words)]
     return [
         *section(words("heading.sweep"), [*content.on_sweep(problem), *_prose(content, tuned)]),
         *section(words("heading.comparison"), [*comparison, *content.figures("comparison", problem)]),

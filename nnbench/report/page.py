@@ -61,7 +61,7 @@ def results(content: ReportContent) -> list[Block]:
     for problem in study.tables:
         main, others = main_tables(analysis, problem, words)
         model = [*content.on_model(problem), *tables.fewer_inputs(problem, words)]
-        on_table: list[Block] = [main, *content.on_sweep(problem), *others, *tables.details(analysis, problem, words)]
+        on_table: list[Block] = [*main, *content.on_sweep(problem), *others, *tables.details(analysis, problem, words)]
         on_table += [*content.figures("comparison", problem), *section(words("heading.model"), model)]
         on_table += section(words("settings.heading"), content.on_settings(problem))
         blocks += section(words.name(problem.label), on_table, folded=len(study.tables) > _MOST_UNFOLDED)

@@ -20,7 +20,7 @@ def screen(content: ReportContent) -> list[Block]:
     shown = [functions.suite_table(analysis, suite, words, statistics) for suite in analysis.main_suites]
     overview = list(tables.across(analysis, words))
     in_full = not overview or len(study.tables) <= MOST_IN_FULL
-    shown += [main_tables(analysis, problem, words)[0] for problem in study.tables] if in_full else overview
+    shown += [each for one in study.tables for each in main_tables(analysis, one, words)[0]] if in_full else overview
     blocks: list[Block] = [*shown]
     for verdict in analysis.verdicts:
         if in_full or verdict.about != "problem":

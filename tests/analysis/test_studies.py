@@ -225,3 +225,10 @@ def test_the_verdict_names_the_budget_that_was_too_small():
     config = {"functions": functions, "algorithms": ["de"], "seeds": 1, "sweep": {"budget.evaluations": [100, 900]}}
     [line] = (line for line in study(config).verdict if "too small" in line)
     assert ("100" in line, "900" in line) == (True, False)
+
+
+def test_a_published_figure_changes_neither_the_leader_nor_the_audit():
+    config = SMALL | {"dataset": {"name": "friedman", "rows": 60}, "seeds": 5}
+    plain, refereed = study(config), study(config | {"published": {"pso": {"mean": 9}}})
+    assert "The linear predictor has the best mean test RMSE" in refereed.verdict[0]
+    assert (refereed.verdict[0], refereed.audit) == (plain.verdict[0], plain.audit)

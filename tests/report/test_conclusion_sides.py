@@ -92,7 +92,7 @@ def test_bold_marks_the_best_of_each_statistic_and_a_dagger_those_whom_the_leade
     [problem] = found.analysis.study.problems
     statistics = statistics_table(found.analysis, problem, found.words)
     assert statistics.bold == {(3, column) for column in range(1, 6)}  # good also scatters least
-    means, _ = main_tables(found.analysis, problem, found.words)
+    [means], _ = main_tables(found.analysis, problem, found.words)
     assert [row[0] for row in means.rows] == ["poor" + WORSE, "own" + WORSE, "twin" + WORSE, "good"]
     assert {row for row, _ in means.bold} == {3}
 
@@ -171,7 +171,7 @@ def test_the_conclusion_names_the_leader_although_no_pair_was_tested():
 def test_the_daggers_say_so_if_only_the_proposed_algorithm_was_tested_against_the_leader():
     def notes(*proposed):
         found = reported("test_rmse", *proposed)
-        return main_tables(found.analysis, found.analysis.study.problems[0], found.words)[0].note
+        return main_tables(found.analysis, found.analysis.study.problems[0], found.words)[0][0].note
 
     assert "Only own was tested against it" in notes("own")
     assert "Only" not in notes("good")

@@ -23,12 +23,14 @@ _ROOM = 96  # letters in a row, so that the table fits a terminal and a page who
 _SECONDARY = (scores.MSE, scores.BIAS, scores.POOLED_RMSE, scores.BRIER)
 
 
-def main_tables(analysis: Analysis, problem: TableResults, words: Words) -> tuple[ReportTable, list[ReportTable]]:
-    """Return the table that a reader sees first, and a list that holds the table of statistics if that is another."""
+def main_tables(analysis: Analysis, problem: TableResults, words: Words) -> tuple[list[ReportTable], list[ReportTable]]:
+    """Return the tables that a reader sees first, and the table of statistics if it is not among them."""
     statistics = statistics_table(analysis, problem, words)
     if not frames.shows_means(problem):
-        return statistics, []
-    return _means_table(analysis, problem, words), [replace(statistics, place="page")]
+        return [statistics], []
+    means = _means_table(analysis, problem, words)
+    has_published = any(frames.published(problem, entry) for entry in problem.entries)
+    return ([means, statistics], []) if has_published else ([means], [replace(statistics, place="page")])
 
 
 def statistics_table(analysis: Analysis, problem: TableResults, words: Words) -> ReportTable:

@@ -156,3 +156,11 @@ def test_the_name_of_a_class_is_not_given_to_the_same_code_in_an_input():
         True,
         False,
     )
+
+
+def test_no_score_is_bold_in_a_column_that_lacks_the_linear_predictors():
+    keys = {"dataset": "iris", "algorithms": ["bp", "lm"], "split": {"folds": 30}, "seeds": 30}
+    page = (study(SMALL | keys).folder / "summary.md").read_text(encoding="utf-8")
+    rows = [line.split("|") for line in page.splitlines() if line.startswith(("| bp", "| lm", "| linear"))][:3]
+    lacking = [column for column in zip(*rows, strict=True) if not column[2].strip() and column[0].strip()]
+    assert lacking and not any("**" in cell for column in lacking for cell in column)

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import isnan
 from typing import Any
 
 from nnbench.analysis import frames
 from nnbench.analysis.analyse import Analysis
 from nnbench.analysis.kinds.tables import TableResults
-from nnbench.analysis.standing import best_rows
+from nnbench.analysis.standing import LINEAR_PREDICTOR, best_rows
 from nnbench.data import scores
 from nnbench.data.scores import Score
 from nnbench.report.document import ReportTable
@@ -86,8 +87,9 @@ def _means_table(analysis: Analysis, problem: TableResults, words: Words) -> Rep
         rows = rows_with([problem.reported])
     bold, labels = set(), [source.label for source in sources]
     for k, score in enumerate(shown, start=1):
-        if score.part == "test" and len(sources) > 1:
-            means = {source.label: cells.mean(source, score) for source in sources}
+        means = {source.label: cells.mean(source, score) for source in sources}
+        # No score is known to be the best while that of the linear predictor is missing.
+        if score.part == "test" and len(sources) > 1 and not isnan(means.get(LINEAR_PREDICTOR, 0)):
             printed = {label: row[k].partition(" ±")[0] for label, row in zip(labels, rows, strict=True)}
             best = analysis.standings[problem.label].marked_best(score, means, printed)
             bold |= {(labels.index(label), k) for label in best}

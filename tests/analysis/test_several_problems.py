@@ -85,12 +85,12 @@ def test_tables_with_other_data_and_another_budget_are_said_to_differ_in_both():
     assert "they differ in data and evaluations" in " ".join((done.out + done.err).split())
 
 
-def test_the_centre_bias_of_a_swept_method_compares_each_setting_with_itself():
+def test_the_centre_bias_of_a_swept_method_is_that_of_the_setting_chosen_on_the_original():
     keys = {"functions": {"name": "ackley", "dimensions": 2}, "algorithms": ["pso"], "seeds": 3}
     results = study(STUDY | keys | {"sweep": {"pso.particles": [3, 20]}})
     means = results.runs.groupby(["dataset", "algorithm"])["loss"].mean()
     [bias] = pd.read_csv(results.folder / "bias.csv").itertuples()
-    assert (bias.ratio, bias.functions) == (pytest.approx((means["ackley-shifted"] / means["ackley"]).prod() ** 0.5), 1)
+    assert bias.ratio == pytest.approx((means["ackley-shifted"] / means["ackley"])[means["ackley"].idxmin()])
 
 
 def test_no_setting_is_said_to_be_chosen_among_equals():

@@ -12,6 +12,7 @@ from nnbench.analysis.findings import Concern, Finding
 from nnbench.analysis.standing import best_rows
 from nnbench.analysis.statistics.pairs import Pair
 from nnbench.analysis.statistics.ranks import Ranking, larger_budget_first, losses_to_rank, rank
+from nnbench.arrays import Floats
 from nnbench.data.scores import TRAINING_LOSS
 from nnbench.problems.function.spec import FunctionSpec
 from nnbench.study.entry import MethodRuns
@@ -123,21 +124,21 @@ def bias_frame(functions: Sequence[FunctionResults]) -> pd.DataFrame:
 
     A ratio is the geometric mean over the functions of shifted over unshifted error. `ratio` takes the mean errors, and
     `median_ratio` the medians. A run ends at its target, so errors below that count as the target. A swept method
-    counts with each of its settings, since the twins may have chosen different ones.
+    has on both twins the setting that it chose on the original, or the ratio would be one of two settings.
     """
-    errors: dict[tuple[str, object, str], dict[bool, np.ndarray]] = defaultdict(dict)
-    for function in _under_largest_budget(functions):
+
+    def log_errors(entry: MethodRuns) -> Floats:
+        errors = entry.values(TRAINING_LOSS.key).clip(min=max(_LEAST_ERROR, entry.target or 0))
+        return np.log([errors.mean(), np.median(errors)])
+
+    counted, log_ratios = _under_largest_budget(functions), defaultdict(list)
+    shifted = {(each.spec.original, e.label): e for each in counted if each.spec.shifted for e in each.tried}
+    for function in (each for each in counted if not each.spec.shifted):
         for entry in function.entries:
-            for setting in (each for each in function.settings_of(entry) if each.scored):
-                own = setting.values(TRAINING_LOSS.key).clip(min=max(_LEAST_ERROR, setting.target or 0))
-                twins = errors[entry.label, function.spec.original, setting.label]
-                twins[function.spec.shifted] = np.log([own.mean(), np.median(own)])
-    log_ratios, counted = defaultdict(list), defaultdict(set)
-    for (label, original, _), twins in errors.items():
-        if len(twins) == 2:
-            log_ratios[label].append(twins[True] - twins[False])
-            counted[label].add(original)
-    rows = [(label, *np.exp(np.mean(own, axis=0)), len(counted[label])) for label, own in log_ratios.items()]
+            before = function.chosen_setting(entry)
+            if (after := shifted.get((function.spec.original, before.label))) and before.scored and after.scored:
+                log_ratios[entry.label].append(log_errors(after) - log_errors(before))
+    rows = [(label, *np.exp(np.mean(own, axis=0)), len(own)) for label, own in log_ratios.items()]
     return pd.DataFrame(rows, columns=["algorithm", "ratio", "median_ratio", "functions"])
 
 

@@ -127,7 +127,8 @@ def bias_table(analysis: Analysis, words: Words) -> Iterator[ReportTable]:
     ]
     if rows:
         header = words.columns("algorithm", "ratio", "median_ratio", "functions")
-        yield words.table("bias", None, header, rows, {"limit": BIASED})
+        notes = words.remarks(setting_of_original=any(each.families for each in analysis.study.functions))
+        yield words.table("bias", None, header, rows, {"limit": BIASED, "notes": notes})
 
 
 def _spent(grid: ScoreGrid, suite: SuiteResults, words: Words) -> list[list[str]]:

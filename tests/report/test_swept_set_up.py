@@ -168,7 +168,8 @@ def test_the_curve_of_a_search_follows_each_run_to_the_end_of_its_own_search():
     ends = [(run.curve, run.stage_starts[0].iterations) for run in entry.ok]
     assert len({end for _, end in ends}) == 2
     losses = [min(loss for step, loss in zip(c.iteration, c.loss, strict=True) if step <= end) for c, end in ends]
-    assert figure.lines[entry.label].median[-1] == pytest.approx(median(losses))
+    first, *_, last = figure.lines[entry.label].median
+    assert first > last == pytest.approx(median(losses))
 
 
 def test_a_curve_is_said_to_include_the_penalty_if_any_seed_chose_a_decay():

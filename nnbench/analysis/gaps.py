@@ -53,7 +53,7 @@ def gap_between(problem: ProblemResults, standing: Standing, pair: Pair) -> Gap:
 
     margin = problem.judging.margin
     outcome = _outcome(pair, score, values, np.append(interval, gain), margin, floor)
-    remedy, needed = _remedy(problem, pair, margin * abs(values[1])) if outcome == "undecided" else (None, 0)
+    remedy, needed = _remedy(pair, margin * abs(values[1])) if outcome == "undecided" else (None, 0)
     failures = pair.failed_first, pair.failed_second
     return Gap(
         first=first,
@@ -139,12 +139,10 @@ def _outcome(
     return "equal" if (np.abs(gains) <= limit).all() else "undecided"
 
 
-def _remedy(problem: ProblemResults, pair: Pair, margin: float) -> tuple[Remedy, int]:
+def _remedy(pair: Pair, margin: float) -> tuple[Remedy, int]:
     """Return what could decide an undecided pair, and how many seeds if that is more seeds."""
     if pair.result.lacks_rows:
         return "more_rows", 0
-    if problem.spec.by_time and pair.result.lasting_variance >= pair.result.passing_variance:
-        return "more_rows", 0  # further seeds would test the same stretches of time again
     if pair.pairs < USUAL_SEEDS:  # with fewer, the luck of the rows cannot be told from that of the seeds
         return "usual_seeds", USUAL_SEEDS
     needed = paired.seeds_to_decide(pair.result, pair.pairs, margin, pair.family)

@@ -337,11 +337,11 @@ def test_the_file_of_gaps_has_each_figure_beside_its_algorithm():
     assert row["low"] < row["gain"] < row["high"]
 
 
-def test_under_a_split_by_time_an_undecided_pair_needs_more_rows_and_not_more_seeds():
+def test_under_a_split_by_time_one_seed_for_each_fold_does_not_show_that_seeds_cannot_decide():
     problem = with_errors({"a": 0.29 + 0.1 * ZIGZAG[:10], "b": [0.3] * 10})
     problem = with_spec(problem, problem=problem.spec.model_copy(update={"split": Split(by_time=True, folds=10)}))
-    assert verdict_of(problem).gaps[0].remedy == "more_rows"
-    assert not found(findings.MoreSeeds, problem)
+    assert verdict_of(problem).gaps[0].remedy == "usual_seeds"
+    assert found(findings.MoreSeeds, problem)
 
 
 def test_a_run_is_wild_although_the_others_are_below_the_target():

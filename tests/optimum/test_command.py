@@ -48,7 +48,7 @@ def test_the_first_setting_beats_the_best_row_and_predict_agrees(trained):
     assert found["high 产率"][0] > truth(found)[0] > max(found["low 产率"][0], truth(rows()).max())
     predicted = nnbench.load_model(trained[0]).predict(found)["产率"]
     assert found["predicted 产率"].tolist() == pytest.approx(predicted.tolist(), rel=1e-5)
-    assert f"best measured row by 产率 is row {rows()['产率'].argmax() + 2} of the file," in done.err
+    assert f"best measured row by 产率 is row {rows()['产率'].argmax() + 2} from the top of the table," in done.err
 
 
 def test_it_repeats_exactly_however_the_table_is_kept(trained):

@@ -169,18 +169,18 @@ def _quality_of_fit(problem: TableResults, networks: list[MethodRuns]) -> Iterat
 
     constant, training, test = baseline("constant", "test"), means(networks, "train"), means(networks, "test")
     underfitting: list[str] = []
-    for best in best_rows(references("test"), 1)[:1]:
+    tested_references = references("test")
+    for best in best_rows(tested_references, 1)[:1]:
         # What a reference reaches on both parts is neither noise nor the luck of easy test rows.
-        reached = max(references("test")[best], references("train")[best])
+        reached = max(tested_references[best], references("train")[best])
         limit = reached + (OVERFITTING_POINTS if score.sign < 0 else _CLEARLY_WORSE * reached)
         underfitting = [label for label in test if min(training[label], test[label]) > limit]
         yield from _concern_about("underfitting", underfitting, score, best)
     # Later rows may be harder than earlier ones, so under a split by time a gap shows no overfitting.
     fitting = [] if problem.spec.by_time else [label for label in test if label not in underfitting]
     # The constant predictor cannot overfit, so the split alone causes its gap.
-    gaps = {
-        label: test[label] - training[label] - max(0, constant - baseline("constant", "train")) for label in fitting
-    }
+    gap_of_split = max(0, constant - baseline("constant", "train"))
+    gaps = {label: test[label] - training[label] - gap_of_split for label in fitting}
     if score.measure.higher_is_better:
         overfitting = [label for label in gaps if gaps[label] > OVERFITTING_POINTS]
         yield from _concern_about("overfitting_in_points", overfitting, score)

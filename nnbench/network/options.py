@@ -56,6 +56,11 @@ class LossOptions(Options):
         """Whether the outputs go through a softmax, as they do when the loss is the cross-entropy."""
         return self.loss == "cross-entropy"
 
+    @property
+    def weighting(self) -> str:
+        """A text that is equal for options that weigh the classes alike, in training and in decisions."""
+        return self.model_dump_json(include={"class_weights", "decisions"})
+
 
 class NetworkOptions(LossOptions):
     hidden: Annotated[tuple[Annotated[int, Field(ge=1)], ...], BeforeValidator(_layers)] = Field(

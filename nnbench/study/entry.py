@@ -75,8 +75,7 @@ class MethodRuns:
     def weighting(self) -> str:
         """How it weighs the classes, as a text to compare. The baselines in its runs decide between them likewise."""
         method = self.spec.method
-        options = method.loss_options if isinstance(method, Learner) else LossOptions()
-        return options.model_dump_json(include={"class_weights", "decisions"})
+        return (method.loss_options if isinstance(method, Learner) else LossOptions()).weighting
 
     @property
     def target(self) -> float | None:

@@ -237,10 +237,7 @@ class TableSpec(ProblemSpec):
         judge = self.judged_by(wanted)
         if wanted and judge.measure in (scores.MAE, scores.MAPE, scores.MASE):
             return judge.measure
-        rules = (
-            {learner(each).loss_options.model_dump_json(include={"class_weights", "decisions"}) for each in methods}
-            for methods in choices
-        )
+        rules = ({learner(each).loss_options.weighting for each in methods} for methods in choices)
         counts_decisions = judge.measure in (scores.ACCURACY, scores.BALANCED_ACCURACY, scores.F1)
         return judge.measure if counts_decisions and any(len(each) > 1 for each in rules) else self.common_measure
 

@@ -71,10 +71,13 @@ def test_the_smoothers_see_the_values_up_to_the_last_rows_target():
     assert {each.count for each in fit_smoothers(data, split(data, 20, 5)[1], last_row=19)} == {3 + 20}
 
 
-def test_smoothers_that_no_rows_can_judge_weigh_as_three_forecasts_of_four():
-    data = loaded(dated(WAVE[:36] + noise(36))).dataset
-    rows, linear = split(data, 20, 10)  # the season comes twice only with the validation rows
-    assert Fold.of(data, rows, [Network(linear)], stopped_early=False).smoothing == 0.75
+@pytest.mark.parametrize(("months", "least", "most"), [(12, 0.75, 0.75), (7, 0, 0.2)])
+def test_smoothers_that_saw_the_validation_rows_can_lose_weight_on_them_but_gain_none(months, least, most):
+    """The smoothers know only the year, while the lags of the linear part follow a wave of any length."""
+    data = loaded(dated(10 * np.sin(np.arange(36) * 2 * np.pi / months) + noise(36) / 3)).dataset
+    rows, linear = split(data, 20, 10)  # the year comes twice only with the validation rows
+    assert not fit_smoothers(data, linear, rows.train[-1])
+    assert least <= Fold.of(data, rows, [Network(linear)], stopped_early=False).smoothing <= most
 
 
 @pytest.mark.parametrize("sign", [1, -1])

@@ -45,10 +45,11 @@ class Fold:
             return cls(rows, [with_trust(network, 0.0) for network in networks], smoothers, 1.0)
         if not len(rows.validation):
             return fold
-        if not (smoothers := fit_smoothers(data, networks[0].linear, rows.train[-1])):
-            # A season may come twice only with the validation rows, which then cannot judge the smoothers.
-            smoothers = fit_smoothers(data, networks[0].linear, rows.validation[-1])
-            return replace(fold, smoothers=smoothers, smoothing=_PRIOR_ODDS / (1 + _PRIOR_ODDS) if smoothers else 0.0)
+        # A season may come twice only with the validation rows. Smoothers that saw them can lose weight, but gain none.
+        unaided = fit_smoothers(data, networks[0].linear, rows.train[-1])
+        smoothers = unaided or fit_smoothers(data, networks[0].linear, rows.validation[-1])
+        if not smoothers:
+            return fold
         truth, smoothers_alone = data.truth(rows.validation), replace(fold, smoothers=smoothers, smoothing=1.0)
         squares = [
             ((candidate.estimates(data, rows.validation) - truth) ** 2).sum() + 1e-300
@@ -56,7 +57,7 @@ class Fold:
         ]
         # Bayes' rule for normal errors. Rows whose horizons overlap count as fewer.
         evidence = len(truth) / data.series.horizon**0.5 / 2 * (np.log(squares[0]) - np.log(squares[1]))
-        odds = _PRIOR_ODDS * np.exp(np.clip(_TEMPER * evidence, -30, 30))
+        odds = _PRIOR_ODDS * np.exp(np.clip(_TEMPER * evidence, -30, 30 if unaided else 0))
         weight = float(odds / (1 + odds))
         return replace(smoothers_alone, smoothing=weight) if weight > _NEGLIGIBLE else fold
 

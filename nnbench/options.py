@@ -22,11 +22,9 @@ class Options(BaseModel):
         """Let a count be written as `1e4`, which pydantic would refuse."""
         if not isinstance(given, dict):
             return given
-        counts = {name for name, field in cls.model_fields.items() if _holds_int(field.annotation)}
-        return {
-            key: float(value) if key in counts and _SCIENTIFIC_WHOLE.fullmatch(str(value)) else value
-            for key, value in given.items()
-        }
+        fields = cls.model_fields
+        scientific = [key for key, value in given.items() if key in fields and _SCIENTIFIC_WHOLE.fullmatch(str(value))]
+        return given | {key: float(given[key]) for key in scientific if _holds_int(fields[key].annotation)}
 
     @classmethod
     def parse(cls, given: object, place: str = "") -> Self:
@@ -35,9 +33,10 @@ class Options(BaseModel):
         if not isinstance(given, dict):
             example = next(iter(cls.model_fields))
             raise UserError(f"{place} is {given}, but should hold keys and values, as in {{{example}: ...}}.")
+        known = cls.model_fields
         for key in given:
-            if key not in cls.model_fields:
-                raise UnknownKeyError(f"unknown key '{prefix}{key}'. {suggest(str(key), cls.model_fields)}")
+            if key not in known:
+                raise UnknownKeyError(f"unknown key '{prefix}{key}'. {suggest(str(key), known)}")
         try:
             return cls.model_validate(given)
         except ValidationError as invalid:

@@ -33,6 +33,8 @@ SMALL = {
     "network": {"hidden": 3},
     "budget": {"iterations": 5},
 }
+# For processes of their own, which start sooner if they need no compiled code.
+UNCOMPILED = {"function": "branin", "algorithms": ["de", "random"], "seeds": 3, "budget": {"iterations": 5}}
 
 
 @dataclass

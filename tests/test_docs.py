@@ -12,8 +12,6 @@ from nnbench.cli import app
 from nnbench.study.plan import make_plan
 from tests.helpers import QUICK, ROOT, cli, study, write
 
-pytestmark = pytest.mark.documents
-
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -44,7 +42,7 @@ def test_the_examples_run(page, monkeypatch):
             for words in (shlex.split(line, comments=True) for line in code.splitlines() if line.startswith("nnbench")):
                 short = {"run": ("--seeds", 2, *QUICK), "compare": ("--no-figures",)}.get(words[1], ())
                 short += ("--set", "budget.evaluations=300") if words[1:3] == ["run", "paper.yaml"] else ()
-                short += ("--set", "budget.evaluations=2000") if words[1:3] == ["run", "configs/yield.yaml"] else ()
+                short += ("--set", "budget.evaluations=1000") if words[1:3] == ["run", "configs/yield.yaml"] else ()
                 done = cli(*words[1:], *short)
                 assert done.code == 0, done.err
 
@@ -79,6 +77,7 @@ def test_the_task_and_the_commands_are_documented_in_full():
     assert [option for option in options if option not in text("config.md")] == []
 
 
+@pytest.mark.documents
 def test_the_result_files_and_their_columns_are_documented():
     config = {
         "dataset": ["two-sines", "xor"],

@@ -7,8 +7,6 @@ import pytest
 from nnbench import api
 from tests.helpers import QUICK, SMALL, cli, records, write
 
-pytestmark = pytest.mark.documents
-
 ROWS = "x,y\n" + "".join(f"{k}.5,{k * k % 17}.1\n" for k in range(30))
 CONFIG = SMALL | {"dataset": {"file": "t.csv", "target": "y"}}
 CHANGES = {
@@ -18,7 +16,7 @@ CHANGES = {
     "a row's number": lambda: write("t.csv", ROWS.replace("x,y\n", "x,y\n\n")),
     "a record": lambda: write(path := records("results/c")[0], path.read_bytes().replace(b'"loss":0', b'"loss":1')),
     "a lost file": lambda: Path("results/c/summary.csv").unlink(),
-    "an edited file": lambda: write("results/c/verdict.md", "mine"),
+    "an edited file": lambda: write("results/c/runs.csv", "mine"),
 }
 
 

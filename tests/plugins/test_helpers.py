@@ -51,14 +51,14 @@ def in_matlab(*case):
 )
 def test_a_function_finds_a_helper_and_its_runs_follow_an_edit(language, line, file, content):
     line = line.replace("TOP", Path.cwd().as_posix())
-    entry = {"file": language.write(first=(line, line), name="a 龙/Shrink"), "population": 3}
+    entry = {"file": language.write(first=(line, line), name="a 龙/Shrink"), "population": 8}
     config = {**SMALL, "seeds": 1, "algorithms": [entry]}
     write(file, content.format(1))
-    assert list(study(config).runs["evaluations"]) == [1 + 5 * 4]
+    assert list(study(config).runs["evaluations"]) == [1 + 5 * 9]
     write(Path(file).with_name("unused" + Path(file).suffix), "")
     assert study(config).trained == 0
     write(file, content.format(3))
-    assert list(study(config).runs["evaluations"]) == [1 + 5 * 6]
+    assert list(study(config).runs["evaluations"]) == [1 + 5 * 11]
 
 
 @pytest.mark.parametrize(
@@ -69,11 +69,11 @@ def test_a_function_finds_a_helper_and_its_runs_follow_an_edit(language, line, f
     ],
 )
 def test_a_new_helper_that_hides_an_old_one_repeats_the_runs(language, line, suffix, content):
-    entry = {"file": language.write(first=(line, line), name="a/Shrink"), "population": 3}
+    entry = {"file": language.write(first=(line, line), name="a/Shrink"), "population": 8}
     write("new/notes.txt", "")
     for folder, extra in (("old", 1), ("new", 3)):
         write(f"{folder}/extra{suffix}", content.format(extra))
-        assert list(study({**SMALL, "seeds": 1, "algorithms": [entry]}).runs["evaluations"]) == [1 + 5 * (3 + extra)]
+        assert list(study({**SMALL, "seeds": 1, "algorithms": [entry]}).runs["evaluations"]) == [1 + 5 * (8 + extra)]
 
 
 def test_a_function_to_minimise_in_matlab_is_refused_for_its_language():
@@ -107,10 +107,10 @@ def test_a_function_that_catches_its_stop_is_still_repeated_after_an_edit(file, 
 def test_a_helper_that_is_loaded_by_its_path_from_cached_code_is_followed():
     loading = "import importlib.util as u; s = u.spec_from_file_location('h', '../my-helper.py'); "
     line = loading + "h = u.module_from_spec(s); s.loader.exec_module(h); N += h.N"
-    entry = {"file": IN_PYTHON.write(first=("", line), name="a/Shrink"), "population": 3}
+    entry = {"file": IN_PYTHON.write(first=("", line), name="a/Shrink"), "population": 8}
     for extra in (1, 10):
         py_compile.compile(write("my-helper.py", MODULE.format(extra)))
-        assert list(study({**SMALL, "seeds": 1, "algorithms": [entry]}).runs["evaluations"]) == [1 + 5 * (3 + extra)]
+        assert list(study({**SMALL, "seeds": 1, "algorithms": [entry]}).runs["evaluations"]) == [1 + 5 * (8 + extra)]
 
 
 @pytest.mark.parametrize(
@@ -213,8 +213,8 @@ def test_a_run_follows_an_edit_in_a_folder_that_it_copies():
     file = IN_MATLAB.write(first=("copyfile('../case', 'work'); N = N + load('work/k.txt');", ""), name="a/Shrink")
     for k in (1, 3):
         write("case/k.txt", str(k))
-        runs = study({**SMALL, "seeds": 1, "algorithms": [{"file": file, "population": 3}]}).runs
-        assert list(runs["evaluations"]) == [1 + 5 * (3 + k)]
+        runs = study({**SMALL, "seeds": 1, "algorithms": [{"file": file, "population": 8}]}).runs
+        assert list(runs["evaluations"]) == [1 + 5 * (8 + k)]
 
 
 @needs_octave

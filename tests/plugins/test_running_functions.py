@@ -264,12 +264,12 @@ def test_each_folder_has_its_own_helpers_and_editing_one_repeats_its_runs(langua
     for folder, extra in (("a", 1), ("b 龙", 2)):
         language.write(first=("N = N + extra();", "import extra; N += extra.N"), name=f"{folder}/Shrink")
         write_helper(folder, extra)
-    entries = [{"file": f"{name}/Shrink{language.suffix}", "label": name, "population": 3} for name in ("a", "b 龙")]
+    entries = [{"file": f"{name}/Shrink{language.suffix}", "label": name, "population": 8} for name in ("a", "b 龙")]
     config = {**SMALL, "seeds": 1, "algorithms": entries}
-    assert list(study(config).runs["evaluations"]) == [21, 26]
+    assert list(study(config).runs["evaluations"]) == [46, 51]
     write_helper("a", 3)
     results = study(config)
-    assert (results.trained, list(results.runs["evaluations"])) == (1, [31, 26])
+    assert (results.trained, list(results.runs["evaluations"])) == (1, [56, 51])
 
 
 def test_a_python_function_in_a_package_imports_from_it():
@@ -296,12 +296,12 @@ def test_a_start_is_handed_on_and_a_networks_bounds_hold():
 @needs_octave
 def test_chains_sweeps_restarts_and_workers_give_the_same_runs():
     algorithms = [
-        {"file": IN_MATLAB.write(), "population": 4},
+        {"file": IN_MATLAB.write(), "population": 8},
         {"label": "chained", "chain": [{"file": "Shrink.m"}, "bp"], "restarts": 1},
         {"name": "shrink", "label": "nested", "population": 2, "inside": {"name": "bp", "iterations": 2}},
     ]
     config = {**SMALL, "seeds": 2, "algorithms": algorithms, "budget": {"evaluations": 300}}
-    config["sweep"] = {"shrink.population": [4, 8]}
+    config["sweep"] = {"shrink.population": [8, 12]}
     alone, shared = (study(config, out=f"jobs{jobs}", jobs=jobs).runs.drop(columns="seconds") for jobs in (1, 2))
     assert alone.equals(shared)
     assert alone["algorithm"].nunique() == 4

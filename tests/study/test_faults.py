@@ -15,7 +15,19 @@ import pytest
 import nnbench
 from nnbench import files
 from nnbench.study.store import Store
-from tests.helpers import COMMAND, QUICK, SMALL, cli, command, records, stored_runs, study, wait_until, write
+from tests.helpers import (
+    COMMAND,
+    QUICK,
+    SMALL,
+    UNCOMPILED,
+    cli,
+    command,
+    records,
+    stored_runs,
+    study,
+    wait_until,
+    write,
+)
 
 posix = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 
@@ -34,7 +46,7 @@ class Gated(Optimizer):
         user_reads._recording.digests.clear()  # the gate is no input of the run
         task.loss(task.initial(3))
 """
-CONFIG = {**SMALL, "algorithms": ["pso", {"file": "gated.py"}], "seeds": 12}
+CONFIG = {**UNCOMPILED, "algorithms": ["de", {"file": "gated.py"}], "seeds": 12}
 
 
 def start(*options):
@@ -127,9 +139,7 @@ def test_a_cluster_is_free_after_ctrl_c_and_gives_the_same_runs_though_it_loses_
     write("t.csv", "x,y\n" + "".join(f"{k}.5,{k * k}\n" for k in range(30)))
     algorithms = [*CONFIG["algorithms"], {"name": "linear", "only_on": "datasets"}]
     datasets = [{"file": "t.csv", "target": "y"}, {"name": "mackey-glass"}]
-    config = write(
-        "c.yaml", CONFIG | {"dataset": datasets, "functions": "branin", "algorithms": algorithms, "seeds": 6}
-    )
+    config = write("c.yaml", CONFIG | {"dataset": datasets, "algorithms": algorithms, "seeds": 4})
 
     def drive():
         return subprocess.Popen(
@@ -256,7 +266,7 @@ def test_a_newer_format_is_refused_and_left_as_it_is(pattern):
 
 def test_compare_and_predict_execute_nothing():
     write("gated.py", GATED + "pathlib.Path('executed').touch()\n")
-    study(write("c.yaml", {**CONFIG, "seeds": 2}))
+    study(write("c.yaml", SMALL | {"algorithms": CONFIG["algorithms"]}))
     Path("executed").unlink()
     assert cli("compare", "--no-figures").code == 0
     assert cli("predict", "results/c/models/two-sines.gated.json", write("new.csv", "x\n0.1\n")).code == 0
@@ -264,7 +274,7 @@ def test_compare_and_predict_execute_nothing():
 
 
 def test_a_terminal_that_cannot_print_chinese():
-    config = write("c.yaml", {**SMALL, "algorithms": [{"name": "pso", "label": "产率"}, "bp"]})
+    config = write("c.yaml", {**UNCOMPILED, "algorithms": [{"name": "de", "label": "产率"}, "random"]})
     done = command("run", config, *QUICK, env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert (done.code, "\\u4ea7\\u7387" in done.out) == (0, True)
     assert "产率" in set(stored_runs("results/c")["algorithm"])

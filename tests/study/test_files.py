@@ -12,9 +12,20 @@ from pathlib import Path
 import pytest
 
 from nnbench import load_model
-from tests.helpers import COMMAND, QUICK, ROOT, SMALL, cli, command, records, stored_runs, study, wait_until, write
-
-pytestmark = pytest.mark.documents
+from tests.helpers import (
+    COMMAND,
+    QUICK,
+    ROOT,
+    SMALL,
+    UNCOMPILED,
+    cli,
+    command,
+    records,
+    stored_runs,
+    study,
+    wait_until,
+    write,
+)
 
 PLUGIN = """\
 import os
@@ -31,6 +42,7 @@ def contents(folder="."):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
+@pytest.mark.documents
 @pytest.mark.parametrize(
     "name", ["results.xlsx", "summary.csv", "study.json", "models/two-sines.bp.json", "figures/fit.png"]
 )
@@ -100,10 +112,10 @@ def test_a_folder_that_was_copied_without_its_hidden_files_or_its_manifest_is_st
     study(write("c.yaml", SMALL))
     assert cli("compare", "--no-figures").code == 0
     shutil.copytree("results", "copy", ignore=shutil.ignore_patterns(left_out))
-    write("copy/c/verdict.md", "edited")
+    write("copy/c/summary.csv", "edited")
     assert cli("run", "c.yaml", "--out", "copy", "--seeds", 4, *QUICK).code == 0
     assert cli("compare", "--out", "copy", "--no-figures").code == 0
-    assert Path("copy/c/earlier/verdict.1.md").read_bytes() == b"edited"
+    assert Path("copy/c/earlier/summary.1.csv").read_bytes() == b"edited"
     assert len(stored_runs("copy/comparison")) == 8
 
 
@@ -151,7 +163,7 @@ def test_a_plugin_that_changes_the_folder_moves_no_record():
 def test_ctrl_c_ends_a_run_in_the_main_process_whatever_catches_it(handler):
     loop = ["open('started', 'w')", "while True:", "    try:", "        while True: sum(range(99))", f"    {handler}"]
     write("mine.py", PLUGIN + "".join(f"        {line}\n" for line in loop))
-    config = write("c.yaml", SMALL | {"algorithms": ["bp", {"file": "mine.py"}]})
+    config = write("c.yaml", UNCOMPILED | {"algorithms": ["de", {"file": "mine.py"}]})
     driver = subprocess.Popen([*COMMAND, "run", config, *QUICK], stderr=subprocess.PIPE, encoding="utf-8")
     try:
         wait_until(Path("started").exists)
@@ -180,7 +192,7 @@ def test_predict_replaces_its_own_output_alone():
     assert contents() == before
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [pytest.param(0, marks=pytest.mark.documents), 1, 2])
 def test_no_sequence_of_commands_changes_a_users_file_or_loses_a_model(seed):
     rng = random.Random(seed)
     write("c.yaml", SMALL | {"algorithms": ["pso", {"file": "mine.py"}]})

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from nnbench.report.figures.drawing import Rendered
 from nnbench.reproduction import claims, lu2011, readings
 from nnbench.study.plan import make_plan
 from tests.helpers import QUICK, ROOT, SMALL, cli, study, write
@@ -123,7 +124,11 @@ def test_nor_can_its_rivals():
     assert (done.code, "nnbench compare" in done.err, Path("executed").exists()) == (2, True, False)
 
 
-def test_the_verdicts_follow_the_runs(short_papers):
+def test_the_verdicts_follow_the_runs(short_papers, monkeypatch):
+    def blank(chart, style, suffixes):
+        return Rendered(dict.fromkeys(suffixes, b""), font_found=True, legible=True)
+
+    monkeypatch.setattr("nnbench.report.figures.drawing.render", blank)  # drawing has tests of its own
     done = cli("reproduce")
     page = Path("results/README.md").read_text(encoding="utf-8")
     assert (done.code, len(done.out.splitlines()) < 40, max(map(len, done.out.splitlines())) <= 100) == (0, True, True)

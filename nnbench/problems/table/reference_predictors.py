@@ -132,7 +132,8 @@ class KernelPredictor(ReferencePredictor):
     def sums(self, inputs: Floats) -> Floats:
         """Return the weighted sum of the kernel's values at the stored points, as (rows, outputs)."""
         points, coefficients = self._arrays
-        squares = (((inputs[:, None] - points) / self.lengths) ** 2).sum(axis=2)
+        gaps = inputs[:, None] - points
+        squares = np.square(gaps, out=gaps) @ np.power(self.lengths, -2.0)
         return bump(self.kernel, squares) @ coefficients
 
     def has_sound_numbers(self) -> bool:

@@ -132,14 +132,16 @@ class _Question:
 
     def _meeting_rows(self, model: TableModel) -> Mask:
         """Return which measured rows meet all the user's conditions."""
-        measured = self.measured
-        meets = self.space.admits(measured.inputs)
+        meets = self.space.admits(self.measured.inputs)
         for requirement in self.requirements:
-            quantity, outputs = requirement.goal.quantity, measured.outputs
-            if quantity.kind == "class":  # a row has no measured probability
-                outputs = model.estimates(measured.columns(measured.filled))
-            meets &= requirement.shortfall(quantity.of(measured.inputs, outputs)) <= 0
+            meets &= requirement.shortfall(self._in_rows(requirement.goal.quantity, model)) <= 0
         return meets
+
+    def _in_rows(self, quantity: Quantity, model: TableModel) -> Floats:
+        """Return the quantity in each measured row. A probability is the model's, since a row has no measured one."""
+        measured = self.measured
+        outputs = model.estimates(measured.columns(measured.filled)) if quantity.kind == "class" else measured.outputs
+        return quantity.of(measured.inputs, outputs)
 
     def _best_rows(self, oracle: Oracle, meets: Mask) -> tuple[list[BestRow], dict[Goal, SettingPredictions]]:
         """Return each goal's best row among those that meet the conditions, and the model's predictions for it.
@@ -150,7 +152,7 @@ class _Question:
         rows = np.flatnonzero(meets) if meets.any() else np.arange(len(meets))
         best_rows, anchors = [], {}
         for place, goal in enumerate(self.goals):
-            merits = np.nan_to_num(goal.sign * goal.quantity.of(measured.inputs, measured.outputs)[rows], nan=-np.inf)
+            merits = np.nan_to_num(goal.sign * self._in_rows(goal.quantity, oracle.model)[rows], nan=-np.inf)
             tied = rows[merits == merits.max()]
             estimates = oracle.model.estimates(measured.columns(measured.filled[tied]))
             row = [tied[np.argmax(goal.sign * goal.quantity.of(measured.filled[tied], estimates))]]

@@ -46,10 +46,10 @@ class Nearness:
         return (self._coordinates(settings) - self._centre) / self._ranges @ self._whitening
 
     def _coordinates(self, settings: Floats) -> Floats:
-        """Return the settings as the networks see them: skewed inputs transformed, and a column for each label."""
+        """Return the settings as a network would see them: skewed inputs transformed, and a column for each label."""
         pairs = zip(self._measured.transformed(settings).T, self._measured.labels, strict=True)
         columns = [values[:, None] == np.arange(len(labels)) if labels else values for values, labels in pairs]
-        return np.column_stack(columns[: self._measured.used]).astype(float)
+        return np.column_stack(columns).astype(float)
 
     def _to_neighbour(self, points: Floats, rank: int) -> Floats:
         """Return each point's distance to the nearest row for rank 0, and to the second nearest for rank 1."""

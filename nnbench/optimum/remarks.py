@@ -108,7 +108,9 @@ def on_two_levels(chosen: Sequence[SettingPredictions], space: Space) -> Remark 
 
 
 def on_guesses(space: Space, measured: Measured) -> Iterator[Remark]:
-    """Yield remarks on what was inferred from the table unasked: allowed values, unseen labels and constant sums."""
+    """Yield remarks on what was inferred from the table unasked: unread inputs, allowed values, labels and sums."""
+    if unread := tuple(measured.names[measured.used :]):
+        yield Remark("unread", unread)
     if whole := tuple(axis.name for axis in space.axes if axis.taken_as_whole):
         yield Remark("whole", whole)
     if at_ends := tuple(axis.name for axis in space.axes if axis.only_ends):

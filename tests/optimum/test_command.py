@@ -136,7 +136,7 @@ def test_the_best_row_of_a_class_has_its_highest_probability_and_further_setting
     table = rows().assign(产率=lambda table: np.where(table["产率"] + np.resize([9, -9, 0], 60) > 72, "good", "poor"))
     model, file = best_model(table, Path.cwd())
     found = nnbench.optimize(model, file, maximize="产率=good")
-    highest = nnbench.load_model(model).predict_proba(table)["good"][table["产率"] == "good"].max()
+    highest = nnbench.load_model(model).predict_proba(table)["good"].max()
     assert found.found.best_rows[0].predicted[0] == pytest.approx(highest)
     assert (found.table.iloc[1:, 3] > highest).all()
 
@@ -152,6 +152,17 @@ def test_a_share_that_a_sweep_has_dropped_still_counts_in_the_sum():
     assert in_report[[*"ABC"]].sum() == pytest.approx(100) and "T" not in in_report
     first = nnbench.optimize(folder / "models/t.best.json", "t.csv", maximize="y", fix={"C": 20, "T": 50}).table.iloc[0]
     assert first[[*"ABCT"]].tolist() == pytest.approx([40, 40, 20, 50], abs=1)
+
+
+def test_a_goal_that_a_sweep_has_dropped_from_the_inputs_keeps_its_link_to_the_others():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.uniform(0, 10, (50, 2)), columns=["a", "b"])
+    table.assign(cost=table["a"] + rng.normal(0, 0.3, 50), y=table["a"] + table["b"] / 10).to_csv("t.csv", index=False)
+    config = {"dataset": {"file": "t.csv", "target": "y"}, "sweep": {"dataset.inputs": [["a", "b"], ["cost"]]}}
+    model = study(OPTIONS | config | {"algorithms": ["linear"], "split": {"folds": 3}}).folder / "models/t.best.json"
+    found = nnbench.optimize(model, "t.csv", minimize="cost", require=["y>=8"])
+    assert found.table["cost"].to_numpy() == pytest.approx(found.table["a"], abs=1.5)
+    assert "do not depend on cost" in str(found.notes)
 
 
 def test_the_names_of_the_report_are_understood_and_rows_go_by_their_ids():

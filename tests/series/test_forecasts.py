@@ -44,6 +44,13 @@ def test_a_gap_is_filled_from_the_past_or_left_out_but_never_jumped():
     assert [(note.count, note.values[0]) for note in found.notes if note.kind == "gaps"] == [(11, 15)]
 
 
+def test_row_numbers_are_said_to_begin_again_in_a_test_table():
+    frame = dated(np.arange(100.0), "D").drop([30, 85])
+    write("test.csv", frame[79:].to_csv(index=False))
+    notes = {note.kind: note for note in loaded(frame[:79], test_file="test.csv").notes}
+    assert (notes["gaps"].rows, "rows_of_two_tables" in notes) == ((30, 6), True)
+
+
 @pytest.mark.parametrize(
     ("frame", "keys", "message"),
     [

@@ -85,6 +85,8 @@ def cut(table: Dataset, keys: SeriesKeys) -> tuple[SeriesRows, list[Note]]:
         origins=origins,
     )
     notes = _notes(timeline, series, begin, int((~whole).sum()))
+    if table.fixed_test and any(note.rows for note in notes):
+        notes.append(Note("rows_of_two_tables"))
     if calendar is None and table.row_numbers is not None:
         notes.append(Note("file_order"))
     return rows, notes

@@ -9,7 +9,7 @@ import pandas as pd
 from nnbench.analysis import frames, overall
 from nnbench.analysis.audit import audit
 from nnbench.analysis.claims import Judged, claims_frame, judge_claims
-from nnbench.analysis.findings import Concern, Finding, Unrivalled, Verdict
+from nnbench.analysis.findings import Concern, Finding, Unranked, Unrivalled, Verdict
 from nnbench.analysis.gaps import gaps_frame
 from nnbench.analysis.kinds import functions
 from nnbench.analysis.kinds.functions import SuiteResults
@@ -115,7 +115,8 @@ class Analysis:
         standing = standing_over(problems, ranking)
         shifted = bool(suite) and any(problem.spec.shifted for problem in problems)
         ranks = overall.ranks(ranking, standing, functions=bool(suite), shifted=shifted)
-        findings = [ranks, *overall.tallies(standing, self.pairs(problems))]
+        unranked = [Unranked(ranking.unranked)] if ranking.unranked else []
+        findings = [ranks, *unranked, *overall.tallies(standing, self.pairs(problems))]
         return Verdict("suite" if suite else "tables", findings, suite=suite, standing=standing)
 
     def _remarks(self, problems: Sequence[ProblemResults]) -> Iterator[Finding]:

@@ -208,6 +208,13 @@ class Ranks:
 
 
 @dataclass(frozen=True)
+class Unranked:
+    """The algorithms that the ranks before this finding leave out, because they did not run on all those problems."""
+
+    algorithms: Labels
+
+
+@dataclass(frozen=True)
 class Tallies:
     """One algorithm's record against each rival in the tests on the single problems."""
 
@@ -239,6 +246,7 @@ class LeaderAfterShift:
 Finding = (
     NoResult | ReferenceHolds | Lead | Gap | Outcomes | OtherWins | Tuned | Reached | Sooner | Sizes | WildRuns
     | Setbacks | Starved | Claims | Judged | Ranks | Tallies | CentreBias | LeaderAfterShift | Unrivalled | MoreSeeds
+    | Unranked
 )  # fmt: skip
 
 

@@ -33,6 +33,7 @@ from nnbench.report.wording import Words
 from nnbench.study.results import ProblemResults, Study
 
 # These findings limit a claim, and stand in the conclusion.
+_CONCLUDING = (findings.Unranked, findings.Tallies, findings.LeaderAfterShift, findings.CentreBias)
 _LIMITING = (findings.Setbacks, findings.Starved, findings.WildRuns)
 _ADVICE = (findings.MoreSeeds,)
 
@@ -167,7 +168,7 @@ def _concluding(verdict: Verdict, content: ReportContent) -> Iterator[str]:
             yield words(f"conclusion.{basis}", subject=subject, outcomes=clauses)
     for finding in verdict.findings:
         is_sooner = isinstance(finding, findings.Sooner) and finding.outcome != "not_sooner"
-        if is_sooner or isinstance(finding, findings.Tallies | findings.CentreBias):
+        if is_sooner or isinstance(finding, _CONCLUDING):
             yield content.sentence(finding)
 
 

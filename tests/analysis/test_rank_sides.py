@@ -9,6 +9,7 @@ from pytest import approx
 from scipy import stats
 
 from nnbench.analysis import findings, overall
+from nnbench.analysis.analyse import analyse
 from nnbench.analysis.kinds import functions
 from nnbench.analysis.standing import standing_on, standing_over
 from nnbench.analysis.statistics.ranks import friedman, rank
@@ -16,9 +17,11 @@ from nnbench.report.sentences.verdict import sentence
 from nnbench.report.wording import Words
 from nnbench.search.budget import Budget, Spent
 from nnbench.study.entry import MethodRuns
+from nnbench.study.results import Study
 from tests.analysis.made_up import FOREST, made_up_function, with_spec
 from tests.analysis.sides import ERRORS, either_order, either_score, pairs_on, with_errors
 from tests.helpers import study
+from tests.series.made_up import dated, noise
 
 
 @either_order
@@ -67,6 +70,26 @@ def test_the_variant_with_the_most_algorithms_stands_for_a_problem(order):
     few, many = with_errors({"a": [0.2], "b": [0.1]}), with_errors({"a": [0.1], "b": [0.2], "c": [0.3]})
     other = with_errors({"a": [0.1], "b": [0.2]}, label="other")
     assert rank([few, many, other][::order], []).mean_ranks == {"a": 1, "b": 2}
+
+
+def test_one_series_under_several_horizons_and_lags_counts_once():
+    series = {"one": dated(noise(40)), "other": dated(noise(40, seed=1))}
+    datasets = [{"frame": frame, "label": label, "target": "y", "lags": 2} for label, frame in series.items()]
+    datasets.append(datasets[0] | {"label": "more lags", "lags": 3})
+    config = {"datasets": datasets, "algorithms": ["linear"], "seeds": 1, "sweep": {"dataset.horizon": [1, 2]}}
+    assert "Over 2 data sets" in str(study(config).verdict)
+
+
+def test_a_lead_names_the_algorithms_that_it_was_not_ranked_against():
+    twins = [
+        made_up_function(name, {"a": [0.1], "b": [0.2]} | ({"best": [0.01]} if name != "f" else {}), shifted=shifted)
+        for name in "fgh"
+        for shifted in (False, True)
+    ]
+    said = [each.findings[:2] for each in analyse(Study("s", twins)).verdicts]
+    assert [(type(lead), left_out) for lead, left_out in said] == [
+        (kind, findings.Unranked(("best",))) for kind in (findings.Ranks, findings.LeaderAfterShift)
+    ]
 
 
 def test_an_algorithm_is_not_cleared_of_a_bias_that_its_medians_show_or_that_an_unmet_target_hides():

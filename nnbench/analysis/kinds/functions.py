@@ -157,13 +157,16 @@ def centre_bias(bias: pd.DataFrame, functions: Sequence[FunctionResults]) -> Ite
     counted = _under_largest_budget(functions)
     central, moved = ([each for each in counted if each.spec.shifted == shifted] for shifted in (False, True))
     twins = {function.spec.original for function in central} & {function.spec.original for function in moved}
-    before, after = (
-        _mean_ranks([function for function in side if function.spec.original in twins]) for side in (central, moved)
-    )
+    central, moved = ([each for each in side if each.spec.original in twins] for side in (central, moved))
+    variants = _variants(counted)
+    rivals = list(dict.fromkeys(e.label for each in central for e in each.entries if e.label not in variants))
+    before, after = _mean_ranks(central, rivals), _mean_ranks(moved, rivals)
     leaders = best_rows(before, 1)
     if len(before) > 1 and len(leaders) == 1 and leaders[0] in after:
         place = 1 + sum(mean_rank < after[leaders[0]] for mean_rank in after.values())
-        yield findings.LeaderAfterShift(leaders[0], best_rows(after, 1), place, bool(_variants(counted)))
+        yield findings.LeaderAfterShift(leaders[0], best_rows(after, 1), place, bool(variants))
+        if unranked := tuple(label for label in rivals if label not in before or label not in after):
+            yield findings.Unranked(unranked)
     flagged, sure = bias["ratio"] > BIASED, bias["median_ratio"] > BIASED
     biased = bias[flagged & sure].sort_values("ratio", ascending=False)
     ratios = dict(zip(biased["algorithm"], biased["ratio"], strict=True))
@@ -171,11 +174,12 @@ def centre_bias(bias: pd.DataFrame, functions: Sequence[FunctionResults]) -> Ite
     yield findings.CentreBias(ratios, doubtful, unbiased, has_smaller_budgets=len(counted) < len(functions))
 
 
-def _mean_ranks(functions: list[FunctionResults]) -> dict[str, float]:
-    """Return the mean rank of each algorithm that is no variant, or its figure if there is just one function."""
-    rivals = {label: loss for label, loss in losses_to_rank(functions[0]).items() if label not in _variants(functions)}
+def _mean_ranks(functions: list[FunctionResults], rivals: list[str]) -> dict[str, float]:
+    """Return the mean rank of each rival that ran on all functions, or its figure if there is just one function."""
+    if len(functions) == 1:
+        return {label: loss for label, loss in losses_to_rank(functions[0]).items() if label in rivals}
     ranking = rank(functions, [], rivals)
-    return ranking.mean_ranks if ranking else {} if functions[1:] else rivals
+    return ranking.mean_ranks if ranking else {}
 
 
 def designs_frame(functions: Sequence[FunctionResults]) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pandas as pd
 from nnbench.analysis.statistics.paired import ALPHA, sign_test
 from nnbench.analysis.statistics.pairs import Pair, tally
 from nnbench.arrays import Floats
+from nnbench.problems.series.spec import SeriesSpec
 from nnbench.study.results import ProblemResults
 
 
@@ -27,6 +29,7 @@ class Ranking:
     datasets: list[str]
     test: FriedmanTest
     standing_in: tuple[str, ...] = ()  # the problems that ran under other conditions too, which do not count
+    unranked: tuple[str, ...] = ()  # the algorithms that did not run on all problems
 
     @property
     def mean_ranks(self) -> dict[str, float]:
@@ -62,8 +65,12 @@ def _original(problem: ProblemResults) -> Hashable:
     """Return a value that the variants of a problem share.
 
     Equal numbers as targets show that two tables hold the same samples. Equal classes do not: many tables have a
-    hundred rows of each class, in order. So these must also come from the same file and sheet.
+    hundred rows of each class, in order. So these must also come from the same file and sheet. The targets of a series
+    change with its lags and horizon, so it is known by the figures of its own column.
     """
+    if isinstance(problem.spec, SeriesSpec) and problem.columns:
+        target = problem.columns[-1]
+        return target.low, target.high, target.mean, target.sd
     origin = problem.tried[0].experiment.origin
     return problem.spec.original, problem.spec.task == "classification" and (origin.place or origin.name)
 
@@ -85,11 +92,8 @@ def rank(
     typical = [losses_to_rank(problem) for problem in distinct.values()]
     if len(typical) < 2:
         return None
-    labels = [
-        label
-        for label in typical[0]
-        if all(label in of_problem for of_problem in typical) and label in (among or typical[0])
-    ]
+    wanted = [label for label in dict.fromkeys(chain(*typical)) if among is None or label in among]
+    labels = [label for label in wanted if all(label in of_problem for of_problem in typical)]
     if len(labels) < 2:
         return None
     test = friedman(np.array([[losses[label] for label in labels] for losses in typical]))
@@ -106,7 +110,9 @@ def rank(
     frame = frame.assign(friedman=test.statistic, p=test.p, critical_difference=test.critical_difference)
     variants = Counter(map(_original, problems))
     standing_in = tuple(problem.label for original, problem in distinct.items() if variants[original] > 1)
-    return Ranking(frame.sort_values(["mean_rank", "algorithm"], ignore_index=True), datasets, test, standing_in)
+    unranked = tuple(label for label in wanted if label not in labels)
+    frame = frame.sort_values(["mean_rank", "algorithm"], ignore_index=True)
+    return Ranking(frame, datasets, test, standing_in, unranked)
 
 
 def larger_budget_first(problem: ProblemResults) -> tuple[int, int]:

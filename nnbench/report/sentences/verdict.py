@@ -86,6 +86,8 @@ def _sentences(finding: Finding, words: Words) -> Iterator[str]:
             yield from _judged(finding, words)
         case findings.Ranks():
             yield from _ranks(finding, words)
+        case findings.Unranked():
+            yield words("verdict.unranked", algorithms=finding.algorithms)
         case findings.Tallies():
             yield words("verdict.tallies", **vars(finding), counts=each("tally", finding.against))
         case findings.LeaderAfterShift():

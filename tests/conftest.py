@@ -1,5 +1,7 @@
 import gc
+import hashlib
 import os
+import pickle
 import signal
 from unittest.mock import patch
 
@@ -34,6 +36,23 @@ def documents_only_where_marked(request, monkeypatch):
     """The documents take longer than the rest of a small study. Other tests get its verdict, CSV files and models."""
     if not request.node.get_closest_marker("documents"):
         monkeypatch.setattr("nnbench.report.write._write_documents", lambda report, frames, outputs: None)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def quick_model_fitted_once():
+    """Many tests read the same table, and each reading fits a model to see whether its rows belong together."""
+    from nnbench.data.dependence import quick_model
+
+    fit, known = quick_model._predictions, {}
+
+    def remembered(*arrays):
+        key = hashlib.sha256(pickle.dumps(arrays)).digest()
+        if key not in known:
+            known[key] = fit(*arrays)
+        return known[key]
+
+    with patch.object(quick_model, "_predictions", remembered):
+        yield
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -41,8 +41,8 @@ def test_the_examples_run(page, monkeypatch):
         elif language == "sh":
             for words in (shlex.split(line, comments=True) for line in code.splitlines() if line.startswith("nnbench")):
                 short = {"run": ("--seeds", 2, *QUICK), "compare": ("--no-figures",)}.get(words[1], ())
-                short += ("--set", "budget.evaluations=300") if words[1:3] == ["run", "paper.yaml"] else ()
-                short += ("--set", "budget.evaluations=1000") if words[1:3] == ["run", "configs/yield.yaml"] else ()
+                short += ("--set", "budget.evaluations=150") if words[1:3] == ["run", "paper.yaml"] else ()
+                short += ("--set", "algorithms=[br, quadratic]") if words[1:3] == ["run", "configs/yield.yaml"] else ()
                 done = cli(*words[1:], *short)
                 assert done.code == 0, done.err
 

@@ -66,14 +66,13 @@ def expand(raw: Raw, overrides: Mapping[str, Any], reader: AlgorithmReader, *, w
             if not isinstance(values, list) or not values or len(set(map(as_typed, values))) < len(values):
                 raise UserError(f"'{key}' needs a list of different values, as in [5, 10].")
         limits.SWEEP_POINTS.check(prod(map(len, sweep.values())))
-        configs = []
-        for values in product(*sweep.values()):
-            variant = raw
-            for key, value in zip(sweep, values, strict=True):
-                variant = changed(variant, key, value, reader)
+        configs, variants = [], [raw]
+        for key, values in sweep.items():
+            variants = [changed(variant, key, value, reader) for variant in variants for value in values]
+        for point, variant in zip(product(*sweep.values()), variants, strict=True):
             if sweep:
                 for key, value in overrides.items():
                     if changed(raw, key, value, reader) == raw and changed(variant, key, value, reader) != variant:
                         raise UserError(f"it would undo the setting of {key}. Set the swept key itself.")
-            configs.append((dict(zip(sweep, map(as_typed, values), strict=True)), resolve(variant, reader)))
+            configs.append((dict(zip(sweep, map(as_typed, point), strict=True)), resolve(variant, reader)))
     return Sweep({key: [as_typed(value) for value in values] for key, values in sweep.items()}, configs, base)

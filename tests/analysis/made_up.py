@@ -31,19 +31,14 @@ def made_up_problem(scores, score="test_rmse", resampled=False, label="data", ta
         budget=Budget(evaluations=1000, target=target),
     )
     sizes = dict(zip(("train", "validation", "test"), rows, strict=True))
+    ok_run = RecordSummary(key="", seed=0, status="ok", stop="", evaluations=1000)
     entries = []
     for name, values in scores.items():
         runs = [
             RecordSummary(key=str(seed), seed=seed, status="failed", stop="error")
             if value is None
-            else RecordSummary(
-                key=str(seed),
-                seed=seed,
-                status="ok",
-                stop="",
-                scores={score: value},
-                rows=sizes,
-                evaluations=1000,
+            else ok_run.model_copy(
+                update={"key": str(seed), "seed": seed, "scores": {score: float(value)}, "rows": {**sizes}}
             )
             for seed, value in enumerate(values)
         ]

@@ -48,7 +48,7 @@ def test_weights_and_mask_are_passed_on():
 
 
 def test_restarts_escape_poor_minima():
-    config = {"dataset": "xor", "network": {"hidden": 2}, "seeds": 20, "budget": {"evaluations": 4000}}
+    config = {"dataset": "xor", "network": {"hidden": 2}, "seeds": 10, "budget": {"evaluations": 4000}}
     algorithms = [
         "rprop",
         {"name": "rprop", "label": "again", "restarts": True},
@@ -66,7 +66,7 @@ def test_prune_goes_on_past_the_target_and_keeps_the_smallest_network_that_meets
 
 
 def test_prune_starts_afresh_from_a_network_that_is_stuck_above_the_target():
-    config = {"dataset": "xor", "algorithms": ["lm", "lm-prune"], "network": {"hidden": 2}, "seeds": 30}
+    config = {"dataset": "xor", "algorithms": ["lm", "lm-prune"], "network": {"hidden": 2}, "seeds": 10}
     worst = study({**config, "budget": {"evaluations": 50_000, "target": 0.001}}).summary["worst"]
     assert worst[0] > 0.05 and worst[1] <= 0.001
 

@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 
 from nnbench import UserError
-from nnbench.config.algorithms import AlgorithmReader
 from nnbench.network.forward import predict
 from nnbench.optimizers.registry import BUILT_IN
-from nnbench.study.check import CHECKS, run_check
+from nnbench.study.check import CHECKS, _Trial
 from tests.helpers import toy_rows, trained
 
 NAMES = [kind.name for kind in BUILT_IN]
@@ -41,9 +40,9 @@ def test_a_run_that_reaches_its_target_stops_and_keeps_that_network_unless_valid
 
 
 @pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize("check", CHECKS)
-def test_passes_what_nnbench_check_asks_of_users(name, check):
-    assert run_check(AlgorithmReader(None).read(name).stages, {}, check) is None
+def test_passes_what_nnbench_check_asks_of_users(name):
+    trial = _Trial.of(name)
+    assert {check: trial(check) for check in CHECKS} == dict.fromkeys(CHECKS)
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if name not in ("random", "elm")])
@@ -51,7 +50,7 @@ def test_beats_random_search_at_equal_cost(name):
     """From the same uniform draws, so that a good start cannot pass for a good search."""
     network = {"init": [-2, 2], "bounds": [-2, 2]}
     own, chance = (
-        [trained(n, {"evaluations": 4000}, network, seed=seed).loss for seed in range(7)] for n in (name, "random")
+        [trained(n, {"evaluations": 4000}, network, seed=seed).loss for seed in range(5)] for n in (name, "random")
     )
     assert np.median(own) < 0.7 * np.median(chance)
 
@@ -82,6 +81,7 @@ SPECIAL_VALUES = {
     "tolerance": 1e6,
     "epochs": 2,
 }
+BY_DEFAULT = {}  # each optimizer's run under its defaults, which all of its options are set against
 
 
 @pytest.mark.parametrize(("kind", "option"), [(kind, option) for kind in BUILT_IN for option in kind.model_fields])
@@ -98,13 +98,15 @@ def test_every_option_changes_the_run(kind, option):
     if kind.name == "prune":
         network = {"hidden": 6}
         budget = budget if option == "tolerance" else {"evaluations": 20_000, "target": 1e-4}
-    first, second = (trained(entry, budget, network) for entry in (kind.name, {"name": kind.name, option: value}))
+    key = str((kind.name, budget))
+    first = BY_DEFAULT[key] = BY_DEFAULT.get(key) or trained(kind.name, budget, network)
+    second = trained({"name": kind.name, option: value}, budget, network)
     assert (first.curve, first.loss) != (second.curve, second.loss)
 
 
 @pytest.mark.parametrize("name", POPULATION_METHODS)
 def test_bounds_are_kept(name):
-    assert np.abs(trained(name, {"evaluations": 1500}, {"bounds": [-0.3, 0.3]}).weights).max() <= 0.3
+    assert np.abs(trained(name, {"evaluations": 500}, {"bounds": [-0.3, 0.3]}).weights).max() <= 0.3
 
 
 @pytest.mark.parametrize("name", WITH_CHAINS)

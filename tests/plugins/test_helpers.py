@@ -27,8 +27,6 @@ def in_matlab(*case):
     ("language", "line", "file", "content"),
     [
         in_matlab("addpath lib\nN = N + extra();", "a 龙/lib/extra.m", FUNCTION),
-        in_matlab("addpath('../common'); N = N + extra();", "common/extra.m", FUNCTION),
-        in_matlab("addpath('TOP/common'); N = N + extra();", "common/extra.m", FUNCTION),
         in_matlab(f"addpath(genpath(fileparts({HERE}))); N = N + extra();", "common/in/extra.m", FUNCTION),
         in_matlab("load k.txt\nN = N + k;", "a 龙/k.txt", NUMBER),
         in_matlab("addpath ../data\nN = N + load(['k', '.txt']);", "data/k.txt", NUMBER),

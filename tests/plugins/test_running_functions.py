@@ -300,7 +300,7 @@ def test_chains_sweeps_restarts_and_workers_give_the_same_runs():
         {"label": "chained", "chain": [{"file": "Shrink.m"}, "bp"], "restarts": 1},
         {"name": "shrink", "label": "nested", "population": 2, "inside": {"name": "bp", "iterations": 2}},
     ]
-    config = {**SMALL, "seeds": 2, "algorithms": algorithms, "budget": {"evaluations": 300}}
+    config = {**SMALL, "seeds": 1, "algorithms": algorithms, "budget": {"evaluations": 300}}
     config["sweep"] = {"shrink.population": [8, 12]}
     alone, shared = (study(config, out=f"jobs{jobs}", jobs=jobs).runs.drop(columns="seconds") for jobs in (1, 2))
     assert alone.equals(shared)

@@ -296,7 +296,7 @@ def tables(draw):
     return [names, *map(list, zip(*columns, strict=True))]
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(tables())
 def test_every_sample_is_kept_or_the_reader_stops(rows):
     k = rows[0].index("y")

@@ -417,12 +417,12 @@ def test_size_and_resolution_are_as_asked(small):
     assert re.search(r'<svg .*?width="240\.9\d*pt"', Path("out/figures/function-convergence.svg").read_text("utf-8"))
 
 
-def test_files_are_the_same_from_another_process():
-    config = {**SMALL, "algorithms": ["bp"], "seeds": 1, "language": "zh"}
-    write("c.yaml", config | {"figures": {"dpi": 72, "format": ["pdf", "svg", "tiff"]}})
+def test_files_are_the_same_from_another_process_which_has_loaded_the_cec_functions_first():
+    config = {"functions": "cec2022-f1", "algorithm": "random", "seeds": 1, "budget": {"evaluations": 25}}
+    write("c.yaml", config | {"language": "zh", "figures": {"dpi": 72, "format": ["pdf", "svg", "tiff"]}})
     folder = study("c.yaml", figures=True).folder / "figures"
     first = {path.name: path.read_bytes() for path in folder.iterdir()}
-    shutil.rmtree(folder)
+    shutil.rmtree(folder.parent)
     assert command("run", "c.yaml", "--jobs", 1).code == 0
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == first != {}
 
@@ -457,13 +457,6 @@ def test_a_tuned_entry_is_drawn_with_the_look_of_its_family():
     looks = Voice.of(Study("s", [problem], {"pso.particles": ["20", "5", "10"]}), Words()).looks
     assert looks["pso [tuned]"] == looks["pso"]
     assert list(plots_of(problem)["boxplot"].boxes) == ["pso [tuned]"]
-
-
-def test_figures_are_drawn_in_a_process_that_has_loaded_the_cec_functions():
-    config = {"functions": "cec2022-f1", "algorithm": "random", "seeds": 1, "budget": {"evaluations": 25}}
-    done = command("run", write("c.yaml", config | {"figures": {"dpi": 72}}), "--jobs", 1)
-    assert done.code == 0, done.err
-    assert Path("results/c/figures/function-convergence.pdf").is_file()
 
 
 @pytest.mark.parametrize("has_dates", [False, True])

@@ -114,6 +114,11 @@ def test_a_reference_model_fits_what_a_line_cannot_and_is_handed_over(name):
     assert load_model(BEST).origin["algorithm"] == name
     rows = results.predictions(0, name, "t").query("part == 'test'")
     assert ((rows["true"] - rows["predicted"]) ** 2).mean() ** 0.5 == pytest.approx(numbers["test_rmse"])
+
+
+def test_a_reference_model_is_not_fitted_again_for_another_budget_or_network():
+    config = {"dataset": "two-sines", "algorithms": ["quadratic"], "seeds": 1}
+    assert study(config).trained == 1
     assert study(config | {"budget": {"iterations": 3}, "network": {"hidden": 2}}).trained == 0
 
 

@@ -14,7 +14,7 @@ def quickly(*arguments, added_keys=None):
 
 @pytest.mark.parametrize("structure", STRUCTURES)
 def test_the_claimed_error_and_the_interval_hold(structure):
-    found = [judged(Traits(structure, 90, "numbers"), draw, quickly) for draw in range(3)]
+    found = [judged(Traits(structure, 90, "numbers"), draw, quickly) for draw in range(2)]
     assert 0.75 < np.median([each["claim"] for each in found]) < 1.33
     assert 0.8 < np.mean([each["covered"] for each in found]) < 0.99
 

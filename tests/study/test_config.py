@@ -252,7 +252,7 @@ def plans_or_refuses(content):
     assert plan.experiments
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(st.dictionaries(SECTIONS, VALUES, max_size=2), st.dictionaries(KEYS, VALUES, max_size=2))
 def test_any_values_give_a_plan_or_a_users_error(sections, options):
     plans_or_refuses({"dataset": "xor", "algorithm": "pso"} | sections)

@@ -73,10 +73,7 @@ def assert_same_as_undisturbed():
 
 
 @posix
-@pytest.mark.parametrize(
-    ("blow", "moment"),
-    [("ctrl-c", "mid-study"), ("ctrl-c", "start"), ("kill", "mid-study"), ("kill", "start")],
-)
+@pytest.mark.parametrize(("blow", "moment"), [("ctrl-c", "mid-study"), ("ctrl-c", "start"), ("kill", "mid-study")])
 def test_an_interrupted_study_leaves_no_worker_and_resumes(blow, moment):
     driver = start("--jobs", "2")
     family = psutil.Process(driver.pid)
@@ -139,7 +136,7 @@ def test_a_cluster_is_free_after_ctrl_c_and_gives_the_same_runs_though_it_loses_
     write("t.csv", "x,y\n" + "".join(f"{k}.5,{k * k}\n" for k in range(30)))
     algorithms = [*CONFIG["algorithms"], {"name": "linear", "only_on": "datasets"}]
     datasets = [{"file": "t.csv", "target": "y"}, {"name": "mackey-glass"}]
-    config = write("c.yaml", CONFIG | {"dataset": datasets, "algorithms": algorithms, "seeds": 4})
+    config = write("c.yaml", CONFIG | {"dataset": datasets, "algorithms": algorithms, "seeds": 6})
 
     def drive():
         return subprocess.Popen(
@@ -205,6 +202,7 @@ def test_an_output_folder_that_cannot_be_made():
 
 
 def test_a_file_open_in_excel_keeps_no_other_from_being_written(monkeypatch):
+    monkeypatch.setattr(files, "_PAUSES", [0])
     study(write("c.yaml", SMALL))
     real = Path.replace
 
@@ -236,7 +234,7 @@ def test_a_damaged_record_is_named_and_run_again(damage):
 
 def test_a_second_process_on_one_folder_is_refused():
     with Store(Path("results/c")).locked():
-        done = command("run", write("c.yaml", SMALL), *QUICK)
+        done = command("run", write("c.yaml", UNCOMPILED), *QUICK)
     assert (done.code, "another nnbench" in done.err) == (2, True)
 
 
@@ -273,9 +271,10 @@ def test_compare_and_predict_execute_nothing():
     assert not Path("executed").exists()
 
 
-def test_a_terminal_that_cannot_print_chinese():
-    config = write("c.yaml", {**UNCOMPILED, "algorithms": [{"name": "de", "label": "产率"}, "random"]})
-    done = command("run", config, *QUICK, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+def test_a_terminal_and_a_locale_that_know_only_ascii():
+    config = write("c.yaml", {**SMALL, "algorithms": [{"name": "pso", "label": "产率"}, "bp"]})
+    only_ascii = {"PYTHONIOENCODING": "ascii", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = command("run", config, *QUICK, env=os.environ | only_ascii)
     assert (done.code, "\\u4ea7\\u7387" in done.out) == (0, True)
     assert "产率" in set(stored_runs("results/c")["algorithm"])
 

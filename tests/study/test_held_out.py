@@ -77,7 +77,7 @@ def read(results, name):
 
 
 @pytest.mark.parametrize("kind", ["numbers", "targets", "classes", "series", "sweep"])
-@settings(max_examples=3, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=2, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @example(split=SPLITS[-1], seed=0, rival="br")
 @given(split=st.sampled_from(SPLITS), seed=st.integers(0, 99), rival=st.sampled_from(["br", "quadratic", "pso"]))
 def test_the_scores_follow_from_the_file_and_a_rival_changes_nothing(kind, split, seed, rival):

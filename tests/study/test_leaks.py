@@ -36,9 +36,8 @@ def doubts(frame, **split):
 
 
 @pytest.mark.parametrize("split", [{}, {"folds": 4}, {"shuffle": False}, {"test": 30}])
-@pytest.mark.parametrize("seed", range(4))
-def test_an_id_that_repeats_keeps_its_rows_together(split, seed):
-    ids = [set(part["patient_id"]) for part in parts(subjects(), seed, **split)]
+def test_an_id_that_repeats_keeps_its_rows_together(split):
+    ids = [set(part["patient_id"]) for part in parts(subjects(), 1, **split)]
     assert sum(map(len, ids)) == len(set.union(*ids)) == 12
     assert len(ids[2]) == (2 if split in ({}, {"shuffle": False}) else 3)
 

@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 
 STUDIES := ning2008-ablation beyond field gwo2014 centre-bias
 
-.PHONY: reproduce studies test lint docs bench test-wheel test-oldest test-newest lock
+.PHONY: reproduce studies test test-programs lint docs bench test-wheel test-oldest test-newest lock
 
 reproduce: .venv/has-nnbench
 	@$(BIN)/nnbench reproduce
@@ -16,7 +16,11 @@ studies: .venv/has-nnbench
 	$(BIN)/nnbench run $(STUDIES:%=configs/%.yaml) --out results/studies
 
 test: .venv/has-tools
-	$(BIN)/pytest --quiet --numprocesses 2 --dist worksteal
+	$(BIN)/pytest --quiet --numprocesses 2 --dist worksteal -m "not programs"
+
+# These need Octave, LibreOffice, LaTeX or a browser; .ci/run lists the packages.
+test-programs: .venv/has-tools
+	$(BIN)/pytest --quiet --numprocesses 2 --dist worksteal -m programs
 
 lint: .venv/has-tools
 	$(BIN)/ruff check . .ci/*.py

@@ -26,6 +26,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_runtest_setup(item):
+    """`.ci/run` installs all programs, and there a missing one is a failure."""
+    if not (os.environ.get("HAS_ALL_PROGRAMS") or all(mark.kwargs["found"] for mark in item.iter_markers("programs"))):
+        pytest.skip("a program is missing")
+
+
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

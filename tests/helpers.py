@@ -1,7 +1,6 @@
 import contextlib
 import io
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -114,6 +113,8 @@ def trained(algorithm, budget, network=None, rows=None, validation=None, seed=0)
 
 
 def needs(*programs):
-    """Skips a test where one is missing. `.ci/run` installs them all, and there a missing one is a failure."""
-    found = all(shutil.which(each) if isinstance(each, str) else each for each in programs)
-    return pytest.mark.skipif(not found and not os.environ.get("HAS_ALL_PROGRAMS"), reason="a program is missing")
+    """Puts a test into `make test-programs`. A program is given by its name, or by what a search for it found."""
+    return pytest.mark.programs(found=all(shutil.which(each) if isinstance(each, str) else each for each in programs))
+
+
+needs_octave = needs("octave-cli")

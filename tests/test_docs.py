@@ -10,7 +10,7 @@ import nnbench
 from nnbench.api import run
 from nnbench.cli import app
 from nnbench.study.plan import make_plan
-from tests.helpers import QUICK, ROOT, cli, study, write
+from tests.helpers import QUICK, ROOT, cli, needs_octave, study, write
 
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -19,11 +19,14 @@ def text(name):
     return (ROOT / "docs" / name).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def with_its_needs(page):
+    runs_matlab = "file: examples/IGWO.m" in page.read_text(encoding="utf-8")
+    return pytest.param(page, id=page.name, marks=[needs_octave] if runs_matlab else [])
+
+
+@pytest.mark.parametrize("page", [with_its_needs(page) for page in PAGES])
 def test_the_examples_run(page, monkeypatch):
     """In order, as a reader would; but with few seeds and no figures."""
-    if "IGWO.m" in page.read_text(encoding="utf-8") and not shutil.which("octave-cli"):
-        pytest.skip("Octave is missing")
     shutil.copytree(ROOT / "examples", "examples")
     for config in (ROOT / "configs").glob("*.yaml"):  # `compare` runs some, and has no --seeds
         write(f"configs/{config.name}", config.read_text(encoding="utf-8").replace("seeds: 30", "seeds: 2"))

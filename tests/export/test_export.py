@@ -32,7 +32,7 @@ from nnbench.problems.table.reference_predictors import TreesPredictor
 from nnbench.problems.table.references import REFERENCES
 from nnbench.table_files.column import Column
 from nnbench.table_files.keys import Layout, TableSource
-from tests.helpers import ROOT, SMALL, cli, study, write
+from tests.helpers import ROOT, SMALL, cli, needs, needs_octave, study, write
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -163,10 +163,6 @@ def check(name, answers):
     first = int(bool(CASES[name][0].encoding.classes))
     assert answers[:, :first].tolist() == wanted[:, :first].tolist()
     np.testing.assert_allclose(answers[:, first:].astype(float), wanted[:, first:].astype(float), rtol=0, atol=1e-9)
-
-
-def program(name):
-    return shutil.which(name) or pytest.skip(f"{name} is not installed, so this export was not run")
 
 
 def module(name):
@@ -314,7 +310,7 @@ def in_octave(cell):
 
 @pytest.fixture(scope="module")
 def octave(tmp_path_factory):
-    command, folder = program("octave-cli"), tmp_path_factory.mktemp("octave")
+    command, folder = shutil.which("octave-cli"), tmp_path_factory.mktemp("octave")
     # Octave's own syntax, which MATLAB lacks, is an error while an exported file is parsed.
     script = []
     for name, (model, rows) in CASES.items():
@@ -347,6 +343,7 @@ def octave(tmp_path_factory):
 
 
 @each_case
+@needs_octave
 def test_octave_agrees(octave, name):
     as_matrix = not any(isinstance(cell, str) for row in CASES[name][1] for cell in row)
     for key in [name, f"{name} matrix"][: 1 + as_matrix]:
@@ -354,6 +351,7 @@ def test_octave_agrees(octave, name):
         check(name, [[f"{y:g}" if name == "coded" else y, *rest] for y, *rest in octave[key]])
 
 
+@needs_octave
 def test_octave_takes_other_kinds_of_rows(octave):
     assert octave["table"] == octave["labels"][:1]
     assert octave["integers"][0] == pytest.approx(octave["numbers"][1])
@@ -374,6 +372,7 @@ def test_octave_takes_other_kinds_of_rows(octave):
         ("codes", "Give them as text"),
     ],
 )
+@needs_octave
 def test_octave_says(octave, call, words):
     assert words in octave[call][0][0]
 
@@ -385,7 +384,7 @@ def sheet_rows(source, **options):
 @pytest.fixture(scope="module")
 def calculated(tmp_path_factory):
     """For each case the example row as it was written, and all rows as LibreOffice calculated them."""
-    command, folder, written = program("soffice"), tmp_path_factory.mktemp("office"), {}
+    command, folder, written = shutil.which("soffice"), tmp_path_factory.mktemp("office"), {}
     for name, (model, rows) in WITHOUT_TREES.items():
         rows = [*rows, ["1,5", 2, "low"], [1, 2, "low", 55]] if name == "labels" else rows
         content = workbook(model, len(rows) + 2)
@@ -412,6 +411,7 @@ def calculated(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", WITHOUT_TREES)
+@needs("soffice")
 def test_libreoffice_agrees(calculated, name):
     (model, rows), (written, (example, *found)) = CASES[name], calculated[name]
     answers = [row[len(model.inputs) :][: expected(name).shape[1]] for row in found[: len(rows)]]
@@ -421,6 +421,7 @@ def test_libreoffice_agrees(calculated, name):
     assert [cell or 0 for cell in written] == pytest.approx([cell or 0 for cell in example], abs=1e-9)
 
 
+@needs("soffice")
 def test_the_sheet_remarks_on_doubtful_rows(calculated):
     rows = calculated["labels"][1]
     assert not rows[1][4]

@@ -1,6 +1,5 @@
 """One small optimizer as a plain function, in MATLAB and in Python, and ways to run it."""
 
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +9,7 @@ from nnbench.config.algorithms import AlgorithmReader, build
 from nnbench.problems.function.objective import BoxObjective
 from nnbench.search.budget import Budget
 from nnbench.search.chain import minimise
-from tests.helpers import write
-
-needs_octave = pytest.mark.skipif(not shutil.which("octave-cli"), reason="Octave is not installed")
+from tests.helpers import needs_octave, write
 
 # The lines FIRST and EACH, before the loop and in it, are for tests to fill.
 MATLAB = """\

@@ -9,8 +9,8 @@ import pytest
 
 from nnbench.errors import UserError
 from nnbench.plugins.outside.matlab import find_octave
-from tests.helpers import SMALL, cli, study, write
-from tests.plugins.functions import IN_MATLAB, IN_PYTHON, Run, in_both_languages, needs_octave
+from tests.helpers import SMALL, cli, needs_octave, study, write
+from tests.plugins.functions import IN_MATLAB, IN_PYTHON, Run, in_both_languages
 
 FUNCTION, MODULE, NUMBER = "function n = extra()\nrand('seed', 1); n = {};\n", "N = {}\n", "{}\n"
 UNSEEDED = "function n = extra()\nn = {};\n"

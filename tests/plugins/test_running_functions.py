@@ -13,8 +13,8 @@ import pytest
 from nnbench.errors import UserError
 from nnbench.plugins.outside import interpreter
 from nnbench.study.check import check
-from tests.helpers import COMMAND, QUICK, ROOT, SMALL, cli, stored_runs, study, wait_until, write
-from tests.plugins.functions import IN_MATLAB, IN_PYTHON, Run, in_both_languages, needs_octave
+from tests.helpers import COMMAND, QUICK, ROOT, SMALL, cli, needs_octave, stored_runs, study, wait_until, write
+from tests.plugins.functions import IN_MATLAB, IN_PYTHON, Run, in_both_languages
 
 USUAL = ["population", "iterations", "low", "high", "dimensions", "objective"]
 TWICE = ("for i = 1:N, fobj(X(i, :)); end", "[fobj(x) for x in X]")

@@ -191,7 +191,7 @@ def _conclusion(content: ReportContent) -> Iterator[Block]:
     placed = [each for each in verdicts if len(verdicts) > 1 and (each.label or content.study.tables)]
     limits = [
         at_places(content.sentence(each), (content.heading(verdict),), words)
-        if verdict in placed and not getattr(each, "places", ())
+        if verdict in placed and not (isinstance(each, findings.Starved) and each.places)
         else content.sentence(each)
         for verdict in verdicts
         for each in verdict.findings

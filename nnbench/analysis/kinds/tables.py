@@ -2,12 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import replace
 
 from nnbench.analysis.findings import Concern
-from nnbench.analysis.frames import described, shows_means
-from nnbench.analysis.standing import LINEAR_PREDICTOR, best_rows
-from nnbench.data.scores import JUDGES, Part, Score
+from nnbench.analysis.kinds import fit
+from nnbench.data.scores import JUDGES
 from nnbench.data.split import Split
 from nnbench.problems.methods import StageSpec
 from nnbench.problems.table.spec import TableSpec
@@ -17,9 +15,6 @@ from nnbench.study.results import ProblemResults
 TableResults = ProblemResults[TableSpec]
 
 _ASPECTS = ("hidden", "activation", "loss", "decay", "class_weights", "decisions")
-OVERFITTING_RATIO, OVERFITTING_POINTS = 1.5, 0.05  # between the test and the training score
-_CLEARLY_WORSE = 0.2  # as a share of a reference's error
-_NEGLIGIBLE = 0.05  # of the constant predictor's error
 
 
 def concerns(problem: TableResults) -> Iterator[Concern]:
@@ -30,7 +25,7 @@ def concerns(problem: TableResults) -> Iterator[Concern]:
         yield from _evidence(problem, entries)
     if networks:
         yield from _fairness(problem, networks)
-        yield from _quality_of_fit(problem, networks)
+        yield from fit.concerns(problem, networks)
 
 
 def _evidence(problem: TableResults, entries: list[MethodRuns]) -> Iterator[Concern]:
@@ -141,59 +136,3 @@ def _differ_in(key: str, problem: TableResults, networks: list[MethodRuns]) -> b
         frozenset(str(getattr(setting.network, key)) for setting in problem.settings_of(entry)) for entry in compared
     }
     return len(values) > 1
-
-
-def _quality_of_fit(problem: TableResults, networks: list[MethodRuns]) -> Iterator[Concern]:
-    """Yield the concerns about overfitting, underfitting, and networks that do not beat the linear predictor.
-
-    It compares the means that the main table shows, signed as losses so that lower is better.
-    """
-    score = problem.reported
-    if not shows_means(problem):
-        return
-
-    def means(entries: list[MethodRuns], part: Part) -> dict[str, float]:
-        """Return each entry's mean score on this part of the rows by label, signed so that lower is better."""
-        key = replace(score, part=part).key
-        return {entry.label: score.sign * described(entry.values(key), "mean") for entry in entries}
-
-    def baseline(name: str, part: Part, entry: MethodRuns | None = None) -> float:
-        """Return a baseline's mean score on this part, signed likewise, over all seeds or those of the entry."""
-        return score.sign * described(problem.baseline(name, replace(score, part=part).key, entry), "mean")
-
-    def references(part: Part) -> dict[str, float]:
-        """Return the same means for the reference models, among which the linear predictor always counts."""
-        listed = [entry for entry in problem.entries if entry.ok and entry.reference]
-        has_linear = any(each.reference == "linear" for each in problem.entries)
-        return ({} if has_linear else {LINEAR_PREDICTOR: baseline("linear", part)}) | means(listed, part)
-
-    constant, training, test = baseline("constant", "test"), means(networks, "train"), means(networks, "test")
-    underfitting: list[str] = []
-    tested_references = references("test")
-    for best in best_rows(tested_references, 1)[:1]:
-        # What a reference reaches on both parts is neither noise nor the luck of easy test rows.
-        reached = max(tested_references[best], references("train")[best])
-        limit = reached + (OVERFITTING_POINTS if score.sign < 0 else _CLEARLY_WORSE * reached)
-        underfitting = [label for label in test if min(training[label], test[label]) > limit]
-        yield from _concern_about("underfitting", underfitting, score, best)
-    # Later rows may be harder than earlier ones, so under a split by time a gap shows no overfitting.
-    fitting = [] if problem.spec.by_time else [label for label in test if label not in underfitting]
-    # The constant predictor cannot overfit, so the split alone causes its gap.
-    gap_of_split = max(0, constant - baseline("constant", "train"))
-    gaps = {label: test[label] - training[label] - gap_of_split for label in fitting}
-    if score.measure.higher_is_better:
-        overfitting = [label for label in gaps if gaps[label] > OVERFITTING_POINTS]
-        yield from _concern_about("overfitting_in_points", overfitting, score)
-    else:
-        limits = {label: max((OVERFITTING_RATIO - 1) * training[label], _NEGLIGIBLE * constant) for label in gaps}
-        yield from _concern_about("overfitting", [label for label in gaps if gaps[label] > limits[label]], score)
-    # In a comparison, the algorithms may have different seeds, and so different splits.
-    alike = [entry for entry in networks if problem.settings_of(entry)[0] in problem.like_baselines]
-    no_gain = [entry.label for entry in alike if test[entry.label] >= baseline("linear", "test", entry)]
-    yield from _concern_about("no_gain", no_gain, score)
-
-
-def _concern_about(kind: str, labels: list[str], score: Score, *names: str) -> Iterator[Concern]:
-    """Yield one concern about these algorithms, unless there are none."""
-    if labels:
-        yield Concern(kind, dict.fromkeys(labels, 0.0), names, score=score)

@@ -1,7 +1,7 @@
 """This module words the concerns of the audit."""
 
 from nnbench.analysis.findings import Concern
-from nnbench.analysis.kinds.tables import OVERFITTING_POINTS, OVERFITTING_RATIO
+from nnbench.analysis.kinds.fit import OVERFITTING_POINTS, OVERFITTING_RATIO
 from nnbench.report.wording import Words
 
 _MOST_AMOUNTS = 4

@@ -36,12 +36,16 @@ def on_gain(first: SettingPredictions, row: SettingPredictions, measured: float,
 
 
 def on_weak_model(oracle: Oracle, goals: Sequence[Goal]) -> Iterator[Remark]:
-    """Yield a remark for each target among the goals whose error is nearly as large as its spread, or larger."""
+    """Yield a remark for each target among the goals whose error is nearly as large as its spread, or larger.
+
+    The test score and the model's own errors must both be that large: a separate test table may spread more widely.
+    """
     measured = oracle.measured
     rows = oracle.predict(measured.filled[measured.some_rows(200)])
     for quantity in (goal.quantity for goal in goals if goal.quantity.kind == "target"):
         key = Score("test", RMSE, quantity.name if len(oracle.model.targets) > 1 else None).key
-        error = oracle.model.origin.get("scores", {}).get(key, float(np.sqrt((rows.error(quantity) ** 2).mean())))
+        own_error = float(np.sqrt((rows.error(quantity) ** 2).mean()))
+        error = min(own_error, oracle.model.origin.get("scores", {}).get(key, own_error))
         spread = float(np.nanstd(measured.outputs[:, quantity.place], ddof=1)) or 1.0
         if error > _WEAK * spread:
             yield Remark("weak_model", (quantity.name,), values=(error, spread))

@@ -202,3 +202,16 @@ def test_a_filler_that_is_no_input_still_limits_the_other_shares(test_table):
     later = nnbench.optimize(results.folder / "models" / "t.best.json", "t.csv", maximize="y").table
     assert later[["a", "b", "water"]].iloc[0].tolist() == pytest.approx([50, 50, 0], abs=5)
     assert sum(results._study.tables[0].best.settings.settings[0].inputs) == 100
+
+
+def test_a_model_is_not_called_weak_because_its_test_table_spreads_more_widely():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"a": np.append(rng.uniform(0, 1, 40), rng.uniform(0, 5, 10))})
+    table["y"] = table["a"] ** 2 + rng.normal(0, 0.02, 50)
+    write("t.csv", table[:40].to_csv(index=False))
+    write("test.csv", table[40:].to_csv(index=False))
+    done = study(
+        {"dataset": {"file": "t.csv", "test_file": "test.csv", "target": "y"}, "algorithm": "linear", "seeds": 3}
+    )
+    assert done.summary["mean"][0] > table["y"][:40].std()
+    assert "says little" not in str(nnbench.optimize(done.folder / "models/t.best.json", "t.csv", maximize="y").notes)

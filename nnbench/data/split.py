@@ -84,9 +84,10 @@ class Split(Options):
         if by_time is None:
             by_time = data.ONLY_IN_ORDER or (self.shuffle is False and not self.group and _dates_run_one_way(data))
         if by_time and data.time and (undated := int(np.isnan(data.time.values[: data.rows - data.fixed_test]).sum())):
+            columns = listing(f"'{name}'" for name, _ in data.layout.time or [(data.time.name, 0)])
             raise UserError(
-                f"later dates are to be tested, but '{data.time.name}' has no date in {plural(undated, 'row')}. Fill "
-                "them in; or set `time: false` (--time false) if the file is in the order of time."
+                f"later dates are to be tested, but no time can be read from {columns} in {plural(undated, 'row')}. "
+                "Fill it in; or set `time: false` (--time false) if the file is in the order of time."
             )
         group = (data.group or data.repeats) if self.group else None
         settled = self.model_copy(

@@ -12,6 +12,7 @@ from sklearn.ensemble import ExtraTreesRegressor
 from benchmarks.claims import Traits, loses_random_split, tables
 from nnbench import UserError
 from nnbench.data.dataset import Dataset
+from nnbench.data.dependence.candidates import share_between
 from nnbench.data.dependence.near_copies import samples_of
 from nnbench.data.dependence.quick_model import _by_trees
 from nnbench.study.plan import make_plan
@@ -311,3 +312,8 @@ def test_a_replicated_design_keeps_its_replicates_together_but_never_loses_its_w
     runs = np.array([*edges, *[(0, 0, 0)] * 3] * 2)
     data = Dataset(tuple(map(Column, "abc", runs.T)), (Column("y", np.arange(30.0)),))
     assert sorted(np.bincount(samples_of(data))) == [1] * 6 + [2] * 12
+
+
+def test_the_share_between_units_does_not_depend_on_how_a_sample_numbers_them():
+    values, units = np.array([1.0, 2, 5, 6, 9, 11]), np.array([0, 0, 1, 1, 2, 2])
+    assert share_between(values, 1000 * units) == pytest.approx(1 - (0.5 + 0.5 + 2) / 3 / values.var(ddof=1))

@@ -101,8 +101,8 @@ def _units_of(column: Column) -> Indices | None:
 
 def share_between(values: Floats, units: Indices) -> float:
     """Return the share of the variance that lies between the units, less what chance would give."""
-    counts = np.bincount(units)
-    within = values - (np.bincount(units, values) / counts)[units]
+    _, numbers, counts = np.unique(units, return_inverse=True, return_counts=True)  # a sample lacks some units
+    within = values - (np.bincount(numbers, values) / counts)[numbers]
     return float(1 - within @ within / max(len(values) - len(counts), 1) / (values.var(ddof=1) + 1e-300))
 
 

@@ -131,10 +131,7 @@ def make_plan(
         of_data = [*(each.dataset for each in experiments), *_columns_and_classes(datasets.values())]
         renamed = () if keys.names == "upper" else keys.names
         _check_labels("names", renamed, [*algorithms, *rivals, *of_data])
-        if unclear := {*renamed} & {*algorithms} & {*of_data}:
-            raise UserError(
-                f"names: '{min(unclear)}' is an algorithm and also a name in the data. Give the algorithm a `label`."
-            )
+        _refuse_unclear_names({*renamed}, {*algorithms} & {*of_data}, datasets.values())
         optimize = _checked_optimize(keys, experiments, datasets) if keys.optimize else None
         if keys.figures.seed not in (None, *experiments[0].runs):
             seeds = f"{min(experiments[0].runs)} to {max(experiments[0].runs)}"
@@ -196,6 +193,24 @@ def _checked_optimize(keys: ConfigKeys, experiments: list[Experiment], datasets:
 def _columns_and_classes(datasets: Iterable[Dataset]) -> list[str]:
     """Return the name of every column of the data sets, and every label of a categorical one."""
     return [name for data in datasets for column in data.columns for name in (column.name, *(column.labels or ()))]
+
+
+def _refuse_unclear_names(renamed: set[str], shared: set[str], datasets: Iterable[Dataset]) -> None:
+    """Refuse a key of `names` that fits two unrelated things. `shared` are the algorithms that the data name too."""
+    if unclear := renamed & shared:
+        raise UserError(
+            f"names: '{min(unclear)}' is an algorithm and also a name in the data. Give the algorithm a `label`."
+        )
+    for data in datasets:
+        classes = {*(data.targets[0].labels or ())}
+        for column in data.inputs:
+            # An input that has several of the classes as its labels is on the target's scale. A code is never renamed.
+            label, *others = [each for each in column.labels or () if each in classes] or [""]
+            if label in renamed and not others and any(map(str.isalpha, label)):
+                raise UserError(
+                    f"names: '{label}' is a class and also a label of '{column.name}'. Write one of the two otherwise "
+                    "in the table."
+                )
 
 
 def _check_labels(key: str, given: Iterable[str], labels: list[str]) -> None:

@@ -66,6 +66,21 @@ def test_the_largest_budget_stands_for_a_problem(order, unit):
 
 
 @either_order
+@pytest.mark.parametrize(("evaluations", "ratio"), [(999, 100), (1001, 1)])
+def test_the_bias_is_that_of_the_budget_that_both_twins_spent_most_on(order, evaluations, ratio):
+    """Each made-up run has spent 1,000 evaluations."""
+
+    def under(budget, *errors):
+        twins = (made_up_function("f", {"a": [error]}, shifted=bool(k)) for k, error in enumerate(errors))
+        return [with_spec(each, budget=budget) for each in twins]
+
+    studies = [under(Budget(iterations=5), 1, 100), under(Budget(evaluations=evaluations), 5, 5)]
+    without_twin = under(Budget(evaluations=9999), 1e-6)
+    found = functions.bias_frame([each for twins in [*studies, without_twin][::order] for each in twins])
+    assert found["ratio"].tolist() == approx([ratio])
+
+
+@either_order
 def test_the_variant_with_the_most_algorithms_stands_for_a_problem(order):
     few, many = with_errors({"a": [0.2], "b": [0.1]}), with_errors({"a": [0.1], "b": [0.2], "c": [0.3]})
     other = with_errors({"a": [0.1], "b": [0.2]}, label="other")

@@ -1,6 +1,7 @@
 """Methods in one study share their start and their box, and the audit names those that do not."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -120,3 +121,23 @@ def test_the_linear_predictor_of_a_comparison_is_that_of_one_weighting_of_the_cl
     assert linear("results/comparison").values.tolist() == linear(plain.folder).values.tolist()
     with pytest.raises(UserError, match="'bp' is an algorithm and also a name in the data"):
         study(config | {"algorithms": ["bp"], "names": {"bp": "BPNN"}})
+
+
+def test_a_class_is_not_renamed_together_with_an_unrelated_label_of_an_input():
+    frame = pd.DataFrame({"region": [*"NSE"] * 10, "before": [*"YYNNU"] * 6, "vote": [*"YN"] * 15})
+    config = {"algorithm": "lm", "names": {"N": "No"}, "split": {"group": False}}
+    assert make_plan(config | {"dataset": {"frame": frame.drop(columns="region"), "target": "vote"}}, {}).experiments
+    with pytest.raises(UserError, match="'N' is a class and also a label of 'region'"):
+        make_plan(config | {"dataset": {"frame": frame, "target": "vote"}}, {})
+
+
+def test_the_costs_in_a_table_of_functions_are_those_of_the_functions_that_all_ran_on():
+    def config(names, algorithms, iterations):
+        functions = [{"name": name, "dimensions": 2, "shift": False} for name in names]
+        return {"functions": functions, "algorithms": algorithms, "seeds": 1, "budget": {"iterations": iterations}}
+
+    swarms = [{"name": "pso", "particles": 10, "label": label} for label in ("a", "b")]
+    swarms[1]["c1"] = 1
+    study(config(["sphere"], swarms, 2), name="both")
+    study(config(["ackley", "griewank"], swarms[:1], 9), name="one")
+    assert re.search(r"evaluations +median +30 +30\n", re.sub(r" +\n", "\n", cli("compare", "--no-figures").out))

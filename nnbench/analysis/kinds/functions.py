@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from nnbench.analysis import findings
 from nnbench.analysis.findings import Concern, Finding
 from nnbench.analysis.standing import best_rows
 from nnbench.analysis.statistics.pairs import Pair
-from nnbench.analysis.statistics.ranks import Ranking, larger_budget_first, losses_to_rank, rank
+from nnbench.analysis.statistics.ranks import Ranking, largest_budget_first, losses_to_rank, rank
 from nnbench.arrays import Floats
 from nnbench.data.scores import TRAINING_LOSS
 from nnbench.problems.function.spec import FunctionSpec
@@ -36,6 +37,11 @@ class SuiteResults:
     is_ablation: bool  # the others are the proposed one with other options
     ranking: Ranking | None  # a shifted twin stands in for its original
     unshifted: Ranking | None  # without the twins, if there are any
+
+
+class _Twins(NamedTuple):
+    central: FunctionResults
+    moved: FunctionResults
 
 
 def suites(functions: Sequence[FunctionResults], pairs: Sequence[Pair]) -> list[SuiteResults]:
@@ -131,22 +137,30 @@ def bias_frame(functions: Sequence[FunctionResults]) -> pd.DataFrame:
         errors = entry.values(TRAINING_LOSS.key).clip(min=max(_LEAST_ERROR, entry.target or 0))
         return np.log([errors.mean(), np.median(errors)])
 
-    counted, log_ratios = _under_largest_budget(functions), defaultdict(list)
-    shifted = {(each.spec.original, e.label): e for each in counted if each.spec.shifted for e in each.tried}
-    for function in (each for each in counted if not each.spec.shifted):
-        for entry in function.entries:
-            before = function.chosen_setting(entry)
-            if (after := shifted.get((function.spec.original, before.label))) and before.scored and after.scored:
+    log_ratios = defaultdict(list)
+    for central, moved in _largest(_twins(functions)):
+        shifted = {entry.label: entry for entry in moved.tried}
+        for entry in central.entries:
+            before = central.chosen_setting(entry)
+            if (after := shifted.get(before.label)) and before.scored and after.scored:
                 log_ratios[entry.label].append(log_errors(after) - log_errors(before))
     rows = [(label, *np.exp(np.mean(own, axis=0)), len(own)) for label, own in log_ratios.items()]
     return pd.DataFrame(rows, columns=["algorithm", "ratio", "median_ratio", "functions"])
 
 
-def _under_largest_budget(functions: Sequence[FunctionResults]) -> list[FunctionResults]:
-    """Return each function once, under the largest of its budgets. A bias can differ much from one to the next."""
-    largest: dict[object, FunctionResults] = {}
-    for function in sorted(functions, key=larger_budget_first):
-        largest.setdefault((function.spec.original, function.spec.shifted), function)
+def _twins(functions: Sequence[FunctionResults]) -> list[_Twins]:
+    """Return each function together with its shifted twin, for every budget under which both ran."""
+    moved = {(each.spec.original, each.budget): each for each in functions if each.spec.shifted}
+    central = {(each.spec.original, each.budget): each for each in functions if not each.spec.shifted}
+    return [_Twins(each, moved[key]) for key, each in central.items() if key in moved]
+
+
+def _largest(twins: list[_Twins]) -> list[_Twins]:
+    """Return each function's twins under the largest budget. A bias can differ much from one budget to the next."""
+    by_moved = {pair.moved: pair for pair in twins}
+    largest: dict[object, _Twins] = {}
+    for moved in largest_budget_first(list(by_moved)):
+        largest.setdefault(moved.spec.original, by_moved[moved])
     return list(largest.values())
 
 
@@ -154,11 +168,9 @@ def centre_bias(bias: pd.DataFrame, functions: Sequence[FunctionResults]) -> Ite
     """Yield a sole leader's place after the shift, and which algorithms are biased; nothing if `bias` is empty."""
     if bias.empty:
         return
-    counted = _under_largest_budget(functions)
-    central, moved = ([each for each in counted if each.spec.shifted == shifted] for shifted in (False, True))
-    twins = {function.spec.original for function in central} & {function.spec.original for function in moved}
-    central, moved = ([each for each in side if each.spec.original in twins] for side in (central, moved))
-    variants = _variants(counted)
+    twins = _twins(functions)
+    counted, variants = _largest(twins), _variants(functions)
+    central, moved = [pair.central for pair in counted], [pair.moved for pair in counted]
     rivals = list(dict.fromkeys(e.label for each in central for e in each.entries if e.label not in variants))
     before, after = _mean_ranks(central, rivals), _mean_ranks(moved, rivals)
     leaders = best_rows(before, 1)
@@ -171,7 +183,7 @@ def centre_bias(bias: pd.DataFrame, functions: Sequence[FunctionResults]) -> Ite
     biased = bias[flagged & sure].sort_values("ratio", ascending=False)
     ratios = dict(zip(biased["algorithm"], biased["ratio"], strict=True))
     doubtful, unbiased = tuple(bias["algorithm"][flagged != sure]), tuple(bias["algorithm"][~(flagged | sure)])
-    yield findings.CentreBias(ratios, doubtful, unbiased, has_smaller_budgets=len(counted) < len(functions))
+    yield findings.CentreBias(ratios, doubtful, unbiased, has_smaller_budgets=len(counted) < len(twins))
 
 
 def _mean_ranks(functions: list[FunctionResults], rivals: list[str]) -> dict[str, float]:

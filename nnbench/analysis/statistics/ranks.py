@@ -1,9 +1,10 @@
 """This module ranks algorithms over problems, with Friedman's test and Nemenyi's critical difference (Demšar 2006)."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,10 @@ from nnbench.analysis.statistics.paired import ALPHA, sign_test
 from nnbench.analysis.statistics.pairs import Pair, tally
 from nnbench.arrays import Floats
 from nnbench.problems.series.spec import SeriesSpec
+from nnbench.search.budget import Budget
 from nnbench.study.results import ProblemResults
+
+Problem = TypeVar("Problem", bound=ProblemResults)
 
 
 @dataclass(frozen=True)
@@ -86,7 +90,7 @@ def rank(
     Algorithms are ranked if they ran on all problems and, if that is given, are `among` these labels.
     """
     distinct: dict[object, ProblemResults] = {}
-    for problem in sorted(problems, key=lambda problem: (-len(problem.entries), *larger_budget_first(problem))):
+    for problem in sorted(largest_budget_first(problems), key=lambda problem: -len(problem.entries)):
         if len(problem.entries) > 1:
             distinct.setdefault(_original(problem), problem)
     typical = [losses_to_rank(problem) for problem in distinct.values()]
@@ -115,10 +119,19 @@ def rank(
     return Ranking(frame, datasets, test, standing_in, unranked)
 
 
-def larger_budget_first(problem: ProblemResults) -> tuple[int, int]:
-    """Return a sort key that puts larger budgets first."""
-    budget = problem.budget
-    return (-(budget.evaluations or 0), -(budget.iterations or 0)) if budget else (0, 0)
+def largest_budget_first(problems: Sequence[Problem]) -> list[Problem]:
+    """Return the problems by the size of their budgets. One of iterations is as large as the costliest run under it."""
+    spent: dict[Budget | None, int] = defaultdict(int)
+    for problem in problems:
+        costs = (run.evaluations for entry in problem.tried for run in entry.ok)
+        spent[problem.budget] = max([spent[problem.budget], *costs])
+
+    def size(problem: ProblemResults) -> tuple[int, int]:
+        if not (budget := problem.budget):
+            return 0, 0
+        return (spent[budget], budget.iterations) if budget.iterations else (budget.evaluations or 0, 0)
+
+    return sorted(problems, key=size, reverse=True)
 
 
 def losses_to_rank(problem: ProblemResults) -> dict[str, float]:

@@ -132,10 +132,14 @@ def bias_table(analysis: Analysis, words: Words) -> Iterator[ReportTable]:
 
 
 def _spent(grid: ScoreGrid, suite: SuiteResults, words: Words) -> list[list[str]]:
-    """Return a row of each algorithm's median evaluations under a budget of iterations, and else no row."""
-    if not any(function.budget and function.budget.iterations for function in suite.functions):
+    """Return a row of each algorithm's median evaluations under a budget of iterations, and else no row.
+
+    Only the functions on which all algorithms ran count, since the others may have other budgets.
+    """
+    shared = [function for function in suite.functions if all(grid.entries(function))]
+    if not any(function.budget and function.budget.iterations for function in shared):
         return []
-    by_algorithm = zip(*map(grid.entries, suite.functions), strict=True)
+    by_algorithm = zip(*map(grid.entries, shared), strict=True)
     spent = (median([run.evaluations for entry in entries if entry for run in entry.ok]) for entries in by_algorithm)
     return [[words("column.evaluations"), words("column.median"), *map(whole, spent)]]
 

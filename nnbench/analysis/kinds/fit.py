@@ -21,7 +21,9 @@ def concerns(problem: ProblemResults, networks: list[MethodRuns]) -> Iterator[Co
         return
     underfitting: list[MethodRuns] = []
     for reference in best_rows(_references(problem, "test"), 1)[:1]:
-        underfitting = [entry for entry in networks if _underfits(problem, entry, reference)]
+        underfitting = [
+            e for e in networks if _weigh_alike(problem, e, reference) and _underfits(problem, e, reference)
+        ]
         yield from _concern("underfitting", problem, underfitting, reference)
     # Later rows may be harder than earlier ones, so under a split by time a gap shows no overfitting.
     if not problem.spec.by_time:
@@ -54,8 +56,16 @@ def _overfits(problem: ProblemResults, entry: MethodRuns) -> bool:
 
 def _gains_nothing(problem: ProblemResults, entry: MethodRuns) -> bool:
     """Return whether the linear predictor, with the same class weights and on the entry's own seeds, does as well."""
-    is_comparable = problem.settings_of(entry)[0] in problem.like_baselines
+    is_comparable = _weigh_alike(problem, entry, LINEAR_PREDICTOR)
     return is_comparable and _mean(problem, entry, "test") >= _baseline(problem, "linear", "test", entry)
+
+
+def _weigh_alike(problem: ProblemResults, entry: MethodRuns, reference: str) -> bool:
+    """Return whether both weigh the classes alike. Otherwise their scores differ by the weights, and not by the fit."""
+    if reference == LINEAR_PREDICTOR:
+        return problem.settings_of(entry)[0] in problem.like_baselines
+    both = (each for each in problem.entries if each.label in (entry.label, reference))
+    return len({frozenset(setting.weighting for setting in problem.settings_of(each)) for each in both}) == 1
 
 
 def _mean(problem: ProblemResults, entry: MethodRuns, part: Part) -> float:

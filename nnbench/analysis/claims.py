@@ -42,6 +42,7 @@ class Judged:
     low: float = np.nan
     high: float = np.nan
     reached: int | None = None  # for a figure of one run: how many of ours are at least as good
+    paper: str = ""  # only where a comparison has the figures of several
 
 
 def judge_claims(study: Study) -> list[Judged]:
@@ -54,7 +55,8 @@ def claims_frame(claims: list[Judged]) -> pd.DataFrame:
     rows = [vars(claim) | {"score": claim.score.key} for claim in claims]
     for row in rows:
         row["figure"] = "r" if (row["score"], row["figure"]) == ("train_r", "median") else row["figure"]
-    return pd.DataFrame(rows, columns=COLUMNS).astype({"reached": "Int64"})
+    columns = [*COLUMNS, "paper"] if any(claim.paper for claim in claims) else COLUMNS
+    return pd.DataFrame(rows, columns=columns).astype({"reached": "Int64"})
 
 
 def _judge(problem: ProblemResults, entry: MethodRuns, claim: PublishedFigure) -> Judged:
@@ -67,7 +69,7 @@ def _judge(problem: ProblemResults, entry: MethodRuns, claim: PublishedFigure) -
     name = claim.figure
     values = steps_to_target(entry).clip(max=_NEVER) if name == "steps" else entry.values(score.key)
     digits = min(max(4, len(Decimal(claim.text).as_tuple().digits)), 15)
-    judged = Judged(problem.label, entry.label, name, score, claim.text, digits, len(values))
+    judged = Judged(problem.label, entry.label, name, score, claim.text, digits, len(values), paper=claim.paper)
     if len(values) < FEWEST_SEEDS:
         return judged
     # 0.999 stands for anything that rounds to it; a bare 0 or 1 is a perfect score.

@@ -99,9 +99,12 @@ def described(values: Floats, name: str, sign: int = 1) -> float:
     return 0.0 if spread and not np.ptp(values) else float(statistic(name, sign)(values))  # else the mean's rounding
 
 
-def published(problem: ProblemResults, entry: MethodRuns) -> dict[str, str]:
-    """Return a paper's figures for the score that the summary shows, by the name of their statistic."""
-    return {c.figure: c.text for c in entry.experiment.published if c.score in (None, problem.reported.key)}
+def published(problem: ProblemResults, entry: MethodRuns) -> dict[str, dict[str, str]]:
+    """Return the published figures for the score that the summary shows, by their paper and then by their statistic."""
+    by_paper: dict[str, dict[str, str]] = {}
+    for figure in (each for each in entry.experiment.published if each.score in (None, problem.reported.key)):
+        by_paper.setdefault(figure.paper, {})[figure.figure] = figure.text
+    return by_paper
 
 
 def shows_means(problem: ProblemResults) -> bool:
@@ -125,9 +128,10 @@ def summary_frame(study: Study) -> pd.DataFrame:
             row["restarts"] = median([run.restarts for run in searched if run.restarts is not None])
             row["sd"] = described(values, "sd")
             row |= {"feasible": len(entry.scored)} if score == measures.FUNCTION_VALUE else {}
-            row |= {f"published_{name}": float(text) for name, text in published(problem, entry).items()}
+            if len(papers := list(published(problem, entry).values())) == 1:  # claims.csv tells several apart
+                row |= {f"published_{name}": float(text) for name, text in papers[0].items()}
             correlations = [float(claim.text) for claim in entry.experiment.published if claim.score == "train_r"]
-            rows.append(row | ({"published_r": correlations[0]} if correlations else {}))
+            rows.append(row | ({"published_r": correlations[0]} if len(correlations) == 1 else {}))
     return pd.DataFrame(rows)
 
 

@@ -69,7 +69,14 @@ def merge(studies: list[Study]) -> Study:
     studies = sorted(studies, key=lambda study: (-len(study.tried()), study.name, _first_run(study)))
     _check_files_read(studies)
     groups: dict[str, list[_StudyEntry]] = defaultdict(list)
-    members = _same_results([_StudyEntry(study.name, *pair) for study in studies for pair in study.tried()])
+    papers = {s.source for s in studies if s.source or any(entry.experiment.published for _, entry in s.tried())}
+    members = _same_results(
+        [
+            _StudyEntry(study.name, problem, _citing(entry, study.source) if len(papers) > 1 else entry)
+            for study in studies
+            for problem, entry in study.tried()
+        ]
+    )
     for member in _with_distinct_labels(_with_distinct_sweeps(members)):
         groups[str(member.conditions)].append(member)
     notes = [note for study in studies for note in study.notes]
@@ -91,12 +98,18 @@ def merge(studies: list[Study]) -> Study:
             causes = [*(["data"] if has_other_data else []), *(key.rpartition(".")[2] for key in readable)]
             tables = (f"{name} ({', '.join(_studies(group))})" for name, group in zip(names, alike, strict=True))
             notes.append(Note("kept_apart", (*causes, *tables), len(causes)))
-    source = "; ".join(dict.fromkeys(study.source for study in studies if study.source)) or None
+    source = papers.pop() if len(papers) == 1 else None
     sweep: dict[str, list[str]] = {}
     for key, values in (pair for study in studies for pair in study.sweep.items()):
         sweep[key] = list(dict.fromkeys([*sweep.get(key, ()), *values]))
     problems = with_common_labels(problems)
     return Study("comparison", problems, sweep, source=source, notes=notes, judging=judging, presentation=presentation)
+
+
+def _citing(entry: MethodRuns, paper: str | None) -> MethodRuns:
+    """Return the entry with the paper's name on each of its published figures."""
+    cited = tuple(figure.model_copy(update={"paper": paper or ""}) for figure in entry.experiment.published)
+    return replace(entry, experiment=entry.experiment.model_copy(update={"published": cited}))
 
 
 def _check_files_read(studies: list[Study]) -> None:

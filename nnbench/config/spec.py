@@ -3,6 +3,8 @@
 from functools import cached_property
 from typing import Any, Literal
 
+from pydantic import Field
+
 from nnbench import files
 from nnbench.frozen import Frozen
 from nnbench.notes import Note
@@ -56,6 +58,7 @@ class PublishedFigure(Frozen):
     score: str | None  # a key of SCORES; None for the study's own
     figure: str  # a statistic of the runs, `steps`, or `run` for a single run's score
     text: str  # as typed: the digits say how finely it was rounded
+    paper: str = Field("", exclude=True)  # a comparison sets it, if its studies cite several
 
 
 class Origin(Frozen):

@@ -141,3 +141,24 @@ def test_the_costs_in_a_table_of_functions_are_those_of_the_functions_that_all_r
     study(config(["sphere"], swarms, 2), name="both")
     study(config(["ackley", "griewank"], swarms[:1], 9), name="one")
     assert re.search(r"evaluations +median +30 +30\n", re.sub(r" +\n", "\n", cli("compare", "--no-figures").out))
+
+
+@pytest.mark.parametrize("reference", [[], ["linear"]])
+def test_another_rule_for_deciding_among_classes_is_no_underfitting(reference):
+    frame = pd.DataFrame({"x": np.random.default_rng(0).normal(size=100), "y": [*"aaaaaaaaab"] * 10})
+    balanced = {"name": "lm", "label": "balanced", "network": {"decisions": "balanced"}}
+    config = {"dataset": {"frame": frame, "target": "y"}, "algorithms": ["lm", balanced, *reference], "seeds": 2}
+    done = study(config | {"network": {"hidden": 1}, "budget": {"iterations": 10}, "score": "test_accuracy"})
+    accuracy = done.runs.groupby("algorithm")["train_accuracy"].mean()
+    assert accuracy["balanced"] < accuracy["lm"] - 0.1
+    assert "Underfitting" not in str(done.audit)
+
+
+def test_a_comparison_credits_each_published_figure_to_its_own_paper():
+    config = {"dataset": "two-sines", "algorithm": "lm", "seeds": 5, "budget": {"iterations": 2}}
+    for name, mean in (("Li", "0.111"), ("Wang", "0.222")):
+        study(config | {"published": {"source": name, "lm": {"mean": mean}}}, name=name)
+    shown = " ".join(cli("compare", "--no-figures").out.split())
+    assert "lm (published in Li) 0.111 lm (published in Wang) 0.222" in shown
+    assert "Published:" not in shown
+    assert pd.read_csv("results/comparison/claims.csv")["paper"].tolist() == ["Li", "Wang"]

@@ -124,7 +124,7 @@ def _lead(lead: findings.Lead, words: Words) -> Iterator[str]:
 def _judged(claim: Judged, words: Words) -> Iterator[str]:
     """Yield the sentence that quotes a published figure, and the one that sets our runs against it."""
     what = claimed_figure(claim.figure, claim.score, words)
-    yield words("verdict.published", what=what, **vars(claim))
+    yield words("verdict.published_in" if claim.paper else "verdict.published", what=what, **vars(claim))
     ours, low, high = (figure(value, claim.digits) for value in (claim.ours, claim.low, claim.high))
     if claim.reached is not None:
         statistic = words("column.median" if claim.figure == "run" else f"column.{claim.figure}")

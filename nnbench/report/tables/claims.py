@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from nnbench.analysis.analyse import Analysis
+from nnbench.analysis.claims import Judged
 from nnbench.data import scores
 from nnbench.report.document import ReportTable
 from nnbench.report.numbers import count, figure, whole
@@ -28,7 +29,7 @@ def claims_table(analysis: Analysis, problems: Sequence[ProblemResults], words: 
     rows = [
         [
             words.name(claim.dataset),
-            words.label(claim.algorithm),
+            _algorithm(claim, words),
             claimed_figure(claim.figure, None if claim.score == scores.FUNCTION_VALUE else claim.score, words),
             words(f"agreement.{claim.verdict.replace(' ', '_')}"),
             claim.published,
@@ -49,6 +50,13 @@ def claims_table(analysis: Analysis, problems: Sequence[ProblemResults], words: 
         best="best" in figures,
     )
     yield from _by_problem("claims", problems, header, rows, 4, words, notes=notes)
+
+
+def _algorithm(claim: Judged, words: Words) -> str:
+    """Return the name of a published figure's algorithm, with its paper where the figures come from several."""
+    if claim.paper:
+        return words("text.published_in", label=claim.algorithm, paper=claim.paper)
+    return words.label(claim.algorithm)
 
 
 def _by_problem(

@@ -54,8 +54,10 @@ def statistics_table(analysis: Analysis, problem: TableResults, words: Words) ->
         counts = {"restarts": count(row.restarts), "failed": f"{row.failed}/{row.runs}"}
         cost = [count(row.hidden), whole(row.evaluations), *(counts[name] for name in extras)]
         rows.append([names[entry], *cells.values(), *cost])
-        if any(published := [frames.published(problem, entry).get(name, "") for name in cells]):
-            rows.append([words("text.published", label=entry.label), *published, *[""] * len(cost)])
+        for paper, figures in frames.published(problem, entry).items():
+            if any(published := [figures.get(name, "") for name in cells]):
+                name = words("text.published_in" if paper else "text.published", label=entry.label, paper=paper)
+                rows.append([name, *published, *[""] * len(cost)])
     facts["notes"] += words.remarks(
         scaled=problem.reported.measure.title == "mse" and problem.spec.task == "regression",
         published=len(rows) > len(summary) and analysis.study.source,

@@ -12,9 +12,7 @@ from nnbench.study.records import RecordSummary
 
 def best(candidates: Sequence[MethodRuns], criterion: Score) -> MethodRuns:
     """Return the candidate with the least mean error. A candidate that failed in most runs comes last."""
-    means = _errors(candidates, criterion, _seeds(candidates)).mean(axis=1)
-    mostly_failed = [len(entry.scored) < len(entry.runs) / 2 for entry in candidates]
-    return candidates[np.lexsort((means, mostly_failed))[0]]
+    return candidates[_least(criterion.sign * _by_seed(candidates, criterion, _seeds(candidates)))]
 
 
 def best_for_each_seed(candidates: Sequence[MethodRuns], criterion: Score, judge: Score) -> dict[int, MethodRuns]:
@@ -24,12 +22,11 @@ def best_for_each_seed(candidates: Sequence[MethodRuns], criterion: Score, judge
     the judging score itself, as on a function, it takes what did best on the other seeds.
     """
     seeds = _seeds(candidates)
-    errors = _errors(candidates, criterion, seeds)
-    if criterion == judge and len(seeds) > 1:
-        errors = np.column_stack([np.delete(errors, k, axis=1).mean(axis=1) for k in range(len(seeds))])
-    else:
-        errors = np.where(np.isnan(_by_seed(candidates, criterion, seeds)), np.inf, errors)
-    return {seed: candidates[k] for seed, k in zip(seeds, errors.argmin(axis=0).tolist(), strict=True)}
+    errors, by_others = criterion.sign * _by_seed(candidates, criterion, seeds), criterion == judge and len(seeds) > 1
+    return {
+        seed: candidates[_least(np.delete(errors, k, axis=1) if by_others else errors[:, [k]])]
+        for k, seed in enumerate(seeds)
+    }
 
 
 def best_run(entry: MethodRuns, criterion: Score) -> RecordSummary:
@@ -40,7 +37,7 @@ def best_run(entry: MethodRuns, criterion: Score) -> RecordSummary:
 
 def mean_scores(candidates: Sequence[MethodRuns], criterion: Score) -> Floats:
     """Return each candidate's mean score over the seeds, as `best` compares them. A failed run counts as the worst."""
-    return _with_failures(candidates, criterion, _seeds(candidates)).mean(axis=1)
+    return criterion.sign * _means(criterion.sign * _by_seed(candidates, criterion, _seeds(candidates)))
 
 
 def seeds_by_typicality(entries: Sequence[MethodRuns], score: Score) -> list[int]:
@@ -72,16 +69,15 @@ def _of_latest_fold(entries: Sequence[MethodRuns]) -> list[RecordSummary]:
     return [run for run in runs if run.rows["train"] == most]
 
 
-def _errors(candidates: Sequence[MethodRuns], criterion: Score, seeds: Sequence[int]) -> Floats:
-    """Return the scores (candidates, seeds) with failures filled in, signed so that lower is better."""
-    return criterion.sign * _with_failures(candidates, criterion, seeds)
+def _least(errors: Floats) -> int:
+    """Return the row of the errors (candidates, seeds) with the least mean. One that is mostly NaN comes last."""
+    return int(np.lexsort((_means(errors), np.isnan(errors).mean(axis=1) > 0.5))[0])
 
 
-def _with_failures(candidates: Sequence[MethodRuns], criterion: Score, seeds: Sequence[int]) -> Floats:
-    """Return the scores (candidates, seeds). A run without one counts as the worst of its seed or its candidate."""
-    losses = criterion.sign * _by_seed(candidates, criterion, seeds)
-    worst = np.fmax(np.fmax.reduce(losses, axis=0), np.fmax.reduce(losses, axis=1)[:, None])
-    return criterion.sign * np.where(np.isnan(losses), np.nan_to_num(worst, nan=np.inf), losses)
+def _means(errors: Floats) -> Floats:
+    """Return each row's mean of the errors (candidates, seeds). NaN, a failed run, counts as the worst of them all."""
+    known = errors[~np.isnan(errors)]
+    return np.where(np.isnan(errors), known.max() if len(known) else np.inf, errors).mean(axis=1)
 
 
 def _seeds(candidates: Sequence[MethodRuns]) -> list[int]:

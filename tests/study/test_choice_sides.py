@@ -31,8 +31,8 @@ def test_the_best_setting_has_the_best_mean_and_did_not_fail_in_most_runs(score,
 
 
 @either_score
-def test_a_failed_run_counts_as_the_worst_of_its_seed_or_of_its_setting(score):
-    errors = {"a": [None, 0.1, 0.2], "b": [0.6, 0.3, None], "c": [0.3, 0.2, 0.4]}
+def test_a_failed_run_counts_as_the_worst_of_all_settings(score):
+    errors = {"a": [0.1, None, 0.2], "b": [0.6, 0.3, None], "c": [0.3, 0.2, 0.4]}
     means = np.array([0.6 + 0.1 + 0.2, 0.6 + 0.3 + 0.6, 0.3 + 0.2 + 0.4]) / 3
     assert choice.mean_scores(with_errors(errors, score).tried, SCORES[score]) == approx(shown(means, score))
 
@@ -42,6 +42,13 @@ def test_a_failed_run_counts_as_the_worst_of_its_seed_or_of_its_setting(score):
 def test_a_seed_that_would_choose_by_its_own_judged_score_takes_the_best_of_the_other_seeds(score, order):
     settings = with_errors({"a": [0.1, 0.5, 0.5], "b": [0.9, 0.4, 0.4]}, score, order).tried
     assert labels_of(choice.best_for_each_seed(settings, SCORES[score], SCORES[score])) == ["b", "a", "a"]
+
+
+@either_score
+@either_order
+def test_no_seed_takes_a_setting_that_failed_under_most_other_seeds(score, order):
+    settings = with_errors({"lucky": [0.01, None, None, None], "sound": [0.4] * 4}, score, order).tried
+    assert labels_of(choice.best_for_each_seed(settings, SCORES[score], SCORES[score])) == ["sound"] * 4
 
 
 @either_score

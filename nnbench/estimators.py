@@ -144,6 +144,8 @@ class _NetworkEstimator(BaseEstimator):
         preparing.check((*data.inputs, *data.targets))
         # Unlike a study, an estimator is judged by plain accuracy, so it balances classes only when asked to.
         network = _given(**{name: getattr(self, name) for name in NetworkOptions.model_fields})
+        if isinstance(self.class_weights, dict):
+            network["class_weights"] = {str(label): weight for label, weight in self.class_weights.items()}
         limits = _given(evaluations=self.evaluations, iterations=self.iterations) or {
             "evaluations": starter.evaluations
         }

@@ -54,3 +54,9 @@ def test_the_default_trains_wide_tables_and_a_starved_optimizer_warns():
     assert NetworkClassifier(evaluations=600, members=1, random_state=0).fit(x, y).score(x, y) > 0.95
     with pytest.warns(ConvergenceWarning, match="hardly any steps of lm"):
         NetworkClassifier("lm", evaluations=600, random_state=0).fit(x, y)
+
+
+def test_the_weight_of_a_boolean_class():
+    x, y = np.zeros((20, 1)) + np.arange(20)[:, None] % 2, np.arange(20) < 4
+    plain, weighted = (NetworkClassifier(class_weights=each, evaluations=2000) for each in (None, {True: 50}))
+    assert (plain.fit(x, y).predict(x).any(), weighted.fit(x, y).predict(x).all()) == (False, True)

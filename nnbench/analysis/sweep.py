@@ -36,6 +36,17 @@ def varied_keys(problem: ProblemResults, study: Study) -> list[str]:
     return [key for key in study.sweep if len({point[key] for point in points if key in point}) > 1]
 
 
+def foreign_keys(study: Study) -> frozenset[str]:
+    """Return the swept keys that set an option of a user's or a library's optimizer. `population` is nnbench's own."""
+    return frozenset(
+        key
+        for _, entry in study.tried()
+        for stage in entry.spec.every_stage
+        for key in entry.experiment.point
+        if not stage.built_in and key.rpartition(".")[2] in stage.options.keys() - {"population"}
+    )
+
+
 def setting_of(problem: ProblemResults, entry: MethodRuns) -> dict[str, str]:
     """Return the swept values in which one setting differs from others of its method."""
     points = [setting.experiment.point for setting in problem.families[entry.experiment.family[1]]]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from nnbench.analysis.analyse import Analysis
+from nnbench.analysis.sweep import foreign_keys
 from nnbench.report import page
 from nnbench.report.chapter import chapter
 from nnbench.report.content import ReportContent
@@ -14,7 +15,8 @@ from nnbench.report.wording import Words
 class Report:
     def __init__(self, analysis: Analysis) -> None:
         presentation = analysis.study.presentation
-        self.analysis, self.words = analysis, Words(presentation.language, presentation.names)
+        self.analysis = analysis
+        self.words = Words(presentation.language, presentation.names, foreign_keys=foreign_keys(analysis.study))
         self.content = ReportContent(analysis, self.words)  # its figures come when the report is written
         self.notes = [self.words.note(note) for note in analysis.study.notes]
 

@@ -58,6 +58,7 @@ class Words:
     names: str | Mapping[str, str] = ""  # the config's key of that name
     advises: bool = True  # false in the chapter, which gives no advice and names no key, file or command
     names_datasets: bool = True  # in captions; there is no need where a chapter has only one
+    foreign_keys: frozenset[str] = frozenset()  # swept options of others' code, whose meaning the catalogue cannot know
 
     def __call__(self, key: str, /, **facts: Any) -> str:
         """Return the catalogue's entry, filled in and followed by its advice."""
@@ -163,8 +164,9 @@ class Words:
         return self(f"suite.{name}") if self.has(f"suite.{name}") else self("suite.competition", name=name)
 
     def setting(self, key: str, optimizer: str = "") -> str:
-        """Word an option or a swept key. One that the catalogue lacks, such as a plug-in's, keeps its name."""
-        known, (*_, owner, name) = catalogue(self.language), f"{optimizer}.{key}".split(".")
+        """Word an option or a swept key. A plug-in's, and one that the catalogue lacks, keeps its name."""
+        known = {} if key in self.foreign_keys else catalogue(self.language)
+        *_, owner, name = f"{optimizer}.{key}".split(".")
         return known.get(f"setting.{owner}_{name}") or known.get(f"setting.{name}", name.replace("_", " "))
 
     def value(self, typed: str) -> str:

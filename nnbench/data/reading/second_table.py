@@ -86,7 +86,8 @@ def with_test_rows(
         ids = np.append(ids, table.grid.written(column[0]) if column else [""] * rows)
     shares = tuple(replace(each, values=np.append(each.values, [np.nan] * rows)) for each in data.other_shares)
     data = replace(data, group=group, time=time, ids=ids, other_shares=shares)
-    return replace(loaded, data=data, notes=loaded.notes + notes)
+    earlier = [replace(note, kind="group_of_training") if note.kind == "group" else note for note in loaded.notes]
+    return replace(loaded, data=data, notes=earlier + notes)
 
 
 def _under_training_names(table: Table, first: Table, layout: Layout) -> Table:

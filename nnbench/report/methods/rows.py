@@ -26,7 +26,8 @@ def split_sentences(problem: TableResults, say: Citing) -> Iterator[str]:
         kind = "leave_one_out" if split.folds == data.rows else f"{order}_in_folds" if split.folds else order
         yield say(f"split.{kind}", folds=split.folds)
         if split.group:
-            yield say("split.copies" if split.keeps_copies_together else "split.group", group=split.group)
+            together = "copies" if split.keeps_copies_together else "group"
+            yield say(f"split.{together}_in_training" if data.fixed_test else f"split.{together}", group=split.group)
         elif split.shuffle and data.classes and kind != "leave_one_out":
             yield say("split.stratified")
         sizes = [say(f"split.size.{part}", rows=count) for part, count in rows.items()]

@@ -162,3 +162,32 @@ def test_a_comparison_credits_each_published_figure_to_its_own_paper():
     assert "lm (published in Li) 0.111 lm (published in Wang) 0.222" in shown
     assert "Published:" not in shown
     assert pd.read_csv("results/comparison/claims.csv")["paper"].tolist() == ["Li", "Wang"]
+
+
+@pytest.mark.parametrize("signal", [0, 3])
+def test_the_audit_says_when_no_method_beats_the_constant_predictor(signal):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 9)), columns=[*"abcdefghy"])
+    frame["y"] += signal * frame["a"]
+    config = {"dataset": {"frame": frame, "target": "y"}, "algorithms": ["lm", "linear"], "split": {"folds": 4}}
+    done = study(config | {"seeds": 4, "network": {"hidden": 2}, "budget": {"iterations": 20}})
+    assert ("no method beats the constant predictor" in str(done.audit)) == (not signal)
+
+
+def test_a_swept_option_of_a_users_optimizer_keeps_its_own_name():
+    source = "import numpy as np\ndef f(N, T, lb, ub, dim, fobj, sigma):\n    for t in range(T):\n"
+    write("f.py", source + "        fobj(np.random.uniform(lb, ub, (N, dim)) / sigma)\n")
+    config = {"function": "branin", "algorithms": [{"file": "f.py", "sigma": 1}, "cmaes"], "seeds": 2}
+    done = study(config | {"budget": {"evaluations": 90}, "sweep": {"f.sigma": [1, 2], "cmaes.sigma": [0.1, 0.3]}})
+    assert re.search(r"sigma = \d for f\b.*first step size = 0\.\d for cmaes", " ".join(done.verdict))
+
+
+@pytest.mark.documents
+def test_the_groups_beside_a_test_table_are_said_to_be_those_of_the_training_table():
+    frame = pd.DataFrame({"tree": np.arange(60) // 5, "x": np.arange(60) % 7, "y": np.sin(np.arange(60))})
+    write("t.csv", frame[:50].to_csv(index=False))
+    write("test.csv", frame[50:].to_csv(index=False))
+    config = {"dataset": {"file": "t.csv", "test_file": "test.csv", "target": "y"}, "split": {"group": "tree"}}
+    done = study(config | {"algorithm": "linear", "seeds": 1})
+    page = (done.folder / "report.html").read_text(encoding="utf-8")
+    assert "the rows of the training table into 10 groups" in page
+    assert "Within the training table, rows with the same tree" in page

@@ -1,4 +1,4 @@
-"""This module finds networks that underfit, that overfit, or that do not beat the linear predictor."""
+"""This module finds networks that underfit, that overfit, or that do not beat the simplest predictors."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -29,7 +29,9 @@ def concerns(problem: ProblemResults, networks: list[MethodRuns]) -> Iterator[Co
     if not problem.spec.by_time:
         kind = "overfitting_in_points" if problem.reported.measure.higher_is_better else "overfitting"
         yield from _concern(kind, problem, [e for e in networks if e not in underfitting and _overfits(problem, e)])
-    yield from _concern("no_gain", problem, [entry for entry in networks if _gains_nothing(problem, entry)])
+    yield from _concern("no_gain", problem, [entry for entry in networks if _gains_nothing(problem, entry, "linear")])
+    if all(_gains_nothing(problem, entry, "constant") for entry in problem.entries if entry.ok):
+        yield Concern("nothing_learnt", score=problem.reported)
 
 
 def _underfits(problem: ProblemResults, entry: MethodRuns, reference: str) -> bool:
@@ -54,10 +56,10 @@ def _overfits(problem: ProblemResults, entry: MethodRuns) -> bool:
     return gap > max((OVERFITTING_RATIO - 1) * training, _NEGLIGIBLE * constant)
 
 
-def _gains_nothing(problem: ProblemResults, entry: MethodRuns) -> bool:
-    """Return whether the linear predictor, with the same class weights and on the entry's own seeds, does as well."""
+def _gains_nothing(problem: ProblemResults, entry: MethodRuns, baseline: str) -> bool:
+    """Return whether the named predictor, with the same class weights and on the entry's own seeds, does as well."""
     is_comparable = _weigh_alike(problem, entry, LINEAR_PREDICTOR)
-    return is_comparable and _mean(problem, entry, "test") >= _baseline(problem, "linear", "test", entry)
+    return is_comparable and _mean(problem, entry, "test") >= _baseline(problem, baseline, "test", entry)
 
 
 def _weigh_alike(problem: ProblemResults, entry: MethodRuns, reference: str) -> bool:

@@ -57,7 +57,7 @@ class _StudyEntry:
         It includes the inputs and the preparing, which may differ among a sweep's settings. A setting stays apart from
         the same method outside a sweep, since the sweep must keep all its choices.
         """
-        spec, is_swept = self.entry.spec, bool(self.entry.experiment.point)
+        spec, is_swept = self.entry.spec, bool(self.entry.experiment.setting)
         return f"{is_swept} " + spec.model_dump_json(exclude={"problem": spec.problem.NAMES_ONLY, "budget": True})
 
 
@@ -161,7 +161,7 @@ def _same_results(members: list[_StudyEntry]) -> list[_StudyEntry]:
     alike: dict[str, list[_StudyEntry]] = defaultdict(list)
     for member in members:
         method = member.entry.spec.method.model_dump_json(exclude=_CODE)
-        alike[f"{member.conditions} {member.entry.experiment.point} {method}"].append(member)
+        alike[f"{member.conditions} {member.entry.experiment.setting} {method}"].append(member)
     equal: dict[tuple[str, str], list[bool]] = defaultdict(list)
     for first, second in (pair for group in alike.values() for pair in permutations(group, 2)):
         equal[first.version, second.version] += _equal_runs(first.entry, second.entry)
@@ -192,9 +192,9 @@ def _with_distinct_sweeps(members: list[_StudyEntry]) -> list[_StudyEntry]:
 
     A swept method is also renamed beside a namesake that was not swept.
     """
-    unswept = {member.entry.label for member in members if not member.entry.experiment.point}
+    unswept = {member.entry.label for member in members if not member.entry.experiment.setting}
     sweeps: dict[tuple[str, str], dict[str, list[dict[str, str]]]] = defaultdict(lambda: defaultdict(list))
-    for member in (each for each in members if each.entry.experiment.point):
+    for member in (each for each in members if each.entry.experiment.setting):
         keys = dict(_leaves(member.entry.spec.method.model_dump(mode="json")))
         sweeps[member.entry.experiment.family][member.study].append(keys)
     origins: dict[tuple[str, str], str] = {}
@@ -216,7 +216,7 @@ def _with_distinct_sweeps(members: list[_StudyEntry]) -> list[_StudyEntry]:
     def renamed(member: _StudyEntry) -> _StudyEntry:
         """Return the entry with a study's name added to its label, if its swept method has a namesake."""
         entry, (dataset, name) = member.entry, member.entry.experiment.family
-        if not entry.experiment.point or (member.study, name) not in origins:
+        if not entry.experiment.setting or (member.study, name) not in origins:
             return member
         new = f"{name} ({origins[member.study, name]})"
         experiment = entry.experiment.model_copy(update={"family": (dataset, new)})

@@ -15,6 +15,11 @@ from nnbench.search.budget import Budget
 # Raise it when a change outside the optimizers alters what a run gives. tests/golden.json tells when that is so.
 ENGINE = 10
 
+# Keys of these sections make another problem, with a table of its own; the others, another algorithm.
+_PROBLEM_SECTIONS = ("dataset", "datasets", "function", "functions", "split", "budget")
+# These keys of a data set leave its rows as they are, so their values are settings that validation rows choose among.
+_ROW_SHARING = ("inputs", "ignore", "lags", "scale", "transform")
+
 
 class Spec(Frozen):
     engine: int | str  # format 1 had a digest
@@ -83,3 +88,13 @@ class Experiment(Frozen):
     family: tuple[str, str]  # the two labels without what a sweep added
     point: dict[str, str] = {}  # the swept values that have an effect on it
     published: tuple[PublishedFigure, ...] = ()
+
+    @property
+    def setting(self) -> dict[str, str]:
+        """The swept values that make it one setting of its method, without those that make another problem."""
+        return {key: value for key, value in self.point.items() if not makes_another_problem(key)}
+
+
+def makes_another_problem(key: str) -> bool:
+    """Return whether sweeping this dotted key changes the problem or budget, so that results need separate tables."""
+    return key.partition(".")[0] in _PROBLEM_SECTIONS and key.rpartition(".")[2] not in _ROW_SHARING

@@ -9,13 +9,11 @@ from typing import Any
 from nnbench import limits
 from nnbench.config.algorithms import AlgorithmReader
 from nnbench.config.config import Config, Raw, changed, resolve, section_of
+from nnbench.config.spec import makes_another_problem
 from nnbench.errors import UserError, within
 from nnbench.options import as_typed
 
-# Keys of these sections make another problem, with a table of its own; the others, another algorithm.
-_PROBLEM_SECTIONS = ("datasets", "functions", "split", "budget")
-# These keys of a data set leave its rows as they are, so their values are settings that validation rows choose among.
-_ROW_SHARING = ("inputs", "ignore", "lags", "scale", "transform")
+_SWEEPABLE = ("datasets", "functions", "split", "budget", "algorithms", "network")
 
 Point = dict[str, str]
 
@@ -28,7 +26,7 @@ class Sweep:
 
     def problem_part(self, point: Point) -> Point:
         """Return the swept values of a point that make another problem, and not another setting of an algorithm."""
-        return {key: value for key, value in point.items() if _makes_another_problem(key)}
+        return {key: value for key, value in point.items() if makes_another_problem(key)}
 
     def label(self, base: str, point: Point) -> str:
         """Return `base` followed by the point's values, as in "pso [particles=20]".
@@ -39,11 +37,6 @@ class Sweep:
         keys = (end if ends.count(end) == 1 else key for key, end in zip(point, ends, strict=True))
         settings = ", ".join(f"{key}={value}" for key, value in zip(keys, point.values(), strict=True))
         return f"{base} [{settings}]" if settings else base
-
-
-def _makes_another_problem(key: str) -> bool:
-    """Return whether sweeping this key changes the problem or budget, so that results need separate tables."""
-    return section_of(key) in _PROBLEM_SECTIONS and key.rpartition(".")[2] not in _ROW_SHARING
 
 
 def expand(raw: Raw, overrides: Mapping[str, Any], reader: AlgorithmReader, *, with_rivals: bool = False) -> Sweep:
@@ -59,7 +52,7 @@ def expand(raw: Raw, overrides: Mapping[str, Any], reader: AlgorithmReader, *, w
     sweep = {key: values for key, values in (base.keys.sweep or {}).items() if key not in overrides}
     with within("sweep"):
         for key, values in sweep.items():
-            if "." not in key or section_of(key) not in (*_PROBLEM_SECTIONS, "algorithms", "network"):
+            if "." not in key or section_of(key) not in _SWEEPABLE:
                 raise UserError(f"'{key}' cannot be swept. Use a dotted key such as network.hidden or pso.particles.")
             if key.rpartition(".")[2] in ("name", "label", "file", "chain"):
                 raise UserError(f"'{key}' makes other entries. List them under `datasets` or `algorithms`.")

@@ -71,12 +71,12 @@ class ProblemResults(Generic[Kind]):
     def families(self) -> dict[str, list[MethodRuns]]:
         """The settings of each method that a sweep has varied."""
         by_family: dict[str, list[MethodRuns]] = defaultdict(list)
-        for entry in (entry for entry in self.tried if entry.experiment.point):
+        for entry in (entry for entry in self.tried if entry.experiment.setting):
             by_family[entry.experiment.family[1]].append(entry)
         return {
             name: settings
             for name, settings in by_family.items()
-            if len({str(entry.experiment.point) for entry in settings}) > 1
+            if len({str(entry.experiment.setting) for entry in settings}) > 1
         }
 
     @cached_property

@@ -49,7 +49,7 @@ def by_method(study: Study) -> dict[str, list[MethodRuns]]:
     """Return each method's entries, over all its settings and problems."""
     methods = defaultdict(list)
     for _, entry in study.tried():
-        methods[entry.experiment.family[1] if entry.experiment.point else entry.label].append(entry)
+        methods[entry.experiment.family[1] if entry.experiment.setting else entry.label].append(entry)
     return methods
 
 

@@ -21,6 +21,7 @@ def doubts(data: Dataset, preparing: Preparing) -> list[Note]:
     if data.row_numbers is None:
         return []
     found = [*rows_out_of_range(data), *_skew_and_outliers(data, preparing), *_leaks(data), *_shared_subjects(data)]
+    found += _unseen_classes(data)
     numeric = [column for column in data.without_test_table().inputs if not column.labels]
     if places := centred_together([column.values for column in numeric]):
         found.append(Note("one_centre_point", tuple(numeric[k].name for k in places)))
@@ -69,6 +70,15 @@ def _shared_subjects(data: Dataset) -> Iterator[Note]:
         train, test = np.split(data.group.values, [-data.fixed_test])
         if shared := len(np.intersect1d(train, test)):
             yield Note("shared_subjects", (data.group.name,), shared)
+
+
+def _unseen_classes(data: Dataset) -> Iterator[Note]:
+    """Yield a note if a separate test table has classes that the training table lacks."""
+    target = data.targets[0]
+    if target.labels and data.fixed_test:
+        train, test = np.split(target.values, [-data.fixed_test])
+        if len(unseen := test[~np.isin(test, train)]):
+            yield Note("unseen_classes", tuple(target.labels[int(code)] for code in np.unique(unseen)), len(unseen))
 
 
 def _first_row_numbers(data: Dataset, rows: Indices) -> tuple[int, ...]:

@@ -191,3 +191,22 @@ def test_the_groups_beside_a_test_table_are_said_to_be_those_of_the_training_tab
     page = (done.folder / "report.html").read_text(encoding="utf-8")
     assert "the rows of the training table into 10 groups" in page
     assert "Within the training table, rows with the same tree" in page
+
+
+def test_a_sweep_of_the_budget_does_not_make_a_second_algorithm_of_the_same_runs():
+    config = {"function": "branin", "seeds": 2, "budget": {"evaluations": 100}}
+    study(config | {"algorithms": ["woa", "pso"]}, name="plain")
+    other_swarm = {"name": "pso", "particles": 5}
+    study(config | {"algorithms": ["woa", other_swarm], "sweep": {"budget.evaluations": [100, 200]}}, name="swept")
+    assert cli("compare", "--no-figures").code == 0
+    methods = pd.read_csv("results/comparison/summary.csv").groupby("dataset")["algorithm"].apply(sorted)
+    assert sorted(methods) == [["pso (plain)", "pso (swept)", "woa"], ["pso (swept)", "woa"]]
+
+
+def test_the_audit_names_a_class_that_only_the_test_table_has():
+    frame = pd.DataFrame({"x": np.sin(np.arange(30)), "y": [*"ab"] * 14 + ["new"] * 2})
+    write("t.csv", frame[:24].to_csv(index=False))
+    write("test.csv", frame[24:].to_csv(index=False))
+    dataset = {"file": "t.csv", "test_file": "test.csv", "target": "y"}
+    audit = study({"dataset": dataset, "algorithm": "linear", "seeds": 1}).audit
+    assert "has no rows of new, so no model can be right on 2 test rows" in str(audit)

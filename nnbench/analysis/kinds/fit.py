@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import isclose
 
 from nnbench.analysis.findings import Concern
 from nnbench.analysis.frames import described, shows_means
@@ -58,8 +59,8 @@ def _overfits(problem: ProblemResults, entry: MethodRuns) -> bool:
 
 def _gains_nothing(problem: ProblemResults, entry: MethodRuns, baseline: str) -> bool:
     """Return whether the named predictor, with the same class weights and on the entry's own seeds, does as well."""
-    is_comparable = _weigh_alike(problem, entry, LINEAR_PREDICTOR)
-    return is_comparable and _mean(problem, entry, "test") >= _baseline(problem, baseline, "test", entry)
+    own, other = _mean(problem, entry, "test"), _baseline(problem, baseline, "test", entry)
+    return _weigh_alike(problem, entry, LINEAR_PREDICTOR) and (own > other or isclose(own, other))
 
 
 def _weigh_alike(problem: ProblemResults, entry: MethodRuns, reference: str) -> bool:

@@ -82,10 +82,11 @@ class Numeric:
     def near(self) -> tuple[float, float]:
         """Return the limits outside which a value counts as far from those of training."""
         margin = _FAR * (self.high - self.low)
-        return self.low - margin, self.high + margin
+        least = -np.inf if self.power is None else self.domain[0] - self.shift  # a log makes much of a small step
+        return max(self.low - margin, least), self.high + margin
 
     def is_far(self, values: Floats) -> Mask:
-        """Return which values lie outside the training range by more than `_FAR` times its width."""
+        """Return which values lie outside the training range by over `_FAR` times its width, or below `domain`."""
         return (values < self.near[0]) | (values > self.near[1])
 
     def encoding_steps(self, scale: Scale) -> Steps:

@@ -44,5 +44,6 @@ class TradeOff(OfSettings):
     def facts(self, voice: Voice) -> dict[str, Any]:
         """Return the caption's values: the titles of the `first` and the `second` goal, and `notes`."""
         first, second = (title(goal, voice.words) for goal in self.optimum.goals)
-        notes = voice.words.remarks(bars=self.optimum.level, only_meeting_rows=self.optimum.conditions)
+        has_some_rows = self.optimum.conditions and self.optimum.measured_pairs
+        notes = voice.words.remarks(bars=self.optimum.level, only_meeting_rows=has_some_rows)
         return {"first": first, "second": second, "notes": notes}

@@ -91,7 +91,7 @@ def merge(studies: list[Study]) -> Study:
         keys = dict.fromkeys(key for of_table in conditions for key in of_table)
         differing = [key for key in keys if len({of_table.get(key) for of_table in conditions}) > 1]
         readable = [key for key in differing if not _UNREADABLE.match(key)]
-        has_other_data = not readable or any(key in _CONTENTS for key in differing)
+        has_other_data = not readable or (any(key in _CONTENTS for key in differing) and not _is_one_series(alike))
         names = _titles(label, alike, [] if has_other_data else readable)
         problems += [_problem(name, group, judging, presentation) for name, group in zip(names, alike, strict=True)]
         if differing:
@@ -104,6 +104,12 @@ def merge(studies: list[Study]) -> Study:
         sweep[key] = list(dict.fromkeys([*sweep.get(key, ()), *values]))
     problems = with_common_labels(problems)
     return Study("comparison", problems, sweep, source=source, notes=notes, judging=judging, presentation=presentation)
+
+
+def _is_one_series(alike: list[list[_StudyEntry]]) -> bool:
+    """Return whether the groups hold one series, by its columns' figures. Its rows change with the lags and horizon."""
+    first, *others = (group[0].problem for group in alike)
+    return first.spec.kind == "series" and bool(first.columns) and all(each.columns == first.columns for each in others)
 
 
 def _citing(entry: MethodRuns, paper: str | None) -> MethodRuns:

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from nnbench import UserError
+from nnbench import UserError, load_model
 from nnbench.study.plan import make_plan
 from tests.helpers import cli, study, trained, write
 
@@ -210,3 +210,19 @@ def test_the_audit_names_a_class_that_only_the_test_table_has():
     dataset = {"file": "t.csv", "test_file": "test.csv", "target": "y"}
     audit = study({"dataset": dataset, "algorithm": "linear", "seeds": 1}).audit
     assert "has no rows of new, so no model can be right on 2 test rows" in str(audit)
+
+
+@pytest.mark.parametrize(("last", "causes"), [(0, "horizon:"), (1, "data and horizon:")])
+def test_studies_of_one_series_are_said_to_differ_in_data_only_if_they_do(last, causes):
+    for horizon in (1, 2):
+        frame = pd.DataFrame({"y": [*np.sin(np.arange(40)), last * horizon]})
+        dataset = {"frame": frame, "target": "y", "lags": 2, "horizon": horizon}
+        study({"dataset": dataset, "algorithm": "linear", "seeds": 1}, name=f"h{horizon}")
+    assert f"as they differ in {causes}" in " ".join(cli("compare", "--no-figures").err.split())
+
+
+def test_a_value_far_below_those_whose_log_was_taken_is_remarked_on():
+    frame = pd.DataFrame({"x": np.logspace(2, 5, 30)[np.arange(30) * 7 % 30]}).assign(y=lambda rows: np.log(rows["x"]))
+    done = study({"dataset": {"frame": frame, "target": "y", "transform": ["x"]}, "algorithm": "linear", "seeds": 1})
+    with pytest.warns(UserWarning, match="far outside.* 1 row"):
+        load_model(done.folder / "models/data.best.json").predict(pd.DataFrame({"x": [0, 90]}))

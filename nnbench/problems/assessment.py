@@ -63,6 +63,7 @@ class ModelAssessment(Frozen):
     tuning_rows: int = 0  # of a reference's final fit: those that only tuned it or stopped it
     trust: float | None = None  # of a forecast: the share of the networks' correction that is added to the linear part
     smoothing: float = 0.0  # of a forecast: the weight of exponential smoothing beside the linear part
+    lost_smoothing: bool = False  # of a forecast: it was scored with smoothers, which would miss its last fit's cycle
     outlook: FutureForecast | None = None  # of a forecast
 
     @property

@@ -363,3 +363,12 @@ def test_an_uncorrected_forecast_is_not_given_the_error_of_a_corrected_one():
     chapter = docx.Document(study(STUDY | {"dataset": dataset}).folder / "report.docx")
     [model] = [each.text for each in chapter.paragraphs if "did not show that the correction" in each.text]
     assert "its RMSE was" not in model
+
+
+@pytest.mark.parametrize(("months", "is_said"), [(24, True), (40, False)])
+def test_a_model_that_was_scored_with_smoothers_and_lacks_them_says_so(months, is_said):
+    write("s.csv", sales(months).to_csv(index=False))
+    keys = STUDY | {"dataset": {"file": "s.csv", "target": "y", "lags": 1}, "split": {"test": 6, "validation": 3}}
+    shown = " ".join(cli("run", write("c.yaml", keys), *QUICK).out.split())
+    assert bool(nnbench.load_model("results/c/models/s.best.json").forecasting.smoothers) != is_said
+    assert ("The score is that of a blend" in shown) == is_said

@@ -108,7 +108,7 @@ def _description(problem: TableResults, model: BestModel, words: Words) -> Itera
     yield from _margin(problem, model, words)
     if model.rows:
         yield words("model.scored", rows=model.rows)
-    yield from _expected(problem, model, words)
+    yield from _caveats(problem, model, words)
     if entry.reference:
         rows = "tuned" if model.tuning_rows else "all_rows" if problem.spec.refits_on_test_rows else "training_rows"
         yield words(f"model.fitted.{rows}", rows=model.tuning_rows)
@@ -166,11 +166,13 @@ def _score(problem: TableResults, model: BestModel, words: Words) -> Iterator[st
         scope = words(f"scope.{problem.spec.scope}", group=problem.spec.split.group)
         name = words(f"measure.{measure.name}")
         yield words("model.score", measure=name, value=shown_score(measure, value), scope=scope)
-        yield from _expected(problem, model, words)
+        yield from _caveats(problem, model, words)
 
 
-def _expected(problem: TableResults, model: BestModel, words: Words) -> Iterator[str]:
-    """Yield a sentence for each score whose expected value differs noticeably from the measured one."""
+def _caveats(problem: TableResults, model: BestModel, words: Words) -> Iterator[str]:
+    """Yield the sentences on where the measured scores may not be the final model's, with any score to expect."""
+    if model.lost_smoothing and model.rows:
+        yield words("model.lost_smoothing")
     for key, expected in model.expected.items():
         measure = SCORES[key].measure
         if abs(expected - model.scores[key]) >= _NOTICEABLE * abs(expected):

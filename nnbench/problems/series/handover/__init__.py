@@ -91,6 +91,7 @@ def committee(
         refitted=len(retrained),
         trust=trust,
         smoothing=forecasting.smoothing,
+        lost_smoothing=latest.smoothing > forecasting.smoothing,
         outlook=_future_forecast(model, data.timeline),
     )
     return model, assessment

@@ -248,3 +248,9 @@ def test_claims(score, published, verdicts):
     ]
     assert [claim.verdict for claim in judge_claims(Study("s", [problem]))] == verdicts
     assert verdict(problem)[-1].startswith("The published")
+
+
+def test_pairs_with_too_few_seeds_for_a_winner_are_corrected_too():
+    scores = {name: level + np.arange(4) / 100 for name, level in {"a": 1, "b": 2, "c": 3}.items()}
+    found = analyse(made_up_study(scores)).significance
+    assert found["p_holm"].tolist() == approx([3 * 2 / 2**4] * 3)

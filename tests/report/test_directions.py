@@ -32,7 +32,7 @@ PHRASES = {
         rf"(?:显著优于|而优于|显著领先于) ?({LABELS})": r"> \1",
         rf"显著劣于 ?({LABELS})": r"< \1",
         rf"与 ?({LABELS}) ?性能相当": r"= \1",
-        rf"与 ?({LABELS}) ?的差异不显著": r"? \1",
+        rf"与 ?({LABELS}) ?的差异(?:不显著|未得到证实)": r"? \1",
     },
 }
 LEADS = {"en": r"\b(?:the|The) best\b", "zh": "最优"}

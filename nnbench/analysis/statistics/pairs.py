@@ -85,9 +85,12 @@ def _corrected(family: list[Pair]) -> list[Pair]:
     One with too few seeds for any answer does not count against the rest.
     """
     answerable = [k for k, pair in enumerate(family) if pair.pairs >= FEWEST_SEEDS]
-    corrected = dict(zip(answerable, paired.holm(np.array([family[k].p for k in answerable])).tolist(), strict=True))
+    raw = np.array([pair.p for pair in family])
+    corrected = paired.holm(raw)
+    corrected[answerable] = paired.holm(raw[answerable])
     return [
-        replace(pair, p_holm=corrected.get(k, pair.p), family=len(answerable) or 1) for k, pair in enumerate(family)
+        replace(pair, p_holm=p, family=len(answerable if k in answerable else family))
+        for k, (pair, p) in enumerate(zip(family, corrected.tolist(), strict=True))
     ]
 
 

@@ -102,9 +102,10 @@ class Chooser:
         """Return the measured row to improve on, or None.
 
         A trade-off has none, as all its settings must be judged alike. Nor has a class: its best row was picked by the
-        model itself, and would hold the search at a lucky spot.
+        model itself, and would hold the search at a lucky spot. A row that lacks an input is no place to stay near.
         """
-        return None if len(self.goals) > 1 or goal.quantity.kind == "class" else self.anchors.get(goal)
+        row = None if len(self.goals) > 1 or goal.quantity.kind == "class" else self.anchors.get(goal)
+        return row if row and not np.isnan(row.settings).any() else None
 
     def _best(self, goal: Goal, limits: Sequence[Measure], anchor: SettingPredictions | None = None) -> FoundSetting:
         """Search for the best setting by this goal that meets the requirements and the further `limits`."""

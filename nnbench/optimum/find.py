@@ -140,7 +140,7 @@ class _Question:
     def _in_rows(self, quantity: Quantity, model: TableModel) -> Floats:
         """Return the quantity in each measured row. A probability is the model's, since a row has no measured one."""
         measured = self.measured
-        outputs = model.estimates(measured.columns(measured.filled)) if quantity.kind == "class" else measured.outputs
+        outputs = model.estimates(measured.columns(measured.inputs)) if quantity.kind == "class" else measured.outputs
         return quantity.of(measured.inputs, outputs)
 
     def _best_rows(self, oracle: Oracle, meets: Mask) -> tuple[list[BestRow], dict[Goal, SettingPredictions]]:
@@ -154,9 +154,9 @@ class _Question:
         for place, goal in enumerate(self.goals):
             merits = np.nan_to_num(goal.sign * self._in_rows(goal.quantity, oracle.model)[rows], nan=-np.inf)
             tied = rows[merits == merits.max()]
-            estimates = oracle.model.estimates(measured.columns(measured.filled[tied]))
+            estimates = oracle.model.estimates(measured.columns(measured.inputs[tied]))
             row = [tied[np.argmax(goal.sign * goal.quantity.of(measured.filled[tied], estimates))]]
-            predictions = oracle.predict(measured.filled[row])
+            predictions = oracle.predict(measured.inputs[row])
             best_rows.append(
                 BestRow(
                     goal=place,

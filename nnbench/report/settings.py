@@ -125,7 +125,7 @@ def _best_row(row: BestRow, optimum: BestSettings, words: Words, with_inputs: bo
     results = [
         f"{title(outcome, words)} = {_told(outcome, measured, predicted, words)}"
         for outcome, measured, predicted in zip(optimum.outcomes, row.measured, row.predicted, strict=True)
-        if outcome.kind != "input" or not with_inputs
+        if outcome.kind != "input" or not (with_inputs or np.isnan(measured))
     ]
     kind = "of_all" if not row.meets_conditions else "meeting" if optimum.conditions else "plain"
     facts = {"goal": title(optimum.outcomes[row.goal], words), "row": _row_name(row, words), "results": results}

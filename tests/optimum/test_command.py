@@ -215,3 +215,15 @@ def test_a_model_is_not_called_weak_because_its_test_table_spreads_more_widely()
     )
     assert done.summary["mean"][0] > table["y"][:40].std()
     assert "says little" not in str(nnbench.optimize(done.folder / "models/t.best.json", "t.csv", maximize="y").notes)
+
+
+def test_a_best_row_with_a_gap_has_the_prediction_that_predict_gives_it():
+    table = rows()
+    best = table["产率"].idxmax()
+    table.loc[best, ["time", "catalyst"]] = np.nan
+    model, file = best_model(table, Path.cwd())
+    with pytest.warns(UserWarning, match="missing"):
+        expected = nnbench.load_model(model).predict(table.loc[[best]]).iloc[0, 0]
+    found = nnbench.optimize(model, file, maximize="产率")
+    assert found.found.best_rows[0].predicted[0] == pytest.approx(expected)
+    assert truth(found.table)[0] > 83

@@ -1,4 +1,4 @@
-"""This module makes the choices among finished runs. Every table, sentence, figure and model takes them from here."""
+"""This module chooses among the finished runs and settings of a method, and the seed that figures show."""
 
 from collections.abc import Sequence
 

@@ -82,7 +82,8 @@ def write_starter(table: Path, options: dict[str, Any]) -> None:
             raise UserError("a forecast is split by time, and takes no --group. Leave it out.")
         with within(table):
             loaded = _as_series(loaded, lags, horizon or 1, list(ahead or ()))
-    given = source.model_dump(exclude_unset=True, exclude={"file", "ignore"})
+    # A list of inputs settles what is ignored. A series may have none, and an empty list would stand for all columns.
+    given = source.model_dump(exclude_unset=True, exclude={"file", "ignore"} if "inputs" in loaded.keys else {"file"})
     guessed = {key: value for key, value in loaded.keys.items() if key not in (*given, "inputs")}
     terminal.say(
         "read with " + "; ".join(f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in guessed.items())

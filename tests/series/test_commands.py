@@ -70,3 +70,13 @@ def test_a_model_without_dates_refuses_its_table_with_the_newest_row_first():
     frame = pd.DataFrame({"t": range(1, 61), "y": noise(60, 0.8)})
     with pytest.raises(UserError, match="may be the time"):
         best(frame).forecast(frame[::-1])
+
+
+@pytest.mark.parametrize("lags", [(), ("--lags", "3")])
+@pytest.mark.parametrize(("ignored", "inputs"), [("a", ["b"]), ("ab", [])])
+def test_the_study_reads_no_column_that_init_was_told_to_ignore(lags, ignored, inputs):
+    sales(60).assign(a=noise(60), b=noise(60, seed=1)).to_csv("s.csv", index=False)
+    options = [word for name in ignored for word in ("--ignore", name)]
+    assert cli("init", "s.csv", "--target", "y", *lags, *options).code == 0
+    data = make_plan(Path("configs/s.yaml"), {}).data["s"].dataset
+    assert [column.name for column in data.columns] == [*inputs, "y"]

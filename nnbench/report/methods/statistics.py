@@ -18,6 +18,8 @@ def score_sentences(study: Study, say: Citing) -> Iterator[str]:
     for task in tasks:
         yield say(f"scores.{task}.symbols")
         yield from (say(f"scores.{task}.{name}") for name in names if say.words.has(f"methods.scores.{task}.{name}"))
+    if "r2" in names and any(len(problem.spec.data.targets) > 1 for problem in tested):
+        yield say("scores.mean_r2")
     seasons = {bool(each.spec.series.season) for each in tested if isinstance(each.spec, SeriesSpec)}
     yield from (say("scores.seasonal_mase" if has_season else "scores.mase") for has_season in sorted(seasons))
     if any(model.influences for problem in study.tables for model in problem.models):

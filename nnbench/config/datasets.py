@@ -124,9 +124,14 @@ class DataLoader:
         decided = self._cached(deciding, split)
         if deciding.source == entry.source:
             return decided
+
+        from nnbench.data.reading.loaded import notes_on_gaps
+
         swept = self._cached(entry, None, decided.dataset.group.name if decided.dataset.group else None)
         dataset = _with_rows_of(decided.dataset, swept.dataset)
-        return replace(decided, dataset=dataset, roles=swept.roles, notes=swept.notes)
+        of_rows = [note for note in decided.notes if note.kind == "test_rows_left_out"]
+        notes = [*swept.notes, *of_rows, *notes_on_gaps(dataset)]
+        return replace(decided, dataset=dataset, roles=swept.roles, notes=notes)
 
     def _cached(self, entry: DataEntry, split: Split | None, group: str | None = None) -> Data:
         """Return the entry's data, cut into rows of lags if it is a series. Equal requests are read only once."""

@@ -51,17 +51,18 @@ def _skew_and_outliers(data: Dataset, preparing: Preparing) -> Iterator[Note]:
         margin = _OUTLIER_DISTANCE * (high - low)
         if high > low and (far := (values > high + margin) | (values < low - margin)).any():
             outliers[column.name] = known[far]
-    if outliers:
-        rows = np.unique(np.concatenate(list(outliers.values())))
-        yield Note(
-            "wild_values",
-            tuple(outliers),
-            len(rows),
-            _first_row_numbers(data, rows),
-            ids=data.ids_of(rows[:_MOST_ROWS_NAMED]),
-        )
+    border = data.rows - data.fixed_test  # a test table has row numbers of its own
+    yield from _on_outliers("wild_values", data, {name: rows[rows < border] for name, rows in outliers.items()})
+    yield from _on_outliers("wild_test_values", data, {name: rows[rows >= border] for name, rows in outliers.items()})
     if skewed := [name for name in skewed if name not in outliers]:
         yield Note("skewed", tuple(skewed), len(skewed))
+
+
+def _on_outliers(kind: str, data: Dataset, by_column: dict[str, Indices]) -> Iterator[Note]:
+    """Yield one note of this kind on the rows that are given for each column, unless there are none."""
+    if names := tuple(name for name, rows in by_column.items() if len(rows)):
+        rows = np.unique(np.concatenate(list(by_column.values())))
+        yield Note(kind, names, len(rows), _first_row_numbers(data, rows), ids=data.ids_of(rows[:_MOST_ROWS_NAMED]))
 
 
 def _shared_subjects(data: Dataset) -> Iterator[Note]:

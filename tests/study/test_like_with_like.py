@@ -10,6 +10,7 @@ import pytest
 from scipy import stats
 
 from nnbench import UserError, load_model
+from nnbench.api import notes_on
 from nnbench.study.plan import make_plan
 from tests.helpers import cli, study, trained, write
 
@@ -226,3 +227,15 @@ def test_a_value_far_below_those_whose_log_was_taken_is_remarked_on():
     done = study({"dataset": {"frame": frame, "target": "y", "transform": ["x"]}, "algorithm": "linear", "seeds": 1})
     with pytest.warns(UserWarning, match="far outside.* 1 row"):
         load_model(done.folder / "models/data.best.json").predict(pd.DataFrame({"x": [0, 90]}))
+
+
+def test_the_notes_under_a_sweep_of_inputs_name_filled_values_dropped_test_rows_and_each_wild_rows_table():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(80, 3)), columns=[*"aby"])
+    frame.loc[3, "a"], frame.loc[[10, 70], "b"] = np.nan, -500
+    write("t.csv", frame[:60].to_csv(index=False))
+    write("test.csv", frame[55:].to_csv(index=False))
+    config = {"dataset": {"file": "t.csv", "test_file": "test.csv", "target": "y"}, "algorithm": "linear"}
+    said = " ".join(notes_on(make_plan(config | {"sweep": {"dataset.inputs": [["a"], ["b", "a"]]}}, {})))
+    assert "In a, 1 missing value was filled in" in said
+    assert "also holds 5 of the 25 test rows" in said
+    assert re.search(r"In b, 1 row has a wild .*\(row 12\).*In the test table's b, 1 row .*\(row 17\)", said)

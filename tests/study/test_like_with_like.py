@@ -141,7 +141,7 @@ def test_the_costs_in_a_table_of_functions_are_those_of_the_functions_that_all_r
     swarms[1]["c1"] = 1
     study(config(["sphere"], swarms, 2), name="both")
     study(config(["ackley", "griewank"], swarms[:1], 9), name="one")
-    assert re.search(r"evaluations +median +30 +30\n", re.sub(r" +\n", "\n", cli("compare", "--no-figures").out))
+    assert "evaluations median 30 30 " in " ".join(cli("compare", "--no-figures").out.split())
 
 
 @pytest.mark.parametrize("reference", [[], ["linear"]])

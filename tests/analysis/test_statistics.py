@@ -107,7 +107,7 @@ def test_a_clearly_better_method_is_found_in_any_order(resampled, score, best):
     scores = {
         name: level + shared + rng.normal(0, 0.02, 30) for name, level in {"low": 0.7, "mid": 0.8, "high": 0.9}.items()
     }
-    for order in itertools.islice(itertools.permutations(scores), 0, None, 5):  # rising, and falling
+    for order in itertools.permutations(scores):
         found = analyse(made_up_study({name: scores[name] for name in order}, score, resampled))
         assert sorted(found.significance["winner"]) == sorted([best, best, "mid"])
         assert any(line.startswith(f"{best} is better than mid") for line in verdict(*found.study.problems))

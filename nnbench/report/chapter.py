@@ -32,8 +32,9 @@ from nnbench.report.tables.summary import main_tables
 from nnbench.report.wording import Words
 from nnbench.study.results import ProblemResults, Study
 
-# These findings limit a claim, and stand in the conclusion.
+# These findings follow a verdict's lead in the conclusion.
 _CONCLUDING = (findings.Unranked, findings.Tallies, findings.LeaderAfterShift, findings.CentreBias)
+# These findings limit a claim, and stand in the conclusion.
 _LIMITING = (findings.Setbacks, findings.Starved, findings.WildRuns)
 _ADVICE = (findings.MoreSeeds,)
 

@@ -12,7 +12,7 @@ from nnbench.study.records import RecordSummary
 
 def best(candidates: Sequence[MethodRuns], criterion: Score) -> MethodRuns:
     """Return the candidate with the least mean error. A candidate that failed in most runs comes last."""
-    return candidates[_least(criterion.sign * _by_seed(candidates, criterion, _seeds(candidates)))]
+    return candidates[_least(_errors(candidates, criterion))]
 
 
 def best_for_each_seed(candidates: Sequence[MethodRuns], criterion: Score, judge: Score) -> dict[int, MethodRuns]:
@@ -22,7 +22,7 @@ def best_for_each_seed(candidates: Sequence[MethodRuns], criterion: Score, judge
     the judging score itself, as on a function, it takes what did best on the other seeds.
     """
     seeds = _seeds(candidates)
-    errors, by_others = criterion.sign * _by_seed(candidates, criterion, seeds), criterion == judge and len(seeds) > 1
+    errors, by_others = _errors(candidates, criterion), criterion == judge and len(seeds) > 1
     return {
         seed: candidates[_least(np.delete(errors, k, axis=1) if by_others else errors[:, [k]])]
         for k, seed in enumerate(seeds)
@@ -37,7 +37,7 @@ def best_run(entry: MethodRuns, criterion: Score) -> RecordSummary:
 
 def mean_scores(candidates: Sequence[MethodRuns], criterion: Score) -> Floats:
     """Return each candidate's mean score over the seeds, as `best` compares them. A failed run counts as the worst."""
-    return criterion.sign * _means(criterion.sign * _by_seed(candidates, criterion, _seeds(candidates)))
+    return criterion.sign * _means(_errors(candidates, criterion))
 
 
 def seeds_by_typicality(entries: Sequence[MethodRuns], score: Score) -> list[int]:
@@ -67,6 +67,11 @@ def _of_latest_fold(entries: Sequence[MethodRuns]) -> list[RecordSummary]:
         return runs
     most = max(run.rows["train"] for run in runs)
     return [run for run in runs if run.rows["train"] == most]
+
+
+def _errors(candidates: Sequence[MethodRuns], criterion: Score) -> Floats:
+    """Return the scores (candidates, seeds), signed so that lower is better, with NaN where a run has none."""
+    return criterion.sign * _by_seed(candidates, criterion, _seeds(candidates))
 
 
 def _least(errors: Floats) -> int:

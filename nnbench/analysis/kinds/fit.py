@@ -22,9 +22,7 @@ def concerns(problem: ProblemResults, networks: list[MethodRuns]) -> Iterator[Co
         return
     underfitting: list[MethodRuns] = []
     for reference in best_rows(_references(problem, "test"), 1)[:1]:
-        underfitting = [
-            e for e in networks if _weigh_alike(problem, e, reference) and _underfits(problem, e, reference)
-        ]
+        underfitting = _underfitting(problem, networks, reference)
         yield from _concern("underfitting", problem, underfitting, reference)
     # Later rows may be harder than earlier ones, so under a split by time a gap shows no overfitting.
     if not problem.spec.by_time:
@@ -35,14 +33,15 @@ def concerns(problem: ProblemResults, networks: list[MethodRuns]) -> Iterator[Co
         yield Concern("nothing_learnt", score=problem.reported)
 
 
-def _underfits(problem: ProblemResults, entry: MethodRuns, reference: str) -> bool:
-    """Return whether the network is clearly worse on both parts than the reference is on its worse part.
+def _underfitting(problem: ProblemResults, networks: list[MethodRuns], reference: str) -> list[MethodRuns]:
+    """Return the networks that are clearly worse on both parts than the reference is on its worse part.
 
     What a reference reaches on both parts is neither noise nor the luck of easy test rows.
     """
     reached = max(_references(problem, "test")[reference], _references(problem, "train")[reference])
     margin = OVERFITTING_POINTS if problem.reported.measure.higher_is_better else _CLEARLY_WORSE * reached
-    return min(_mean(problem, entry, "train"), _mean(problem, entry, "test")) > reached + margin
+    alike = [entry for entry in networks if _weigh_alike(problem, entry, reference)]
+    return [e for e in alike if min(_mean(problem, e, "train"), _mean(problem, e, "test")) > reached + margin]
 
 
 def _overfits(problem: ProblemResults, entry: MethodRuns) -> bool:

@@ -84,13 +84,14 @@ def _corrected(family: list[Pair]) -> list[Pair]:
 
     One with too few seeds for any answer does not count against the rest.
     """
-    answerable = [k for k, pair in enumerate(family) if pair.pairs >= FEWEST_SEEDS]
+    answerable = np.array([pair.pairs >= FEWEST_SEEDS for pair in family], bool)
     raw = np.array([pair.p for pair in family])
     corrected = paired.holm(raw)
     corrected[answerable] = paired.holm(raw[answerable])
+    sizes = np.where(answerable, answerable.sum(), len(family))
     return [
-        replace(pair, p_holm=p, family=len(answerable if k in answerable else family))
-        for k, (pair, p) in enumerate(zip(family, corrected.tolist(), strict=True))
+        replace(pair, p_holm=p, family=size)
+        for pair, p, size in zip(family, corrected.tolist(), sizes.tolist(), strict=True)
     ]
 
 

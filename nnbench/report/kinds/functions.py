@@ -140,7 +140,7 @@ def _spent(grid: ScoreGrid, suite: SuiteResults, words: Words) -> list[list[str]
     if not any(function.budget and function.budget.iterations for function in shared):
         return []
     by_algorithm = zip(*map(grid.entries, shared), strict=True)
-    spent = (median([run.evaluations for entry in entries if entry for run in entry.ok]) for entries in by_algorithm)
+    spent = (median([run.evaluations for entry in entries for run in entry.ok]) for entries in by_algorithm)
     return [[words("column.evaluations"), words("column.median"), *map(whole, spent)]]
 
 
